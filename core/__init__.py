@@ -1,0 +1,1 @@
+"""Wavelight: a wavefront path tracer."""

@@ -1,0 +1,24 @@
+"""What a scene is: frozen dataclasses and numpy arrays, with no device behind them."""
+
+from core.scene.camera import Camera
+from core.scene.environment import Environment, EnvironmentMap
+from core.scene.material import Material, Texture, Wrap
+from core.scene.scene import Scene
+from core.scene.shapes import CUBE, SPHERE, Mesh, SceneObject, Sphere
+from core.scene.sky import Sky
+
+__all__ = [
+    "CUBE",
+    "SPHERE",
+    "Camera",
+    "Environment",
+    "EnvironmentMap",
+    "Material",
+    "Mesh",
+    "Scene",
+    "SceneObject",
+    "Sky",
+    "Sphere",
+    "Texture",
+    "Wrap",
+]

@@ -1,0 +1,53 @@
+"""Shapes in their own space, and the objects that place them in the world."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.scene.arrays import Floats, Integers
+from core.scene.material import Material
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Indexed triangles, counter-clockwise seen from the front. Many objects may share one mesh."""
+
+    positions: Floats  # Vertices × 3.
+    triangles: Integers  # Triangles × 3.
+    normals: Floats | None = None  # Vertices × 3; None shades flat.
+    uvs: Floats | None = None  # Vertices × 2.
+    tangents: Floats | None = None  # Vertices × 4, as in glTF: the bitangent is w · (normal × xyz).
+
+
+@dataclass(frozen=True)
+class Sphere:
+    """The exact sphere of radius 0.5 around the origin."""
+
+
+def _cube() -> Mesh:
+    corners = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)], np.float32)
+    faces = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
+    return Mesh(corners, faces[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3))
+
+
+SPHERE = Sphere()
+CUBE = _cube()  # From -0.5 to 0.5. Twelve triangles are exact under any affine transform.
+
+
+@dataclass(frozen=True, eq=False)
+class SceneObject:
+    """A shape with a material, somewhere in the world."""
+
+    shape: Mesh | Sphere
+    material: Material
+    transform: Floats = field(default_factory=lambda: np.eye(4))  # Affine, from object to world; may mirror.
+    name: str = ""
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The corners of the tightest axis-aligned box around the object, in world space."""
+        linear, offset = self.transform[:3, :3], self.transform[:3, 3]
+        if isinstance(self.shape, Sphere):
+            reach = 0.5 * np.linalg.norm(linear, axis=1)
+            return offset - reach, offset + reach
+        points = linear @ self.shape.positions.T
+        return points.min(axis=1) + offset, points.max(axis=1) + offset

@@ -1,0 +1,120 @@
+"""How to render. Each setting is declared once, here; flags and panel widgets follow from it."""
+
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+from core.errors import SceneError
+
+MAX_DEPTH = 1024
+MAX_IMAGE_SIDE = 16384
+VIEW_TRANSFORMS = ("none", "aces", "aces-hill", "agx", "agx-punchy", "neutral")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a front end needs to offer one field of `RenderSettings`."""
+
+    label: str
+    help: str
+    flag: str  # For a switch, the flag that flips its default.
+    limits: tuple[float, float] | None = None  # Inclusive.
+    choices: tuple[str, ...] = ()
+    restarts: bool = True  # Whether a change makes the samples taken so far useless.
+
+
+def _setting(default: Any, *args: Any, **kwargs: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(*args, **kwargs)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class RenderSettings:
+    """Everything about a render that is not the scene. A bad value raises `SceneError`."""
+
+    resolution: tuple[int, int] = _setting(
+        (1280, 720), "Resolution", "Width and height in pixels.", "--res", limits=(1, MAX_IMAGE_SIDE)
+    )
+    spp: int = _setting(
+        1024, "Samples", "Samples a pixel at which to stop.", "--spp", limits=(1, 2**24), restarts=False
+    )
+    depth: int = _setting(
+        8,
+        "Depth",
+        "The most path segments from the camera to a light: 1 shows emitters, 2 adds direct light.",
+        "--depth",
+        limits=(1, MAX_DEPTH),
+    )
+    seed: int = _setting(0, "Seed", "Selects the random numbers.", "--seed", limits=(0, 2**32 - 1))
+    nee: bool = _setting(
+        True, "Next event estimation", "Aim a shadow ray at a light from every bounce.", "--no-nee"
+    )
+    roulette: bool = _setting(
+        True, "Russian roulette", "End dim paths at random, and brighten the survivors.", "--no-rr"
+    )
+    sort: bool = _setting(
+        False, "Material sorting", "Sort hits by material before shading them.", "--sort", restarts=False
+    )
+    compact: bool = _setting(
+        True, "Compaction", "Pack live paths together after every bounce.", "--no-compact", restarts=False
+    )
+    antialias: bool = _setting(
+        True, "Anti-aliasing", "Spread camera rays over the area of each pixel.", "--no-aa"
+    )
+    bvh: str = _setting(
+        "lbvh",
+        "BVH",
+        "The tree builder; none tests every primitive.",
+        "--bvh",
+        choices=("lbvh", "none"),
+        restarts=False,
+    )
+    wave_size: int = _setting(
+        2**22,
+        "Wave size",
+        "The most paths in flight at once.",
+        "--wave-size",
+        limits=(1, 2**25),
+        restarts=False,
+    )
+    tonemap: str = _setting(
+        "agx-punchy",
+        "View transform",
+        "How scene-linear light becomes screen colour.",
+        "--tonemap",
+        choices=VIEW_TRANSFORMS,
+        restarts=False,
+    )
+    exposure: float = _setting(
+        1.0,
+        "Exposure",
+        "Multiplies the light before the view transform.",
+        "--exposure",
+        limits=(0, 1e12),
+        restarts=False,
+    )
+
+    def __post_init__(self) -> None:
+        for name, setting in SETTINGS.items():
+            _check(name, setting, getattr(self, name), default=getattr(RenderSettings, name))
+
+    def restarts(self, other: "RenderSettings") -> bool:
+        """Whether samples taken with these settings cannot be mixed with those of `other`."""
+        return any(s.restarts and getattr(self, name) != getattr(other, name) for name, s in SETTINGS.items())
+
+
+SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(RenderSettings)}
+
+
+def _check(name: str, setting: Setting, value: Any, default: Any) -> None:
+    if isinstance(default, tuple):
+        if not isinstance(value, tuple) or len(value) != len(default):
+            raise SceneError(f"{name} must be a tuple of {len(default)} numbers, not {value!r}")
+        for part in value:
+            _check(name, setting, part, default[0])
+    elif setting.choices and value not in setting.choices:
+        raise SceneError(f"{name} must be one of {', '.join(setting.choices)}, not {value!r}")
+    elif setting.limits:
+        low, high = setting.limits
+        kind, noun = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
+        if not (isinstance(value, kind) and low <= float(value) <= high):
+            raise SceneError(f"{name} must be {noun} from {low:,.0f} to {high:,.0f}, not {value!r}")

@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
+from core.errors import SceneError
 from core.scene.arrays import Floats, Vector
+from core.scene.checks import LARGEST, check_number, check_positive, check_vector
 
 Lens = Literal["pinhole", "thin"]
+LENSES: tuple[Lens, ...] = get_args(Lens)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,15 +28,38 @@ class Camera:
     aspect: float | None = None  # Width over height, where the file states one.
     name: str = ""
 
+    def __post_init__(self) -> None:
+        check_vector("the eye", self.eye)
+        check_vector("the point to look at", self.look_at)
+        check_vector("the up direction", self.up)
+        if math.dist(self.eye, self.look_at) < 1 / LARGEST:
+            raise SceneError("the eye and the point to look at are the same, so the view has no direction")
+        if not 0 < self.fov_y < 180:
+            raise SceneError(f"the field of view must be above 0 and below 180 degrees, not {self.fov_y}")
+        if self.lens not in LENSES:
+            raise SceneError(f"the lens must be {' or '.join(LENSES)}, not {self.lens!r}")
+        check_number("the aperture", self.aperture, low=0)
+        if self.focus is not None:
+            check_positive("the focus distance", self.focus)
+        if self.aspect is not None:
+            check_positive("the aspect ratio", self.aspect)
+
     @property
     def focus_distance(self) -> float:
         return math.dist(self.eye, self.look_at) if self.focus is None else self.focus
 
+    @property
+    def up_is_along_view(self) -> bool:
+        """Whether `up` fails to say which way is up in the image."""
+        view = np.subtract(self.look_at, self.eye)
+        return math.hypot(*np.cross(view, self.up)) <= 1e-6 * math.hypot(*view) * math.hypot(*self.up)
+
     def basis(self) -> tuple[Floats, Floats, Floats]:
         """The unit vectors right, up and forward. An `up` along the view is replaced by a world axis."""
         forward = np.subtract(self.look_at, self.eye) / math.dist(self.eye, self.look_at)
-        right = np.cross(forward, self.up)
-        if np.linalg.norm(right) <= 1e-6 * np.linalg.norm(self.up):
-            right = np.cross(forward, (0, 0, -1) if abs(forward[1]) > 0.9 else (0, 1, 0))
-        right /= np.linalg.norm(right)
+        up = self.up
+        if self.up_is_along_view:
+            up = (0, 0, -1) if abs(forward[1]) > 0.9 else (0, 1, 0)
+        right = np.cross(forward, up)
+        right /= math.hypot(*right)
         return right, np.cross(right, forward), forward

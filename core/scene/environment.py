@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from core.scene.arrays import Color, Floats
+from core.scene.checks import check_color, check_number, check_shape, check_values
 from core.scene.sky import Sky
+
+CONSTANT_MAP_SHAPE = (32, 64, 3)  # Enough rows that sampling by texel is close to uniform over the sphere.
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +18,10 @@ class EnvironmentMap:
     pixels: Floats  # Height × width × RGB.
     name: str = ""
 
+    def __post_init__(self) -> None:
+        check_shape("an environment map", self.pixels, None, None, 3)
+        check_values("an environment map", self.pixels, low=0)
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -21,3 +30,17 @@ class Environment:
     source: EnvironmentMap | Sky | Color = (0.0, 0.0, 0.0)
     strength: float = 1.0
     rotation: float = 0.0  # Degrees: the source is looked up at Ry(rotation) · direction.
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.source, EnvironmentMap | Sky):
+            check_color("the environment's colour", self.source)
+        check_number("the environment's strength", self.strength, low=0)
+        check_number("the environment's rotation", self.rotation)
+
+    def radiance_map(self) -> Floats:
+        """The source as a float32 latitude-longitude image, without strength or rotation."""
+        if isinstance(self.source, EnvironmentMap):
+            return np.ascontiguousarray(self.source.pixels, np.float32)
+        if isinstance(self.source, Sky):
+            return self.source.radiance_map()
+        return np.full(CONSTANT_MAP_SHAPE, self.source, np.float32)

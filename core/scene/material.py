@@ -1,9 +1,16 @@
 """What surfaces are made of."""
 
+import logging
 from dataclasses import dataclass
 from enum import IntEnum
 
+import numpy as np
+
+from core.errors import SceneError
 from core.scene.arrays import Bytes, Color
+from core.scene.checks import check_color, check_number, check_positive, check_shape
+
+log = logging.getLogger(__name__)
 
 
 class Wrap(IntEnum):
@@ -23,6 +30,11 @@ class Texture:
     wrap_u: Wrap = Wrap.REPEAT
     wrap_v: Wrap = Wrap.REPEAT
     nearest: bool = False  # Otherwise bilinear.
+
+    def __post_init__(self) -> None:
+        check_shape("a texture", self.pixels, None, None, 4)
+        if self.pixels.dtype != np.uint8:
+            raise SceneError(f"a texture must hold uint8, not {self.pixels.dtype}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +57,22 @@ class Material:
     normal_texture: Texture | None = None
     normal_scale: float = 1.0
     emission_texture: Texture | None = None
+
+    def __post_init__(self) -> None:
+        check_color("the base colour", self.base_color)
+        check_color("the specular colour", self.specular_color)
+        check_color("the emission", self.emission)
+        for share in ("metallic", "roughness", "specular", "transmission"):
+            check_number(share, getattr(self, share), 0, 1)
+        check_positive("the index of refraction", self.ior)
+        check_number("the normal scale", self.normal_scale)
+        if max(self.base_color) > 1:
+            log.warning(
+                "material %r: an albedo above 1 would create light, so %s is clamped to 1",
+                self.name,
+                self.base_color,
+            )
+            object.__setattr__(self, "base_color", tuple(min(value, 1.0) for value in self.base_color))
 
     @staticmethod
     def diffuse(color: Color, name: str = "") -> "Material":

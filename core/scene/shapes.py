@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from core.errors import SceneError
 from core.scene.arrays import Floats, Integers
+from core.scene.checks import check_indices, check_shape, check_values
 from core.scene.material import Material
+from core.scene.transforms import is_invertible
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +20,20 @@ class Mesh:
     normals: Floats | None = None  # Vertices × 3; None shades flat.
     uvs: Floats | None = None  # Vertices × 2.
     tangents: Floats | None = None  # Vertices × 4, as in glTF: the bitangent is w · (normal × xyz).
+
+    def __post_init__(self) -> None:
+        """Kernels do not check bounds, so whatever they will index is checked here."""
+        check_shape("positions", self.positions, None, 3)
+        check_values("positions", self.positions)
+        check_shape("triangles", self.triangles, None, 3)
+        vertex_count = len(self.positions)
+        check_indices(self.triangles, vertex_count)
+        for name, attribute, width in (("normals", self.normals, 3), ("uvs", self.uvs, 2)):
+            if attribute is not None:
+                check_shape(name, attribute, vertex_count, width)
+                check_values(name, attribute)
+        if self.tangents is not None:  # Their values are free: `corner_tangents` replaces invalid ones.
+            check_shape("tangents", self.tangents, vertex_count, 4)
 
 
 @dataclass(frozen=True)
@@ -42,6 +59,14 @@ class SceneObject:
     material: Material
     transform: Floats = field(default_factory=lambda: np.eye(4))  # Affine, from object to world; may mirror.
     name: str = ""
+
+    def __post_init__(self) -> None:
+        check_shape("the transform", self.transform, 4, 4)
+        check_values("the transform", self.transform)
+        if self.transform[3].tolist() != [0, 0, 0, 1]:
+            raise SceneError("the transform must be affine, with a last row of (0, 0, 0, 1)")
+        if not is_invertible(self.transform):
+            raise SceneError("the transform has a scale of zero, which flattens the object")
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of the tightest axis-aligned box around the object, in world space."""

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from core.scene.arrays import Floats
 from core.scene.camera import Camera
 from core.scene.environment import Environment
-from core.scene.shapes import Mesh, SceneObject
+from core.scene.shapes import Mesh, SceneObject, bounds_of
 from core.settings import RenderSettings
 
 
@@ -30,7 +28,4 @@ class Scene:
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of the box around all objects; a unit box if there are none."""
-        if not self.objects:
-            return np.full(3, -0.5), np.full(3, 0.5)
-        corners = np.array([o.bounds() for o in self.objects])
-        return corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)
+        return bounds_of(self.objects)

@@ -1,5 +1,6 @@
 """Shapes in their own space, and the objects that place them in the world."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -76,3 +77,11 @@ class SceneObject:
             return offset - reach, offset + reach
         points = linear @ self.shape.positions.T
         return points.min(axis=1) + offset, points.max(axis=1) + offset
+
+
+def bounds_of(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
+    """The corners of the box around the objects; a unit box if there are none."""
+    if not objects:
+        return np.full(3, -0.5), np.full(3, 0.5)
+    corners = np.array([o.bounds() for o in objects])
+    return corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)

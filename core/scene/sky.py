@@ -11,10 +11,10 @@ from core.scene.checks import check_number
 
 HEIGHT = 512  # Of the map, which is twice as wide.
 SUN_RADIUS = math.radians(0.5)
-SUN_IRRADIANCE = 3.7  # Above the atmosphere. Under the default sky, a level white floor shows about 0.9.
-OPTICAL_DEPTH = np.array([0.08, 0.13, 0.22])  # Straight up. Air scatters blue most, so a low sun is red.
-ZENITH = np.array([0.11, 0.25, 0.62])
-HORIZON = np.array([0.62, 0.72, 0.86])
+SUN_IRRADIANCE = 3.5  # Above the atmosphere. Under the default sky, a level white floor shows about 0.9.
+OPTICAL_DEPTH = np.array([0.07, 0.15, 0.30])  # Straight up. Air scatters blue most, so a low sun is red.
+ZENITH = np.array([0.10, 0.22, 0.52])
+HORIZON = np.array([0.60, 0.68, 0.80])
 GROUND_ALBEDO = np.array([0.24, 0.22, 0.20])
 
 
@@ -41,7 +41,7 @@ class Sky:
         """The sun's light on a surface that faces it, as RGB."""
         # The air on the way, relative to straight up. The offset stands in for the curve of the Earth.
         air_mass = 1.1 / (math.sin(math.radians(self.sun_elevation)) + 0.1)
-        return SUN_IRRADIANCE * np.exp(-OPTICAL_DEPTH * air_mass)
+        return np.asarray(SUN_IRRADIANCE * np.exp(-OPTICAL_DEPTH * air_mass))
 
     def radiance_map(self) -> Floats:
         """The sky as a float32 latitude-longitude image."""

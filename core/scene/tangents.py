@@ -19,7 +19,7 @@ def corner_tangents(mesh: Mesh) -> Floats:
     """
     corners = mesh.positions[mesh.triangles].astype(float)
     normals = _corner_normals(mesh, corners)
-    frames = np.zeros((len(corners), 3, 4))
+    frames: Floats = np.zeros((len(corners), 3, 4))
 
     if mesh.tangents is not None:
         usable = np.isfinite(mesh.tangents).all(axis=1) & (mesh.tangents[:, 3] != 0)
@@ -69,7 +69,7 @@ def _corner_angles(corners: Floats) -> Floats:
 def _group_sums(vectors: Floats, groups: Integers) -> Floats:
     """Replace each vector by the sum of those in its group."""
     sums = [np.bincount(groups.ravel(), component) for component in vectors.reshape(-1, 3).T]
-    return np.stack(sums, axis=1)[groups]
+    return np.stack(sums, axis=1, dtype=float)[groups]
 
 
 def _any_frame(normals: Floats) -> Floats:

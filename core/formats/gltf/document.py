@@ -1,0 +1,93 @@
+"""An open glTF file: its checked JSON, its buffers, and its warnings."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from core.errors import SceneError
+from core.formats.gltf import schema
+from core.formats.gltf.container import read_uri, split_chunks
+from core.formats.gltf.extensions import unsupported_extensions
+from core.formats.reading import located, parse_json_object, read_file
+from core.formats.validation import excerpt, validate
+
+log = logging.getLogger(__name__)
+
+Item = TypeVar("Item")
+
+
+class Document:
+    def __init__(self, path: Path) -> None:
+        text, self._binary_chunk = split_chunks(read_file(path))
+        content = parse_json_object(text)
+        header = validate(schema.Header, content)
+        if header.asset.version.partition(".")[0] != "2":
+            raise SceneError(f"asset.version: only glTF 2 can be read, not {excerpt(header.asset.version)}")
+        self.path = path
+        self.unsupported_extensions = unsupported_extensions(header)
+        self.root = validate(schema.Root, content)
+        self._buffers: dict[int, memoryview] = {}
+        self._warnings: set[str] = set()
+
+    def warn(self, message: str) -> None:
+        """Log a warning once, however many parts of the file deserve it."""
+        if message not in self._warnings:
+            self._warnings.add(message)
+            log.warning("%s: %s", self.path, message)
+
+    def ignore(self, *features: str) -> None:
+        """Say that the picture will lack something that the file has."""
+        if features:
+            self.warn(f"not supported, so ignored: {', '.join(sorted(features))}")
+
+    def view_bytes(self, index: int) -> memoryview:
+        view = look_up("bufferViews", self.root.buffer_views, index)
+        data, end = self._buffer(view.buffer), view.byte_offset + view.byte_length
+        if end > len(data):
+            raise SceneError(
+                f"bufferViews[{index}] ends at byte {end:,}, but buffers[{view.buffer}] has {len(data):,}"
+            )
+        return data[view.byte_offset : end]
+
+    def _buffer(self, index: int) -> memoryview:
+        if index not in self._buffers:
+            uri = look_up("buffers", self.root.buffers, index).uri
+            with located(f"buffers[{index}]"):
+                if uri:
+                    self._buffers[index] = memoryview(read_uri(uri, self.path))
+                elif index == 0 and self._binary_chunk is not None:
+                    self._buffers[index] = self._binary_chunk
+                else:
+                    raise SceneError("has no uri, and is not the binary chunk of a GLB")
+        return self._buffers[index]
+
+    def decode(self, array: str, index: int) -> Any:
+        """One of the materials, textures, samplers or cameras, as pygltflib's class for it."""
+        import pygltflib
+
+        kind = getattr(pygltflib, array.removesuffix("s").capitalize())
+        value = look_up(array, getattr(self.root, array), index)
+        try:
+            # It warns of required keys that are missing, which its callers report with their place.
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                return kind.from_dict(_without_extras_or_nulls(value))
+        except (AttributeError, TypeError, ValueError, OverflowError, RecursionError) as error:
+            raise SceneError(f"{array}[{index}]: a value has the wrong type: {error}") from error
+
+
+def look_up(name: str, items: Sequence[Item], index: int | None) -> Item:
+    """Follow one of the indices by which the parts of a file refer to each other."""
+    if index is None:
+        raise SceneError(f"an index into {name} is missing")
+    if not 0 <= index < len(items):
+        raise SceneError(f"{name}[{index}] is out of range: the file has {len(items)}")
+    return items[index]
+
+
+def _without_extras_or_nulls(value: Any) -> Any:
+    """pygltflib fails on `extras` that are not objects, and would let a null replace a default."""
+    if not isinstance(value, dict):
+        return value
+    return {k: _without_extras_or_nulls(v) for k, v in value.items() if k != "extras" and v is not None}

@@ -1,0 +1,59 @@
+"""Checks entries, and warns about keys that have no effect: unknown ones and repeated ones."""
+
+import logging
+from collections import Counter
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+from core.errors import SceneError
+from core.formats.scene_json.schema import Entry, TypedEntry
+from core.formats.validation import excerpt, format_place, validate
+
+log = logging.getLogger(__name__)
+
+AnyEntry = TypeVar("AnyEntry", bound=Entry)
+
+
+class KeyChecker:
+    """Turns the JSON objects of one file into entries."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._reported: set[tuple[type[Entry], str]] = set()
+
+    def object_from_pairs(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        """A hook for the JSON parser, which would drop all but the last of a repeated key in silence."""
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
+                log.warning("%s: the key %s is repeated, and only the last is used", self._path, excerpt(key))
+        return dict(pairs)
+
+    def entry(self, model: type[AnyEntry], value: Any, *place: str | int) -> AnyEntry:
+        entry = validate(model, value, *place)
+        self._warn_of_unknown_keys(entry, *place)
+        return entry
+
+    def typed_entry(self, models: Mapping[str, type[AnyEntry]], value: Any, *place: str | int) -> AnyEntry:
+        """Check `value` against the model that its `TYPE` names, in any letter case."""
+        wanted = validate(TypedEntry, value, *place).type
+        for name, model in models.items():
+            if name.lower() == wanted.lower():
+                return self.entry(model, value, *place)
+        where = format_place((*place, "TYPE"))
+        raise SceneError(f"{where}: unknown type {excerpt(wanted)}; the types are {', '.join(models)}")
+
+    def _warn_of_unknown_keys(self, entry: Entry, *place: str | int) -> None:
+        model = type(entry)
+        known = {name.upper(): field.alias or name for name, field in model.model_fields.items()}
+        for key in entry.model_extra or ():
+            # A fork may add its key to every object, and one warning says enough.
+            if (model, key) not in self._reported:
+                self._reported.add((model, key))
+                similar = get_close_matches(key.upper(), known, n=1, cutoff=0.75)
+                hint = f"; did you mean {known[similar[0]]}?" if similar else ""
+                log.warning("%s: %s: unknown key, ignored%s", self._path, format_place((*place, key)), hint)
+        for name in model.model_fields:
+            if isinstance(child := getattr(entry, name), Entry):
+                self._warn_of_unknown_keys(child, *place, known[name.upper()])

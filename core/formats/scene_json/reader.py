@@ -1,0 +1,124 @@
+"""From a scene file to a `Scene`."""
+
+import logging
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from core.errors import SceneError
+from core.formats.gltf import Model
+from core.formats.images import load_environment_map
+from core.formats.reading import beside, located, parse_json_object, read_file
+from core.formats.scene_json import schema
+from core.formats.scene_json.keys import KeyChecker
+from core.formats.validation import excerpt
+from core.scene import CUBE, SPHERE, Camera, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
+from core.settings import RenderSettings
+
+log = logging.getLogger(__name__)
+
+SHAPES: dict[str, Mesh | Sphere] = {"cube": CUBE, "sphere": SPHERE}
+
+
+def load_json_scene(path: Path) -> Scene:
+    with located(path):
+        return _Reader(path).scene()
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._keys = KeyChecker(path)
+        self._materials: dict[str, Material] = {}
+        self._models: dict[Path, Model] = {}
+
+    def scene(self) -> Scene:
+        content = parse_json_object(read_file(self._path), object_pairs_hook=self._keys.object_from_pairs)
+        _refuse_newer_version(content)
+        file = self._keys.entry(schema.SceneFile, content)
+        camera = self._camera(file.camera, is_course_file=file.version is None)
+        self._materials = {name: self._material(name, value) for name, value in file.materials.items()}
+        objects = [part for index, value in enumerate(file.objects) for part in self._objects(index, value)]
+        return Scene(
+            objects=tuple(objects),
+            camera=camera,
+            cameras=(camera,),
+            environment=self._environment(file.environment),
+            settings=RenderSettings(
+                resolution=file.camera.res, spp=file.camera.iterations, depth=file.camera.depth
+            ),
+            name=self._path.stem,
+            output_name=PureWindowsPath(file.camera.file).name,  # It splits at both kinds of slash.
+        )
+
+    def _camera(self, entry: schema.CameraEntry, is_course_file: bool) -> Camera:
+        fov_y = entry.fovy or Camera.fov_y
+        if is_course_file and entry.fovy and entry.fovy < 90:
+            fov_y *= 2
+            log.info(
+                "%s: without VERSION, FOVY %g is half of a %g degree view; --fovy sets the full angle",
+                self._path,
+                entry.fovy,
+                fov_y,
+            )
+        with located("Camera"):
+            camera = Camera(
+                eye=entry.eye,
+                look_at=entry.lookat,
+                up=entry.up,
+                fov_y=fov_y,
+                lens=entry.lens or ("thin" if entry.aperture > 0 else "pinhole"),
+                aperture=entry.aperture,
+                focus=entry.focus,
+            )
+        if camera.up_is_along_view:
+            log.warning("%s: Camera.UP: zero or along the view, so a world axis is used instead", self._path)
+        return camera
+
+    def _environment(self, entry: schema.EnvironmentEntry) -> Environment:
+        source = Environment().source
+        if entry.file is not None:
+            with located("Environment.FILE"):
+                source = load_environment_map(beside(self._path, entry.file))
+        elif entry.sky is not None:
+            source = Sky(sun_elevation=entry.sky.sun_elevation, sun_azimuth=entry.sky.sun_azimuth)
+        elif entry.rgb is not None:
+            source = entry.rgb
+        return Environment(source, entry.strength, entry.rotation)
+
+    def _material(self, name: str, value: Any) -> Material:
+        entry = self._keys.typed_entry(schema.MATERIAL_TYPES, value, "Materials", name)
+        with located(f"Materials.{name}"):
+            return entry.material(name)
+
+    def _objects(self, index: int, value: Any) -> list[SceneObject]:
+        """What one entry of `Objects` draws: a shape, or all the parts of a model."""
+        entry = self._keys.typed_entry(schema.OBJECT_TYPES, value, "Objects", index)
+        place = f"Objects[{index}]"
+        if isinstance(entry, schema.ShapeEntry):
+            kind, material = entry.type.lower(), self._find_material(entry.material, place)
+            with located(place):
+                return [SceneObject(SHAPES[kind], material, entry.transform(), name=f"{kind} {index}")]
+        override = None if entry.material is None else self._find_material(entry.material, place)
+        with located(f"{place}.FILE"):
+            return self._model(entry.file).objects(entry.transform(), override)
+
+    def _find_material(self, name: str, place: str) -> Material:
+        if name not in self._materials:
+            known = ", ".join(self._materials) or "none"
+            raise SceneError(f"{place}.MATERIAL: unknown material {excerpt(name)}; the file defines {known}")
+        return self._materials[name]
+
+    def _model(self, reference: str) -> Model:
+        path = beside(self._path, reference)
+        if path not in self._models:
+            self._models[path] = Model(path)
+        return self._models[path]
+
+
+def _refuse_newer_version(content: dict[str, Any]) -> None:
+    """This comes before all other checks, whose complaints would only mislead."""
+    version = content.get("VERSION")
+    if isinstance(version, int | float) and version > schema.VERSION:
+        raise SceneError(
+            f"VERSION {excerpt(version)} needs a newer Wavelight; this one reads {schema.VERSION}"
+        )

@@ -1,0 +1,160 @@
+"""The keys of a scene file, with their types, limits and defaults. A field's key is its name in capitals."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from core.formats.validation import NonNegative, Number, Positive, Rgb, Triple, Whole
+from core.scene import Camera, Environment, Material, Sky
+from core.scene.arrays import Floats
+from core.scene.camera import Lens
+from core.scene.transforms import compose, euler_rotation
+from core.settings import SETTINGS, RenderSettings
+
+VERSION = 1
+
+
+def _limits_of(setting: str) -> Any:
+    low, high = SETTINGS[setting].limits or (None, None)
+    return Field(ge=low, le=high)
+
+
+def _lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _not_zero(scale: float) -> float:
+    if scale == 0:
+        raise ValueError("must not be zero, which flattens the object")
+    return scale
+
+
+Side = Annotated[Whole, _limits_of("resolution")]
+Roughness = Annotated[Number, Field(ge=0, le=1)]
+Scale = Annotated[Number, AfterValidator(_not_zero)]
+
+
+class Entry(BaseModel):
+    """An object in the file. Unknown keys are kept, so that the reader can warn about them."""
+
+    model_config = ConfigDict(alias_generator=str.upper, extra="allow")
+
+
+class TypedEntry(Entry):
+    """An entry whose `TYPE` decides which other keys it has."""
+
+    type: str
+
+
+class CameraEntry(Entry):
+    eye: Triple
+    lookat: Triple
+    up: Triple = Camera.up
+    fovy: Annotated[Number, Field(gt=0, lt=180)] | None = None
+    lens: Annotated[Lens, BeforeValidator(_lower_case)] | None = None
+    aperture: NonNegative = Camera.aperture
+    focus: Positive | None = None
+    res: tuple[Side, Side] = RenderSettings.resolution
+    iterations: Annotated[Whole, _limits_of("spp")] = RenderSettings.spp
+    depth: Annotated[Whole, _limits_of("depth")] = RenderSettings.depth
+    file: str = ""
+
+    @model_validator(mode="after")
+    def _has_a_direction(self) -> Self:
+        if self.eye == self.lookat:
+            raise ValueError("EYE and LOOKAT are the same point, so the view has no direction")
+        return self
+
+
+class SkyEntry(Entry):
+    sun_elevation: Annotated[Number, Field(ge=0, le=90)] = Sky.sun_elevation
+    sun_azimuth: Number = Sky.sun_azimuth
+
+
+class EnvironmentEntry(Entry):
+    file: str | None = None
+    rgb: Rgb | None = None
+    sky: SkyEntry | None = None
+    strength: NonNegative = Environment.strength
+    rotation: Number = Environment.rotation
+
+    @model_validator(mode="after")
+    def _has_one_source_at_most(self) -> Self:
+        if sum(source is not None for source in (self.file, self.rgb, self.sky)) > 1:
+            raise ValueError("give only one of FILE, RGB and SKY")
+        return self
+
+
+class DiffuseEntry(TypedEntry):
+    rgb: Rgb
+
+    def material(self, name: str) -> Material:
+        return Material.diffuse(self.rgb, name)
+
+
+class EmittingEntry(TypedEntry):
+    rgb: Rgb
+    emittance: NonNegative
+
+    def material(self, name: str) -> Material:
+        red, green, blue = (self.emittance * channel for channel in self.rgb)
+        return Material.emitter((red, green, blue), name)
+
+
+class SpecularEntry(TypedEntry):
+    rgb: Rgb
+    roughness: Roughness = 0.0
+
+    def material(self, name: str) -> Material:
+        return Material.metal(self.rgb, self.roughness, name)
+
+
+class RefractiveEntry(TypedEntry):
+    rgb: Rgb = (1.0, 1.0, 1.0)
+    ior: Positive = Material.ior
+    roughness: Roughness = 0.0
+
+    def material(self, name: str) -> Material:
+        return Material.glass(self.rgb, self.ior, self.roughness, name)
+
+
+class PlacedEntry(TypedEntry):
+    trans: Triple = (0.0, 0.0, 0.0)
+    rotat: Triple = (0.0, 0.0, 0.0)
+    scale: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
+
+    def transform(self) -> Floats:
+        return compose(self.trans, euler_rotation(self.rotat), self.scale)
+
+
+class ShapeEntry(PlacedEntry):
+    material: str
+
+
+class MeshEntry(PlacedEntry):
+    file: str
+    material: str | None = None
+
+
+class SceneFile(Entry):
+    """The top level. Materials and objects are checked one by one, each against the model of its type."""
+
+    model_config = ConfigDict(alias_generator=str.capitalize)
+
+    version: Annotated[Whole, Field(ge=1)] | None = Field(None, alias="VERSION")
+    camera: CameraEntry
+    environment: EnvironmentEntry = EnvironmentEntry()
+    materials: dict[str, Any] = {}
+    objects: list[Any] = []
+
+
+MaterialEntry = DiffuseEntry | EmittingEntry | SpecularEntry | RefractiveEntry
+ObjectEntry = ShapeEntry | MeshEntry
+
+MATERIAL_TYPES: dict[str, type[MaterialEntry]] = {
+    "Diffuse": DiffuseEntry,
+    "Emitting": EmittingEntry,
+    "Specular": SpecularEntry,
+    "Refractive": RefractiveEntry,
+}
+OBJECT_TYPES: dict[str, type[ObjectEntry]] = {"cube": ShapeEntry, "sphere": ShapeEntry, "mesh": MeshEntry}

@@ -1,0 +1,74 @@
+"""Checks parsed JSON against pydantic models, and words the first problem for the file's author."""
+
+import json
+from collections.abc import Iterable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from core.errors import SceneError
+from core.scene.checks import LARGEST
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def _whole_float_to_int(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+# Strict, or `true` would count as 1. JSON has one kind of number, so 800.0 is still a whole one.
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-LARGEST, le=LARGEST)]
+Whole = Annotated[int, Field(strict=True), BeforeValidator(_whole_float_to_int)]
+NonNegative = Annotated[Number, Field(ge=0)]
+Positive = Annotated[Number, Field(gt=0)]
+Triple = tuple[Number, Number, Number]
+Rgb = tuple[NonNegative, NonNegative, NonNegative]
+
+# What a value must be, by pydantic's name for the error. Its own messages speak of Python's types.
+REQUIREMENTS = {
+    "dict_type": "an object, {{...}}",
+    "model_type": "an object, {{...}}",
+    "list_type": "a list, [...]",
+    "tuple_type": "a list, [...]",
+    "too_short": "a list of at least {min_length}",
+    "too_long": "a list of at most {max_length}",
+    "string_type": "text in quotes",
+    "float_type": "a number",
+    "int_type": "a whole number",
+    "finite_number": "a finite number",
+    "greater_than": "above {gt:.10g}",
+    "greater_than_equal": "at least {ge:.10g}",
+    "less_than": "below {lt:.10g}",
+    "less_than_equal": "at most {le:.10g}",
+    "literal_error": "{expected}",
+}
+
+
+def validate(model: type[Model], value: Any, *place: str | int) -> Model:
+    """`value` as a `model`. `place` is the way to it from the top of its file."""
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise SceneError(f"{format_place((*place, *problem['loc']))}: {_explain(problem)}") from error
+
+
+def format_place(steps: Iterable[str | int]) -> str:
+    """("Objects", 2, "SCALE") reads Objects[2].SCALE."""
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).removeprefix(".")
+
+
+def excerpt(value: Any) -> str:
+    """A value as its file spells it, cut short enough for a message."""
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 40 else text[:40] + "..."
+
+
+def _explain(problem: ErrorDetails) -> str:
+    kind, context = problem["type"], problem.get("ctx", {})
+    if kind == "missing":
+        return "is missing"
+    if kind in REQUIREMENTS:
+        return f"must be {REQUIREMENTS[kind].format(**context)}, not {excerpt(problem['input'])}"
+    return str(context.get("error", problem["msg"]))

@@ -1,6 +1,7 @@
 """From a scene file to a `Scene`."""
 
 import logging
+import os
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -29,7 +30,7 @@ class _Reader:
         self._path = path
         self._keys = KeyChecker(path)
         self._materials: dict[str, Material] = {}
-        self._models: dict[Path, Model] = {}
+        self._models: dict[str, Model] = {}
 
     def scene(self) -> Scene:
         content = parse_json_object(read_file(self._path), object_pairs_hook=self._keys.object_from_pairs)
@@ -110,9 +111,10 @@ class _Reader:
 
     def _model(self, reference: str) -> Model:
         path = beside(self._path, reference)
-        if path not in self._models:
-            self._models[path] = Model(path)
-        return self._models[path]
+        identity = os.path.realpath(path)
+        if identity not in self._models:
+            self._models[identity] = Model(path)
+        return self._models[identity]
 
 
 def _refuse_newer_version(content: dict[str, Any]) -> None:

@@ -29,6 +29,13 @@ def _not_zero(scale: float) -> float:
     return scale
 
 
+def _no_control_characters(name: str) -> str:
+    if any(character < " " for character in name):
+        raise ValueError("must not hold control characters; in JSON, a backslash is written twice")
+    return name
+
+
+FileName = Annotated[str, AfterValidator(_no_control_characters)]
 Side = Annotated[Whole, _limits_of("resolution")]
 Roughness = Annotated[Number, Field(ge=0, le=1)]
 Scale = Annotated[Number, AfterValidator(_not_zero)]
@@ -57,7 +64,7 @@ class CameraEntry(Entry):
     res: tuple[Side, Side] = RenderSettings.resolution
     iterations: Annotated[Whole, _limits_of("spp")] = RenderSettings.spp
     depth: Annotated[Whole, _limits_of("depth")] = RenderSettings.depth
-    file: str = ""
+    file: FileName = ""
 
     @model_validator(mode="after")
     def _has_a_direction(self) -> Self:
@@ -72,7 +79,7 @@ class SkyEntry(Entry):
 
 
 class EnvironmentEntry(Entry):
-    file: str | None = None
+    file: FileName | None = None
     rgb: Rgb | None = None
     sky: SkyEntry | None = None
     strength: NonNegative = Environment.strength
@@ -132,7 +139,7 @@ class ShapeEntry(PlacedEntry):
 
 
 class MeshEntry(PlacedEntry):
-    file: str
+    file: FileName
     material: str | None = None
 
 

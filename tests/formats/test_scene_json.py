@@ -1,0 +1,308 @@
+import json
+import logging
+import random
+import shutil
+from math import inf, nan
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core.errors import SceneError
+from core.formats import load_scene
+from core.formats.images import write_image
+from core.scene import CUBE, SPHERE, Camera, Environment, Material, Sky
+from core.settings import RenderSettings
+from tests.formats.mutation import mutate
+
+DATA = Path(__file__).parents[1] / "data"
+SAMPLE = (DATA / "version1.json").read_text(encoding="utf-8")
+VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}
+GREY = {"grey": {"TYPE": "Diffuse", "RGB": [0.5, 0.5, 0.5]}}
+REMOVE = object()
+
+
+@pytest.fixture
+def load(tmp_path, caplog):
+    """Loads JSON, text or bytes as room.json, beside the model that the sample uses."""
+    caplog.set_level(logging.INFO, "core")
+    shutil.copy(DATA / "pyramid.gltf", tmp_path)
+
+    def load(content):
+        content = json.dumps(content) if isinstance(content, dict) else content
+        (tmp_path / "room.json").write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_scene(tmp_path / "room.json")
+
+    return load
+
+
+def sample_with(place, value):
+    """The sample with one value changed. A place reads like Objects.0.SCALE."""
+    *steps, key = (int(step) if step.isdigit() else step for step in place.split("."))
+    parent = content = json.loads(SAMPLE)
+    for step in steps:
+        parent = parent[step]
+    if value is REMOVE:
+        del parent[key]
+    else:
+        parent[key] = value
+    return content
+
+
+def summary(scene):
+    objects = [(o.name, o.material, o.transform.tolist()) for o in scene.objects]
+    return scene.camera, scene.settings, scene.environment, scene.output_name, objects
+
+
+def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
+    scene = load(SAMPLE)
+    floor, lamp, ice, painted, brass = scene.objects
+    assert scene.camera == Camera(
+        eye=(0, 2, 9), look_at=(0, 0.5, 0), up=(0.1, 1, 0), fov_y=30, lens="thin", aperture=0.05, focus=8.5
+    )
+    assert scene.settings == RenderSettings(resolution=(320, 200), spp=64, depth=5)
+    assert scene.environment == Environment(Sky(sun_elevation=25, sun_azimuth=-60), strength=0.5, rotation=15)
+    assert (scene.name, scene.output_name) == ("room", "every_key")
+    assert (floor.shape, floor.material) == (CUBE, Material.diffuse((0.5, 0.4, 0.3), "floor"))
+    assert (lamp.shape, lamp.material) == (SPHERE, Material.emitter((8, 4, 2), "lamp"))
+    assert ice.material == Material.glass((0.9, 0.95, 1), ior=1.31, roughness=0.1, name="ice")
+    assert brass.material == Material.metal((0.9, 0.8, 0.4), roughness=0.3, name="brass")
+    assert painted.material.base_color == (0.1, 0.3, 0.7)
+    np.testing.assert_allclose(brass.bounds(), [(1.5, 0, -0.5), (2.5, 2, 0.5)])
+    assert not caplog.messages
+
+
+def test_defaults(load):
+    materials = {"metal": {"TYPE": "Specular", "RGB": [1, 1, 1]}, "glass": {"TYPE": "Refractive"}}
+    objects = [{"TYPE": "sphere", "MATERIAL": name} for name in materials]
+    scene = load({"Camera": VIEW, "Materials": materials, "Objects": objects})
+    metal, glass = scene.objects
+    assert scene.camera == Camera(eye=(0, 0, 5), look_at=(0, 0, 0), up=(0, 1, 0), fov_y=45, lens="pinhole")
+    assert scene.camera.focus_distance == 5
+    assert scene.settings == RenderSettings(resolution=(1280, 720), spp=1024, depth=8)
+    assert scene.environment == Environment((0, 0, 0), strength=1, rotation=0)
+    assert metal.material.roughness == 0
+    assert glass.material == Material.glass((1, 1, 1), ior=1.5, roughness=0, name="glass")
+    np.testing.assert_array_equal(glass.transform, np.eye(4))
+
+
+def test_transform_scales_then_turns_about_z_y_and_x_then_moves(load):
+    cube = {
+        "TYPE": "cube",
+        "MATERIAL": "grey",
+        "TRANS": [10, 20, 30],
+        "ROTAT": [90, 90, 90],
+        "SCALE": [2, -3, 4],
+    }
+    transform = load({"Camera": VIEW, "Materials": GREY, "Objects": [cube]}).objects[0].transform
+    # (1, 1, 1) is scaled to (2, -3, 4), and turned to (3, 2, 4), (4, 2, -3) and (4, 3, 2).
+    np.testing.assert_allclose(transform @ (1, 1, 1, 1), (14, 23, 32, 1))
+
+
+def test_course_file_gives_half_the_angle(load, caplog):
+    scene = load((DATA / "course.json").read_bytes())
+    assert scene.camera.fov_y == 90
+    assert (scene.objects[-1].material.roughness, scene.objects[-1].material.ior) == (0, 1.52)
+    [notice] = caplog.records
+    assert notice.levelname == "INFO"
+    assert "--fovy" in notice.message
+
+
+@pytest.mark.parametrize(("version", "fovy", "full"), [({}, 89, 178), ({}, 90, 90), ({"VERSION": 1}, 45, 45)])
+def test_only_an_unversioned_angle_below_90_is_doubled(load, version, fovy, full):
+    assert load({**version, "Camera": {**VIEW, "FOVY": fovy}}).camera.fov_y == full
+
+
+@pytest.mark.parametrize(
+    ("keys", "lens"),
+    [
+        ({"APERTURE": 0.1}, "thin"),
+        ({"APERTURE": 0}, "pinhole"),
+        ({"APERTURE": 0.1, "LENS": "Pinhole"}, "pinhole"),
+    ],
+)
+def test_aperture_implies_a_thin_lens_unless_one_is_named(load, keys, lens):
+    assert load({"Camera": VIEW | keys}).camera.lens == lens
+
+
+@pytest.mark.parametrize("file", ["../../out/final", "C:\\renders\\final"])
+def test_output_name_has_no_folder(load, file):
+    assert load(sample_with("Camera.FILE", file)).output_name == "final"
+
+
+@pytest.mark.parametrize(("keys", "source"), [({"RGB": [1, 2, 3]}, (1, 2, 3)), ({"SKY": {}}, Sky())])
+def test_environment_without_a_file(load, keys, source):
+    assert load(sample_with("Environment", keys)).environment == Environment(source)
+
+
+@pytest.mark.parametrize("file", ["maps/dusk.exr", "maps\\dusk.exr"])
+def test_environment_file_is_relative_to_the_scene(load, tmp_path, file):
+    (tmp_path / "maps").mkdir()
+    write_image(tmp_path / "maps/dusk.exr", np.full((2, 4, 3), 7.0))
+    assert (
+        load(sample_with("Environment", {"FILE": file})).environment.radiance_map().tolist()
+        == [[[7] * 3] * 4] * 2
+    )
+
+
+def test_model_used_twice_is_one_mesh_however_its_path_is_spelled(load, tmp_path):
+    *_, first, second = load(sample_with("Objects.4.FILE", f"../{tmp_path.name}/pyramid.gltf")).objects
+    assert first.shape is second.shape
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        pytest.param(SAMPLE.encode("utf-8-sig"), id="byte-order mark"),
+        pytest.param(SAMPLE.encode("utf-16"), id="UTF-16"),
+        pytest.param(SAMPLE.replace("\n", "\r\n"), id="CRLF"),
+        pytest.param(json.loads(SAMPLE, parse_int=float), id="800.0"),
+        pytest.param(
+            SAMPLE.replace("Diffuse", "dIFFUSE").replace("cube", "Cube").replace("mesh", "MESH"), id="case"
+        ),
+        pytest.param(dict(reversed(json.loads(SAMPLE).items())), id="order"),
+    ],
+)
+def test_file_as_people_save_it_is_the_same_scene(load, saved, caplog):
+    assert summary(load(saved)) == summary(load(SAMPLE))
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("place", "warning"),
+    [
+        ("Lights", "Lights: unknown key, ignored"),
+        ("environment", "environment: unknown key, ignored; did you mean Environment?"),
+        ("Camera.FOV", "Camera.FOV: unknown key, ignored; did you mean FOVY?"),
+        ("Environment.SKY.CLOUDS", "Environment.SKY.CLOUDS: unknown key, ignored"),
+        ("Materials.floor.IOR", "Materials.floor.IOR: unknown key, ignored"),
+        ("Objects.1.scale", "Objects[1].scale: unknown key, ignored; did you mean SCALE?"),
+    ],
+)
+def test_unknown_key_warns_and_changes_nothing(load, tmp_path, caplog, place, warning):
+    assert summary(load(sample_with(place, 1))) == summary(load(SAMPLE))
+    assert caplog.messages == [f"{tmp_path / 'room.json'}: {warning}"]
+
+
+def test_key_that_a_fork_adds_to_every_object_warns_once(load, caplog):
+    load({"Camera": VIEW, "Materials": GREY, "Objects": [{"TYPE": "cube", "MATERIAL": "grey", "VEL": 1}] * 9})
+    assert len(caplog.messages) == 1
+
+
+def test_repeated_key_warns(load, caplog):
+    assert load(SAMPLE.replace('"DEPTH": 5', '"DEPTH": 5, "DEPTH": 6')).settings.depth == 6
+    assert '"DEPTH" is repeated' in caplog.text
+
+
+def test_up_along_the_view_warns(load, caplog):
+    camera = load({"Camera": VIEW | {"UP": [0, 0, 1]}}).camera
+    np.testing.assert_allclose(camera.basis(), [(1, 0, 0), (0, 1, 0), (0, 0, -1)])
+    assert "Camera.UP" in caplog.text
+
+
+def test_albedo_above_one_warns(load, caplog):
+    assert load(sample_with("Materials.floor.RGB", [1.5, 0.5, 1])).objects[0].material.base_color == (
+        1,
+        0.5,
+        1,
+    )
+    assert "'floor': an albedo above 1" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ("VERSION", 2, "VERSION 2 needs a newer Wavelight"),
+        ("VERSION", 0, "VERSION: must be at least 1, not 0"),
+        ("Camera", REMOVE, "Camera: is missing"),
+        ("Camera.EYE", [0, 0.5, 0], "Camera: EYE and LOOKAT are the same point"),
+        ("Camera.EYE", [0, 1], "Camera.EYE[2]: is missing"),
+        ("Camera.EYE", [0, 1, 2, 3], "Camera.EYE: must be a list of at most 3, not [0, 1, 2, 3]"),
+        ("Camera.EYE", [0, nan, 0], "Camera.EYE[1]: must be a finite number, not NaN"),
+        ("Camera.UP", [0, inf, 0], "Camera.UP[1]: must be a finite number, not Infinity"),
+        ("Camera.FOVY", 180, "Camera.FOVY: must be below 180, not 180"),
+        ("Camera.FOVY", True, "Camera.FOVY: must be a number, not true"),
+        ("Camera.FOVY", "45", 'Camera.FOVY: must be a number, not "45"'),
+        ("Camera.RES", [0, 0], "Camera.RES[0]: must be at least 1, not 0"),
+        ("Camera.RES", [800, 600.5], "Camera.RES[1]: must be a whole number, not 600.5"),
+        ("Camera.RES", [10**6, 1], "Camera.RES[0]: must be at most 16384"),
+        ("Camera.ITERATIONS", 0, "Camera.ITERATIONS: must be at least 1"),
+        ("Camera.DEPTH", 0, "Camera.DEPTH: must be at least 1"),
+        ("Camera.LENS", "gauss.dat", "Camera.LENS: must be 'pinhole' or 'thin'"),
+        ("Camera.APERTURE", -1, "Camera.APERTURE: must be at least 0"),
+        ("Camera.FOCUS", 0, "Camera.FOCUS: must be above 0"),
+        ("Camera.FILE", "a\0b", "Camera.FILE: must not hold control characters"),
+        ("Environment.RGB", [1, 1, 1], "Environment: give only one of FILE, RGB and SKY"),
+        ("Environment", {"FILE": "dusk.hdr"}, "Environment.FILE: dusk.hdr: no such file"),
+        ("Environment.SKY", True, "Environment.SKY: must be an object"),
+        ("Environment.SKY.SUN_ELEVATION", -5, "Environment.SKY.SUN_ELEVATION: must be at least 0"),
+        ("Environment.STRENGTH", -1, "Environment.STRENGTH: must be at least 0"),
+        ("Materials.floor.RGB", [1, -0.1, 1], "Materials.floor.RGB[1]: must be at least 0, not -0.1"),
+        (
+            "Materials.floor.TYPE",
+            "Medium",
+            'Materials.floor.TYPE: unknown type "Medium"; the types are Diffuse,',
+        ),
+        ("Materials.lamp.EMITTANCE", REMOVE, "Materials.lamp.EMITTANCE: is missing"),
+        ("Materials.lamp.EMITTANCE", 1e300, "Materials.lamp.EMITTANCE: must be at most 1e+18"),
+        ("Materials.ice.IOR", 0, "Materials.ice.IOR: must be above 0, not 0"),
+        ("Materials.brass.ROUGHNESS", 2, "Materials.brass.ROUGHNESS: must be at most 1"),
+        ("Objects", {}, "Objects: must be a list"),
+        ("Objects.0.TYPE", "cone", 'Objects[0].TYPE: unknown type "cone"; the types are cube, sphere, mesh'),
+        ("Objects.0.MATERIAL", REMOVE, "Objects[0].MATERIAL: is missing"),
+        (
+            "Objects.4.MATERIAL",
+            "oak",
+            'Objects[4].MATERIAL: unknown material "oak"; the file defines floor, lamp,',
+        ),
+        ("Objects.1.SCALE", [1, 0, 1], "Objects[1].SCALE[1]: must not be zero"),
+        ("Objects.3.FILE", "gone.glb", "Objects[3].FILE: gone.glb: no such file"),
+        ("Objects.3.FILE", "bunny.obj", "Objects[3].FILE: bunny.obj: a model must be a .gltf or .glb file"),
+    ],
+)
+def test_error_names_the_file_the_place_and_the_cause(load, tmp_path, place, value, message):
+    with pytest.raises(SceneError) as error:
+        load(sample_with(place, value))
+    folder = str(tmp_path / "_").removesuffix("_")
+    assert str(error.value).replace(folder, "").startswith(f"room.json: {message}")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        pytest.param("", "empty", id="empty"),
+        pytest.param("[]", "JSON object", id="list"),
+        pytest.param('{\n"Camera": {},\n// A comment\n}', "line 3, column 1", id="comment"),
+        pytest.param('{\n"Objects": [1,]}', "line 2", id="trailing comma"),
+        pytest.param(b'{"\xe9": 1}', "UTF-8", id="Latin-1"),
+        pytest.param("[" * 100_000, "not valid JSON", id="deep"),
+    ],
+)
+def test_malformed_file_is_explained(load, content, cause):
+    with pytest.raises(SceneError, match=f"room.json: .*{cause}"):
+        load(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("a.json", "no such file"), ("a.obj", ".json, .gltf or .glb"), ("folder.json", "regular file")],
+)
+def test_path_that_is_no_scene_is_explained(tmp_path, name, cause):
+    (tmp_path / "folder.json").mkdir()
+    with pytest.raises(SceneError, match=f"{name}: .*{cause}"):
+        load_scene(str(tmp_path / name))
+
+
+@pytest.mark.filterwarnings("error")
+def test_damaged_file_loads_or_is_refused_in_one_line(load):
+    rng, refused = random.Random(0), 0
+    for _ in range(500):
+        try:
+            scene = load(mutate(json.loads(SAMPLE), rng))
+        except SceneError as error:
+            refused += 1
+            assert "room.json: " in str(error)
+            assert "\n" not in str(error)
+        else:
+            assert np.isfinite([*scene.camera.basis(), *scene.bounds()]).all()
+    assert 100 < refused < 450

@@ -41,6 +41,8 @@ def quaternion_rotation(quaternion: Sequence[float]) -> Floats:
 
 def is_invertible(transform: Floats) -> bool:
     """Whether the axes still span a volume, whatever their lengths are."""
-    axes = transform[:3, :3].astype(float)
-    lengths = [math.hypot(*axis) for axis in axes.T.tolist()]
-    return min(lengths) > 1 / LARGEST and bool(abs(np.linalg.det(axes / lengths)) > 1e-12)
+    axes = transform[:3, :3].T.tolist()  # This runs for every object, and plain floats are faster here.
+    (a, b, c), (d, e, f), (g, h, i) = axes
+    volume: float = abs(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
+    lengths = [math.hypot(*axis) for axis in axes]
+    return min(lengths) > 1 / LARGEST and volume > 1e-12 * math.prod(lengths)

@@ -46,10 +46,9 @@ class Materials:
         if specular.specular_texture or specular.specular_color_texture:
             self._document.ignore("specular textures")
         emission_texture = self._textures.get(source.emissiveTexture)
-        # Without the texture that says where it glows, the whole surface would.
-        strength = (
-            0 if source.emissiveTexture and not emission_texture else extensions.emission.emissive_strength
-        )
+        strength = extensions.emission.emissive_strength
+        if source.emissiveTexture and not emission_texture:
+            strength = 0  # Without the image that says where it glows, the whole surface would.
         return Material(
             name=name,
             base_color=_color("baseColorFactor", pbr.baseColorFactor),

@@ -11,8 +11,8 @@ from pydantic.alias_generators import to_camel
 
 from core.formats.validation import NonNegative, Number, Rgb, Triple, Whole
 
-Index = Annotated[Whole, Field(ge=0)]
-Size = Annotated[Whole, Field(ge=0)]
+Size = Annotated[Whole, Field(ge=0, le=2**53)]
+Index = Size
 JsonObject = dict[str, Any]
 
 
@@ -54,7 +54,7 @@ class Sparse(Property):
 
 class Accessor(Property):
     type: str
-    component_type: Whole
+    component_type: Index
     count: Size
     buffer_view: Index | None = None
     byte_offset: Size = 0

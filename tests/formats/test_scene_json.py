@@ -306,3 +306,10 @@ def test_damaged_file_loads_or_is_refused_in_one_line(load):
         else:
             assert np.isfinite([*scene.camera.basis(), *scene.bounds()]).all()
     assert 100 < refused < 450
+
+
+def test_example_in_the_manual_loads_without_a_remark(load, caplog):
+    manual = (DATA.parents[1] / "docs/scenes.md").read_text(encoding="utf-8")
+    scene = load(manual.partition("```json")[2].partition("```")[0])
+    assert [o.material.name for o in scene.objects] == ["floor", "gold"]
+    assert not caplog.messages

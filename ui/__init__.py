@@ -1,0 +1,1 @@
+"""Wavelight's front ends: the command line, the headless run and the viewport."""

@@ -1,0 +1,125 @@
+"""A camera that moves like the one in Unreal's editor. It knows nothing of windows."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.scene import Camera
+from core.scene.arrays import Floats, Vector
+
+TURN_PER_PIXEL = math.radians(0.2)
+SECONDS_TO_CROSS_SCENE = 5.0
+SECONDS_PER_PIXEL = 0.005  # Walking by a pixel goes as far as flying for this long.
+SECONDS_PER_NOTCH = 0.15  # Likewise for a notch of the wheel.
+DOLLY_PER_PIXEL = 0.005  # The share of the distance to the pivot.
+SPEED_PER_NOTCH = 1.25
+SPEED_FACTORS = (1e-3, 1e2)
+PIVOT_DISTANCES = (1e-4, 1e3)  # In scene sizes.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Controls:
+    """What the user did to the view during one frame."""
+
+    seconds: float = 0.0
+    drag: tuple[float, float] = (0.0, 0.0)  # Pixels, right and down.
+    wheel: float = 0.0  # Notches away from the user.
+    left: bool = False
+    middle: bool = False
+    right: bool = False
+    alt: bool = False
+    keys: Vector = (0.0, 0.0, 0.0)  # Right, up and forward, each -1, 0 or 1.
+    view_height: float = 720.0  # Pixels.
+
+
+class FlyCamera:
+    """Moves a `Camera` by mouse and keys. Its `look_at` travels with it, and is the pivot of orbits."""
+
+    def __init__(self, home: Camera, scene_size: float) -> None:
+        self.speed_factor = 1.0
+        self.scene_size = scene_size or 1.0
+        # A glTF camera's `up` tilts with its view, and turning about that would tip the horizon.
+        # Only an `up` with nothing of +Y in it speaks of a world with another vertical.
+        up = np.divide(home.up, np.linalg.norm(home.up))
+        self._vertical: Floats = np.array([0.0, 1.0, 0.0]) if up[1] > 1e-3 else up
+
+    @property
+    def speed(self) -> float:
+        """Scene units a second."""
+        return self.speed_factor * self.scene_size / SECONDS_TO_CROSS_SCENE
+
+    def move(self, camera: Camera, controls: Controls) -> Camera:
+        """Where one frame of input takes `camera`. Without any motion, that is an equal camera."""
+        if any(controls.drag):
+            camera = self._drag(camera, controls)
+        if controls.right and not controls.alt:
+            factor = self.speed_factor * SPEED_PER_NOTCH**controls.wheel
+            self.speed_factor = float(np.clip(factor, *SPEED_FACTORS))
+            if any(controls.keys):
+                camera = self._fly(camera, controls.keys, controls.seconds)
+        elif controls.wheel:
+            camera = self._fly(camera, (0, 0, controls.wheel), abs(controls.wheel) * SECONDS_PER_NOTCH)
+        return camera
+
+    def _drag(self, camera: Camera, controls: Controls) -> Camera:
+        dx, dy = controls.drag
+        if controls.middle or (controls.left and controls.right):
+            return _pan(camera, dx / controls.view_height, dy / controls.view_height)
+        if controls.right and controls.alt:
+            return self._dolly(camera, dx - dy)
+        if controls.right:
+            return self._turn(camera, dx, dy, pivot=camera.eye)
+        if controls.left and controls.alt:
+            return self._turn(camera, dx, dy, pivot=camera.look_at)
+        if controls.left:
+            return self._walk(self._turn(camera, dx, 0, pivot=camera.eye), -dy)
+        return camera
+
+    def _fly(self, camera: Camera, keys: Vector, seconds: float) -> Camera:
+        right, _, forward = camera.basis()
+        direction = keys[0] * right + keys[1] * self._vertical + keys[2] * forward
+        # A diagonal is no faster, and keys that cancel out, as W and E do looking down, go nowhere.
+        return _shift(camera, direction / math.hypot(*keys) * self.speed * seconds)
+
+    def _walk(self, camera: Camera, pixels: float) -> Camera:
+        ahead = np.cross(self._vertical, camera.basis()[0])
+        return _shift(camera, ahead * pixels * SECONDS_PER_PIXEL * self.speed)
+
+    def _turn(self, camera: Camera, dx: float, dy: float, pivot: Vector) -> Camera:
+        """Pitch and yaw about `pivot`. The up vector turns too, so the poles are no special case."""
+        right, up, forward = camera.basis()
+        pitch = math.atan2(forward @ self._vertical, up @ self._vertical)
+        new_pitch = np.clip(pitch - dy * TURN_PER_PIXEL, -math.pi / 2, math.pi / 2)
+        rotation = _rotation(self._vertical, -dx * TURN_PER_PIXEL) @ _rotation(right, new_pitch - pitch)
+        eye, look_at = (pivot + rotation @ np.subtract(p, pivot) for p in (camera.eye, camera.look_at))
+        return replace(camera, eye=_vector(eye), look_at=_vector(look_at), up=_vector(rotation @ up))
+
+    def _dolly(self, camera: Camera, pixels: float) -> Camera:
+        """Approach the pivot by a share of the distance, so as never to pass it."""
+        distance = math.dist(camera.eye, camera.look_at)
+        nearest, farthest = (self.scene_size * limit for limit in PIVOT_DISTANCES)
+        wanted = distance * math.exp(-pixels * DOLLY_PER_PIXEL)
+        distance = np.clip(wanted, min(nearest, distance), max(farthest, distance))
+        return replace(camera, eye=_vector(camera.look_at - distance * camera.basis()[2]))
+
+
+def _pan(camera: Camera, dx: float, dy: float) -> Camera:
+    """Slide by shares of the view's height, measured at the pivot."""
+    right, up, _ = camera.basis()
+    height = 2 * math.dist(camera.eye, camera.look_at) * math.tan(math.radians(camera.fov_y) / 2)
+    return _shift(camera, height * (dx * right - dy * up))
+
+
+def _shift(camera: Camera, offset: Floats) -> Camera:
+    return replace(camera, eye=_vector(camera.eye + offset), look_at=_vector(camera.look_at + offset))
+
+
+def _rotation(axis: Floats, angle: float) -> Floats:
+    """Rodrigues' matrix for a right-handed turn about a unit axis."""
+    cross = np.cross(np.eye(3), axis)
+    return np.asarray(np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross)
+
+
+def _vector(array: Floats) -> Vector:
+    return float(array[0]), float(array[1]), float(array[2])

@@ -1,0 +1,103 @@
+"""The flags. Those of `RenderSettings` are generated from its declarations."""
+
+import argparse
+import math
+import re
+from pathlib import Path
+from typing import Any, NoReturn
+
+import scenes
+from core import RenderSettings, SceneError, __version__
+from core.scene.camera import LENSES
+from core.settings import SETTINGS
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # argparse would bury the cause under a screen of usage.
+        raise SceneError(message.removeprefix("argument "))
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """The parser. A flag that overrides part of the scene is `None` unless it is given."""
+    parser = _Parser(
+        prog="wavelight",
+        usage="%(prog)s [SCENE] [options]",
+        description="Fly through a path-traced scene, or render it to a file. Flags override the scene file.",
+        allow_abbrev=False,  # An abbreviation that works today would break when a flag is added.
+    )
+    add = parser.add_argument
+    add(
+        "scene",
+        nargs="?",
+        default=scenes.DEFAULT,
+        metavar="SCENE",
+        help="A .json, .gltf or .glb file, or a built-in name (default: %(default)s).",
+    )
+    add("--headless", action="store_true", help="Render to a file, without a window.")
+    add("--list", action="store_true", help="List the built-in scenes.")
+    add("--version", action="version", version=f"Wavelight {__version__}", help="Show the version.")
+    add(
+        "--arch",
+        choices=("auto", "cuda", "cpu"),
+        default="auto",
+        help="Where to render; auto takes CUDA, or else the CPU.",
+    )
+
+    add = parser.add_argument_group("output").add_argument
+    add(
+        "--out",
+        type=Path,
+        metavar="PATH",
+        help="The image: .png or .jpg as on screen, .exr or .hdr scene-linear (default: in renders/).",
+    )
+    add("--stats", type=Path, metavar="FILE.json", help="Write the render's statistics.")
+    add("--timing", type=Path, metavar="FILE.csv", help="Write live paths and time per stage and bounce.")
+
+    add = parser.add_argument_group("rendering").add_argument
+    add("--time", type=_seconds, metavar="SECONDS", help="Stop early, after rendering for this long.")
+    for name, setting in SETTINGS.items():
+        add(setting.flag, dest=name, **_setting_options(name))
+
+    add = parser.add_argument_group("camera").add_argument
+    add("--camera", metavar="NAME|INDEX", help="One of the file's cameras, counted from 0.")
+    add("--fovy", type=float, metavar="DEG", help="The full vertical field of view.")
+    add("--lens", choices=LENSES, help="A thin lens gives depth of field.")
+    add("--aperture", type=float, metavar="R", help="The lens radius; above 0 it implies a thin lens.")
+    add("--focus", type=float, metavar="D", help="The distance of the sharp plane.")
+
+    add = parser.add_argument_group("environment").add_argument
+    add("--env", metavar="FILE|sky|none", help="An .hdr or .exr map, the procedural sky, or black.")
+    add("--env-strength", type=float, metavar="X", help="Multiplies the environment's light.")
+    add("--env-rotation", type=float, metavar="DEG", help="Turns the environment about the vertical.")
+    return parser
+
+
+def _setting_options(name: str) -> dict[str, Any]:
+    """How argparse reads one setting. `RenderSettings` checks the limits."""
+    setting, default = SETTINGS[name], getattr(RenderSettings, name)
+    if isinstance(default, bool):
+        effect = f"{setting.label} {'off' if default else 'on'}. ({setting.help})"
+        return {"action": "store_const", "const": not default, "help": effect}
+    if setting.choices:
+        return {"choices": setting.choices, "help": f"{setting.help} Default: {default}."}
+    if isinstance(default, tuple):
+        return {"type": _size, "metavar": "WxH", "help": setting.help}
+    return {"type": type(default), "metavar": "N" if isinstance(default, int) else "X", "help": setting.help}
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)[xX×](\d+)", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"expected a width and a height, like 1280x720, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not seconds > 0:
+        raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, not {text!r}")
+    return seconds

@@ -1,0 +1,96 @@
+"""The command line: from arguments to an exit status.
+
+Taichi and OpenGL take seconds to load, so they are imported only once the input is known to be good.
+"""
+
+import logging
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+
+import scenes
+from core import DeviceError, SceneError
+from ui.arguments import build_parser
+from ui.console import TerminalLog, console, logging_to, print_result
+from ui.job import Job, prepare_job
+from ui.notices import Notices
+from ui.viewport import NoDisplayError
+
+log = logging.getLogger(__name__)
+
+SUCCESS, FAILURE, BAD_INPUT = 0, 1, 2
+SECONDS_WITHOUT_DISPLAY = 60.0
+STARTING = "Starting the renderer. The first run compiles its kernels, which can take half a minute."
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run Wavelight, and return its exit status."""
+    with logging_to(TerminalLog()):
+        try:
+            _run(build_parser().parse_args(argv))
+        except SceneError as error:
+            log.error("%s", error)
+            return BAD_INPUT
+        except (DeviceError, OSError) as error:
+            log.error("%s", error)
+            return FAILURE
+        except MemoryError:
+            log.error("out of memory")
+            return FAILURE
+        except KeyboardInterrupt:
+            log.error("interrupted")
+            return FAILURE
+    return SUCCESS
+
+
+def _run(flags: Namespace) -> None:
+    if flags.list:
+        _list_scenes()
+    elif flags.headless:
+        _render_headless(prepare_job(flags))
+    else:
+        _open_viewport(flags)
+
+
+def _list_scenes() -> None:
+    width = max(map(len, scenes.BUILT_IN))
+    for name, description in scenes.BUILT_IN.items():
+        print_result(f"{name:{width}}  {description}")
+
+
+def _render_headless(job: Job) -> None:
+    job.outputs.check_default_image(job.scene)
+    console.print(STARTING)
+    from ui.headless import run_headless
+
+    run_headless(job)
+
+
+def _open_viewport(flags: Namespace) -> None:
+    notices = Notices()
+    with logging_to(notices):  # From the start, so that the window shows the loader's warnings too.
+        job = prepare_job(flags)
+        try:
+            from ui.viewport.window import Window  # A server may lack the X11 library that this loads.
+
+            window = Window(job.scene.name, job.scene.settings.resolution)
+        except (ImportError, NoDisplayError) as error:
+            _render_without_display(job, error)
+            return
+        with closing(window):
+            console.print(STARTING)
+            window.show_message(STARTING)
+            from ui.viewport.viewport import Viewport
+
+            with closing(Viewport(job, window, notices)) as viewport:
+                viewport.run()
+
+
+def _render_without_display(job: Job, cause: Exception) -> None:
+    if job.flags.spp is None and job.time_limit is None:
+        log.info("No usable display (%s): rendering headless for up to a minute; see --spp, --time.", cause)
+        job = replace(job, time_limit=SECONDS_WITHOUT_DISPLAY)
+    else:
+        log.info("No usable display (%s): rendering headless.", cause)
+    _render_headless(job)

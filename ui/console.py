@@ -1,0 +1,48 @@
+"""What the terminal shows: results on standard output, and all else on standard error."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+
+# File and scene names pass through here, so nothing is read as markup, and paths are not wrapped.
+console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+_LOGGERS = [logging.getLogger(name) for name in ("core", "scenes", "ui")]
+
+
+class TerminalLog(logging.Handler):
+    """Prints each record on standard error, above the progress bar if there is one."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.ERROR:
+            console.print(f"error: {record.getMessage()}", style="red")
+        elif record.levelno >= logging.WARNING:
+            console.print(f"warning: {record.getMessage()}", style="yellow")
+        else:
+            console.print(record.getMessage())
+
+
+@contextmanager
+def logging_to(handler: logging.Handler) -> Iterator[None]:
+    """Send Wavelight's notices, warnings and errors to `handler`."""
+    for logger in _LOGGERS:
+        logger.setLevel(logging.INFO)
+        logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        for logger in _LOGGERS:
+            logger.removeHandler(handler)
+
+
+def print_result(line: str) -> None:
+    """Print on standard output, escaping any character of a file name that it cannot encode."""
+    encoding = sys.stdout.encoding
+    print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

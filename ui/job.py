@@ -1,0 +1,62 @@
+"""From parsed flags to a checked job: what to render, and where the results go."""
+
+import time
+from argparse import Namespace
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import scenes
+from core import Scene, SceneError, load_scene
+from ui.outputs import Outputs
+from ui.overrides import override_settings, override_view
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """All that a headless run or a viewport starts from."""
+
+    flags: Namespace
+    source: str  # The scene's file or built-in name.
+    scene: Scene  # With the flags applied, those for its settings included.
+    load_seconds: float
+    time_limit: float | None
+    outputs: Outputs
+
+    def with_scene(self, source: str) -> "Job":
+        """The same job for another file or built-in name. Raises `SceneError`."""
+        scene, seconds = _load(source, self.flags)
+        return replace(self, source=source, scene=scene, load_seconds=seconds)
+
+
+def prepare_job(flags: Namespace) -> Job:
+    """Check the outputs and load the scene. Raises `SceneError` for bad input, before any device starts."""
+    outputs = Outputs(image=flags.out, stats=flags.stats, timing=flags.timing)
+    outputs.check(inputs={"SCENE": flags.scene, "--env": flags.env})
+    scene, seconds = _load(flags.scene, flags)
+    return Job(
+        flags=flags,
+        source=flags.scene,
+        scene=scene,
+        load_seconds=seconds,
+        time_limit=flags.time,
+        outputs=outputs,
+    )
+
+
+def _load(source: str, flags: Namespace) -> tuple[Scene, float]:
+    """The scene with the flags applied, and the seconds that took."""
+    start = time.perf_counter()
+    scene = _open_scene(source)
+    if source == flags.scene:  # A camera's name or a focus distance means nothing in another scene.
+        scene = override_view(scene, flags)
+    scene = replace(scene, settings=override_settings(scene.settings, flags))
+    return scene, time.perf_counter() - start
+
+
+def _open_scene(source: str) -> Scene:
+    if source in scenes.BUILT_IN:
+        return scenes.load_built_in(source)
+    if not Path(source).suffix:
+        names = ", ".join(scenes.BUILT_IN)
+        raise SceneError(f"{source}: neither a .json, .gltf or .glb file, nor a built-in scene ({names})")
+    return load_scene(Path(source))

@@ -1,0 +1,69 @@
+"""Where results go: checked before rendering, and named when they are written."""
+
+import itertools
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path, PureWindowsPath
+
+from core import Scene, SceneError
+from core.formats.images import DISPLAY_SUFFIXES, LINEAR_SUFFIXES
+
+DEFAULT_FOLDER = Path("renders")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outputs:
+    """The paths of `--out`, `--stats` and `--timing`."""
+
+    image: Path | None = None
+    stats: Path | None = None
+    timing: Path | None = None
+
+    def check(self, inputs: Mapping[str, str | None]) -> None:
+        """Raise `SceneError` for a path that cannot be written, or is taken by an input or another output."""
+        suffixes = [*DISPLAY_SUFFIXES, *LINEAR_SUFFIXES]
+        if self.image and self.image.suffix.lower() not in suffixes:
+            raise SceneError(f"--out: {self.image} must end in one of {', '.join(suffixes)}")
+        flags_by_file = {os.path.realpath(path): flag for flag, path in inputs.items() if path}
+        for flag, path in (("--out", self.image), ("--stats", self.stats), ("--timing", self.timing)):
+            if path:
+                _check_writable(path, flag)
+                if (other := flags_by_file.setdefault(os.path.realpath(path), flag)) != flag:
+                    raise SceneError(f"{flag}: {path} is already the file of {other}")
+
+    def check_default_image(self, scene: Scene) -> None:
+        """Likewise for `renders/`. A viewport skips this, since it may never save."""
+        if not self.image:
+            _check_writable(default_image_path(scene, scene.settings.spp, datetime.now()), "without --out")
+
+    def image_path(self, scene: Scene, samples: int, *, overwrite: bool) -> Path:
+        """Where to save now. Only a path that the user gave is ever overwritten."""
+        if self.image:
+            return self.image if overwrite else _unused(self.image)
+        return _unused(default_image_path(scene, samples, datetime.now()))
+
+
+def default_image_path(scene: Scene, samples: int, moment: datetime) -> Path:
+    # A Windows path splits at both kinds of slash, and scene files travel between systems.
+    name = PureWindowsPath(scene.output_name).name or scene.name
+    return DEFAULT_FOLDER / f"{name}.{moment:%Y-%m-%d_%H-%M-%S}.{samples}spp.png"
+
+
+def _unused(path: Path) -> Path:
+    """`path`, or the first of `name-2.png`, `name-3.png` and so on that does not exist."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(p for p in itertools.chain([path], numbered) if not p.exists())
+
+
+def _check_writable(path: Path, flag: str) -> None:
+    """Try the nearest folder that exists, leaving nothing behind. Saving makes the missing ones."""
+    try:
+        if path.exists() and not path.is_file():
+            raise SceneError(f"{flag}: {path} is {'a folder' if path.is_dir() else 'not a regular file'}")
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise SceneError(f"{flag}: cannot write {path}: {error.strerror}") from error

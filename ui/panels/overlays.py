@@ -1,0 +1,39 @@
+"""Text that is drawn straight on the window: notices, and the message that stands in for a stalled image."""
+
+import logging
+from collections.abc import Sequence
+
+from imgui_bundle import ImVec2, ImVec4, imgui
+
+from ui.notices import Notice
+from ui.panels import theme
+from ui.panels.text import encodable
+from ui.panels.theme import em
+
+NOTICE_COLORS = {logging.INFO: theme.TEXT, logging.WARNING: theme.WARNING, logging.ERROR: theme.ERROR}
+
+
+def draw_notices(notices: Sequence[Notice]) -> None:
+    """Stack the notices in the bottom right corner, with the newest lowest."""
+    canvas = imgui.get_foreground_draw_list()
+    margin, padding = ImVec2(em(0.7), em(0.7)), ImVec2(em(0.7), em(0.45))
+    corner = imgui.get_io().display_size - margin
+    wrap = min(em(26), corner.x - em(2))
+    for notice in reversed(notices):
+        text = encodable(notice.text)
+        start = corner - imgui.calc_text_size(text, wrap_width=wrap) - padding * 2
+        canvas.add_rect_filled(start, corner, imgui.get_color_u32(theme.SURFACE), em(0.4))
+        _write(canvas, text, start + padding, NOTICE_COLORS[notice.level], wrap)
+        corner = ImVec2(corner.x, start.y - em(0.3))
+
+
+def draw_message(text: str) -> None:
+    """Cover the window, and put `text` in the middle."""
+    canvas, size = imgui.get_foreground_draw_list(), imgui.get_io().display_size
+    canvas.add_rect_filled((0, 0), size, imgui.get_color_u32(theme.BACKDROP))
+    text, wrap = encodable(text), 0.9 * size.x
+    _write(canvas, text, (size - imgui.calc_text_size(text, wrap_width=wrap)) / 2, theme.TEXT, wrap)
+
+
+def _write(canvas: imgui.ImDrawList, text: str, position: ImVec2, color: ImVec4, wrap: float) -> None:
+    canvas.add_text(imgui.get_font(), em(1), position, imgui.get_color_u32(color), text, wrap)

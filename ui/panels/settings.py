@@ -1,0 +1,58 @@
+"""The sections for `RenderSettings`. Labels, explanations, choices and limits come from its declarations."""
+
+from typing import Any
+
+from imgui_bundle import imgui
+
+from core import RenderSettings
+from core.settings import SETTINGS
+from ui.panels import widgets
+from ui.panels.theme import em
+
+_SWITCHES = [name for name in SETTINGS if isinstance(getattr(RenderSettings, name), bool)]
+SWITCH_KEYS = {name: imgui.Key[f"_{digit}"] for digit, name in enumerate(_SWITCHES, start=1)}
+
+# The useful part of a setting's range, where that is far smaller than its limits.
+SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "exposure": (1 / 64, 64)}
+
+
+def edit_tracing(settings: RenderSettings) -> dict[str, Any]:
+    """Draw the techniques and their limits, and return their values by name."""
+    return _edit(settings, *SWITCH_KEYS, "depth", "spp", "bvh")
+
+
+def edit_film(settings: RenderSettings) -> dict[str, Any]:
+    """Draw what turns light into screen colour, and return the values by name."""
+    return _edit(settings, "tonemap", "exposure")
+
+
+def _edit(settings: RenderSettings, *names: str) -> dict[str, Any]:
+    return {name: _widget(name, getattr(settings, name)) for name in names}
+
+
+def _widget(name: str, value: Any) -> Any:
+    setting, default = SETTINGS[name], getattr(RenderSettings, name)
+    if isinstance(default, bool):
+        return _switch(name, value)
+    if setting.choices:
+        return widgets.choice(setting.label, value, {text: text for text in setting.choices}, setting.help)
+    whole = isinstance(default, int)
+    number = widgets.slider(
+        setting.label,
+        value,
+        SLIDER_SPANS[name],
+        setting.help,
+        limits=setting.limits,
+        form="%.0f" if whole else "%.3g",
+        logarithmic=True,
+    )
+    return round(number) if whole else number
+
+
+def _switch(name: str, on: bool) -> bool:
+    right_edge = imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x
+    _, on = imgui.checkbox(SETTINGS[name].label, on)
+    widgets.tooltip(SETTINGS[name].help)
+    imgui.same_line(right_edge - em(0.8))
+    imgui.text_disabled(imgui.get_key_name(SWITCH_KEYS[name]))
+    return on

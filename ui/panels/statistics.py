@@ -1,0 +1,27 @@
+"""How far the image has come, and what it costs."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from core import Renderer
+from ui.panels.theme import em
+from ui.panels.widgets import readout
+
+
+def draw_progress(renderer: Renderer) -> None:
+    limit = renderer.settings.spp
+    # The bar's own label would slide along with it, and be hard to read.
+    readout("Samples", f"{renderer.samples:,} of {limit:,}")
+    imgui.progress_bar(renderer.progress / limit, (-1, em(0.35)), "")
+
+
+def draw_statistics(renderer: Renderer) -> None:
+    stats = renderer.stats()
+    width, height = renderer.settings.resolution
+    readout("Device", stats.device)
+    readout("Time a sample", f"{stats.ms_per_sample:,.2f} ms", f"For {width}×{height} pixels.")
+    readout("Rays a second", f"{stats.rays_per_second / 1e6:,.1f} million", "Shadow rays included.")
+    readout("BVH build", f"{stats.bvh_build_ms:,.2f} ms", f"For {stats.triangles:,} triangles.")
+    readout("Live paths", "by bounce", "How many paths of the last wave reached each bounce.")
+    paths = np.array(stats.live_paths or [0], np.float32)
+    imgui.plot_histogram("##live paths", paths, scale_min=0, graph_size=(-1, em(2.6)))

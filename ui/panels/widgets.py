@@ -1,0 +1,81 @@
+"""Rows with a label on the left. Each widget takes a value, and returns it as the user leaves it."""
+
+import math
+from collections.abc import Mapping
+from typing import TypeVar
+
+from imgui_bundle import imgui
+
+from ui.panels.text import as_label, encodable
+from ui.panels.theme import em
+
+Key = TypeVar("Key")
+Range = tuple[float, float]
+
+LABEL_WIDTH = 7.2  # In font heights.
+
+
+def section(title: str, *, start_open: bool = True) -> bool:
+    """A heading that folds. Returns whether its content is to be drawn."""
+    imgui.spacing()
+    return imgui.collapsing_header(title, imgui.TreeNodeFlags_.default_open if start_open else 0)
+
+
+def tooltip(text: str) -> None:
+    """Explain the last item while the pointer rests on it."""
+    if text and imgui.begin_item_tooltip():
+        imgui.push_text_wrap_pos(em(22))
+        imgui.text_unformatted(encodable(text))
+        imgui.pop_text_wrap_pos()
+        imgui.end_tooltip()
+
+
+def readout(label: str, value: str, explanation: str = "") -> None:
+    _label(label, explanation)
+    imgui.text_wrapped(encodable(value))
+
+
+def field(label: str, explanation: str) -> str:
+    """Start a row whose widget fills the rest of the width, and return that widget's id."""
+    imgui.align_text_to_frame_padding()
+    _label(label, explanation)
+    imgui.set_next_item_width(-1)
+    return f"##{label}"
+
+
+def choice(label: str, current: Key, options: Mapping[Key, str], explanation: str = "") -> Key:
+    """A list of `options`, each shown by its text."""
+    chosen = current
+    if imgui.begin_combo(
+        field(label, explanation), as_label(options[current]), imgui.ComboFlags_.height_large
+    ):
+        for index, (key, text) in enumerate(options.items()):
+            if imgui.selectable(f"{as_label(text)}##{index}", key == current)[0]:
+                chosen = key
+        imgui.end_combo()
+    return chosen
+
+
+def slider(
+    label: str,
+    value: float,
+    span: Range,
+    explanation: str,
+    *,
+    limits: Range | None = None,
+    form: str = "%.3g",
+    logarithmic: bool = False,
+) -> float:
+    """A slider over `span`. A number typed after a Ctrl+click may go beyond that, as far as `limits`."""
+    flags = imgui.SliderFlags_.logarithmic if logarithmic else 0
+    changed, edited = imgui.slider_float(field(label, explanation), value, *span, form, flags)
+    if not changed or not math.isfinite(edited):
+        return value  # `edited` has been through float32, and would pass for a change.
+    low, high = limits or span
+    return min(max(edited, low), high)
+
+
+def _label(text: str, explanation: str) -> None:
+    imgui.text_disabled(text)
+    tooltip(explanation)
+    imgui.same_line(em(LABEL_WIDTH))

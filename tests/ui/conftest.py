@@ -1,0 +1,90 @@
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from ui.arguments import build_parser
+from ui.cli import main
+from ui.job import prepare_job
+
+BOX = Path(__file__).parents[1] / "data" / "box.json"
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def box():
+    return BOX
+
+
+@pytest.fixture
+def edited_box():
+    """Writes the box as `edit` leaves its JSON, and returns the file."""
+
+    def write(edit, name="edited.json"):
+        document = json.loads(BOX.read_text())
+        edit(document)
+        Path(name).write_text(json.dumps(document))
+        return Path(name)
+
+    return write
+
+
+@pytest.fixture
+def job_for():
+    """Turns arguments into a job, which needs no device."""
+    return lambda *arguments: prepare_job(build_parser().parse_args([str(a) for a in arguments]))
+
+
+@pytest.fixture
+def wavelight(capsys, arch):
+    """Runs the command line in this process."""
+
+    def run(*arguments):
+        status = main(["--arch", arch, *map(str, arguments)])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def render(wavelight):
+    """Renders a tiny image. Arguments that come later win, so a test can override these."""
+    return lambda *arguments: wavelight("--headless", "--res", "16x12", "--spp", 2, *arguments)
+
+
+@pytest.fixture
+def session(job_for, arch):
+    from ui.viewport.session import Session
+
+    return Session(job_for(BOX, "--arch", arch, "--spp", 2), resolution=(16, 12))
+
+
+@pytest.fixture
+def gui():
+    """Dear ImGui without a window. Returns its input and output, to which a test adds events."""
+    from imgui_bundle import imgui
+
+    from ui.panels import theme
+
+    context = imgui.create_context()
+    io = imgui.get_io()
+    io.set_ini_filename(None)
+    io.display_size = (1280, 1200)
+    io.delta_time = 0.1
+    io.config_mac_osx_behaviors = False
+    io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
+    theme.apply(scale=1)
+    yield io
+    imgui.destroy_context(context)

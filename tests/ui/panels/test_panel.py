@@ -1,0 +1,156 @@
+"""The panel, used with a simulated mouse and keyboard."""
+
+from dataclasses import replace
+
+import pytest
+from imgui_bundle import imgui
+
+import scenes
+from core.scene import Sky
+from core.settings import SETTINGS
+from ui.panels.panel import draw_panel
+from ui.panels.settings import SWITCH_KEYS
+from ui.panels.text import as_label
+from ui.viewport.controls import pressed, read_controls
+
+WIDGETS = ("button", "checkbox", "collapsing_header", "selectable", "slider_float", "begin_combo")
+
+
+class User:
+    """Finds widgets by their labels, and keeps all that comes out of the panel or gets past it."""
+
+    def __init__(self, io, session, monkeypatch):
+        self.io, self.session = io, session
+        self.places, self.requests, self.shortcuts = {}, [], []
+        for name in WIDGETS:
+            monkeypatch.setattr(imgui, name, self._watched(getattr(imgui, name)))
+        self.wait()
+
+    def _watched(self, widget):
+        def draw(label, *arguments):
+            x, y = imgui.get_cursor_screen_pos()
+            self.places[label.removeprefix("##").partition("##")[0]] = x + 6, y + 6
+            return widget(label, *arguments)
+
+        return draw
+
+    def wait(self):
+        for _ in range(6):
+            imgui.new_frame()
+            self.session.fly(read_controls())
+            self.shortcuts += [key for key in (imgui.Key.escape, imgui.Key._1) if pressed(key)]
+            self.requests.append(draw_panel(self.session))
+            imgui.end_frame()
+
+    def click(self, *labels):
+        for label in labels:
+            self.io.add_mouse_pos_event(*self.places[label])
+            self.io.add_mouse_button_event(0, True)
+            self.io.add_mouse_button_event(0, False)
+            self.wait()
+
+    def press(self, key):
+        self.io.add_key_event(key, True)
+        self.io.add_key_event(key, False)
+        self.wait()
+
+    def start_typing(self, label):
+        self.io.add_key_event(imgui.Key.mod_ctrl, True)
+        self.click(label)
+        self.io.add_key_event(imgui.Key.mod_ctrl, False)
+        self.wait()
+
+    def type(self, label, text):
+        self.start_typing(label)
+        self.io.add_input_characters_utf8(text)
+        self.press(imgui.Key.enter)
+
+
+@pytest.fixture
+def user(gui, session, monkeypatch):
+    return User(gui, session, monkeypatch)
+
+
+def test_merely_showing_every_section_changes_nothing(user, session):
+    session.set_camera(replace(session.scene.camera, lens="thin", aperture=0.1, fov_y=40.1))
+    session.change_settings(exposure=0.1)
+    revision = session.revision
+    user.click("Controls", "Environment", "Camera")
+    assert {"Aperture", "Strength"} <= set(user.places)
+    assert session.revision == revision
+
+
+def test_each_checkbox_flips_its_own_switch(user, session):
+    assert list(SWITCH_KEYS) == ["nee", "roulette", "sort", "compact", "antialias"]
+    for name in SWITCH_KEYS:
+        expected = replace(session.settings, **{name: not getattr(session.settings, name)})
+        user.click(SETTINGS[name].label)
+        assert session.settings == expected
+
+
+def test_lists_and_sliders_set_their_settings(user, session):
+    user.click("View transform", "neutral")
+    user.type("Exposure", "0.5")
+    user.type("Depth", "100")
+    assert (session.settings.tonemap, session.settings.exposure, session.settings.depth) == (
+        "neutral",
+        0.5,
+        100,
+    )
+
+
+def test_impossible_numbers_stop_at_the_limits(user, session):
+    user.type("Depth", "-3")
+    user.click("Camera")
+    user.type("Field of view", "500")
+    assert (session.settings.depth, session.scene.camera.fov_y) == (1, 179)
+
+
+def test_a_thin_lens_starts_with_an_aperture_and_can_be_focused(user, session):
+    user.click("Camera", "Lens", "thin")
+    assert session.scene.camera.aperture > 0
+    user.type("Focus", "3")
+    assert (session.scene.camera.lens, session.scene.camera.focus) == ("thin", 3)
+
+
+def test_the_environment(user, session):
+    user.click("Environment", "Source", "sky")
+    for label, text in {"Sun height": "10", "Strength": "2", "Rotation": "-45"}.items():
+        user.type(label, text)
+    environment = session.scene.environment
+    assert (environment.source, environment.strength, environment.rotation) == (Sky(sun_elevation=10), 2, -45)
+    user.click("Source", "none")
+    assert session.scene.environment.source == (0, 0, 0)
+
+
+def test_the_button_and_the_scene_list_each_ask_once(user):
+    user.click("Save image", "Scene", scenes.DEFAULT)
+    assert sum(request.save for request in user.requests) == 1
+    assert [request.scene for request in user.requests if request.scene] == [scenes.DEFAULT]
+
+
+def test_the_wheel_over_the_panel_does_not_move_the_camera(user, session):
+    home = session.scene.camera
+    for place, moves in ((user.places["Depth"], False), ((800, 300), True)):
+        user.io.add_mouse_pos_event(*place)
+        user.io.add_mouse_wheel_event(0, 1)
+        user.wait()
+        assert (session.scene.camera != home) == moves
+
+
+def test_a_field_or_a_list_takes_the_shortcuts_until_esc_closes_it(user):
+    for begin, label in ((user.start_typing, "Depth"), (user.click, "View transform")):
+        begin(label)
+        user.press(imgui.Key._1)
+        user.press(imgui.Key.escape)
+    assert user.shortcuts == []
+    user.press(imgui.Key.escape)
+    assert user.shortcuts == [imgui.Key.escape]
+
+
+def test_a_label_shows_all_of_a_name(gui):
+    imgui.new_frame()
+    for name, shown in (("a##b###c 100%s é", "a##b###c 100%s é"), ("a\udcff", "a?")):
+        width = imgui.calc_text_size(as_label(name), hide_text_after_double_hash=True).x
+        assert width == imgui.calc_text_size(shown).x
+    imgui.end_frame()

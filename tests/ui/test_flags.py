@@ -1,0 +1,138 @@
+"""What each flag does to the job. None of this needs a device."""
+
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import scenes
+from core import __version__
+from core.formats.images import write_image
+from core.scene import Sky
+from core.settings import SETTINGS
+from ui.arguments import build_parser
+
+ROOT = Path(__file__).parents[2]
+
+SETTING_FLAGS = {
+    "resolution": ("--res 30x20", (30, 20)),
+    "spp": ("--spp 7", 7),
+    "depth": ("--depth 3", 3),
+    "seed": ("--seed 99", 99),
+    "nee": ("--no-nee", False),
+    "roulette": ("--no-rr", False),
+    "sort": ("--sort", True),
+    "compact": ("--no-compact", False),
+    "antialias": ("--no-aa", False),
+    "bvh": ("--bvh none", "none"),
+    "wave_size": ("--wave-size 4096", 4096),
+    "tonemap": ("--tonemap aces-hill", "aces-hill"),
+    "exposure": ("--exposure 0.25", 0.25),
+}
+
+
+@pytest.fixture
+def two_cameras():
+    lenses = [{"yfov": 0.5, "znear": 0.1}, {"yfov": 1.0, "znear": 0.1, "aspectRatio": 2.0}]
+    names = ["front", "[side] 100%"]
+    document = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"camera": i, "name": name, "translation": [i, 0, 5]} for i, name in enumerate(names)],
+        "cameras": [{"type": "perspective", "perspective": lens} for lens in lenses],
+    }
+    Path("cameras.gltf").write_text(json.dumps(document))
+    return "cameras.gltf"
+
+
+def test_without_flags_the_file_decides(job_for, box):
+    settings = job_for(box).scene.settings
+    assert (settings.resolution, settings.spp, settings.depth) == ((128, 128), 1024, 12)
+
+
+def test_without_a_scene_the_default_opens(job_for):
+    assert job_for().source == scenes.DEFAULT
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_a_setting_flag_changes_its_setting_and_no_other(job_for, box, name):
+    arguments, value = SETTING_FLAGS[name]
+    expected = replace(job_for(box).scene.settings, **{name: value})
+    assert job_for(box, *arguments.split()).scene.settings == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "changes"),
+    [
+        ("--fovy 70", {"fov_y": 70}),
+        ("--aperture 0.2 --focus 3", {"lens": "thin", "aperture": 0.2, "focus": 3}),
+        ("--aperture 0.2 --lens pinhole", {"aperture": 0.2}),
+        ("--lens thin", {"lens": "thin"}),
+        ("--aperture 0", {}),
+        ("--camera 0", {}),
+    ],
+)
+def test_camera_flags(job_for, box, arguments, changes):
+    assert job_for(box, *arguments.split()).scene.camera == replace(job_for(box).scene.camera, **changes)
+
+
+def test_focusing_without_an_aperture_is_pointed_out(job_for, box, caplog):
+    job_for(box, "--focus", 3)
+    assert "--aperture" in caplog.text
+
+
+@pytest.mark.parametrize("wanted", ["1", "[side] 100%"])
+def test_a_camera_is_chosen_by_index_or_name_and_brings_its_aspect(job_for, two_cameras, wanted):
+    scene = job_for(two_cameras, "--camera", wanted).scene
+    assert scene.camera.eye == (1, 0, 5)
+    assert scene.settings.resolution == (1440, 720)
+
+
+def test_res_wins_over_the_aspect_of_a_camera(job_for, two_cameras):
+    assert job_for(two_cameras, "--camera", 1, "--res", "10x10").scene.settings.resolution == (10, 10)
+
+
+def test_the_sky_with_a_strength_and_a_rotation(job_for, box):
+    environment = job_for(box, "--env", "sky", "--env-strength", 2, "--env-rotation", -90).scene.environment
+    assert (environment.source, environment.strength, environment.rotation) == (Sky(), 2, -90)
+
+
+def test_env_none_takes_away_the_sky_of_a_gltf(job_for, two_cameras):
+    assert job_for(two_cameras, "--env", "none").scene.environment.source == (0, 0, 0)
+
+
+def test_env_reads_a_map(job_for, box):
+    pixels = np.arange(24, dtype=np.float32).reshape(2, 4, 3)
+    write_image(Path("map.exr"), pixels)
+    assert np.array_equal(job_for(box, "--env", "map.exr").scene.environment.source.pixels, pixels)
+
+
+def test_list_gives_a_line_for_each_scene(wavelight):
+    outcome = wavelight("--list")
+    assert (outcome.status, outcome.err) == (0, "")
+    assert dict(line.split(maxsplit=1) for line in outcome.out.splitlines()) == dict(scenes.BUILT_IN)
+
+
+@pytest.mark.parametrize(
+    ("flag", "expected"), [("--version", __version__), ("--help", "--no-nee"), ("--list", scenes.DEFAULT)]
+)
+def test_questions_are_answered_without_loading_taichi_or_opengl(flag, expected):
+    command = [sys.executable, "-X", "importtime", ROOT / "app.py", flag]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert expected in result.stdout
+    assert not re.search(r"\| +(taichi|imgui_bundle|OpenGL)\b", result.stderr)
+
+
+def test_the_manual_names_every_flag_and_no_other():
+    def flags(text):
+        return set(re.findall(r"(?<![\w-])--[a-z][a-z-]*[a-z]", text))
+
+    manual = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
+    parser = build_parser()
+    parser.usage = None
+    assert flags(manual) - {"--help"} == flags(parser.format_usage())

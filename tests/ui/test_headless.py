@@ -1,0 +1,184 @@
+"""Whole runs of the command line, on tiny images."""
+
+import csv
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from core import Renderer
+from core.formats.images import read_linear_image
+
+ENDLESS = 2**24  # Samples.
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+
+
+@pytest.fixture
+def linear(render):
+    """Renders, and returns the scene-linear image."""
+
+    def run(*arguments):
+        assert render(*arguments, "--out", "image.exr").status == 0
+        return read_linear_image(Path("image.exr"))
+
+    return run
+
+
+@pytest.fixture
+def no_display(monkeypatch, tmp_path):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+
+
+def samples_saved(outcome):
+    return int(re.fullmatch(r"Saved .* \(([\d,]+) samples?\)\n", outcome.out)[1].replace(",", ""))
+
+
+def test_the_result_goes_to_standard_output_and_progress_to_standard_error(render, box):
+    outcome = render(box)
+    [image] = Path("renders").iterdir()
+    assert re.fullmatch(r"box\.[\d_-]+\.2spp\.png", image.name)
+    assert (outcome.status, outcome.out) == (0, f"Saved {image} (2 samples)\n")
+    assert re.search(r"2/2 samples.* left", outcome.err)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.png", "PNG"), ("new/folder/[red]100% ##é.JPG", "JPEG")])
+def test_out_writes_the_format_of_its_suffix(render, box, name, kind):
+    outcome = render(box, "--out", name)
+    assert str(Path(name)) in outcome.out
+    with Image.open(name) as image:
+        assert (image.format, image.size) == (kind, (16, 12))
+    assert [path for path in Path().rglob("*") if path.is_file()] == [Path(name)]
+
+
+def test_out_replaces_an_earlier_file(render, box):
+    Path("a.png").write_text("old")
+    render(box, "--out", "a.png")
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_linear_images_ignore_exposure_and_the_view_transform(linear, render, box):
+    plain = linear(box)
+    render(box, "--exposure", 8, "--tonemap", "aces", "--out", "image.hdr")
+    error = np.abs(read_linear_image(Path("image.hdr")) - plain)
+    assert np.all(error <= plain.max(axis=2, keepdims=True) / 64)  # The three channels share an exponent.
+
+
+def test_a_png_is_the_exposed_light_in_srgb(render, edited_box):
+    scene = edited_box(lambda d: d.update(Objects=[], Environment={"RGB": [0.1, 0.1, 0.1]}))
+    render(scene, "--env-strength", 2.5, "--exposure", 2, "--tonemap", "none", "--out", "grey.png")
+    expected = 255 * (1.055 * 0.5 ** (1 / 2.4) - 0.055)
+    assert np.asarray(Image.open("grey.png").convert("RGB")) == pytest.approx(expected, abs=1)
+
+
+def test_a_seed_repeats_its_noise(linear, box):
+    first = linear(box, "--seed", 1)
+    assert np.allclose(linear(box, "--seed", 1), first, rtol=1e-4)
+    assert not np.allclose(linear(box, "--seed", 2), first, rtol=1e-2)
+
+
+def test_stats(render, box, arch):
+    render(box, "--stats", "reports/stats.json")
+    stats = json.loads(Path("reports/stats.json").read_text())
+    assert (stats["arch"], stats["spp"], stats["triangles"]) == (arch, 2, 7 * 12)
+    assert stats["rays"] >= 16 * 12 * 2
+    assert stats["device"]
+    for key in ("ms_per_sample", "bvh_build_ms", "sah_cost", "load_s", "compile_s", "device_memory_mb"):
+        assert stats[key] >= 0
+
+
+def test_timing_shows_paths_dying_bounce_by_bounce(render, box):
+    render(box, "--depth", 4, "--timing", "timing.csv")
+    with Path("timing.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert list(rows[0]) == ["stage", "bounce", "paths", "ms"]
+    assert all(float(row["ms"]) >= 0 for row in rows)
+    paths = [float(row["paths"]) for row in rows if row["stage"] == "extend"]
+    assert len(paths) == 4
+    assert paths == sorted(paths, reverse=True)
+
+
+def test_time_stops_early_on_a_whole_sample(render, box):
+    outcome = render(box, "--spp", ENDLESS, "--time", 1e-6, "--wave-size", 50, "--out", "a.png")
+    assert (outcome.status, samples_saved(outcome)) == (0, 1)
+
+
+def test_ctrl_c_saves_what_has_accumulated(render, box, monkeypatch):
+    step = Renderer.step
+
+    def interrupt_the_third_sample(renderer):
+        if renderer.samples == 2:
+            signal.raise_signal(signal.SIGINT)
+        step(renderer, 1)
+
+    monkeypatch.setattr(Renderer, "step", interrupt_the_third_sample)
+    outcome = render(box, "--spp", ENDLESS, "--out", "a.exr", "--stats", "stats.json")
+    assert (outcome.status, samples_saved(outcome)) == (0, 3)
+    assert "Interrupted" in outcome.err
+    assert read_linear_image(Path("a.exr")).mean() > 0
+    assert json.loads(Path("stats.json").read_text())["spp"] == 3
+
+
+def test_a_failure_to_save_is_status_1_and_names_the_file(render, box, monkeypatch):
+    def full_disk(renderer, path):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Renderer, "save", full_disk)
+    outcome = render(box, "--out", "a.png")
+    assert (outcome.status, outcome.out) == (1, "")
+    assert outcome.err.endswith("error: cannot write a.png: No space left on device\n")
+
+
+def test_cuda_never_falls_back(box):
+    command = [sys.executable, Path(__file__).parents[2] / "app.py", box, "--headless", "--arch", "cuda"]
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "-1"}
+    result = subprocess.run(command, capture_output=True, text=True, env=environment)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert re.search(r"^error: .*cuda", result.stderr, re.MULTILINE | re.IGNORECASE)
+    assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [lambda d: d["Camera"].update(UP=[0, 0, -1]), lambda d: d["Materials"]["white"].update(RGB=[5, 5, 5])],
+    ids=["up along the view", "albedo above 1"],
+)
+def test_a_doubtful_scene_gets_a_warning_and_a_sane_image(render, edited_box, edit):
+    outcome = render(edited_box(edit), "--spp", 16, "--out", "a.exr")
+    assert outcome.status == 0
+    assert outcome.err.startswith("warning: ")
+    assert 0.02 < read_linear_image(Path("a.exr")).mean() < 2
+
+
+@pytest.mark.parametrize("flags", [[], ["--env", "sky", "--env-strength", 0]])
+def test_a_scene_without_light_is_black_and_says_why(render, edited_box, flags):
+    scene = edited_box(lambda d: d.update(Objects=[o for o in d["Objects"] if o["MATERIAL"] != "lamp"]))
+    outcome = render(scene, *flags, "--out", "a.exr")
+    assert outcome.status == 0
+    assert "black" in outcome.err
+    assert not read_linear_image(Path("a.exr")).any()
+
+
+@linux_only
+def test_without_a_display_it_says_so_and_renders_headless(wavelight, box, no_display):
+    outcome = wavelight(box, "--res", "16x12", "--spp", 3)
+    assert (outcome.status, samples_saved(outcome)) == (0, 3)
+    assert "No usable display" in outcome.err
+
+
+@linux_only
+def test_without_a_display_or_a_limit_it_stops_by_itself(wavelight, edited_box, no_display, monkeypatch):
+    monkeypatch.setattr("ui.cli.SECONDS_WITHOUT_DISPLAY", 1e-6)
+    scene = edited_box(lambda d: d["Camera"].update(RES=[16, 12], ITERATIONS=ENDLESS))
+    outcome = wavelight(scene, "--wave-size", 1000)
+    assert outcome.status == 0
+    assert 1 <= samples_saved(outcome) < ENDLESS

@@ -1,0 +1,18 @@
+import pytest
+
+from ui.viewport.sizing import starting_size
+
+
+@pytest.mark.parametrize(
+    ("resolution", "screen", "expected"),
+    [
+        ((1280, 720), (1920, 1080), (1280, 720)),
+        ((800, 800), (1920, 1080), (800, 800)),
+        ((128, 64), (1920, 1080), (1440, 720)),
+        ((4000, 2000), (1920, 1080), (1920, 960)),
+        ((128, 128), (1024, 640), (600, 600)),
+        ((16384, 1), (1920, 1080), (1920, 1)),
+    ],
+)
+def test_the_window_keeps_the_aspect_and_is_720_high_where_that_fits(resolution, screen, expected):
+    assert starting_size(resolution, screen) == expected

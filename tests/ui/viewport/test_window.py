@@ -1,0 +1,183 @@
+"""The real window, driven with xdotool.
+
+It runs under an Xvfb of its own, unless WAVELIGHT_TEST_DISPLAY names a display. CUDA-GL interop needs one
+that the NVIDIA card drives.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageGrab
+
+from core import Renderer, load_scene
+from ui.fly_camera import Controls, FlyCamera
+
+APP = Path(__file__).parents[3] / "app.py"
+GIVEN_DISPLAY = os.environ.get("WAVELIGHT_TEST_DISPLAY")
+PATIENCE, PATIENCE_TO_COMPILE = 120, 600  # Seconds, for a busy machine.
+SIZE, SPP, DEPTH = (400, 300), 2, 6
+BESIDE_THE_PANEL = np.s_[:100, 290:]  # And above the notices, once a few have expired.
+
+
+@pytest.fixture
+def display():
+    for program in ["xdotool"] if GIVEN_DISPLAY else ["xdotool", "Xvfb"]:
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    if GIVEN_DISPLAY:
+        yield GIVEN_DISPLAY
+        return
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"  # It prints its number when it is ready.
+        server.terminate()
+
+
+class App:
+    """Wavelight in a process of its own, seen from outside."""
+
+    def __init__(self, display, *arguments):
+        self.display = display
+        self.environment = os.environ | {"DISPLAY": display, "XDG_SESSION_TYPE": "x11"}
+        self.environment.pop("WAYLAND_DISPLAY", None)
+        self.window = None
+        self.saves = 0
+        with Path("out.txt").open("w") as out, Path("err.txt").open("w") as err:
+            command = [sys.executable, APP, *map(str, arguments)]
+            self.process = subprocess.Popen(command, stdout=out, stderr=err, env=self.environment)
+
+    @property
+    def log(self):
+        return Path("err.txt").read_text()
+
+    @property
+    def saved(self):
+        """The file and the sample count of each image so far."""
+        lines = re.findall(r"Saved (.*) \((\d+) samples?\)\n", Path("out.txt").read_text())
+        return [(Path(name), int(samples)) for name, samples in lines]
+
+    def until(self, condition, patience=PATIENCE):
+        deadline = time.monotonic() + patience
+        while not (result := condition()):
+            assert self.process.poll() is None, f"it has quit:\n{self.log}"
+            assert time.monotonic() < deadline, f"it never happened:\n{self.log}"
+            time.sleep(0.1)
+        return result
+
+    def xdotool(self, commands, check=True):
+        command = ["xdotool", *commands.split()]
+        return subprocess.run(
+            command, env=self.environment, capture_output=True, text=True, check=check
+        ).stdout
+
+    def focus(self):
+        search = f"search --all --onlyvisible --pid {self.process.pid} --name Wavelight"
+        self.window = self.until(lambda: self.xdotool(search, check=False)).strip()
+        self.xdotool(f"windowfocus --sync {self.window}")
+
+    def geometry(self):
+        values = dict(
+            line.split("=") for line in self.xdotool(f"getwindowgeometry --shell {self.window}").split()
+        )
+        return [int(values[key]) for key in ("X", "Y", "WIDTH", "HEIGHT")]
+
+    def screen(self):
+        x, y, width, height = self.geometry()
+        return pixels(ImageGrab.grab((x, y, x + width, y + height), xdisplay=self.display))
+
+    def save(self):
+        """Press Ctrl+S, and return the image and its sample count."""
+        self.xdotool("key ctrl+s")
+        self.saves += 1
+        self.until(lambda: len(self.saved) == self.saves)
+        path, samples = self.saved[-1]
+        return pixels(Image.open(path)), samples
+
+    def finished_image(self):
+        """Save until the image has all its samples. Input is taken in order, so it shows all done before."""
+        self.until(lambda: self.save()[1] == SPP)
+        return pixels(Image.open(self.saved[-1][0]))
+
+
+@pytest.fixture
+def app(display, box, arch):
+    flags = ["--arch", arch, "--spp", SPP, "--depth", DEPTH, "--out", "shot.png", "--stats", "stats.json"]
+    app = App(display, box, *flags)
+    yield app
+    app.process.kill()
+    app.process.wait()
+
+
+def pixels(image):
+    return np.asarray(image.convert("RGB"), int)
+
+
+def same(a, b):
+    return a.shape == b.shape and np.mean(np.abs(a - b) > 1) < 0.002
+
+
+def test_fly_flip_each_switch_and_save(app, box, arch):
+    app.until(lambda: "Rendering box" in app.log, PATIENCE_TO_COMPILE)
+    app.focus()
+    assert app.xdotool(f"getwindowname {app.window}") == "box - Wavelight\n"
+    assert app.geometry()[2:] == [720, 720]
+    app.xdotool(f"windowsize --sync {app.window} {SIZE[0]} {SIZE[1]}")
+    image = app.finished_image()
+
+    # What the window saves is compared with the same render made here.
+    scene = load_scene(box)
+    reference = Renderer(scene, replace(scene.settings, resolution=SIZE, spp=SPP, depth=DEPTH), arch=arch)
+
+    def expected(camera=scene.camera, **changes):
+        reference.update(scene=replace(scene, camera=camera), settings=replace(reference.settings, **changes))
+        reference.render()
+        return reference.display_image()[..., :3]
+
+    assert same(image, expected())
+    app.until(lambda: same(app.screen()[BESIDE_THE_PANEL], image[BESIDE_THE_PANEL]))
+
+    # Look to the right, fly ahead, and return.
+    app.xdotool(f"mousemove --window {app.window} 320 50 mousedown 3 mousemove_relative 40 10 mouseup 3")
+    turned = app.finished_image()
+    assert same(
+        turned, expected(FlyCamera(scene.camera, 1).move(scene.camera, Controls(right=True, drag=(40, 10))))
+    )
+    app.xdotool("key f")
+    app.until(lambda: same(app.screen()[BESIDE_THE_PANEL], image[BESIDE_THE_PANEL]))
+    app.xdotool("mousedown 3 keydown w")
+    app.until(lambda: not same(app.screen()[BESIDE_THE_PANEL], image[BESIDE_THE_PANEL]))
+    app.xdotool("keyup w mouseup 3")
+    assert not same(app.finished_image(), image)
+    app.xdotool("key f")
+    assert same(app.finished_image(), image)
+
+    # Sorting and compaction keep the image and its samples.
+    for key in "34":
+        app.xdotool(f"key {key}")
+        unchanged, samples = app.save()
+        assert samples == SPP
+        assert same(unchanged, image)
+
+    # The other switches start a different image.
+    for key, name in {"2": "roulette", "5": "antialias", "1": "nee"}.items():
+        app.xdotool(f"key {key}")
+        before, image = image, app.finished_image()
+        assert not same(image, before), name
+        assert same(image, expected(**{name: False})), name
+
+    app.xdotool("key Escape")
+    assert app.process.wait(PATIENCE) == 0, app.log
+    assert same(pixels(Image.open(app.saved[-1][0])), image)
+    assert len(list(Path().glob("shot*.png"))) == app.saves + 1
+    assert json.loads(Path("stats.json").read_text())["spp"] == SPP
+    if arch == "cuda" and GIVEN_DISPLAY:
+        assert "by CUDA-GL interop" in app.log

@@ -23,3 +23,11 @@ def test_data():
         if not Path(folder, part).is_dir():
             pytest.fail(f"WAVELIGHT_TEST_DATA is {folder}, which has no {part}/")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def device(arch):
+    """The started device, for tests that launch kernels of their own."""
+    from core.device import backend
+
+    return backend.start(arch)

@@ -1,0 +1,16 @@
+"""The device: starting it, its memory, and the small language that kernels are written in.
+
+This package alone touches Taichi's private API and knows how CUDA differs from the CPU.
+"""
+
+import os
+
+# Taichi reads these as it is imported. Without the first, starting it contacts a server.
+os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
+os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "0"
+
+from core.device.array import Array, Columns
+from core.device.compiler import Static, func, kernel
+from core.device.record import Record
+
+__all__ = ["Array", "Columns", "Record", "Static", "func", "kernel"]

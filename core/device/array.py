@@ -1,0 +1,186 @@
+"""Arrays in device memory."""
+
+import weakref
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.device import intrinsics, layout
+from core.device.backend import driver
+from core.device.language import u32, u64
+from core.device.record import Record
+
+T = TypeVar("T")
+
+WIDEST_ACCESS = 16  # Bytes.
+
+_allocated_bytes = 0
+
+
+def allocated_bytes() -> int:
+    """The size of all arrays that are alive in this process."""
+    return _allocated_bytes
+
+
+class _Allocation:
+    """Device memory that is freed with the last array that refers to it."""
+
+    def __init__(self, size: int) -> None:
+        global _allocated_bytes
+        self.address = driver().allocate(max(size, 1))
+        _allocated_bytes += size
+        weakref.finalize(self, _free, self.address, size).atexit = False
+
+
+def _free(address: int, size: int) -> None:
+    global _allocated_bytes
+    driver().free(address)
+    _allocated_bytes -= size
+
+
+class _Storage(Record, Generic[T]):
+    """Elements that device code reads and writes by index. Nothing checks the index."""
+
+    address: u64
+
+    if TYPE_CHECKING:
+        element: ClassVar[Any]
+        element_size: ClassVar[int]
+    else:
+
+        @classmethod
+        @cache
+        def __class_getitem__(cls, element: Any) -> type:
+            """A real subclass for each element type, since kernels need to know it."""
+            name = f"{cls.__name__}[{getattr(element, '__name__', element)}]"
+            return type(name, (cls,), {"element": element, "element_size": layout.dtype_of(element).itemsize})
+
+    def __getitem__(self, index: int) -> T:
+        """Load an element in as few accesses as its size allows. Those that go unused cost nothing."""
+        pieces = self._pieces(layout.variable(u32, index))
+        words = (word for address, count in pieces for word in intrinsics.load(address, count))
+        value: T = layout.from_words(self.element, words)
+        # Taichi turns `array[index] = x` into `array[index]._assign(x)`.
+        vars(value)["_assign"] = partial(self.__setitem__, index)
+        return value
+
+    def __setitem__(self, index: int, value: T) -> None:
+        words = iter(layout.to_words(self.element, value))
+        for address, count in self._pieces(layout.variable(u32, index)):
+            intrinsics.store(address, [next(words) for _ in range(count)])
+
+    def _pieces(self, index: int) -> list[tuple[u64, int]]:
+        """The address and the number of words of each access to an element."""
+        raise NotImplementedError
+
+    def _owning(self, allocation: _Allocation, length: int) -> Self:
+        vars(self).update(_allocation=allocation, _length=length)
+        return self
+
+    def __len__(self) -> int:
+        """On the host only."""
+        return int(vars(self)["_length"])
+
+
+class Array(_Storage[T]):
+    """Elements one after another. A record whose size is a multiple of 16 bytes moves 128 bits at a time."""
+
+    # On the host.
+
+    @classmethod
+    def empty(cls, length: int) -> Self:
+        allocation = _Allocation(length * cls.element_size)
+        return cls(allocation.address)._owning(allocation, length)
+
+    @classmethod
+    def zeros(cls, length: int) -> Self:
+        array = cls.empty(length)
+        array.fill_bytes(0)
+        return array
+
+    @classmethod
+    def of(cls, elements: NDArray[Any] | Sequence[T]) -> Self:
+        """Upload a numpy array, or a list of elements."""
+        dtype = layout.dtype_of(cls.element)
+        if isinstance(elements, np.ndarray):
+            data = np.ascontiguousarray(elements, dtype.base)
+        else:
+            data = np.frombuffer(b"".join(layout.pack(cls.element, e) for e in elements), np.uint8)
+        array = cls.empty(data.nbytes // dtype.itemsize)
+        driver().upload(array.address, data)
+        if not isinstance(elements, np.ndarray):
+            vars(array)["_elements"] = elements  # They may hold arrays, which must live as long as this one.
+        return array
+
+    def fill_bytes(self, byte: int) -> None:
+        driver().fill(self.address, len(self) * self.element_size, byte)
+
+    def to_numpy(self) -> NDArray[Any]:
+        """Download the elements, once all launched kernels have finished."""
+        result = np.empty(len(self), layout.dtype_of(self.element))
+        driver().download(self.address, result)
+        return result
+
+    def part(self, start: int, length: int) -> Self:
+        """Some of the elements, as an array that shares their memory."""
+        if not 0 <= start <= start + length <= len(self):
+            raise IndexError(f"{length} elements from {start} do not fit in an array of {len(self)}")
+        return type(self)(self.address + start * self.element_size)._owning(vars(self)["_allocation"], length)
+
+    # On the device.
+
+    def atomic_add(self, index: int, amount: int) -> int:
+        """Add to an integer element, and return what it held before."""
+        return intrinsics.atomic_add(self._address_of(index), amount)
+
+    def atomic_min(self, index: int, value: int) -> None:
+        intrinsics.atomic_min(self._address_of(index), value)
+
+    def atomic_exchange(self, index: int, value: T) -> T:
+        """Replace an element of two words, and return what it held before."""
+        new = layout.from_words(u64, iter(layout.to_words(self.element, value)))
+        old = intrinsics.atomic_exchange(self._address_of(index), new)
+        previous: T = layout.from_words(self.element, iter(layout.to_words(u64, old)))
+        return previous
+
+    def _address_of(self, index: int) -> u64:
+        return self.address + _offset(index, self.element_size)
+
+    def _pieces(self, index: int) -> list[tuple[u64, int]]:
+        size = self.element_size
+        width = min(size & -size, WIDEST_ACCESS)
+        start = layout.variable(u64, self._address_of(index))
+        return [(start + offset, width // layout.WORD) for offset in range(0, size, width)]
+
+
+class Columns(_Storage[T]):
+    """A structure of arrays: each 16 bytes of the record form a column of their own.
+
+    Neighbouring threads then touch neighbouring memory, and a kernel pays only for the columns that it uses.
+    """
+
+    capacity: int
+
+    @classmethod
+    def empty(cls, capacity: int) -> Self:
+        if cls.element_size % WIDEST_ACCESS:
+            raise TypeError(
+                f"{cls.__name__} needs a record whose size is a multiple of {WIDEST_ACCESS} bytes"
+            )
+        allocation = _Allocation(capacity * cls.element_size)
+        return cls(allocation.address, capacity)._owning(allocation, capacity)
+
+    def _pieces(self, index: int) -> list[tuple[u64, int]]:
+        start = layout.variable(u64, self.address + _offset(index, WIDEST_ACCESS))
+        return [
+            (start + _offset(self.capacity, column), WIDEST_ACCESS // layout.WORD)
+            for column in range(0, self.element_size, WIDEST_ACCESS)
+        ]
+
+
+def _offset(count: int, size: int) -> u64:
+    offset: u64 = layout.convert(u64, layout.convert(u32, count)) * size
+    return offset

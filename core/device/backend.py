@@ -1,0 +1,86 @@
+"""Choosing and starting the device. A process has one, which all its renderers share."""
+
+import hashlib
+import io
+import logging
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import taichi as ti
+from taichi.lang import impl
+
+from core.device.bitcode import bitcode_path
+from core.device.cpu import CpuDriver
+from core.device.driver import Driver
+from core.errors import DeviceError, SceneError
+
+log = logging.getLogger(__name__)
+
+ARCHS = ("auto", "cuda", "cpu")
+
+_driver: Driver | None = None
+
+
+def start(arch: str = "auto") -> Driver:
+    """Start the device unless it runs already. `auto` takes CUDA, or else the CPU with a notice."""
+    global _driver
+    if arch not in ARCHS:
+        raise SceneError(f"arch must be one of {', '.join(ARCHS)}, not {arch!r}")
+    if _driver is None:
+        chosen = _choose(arch)
+        _start_taichi(chosen.arch)
+        _driver = chosen
+    if arch not in ("auto", _driver.arch):
+        raise DeviceError(f"this process already renders on {_driver.arch}, so it cannot use {arch}")
+    return _driver
+
+
+def driver() -> Driver:
+    """The device that `start` started."""
+    if _driver is None:
+        raise DeviceError("no device has been started")
+    return _driver
+
+
+def _choose(arch: str) -> Driver:
+    if arch != "cpu":
+        try:
+            return _open_cuda()
+        except DeviceError as error:
+            if arch == "cuda":
+                raise DeviceError(f"cannot render on CUDA ({error}); --arch cpu works anywhere") from error
+            log.info("Rendering on the CPU, which is far slower than a CUDA card (%s).", error)
+    return CpuDriver()
+
+
+def _open_cuda() -> Driver:
+    try:
+        from core.device.cuda import CudaDriver
+
+        return CudaDriver()
+    except DeviceError:
+        raise
+    except ImportError as error:
+        raise DeviceError("cuda-bindings is not installed") from error
+    except RuntimeError as error:
+        raise DeviceError("no NVIDIA driver was found") from error
+
+
+def _start_taichi(arch: str) -> None:
+    # The kernel cache knows the bitcode by its name alone, so each content gets a cache of its own.
+    digest = hashlib.sha256(bitcode_path(arch).read_bytes()).hexdigest()[:12]
+    cache = Path(impl.default_cfg().offline_cache_file_path).with_name(f"wavelight-{digest}")
+    with redirect_stdout(io.StringIO()):  # Taichi announces itself there.
+        ti.init(
+            arch=ti.cuda if arch == "cuda" else ti.cpu,
+            enable_fallback=False,
+            log_level=ti.ERROR,
+            offline_cache_file_path=str(cache),
+            # LLVM does the same work afterwards, in a fraction of the time.
+            advanced_optimization=False,
+            cfg_optimization=False,
+            # Rays differ in cost, so CPU threads take small blocks in turn, not one equal share each.
+            make_cpu_multithreading_loop=False,
+            cpu_block_dim_adaptive=False,
+            default_cpu_block_dim=256,
+        )

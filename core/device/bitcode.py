@@ -1,0 +1,42 @@
+"""The bitcode files, which are shipped so that users need no LLVM.
+
+After editing a `.ll` file, assemble them again with `python -P core/device/bitcode.py`.
+"""
+
+import sys
+from functools import cache
+from pathlib import Path
+
+FOLDER = Path(__file__).with_name("llvm")
+
+_X86 = "p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
+# LLVM prints a warning for each kernel unless the bitcode names the data layout of its target.
+DATA_LAYOUTS = {
+    "cuda": "e-i64:64-i128:128-v16:16-v32:32-n16:32:64",
+    "cpu-linux": f"e-m:e-{_X86}",
+    "cpu-win32": f"e-m:w-{_X86}",
+    "cpu-darwin": "e-m:o-i64:64-i128:128-n32:64-S128",
+}
+
+
+@cache
+def bitcode_path(arch: str) -> Path:
+    return FOLDER / ("cuda.bc" if arch == "cuda" else f"cpu-{sys.platform}.bc")
+
+
+def assemble(target: str) -> bytes:
+    """The bitcode for a key of `DATA_LAYOUTS`. Taichi reads that of LLVM 15 or older: llvmlite 0.43."""
+    from llvmlite import binding
+
+    arch = target.partition("-")[0]
+    text = "".join((FOLDER / f"{name}.ll").read_text("utf-8") for name in ("common", arch))
+    module = binding.parse_assembly(
+        f'target datalayout = "{DATA_LAYOUTS[target]}"\n{text}', binding.create_context()
+    )
+    module.verify()
+    return bytes(module.as_bitcode())
+
+
+if __name__ == "__main__":
+    for name in DATA_LAYOUTS:
+        (FOLDER / f"{name}.bc").write_bytes(assemble(name))

@@ -1,0 +1,89 @@
+"""An NVIDIA card as a device. Taichi uses the same primary context and the same default stream."""
+
+from typing import Any
+
+from cuda.bindings import driver as cu
+from numpy.typing import NDArray
+
+from core.errors import DeviceError
+
+DEFAULT_STREAM = 0
+GL_TEXTURE_2D = 0x0DE1
+
+
+def checked(result: tuple[Any, ...]) -> Any:
+    """The value that a driver call returned, if any. Raises `DeviceError` if it failed."""
+    status, *values = result
+    if status != cu.CUresult.CUDA_SUCCESS:
+        raise DeviceError(f"CUDA: {cu.cuGetErrorString(status)[1].decode()}")
+    return values[0] if len(values) == 1 else values
+
+
+class CudaDriver:
+    arch = "cuda"
+    warp_size = 32
+
+    def __init__(self) -> None:
+        checked(cu.cuInit(0))
+        device = checked(cu.cuDeviceGet(0))
+        checked(cu.cuCtxSetCurrent(checked(cu.cuDevicePrimaryCtxRetain(device))))
+        self.name: str = checked(cu.cuDeviceGetName(256, device)).partition(b"\0")[0].decode()
+
+    def allocate(self, size: int) -> int:
+        result = cu.cuMemAlloc(size)
+        if result[0] == cu.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
+            raise DeviceError(
+                f"{self.name} has no room for another {size / 2**20:,.0f} MB: try a lower --wave-size or --res"
+            )
+        return int(checked(result))
+
+    def free(self, address: int) -> None:
+        cu.cuMemFree(address)  # A failure is an earlier kernel's, which the next checked call reports.
+
+    def fill(self, address: int, size: int, byte: int) -> None:
+        checked(cu.cuMemsetD8Async(address, byte, size, DEFAULT_STREAM))
+
+    def upload(self, address: int, source: NDArray[Any]) -> None:
+        checked(cu.cuMemcpyHtoD(address, source.ctypes.data, source.nbytes))
+
+    def download(self, address: int, target: NDArray[Any]) -> None:
+        checked(cu.cuMemcpyDtoH(target.ctypes.data, address, target.nbytes))
+
+    def synchronize(self) -> None:
+        checked(cu.cuCtxSynchronize())
+
+    def mark(self) -> Any:
+        event = checked(cu.cuEventCreate(0))
+        checked(cu.cuEventRecord(event, DEFAULT_STREAM))
+        return event
+
+    def milliseconds(self, start: Any, end: Any) -> float:
+        checked(cu.cuEventSynchronize(end))
+        elapsed = float(checked(cu.cuEventElapsedTime(start, end)))
+        for event in (start, end):
+            checked(cu.cuEventDestroy(event))
+        return elapsed
+
+
+class RegisteredTexture:
+    """An OpenGL texture that CUDA may write to."""
+
+    def __init__(self, texture_id: int) -> None:
+        overwrite = cu.CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD
+        self._resource = checked(cu.cuGraphicsGLRegisterImage(texture_id, GL_TEXTURE_2D, overwrite))
+
+    def copy_from(self, address: int, row_size: int, rows: int) -> None:
+        checked(cu.cuGraphicsMapResources(1, self._resource, DEFAULT_STREAM))
+        try:
+            copy = cu.CUDA_MEMCPY2D()
+            copy.srcMemoryType, copy.srcDevice = cu.CUmemorytype.CU_MEMORYTYPE_DEVICE, address
+            copy.dstMemoryType = cu.CUmemorytype.CU_MEMORYTYPE_ARRAY
+            copy.dstArray = checked(cu.cuGraphicsSubResourceGetMappedArray(self._resource, 0, 0))
+            copy.srcPitch = copy.WidthInBytes = row_size
+            copy.Height = rows
+            checked(cu.cuMemcpy2D(copy))
+        finally:
+            checked(cu.cuGraphicsUnmapResources(1, self._resource, DEFAULT_STREAM))
+
+    def unregister(self) -> None:
+        checked(cu.cuGraphicsUnregisterResource(self._resource))

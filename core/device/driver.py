@@ -1,0 +1,33 @@
+"""What a device must offer beside running kernels: memory by address, and a clock."""
+
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+
+class Driver(Protocol):
+    """Calls take effect in order, among themselves and with kernel launches."""
+
+    arch: str  # "cuda" or "cpu".
+    name: str
+    warp_size: int
+
+    def allocate(self, size: int) -> int:
+        """The address of `size` uninitialised bytes, aligned to a cache line."""
+
+    def free(self, address: int) -> None: ...
+
+    def fill(self, address: int, size: int, byte: int) -> None: ...
+
+    def upload(self, address: int, source: NDArray[Any]) -> None: ...
+
+    def download(self, address: int, target: NDArray[Any]) -> None: ...
+
+    def synchronize(self) -> None:
+        """Wait for everything that was launched."""
+
+    def mark(self) -> Any:
+        """The moment at which the device gets this far. Does not wait for it."""
+
+    def milliseconds(self, start: Any, end: Any) -> float:
+        """The time between two marks, which this uses up. Waits for `end`."""

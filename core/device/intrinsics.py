@@ -1,0 +1,105 @@
+"""What Taichi cannot express, as functions in LLVM bitcode that it links into each kernel and inlines.
+
+Taichi splits every vector access into scalars, and traversal is bound by the number of loads. It also
+zeroes local arrays, and reorders floating-point arithmetic at will. These functions do none of that.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from taichi._lib import core as taichi_core
+from taichi.lang import impl
+from taichi.lang.expr import make_expr_group
+
+from core.device import backend
+from core.device.bitcode import bitcode_path
+from core.device.language import u32, u64
+from core.device.layout import variable
+
+STACK_CAPACITY = 192  # As in common.ll.
+
+
+def load(address: u64, words: int) -> list[u32]:
+    """Read one, two or four words in one access, which must be aligned to its size."""
+    return _call(f"load{words}", [(u64, address)], [u32] * words)
+
+
+def store(address: u64, words: Sequence[u32]) -> None:
+    _call(f"store{len(words)}", [(u64, address), *((u32, word) for word in words)])
+
+
+def atomic_add(address: u64, amount: int) -> int:
+    return _integer("atomic_add", int, (u64, address), (int, amount))
+
+
+def atomic_min(address: u64, value: int) -> None:
+    _call("atomic_min", [(u64, address), (int, value)])
+
+
+def atomic_exchange(address: u64, value: u64) -> u64:
+    return _integer("atomic_exchange", u64, (u64, address), (u64, value))
+
+
+def memory_fence() -> None:
+    """Make all threads see this one's earlier accesses before its later ones."""
+    _call("memory_fence", [])
+
+
+def new_stack() -> u64:
+    """The address of `STACK_CAPACITY` uninitialised integers that belong to this thread."""
+    return _integer("new_stack", u64)
+
+
+def stack_write(stack: u64, index: int, value: int) -> None:
+    _call("stack_write", [(u64, stack), (int, index), (int, value)])
+
+
+def stack_read(stack: u64, index: int) -> int:
+    return _integer("stack_read", int, (u64, stack), (int, index))
+
+
+def fma(a: float, b: float, c: float) -> float:
+    """a·b + c, rounded once, and the same wherever it is called."""
+    result: float = _call("fused_multiply_add", [(float, a), (float, b), (float, c)], [float])[0]
+    return result
+
+
+def lane() -> int:
+    """This thread's place in its warp."""
+    return _integer("lane", int)
+
+
+def active_lanes() -> u32:
+    """A bit for each thread of the warp that is at this very call."""
+    return _integer("active_lanes", u32)
+
+
+def ballot(vote: bool) -> u32:
+    """A bit for each thread of the warp that votes true. The whole warp must call it."""
+    return _integer("ballot", u32, (int, vote))
+
+
+def shuffle(lanes: u32, value: int, source: int) -> int:
+    """The `value` of the thread at lane `source`. All of `lanes` must call it."""
+    return _integer("shuffle", int, (u32, lanes), (int, value), (int, source))
+
+
+def _integer(name: str, result: Any, *inputs: tuple[Any, Any]) -> int:
+    value: int = _call(name, inputs, [result])[0]
+    return value
+
+
+def _call(name: str, inputs: Sequence[tuple[Any, Any]], outputs: Sequence[Any] = ()) -> list[Any]:
+    """Call a function of the bitcode, which takes a pointer to a variable for each input and output."""
+    arguments = [variable(kind, value) for kind, value in inputs]
+    results = [variable(kind, 0) for kind in outputs]
+    impl.get_runtime().compiling_callable.ast_builder().insert_external_func_call(
+        0,
+        "",
+        str(bitcode_path(backend.driver().arch)),
+        f"wavelight_{name}",
+        make_expr_group(arguments + results),
+        make_expr_group([]),
+        taichi_core.DebugInfo(""),
+    )
+    return results

@@ -1,0 +1,35 @@
+"""The types and operations of Taichi that device code uses. `language.pyi` describes them to mypy.
+
+In device code, `float` and `int` have 32 bits.
+"""
+
+from taichi import acos, atan2, bit_cast, cast, cos, exp, floor, log, select, sin, sqrt, static, u32, u64
+from taichi import max as maximum
+from taichi import min as minimum
+from taichi.math import ivec4, popcnt, uvec3, uvec4, vec2, vec3, vec4
+
+__all__ = [
+    "acos",
+    "atan2",
+    "bit_cast",
+    "cast",
+    "cos",
+    "exp",
+    "floor",
+    "ivec4",
+    "log",
+    "maximum",
+    "minimum",
+    "popcnt",
+    "select",
+    "sin",
+    "sqrt",
+    "static",
+    "u32",
+    "u64",
+    "uvec3",
+    "uvec4",
+    "vec2",
+    "vec3",
+    "vec4",
+]

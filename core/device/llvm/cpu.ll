@@ -1,0 +1,44 @@
+; The intrinsics of the CPU, where a warp is a single thread. See common.ll.
+
+define void @wavelight_load4(<4 x i32>** %address, i32* %out0, i32* %out1, i32* %out2, i32* %out3) alwaysinline {
+  %source = load <4 x i32>*, <4 x i32>** %address
+  %words = load <4 x i32>, <4 x i32>* %source, align 16
+  %x = extractelement <4 x i32> %words, i32 0
+  %y = extractelement <4 x i32> %words, i32 1
+  %z = extractelement <4 x i32> %words, i32 2
+  %w = extractelement <4 x i32> %words, i32 3
+  store i32 %x, i32* %out0
+  store i32 %y, i32* %out1
+  store i32 %z, i32* %out2
+  store i32 %w, i32* %out3
+  ret void
+}
+
+define void @wavelight_memory_fence() alwaysinline {
+  fence seq_cst
+  ret void
+}
+
+define void @wavelight_lane(i32* %out) alwaysinline {
+  store i32 0, i32* %out
+  ret void
+}
+
+define void @wavelight_active_lanes(i32* %out) alwaysinline {
+  store i32 1, i32* %out
+  ret void
+}
+
+define void @wavelight_ballot(i32* %in, i32* %out) alwaysinline {
+  %word = load i32, i32* %in
+  %vote = icmp ne i32 %word, 0
+  %votes = zext i1 %vote to i32
+  store i32 %votes, i32* %out
+  ret void
+}
+
+define void @wavelight_shuffle(i32* %lanes, i32* %in, i32* %source, i32* %out) alwaysinline {
+  %mine = load i32, i32* %in
+  store i32 %mine, i32* %out
+  ret void
+}

@@ -1,0 +1,53 @@
+; The intrinsics of CUDA. See common.ll.
+
+; In assembly, because LLVM splits a vector load in two when one of its words is unused.
+define void @wavelight_load4(i64* %address, i32* %out0, i32* %out1, i32* %out2, i32* %out3) alwaysinline {
+  %source = load i64, i64* %address
+  %words = call {i32, i32, i32, i32} asm "ld.global.v4.b32 {$0, $1, $2, $3}, [$4];", "=r,=r,=r,=r,l"(i64 %source) nounwind readonly willreturn
+  %x = extractvalue {i32, i32, i32, i32} %words, 0
+  store i32 %x, i32* %out0
+  %y = extractvalue {i32, i32, i32, i32} %words, 1
+  store i32 %y, i32* %out1
+  %z = extractvalue {i32, i32, i32, i32} %words, 2
+  store i32 %z, i32* %out2
+  %w = extractvalue {i32, i32, i32, i32} %words, 3
+  store i32 %w, i32* %out3
+  ret void
+}
+
+define void @wavelight_memory_fence() alwaysinline {
+  call void asm sideeffect "membar.gl;", "~{memory}"()
+  ret void
+}
+
+declare i32 @llvm.nvvm.read.ptx.sreg.laneid()
+define void @wavelight_lane(i32* %out) alwaysinline {
+  %lane = call i32 @llvm.nvvm.read.ptx.sreg.laneid()
+  store i32 %lane, i32* %out
+  ret void
+}
+
+define void @wavelight_active_lanes(i32* %out) alwaysinline convergent {
+  %lanes = call i32 asm sideeffect "activemask.b32 $0;", "=r"() convergent
+  store i32 %lanes, i32* %out
+  ret void
+}
+
+declare i32 @llvm.nvvm.vote.ballot.sync(i32, i1)
+define void @wavelight_ballot(i32* %in, i32* %out) alwaysinline convergent {
+  %word = load i32, i32* %in
+  %vote = icmp ne i32 %word, 0
+  %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %vote)
+  store i32 %votes, i32* %out
+  ret void
+}
+
+declare i32 @llvm.nvvm.shfl.sync.idx.i32(i32, i32, i32, i32)
+define void @wavelight_shuffle(i32* %lanes, i32* %in, i32* %source, i32* %out) alwaysinline convergent {
+  %mask = load i32, i32* %lanes
+  %mine = load i32, i32* %in
+  %lane = load i32, i32* %source
+  %theirs = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 %mask, i32 %mine, i32 %lane, i32 31)
+  store i32 %theirs, i32* %out
+  ret void
+}

@@ -1,0 +1,93 @@
+"""Arithmetic on the device."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.device.compiler import func
+from core.device.intrinsics import fma
+from core.device.language import bit_cast, maximum, minimum, sqrt, u32, vec3
+from core.device.record import Record
+
+HUGE = 1e30  # Stands for infinity, which kernels are compiled not to expect.
+TINY = 1e-36  # Keeps a divisor from zero.
+ROUNDING = 2.0**-24  # The largest relative error of one operation.
+BELOW_ONE = 1.0 - ROUNDING
+
+
+@func
+def dot(a: vec3, b: vec3) -> float:
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@func
+def cross(a: vec3, b: vec3) -> vec3:
+    return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+@func
+def length(v: vec3) -> float:
+    return sqrt(v.x * v.x + v.y * v.y + v.z * v.z)
+
+
+@func
+def normalize(v: vec3) -> vec3:
+    """The zero vector stays zero."""
+    return v * (1.0 / sqrt(maximum(v.x * v.x + v.y * v.y + v.z * v.z, TINY)))
+
+
+@func
+def largest(v: vec3) -> float:
+    return maximum(v.x, v.y, v.z)
+
+
+@func
+def clamp(x: float, low: float, high: float) -> float:
+    return minimum(maximum(x, low), high)
+
+
+@func
+def safe_sqrt(x: float) -> float:
+    """For a value that only rounding can make negative."""
+    return sqrt(maximum(x, 0.0))
+
+
+@func
+def is_finite(x: float) -> bool:
+    """By its bits, since the compiler assumes that a comparison never meets an infinity."""
+    exponent: u32 = 0x7F800000
+    return bool(bit_cast(x, u32) & exponent != exponent)
+
+
+@func
+def divide(a: u32, b: u32) -> tuple[int, int]:
+    """The quotient and remainder of non-negative numbers, which is cheaper than Python's signed division."""
+    quotient = a // b
+    return int(quotient), int(a - quotient * b)
+
+
+@func
+def difference_of_products(a: float, b: float, c: float, d: float) -> float:
+    """a·b - c·d to within two roundings, so that its sign is exact (Kahan's algorithm)."""
+    rounded = -c * d
+    return fma(a, b, rounded) - fma(c, d, rounded)
+
+
+class Matrix(Record):
+    """A 3×3 matrix, by rows."""
+
+    x: vec3
+    y: vec3
+    z: vec3
+
+    @staticmethod
+    def of(rows: ArrayLike) -> "Matrix":
+        """On the host."""
+        return Matrix(*(vec3(*row) for row in np.asarray(rows)))
+
+    @func
+    def times(self, v: vec3) -> vec3:
+        return vec3(dot(self.x, v), dot(self.y, v), dot(self.z, v))
+
+    @func
+    def transposed_times(self, v: vec3) -> vec3:
+        return self.x * v.x + self.y * v.y + self.z * v.z

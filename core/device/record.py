@@ -1,0 +1,76 @@
+"""Structs that the host and the device share."""
+
+import dataclasses
+import inspect
+from functools import cached_property
+from itertools import repeat
+from typing import Any, ClassVar, Self, dataclass_transform
+
+import numpy as np
+from numpy.typing import NDArray
+from taichi.lang import impl
+
+from core.device import layout
+from core.device.language import u32
+
+
+@dataclass_transform()
+class Record:
+    """A struct. A subclass lists its fields as annotations, which settles its layout for both sides.
+
+    On the host a record is frozen, and can be a kernel's argument or an element of an `Array`.
+    On the device it is a value, so assigning it copies it, but a function receives the caller's own
+    record and may change its fields.
+    """
+
+    fields: ClassVar[dict[str, Any]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if own_fields := inspect.get_annotations(cls):
+            cls.fields = cls.fields | own_fields
+            dataclasses.dataclass(frozen=True, eq=False)(cls)
+
+    def __post_init__(self) -> None:
+        if impl.inside_kernel():
+            vars(self).update(vars(self._copy()))
+
+    @classmethod
+    def table(cls, length: int) -> NDArray[Any]:
+        """That many zeroed records as a numpy array, to be filled by field name and uploaded."""
+        return np.zeros(length, layout.dtype_of(cls))
+
+    @classmethod
+    def zero(cls) -> Self:
+        """A record of zeros, on the device."""
+        record: Self = layout.from_words(cls, repeat(layout.convert(u32, 0)))
+        return record
+
+    @classmethod
+    def view(cls, values: dict[str, Any]) -> Self:
+        """A record of these very values, not of copies."""
+        record = cls.__new__(cls)
+        vars(record).update(values)
+        return record
+
+    def __bytes__(self) -> bytes:
+        return self._packed
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return b"".join(layout.pack(kind, getattr(self, name)) for name, kind in self.fields.items())
+
+    def _copy(self) -> Self:
+        return self.view({name: layout.variable(k, getattr(self, name)) for name, k in self.fields.items()})
+
+    def _assign(self, other: Self) -> None:
+        """Taichi calls this for `self = other`."""
+        for name in self.fields:
+            getattr(self, name)._assign(getattr(other, name))
+
+
+def _new_variable(value: Any, taichi_variable: Any = impl.expr_init) -> Any:
+    return value._copy() if isinstance(value, Record) else taichi_variable(value)
+
+
+# Taichi makes every new variable with this function, and offers no other way to teach it a type.
+impl.expr_init = _new_variable

@@ -1,0 +1,65 @@
+"""Cooperation among the threads of a warp. On the CPU a warp is one thread, and the same code holds."""
+
+from core.device.array import Array
+from core.device.backend import driver
+from core.device.compiler import func
+from core.device.intrinsics import active_lanes, ballot, lane, shuffle
+from core.device.language import bit_cast, minimum, popcnt, u32
+
+ALL_LANES = 0xFFFFFFFF
+
+
+def warp_size() -> int:
+    return driver().warp_size
+
+
+@func
+def append(counter: Array[int]) -> int:
+    """A fresh slot at the end of a queue whose length is `counter[0]`, by one atomic addition a warp."""
+    lanes = active_lanes()
+    return reserve(counter, 0, lanes, lanes)
+
+
+@func
+def reserve(counters: Array[int], index: int, peers: u32, lanes: u32) -> int:
+    """Give each of `peers` one slot of `counters[index]`, in lane order. All of `lanes` must call this."""
+    rank = int(popcnt(peers & ((u32(1) << u32(lane())) - 1)))
+    first = 0
+    if rank == 0 and peers != 0:
+        first = counters.atomic_add(index, popcnt(peers))
+    leader = popcnt(~peers & (peers - 1))
+    return shuffle(lanes, first, leader) + rank
+
+
+@func
+def lanes_with_same_byte(byte: u32, present: bool) -> u32:
+    """The present lanes that hold the same byte, or none if this one is absent. For a whole warp."""
+    peers = ballot(present)
+    for bit in range(8):
+        is_set = (byte >> u32(bit)) & 1 != 0
+        votes = ballot(is_set)
+        peers &= votes if is_set else ~votes
+    return peers if present else u32(0)
+
+
+@func
+def running_sum(value: int) -> int:
+    """The sum over the lanes up to and including this one. For a whole warp."""
+    distance = 1
+    while distance < warp_size():
+        earlier = shuffle(ALL_LANES, value, lane() - distance)
+        if lane() >= distance:
+            value += earlier
+        distance *= 2
+    return value
+
+
+@func
+def warp_minimum(value: float) -> float:
+    """The least value of all lanes. For a whole warp."""
+    distance = 1
+    while distance < warp_size():
+        other = shuffle(ALL_LANES, bit_cast(value, int), lane() ^ distance)
+        value = minimum(value, bit_cast(other, float))
+        distance *= 2
+    return value

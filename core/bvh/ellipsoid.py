@@ -1,0 +1,47 @@
+"""Exact spheres under any affine transform."""
+
+from core.bvh.box import Box
+from core.bvh.ray import Hit, Ray
+from core.device import Record, func
+from core.device.language import sqrt, vec3
+from core.device.math import Matrix, dot, length
+
+
+class Ellipsoid(Record):
+    """The unit sphere of a local space, mapped into the world."""
+
+    center: vec3
+    to_local: Matrix
+    to_world: Matrix
+    volume_scale: float  # The absolute determinant of `to_world`.
+    handedness: float  # The sign of that determinant.
+    padding: float
+
+    @func
+    def local_point(self, point: vec3) -> vec3:
+        return self.to_local.times(point - self.center)
+
+    @func
+    def reach(self) -> vec3:
+        """How far it extends from its centre along each axis."""
+        return vec3(length(self.to_world.x), length(self.to_world.y), length(self.to_world.z))
+
+    @func
+    def bounds(self) -> Box:
+        reach = self.reach()
+        return Box(self.center - reach, self.center + reach)
+
+    @func
+    def intersect(self, ray: Ray, primitive: int, hit: Hit) -> None:
+        """Measures from the ray's closest approach, which stays accurate far away (Haines et al. 2019)."""
+        origin = self.local_point(ray.origin)
+        direction = self.to_local.times(ray.direction)
+        speed_squared = dot(direction, direction)
+        t_closest = -dot(origin, direction) / speed_squared
+        closest = origin + t_closest * direction
+        depth_squared = 1.0 - dot(closest, closest)
+        if depth_squared > 0.0:
+            t_inside = sqrt(depth_squared / speed_squared)
+            hit.offer(
+                t_closest - t_inside if t_closest > t_inside else t_closest + t_inside, 0.0, 0.0, primitive
+            )

@@ -1,0 +1,51 @@
+"""The watertight ray-triangle test (Woop, Benthin and Wald 2013).
+
+Space is sheared so that the ray runs along +z from the origin, which leaves a question in the plane: is the
+origin inside the triangle? Triangles that share a vertex shear it to the very same point, and the sign of
+each edge function is exact, so no ray passes between them.
+"""
+
+from core.bvh.ray import Hit, Ray
+from core.device import Record, func
+from core.device.intrinsics import fma
+from core.device.language import maximum, minimum, select, vec3
+from core.device.math import difference_of_products
+
+
+class RaySpace(Record):
+    origin: vec3
+    axis: int  # The one along which the ray advances fastest. It becomes z.
+    shear: vec3
+
+    @staticmethod
+    @func
+    def of(ray: Ray) -> "RaySpace":
+        speed = abs(ray.direction)
+        axis = select(speed.x > maximum(speed.y, speed.z), 0, select(speed.y > speed.z, 1, 2))
+        direction = _with_axis_last(ray.direction, axis)
+        return RaySpace(ray.origin, axis, vec3(-direction.x, -direction.y, 1.0) / direction.z)
+
+    @func
+    def project(self, point: vec3) -> vec3:
+        """z is still to be scaled by `shear.z`."""
+        p = _with_axis_last(point - self.origin, self.axis)
+        return vec3(fma(self.shear.x, p.z, p.x), fma(self.shear.y, p.z, p.y), p.z)
+
+
+@func
+def intersect_triangle(space: RaySpace, a: vec3, b: vec3, c: vec3, primitive: int, hit: Hit) -> None:
+    """Offer the triangle to `hit` if the ray meets it, from either side."""
+    a, b, c = space.project(a), space.project(b), space.project(c)
+    weight_a = difference_of_products(c.x, b.y, c.y, b.x)
+    weight_b = difference_of_products(a.x, c.y, a.y, c.x)
+    weight_c = difference_of_products(b.x, a.y, b.y, a.x)
+    # If all three are zero, the triangle is edge-on or degenerate: both tests fail, which is a miss.
+    if (minimum(weight_a, weight_b, weight_c) < 0.0) != (maximum(weight_a, weight_b, weight_c) > 0.0):
+        scale = 1.0 / (weight_a + weight_b + weight_c)
+        w, u, v = weight_a * scale, weight_b * scale, weight_c * scale
+        hit.offer((w * a.z + u * b.z + v * c.z) * space.shear.z, u, v, primitive)
+
+
+@func
+def _with_axis_last(v: vec3, axis: int) -> vec3:
+    return select(axis == 0, v.yzx, select(axis == 1, v.zxy, v))

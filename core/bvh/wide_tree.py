@@ -1,0 +1,96 @@
+"""The tree that rays traverse: four children a node, in one cache line (after Ylitie, Karras and Laine 2017).
+
+A child is a node's index, or `~primitive` for a leaf. Its box is stored in bytes, on a grid over its parent.
+"""
+
+from core.bvh.box import Box
+from core.bvh.ray import Ray
+from core.device import Array, Record, func
+from core.device.intrinsics import STACK_CAPACITY
+from core.device.language import cast, floor, ivec4, maximum, minimum, select, static, u32, uvec3, vec3, vec4
+from core.device.math import HUGE, ROUNDING, largest
+
+WIDTH = 4
+NOTHING = 0x7FFFFFFF  # Neither a node nor a leaf.
+# Traversal stacks all but one child at each level, above one entry that marks the bottom.
+MAX_LEVELS = (STACK_CAPACITY - 1) // (WIDTH - 1)
+GRID = 255
+
+
+class BoxRay(Record):
+    """A ray, prepared for testing boxes."""
+
+    origin: vec3
+    inverse: vec3  # One over the direction.
+
+    @staticmethod
+    @func
+    def of(ray: Ray) -> "BoxRay":
+        return BoxRay(ray.origin, 1.0 / select(abs(ray.direction) < 1e-18, vec3(1e-18), ray.direction))
+
+
+class WideNode(Record):
+    corner: vec3
+    cell: vec3
+    low: uvec3  # For each axis, a byte for each child.
+    high: uvec3
+    children: ivec4
+
+    @staticmethod
+    @func
+    def around(box: Box) -> "WideNode":
+        """A node whose children will lie in `box`.
+
+        An unused slot has an inside-out box. Should rounding let a ray into it, the ray tests the first
+        primitive, which does no harm, so traversal needs no test for such slots.
+        """
+        margin = _margin(box)
+        corner = box.low - margin
+        cell = (box.high - corner + margin) / GRID
+        return WideNode(corner, cell, ~uvec3(0), uvec3(0), ivec4(~0))
+
+    @func
+    def set_child(self, slot: int, child: int, box: Box, parent: Box) -> None:
+        margin = 0.5 * _margin(parent)
+        low = floor((box.low - self.corner - margin) / self.cell)
+        high = floor((box.high - self.corner + margin) / self.cell) + 1.0
+        shift = u32(8 * slot)
+        self.low ^= (cast(maximum(low, 0.0), u32) ^ GRID) << shift
+        self.high ^= cast(minimum(high, GRID), u32) << shift
+        self.children[slot] = child
+
+    @func
+    def entry_distances(self, ray: BoxRay, t_max: float) -> vec4:
+        """Where the ray enters each child's box, or `HUGE` if it does not before `t_max`."""
+        step = self.cell * ray.inverse
+        start = (self.corner - ray.origin) * ray.inverse
+        near, far = vec4(0.0), vec4(t_max)
+        for axis in static(range(3)):
+            backwards = ray.inverse[axis] < 0.0
+            front = select(backwards, self.high[axis], self.low[axis])
+            back = select(backwards, self.low[axis], self.high[axis])
+            near = maximum(near, _bytes(front) * step[axis] + start[axis])
+            far = minimum(far, _bytes(back) * step[axis] + start[axis])
+        # Errors that grow with distance are allowed for here, and the others by the margin (Ize 2013).
+        return select(near <= far * (1.0 + 16 * ROUNDING), near, HUGE)
+
+
+class WideTree(Record):
+    nodes: Array[WideNode]
+    root: int  # A child, or `NOTHING`.
+
+    @staticmethod
+    def without_nodes(root: int = NOTHING) -> "WideTree":
+        return WideTree(Array[WideNode].empty(0), root)
+
+
+@func
+def _margin(box: Box) -> vec3:
+    """More than rounding can move a surface in `box`, in the box test or in the test of its primitive."""
+    position = maximum(abs(box.low), abs(box.high))
+    return ROUNDING * (128.0 * largest(box.high - box.low) + 4.0 * position) + 1.0 / HUGE
+
+
+@func
+def _bytes(word: u32) -> vec4:
+    return vec4([float((word >> shift) & 0xFF) for shift in (0, 8, 16, 24)])

@@ -1,0 +1,67 @@
+"""Light from infinitely far away: a latitude-longitude image, sampled by texel."""
+
+from math import pi, tau
+
+from core.device import Array, Record, func
+from core.device.language import atan2, cos, floor, select, sin, sqrt, u32, vec2, vec3
+from core.device.math import divide
+from core.shading.alias import AliasTable
+from core.shading.lights.sample import LightSample
+
+NEAR_POLE = 1e-6  # The least sine of a polar angle.
+
+
+class Texel(Record):
+    radiance: vec3
+    density: float  # Of sampling this texel, over the unit square of the image.
+
+
+class EnvironmentLight(Record):
+    texels: Array[Texel]
+    choice: AliasTable
+    width: int
+    height: int
+    strength: float
+    turn: float  # The rotation, as a share of a full turn from 0 to 1.
+
+    @func
+    def sample(self, bits: u32, u: vec3) -> LightSample:
+        texel = self.choice.sample(bits, u.z)
+        row, column = divide(texel, self.width)
+        position = vec2(column, row) + u.xy
+        azimuth = tau * (position.x / self.width + self.turn - 0.5)
+        polar = pi * position.y / self.height
+        sine = sin(polar)
+        wi = vec3(sine * cos(azimuth), cos(polar), sine * sin(azimuth))
+        return LightSample(wi, self._radiance(position), self._pdf(texel, sine), True, vec3(0.0))
+
+    @func
+    def towards(self, wi: vec3) -> tuple[vec3, float]:
+        """The radiance from a direction, and the pdf with which `sample` gives it."""
+        sine = sqrt(wi.x * wi.x + wi.z * wi.z)
+        across = 0.5 + atan2(wi.z, wi.x) / tau - self.turn
+        position = vec2((across - floor(across)) * self.width, atan2(sine, wi.y) / pi * self.height)
+        texel = self._index(int(position.x), int(position.y))
+        return self._radiance(position), self._pdf(texel, sine)
+
+    @func
+    def _pdf(self, texel: int, sine: float) -> float:
+        return self.texels[texel].density / (tau * pi * max(sine, NEAR_POLE))
+
+    @func
+    def _radiance(self, position: vec2) -> vec3:
+        """Bilinear, at a position in texels."""
+        corner = floor(position - 0.5)
+        blend = position - 0.5 - corner
+        total = vec3(0.0)
+        for neighbour in range(4):
+            right, below = neighbour & 1, neighbour >> 1
+            weight = select(right, blend.x, 1.0 - blend.x) * select(below, blend.y, 1.0 - blend.y)
+            total += weight * self.texels[self._index(int(corner.x) + right, int(corner.y) + below)].radiance
+        return self.strength * total
+
+    @func
+    def _index(self, column: int, row: int) -> int:
+        """The image wraps around at its sides, and stops at the poles."""
+        column = self.width - 1 if column < 0 else (0 if column >= self.width else column)
+        return min(max(row, 0), self.height - 1) * self.width + column

@@ -1,0 +1,24 @@
+"""How much of the light that meets a smooth boundary is reflected."""
+
+from core.device import func
+from core.device.language import sqrt
+
+
+@func
+def schlick_weight(cosine: float) -> float:
+    """Blends from the reflectance head-on to that at a grazing angle (Schlick 1994)."""
+    x = max(1.0 - cosine, 0.0)
+    return x * x * x * x * x
+
+
+@func
+def dielectric_reflectance(cosine: float, eta: float) -> tuple[float, float]:
+    """Fresnel's exact reflectance for unpolarised light, and the cosine of the refracted ray."""
+    refracted_squared = 1.0 - (1.0 - cosine * cosine) / (eta * eta)
+    reflectance, refracted = 1.0, 0.0
+    if refracted_squared > 0.0:
+        refracted = sqrt(refracted_squared)
+        perpendicular = (cosine - eta * refracted) / (cosine + eta * refracted)
+        parallel = (eta * cosine - refracted) / (eta * cosine + refracted)
+        reflectance = 0.5 * (perpendicular * perpendicular + parallel * parallel)
+    return reflectance, refracted

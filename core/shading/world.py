@@ -1,0 +1,14 @@
+"""A scene as kernels see it."""
+
+from core.bvh.wide_tree import WideTree
+from core.device import Record
+from core.shading.lights.selection import Lights
+from core.shading.material import Materials
+from core.shading.surface import Shapes
+
+
+class World(Record):
+    tree: WideTree
+    shapes: Shapes
+    materials: Materials
+    lights: Lights

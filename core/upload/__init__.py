@@ -1,0 +1,1 @@
+"""From a `Scene` to the records that kernels read. This runs on the host, in numpy."""

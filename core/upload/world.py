@@ -1,0 +1,54 @@
+"""A scene on the device, in parts that are uploaded again only when they change."""
+
+import time
+
+import numpy as np
+
+from core.bvh.build import Bvh, build_bvh
+from core.scene import Scene
+from core.shading.world import World
+from core.upload.area_lights import upload_area_lights
+from core.upload.environment import Panorama
+from core.upload.lighting import combine_lights
+from core.upload.materials import upload_materials
+from core.upload.shapes import bake_shapes
+
+
+class UploadedScene:
+    """Takes over whatever `previous` holds that is still right. If this fails, `previous` stays whole."""
+
+    def __init__(self, scene: Scene, builder: str, previous: "UploadedScene | None") -> None:
+        start = time.perf_counter()
+        self._scene, self._builder = scene, builder
+        same_objects = previous if previous and previous._scene.objects == scene.objects else None
+        self._objects: _Objects = same_objects._objects if same_objects else _Objects(scene)
+        if previous and previous._scene.environment.source == scene.environment.source:
+            self._panorama: Panorama = previous._panorama
+        else:
+            self._panorama = Panorama(scene.environment)
+        self.load_seconds: float = same_objects.load_seconds if same_objects else time.perf_counter() - start
+
+        objects = self._objects
+        if same_objects and same_objects._builder == builder:
+            self.bvh: Bvh = same_objects.bvh
+        else:
+            self.bvh = build_bvh(objects.shapes.geometry, builder)
+        lights = combine_lights(
+            objects.area_lights, objects.emitted_power, self._panorama, scene.environment, objects.radius
+        )
+        self.world = World(self.bvh.tree, objects.shapes, objects.materials, lights)
+
+    @property
+    def is_dark(self) -> bool:
+        return self.world.lights.area_chance + self.world.lights.environment_chance == 0
+
+
+class _Objects:
+    def __init__(self, scene: Scene) -> None:
+        materials = list(dict.fromkeys(placed.material for placed in scene.objects))
+        baked = bake_shapes(scene.objects, {material: index for index, material in enumerate(materials)})
+        self.area_lights, self.emitted_power = upload_area_lights(baked, materials)
+        self.shapes = baked.upload()
+        self.materials = upload_materials(materials)
+        low, high = scene.bounds()
+        self.radius = float(np.linalg.norm(high - low)) / 2

@@ -1,0 +1,60 @@
+"""The baseline without a BVH: every ray is tested against every primitive.
+
+`extend` and `connect` run as usual on an empty tree, and these functions supply what it leaves out. Each
+launch takes a limited span of primitives, since an operating system resets a GPU that stays busy.
+"""
+
+from collections.abc import Iterator
+
+from core.bvh.geometry import Geometry
+from core.bvh.ray import MISS, Hit, Ray
+from core.bvh.triangle import RaySpace
+from core.device import Array, func, kernel
+from core.device.language import vec3
+from core.integrator.queues import ENDED, PathQueue, ShadowQueue
+
+SPAN = 2**16
+
+
+def find_hits(queue: PathQueue, hits: Array[Hit], geometry: Geometry) -> None:
+    """After `extend`."""
+    for start, end in _spans(geometry):
+        _find_hits(queue, hits, geometry, start, end)
+
+
+def darken_blocked(queue: ShadowQueue, geometry: Geometry) -> None:
+    """Before `connect`."""
+    for start, end in _spans(geometry):
+        _darken_blocked(queue, geometry, start, end)
+
+
+def _spans(geometry: Geometry) -> Iterator[tuple[int, int]]:
+    count = len(geometry.primitives)
+    return ((start, min(start + SPAN, count)) for start in range(0, count, SPAN))
+
+
+@kernel
+def _find_hits(queue: PathQueue, hits: Array[Hit], geometry: Geometry, start: int, end: int) -> None:
+    for slot in range(queue.length[0]):
+        path, hit = queue.paths[slot], hits[slot]
+        if path.id != ENDED:
+            intersect_all(geometry, start, end, path.ray(), hit)
+            hits[slot] = hit
+
+
+@kernel
+def _darken_blocked(queue: ShadowQueue, geometry: Geometry, start: int, end: int) -> None:
+    for slot in range(queue.length[0]):
+        shadow_ray = queue.rays[slot]
+        hit = Hit.none(shadow_ray.t_max)
+        intersect_all(geometry, start, end, shadow_ray.ray(), hit)
+        if hit.primitive != MISS:
+            shadow_ray.radiance = vec3(0.0)
+            queue.rays[slot] = shadow_ray
+
+
+@func
+def intersect_all(geometry: Geometry, start: int, end: int, ray: Ray, hit: Hit) -> None:
+    shapes, space = geometry, RaySpace.of(ray)
+    for primitive in range(start, end):
+        shapes.intersect(primitive, ray, space, hit)

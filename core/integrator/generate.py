@@ -1,0 +1,21 @@
+"""Generate: start a path at the camera for each sample of the wave."""
+
+from core.device import kernel
+from core.device.language import select, vec2, vec3
+from core.integrator.queues import Path, PathQueue, PathRadiance
+from core.integrator.wave import CAMERA_DIMENSION, Wave
+from core.shading.bsdf import SMOOTH_PDF
+from core.shading.camera import ThinLens
+
+
+@kernel
+def generate(queue: PathQueue, radiance: PathRadiance, wave: Wave, camera: ThinLens, antialias: bool) -> None:
+    queue.live[0] = wave.paths
+    for path in range(wave.paths):
+        sampler = wave.sampler(path)
+        u = sampler.uniform(CAMERA_DIMENSION)
+        column, row = wave.coordinates(sampler.pixel)
+        on_film = (vec2(column, row) + select(antialias, u.xy, 0.5)) / vec2(wave.width, wave.height)
+        ray = camera.ray(on_film, u.zw)
+        queue.paths[path] = Path(ray.origin, path, ray.direction, SMOOTH_PDF, vec3(1.0), 1.0)
+        radiance.clear(path)

@@ -1,0 +1,116 @@
+"""All the state of the paths in flight.
+
+Queue lengths stay on the device: one stage appends, and the next one's loop reads the length. Each bounce
+has counters of its own, so they are cleared once a wave, and tell afterwards what happened.
+"""
+
+from core.bvh.ray import Hit, Ray
+from core.device import Array, Columns, Record, func
+from core.device.language import vec3
+from core.device.math import HUGE
+from core.device.warp import append
+from core.settings import MAX_DEPTH
+
+ENDED = -1
+
+
+class Path(Record):
+    origin: vec3
+    id: int  # Its number within the wave, or `ENDED`.
+    direction: vec3
+    pdf: float  # With which `direction` was sampled, or `SMOOTH_PDF`.
+    throughput: vec3
+    eta: float  # The index of refraction where it is, over that at the camera.
+
+    @func
+    def ray(self) -> Ray:
+        return Ray(self.origin, self.direction, HUGE)
+
+
+class ShadowRay(Record):
+    origin: vec3
+    t_max: float
+    direction: vec3
+    path: int
+    radiance: vec3  # What the path gains unless the ray is blocked.
+    padding: float
+
+    @func
+    def ray(self) -> Ray:
+        return Ray(self.origin, self.direction, self.t_max)
+
+
+class PathQueue(Record):
+    """The paths of one bounce. Without compaction, ended paths keep their slots, and threads idle on them."""
+
+    paths: Columns[Path]
+    length: Array[int]  # One element: the slots in use.
+    live: Array[int]  # One element: the paths that have not ended. With compaction it is `length` itself.
+    compact: bool
+
+    @func
+    def put(self, path: Path, old_slot: int) -> None:
+        slot = old_slot
+        if path.id != ENDED:
+            packed_slot = append(self.live)
+            if self.compact:
+                slot = packed_slot
+        if path.id != ENDED or not self.compact:
+            self.paths[slot] = path
+
+
+class ShadowQueue(Record):
+    rays: Columns[ShadowRay]
+    length: Array[int]  # One element.
+
+    @func
+    def put(self, ray: ShadowRay) -> None:
+        slot = append(self.length)
+        self.rays[slot] = ray
+
+
+class Gain(Record):
+    radiance: vec3
+    padding: float
+
+
+class PathRadiance(Record):
+    """What each path has gathered, by its id. A path has one thread a stage, so this needs no atomics."""
+
+    gains: Array[Gain]
+
+    @func
+    def clear(self, path: int) -> None:
+        self.gains[path] = Gain.zero()
+
+    @func
+    def add(self, path: int, radiance: vec3) -> None:
+        self.gains[path] = Gain(self.gains[path].radiance + radiance, 0.0)
+
+
+class Queues:
+    """The memory for up to `capacity` paths. Bounces take turns with two path buffers."""
+
+    def __init__(self, capacity: int) -> None:
+        self.hits = Array[Hit].empty(capacity)
+        self.radiance = PathRadiance(Array[Gain].empty(capacity))
+        self._paths = [Columns[Path].empty(capacity) for _ in range(2)]
+        self._shadow_rays = Columns[ShadowRay].empty(capacity)
+        self._counters = Array[int].zeros(2 * (MAX_DEPTH + 1))  # Live paths and shadow rays, by bounce.
+
+    def clear(self) -> None:
+        self._counters.fill_bytes(0)
+
+    def paths(self, bounce: int, compact: bool) -> PathQueue:
+        live = self._counters.part(2 * bounce, 1)
+        return PathQueue(
+            self._paths[bounce % 2], live if compact else self._counters.part(0, 1), live, compact
+        )
+
+    def shadow_rays(self, bounce: int) -> ShadowQueue:
+        return ShadowQueue(self._shadow_rays, self._counters.part(2 * bounce + 1, 1))
+
+    def counts(self, depth: int) -> tuple[list[int], list[int]]:
+        """The live paths and the shadow rays of each bounce. Waits for the wave to finish."""
+        counters = self._counters.part(0, 2 * depth).to_numpy().tolist()
+        return counters[0::2], counters[1::2]

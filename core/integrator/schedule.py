@@ -1,0 +1,34 @@
+"""Cutting a render into waves."""
+
+from core.device.backend import driver
+from core.integrator.wave import Wave
+from core.settings import RenderSettings
+
+# A CPU gains nothing from a larger wave, and its kernels hold up the window while they run.
+CPU_WAVE = 2**16
+# Without a BVH, waves shrink so that a bounce makes about this many ray-primitive tests.
+BRUTE_FORCE_TESTS = {"cuda": 2**31, "cpu": 2**23}
+LEAST_BRUTE_FORCE_WAVE = {"cuda": 2**13, "cpu": 2**9}
+
+
+def wave_limit(settings: RenderSettings, primitive_count: int) -> int:
+    """The most paths to have in flight."""
+    arch = driver().arch
+    limit = settings.wave_size if arch == "cuda" else min(settings.wave_size, CPU_WAVE)
+    if settings.bvh == "none":
+        limit = min(
+            limit, max(BRUTE_FORCE_TESTS[arch] // max(primitive_count, 1), LEAST_BRUTE_FORCE_WAVE[arch])
+        )
+    return limit
+
+
+def next_wave(settings: RenderSettings, paths_done: int, most_samples: int, limit: int) -> Wave:
+    """As many whole samples as fit. If not even one does, the next of several equal parts of a sample."""
+    width, height = settings.resolution
+    pixels = width * height
+    sample, pixel = divmod(paths_done, pixels)
+    if pixel == 0 and pixels <= limit:
+        return Wave(sample, min(most_samples, limit // pixels), 0, pixels, width, height, settings.seed)
+    remaining = pixels - pixel
+    parts = -(-remaining // limit)
+    return Wave(sample, 1, pixel, -(-remaining // parts), width, height, settings.seed)

@@ -1,0 +1,220 @@
+"""A scene and settings in, samples out."""
+
+import logging
+import os
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.device import backend
+from core.device.array import allocated_bytes
+from core.device.compiler import compile_seconds
+from core.device.interop import SharedTexture
+from core.film.film import Film
+from core.formats.images import LINEAR_SUFFIXES, write_image
+from core.integrator.profiler import Profiler
+from core.integrator.schedule import next_wave, wave_limit
+from core.integrator.wave import Wave
+from core.integrator.wavefront import Wavefront
+from core.scene import Scene
+from core.settings import RenderSettings
+from core.stats import StageTiming, Stats
+from core.upload.camera import upload_camera
+from core.upload.world import UploadedScene
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Work:
+    paths: int = 0
+    rays: int = 0
+    seconds: float = 0.0
+
+
+class Renderer:
+    """Renders a scene progressively. Use it from the thread that made it.
+
+    `settings` default to the scene's own. `arch` is "cuda", "cpu" or "auto", and the first renderer of a
+    process settles it for all. With `profile`, `timings` tells what each stage took.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        settings: RenderSettings | None = None,
+        *,
+        arch: str = "auto",
+        profile: bool = False,
+    ) -> None:
+        self._driver = backend.start(arch)
+        self._profile = profile
+        self._scene, self._settings = scene, settings or scene.settings
+        self._uploaded = UploadedScene(scene, self._settings.bvh, previous=None)
+        self._triangles = scene.triangle_count
+        self._film = Film(self._settings.resolution)
+        self._wavefront = Wavefront(1)
+        self._restart()
+        self._compile()
+        self._explain_darkness(was_dark=False)
+
+    @property
+    def scene(self) -> Scene:
+        return self._scene
+
+    @property
+    def settings(self) -> RenderSettings:
+        return self._settings
+
+    @property
+    def samples(self) -> int:
+        """The samples that every pixel has."""
+        return self._total.paths // len(self._film.sums)
+
+    @property
+    def progress(self) -> float:
+        """The samples so far, with a fraction for one that only some pixels have."""
+        return self._total.paths / len(self._film.sums)
+
+    @property
+    def done(self) -> bool:
+        return self.samples >= self._settings.spp
+
+    def update(self, *, scene: Scene | None = None, settings: RenderSettings | None = None) -> None:
+        """Change the scene or the settings. Samples are kept unless the change alters the image.
+
+        Only what differs is uploaded again. If that fails, the renderer stays as it was.
+        """
+        scene, settings = scene or self._scene, settings or self._settings
+        old_scene, old_settings, was_dark = self._scene, self._settings, self._uploaded.is_dark
+        film = self._film if settings.resolution == old_settings.resolution else Film(settings.resolution)
+        self._uploaded = UploadedScene(scene, settings.bvh, previous=self._uploaded)
+        self._scene, self._settings, self._film = scene, settings, film
+        if scene.objects != old_scene.objects:
+            self._triangles = scene.triangle_count
+            was_dark = False
+        if old_settings.restarts(settings) or _looks(scene) != _looks(old_scene):
+            self._restart()
+        elif _schedule(settings) != _schedule(old_settings):
+            self._recent = _Work()
+        self._explain_darkness(was_dark)
+
+    def step(self, samples: int | None = None) -> None:
+        """Trace one wave, of at most that many samples a pixel, and wait for it. Does nothing once `done`.
+
+        A wave may be just a part of one sample.
+        """
+        remaining = self._settings.spp - self.samples
+        if remaining > 0:
+            self._trace(remaining if samples is None else max(1, min(samples, remaining)))
+
+    def finish_sample(self) -> None:
+        """Give the remaining pixels the sample that only some have."""
+        while self._total.paths % len(self._film.sums):
+            self._trace(1)
+
+    def render(self) -> None:
+        """Take all the samples that the settings ask for."""
+        while not self.done:
+            self.step()
+
+    def image(self) -> NDArray[np.float32]:
+        """Scene-linear radiance without exposure, as height × width × RGB. Row 0 is the top."""
+        return self._film.linear()
+
+    def display_image(self) -> NDArray[np.uint8]:
+        """sRGB after exposure and the view transform, as height × width × RGBA.
+
+        After a restart, pixels keep their old colour until they have a new sample.
+        """
+        return self._film.developed(self._settings, keep_old=True)
+
+    def display_to(self, texture: SharedTexture) -> None:
+        """Put `display_image` into a texture of the same size, without leaving the device."""
+        texture.write(self._film.develop(self._settings, keep_old=True), *self._settings.resolution)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an `.exr` or `.hdr` as `image` gives it, or a `.png` or `.jpg` as it is displayed."""
+        path = Path(path)
+        if path.suffix.lower() in LINEAR_SUFFIXES:
+            write_image(path, self.image())
+        else:
+            write_image(path, self._film.developed(self._settings, keep_old=False)[..., :3])
+
+    def stats(self) -> Stats:
+        """Counts are since the last restart, and speeds since the last change that could affect them."""
+        recent = self._recent
+        return Stats(
+            arch=self._driver.arch,
+            device=self._driver.name,
+            spp=self.samples,
+            triangles=self._triangles,
+            ms_per_sample=1e3 * recent.seconds * len(self._film.sums) / max(recent.paths, 1),
+            rays=self._total.rays,
+            rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
+            bvh_build_ms=self._uploaded.bvh.build_ms,
+            sah_cost=self._uploaded.bvh.sah_cost,
+            load_s=self._uploaded.load_seconds,
+            compile_s=compile_seconds(),
+            device_memory_mb=allocated_bytes() / 2**20,
+            non_finite_samples=int(self._film.dropped.to_numpy()[0]),
+            live_paths=tuple(self._live_paths),
+        )
+
+    def timings(self) -> list[StageTiming]:
+        """The time of each stage and bounce since the last restart. Empty without `profile`."""
+        return self._profiler.timings()
+
+    def _restart(self) -> None:
+        self._film.clear()
+        self._camera = upload_camera(self._scene.camera, self._settings.resolution)
+        self._total, self._recent = _Work(), _Work()
+        self._live_paths: list[int] = []
+        self._profiler = Profiler(self._profile)
+
+    def _trace(self, most_samples: int) -> None:
+        world = self._uploaded.world
+        limit = wave_limit(self._settings, len(world.shapes.geometry.primitives))
+        wave = next_wave(self._settings, self._total.paths, most_samples, limit)
+        if not wave.paths <= self._wavefront.capacity <= limit:
+            self._wavefront = Wavefront(1)  # Free the old queues before asking for the new.
+            self._wavefront = Wavefront(wave.paths)
+
+        start = time.perf_counter() - compile_seconds()
+        self._live_paths, shadow_rays = self._wavefront.trace(
+            wave, world, self._camera, self._settings, self._film, self._profiler
+        )
+        seconds = time.perf_counter() - compile_seconds() - start
+        for work in (self._total, self._recent):
+            work.paths += wave.paths
+            work.rays += sum(self._live_paths) + sum(shadow_rays)
+            work.seconds += seconds
+
+    def _compile(self) -> None:
+        """Launch every stage on an empty wave, so that no switch has to wait for the compiler."""
+        everything = replace(self._settings, depth=2, nee=True, sort=True)
+        empty = Wave(0, 1, 0, 0, *everything.resolution, 0)
+        self._wavefront.trace(
+            empty, self._uploaded.world, self._camera, everything, self._film, Profiler(False)
+        )
+        self._film.develop(self._settings, keep_old=False)
+
+    def _explain_darkness(self, was_dark: bool) -> None:
+        if self._uploaded.is_dark and not was_dark:
+            log.warning(
+                "%s renders black: nothing in it emits light, and its environment is black. Try --env sky.",
+                self._scene.name,
+            )
+
+
+def _looks(scene: Scene) -> tuple[object, ...]:
+    """All that a scene's image depends on."""
+    return scene.objects, scene.camera, scene.environment
+
+
+def _schedule(settings: RenderSettings) -> tuple[object, ...]:
+    """The settings that change the speed and not the image."""
+    return settings.sort, settings.compact, settings.bvh, settings.wave_size

@@ -1,0 +1,31 @@
+"""What a render has cost."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stats:
+    arch: str  # "cuda" or "cpu".
+    device: str
+    spp: int  # Whole samples a pixel so far.
+    triangles: int
+    ms_per_sample: float  # Synchronised, without loading and compiling.
+    rays: int  # Path segments and shadow rays.
+    rays_per_second: float
+    bvh_build_ms: float
+    sah_cost: float
+    load_s: float  # Packing and uploading the scene.
+    compile_s: float  # In this process, reading the kernel cache included.
+    device_memory_mb: float  # All of this process's arrays, in units of 2^20 bytes.
+    non_finite_samples: int  # They are left out of the image.
+    live_paths: tuple[int, ...]  # At each bounce of the last wave.
+
+
+@dataclass(frozen=True)
+class StageTiming:
+    """One stage at one bounce, summed over all waves."""
+
+    stage: str
+    bounce: int | None  # None for generate and gather.
+    paths: int  # For connect, shadow rays.
+    ms: float

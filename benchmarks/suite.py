@@ -1,0 +1,28 @@
+"""The five benchmark scenes. Their models are third parties', in the folder `$WAVELIGHT_TEST_DATA`."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from core import Scene, load_scene
+from core.scene import Environment
+
+SQUARE, FULL_HD = (1024, 1024), (1920, 1080)
+SCENES = {
+    "cornell": ("assets/gltf/BitterliCornellBox/cornell_box_extended.gltf", SQUARE),
+    "box": ("references/box.json", SQUARE),
+    "living_room": ("references/living_room.json", FULL_HD),
+    "sponza": ("references/sponza.json", FULL_HD),
+    "million": ("references/million.json", FULL_HD),
+}
+
+
+def load_benchmark(name: str) -> Scene:
+    folder = os.environ.get("WAVELIGHT_TEST_DATA")
+    if not folder:
+        raise SystemExit("Set WAVELIGHT_TEST_DATA to the folder of models: see docs/performance.md.")
+    file, resolution = SCENES[name]
+    scene = load_scene(Path(folder, file))
+    if file.endswith(".gltf"):
+        scene = replace(scene, environment=Environment())
+    return replace(scene, settings=replace(scene.settings, resolution=resolution))

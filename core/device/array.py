@@ -55,6 +55,8 @@ class _Storage(Record, Generic[T]):
         @cache
         def __class_getitem__(cls, element: Any) -> type:
             """A real subclass for each element type, since kernels need to know it."""
+            if isinstance(element, TypeVar):
+                return cls
             name = f"{cls.__name__}[{getattr(element, '__name__', element)}]"
             return type(name, (cls,), {"element": element, "element_size": layout.dtype_of(element).itemsize})
 

@@ -33,7 +33,7 @@ class CudaDriver:
         result = cu.cuMemAlloc(size)
         if result[0] == cu.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
             raise DeviceError(
-                f"{self.name} has no room for another {size / 2**20:,.0f} MB: try a lower --wave-size or --res"
+                f"{self.name} has no room for another {size / 2**20:,.0f} MB: lower --wave-size or --res"
             )
         return int(checked(result))
 

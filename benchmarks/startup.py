@@ -1,4 +1,4 @@
-"""Seconds from starting `app.py` until it has saved one sample of `box.json` and ended.
+"""Seconds from starting `app.py` until it has saved the first sample of `box.json`.
 
 The cold run has empty caches, both Taichi's and the CUDA driver's. The warm figure is the median of three
 more runs. The caches are moved by variables that Taichi reads on Linux only.
@@ -20,9 +20,9 @@ def run_once(folder: Path, arch: str) -> float:
     caches = {"XDG_CACHE_HOME": str(folder), "CUDA_CACHE_PATH": str(folder / "cuda")}
     command = [sys.executable, str(ROOT / "app.py"), str(ROOT / "tests/data/box.json"), "--headless"]
     command += ["--arch", arch, "--spp", "1", "--out", str(folder / "box.png")]
-    start = time.perf_counter()
+    start = time.time()
     subprocess.run(command, env=os.environ | caches, check=True, capture_output=True)
-    return time.perf_counter() - start
+    return (folder / "box.png").stat().st_mtime - start
 
 
 def main() -> None:

@@ -3,7 +3,8 @@
 from core.bvh.box import Box
 from core.bvh.ray import Hit, Ray
 from core.device import Record, func
-from core.device.language import sqrt, vec3
+from core.device.intrinsics import sqrt
+from core.device.language import vec3
 from core.device.math import Matrix, dot, length
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 FOLDER = Path(__file__).with_name("llvm")
 
 _X86 = "p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
-# LLVM prints a warning for each kernel unless the bitcode names the data layout of its target.
+# LLVM prints a warning for each kernel unless the bitcode has the data layout of Taichi's own.
 DATA_LAYOUTS = {
-    "cuda": "e-i64:64-i128:128-v16:16-v32:32-n16:32:64",
+    "cuda": "",
     "cpu-linux": f"e-m:e-{_X86}",
     "cpu-win32": f"e-m:w-{_X86}",
     "cpu-darwin": "e-m:o-i64:64-i128:128-n32:64-S128",

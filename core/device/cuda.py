@@ -28,9 +28,14 @@ class CudaDriver:
         device = checked(cu.cuDeviceGet(0))
         checked(cu.cuCtxSetCurrent(checked(cu.cuDevicePrimaryCtxRetain(device))))
         self.name: str = checked(cu.cuDeviceGetName(256, device)).partition(b"\0")[0].decode()
+        self._pool = _memory_pool(device)
 
     def allocate(self, size: int) -> int:
-        result = cu.cuMemAlloc(size)
+        result = (
+            cu.cuMemAllocFromPoolAsync(size, self._pool, DEFAULT_STREAM)
+            if self._pool
+            else cu.cuMemAlloc(size)
+        )
         if result[0] == cu.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
             raise DeviceError(
                 f"{self.name} has no room for another {size / 2**20:,.0f} MB: lower --wave-size or --res"
@@ -38,7 +43,11 @@ class CudaDriver:
         return int(checked(result))
 
     def free(self, address: int) -> None:
-        cu.cuMemFree(address)  # A failure is an earlier kernel's, which the next checked call reports.
+        # A failure here is an earlier kernel's, which the next checked call reports.
+        if self._pool:
+            cu.cuMemFreeAsync(address, DEFAULT_STREAM)
+        else:
+            cu.cuMemFree(address)
 
     def fill(self, address: int, size: int, byte: int) -> None:
         checked(cu.cuMemsetD8Async(address, byte, size, DEFAULT_STREAM))
@@ -63,6 +72,21 @@ class CudaDriver:
         for event in (start, end):
             checked(cu.cuEventDestroy(event))
         return elapsed
+
+
+def _memory_pool(device: Any) -> Any:
+    """Without a pool, as on some virtual GPUs, allocating and freeing take longer than building a BVH."""
+    supported = cu.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED
+    if not checked(cu.cuDeviceGetAttribute(supported, device)):
+        return None
+    properties = cu.CUmemPoolProps()
+    properties.allocType = cu.CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED
+    properties.location.type = cu.CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE
+    properties.location.id = int(device)
+    pool = checked(cu.cuMemPoolCreate(properties))
+    keep_all = cu.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, cu.cuuint64_t(2**64 - 1)
+    checked(cu.cuMemPoolSetAttribute(pool, *keep_all))
+    return pool
 
 
 class RegisteredTexture:

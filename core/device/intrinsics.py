@@ -60,8 +60,17 @@ def stack_read(stack: u64, index: int) -> int:
 
 def fma(a: float, b: float, c: float) -> float:
     """a·b + c, rounded once, and the same wherever it is called."""
-    result: float = _call("fused_multiply_add", [(float, a), (float, b), (float, c)], [float])[0]
-    return result
+    return _real("fused_multiply_add", (float, a), (float, b), (float, c))
+
+
+def as_computed(value: float) -> float:
+    """The same value, which the compiler may not merge into the arithmetic that uses it."""
+    return _real("as_computed", (float, value))
+
+
+def sqrt(value: float) -> float:
+    """To within a rounding or two. On CUDA that is one instruction, and the exact root is a subroutine."""
+    return _real("sqrt", (float, value))
 
 
 def lane() -> int:
@@ -86,6 +95,11 @@ def shuffle(lanes: u32, value: int, source: int) -> int:
 
 def _integer(name: str, result: Any, *inputs: tuple[Any, Any]) -> int:
     value: int = _call(name, inputs, [result])[0]
+    return value
+
+
+def _real(name: str, *inputs: tuple[Any, Any]) -> float:
+    value: float = _call(name, inputs, [float])[0]
     return value
 
 

@@ -3,7 +3,7 @@
 In device code, `float` and `int` have 32 bits.
 """
 
-from taichi import acos, atan2, bit_cast, cast, cos, exp, floor, log, select, sin, sqrt, static, u32, u64
+from taichi import acos, atan2, bit_cast, cast, cos, exp, floor, log, select, sin, static, u32, u64
 from taichi import max as maximum
 from taichi import min as minimum
 from taichi.math import ivec4, popcnt, uvec3, uvec4, vec2, vec3, vec4
@@ -23,7 +23,6 @@ __all__ = [
     "popcnt",
     "select",
     "sin",
-    "sqrt",
     "static",
     "u32",
     "u64",

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.device.compiler import func
-from core.device.intrinsics import fma
-from core.device.language import bit_cast, maximum, minimum, sqrt, u32, vec3
+from core.device.intrinsics import as_computed, fma, sqrt
+from core.device.language import bit_cast, maximum, minimum, u32, vec3
 from core.device.record import Record
 
 HUGE = 1e30  # Stands for infinity, which kernels are compiled not to expect.
@@ -69,7 +69,7 @@ def divide(a: u32, b: u32) -> tuple[int, int]:
 def difference_of_products(a: float, b: float, c: float, d: float) -> float:
     """a·b - c·d to within two roundings, so that its sign is exact (Kahan's algorithm)."""
     rounded = -c * d
-    return fma(a, b, rounded) - fma(c, d, rounded)
+    return as_computed(fma(a, b, rounded)) - as_computed(fma(c, d, rounded))
 
 
 class Matrix(Record):

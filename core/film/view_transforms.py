@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.device import func
-from core.device.language import log, maximum, minimum, select, static, vec3
-from core.device.math import Matrix, dot, largest
+from core.device.language import exp, log, maximum, minimum, select, static, vec3
+from core.device.math import TINY, Matrix, dot, largest
 from core.scene.arrays import LUMINANCE
 from core.settings import VIEW_TRANSFORMS
 
@@ -25,6 +25,12 @@ _AGX_ROWS = [
 AGX_INSET, AGX_OUTSET = Matrix.of(_AGX_ROWS), Matrix.of(np.linalg.inv(_AGX_ROWS))
 AGX_LOWEST_STOP, AGX_STOPS = -12.47393, 16.5
 AGX_CURVE = (15.5, -40.14, 31.96, -6.868, 0.4298, 0.1191, -0.00232)  # From the sixth power down.
+
+
+@func
+def _power(color: vec3, exponent: float) -> vec3:
+    """Negative channels count as zero. Exact enough for 8 bits, and far quicker to compile than `**`."""
+    return exp(exponent * log(maximum(color, TINY)))
 
 
 @func
@@ -65,9 +71,9 @@ def _agx_with_look(color: vec3, power: float, saturation: float) -> vec3:
     curved = vec3(0.0)
     for coefficient in static(AGX_CURVE):
         curved = curved * x + coefficient
-    curved = maximum(curved, 0.0) ** power
+    curved = _power(curved, power)
     grey = dot(curved, vec3(LUMINANCE))
-    return maximum(AGX_OUTSET.times(grey + saturation * (curved - grey)), 0.0) ** 2.2
+    return _power(AGX_OUTSET.times(grey + saturation * (curved - grey)), 2.2)
 
 
 @func
@@ -103,4 +109,4 @@ def to_display(color: vec3, transform: int) -> vec3:
         if transform == index:
             color = apply(color)
     color = minimum(maximum(color, 0.0), 1.0)
-    return select(color <= 0.0031308, 12.92 * color, 1.055 * color ** (1 / 2.4) - 0.055)
+    return select(color <= 0.0031308, 12.92 * color, 1.055 * _power(color, 1 / 2.4) - 0.055)

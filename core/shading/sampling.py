@@ -3,7 +3,8 @@
 from math import pi, tau
 
 from core.device import func
-from core.device.language import cos, sin, sqrt, vec2, vec3
+from core.device.intrinsics import sqrt
+from core.device.language import cos, sin, vec2, vec3
 from core.device.math import safe_sqrt
 
 

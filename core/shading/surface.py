@@ -5,7 +5,8 @@ from math import pi, tau
 from core.bvh.geometry import Geometry
 from core.bvh.ray import Hit, Ray
 from core.device import Array, Record, func
-from core.device.language import atan2, maximum, select, sqrt, vec2, vec3, vec4
+from core.device.intrinsics import sqrt
+from core.device.language import atan2, maximum, select, vec2, vec3, vec4
 from core.device.math import ROUNDING, TINY, cross, dot, largest, normalize
 
 NO_TANGENTS = -1

@@ -110,3 +110,11 @@ define void @wavelight_load2(<2 x i32> addrspace(1)** %address, i32* %out0, i32*
   store i32 %y, i32* %out1
   ret void
 }
+
+declare float @llvm.arithmetic.fence.f32(float)
+define void @wavelight_as_computed(float* %in, float* %out) alwaysinline {
+  %value = load float, float* %in
+  %fenced = call float @llvm.arithmetic.fence.f32(float %value)
+  store float %fenced, float* %out
+  ret void
+}

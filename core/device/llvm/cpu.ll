@@ -42,3 +42,11 @@ define void @wavelight_shuffle(i32* %lanes, i32* %in, i32* %source, i32* %out) a
   store i32 %mine, i32* %out
   ret void
 }
+
+declare float @llvm.sqrt.f32(float)
+define void @wavelight_sqrt(float* %in, float* %out) alwaysinline {
+  %square = load float, float* %in
+  %root = call float @llvm.sqrt.f32(float %square)
+  store float %root, float* %out
+  ret void
+}

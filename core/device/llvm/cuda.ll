@@ -1,9 +1,11 @@
 ; The intrinsics of CUDA. See common.ll.
 
 ; In assembly, because LLVM splits a vector load in two when one of its words is unused.
+; The bonus makes LLVM inline even a large loop body into its kernel. Left as a call, the body would reach
+; its arguments through generic pointers, and need more registers.
 define void @wavelight_load4(i64* %address, i32* %out0, i32* %out1, i32* %out2, i32* %out3) alwaysinline {
   %source = load i64, i64* %address
-  %words = call {i32, i32, i32, i32} asm "ld.global.v4.b32 {$0, $1, $2, $3}, [$4];", "=r,=r,=r,=r,l"(i64 %source) nounwind readonly willreturn
+  %words = call {i32, i32, i32, i32} asm "ld.global.v4.b32 {$0, $1, $2, $3}, [$4];", "=r,=r,=r,=r,l"(i64 %source) nounwind readonly willreturn "call-threshold-bonus"="10000"
   %x = extractvalue {i32, i32, i32, i32} %words, 0
   store i32 %x, i32* %out0
   %y = extractvalue {i32, i32, i32, i32} %words, 1
@@ -49,5 +51,13 @@ define void @wavelight_shuffle(i32* %lanes, i32* %in, i32* %source, i32* %out) a
   %lane = load i32, i32* %source
   %theirs = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 %mask, i32 %mine, i32 %lane, i32 31)
   store i32 %theirs, i32* %out
+  ret void
+}
+
+declare float @llvm.nvvm.sqrt.approx.ftz.f(float)
+define void @wavelight_sqrt(float* %in, float* %out) alwaysinline {
+  %square = load float, float* %in
+  %root = call float @llvm.nvvm.sqrt.approx.ftz.f(float %square)
+  store float %root, float* %out
   ret void
 }

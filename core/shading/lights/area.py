@@ -8,7 +8,8 @@ from math import tau
 
 from core.bvh.ellipsoid import Ellipsoid
 from core.device import Array, Record, func
-from core.device.language import select, sqrt, u32, vec2, vec3
+from core.device.intrinsics import sqrt
+from core.device.language import select, u32, vec2, vec3
 from core.device.math import ROUNDING, TINY, dot, length, normalize, safe_sqrt
 from core.shading.alias import AliasTable
 from core.shading.frame import frame_around

@@ -3,7 +3,8 @@
 from math import pi, tau
 
 from core.device import Array, Record, func
-from core.device.language import atan2, cos, floor, select, sin, sqrt, u32, vec2, vec3
+from core.device.intrinsics import sqrt
+from core.device.language import atan2, cos, floor, select, sin, u32, vec2, vec3
 from core.device.math import divide
 from core.shading.alias import AliasTable
 from core.shading.lights.sample import LightSample

@@ -1,7 +1,7 @@
 """How much of the light that meets a smooth boundary is reflected."""
 
 from core.device import func
-from core.device.language import sqrt
+from core.device.intrinsics import sqrt
 
 
 @func

@@ -3,7 +3,8 @@
 from math import pi
 
 from core.device import Record, func
-from core.device.language import sqrt, vec2, vec3
+from core.device.intrinsics import sqrt
+from core.device.language import vec2, vec3
 from core.device.math import dot, normalize
 from core.shading.sampling import on_cap
 

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from core.device import Array, kernel
+from core.device.bitcode import DATA_LAYOUTS, FOLDER, assemble
+from core.device.intrinsics import STACK_CAPACITY
+from core.device.language import vec4
+from core.device.math import difference_of_products
+from core.device.stack import Stack
+from core.device.warp import append
+
+pytestmark = pytest.mark.usefixtures("device")
+
+
+@pytest.mark.parametrize("target", DATA_LAYOUTS)
+def test_the_shipped_bitcode_is_that_of_its_source(target):
+    if pytest.importorskip("llvmlite").__version__ != "0.43.0":
+        pytest.skip("the bitcode is assembled by llvmlite 0.43.0")
+    assert (FOLDER / f"{target}.bc").read_bytes() == assemble(target)
+
+
+@kernel
+def differences(factors: Array[vec4], results: Array[float], n: int) -> None:
+    for i in range(n):
+        a, b, c, d = factors[i]
+        results[i] = difference_of_products(a, b, c, d)
+
+
+def test_a_difference_of_nearly_equal_products_has_the_exact_sign():
+    factors = np.random.default_rng(1).uniform(0.5, 2, (20_000, 4)).astype(np.float32)
+    factors[:, 3] = factors[:, 0] * factors[:, 1] / factors[:, 2]
+    factors[:100, 2:] = factors[:100, 1::-1]
+    a, b, c, d = factors.astype(float).T  # Products of two floats are exact in 64 bits.
+    results = Array[float].empty(len(factors))
+    differences(Array[vec4].of(factors), results, len(factors))
+    np.testing.assert_allclose(results.to_numpy(), a * b - c * d, rtol=2**-22, atol=0)
+
+
+@kernel
+def keep_multiples_of_three(queue: Array[int], length: Array[int], n: int) -> None:
+    for i in range(n):
+        if i % 3 == 0:
+            slot = append(length)
+            queue[slot] = i
+
+
+def test_appending_from_divergent_threads_loses_nothing():
+    queue, length = Array[int].zeros(100_001), Array[int].zeros(1)
+    keep_multiples_of_three(queue, length, 100_001)
+    assert sorted(queue.to_numpy()[: length.to_numpy()[0]]) == list(range(0, 100_001, 3))
+
+
+@kernel
+def fill_and_drain(results: Array[int], threads: int, depth: int) -> None:
+    for thread in range(threads):
+        stack = Stack.empty()
+        for level in range(depth):
+            stack.push(thread * 1000 + level)
+        for level in range(depth):
+            results[thread * depth + level] = stack.pop()
+
+
+def test_each_threads_stack_holds_its_stated_capacity():
+    results = Array[int].zeros(500 * STACK_CAPACITY)
+    fill_and_drain(results, 500, STACK_CAPACITY)
+    expected = np.arange(500)[:, None] * 1000 + np.arange(STACK_CAPACITY)[::-1]
+    np.testing.assert_array_equal(results.to_numpy(), expected.ravel())
+    assert f"alloca [{STACK_CAPACITY} x i32]" in (FOLDER / "common.ll").read_text()

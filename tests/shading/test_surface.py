@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from core.bvh.ray import MISS, Ray
+from core.bvh.traversal import closest_hit, is_blocked
+from core.device import Array, kernel
+from core.device.math import HUGE, dot
+from core.scene import SPHERE, SceneObject
+from core.shading.sampler import Sampler
+from core.shading.sampling import in_triangle, on_cap
+from core.shading.surface import Surface
+from core.shading.world import World
+from tests.stage import GREY, placement, soup, world_of
+
+pytestmark = pytest.mark.usefixtures("device")
+
+RAYS = 20_000
+
+
+@kernel
+def _leave(failures: Array[int], world: World) -> None:
+    for i in range(RAYS):
+        u = Sampler(i, 0, 0).uniform(0)
+        direction = on_cap(2.0, u.zw)
+        surface = Surface.zero()
+        if world.shapes.geometry.is_triangle(0):
+            surface = world.shapes.on_triangle(0, in_triangle(u.xy))
+        else:
+            surface = world.shapes.on_sphere(0, on_cap(2.0, u.xy))
+        ray = Ray(surface.just_off(direction, 0.0), direction, HUGE)
+        hit = closest_hit(world.tree, world.shapes.geometry, ray)
+        if world.shapes.geometry.is_triangle(0) or dot(direction, surface.normal) > 0.0:
+            if is_blocked(world.tree, world.shapes.geometry, ray):
+                failures.atomic_add(0, 1)
+        elif hit.primitive == MISS or dot(world.shapes.surface_hit(ray, hit).normal, direction) < 0.0:
+            failures.atomic_add(0, 1)
+
+
+def failures_to_leave(placed):
+    failures = Array[int].zeros(1)
+    _leave(failures, world_of(placed))
+    return failures.to_numpy()[0]
+
+
+PLACES = [(1, 0), (1e-4, 0), (1e5, 0), (100, 30_000), (1, 1000)]
+
+
+@pytest.mark.parametrize(("scale", "distance"), PLACES)
+@pytest.mark.parametrize("thinness", [1, 1e-3])
+def test_a_ray_that_leaves_a_triangle_never_hits_it(scale, distance, thinness):
+    rng = np.random.default_rng(0)
+    for _ in range(8):
+        corners = rng.normal(size=(3, 3)) * (1, thinness, 0) @ np.linalg.qr(rng.normal(size=(3, 3)))[0]
+        assert failures_to_leave(soup(corners * scale + distance * rng.normal(size=3))) == 0
+
+
+@pytest.mark.parametrize(("scale", "distance"), PLACES)
+def test_a_ray_that_leaves_an_ellipsoid_meets_it_only_from_inside(scale, distance):
+    rng = np.random.default_rng(0)
+    for _ in range(8):
+        linear = np.linalg.qr(rng.normal(size=(3, 3)))[0] * rng.uniform(0.3, 2, 3)
+        assert (
+            failures_to_leave(
+                SceneObject(SPHERE, GREY, placement(distance * rng.normal(size=3), scale, linear))
+            )
+            == 0
+        )

@@ -1,7 +1,7 @@
 """Seconds from starting `app.py` until it has saved the first sample of `box.json`.
 
 The cold run has empty caches, both Taichi's and the CUDA driver's. The warm figure is the median of three
-more runs. The caches are moved by variables that Taichi reads on Linux only.
+more runs, with Python's bytecode cached as usual. Taichi's cache can be moved aside like this on Linux only.
 """
 
 import argparse
@@ -21,7 +21,9 @@ def run_once(folder: Path, arch: str) -> float:
     command = [sys.executable, str(ROOT / "app.py"), str(ROOT / "tests/data/box.json"), "--headless"]
     command += ["--arch", arch, "--spp", "1", "--out", str(folder / "box.png")]
     start = time.time()
-    subprocess.run(command, env=os.environ | caches, check=True, capture_output=True)
+    subprocess.run(
+        command, env=os.environ | caches | {"PYTHONDONTWRITEBYTECODE": ""}, check=True, capture_output=True
+    )
     return (folder / "box.png").stat().st_mtime - start
 
 

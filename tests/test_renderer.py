@@ -93,7 +93,7 @@ def test_a_step_takes_no_more_samples_than_asked_or_needed():
 
 @pytest.mark.parametrize("compact", [True, False])
 def test_rays_are_counted_exactly(compact):
-    """Every camera ray hits the floor. Each then sends a shadow ray to the lamp, and a ray that ends the path."""
+    """Every camera ray hits the floor. Each then sends a shadow ray, and a ray that ends the path."""
     lamp = SceneObject(SPHERE, Material.emitter((1.0, 1.0, 1.0)), np.eye(4) + np.eye(4, k=1) * [0, 0, 0, 9])
     settings = replace(SMALL, depth=4, compact=compact)
     renderer = Renderer(scene_of(SceneObject(QUAD, GREY), lamp), settings, profile=True)

@@ -1,7 +1,7 @@
 """Seconds from starting `app.py` until it has saved the first sample of `box.json`.
 
-The cold run has empty caches, both Taichi's and the CUDA driver's. The warm figure is the median of three
-more runs, with Python's bytecode cached as usual. Taichi's cache can be moved aside like this on Linux only.
+The cold run has empty caches, both Wavelight's and the CUDA driver's. The warm figure is the median of three
+more runs, with Python's bytecode cached as usual.
 """
 
 import argparse

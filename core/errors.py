@@ -7,3 +7,7 @@ class SceneError(ValueError):
 
 class DeviceError(RuntimeError):
     """The device that was asked for is missing, out of memory, or has failed."""
+
+
+class OutOfDeviceMemoryError(DeviceError):
+    """An allocation failed. Unlike other failures, this leaves the device usable."""

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from core.device import backend
 from core.device.array import allocated_bytes
 from core.device.compiler import compile_seconds
 from core.device.interop import SharedTexture
+from core.errors import OutOfDeviceMemoryError
 from core.film.film import Film
 from core.formats.images import LINEAR_SUFFIXES, write_image
 from core.integrator.profiler import Profiler
@@ -26,6 +28,8 @@ from core.upload.camera import upload_camera
 from core.upload.world import UploadedScene
 
 log = logging.getLogger(__name__)
+
+LEAST_WAVE = 2**12  # A device without room for this many paths is out of memory.
 
 
 @dataclass
@@ -57,6 +61,7 @@ class Renderer:
         self._triangles = scene.triangle_count
         self._film = Film(self._settings.resolution)
         self._wavefront = Wavefront(1)
+        self._paths_that_fit = sys.maxsize
         self._restart()
         self._compile()
         self._explain_darkness(was_dark=False)
@@ -72,12 +77,12 @@ class Renderer:
     @property
     def samples(self) -> int:
         """The samples that every pixel has."""
-        return self._total.paths // len(self._film.sums)
+        return self._total.paths // len(self._film.pixels)
 
     @property
     def progress(self) -> float:
         """The samples so far, with a fraction for one that only some pixels have."""
-        return self._total.paths / len(self._film.sums)
+        return self._total.paths / len(self._film.pixels)
 
     @property
     def done(self) -> bool:
@@ -102,18 +107,18 @@ class Renderer:
             self._recent = _Work()
         self._explain_darkness(was_dark)
 
-    def step(self, samples: int | None = None) -> None:
+    def step(self, samples: float | None = None) -> None:
         """Trace one wave, of at most that many samples a pixel, and wait for it. Does nothing once `done`.
 
-        A wave may be just a part of one sample.
+        A wave may be just a part of one sample, and `samples` may be a fraction.
         """
         remaining = self._settings.spp - self.samples
         if remaining > 0:
-            self._trace(remaining if samples is None else max(1, min(samples, remaining)))
+            self._trace(remaining if samples is None else min(samples, remaining))
 
     def finish_sample(self) -> None:
         """Give the remaining pixels the sample that only some have."""
-        while self._total.paths % len(self._film.sums):
+        while self._total.paths % len(self._film.pixels):
             self._trace(1)
 
     def render(self) -> None:
@@ -128,13 +133,13 @@ class Renderer:
     def display_image(self) -> NDArray[np.uint8]:
         """sRGB after exposure and the view transform, as height × width × RGBA.
 
-        After a restart, pixels keep their old colour until they have a new sample.
+        A pixel that has no sample yet is transparent black.
         """
-        return self._film.developed(self._settings, keep_old=True)
+        return self._film.developed(self._settings)
 
     def display_to(self, texture: SharedTexture) -> None:
         """Put `display_image` into a texture of the same size, without leaving the device."""
-        texture.write(self._film.develop(self._settings, keep_old=True), *self._settings.resolution)
+        texture.write(self._film.develop(self._settings), *self._settings.resolution)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an `.exr` or `.hdr` as `image` gives it, or a `.png` or `.jpg` as it is displayed."""
@@ -142,7 +147,7 @@ class Renderer:
         if path.suffix.lower() in LINEAR_SUFFIXES:
             write_image(path, self.image())
         else:
-            write_image(path, self._film.developed(self._settings, keep_old=False)[..., :3])
+            write_image(path, self._film.developed(self._settings)[..., :3])
 
     def stats(self) -> Stats:
         """Counts are since the last restart, and speeds since the last change that could affect them."""
@@ -152,7 +157,7 @@ class Renderer:
             device=self._driver.name,
             spp=self.samples,
             triangles=self._triangles,
-            ms_per_sample=1e3 * recent.seconds * len(self._film.sums) / max(recent.paths, 1),
+            ms_per_sample=1e3 * recent.seconds * len(self._film.pixels) / max(recent.paths, 1),
             rays=self._total.rays,
             rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
             bvh_build_ms=self._uploaded.bvh.build_ms,
@@ -175,17 +180,27 @@ class Renderer:
         self._live_paths: list[int] = []
         self._profiler = Profiler(self._profile)
 
-    def _trace(self, most_samples: int) -> None:
-        world = self._uploaded.world
-        limit = wave_limit(self._settings, len(world.shapes.geometry.primitives))
-        wave = next_wave(self._settings, self._total.paths, most_samples, limit)
-        if not wave.paths <= self._wavefront.capacity <= limit:
+    def _plan(self, most_samples: float) -> Wave:
+        """The next wave, with queues for it. If they do not fit on the device, waves get smaller."""
+        primitives = len(self._uploaded.world.shapes.geometry.primitives)
+        while True:
+            limit = min(wave_limit(self._settings, primitives), self._paths_that_fit)
+            wave = next_wave(self._settings, self._total.paths, most_samples, limit)
+            if wave.paths <= self._wavefront.capacity <= limit:
+                return wave
             self._wavefront = Wavefront(1)  # Free the old queues before asking for the new.
-            self._wavefront = Wavefront(wave.paths)
+            try:
+                self._wavefront = Wavefront(wave.paths)
+            except OutOfDeviceMemoryError:
+                if wave.paths <= LEAST_WAVE:
+                    raise
+                self._paths_that_fit = wave.paths // 2
 
+    def _trace(self, most_samples: float) -> None:
+        wave = self._plan(most_samples)
         start = time.perf_counter() - compile_seconds()
         self._live_paths, shadow_rays = self._wavefront.trace(
-            wave, world, self._camera, self._settings, self._film, self._profiler
+            wave, self._uploaded.world, self._camera, self._settings, self._film, self._profiler
         )
         seconds = time.perf_counter() - compile_seconds() - start
         for work in (self._total, self._recent):
@@ -200,7 +215,7 @@ class Renderer:
         self._wavefront.trace(
             empty, self._uploaded.world, self._camera, everything, self._film, Profiler(False)
         )
-        self._film.develop(self._settings, keep_old=False)
+        self._film.develop(self._settings)
 
     def _explain_darkness(self, was_dark: bool) -> None:
         if self._uploaded.is_dark and not was_dark:

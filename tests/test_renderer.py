@@ -8,9 +8,10 @@ from PIL import Image
 import core
 from core import DeviceError, Renderer, RenderSettings, SceneError, load_scene
 from core.device.compiler import compile_seconds
+from core.errors import OutOfDeviceMemoryError
 from core.formats.images import read_linear_image
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject
-from tests.stage import DATA, GREY, QUAD, render, scene_of
+from tests.stage import DATA, GREY, QUAD, placement, render, scene_of
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -122,12 +123,36 @@ def test_saved_files_hold_the_linear_and_the_displayed_image(renderer, tmp_path)
     np.testing.assert_array_equal(Image.open(tmp_path / "image.png"), renderer.display_image()[..., :3])
 
 
-def test_after_a_restart_the_screen_keeps_old_pixels_but_a_saved_image_does_not(renderer, tmp_path):
-    before = renderer.display_image()
-    renderer.update(settings=replace(SMALL, seed=1))
-    np.testing.assert_array_equal(renderer.display_image(), before)
-    renderer.save(tmp_path / "image.png")
-    assert not np.asarray(Image.open(tmp_path / "image.png")).any()
+def test_pixels_without_a_sample_are_transparent():
+    renderer = Renderer(BOX, SMALL)
+    renderer.step(0.25)
+    assert renderer.progress == 0.25
+    assert np.bincount(renderer.display_image()[..., 3].ravel())[[0, 255]].tolist() == [90, 30]
+
+
+def test_a_million_samples_do_not_drift():
+    image = render(scene_of(environment=Environment((0.1, 0.7, 3.3))), resolution=(1, 1), spp=2**20, depth=1)
+    np.testing.assert_allclose(image[0, 0], (0.1, 0.7, 3.3), rtol=1e-6)
+
+
+def test_waves_shrink_to_the_memory_that_there_is(device, monkeypatch):
+    settings = {"resolution": (64, 64), "spp": 16}
+    expected, allocate = render(BOX, **settings), device.allocate
+
+    def allocate_little(size):
+        if size > 500_000:
+            raise OutOfDeviceMemoryError("no room")
+        return allocate(size)
+
+    monkeypatch.setattr(device, "allocate", allocate_little)
+    np.testing.assert_array_equal(render(BOX, **settings), expected)
+
+
+@pytest.mark.parametrize(("scale", "cause"), [(1e12, "from the origin"), (1e-12, "across")])
+def test_a_scene_beyond_float32_is_refused_and_the_old_one_stays(renderer, scale, cause):
+    with pytest.raises(SceneError, match=cause):
+        renderer.update(scene=scene_of(SceneObject(CUBE, GREY, placement(scale=scale))))
+    assert (renderer.scene, renderer.samples) == (BOX, 4)
 
 
 @pytest.mark.parametrize("objects", [(), (SceneObject(CUBE, GREY),)], ids=["empty", "unlit"])

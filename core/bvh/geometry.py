@@ -49,6 +49,6 @@ class Geometry(Record):
         """Offer one primitive to `hit` if the ray meets it."""
         if self.is_triangle(primitive):
             triangle = self.primitives[primitive]
-            intersect_triangle(space, triangle.a, triangle.b, triangle.c, primitive, hit)
+            intersect_triangle(ray, space, triangle.a, triangle.b, triangle.c, primitive, hit)
         else:
             self.sphere(primitive).intersect(ray, primitive, hit)

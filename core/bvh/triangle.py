@@ -9,7 +9,9 @@ from core.bvh.ray import Hit, Ray
 from core.device import Record, func
 from core.device.intrinsics import fma
 from core.device.language import maximum, minimum, select, vec3
-from core.device.math import difference_of_products
+from core.device.math import ROUNDING, TINY, clamp, difference_of_products, dot
+
+RELATIVE_ERROR = 2.0**-13  # The most by which the distance to a hit is off, beyond the error of its surface.
 
 
 class RaySpace(Record):
@@ -33,17 +35,33 @@ class RaySpace(Record):
 
 
 @func
-def intersect_triangle(space: RaySpace, a: vec3, b: vec3, c: vec3, primitive: int, hit: Hit) -> None:
+def intersect_triangle(
+    ray: Ray, space: RaySpace, a: vec3, b: vec3, c: vec3, primitive: int, hit: Hit
+) -> None:
     """Offer the triangle to `hit` if the ray meets it, from either side."""
-    a, b, c = space.project(a), space.project(b), space.project(c)
-    weight_a = difference_of_products(c.x, b.y, c.y, b.x)
-    weight_b = difference_of_products(a.x, c.y, a.y, c.x)
-    weight_c = difference_of_products(b.x, a.y, b.y, a.x)
+    p, q, r = space.project(a), space.project(b), space.project(c)
+    weight_a = difference_of_products(r.x, q.y, r.y, q.x)
+    weight_b = difference_of_products(p.x, r.y, p.y, r.x)
+    weight_c = difference_of_products(q.x, p.y, q.y, p.x)
     # If all three are zero, the triangle is edge-on or degenerate: both tests fail, which is a miss.
     if (minimum(weight_a, weight_b, weight_c) < 0.0) != (maximum(weight_a, weight_b, weight_c) > 0.0):
         scale = 1.0 / (weight_a + weight_b + weight_c)
         w, u, v = weight_a * scale, weight_b * scale, weight_c * scale
-        hit.offer((w * a.z + u * b.z + v * c.z) * space.shear.z, u, v, primitive)
+        t = (w * p.z + u * q.z + v * r.z) * space.shear.z
+        # That is uncertain in proportion to the farthest corner, which swamps a hit close to the origin.
+        doubt = 16 * ROUNDING * maximum(abs(p.z), abs(q.z), abs(r.z)) * abs(space.shear.z)
+        if doubt > RELATIVE_ERROR * abs(t):
+            t = clamp(_distance_to_plane(ray, a, b, c), t - doubt, t + doubt)
+        hit.offer(t, u, v, primitive)
+
+
+@func
+def _distance_to_plane(ray: Ray, a: vec3, b: vec3, c: vec3) -> float:
+    """Uncertain only by the extent along the normal's axes, so a level floor is exact however wide it is."""
+    ab, ac = b - a, c - a
+    normal = vec3([difference_of_products(ab[i], ac[j], ab[j], ac[i]) for i, j in ((1, 2), (2, 0), (0, 1))])
+    approach = dot(normal, ray.direction)
+    return dot(normal, a - ray.origin) / select(approach == 0.0, TINY, approach)
 
 
 @func

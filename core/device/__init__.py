@@ -4,10 +4,12 @@ This package alone touches Taichi's private API and knows how CUDA differs from 
 """
 
 import os
+from pathlib import Path
 
 # Taichi reads these as it is imported. Without the first, starting it contacts a server.
 os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
 os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "0"
+os.environ.setdefault("HOME", str(Path.home()))  # Taichi aborts without it.
 
 from core.device.array import Array, Columns
 from core.device.compiler import Static, func, kernel

@@ -1,18 +1,19 @@
 """Choosing and starting the device. A process has one, which all its renderers share."""
 
-import hashlib
+import atexit
+import ctypes
 import io
 import logging
+import os
 from contextlib import redirect_stdout
-from pathlib import Path
 
 import taichi as ti
 from taichi.lang import impl
 
-from core.device.bitcode import bitcode_path
 from core.device.cpu import CpuDriver
 from core.device.driver import Driver
 from core.errors import DeviceError, SceneError
+from core.kernel_cache import cache_folder
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,11 @@ def driver() -> Driver:
     return _driver
 
 
+def write_cache_and_stop() -> None:
+    """Taichi saves its kernels only as it stops. No kernel can run after this."""
+    impl.get_runtime().prog.finalize()
+
+
 def _choose(arch: str) -> Driver:
     if arch != "cpu":
         try:
@@ -67,15 +73,14 @@ def _open_cuda() -> Driver:
 
 
 def _start_taichi(arch: str) -> None:
-    # The kernel cache knows the bitcode by its name alone, so each content gets a cache of its own.
-    digest = hashlib.sha256(bitcode_path(arch).read_bytes()).hexdigest()[:12]
-    cache = Path(impl.default_cfg().offline_cache_file_path).with_name(f"wavelight-{digest}")
+    cache = cache_folder()
     with redirect_stdout(io.StringIO()):  # Taichi announces itself there.
         ti.init(
             arch=ti.cuda if arch == "cuda" else ti.cpu,
             enable_fallback=False,
             log_level=ti.ERROR,
-            offline_cache_file_path=str(cache),
+            offline_cache=cache is not None,
+            offline_cache_file_path=str(cache or os.devnull),
             # LLVM does the same work afterwards, in a fraction of the time.
             advanced_optimization=False,
             cfg_optimization=False,
@@ -84,3 +89,6 @@ def _start_taichi(arch: str) -> None:
             cpu_block_dim_adaptive=False,
             default_cpu_block_dim=256,
         )
+    # Destroying the program crashes if it holds kernels that it could not save, so it is only ever stopped.
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(impl.get_runtime().prog))
+    atexit.register(write_cache_and_stop)

@@ -5,7 +5,7 @@ from typing import Any
 from cuda.bindings import driver as cu
 from numpy.typing import NDArray
 
-from core.errors import DeviceError
+from core.errors import DeviceError, OutOfDeviceMemoryError
 
 DEFAULT_STREAM = 0
 GL_TEXTURE_2D = 0x0DE1
@@ -37,9 +37,7 @@ class CudaDriver:
             else cu.cuMemAlloc(size)
         )
         if result[0] == cu.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
-            raise DeviceError(
-                f"{self.name} has no room for another {size / 2**20:,.0f} MB: lower --wave-size or --res"
-            )
+            raise OutOfDeviceMemoryError(f"{self.name} has no room for another {size / 2**20:,.0f} MB")
         return int(checked(result))
 
     def free(self, address: int) -> None:

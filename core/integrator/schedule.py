@@ -22,13 +22,14 @@ def wave_limit(settings: RenderSettings, primitive_count: int) -> int:
     return limit
 
 
-def next_wave(settings: RenderSettings, paths_done: int, most_samples: int, limit: int) -> Wave:
-    """As many whole samples as fit. If not even one does, the next of several equal parts of a sample."""
+def next_wave(settings: RenderSettings, paths_done: int, most_samples: float, limit: int) -> Wave:
+    """As many whole samples as are wanted and fit. If not even one does, the next equal part of a sample."""
     width, height = settings.resolution
     pixels = width * height
     sample, pixel = divmod(paths_done, pixels)
+    limit = min(limit, max(int(most_samples * pixels), 1))
     if pixel == 0 and pixels <= limit:
-        return Wave(sample, min(most_samples, limit // pixels), 0, pixels, width, height, settings.seed)
+        return Wave(sample, limit // pixels, 0, pixels, width, height, settings.seed)
     remaining = pixels - pixel
     parts = -(-remaining // limit)
     return Wave(sample, 1, pixel, -(-remaining // parts), width, height, settings.seed)

@@ -6,6 +6,7 @@ Both are used, and the power heuristic divides each contribution between them.
 
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
+from core.bvh.triangle import RELATIVE_ERROR
 from core.device import Array, Record, func, kernel
 from core.device.language import select, vec3
 from core.device.math import HUGE, largest
@@ -101,7 +102,9 @@ def _aim_at_light(
         origin = surface.just_off(light.wi, 0.0)
         direction = select(light.is_distant, light.wi, light.end - origin)
         shadow_queue.put(
-            ShadowRay(origin, select(light.is_distant, HUGE, 1.0), direction, path.id, gain, 0.0)
+            ShadowRay(
+                origin, select(light.is_distant, HUGE, 1.0 - RELATIVE_ERROR), direction, path.id, gain, 0.0
+            )
         )
 
 

@@ -62,7 +62,7 @@ class Wavefront:
                     connect(shadow_rays, radiance, tree, geometry)
             paths = next_paths
         with profiler.stage("gather"):
-            gather(radiance, wave, film.sums, film.dropped)
+            gather(radiance, wave, film.pixels, film.dropped)
 
         counts = queues.counts(settings.depth)
         profiler.finish_wave(*counts)

@@ -73,7 +73,8 @@ class Shapes(Record):
         triangle, corners = self.geometry.primitives[primitive], self.corners[primitive]
         u, v, w = weights.x, weights.y, 1.0 - weights.x - weights.y
         ab, ac = triangle.b - triangle.a, triangle.c - triangle.a
-        size = maximum(largest(abs(ab) + abs(ac)), TINY)
+        extent = abs(ab) + abs(ac)
+        size = maximum(largest(extent), TINY)
         normal = normalize(cross(ab / size, ac / size))  # Scaled first, so that no size can underflow.
         position = triangle.a + (u * ab + v * ac)
 
@@ -85,7 +86,7 @@ class Shapes(Record):
             frames = self.tangents[corners.tangents]
             tangent = w * frames.a + u * frames.b + v * frames.c
         uv = w * corners.uv_a + u * corners.uv_b + v * corners.uv_c
-        error = _error(position, normal, size)
+        error = _error(position, normal, dot(extent, abs(normal)))
         return Surface(
             position, error, normal, shading_normal, tangent, uv, primitive, triangle.material, triangle.light
         )

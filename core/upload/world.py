@@ -5,6 +5,7 @@ import time
 import numpy as np
 
 from core.bvh.build import Bvh, build_bvh
+from core.errors import SceneError
 from core.scene import Scene
 from core.shading.world import World
 from core.upload.area_lights import upload_area_lights
@@ -12,6 +13,9 @@ from core.upload.environment import Panorama
 from core.upload.lighting import combine_lights
 from core.upload.materials import upload_materials
 from core.upload.shapes import bake_shapes
+
+# Intersecting multiplies three lengths, and the product must fit in a float32.
+SMALLEST_SCENE, FARTHEST_POINT = 1e-9, 1e10
 
 
 class UploadedScene:
@@ -45,10 +49,21 @@ class UploadedScene:
 
 class _Objects:
     def __init__(self, scene: Scene) -> None:
+        self.radius = _checked_radius(scene)
         materials = list(dict.fromkeys(placed.material for placed in scene.objects))
         baked = bake_shapes(scene.objects, {material: index for index, material in enumerate(materials)})
         self.area_lights, self.emitted_power = upload_area_lights(baked, materials)
         self.shapes = baked.upload()
         self.materials = upload_materials(materials)
-        low, high = scene.bounds()
-        self.radius = float(np.linalg.norm(high - low)) / 2
+
+
+def _checked_radius(scene: Scene) -> float:
+    low, high = scene.bounds()
+    size, reach = float(np.linalg.norm(high - low)), np.abs([low, high]).max()
+    if reach > FARTHEST_POINT:
+        raise SceneError(
+            f"{scene.name} reaches {reach:.3g} units from the origin; the limit is {FARTHEST_POINT:g}"
+        )
+    if 0 < size < SMALLEST_SCENE:
+        raise SceneError(f"{scene.name} is only {size:.3g} units across; the least is {SMALLEST_SCENE:g}")
+    return size / 2

@@ -5,8 +5,7 @@ import pytest
 
 from core import RenderSettings
 from core.device import Array
-from core.device.language import vec4
-from core.film.film import Film
+from core.film.film import Film, Pixel
 from core.settings import VIEW_TRANSFORMS
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -14,8 +13,10 @@ pytestmark = pytest.mark.usefixtures("device")
 
 def develop(colors, tonemap, exposure=1.0):
     film = Film((len(colors), 1))
-    film.sums = Array[vec4].of(np.array([(*np.broadcast_to(color, 3), 1) for color in colors]) * 4)
-    pixels = film.developed(replace(RenderSettings(), tonemap=tonemap, exposure=exposure), keep_old=False)[0]
+    table = Pixel.table(len(colors))
+    table["total"], table["samples"] = [4 * np.broadcast_to(color, 3) for color in colors], 4
+    film.pixels = Array[Pixel].of(table)
+    pixels = film.developed(replace(RenderSettings(), tonemap=tonemap, exposure=exposure))[0]
     assert (pixels[:, 3] == 255).all()
     return pixels[:, :3].astype(int)
 

@@ -7,8 +7,8 @@ import pytest
 
 from core import load_scene
 from core.integrator import brute_force
-from core.scene import SPHERE, Environment, Material, SceneObject, Sky
-from tests.stage import DATA, assert_same_picture, placement, relative_difference, render
+from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject, Sky
+from tests.stage import DATA, GREY, assert_same_picture, placement, relative_difference, render, scene_of
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -72,7 +72,10 @@ def test_nee_and_roulette_change_the_noise_and_keep_the_mean(box, switch):
     assert noise_on < 0.6 * noise_off if switch == "nee" else noise_on > noise_off
 
 
-@pytest.mark.parametrize(("scale", "offset"), [(1e-3, (0, 0, 0)), (100, (30_000, -20_000, 40_000))])
+@pytest.mark.parametrize(
+    ("scale", "offset"),
+    [(1e-3, (0, 0, 0)), (1e-9, (0, 0, 0)), (1e9, (0, 0, 0)), (100, (30_000, -20_000, 40_000))],
+)
 def test_the_box_looks_the_same_at_any_size_and_place(box, scale, offset):
     move = placement(offset, scale)
     eye, look_at = (
@@ -85,3 +88,15 @@ def test_the_box_looks_the_same_at_any_size_and_place(box, scale, offset):
     )
     settings = {"resolution": (48, 48), "spp": 128}
     assert_same_picture(render(moved, **settings), render(box, **settings), mean_percent=0.2, tile_percent=2)
+
+
+def test_a_small_object_keeps_its_shadow_on_a_huge_floor():
+    def on_floor(width):
+        floor = SceneObject(CUBE, GREY, placement((0, -0.5, 0), np.array([width, 1, width])))
+        toy = SceneObject(CUBE, GREY, placement((0, 0.1, 0), 0.2))
+        camera = Camera(eye=(-0.3, 0.9, -0.3), look_at=(0, 0, 0))
+        return render(
+            scene_of(floor, toy, camera=camera, environment=Environment(Sky())), resolution=(36, 36), spp=64
+        )
+
+    assert_same_picture(on_floor(50_000), on_floor(5), mean_percent=0.5, tile_percent=4)

@@ -54,6 +54,15 @@ def test_a_ray_that_leaves_a_triangle_never_hits_it(scale, distance, thinness):
         assert failures_to_leave(soup(corners * scale + distance * rng.normal(size=3))) == 0
 
 
+@pytest.mark.parametrize("tilt", [0, 1e-7, 1e-5, 1e-3])
+@pytest.mark.parametrize("height", [0, 0.3])
+def test_a_ray_that_leaves_a_nearly_level_floor_never_hits_it(tilt, height):
+    rng = np.random.default_rng(0)
+    for _ in range(8):
+        corners = rng.normal(size=(3, 3)) * (1e4, 1e4 * tilt, 1e4)
+        assert failures_to_leave(soup(corners + np.array([0, height, 0]))) == 0
+
+
 @pytest.mark.parametrize(("scale", "distance"), PLACES)
 def test_a_ray_that_leaves_an_ellipsoid_meets_it_only_from_inside(scale, distance):
     rng = np.random.default_rng(0)

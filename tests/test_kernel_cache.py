@@ -1,0 +1,82 @@
+import logging
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from core.kernel_cache import CORE, LOCK, cache_folder, start_compiling
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    cache_folder.cache_clear()
+    yield
+    cache_folder.cache_clear()
+
+
+def start_render(out, arch, **options):
+    command = [sys.executable, CORE.parent / "app.py", "cornell", "--headless", "--spp", "1", "--res", "8x8"]
+    return subprocess.Popen(
+        [*command, "--arch", arch, "--out", out], stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def kernels():
+    return {file.name for file in cache_folder().glob("*.tic")}
+
+
+def test_after_the_child_has_compiled_a_render_compiles_nothing_new(arch, tmp_path):
+    assert start_compiling(arch).wait() == 0
+    assert start_compiling(arch) is None
+    compiled = kernels()
+    assert compiled
+    render = start_render(tmp_path / "image.png", arch)
+    assert render.wait() == 0, render.stderr.read()
+    assert kernels() == compiled
+
+
+def test_two_instances_at_once_recover_from_a_lock_that_a_killed_process_left(arch, tmp_path):
+    lock, half_written = cache_folder() / LOCK, cache_folder() / "half.tic"
+    half_written.touch()
+    lock.touch()
+    os.utime(lock, (time.time() - 3600,) * 2)
+    for render in [start_render(tmp_path / f"{name}.png", arch) for name in "ab"]:
+        assert render.wait() == 0, render.stderr.read()
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+    assert not lock.exists()
+    assert not half_written.exists()
+    assert kernels()
+
+
+def test_a_lock_that_is_in_use_is_left_alone():
+    (cache_folder() / LOCK).touch()
+    cache_folder.cache_clear()
+    assert (cache_folder() / LOCK).exists()
+
+
+def test_a_home_that_cannot_be_written_gets_a_notice_and_an_image(arch, tmp_path):
+    (tmp_path / "home").touch()  # Nothing can be made below a file, even by root.
+    variables = {
+        name: value for name, value in os.environ.items() if name not in ("XDG_CACHE_HOME", "LOCALAPPDATA")
+    }
+    home = dict.fromkeys(("HOME", "USERPROFILE"), str(tmp_path / "home"))
+    render = start_render(tmp_path / "image.png", arch, env=variables | home, cwd=tmp_path)
+    assert "XDG_CACHE_HOME" in render.communicate()[1]
+    assert render.returncode == 0
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["home", "image.png"]
+
+
+def test_without_a_cache_no_child_is_started(tmp_path, caplog):
+    (tmp_path / "cache").touch()
+    with caplog.at_level(logging.INFO, "core"):
+        assert start_compiling("cpu") is None
+    assert "every start" in caplog.text
+
+
+def test_a_missing_home_variable_is_no_crash(arch, tmp_path):
+    variables = {name: value for name, value in os.environ.items() if name != "HOME"}
+    render = start_render(tmp_path / "image.png", arch, env=variables)
+    assert render.wait() == 0, render.stderr.read()

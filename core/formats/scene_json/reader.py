@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -11,6 +12,7 @@ from core.formats.images import load_environment_map
 from core.formats.reading import beside, located, parse_json_object, read_file
 from core.formats.scene_json import schema
 from core.formats.scene_json.keys import KeyChecker
+from core.formats.scene_json.procedural import Generators, ObjectGenerator
 from core.formats.validation import excerpt
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
 from core.settings import RenderSettings
@@ -20,14 +22,15 @@ log = logging.getLogger(__name__)
 SHAPES: dict[str, Mesh | Sphere] = {"cube": CUBE, "sphere": SPHERE}
 
 
-def load_json_scene(path: Path) -> Scene:
+def load_json_scene(path: Path, generators: Mapping[str, ObjectGenerator]) -> Scene:
     with located(path):
-        return _Reader(path).scene()
+        return _Reader(path, Generators(generators)).scene()
 
 
 class _Reader:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, generators: Generators) -> None:
         self._path = path
+        self._generators = generators
         self._keys = KeyChecker(path)
         self._materials: dict[str, Material] = {}
         self._models: dict[str, Model] = {}
@@ -92,7 +95,7 @@ class _Reader:
             return entry.material(name)
 
     def _objects(self, index: int, value: Any) -> list[SceneObject]:
-        """What one entry of `Objects` draws: a shape, or all the parts of a model."""
+        """What one entry of `Objects` draws: a shape, or all the parts of a model or a procedural object."""
         entry = self._keys.typed_entry(schema.OBJECT_TYPES, value, "Objects", index)
         place = f"Objects[{index}]"
         if isinstance(entry, schema.ShapeEntry):
@@ -100,8 +103,17 @@ class _Reader:
             with located(place):
                 return [SceneObject(SHAPES[kind], material, entry.transform(), name=f"{kind} {index}")]
         override = None if entry.material is None else self._find_material(entry.material, place)
-        with located(f"{place}.FILE"):
-            return self._model(entry.file).objects(entry.transform(), override)
+        transform = entry.transform()
+        if isinstance(entry, schema.MeshEntry):
+            with located(f"{place}.FILE"):
+                return self._model(entry.file).objects(transform, override)
+        with located(f"{place}.GENERATOR"):
+            parts = self._generators.parts(entry.generator, entry.seed)
+        with located(place):
+            return [
+                SceneObject(part.shape, override or part.material, transform @ part.transform, part.name)
+                for part in parts
+            ]
 
     def _find_material(self, name: str, place: str) -> Material:
         if name not in self._materials:

@@ -143,6 +143,12 @@ class MeshEntry(PlacedEntry):
     material: str | None = None
 
 
+class ProceduralEntry(PlacedEntry):
+    generator: str
+    seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0
+    material: str | None = None
+
+
 class SceneFile(Entry):
     """The top level. Materials and objects are checked one by one, each against the model of its type."""
 
@@ -156,7 +162,7 @@ class SceneFile(Entry):
 
 
 MaterialEntry = DiffuseEntry | EmittingEntry | SpecularEntry | RefractiveEntry
-ObjectEntry = ShapeEntry | MeshEntry
+ObjectEntry = ShapeEntry | MeshEntry | ProceduralEntry
 
 MATERIAL_TYPES: dict[str, type[MaterialEntry]] = {
     "Diffuse": DiffuseEntry,
@@ -164,4 +170,9 @@ MATERIAL_TYPES: dict[str, type[MaterialEntry]] = {
     "Specular": SpecularEntry,
     "Refractive": RefractiveEntry,
 }
-OBJECT_TYPES: dict[str, type[ObjectEntry]] = {"cube": ShapeEntry, "sphere": ShapeEntry, "mesh": MeshEntry}
+OBJECT_TYPES: dict[str, type[ObjectEntry]] = {
+    "cube": ShapeEntry,
+    "sphere": ShapeEntry,
+    "mesh": MeshEntry,
+    "procedural": ProceduralEntry,
+}

@@ -1,0 +1,1 @@
+"""Materials whose textures are generated. Every texture tiles."""

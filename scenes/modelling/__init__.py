@@ -1,0 +1,1 @@
+"""The tools that generators build with: meshes, placement, noise and textures. Lengths are in metres."""

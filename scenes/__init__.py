@@ -1,10 +1,14 @@
 """The scenes that come with Wavelight. Each is a JSON file in this folder, and opens by its name."""
 
+from os import PathLike
 from pathlib import Path
 
 from core.errors import SceneError
 from core.formats import load_scene
 from core.scene import Scene
+from scenes.generators import GENERATORS
+
+__all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "load_built_in", "open_scene"]
 
 BUILT_IN = {
     "cornell": "A Cornell box, open at the front, with a mirror ball and a glass one",
@@ -18,4 +22,14 @@ DEFAULT = "cornell"
 def load_built_in(name: str) -> Scene:
     if name not in BUILT_IN:
         raise SceneError(f"there is no built-in scene {name!r}; there are {', '.join(BUILT_IN)}")
-    return load_scene(Path(__file__).with_name(f"{name}.json"))
+    return load_scene(Path(__file__).with_name(f"{name}.json"), generators=GENERATORS)
+
+
+def open_scene(source: str | PathLike[str]) -> Scene:
+    """A built-in scene by its name, or a file, which may use the built-in procedural objects."""
+    if isinstance(source, str) and source in BUILT_IN:
+        return load_built_in(source)
+    if not Path(source).suffix:
+        names = ", ".join(BUILT_IN)
+        raise SceneError(f"{source}: neither a .json, .gltf or .glb file, nor a built-in scene ({names})")
+    return load_scene(source, generators=GENERATORS)

@@ -1,0 +1,1 @@
+"""The buildings, plants and ornaments of the showcase."""

@@ -1,0 +1,1 @@
+"""What the gallery and the depth-of-field scene are made of."""

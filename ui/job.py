@@ -3,10 +3,9 @@
 import time
 from argparse import Namespace
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import scenes
-from core import Scene, SceneError, load_scene
+from core import Scene
 from ui.outputs import Outputs
 from ui.overrides import override_settings, override_view
 
@@ -46,17 +45,8 @@ def prepare_job(flags: Namespace) -> Job:
 def _load(source: str, flags: Namespace) -> tuple[Scene, float]:
     """The scene with the flags applied, and the seconds that took."""
     start = time.perf_counter()
-    scene = _open_scene(source)
+    scene = scenes.open_scene(source)
     if source == flags.scene:  # A camera's name or a focus distance means nothing in another scene.
         scene = override_view(scene, flags)
     scene = replace(scene, settings=override_settings(scene.settings, flags))
     return scene, time.perf_counter() - start
-
-
-def _open_scene(source: str) -> Scene:
-    if source in scenes.BUILT_IN:
-        return scenes.load_built_in(source)
-    if not Path(source).suffix:
-        names = ", ".join(scenes.BUILT_IN)
-        raise SceneError(f"{source}: neither a .json, .gltf or .glb file, nor a built-in scene ({names})")
-    return load_scene(Path(source))

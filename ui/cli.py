@@ -13,8 +13,10 @@ import scenes
 from core import DeviceError, SceneError
 from ui.arguments import build_parser
 from ui.console import TerminalLog, console, logging_to, print_result
+from ui.interrupt import uninterrupted
 from ui.job import Job, prepare_job
 from ui.notices import Notices
+from ui.overrides import still_true
 from ui.viewport import NoDisplayError
 
 log = logging.getLogger(__name__)
@@ -26,9 +28,11 @@ STARTING = "Starting the renderer. The first run compiles its kernels, which can
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run Wavelight, and return its exit status."""
-    with logging_to(TerminalLog()):
+    with logging_to(terminal := TerminalLog()):
         try:
-            _run(build_parser().parse_args(argv))
+            flags = build_parser().parse_args(argv)
+            terminal.addFilter(still_true(flags))
+            _run(flags)
         except SceneError as error:
             log.error("%s", error)
             return BAD_INPUT
@@ -62,17 +66,20 @@ def _list_scenes() -> None:
 def _render_headless(job: Job) -> None:
     job.outputs.check_default_image(job.scene)
     console.print(STARTING)
-    from ui.headless import run_headless
+    with uninterrupted():
+        from ui.headless import run_headless
 
     run_headless(job)
 
 
 def _open_viewport(flags: Namespace) -> None:
     notices = Notices()
+    notices.addFilter(still_true(flags))
     with logging_to(notices):  # From the start, so that the window shows the loader's warnings too.
         job = prepare_job(flags)
         try:
-            from ui.viewport.window import Window  # A server may lack the X11 library that this loads.
+            with uninterrupted():
+                from ui.viewport.window import Window  # A server may lack the X11 library that this loads.
 
             window = Window(job.scene.name, job.scene.settings.resolution)
         except (ImportError, NoDisplayError) as error:
@@ -81,7 +88,8 @@ def _open_viewport(flags: Namespace) -> None:
         with closing(window):
             console.print(STARTING)
             window.show_message(STARTING)
-            from ui.viewport.viewport import Viewport
+            with uninterrupted():
+                from ui.viewport.viewport import Viewport
 
             with closing(Viewport(job, window, notices)) as viewport:
                 viewport.run()
@@ -90,7 +98,7 @@ def _open_viewport(flags: Namespace) -> None:
 def _render_without_display(job: Job, cause: Exception) -> None:
     if job.flags.spp is None and job.time_limit is None:
         log.info("No usable display (%s): rendering headless for up to a minute; see --spp, --time.", cause)
-        job = replace(job, time_limit=SECONDS_WITHOUT_DISPLAY)
+        job = replace(job, time_limit=SECONDS_WITHOUT_DISPLAY, ends_on_whole_sample=False)
     else:
         log.info("No usable display (%s): rendering headless.", cause)
     _render_headless(job)

@@ -15,6 +15,8 @@ from ui.results import save_image, save_reports
 
 log = logging.getLogger(__name__)
 
+UNREMARKED_SECONDS = 1.0  # Finishing a sample may overrun the time limit by this much without a word.
+
 
 def run_headless(job: Job) -> None:
     """Render until the samples are done, the time is up or Ctrl+C is pressed, and save."""
@@ -22,28 +24,42 @@ def run_headless(job: Job) -> None:
     with deferred_interrupt() as interrupted:
         width, height = renderer.settings.resolution
         log.info("Rendering %s at %dx%d on %s", job.scene.name, width, height, renderer.stats().device)
-        _render(renderer, job.time_limit or math.inf, interrupted)
-        save_image(renderer, job, overwrite=True)
+        _render(renderer, job, interrupted)
+        if renderer.progress == 0:
+            raise KeyboardInterrupt  # Nothing else stops a render before its first wave.
+        if not renderer.done:
+            reason = "Interrupted" if interrupted.is_set() else "Out of time"
+            log.info("%s after %s", reason, count(renderer.samples, "sample"))
+        if renderer.samples == 0:
+            log.warning(
+                "Only %.3g%% of the pixels have a sample; the rest are black.", 100 * renderer.progress
+            )
+        save_image(renderer, job, overwrite=renderer.samples > 0)
         save_reports(renderer, job)
 
 
-def _render(renderer: Renderer, time_limit: float, interrupted: Event) -> None:
-    spp = renderer.settings.spp
+def _render(renderer: Renderer, job: Job, interrupted: Event) -> None:
+    spp, time_limit = renderer.settings.spp, job.time_limit or math.inf
     start = time.perf_counter()
+    seconds, explained = 0.0, False
     with _progress_bar() as bar:
         task = bar.add_task("", total=1.0, samples=0, spp=spp)
         while not (renderer.done or interrupted.is_set()):
-            renderer.step()
-            time_used = (time.perf_counter() - start) / time_limit
-            # Whichever limit is nearer sets the time left.
-            bar.update(task, completed=max(renderer.progress / spp, time_used), samples=renderer.samples)
-            if time_used >= 1:
-                renderer.finish_sample()
-                bar.update(task, samples=renderer.samples)
+            if seconds < time_limit:
+                renderer.step()
+            elif job.ends_on_whole_sample and renderer.progress > renderer.samples:
+                if seconds >= time_limit + UNREMARKED_SECONDS and not explained:
+                    log.info("The time is up. Finishing this sample; Ctrl+C stops at once.")
+                    explained = True
+                renderer.step(1)
+            else:
                 break
-    if not renderer.done:
-        reason = "Interrupted" if interrupted.is_set() else "Out of time"
-        log.info("%s after %s", reason, count(renderer.samples, "sample"))
+            seconds = time.perf_counter() - start
+            if seconds < time_limit:  # Whichever limit is nearer sets the time left.
+                share = max(renderer.progress / spp, seconds / time_limit)
+            else:
+                share = renderer.progress / math.ceil(renderer.progress)
+            bar.update(task, completed=share, samples=renderer.samples)
 
 
 def _progress_bar() -> Progress:

@@ -1,4 +1,4 @@
-"""Ctrl+C as a request to stop, since a wave must not be abandoned halfway."""
+"""Putting off Ctrl+C, since neither a wave nor an import may be abandoned halfway."""
 
 import signal
 from collections.abc import Iterator
@@ -20,3 +20,19 @@ def deferred_interrupt() -> Iterator[Event]:
         yield interrupted
     finally:
         signal.signal(signal.SIGINT, previous)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back any Ctrl+C until the block has ended, and raise it then.
+
+    Large libraries need this while they are imported: they swallow it, or turn it into an `ImportError`.
+    """
+    interrupted = Event()
+    previous = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        if interrupted.is_set():
+            raise KeyboardInterrupt

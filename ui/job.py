@@ -19,6 +19,7 @@ class Job:
     scene: Scene  # With the flags applied, those for its settings included.
     load_seconds: float
     time_limit: float | None
+    ends_on_whole_sample: bool = True  # Even if that overruns the time limit.
     outputs: Outputs
 
     def with_scene(self, source: str) -> "Job":

@@ -59,11 +59,13 @@ def _unused(path: Path) -> Path:
 
 
 def _check_writable(path: Path, flag: str) -> None:
-    """Try the nearest folder that exists, leaving nothing behind. Saving makes the missing ones."""
+    """Rehearse the path in a scratch folder inside the nearest one that exists, leaving nothing behind."""
     try:
         if path.exists() and not path.is_file():
             raise SceneError(f"{flag}: {path} is {'a folder' if path.is_dir() else 'not a regular file'}")
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        tempfile.TemporaryFile(dir=folder).close()
+        target = Path(os.path.realpath(path.parent), path.name)
+        folder = next(parent for parent in target.parents if parent.exists())
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            (scratch / target.relative_to(folder)).mkdir(parents=True)
     except OSError as error:
         raise SceneError(f"{flag}: cannot write {path}: {error.strerror}") from error

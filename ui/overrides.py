@@ -2,6 +2,7 @@
 
 import logging
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -40,6 +41,11 @@ def override_view(scene: Scene, flags: Namespace) -> Scene:
     environment = _override(environment, "--env-strength", strength=flags.env_strength)
     environment = _override(environment, "--env-rotation", rotation=flags.env_rotation)
     return replace(scene, camera=camera, environment=environment)
+
+
+def still_true(flags: Namespace) -> Callable[[logging.LogRecord], bool]:
+    """A log filter. The loader knows no flags, so it announces a default sky that `--env` replaces."""
+    return lambda record: flags.env is None or "default sky" not in record.msg
 
 
 def _override(part: Part, flag: str, **change: Any) -> Part:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+TOO_LONG = "x" * 300
+
 
 def assert_refused(outcome, *words):
     assert (outcome.status, outcome.out) == (2, "")
@@ -83,7 +85,9 @@ def test_bad_input_opens_no_window(wavelight, box):
 
 
 @pytest.mark.parametrize("flag", ["--out", "--stats", "--timing"])
-@pytest.mark.parametrize("path", ["file/below/it.png", "folder.png", "x" * 300 + ".png"])
+@pytest.mark.parametrize(
+    "path", ["file/below/it.png", "folder.png", f"{TOO_LONG}.png", f"new/{TOO_LONG}.png"]
+)
 def test_an_unwritable_output(render, box, flag, path):
     Path("file").touch()
     Path("folder.png").mkdir()

@@ -106,6 +106,11 @@ def test_env_none_takes_away_the_sky_of_a_gltf(job_for, two_cameras):
     assert job_for(two_cameras, "--env", "none").scene.environment.source == (0, 0, 0)
 
 
+@pytest.mark.parametrize("flags", [[], ["--env", "sky"], ["--env", "none"]])
+def test_the_default_sky_is_announced_only_without_env(render, two_cameras, flags):
+    assert ("--env none" in render(two_cameras, *flags).err) == (not flags)
+
+
 def test_env_reads_a_map(job_for, box):
     pixels = np.arange(24, dtype=np.float32).reshape(2, 4, 3)
     write_image(Path("map.exr"), pixels)

@@ -39,6 +39,22 @@ def no_display(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
 
 
+@pytest.fixture
+def interrupt_at(monkeypatch):
+    """Arranges a Ctrl+C for the wave that brings the image to that many samples."""
+    step = Renderer.step
+
+    def arrange(progress):
+        def step_and_interrupt(renderer, samples=None):
+            step(renderer, 1)
+            if renderer.progress == progress:
+                signal.raise_signal(signal.SIGINT)
+
+        monkeypatch.setattr(Renderer, "step", step_and_interrupt)
+
+    return arrange
+
+
 def samples_saved(outcome):
     return int(re.fullmatch(r"Saved .* \(([\d,]+) samples?\)\n", outcome.out)[1].replace(",", ""))
 
@@ -112,15 +128,34 @@ def test_time_stops_early_on_a_whole_sample(render, box):
     assert (outcome.status, samples_saved(outcome)) == (0, 1)
 
 
-def test_ctrl_c_saves_what_has_accumulated(render, box, monkeypatch):
-    step = Renderer.step
+def test_a_long_last_sample_is_explained_and_can_be_interrupted(render, box, interrupt_at, monkeypatch):
+    monkeypatch.setattr("ui.headless.UNREMARKED_SECONDS", 0)
+    interrupt_at(0.75)
+    outcome = render(box, "--time", 1e-6, "--wave-size", 48)
+    assert (outcome.status, samples_saved(outcome)) == (0, 0)
+    assert outcome.err.count("Finishing this sample") == 1
+    assert "Only 75% of the pixels" in outcome.err
 
-    def interrupt_the_third_sample(renderer):
-        if renderer.samples == 2:
-            signal.raise_signal(signal.SIGINT)
-        step(renderer, 1)
 
-    monkeypatch.setattr(Renderer, "step", interrupt_the_third_sample)
+def test_part_of_a_sample_never_replaces_an_earlier_image(render, box, interrupt_at):
+    Path("a.png").write_text("old")
+    interrupt_at(0.25)
+    outcome = render(box, "--wave-size", 48, "--out", "a.png")
+    assert (outcome.status, outcome.out) == (0, "Saved a-2.png (0 samples)\n")
+    assert "warning: Only 25% of the pixels" in outcome.err
+    assert Path("a.png").read_text() == "old"
+
+
+def test_ctrl_c_before_the_first_wave_writes_nothing(render, box, monkeypatch):
+    stats = Renderer.stats  # Naming the device comes just before that wave.
+    monkeypatch.setattr(Renderer, "stats", lambda self: signal.raise_signal(signal.SIGINT) or stats(self))
+    outcome = render(box, "--out", "a.png", "--stats", "stats.json")
+    assert (outcome.status, outcome.out) == (1, "")
+    assert not list(Path().iterdir())
+
+
+def test_ctrl_c_saves_what_has_accumulated(render, box, interrupt_at):
+    interrupt_at(3)
     outcome = render(box, "--spp", ENDLESS, "--out", "a.exr", "--stats", "stats.json")
     assert (outcome.status, samples_saved(outcome)) == (0, 3)
     assert "Interrupted" in outcome.err
@@ -176,9 +211,8 @@ def test_without_a_display_it_says_so_and_renders_headless(wavelight, box, no_di
 
 
 @linux_only
-def test_without_a_display_or_a_limit_it_stops_by_itself(wavelight, edited_box, no_display, monkeypatch):
+def test_without_a_display_or_a_limit_it_stops_even_within_a_sample(wavelight, box, no_display, monkeypatch):
     monkeypatch.setattr("ui.cli.SECONDS_WITHOUT_DISPLAY", 1e-6)
-    scene = edited_box(lambda d: d["Camera"].update(RES=[16, 12], ITERATIONS=ENDLESS))
-    outcome = wavelight(scene, "--wave-size", 1000)
-    assert outcome.status == 0
-    assert 1 <= samples_saved(outcome) < ENDLESS
+    outcome = wavelight(box, "--res", "16x12", "--wave-size", 48)
+    assert (outcome.status, samples_saved(outcome)) == (0, 0)
+    assert "Only 25% of the pixels" in outcome.err

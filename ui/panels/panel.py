@@ -52,10 +52,18 @@ def draw_panel(session: Session) -> Requests:
         requests.save = imgui.button("Save image", (-1, 0))
         tooltip("Ctrl+S. It leaves out the panel, and never overwrites a file.")
         _draw_sections(session)
+    _keep_inside_window()
     imgui.end()
     if imgui.is_key_pressed(imgui.Key.escape) and imgui.is_popup_open("", imgui.PopupFlags_.any_popup):
         imgui.internal.close_popup_to_level(0, restore_focus_to_window_under_popup=True)
     return requests
+
+
+def _keep_inside_window() -> None:
+    """Dear ImGui keeps only a corner in sight, and in a shrinking window that is not the title bar."""
+    position, room = imgui.get_window_pos(), imgui.get_io().display_size - imgui.get_window_size()
+    x, y = (max(min(position[axis], room[axis] - em(MARGIN)), em(MARGIN)) for axis in (0, 1))
+    imgui.set_window_pos((x, y))
 
 
 def _choose_scene(session: Session) -> str | None:

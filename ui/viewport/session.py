@@ -23,6 +23,7 @@ class Session:
         self.renderer = Renderer(job.scene, settings, arch=job.flags.arch, profile=bool(job.outputs.timing))
         self.fly_camera = _fly_camera(job.scene)
         self.revision = 0  # Counts whatever may have changed the picture.
+        self._window_size = resolution
         self._pacer = Pacer()
         self._seconds_traced = 0.0
 
@@ -49,6 +50,12 @@ class Session:
             self._seconds_traced += self._pacer.trace(self.renderer, budget)
             self.revision += 1
 
+    def resize(self, size: tuple[int, int]) -> None:
+        """Follow the window, unless it is minimised. A size that the device refuses is tried only once."""
+        if all(size) and size != self._window_size:
+            self._window_size = size
+            self.change_settings(resolution=size)
+
     def fly(self, controls: Controls) -> None:
         self.set_camera(self.fly_camera.move(self.scene.camera, controls))
 
@@ -71,16 +78,22 @@ class Session:
         """Switch to another scene, with its own depth and sample limit. On an error the old one stays."""
         try:
             job = self.job.with_scene(source)
-            wanted = job.scene.settings
-            self._update(job.scene, replace(self.settings, depth=wanted.depth, spp=wanted.spp))
-        except (SceneError, DeviceError) as error:
+        except SceneError as error:
             log.error("%s", error)
-        else:
+            return
+        wanted = job.scene.settings
+        if self._update(job.scene, replace(self.settings, depth=wanted.depth, spp=wanted.spp)):
             self.job, self.fly_camera = job, _fly_camera(job.scene)
 
-    def _update(self, scene: Scene, settings: RenderSettings) -> None:
-        self.renderer.update(scene=scene, settings=settings)
+    def _update(self, scene: Scene, settings: RenderSettings) -> bool:
+        """Returns whether the renderer took the change. If not, it goes on as it was."""
+        try:
+            self.renderer.update(scene=scene, settings=settings)
+        except (SceneError, DeviceError) as error:
+            log.error("%s", error)
+            return False
         self.revision += 1
+        return True
 
 
 def _fly_camera(scene: Scene) -> FlyCamera:

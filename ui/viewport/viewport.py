@@ -55,8 +55,7 @@ class Viewport:
 
     def _frame(self) -> None:
         session = self._session
-        if all(self._window.size):
-            session.change_settings(resolution=self._window.size)
+        session.resize(self._window.size)
         self._fly()
         self._take_shortcuts()
         requests = draw_panel(session)

@@ -148,6 +148,15 @@ def test_a_field_or_a_list_takes_the_shortcuts_until_esc_closes_it(user):
     assert user.shortcuts == [imgui.Key.escape]
 
 
+def test_the_panel_is_back_in_reach_after_the_window_was_a_single_pixel(user):
+    before = dict(user.places)
+    for size in ((1, 1), (1280, 1200)):
+        user.io.display_size = size
+        user.places.clear()
+        user.wait()
+    assert user.places == before
+
+
 def test_a_label_shows_all_of_a_name(gui):
     imgui.new_frame()
     for name, shown in (("a##b###c 100%s é", "a##b###c 100%s é"), ("a\udcff", "a?")):

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import scenes
+from core.errors import OutOfDeviceMemoryError
 from core.scene import Environment, Sky
 from ui.fly_camera import Controls
 from ui.viewport.session import Session
@@ -78,3 +79,25 @@ def test_a_scene_that_fails_to_load_leaves_the_old_one(session, caplog, source):
     session.open(source)
     assert (session.scene.name, session.renderer.samples) == ("box", 2)
     assert source in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("allocation", "change"),
+    [
+        ("core.renderer.Film", lambda session: [session.resize((32, 24)) for _frame in range(3)]),
+        ("core.upload.world.build_bvh", lambda session: session.change_settings(bvh="none")),
+    ],
+    ids=["resize", "bvh"],
+)
+def test_running_out_of_memory_is_said_once_and_keeps_the_image(
+    session, caplog, monkeypatch, allocation, change
+):
+    def refuse(*_):
+        raise OutOfDeviceMemoryError("no room")
+
+    finish(session)
+    before = session.settings
+    monkeypatch.setattr(allocation, refuse)
+    change(session)
+    assert (session.settings, session.renderer.samples) == (before, 2)
+    assert caplog.text.count("no room") == 1

@@ -8,7 +8,7 @@ import mitsuba as mi
 import numpy as np
 
 from core import Scene
-from core.scene import Material, Mesh, SceneObject
+from core.scene import CUBE, SPHERE, Material, Mesh, SceneObject
 from core.scene.arrays import Color, Floats
 
 
@@ -69,11 +69,12 @@ def _shapes(scene: Scene) -> dict[str, Any]:
     shapes: list[Any] = []
     meshes: dict[Material, list[SceneObject]] = defaultdict(list)
     for placed in scene.objects:
-        if isinstance(placed.shape, Mesh):
+        if placed.shape not in (CUBE, SPHERE):
             meshes[placed.material].append(placed)
         else:
+            kind = "cube" if placed.shape is CUBE else "sphere"
             to_world = mi.ScalarTransform4f(placed.transform.tolist()).scale(0.5)
-            shapes.append({"type": "sphere", "to_world": to_world} | _surface(placed.material))
+            shapes.append({"type": kind, "to_world": to_world} | _surface(placed.material))
     shapes += [_merged(objects, material) for material, objects in meshes.items()]
     return {f"shape{index}": shape for index, shape in enumerate(shapes)}
 

@@ -11,7 +11,7 @@ import pytest
 from core.errors import SceneError
 from core.formats import load_scene
 from core.formats.images import write_image
-from core.scene import CUBE, SPHERE, Camera, Environment, Material, Sky
+from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject, Sky
 from core.settings import RenderSettings
 from tests.formats.mutation import mutate
 
@@ -20,6 +20,10 @@ SAMPLE = (DATA / "version1.json").read_text(encoding="utf-8")
 VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}
 GREY = {"grey": {"TYPE": "Diffuse", "RGB": [0.5, 0.5, 0.5]}}
 REMOVE = object()
+
+
+def lantern(seed):
+    return [SceneObject(CUBE, Material(name="paper"), name=f"lantern {seed}")]
 
 
 @pytest.fixture
@@ -31,7 +35,7 @@ def load(tmp_path, caplog):
     def load(content):
         content = json.dumps(content) if isinstance(content, dict) else content
         (tmp_path / "room.json").write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_scene(tmp_path / "room.json")
+        return load_scene(tmp_path / "room.json", generators={"lantern": lantern})
 
     return load
 
@@ -56,7 +60,7 @@ def summary(scene):
 
 def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
     scene = load(SAMPLE)
-    floor, lamp, ice, painted, brass = scene.objects
+    floor, lamp, ice, painted, brass, plain, seeded = scene.objects
     assert scene.camera == Camera(
         eye=(0, 2, 9), look_at=(0, 0.5, 0), up=(0.1, 1, 0), fov_y=30, lens="thin", aperture=0.05, focus=8.5
     )
@@ -69,6 +73,8 @@ def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
     assert brass.material == Material.metal((0.9, 0.8, 0.4), roughness=0.3, name="brass")
     assert painted.material.base_color == (0.1, 0.3, 0.7)
     np.testing.assert_allclose(brass.bounds(), [(1.5, 0, -0.5), (2.5, 2, 0.5)])
+    assert (plain.name, plain.material.name) == ("lantern 0", "paper")
+    assert (seeded.name, seeded.material.name) == ("lantern 7", "brass")
     assert not caplog.messages
 
 
@@ -248,6 +254,7 @@ def test_albedo_above_one_warns(load, caplog):
         ("Materials.ice.IOR", 0, "Materials.ice.IOR: must be above 0, not 0"),
         ("Materials.brass.ROUGHNESS", 2, "Materials.brass.ROUGHNESS: must be at most 1"),
         ("Objects", {}, "Objects: must be a list"),
+        ("Objects.3.FILE", "\ud800.gltf", "Objects[3].FILE: must not hold half of a surrogate pair"),
         ("Objects.0.TYPE", "cone", 'Objects[0].TYPE: unknown type "cone"; the types are cube, sphere, mesh'),
         ("Objects.0.MATERIAL", REMOVE, "Objects[0].MATERIAL: is missing"),
         (

@@ -29,13 +29,15 @@ def _not_zero(scale: float) -> float:
     return scale
 
 
-def _no_control_characters(name: str) -> str:
+def _usable_as_a_path(name: str) -> str:
     if any(character < " " for character in name):
         raise ValueError("must not hold control characters; in JSON, a backslash is written twice")
+    if any("\ud800" <= character <= "\udfff" for character in name):
+        raise ValueError("must not hold half of a surrogate pair, which is no character")
     return name
 
 
-FileName = Annotated[str, AfterValidator(_no_control_characters)]
+FileName = Annotated[str, AfterValidator(_usable_as_a_path)]
 Side = Annotated[Whole, _limits_of("resolution")]
 Roughness = Annotated[Number, Field(ge=0, le=1)]
 Scale = Annotated[Number, AfterValidator(_not_zero)]

@@ -11,12 +11,15 @@ from scenes.generators import GENERATORS
 __all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "load_built_in", "open_scene"]
 
 BUILT_IN = {
+    "showcase": "A water garden in the evening sun, with arcades, lanterns and hills to fly through",
+    "gallery": "Rows of materials: roughness, metals, plastics, textures and glass",
+    "depth-of-field": "Chess pieces in front of fairy lights, through a wide thin lens",
     "cornell": "A Cornell box, open at the front, with a mirror ball and a glass one",
     "cornell-closed": "The same box with a fourth wall, so that no path escapes",
     "glass": "Glass from polished to frosted, with gold and copper, through a thin lens",
     "mis": "Veach's test of multiple importance sampling: four lamps in four glossy plates",
 }
-DEFAULT = "cornell"
+DEFAULT = "showcase"
 
 
 def load_built_in(name: str) -> Scene:

@@ -106,7 +106,7 @@ def _embers(rng: np.random.Generator) -> Material:
 def _checks() -> Material:
     """A pattern gives the glass something to bend, and the metal something to blur."""
     u, v = texel_centres(2)
-    texture = color_texture(mix((0.5, 0.48, 0.44), (0.12, 0.13, 0.15), np.abs(u - v) * 2))
+    texture = color_texture(mix((0.55, 0.53, 0.49), (0.27, 0.28, 0.3), np.abs(u - v) * 2))
     return Material(
         name="checks", base_color=(1, 1, 1), specular=0, base_color_texture=replace(texture, nearest=True)
     )

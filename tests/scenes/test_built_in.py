@@ -1,3 +1,4 @@
+import json
 import logging
 import subprocess
 import sys
@@ -27,6 +28,16 @@ def test_scene_has_a_lamp_and_loads_without_a_remark(name, caplog):
     assert not caplog.messages
 
 
+def test_open_scene_takes_a_name_or_a_file_with_procedural_objects(tmp_path):
+    tree = {"TYPE": "procedural", "GENERATOR": "cypress", "TRANS": [0, 5, 0]}
+    file = tmp_path / "cornell.json"
+    file.write_text(json.dumps({"Camera": {"EYE": [0, 0, 9], "LOOKAT": [0, 0, 0]}, "Objects": [tree]}))
+    assert scenes.open_scene(file).bounds()[0][1] == pytest.approx(5)
+    assert scenes.open_scene("cornell").objects[0].shape is CUBE
+    with pytest.raises(SceneError, match=r"teapot: neither .*showcase"):
+        scenes.open_scene("teapot")
+
+
 def test_unknown_name_lists_the_known_ones():
     with pytest.raises(SceneError, match=r"'teapot'.*cornell-closed"):
         scenes.load_built_in("teapot")
@@ -53,9 +64,9 @@ def test_lamps_of_the_mis_test_differ_in_size_and_not_in_power():
     np.testing.assert_allclose(powers, powers[0], rtol=0.01)
 
 
-def test_a_scene_of_shapes_loads_no_library_for_images_or_gltf():
+def test_a_scene_of_shapes_loads_no_generator_and_no_library_for_images_or_gltf():
     code = "import sys, scenes; scenes.load_built_in('cornell'); print(*sys.modules)"
     run = subprocess.run(
         [sys.executable, "-c", code], cwd=FOLDER.parent, capture_output=True, text=True, check=True
     )
-    assert not {"pygltflib", "OpenImageIO", "PIL"}.intersection(run.stdout.split())
+    assert not {"pygltflib", "OpenImageIO", "PIL", "scenes.modelling"}.intersection(run.stdout.split())

@@ -1,0 +1,34 @@
+import hashlib
+import re
+from pathlib import Path
+
+import pytest
+
+from core.scene import Mesh, Texture
+from scenes import GENERATORS
+
+UNSEEDED = {"backdrop", "lantern"}
+
+
+def fingerprint(parts):
+    arrays = {}  # By identity, so that what parts share is read once.
+    for part in parts:
+        used = [part.transform, *(v.pixels for v in vars(part.material).values() if isinstance(v, Texture))]
+        if isinstance(part.shape, Mesh):
+            used += [array for array in vars(part.shape).values() if array is not None]
+        arrays.update({id(array): array for array in used})
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays.values())).hexdigest()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", GENERATORS)
+def test_the_seed_and_nothing_else_decides_the_object(name):
+    first, other, again = (fingerprint(GENERATORS[name](seed)) for seed in (0, 2**32 - 1, 0))
+    assert first == again
+    assert (first == other) == (name in UNSEEDED)
+
+
+def test_the_manual_lists_every_generator():
+    manual = (Path(__file__).parents[2] / "docs/scenes.md").read_text(encoding="utf-8")
+    table = manual.partition("| `GENERATOR` | Size |")[2].partition("\n\n")[0]
+    assert set(re.findall(r"^\| `(.+?)`", table, re.MULTILINE)) == set(GENERATORS)

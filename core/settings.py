@@ -60,6 +60,12 @@ class RenderSettings:
     antialias: bool = _setting(
         True, "Anti-aliasing", "Spread camera rays over the area of each pixel.", "--no-aa"
     )
+    cull_back_faces: bool = _setting(
+        False,
+        "Cull back faces",
+        "Let the camera see through the backs of single-sided, opaque surfaces.",
+        "--cull-back-faces",
+    )
     bvh: str = _setting(
         "lbvh",
         "BVH",

@@ -2,10 +2,11 @@
 
 from core.scene.camera import Camera
 from core.scene.environment import Environment, EnvironmentMap
-from core.scene.material import Material, Texture, Wrap
+from core.scene.material import Material
 from core.scene.scene import Scene
 from core.scene.shapes import CUBE, SPHERE, Mesh, SceneObject, Sphere
 from core.scene.sky import Sky
+from core.scene.texture import Texture, Wrap
 
 __all__ = [
     "CUBE",

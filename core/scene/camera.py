@@ -16,12 +16,13 @@ LENSES: tuple[Lens, ...] = get_args(Lens)
 
 @dataclass(frozen=True, kw_only=True)
 class Camera:
-    """A perspective camera in world space."""
+    """A camera in world space."""
 
     eye: Vector
     look_at: Vector
     up: Vector = (0.0, 1.0, 0.0)
     fov_y: float = 45.0  # The full vertical angle, in degrees.
+    view_height: float | None = None  # If set, the view is orthographic and this high, and `fov_y` is unused.
     lens: Lens = "pinhole"
     aperture: float = 0.0  # The radius of a thin lens; a pinhole ignores it.
     focus: float | None = None  # The distance of the sharp plane; None keeps `look_at` sharp.

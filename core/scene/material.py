@@ -1,78 +1,125 @@
 """What surfaces are made of."""
 
 import logging
-from dataclasses import dataclass
-from enum import IntEnum
-
-import numpy as np
+import math
+from dataclasses import dataclass, fields
+from typing import Literal, get_args
 
 from core.errors import SceneError
-from core.scene.arrays import Bytes, Color
-from core.scene.checks import check_color, check_number, check_positive, check_shape
+from core.scene.arrays import Color
+from core.scene.checks import check_color, check_number, check_positive
+from core.scene.texture import Texture
 
 log = logging.getLogger(__name__)
 
+AlphaMode = Literal["opaque", "mask", "blend"]
+ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)
 
-class Wrap(IntEnum):
-    REPEAT = 0
-    CLAMP = 1
-    MIRROR = 2
-
-
-@dataclass(frozen=True, eq=False)
-class Texture:
-    """An image and how to sample it. (0, 0) is the top left corner, as in glTF.
-
-    The slot that holds it says what the bytes mean: colours are sRGB, and all else is linear.
-    """
-
-    pixels: Bytes  # Height × width × RGBA. Textures that share this array share device memory.
-    wrap_u: Wrap = Wrap.REPEAT
-    wrap_v: Wrap = Wrap.REPEAT
-    nearest: bool = False  # Otherwise bilinear.
-
-    def __post_init__(self) -> None:
-        check_shape("a texture", self.pixels, None, None, 4)
-        if self.pixels.dtype != np.uint8:
-            raise SceneError(f"a texture must hold uint8, not {self.pixels.dtype}")
+_SHARES = (
+    *("metallic", "roughness", "specular", "transmission", "opacity"),
+    *("clearcoat", "clearcoat_roughness", "sheen_roughness", "anisotropy", "iridescence"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Material:
-    """glTF's metallic-roughness model. Lambert, metal, glass and lamps are corners of it."""
+    """glTF's metallic-roughness model, with its extensions. Lambert, metal, glass and lamps are corners of it.
+
+    A texture multiplies the value that it is named after. Its channels are those of glTF.
+    """
 
     name: str = ""
     base_color: Color = (0.8, 0.8, 0.8)
+    base_color_texture: Texture | None = None  # Its alpha multiplies `opacity`.
     metallic: float = 0.0
     roughness: float = 1.0  # GGX alpha is its square.
-    ior: float = 1.5
-    specular: float = 1.0  # The strength of a dielectric's reflection; 0 leaves pure Lambert.
-    specular_color: Color = (1.0, 1.0, 1.0)
-    transmission: float = 0.0  # The share of the dielectric that is solid glass, tinted by `base_color`.
-    emission: Color = (0.0, 0.0, 0.0)  # Radiance.
-    double_sided: bool = False  # Whether the back emits too. Both sides always reflect.
-
-    base_color_texture: Texture | None = None
     metallic_roughness_texture: Texture | None = None  # Roughness in green, metalness in blue.
     normal_texture: Texture | None = None
     normal_scale: float = 1.0
+    emission: Color = (0.0, 0.0, 0.0)  # Radiance.
     emission_texture: Texture | None = None
+    double_sided: bool = False  # Whether the back emits too, and is never culled. Both sides always reflect.
+    unlit: bool = False  # It shows its base colour to the camera and in mirrors, and lights nothing.
+
+    alpha_mode: AlphaMode = "opaque"
+    opacity: float = 1.0
+    alpha_cutoff: float = 0.5  # A mask is there wherever its opacity is at least this.
+
+    ior: float = 1.5
+    specular: float = 1.0  # The strength of a dielectric's reflection; 0 leaves pure Lambert.
+    specular_texture: Texture | None = None  # Alpha.
+    specular_color: Color = (1.0, 1.0, 1.0)
+    specular_color_texture: Texture | None = None
+
+    transmission: float = 0.0  # The share of the dielectric that is glass, tinted by `base_color`.
+    transmission_texture: Texture | None = None  # Red.
+    thin_walled: bool = False  # Otherwise the surface bounds a solid.
+    attenuation_color: Color = (
+        1.0,
+        1.0,
+        1.0,
+    )  # What is left of white after `attenuation_distance` in the solid.
+    attenuation_distance: float = math.inf  # In world space.
+
+    clearcoat: float = 0.0
+    clearcoat_texture: Texture | None = None  # Red.
+    clearcoat_roughness: float = 0.0
+    clearcoat_roughness_texture: Texture | None = None  # Green.
+    clearcoat_normal_texture: Texture | None = None
+    clearcoat_normal_scale: float = 1.0
+
+    sheen_color: Color = (0.0, 0.0, 0.0)
+    sheen_color_texture: Texture | None = None
+    sheen_roughness: float = 0.0
+    sheen_roughness_texture: Texture | None = None  # Alpha.
+
+    anisotropy: float = 0.0
+    anisotropy_rotation: float = 0.0  # Degrees, from the tangent towards the bitangent.
+    anisotropy_texture: Texture | None = None  # A direction in red and green, and the strength in blue.
+
+    iridescence: float = 0.0
+    iridescence_texture: Texture | None = None  # Red.
+    iridescence_ior: float = 1.3
+    iridescence_thickness: tuple[float, float] = (100.0, 400.0)  # Nanometres. Without a texture, the second.
+    iridescence_thickness_texture: Texture | None = None  # Green blends between the two.
 
     def __post_init__(self) -> None:
         check_color("the base colour", self.base_color)
-        check_color("the specular colour", self.specular_color)
         check_color("the emission", self.emission)
-        for share in ("metallic", "roughness", "specular", "transmission"):
+        for kind in ("specular", "sheen", "attenuation"):
+            check_color(f"the {kind} colour", getattr(self, f"{kind}_color"))
+        for share in _SHARES:
             check_number(share, getattr(self, share), 0, 1)
         check_positive("the index of refraction", self.ior)
+        check_positive("the iridescent film's index of refraction", self.iridescence_ior)
+        if self.attenuation_distance != math.inf:
+            check_positive("the attenuation distance", self.attenuation_distance)
         check_number("the normal scale", self.normal_scale)
-        if max(self.base_color) > 1:
+        for name in ("clearcoat_normal_scale", "anisotropy_rotation", "alpha_cutoff"):
+            check_number(name, getattr(self, name))
+        for thickness in self.iridescence_thickness:
+            check_number("the iridescent film's thickness", thickness, 0, 1e6)
+        if self.alpha_mode not in ALPHA_MODES:
+            raise SceneError(f"alpha_mode must be one of {', '.join(ALPHA_MODES)}, not {self.alpha_mode!r}")
+        for name in ("base_color", "sheen_color", "attenuation_color"):
+            self._keep_below_one(name)
+
+    def _keep_below_one(self, name: str) -> None:
+        color = getattr(self, name)
+        if max(color) > 1:
             log.warning(
-                "material %r: an albedo above 1 would create light, so %s is clamped to 1",
-                self.name,
-                self.base_color,
+                "material %r: an albedo above 1 would create light, so %s is clamped to 1", self.name, color
             )
-            object.__setattr__(self, "base_color", tuple(min(value, 1.0) for value in self.base_color))
+            object.__setattr__(self, name, tuple(min(value, 1.0) for value in color))
+
+    @property
+    def textures(self) -> dict[str, Texture]:
+        """Those that it has, by the name of their field."""
+        return {slot: texture for slot in TEXTURE_SLOTS if (texture := getattr(self, slot))}
+
+    @property
+    def is_solid_glass(self) -> bool:
+        return self.transmission > 0 and not self.thin_walled and not self.unlit
 
     @staticmethod
     def diffuse(color: Color, name: str = "") -> "Material":
@@ -89,3 +136,7 @@ class Material:
     @staticmethod
     def glass(color: Color, ior: float = 1.5, roughness: float = 0.0, name: str = "") -> "Material":
         return Material(name=name, base_color=color, transmission=1.0, ior=ior, roughness=roughness)
+
+
+TEXTURE_SLOTS = tuple(field.name for field in fields(Material) if field.name.endswith("_texture"))
+SRGB_SLOTS = ("base_color_texture", "emission_texture", "specular_color_texture", "sheen_color_texture")

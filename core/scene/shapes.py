@@ -21,6 +21,8 @@ class Mesh:
     normals: Floats | None = None  # Vertices × 3; None shades flat.
     uvs: Floats | None = None  # Vertices × 2.
     tangents: Floats | None = None  # Vertices × 4, as in glTF: the bitangent is w · (normal × xyz).
+    second_uvs: Floats | None = None  # Vertices × 2.
+    colors: Floats | None = None  # Vertices × linear RGBA. They multiply the base colour and the opacity.
 
     def __post_init__(self) -> None:
         """Kernels do not check bounds, so whatever they will index is checked here."""
@@ -29,8 +31,8 @@ class Mesh:
         check_shape("triangles", self.triangles, None, 3)
         vertex_count = len(self.positions)
         check_indices(self.triangles, vertex_count)
-        for name, attribute, width in (("normals", self.normals, 3), ("uvs", self.uvs, 2)):
-            if attribute is not None:
+        for name, width in (("normals", 3), ("uvs", 2), ("second_uvs", 2), ("colors", 4)):
+            if (attribute := getattr(self, name)) is not None:
                 check_shape(name, attribute, vertex_count, width)
                 check_values(name, attribute)
         if self.tangents is not None:  # Their values are free: `corner_tangents` replaces invalid ones.

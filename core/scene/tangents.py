@@ -11,7 +11,7 @@ from core.scene.shapes import Mesh
 MIN_SINE = 1e-4  # A tangent closer than this to the normal has no direction in the surface.
 
 
-def corner_tangents(mesh: Mesh) -> Floats:
+def corner_tangents(mesh: Mesh, uv_set: int = 0) -> Floats:
     """A unit tangent in the surface and a sign w for each corner: float32, triangles × 3 × 4.
 
     The mesh's own tangents are used where they are valid, and the rest come from its UVs. They are per
@@ -25,8 +25,9 @@ def corner_tangents(mesh: Mesh) -> Floats:
         usable = np.isfinite(mesh.tangents).all(axis=1) & (mesh.tangents[:, 3] != 0)
         given = np.where(usable[:, None], mesh.tangents, 0).astype(float)[mesh.triangles]
         frames = _frames(_in_surface(given[..., :3], normals), given[..., 3])
-    if mesh.uvs is not None and (missing := _missing(frames)).any():
-        frames[missing] = _from_uvs(mesh, mesh.uvs, corners, normals)[missing]
+    uvs = mesh.second_uvs if uv_set else mesh.uvs
+    if uvs is not None and (missing := _missing(frames)).any():
+        frames[missing] = _from_uvs(mesh, uvs, corners, normals)[missing]
 
     missing = _missing(frames)
     frames[missing] = _any_frame(normals[missing])

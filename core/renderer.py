@@ -2,14 +2,15 @@
 
 import logging
 import os
-import sys
 import time
+import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.budget.plan import MemoryPlan
 from core.device import backend
 from core.device.array import allocated_bytes
 from core.device.compiler import compile_seconds
@@ -18,18 +19,16 @@ from core.errors import OutOfDeviceMemoryError
 from core.film.film import Film
 from core.formats.images import LINEAR_SUFFIXES, write_image
 from core.integrator.profiler import Profiler
-from core.integrator.schedule import next_wave, wave_limit
+from core.integrator.schedule import LEAST_WAVE, next_wave, wave_limit
 from core.integrator.wave import Wave
 from core.integrator.wavefront import Wavefront
-from core.scene import Scene
+from core.scene import Environment, Scene
 from core.settings import RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
 from core.upload.world import UploadedScene
 
 log = logging.getLogger(__name__)
-
-LEAST_WAVE = 2**12  # A device without room for this many paths is out of memory.
 
 
 @dataclass
@@ -57,14 +56,16 @@ class Renderer:
         self._driver = backend.start(arch)
         self._profile = profile
         self._scene, self._settings = scene, settings or scene.settings
-        self._uploaded = UploadedScene(scene, self._settings.bvh, previous=None)
+        self._memory = MemoryPlan(scene, self._settings, previous=None)
+        self._uploaded = UploadedScene(_fitted(scene, self._memory), self._settings.bvh, previous=None)
         self._triangles = scene.triangle_count
         self._film = Film(self._settings.resolution)
         self._wavefront = Wavefront(1)
-        self._paths_that_fit = sys.maxsize
+        self._paths_that_fit = self._memory.paths
         self._restart()
         self._compile()
         self._explain_darkness(was_dark=False)
+        self._explain_small_waves(were_small=False)
 
     @property
     def scene(self) -> Scene:
@@ -91,21 +92,24 @@ class Renderer:
     def update(self, *, scene: Scene | None = None, settings: RenderSettings | None = None) -> None:
         """Change the scene or the settings. Samples are kept unless the change alters the image.
 
-        Only what differs is uploaded again. If that fails, the renderer stays as it was.
+        Only what differs is uploaded again. If that fails, the renderer keeps its scene and settings.
         """
         scene, settings = scene or self._scene, settings or self._settings
         old_scene, old_settings, was_dark = self._scene, self._settings, self._uploaded.is_dark
-        film = self._film if settings.resolution == old_settings.resolution else Film(settings.resolution)
-        self._uploaded = UploadedScene(scene, settings.bvh, previous=self._uploaded)
-        self._scene, self._settings, self._film = scene, settings, film
+        old_looks, were_small = self._looks(), self._waves_are_small()
+        if self._memory.serves(scene, settings):
+            self._load(scene, settings, self._memory)
+        else:
+            self._reallocate(scene, settings)
         if scene.objects != old_scene.objects:
             self._triangles = scene.triangle_count
             was_dark = False
-        if old_settings.restarts(settings) or _looks(scene) != _looks(old_scene):
+        if old_settings.restarts(settings) or self._looks() != old_looks:
             self._restart()
         elif _schedule(settings) != _schedule(old_settings):
             self._recent = _Work()
         self._explain_darkness(was_dark)
+        self._explain_small_waves(were_small)
 
     def step(self, samples: float | None = None) -> None:
         """Trace one wave, of at most that many samples a pixel, and wait for it. Does nothing once `done`.
@@ -173,6 +177,43 @@ class Renderer:
         """The time of each stage and bounce since the last restart. Empty without `profile`."""
         return self._profiler.timings()
 
+    def _load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
+        """Allocate what is new, and only then let go of the old."""
+        same_size = settings.resolution == (self._film.width, self._film.height)
+        film = self._film if same_size else Film(settings.resolution)
+        self._uploaded = UploadedScene(_fitted(scene, memory), settings.bvh, previous=self._uploaded)
+        self._scene, self._settings, self._memory, self._film = scene, settings, memory, film
+
+    def _reallocate(self, scene: Scene, settings: RenderSettings) -> None:
+        self._wavefront = Wavefront(1)  # The queues give their room to the change.
+        memory = MemoryPlan(scene, settings, previous=self._memory)
+        if memory.fits_beside(self._memory):
+            self._load(scene, settings, memory)
+        else:
+            self._free_and_load(scene, settings, memory)
+        self._paths_that_fit = memory.paths
+
+    def _free_and_load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
+        """For a budget with no room for the old and the new together. After a failure the old comes back."""
+        resized = settings.resolution != self._settings.resolution
+        if resized:
+            self._film = Film((1, 1))
+        if not memory.same_upload(self._memory):
+            nothing = replace(scene, objects=(), environment=Environment())
+            self._uploaded = UploadedScene(nothing, settings.bvh, previous=None)
+        try:
+            self._load(scene, settings, memory)
+        except BaseException as error:
+            traceback.clear_frames(error.__traceback__)  # They hold what was uploaded so far.
+            self._load(self._scene, self._settings, self._memory)
+            if resized:
+                self._restart()
+            raise
+
+    def _looks(self) -> tuple[object, ...]:
+        """All of the scene that the image depends on."""
+        return self._memory.contents.objects, self._scene.camera, self._scene.environment
+
     def _restart(self) -> None:
         self._film.clear()
         self._camera = upload_camera(self._scene.camera, self._settings.resolution)
@@ -182,9 +223,10 @@ class Renderer:
 
     def _plan(self, most_samples: float) -> Wave:
         """The next wave, with queues for it. If they do not fit on the device, waves get smaller."""
-        primitives = len(self._uploaded.world.shapes.geometry.primitives)
         while True:
-            limit = min(wave_limit(self._settings, primitives), self._paths_that_fit)
+            limit = int(
+                min(wave_limit(self._settings, self._memory.contents.primitives), self._paths_that_fit)
+            )
             wave = next_wave(self._settings, self._total.paths, most_samples, limit)
             if wave.paths <= self._wavefront.capacity <= limit:
                 return wave
@@ -224,12 +266,26 @@ class Renderer:
                 self._scene.name,
             )
 
+    def _waves_are_small(self) -> bool:
+        """Whether it is the budget that limits them."""
+        all_paths = len(self._film.pixels) * self._settings.spp
+        return self._memory.paths < min(
+            wave_limit(self._settings, self._memory.contents.primitives), all_paths
+        )
 
-def _looks(scene: Scene) -> tuple[object, ...]:
-    """All that a scene's image depends on."""
-    return scene.objects, scene.camera, scene.environment
+    def _explain_small_waves(self, were_small: bool) -> None:
+        if self._waves_are_small() and not were_small:
+            log.info(
+                "To fit in device memory, a wave is only %s paths. That costs speed, and not quality.",
+                f"{int(self._memory.paths):,}",
+            )
+
+
+def _fitted(scene: Scene, memory: MemoryPlan) -> Scene:
+    """The scene as the device gets it, which may be with smaller textures."""
+    return replace(scene, objects=memory.contents.objects)
 
 
 def _schedule(settings: RenderSettings) -> tuple[object, ...]:
     """The settings that change the speed and not the image."""
-    return settings.sort, settings.compact, settings.bvh, settings.wave_size
+    return settings.sort, settings.compact, settings.bvh, settings.wave_size, settings.memory

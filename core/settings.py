@@ -82,6 +82,14 @@ class RenderSettings:
         limits=(1, 2**25),
         restarts=False,
     )
+    memory: int = _setting(
+        0,
+        "Memory",
+        "The most device memory to use, in MB. With 0, what the card has free, and no limit on a CPU.",
+        "--memory",
+        limits=(0, 2**24),
+        restarts=False,
+    )
     tonemap: str = _setting(
         "agx-punchy",
         "View transform",

@@ -1,6 +1,7 @@
 """The CPU as a device. Its kernels finish before their launch returns."""
 
 import ctypes
+import math
 import os
 import time
 from typing import Any
@@ -27,6 +28,9 @@ class CpuDriver:
 
     def free(self, address: int) -> None:
         del self._blocks[address]
+
+    def free_bytes(self) -> float:
+        return math.inf
 
     def fill(self, address: int, size: int, byte: int) -> None:
         ctypes.memset(address, byte, size)

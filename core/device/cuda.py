@@ -47,6 +47,12 @@ class CudaDriver:
         else:
             cu.cuMemFree(address)
 
+    def free_bytes(self) -> float:
+        """The card counts all of the pool as taken, though what was freed into it can be used again."""
+        self.synchronize()  # Freeing waits its turn in the stream.
+        free, _ = checked(cu.cuMemGetInfo())
+        return int(free) + (_unused_bytes(self._pool) if self._pool else 0)
+
     def fill(self, address: int, size: int, byte: int) -> None:
         checked(cu.cuMemsetD8Async(address, byte, size, DEFAULT_STREAM))
 
@@ -85,6 +91,13 @@ def _memory_pool(device: Any) -> Any:
     keep_all = cu.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, cu.cuuint64_t(2**64 - 1)
     checked(cu.cuMemPoolSetAttribute(pool, *keep_all))
     return pool
+
+
+def _unused_bytes(pool: Any) -> int:
+    attribute = cu.CUmemPool_attribute
+    reserved = checked(cu.cuMemPoolGetAttribute(pool, attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT))
+    used = checked(cu.cuMemPoolGetAttribute(pool, attribute.CU_MEMPOOL_ATTR_USED_MEM_CURRENT))
+    return int(reserved) - int(used)
 
 
 class RegisteredTexture:

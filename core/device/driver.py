@@ -17,6 +17,9 @@ class Driver(Protocol):
 
     def free(self, address: int) -> None: ...
 
+    def free_bytes(self) -> float:
+        """How much more could be allocated. It is infinite where no limit is known."""
+
     def fill(self, address: int, size: int, byte: int) -> None: ...
 
     def upload(self, address: int, source: NDArray[Any]) -> None: ...

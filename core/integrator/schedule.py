@@ -4,6 +4,7 @@ from core.device.backend import driver
 from core.integrator.wave import Wave
 from core.settings import RenderSettings
 
+LEAST_WAVE = 2**12  # A device without room for this many paths is out of memory.
 # A CPU gains nothing from a larger wave, and its kernels hold up the window while they run.
 CPU_WAVE = 2**16
 # Without a BVH, waves shrink so that a bounce makes about this many ray-primitive tests.

@@ -94,7 +94,7 @@ class MemoryPlan:
         return self._least_peak(contents) <= self.budget
 
     def _fitted_contents(self) -> Contents:
-        objects, name = self._scene.objects, self._scene.name
+        objects = self._scene.objects
         bare = Contents(objects, sizes.primitive_count(objects), sizes.object_bytes(objects))
         images = images_of(objects)
         room = self.budget - self._least_peak(bare)
@@ -105,8 +105,12 @@ class MemoryPlan:
                 raise self._refusal(self._least_peak(bare), image_bytes(images), full_size)
             log.info(
                 "%s: to fit in %s of device memory, %d of %d textures are shrunk, from %s in all to %s.",
-                *(name, _in_mb(self.budget), sum(image.is_shrunk for image in images), len(images)),
-                *(_in_mb(full_size), _in_mb(image_bytes(images))),
+                self._scene.name,
+                _in_mb(self.budget),
+                sum(image.is_shrunk for image in images),
+                len(images),
+                _in_mb(full_size),
+                _in_mb(image_bytes(images)),
             )
         return Contents(shrink_textures(objects, images), bare.primitives, bare.size + image_bytes(images))
 

@@ -93,6 +93,8 @@ SCENES = {
         50_000,
         Material(normal_texture=Texture(ramp(4)), base_color_texture=Texture(ramp(4), uv_set=1)),
         uvs=2,
+        second_uvs=2,
+        colors=4,
     ),
     "spheres": lambda: scene_of(*[SceneObject(SPHERE, GREY)] * 3, environment=Environment(Sky())),
     "panorama": lambda: scene_of(environment=Environment(EnvironmentMap(np.ones((300, 700, 3))))),

@@ -5,6 +5,7 @@ Each figure is a close upper bound. A new table needs a term here, and the tests
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from core.bvh.binary_tree import BinaryNode
@@ -12,23 +13,24 @@ from core.bvh.ellipsoid import Ellipsoid
 from core.bvh.geometry import Primitive
 from core.bvh.ray import Hit
 from core.bvh.wide_tree import WideNode
-from core.device.language import u32, vec2, vec4
+from core.device.language import u32
 from core.device.layout import dtype_of
 from core.device.radix_sort import DIGITS, TILE, SortItem
 from core.film.film import Pixel
-from core.integrator.queues import Gain, Path, ShadowRay
-from core.scene import Environment, EnvironmentMap, Mesh, SceneObject, Sky, sky
+from core.integrator.queues import Gain, Journey, Path, ShadowRay
+from core.scene import Environment, EnvironmentMap, Material, Mesh, SceneObject, Sky, sky
 from core.scene.environment import CONSTANT_MAP_SHAPE
 from core.shading.alias import AliasSlot
 from core.shading.lights.area import Emitter
 from core.shading.lights.environment import Texel
 from core.shading.material import Parameters
-from core.shading.surface import Corners, Tangents
+from core.shading.shapes import Attribute, AttributeOffsets, Corners
 from core.shading.texture import TextureMap
 
 MB = 2**20
 
 
+@cache
 def _size(*kinds: Any) -> int:
     return sum(dtype_of(kind).itemsize for kind in kinds)
 
@@ -36,7 +38,7 @@ def _size(*kinds: Any) -> int:
 SMALL_TABLES = MB  # Counters, look-up tables and all else that no scene makes larger.
 TEXEL = _size(u32)
 PIXEL = _size(Pixel, u32)
-PATH = _size(Path, Path, Hit, ShadowRay, Gain, SortItem, SortItem) + DIGITS * _size(int) // TILE
+PATH = _size(Path, Path, Hit, ShadowRay, Gain, Journey, SortItem, SortItem) + DIGITS * _size(int) // TILE
 
 
 def primitive_count(objects: Sequence[SceneObject]) -> int:
@@ -71,21 +73,17 @@ def environment_bytes(environment: Environment) -> int:
     return math.prod(shape[:2]) * _size(Texel, AliasSlot)
 
 
-_TRIANGLE, _SPHERE = _size(Primitive, Corners), _size(Primitive, Ellipsoid)
-_TANGENTS, _COLORS, _SECOND_UVS = _size(Tangents), 3 * _size(vec4), 3 * _size(vec2)
-_LIGHT = _size(Emitter, AliasSlot)
-
-
 def _shape_bytes(placed: SceneObject) -> int:
     shape, material = placed.shape, placed.material
-    light = _LIGHT if any(material.emission) else 0
+    light = _size(Emitter, AliasSlot) if any(material.emission) else 0
     if not isinstance(shape, Mesh):
-        return _SPHERE + light
-    triangle = _TRIANGLE + light
-    if material.normal_texture or material.clearcoat_normal_texture or material.anisotropy:
-        triangle += _TANGENTS
-    if shape.colors is not None:
-        triangle += _COLORS
-    if shape.second_uvs is not None:
-        triangle += _SECOND_UVS
-    return len(shape.triangles) * triangle
+        return _size(AttributeOffsets, Primitive, Ellipsoid) + light
+    triangle = _size(Primitive, Corners) + _attribute_count(shape, material) * _size(Attribute) + light
+    return _size(AttributeOffsets) + len(shape.triangles) * triangle
+
+
+def _attribute_count(mesh: Mesh, material: Material) -> int:
+    oriented = material.normal_texture or material.clearcoat_normal_texture or material.anisotropy_texture
+    tangents = bool(oriented or material.anisotropy)
+    second_uvs = mesh.second_uvs is not None and any(texture.uv_set for texture in material.textures.values())
+    return tangents + (mesh.colors is not None) + second_uvs

@@ -1,7 +1,7 @@
 """Exact spheres under any affine transform."""
 
 from core.bvh.box import Box
-from core.bvh.ray import Hit, Ray
+from core.bvh.ray import Hit, Ray, Sieve
 from core.device import Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import vec3
@@ -33,7 +33,7 @@ class Ellipsoid(Record):
         return Box(self.center - reach, self.center + reach)
 
     @func
-    def intersect(self, ray: Ray, primitive: int, hit: Hit) -> None:
+    def intersect(self, ray: Ray, primitive: int, sieve: Sieve, hit: Hit) -> None:
         """Measures from the ray's closest approach, which stays accurate far away (Haines et al. 2019)."""
         origin = self.local_point(ray.origin)
         direction = self.to_local.times(ray.direction)
@@ -43,6 +43,5 @@ class Ellipsoid(Record):
         depth_squared = 1.0 - dot(closest, closest)
         if depth_squared > 0.0:
             t_inside = sqrt(depth_squared / speed_squared)
-            hit.offer(
-                t_closest - t_inside if t_closest > t_inside else t_closest + t_inside, 0.0, 0.0, primitive
-            )
+            for side in range(2):
+                hit.offer(Hit(t_closest + (2 * side - 1) * t_inside, 0.0, 0.0, primitive), ray, sieve)

@@ -2,7 +2,7 @@
 
 from core.bvh.box import Box
 from core.bvh.ellipsoid import Ellipsoid
-from core.bvh.ray import Hit, Ray
+from core.bvh.ray import Hit, Ray, Sieve
 from core.bvh.triangle import RaySpace, intersect_triangle
 from core.device import Array, Record, func
 from core.device.language import maximum, minimum, vec3
@@ -45,10 +45,10 @@ class Geometry(Record):
         return box
 
     @func
-    def intersect(self, primitive: int, ray: Ray, space: RaySpace, hit: Hit) -> None:
+    def intersect(self, primitive: int, ray: Ray, space: RaySpace, sieve: Sieve, hit: Hit) -> None:
         """Offer one primitive to `hit` if the ray meets it."""
         if self.is_triangle(primitive):
             triangle = self.primitives[primitive]
-            intersect_triangle(ray, space, triangle.a, triangle.b, triangle.c, primitive, hit)
+            intersect_triangle(ray, space, triangle.a, triangle.b, triangle.c, primitive, sieve, hit)
         else:
-            self.sphere(primitive).intersect(ray, primitive, hit)
+            self.sphere(primitive).intersect(ray, primitive, sieve, hit)

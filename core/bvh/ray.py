@@ -1,5 +1,7 @@
 """Rays, and where they end."""
 
+from typing import Protocol
+
 from core.device import Record, func
 from core.device.language import vec3
 
@@ -26,7 +28,21 @@ class Hit(Record):
         return Hit(t_max, 0.0, 0.0, MISS)
 
     @func
-    def offer(self, t: float, u: float, v: float, primitive: int) -> None:
+    def offer(self, candidate: "Hit", ray: Ray, sieve: "Sieve") -> None:
         """Keep the nearer hit. At a tie the lower index wins, so the order of testing never matters."""
-        if t > 0.0 and (t < self.t or (t == self.t and primitive < self.primitive)):
-            self.t, self.u, self.v, self.primitive = t, u, v, primitive
+        t = candidate.t
+        if t > 0.0 and (t < self.t or (t == self.t and candidate.primitive < self.primitive)):
+            stops = sieve.stops(ray, candidate)
+            if stops:
+                self.t, self.u, self.v, self.primitive = t, candidate.u, candidate.v, candidate.primitive
+
+
+class Sieve(Protocol):
+    """Decides which surfaces a ray passes as if they were not there. It is asked in no particular order."""
+
+    def stops(self, ray: Ray, hit: Hit) -> bool: ...
+
+
+class AllSurfaces:
+    def stops(self, ray: Ray, hit: Hit) -> bool:
+        return True

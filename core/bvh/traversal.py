@@ -5,7 +5,7 @@ The stack cannot overflow, because `collapse` makes no tree of more than `MAX_LE
 """
 
 from core.bvh.geometry import Geometry
-from core.bvh.ray import MISS, Hit, Ray
+from core.bvh.ray import MISS, Hit, Ray, Sieve
 from core.bvh.triangle import RaySpace
 from core.bvh.wide_tree import NOTHING, WIDTH, BoxRay, WideTree
 from core.device import Static, func
@@ -17,17 +17,17 @@ SORTING_NETWORK = ((0, 1), (2, 3), (0, 2), (1, 3), (1, 2))
 
 
 @func
-def closest_hit(tree: WideTree, geometry: Geometry, ray: Ray) -> Hit:
-    return _traverse(tree, geometry, ray, stop_at_first=False)
+def closest_hit(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve) -> Hit:
+    return _traverse(tree, geometry, ray, sieve, stop_at_first=False)
 
 
 @func
-def is_blocked(tree: WideTree, geometry: Geometry, ray: Ray) -> bool:
-    return _traverse(tree, geometry, ray, stop_at_first=True).primitive != MISS
+def is_blocked(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve) -> bool:
+    return _traverse(tree, geometry, ray, sieve, stop_at_first=True).primitive != MISS
 
 
 @func
-def _traverse(tree: WideTree, geometry: Geometry, ray: Ray, stop_at_first: Static[bool]) -> Hit:
+def _traverse(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stop_at_first: Static[bool]) -> Hit:
     # Kernel arguments lie in memory. These copies keep them in registers for the whole loop.
     nodes, shapes = tree.nodes, geometry
     box_ray, space = BoxRay.of(ray), RaySpace.of(ray)
@@ -44,7 +44,7 @@ def _traverse(tree: WideTree, geometry: Geometry, ray: Ray, stop_at_first: Stati
             else:
                 current = _descend_nearest_first(node.children, distances, stack)
         if current < 0:
-            shapes.intersect(~current, ray, space, hit)
+            shapes.intersect(~current, ray, space, sieve, hit)
             current = stack.pop()
             if static(stop_at_first):
                 current = select(hit.primitive == MISS, current, NOTHING)

@@ -5,7 +5,7 @@ origin inside the triangle? Triangles that share a vertex shear it to the very s
 each edge function is exact, so no ray passes between them.
 """
 
-from core.bvh.ray import Hit, Ray
+from core.bvh.ray import Hit, Ray, Sieve
 from core.device import Record, func
 from core.device.intrinsics import fma
 from core.device.language import maximum, minimum, select, vec3
@@ -36,7 +36,7 @@ class RaySpace(Record):
 
 @func
 def intersect_triangle(
-    ray: Ray, space: RaySpace, a: vec3, b: vec3, c: vec3, primitive: int, hit: Hit
+    ray: Ray, space: RaySpace, a: vec3, b: vec3, c: vec3, primitive: int, sieve: Sieve, hit: Hit
 ) -> None:
     """Offer the triangle to `hit` if the ray meets it, from either side."""
     p, q, r = space.project(a), space.project(b), space.project(c)
@@ -52,7 +52,7 @@ def intersect_triangle(
         doubt = 16 * ROUNDING * maximum(abs(p.z), abs(q.z), abs(r.z)) * abs(space.shear.z)
         if doubt > RELATIVE_ERROR * abs(t):
             t = clamp(_distance_to_plane(ray, a, b, c), t - doubt, t + doubt)
-        hit.offer(t, u, v, primitive)
+        hit.offer(Hit(t, u, v, primitive), ray, sieve)
 
 
 @func

@@ -12,7 +12,7 @@ os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "0"
 os.environ.setdefault("HOME", str(Path.home()))  # Taichi aborts without it.
 
 from core.device.array import Array, Columns
-from core.device.compiler import Static, func, kernel
-from core.device.record import Record
+from core.device.compiler import func, kernel
+from core.device.record import Record, Static
 
 __all__ = ["Array", "Columns", "Record", "Static", "func", "kernel"]

@@ -12,7 +12,7 @@ import time
 import warnings
 from collections.abc import Callable
 from functools import cached_property, wraps
-from typing import Annotated, Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 import taichi as ti
 from taichi._lib import core as taichi_core
@@ -21,11 +21,10 @@ from taichi.lang.ast import ASTTransformerContext, transform_tree
 from taichi.lang.kernel_arguments import KernelArgument, decl_scalar_arg
 
 from core.device import layout
+from core.device.record import Record
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-Static = Annotated[T, "known while compiling"]  # For a parameter of a `func` that `static()` tests.
 
 _compile_seconds = 0.0
 
@@ -61,11 +60,11 @@ def kernel(function: Callable[P, None]) -> "Kernel[P]":
 
 
 class Kernel(Generic[P]):
-    """Compiles at its first launch, and never again: all arguments are run-time values."""
+    """Compiles at its first launch, and again only for other `Static` fields in its arguments."""
 
     def __init__(self, function: Callable[P, None]) -> None:
         self._source = _Source(function)
-        self._compiled: tuple[Any, Any] | None = None
+        self._compiled: dict[tuple[Any, ...], tuple[Any, Any]] = {}
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> None:
         """Launch it. On CUDA this returns at once."""
@@ -75,13 +74,14 @@ class Kernel(Generic[P]):
         )
         # Setting an argument is a call into Taichi, so two words share each one.
         arguments = memoryview(packed + bytes(len(packed) % 8)).cast("Q")
-        if self._compiled:
-            self._launch(*self._compiled, arguments)
+        variant = tuple(value.variant for value in given if isinstance(value, Record))
+        if variant in self._compiled:
+            self._launch(*self._compiled[variant], arguments)
             return
         global _compile_seconds
         start = time.perf_counter()
-        self._compiled = self._compile(len(arguments))
-        self._launch(*self._compiled, arguments)  # The first launch makes the machine code.
+        self._compiled[variant] = self._compile(given, len(arguments))
+        self._launch(*self._compiled[variant], arguments)  # The first launch makes the machine code.
         _compile_seconds += time.perf_counter() - start
 
     @staticmethod
@@ -91,7 +91,7 @@ class Kernel(Generic[P]):
             context.set_arg_uint((index,), argument)
         impl.get_runtime().prog.launch_kernel(code, context)
 
-    def _compile(self, argument_count: int) -> tuple[Any, Any]:
+    def _compile(self, given: tuple[Any, ...], argument_count: int) -> tuple[Any, Any]:
         runtime = impl.get_runtime()
 
         def trace(traced: Any) -> None:
@@ -101,7 +101,8 @@ class Kernel(Generic[P]):
                 arguments = [decl_scalar_arg(ti.u64, "", 0) for _ in range(argument_count)]
                 traced.finalize_params()
                 words = (word for argument in arguments for word in layout.to_words(ti.u64, argument))
-                self._source.trace([layout.from_words(kind, words) for kind in self._source.kinds])
+                kinds = zip(self._source.kinds, given, strict=True)
+                self._source.trace([layout.from_words(kind, words, like) for kind, like in kinds])
             finally:
                 runtime.inside_kernel, runtime.current_kernel, runtime.compiling_callable = False, None, None
 

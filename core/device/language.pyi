@@ -17,7 +17,6 @@ class _Vector(Generic[_Scalar]):
     xy: vec2
     zw: vec2
     xyz: vec3
-    yzw: vec3
     yzx: vec3
     zxy: vec3
     def __init__(self, *parts: Any) -> None: ...

@@ -66,12 +66,15 @@ def convert(kind: Any, value: Any) -> Any:
     return Expr(float(value) if dtype == ti.f32 else value, dtype=dtype)
 
 
-def from_words(kind: Any, words: Iterator[Any]) -> Any:
-    """A read-only value on the device, made of as many of `words` as it takes."""
+def from_words(kind: Any, words: Iterator[Any], like: Any = None) -> Any:
+    """A read-only value on the device, made of as many of `words` as it takes, with the statics of `like`."""
     if isinstance(kind, VectorType):
         return make_matrix([from_words(kind.dtype, words) for _ in range(kind.n)])
     if kind not in _SCALARS:
-        return kind.view({name: from_words(field, words) for name, field in kind.fields.items()})
+        parts = {
+            name: from_words(field, words, getattr(like, name, None)) for name, field in kind.fields.items()
+        }
+        return kind.view(parts if like is None else parts | like.statics)
     if kind is ti.u64:
         return ti.cast(next(words), ti.u64) | ti.cast(next(words), ti.u64) << 32
     if kind is bool:

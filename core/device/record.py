@@ -4,7 +4,7 @@ import dataclasses
 import inspect
 from functools import cached_property
 from itertools import repeat
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform, get_origin
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,11 @@ from taichi.lang import impl
 
 from core.device import layout
 from core.device.language import u32
+
+T = TypeVar("T")
+
+# A Python value that `static()` may test: a parameter of a `func`, or a field that takes no memory.
+Static = Annotated[T, "known while compiling"]
 
 
 @dataclass_transform()
@@ -23,11 +28,14 @@ class Record:
     record and may change its fields.
     """
 
-    fields: ClassVar[dict[str, Any]] = {}
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+    fields: ClassVar[dict[str, Any]] = {}  # The kind of each field that is not `Static`.
 
     def __init_subclass__(cls) -> None:
         if own_fields := inspect.get_annotations(cls):
-            cls.fields = cls.fields | own_fields
+            cls.fields = cls.fields | {
+                name: k for name, k in own_fields.items() if get_origin(k) is not Annotated
+            }
             dataclasses.dataclass(frozen=True, eq=False)(cls)
 
     def __post_init__(self) -> None:
@@ -59,8 +67,22 @@ class Record:
     def _packed(self) -> bytes:
         return b"".join(layout.pack(kind, getattr(self, name)) for name, kind in self.fields.items())
 
+    @cached_property
+    def statics(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in dataclasses.fields(self) if f.name not in self.fields}
+
+    @cached_property
+    def variant(self) -> tuple[Any, ...]:
+        """The `Static` values in it, at any depth. A kernel is compiled once for each variant."""
+        inner = (getattr(self, name) for name in self.fields)
+        return (
+            *self.statics.values(),
+            *(v for part in inner if isinstance(part, Record) for v in part.variant),
+        )
+
     def _copy(self) -> Self:
-        return self.view({name: layout.variable(k, getattr(self, name)) for name, k in self.fields.items()})
+        copies = {name: layout.variable(kind, getattr(self, name)) for name, kind in self.fields.items()}
+        return self.view(self.statics | copies)
 
     def _assign(self, other: Self) -> None:
         """Taichi calls this for `self = other`."""

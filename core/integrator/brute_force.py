@@ -7,25 +7,26 @@ launch takes a limited span of primitives, since an operating system resets a GP
 from collections.abc import Iterator
 
 from core.bvh.geometry import Geometry
-from core.bvh.ray import MISS, Hit, Ray
+from core.bvh.ray import MISS, Hit, Ray, Sieve
 from core.bvh.triangle import RaySpace
 from core.device import Array, func, kernel
 from core.device.language import vec3
+from core.integrator.obstacles import Obstacles
 from core.integrator.queues import ENDED, PathQueue, ShadowQueue
 
 SPAN = 2**16
 
 
-def find_hits(queue: PathQueue, hits: Array[Hit], geometry: Geometry) -> None:
+def find_hits(queue: PathQueue, hits: Array[Hit], obstacles: Obstacles) -> None:
     """After `extend`."""
-    for start, end in _spans(geometry):
-        _find_hits(queue, hits, geometry, start, end)
+    for start, end in _spans(obstacles.shapes.geometry):
+        _find_hits(queue, hits, obstacles, start, end)
 
 
-def darken_blocked(queue: ShadowQueue, geometry: Geometry) -> None:
+def darken_blocked(queue: ShadowQueue, obstacles: Obstacles) -> None:
     """Before `connect`."""
-    for start, end in _spans(geometry):
-        _darken_blocked(queue, geometry, start, end)
+    for start, end in _spans(obstacles.shapes.geometry):
+        _darken_blocked(queue, obstacles, start, end)
 
 
 def _spans(geometry: Geometry) -> Iterator[tuple[int, int]]:
@@ -34,27 +35,29 @@ def _spans(geometry: Geometry) -> Iterator[tuple[int, int]]:
 
 
 @kernel
-def _find_hits(queue: PathQueue, hits: Array[Hit], geometry: Geometry, start: int, end: int) -> None:
+def _find_hits(queue: PathQueue, hits: Array[Hit], obstacles: Obstacles, start: int, end: int) -> None:
     for slot in range(queue.length[0]):
         path, hit = queue.paths[slot], hits[slot]
         if path.id != ENDED:
-            intersect_all(geometry, start, end, path.ray(), hit)
+            intersect_all(obstacles.shapes.geometry, start, end, path.ray(), obstacles.sieve(path.id), hit)
             hits[slot] = hit
 
 
 @kernel
-def _darken_blocked(queue: ShadowQueue, geometry: Geometry, start: int, end: int) -> None:
+def _darken_blocked(queue: ShadowQueue, obstacles: Obstacles, start: int, end: int) -> None:
     for slot in range(queue.length[0]):
         shadow_ray = queue.rays[slot]
         hit = Hit.none(shadow_ray.t_max)
-        intersect_all(geometry, start, end, shadow_ray.ray(), hit)
+        intersect_all(
+            obstacles.shapes.geometry, start, end, shadow_ray.ray(), obstacles.sieve(shadow_ray.path), hit
+        )
         if hit.primitive != MISS:
             shadow_ray.radiance = vec3(0.0)
             queue.rays[slot] = shadow_ray
 
 
 @func
-def intersect_all(geometry: Geometry, start: int, end: int, ray: Ray, hit: Hit) -> None:
+def intersect_all(geometry: Geometry, start: int, end: int, ray: Ray, sieve: Sieve, hit: Hit) -> None:
     shapes, space = geometry, RaySpace.of(ray)
     for primitive in range(start, end):
-        shapes.intersect(primitive, ray, space, hit)
+        shapes.intersect(primitive, ray, space, sieve, hit)

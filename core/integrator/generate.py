@@ -2,14 +2,21 @@
 
 from core.device import kernel
 from core.device.language import select, vec2, vec3
-from core.integrator.queues import Path, PathQueue, PathRadiance
+from core.integrator.queues import Journey, Journeys, Path, PathQueue, PathRadiance
 from core.integrator.wave import CAMERA_DIMENSION, Wave
 from core.shading.bsdf import SMOOTH_PDF
 from core.shading.camera import ThinLens
 
 
 @kernel
-def generate(queue: PathQueue, radiance: PathRadiance, wave: Wave, camera: ThinLens, antialias: bool) -> None:
+def generate(
+    queue: PathQueue,
+    radiance: PathRadiance,
+    journeys: Journeys,
+    wave: Wave,
+    camera: ThinLens,
+    antialias: bool,
+) -> None:
     queue.live[0] = wave.paths
     for path in range(wave.paths):
         sampler = wave.sampler(path)
@@ -19,3 +26,4 @@ def generate(queue: PathQueue, radiance: PathRadiance, wave: Wave, camera: ThinL
         ray = camera.ray(on_film, u.zw)
         queue.paths[path] = Path(ray.origin, path, ray.direction, SMOOTH_PDF, vec3(1.0), 1.0)
         radiance.clear(path)
+        journeys.keep(path, Journey.start())

@@ -5,13 +5,15 @@ has counters of its own, so they are cleared once a wave, and tell afterwards wh
 """
 
 from core.bvh.ray import Hit, Ray
-from core.device import Array, Columns, Record, func
-from core.device.language import vec3
+from core.device import Array, Columns, Record, Static, func
+from core.device.language import ivec4, static, vec2, vec3
 from core.device.math import HUGE
 from core.device.warp import append
 from core.settings import MAX_DEPTH
+from core.shading.volumes import AIR
 
 ENDED = -1
+MAX_PASSES = 64  # Through thin glass and the like. Any more count towards the depth.
 
 
 class Path(Record):
@@ -88,15 +90,50 @@ class PathRadiance(Record):
         self.gains[path] = Gain(self.gains[path].radiance + radiance, 0.0)
 
 
+class Journey(Record):
+    """What a path must remember in a scene with the trait `glassy`."""
+
+    inside: ivec4  # The solids that it is in, the last entered first, and then `AIR`.
+    passes: int  # The surfaces that it has gone straight through.
+    touching: int  # The solid that ends where the path has now hit another, or `AIR`.
+    padding: vec2
+
+    @staticmethod
+    @func
+    def start() -> "Journey":
+        return Journey(ivec4(AIR), 0, AIR, vec2(0.0))
+
+
+class Journeys(Record):
+    """By path id. In other scenes they never change, so they are never read or written."""
+
+    all: Array[Journey]
+    are_kept: Static[bool]
+
+    @func
+    def of(self, path: int) -> Journey:
+        if static(self.are_kept):
+            return self.all[path]
+        return Journey.start()
+
+    @func
+    def keep(self, path: int, journey: Journey) -> None:
+        if static(self.are_kept):
+            self.all[path] = journey
+
+
 class Queues:
     """The memory for up to `capacity` paths. Bounces take turns with two path buffers."""
 
     def __init__(self, capacity: int) -> None:
         self.hits = Array[Hit].empty(capacity)
         self.radiance = PathRadiance(Array[Gain].empty(capacity))
+        self.journeys = Array[Journey].empty(capacity)
         self._paths = [Columns[Path].empty(capacity) for _ in range(2)]
         self._shadow_rays = Columns[ShadowRay].empty(capacity)
-        self._counters = Array[int].zeros(2 * (MAX_DEPTH + 1))  # Live paths and shadow rays, by bounce.
+        self._counters = Array[int].zeros(
+            2 * (MAX_DEPTH + MAX_PASSES + 1)
+        )  # Paths and shadow rays, by bounce.
 
     def clear(self) -> None:
         self._counters.fill_bytes(0)
@@ -110,7 +147,7 @@ class Queues:
     def shadow_rays(self, bounce: int) -> ShadowQueue:
         return ShadowQueue(self._shadow_rays, self._counters.part(2 * bounce + 1, 1))
 
-    def counts(self, depth: int) -> tuple[list[int], list[int]]:
+    def counts(self, bounces: int) -> tuple[list[int], list[int]]:
         """The live paths and the shadow rays of each bounce. Waits for the wave to finish."""
-        counters = self._counters.part(0, 2 * depth).to_numpy().tolist()
+        counters = self._counters.part(0, 2 * bounces).to_numpy().tolist()
         return counters[0::2], counters[1::2]

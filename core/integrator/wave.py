@@ -7,11 +7,14 @@ from core.shading.sampler import Sampler
 
 STRIP_HEIGHT = 4
 
-# The dimensions of `Sampler`, of four numbers each: one for the camera, and then two for each bounce.
+# The dimensions of `Sampler`, of four numbers each: one for the camera, and then four for each bounce.
 CAMERA_DIMENSION = 0
-LIGHT_DIMENSION = 1
-SCATTER_DIMENSION = 2
-DIMENSIONS_PER_BOUNCE = 2
+LIGHT_DIMENSION, SCATTER_DIMENSION, RAY_DIMENSION, SHADOW_RAY_DIMENSION = 1, 2, 3, 4
+
+
+def dimension(first: int, bounce: int) -> int:
+    """On the host or on the device."""
+    return first + 4 * bounce
 
 
 class Wave(Record):

@@ -1,4 +1,6 @@
-"""The loop over the stages. The host only launches them: it reads nothing back until the wave is done."""
+"""The loop over the stages. The host only launches them, and reads the counts when the wave is done."""
+
+from collections.abc import Iterator
 
 from core.device.radix_sort import RadixSort
 from core.film.film import Film
@@ -7,11 +9,13 @@ from core.integrator.connect import connect
 from core.integrator.extend import extend
 from core.integrator.gather import gather
 from core.integrator.generate import generate
+from core.integrator.obstacles import Obstacles
 from core.integrator.profiler import Profiler
-from core.integrator.queues import Queues
+from core.integrator.queues import MAX_PASSES, Journeys, Queues
 from core.integrator.shade import Bounce, shade
 from core.integrator.sort import Order, sort_by_material
-from core.integrator.wave import Wave
+from core.integrator.touch import touch
+from core.integrator.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave, dimension
 from core.settings import RenderSettings
 from core.shading.camera import ThinLens
 from core.shading.world import World
@@ -36,34 +40,50 @@ class Wavefront:
     ) -> tuple[list[int], list[int]]:
         """Add a wave to the film. Returns the live paths and the shadow rays of each bounce."""
         queues, hits, radiance = self._queues, self._queues.hits, self._queues.radiance
-        tree, geometry = world.tree, world.shapes.geometry
+        glassy, brute = world.materials.traits.glassy, settings.bvh == "none"
+        journeys = Journeys(queues.journeys, are_kept=glassy)
         order = Order(self._sorter.items, is_sorted=False)
         queues.clear()
         paths = queues.paths(0, settings.compact)
 
         with profiler.stage("generate"):
-            generate(paths, radiance, wave, camera, settings.antialias)
-        for index in range(settings.depth):
-            bounce = Bounce(index, index + 1 == settings.depth, settings.nee, settings.roulette)
+            generate(paths, radiance, journeys, wave, camera, settings.antialias)
+        for index in self._bounces(settings.depth, glassy):
+            bounce = Bounce(index, settings.depth, settings.nee, settings.roulette)
             next_paths, shadow_rays = queues.paths(index + 1, settings.compact), queues.shadow_rays(index)
             with profiler.stage("extend", index):
-                extend(paths, hits, tree, geometry)
-                if settings.bvh == "none":
-                    brute_force.find_hits(paths, hits, geometry)
+                culls = settings.cull_back_faces and index == 0
+                obstacles = Obstacles.of(world, wave, dimension(RAY_DIMENSION, index), culls)
+                extend(paths, hits, obstacles)
+                if brute:
+                    brute_force.find_hits(paths, hits, obstacles)
+            if glassy:
+                with profiler.stage("touch", index):
+                    touch(paths, hits, journeys, world, len(world.shapes.geometry.primitives) * brute)
             if settings.sort:
                 with profiler.stage("sort", index):
                     order = sort_by_material(paths, hits, world, self._sorter)
             with profiler.stage("shade", index):
-                shade(paths, hits, order, next_paths, shadow_rays, radiance, world, wave, bounce)
-            if settings.nee and not bounce.is_last:
+                shade(paths, hits, order, next_paths, shadow_rays, radiance, journeys, world, wave, bounce)
+            if settings.nee and (glassy or index + 1 < settings.depth):
                 with profiler.stage("connect", index):
-                    if settings.bvh == "none":
-                        brute_force.darken_blocked(shadow_rays, geometry)
-                    connect(shadow_rays, radiance, tree, geometry)
+                    obstacles = Obstacles.of(world, wave, dimension(SHADOW_RAY_DIMENSION, index))
+                    if brute:
+                        brute_force.darken_blocked(shadow_rays, obstacles)
+                    connect(shadow_rays, radiance, obstacles)
             paths = next_paths
         with profiler.stage("gather"):
             gather(radiance, wave, film.pixels, film.dropped)
 
-        counts = queues.counts(settings.depth)
+        counts = queues.counts(index + 1)
         profiler.finish_wave(*counts)
         return counts
+
+    def _bounces(self, depth: int, glassy: bool) -> Iterator[int]:
+        """Paths that passed through glass need more rounds than `depth`. Only this asks if any is left."""
+        yield from range(depth)
+        for index in range(depth, depth + MAX_PASSES * glassy):
+            live_paths, _ = self._queues.counts(index + 1)
+            if not live_paths[index]:
+                return
+            yield index

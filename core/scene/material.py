@@ -23,7 +23,7 @@ _SHARES = (
 
 @dataclass(frozen=True, kw_only=True)
 class Material:
-    """glTF's metallic-roughness model, with its extensions. Lambert, metal, glass and lamps are corners of it.
+    """glTF's metallic-roughness model and its extensions. Lambert, metal, glass and lamps are corners of it.
 
     A texture multiplies the value that it is named after. Its channels are those of glTF.
     """
@@ -39,7 +39,7 @@ class Material:
     emission: Color = (0.0, 0.0, 0.0)  # Radiance.
     emission_texture: Texture | None = None
     double_sided: bool = False  # Whether the back emits too, and is never culled. Both sides always reflect.
-    unlit: bool = False  # It shows its base colour to the camera and in mirrors, and lights nothing.
+    unlit: bool = False  # It glows with its base colour, and reflects nothing.
 
     alpha_mode: AlphaMode = "opaque"
     opacity: float = 1.0

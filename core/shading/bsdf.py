@@ -1,16 +1,18 @@
-"""glTF's metallic-roughness material as a sum of lobes, in the local frame of `core.shading.lobes`."""
+"""A sum of lobes, in the local frame of `core.shading.lobes`. `principled` makes one from a material."""
 
-from core.device import Record, func
-from core.device.language import minimum, select, static, vec3
-from core.device.math import BELOW_ONE, TINY, dot, largest
+from core.device import Record, Static, func
+from core.device.language import static, vec3
+from core.device.math import BELOW_ONE, TINY
+from core.shading.lobes.clearcoat import Clearcoat
 from core.shading.lobes.diffuse import Diffuse
-from core.shading.lobes.ggx import Ggx
 from core.shading.lobes.glass import Glass
 from core.shading.lobes.results import Evaluation, LobeSample
+from core.shading.lobes.sheen import Sheen
 from core.shading.lobes.specular import Specular
-from core.shading.material import Parameters
 
 SMOOTH_PDF = 0.0  # Marks a direction that only the BSDF can find, so that it needs no MIS.
+
+Lobe = Diffuse | Specular | Glass | Sheen | Clearcoat
 
 
 class BsdfSample(Record):
@@ -21,72 +23,53 @@ class BsdfSample(Record):
 
 
 class Bsdf(Record):
-    """The scattering at one point, as seen from `wo`."""
+    """The scattering at one point, as seen from `wo`. A lobe is sampled in proportion to its importance."""
 
     wo: vec3
     diffuse: Diffuse
     specular: Specular
     glass: Glass
-    chances: vec3  # Of sampling each of `lobes`.
+    sheen: Sheen
+    clearcoat: Clearcoat
+    layered: Static[bool]
 
-    def lobes(self) -> list[tuple[int, Diffuse | Specular | Glass]]:
-        return list(enumerate((self.diffuse, self.specular, self.glass)))
-
-    @staticmethod
-    @func
-    def of(material: Parameters, wo: vec3, from_front: bool) -> "Bsdf":
-        """By the glTF specification's appendix B, with KHR_materials_ior and KHR_materials_specular."""
-        glassy = (1.0 - material.metallic) * material.transmission
-        opaque = (1.0 - material.metallic) * (1.0 - material.transmission)
-        contrast = (material.ior - 1.0) / (material.ior + 1.0)
-        head_on = minimum(contrast * contrast * material.specular_color, 1.0) * material.specular
-        facets = Ggx(material.roughness * material.roughness)
-        # Where nothing refracts, no facet can be recovered from the two directions, and none matters.
-        glass_facets = Ggx(select(abs(contrast) < 1e-3, 0.0, facets.alpha))
-        bsdf = Bsdf(
-            wo,
-            Diffuse(opaque * material.base_color, largest(head_on), material.specular),
-            Specular(
-                facets,
-                opaque * head_on + material.metallic * material.base_color,
-                opaque * material.specular + material.metallic,
-            ),
-            Glass(
-                glass_facets, glassy, material.base_color, material.ior if from_front else 1.0 / material.ior
-            ),
-            vec3(0.0),
-        )
-        importances = vec3([lobe.importance(wo) for _, lobe in bsdf.lobes()])
-        bsdf.chances = importances / max(dot(importances, vec3(1.0)), TINY)
-        return bsdf
+    def lobes(self) -> tuple[Lobe, ...]:
+        layers = (self.sheen, self.clearcoat) if self.layered else ()
+        return self.diffuse, self.specular, self.glass, *layers
 
     @func
     def is_rough(self) -> bool:
         """Whether `evaluate` can be above zero, without which aiming at a light is wasted."""
-        return self.chances.x > 0.0 or (
-            self.chances.y + self.chances.z > 0.0 and not self.specular.facets.is_smooth()
-        )
+        rough = False
+        for lobe in static(self.lobes()):
+            rough = rough or (lobe.importance(self.wo) > 0.0 and lobe.is_rough())
+        return rough
 
     @func
     def evaluate(self, wi: vec3) -> Evaluation:
-        total = Evaluation.zero()
-        for index, lobe in static(self.lobes()):
-            if self.chances[index] > 0.0:
+        total, total_importance = Evaluation.zero(), TINY
+        for lobe in static(self.lobes()):
+            importance = lobe.importance(self.wo)
+            total_importance += importance
+            if importance > 0.0:
                 part = lobe.evaluate(self.wo, wi)
                 total.value += part.value
-                total.pdf += self.chances[index] * part.pdf
+                total.pdf += importance * part.pdf
+        total.pdf /= total_importance
         return total
 
     @func
     def sample(self, u: vec3) -> BsdfSample:
         """One lobe picks the direction, and all of them weigh it."""
+        importances = [lobe.importance(self.wo) for lobe in self.lobes()]
+        total_importance = sum(importances)
         picked, chance = LobeSample.zero(), 1.0
-        remaining = u.z
-        for index, lobe in static(self.lobes()):
-            if 0.0 <= remaining < self.chances[index]:
-                chance = self.chances[index]
-                picked = lobe.sample(self.wo, vec3(u.xy, min(remaining / chance, BELOW_ONE)))
-            remaining -= self.chances[index]
+        remaining = u.z * total_importance
+        for lobe, importance in static(zip(self.lobes(), importances, strict=True)):
+            if 0.0 <= remaining < importance:
+                chance = importance / total_importance
+                picked = lobe.sample(self.wo, vec3(u.xy, min(remaining / importance, BELOW_ONE)))
+            remaining -= importance
 
         result = BsdfSample(picked.wi, vec3(0.0), SMOOTH_PDF, picked.eta)
         if picked.wi.z != 0.0:

@@ -1,68 +1,147 @@
 """A material's parameters, and their values at one point of a surface."""
 
-from core.device import Array, Record, func
-from core.device.language import select, vec2, vec3
-from core.device.math import cross, dot, normalize
+from core.device import Array, Record, Static, func
+from core.device.language import minimum, select, static, vec2, vec3, vec4
+from core.device.math import dot, length
+from core.scene.material import ALPHA_MODES, TEXTURE_SLOTS
+from core.scene.traits import Traits
+from core.shading.lobes.clearcoat import coat_reflectance
 from core.shading.surface import Surface
 from core.shading.texture import NO_TEXTURE, TextureMap
 
+OPAQUE, MASK = ALPHA_MODES.index("opaque"), ALPHA_MODES.index("mask")
+SLOT = {name.removesuffix("_texture"): index for index, name in enumerate(TEXTURE_SLOTS)}
+
 
 class Parameters(Record):
-    """The fields of `core.scene.Material`, which describes them. A texture is an index or `NO_TEXTURE`."""
+    """`core.scene.Material` describes the fields that have its names. Four words are one load."""
 
     base_color: vec3
     metallic: float
     specular_color: vec3
     specular: float
-    emission: vec3
-    double_sided: bool
     roughness: float
     ior: float
     transmission: float
-    normal_scale: float
+    thin_walled: bool
+    emission: vec3
+    double_sided: bool
+
+    first_texture: int  # The range of the textures that `Materials.at` applies.
+    texture_count: int
+    emission_texture: int  # Or `NO_TEXTURE`.
     base_color_texture: int
-    metallic_roughness_texture: int
-    normal_texture: int
-    emission_texture: int
+    opacity: float
+    alpha_cutoff: float
+    alpha_mode: int
+    unlit: bool
+    absorption: vec3  # For each unit of length.
+    is_solid_glass: bool
+
+    normal: vec3  # In tangent space. With a normal map, it starts as the factors for the map's axes.
+    clearcoat: float
+    clearcoat_normal: vec3
+    clearcoat_roughness: float
+    sheen_color: vec3
+    sheen_roughness: float
+    anisotropy: float
+    anisotropy_direction: vec2  # A unit vector in tangent space.
+    iridescence: float
+    iridescence_ior: float
+    film_thickness: float
+    least_film_thickness: float
+    padding: float
 
 
 class Materials(Record):
     parameters: Array[Parameters]
     textures: Array[TextureMap]
+    traits: Static[Traits]
 
     @func
     def at(self, surface: Surface) -> Parameters:
-        """The surface's material, with its colour, roughness and metalness textures applied."""
+        """The surface's material, with all that decides how it scatters. One loop serves every texture."""
         material = self.parameters[surface.material]
-        material.base_color *= self._factor(material.base_color_texture, surface.uv)
-        factors = self._factor(material.metallic_roughness_texture, surface.uv)
-        material.roughness *= factors.y
-        material.metallic *= factors.z
+        if static(self.traits.textured):
+            material.base_color = minimum(material.base_color * surface.color.xyz, 1.0)
+            for index in range(material.first_texture, material.first_texture + material.texture_count):
+                texture = self.textures[index]
+                texel = texture.on(surface)
+                _apply_to_base(material, texture.slot, texel)
+                if static(self.traits.layered):
+                    _apply_to_layers(material, texture.slot, texel)
         return material
 
     @func
     def emitted(self, surface: Surface, direction: vec3) -> vec3:
         """The radiance that leaves the surface in a direction."""
         material = self.parameters[surface.material]
-        emits = material.double_sided or dot(surface.normal, direction) > 0.0
-        return select(emits, material.emission * self._factor(material.emission_texture, surface.uv), 0.0)
+        radiance = material.emission * self._factor(material.emission_texture, surface).xyz
+        if static(self.traits.layered):
+            radiance *= 1.0 - material.clearcoat * coat_reflectance(
+                abs(dot(surface.shading_normal, direction))
+            )
+        return select(material.double_sided or dot(surface.normal, direction) > 0.0, radiance, 0.0)
 
     @func
-    def mapped_normal(self, surface: Surface, material: Parameters) -> vec3:
-        """The shading normal, tilted by the normal map."""
-        normal = surface.shading_normal
-        if material.normal_texture != NO_TEXTURE:
-            local = 2.0 * self.textures[material.normal_texture].at(surface.uv) - 1.0
-            tangent = normalize(surface.tangent.xyz - normal * dot(normal, surface.tangent.xyz))
-            bitangent = cross(normal, tangent) * select(surface.tangent.w < 0.0, -1.0, 1.0)
-            tilt = material.normal_scale * (local.x * tangent + local.y * bitangent)
-            normal = normalize(tilt + max(local.z, 1e-3) * normal)
-        return normal
+    def coverage(self, surface: Surface) -> float:
+        """The chance that a ray stops at the surface."""
+        coverage = 1.0
+        if static(self.traits.cut_out):
+            material = self.parameters[surface.material]
+            if material.alpha_mode != OPAQUE:
+                coverage = (
+                    material.opacity * surface.color.w * self._factor(material.base_color_texture, surface).w
+                )
+                if material.alpha_mode == MASK:
+                    coverage = select(coverage >= material.alpha_cutoff, 1.0, 0.0)
+        return min(coverage, 1.0)
 
     @func
-    def _factor(self, texture: int, uv: vec2) -> vec3:
-        factor = vec3(1.0)
-        if texture != NO_TEXTURE:
-            texture_map = self.textures[texture]
-            factor = texture_map.at(uv)
+    def _factor(self, index: int, surface: Surface) -> vec4:
+        factor = vec4(1.0)
+        if static(self.traits.textured):  # noqa: SIM102
+            if index != NO_TEXTURE:
+                factor = self.textures[index].on(surface)
         return factor
+
+
+@func
+def _apply_to_base(material: Parameters, slot: int, texel: vec4) -> None:
+    if slot == SLOT["base_color"]:
+        material.base_color *= texel.xyz
+    elif slot == SLOT["metallic_roughness"]:
+        material.roughness *= texel.y
+        material.metallic *= texel.z
+    elif slot == SLOT["normal"]:
+        material.normal *= 2.0 * texel.xyz - 1.0
+    elif slot == SLOT["specular"]:
+        material.specular *= texel.w
+    elif slot == SLOT["specular_color"]:
+        material.specular_color *= texel.xyz
+    elif slot == SLOT["transmission"]:
+        material.transmission *= texel.x
+
+
+@func
+def _apply_to_layers(material: Parameters, slot: int, texel: vec4) -> None:
+    if slot == SLOT["clearcoat"]:
+        material.clearcoat *= texel.x
+    elif slot == SLOT["clearcoat_roughness"]:
+        material.clearcoat_roughness *= texel.y
+    elif slot == SLOT["clearcoat_normal"]:
+        material.clearcoat_normal *= 2.0 * texel.xyz - 1.0
+    elif slot == SLOT["sheen_color"]:
+        material.sheen_color *= texel.xyz
+    elif slot == SLOT["sheen_roughness"]:
+        material.sheen_roughness *= texel.w
+    elif slot == SLOT["anisotropy"]:
+        turn, direction = material.anisotropy_direction, 2.0 * texel.xy - 1.0
+        turned = direction.x * turn + direction.y * vec2(-turn.y, turn.x)
+        size = length(vec3(turned, 0.0))
+        material.anisotropy_direction = select(size > 1e-6, turned / max(size, 1e-6), turn)
+        material.anisotropy *= texel.z
+    elif slot == SLOT["iridescence"]:
+        material.iridescence *= texel.x
+    elif slot == SLOT["iridescence_thickness"]:
+        material.film_thickness += (material.least_film_thickness - material.film_thickness) * (1.0 - texel.y)

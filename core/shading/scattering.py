@@ -1,15 +1,23 @@
-"""A BSDF placed on a surface, in world space. This is where shading normals are kept from doing harm."""
+"""A BSDF placed on a surface, in world space. This is where shading normals are kept from doing harm.
 
-from core.device import Record, func
-from core.device.language import select, vec3
-from core.device.math import Matrix, dot, normalize
+The shading normal decides which side of the surface a ray starts on. A reflected ray that heads into the
+true surface therefore meets it again from the same side, so light neither leaks through nor gets lost.
+"""
+
+from core.device import Record, Static, func
+from core.device.language import select, static, vec3
+from core.device.math import Matrix, clamp, cross, dot, normalize
+from core.scene.traits import Traits
 from core.shading.bsdf import Bsdf, BsdfSample
 from core.shading.frame import frame_around
+from core.shading.lobes.albedo import Albedos
 from core.shading.lobes.results import Evaluation
-from core.shading.material import Materials
+from core.shading.material import Parameters
+from core.shading.principled import Situation, principled
 from core.shading.surface import Surface
 
 LEAST_COSINE = 1e-3
+HORIZON = 0.1  # Below this cosine, rays start towards the smooth surface.
 
 
 class Scattering(Record):
@@ -19,30 +27,66 @@ class Scattering(Record):
 
     @staticmethod
     @func
-    def at(surface: Surface, materials: Materials, wo: vec3) -> "Scattering":
-        material = materials.at(surface)
-        from_front = dot(wo, surface.normal) > 0.0
-        side = select(from_front, 1.0, -1.0)
-        normal = side * materials.mapped_normal(surface, material)
+    def at(
+        surface: Surface, material: Parameters, wo: vec3, eta: float, albedos: Albedos, traits: Static[Traits]
+    ) -> "Scattering":
+        side = select(dot(wo, surface.normal) > 0.0, 1.0, -1.0)
+        facing, normal = side * surface.normal, side * surface.shading_normal
+        if static(traits.textured):
+            normal = side * _from_tangent_space(surface, material.normal)
+        if material.specular + material.metallic + material.transmission > 0.0:
+            normal = _with_clear_reflection(normal, facing, wo)
         # A shading normal can point away from a viewer who sees the surface. Turn it just far enough back.
         normal = normalize(normal + max(LEAST_COSINE - dot(normal, wo), 0.0) * wo)
-        to_local = frame_around(normal)
-        return Scattering(Bsdf.of(material, to_local.times(wo), from_front), to_local, side * surface.normal)
+
+        to_local, coat_normal = frame_around(normal), normal
+        if static(traits.layered):
+            coat_normal = side * _from_tangent_space(surface, material.clearcoat_normal)
+            coat_normal = _with_clear_reflection(coat_normal, facing, wo)
+            across = cross(normal, _from_tangent_space(surface, vec3(material.anisotropy_direction, 0.0)))
+            if material.anisotropy > 0.0 and dot(across, across) > 1e-4:
+                across = normalize(across)
+                to_local = Matrix(cross(across, normal), across, normal)
+        situation = Situation(to_local.times(wo), to_local.times(coat_normal), eta)
+        return Scattering(principled(material, situation, albedos, traits.layered), to_local, facing)
 
     @func
     def evaluate(self, wi: vec3) -> Evaluation:
-        result = self.bsdf.evaluate(self.to_local.times(wi))
-        result.value = select(self._leaks(wi), vec3(0.0), result.value)
-        return result
+        return self.bsdf.evaluate(self.to_local.times(wi))
 
     @func
     def sample(self, u: vec3) -> BsdfSample:
         result = self.bsdf.sample(u)
         result.wi = normalize(self.to_local.transposed_times(result.wi))
-        result.weight = select(self._leaks(result.wi), vec3(0.0), result.weight)
         return result
 
     @func
-    def _leaks(self, wi: vec3) -> bool:
-        """Whether the shading normal and the true one disagree about which side `wi` is on."""
-        return dot(wi, self.to_local.z) * dot(wi, self.facing) <= 0.0
+    def crosses(self, wi: vec3) -> bool:
+        return dot(wi, self.to_local.z) < 0.0
+
+    @func
+    def origin(self, surface: Surface, wi: vec3) -> vec3:
+        """Where a ray starts. A low one is lifted, or facets would shadow each other (after Hanika 2021)."""
+        side = select(self.crosses(wi), -self.facing, self.facing)
+        lift = max(surface.bulge * dot(side, surface.normal), 0.0)
+        return surface.just_off(side, lift * clamp(1.0 - dot(wi, side) / HORIZON, 0.0, 1.0))
+
+
+@func
+def _from_tangent_space(surface: Surface, local: vec3) -> vec3:
+    """A unit vector on the front of the surface."""
+    normal = surface.shading_normal
+    tangent = normalize(surface.tangent.xyz - normal * dot(normal, surface.tangent.xyz))
+    bitangent = cross(normal, tangent) * select(surface.tangent.w < 0.0, -1.0, 1.0)
+    return normalize(local.x * tangent + local.y * bitangent + max(local.z, LEAST_COSINE) * normal)
+
+
+@func
+def _with_clear_reflection(normal: vec3, facing: vec3, wo: vec3) -> vec3:
+    """Turn a normal until its mirror ray clears the true surface. Otherwise shiny things have black rims."""
+    mirrored = 2.0 * dot(wo, normal) * normal - wo
+    height, least = dot(mirrored, facing), min(0.01, dot(wo, facing))
+    if height < least:
+        along = normalize(mirrored - height * facing)
+        normal = normalize(wo + normalize(along + least * facing))
+    return normal

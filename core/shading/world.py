@@ -3,8 +3,9 @@
 from core.bvh.wide_tree import WideTree
 from core.device import Record
 from core.shading.lights.selection import Lights
+from core.shading.lobes.albedo import Albedos
 from core.shading.material import Materials
-from core.shading.surface import Shapes
+from core.shading.shapes import Shapes
 
 
 class World(Record):
@@ -12,3 +13,4 @@ class World(Record):
     shapes: Shapes
     materials: Materials
     lights: Lights
+    albedos: Albedos

@@ -1,27 +1,57 @@
 """Materials and their textures."""
 
+import math
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from core.device import Array
 from core.device.language import u32, vec3
 from core.scene import Material, Texture
+from core.scene.material import ALPHA_MODES, SRGB_SLOTS, TEXTURE_SLOTS
+from core.scene.traits import Traits
+from core.shading.lobes.albedo import ALBEDO_FILE, Albedos
 from core.shading.material import Materials, Parameters
 from core.shading.texture import NO_TEXTURE, TextureMap
 
-SRGB_TEXTURES = ("base_color_texture", "emission_texture")
+DARKEST = 1e-30  # Stands for a channel of zero, which has no logarithm.
 
 
-def upload_materials(materials: Sequence[Material]) -> Materials:
+def upload_materials(materials: Sequence[Material], traits: Traits) -> Materials:
     textures = _Textures()
+    rows = [_derived(material) | textures.add_all(material) for material in materials]
     table = Parameters.table(len(materials))
     for name in Parameters.fields if materials else ():
-        values = [getattr(material, name) for material in materials]
-        if name.endswith("_texture"):
-            values = [textures.index(texture, srgb=name in SRGB_TEXTURES) for texture in values]
-        table[name] = values
-    return Materials(Array[Parameters].of(table), Array[TextureMap].of(textures.maps))
+        table[name] = [
+            row[name] if name in row else getattr(m, name) for m, row in zip(materials, rows, strict=True)
+        ]
+    return Materials(Array[Parameters].of(table), Array[TextureMap].of(textures.maps), traits)
+
+
+@cache
+def upload_albedos() -> Albedos:
+    return Albedos(Array[float].of(np.load(ALBEDO_FILE)))
+
+
+def _derived(material: Material) -> dict[str, Any]:
+    """The parameters that are not simply the material's attribute of the same name."""
+    turn = math.radians(material.anisotropy_rotation)
+    normal_scale = material.normal_scale if material.normal_texture else 0.0
+    coat_scale = material.clearcoat_normal_scale if material.clearcoat_normal_texture else 0.0
+    return {
+        "alpha_mode": ALPHA_MODES.index(material.alpha_mode),
+        "absorption": [
+            -math.log(max(c, DARKEST)) / material.attenuation_distance for c in material.attenuation_color
+        ],
+        "normal": (normal_scale, normal_scale, 1.0),
+        "clearcoat_normal": (coat_scale, coat_scale, 1.0),
+        "anisotropy_direction": (math.cos(turn), math.sin(turn)),
+        "least_film_thickness": material.iridescence_thickness[0],
+        "film_thickness": material.iridescence_thickness[1],
+        "padding": 0.0,
+    }
 
 
 class _Textures:
@@ -29,7 +59,6 @@ class _Textures:
 
     def __init__(self) -> None:
         self.maps: list[TextureMap] = []
-        self._indices: dict[tuple[Texture, bool], int] = {}
         self._images: dict[int, Array[u32]] = {}
         levels = np.arange(256) / 255
         self._linear = Array[float].of(levels)
@@ -37,25 +66,37 @@ class _Textures:
             np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
         )
 
-    def index(self, texture: Texture | None, *, srgb: bool) -> int:
-        if texture is None:
-            return NO_TEXTURE
-        if (texture, srgb) not in self._indices:
-            self._indices[texture, srgb] = len(self.maps)
-            self.maps.append(self._map(texture, srgb))
-        return self._indices[texture, srgb]
+    def add_all(self, material: Material) -> dict[str, int]:
+        """The parameters that say where the material's textures are. Emission is kept out of their range."""
+        textures, first = material.textures, len(self.maps)
+        emission = textures.pop("emission_texture", None)
+        indices = {slot: self._add(texture, slot) for slot, texture in textures.items()}
+        return {
+            "first_texture": first,
+            "texture_count": len(indices),
+            "base_color_texture": indices.get("base_color_texture", NO_TEXTURE),
+            "emission_texture": self._add(emission, "emission_texture") if emission else NO_TEXTURE,
+        }
 
-    def _map(self, texture: Texture, srgb: bool) -> TextureMap:
+    def _add(self, texture: Texture, slot: str) -> int:
         pixels = texture.pixels
         if id(pixels) not in self._images:
             self._images[id(pixels)] = Array[u32].of(np.ascontiguousarray(pixels).view(np.uint32))
-        return TextureMap(
-            texels=self._images[id(pixels)],
-            decoded=self._srgb if srgb else self._linear,
-            width=pixels.shape[1],
-            height=pixels.shape[0],
-            wrap_u=texture.wrap_u,
-            wrap_v=texture.wrap_v,
-            nearest=texture.nearest,
-            padding=vec3(0.0),
+        to_u, to_v = texture.uv_transform
+        self.maps.append(
+            TextureMap(
+                texels=self._images[id(pixels)],
+                decoded=self._srgb if slot in SRGB_SLOTS else self._linear,
+                width=pixels.shape[1],
+                height=pixels.shape[0],
+                wrap_u=texture.wrap_u,
+                wrap_v=texture.wrap_v,
+                to_u=vec3(*to_u),
+                nearest=texture.nearest,
+                to_v=vec3(*to_v),
+                uses_second_uvs=texture.uv_set == 1,
+                slot=TEXTURE_SLOTS.index(slot),
+                padding=vec3(0.0),
+            )
         )
+        return len(self.maps) - 1

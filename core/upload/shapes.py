@@ -1,6 +1,6 @@
 """Baking objects into world-space primitives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 from core.bvh.ellipsoid import Ellipsoid
 from core.bvh.geometry import NO_LIGHT, Geometry, Primitive
 from core.device import Array
-from core.scene import Material, Mesh, SceneObject
+from core.scene import Mesh, SceneObject
 from core.scene.arrays import Floats
 from core.scene.tangents import corner_tangents
-from core.shading.surface import NO_TANGENTS, Corners, Shapes, Tangents
+from core.shading.shapes import ABSENT, Attribute, AttributeOffsets, Corners, Shapes
 
 Table = NDArray[Any]
+
+# A mirror turns counter-clockwise into clockwise, so it swaps two corners to keep the front in front.
+MIRRORED = [0, 2, 1]
 
 
 @dataclass(frozen=True)
@@ -24,75 +27,98 @@ class BakedShapes:
     """The tables of `Shapes`, still on the host."""
 
     primitives: Table
-    corners: Table
-    tangents: Table
     spheres: Table
+    corners: Table
+    offsets: Table
+    attributes: Table
 
-    def upload(self) -> Shapes:
+    def upload(self, textured: bool) -> Shapes:
         geometry = Geometry(
             Array[Primitive].of(self.primitives), Array[Ellipsoid].of(self.spheres), len(self.corners)
         )
-        return Shapes(geometry, Array[Corners].of(self.corners), Array[Tangents].of(self.tangents))
+        offsets, attributes = Array[AttributeOffsets].of(self.offsets), Array[Attribute].of(self.attributes)
+        return Shapes(geometry, Array[Corners].of(self.corners), offsets, attributes, textured)
 
 
-def bake_shapes(objects: Sequence[SceneObject], material_indices: Mapping[Material, int]) -> BakedShapes:
-    """No primitive is a light yet."""
-    meshes = [(i, o, o.shape) for i, o in enumerate(objects) if isinstance(o.shape, Mesh)]
-    spheres = [(i, o) for i, o in enumerate(objects) if not isinstance(o.shape, Mesh)]
-    triangle_count = sum(len(mesh.triangles) for _, _, mesh in meshes)
-    primitives, corners = Primitive.table(triangle_count + len(spheres)), Corners.table(triangle_count)
-    primitives["light"], corners["tangents"] = NO_LIGHT, NO_TANGENTS
-    tangents, tangent_count = [Tangents.table(0)], 0
-    tangents_of = cache(corner_tangents)
+def bake_shapes(objects: Sequence[SceneObject], material_indices: Sequence[int]) -> BakedShapes:
+    """`material_indices` has one for each object. No primitive is a light yet."""
+    transforms = np.array([placed.transform for placed in objects], float).reshape(-1, 4, 4)
+    meshes = {index: placed.shape for index, placed in enumerate(objects) if isinstance(placed.shape, Mesh)}
+    spheres = [index for index in range(len(objects)) if index not in meshes]
+    counts = [len(mesh.triangles) for mesh in meshes.values()]
 
-    start = 0
-    for index, placed, mesh in meshes:
-        rows = slice(start, start + len(mesh.triangles))
-        primitives["object"][rows], primitives["material"][rows] = index, material_indices[placed.material]
-        _bake_mesh(mesh, placed.transform, primitives[rows], corners[rows])
-        if placed.material.normal_texture is not None:
-            corners["tangents"][rows] = tangent_count + np.arange(len(mesh.triangles))
-            tangents.append(_bake_tangents(tangents_of(mesh), placed.transform))
-            tangent_count += len(mesh.triangles)
-        start = rows.stop
-
-    primitives["object"][start:] = [index for index, _ in spheres]
-    primitives["material"][start:] = [material_indices[placed.material] for _, placed in spheres]
-    transforms = np.array([placed.transform for _, placed in spheres], float).reshape(-1, 4, 4)
-    return BakedShapes(primitives, corners, np.concatenate(tangents), _bake_spheres(transforms))
+    primitives, corners = Primitive.table(sum(counts) + len(spheres)), Corners.table(sum(counts))
+    primitives["object"] = np.repeat([*meshes, *spheres], counts + [1] * len(spheres))
+    primitives["material"] = np.array(material_indices, np.int32)[primitives["object"]]
+    primitives["light"] = NO_LIGHT
+    _bake_meshes(list(meshes.values()), transforms[list(meshes)], primitives[: len(corners)], corners)
+    return BakedShapes(primitives, _bake_spheres(transforms[spheres]), corners, *_bake_attributes(objects))
 
 
-def _corner_order(transform: Floats) -> dict[str, int]:
-    """A mirror turns counter-clockwise into clockwise, so it swaps two corners to keep the front in front."""
-    return {"a": 0, "b": 2, "c": 1} if np.linalg.det(transform[:3, :3]) < 0 else {"a": 0, "b": 1, "c": 2}
-
-
-def _bake_mesh(mesh: Mesh, transform: Floats, primitives: Table, corners: Table) -> None:
-    linear = np.asarray(transform[:3, :3], float)
-    positions = (mesh.positions @ linear.T + transform[:3, 3]).astype(np.float32)
-    normals = None if mesh.normals is None else _unit(mesh.normals @ np.linalg.inv(linear))
-    for name, corner in _corner_order(transform).items():
-        vertices = mesh.triangles[:, corner]
-        primitives[name] = positions.take(vertices, axis=0)
-        if normals is not None:
-            corners[f"normal_{name}"] = normals.take(vertices, axis=0)
+def _bake_meshes(meshes: Sequence[Mesh], transforms: Floats, primitives: Table, corners: Table) -> None:
+    """A scene may have a hundred thousand meshes, so as little as possible is done for each."""
+    vertex_count = sum(len(mesh.positions) for mesh in meshes)
+    positions, normals, uvs = (np.zeros((vertex_count, width), np.float32) for width in (3, 3, 2))
+    triangles = np.empty((len(corners), 3), np.intp)
+    linear = transforms[:, :3, :3]
+    inverses, mirrors = np.linalg.inv(linear), np.linalg.det(linear) < 0
+    inverses /= np.abs(inverses).max(axis=(1, 2), keepdims=True)  # Only the directions of normals matter.
+    vertices = rows = slice(0, 0)
+    for mesh, transform, inverse, mirrored in zip(meshes, transforms, inverses, mirrors, strict=True):
+        vertices = slice(vertices.stop, vertices.stop + len(mesh.positions))
+        rows = slice(rows.stop, rows.stop + len(mesh.triangles))
+        positions[vertices] = mesh.positions @ transform[:3, :3].T + transform[:3, 3]
+        triangles[rows] = mesh.triangles[:, MIRRORED] if mirrored else mesh.triangles
+        triangles[rows] += vertices.start
+        if mesh.normals is not None:
+            normals[vertices] = mesh.normals @ inverse
         if mesh.uvs is not None:
-            corners[f"uv_{name}"] = mesh.uvs.take(vertices, axis=0)
+            uvs[vertices] = mesh.uvs
+    normals = _unit(normals)
+    for name, corner in zip("abc", triangles.T, strict=True):
+        primitives[name] = positions.take(corner, axis=0)
+        corners[f"normal_{name}"], corners[f"uv_{name}"] = (
+            normals.take(corner, axis=0),
+            uvs.take(corner, axis=0),
+        )
 
 
-def _bake_tangents(frames: Floats, transform: Floats) -> Table:
-    table = Tangents.table(len(frames))
-    for name, corner in _corner_order(transform).items():
-        table[name][:, :3] = _unit(frames[:, corner, :3] @ transform[:3, :3].T)
-        table[name][:, 3] = frames[:, corner, 3] * np.sign(np.linalg.det(transform[:3, :3]))
-    return table
+def _bake_attributes(objects: Sequence[SceneObject]) -> tuple[Table, Table]:
+    offsets = AttributeOffsets.table(len(objects))
+    offsets[:] = ABSENT
+    blocks = [np.zeros((0, 3, 4), np.float32)]
+    tangents_of = cache(corner_tangents)
+    first_triangle = first_attribute = 0
+    for index, placed in enumerate(objects):
+        if isinstance(mesh := placed.shape, Mesh):
+            for name, values in _attributes(mesh, placed, tangents_of):
+                offsets[name][index] = first_attribute - first_triangle
+                blocks.append(values[:, MIRRORED] if np.linalg.det(placed.transform) < 0 else values)
+                first_attribute += len(values)
+            first_triangle += len(mesh.triangles)
+    return offsets, np.concatenate(blocks, dtype=np.float32).reshape(-1).view(Attribute.table(0).dtype)
+
+
+def _attributes(
+    mesh: Mesh, placed: SceneObject, tangents_of: Callable[[Mesh, int], Floats]
+) -> Iterator[tuple[str, Floats]]:
+    """Those that the object needs, each as triangles × 3 × 4."""
+    material, linear = placed.material, placed.transform[:3, :3]
+    oriented = material.normal_texture or material.clearcoat_normal_texture or material.anisotropy_texture
+    if oriented or material.anisotropy:
+        frames = tangents_of(mesh, oriented.uv_set if oriented else 0)
+        along = _unit(frames[..., :3].reshape(-1, 3) @ linear.T).reshape(-1, 3, 3)
+        yield "tangent", np.dstack([along, frames[..., 3] * np.sign(np.linalg.det(linear))])
+    if mesh.colors is not None:
+        yield "color", mesh.colors.clip(0)[mesh.triangles]
+    if mesh.second_uvs is not None and any(texture.uv_set for texture in material.textures.values()):
+        yield "second_uv", np.pad(mesh.second_uvs, ((0, 0), (0, 2)))[mesh.triangles]
 
 
 def _bake_spheres(transforms: Floats) -> Table:
     table = Ellipsoid.table(len(transforms))
-    to_world = (
-        0.5 * transforms[:, :3, :3]
-    )  # A scene's sphere has radius 0.5, and an ellipsoid's has radius 1.
+    # A scene's sphere has radius 0.5, and an ellipsoid's has radius 1.
+    to_world = 0.5 * transforms[:, :3, :3]
     for name, matrices in (("to_world", to_world), ("to_local", np.linalg.inv(to_world))):
         for row, axis in enumerate("xyz"):
             table[name][axis] = matrices[:, row]

@@ -6,12 +6,13 @@ import numpy as np
 
 from core.bvh.build import Bvh, build_bvh
 from core.errors import SceneError
-from core.scene import Scene
+from core.scene import Material, Scene
+from core.scene.traits import Traits
 from core.shading.world import World
 from core.upload.area_lights import upload_area_lights
 from core.upload.environment import Panorama
 from core.upload.lighting import combine_lights
-from core.upload.materials import upload_materials
+from core.upload.materials import upload_albedos, upload_materials
 from core.upload.shapes import bake_shapes
 
 # Intersecting multiplies three lengths, and the product must fit in a float32.
@@ -40,21 +41,26 @@ class UploadedScene:
         lights = combine_lights(
             objects.area_lights, objects.emitted_power, self._panorama, scene.environment, objects.radius
         )
-        self.world = World(self.bvh.tree, objects.shapes, objects.materials, lights)
+        self.world = World(self.bvh.tree, objects.shapes, objects.materials, lights, upload_albedos())
 
     @property
     def is_dark(self) -> bool:
-        return self.world.lights.area_chance + self.world.lights.environment_chance == 0
+        lights = self.world.lights
+        return lights.area_chance + lights.environment_chance == 0 and not self._objects.has_unlit
 
 
 class _Objects:
     def __init__(self, scene: Scene) -> None:
         self.radius = _checked_radius(scene)
-        materials = list(dict.fromkeys(placed.material for placed in scene.objects))
-        baked = bake_shapes(scene.objects, {material: index for index, material in enumerate(materials)})
+        indices: dict[Material, int] = {}
+        baked = bake_shapes(
+            scene.objects, [indices.setdefault(o.material, len(indices)) for o in scene.objects]
+        )
+        materials, traits = list(indices), Traits.of(scene.objects)
         self.area_lights, self.emitted_power = upload_area_lights(baked, materials)
-        self.shapes = baked.upload()
-        self.materials = upload_materials(materials)
+        self.shapes = baked.upload(traits.textured)
+        self.materials = upload_materials(materials, traits)
+        self.has_unlit = any(material.unlit for material in materials)
 
 
 def _checked_radius(scene: Scene) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.bvh.geometry import Geometry
-from core.bvh.ray import MISS, Hit, Ray
+from core.bvh.ray import MISS, AllSurfaces, Hit, Ray
 from core.bvh.traversal import closest_hit, is_blocked
 from core.bvh.wide_tree import WideTree
 from core.device import Array, Record, kernel
@@ -24,8 +24,12 @@ def _trace(
     for i in range(n):
         ray = rays[i]
         brute = Hit.none(ray.t_max)
-        intersect_all(geometry, 0, primitives, ray, brute)
-        answers[i] = Answers(closest_hit(tree, geometry, ray), brute, is_blocked(tree, geometry, ray))
+        intersect_all(geometry, 0, primitives, ray, AllSurfaces(), brute)
+        answers[i] = Answers(
+            closest_hit(tree, geometry, ray, AllSurfaces()),
+            brute,
+            is_blocked(tree, geometry, ray, AllSurfaces()),
+        )
 
 
 def trace(world, origins, directions, t_max=HUGE, tree=None):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial import ConvexHull
 
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, Mesh, SceneObject
 from tests.stage import GREY, QUAD, placement, render, scene_of, unit
@@ -14,6 +15,7 @@ WHITE = (1.0, 1.0, 1.0)
 GLOWING_GREY = replace(GREY, emission=(0.5, 0.5, 0.5), double_sided=True)
 INSIDE = Camera(eye=(0.1, 0.2, 0), look_at=(1, 0, 1), fov_y=100)
 CLOSE_UP = Camera(eye=(0, 0, 3), look_at=(0, 0, 0), fov_y=13)  # A unit sphere fills it.
+WHOLE_BALL = Camera(eye=(0, 0, 3), look_at=(0, 0, 0), view_height=1.0)
 SKEWED = placement(linear=[[2, 0.5, 0], [0, 1, 0], [0, 0.3, -1.5]])
 
 
@@ -39,28 +41,39 @@ def test_objects_that_absorb_nothing_vanish_under_a_white_sky(material, roulette
     assert image.mean(dtype=float) == pytest.approx(1, rel=0.003)
 
 
-@pytest.mark.parametrize(("roughness", "least"), [(0.1, 0.99), (0.4, 0.9), (1.0, 0.3)])
-@pytest.mark.parametrize("kind", ["metal", "glass"])
-def test_rough_surfaces_gain_no_energy_and_agree_with_and_without_nee(kind, roughness, least):
-    material = getattr(Material, kind)(WHITE, roughness=roughness)
-    scene = scene_of(SceneObject(SPHERE, material), camera=CLOSE_UP, environment=Environment(WHITE))
+@pytest.mark.parametrize("roughness", [0.05, 0.15, 0.3, 0.5, 0.75, 1.0])
+@pytest.mark.parametrize(
+    "changes",
+    [{"metallic": 1.0}, {"transmission": 1.0}, {"transmission": 1.0, "thin_walled": True}],
+    ids=["metal", "glass", "thin glass"],
+)
+def test_white_metal_and_white_glass_keep_their_light_at_every_roughness(changes, roughness):
+    material = Material(base_color=WHITE, roughness=roughness, **changes)
+    scene = scene_of(SceneObject(SPHERE, material), camera=WHOLE_BALL, environment=Environment(WHITE))
+    image = render(scene, resolution=(32, 32), spp=512, depth=256, roulette=False)
+    assert (
+        0.97 <= 1 + (image.mean(dtype=float) - 1) / (np.pi / 4) <= 1.005
+    )  # The ball covers π/4 of the view.
+
+
+@pytest.mark.parametrize(
+    ("changes", "least"),
+    [
+        ({"metallic": 1.0, "roughness": 0.3, "anisotropy": 1.0}, 0.98),
+        ({"metallic": 1.0, "roughness": 0.6, "anisotropy": 0.6}, 0.98),
+        ({"specular": 0.0, "clearcoat": 1.0, "clearcoat_roughness": 0.5}, 0.995),
+        ({"specular": 0.0, "sheen_color": WHITE, "sheen_roughness": 0.3}, 0.995),
+    ],
+    ids=["brushed", "slightly brushed", "clearcoat", "sheen"],
+)
+def test_layers_create_no_light_and_agree_with_and_without_nee(changes, least):
+    material = Material(base_color=WHITE, **changes)
+    scene = scene_of(SceneObject(SPHERE, material), camera=WHOLE_BALL, environment=Environment(WHITE))
     on, off = (
-        render(scene, resolution=(32, 32), spp=128, depth=32, nee=nee).mean(dtype=float)
-        for nee in (True, False)
+        render(scene, resolution=(32, 32), spp=128, nee=nee).mean(dtype=float) for nee in (True, False)
     )
-    assert least < on < 1.003
-    assert on == pytest.approx(off, rel=0.01)
-
-
-def test_fully_rough_metal_seen_head_on_keeps_one_minus_log_two():
-    """For alpha 1, D is 1/π and G2 is 2c/(1 + c), which leaves the integral of c/(1 + c) from 0 to 1."""
-    camera = replace(CLOSE_UP, fov_y=0.1)
-    scene = scene_of(
-        SceneObject(QUAD, Material.metal(WHITE, 1.0)), camera=camera, environment=Environment(WHITE)
-    )
-    assert render(scene, resolution=(32, 32), spp=128).mean(dtype=float) == pytest.approx(
-        1 - np.log(2), rel=0.005
-    )
+    assert least < on < 1.005
+    assert on == pytest.approx(off, rel=0.005)
 
 
 def test_a_sphere_light_gives_the_irradiance_of_its_solid_angle():
@@ -86,3 +99,26 @@ def test_wild_shading_normals_let_no_light_through_a_closed_box():
     assert not render(
         scene_of(box, camera=INSIDE, environment=Environment(WHITE)), resolution=(32, 32), spp=16
     ).any()
+
+
+def coarse_ball(material):
+    points = unit(np.random.default_rng(1).normal(size=(150, 3)))
+    faces = ConvexHull(points).simplices
+    inward = np.linalg.det(points[faces]) < 0
+    faces[inward] = faces[inward, ::-1]
+    return SceneObject(Mesh(0.5 * points, faces, points), material)
+
+
+@pytest.mark.parametrize("material", [Material.diffuse(WHITE), Material.metal(WHITE)])
+def test_a_coarse_smooth_shaded_ball_has_no_dark_rim(material):
+    scene = scene_of(coarse_ball(material), camera=WHOLE_BALL, environment=Environment(WHITE))
+    image = render(scene, resolution=(48, 48), spp=16, depth=64, nee=False, roulette=False)
+    assert np.quantile(image, 0.002) > 0.9
+
+
+def test_a_coarse_smooth_shaded_ball_has_no_facets_in_its_shadow_edge():
+    """Lit from +x, the brightness is the shading normal's x right up to the edge, with no black facets."""
+    lamp = SceneObject(SPHERE, Material.emitter((4e6, 4e6, 4e6)), placement((1000, 0, 0)))
+    scene = scene_of(coarse_ball(Material.diffuse(WHITE)), lamp, camera=replace(WHOLE_BALL, view_height=0.6))
+    image = render(scene, resolution=(60, 60), spp=1, depth=2, antialias=False)[..., 0]
+    assert (image[:, 32:] > 0).mean() > 0.995

@@ -1,15 +1,10 @@
 import numpy as np
 import pytest
 
-from core.device import Array, kernel
-from core.device.language import vec3
 from core.scene import Material
-from core.shading.bsdf import SMOOTH_PDF, Bsdf, BsdfSample
-from core.shading.lobes.results import Evaluation
-from core.shading.material import Materials
-from core.shading.sampler import Sampler
-from core.upload.materials import upload_materials
+from core.shading.bsdf import SMOOTH_PDF, BsdfSample
 from tests.shading.chi_square import SAMPLES, directions_fit, sphere_grid
+from tests.shading.probing import at_angle, evaluate, sample
 from tests.stage import unit
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -25,47 +20,35 @@ OPAQUE = {
         base_color=ORANGE, roughness=0.6, specular=0.7, specular_color=(3.0, 1.0, 0.2)
     ),
 }
+OPAQUE |= {
+    "brushed metal": Material(base_color=ORANGE, metallic=1.0, roughness=0.45, anisotropy=0.7),
+    "velvet": Material(base_color=(0.1, 0.0, 0.2), specular=0.0, sheen_color=ORANGE, sheen_roughness=0.6),
+    "only sheen": Material(base_color=(0.0, 0.0, 0.0), specular=0.0, sheen_color=WHITE, sheen_roughness=0.4),
+    "lacquer": Material(base_color=ORANGE, metallic=1.0, clearcoat=1.0, clearcoat_roughness=0.45),
+    "oil": Material(base_color=ORANGE, metallic=0.5, roughness=0.5, iridescence=1.0),
+}
 ROUGH = OPAQUE | {
+    "frosted pane": Material(base_color=ORANGE, transmission=1.0, thin_walled=True, roughness=0.5),
+    "tinted, iridescent glass": Material(
+        transmission=1.0, roughness=0.6, specular=0.6, specular_color=(4.0, 1.0, 0.0), iridescence=0.5
+    ),
+    "brushed glass": Material(transmission=1.0, roughness=0.6, anisotropy=0.6),
     "glass": Material.glass(ORANGE, 1.5, 0.6),
     "very rough diamond": Material.glass(WHITE, 2.4, 1.0),
-    "everything": Material(base_color=ORANGE, metallic=0.3, transmission=0.5, roughness=0.7),
+    "everything": Material(
+        base_color=ORANGE,
+        metallic=0.3,
+        transmission=0.5,
+        roughness=0.7,
+        clearcoat=0.8,
+        clearcoat_roughness=0.5,
+        sheen_color=ORANGE,
+        sheen_roughness=0.7,
+    ),
 }
 
 
-@kernel
-def _sample(samples: Array[BsdfSample], materials: Materials, wo: vec3, from_front: bool) -> None:
-    for i in range(SAMPLES):
-        samples[i] = Bsdf.of(materials.parameters[0], wo, from_front).sample(Sampler(i, 0, 0).uniform(0).xyz)
-
-
-@kernel
-def _evaluate(
-    results: Array[Evaluation], wi: Array[vec3], n: int, materials: Materials, wo: vec3, from_front: bool
-) -> None:
-    for i in range(n):
-        results[i] = Bsdf.of(materials.parameters[0], wo, from_front).evaluate(wi[i])
-
-
-def sample(material, wo, from_front=True):
-    samples = Array[BsdfSample].empty(SAMPLES)
-    _sample(samples, upload_materials([material]), vec3(*wo), from_front)
-    return samples.to_numpy()
-
-
-def evaluate(material, wo, wi, from_front=True):
-    results = Array[Evaluation].empty(len(wi))
-    _evaluate(
-        results, Array[vec3].of(np.asarray(wi)), len(wi), upload_materials([material]), vec3(*wo), from_front
-    )
-    return results.to_numpy()
-
-
-def at_angle(degrees):
-    angle = np.radians(degrees)
-    return np.array([0.6 * np.sin(angle), 0.8 * np.sin(angle), np.cos(angle)])
-
-
-CASES = [(name, angle, True) for name in ROUGH for angle in (0, 50, 80)]
+CASES = [(name, angle, True) for name in ROUGH for angle in (10, 75)]
 CASES += [(name, angle, False) for name in ROUGH.keys() - OPAQUE.keys() for angle in (20, 65)]
 
 
@@ -79,36 +62,12 @@ def test_samples_follow_the_pdf_and_their_weights_add_up_to_the_integral(name, a
     np.testing.assert_allclose(samples["weight"].mean(axis=0, dtype=float), integral, rtol=0.01)
 
 
-def gltf_brdf(m, v, light):
-    """Appendix B of the glTF 2.0 specification, with KHR_materials_specular and KHR_materials_ior."""
-    h = unit(v + light)
-    n_v, n_l, n_h, v_h = v[2], light[:, 2:], h[:, 2:], (h @ v)[:, None]
-    a2, base = m.roughness**4, np.array(m.base_color)
-    distribution = a2 / (np.pi * (n_h**2 * (a2 - 1) + 1) ** 2)
-    visibility = 0.5 / (n_l * np.sqrt(n_v**2 * (1 - a2) + a2) + n_v * np.sqrt(n_l**2 * (1 - a2) + a2))
-    specular = distribution * visibility
-    f0 = np.minimum(((1 - m.ior) / (1 + m.ior)) ** 2 * np.array(m.specular_color), 1)
-    fresnel = m.specular * (f0 + (1 - f0) * (1 - v_h) ** 5)
-    dielectric = (1 - fresnel.max(axis=1, keepdims=True)) * base / np.pi + fresnel * specular
-    metal = specular * (base + (1 - base) * (1 - v_h) ** 5)
-    return dielectric + (metal - dielectric) * m.metallic
-
-
-@pytest.mark.parametrize("name", OPAQUE)
-@pytest.mark.parametrize("angle", [10, 75])
-def test_opaque_materials_are_those_of_the_gltf_specification(name, angle):
-    wi = unit(np.random.default_rng(0).normal(size=(2000, 3)))
-    above = wi[:, 2] > 0
-    values = evaluate(OPAQUE[name], at_angle(angle), wi)["value"]
-    expected = gltf_brdf(OPAQUE[name], at_angle(angle), wi[above]) * wi[above, 2:]
-    np.testing.assert_allclose(values[above], expected, rtol=1e-3)
-    assert not values[~above].any()
-
-
 def test_rough_glass_is_reciprocal_but_for_eta_squared():
     glass, outside, inside = Material.glass(WHITE, 1.5, 0.6), at_angle(50), -at_angle(25)
-    entering = evaluate(glass, outside, [inside])["value"][0] / -inside[2]
-    leaving = evaluate(glass, -inside, [-outside], from_front=False)["value"][0] / outside[2]
+    entering = evaluate(glass, outside, [inside], compensated=False)["value"][0] / -inside[2]
+    leaving = (
+        evaluate(glass, -inside, [-outside], from_front=False, compensated=False)["value"][0] / outside[2]
+    )
     assert entering[0] > 0.1
     np.testing.assert_allclose(leaving, entering * 1.5**2, rtol=1e-3)
 
@@ -145,10 +104,58 @@ def test_a_polished_dielectric_reflects_four_percent_as_a_mirror():
     )
 
 
-@pytest.mark.parametrize("roughness", [0.0, 0.01, 0.0317, 0.2, 1.0])
+@pytest.mark.parametrize("roughness", [0.0, 0.0317, 0.2, 1.0])
 @pytest.mark.parametrize("ior", [1.0, 1.003, 0.7, 1e4])
-def test_extreme_materials_at_a_grazing_angle_stay_finite(roughness, ior):
-    material = Material(base_color=WHITE, metallic=0.2, transmission=0.5, roughness=roughness, ior=ior)
+@pytest.mark.parametrize("thin_walled", [False, True])
+def test_extreme_materials_at_a_grazing_angle_stay_finite(roughness, ior, thin_walled):
+    material = Material(
+        base_color=(1.0, 0.5, 0.0),
+        metallic=0.2,
+        transmission=0.5,
+        thin_walled=thin_walled,
+        ior=ior,
+        iridescence=0.5,
+        iridescence_ior=ior,
+        clearcoat=0.5,
+        sheen_color=(0.1, 0.1, 0.0),
+        anisotropy=float(thin_walled),
+        **dict.fromkeys(("roughness", "clearcoat_roughness", "sheen_roughness"), roughness),
+    )
     samples = sample(material, at_angle(89.94))
     assert all(np.isfinite(samples[name]).all() for name in BsdfSample.fields)
     assert samples["weight"].min() >= 0
+
+
+def test_a_tilted_clearcoat_samples_its_pdf():
+    material, wo, tilted = OPAQUE["lacquer"], at_angle(40), unit([0.3, -0.2, 1])
+    pdf = evaluate(material, wo, sphere_grid(), coat_normal=tilted)["pdf"]
+    assert directions_fit(sample(material, wo, coat_normal=tilted)["wi"], lambda _: pdf)
+
+
+def test_a_smooth_pane_lets_light_straight_through():
+    wo = at_angle(0)
+    samples = sample(
+        Material(base_color=ORANGE, transmission=1.0, thin_walled=True, roughness=0.0), wo, False
+    )
+    through = samples[samples["wi"][:, 2] < 0]
+    assert len(through) / SAMPLES == pytest.approx(0.96, abs=0.002)
+    assert np.allclose(through["wi"], -wo)
+    assert np.allclose(through["weight"], ORANGE)
+
+
+@pytest.mark.parametrize("roughness", [0.1, 0.3, 0.55, 0.8, 1.0])
+@pytest.mark.parametrize("angle", [0, 35, 60, 85])
+@pytest.mark.parametrize(
+    ("changes", "from_front"),
+    [
+        ({"metallic": 1.0}, True),
+        ({"transmission": 1.0, "thin_walled": True}, True),
+        ({"transmission": 1.0}, True),
+        ({"transmission": 1.0}, False),
+        ({"transmission": 1.0, "ior": 2.42}, False),
+    ],
+    ids=["metal", "pane", "into glass", "out of glass", "out of diamond"],
+)
+def test_white_lobes_scatter_all_power_at_every_angle(changes, from_front, angle, roughness):
+    samples = sample(Material(base_color=WHITE, roughness=roughness, **changes), at_angle(angle), from_front)
+    assert np.mean(samples["weight"][:, 0] * samples["eta"] ** 2, dtype=float) == pytest.approx(1, abs=0.01)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.bvh.geometry import NO_LIGHT
-from core.bvh.ray import MISS, Ray
+from core.bvh.ray import MISS, AllSurfaces, Ray
 from core.bvh.traversal import closest_hit
 from core.device import Array, kernel
 from core.device.language import vec3
@@ -33,7 +33,7 @@ def _look(results: Array[Evaluation], directions: Array[vec3], n: int, world: Wo
     for i in range(n):
         ray = Ray(vec3(0.0), directions[i], HUGE)
         radiance, pdf = world.lights.from_environment(ray.direction)
-        hit = closest_hit(world.tree, world.shapes.geometry, ray)
+        hit = closest_hit(world.tree, world.shapes.geometry, ray, AllSurfaces())
         if hit.primitive != MISS:
             surface = world.shapes.surface_hit(ray, hit)
             if surface.light != NO_LIGHT:

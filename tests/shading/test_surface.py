@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.bvh.ray import MISS, Ray
+from core.bvh.ray import MISS, AllSurfaces, Ray
 from core.bvh.traversal import closest_hit, is_blocked
 from core.device import Array, kernel
 from core.device.math import HUGE, dot
@@ -28,9 +28,9 @@ def _leave(failures: Array[int], world: World) -> None:
         else:
             surface = world.shapes.on_sphere(0, on_cap(2.0, u.xy))
         ray = Ray(surface.just_off(direction, 0.0), direction, HUGE)
-        hit = closest_hit(world.tree, world.shapes.geometry, ray)
+        hit = closest_hit(world.tree, world.shapes.geometry, ray, AllSurfaces())
         if world.shapes.geometry.is_triangle(0) or dot(direction, surface.normal) > 0.0:
-            if is_blocked(world.tree, world.shapes.geometry, ray):
+            if is_blocked(world.tree, world.shapes.geometry, ray, AllSurfaces()):
                 failures.atomic_add(0, 1)
         elif hit.primitive == MISS or dot(world.shapes.surface_hit(ray, hit).normal, direction) < 0.0:
             failures.atomic_add(0, 1)

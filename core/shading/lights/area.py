@@ -16,7 +16,8 @@ from core.shading.frame import frame_around
 from core.shading.lights.sample import LightSample
 from core.shading.material import Materials
 from core.shading.sampling import in_triangle, on_cap
-from core.shading.surface import Shapes, Surface
+from core.shading.shapes import Shapes
+from core.shading.surface import Surface
 
 
 class Emitter(Record):
@@ -41,7 +42,8 @@ class AreaLights(Record):
         wi = (surface.position - origin) / max(distance, TINY)
         # The far end of a ray is less certain than the point that it aims at.
         end = surface.just_off(-wi, 16 * ROUNDING * distance)
-        return LightSample(wi, materials.emitted(surface, -wi), self.pdf(shapes, origin, surface), False, end)
+        radiance = materials.emitted(surface, -wi) * materials.coverage(surface)
+        return LightSample(wi, radiance, self.pdf(shapes, origin, surface), False, end)
 
     @func
     def pdf(self, shapes: Shapes, origin: vec3, surface: Surface) -> float:

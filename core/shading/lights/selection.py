@@ -8,7 +8,8 @@ from core.shading.lights.environment import EnvironmentLight
 from core.shading.lights.sample import LightSample
 from core.shading.material import Materials
 from core.shading.sampler import to_unit_interval
-from core.shading.surface import Shapes, Surface
+from core.shading.shapes import Shapes
+from core.shading.surface import Surface
 
 
 class Lights(Record):

@@ -5,24 +5,26 @@ from math import pi
 from core.device import Record, func
 from core.device.language import vec3
 from core.device.math import dot, largest, safe_sqrt
-from core.shading.lobes.fresnel import schlick_weight
+from core.shading.lobes.fresnel import Reflectance
 from core.shading.lobes.results import Evaluation, LobeSample
 from core.shading.sampling import cosine_hemisphere
 
 
 class Diffuse(Record):
     color: vec3
-    lost_head_on: float  # What the boundary above it reflects. With both zero, this is pure Lambert.
-    lost_grazing: float
+    lost: Reflectance  # Of the boundary above it. If that is zero, this is pure Lambert.
 
     @func
     def importance(self, wo: vec3) -> float:
-        return largest(self.color) * (1.0 - self.lost_head_on)
+        return largest(self.color) * (1.0 - min(largest(self.lost.head_on), 0.9))
+
+    def is_rough(self) -> bool:
+        return True
 
     @func
     def evaluate(self, wo: vec3, wi: vec3) -> Evaluation:
         to_halfway = safe_sqrt(0.5 + 0.5 * dot(wo, wi))
-        lost = self.lost_head_on + (self.lost_grazing - self.lost_head_on) * schlick_weight(to_halfway)
+        lost = largest(self.lost.schlick(to_halfway))
         pdf = max(wi.z, 0.0) / pi
         return Evaluation(self.color * ((1.0 - lost) * pdf), pdf)
 

@@ -5,25 +5,42 @@ from math import pi
 from core.device import Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import vec2, vec3
-from core.device.math import dot, normalize
+from core.device.math import dot, length, normalize, safe_sqrt
 from core.shading.sampling import on_cap
 
 SMOOTH = 1e-3  # Below this alpha the surface is a perfect mirror: 32 bits cannot resolve the lobe.
 
 
 class Ggx(Record):
-    alpha: float
+    alpha: vec2  # Along x, and along y, where it is no larger.
+
+    @staticmethod
+    @func
+    def of(roughness: float, anisotropy: float) -> "Ggx":
+        """As in KHR_materials_anisotropy."""
+        alpha = roughness * roughness
+        return Ggx(vec2(alpha + (1.0 - alpha) * anisotropy * anisotropy, max(alpha, SMOOTH)))
 
     @func
     def is_smooth(self) -> bool:
-        return self.alpha < SMOOTH
+        return self.alpha.x < SMOOTH
+
+    @func
+    def roughness(self) -> float:
+        return sqrt(self.alpha.y)
+
+    @func
+    def anisotropy(self) -> float:
+        return safe_sqrt((self.alpha.x - self.alpha.y) / max(1.0 - self.alpha.y, 1e-6))
 
     @func
     def visible_density(self, wo: vec3, h: vec3) -> float:
         """The pdf with which `sample_visible` gives the normal `h`, over wo · h."""
-        alpha_squared = self.alpha * self.alpha
-        spread = (h.x * h.x + h.y * h.y) / alpha_squared + h.z * h.z
-        return 2.0 / (pi * alpha_squared * spread * spread * (wo.z + self._stretched_length(wo)))
+        squeezed = vec3(h.xy / self.alpha, h.z)
+        spread = dot(squeezed, squeezed)
+        return 2.0 / (
+            pi * self.alpha.x * self.alpha.y * spread * spread * (wo.z + self._stretched_length(wo))
+        )
 
     @func
     def unshadowed(self, wo: vec3, wi: vec3) -> float:
@@ -43,7 +60,7 @@ class Ggx(Record):
 
     @func
     def _stretched_length(self, w: vec3) -> float:
-        return sqrt(self.alpha * self.alpha * (w.x * w.x + w.y * w.y) + w.z * w.z)
+        return length(vec3(self.alpha * w.xy, w.z))
 
 
 @func

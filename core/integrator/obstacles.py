@@ -1,0 +1,28 @@
+"""What the rays of one stage can run into."""
+
+from core.bvh.wide_tree import WideTree
+from core.device import Record, Static, func
+from core.integrator.wave import Wave
+from core.shading.material import Materials
+from core.shading.shapes import Shapes
+from core.shading.visibility import Visibility
+from core.shading.world import World
+
+
+class Obstacles(Record):
+    tree: WideTree
+    shapes: Shapes
+    materials: Materials
+    wave: Wave
+    dimension: int  # Of the random numbers that decide about partly covered surfaces.
+    culls: Static[bool]
+
+    @staticmethod
+    def of(world: World, wave: Wave, dimension: int, culls: bool = False) -> "Obstacles":
+        return Obstacles(world.tree, world.shapes, world.materials, wave, dimension, culls)
+
+    @func
+    def sieve(self, path: int) -> Visibility:
+        return Visibility(
+            self.shapes, self.materials, self.wave.sampler(path).bits(self.dimension).x, self.culls
+        )

@@ -1,0 +1,42 @@
+"""The few coarse facts about a scene that kernels are compiled for, so that it pays only for what it uses."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.scene.material import Material
+from core.scene.shapes import SPHERE, Mesh, SceneObject
+
+
+@dataclass(frozen=True)
+class Traits:
+    textured: bool = False  # Textures, vertex colours or tangents.
+    layered: bool = False  # Clearcoat, sheen, anisotropy, iridescence or unlit surfaces.
+    cut_out: bool = False  # Alpha.
+    glassy: bool = False  # Thin glass, glass that absorbs, or solid glass that could hold or touch something.
+
+    @staticmethod
+    def of(objects: Sequence[SceneObject]) -> "Traits":
+        materials = {id(placed.material): placed.material for placed in objects}.values()
+        colored = any(isinstance(o.shape, Mesh) and o.shape.colors is not None for o in objects)
+        layered = any(map(_is_layered, materials))
+        solids = [placed.shape for placed in objects if placed.material.is_solid_glass]
+        # A lone ball holds no other solid, and has no face to share with a table.
+        is_simple = solids in ([], [SPHERE])
+        return Traits(
+            textured=layered or colored or any(material.textures for material in materials),
+            layered=layered,
+            cut_out=any(material.alpha_mode != "opaque" for material in materials),
+            glassy=not is_simple or any(map(_is_special_glass, materials)),
+        )
+
+
+def _is_layered(material: Material) -> bool:
+    return material.unlit or any(
+        (material.clearcoat, material.anisotropy, material.iridescence, *material.sheen_color)
+    )
+
+
+def _is_special_glass(material: Material) -> bool:
+    absorbs = material.attenuation_distance < math.inf and min(material.attenuation_color) < 1
+    return material.transmission > 0 and (material.thin_walled or absorbs)

@@ -1,0 +1,138 @@
+"""From a primitive and a point on it to a `Surface`."""
+
+from math import pi, tau
+
+from core.bvh.geometry import Geometry
+from core.bvh.ray import Hit, Ray
+from core.device import Array, Record, Static, func
+from core.device.intrinsics import sqrt
+from core.device.language import atan2, maximum, select, static, vec2, vec3, vec4
+from core.device.math import ROUNDING, TINY, clamp, cross, dot, largest, normalize
+from core.shading.surface import Surface
+
+ABSENT = -(2**31)
+BULGE_SHARE = 0.75  # Of the way to the corners' tangent planes, as in Phong tessellation.
+MOST_BULGE = 0.1  # Of a triangle's size. Normals that ask for more stand for no smooth surface.
+
+
+class Corners(Record):
+    """What every triangle interpolates."""
+
+    normal_a: vec3  # Zero where the triangle is shaded flat.
+    normal_b: vec3
+    normal_c: vec3
+    padding: float
+    uv_a: vec2
+    uv_b: vec2
+    uv_c: vec2
+
+
+class Attribute(Record):
+    """What only some triangles interpolate: tangents, colours, or second UVs in x and y."""
+
+    a: vec4
+    b: vec4
+    c: vec4
+
+
+class AttributeOffsets(Record):
+    """For one object: what to add to a triangle's index to find each of its attributes, or `ABSENT`."""
+
+    tangent: int
+    color: int
+    second_uv: int
+    padding: int
+
+
+class Shapes(Record):
+    """The geometry, with what shading needs of it beyond what rays do."""
+
+    geometry: Geometry
+    corners: Array[Corners]  # For each triangle.
+    offsets: Array[AttributeOffsets]  # For each object.
+    attributes: Array[Attribute]
+    textured: Static[bool]
+
+    @func
+    def surface_hit(self, ray: Ray, hit: Hit) -> Surface:
+        surface = Surface.zero()
+        if self.geometry.is_triangle(hit.primitive):
+            surface = self.on_triangle(hit.primitive, vec2(hit.u, hit.v))
+        else:
+            sphere = self.geometry.sphere(hit.primitive)
+            local = sphere.local_point(ray.origin) + hit.t * sphere.to_local.times(ray.direction)
+            surface = self.on_sphere(hit.primitive, normalize(local))
+        return surface
+
+    @func
+    def on_triangle(self, primitive: int, weights: vec2) -> Surface:
+        triangle, corners, surface = (
+            self.geometry.primitives[primitive],
+            self.corners[primitive],
+            self._on(primitive),
+        )
+        u, v, w = weights.x, weights.y, 1.0 - weights.x - weights.y
+        ab, ac = triangle.b - triangle.a, triangle.c - triangle.a
+        extent = abs(ab) + abs(ac)
+        size = maximum(largest(extent), TINY)
+        from_a = u * ab + v * ac
+        surface.position = triangle.a + from_a
+        surface.normal = normalize(
+            cross(ab / size, ac / size)
+        )  # Scaled first, so that no size can underflow.
+        # Even a level triangle keeps some error, so that a ray which leaves it starts on one side.
+        surface.error = _error(surface, dot(extent, abs(surface.normal)) + ROUNDING * size)
+
+        smooth = normalize(w * corners.normal_a + u * corners.normal_b + v * corners.normal_c)
+        agreement = dot(smooth, surface.normal)
+        side = select(agreement < 0.0, -1.0, 1.0)
+        surface.shading_normal = select(agreement == 0.0, surface.normal, side * smooth)
+        below_a, below_b = dot(-from_a, corners.normal_a), dot(ab - from_a, corners.normal_b)
+        below = w * below_a + u * below_b + v * dot(ac - from_a, corners.normal_c)
+        surface.bulge = clamp(BULGE_SHARE * side * below, -MOST_BULGE * size, MOST_BULGE * size)
+
+        if static(self.textured):
+            offsets, blend = self.offsets[triangle.object], vec3(w, u, v)
+            surface.uv = w * corners.uv_a + u * corners.uv_b + v * corners.uv_c
+            surface.tangent = self._interpolate(primitive, offsets.tangent, blend, vec4(0.0))
+            surface.color = self._interpolate(primitive, offsets.color, blend, vec4(1.0))
+            surface.second_uv = self._interpolate(primitive, offsets.second_uv, blend, vec4(0.0)).xy
+        return surface
+
+    @func
+    def on_sphere(self, primitive: int, local: vec3) -> Surface:
+        """At a point of the unit sphere. Seen from outside, u runs to the right and v down from +Y."""
+        sphere, surface = self.geometry.sphere(primitive), self._on(primitive)
+        surface.position = sphere.center + sphere.to_world.times(local)
+        surface.normal = surface.shading_normal = normalize(sphere.to_local.transposed_times(local))
+        surface.error = _error(surface, 2.0 * largest(sphere.reach()))
+        if static(self.textured):
+            along_u = sphere.to_world.times(vec3(local.z, 0.0, -local.x))
+            surface.tangent = vec4(normalize(along_u), sphere.handedness)
+            from_axis = sqrt(local.x * local.x + local.z * local.z)
+            surface.uv = surface.second_uv = vec2(
+                0.5 + atan2(local.x, local.z) / tau, atan2(from_axis, local.y) / pi
+            )
+        return surface
+
+    @func
+    def _on(self, primitive: int) -> Surface:
+        """What is the same all over a primitive."""
+        indices, surface = self.geometry.primitives[primitive], Surface.zero()
+        surface.primitive, surface.object = primitive, indices.object
+        surface.material, surface.light, surface.color = indices.material, indices.light, vec4(1.0)
+        return surface
+
+    @func
+    def _interpolate(self, primitive: int, offset: int, blend: vec3, otherwise: vec4) -> vec4:
+        value = otherwise
+        if offset != ABSENT:
+            corners = self.attributes[primitive + offset]
+            value = blend.x * corners.a + blend.y * corners.b + blend.z * corners.c
+        return value
+
+
+@func
+def _error(surface: Surface, size: float) -> float:
+    """A point is rounded where it lies. Interpolating and intersecting add errors by the shape's size."""
+    return ROUNDING * (4.0 * dot(abs(surface.position), abs(surface.normal)) + 12.0 * size)

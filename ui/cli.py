@@ -1,6 +1,6 @@
 """The command line: from arguments to an exit status.
 
-Taichi and OpenGL take seconds to load, so they are imported only once the input is known to be good.
+Taichi and OpenGL take seconds to load, and a server may have no OpenGL, so each is imported when needed.
 """
 
 import logging
@@ -8,15 +8,16 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import scenes
-from core import DeviceError, SceneError
+from core import DeviceError, RenderSettings, SceneError
 from ui.arguments import build_parser
 from ui.console import TerminalLog, console, logging_to, print_result
 from ui.interrupt import uninterrupted
 from ui.job import Job, prepare_job
 from ui.notices import Notices
-from ui.overrides import still_true
+from ui.overrides import override_settings, still_true
 from ui.viewport import NoDisplayError
 
 log = logging.getLogger(__name__)
@@ -73,26 +74,19 @@ def _render_headless(job: Job) -> None:
 
 
 def _open_viewport(flags: Namespace) -> None:
+    resolution = override_settings(RenderSettings(), flags).resolution  # Until the scene says better.
+    try:
+        with uninterrupted():  # A server may lack the X11 library that these load.
+            from ui.viewport.startup import run_viewport
+            from ui.viewport.window import Window
+        window = Window(Path(flags.scene).stem, resolution)
+    except (ImportError, NoDisplayError) as error:
+        _render_without_display(prepare_job(flags), error)
+        return
     notices = Notices()
     notices.addFilter(still_true(flags))
-    with logging_to(notices):  # From the start, so that the window shows the loader's warnings too.
-        job = prepare_job(flags)
-        try:
-            with uninterrupted():
-                from ui.viewport.window import Window  # A server may lack the X11 library that this loads.
-
-            window = Window(job.scene.name, job.scene.settings.resolution)
-        except (ImportError, NoDisplayError) as error:
-            _render_without_display(job, error)
-            return
-        with closing(window):
-            console.print(STARTING)
-            window.show_message(STARTING)
-            with uninterrupted():
-                from ui.viewport.viewport import Viewport
-
-            with closing(Viewport(job, window, notices)) as viewport:
-                viewport.run()
+    with closing(window), logging_to(notices):
+        run_viewport(window, flags, notices)
 
 
 def _render_without_display(job: Job, cause: Exception) -> None:

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from contextlib import suppress
 from threading import Event
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
@@ -11,6 +12,7 @@ from core import Renderer
 from ui.console import console, count
 from ui.interrupt import deferred_interrupt
 from ui.job import Job
+from ui.outputs import spare_folders
 from ui.results import save_image, save_reports
 
 log = logging.getLogger(__name__)
@@ -34,7 +36,7 @@ def run_headless(job: Job) -> None:
             log.warning(
                 "Only %.3g%% of the pixels have a sample; the rest are black.", 100 * renderer.progress
             )
-        save_image(renderer, job, overwrite=renderer.samples > 0)
+        _save(renderer, job)
         save_reports(renderer, job)
 
 
@@ -60,6 +62,21 @@ def _render(renderer: Renderer, job: Job, interrupted: Event) -> None:
             else:
                 share = renderer.progress / math.ceil(renderer.progress)
             bar.update(task, completed=share, samples=renderer.samples)
+
+
+def _save(renderer: Renderer, job: Job) -> None:
+    """If the image cannot go where it should, keep it elsewhere. That still raises `OSError`."""
+    path = job.outputs.image_path(job.scene, renderer.samples)
+    try:
+        save_image(renderer, path, overwrite=path == job.outputs.image and renderer.samples > 0)
+    except OSError as error:
+        for folder in spare_folders():
+            with suppress(OSError):
+                kept = save_image(renderer, folder / path.name, overwrite=False)
+                break
+        else:
+            raise
+        raise OSError(f"{error}; the image is in {kept} instead") from error
 
 
 def _progress_bar() -> Progress:

@@ -4,6 +4,7 @@ import itertools
 import os
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
@@ -24,9 +25,8 @@ class Outputs:
 
     def check(self, inputs: Mapping[str, str | None]) -> None:
         """Raise `SceneError` for a path that cannot be written, or is taken by an input or another output."""
-        suffixes = [*DISPLAY_SUFFIXES, *LINEAR_SUFFIXES]
-        if self.image and self.image.suffix.lower() not in suffixes:
-            raise SceneError(f"--out: {self.image} must end in one of {', '.join(suffixes)}")
+        if self.image:
+            check_image_suffix(self.image, prefix="--out: ")
         flags_by_file = {os.path.realpath(path): flag for flag, path in inputs.items() if path}
         for flag, path in (("--out", self.image), ("--stats", self.stats), ("--timing", self.timing)):
             if path:
@@ -39,11 +39,15 @@ class Outputs:
         if not self.image:
             _check_writable(default_image_path(scene, scene.settings.spp, datetime.now()), "without --out")
 
-    def image_path(self, scene: Scene, samples: int, *, overwrite: bool) -> Path:
-        """Where to save now. Only a path that the user gave is ever overwritten."""
-        if self.image:
-            return self.image if overwrite else _unused(self.image)
-        return _unused(default_image_path(scene, samples, datetime.now()))
+    def image_path(self, scene: Scene, samples: int) -> Path:
+        """Where to save now."""
+        return self.image or default_image_path(scene, samples, datetime.now())
+
+
+def check_image_suffix(path: Path, prefix: str = "") -> None:
+    suffixes = [*DISPLAY_SUFFIXES, *LINEAR_SUFFIXES]
+    if path.suffix.lower() not in suffixes:
+        raise SceneError(f"{prefix}{path} must end in one of {', '.join(suffixes)}")
 
 
 def default_image_path(scene: Scene, samples: int, moment: datetime) -> Path:
@@ -52,7 +56,15 @@ def default_image_path(scene: Scene, samples: int, moment: datetime) -> Path:
     return DEFAULT_FOLDER / f"{name}.{moment:%Y-%m-%d_%H-%M-%S}.{samples}spp.png"
 
 
-def _unused(path: Path) -> Path:
+def spare_folders() -> list[Path]:
+    """Where an image may go when its own folder is full or read-only, the most convenient first."""
+    folders = [Path.home()]
+    with suppress(FileNotFoundError):  # No temporary folder can be written.
+        folders.append(Path(tempfile.gettempdir()))
+    return folders
+
+
+def unused(path: Path) -> Path:
     """`path`, or the first of `name-2.png`, `name-3.png` and so on that does not exist."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
     return next(p for p in itertools.chain([path], numbered) if not p.exists())

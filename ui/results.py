@@ -11,12 +11,16 @@ from core import Renderer
 from core.formats.atomic import write_atomically
 from ui.console import count, print_result
 from ui.job import Job
+from ui.outputs import unused
 
 
-def save_image(renderer: Renderer, job: Job, *, overwrite: bool) -> Path:
-    """Save the image as it stands, and say where on standard output. Raises `OSError`."""
-    path = job.outputs.image_path(job.scene, renderer.samples, overwrite=overwrite)
+def save_image(renderer: Renderer, path: Path, *, overwrite: bool) -> Path:
+    """Save the image as it stands, and say where on standard output. Raises `OSError`.
+
+    Without `overwrite`, a name that is taken gets a number.
+    """
     with _writing(path):
+        path = path if overwrite else unused(path)
         renderer.save(path)
     print_result(f"Saved {path} ({count(renderer.samples, 'sample')})")
     return path

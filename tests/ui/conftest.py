@@ -24,6 +24,17 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def spare_folders(tmp_path, monkeypatch):
+    """Stand-ins for the home folder and the temporary one, where an image goes if it cannot be saved."""
+    home, temporary = tmp_path / "home", tmp_path / "temporary"
+    monkeypatch.setattr(Path, "home", lambda: home)
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    home.mkdir()
+    temporary.mkdir()
+    return home, temporary
+
+
+@pytest.fixture
 def box():
     return BOX
 

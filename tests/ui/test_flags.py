@@ -130,7 +130,7 @@ def test_questions_are_answered_without_loading_taichi_or_opengl(flag, expected)
     command = [sys.executable, "-X", "importtime", ROOT / "app.py", flag]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert expected in result.stdout
-    assert not re.search(r"\| +(taichi|imgui_bundle|OpenGL)\b", result.stderr)
+    assert not re.search(r"\| +(taichi|imgui_bundle|glfw|OpenGL)\b", result.stderr)
 
 
 def test_the_manual_names_every_flag_and_no_other():

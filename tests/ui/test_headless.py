@@ -1,6 +1,7 @@
 """Whole runs of the command line, on tiny images."""
 
 import csv
+import errno
 import json
 import os
 import re
@@ -16,6 +17,7 @@ from PIL import Image
 from core import Renderer
 from core.formats.images import read_linear_image
 
+APP = Path(__file__).parents[2] / "app.py"
 ENDLESS = 2**24  # Samples.
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
@@ -163,18 +165,49 @@ def test_ctrl_c_saves_what_has_accumulated(render, box, interrupt_at):
     assert json.loads(Path("stats.json").read_text())["spp"] == 3
 
 
-def test_a_failure_to_save_is_status_1_and_names_the_file(render, box, monkeypatch):
-    def full_disk(renderer, path):
-        raise OSError(28, "No space left on device")
+@pytest.fixture
+def fill_up(monkeypatch):
+    """Lets folders run out of space once the checks before rendering have passed."""
+    full, save = [], Renderer.save
 
-    monkeypatch.setattr(Renderer, "save", full_disk)
+    def save_if_there_is_room(renderer, path):
+        if path.absolute().parent in full:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        save(renderer, path)
+
+    monkeypatch.setattr(Renderer, "save", save_if_there_is_room)
+    return lambda *folders: full.extend(folders)
+
+
+@pytest.mark.parametrize("full_spares", [0, 1])
+def test_a_full_folder_sends_the_image_elsewhere(render, box, spare_folders, fill_up, full_spares):
+    fill_up(Path.cwd(), *spare_folders[:full_spares])
+    earlier, kept = (spare_folders[full_spares] / name for name in ("a.exr", "a-2.exr"))
+    earlier.write_text("old")
+    outcome = render(box, "--out", "a.exr")
+    assert (outcome.status, outcome.out) == (1, f"Saved {kept} (2 samples)\n")
+    assert outcome.err.endswith(f"a.exr: No space left on device; the image is in {kept} instead\n")
+    assert read_linear_image(kept).mean() > 0
+    assert earlier.read_text() == "old"
+
+
+def test_with_no_room_anywhere_the_error_names_the_file(render, box, spare_folders, fill_up):
+    fill_up(Path.cwd(), *spare_folders)
     outcome = render(box, "--out", "a.png")
     assert (outcome.status, outcome.out) == (1, "")
     assert outcome.err.endswith("error: cannot write a.png: No space left on device\n")
 
 
+def test_no_window_library_is_loaded(box, arch):
+    flags = ["--headless", "--arch", arch, "--res", "4x4", "--spp", "1"]
+    command = [sys.executable, "-X", "importtime", APP, box, *flags]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert re.search(r"\| +taichi\b", imported)
+    assert not re.search(r"\| +(imgui_bundle|glfw|OpenGL)\b", imported)
+
+
 def test_cuda_never_falls_back(box):
-    command = [sys.executable, Path(__file__).parents[2] / "app.py", box, "--headless", "--arch", "cuda"]
+    command = [sys.executable, APP, box, "--headless", "--arch", "cuda"]
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "-1"}
     result = subprocess.run(command, capture_output=True, text=True, env=environment)
     assert (result.returncode, result.stdout) == (1, "")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ui.outputs import Outputs, default_image_path
+from ui.outputs import Outputs, default_image_path, unused
 
 
 @pytest.fixture
@@ -20,10 +20,9 @@ def test_the_default_name_stays_inside_renders(scene, output_name, stem):
     assert path == Path("renders", f"{stem}.2030-01-02_03-04-05.64spp.png")
 
 
-def test_screenshots_are_numbered_and_never_overwritten(scene):
-    outputs = Outputs(image=Path("shot.png"))
+def test_a_name_that_is_taken_gets_a_number():
     for _ in range(3):
-        outputs.image_path(scene, 1, overwrite=False).touch(exist_ok=False)
+        unused(Path("shot.png")).touch(exist_ok=False)
     assert {path.name for path in Path().iterdir()} == {"shot.png", "shot-2.png", "shot-3.png"}
 
 

@@ -48,7 +48,7 @@ def draw_panel(session: Session) -> Requests:
     imgui.set_next_window_size_constraints((em(WIDTH), 0), (em(WIDTH), tallest))
     if imgui.begin("Wavelight", flags=imgui.WindowFlags_.always_auto_resize)[0]:
         requests.scene = _choose_scene(session)
-        draw_progress(session.renderer)
+        draw_progress(session.progress, session.settings.spp)
         requests.save = imgui.button("Save image", (-1, 0))
         tooltip("Ctrl+S. It leaves out the panel, and never overwrites a file.")
         _draw_sections(session)

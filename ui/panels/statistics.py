@@ -8,18 +8,18 @@ from ui.panels.theme import em
 from ui.panels.widgets import readout
 
 
-def draw_progress(renderer: Renderer) -> None:
-    limit = renderer.settings.spp
+def draw_progress(progress: float, limit: int) -> None:
     # The bar's own label would slide along with it, and be hard to read.
-    readout("Samples", f"{renderer.samples:,} of {limit:,}")
-    imgui.progress_bar(renderer.progress / limit, (-1, em(0.35)), "")
+    readout("Samples", f"{int(progress):,} of {limit:,}")
+    imgui.progress_bar(progress / limit, (-1, em(0.35)), "")
 
 
 def draw_statistics(renderer: Renderer) -> None:
     stats = renderer.stats()
     width, height = renderer.settings.resolution
     readout("Device", stats.device)
-    readout("Time a sample", f"{stats.ms_per_sample:,.2f} ms", f"For {width}×{height} pixels.")
+    readout("Resolution", f"{width}×{height}", "It is lowered while the view changes, to keep up with it.")
+    readout("Time a sample", f"{stats.ms_per_sample:,.2f} ms", "At this resolution.")
     readout("Rays a second", f"{stats.rays_per_second / 1e6:,.1f} million", "Shadow rays included.")
     readout("BVH build", f"{stats.bvh_build_ms:,.2f} ms", f"For {stats.triangles:,} triangles.")
     readout("Live paths", "by bounce", "How many paths of the last wave reached each bounce.")

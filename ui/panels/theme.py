@@ -26,6 +26,7 @@ _COLORS = (
     (_grey(0.62), [_Col.text_disabled]),
     (SURFACE, [_Col.window_bg, _Col.title_bg, _Col.title_bg_active, _Col.title_bg_collapsed]),
     (_grey(0.13), [_Col.popup_bg]),
+    (_grey(0, 0.5), [_Col.modal_window_dim_bg]),
     (_grey(1, 0.0), [_Col.scrollbar_bg]),
     (_grey(1, 0.08), [_Col.frame_bg, _Col.checkbox_selected_bg, _Col.header, _Col.border]),
     (_grey(1, 0.14), [_Col.frame_bg_hovered, _Col.header_hovered, _Col.button]),

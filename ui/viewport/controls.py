@@ -21,7 +21,7 @@ def read_controls() -> Controls:
         middle=_was_held(imgui.MouseButton_.middle),
         right=_was_held(imgui.MouseButton_.right),
         alt=io.key_alt,
-        keys=(0, 0, 0) if _ctrl() else keys,  # The S of Ctrl+S is not a step back.
+        keys=(0, 0, 0) if _ctrl() or io.want_text_input else keys,  # Ctrl+S is no step back, nor is typing.
         view_height=max(io.display_size.y, 1),
     )
 

@@ -5,9 +5,15 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
-# Each leaves a few milliseconds for drawing: 60 frames a second under the user's hand, and 30 at rest.
+# With a few milliseconds for drawing, these give 60 frames a second under the user's hand, 30 just after,
+# and 10 when nobody is at the controls.
 HURRIED_SECONDS = 0.010
 RESTING_SECONDS = 0.028
+UNATTENDED_SECONDS = 0.100
+
+# A wave lasts at least this many times its overhead. Otherwise a deep path, whose launches alone overrun
+# the budget, would shrink waves to nothing.
+LEAST_WAVE_IN_OVERHEADS = 4
 
 
 class Tracer(Protocol):
@@ -19,29 +25,54 @@ class Tracer(Protocol):
     @property
     def done(self) -> bool: ...
 
-    def step(self, samples: int) -> None: ...
+    def step(self, samples: float) -> None: ...
 
 
 class Pacer:
-    """Fills a time budget with waves, sized by what the last one cost.
+    """Fills a time budget with waves, each sized by what the last one cost a path.
 
-    A fast device takes several samples in one wave, which is cheaper than one at a time. A slow one takes a
-    single wave whatever the budget, and that may be only part of a sample.
+    A fast device takes several samples in a wave, and a slow one part of a sample. A new pacer starts with
+    a single path, which is safe on any scene and reveals the overhead, and is up to speed in a few waves.
     """
 
     def __init__(self, clock: Callable[[], float] = time.perf_counter) -> None:
+        self.overhead = math.inf  # The seconds that a wave takes however small it is.
         self._clock = clock
-        self._seconds_per_sample = math.inf
+        self._paths_per_second = 0.0
 
-    def trace(self, renderer: Tracer, budget: float) -> float:
-        """Trace for about `budget` seconds, and return how long it took."""
+    def trace(self, renderer: Tracer, pixels: int, budget: float, patience: float = 0.0) -> float:
+        """Trace for about `budget` seconds, and return how long it took.
+
+        If an image of `pixels` needs longer than that for its first sample, it gets up to `patience`.
+        """
         spent = 0.0
         while not renderer.done:
-            start, progress = self._clock(), renderer.progress
-            renderer.step(max(1, int((budget - spent) / self._seconds_per_sample)))
-            seconds = self._clock() - start
-            spent += seconds
-            self._seconds_per_sample = seconds / (renderer.progress - progress)
-            if spent + min(seconds, self._seconds_per_sample) > budget:  # Not even the least wave fits.
+            if renderer.progress < 1 and spent < patience:
+                samples = min(self._samples_in(patience - spent, pixels), 1)
+            elif spent == 0:
+                samples = self._samples_in(budget, pixels)
+            elif self._worth_another_wave(budget - spent, budget, pixels):
+                samples = self._samples_in(budget - spent, pixels)
+            else:
                 break
+            spent += self._step(renderer, samples, pixels)
         return spent
+
+    def _worth_another_wave(self, seconds_left: float, budget: float, pixels: int) -> bool:
+        """A sample that fits in a frame is never split. Of a longer one, a crumb is not worth a wave."""
+        seconds_per_sample = pixels / self._paths_per_second
+        least = seconds_per_sample if seconds_per_sample <= budget else budget / 2
+        return seconds_left >= max(least, self.overhead)
+
+    def _samples_in(self, seconds: float, pixels: int) -> float:
+        if not self._paths_per_second:
+            return 1 / pixels
+        return self._paths_per_second * max(seconds, LEAST_WAVE_IN_OVERHEADS * self.overhead) / pixels
+
+    def _step(self, renderer: Tracer, samples: float, pixels: int) -> float:
+        start, progress = self._clock(), renderer.progress
+        renderer.step(samples)
+        seconds = self._clock() - start
+        self._paths_per_second = (renderer.progress - progress) * pixels / seconds
+        self.overhead = min(self.overhead, seconds)
+        return seconds

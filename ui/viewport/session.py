@@ -2,55 +2,86 @@
 
 import logging
 import math
+import time
 from dataclasses import replace
 from typing import Any
 
 from core import DeviceError, Renderer, RenderSettings, Scene, SceneError
+from core.errors import OutOfDeviceMemoryError
 from core.scene import Camera, Environment
 from ui.fly_camera import Controls, FlyCamera
 from ui.job import Job
 from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, Pacer
+from ui.viewport.preview import SLOWEST_SAMPLE_SECONDS, TOLERANCE, PreviewSizer
+from ui.viewport.sizing import Size
 
 log = logging.getLogger(__name__)
 
+SETTLING_SECONDS = 0.25  # A mouse pauses between its moves. Only a longer pause means that the view rests.
+
 
 class Session:
-    """Every edit passes through here to the renderer, which decides whether to start the image again."""
+    """Every edit passes through here to the renderer, which decides whether to start the image again.
 
-    def __init__(self, job: Job, resolution: tuple[int, int]) -> None:
-        settings = replace(job.scene.settings, resolution=resolution)
+    An image that starts again is first a preview: the renderer works at a size that is whole within a
+    frame. Once the view rests it returns to full size, which is the one that `settings` always holds.
+    """
+
+    def __init__(self, job: Job, resolution: Size) -> None:
         self.job = job
-        self.renderer = Renderer(job.scene, settings, arch=job.flags.arch, profile=bool(job.outputs.timing))
+        self.settings = replace(job.scene.settings, resolution=resolution)
+        profile = bool(job.outputs.timing)
+        self.renderer = Renderer(job.scene, self.settings, arch=job.flags.arch, profile=profile)
         self.fly_camera = _fly_camera(job.scene)
-        self.revision = 0  # Counts whatever may have changed the picture.
+        self.revision = 0  # Counts the edits.
         self._window_size = resolution
-        self._pacer = Pacer()
-        self._seconds_traced = 0.0
+        self._pacer, self._sizer = Pacer(), PreviewSizer()
+        self._started_at = self._seconds_traced = 0.0  # Both are of the current image.
+        self._out_of_memory = False
 
     @property
     def scene(self) -> Scene:
         return self.renderer.scene
 
     @property
-    def settings(self) -> RenderSettings:
-        return self.renderer.settings
+    def previewing(self) -> bool:
+        return self.renderer.settings.resolution != self.settings.resolution
+
+    @property
+    def progress(self) -> float:
+        """The samples of the full-size image, with a fraction for one that only some pixels have."""
+        return 0.0 if self.previewing else self.renderer.progress
+
+    @property
+    def samples(self) -> int:
+        return math.floor(self.progress)
 
     @property
     def finished(self) -> bool:
-        """Whether the image has reached the sample limit or used up `--time`."""
+        """Whether the image has reached the sample limit, used up `--time`, or cannot go on."""
         out_of_time = self._seconds_traced >= (self.job.time_limit or math.inf)
-        return self.renderer.done or (out_of_time and self.renderer.samples > 0)
+        return self.samples >= self.settings.spp or (out_of_time and self.samples > 0) or self._out_of_memory
 
-    def trace(self, *, hurried: bool = False) -> None:
-        """Add one frame's worth of samples. The first frame of an image is always hurried."""
+    def trace(self, budget: float = RESTING_SECONDS) -> None:
+        """Do one frame's work: a whole picture if the view has changed, or else `budget` seconds more."""
+        if self.finished:
+            return
         if self.renderer.progress == 0:
-            self._seconds_traced, hurried = 0.0, True
-        if not self.finished:
-            budget = HURRIED_SECONDS if hurried else RESTING_SECONDS
-            self._seconds_traced += self._pacer.trace(self.renderer, budget)
-            self.revision += 1
+            self._start_image(self._sizer.choose(self.settings.resolution))
+            self._add_samples(HURRIED_SECONDS, patience=SLOWEST_SAMPLE_SECONDS * TOLERANCE)
+            self._started_at = time.monotonic()
+            return
+        if time.monotonic() - self._started_at >= SETTLING_SECONDS:
+            self.end_preview()
+        self._add_samples(min(budget, RESTING_SECONDS) if self.previewing else budget)
 
-    def resize(self, size: tuple[int, int]) -> None:
+    def end_preview(self) -> None:
+        """Return to full size. If the device has no room for that, the preview becomes the image."""
+        if self.previewing:
+            self._start_image(self.settings.resolution)
+            self.settings = self.renderer.settings
+
+    def resize(self, size: Size) -> None:
         """Follow the window, unless it is minimised. A size that the device refuses is tried only once."""
         if all(size) and size != self._window_size:
             self._window_size = size
@@ -64,37 +95,68 @@ class Session:
 
     def set_camera(self, camera: Camera) -> None:
         if camera != self.scene.camera:
-            self._update(replace(self.scene, camera=camera), self.settings)
+            self._edit(replace(self.scene, camera=camera), self.settings)
 
     def set_environment(self, environment: Environment) -> None:
         if environment != self.scene.environment:
-            self._update(replace(self.scene, environment=environment), self.settings)
+            self._edit(replace(self.scene, environment=environment), self.settings)
 
     def change_settings(self, **changes: Any) -> None:
         if any(value != getattr(self.settings, name) for name, value in changes.items()):
-            self._update(self.scene, replace(self.settings, **changes))
+            self._edit(self.scene, replace(self.settings, **changes))
 
-    def open(self, source: str) -> None:
+    def open(self, job: Job) -> None:
         """Switch to another scene, with its own depth and sample limit. On an error the old one stays."""
-        try:
-            job = self.job.with_scene(source)
-        except SceneError as error:
-            log.error("%s", error)
-            return
         wanted = job.scene.settings
-        if self._update(job.scene, replace(self.settings, depth=wanted.depth, spp=wanted.spp)):
+        if self._edit(job.scene, replace(self.settings, depth=wanted.depth, spp=wanted.spp)):
             self.job, self.fly_camera = job, _fly_camera(job.scene)
 
+    def _edit(self, scene: Scene, settings: RenderSettings) -> bool:
+        """Returns whether the renderer took the change."""
+        old_scene, old = self.scene, self.settings
+        # A new full size is tried at once, while a refusal still leaves the old image.
+        resized = settings.resolution != old.resolution
+        size = settings.resolution if resized else self.renderer.settings.resolution
+        if not self._update(scene, replace(settings, resolution=size)):
+            return False
+        self.settings, self._out_of_memory = settings, False
+        self.revision += 1
+        # These can change costs a thousandfold.
+        if scene.objects is not old_scene.objects or settings.bvh != old.bvh:
+            self._pacer, self._sizer = Pacer(), PreviewSizer()
+        elif settings.depth != old.depth:
+            self._pacer = Pacer()
+        return True
+
+    def _start_image(self, size: Size) -> None:
+        self._seconds_traced = 0.0
+        if size != self.renderer.settings.resolution:
+            self._update(self.scene, replace(self.settings, resolution=size))
+
     def _update(self, scene: Scene, settings: RenderSettings) -> bool:
-        """Returns whether the renderer took the change. If not, it goes on as it was."""
+        """Returns whether it worked. If not, the user is told, and the renderer goes on as it was."""
         try:
             self.renderer.update(scene=scene, settings=settings)
         except (SceneError, DeviceError) as error:
             log.error("%s", error)
             return False
-        self.revision += 1
         return True
+
+    def _add_samples(self, budget: float, patience: float = 0.0) -> None:
+        pixels, before = math.prod(self.renderer.settings.resolution), self.renderer.progress
+        try:
+            seconds = self._pacer.trace(self.renderer, pixels, budget, patience)
+        except OutOfDeviceMemoryError as error:
+            log.error("%s", error)
+            self._out_of_memory = True
+            return
+        self._seconds_traced += seconds
+        # A strip of a slow sample may be all sky, so only an attempt at a whole one tells what it costs.
+        if patience or self.renderer.progress - before >= 1:
+            self._sizer.record((self.renderer.progress - before) * pixels, seconds - self._pacer.overhead)
 
 
 def _fly_camera(scene: Scene) -> FlyCamera:
-    return FlyCamera(scene.camera, scene_size=math.dist(*scene.bounds()))
+    """Distant hills or an endless floor must not set the speed, so the subject's distance limits the size."""
+    camera = scene.camera
+    return FlyCamera(camera, min(math.dist(*scene.bounds()), 3 * math.dist(camera.eye, camera.look_at)))

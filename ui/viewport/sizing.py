@@ -1,10 +1,12 @@
 """How large the window starts."""
 
+Size = tuple[int, int]  # Width and height, in pixels.
+
 LEAST_HEIGHT = 720
 TITLE_BAR = 40  # Its real height is known only once the window is shown.
 
 
-def starting_size(resolution: tuple[int, int], screen: tuple[int, int]) -> tuple[int, int]:
+def starting_size(resolution: Size, screen: Size) -> Size:
     """`resolution`, enlarged to a useful height and then shrunk to fit the screen, keeping its aspect."""
     width, height = resolution
     scale = min(max(1, LEAST_HEIGHT / height), screen[0] / width, (screen[1] - TITLE_BAR) / height)

@@ -18,18 +18,16 @@ from ui.panels import theme
 from ui.panels.overlays import draw_message
 from ui.panels.text import encodable
 from ui.viewport import NoDisplayError
-from ui.viewport.sizing import starting_size
+from ui.viewport.sizing import Size, starting_size
 
 # Dear ImGui needs frames after an event too: to work off queued input, size a popup or open a tooltip.
-SECONDS_AWAKE = 0.7
-WAIT_AWAKE = 0.01
-WAIT_ASLEEP = 0.5
+SECONDS_ATTENDED = 0.7
 
 
 class Window:
     """Owns the window and its contexts until `close`. Raises `NoDisplayError`."""
 
-    def __init__(self, scene_name: str, resolution: tuple[int, int]) -> None:
+    def __init__(self, scene_name: str, resolution: Size) -> None:
         self._handle = _create_window(_title(scene_name), resolution)
         self._last_input = time.monotonic()
         glfw.make_context_current(self._handle)
@@ -43,7 +41,7 @@ class Window:
         imgui.backends.opengl3_init("#version 150")
 
     @property
-    def size(self) -> tuple[int, int]:
+    def size(self) -> Size:
         """In pixels; zero while minimised on some systems."""
         width, height = glfw.get_framebuffer_size(self._handle)
         return width, height
@@ -52,15 +50,23 @@ class Window:
     def close_requested(self) -> bool:
         return bool(glfw.window_should_close(self._handle))
 
+    @property
+    def attended(self) -> bool:
+        """Whether there was input a moment ago."""
+        return time.monotonic() - self._last_input < SECONDS_ATTENDED
+
     def set_scene_name(self, name: str) -> None:
         glfw.set_window_title(self._handle, _title(name))
 
+    def fit(self, resolution: Size) -> None:
+        """Take the size in which a window for this resolution would have started."""
+        glfw.set_window_size(self._handle, *_starting_size(resolution))
+
     @contextmanager
-    def frame(self, *, idle: bool = False) -> Iterator[None]:
-        """Take input, and show what the body draws. An idle frame first sleeps until there is input."""
-        if idle:
-            awake = time.monotonic() - self._last_input < SECONDS_AWAKE
-            glfw.wait_events_timeout(WAIT_AWAKE if awake else WAIT_ASLEEP)
+    def frame(self, *, wait: float = 0.0) -> Iterator[None]:
+        """Take input, after sleeping up to `wait` seconds for some, and show what the body draws."""
+        if wait:
+            glfw.wait_events_timeout(wait)
         glfw.poll_events()
         imgui.backends.opengl3_new_frame()
         imgui.backends.glfw_new_frame()
@@ -70,6 +76,9 @@ class Window:
         yield
         imgui.render()
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
+        self.swap()
+
+    def swap(self) -> None:
         glfw.swap_buffers(self._handle)
 
     def show_message(self, text: str) -> None:
@@ -89,7 +98,12 @@ def _title(scene_name: str) -> str:
     return f"{encodable(scene_name)} - Wavelight"
 
 
-def _create_window(title: str, resolution: tuple[int, int]) -> Any:
+def _starting_size(resolution: Size) -> Size:
+    monitor = glfw.get_primary_monitor()
+    return starting_size(resolution, glfw.get_monitor_workarea(monitor)[2:] if monitor else resolution)
+
+
+def _create_window(title: str, resolution: Size) -> Any:
     # GLFW reports trifles too, such as a cursor shape that the system lacks. Only a failure needs its cause.
     errors = deque(["no window could be made"], maxlen=1)
     glfw.set_error_callback(lambda _code, description: errors.append(os.fsdecode(description)))
@@ -98,9 +112,7 @@ def _create_window(title: str, resolution: tuple[int, int]) -> Any:
         glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, 2)
         glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
         glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)
-        monitor = glfw.get_primary_monitor()
-        screen = glfw.get_monitor_workarea(monitor)[2:] if monitor else resolution
-        if handle := glfw.create_window(*starting_size(resolution, screen), title, None, None):
+        if handle := glfw.create_window(*_starting_size(resolution), title, None, None):
             return handle
         glfw.terminate()
     raise NoDisplayError(errors[-1])

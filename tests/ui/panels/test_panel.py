@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from imgui_bundle import imgui
 
-import scenes
 from core.scene import Sky
 from core.settings import SETTINGS
 from ui.panels.panel import draw_panel
@@ -124,9 +123,9 @@ def test_the_environment(user, session):
 
 
 def test_the_button_and_the_scene_list_each_ask_once(user):
-    user.click("Save image", "Scene", scenes.DEFAULT)
+    user.click("Save image", "Scene", "cornell")
     assert sum(request.save for request in user.requests) == 1
-    assert [request.scene for request in user.requests if request.scene] == [scenes.DEFAULT]
+    assert [request.scene for request in user.requests if request.scene] == ["cornell"]
 
 
 def test_the_wheel_over_the_panel_does_not_move_the_camera(user, session):
@@ -136,6 +135,19 @@ def test_the_wheel_over_the_panel_does_not_move_the_camera(user, session):
         user.io.add_mouse_wheel_event(0, 1)
         user.wait()
         assert (session.scene.camera != home) == moves
+
+
+def test_typing_in_a_field_does_not_move_the_camera(user, session):
+    home = session.scene.camera
+    user.start_typing("Depth")
+    user.io.add_mouse_pos_event(800, 300)
+    user.wait()
+    user.io.add_mouse_button_event(imgui.MouseButton_.right, True)
+    user.io.add_key_event(imgui.Key.w, True)
+    user.wait()
+    assert session.scene.camera == home
+    user.press(imgui.Key.escape)
+    assert session.scene.camera != home
 
 
 def test_a_field_or_a_list_takes_the_shortcuts_until_esc_closes_it(user):

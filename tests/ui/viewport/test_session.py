@@ -1,8 +1,9 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-import scenes
+from core import Renderer
 from core.errors import OutOfDeviceMemoryError
 from core.scene import Environment, Sky
 from ui.fly_camera import Controls
@@ -12,6 +13,10 @@ from ui.viewport.session import Session
 def finish(session):
     while not session.finished:
         session.trace()
+
+
+def refuse(*_):
+    raise OutOfDeviceMemoryError("no room")
 
 
 def test_it_renders_at_the_size_of_the_window_and_rests_at_the_limit(session):
@@ -63,22 +68,75 @@ def test_time_limits_each_image(job_for, box, arch):
         session.fly(Controls(wheel=1))
 
 
+def test_a_changing_view_is_a_whole_preview_that_counts_for_nothing(session, slow_device):
+    for _frame in range(3):
+        session.fly(Controls(wheel=1))
+        session.trace()
+        assert session.renderer.image().shape == (3, 4, 3)
+        assert session.renderer.samples >= 1
+        assert (session.samples, session.finished, session.settings.resolution) == (0, False, (16, 12))
+
+
+def test_the_preview_outlasts_a_pause_and_an_edit_that_restarts_nothing(session, slow_device):
+    session.trace()
+    session.change_settings(exposure=2.0)
+    session.trace()
+    assert session.previewing
+    assert session.renderer.samples == 2
+
+
+def test_at_rest_the_image_is_the_one_that_a_headless_run_gives(session, slow_device, monkeypatch, arch):
+    session.trace()
+    monkeypatch.setattr("ui.viewport.session.SETTLING_SECONDS", 0)
+    finish(session)
+    reference = Renderer(session.scene, session.settings, arch=arch)
+    reference.render()
+    assert np.allclose(session.renderer.image(), reference.image(), rtol=1e-4)
+
+
+def test_a_minimised_window_keeps_its_image(session):
+    finish(session)
+    for size in ((0, 0), (16, 0), (16, 12)):
+        session.resize(size)
+        session.trace()
+        assert (session.settings.resolution, session.renderer.progress) == ((16, 12), 2)
+
+
+@pytest.mark.parametrize("way", [-1, 1])
+def test_looking_straight_up_or_down_still_shows_the_scene(session, way):
+    session.set_environment(Environment((1.0, 1.0, 1.0)))
+    session.fly(Controls(right=True, drag=(0, way * 10_000)))
+    finish(session)
+    assert session.scene.camera.basis()[2] == pytest.approx((0, -way, 0), abs=1e-9)
+    assert session.renderer.stats().non_finite_samples == 0
+    assert session.renderer.image().mean() > 0
+
+
+def test_a_distant_backdrop_does_not_set_the_speed(session, job_for, edited_box):
+    speeds = []
+    for distance in (1e3, 1e5):
+        far = {"TYPE": "cube", "MATERIAL": "white", "TRANS": [0, 0, -distance]}
+        session.open(job_for(edited_box(lambda document, far=far: document["Objects"].append(far))))
+        speeds.append(session.fly_camera.speed)
+    assert speeds[0] == speeds[1] < 10
+
+
 def test_another_scene_brings_its_camera_and_depth_and_keeps_the_rest(session):
     session.change_settings(nee=False, exposure=3.0, depth=2)
-    before, other = session.settings, scenes.load_built_in(scenes.DEFAULT)
-    session.open(scenes.DEFAULT)
+    before, job = session.settings, session.job.with_scene("cornell")
+    session.open(job)
     session.fly(Controls(wheel=1))
     session.reset_camera()
-    assert (session.scene.name, session.scene.camera) == (other.name, other.camera)
-    assert session.settings == replace(before, depth=other.settings.depth)  # --spp still holds.
+    assert (session.scene.name, session.scene.camera) == ("cornell", job.scene.camera)
+    assert session.settings == replace(before, depth=job.scene.settings.depth)  # --spp still holds.
 
 
-@pytest.mark.parametrize("source", ["missing.json", "nowhere"])
-def test_a_scene_that_fails_to_load_leaves_the_old_one(session, caplog, source):
+def test_a_scene_that_the_renderer_refuses_leaves_the_old_one(session, caplog, edited_box):
     finish(session)
-    session.open(source)
-    assert (session.scene.name, session.renderer.samples) == ("box", 2)
-    assert source in caplog.text
+    huge = edited_box(lambda document: document["Objects"][0].update(TRANS=[1e11, 0, 0]))
+    session.open(session.job.with_scene(str(huge)))
+    assert (session.scene.name, session.job.scene.name, session.samples) == ("box", "box", 2)
+    assert "from the origin" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -92,12 +150,27 @@ def test_a_scene_that_fails_to_load_leaves_the_old_one(session, caplog, source):
 def test_running_out_of_memory_is_said_once_and_keeps_the_image(
     session, caplog, monkeypatch, allocation, change
 ):
-    def refuse(*_):
-        raise OutOfDeviceMemoryError("no room")
-
     finish(session)
     before = session.settings
     monkeypatch.setattr(allocation, refuse)
     change(session)
     assert (session.settings, session.renderer.samples) == (before, 2)
     assert caplog.text.count("no room") == 1
+
+
+def test_without_room_for_the_full_size_the_preview_becomes_the_image(session, slow_device, monkeypatch):
+    session.trace()
+    monkeypatch.setattr("core.renderer.Film", refuse)
+    monkeypatch.setattr("ui.viewport.session.SETTLING_SECONDS", 0)
+    finish(session)
+    assert (session.settings.resolution, session.samples) == ((4, 3), 2)
+
+
+def test_without_room_for_a_wave_it_rests_until_the_next_edit(session, caplog, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Renderer, "step", refuse)
+        finish(session)
+    assert caplog.text.count("no room") == 1
+    session.fly(Controls(wheel=1))
+    finish(session)
+    assert session.samples == 2

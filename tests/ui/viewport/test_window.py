@@ -1,13 +1,8 @@
-"""The real window, driven with xdotool.
-
-It runs under an Xvfb of its own, unless WAVELIGHT_TEST_DISPLAY names a display. CUDA-GL interop needs one
-that the NVIDIA card drives.
-"""
+"""Wavelight in a process of its own, driven with xdotool."""
 
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -22,33 +17,16 @@ from core import Renderer, load_scene
 from ui.fly_camera import Controls, FlyCamera
 
 APP = Path(__file__).parents[3] / "app.py"
-GIVEN_DISPLAY = os.environ.get("WAVELIGHT_TEST_DISPLAY")
 PATIENCE, PATIENCE_TO_COMPILE = 120, 600  # Seconds, for a busy machine.
 SIZE, SPP, DEPTH = (400, 300), 2, 6
 BESIDE_THE_PANEL = np.s_[:100, 290:]  # And above the notices, once a few have expired.
 
 
-@pytest.fixture
-def display():
-    for program in ["xdotool"] if GIVEN_DISPLAY else ["xdotool", "Xvfb"]:
-        if not shutil.which(program):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
-    if GIVEN_DISPLAY:
-        yield GIVEN_DISPLAY
-        return
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"  # It prints its number when it is ready.
-        server.terminate()
-
-
 class App:
     """Wavelight in a process of its own, seen from outside."""
 
-    def __init__(self, display, *arguments):
-        self.display = display
-        self.environment = os.environ | {"DISPLAY": display, "XDG_SESSION_TYPE": "x11"}
-        self.environment.pop("WAYLAND_DISPLAY", None)
+    def __init__(self, *arguments, **variables):
+        self.environment = os.environ | variables
         self.window = None
         self.saves = 0
         with Path("out.txt").open("w") as out, Path("err.txt").open("w") as err:
@@ -92,7 +70,7 @@ class App:
 
     def screen(self):
         x, y, width, height = self.geometry()
-        return pixels(ImageGrab.grab((x, y, x + width, y + height), xdisplay=self.display))
+        return pixels(ImageGrab.grab((x, y, x + width, y + height), xdisplay=self.environment["DISPLAY"]))
 
     def save(self):
         """Press Ctrl+S, and return the image and its sample count."""
@@ -109,12 +87,18 @@ class App:
 
 
 @pytest.fixture
-def app(display, box, arch):
-    flags = ["--arch", arch, "--spp", SPP, "--depth", DEPTH, "--out", "shot.png", "--stats", "stats.json"]
-    app = App(display, box, *flags)
-    yield app
-    app.process.kill()
-    app.process.wait()
+def start(display, arch):
+    """Starts Wavelight with these arguments and environment variables."""
+    apps = []
+
+    def run(*arguments, **variables):
+        apps.append(App("--arch", arch, "--spp", SPP, "--out", "shot.png", *arguments, **variables))
+        return apps[-1]
+
+    yield run
+    for app in apps:
+        app.process.kill()
+        app.process.wait()
 
 
 def pixels(image):
@@ -125,7 +109,8 @@ def same(a, b):
     return a.shape == b.shape and np.mean(np.abs(a - b) > 1) < 0.002
 
 
-def test_fly_flip_each_switch_and_save(app, box, arch):
+def test_fly_flip_each_switch_and_save(start, box, arch):
+    app = start(box, "--depth", DEPTH, "--stats", "stats.json")
     app.until(lambda: "Rendering box" in app.log, PATIENCE_TO_COMPILE)
     app.focus()
     assert app.xdotool(f"getwindowname {app.window}") == "box - Wavelight\n"
@@ -179,5 +164,49 @@ def test_fly_flip_each_switch_and_save(app, box, arch):
     assert same(pixels(Image.open(app.saved[-1][0])), image)
     assert len(list(Path().glob("shot*.png"))) == app.saves + 1
     assert json.loads(Path("stats.json").read_text())["spp"] == SPP
-    if arch == "cuda" and GIVEN_DISPLAY:
+    if arch == "cuda" and os.environ.get("WAVELIGHT_TEST_DISPLAY"):
         assert "by CUDA-GL interop" in app.log
+
+
+def test_losing_focus_with_w_held_stops_the_flight(start, box):
+    app = start(box, "--depth", 2)
+    app.until(lambda: "Rendering box" in app.log, PATIENCE_TO_COMPILE)
+    app.focus()
+    app.xdotool(f"windowsize --sync {app.window} {SIZE[0]} {SIZE[1]}")
+    home = app.finished_image()[BESIDE_THE_PANEL]
+    app.until(lambda: same(app.screen()[BESIDE_THE_PANEL], home))
+    app.xdotool(f"mousemove --window {app.window} 320 50 mousedown 3 keydown w")
+    app.until(lambda: not same(app.screen()[BESIDE_THE_PANEL], home))
+
+    # The key comes up while no window has the focus, so Wavelight never hears of it.
+    app.xdotool("windowfocus 0 keyup w")
+    app.focus()
+    app.xdotool("key f")
+    assert same(app.finished_image()[BESIDE_THE_PANEL], home)
+    app.xdotool("mouseup 3")
+
+
+@pytest.mark.parametrize("problem", ["a dead display", "no OpenGL 3"])
+def test_an_unusable_display_is_explained_and_the_image_rendered_headless(start, box, tmp_path, problem):
+    if problem == "a dead display":
+        variables = {"DISPLAY": f"{tmp_path}/gone:0"}
+    else:
+        variables = {"MESA_GL_VERSION_OVERRIDE": "2.1", "__GLX_VENDOR_LIBRARY_NAME": "mesa"}
+    app = start(box, "--res", "16x12", **variables)
+    assert app.process.wait(PATIENCE_TO_COMPILE) == 0, app.log
+    assert re.match(r"No usable display \(.+\): rendering headless", app.log)
+    assert app.saved == [(Path("shot.png"), SPP)]
+
+
+def test_cuda_without_a_card_closes_the_window_and_names_the_way_out(start, box):
+    app = start(box, "--arch", "cuda", CUDA_VISIBLE_DEVICES="-1")
+    assert app.process.wait(PATIENCE_TO_COMPILE) == 1
+    assert re.fullmatch(r"error: .*CUDA.*--arch cpu.*", app.log.splitlines()[-1])
+    assert "Traceback" not in app.log
+
+
+@pytest.mark.parametrize("arguments", [["missing.json"], ["cornell", "--fovy", "180"]])
+def test_bad_input_closes_the_window_with_status_2_and_one_line(start, arguments):
+    app = start(*arguments)
+    assert app.process.wait(PATIENCE) == 2
+    assert re.fullmatch(r"error: (missing.json|--fovy).*\n", app.log)

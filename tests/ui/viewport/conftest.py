@@ -1,0 +1,47 @@
+import math
+import os
+import shutil
+import subprocess
+from contextlib import closing
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def x_server():
+    """An Xvfb, unless WAVELIGHT_TEST_DISPLAY names a display. Interop needs one on the NVIDIA card."""
+    given = os.environ.get("WAVELIGHT_TEST_DISPLAY")
+    for program in ["xdotool"] if given else ["xdotool", "Xvfb"]:
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    if given:
+        yield given
+        return
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"  # It prints its number when it is ready.
+        server.terminate()
+
+
+@pytest.fixture
+def display(x_server, monkeypatch):
+    """Sends the windows of this process and its children to the X server."""
+    monkeypatch.setenv("DISPLAY", x_server)
+    monkeypatch.setenv("XDG_SESSION_TYPE", "x11")
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+
+
+@pytest.fixture
+def window(display):
+    from ui.viewport.window import Window
+
+    with closing(Window("test", (1280, 720))) as window:
+        yield window
+
+
+@pytest.fixture
+def slow_device(monkeypatch):
+    """Previews are 4×3 and always whole, and the view does not come to rest until the test says so."""
+    monkeypatch.setattr("ui.viewport.preview.PreviewSizer.choose", lambda sizer, window: (4, 3))
+    monkeypatch.setattr("ui.viewport.session.SLOWEST_SAMPLE_SECONDS", 1e6)
+    monkeypatch.setattr("ui.viewport.session.SETTLING_SECONDS", math.inf)

@@ -1,0 +1,182 @@
+"""The viewport in a real window, one frame at a time."""
+
+import json
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+import pytest
+from imgui_bundle import imgui
+from PIL import Image
+
+from core.scene import Environment
+from ui.console import logging_to
+from ui.fly_camera import Controls
+from ui.job import Job
+from ui.notices import Notices
+
+PATIENCE = 120  # Seconds, for a busy machine.
+SIZE, SPP = (64, 48), 2
+
+
+class Driver:
+    """Works a viewport whose window reports `size`, whatever its real one."""
+
+    def __init__(self, window, job, monkeypatch):
+        from ui.viewport.viewport import Viewport
+
+        self.size, self.notices = SIZE, Notices()
+        monkeypatch.setattr(type(window), "size", property(lambda _: self.size))
+        self.viewport = Viewport(job, window, self.notices)
+        self.session = self.viewport.session
+
+    def close(self):
+        self.viewport.close()
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            self.viewport.frame()
+
+    def finish(self):
+        self.viewport.frame()
+        self.until(lambda: self.session.finished)
+
+    def shows(self, words):
+        return any(words in notice.text for notice in self.notices.current)
+
+    def press(self, *keys):
+        for down in (True, False):
+            for key in keys:
+                imgui.get_io().add_key_event(key, down)
+            self.viewport.frame()
+
+    def answer_dialog(self, text):
+        self.until(lambda: imgui.get_io().want_text_input)
+        imgui.get_io().add_input_characters_utf8(text)
+        self.viewport.frame()
+        self.press(imgui.Key.enter)
+
+
+@pytest.fixture
+def driver(window, job_for, box, arch, monkeypatch):
+    job = job_for(box, "--arch", arch, "--spp", SPP, "--out", "out/shot.png", "--stats", "stats.json")
+    with closing(Driver(window, job, monkeypatch)) as driver, logging_to(driver.notices):
+        yield driver
+
+
+@contextmanager
+def full_disk():
+    """No file of this process can grow beyond a kilobyte."""
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1024, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def is_the_image(path, session):
+    return np.array_equal(Image.open(path), session.renderer.display_image()[..., :3])
+
+
+def test_many_resizes_and_a_minimised_window_end_in_a_whole_image(driver):
+    driver.finish()
+    image = driver.session.renderer.image()
+    for size in [*np.random.default_rng(0).integers(1, 80, (40, 2)).tolist(), (1, 1), (0, 0), (0, 0), SIZE]:
+        driver.size = tuple(size)
+        driver.viewport.frame()
+    driver.finish()
+    assert np.allclose(driver.session.renderer.image(), image, rtol=1e-4)
+
+
+def test_the_preview_shows_through_until_every_pixel_has_a_sample(driver, window, slow_device, monkeypatch):
+    from OpenGL import GL
+
+    def corners():
+        """What one frame shows at the top and the bottom of its right edge."""
+        driver.notices.current = []
+        driver.viewport.frame()
+        width, height = map(int, imgui.get_io().display_size)
+        return [
+            bytes(GL.glReadPixels(width - 1, y, 1, 1, GL.GL_RGB, GL.GL_UNSIGNED_BYTE))
+            for y in (height - 1, 0)
+        ]
+
+    session = driver.session
+    monkeypatch.setattr(window, "swap", lambda: None)
+    session.set_environment(Environment((1.0, 1.0, 1.0)))
+    _, preview_bottom = corners()
+    session.end_preview()
+    session.renderer.step(0.5)
+    monkeypatch.setattr(session, "trace", lambda budget: None)
+    session.change_settings(spp=3)  # An edit is shown at once.
+    top, bottom = corners()
+    assert top == bytes(session.renderer.display_image()[0, -1, :3])
+    assert bottom == preview_bottom != bytes(3)
+
+
+def test_a_screenshot_and_the_statistics_wait_for_the_full_size(driver, slow_device, monkeypatch):
+    driver.press(imgui.Key.escape)
+    assert driver.session.previewing
+    assert not Path("out").exists()
+    monkeypatch.setattr("ui.viewport.session.SETTLING_SECONDS", 0)
+    driver.viewport.run()
+    assert Image.open("out/shot.png").size == SIZE
+    assert json.loads(Path("stats.json").read_text())["rays"] >= SIZE[0] * SIZE[1]
+
+
+def test_closing_in_flight_reports_no_samples_of_the_preview(driver, window, slow_device, monkeypatch):
+    driver.viewport.frame()
+    monkeypatch.setattr(type(window), "close_requested", True)
+    driver.viewport.run()
+    assert json.loads(Path("stats.json").read_text())["spp"] == 0
+
+
+def test_the_old_scene_renders_until_the_new_one_is_read(driver, monkeypatch):
+    read, with_scene = Event(), Job.with_scene
+    monkeypatch.setattr(Job, "with_scene", lambda job, source: read.wait() and with_scene(job, source))
+    driver.viewport.load("cornell")
+    driver.session.fly(Controls(wheel=1))
+    driver.finish()
+    assert driver.session.scene.name == "box"
+    assert driver.shows("Loading cornell")
+    read.set()
+    driver.until(lambda: driver.session.scene.name == "cornell")
+    assert not driver.shows("Loading")
+
+
+@pytest.mark.parametrize("source", ["missing.json", "nowhere"])
+def test_a_scene_that_fails_to_load_leaves_the_old_one_and_shows_the_error(driver, source):
+    driver.finish()
+    driver.viewport.load(source)
+    driver.until(lambda: not driver.shows("Loading") and driver.shows(source))
+    assert (driver.session.scene.name, driver.session.samples) == ("box", SPP)
+
+
+def test_an_unwritable_folder_keeps_the_image_until_a_place_is_found(driver, spare_folders):
+    driver.finish()
+    Path("out").touch()
+    driver.press(imgui.Key.mod_ctrl, imgui.Key.s)
+    assert driver.shows("cannot write out/shot.png")
+    driver.answer_dialog("/")
+    driver.until(lambda: driver.shows("must end in"))
+    driver.answer_dialog("other/kept.png")
+    driver.until(lambda: driver.shows("Saved"))
+    assert is_the_image("other/kept.png", driver.session)
+
+
+def test_esc_on_a_full_disk_stays_and_offers_the_home_folder(driver, spare_folders):
+    driver.finish()
+    with full_disk():
+        driver.press(imgui.Key.escape)
+    assert driver.shows("File too large")
+    assert not list(Path("out").iterdir())
+    driver.answer_dialog("")
+    driver.until(lambda: driver.shows("Saved"))
+    assert is_the_image(spare_folders[0] / "shot.png", driver.session)

@@ -1,0 +1,93 @@
+"""Frames a second while flying through a scene in a 1280x720 window, on the current display.
+
+The frames are the viewport's own, with its panel. The camera swings from side to side about the point that
+it looks at, while it closes in on that point and backs away again. On CUDA the buffer swap is left out of
+the time, since it waits for the monitor, or copies the window to the host if the screen is a virtual one.
+"""
+
+import argparse
+import math
+import statistics
+import time
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+from OpenGL import GL
+
+import scenes
+from core.scene import Camera
+from ui.arguments import build_parser
+from ui.job import prepare_job
+from ui.notices import Notices
+from ui.viewport.sizing import Size
+from ui.viewport.viewport import Viewport
+from ui.viewport.window import Window
+
+WINDOW = (1280, 720)
+WARM_UP_FRAMES = 10
+SWING = math.radians(20)
+APPROACH = 0.4  # Of the distance to the point looked at.
+
+
+class TimedWindow(Window):
+    """Measures its swaps, apart from the drawing that they would otherwise wait for."""
+
+    swap_seconds = 0.0
+
+    def swap(self) -> None:
+        GL.glFinish()
+        start = time.perf_counter()
+        super().swap()
+        self.swap_seconds = time.perf_counter() - start
+
+
+def camera_at(home: Camera, phase: float) -> Camera:
+    """A point of the flight, which leaves `home` at phase 0 and is back at 1."""
+    right, _, forward = home.basis()
+    angle = SWING * math.sin(2 * math.pi * phase)
+    distance = math.dist(home.eye, home.look_at) * (1 - APPROACH * math.sin(math.pi * phase))
+    x, y, z = np.add(home.look_at, distance * (math.sin(angle) * right - math.cos(angle) * forward))
+    return replace(home, eye=(x, y, z))
+
+
+def fly(viewport: Viewport, window: TimedWindow, frames: int, arch: str) -> list[tuple[float, Size]]:
+    """The seconds and the render resolution of each frame."""
+    session, home = viewport.session, viewport.session.job.scene.camera
+    measured = []
+    for frame in range(1, frames + 1):
+        start = time.perf_counter()
+        session.set_camera(camera_at(home, frame / (frames + 1)))
+        viewport.frame()
+        seconds = time.perf_counter() - start - (window.swap_seconds if arch == "cuda" else 0)
+        if session.renderer.samples == 0:
+            print(f"Frame {frame} shows only {session.renderer.progress:.0%} of its image.")
+        measured.append((seconds, session.renderer.settings.resolution))
+    return measured
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scene", nargs="?", default=scenes.DEFAULT, help="a file or a built-in name")
+    parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
+    parser.add_argument("--frames", type=int, default=300)
+    flags = parser.parse_args()
+
+    job = prepare_job(build_parser().parse_args([flags.scene, "--arch", flags.arch]))
+    with closing(TimedWindow(job.scene.name, WINDOW)) as window:
+        if window.size != WINDOW:
+            raise SystemExit(f"The window is {window.size}, not {WINDOW}: use a larger, unscaled screen.")
+        with closing(Viewport(job, window, Notices())) as viewport:
+            fly(viewport, window, WARM_UP_FRAMES, flags.arch)
+            seconds, sizes = zip(*fly(viewport, window, flags.frames, flags.arch), strict=True)
+            device = viewport.session.renderer.stats().device
+
+    median, worst = 1 / statistics.median(seconds), 1 / np.percentile(seconds, 99)
+    shares = ", ".join(f"{w}×{h} ({n / len(sizes):.0%})" for (w, h), n in Counter(sizes).most_common())
+    print("| Scene | Device | Frames a second, median | Worst 1% | Resolutions |\n|---|---|--:|--:|---|")
+    print(f"| {job.scene.name} | {device} | {median:.1f} | {worst:.1f} | {shares} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -11,7 +11,7 @@ import pytest
 from imgui_bundle import imgui
 from PIL import Image
 
-from core.scene import Environment
+from core.scene import Camera, Environment
 from ui.console import logging_to
 from ui.fly_camera import Controls
 from ui.job import Job
@@ -110,15 +110,17 @@ def test_the_preview_shows_through_until_every_pixel_has_a_sample(driver, window
 
     session = driver.session
     monkeypatch.setattr(window, "swap", lambda: None)
+    session.set_camera(Camera(eye=(0, 0, 100), look_at=(0, 0, 101)))  # It sees only the environment.
     session.set_environment(Environment((1.0, 1.0, 1.0)))
-    _, preview_bottom = corners()
+    session.change_settings(tonemap="none")
+    white, grey = bytes([255] * 3), bytes([137] * 3)
+    assert corners() == [white, white]
+
     session.end_preview()
+    session.change_settings(exposure=0.25)
     session.renderer.step(0.5)
     monkeypatch.setattr(session, "trace", lambda budget: None)
-    session.change_settings(spp=3)  # An edit is shown at once.
-    top, bottom = corners()
-    assert top == bytes(session.renderer.display_image()[0, -1, :3])
-    assert bottom == preview_bottom != bytes(3)
+    assert corners() == [grey, white]
 
 
 def test_a_screenshot_and_the_statistics_wait_for_the_full_size(driver, slow_device, monkeypatch):

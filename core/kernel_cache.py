@@ -16,6 +16,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from core.scene.traits import Traits
+
 log = logging.getLogger(__name__)
 
 CORE = Path(__file__).parent
@@ -46,23 +48,24 @@ def cache_folder() -> Path | None:
     return folder
 
 
-def start_compiling(arch: str) -> subprocess.Popen[bytes] | None:
+def start_compiling(arch: str, traits: Traits) -> subprocess.Popen[bytes] | None:
     """Start a process that compiles the kernels into the cache, unless that is done or would be useless.
 
-    It is silent. If it fails, a `Renderer` will meet the same problem and report it.
+    It is silent. If it fails, a `Renderer` will meet the same problem and report it. Taichi lists the cache
+    only as it starts, so this cannot help a process that already has a renderer.
     """
-    receipt = receipt_path(arch)
+    receipt = receipt_path(arch, traits)
     if receipt is None or receipt.exists():
         return None
-    command = [sys.executable, "-m", "core.warm_up", arch]
+    command = [sys.executable, "-m", "core.warm_up", arch, *traits.names]
     quiet = subprocess.DEVNULL
     return subprocess.Popen(command, cwd=CORE.parent, stdin=quiet, stdout=quiet, stderr=quiet)
 
 
-def receipt_path(arch: str) -> Path | None:
+def receipt_path(arch: str, traits: Traits) -> Path | None:
     """The file that says that the cache holds the kernels of this very code."""
     folder = cache_folder()
-    return folder and folder / f"{arch}-{_digest(CORE.rglob('*.py'))}.done"
+    return folder and folder / "-".join([arch, *traits.names, _digest(CORE.rglob("*.py"))])
 
 
 def _digest(files: Iterable[Path]) -> str:

@@ -120,11 +120,6 @@ class Renderer:
         if remaining > 0:
             self._trace(remaining if samples is None else min(samples, remaining))
 
-    def finish_sample(self) -> None:
-        """Give the remaining pixels the sample that only some have."""
-        while self._total.paths % len(self._film.pixels):
-            self._trace(1)
-
     def render(self) -> None:
         """Take all the samples that the settings ask for."""
         while not self.done:

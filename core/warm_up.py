@@ -1,21 +1,32 @@
-"""`python -m core.warm_up ARCH` compiles all kernels into the cache."""
+"""`python -m core.warm_up ARCH [TRAIT ...]` fills the kernel cache for scenes with those traits."""
 
 import sys
+from dataclasses import replace
 
 from core import Renderer, RenderSettings, Scene
 from core.device import backend
 from core.kernel_cache import receipt_path
 from core.scene import CUBE, Camera, Material, SceneObject
+from core.scene.traits import Traits
 
 
-def warm_up(arch: str) -> None:
-    scene = Scene(objects=(SceneObject(CUBE, Material()),), camera=Camera(eye=(0, 0, 1), look_at=(0, 0, 0)))
-    for bvh in ("lbvh", "none"):
-        Renderer(scene, RenderSettings(resolution=(1, 1), bvh=bvh), arch=arch)
+def example(traits: Traits) -> Scene:
+    """A tiny scene with just these traits."""
+    shape = replace(CUBE, colors=CUBE.positions[:, (0, 1, 2, 0)]) if traits.textured else CUBE
+    material = Material(
+        clearcoat=float(traits.layered),
+        alpha_mode="blend" if traits.cut_out else "opaque",
+        transmission=float(traits.glassy),
+    )
+    return Scene(objects=(SceneObject(shape, material),), camera=Camera(eye=(0, 0, 1), look_at=(0, 0, 0)))
+
+
+def warm_up(arch: str, traits: Traits) -> None:
+    Renderer(example(traits), RenderSettings(resolution=(1, 1)), arch=arch)
     backend.write_cache_and_stop()
-    if receipt := receipt_path(arch):
+    if receipt := receipt_path(arch, traits):
         receipt.touch()
 
 
 if __name__ == "__main__":
-    warm_up(sys.argv[1])
+    warm_up(sys.argv[1], Traits(**dict.fromkeys(sys.argv[2:], True)))

@@ -3,10 +3,14 @@ import os
 import subprocess
 import sys
 import time
+from itertools import product
 
 import pytest
 
 from core.kernel_cache import CORE, LOCK, cache_folder, start_compiling
+from core.scene.traits import Traits
+from core.warm_up import example
+from scenes import load_built_in
 
 
 @pytest.fixture(autouse=True)
@@ -29,8 +33,8 @@ def kernels():
 
 
 def test_after_the_child_has_compiled_a_render_compiles_nothing_new(arch, tmp_path):
-    assert start_compiling(arch).wait() == 0
-    assert start_compiling(arch) is None
+    assert start_compiling(arch, Traits.of(load_built_in("cornell").objects)).wait() == 0
+    assert start_compiling(arch, Traits.of(load_built_in("cornell").objects)) is None
     compiled = kernels()
     assert compiled
     render = start_render(tmp_path / "image.png", arch)
@@ -72,7 +76,7 @@ def test_a_home_that_cannot_be_written_gets_a_notice_and_an_image(arch, tmp_path
 def test_without_a_cache_no_child_is_started(tmp_path, caplog):
     (tmp_path / "cache").touch()
     with caplog.at_level(logging.INFO, "core"):
-        assert start_compiling("cpu") is None
+        assert start_compiling("cpu", Traits()) is None
     assert "every start" in caplog.text
 
 
@@ -80,3 +84,9 @@ def test_a_missing_home_variable_is_no_crash(arch, tmp_path):
     variables = {name: value for name, value in os.environ.items() if name != "HOME"}
     render = start_render(tmp_path / "image.png", arch, env=variables)
     assert render.wait() == 0, render.stderr.read()
+
+
+def test_the_child_can_compile_for_every_set_of_traits():
+    for traits in (Traits(*flags) for flags in product((False, True), repeat=4)):
+        if traits.textured or not traits.layered:  # Layers always come with tangents.
+            assert Traits.of(example(traits).objects) == traits

@@ -79,8 +79,6 @@ def test_the_image_is_valid_in_the_middle_of_a_sample():
         renderer.step()
     assert (renderer.samples, renderer.progress) == (1, pytest.approx(4 / 3))
     assert np.allclose(renderer.image(), (0.25, 0.5, 1.0))
-    renderer.finish_sample()
-    assert renderer.progress == 2
 
 
 def test_a_step_takes_no_more_samples_than_asked_or_needed():

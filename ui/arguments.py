@@ -66,6 +66,10 @@ def build_parser() -> argparse.ArgumentParser:
     add("--aperture", type=float, metavar="R", help="The lens radius; above 0 it implies a thin lens.")
     add("--focus", type=float, metavar="D", help="The distance of the sharp plane.")
 
+    add = parser.add_argument_group("glTF").add_argument
+    add("--glass", choices=("solid", "thin"), help="Take all glass as solid, or as thin walls.")
+    add("--variant", metavar="NAME", help="One of the model's sets of materials.")
+
     add = parser.add_argument_group("environment").add_argument
     add("--env", metavar="FILE|sky|none", help="An .hdr or .exr map, the procedural sky, or black.")
     add("--env-strength", type=float, metavar="X", help="Multiplies the environment's light.")

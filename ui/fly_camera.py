@@ -13,6 +13,7 @@ SECONDS_TO_CROSS_SCENE = 5.0
 SECONDS_PER_PIXEL = 0.005  # Walking by a pixel goes as far as flying for this long.
 SECONDS_PER_NOTCH = 0.15  # Likewise for a notch of the wheel.
 DOLLY_PER_PIXEL = 0.005  # The share of the distance to the pivot.
+ZOOM_PER_NOTCH = 1.15
 SPEED_PER_NOTCH = 1.25
 SPEED_FACTORS = (1e-3, 1e2)
 PIVOT_DISTANCES = (1e-4, 1e3)  # In scene sizes.
@@ -58,6 +59,10 @@ class FlyCamera:
             self.speed_factor = float(np.clip(factor, *SPEED_FACTORS))
             if any(controls.keys):
                 camera = self._fly(camera, controls.keys, controls.seconds)
+        elif controls.wheel and camera.view_height:  # Coming closer would change nothing, so it zooms.
+            limits = (self.scene_size * limit for limit in PIVOT_DISTANCES)
+            height = np.clip(camera.view_height * ZOOM_PER_NOTCH**-controls.wheel, *limits)
+            camera = replace(camera, view_height=float(height))
         elif controls.wheel:
             camera = self._fly(camera, (0, 0, controls.wheel), abs(controls.wheel) * SECONDS_PER_NOTCH)
         return camera
@@ -107,7 +112,8 @@ class FlyCamera:
 def _pan(camera: Camera, dx: float, dy: float) -> Camera:
     """Slide by shares of the view's height, measured at the pivot."""
     right, up, _ = camera.basis()
-    height = 2 * math.dist(camera.eye, camera.look_at) * math.tan(math.radians(camera.fov_y) / 2)
+    distance = math.dist(camera.eye, camera.look_at)
+    height = camera.view_height or 2 * distance * math.tan(math.radians(camera.fov_y) / 2)
     return _shift(camera, height * (dx * right - dy * up))
 
 

@@ -30,7 +30,8 @@ def override_view(scene: Scene, flags: Namespace) -> Scene:
     if flags.camera is not None:
         scene = _look_through(scene, _find_camera(scene, flags.camera))
 
-    camera = _override(scene.camera, "--fovy", fov_y=flags.fovy)
+    camera = scene.camera if flags.fovy is None else replace(scene.camera, view_height=None)
+    camera = _override(camera, "--fovy", fov_y=flags.fovy)
     camera = _override(camera, "--aperture", aperture=flags.aperture)
     camera = _override(camera, "--focus", focus=flags.focus)
     camera = _override(camera, "--lens", lens=flags.lens or ("thin" if flags.aperture else None))

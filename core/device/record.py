@@ -4,7 +4,7 @@ import dataclasses
 import inspect
 from functools import cached_property
 from itertools import repeat
-from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform, get_origin
+from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,10 @@ T = TypeVar("T")
 
 # A Python value that `static()` may test: a parameter of a `func`, or a field that takes no memory.
 Static = Annotated[T, "known while compiling"]
+
+
+def _is_static(annotation: Any) -> bool:
+    return hasattr(annotation, "__metadata__")
 
 
 @dataclass_transform()
@@ -33,9 +37,7 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         if own_fields := inspect.get_annotations(cls):
-            cls.fields = cls.fields | {
-                name: k for name, k in own_fields.items() if get_origin(k) is not Annotated
-            }
+            cls.fields = cls.fields | {name: k for name, k in own_fields.items() if not _is_static(k)}
             dataclasses.dataclass(frozen=True, eq=False)(cls)
 
     def __post_init__(self) -> None:

@@ -15,6 +15,11 @@ class Traits:
     cut_out: bool = False  # Alpha.
     glassy: bool = False  # Thin glass, glass that absorbs, or solid glass that could hold or touch something.
 
+    @property
+    def names(self) -> list[str]:
+        """Of those that hold."""
+        return [name for name, holds in vars(self).items() if holds]
+
     @staticmethod
     def of(objects: Sequence[SceneObject]) -> "Traits":
         materials = {id(placed.material): placed.material for placed in objects}.values()

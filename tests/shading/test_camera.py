@@ -61,3 +61,10 @@ def test_up_along_the_view_still_gives_a_picture():
     camera = Camera(eye=(0, 0, 3), look_at=(0, 0, 0))
     scene = scene_of(SceneObject(QUAD, LAMP), camera=replace(camera, up=(0, 0, 1)))
     assert render(scene, resolution=(9, 9), spp=1)[4, 4, 0] == 1
+
+
+@pytest.mark.parametrize("distance", [1, 50])
+def test_an_orthographic_view_shows_true_sizes_at_any_distance(distance):
+    camera = Camera(eye=(1, 0, distance), look_at=(1, 0, 0), view_height=4.0)
+    image = render(scene_of(SceneObject(QUAD, LAMP), camera=camera), resolution=(8, 4), spp=4)
+    np.testing.assert_array_equal(image[..., 0], np.pad(np.ones((2, 2)), ((1, 1), (2, 4))))

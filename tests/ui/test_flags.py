@@ -29,6 +29,8 @@ SETTING_FLAGS = {
     "sort": ("--sort", True),
     "compact": ("--no-compact", False),
     "antialias": ("--no-aa", False),
+    "cull_back_faces": ("--cull-back-faces", True),
+    "memory": ("--memory 2000", 2000),
     "bvh": ("--bvh none", "none"),
     "wave_size": ("--wave-size 4096", 4096),
     "tonemap": ("--tonemap aces-hill", "aces-hill"),

@@ -143,3 +143,9 @@ def test_moving_keeps_the_lens():
     camera = replace(HOME, lens="thin", aperture=0.2, focus=3.0)
     turned = moved(camera, right=True, drag=(10, 10), keys=FORWARD, seconds=1)
     assert replace(turned, eye=camera.eye, look_at=camera.look_at, up=camera.up) == camera
+
+
+def test_the_wheel_zooms_an_orthographic_view():
+    camera = Camera(eye=(0, 0, 5), look_at=(0, 0, 0), view_height=2.0)
+    zoomed = FlyCamera(camera, 10).move(camera, Controls(wheel=2))
+    assert (zoomed.eye, zoomed.view_height) == (camera.eye, pytest.approx(2 / 1.15**2))

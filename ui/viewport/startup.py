@@ -1,7 +1,7 @@
 """From an empty window to a running viewport.
 
-The scene is read on a thread and the kernels are compiled in a process, side by side, while this thread
-keeps the window alive. Only then is Taichi imported.
+The scene is read on a thread, and then its kernels are compiled in a process, while this thread keeps the
+window alive. Only then is Taichi imported.
 """
 
 import time
@@ -14,6 +14,7 @@ from threading import Event
 from imgui_bundle import imgui
 
 from core.kernel_cache import start_compiling
+from core.scene.traits import Traits
 from ui.console import console
 from ui.interrupt import deferred_interrupt, uninterrupted
 from ui.job import Job, prepare_job
@@ -23,7 +24,7 @@ from ui.viewport.controls import pressed
 from ui.viewport.loading import Loading
 from ui.viewport.window import Window
 
-COMPILING = "Compiling the kernels, which only the first run has to do"
+COMPILING = "Compiling the kernels, which is needed once for each kind of scene"
 STARTING = "Starting the renderer"
 FRAME_SECONDS = 0.1  # A message needs few frames, and they take time from the work that it describes.
 
@@ -47,27 +48,28 @@ def run_viewport(window: Window, flags: Namespace, notices: Notices) -> None:
 
 def _load_and_compile(window: Window, flags: Namespace) -> Job:
     start = time.monotonic()
-    with deferred_interrupt() as interrupted, _compiler(flags.arch) as compiler:
+    with deferred_interrupt() as interrupted:
         loading = Loading(flags.scene, lambda: prepare_job(flags))
         _wait(window, interrupted, until=lambda: loading.done, status=lambda: loading.status)
         job = loading.result()
         window.set_scene_name(job.scene.name)
         window.fit(job.scene.settings.resolution)
-        if compiler:
-            console.print(f"{COMPILING}.")
-            _wait(
-                window,
-                interrupted,
-                until=lambda: compiler.poll() is not None,
-                status=lambda: f"{COMPILING}: {time.monotonic() - start:.0f} s",
-            )
+        with _compiler(job) as compiler:
+            if compiler:
+                console.print(f"{COMPILING}.")
+                _wait(
+                    window,
+                    interrupted,
+                    until=lambda: compiler.poll() is not None,
+                    status=lambda: f"{COMPILING}: {time.monotonic() - start:.0f} s",
+                )
     return job
 
 
 @contextmanager
-def _compiler(arch: str) -> Iterator[Popen[bytes] | None]:
+def _compiler(job: Job) -> Iterator[Popen[bytes] | None]:
     """The process that fills a cold kernel cache, if one is needed. It does not outlive the block."""
-    process = start_compiling(arch)
+    process = start_compiling(job.flags.arch, Traits.of(job.scene.objects))
     try:
         yield process
     finally:

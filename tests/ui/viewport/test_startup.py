@@ -20,7 +20,7 @@ class Launch:
         self.loaded, self.messages = Event(), []
         command = [sys.executable, "-c", "import sys; sys.stdin.read()"]
         self.compiler = subprocess.Popen(command, stdin=subprocess.PIPE)
-        monkeypatch.setattr(startup, "start_compiling", lambda arch: self.compiler)
+        monkeypatch.setattr(startup, "start_compiling", lambda arch, traits: self.compiler)
         monkeypatch.setattr(startup, "prepare_job", lambda flags: self.loaded.wait() and job)
         monkeypatch.setattr(startup, "draw_message", self._on_message)
         monkeypatch.setattr("ui.viewport.viewport.Viewport.run", lambda _: self.messages.append("Running"))
@@ -57,7 +57,6 @@ def test_the_window_draws_while_loading_and_compiling_and_then_fits_the_scene(la
 
 def test_quitting_does_not_wait_for_the_scene(launch):
     assert launch.run(Loading=press_escape) == ["Loading"]
-    assert launch.compiler.returncode == -signal.SIGTERM
 
 
 def test_quitting_ends_the_compiler(launch):

@@ -62,9 +62,27 @@ def test_degenerate_meshes_still_get_unit_tangents_in_the_surface(seed):
     assert (np.abs(frames[..., 3]) == 1).all()
 
 
-def test_generated_tangents_match_those_exported_with_a_mirrored_model(test_data):
-    path = test_data / "assets/gltf/NormalTangentMirrorTest/glTF-Binary/NormalTangentMirrorTest.glb"
-    mesh = load_scene(path).objects[0].shape
-    exported, generated = mesh.tangents[mesh.triangles], corner_tangents(replace(mesh, tangents=None))
-    np.testing.assert_array_equal(generated[..., 3], exported[..., 3])
-    np.testing.assert_allclose(generated[..., :3], exported[..., :3], atol=0.02)
+def test_vertices_that_are_equal_are_smoothed_together_even_without_indices():
+    bent = replace(SQUARE, uvs=SQUARE.uvs + np.array([(0, 0), (0, 0.5), (0, 0), (0, 0)]))
+    corners = bent.triangles.ravel()
+    loose = Mesh(
+        bent.positions[corners], np.arange(6).reshape(2, 3), bent.normals[corners], bent.uvs[corners]
+    )
+    frames = corner_tangents(loose)
+    np.testing.assert_array_equal(frames[0, 0], frames[1, 0])
+    assert not np.allclose(frames[0, 1], frames[1, 2])
+
+
+def test_second_set_of_uvs_has_tangents_of_its_own():
+    mesh = replace(SQUARE, second_uvs=np.roll(SQUARE.uvs, 1, axis=0))
+    np.testing.assert_allclose(corner_tangents(mesh, uv_set=1).reshape(-1, 4), [(0, 1, 0, 1)] * 6, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["NormalTangentMirrorTest", "AlphaBlendModeTest", "AnisotropyStrengthTest"])
+def test_generated_tangents_match_those_that_blender_exported_with_mikktspace(test_data, name):
+    scene = load_scene(test_data / f"assets/gltf/{name}/glTF-Binary/{name}.glb")
+    meshes = {o.shape for o in scene.objects if o.shape.tangents is not None}
+    assert meshes
+    for mesh in meshes:
+        generated = corner_tangents(replace(mesh, tangents=None))
+        np.testing.assert_allclose(generated, mesh.tangents[mesh.triangles], atol=2e-4)

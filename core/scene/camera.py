@@ -37,6 +37,8 @@ class Camera:
             raise SceneError("the eye and the point to look at are the same, so the view has no direction")
         if not 0 < self.fov_y < 180:
             raise SceneError(f"the field of view must be above 0 and below 180 degrees, not {self.fov_y}")
+        if self.view_height is not None:
+            check_positive("the height of an orthographic view", self.view_height)
         if self.lens not in LENSES:
             raise SceneError(f"the lens must be {' or '.join(LENSES)}, not {self.lens!r}")
         check_number("the aperture", self.aperture, low=0)

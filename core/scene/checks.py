@@ -32,24 +32,32 @@ def check_color(what: str, value: Sequence[float]) -> None:
 
 
 def check_shape(what: str, array: np.ndarray, *shape: int | None) -> None:
-    """None stands for any length but 0."""
-    lengths_match = (
-        have == want if want else have > 0 for have, want in zip(array.shape, shape, strict=True)
-    )
-    if array.ndim != len(shape) or not all(lengths_match):
+    """None, which may stand for the first lengths, is any length but 0."""
+    free = shape.count(None)
+    if array.ndim != len(shape) or array.size == 0 or array.shape[free:] != shape[free:]:
         wanted = ", ".join(str(length or "1 or more") for length in shape)
         raise SceneError(f"{what} must have the shape ({wanted}), not {array.shape}")
 
 
+def extremes(array: np.ndarray) -> tuple[float, float]:
+    """The least and the greatest value; NaN if there is one. Python's numbers compare alike for all types."""
+    # A scene may have a million small arrays, for which `min` and `max` take several times as long.
+    return array.item(array.argmin()), array.item(array.argmax())
+
+
+def is_within(array: Floats, low: float = -LARGEST) -> bool:
+    least, greatest = extremes(array)
+    return least >= low and greatest <= LARGEST
+
+
 def check_values(what: str, array: Floats, low: float = -LARGEST) -> None:
-    # The bounds are compared in double precision, where they are the same for every type of array.
-    if not (float(array.min()) >= low and float(array.max()) <= LARGEST):
+    if not is_within(array, low):
         raise SceneError(f"{what} must hold finite numbers from {low:g} to {LARGEST:g}")
 
 
 def check_indices(indices: Integers, count: int) -> None:
     if indices.dtype.kind not in "iu":
         raise SceneError(f"indices must be integers, not {indices.dtype}")
-    for index in (indices.min(), indices.max()):
+    for index in extremes(indices):
         if not 0 <= index < count:
             raise SceneError(f"index {index} is out of range: there are {count} vertices")

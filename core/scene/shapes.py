@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -73,17 +74,23 @@ class SceneObject:
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of the tightest axis-aligned box around the object, in world space."""
+        low, high = self._box.copy()
+        return low, high
+
+    @cached_property
+    def _box(self) -> Floats:
+        """Kept here, so that it outlives the scenes that `dataclasses.replace` makes of the same objects."""
         linear, offset = self.transform[:3, :3], self.transform[:3, 3]
         if isinstance(self.shape, Sphere):
             reach = 0.5 * np.linalg.norm(linear, axis=1)
-            return offset - reach, offset + reach
+            return np.array([offset - reach, offset + reach])
         points = linear @ self.shape.positions.T
-        return points.min(axis=1) + offset, points.max(axis=1) + offset
+        return np.array([points.min(axis=1) + offset, points.max(axis=1) + offset])
 
 
 def bounds_of(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
     """The corners of the box around the objects; a unit box if there are none."""
     if not objects:
         return np.full(3, -0.5), np.full(3, 0.5)
-    corners = np.array([o.bounds() for o in objects])
-    return corners[:, 0].min(axis=0), corners[:, 1].max(axis=0)
+    boxes = np.array([o._box for o in objects])
+    return boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)

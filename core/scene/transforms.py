@@ -4,16 +4,18 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from core.scene.arrays import Floats
+from core.scene.arrays import Floats, Vector
 from core.scene.checks import LARGEST
 
 
-def compose(translation: Sequence[float], rotation: Floats, scale: Sequence[float]) -> Floats:
-    """Scale, then rotate by a 3×3 matrix, then translate."""
-    matrix = np.eye(4)
-    matrix[:3, :3] = rotation * scale
-    matrix[:3, 3] = translation
+def compose(translation: ArrayLike, rotation: Floats, scale: ArrayLike) -> Floats:
+    """Scale, then rotate by a 3×3 matrix, then translate. Stacks of the three give a stack of transforms."""
+    matrix = np.zeros((*rotation.shape[:-2], 4, 4))
+    matrix[..., :3, :3] = rotation * np.expand_dims(scale, -2)
+    matrix[..., :3, 3] = translation
+    matrix[..., 3, 3] = 1
     return matrix
 
 
@@ -26,23 +28,31 @@ def euler_rotation(degrees: Sequence[float]) -> Floats:
     return np.asarray(about_x @ about_y @ about_z)
 
 
-def quaternion_rotation(quaternion: Sequence[float]) -> Floats:
-    """The rotation of (x, y, z, w). Files round their numbers, so it is normalised first."""
-    length = math.hypot(*quaternion) or 1.0
-    x, y, z, w = (component / length for component in quaternion)
-    return np.array(
-        [
-            (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
-            (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
-            (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
-        ]
-    )
+def quaternion_rotation(quaternion: ArrayLike) -> Floats:
+    """The rotation of (x, y, z, w), or of each in a stack. Files round their numbers, so it is normalised."""
+    length = np.linalg.norm(np.asarray(quaternion, float), axis=-1, keepdims=True)
+    x, y, z, w = np.moveaxis(np.divide(quaternion, np.where(length > 0, length, 1)), -1, 0)
+    rows = [
+        (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
+        (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
+        (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
+    ]
+    return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
+
+
+def uv_transform(offset: Sequence[float], radians: float, scale: Sequence[float]) -> tuple[Vector, Vector]:
+    """The two rows that scale UVs, turn them and move them, as KHR_texture_transform does.
+
+    The turn is counter-clockwise in the image, where v points down.
+    """
+    cos, sin = math.cos(radians), math.sin(radians)
+    return (cos * scale[0], sin * scale[1], offset[0]), (-sin * scale[0], cos * scale[1], offset[1])
 
 
 def is_invertible(transform: Floats) -> bool:
     """Whether the axes still span a volume, whatever their lengths are."""
-    axes = transform[:3, :3].T.tolist()  # This runs for every object, and plain floats are faster here.
-    (a, b, c), (d, e, f), (g, h, i) = axes
+    # This runs for every object, and plain floats are faster here.
+    (a, d, g, _), (b, e, h, _), (c, f, i, _), _ = transform.tolist()
     volume: float = abs(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
-    lengths = [math.hypot(*axis) for axis in axes]
+    lengths = math.hypot(a, b, c), math.hypot(d, e, f), math.hypot(g, h, i)
     return min(lengths) > 1 / LARGEST and volume > 1e-12 * math.prod(lengths)

@@ -26,6 +26,8 @@ MAP = EnvironmentMap(np.ones((2, 4, 3)))
         (CAMERA, {"fov_y": 0}, "field of view"),
         (CAMERA, {"fov_y": 180}, "field of view"),
         (CAMERA, {"fov_y": nan}, "field of view"),
+        (CAMERA, {"view_height": 0}, "orthographic"),
+        (CAMERA, {"view_height": nan}, "orthographic"),
         (CAMERA, {"lens": "fisheye"}, "pinhole or thin"),
         (CAMERA, {"aperture": -0.1}, "aperture"),
         (CAMERA, {"focus": 0}, "focus"),

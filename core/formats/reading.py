@@ -1,31 +1,45 @@
 """What every reader needs: files, JSON, and errors that say where they happened."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from core.errors import SceneError
 
+LFS_POINTER = b"version https://git-lfs."
+WEB_PAGE = (b"<!doctype html", b"<html")
 
-@contextmanager
-def located(place: object) -> Iterator[None]:
-    """Put `place` in front of any `SceneError`. Nested blocks spell out `file: part: cause`."""
-    try:
-        yield
-    except SceneError as error:
-        raise SceneError(f"{place}: {error}") from error
+
+class located:  # noqa: N801 (It reads as a function, as contextlib's classes do.)
+    """Put `place` in front of any `SceneError`. Nested blocks spell out `file: part: cause`.
+
+    A large model enters a million of these blocks, and a class does that much faster than a generator.
+    """
+
+    def __init__(self, place: object) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, SceneError):
+            raise SceneError(f"{self._place}: {error}") from error
 
 
 def require_file(path: Path) -> None:
-    """Refuse all but a regular file that can be read: a pipe or a device could block for ever."""
+    """Refuse what a failed download leaves, and all but a regular file: a pipe could block for ever."""
     try:
         if not path.is_file():
             raise SceneError("not a regular file" if path.exists() else "no such file")
-        path.open("rb").close()
+        with path.open("rb") as file:
+            start = file.read(256).lstrip().lower()
     except OSError as error:
         raise SceneError(f"cannot be read: {error.strerror}") from error
+    if start.startswith(LFS_POINTER):
+        raise SceneError("this is a Git LFS pointer, not the file itself; `git lfs pull` fetches that")
+    if start.startswith(WEB_PAGE):
+        raise SceneError("this is an HTML page, not the file itself; download the raw file")
 
 
 def read_file(path: Path) -> bytes:

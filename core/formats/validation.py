@@ -29,6 +29,7 @@ Rgb = tuple[NonNegative, NonNegative, NonNegative]
 REQUIREMENTS = {
     "dict_type": "an object, {{...}}",
     "model_type": "an object, {{...}}",
+    "dataclass_type": "an object, {{...}}",
     "list_type": "a list, [...]",
     "tuple_type": "a list, [...]",
     "too_short": "a list of at least {min_length}",
@@ -36,6 +37,9 @@ REQUIREMENTS = {
     "string_type": "text in quotes",
     "float_type": "a number",
     "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "int_from_float": "a whole number",
+    "bool_type": "true or false",
     "finite_number": "a finite number",
     "greater_than": "above {gt:.10g}",
     "greater_than_equal": "at least {ge:.10g}",

@@ -1,9 +1,14 @@
 """Reads glTF 2.0, as specified at https://registry.khronos.org/glTF/specs/2.0/glTF-2.0.html.
 
-`container` and `document` open a file. `accessors`, `meshes` and `nodes` read its geometry, and `textures`,
-`materials` and `cameras` the rest. `model` puts them together.
+- A file is opened by `container`, `document`, `extensions` and `schema`.
+- Its geometry passes from `compression` through `accessors`, `vertices` and `posing` to `meshes`.
+- Its looks come from `textures`, `material_schema`, `materials`, `variants` and `glass`.
+- `nodes` and `cameras` say where things are, and `size` how many there will be.
+- `model` puts these together as objects, and `standalone` makes a scene of them.
 """
 
-from core.formats.gltf.model import Model, load_gltf_scene
+from core.formats.gltf.model import Model
+from core.formats.gltf.options import Glass, GltfOptions
+from core.formats.gltf.standalone import load_gltf_scene
 
-__all__ = ["Model", "load_gltf_scene"]
+__all__ = ["Glass", "GltfOptions", "Model", "load_gltf_scene"]

@@ -1,44 +1,52 @@
-"""The perspective cameras that a file's nodes place."""
+"""The cameras that a file's nodes place."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from core.errors import SceneError
 from core.formats.gltf.document import Document
-from core.formats.gltf.nodes import PlacedNode
+from core.formats.gltf.nodes import Hierarchy
 from core.formats.reading import located
 from core.scene import Camera
 from core.scene.arrays import Floats, as_vector
 from core.scene.transforms import is_invertible
 
 
-def read_cameras(document: Document, nodes: list[PlacedNode], bounds: tuple[Floats, Floats]) -> list[Camera]:
+def read_cameras(document: Document, hierarchy: Hierarchy, bounds: tuple[Floats, Floats]) -> list[Camera]:
     """The cameras in the order of the file's `cameras` array. `bounds` is the box around the model."""
-    cameras = []
-    holders = [(placed.node.camera, placed) for placed in nodes if placed.node.camera is not None]
-    for index, placed in sorted(holders, key=lambda holder: holder[0]):
-        source = document.decode("cameras", index)
-        if source.type == "orthographic":
-            document.ignore("orthographic cameras")
-            continue
+    cameras, nodes = [], document.root.nodes
+    holders = [(index, holder) for holder in hierarchy.drawn if (index := nodes[holder].camera) is not None]
+    for index, holder in sorted(holders, key=lambda pair: pair[0]):
+        source, transform = document.decode("cameras", index), hierarchy.transforms[holder]
         with located(f"cameras[{index}]"):
-            if source.perspective is None or source.perspective.yfov is None:
-                raise SceneError("perspective.yfov is missing")
-            if not is_invertible(placed.transform):
-                raise SceneError(f"nodes[{placed.index}] gives it a scale of zero")
-            _, up, back, eye = placed.transform[:3].T
+            if not is_invertible(transform):
+                raise SceneError(f"nodes[{holder}] gives it a scale of zero")
+            _, up, back, eye = transform[:3].T
             forward = -back / np.linalg.norm(back)
             camera = Camera(
                 eye=as_vector(eye),
                 look_at=as_vector(eye + forward * _subject_distance(eye, forward, bounds)),
                 up=as_vector(up / np.linalg.norm(up)),
-                fov_y=math.degrees(source.perspective.yfov),
-                aspect=source.perspective.aspectRatio or None,
-                name=placed.node.name or source.name or "",  # Editors show the node's name.
+                name=nodes[holder].name or source.name or "",  # Editors show the node's name.
+                **_projection(source),
             )
         cameras.append(camera)
     return cameras
+
+
+def _projection(source: Any) -> dict[str, Any]:
+    """The fields of `Camera` that a `pygltflib.Camera` gives. The scale of its node does not change them."""
+    if source.type == "orthographic":
+        view = source.orthographic
+        if view is None or not view.xmag or not view.ymag:
+            raise SceneError("orthographic.xmag and ymag must be given, and not be zero")
+        return {"view_height": 2 * abs(view.ymag), "aspect": abs(view.xmag / view.ymag)}
+    view = source.perspective
+    if view is None or view.yfov is None:
+        raise SceneError("perspective.yfov is missing")
+    return {"fov_y": math.degrees(view.yfov), "aspect": view.aspectRatio or None}
 
 
 def _subject_distance(eye: Floats, forward: Floats, bounds: tuple[Floats, Floats]) -> float:

@@ -4,7 +4,7 @@ import base64
 import re
 import struct
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_to_bytes
 
 from core.errors import SceneError
 from core.formats.reading import beside, located, read_file
@@ -43,8 +43,10 @@ def split_chunks(data: bytes) -> tuple[bytes, memoryview | None]:
 def read_uri(uri: str, model: Path) -> bytes:
     """The bytes that a URI in `model` stands for. Opening a model never touches the network."""
     if uri.startswith("data:"):
+        header, _, escaped = uri.partition(",")
+        content = unquote_to_bytes(escaped)
         try:
-            return base64.b64decode(uri.partition(",")[2])
+            return base64.b64decode(content) if header.endswith(";base64") else content
         except ValueError as error:
             raise SceneError(f"its data URI is not valid base64: {error}") from error
     reference = unquote(uri)

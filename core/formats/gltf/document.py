@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from core.errors import SceneError
+from core.formats import limits
 from core.formats.gltf import schema
+from core.formats.gltf.compression import decode_meshopt
 from core.formats.gltf.container import read_uri, split_chunks
 from core.formats.gltf.extensions import unsupported_extensions
 from core.formats.reading import located, parse_json_object, read_file
@@ -29,15 +31,25 @@ class Document:
             raise SceneError(f"asset.version: only glTF 2 can be read, not {excerpt(header.asset.version)}")
         self.path = path
         self.unsupported_extensions = unsupported_extensions(header)
+        self.generator = header.asset.generator or ""
+        if isinstance(nodes := content.get("nodes"), list):
+            limits.NODES.check(len(nodes))
         self.root = validate(schema.Root, content)
         self._buffers: dict[int, memoryview] = {}
-        self._warnings: set[str] = set()
+        self._decompressed_views: dict[int, memoryview] = {}
+        self._messages: set[str] = set()
 
     def warn(self, message: str) -> None:
-        """Log a warning once, however many parts of the file deserve it."""
-        if message not in self._warnings:
-            self._warnings.add(message)
-            log.warning("%s: %s", self.path, message)
+        self._log_once(logging.WARNING, message)
+
+    def notice(self, message: str) -> None:
+        self._log_once(logging.INFO, message)
+
+    def _log_once(self, level: int, message: str) -> None:
+        """However many parts of the file deserve it."""
+        if message not in self._messages:
+            self._messages.add(message)
+            log.log(level, "%s: %s", self.path, message)
 
     def ignore(self, *features: str) -> None:
         """Say that the picture will lack something that the file has."""
@@ -46,12 +58,24 @@ class Document:
 
     def view_bytes(self, index: int) -> memoryview:
         view = look_up("bufferViews", self.root.buffer_views, index)
-        data, end = self._buffer(view.buffer), view.byte_offset + view.byte_length
+        compressed = view.extensions.meshopt if view.extensions else None
+        if compressed is None:
+            return self._range(index, view)
+        if index not in self._decompressed_views:
+            data = self._range(index, compressed)
+            with located(f"bufferViews[{index}]"):
+                self._decompressed_views[index] = decode_meshopt(data, compressed)
+        return self._decompressed_views[index]
+
+    def _range(self, view: int, where: schema.BufferView | schema.Meshopt) -> memoryview:
+        data, end = self._buffer(where.buffer), where.byte_offset + where.byte_length
         if end > len(data):
+            is_cut = len(data) < self.root.buffers[where.buffer].byte_length
             raise SceneError(
-                f"bufferViews[{index}] ends at byte {end:,}, but buffers[{view.buffer}] has {len(data):,}"
+                f"bufferViews[{view}] ends at byte {end:,}, but buffers[{where.buffer}] "
+                f"{'is truncated to' if is_cut else 'has'} {len(data):,}"
             )
-        return data[view.byte_offset : end]
+        return data[where.byte_offset : end]
 
     def _buffer(self, index: int) -> memoryview:
         if index not in self._buffers:

@@ -6,36 +6,39 @@ from core.formats.gltf.schema import Header
 SUPPORTED = frozenset(
     {
         "EXT_mesh_gpu_instancing",
-        "KHR_materials_emissive_strength",
-        "KHR_materials_ior",
-        "KHR_materials_specular",
-    }
-)
-
-# These only describe a file, and have no part in its picture.
-METADATA = frozenset({"KHR_xmp", "KHR_xmp_json_ld"})
-
-# Without these a model looks plainer but is whole, so it opens even if it requires them.
-UNSUPPORTED_MATERIALS = frozenset(
-    {
+        "EXT_meshopt_compression",
+        "EXT_texture_webp",
+        "KHR_draco_mesh_compression",
         "KHR_materials_anisotropy",
         "KHR_materials_clearcoat",
-        "KHR_materials_diffuse_transmission",
-        "KHR_materials_dispersion",
+        "KHR_materials_emissive_strength",
+        "KHR_materials_ior",
         "KHR_materials_iridescence",
         "KHR_materials_pbrSpecularGlossiness",
         "KHR_materials_sheen",
+        "KHR_materials_specular",
         "KHR_materials_transmission",
         "KHR_materials_unlit",
         "KHR_materials_variants",
         "KHR_materials_volume",
+        "KHR_mesh_quantization",
+        "KHR_meshopt_compression",
+        "KHR_texture_basisu",
+        "KHR_texture_transform",
     }
 )
+
+# These describe a file or animate it, and have no part in its picture at rest.
+IRRELEVANT = frozenset({"KHR_animation_pointer", "KHR_xmp", "KHR_xmp_json_ld"})
+
+# Without these a model looks plainer or darker but is whole, so it opens even if it requires them.
+UNSUPPORTED_MATERIALS = frozenset({"KHR_materials_diffuse_transmission", "KHR_materials_dispersion"})
+DISPENSABLE = UNSUPPORTED_MATERIALS | {"KHR_lights_punctual"}
 
 
 def unsupported_extensions(header: Header) -> set[str]:
     """The extensions that the file will be read without. One that it cannot do without is an error."""
-    unsupported = {*header.extensions_used, *header.extensions_required} - SUPPORTED - METADATA
-    if essential := unsupported.intersection(header.extensions_required) - UNSUPPORTED_MATERIALS:
+    unsupported = {*header.extensions_used, *header.extensions_required} - SUPPORTED - IRRELEVANT
+    if essential := unsupported.intersection(header.extensions_required) - DISPENSABLE:
         raise SceneError(f"requires {', '.join(sorted(essential))}, which Wavelight does not support")
     return unsupported

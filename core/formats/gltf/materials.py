@@ -1,80 +1,90 @@
-"""Metallic-roughness materials, with the extensions that `schema.MaterialExtensions` lists."""
+"""The materials of a file, with their textures."""
 
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from core.errors import SceneError
 from core.formats.gltf.document import Document
 from core.formats.gltf.extensions import UNSUPPORTED_MATERIALS
-from core.formats.gltf.schema import MaterialExtensions
+from core.formats.gltf.material_fields import Fields, material_fields
+from core.formats.gltf.material_schema import MaterialExtensions, TextureInfo
 from core.formats.gltf.textures import Textures
 from core.formats.reading import located
-from core.formats.validation import excerpt, validate
+from core.formats.validation import validate
 from core.scene import Material
-from core.scene.arrays import Color
 
 DEFAULT_MATERIAL = Material(name="default", base_color=(1.0, 1.0, 1.0), metallic=1.0, roughness=1.0)
-INFINITE_IOR = 1e4  # KHR_materials_ior writes 0 for a surface that reflects everything.
+SHARES = (
+    *("opacity", "metallic", "roughness", "specular", "transmission"),
+    *("clearcoat", "clearcoat_roughness", "sheen_roughness", "anisotropy", "iridescence"),
+)
 
 
-class Materials:
-    """The materials of one file, each read when it is first asked for."""
+@dataclass(frozen=True, eq=False)
+class Look:
+    """A material, and what the meshes that wear it need to know."""
 
-    def __init__(self, document: Document) -> None:
-        document.ignore(*(document.unsupported_extensions & UNSUPPORTED_MATERIALS))
+    material: Material  # Glass is solid until `thin_walled` is chosen for a mesh.
+    uv_sets: tuple[int, ...] = (0,)  # The file's sets that its textures call the first and the second.
+    thickness: float | None = None  # That of its volume, if it has one.
+
+    @cached_property
+    def thin_walled(self) -> "Look":
+        return replace(self, material=replace(self.material, thin_walled=True))
+
+
+def read_looks(document: Document, indices: Iterable[int | None]) -> dict[int | None, Look]:
+    """The materials with these indices, where None stands for the default one. Others are not read."""
+    document.ignore(*(document.unsupported_extensions & UNSUPPORTED_MATERIALS))
+    drafts = {index: _Draft(document, index) for index in dict.fromkeys(indices) if index is not None}
+    textures = Textures(document, [info.index for draft in drafts.values() for info in draft.infos.values()])
+    looks: dict[int | None, Look] = {None: Look(DEFAULT_MATERIAL)}
+    for index, draft in drafts.items():
+        with located(f"materials[{index}]"):
+            looks[index] = draft.finish(textures)
+    return looks
+
+
+class _Draft:
+    """A material that waits for its images."""
+
+    def __init__(self, document: Document, index: int) -> None:
+        source = document.decode("materials", index)
         self._document = document
-        self._textures = Textures(document)
-        self._materials: dict[int, Material] = {}
+        self._name = source.name or f"material {index}"
+        with located(f"materials[{index}]"):
+            self._extensions = validate(MaterialExtensions, source.extensions, "extensions")
+            self._fields = material_fields(source, self._extensions)
+        self.infos = {slot: info for slot, info in self._fields.items() if isinstance(info, TextureInfo)}
 
-    def get(self, index: int | None) -> Material:
-        if index is None:
-            return DEFAULT_MATERIAL
-        if index not in self._materials:
-            source = self._document.decode("materials", index)
-            with located(f"materials[{index}]"):
-                self._materials[index] = self._convert(source, source.name or f"material {index}")
-        return self._materials[index]
+    def finish(self, textures: Textures) -> Look:
+        uv_sets = self._uv_sets()
+        fields = self._clamped(self._fields)
+        for slot, info in self.infos.items():
+            fields[slot] = textures.get(
+                info, slot, uv_sets.index(info.uv_set) if info.uv_set in uv_sets else 0
+            )
+        if self._extensions.specular_glossiness and (packed := fields.get("specular_color_texture")):
+            fields["roughness"], fields["metallic_roughness_texture"] = textures.roughness_from_glossiness(
+                packed, glossiness=1 - fields["roughness"]
+            )
+        volume = self._extensions.volume
+        return Look(Material(name=self._name, **fields), uv_sets, volume.thickness_factor if volume else None)
 
-    def _convert(self, source: Any, name: str) -> Material:
-        """`source` is a `pygltflib.Material`."""
-        from pygltflib import PbrMetallicRoughness
+    def _uv_sets(self) -> tuple[int, ...]:
+        """A mesh has room for two sets, so it carries just those that its material uses."""
+        used = list(dict.fromkeys(info.uv_set for info in self.infos.values()))
+        if len(used) > 2:
+            self._document.warn("a material uses more than two UV sets, so its first stands in for the rest")
+        return tuple(sorted(used[:2])) or (0,)
 
-        pbr = source.pbrMetallicRoughness or PbrMetallicRoughness()
-        extensions = validate(MaterialExtensions, source.extensions, "extensions")
-        specular = extensions.specular
-        if source.alphaMode != "OPAQUE":
-            self._document.ignore("alpha transparency")
-        if specular.specular_texture or specular.specular_color_texture:
-            self._document.ignore("specular textures")
-        emission_texture = self._textures.get(source.emissiveTexture)
-        strength = extensions.emission.emissive_strength
-        if source.emissiveTexture and not emission_texture:
-            strength = 0  # Without the image that says where it glows, the whole surface would.
-        return Material(
-            name=name,
-            base_color=_color("baseColorFactor", pbr.baseColorFactor),
-            metallic=self._share("metallicFactor", pbr.metallicFactor),
-            roughness=self._share("roughnessFactor", pbr.roughnessFactor),
-            ior=extensions.refraction.ior or INFINITE_IOR,
-            specular=self._share("specularFactor", specular.specular_factor),
-            specular_color=specular.specular_color_factor,
-            emission=_color("emissiveFactor", source.emissiveFactor, strength),
-            double_sided=source.doubleSided,
-            base_color_texture=self._textures.get(pbr.baseColorTexture),
-            metallic_roughness_texture=self._textures.get(pbr.metallicRoughnessTexture),
-            normal_texture=self._textures.get(source.normalTexture),
-            normal_scale=source.normalTexture.scale if source.normalTexture else 1.0,
-            emission_texture=emission_texture,
-        )
-
-    def _share(self, key: str, value: float) -> float:
+    def _clamped(self, fields: Fields) -> Fields:
         """Exporters do write factors outside [0, 1], and viewers clamp them."""
-        if value < 0 or value > 1:
-            self._document.warn(f"a {key} outside 0 to 1 is clamped")
-            return min(max(value, 0.0), 1.0)
-        return value
-
-
-def _color(key: str, factor: list[float], scale: float = 1.0) -> Color:
-    if len(factor) < 3 or None in factor:
-        raise SceneError(f"{key} must be a colour, not {excerpt(factor)}")
-    return scale * factor[0], scale * factor[1], scale * factor[2]
+        fields = dict(fields)
+        for name in SHARES:
+            if name in fields and (fields[name] < 0 or fields[name] > 1):
+                self._document.warn(
+                    f"a material's {name.replace('_', ' ')} is outside 0 to 1, and is clamped"
+                )
+                fields[name] = min(max(fields[name], 0.0), 1.0)
+        return fields

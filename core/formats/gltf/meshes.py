@@ -1,134 +1,111 @@
-"""Mesh primitives as triangle meshes."""
+"""Mesh primitives as triangle meshes, with the flaws that exporters leave in them repaired."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from core.errors import SceneError
 from core.formats.gltf import schema
-from core.formats.gltf.accessors import read_floats, read_indices
-from core.formats.gltf.document import Document, look_up
-from core.formats.reading import located
+from core.formats.gltf.document import Document
+from core.formats.gltf.posing import Surface, bend, morph
+from core.formats.gltf.vertices import TRIANGLES, Vertices, renumber
 from core.scene import Mesh
 from core.scene.arrays import Floats, Integers
-from core.scene.checks import LARGEST, check_indices
+from core.scene.checks import LARGEST, extremes, is_within
 
-TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = 4, 5, 6  # The modes below these are points and lines.
-ATTRIBUTE_WIDTHS = {"POSITION": 3, "NORMAL": 3, "TEXCOORD_0": 2, "TANGENT": 4}
-
-
-@dataclass(frozen=True)
-class Part:
-    """One primitive: triangles that share a material."""
-
-    mesh: Mesh
-    material: int | None
+UNIT_TOLERANCE = 1e-5  # A normal whose squared length is this close to 1 is left as it is.
 
 
-def read_parts(document: Document, index: int) -> list[Part]:
-    """The primitives of a mesh that have triangles to draw."""
-    parts = []
-    for number, primitive in enumerate(look_up("meshes", document.root.meshes, index).primitives):
-        with located(f"meshes[{index}].primitives[{number}]"):
-            if mesh := _read_primitive(document, primitive):
-                parts.append(Part(mesh, primitive.material))
-    return parts
-
-
-def _read_primitive(document: Document, primitive: schema.Primitive) -> Mesh | None:
+def has_triangles(document: Document, primitive: schema.Primitive) -> bool:
     if primitive.mode < TRIANGLES:
-        document.ignore("points and lines")
-        return None
-    if "POSITION" not in primitive.attributes:  # The specification says to skip it.
-        return None
-    if "COLOR_0" in primitive.attributes:
-        document.ignore("vertex colours")
-    if primitive.targets:
-        document.ignore("morph targets")
+        document.notice("points and lines have no surface, so they are skipped")
+        return False
+    return "POSITION" in primitive.attributes  # The specification says to skip it otherwise.
 
-    attributes = _read_attributes(document, primitive)
-    vertex_count = len(attributes["POSITION"])
-    indices = (
-        np.arange(vertex_count) if primitive.indices is None else read_indices(document, primitive.indices)
-    )
-    if len(indices) < 3:
+
+def read_mesh(
+    document: Document,
+    primitive: schema.Primitive,
+    *,
+    weights: Sequence[float],
+    joints: Floats | None,
+    uv_sets: Sequence[int],
+    with_colors: bool,
+) -> Mesh | None:
+    """A primitive, morphed by `weights` and bent by `joints`; None if it has nothing to draw.
+
+    `uv_sets` are the one or two of the file's sets that become the mesh's first and second.
+    """
+    vertices = Vertices(document, primitive)
+    if len(vertices.triangles) == 0:
         return None
-    check_indices(indices, vertex_count)
-    triangles = _triangulate(indices.astype(np.int32), primitive.mode)
-    triangles = _finite_triangles(document, triangles, attributes["POSITION"])
+    normals = vertices.attribute("NORMAL", "VEC3")
+    # Without normals, the specification asks for flat shading, and to ignore the tangents.
+    tangents = None if normals is None else vertices.attribute("TANGENT", "VEC4")
+    surface = Surface(vertices.triangles, vertices.positions, normals, tangents)
+    if primitive.targets:
+        morph(surface, vertices, primitive.targets, weights)
+    if joints is not None:
+        bend(surface, vertices, joints)
+
+    attributes = {
+        "normals": None if surface.normals is None else _unit_normals(surface.normals, surface),
+        "tangents": surface.tangents,
+        "uvs": _read_uvs(vertices, uv_sets[0]),
+        "second_uvs": _read_uvs(vertices, uv_sets[1]) if len(uv_sets) > 1 else None,
+        "colors": _read_colors(vertices) if with_colors else None,
+    }
+    if is_within(surface.positions):
+        return Mesh(surface.positions, surface.triangles, **attributes)
+    document.warn("triangles with non-finite positions are dropped")
+    return _finite_part(surface.positions, surface.triangles, attributes)
+
+
+def _read_uvs(vertices: Vertices, uv_set: int) -> Floats | None:
+    """The first set stands in for one that is missing."""
+    name = f"TEXCOORD_{uv_set}"
+    uvs = vertices.attribute(name if name in vertices.accessors else "TEXCOORD_0", "VEC2")
+    return uvs if uvs is None or is_within(uvs) else np.where(np.abs(uvs) < LARGEST, uvs, 0)
+
+
+def _read_colors(vertices: Vertices) -> Floats | None:
+    """None for plain white, which many exporters write, and which would only cost time."""
+    colors = vertices.attribute("COLOR_0", "VEC3", "VEC4")
+    if colors is None:
+        return None
+    rgba = np.ones((len(colors), 4), np.float32)
+    rgba[:, : colors.shape[1]] = np.nan_to_num(colors, nan=1).clip(0, 1)
+    return rgba if rgba.min() < 1 else None
+
+
+def _finite_part(positions: Floats, triangles: Integers, attributes: dict[str, Floats | None]) -> Mesh | None:
+    is_finite = np.abs(positions) < LARGEST
+    triangles, used = renumber(triangles[is_finite[triangles].all(axis=(1, 2))], len(positions))
     if len(triangles) == 0:
         return None
-    return _mesh(*_without_unused_vertices(triangles, attributes))
+    kept = {name: values[used] for name, values in attributes.items() if values is not None}
+    return Mesh(positions[used], triangles, **kept)
 
 
-def _read_attributes(document: Document, primitive: schema.Primitive) -> dict[str, Floats]:
-    attributes = {
-        name: read_floats(document, primitive.attributes[name], width)
-        for name, width in ATTRIBUTE_WIDTHS.items()
-        if name in primitive.attributes
-    }
-    vertex_count = len(attributes["POSITION"])
-    for name, values in attributes.items():
-        if len(values) != vertex_count:
-            raise SceneError(f"{name} has {len(values):,} elements, but POSITION has {vertex_count:,}")
-    return attributes
-
-
-def _triangulate(indices: Integers, mode: int) -> Integers:
-    if mode == TRIANGLE_STRIP:
-        triangles = np.stack([indices[:-2], indices[1:-1], indices[2:]], axis=1)
-        triangles[1::2] = triangles[1::2, (0, 2, 1)]  # Every other one would face backwards.
-        return triangles
-    if mode == TRIANGLE_FAN:
-        return np.stack([indices[1:-1], indices[2:], np.full_like(indices[2:], indices[0])], axis=1)
-    return indices[: len(indices) // 3 * 3].reshape(-1, 3)
-
-
-def _finite_triangles(document: Document, triangles: Integers, positions: Floats) -> Integers:
-    finite = np.abs(positions) < LARGEST
-    if finite.all():
-        return triangles
-    document.warn("triangles with non-finite positions are dropped")
-    return triangles[finite[triangles].all(axis=(1, 2))]
-
-
-def _without_unused_vertices(
-    triangles: Integers, attributes: dict[str, Floats]
-) -> tuple[Integers, dict[str, Floats]]:
-    """Primitives may share one array, and the vertices of the others would inflate their bounds."""
-    used = np.zeros(len(attributes["POSITION"]), bool)
-    used[triangles] = True
-    if used.all():
-        return triangles, attributes
-    new_index = np.cumsum(used, dtype=np.int32) - 1
-    return new_index[triangles], {name: values[used] for name, values in attributes.items()}
-
-
-def _mesh(triangles: Integers, attributes: dict[str, Floats]) -> Mesh:
-    positions, normals, uvs = attributes["POSITION"], attributes.get("NORMAL"), attributes.get("TEXCOORD_0")
-    if uvs is not None:
-        uvs = np.where(np.abs(uvs) < LARGEST, uvs, 0)
-    if normals is None:  # The specification asks for flat shading then, and to ignore the tangents.
-        return Mesh(positions, triangles, uvs=uvs)
-    return Mesh(
-        positions, triangles, _unit_normals(normals, positions, triangles), uvs, attributes.get("TANGENT")
-    )
-
-
-def _unit_normals(normals: Floats, positions: Floats, triangles: Integers) -> Floats:
+def _unit_normals(normals: Floats, surface: Surface) -> Floats:
     """Exporters write zero or NaN where they found no normal. There, that of an adjoining face is used."""
-    lengths = _lengths(normals)
-    invalid = ~(np.isfinite(lengths) & (lengths > 0))
+    least, most = extremes(np.einsum("ij,ij->i", normals, normals))
+    if 1 - UNIT_TOLERANCE < least <= most < 1 + UNIT_TOLERANCE:
+        return normals
+    invalid = ~_has_direction(normals)
     if invalid.any():
-        adjoining = triangles[invalid[triangles].any(axis=1)]
-        a, b, c = positions[adjoining.T].astype(float)
+        adjoining = surface.triangles[invalid[surface.triangles].any(axis=1)]
+        a, b, c = surface.positions[adjoining.T].astype(float)
         faces = np.cross(b - a, c - a)
-        has_area = _lengths(faces) > 0
+        has_area = _has_direction(faces)
         substitutes = np.tile((0.0, 1.0, 0.0), (len(normals), 1))  # Stays only where no ray can hit.
         substitutes[adjoining[has_area]] = faces[has_area, None]
         normals = np.where(invalid[:, None], substitutes, normals)
-        lengths = _lengths(normals)
-    return (normals / lengths[:, None]).astype(np.float32)
+    return (normals / _lengths(normals)[:, None]).astype(np.float32)
+
+
+def _has_direction(vectors: Floats) -> np.ndarray:
+    lengths = _lengths(vectors)
+    return np.asarray((lengths > 0) & (lengths < np.inf))
 
 
 def _lengths(vectors: Floats) -> Floats:

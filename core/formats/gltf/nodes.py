@@ -1,79 +1,116 @@
-"""The node hierarchy, flattened to a list of nodes with their transforms."""
+"""The node hierarchy: which nodes are drawn, and where. Walks are loops, as nesting may be deep."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from core.errors import SceneError
+from core.formats import limits
 from core.formats.gltf import schema
-from core.formats.gltf.accessors import read_floats
+from core.formats.gltf.accessors import read_floats, read_stored
 from core.formats.gltf.document import Document, look_up
 from core.formats.reading import located
 from core.scene.arrays import Floats
-from core.scene.checks import check_values
+from core.scene.checks import check_values, is_within
 from core.scene.transforms import compose, quaternion_rotation
 
 INSTANCE_DEFAULTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 
 
-@dataclass(frozen=True)
-class PlacedNode:
-    index: int
-    node: schema.Node
-    transform: Floats  # From the node's space to the model's.
+class Hierarchy:
+    def __init__(self, document: Document) -> None:
+        root = document.root
+        parents = _parents(root.nodes)
+        tops = [index for index in range(len(root.nodes)) if index not in parents]
+        order = list(_descend(root.nodes, tops))
+        if len(order) < len(root.nodes):
+            stray = min(parents.keys() - order)
+            raise SceneError(f"nodes[{stray}]: its parents form a cycle")
+
+        # The nodes of the default scene, depth first.
+        self.drawn = list(_descend(root.nodes, _scene_roots(document))) if root.scenes else order
+        # From each node's space to the model's. A skin may need those of nodes that are not drawn.
+        self.transforms = _local_transforms(root.nodes)
+        for index in order:
+            if index in parents:
+                self.transforms[index] = self.transforms[parents[index]] @ self.transforms[index]
+        if self.drawn and not is_within(self.transforms[self.drawn]):
+            for index in self.drawn:
+                with located(f"nodes[{index}]"):
+                    check_values("its transform", self.transforms[index])
 
 
-def place_nodes(document: Document) -> list[PlacedNode]:
-    """The nodes of the default scene, depth first. It is a loop, so that nesting has no limit."""
-    placed: dict[int, PlacedNode] = {}
-    pending: list[tuple[int, Floats]] = [(index, np.eye(4)) for index in reversed(_roots(document.root))]
+def _parents(nodes: Sequence[schema.Node]) -> dict[int, int]:
+    parents: dict[int, int] = {}
+    for index, node in enumerate(nodes):
+        for child in node.children:
+            look_up("nodes", nodes, child)
+            if child in parents:
+                raise SceneError(f"nodes[{child}]: is a child twice: it has two parents, or is in a cycle")
+            parents[child] = index
+    return parents
+
+
+def _descend(nodes: Sequence[schema.Node], tops: Sequence[int]) -> Iterator[int]:
+    """Each node at or below `tops` once, parents first."""
+    pending, seen = [(index, 1) for index in reversed(tops)], set()
     while pending:
-        index, parent = pending.pop()
-        node = look_up("nodes", document.root.nodes, index)
-        with located(f"nodes[{index}]"):
-            if index in placed:
-                raise SceneError("is reached twice: it has two parents, or is part of a cycle")
-            transform = parent @ _local_transform(node)
-            check_values("its transform", transform)
-        placed[index] = PlacedNode(index, node, transform)
-        pending.extend((child, transform) for child in reversed(node.children))
-    return list(placed.values())
+        index, level = pending.pop()
+        limits.NESTING.check(level)
+        if index not in seen:
+            seen.add(index)
+            pending += [(child, level + 1) for child in reversed(look_up("nodes", nodes, index).children)]
+            yield index
 
 
-def _roots(root: schema.Root) -> tuple[int, ...]:
-    if root.scenes:
-        return look_up("scenes", root.scenes, root.scene).nodes
-    children = {child for node in root.nodes for child in node.children}
-    return tuple(index for index in range(len(root.nodes)) if index not in children)
+def _scene_roots(document: Document) -> tuple[int, ...]:
+    scenes, default = document.root.scenes, document.root.scene
+    roots = look_up("scenes", scenes, default).nodes
+    if len(scenes) > 1:
+        document.notice(f"has {len(scenes)} scenes, and shows its default one, scenes[{default}]")
+    return roots
 
 
-def _local_transform(node: schema.Node) -> Floats:
-    if node.matrix is None:
-        return compose(node.translation, quaternion_rotation(node.rotation), node.scale)
-    matrix = np.reshape(node.matrix, (4, 4), order="F")
-    matrix[3] = (0, 0, 0, 1)  # It must be affine, but exporters leave rounding errors here.
-    return matrix
+def _local_transforms(nodes: Sequence[schema.Node]) -> Floats:
+    transforms = compose(
+        np.reshape([node.translation for node in nodes], (-1, 3)),
+        quaternion_rotation(np.reshape([node.rotation for node in nodes], (-1, 4))),
+        np.reshape([node.scale for node in nodes], (-1, 3)),
+    )
+    matrices = {index: node.matrix for index, node in enumerate(nodes) if node.matrix}
+    columns = np.reshape(list(matrices.values()), (-1, 4, 4))
+    transforms[list(matrices), :3] = columns.swapaxes(1, 2)[:, :3]  # Exporters leave errors in the last row.
+    return transforms
 
 
-def mesh_transforms(document: Document, placed: PlacedNode) -> list[Floats]:
-    """Where a node draws its mesh: once, or once for each instance of EXT_mesh_gpu_instancing."""
-    instancing = placed.node.extensions.instancing if placed.node.extensions else None
-    given = {
-        name: read_floats(document, instancing.attributes[name], len(default))
-        for name, default in INSTANCE_DEFAULTS.items()
-        if instancing and name in instancing.attributes
-    }
-    if not given:
-        return [placed.transform]
-    count, *other_counts = {len(values) for values in given.values()}
-    if other_counts or count == 0:
+def instance_count(document: Document, node: schema.Node) -> int:
+    """How often a node draws its mesh: once, or as often as EXT_mesh_gpu_instancing says."""
+    if node.extensions is None:
+        return 1
+    counts = {len(read_stored(document, index, kind)) for index, kind in _instance_accessors(node).values()}
+    if len(counts) > 1 or 0 in counts:
         raise SceneError("the attributes of its instances must all have the same count, of 1 or more")
-    for name, values in given.items():
-        check_values(f"the {name} of its instances", values)
-    columns = [
-        given[name].tolist() if name in given else [d] * count for name, d in INSTANCE_DEFAULTS.items()
-    ]
-    return [
-        placed.transform @ compose(translation, quaternion_rotation(rotation), scale)
-        for translation, rotation, scale in zip(*columns, strict=True)
-    ]
+    return counts.pop() if counts else 1
+
+
+def instance_transforms(document: Document, node: schema.Node, transform: Floats) -> Sequence[Floats]:
+    """Where a node with `transform` draws its mesh."""
+    accessors = _instance_accessors(node)
+    if not accessors:
+        return [transform]
+    count = instance_count(document, node)
+    parts = {name: np.tile(default, (count, 1)).astype(float) for name, default in INSTANCE_DEFAULTS.items()}
+    for name, (index, kind) in accessors.items():
+        parts[name][:] = read_floats(document, index, kind)
+        check_values(f"the {name} of its instances", parts[name])
+    return list(
+        transform @ compose(parts["TRANSLATION"], quaternion_rotation(parts["ROTATION"]), parts["SCALE"])
+    )
+
+
+def _instance_accessors(node: schema.Node) -> dict[str, tuple[int, str]]:
+    """The index of each attribute's accessor, and the type that it must have."""
+    if not (node.extensions and node.extensions.instancing):
+        return {}
+    given = node.extensions.instancing.attributes
+    return {name: (given[name], f"VEC{len(d)}") for name, d in INSTANCE_DEFAULTS.items() if name in given}

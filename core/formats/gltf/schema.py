@@ -2,16 +2,19 @@
 
 A file can hold a hundred thousand nodes, meshes and accessors, which its decoder would take a minute over,
 and it leaves the content of extensions unchecked. Keys that are not listed here are ignored.
+
+The most numerous parts are dataclasses, which pydantic checks just the same, but which are far smaller.
 """
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from core.formats.validation import NonNegative, Number, Rgb, Triple, Whole
+from core.formats.validation import Number, Triple
 
-Size = Annotated[Whole, Field(ge=0, le=2**53)]
+Size = Annotated[int, Field(ge=0, le=2**53)]  # Not `Whole`, which would call into Python for each.
 Index = Size
 JsonObject = dict[str, Any]
 
@@ -23,13 +26,32 @@ class Property(BaseModel):
 
 class Buffer(Property):
     uri: str | None = None
+    byte_length: Size = 0
 
 
-class BufferView(Property):
+class Meshopt(Property):
+    buffer: Index
+    byte_length: Size
+    byte_offset: Size = 0
+    byte_stride: Annotated[Size, Field(ge=1, le=256)]
+    count: Annotated[Size, Field(ge=1)]
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
+class BufferViewExtensions(Property):
+    meshopt: Meshopt | None = Field(
+        None, validation_alias=AliasChoices("EXT_meshopt_compression", "KHR_meshopt_compression")
+    )
+
+
+@dataclass(slots=True, kw_only=True)
+class BufferView:
     buffer: Index
     byte_length: Size
     byte_offset: Size = 0
     byte_stride: Annotated[Size, Field(le=252)] | None = None
+    extensions: BufferViewExtensions | None = None
 
 
 class Image(Property):
@@ -52,7 +74,8 @@ class Sparse(Property):
     values: SparseValues
 
 
-class Accessor(Property):
+@dataclass(slots=True, kw_only=True)
+class Accessor:
     type: str
     component_type: Index
     count: Size
@@ -62,17 +85,49 @@ class Accessor(Property):
     sparse: Sparse | None = None
 
 
-class Primitive(Property):
+class Draco(Property):
+    buffer_view: Index
+    attributes: dict[str, Index]
+
+
+class VariantMapping(Property):
+    material: Index
+    variants: tuple[Index, ...]
+
+
+class VariantMappings(Property):
+    mappings: tuple[VariantMapping, ...] = ()
+
+
+class PrimitiveExtensions(Property):
+    draco: Draco | None = Field(None, alias="KHR_draco_mesh_compression")
+    variants: VariantMappings | None = Field(None, alias="KHR_materials_variants")
+
+
+@dataclass(slots=True, kw_only=True)
+class Primitive:
     attributes: dict[str, Index]
     indices: Index | None = None
     material: Index | None = None
     mode: Annotated[Index, Field(le=6)] = 4
-    targets: list[Any] | None = None
+    targets: tuple[dict[str, Index], ...] = ()
+    extensions: PrimitiveExtensions | None = None
+
+    @property
+    def draco(self) -> Draco | None:
+        return self.extensions.draco if self.extensions else None
 
 
-class Mesh(Property):
-    primitives: list[Primitive] = Field(default_factory=list)
+@dataclass(slots=True, kw_only=True)
+class Mesh:
+    primitives: tuple[Primitive, ...] = ()
+    weights: tuple[Number, ...] = ()
     name: str | None = None
+
+
+class Skin(Property):
+    joints: Annotated[tuple[Index, ...], Field(min_length=1)]
+    inverse_bind_matrices: Index | None = None
 
 
 class Instancing(Property):
@@ -83,12 +138,14 @@ class NodeExtensions(Property):
     instancing: Instancing | None = Field(None, alias="EXT_mesh_gpu_instancing")
 
 
-class Node(Property):
+@dataclass(slots=True, kw_only=True)
+class Node:
     name: str | None = None
     children: tuple[Index, ...] = ()
     mesh: Index | None = None
     camera: Index | None = None
     skin: Index | None = None
+    weights: tuple[Number, ...] = ()
     matrix: Annotated[list[Number], Field(min_length=16, max_length=16)] | None = None
     translation: Triple = (0.0, 0.0, 0.0)
     rotation: tuple[Number, Number, Number, Number] = (0.0, 0.0, 0.0, 1.0)
@@ -102,6 +159,7 @@ class Scene(Property):
 
 class Asset(Property):
     version: str
+    generator: str | None = None
 
 
 class Header(Property):
@@ -110,6 +168,18 @@ class Header(Property):
     asset: Asset
     extensions_used: tuple[str, ...] = ()
     extensions_required: tuple[str, ...] = ()
+
+
+class Variant(Property):
+    name: str
+
+
+class Variants(Property):
+    variants: tuple[Variant, ...] = ()
+
+
+class RootExtensions(Property):
+    variants: Variants | None = Field(None, alias="KHR_materials_variants")
 
 
 class Root(Property):
@@ -121,34 +191,11 @@ class Root(Property):
     buffer_views: tuple[BufferView, ...] = ()
     buffers: tuple[Buffer, ...] = ()
     images: tuple[Image, ...] = ()
+    skins: tuple[Skin, ...] = ()
+    extensions: RootExtensions | None = None
 
     # These go to pygltflib, each when it is first needed.
     materials: tuple[JsonObject, ...] = ()
     textures: tuple[JsonObject, ...] = ()
     samplers: tuple[JsonObject, ...] = ()
     cameras: tuple[JsonObject, ...] = ()
-
-
-class EmissiveStrength(Property):
-    emissive_strength: NonNegative = 1.0
-
-
-class Ior(Property):
-    ior: NonNegative = 1.5
-
-
-class Specular(Property):
-    specular_factor: Number = 1.0
-    specular_color_factor: Rgb = (1.0, 1.0, 1.0)
-    specular_texture: JsonObject | None = None
-    specular_color_texture: JsonObject | None = None
-
-
-class MaterialExtensions(Property):
-    """An extension's defaults describe a material without it, so an absent one is simply empty."""
-
-    emission: EmissiveStrength = Field(
-        default_factory=EmissiveStrength, alias="KHR_materials_emissive_strength"
-    )
-    refraction: Ior = Field(default_factory=Ior, alias="KHR_materials_ior")
-    specular: Specular = Field(default_factory=Specular, alias="KHR_materials_specular")

@@ -1,82 +1,88 @@
-"""Textures: images decoded to 8-bit RGBA, with their samplers."""
+"""Textures: images with their samplers and transforms."""
 
-import io
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from core.errors import SceneError
 from core.formats.gltf.container import read_uri
 from core.formats.gltf.document import Document, look_up
+from core.formats.gltf.material_schema import TextureExtensions, TextureInfo
+from core.formats.texture_images import TextureImages
+from core.formats.validation import validate
 from core.scene import Texture, Wrap
 from core.scene.arrays import Bytes
+from core.scene.transforms import uv_transform
 
 WRAPS = {10497: Wrap.REPEAT, 33071: Wrap.CLAMP, 33648: Wrap.MIRROR}
 NEAREST = 9728
-IMAGE_FORMATS = ("PNG", "JPEG")
+
+
+@dataclass(frozen=True)
+class _Source:
+    image: int | None
+    name: str  # What messages call the image.
+    wrap_u: Wrap = Wrap.REPEAT
+    wrap_v: Wrap = Wrap.REPEAT
+    nearest: bool = False
 
 
 class Textures:
-    """The textures of one file. Each image is decoded once, and its textures share the pixels."""
+    """Some of a file's textures. Their images are decoded together, and shared between them."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._textures: dict[int, Texture | None] = {}
-        self._images: dict[int, Bytes | None] = {}
+    def __init__(self, document: Document, indices: Iterable[int]) -> None:
+        self._sources = {index: _read_source(document, index) for index in dict.fromkeys(indices)}
+        self._images = TextureImages(document.path)
+        self._images.load({s.name: partial(_image_file, document, s.image) for s in self._sources.values()})
+        self._roughness_images: dict[tuple[int, float], Bytes] = {}
 
-    def get(self, info: Any) -> Texture | None:
-        """The texture that a material's `pygltflib.TextureInfo` refers to, if it has a readable image."""
-        if info is None:
-            return None
-        if info.texCoord:
-            self._document.ignore("UV sets after the first")
-        if info.index not in self._textures:
-            self._textures[info.index] = self._read_texture(info.index)
-        return self._textures[info.index]
-
-    def _read_texture(self, index: int) -> Texture | None:
-        texture = self._document.decode("textures", index)
-        if texture.source is None:  # Its image is in a format that only an extension provides.
-            self._document.ignore("textures without a PNG or JPEG image")
-            return None
-        if texture.source not in self._images:
-            self._images[texture.source] = self._read_image(texture.source)
-        pixels = self._images[texture.source]
+    def get(self, info: TextureInfo, slot: str, uv_set: int) -> Texture | None:
+        """The texture for a material's `slot`, laid out by the mesh's first or second set of UVs."""
+        source, transform = self._sources[info.index], info.transform
+        pixels = self._images.pixels(source.name, slot)
         if pixels is None:
             return None
-        if texture.sampler is None:
-            return Texture(pixels)
-        sampler = self._document.decode("samplers", texture.sampler)
-        if sampler.wrapS not in WRAPS or sampler.wrapT not in WRAPS:
-            raise SceneError(f"samplers[{texture.sampler}]: wrapS and wrapT must be among {list(WRAPS)}")
-        # Only the magnification filter matters: a pixel's many samples do the minification.
-        return Texture(
-            pixels, WRAPS[sampler.wrapS], WRAPS[sampler.wrapT], nearest=sampler.magFilter == NEAREST
-        )
+        rows = uv_transform(transform.offset, transform.rotation, transform.scale)
+        return Texture(pixels, source.wrap_u, source.wrap_v, source.nearest, uv_set, rows)
 
-    def _read_image(self, index: int) -> Bytes | None:
-        """A model is worth seeing without one of its images, so failing to read one is only a warning."""
-        image = look_up("images", self._document.root.images, index)
-        try:
-            if image.uri:
-                return _decode_image(read_uri(image.uri, self._document.path))
-            if image.buffer_view is None:
-                raise SceneError("it has neither a uri nor a bufferView")
-            return _decode_image(bytes(self._document.view_bytes(image.buffer_view)))
-        except SceneError as error:
-            self._document.warn(f"images[{index}] is left out: {error}")
-            return None
+    def roughness_from_glossiness(self, packed: Texture, glossiness: float) -> tuple[float, Texture | None]:
+        """A factor and a texture whose product is 1 − `glossiness` × the alpha of `packed`."""
+        key, alpha = (id(packed.pixels), glossiness), packed.pixels[..., 3]
+        if key not in self._roughness_images:
+            if alpha.min() == 255:
+                return 1 - glossiness, None
+            texel_of_alpha = np.full((256, 4), 255, np.uint8)
+            texel_of_alpha[:, 1] = np.rint(255 - glossiness * np.arange(256))
+            self._roughness_images[key] = texel_of_alpha[alpha]
+        return 1.0, replace(packed, pixels=self._roughness_images[key])
 
 
-def _decode_image(data: bytes) -> Bytes:
-    from PIL import Image, UnidentifiedImageError
+def _read_source(document: Document, index: int) -> _Source:
+    texture = document.decode("textures", index)
+    extensions = validate(TextureExtensions, texture.extensions, "textures", index, "extensions")
+    # The texture's own source is a fallback for readers that lack these formats.
+    offered = [offer.source for offer in (extensions.webp, extensions.ktx2, texture) if offer]
+    image = next((source for source in offered if source is not None), None)
+    if image is not None:
+        look_up("images", document.root.images, image)
+    name = f"textures[{index}]" if image is None else f"images[{image}]"
+    if texture.sampler is None:
+        return _Source(image, name)
+    sampler = document.decode("samplers", texture.sampler)
+    if sampler.wrapS not in WRAPS or sampler.wrapT not in WRAPS:
+        raise SceneError(f"samplers[{texture.sampler}]: wrapS and wrapT must be among {list(WRAPS)}")
+    # Only the magnification filter matters: a pixel's many samples do the minification.
+    return _Source(image, name, WRAPS[sampler.wrapS], WRAPS[sampler.wrapT], sampler.magFilter == NEAREST)
 
-    try:
-        with Image.open(io.BytesIO(data), formats=IMAGE_FORMATS) as image:
-            if image.mode == "I;16":  # Converting 16-bit grey would clip it instead of scaling it.
-                return np.asarray(Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA"))
-            return np.asarray(image.convert("RGBA"))
-    except UnidentifiedImageError as error:
-        raise SceneError("not a PNG or JPEG image") from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise SceneError(f"not a readable image: {error}") from error
+
+def _image_file(document: Document, index: int | None) -> bytes:
+    if index is None:
+        raise SceneError("has no PNG, JPEG, WebP or KTX2 image")
+    image = document.root.images[index]
+    if image.uri:
+        return read_uri(image.uri, document.path)
+    if image.buffer_view is None:
+        raise SceneError("has neither a uri nor a bufferView")
+    return bytes(document.view_bytes(image.buffer_view))

@@ -2,12 +2,13 @@
 
 import io
 import json
+import struct
 
 import numpy as np
 import pygltflib as gltf
 from PIL import Image
 
-from core.formats import load_scene
+from core.formats.gltf import GltfOptions, load_gltf_scene
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], np.float32)
 COMPONENT_TYPES = {
@@ -40,21 +41,23 @@ class Builder:
     def accessor(self, values, **keys):
         if "bufferView" not in keys:
             keys["bufferView"] = self.view(values.tobytes())
-        kind = "SCALAR" if values.ndim == 1 else f"VEC{values.shape[1]}"
+        kind = "MAT4" if values.ndim == 3 else "SCALAR" if values.ndim == 1 else f"VEC{values.shape[1]}"
         component = COMPONENT_TYPES[values.dtype.name]
         return self.add(
             "accessors", gltf.Accessor(type=kind, componentType=component, count=len(values), **keys)
         )
 
-    def mesh(self, indices=None, mode=gltf.TRIANGLES, material=None, **attributes):
+    def primitive(self, indices=None, mode=gltf.TRIANGLES, material=None, **attributes):
         """Attributes are arrays, or the indices of accessors."""
         attributes = {"POSITION": TRIANGLE} | attributes
         attributes = {name: a if isinstance(a, int) else self.accessor(a) for name, a in attributes.items()}
         indices = None if indices is None else self.accessor(indices)
-        primitive = gltf.Primitive(
+        return gltf.Primitive(
             attributes=gltf.Attributes(**attributes), indices=indices, mode=mode, material=material
         )
-        return self.add("meshes", gltf.Mesh(primitives=[primitive]))
+
+    def mesh(self, **keys):
+        return self.add("meshes", gltf.Mesh(primitives=[self.primitive(**keys)]))
 
     def node(self, parent=None, **keys):
         index = self.add("nodes", gltf.Node(**keys))
@@ -67,9 +70,9 @@ class Builder:
         self.node(mesh=self.mesh(material=index))
         return index
 
-    def image(self, pixels, kind="PNG"):
+    def image(self, pixels, kind="PNG", **options):
         data = io.BytesIO()
-        (Image.fromarray(pixels) if isinstance(pixels, np.ndarray) else pixels).save(data, kind)
+        (Image.fromarray(pixels) if isinstance(pixels, np.ndarray) else pixels).save(data, kind, **options)
         return self.add(
             "images", gltf.Image(bufferView=self.view(data.getvalue()), mimeType=f"image/{kind.lower()}")
         )
@@ -78,15 +81,21 @@ class Builder:
         index = self.add("samplers", gltf.Sampler(**sampler)) if sampler else None
         return self.add("textures", gltf.Texture(source=image, sampler=index))
 
+    def flat_texture(self, *texel):
+        return self.texture(self.image(np.uint8([[texel]])))
+
     def camera(self, **keys):
         return self.add(
             "cameras", gltf.Camera(type="perspective", perspective=gltf.Perspective(znear=0.1, **keys))
         )
 
     def glb(self):
+        """Put together here: pygltflib would move the buffer views, and lose the compressed ones."""
         self.file.buffers = [gltf.Buffer(byteLength=len(self.blob))]
-        self.file.set_binary_blob(self.blob)
-        return b"".join(self.file.save_to_bytes())
+        text = self.file.gltf_to_json(separators=(",", ":"), indent=None).encode()
+        chunks = {b"JSON": text + b" " * (-len(text) % 4), b"BIN\0": self.blob}
+        body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks.items())
+        return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
 
     def json(self):
         """The content of a .gltf file, whose buffer is written beside it."""
@@ -94,9 +103,9 @@ class Builder:
         (self.folder / "model.bin").write_bytes(self.blob)
         return json.loads(self.file.gltf_to_json())
 
-    def load(self, content=None):
+    def load(self, content=None, **options):
         """Load the file as it was built, or the JSON or GLB bytes given."""
         content = self.json() if content is None else content
         path = self.folder / ("model.glb" if isinstance(content, bytes) else "model.gltf")
         path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-        return load_scene(path)
+        return load_gltf_scene(path, GltfOptions(**options))

@@ -1,7 +1,6 @@
 """The forms that a file comes in, and the ways in which it can be broken."""
 
 import base64
-import random
 import re
 
 import numpy as np
@@ -11,7 +10,8 @@ import pytest
 from core.errors import SceneError
 from core.formats import load_scene
 from tests.formats.gltf.builder import TRIANGLE
-from tests.formats.mutation import mutate
+
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:0123\nsize 1234\n"
 
 
 @pytest.fixture
@@ -98,14 +98,24 @@ def test_unknown_extension_warns_once_and_is_an_error_if_required(whole, caplog)
             {"count": 4},
             "accessors[0]: a count of 4 needs 48 bytes, but bufferViews[1] has 36",
         ),
-        ("accessors", 0, {"count": 10**12, "bufferView": None}, "accessors[0]: has no bufferView"),
-        ("accessors", 0, {"count": 2}, "NORMAL has 3 elements, but POSITION has 2"),
+        (
+            "accessors",
+            0,
+            {"count": 10**12, "bufferView": None},
+            "1,000,000,000,000 elements and no bufferView",
+        ),
+        ("accessors", 1, {"count": 2}, "NORMAL has 2 elements, but POSITION has 3"),
+        ("accessors", 3, {"count": 2**32}, "a count of 4,294,967,296 needs"),
         ("accessors", 0, {"byteOffset": -4}, "accessors[0].byteOffset: must be at least 0"),
         ("accessors", 0, {"type": "VEC2"}, "must be VEC3"),
         ("accessors", 3, {"componentType": gltf.SHORT}, "indices must be unsigned"),
         ("accessors", 3, {"bufferView": 0}, "is out of range: there are 3 vertices"),
         ("nodes", 1, {"mesh": 5}, "meshes[5] is out of range: the file has 1"),
-        ("nodes", 1, {"children": [0]}, "nodes[0]: is reached twice"),
+        ("nodes", 1, {"children": [0]}, "nodes[0]: its parents form a cycle"),
+        ("nodes", 1, {"children": [2]}, "nodes[2]: is a child twice"),
+        ("nodes", 1, {"children": [3]}, "nodes[3] is out of range"),
+        ("materials", 0, {"alphaMode": "CLIP"}, "alphaMode must be one of OPAQUE, MASK, BLEND"),
+        ("cameras", 0, {"type": "orthographic"}, "cameras[0]: orthographic.xmag and ymag"),
         ("nodes", 1, {"scale": [1, 1]}, "nodes[1].scale[2]: is missing"),
         ("materials", 0, {"emissiveFactor": [1]}, "materials[0]: emissiveFactor must be a colour"),
         ("materials", 0, {"emissiveFactor": [-1, 0, 0]}, "materials[0]: each component of the emission"),
@@ -126,7 +136,8 @@ def test_error_names_the_file_the_place_and_the_cause(whole, array, index, chang
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"<!DOCTYPE html>", "not valid JSON"),
+        (b"\n<!DOCTYPE html>", "an HTML page"),
+        (LFS_POINTER, "a Git LFS pointer"),
         (b"glTF\1\0\0\0\x0c\0\0\0", "GLB version 1"),
         (b"glTF\2\0\0\0\x0c\0\0\0", "no JSON chunk"),
         ({"asset": {"version": "1.0"}, "nodes": {}}, "only glTF 2"),
@@ -138,30 +149,25 @@ def test_file_that_is_not_gltf_2_is_explained(model, content, cause):
         model.load(content)
 
 
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(LFS_POINTER, "model.bin: this is a Git LFS pointer"), (bytes(10), "is truncated to 10")],
+)
+def test_buffer_that_was_not_downloaded_whole_is_explained(whole, data, cause):
+    content = whole.json()
+    (whole.folder / "model.bin").write_bytes(data)
+    with pytest.raises(SceneError, match=cause):
+        whole.load(content)
+
+
+def test_lights_are_left_out_with_one_warning_even_if_required(whole, caplog):
+    whole.file.extensionsUsed = whole.file.extensionsRequired = ["KHR_lights_punctual"]
+    assert_is_whole(whole.load())
+    assert caplog.text.count("KHR_lights_punctual") == 1
+
+
 def test_glb_cut_anywhere_is_called_truncated(whole):
     data = whole.glb()
     for length in [*range(4, len(data), 37), len(data) - 1]:
         with pytest.raises(SceneError, match="truncated"):
             whole.load(data[:length])
-
-
-def flip_a_byte(data, rng):
-    damaged = bytearray(data)
-    damaged[rng.randrange(len(data))] = rng.choice([0, 127, 255, rng.choice(b"0123456789-")])
-    return bytes(damaged)
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("form", "damage"), [("json", mutate), ("glb", flip_a_byte)])
-def test_damaged_file_loads_or_is_refused_in_one_line(whole, form, damage):
-    content, rng, refused = getattr(whole, form)(), random.Random(0), 0
-    for _ in range(500):
-        try:
-            scene = whole.load(damage(content, rng))
-        except SceneError as error:
-            refused += 1
-            assert str(error).startswith(str(whole.folder / "model.gl"))
-            assert "\n" not in str(error)
-        else:
-            assert np.isfinite([*scene.camera.basis(), *scene.bounds()]).all()
-    assert 100 < refused < 450

@@ -58,14 +58,74 @@ def test_ior_of_zero_reflects_everything(model):
 
 def test_factor_out_of_range_is_clamped_with_a_warning(model, caplog):
     assert load_material(model, pbrMetallicRoughness=PbrMetallicRoughness(roughnessFactor=1.2)).roughness == 1
-    assert "roughnessFactor" in caplog.text
+    assert "roughness is outside 0 to 1" in caplog.text
 
 
 def test_material_extension_that_is_not_read_only_warns_even_if_required(model, caplog):
-    model.file.extensionsUsed = model.file.extensionsRequired = ["KHR_materials_transmission"]
-    material = load_material(model, extensions={"KHR_materials_transmission": {"transmissionFactor": 1}})
-    assert material.transmission == 0
-    assert caplog.text.count("KHR_materials_transmission") == 1
+    model.file.extensionsUsed = model.file.extensionsRequired = ["KHR_materials_dispersion"]
+    assert load_material(model, extensions={"KHR_materials_dispersion": {"dispersion": 1}}).ior == 1.5
+    assert caplog.text.count("KHR_materials_dispersion") == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({"alphaMode": "BLEND"}, ("blend", 0.25, 0.5)),
+        ({"alphaMode": "MASK"}, ("mask", 0.25, 0.5)),
+        ({"alphaMode": "MASK", "alphaCutoff": 0.0}, ("mask", 0.25, 0)),
+    ],
+)
+def test_alpha(model, keys, expected):
+    pbr = PbrMetallicRoughness(baseColorFactor=[1, 1, 1, 0.25])
+    material = load_material(model, pbrMetallicRoughness=pbr, **keys)
+    assert (material.alpha_mode, material.opacity, material.alpha_cutoff) == expected
+
+
+def transformed(texture, **transform):
+    return TextureInfo(index=texture, extensions={"KHR_texture_transform": transform})
+
+
+def test_transform_of_the_specifications_example_shows_the_lower_left_quarter_turned(model):
+    info = transformed(
+        model.texture(model.image(PIXELS)), offset=[0, 1], rotation=np.pi / 2, scale=[0.5, 0.5]
+    )
+    rows = load_material(model, emissiveTexture=info).emission_texture.uv_transform
+    corners = np.array([(0, 0, 1), (1, 0, 1), (0, 1, 1)]) @ np.transpose(rows)
+    np.testing.assert_allclose(corners, [(0, 1), (0, 0.5), (0.5, 1)], atol=1e-12)
+
+
+def test_transform_scales_before_it_turns(model):
+    info = transformed(model.texture(model.image(PIXELS)), rotation=np.pi / 2, scale=[2, 3])
+    rows = load_material(model, emissiveTexture=info).emission_texture.uv_transform
+    np.testing.assert_allclose(np.dot(rows, (1, 1, 1)), (3, -2))
+
+
+@pytest.mark.parametrize(("base", "glow"), [(0, 0), (0, 1), (1, 0), (1, 1), (3, 2), (0, 3), (-1, 1)])
+def test_each_texture_finds_its_own_set_of_uvs(model, base, glow):
+    texture = model.texture(model.image(PIXELS))
+    material = gltf.Material(
+        pbrMetallicRoughness=PbrMetallicRoughness(baseColorTexture=TextureInfo(index=texture, texCoord=base)),
+        emissiveTexture=transformed(texture, texCoord=glow),
+    )
+    sets = {f"TEXCOORD_{n}": np.full((3, 2), n, np.float32) for n in range(4)}
+    model.node(mesh=model.mesh(material=model.add("materials", material), **sets))
+    [placed] = model.load().objects
+    uvs = placed.shape.uvs, placed.shape.second_uvs
+    found = [uvs[texture.uv_set][0, 0] for texture in placed.material.textures.values()]
+    assert found == [max(base, 0), glow]
+    assert (placed.shape.second_uvs is None) == (base == glow)
+
+
+def test_third_set_of_uvs_gets_a_warning(model, caplog):
+    texture = model.texture(model.image(PIXELS))
+    material = load_material(
+        model,
+        pbrMetallicRoughness=PbrMetallicRoughness(baseColorTexture=TextureInfo(index=texture)),
+        normalTexture=gltf.NormalMaterialTexture(index=texture, texCoord=1),
+        emissiveTexture=TextureInfo(index=texture, texCoord=2),
+    )
+    assert [texture.uv_set for texture in material.textures.values()] == [0, 1, 0]
+    assert "more than two UV sets" in caplog.text
 
 
 def test_each_slot_gets_its_image_and_sampler(model):
@@ -108,17 +168,37 @@ def test_images_become_8_bit_rgba(model, image, kind, texel):
 
 
 @pytest.mark.parametrize(
-    ("uri", "cause"), [("gone.png", "gone.png: no such file"), ("model.bin", "not a PNG")]
+    ("uri", "cause"),
+    [
+        ("gone.png", "gone.png: no such file"),
+        ("model.bin", "not a PNG"),
+        ("https://example.invalid/a.png", "never fetched"),
+        ("data:image/png,%89PNG", "not a readable image"),
+        ("data:image/ktx2,%ABKTX%2020", "not a readable image"),
+    ],
 )
-def test_unreadable_image_warns_and_does_not_make_the_whole_surface_glow(model, caplog, uri, cause):
-    texture = TextureInfo(index=model.texture(model.add("images", gltf.Image(uri=uri))))
-    material = load_material(model, emissiveFactor=[1, 1, 1], emissiveTexture=texture)
-    assert (material.emission, material.emission_texture) == ((0, 0, 0), None)
-    assert cause in caplog.text
+def test_unreadable_image_is_magenta_as_a_colour_and_left_out_as_data(model, caplog, uri, cause):
+    texture = model.texture(model.add("images", gltf.Image(uri=uri)))
+    material = load_material(
+        model,
+        pbrMetallicRoughness=PbrMetallicRoughness(baseColorTexture=TextureInfo(index=texture)),
+        normalTexture=gltf.NormalMaterialTexture(index=texture),
+    )
+    assert material.base_color_texture.pixels.tolist() == [[[255, 0, 255, 255]]]
+    assert material.normal_texture is None
+    assert caplog.text.count(cause) == 1
+
+
+def test_webp_is_preferred_to_its_fallback(model):
+    texture = model.flat_texture(1, 2, 3)
+    webp = model.image(PIXELS, "WEBP", lossless=True, exact=True)
+    model.file.textures[texture].extensions = {"EXT_texture_webp": {"source": webp}}
+    material = load_material(model, emissiveTexture=TextureInfo(index=texture))
+    np.testing.assert_array_equal(material.emission_texture.pixels, PIXELS)
 
 
 def test_override_replaces_materials_without_reading_them(model, caplog):
-    model.file.extensionsUsed = ["KHR_materials_sheen"]
+    model.file.extensionsUsed = ["KHR_materials_dispersion"]
     load_material(
         model, emissiveTexture=TextureInfo(index=model.texture(model.add("images", gltf.Image(uri="a.png"))))
     )

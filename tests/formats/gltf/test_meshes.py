@@ -1,3 +1,5 @@
+import logging
+
 import numpy as np
 import pygltflib as gltf
 import pytest
@@ -76,7 +78,8 @@ def test_strips_and_fans_are_wound_as_the_specification_says(model, mode, triang
     assert load_mesh(model, POSITION=ZIGZAG, mode=mode).triangles.tolist() == triangles
 
 
-def test_lines_are_skipped_with_a_warning(model, caplog):
+def test_lines_are_skipped_with_a_notice(model, caplog):
+    caplog.set_level(logging.INFO, "core")
     model.node(mesh=model.mesh(mode=gltf.LINE_STRIP))
     assert model.load().objects == ()
     assert "points and lines" in caplog.text
@@ -99,3 +102,29 @@ def test_non_finite_triangles_are_dropped_with_a_warning(model, caplog):
 def test_normals_are_normalised_and_invalid_ones_follow_the_face(model):
     mesh = load_mesh(model, NORMAL=np.float32([(0, 3, 4), (0, 0, 0), (np.nan, 0, 0)]))
     np.testing.assert_allclose(mesh.normals, [(0, 0.6, 0.8), (0, 0, 1), (0, 0, 1)], rtol=1e-6)
+
+
+def test_few_triangles_of_a_large_shared_array(model):
+    positions = np.arange(3000, dtype=np.float32).reshape(-1, 3)
+    mesh = load_mesh(model, POSITION=positions, indices=np.uint16([900, 7, 40, 40, 7, 8]))
+    assert len(mesh.positions) == 4
+    np.testing.assert_array_equal(mesh.positions[mesh.triangles.ravel()], positions[[900, 7, 40, 40, 7, 8]])
+
+
+def test_quantised_positions_are_whole_numbers_with_padding(model):
+    view = model.view(np.int16([(0, 0, 0, 99), (-300, 0, 0, 99), (0, 500, 0, 99)]).tobytes(), byteStride=8)
+    mesh = load_mesh(model, POSITION=model.accessor(np.zeros((3, 3), np.int16), bufferView=view))
+    assert mesh.positions.tolist() == [[0, 0, 0], [-300, 0, 0], [0, 500, 0]]
+
+
+@pytest.mark.parametrize(
+    ("stored", "expected"),
+    [(np.float32([0.5, 2, -1]), (0.5, 1, 0, 1)), (np.uint8([51, 0, 255, 102]), (0.2, 0, 1, 0.4))],
+)
+def test_vertex_colours_become_rgba_from_0_to_1(model, stored, expected):
+    accessor = model.accessor(np.tile(stored, (3, 1)), normalized=stored.dtype.kind == "u")
+    np.testing.assert_allclose(load_mesh(model, COLOR_0=accessor).colors, [expected] * 3, rtol=1e-6)
+
+
+def test_white_vertex_colours_are_left_out(model):
+    assert load_mesh(model, COLOR_0=np.ones((3, 4), np.float32)).colors is None

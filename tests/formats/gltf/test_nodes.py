@@ -89,13 +89,28 @@ def test_first_camera_gives_the_view_and_the_aspect(model):
     )  # The middle of the triangle's box is at x = 0.5.
 
 
-def test_model_without_a_usable_camera_is_framed_under_the_sky(model, caplog):
+def test_orthographic_camera_gives_half_of_its_width_and_height(model):
+    view = gltf.Orthographic(xmag=3, ymag=2, znear=0, zfar=10)
+    model.node(camera=model.add("cameras", gltf.Camera(type="orthographic", orthographic=view)))
+    scene = model.load()
+    assert (scene.camera.view_height, scene.settings.resolution) == (4, (1080, 720))
+
+
+def test_instances_with_quantised_rotations(model):
+    attributes = {
+        "ROTATION": model.accessor(np.int16([(0, 23170, 0, 23170)]), normalized=True),
+        "SCALE": model.accessor(np.float32([(2, 3, 1)])),
+    }
+    model.node(mesh=model.mesh(), extensions={"EXT_mesh_gpu_instancing": {"attributes": attributes}})
+    [placed] = model.load().objects
+    np.testing.assert_allclose(world_positions(placed), [(0, 0, 0), (0, 0, -2), (0, 3, 0)], atol=1e-6)
+
+
+def test_model_without_a_camera_is_framed_under_the_sky(model, caplog):
     caplog.set_level(logging.INFO, "core")
     model.node(mesh=model.mesh(), translation=[100, 0, 0])
-    model.node(camera=model.add("cameras", gltf.Camera(type="orthographic")))
     scene = model.load()
     assert scene.camera.look_at == (100.5, 0.5, 0)
     assert scene.camera.eye[2] > 0
     assert (scene.environment, scene.settings.resolution) == (Environment(Sky()), (1280, 720))
-    assert "orthographic" in caplog.text
     assert "--env none" in caplog.text

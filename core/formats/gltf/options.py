@@ -1,0 +1,27 @@
+"""The choices that a user has in how models are read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from core.errors import SceneError
+
+Glass = Literal["solid", "thin"]
+GLASSES: tuple[Glass, ...] = get_args(Glass)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GltfOptions:
+    glass: Glass | None = None  # What all glass is, whatever its file says.
+    variant: str | None = None  # A name from KHR_materials_variants. A model without it keeps its materials.
+
+    def __post_init__(self) -> None:
+        if self.glass is not None and self.glass not in GLASSES:
+            raise SceneError(f"glass must be {' or '.join(GLASSES)}, not {self.glass!r}")
+
+    def check_variant(self, available: Iterable[str]) -> None:
+        """Refuse a variant that none of a scene's models has."""
+        names = dict.fromkeys(available)
+        if self.variant is not None and self.variant not in names:
+            choice = f"the variants are {', '.join(map(repr, names))}" if names else "the scene has none"
+            raise SceneError(f"unknown variant {self.variant!r}; {choice}")

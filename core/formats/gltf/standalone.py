@@ -1,0 +1,41 @@
+"""A glTF file as a scene of its own."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from core.formats.gltf.model import Model
+from core.formats.gltf.options import GltfOptions
+from core.formats.reading import located
+from core.scene import Environment, Scene, Sky
+from core.scene.framing import frame_box
+from core.scene.shapes import bounds_of
+from core.settings import MAX_IMAGE_SIDE, RenderSettings
+
+log = logging.getLogger(__name__)
+
+
+def load_gltf_scene(path: Path, options: GltfOptions | None = None) -> Scene:
+    """A model by itself, seen by its first camera or by one that frames it, under the default sky."""
+    options = options or GltfOptions()
+    model = Model(path, options)
+    with located(path):
+        options.check_variant(model.variants)
+    objects = tuple(model.objects(np.eye(4)))
+    bounds = bounds_of(objects)
+    cameras = tuple(model.cameras(bounds))
+    width, height = RenderSettings.resolution
+    with located(path):
+        camera = cameras[0] if cameras else frame_box(*bounds, aspect=width / height)
+    if camera.aspect:
+        width = min(max(round(height * camera.aspect), 1), MAX_IMAGE_SIDE)
+    log.info("%s: glTF has no environment, so the default sky lights it; --env none turns it off", path)
+    return Scene(
+        objects=objects,
+        camera=camera,
+        cameras=cameras,
+        environment=Environment(Sky()),
+        settings=RenderSettings(resolution=(width, height)),
+        name=path.stem,
+    )

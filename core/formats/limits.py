@@ -1,0 +1,39 @@
+"""How much a file may ask for. Each limit is far above real use, and is checked before the work is done."""
+
+from dataclasses import dataclass
+
+from core.errors import SceneError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+
+    def check(self, count: int) -> None:
+        if count > self.most:
+            raise SceneError(f"has {count:,} {self.unit}; the limit is {self.most:,}")
+
+
+TRIANGLES = Limit(200_000_000, "triangles, instances counted")
+OBJECTS = Limit(2_000_000, "objects, instances counted")
+NODES = Limit(1_000_000, "nodes")
+NESTING = Limit(100_000, "levels of nested nodes")
+UNBACKED_ELEMENTS = Limit(2**24, "elements and no bufferView")  # Nothing in the file bounds their number.
+TEXTURE_SIDE = Limit(16_384, "texels along a side")
+TEXELS = Limit(2**32, "texels in all of its images")
+
+
+@dataclass(frozen=True)
+class Size:
+    """How much a scene or a part of it draws. One that is past a limit cannot be made."""
+
+    objects: int = 0
+    triangles: int = 0
+
+    def __post_init__(self) -> None:
+        TRIANGLES.check(self.triangles)
+        OBJECTS.check(self.objects)
+
+    def __add__(self, other: "Size") -> "Size":
+        return Size(self.objects + other.objects, self.triangles + other.triangles)

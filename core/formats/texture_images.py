@@ -1,0 +1,117 @@
+"""PNG, JPEG, WebP and KTX2 images, decoded in parallel to 8-bit RGBA."""
+
+import io
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.errors import SceneError
+from core.formats import limits
+from core.formats.reading import located
+from core.scene.arrays import Bytes
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+log = logging.getLogger(__name__)
+
+MAGENTA: Bytes = np.array([[(255, 0, 255, 255)]], np.uint8)
+SLOTS_THAT_SHOW_MAGENTA = ("base_color_texture", "emission_texture")
+
+
+@dataclass(frozen=True)
+class _OpenImage:
+    """An image of which only the header has been read."""
+
+    width: int
+    height: int
+    decode: Callable[[], Bytes]
+
+
+class TextureImages:
+    """The images that one file names, each decoded once.
+
+    A scene is worth seeing without one of its images, so failing to read one is only a warning.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._pixels: dict[str, Bytes | None] = {}
+        self._texel_count = 0
+
+    def load(self, readers: Mapping[str, Callable[[], bytes]]) -> None:
+        """Decode images. Each has a name, by which messages call it, and a function that gives its file."""
+        opened: dict[str, _OpenImage] = {}
+        for name, read in readers.items():
+            if name not in self._pixels:
+                with self._excused(name):
+                    opened[name] = _open(read())
+        for name, image in opened.items():
+            with located(name):
+                limits.TEXTURE_SIDE.check(max(image.width, image.height))
+            self._texel_count += image.width * image.height
+        limits.TEXELS.check(self._texel_count)
+
+        # The decoders release Python's global lock.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            decoding = {name: pool.submit(opened.pop(name).decode) for name in list(opened)}
+            for name, future in decoding.items():
+                with self._excused(name):
+                    self._pixels[name] = future.result()
+
+    def pixels(self, name: str, slot: str) -> Bytes | None:
+        """A loaded image. A missing one is magenta in a material's `slot` that shows it, and else None."""
+        pixels = self._pixels[name]
+        return MAGENTA if pixels is None and slot in SLOTS_THAT_SHOW_MAGENTA else pixels
+
+    @contextmanager
+    def _excused(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, SyntaxError, EOFError) as error:  # The decoders raise all of these.
+            cause = error if isinstance(error, SceneError) else f"not a readable image: {error}"
+            log.warning("%s: %s: %s; a colour that needs it is magenta", self._file, name, cause)
+            self._pixels[name] = None
+
+
+def _open(data: bytes) -> _OpenImage:
+    if data.startswith(b"\xabKTX 20"):
+        import opengl_basisu
+
+        texture = opengl_basisu.open(data)
+        return _OpenImage(
+            texture.width, texture.height, lambda: np.asarray(texture.transcode("rgba8").data, np.uint8)
+        )
+
+    # `Image.open` would impose Pillow's own limit, which is below a 16K texture.
+    from PIL.JpegImagePlugin import JpegImageFile
+    from PIL.PngImagePlugin import PngImageFile
+    from PIL.WebPImagePlugin import WebPImageFile
+
+    for signature, kind in (
+        (b"\x89PNG", PngImageFile),
+        (b"\xff\xd8", JpegImageFile),
+        (b"RIFF", WebPImageFile),
+    ):
+        if data.startswith(signature):
+            image = kind(io.BytesIO(data))
+            return _OpenImage(image.width, image.height, partial(_rgba, image))
+    raise SceneError("not a PNG, JPEG, WebP or KTX2 image")
+
+
+def _rgba(image: "Image") -> Bytes:
+    if image.mode not in ("I", "I;16"):
+        return np.asarray(image.convert("RGBA"))
+    # Pillow would clip 16-bit grey instead of scaling it.
+    grey = np.asarray(image)
+    level = (grey >> 8).astype(np.uint8)
+    alpha = np.where(grey == image.info.get("transparency", -1), np.uint8(0), np.uint8(255))
+    return np.dstack([level, level, level, alpha])

@@ -3,7 +3,22 @@
 In device code, `float` and `int` have 32 bits.
 """
 
-from taichi import acos, atan2, bit_cast, cast, cos, exp, floor, log, select, sin, static, u32, u64
+from taichi import (
+    acos,
+    atan2,
+    bit_cast,
+    cast,
+    cos,
+    exp,
+    floor,
+    log,
+    loop_config,
+    select,
+    sin,
+    static,
+    u32,
+    u64,
+)
 from taichi import max as maximum
 from taichi import min as minimum
 from taichi.math import ivec4, popcnt, uvec3, uvec4, vec2, vec3, vec4
@@ -18,6 +33,7 @@ __all__ = [
     "floor",
     "ivec4",
     "log",
+    "loop_config",
     "maximum",
     "minimum",
     "popcnt",

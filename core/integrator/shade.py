@@ -8,7 +8,7 @@ from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
 from core.bvh.triangle import RELATIVE_ERROR
 from core.device import Array, Record, func, kernel
-from core.device.language import select, static, vec3
+from core.device.language import loop_config, select, static, vec3
 from core.device.math import HUGE, largest, length
 from core.integrator.queues import (
     ENDED,
@@ -59,6 +59,7 @@ def shade(
     wave: Wave,
     bounce: Bounce,
 ) -> None:
+    loop_config(block_dim=256)  # Two blocks must fit on a multiprocessor, which caps registers at 128.
     for position in range(queue.length[0]):
         slot = order.slot(position)
         path, hit = queue.paths[slot], hits[slot]

@@ -80,7 +80,7 @@ def test_merely_showing_every_section_changes_nothing(user, session):
 
 
 def test_each_checkbox_flips_its_own_switch(user, session):
-    assert list(SWITCH_KEYS) == ["nee", "roulette", "sort", "compact", "antialias"]
+    assert list(SWITCH_KEYS) == ["nee", "roulette", "sort", "compact", "antialias", "cull_back_faces"]
     for name in SWITCH_KEYS:
         expected = replace(session.settings, **{name: not getattr(session.settings, name)})
         user.click(SETTINGS[name].label)

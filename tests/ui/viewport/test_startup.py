@@ -66,5 +66,5 @@ def test_quitting_ends_the_compiler(launch):
 
 def test_ctrl_c_ends_the_compiler(launch):
     with pytest.raises(KeyboardInterrupt):
-        launch.run(Loading=lambda: signal.raise_signal(signal.SIGINT))
+        launch.run(Loading=launch.loaded.set, Compiling=lambda: signal.raise_signal(signal.SIGINT))
     assert launch.compiler.returncode == -signal.SIGTERM

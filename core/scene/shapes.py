@@ -51,8 +51,23 @@ def _cube() -> Mesh:
     return Mesh(corners, faces[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3))
 
 
+def _mapped_cube() -> Mesh:
+    """Each side shows a whole image upright. On the top and the bottom, its right is +X."""
+    x, y, z = np.eye(3, dtype=np.float32)
+    uvs = np.array([(0, 1), (1, 1), (1, 0), (0, 0)], np.float32)
+    rights_and_ups = [(x, y), (-z, y), (-x, y), (z, y), (x, -z), (x, z)]
+    corners = [
+        np.cross(right, up) / 2 + (u - 0.5) * right + (0.5 - v) * up
+        for right, up in rights_and_ups
+        for u, v in uvs
+    ]
+    triangles = np.arange(24).reshape(6, 4)[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3)
+    return Mesh(np.array(corners, np.float32), triangles, uvs=np.tile(uvs, (6, 1)))
+
+
 SPHERE = Sphere()
 CUBE = _cube()  # From -0.5 to 0.5. Twelve triangles are exact under any affine transform.
+MAPPED_CUBE = _mapped_cube()  # The same shape with UVs, for which its faces cannot share vertices.
 
 
 @dataclass(frozen=True, eq=False)

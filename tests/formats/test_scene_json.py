@@ -2,6 +2,7 @@ import json
 import logging
 import random
 import shutil
+from dataclasses import replace
 from math import inf, nan
 from pathlib import Path
 
@@ -11,7 +12,8 @@ import pytest
 from core.errors import SceneError
 from core.formats import load_scene
 from core.formats.images import write_image
-from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject, Sky
+from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject, Sky, Wrap
+from core.scene.material import TEXTURE_SLOTS
 from core.settings import RenderSettings
 from tests.formats.mutation import mutate
 
@@ -20,6 +22,35 @@ SAMPLE = (DATA / "version1.json").read_text(encoding="utf-8")
 VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}
 GREY = {"grey": {"TYPE": "Diffuse", "RGB": [0.5, 0.5, 0.5]}}
 REMOVE = object()
+EVERYTHING = Material(
+    name="everything",
+    base_color=(0.6, 0.7, 0.8),
+    metallic=0.11,
+    roughness=0.12,
+    double_sided=True,
+    normal_scale=0.13,
+    emission=(3, 1.5, 0),
+    opacity=0.9,
+    alpha_mode="mask",
+    alpha_cutoff=0.14,
+    ior=1.45,
+    specular=0.15,
+    specular_color=(2, 1, 0.5),
+    transmission=0.16,
+    thin_walled=True,
+    attenuation_color=(0.1, 0.2, 0.3),
+    attenuation_distance=4,
+    clearcoat=0.17,
+    clearcoat_roughness=0.18,
+    clearcoat_normal_scale=0.19,
+    sheen_color=(0.3, 0.2, 0.1),
+    sheen_roughness=0.21,
+    anisotropy=0.22,
+    anisotropy_rotation=30,
+    iridescence=0.23,
+    iridescence_ior=1.8,
+    iridescence_thickness=(200, 600),
+)
 
 
 def lantern(seed):
@@ -28,14 +59,15 @@ def lantern(seed):
 
 @pytest.fixture
 def load(tmp_path, caplog):
-    """Loads JSON, text or bytes as room.json, beside the model that the sample uses."""
+    """Loads JSON, text or bytes as room.json, beside the files that the sample uses."""
     caplog.set_level(logging.INFO, "core")
-    shutil.copy(DATA / "pyramid.gltf", tmp_path)
+    for name in ("pyramid.gltf", "texels.png"):
+        shutil.copy(DATA / name, tmp_path)
 
-    def load(content):
+    def load(content, **options):
         content = json.dumps(content) if isinstance(content, dict) else content
         (tmp_path / "room.json").write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_scene(tmp_path / "room.json", generators={"lantern": lantern})
+        return load_scene(tmp_path / "room.json", generators={"lantern": lantern}, **options)
 
     return load
 
@@ -53,16 +85,51 @@ def sample_with(place, value):
     return content
 
 
+def comparable(material):
+    """Textures are equal only to themselves, so their values stand in for them."""
+    textures = {slot: vars(t) | {"pixels": t.pixels.tolist()} for slot, t in material.textures.items()}
+    return vars(material) | textures
+
+
 def summary(scene):
-    objects = [(o.name, o.material, o.transform.tolist()) for o in scene.objects]
+    objects = [(o.name, comparable(o.material), o.transform.tolist()) for o in scene.objects]
     return scene.camera, scene.settings, scene.environment, scene.output_name, objects
+
+
+def assert_textures_of_version_1(everything, satin):
+    texels = [[[10, 20, 30, 255], [40, 50, 60, 51]]]
+    assert [texture.pixels.tolist() for texture in everything.textures.values()] == [texels] * len(
+        TEXTURE_SLOTS
+    )
+    full, clamped, plain = (
+        everything.base_color_texture,
+        everything.metallic_roughness_texture,
+        everything.normal_texture,
+    )
+    assert [(t.wrap_u, t.wrap_v, t.nearest, t.uv_set) for t in (full, clamped, plain)] == [
+        (Wrap.CLAMP, Wrap.MIRROR, True, 1),
+        (Wrap.CLAMP, Wrap.CLAMP, False, 0),
+        (Wrap.REPEAT, Wrap.REPEAT, False, 0),
+    ]
+    np.testing.assert_allclose(full.uv_transform, [(0, 3, 0.25), (-2, 0, 0.5)], atol=1e-12)
+    assert (satin.base_color, satin.specular_color, satin.metallic) == ((0.4, 0.1, 0.1), (0.2, 0.3, 0.4), 0)
+    assert satin.specular_color_texture.pixels is plain.pixels
+    roughness = satin.roughness * satin.metallic_roughness_texture.pixels[0, :, 1] / 255
+    np.testing.assert_allclose(roughness, (1 - 0.8, 1 - 0.8 * 0.2), atol=0.002)
 
 
 def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
     scene = load(SAMPLE)
-    floor, lamp, ice, painted, brass, plain, seeded = scene.objects
+    floor, lamp, ice, painted, brass, plain, seeded, everything, satin, crystal = scene.objects
     assert scene.camera == Camera(
-        eye=(0, 2, 9), look_at=(0, 0.5, 0), up=(0.1, 1, 0), fov_y=30, lens="thin", aperture=0.05, focus=8.5
+        eye=(0, 2, 9),
+        look_at=(0, 0.5, 0),
+        up=(0.1, 1, 0),
+        fov_y=30,
+        view_height=6,
+        lens="thin",
+        aperture=0.05,
+        focus=8.5,
     )
     assert scene.settings == RenderSettings(resolution=(320, 200), spp=64, depth=5)
     assert scene.environment == Environment(Sky(sun_elevation=25, sun_azimuth=-60), strength=0.5, rotation=15)
@@ -75,6 +142,9 @@ def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
     np.testing.assert_allclose(brass.bounds(), [(1.5, 0, -0.5), (2.5, 2, 0.5)])
     assert (plain.name, plain.material.name) == ("lantern 0", "paper")
     assert (seeded.name, seeded.material.name) == ("lantern 7", "brass")
+    assert (crystal.material.name, crystal.material.is_solid_glass) == ("crystal", True)
+    assert replace(everything.material, **dict.fromkeys(TEXTURE_SLOTS)) == EVERYTHING
+    assert_textures_of_version_1(everything.material, satin.material)
     assert not caplog.messages
 
 
@@ -152,7 +222,8 @@ def test_environment_file_is_relative_to_the_scene(load, tmp_path, file):
 
 
 def test_model_used_twice_is_one_mesh_however_its_path_is_spelled(load, tmp_path):
-    *_, first, second = load(sample_with("Objects.4.FILE", f"../{tmp_path.name}/pyramid.gltf")).objects
+    again = {"TYPE": "mesh", "FILE": f"../{tmp_path.name}/pyramid.gltf"}
+    first, second = load(sample_with("Objects.4", again)).objects[3:5]
     assert first.shape is second.shape
 
 
@@ -164,7 +235,12 @@ def test_model_used_twice_is_one_mesh_however_its_path_is_spelled(load, tmp_path
         pytest.param(SAMPLE.replace("\n", "\r\n"), id="CRLF"),
         pytest.param(json.loads(SAMPLE, parse_int=float), id="800.0"),
         pytest.param(
-            SAMPLE.replace("Diffuse", "dIFFUSE").replace("cube", "Cube").replace("mesh", "MESH"), id="case"
+            SAMPLE.replace("Diffuse", "dIFFUSE")
+            .replace("clamp", "CLAMP")
+            .replace("solid", "Solid")
+            .replace("cube", "Cube")
+            .replace("mesh", "MESH"),
+            id="case",
         ),
         pytest.param(dict(reversed(json.loads(SAMPLE).items())), id="order"),
     ],
@@ -182,6 +258,14 @@ def test_file_as_people_save_it_is_the_same_scene(load, saved, caplog):
         ("Camera.FOV", "Camera.FOV: unknown key, ignored; did you mean FOVY?"),
         ("Environment.SKY.CLOUDS", "Environment.SKY.CLOUDS: unknown key, ignored"),
         ("Materials.floor.IOR", "Materials.floor.IOR: unknown key, ignored"),
+        (
+            "Materials.everything.SHEEN_RBG",
+            "Materials.everything.SHEEN_RBG: unknown key, ignored; did you mean SHEEN_RGB?",
+        ),
+        (
+            "Materials.everything.RGB_TEXTURE.WARP",
+            "Materials.everything.RGB_TEXTURE.WARP: unknown key, ignored; did you mean WRAP?",
+        ),
         ("Objects.1.scale", "Objects[1].scale: unknown key, ignored; did you mean SCALE?"),
     ],
 )

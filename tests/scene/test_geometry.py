@@ -6,6 +6,9 @@ from scipy.spatial.transform import Rotation
 
 from core.scene import CUBE, SPHERE, Camera, Material, Scene, SceneObject
 from core.scene.framing import FILL, frame_box
+from core.scene.shapes import MAPPED_CUBE
+from core.scene.tangents import corner_tangents
+from core.scene.topology import is_closed
 from core.scene.transforms import compose, euler_rotation, is_invertible, quaternion_rotation
 
 
@@ -67,3 +70,11 @@ def test_framed_box_fills_the_image_without_leaving_it(size, aspect):
     on_screen = np.abs([x / aspect, y]) / (depth * np.tan(np.radians(camera.fov_y / 2)))
     assert depth.min() > 0
     assert on_screen.max() == pytest.approx(FILL)
+
+
+def test_mapped_cube_is_the_cube_with_an_unmirrored_image_on_each_face():
+    positions, triangles = MAPPED_CUBE.positions, MAPPED_CUBE.triangles
+    assert np.linalg.det(positions[triangles]) / 6 == pytest.approx([1 / 12] * 12)
+    assert is_closed([MAPPED_CUBE])
+    assert (corner_tangents(MAPPED_CUBE)[..., 3] == 1).all()
+    np.testing.assert_array_equal(MAPPED_CUBE.uvs[:16, 1], 0.5 - positions[:16, 1])  # The sides are upright.

@@ -2,9 +2,9 @@
 
 - A file is opened by `container`, `document`, `extensions` and `schema`.
 - Its geometry passes from `compression` through `accessors`, `vertices` and `posing` to `meshes`.
-- Its looks come from `textures`, `material_schema`, `materials`, `variants` and `glass`.
+- Its looks come from `textures`, `material_schema`, `material_fields`, `materials`, `variants` and `glass`.
 - `nodes` and `cameras` say where things are, and `size` how many there will be.
-- `model` puts these together as objects, and `standalone` makes a scene of them.
+- `parts` and `model` put these together as objects, and `standalone` makes a scene of them.
 """
 
 from core.formats.gltf.model import Model

@@ -7,6 +7,7 @@ import math
 from typing import Any
 
 from core.errors import SceneError
+from core.formats.glossiness import INFINITE_IOR
 from core.formats.gltf.material_schema import MaterialExtensions, SpecularGlossiness, TextureInfo
 from core.formats.validation import excerpt, validate
 from core.scene.arrays import Color
@@ -15,7 +16,6 @@ from core.scene.checks import LARGEST
 Fields = dict[str, Any]
 
 ALPHA_MODES = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
-INFINITE_IOR = 1e4  # KHR_materials_ior writes 0 for a surface that reflects everything.
 
 
 def material_fields(source: Any, extensions: MaterialExtensions) -> Fields:
@@ -61,17 +61,12 @@ def _metallic_roughness(pbr: Any) -> Fields:
 
 
 def _specular_glossiness(source: SpecularGlossiness) -> Fields:
-    """A dielectric of infinite index reflects exactly its specular colour, as this older model does.
-
-    Glossiness in a texture's alpha needs the pixels, so `Materials` adds it.
-    """
+    """`GlossinessConverter` finishes these, once the texture has its pixels."""
     return {
         "base_color": source.diffuse_factor[:3],
         "opacity": source.diffuse_factor[3],
         "base_color_texture": source.diffuse_texture,
-        "metallic": 0.0,
-        "roughness": 1 - source.glossiness_factor,
-        "ior": INFINITE_IOR,
+        "glossiness": source.glossiness_factor,
         "specular_color": source.specular_factor,
         "specular_color_texture": source.specular_glossiness_texture,
     }
@@ -88,7 +83,7 @@ def _emission(source: Any, extensions: MaterialExtensions) -> Fields:
 def _dielectric(extensions: MaterialExtensions) -> Fields:
     fields = dict(extensions.specular or ()) | dict(extensions.transmission or ())
     if extensions.refraction:
-        fields["ior"] = extensions.refraction.ior or INFINITE_IOR
+        fields["ior"] = extensions.refraction.ior or INFINITE_IOR  # 0 stands for infinity.
     # Exporters write 0, or the largest float, for glass that absorbs nothing.
     if (volume := extensions.volume) and 0 < volume.attenuation_distance < LARGEST:
         fields["attenuation_color"] = volume.attenuation_color

@@ -1,9 +1,10 @@
 """The materials of a file, with their textures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from core.formats.glossiness import GlossinessConverter
 from core.formats.gltf.document import Document
 from core.formats.gltf.extensions import UNSUPPORTED_MATERIALS
 from core.formats.gltf.material_fields import Fields, material_fields
@@ -15,7 +16,7 @@ from core.scene import Material
 
 DEFAULT_MATERIAL = Material(name="default", base_color=(1.0, 1.0, 1.0), metallic=1.0, roughness=1.0)
 SHARES = (
-    *("opacity", "metallic", "roughness", "specular", "transmission"),
+    *("opacity", "metallic", "roughness", "glossiness", "specular", "transmission"),
     *("clearcoat", "clearcoat_roughness", "sheen_roughness", "anisotropy", "iridescence"),
 )
 
@@ -27,22 +28,33 @@ class Look:
     material: Material  # Glass is solid until `thin_walled` is chosen for a mesh.
     uv_sets: tuple[int, ...] = (0,)  # The file's sets that its textures call the first and the second.
     thickness: float | None = None  # That of its volume, if it has one.
+    has_vertex_colors: bool = True  # Whether those of a mesh, if any, tint it.
 
     @cached_property
     def thin_walled(self) -> "Look":
         return replace(self, material=replace(self.material, thin_walled=True))
 
 
-def read_looks(document: Document, indices: Iterable[int | None]) -> dict[int | None, Look]:
-    """The materials with these indices, where None stands for the default one. Others are not read."""
-    document.ignore(*(document.unsupported_extensions & UNSUPPORTED_MATERIALS))
-    drafts = {index: _Draft(document, index) for index in dict.fromkeys(indices) if index is not None}
-    textures = Textures(document, [info.index for draft in drafts.values() for info in draft.infos.values()])
-    looks: dict[int | None, Look] = {None: Look(DEFAULT_MATERIAL)}
-    for index, draft in drafts.items():
-        with located(f"materials[{index}]"):
-            looks[index] = draft.finish(textures)
-    return looks
+class Materials:
+    """The materials of one file. Only those that are asked for are read, and each only once."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._textures = Textures(document)
+        self._converter = GlossinessConverter()
+        self._looks: dict[int | None, Look] = {None: Look(DEFAULT_MATERIAL)}
+
+    def looks(self, indices: Iterable[int | None]) -> Mapping[int | None, Look]:
+        """A table with at least these materials. None stands for the default one."""
+        document = self._document
+        document.ignore(*(document.unsupported_extensions & UNSUPPORTED_MATERIALS))
+        new = [index for index in dict.fromkeys(indices) if index is not None and index not in self._looks]
+        drafts = {index: _Draft(document, index) for index in new}
+        self._textures.load(info.index for draft in drafts.values() for info in draft.infos.values())
+        for index, draft in drafts.items():
+            with located(f"materials[{index}]"):
+                self._looks[index] = draft.finish(self._textures, self._converter)
+        return self._looks
 
 
 class _Draft:
@@ -57,17 +69,15 @@ class _Draft:
             self._fields = material_fields(source, self._extensions)
         self.infos = {slot: info for slot, info in self._fields.items() if isinstance(info, TextureInfo)}
 
-    def finish(self, textures: Textures) -> Look:
+    def finish(self, textures: Textures, converter: GlossinessConverter) -> Look:
         uv_sets = self._uv_sets()
         fields = self._clamped(self._fields)
         for slot, info in self.infos.items():
             fields[slot] = textures.get(
                 info, slot, uv_sets.index(info.uv_set) if info.uv_set in uv_sets else 0
             )
-        if self._extensions.specular_glossiness and (packed := fields.get("specular_color_texture")):
-            fields["roughness"], fields["metallic_roughness_texture"] = textures.roughness_from_glossiness(
-                packed, glossiness=1 - fields["roughness"]
-            )
+        if "glossiness" in fields:
+            fields |= converter.fields(fields.pop("glossiness"), fields["specular_color_texture"])
         volume = self._extensions.volume
         return Look(Material(name=self._name, **fields), uv_sets, volume.thickness_factor if volume else None)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.formats.gltf import schema
 from core.formats.gltf.document import Document
+from core.formats.gltf.materials import Look
 from core.formats.gltf.posing import Surface, bend, morph
 from core.formats.gltf.vertices import TRIANGLES, Vertices, renumber
 from core.scene import Mesh
@@ -25,16 +26,11 @@ def has_triangles(document: Document, primitive: schema.Primitive) -> bool:
 def read_mesh(
     document: Document,
     primitive: schema.Primitive,
-    *,
+    look: Look,
     weights: Sequence[float],
     joints: Floats | None,
-    uv_sets: Sequence[int],
-    with_colors: bool,
 ) -> Mesh | None:
-    """A primitive, morphed by `weights` and bent by `joints`; None if it has nothing to draw.
-
-    `uv_sets` are the one or two of the file's sets that become the mesh's first and second.
-    """
+    """A primitive with what its `look` needs, morphed by `weights` and bent by `joints`; None if empty."""
     vertices = Vertices(document, primitive)
     if len(vertices.triangles) == 0:
         return None
@@ -50,9 +46,9 @@ def read_mesh(
     attributes = {
         "normals": None if surface.normals is None else _unit_normals(surface.normals, surface),
         "tangents": surface.tangents,
-        "uvs": _read_uvs(vertices, uv_sets[0]),
-        "second_uvs": _read_uvs(vertices, uv_sets[1]) if len(uv_sets) > 1 else None,
-        "colors": _read_colors(vertices) if with_colors else None,
+        "uvs": _read_uvs(vertices, look.uv_sets[0]),
+        "second_uvs": _read_uvs(vertices, look.uv_sets[1]) if len(look.uv_sets) > 1 else None,
+        "colors": _read_colors(vertices) if look.has_vertex_colors else None,
     }
     if is_within(surface.positions):
         return Mesh(surface.positions, surface.triangles, **attributes)

@@ -23,5 +23,8 @@ class GltfOptions:
         """Refuse a variant that none of a scene's models has."""
         names = dict.fromkeys(available)
         if self.variant is not None and self.variant not in names:
-            choice = f"the variants are {', '.join(map(repr, names))}" if names else "the scene has none"
+            choice = f"the variants are {', '.join(map(repr, names))}" if names else "there are none"
             raise SceneError(f"unknown variant {self.variant!r}; {choice}")
+
+
+AS_WRITTEN = GltfOptions()

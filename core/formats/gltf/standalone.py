@@ -16,13 +16,12 @@ from core.settings import MAX_IMAGE_SIDE, RenderSettings
 log = logging.getLogger(__name__)
 
 
-def load_gltf_scene(path: Path, options: GltfOptions | None = None) -> Scene:
+def load_gltf_scene(path: Path, options: GltfOptions) -> Scene:
     """A model by itself, seen by its first camera or by one that frames it, under the default sky."""
-    options = options or GltfOptions()
-    model = Model(path, options)
+    model = Model(path)
     with located(path):
         options.check_variant(model.variants)
-    objects = tuple(model.objects(np.eye(4)))
+    objects = tuple(model.objects(np.eye(4), options=options))
     bounds = bounds_of(objects)
     cameras = tuple(model.cameras(bounds))
     width, height = RenderSettings.resolution

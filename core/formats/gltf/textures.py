@@ -1,10 +1,8 @@
 """Textures: images with their samplers and transforms."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-
-import numpy as np
 
 from core.errors import SceneError
 from core.formats.gltf.container import read_uri
@@ -13,7 +11,6 @@ from core.formats.gltf.material_schema import TextureExtensions, TextureInfo
 from core.formats.texture_images import TextureImages
 from core.formats.validation import validate
 from core.scene import Texture, Wrap
-from core.scene.arrays import Bytes
 from core.scene.transforms import uv_transform
 
 WRAPS = {10497: Wrap.REPEAT, 33071: Wrap.CLAMP, 33648: Wrap.MIRROR}
@@ -30,13 +27,18 @@ class _Source:
 
 
 class Textures:
-    """Some of a file's textures. Their images are decoded together, and shared between them."""
+    """The textures of one file. Those with the same image share its pixels."""
 
-    def __init__(self, document: Document, indices: Iterable[int]) -> None:
-        self._sources = {index: _read_source(document, index) for index in dict.fromkeys(indices)}
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._sources: dict[int, _Source] = {}
         self._images = TextureImages(document.path)
-        self._images.load({s.name: partial(_image_file, document, s.image) for s in self._sources.values()})
-        self._roughness_images: dict[tuple[int, float], Bytes] = {}
+
+    def load(self, indices: Iterable[int]) -> None:
+        """Decode the images of these textures, all at once."""
+        sources = {index: _read_source(self._document, index) for index in dict.fromkeys(indices)}
+        self._images.load({s.name: partial(_image_file, self._document, s.image) for s in sources.values()})
+        self._sources |= sources
 
     def get(self, info: TextureInfo, slot: str, uv_set: int) -> Texture | None:
         """The texture for a material's `slot`, laid out by the mesh's first or second set of UVs."""
@@ -46,17 +48,6 @@ class Textures:
             return None
         rows = uv_transform(transform.offset, transform.rotation, transform.scale)
         return Texture(pixels, source.wrap_u, source.wrap_v, source.nearest, uv_set, rows)
-
-    def roughness_from_glossiness(self, packed: Texture, glossiness: float) -> tuple[float, Texture | None]:
-        """A factor and a texture whose product is 1 − `glossiness` × the alpha of `packed`."""
-        key, alpha = (id(packed.pixels), glossiness), packed.pixels[..., 3]
-        if key not in self._roughness_images:
-            if alpha.min() == 255:
-                return 1 - glossiness, None
-            texel_of_alpha = np.full((256, 4), 255, np.uint8)
-            texel_of_alpha[:, 1] = np.rint(255 - glossiness * np.arange(256))
-            self._roughness_images[key] = texel_of_alpha[alpha]
-        return 1.0, replace(packed, pixels=self._roughness_images[key])
 
 
 def _read_source(document: Document, index: int) -> _Source:

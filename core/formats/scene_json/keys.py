@@ -46,7 +46,8 @@ class KeyChecker:
 
     def _warn_of_unknown_keys(self, entry: Entry, *place: str | int) -> None:
         model = type(entry)
-        known = {name.upper(): field.alias or name for name, field in model.model_fields.items()}
+        keys = {name: field.alias or name for name, field in model.model_fields.items()}
+        known = {key.upper(): key for key in keys.values()}
         for key in entry.model_extra or ():
             # A fork may add its key to every object, and one warning says enough.
             if (model, key) not in self._reported:
@@ -54,6 +55,6 @@ class KeyChecker:
                 similar = get_close_matches(key.upper(), known, n=1, cutoff=0.75)
                 hint = f"; did you mean {known[similar[0]]}?" if similar else ""
                 log.warning("%s: %s: unknown key, ignored%s", self._path, format_place((*place, key)), hint)
-        for name in model.model_fields:
+        for name, key in keys.items():
             if isinstance(child := getattr(entry, name), Entry):
-                self._warn_of_unknown_keys(child, *place, known[name.upper()])
+                self._warn_of_unknown_keys(child, *place, key)

@@ -7,30 +7,33 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from core.errors import SceneError
-from core.formats.gltf import Model
+from core.formats.gltf import GltfOptions, Model
 from core.formats.images import load_environment_map
+from core.formats.limits import Size
 from core.formats.reading import beside, located, parse_json_object, read_file
 from core.formats.scene_json import schema
 from core.formats.scene_json.keys import KeyChecker
+from core.formats.scene_json.material_schema import MATERIAL_TYPES
+from core.formats.scene_json.materials import make_materials
 from core.formats.scene_json.procedural import Generators, ObjectGenerator
 from core.formats.validation import excerpt
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
+from core.scene.shapes import MAPPED_CUBE
 from core.settings import RenderSettings
 
 log = logging.getLogger(__name__)
 
-SHAPES: dict[str, Mesh | Sphere] = {"cube": CUBE, "sphere": SPHERE}
 
-
-def load_json_scene(path: Path, generators: Mapping[str, ObjectGenerator]) -> Scene:
+def load_json_scene(path: Path, generators: Mapping[str, ObjectGenerator], options: GltfOptions) -> Scene:
     with located(path):
-        return _Reader(path, Generators(generators)).scene()
+        return _Reader(path, Generators(generators), options).scene()
 
 
 class _Reader:
-    def __init__(self, path: Path, generators: Generators) -> None:
+    def __init__(self, path: Path, generators: Generators, options: GltfOptions) -> None:
         self._path = path
         self._generators = generators
+        self._options = options
         self._keys = KeyChecker(path)
         self._materials: dict[str, Material] = {}
         self._models: dict[str, Model] = {}
@@ -40,8 +43,8 @@ class _Reader:
         _refuse_newer_version(content)
         file = self._keys.entry(schema.SceneFile, content)
         camera = self._camera(file.camera, is_course_file=file.version is None)
-        self._materials = {name: self._material(name, value) for name, value in file.materials.items()}
-        objects = [part for index, value in enumerate(file.objects) for part in self._objects(index, value)]
+        self._materials = self._read_materials(file.materials)
+        objects = self._read_objects(file.objects)
         return Scene(
             objects=tuple(objects),
             camera=camera,
@@ -70,6 +73,7 @@ class _Reader:
                 look_at=entry.lookat,
                 up=entry.up,
                 fov_y=fov_y,
+                view_height=entry.view_height,
                 lens=entry.lens or ("thin" if entry.aperture > 0 else "pinhole"),
                 aperture=entry.aperture,
                 focus=entry.focus,
@@ -89,31 +93,67 @@ class _Reader:
             source = entry.rgb
         return Environment(source, entry.strength, entry.rotation)
 
-    def _material(self, name: str, value: Any) -> Material:
-        entry = self._keys.typed_entry(schema.MATERIAL_TYPES, value, "Materials", name)
-        with located(f"Materials.{name}"):
-            return entry.material(name)
+    def _read_materials(self, values: dict[str, Any]) -> dict[str, Material]:
+        entries = {
+            name: self._keys.typed_entry(MATERIAL_TYPES, value, "Materials", name)
+            for name, value in values.items()
+        }
+        return make_materials(self._path, entries)
 
-    def _objects(self, index: int, value: Any) -> list[SceneObject]:
+    def _read_objects(self, values: list[Any]) -> list[SceneObject]:
+        entries = [
+            self._keys.typed_entry(schema.OBJECT_TYPES, value, "Objects", index)
+            for index, value in enumerate(values)
+        ]
+        # What can be refused quickly is, before any model's meshes are read.
+        total = Size()
+        for index, entry in enumerate(entries):
+            size = self._size(f"Objects[{index}]", entry)
+            with located(f"up to Objects[{index}]"):
+                total += size
+        self._options.check_variant(name for model in self._models.values() for name in model.variants)
+        return [part for index, entry in enumerate(entries) for part in self._objects(index, entry)]
+
+    def _size(self, place: str, entry: schema.ObjectEntry) -> Size:
+        if isinstance(entry, schema.ShapeEntry):
+            return Size(objects=1)
+        if isinstance(entry, schema.MeshEntry):
+            with located(f"{place}.FILE"):
+                return self._model(entry.file).size
+        with located(f"{place}.GENERATOR"):
+            parts = self._generators.parts(entry.generator, entry.seed)
+            return Size(len(parts), sum(len(p.shape.triangles) for p in parts if isinstance(p.shape, Mesh)))
+
+    def _objects(self, index: int, entry: schema.ObjectEntry) -> list[SceneObject]:
         """What one entry of `Objects` draws: a shape, or all the parts of a model or a procedural object."""
-        entry = self._keys.typed_entry(schema.OBJECT_TYPES, value, "Objects", index)
         place = f"Objects[{index}]"
         if isinstance(entry, schema.ShapeEntry):
             kind, material = entry.type.lower(), self._find_material(entry.material, place)
             with located(place):
-                return [SceneObject(SHAPES[kind], material, entry.transform(), name=f"{kind} {index}")]
+                return [
+                    SceneObject(_shape(kind, material), material, entry.transform(), name=f"{kind} {index}")
+                ]
         override = None if entry.material is None else self._find_material(entry.material, place)
         transform = entry.transform()
         if isinstance(entry, schema.MeshEntry):
+            model = self._model(entry.file)
+            with located(f"{place}.VARIANT"):
+                options = self._options_for(entry, model)
             with located(f"{place}.FILE"):
-                return self._model(entry.file).objects(transform, override)
-        with located(f"{place}.GENERATOR"):
-            parts = self._generators.parts(entry.generator, entry.seed)
+                return model.objects(transform, override, options)
+        parts = self._generators.parts(entry.generator, entry.seed)
         with located(place):
             return [
                 SceneObject(part.shape, override or part.material, transform @ part.transform, part.name)
                 for part in parts
             ]
+
+    def _options_for(self, entry: schema.MeshEntry, model: Model) -> GltfOptions:
+        """The caller's choices override the file's."""
+        GltfOptions(variant=entry.variant).check_variant(model.variants)
+        chosen = self._options
+        variant = chosen.variant if chosen.variant in model.variants else entry.variant
+        return GltfOptions(glass=chosen.glass or entry.glass, variant=variant)
 
     def _find_material(self, name: str, place: str) -> Material:
         if name not in self._materials:
@@ -127,6 +167,12 @@ class _Reader:
         if identity not in self._models:
             self._models[identity] = Model(path)
         return self._models[identity]
+
+
+def _shape(kind: str, material: Material) -> Mesh | Sphere:
+    if kind == "sphere":
+        return SPHERE
+    return MAPPED_CUBE if material.textures or material.anisotropy else CUBE
 
 
 def _refuse_newer_version(content: dict[str, Any]) -> None:

@@ -1,11 +1,15 @@
-"""The keys of a scene file, with their types, limits and defaults. A field's key is its name in capitals."""
+"""The keys of a scene file, with their types, limits and defaults. A field's key is its name in capitals.
+
+Those of materials are in `material_schema`.
+"""
 
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from core.formats.gltf import Glass
 from core.formats.validation import NonNegative, Number, Positive, Rgb, Triple, Whole
-from core.scene import Camera, Environment, Material, Sky
+from core.scene import Camera, Environment, Sky
 from core.scene.arrays import Floats
 from core.scene.camera import Lens
 from core.scene.transforms import compose, euler_rotation
@@ -37,9 +41,9 @@ def _usable_as_a_path(name: str) -> str:
     return name
 
 
+AnyCase = BeforeValidator(_lower_case)
 FileName = Annotated[str, AfterValidator(_usable_as_a_path)]
 Side = Annotated[Whole, _limits_of("resolution")]
-Roughness = Annotated[Number, Field(ge=0, le=1)]
 Scale = Annotated[Number, AfterValidator(_not_zero)]
 
 
@@ -60,7 +64,8 @@ class CameraEntry(Entry):
     lookat: Triple
     up: Triple = Camera.up
     fovy: Annotated[Number, Field(gt=0, lt=180)] | None = None
-    lens: Annotated[Lens, BeforeValidator(_lower_case)] | None = None
+    view_height: Positive | None = None
+    lens: Annotated[Lens, AnyCase] | None = None
     aperture: NonNegative = Camera.aperture
     focus: Positive | None = None
     res: tuple[Side, Side] = RenderSettings.resolution
@@ -94,39 +99,6 @@ class EnvironmentEntry(Entry):
         return self
 
 
-class DiffuseEntry(TypedEntry):
-    rgb: Rgb
-
-    def material(self, name: str) -> Material:
-        return Material.diffuse(self.rgb, name)
-
-
-class EmittingEntry(TypedEntry):
-    rgb: Rgb
-    emittance: NonNegative
-
-    def material(self, name: str) -> Material:
-        red, green, blue = (self.emittance * channel for channel in self.rgb)
-        return Material.emitter((red, green, blue), name)
-
-
-class SpecularEntry(TypedEntry):
-    rgb: Rgb
-    roughness: Roughness = 0.0
-
-    def material(self, name: str) -> Material:
-        return Material.metal(self.rgb, self.roughness, name)
-
-
-class RefractiveEntry(TypedEntry):
-    rgb: Rgb = (1.0, 1.0, 1.0)
-    ior: Positive = Material.ior
-    roughness: Roughness = 0.0
-
-    def material(self, name: str) -> Material:
-        return Material.glass(self.rgb, self.ior, self.roughness, name)
-
-
 class PlacedEntry(TypedEntry):
     trans: Triple = (0.0, 0.0, 0.0)
     rotat: Triple = (0.0, 0.0, 0.0)
@@ -143,6 +115,8 @@ class ShapeEntry(PlacedEntry):
 class MeshEntry(PlacedEntry):
     file: FileName
     material: str | None = None
+    glass: Annotated[Glass, AnyCase] | None = None
+    variant: str | None = None
 
 
 class ProceduralEntry(PlacedEntry):
@@ -163,15 +137,8 @@ class SceneFile(Entry):
     objects: list[Any] = []
 
 
-MaterialEntry = DiffuseEntry | EmittingEntry | SpecularEntry | RefractiveEntry
 ObjectEntry = ShapeEntry | MeshEntry | ProceduralEntry
 
-MATERIAL_TYPES: dict[str, type[MaterialEntry]] = {
-    "Diffuse": DiffuseEntry,
-    "Emitting": EmittingEntry,
-    "Specular": SpecularEntry,
-    "Refractive": RefractiveEntry,
-}
 OBJECT_TYPES: dict[str, type[ObjectEntry]] = {
     "cube": ShapeEntry,
     "sphere": ShapeEntry,

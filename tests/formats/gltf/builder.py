@@ -8,7 +8,7 @@ import numpy as np
 import pygltflib as gltf
 from PIL import Image
 
-from core.formats.gltf import GltfOptions, load_gltf_scene
+from core.formats import load_scene
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0)], np.float32)
 COMPONENT_TYPES = {
@@ -108,4 +108,4 @@ class Builder:
         content = self.json() if content is None else content
         path = self.folder / ("model.glb" if isinstance(content, bytes) else "model.gltf")
         path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-        return load_gltf_scene(path, GltfOptions(**options))
+        return load_scene(path, **options)

@@ -1,0 +1,158 @@
+"""The types of material in a scene file, and their keys.
+
+Each entry gives the fields of a `Material`. A key has its field's name, but colours are called RGB.
+"""
+
+import math
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from core.formats.scene_json.schema import AnyCase, Entry, FileName, TypedEntry
+from core.formats.validation import NonNegative, Number, Positive, Rgb, Whole
+from core.scene import Material
+from core.scene.material import AlphaMode
+
+WHITE, BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
+
+
+def _twice_if_text(value: Any) -> Any:
+    return (value, value) if isinstance(value, str) else value
+
+
+def _file_if_text(value: Any) -> Any:
+    return {"FILE": value} if isinstance(value, str) else value
+
+
+Share = Annotated[Number, Field(ge=0, le=1)]
+Switch = Annotated[bool, Field(strict=True)]
+Nanometres = Annotated[Number, Field(ge=0, le=1e6)]
+WrapName = Annotated[Literal["repeat", "clamp", "mirror"], AnyCase]
+
+
+class TextureEntry(Entry):
+    file: FileName
+    wrap: Annotated[tuple[WrapName, WrapName], BeforeValidator(_twice_if_text)] = ("repeat", "repeat")
+    filter: Annotated[Literal["linear", "nearest"], AnyCase] = "linear"
+    uv_set: Annotated[Whole, Field(ge=0, le=1)] = 0
+    trans: tuple[Number, Number] = (0.0, 0.0)
+    rotat: Number = 0.0
+    scale: tuple[Number, Number] = (1.0, 1.0)
+
+
+Map = Annotated[TextureEntry | None, BeforeValidator(_file_if_text)]
+
+
+class DiffuseEntry(TypedEntry):
+    rgb: Rgb
+
+    def material(self, name: str) -> Material:
+        return Material.diffuse(self.rgb, name)
+
+
+class EmittingEntry(TypedEntry):
+    rgb: Rgb
+    emittance: NonNegative
+
+    def material(self, name: str) -> Material:
+        red, green, blue = (self.emittance * channel for channel in self.rgb)
+        return Material.emitter((red, green, blue), name)
+
+
+class SpecularEntry(TypedEntry):
+    rgb: Rgb
+    roughness: Share = 0.0
+
+    def material(self, name: str) -> Material:
+        return Material.metal(self.rgb, self.roughness, name)
+
+
+class RefractiveEntry(TypedEntry):
+    rgb: Rgb = WHITE
+    ior: Positive = Material.ior
+    roughness: Share = 0.0
+
+    def material(self, name: str) -> Material:
+        return Material.glass(self.rgb, self.ior, self.roughness, name)
+
+
+class TexturedEntry(TypedEntry):
+    """The keys that glTF's two models share."""
+
+    base_color: Rgb = Field(WHITE, alias="RGB")
+    base_color_texture: Map = Field(None, alias="RGB_TEXTURE")
+    specular_color: Rgb = Field(WHITE, alias="SPECULAR_RGB")
+    normal_texture: Map = None
+    normal_scale: Number = Material.normal_scale
+    emission: Rgb = Field(BLACK, alias="EMISSION_RGB")
+    emission_texture: Map = Field(None, alias="EMISSION_RGB_TEXTURE")
+    emittance: NonNegative = 1.0
+    double_sided: Switch = False
+    opacity: Share = Material.opacity
+    alpha_mode: Annotated[AlphaMode, AnyCase] | None = None
+    alpha_cutoff: NonNegative = Material.alpha_cutoff
+
+    def fields(self) -> dict[str, Any]:
+        """The values under `Material`'s names. A texture is still a `TextureEntry`."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields if hasattr(Material, name)}
+        return fields | {
+            "emission": tuple(self.emittance * channel for channel in self.emission),
+            "alpha_mode": self.alpha_mode or ("blend" if self.opacity < 1 else "opaque"),
+        }
+
+
+class PrincipledEntry(TexturedEntry):
+    metallic: Share = 0.0
+    roughness: Share = 0.0
+    metallic_roughness_texture: Map = None
+    unlit: Switch = False
+
+    ior: Positive = Material.ior
+    specular: Share = Material.specular
+    specular_texture: Map = None
+    specular_color_texture: Map = Field(None, alias="SPECULAR_RGB_TEXTURE")
+
+    transmission: Share = 0.0
+    transmission_texture: Map = None
+    thin_walled: Switch = False
+    attenuation_color: Rgb = Field(WHITE, alias="ATTENUATION_RGB")
+    attenuation_distance: Positive = math.inf
+
+    clearcoat: Share = 0.0
+    clearcoat_texture: Map = None
+    clearcoat_roughness: Share = 0.0
+    clearcoat_roughness_texture: Map = None
+    clearcoat_normal_texture: Map = None
+    clearcoat_normal_scale: Number = Material.clearcoat_normal_scale
+
+    sheen_color: Rgb = Field(BLACK, alias="SHEEN_RGB")
+    sheen_color_texture: Map = Field(None, alias="SHEEN_RGB_TEXTURE")
+    sheen_roughness: Share = 0.0
+    sheen_roughness_texture: Map = None
+
+    anisotropy: Share = 0.0
+    anisotropy_texture: Map = None
+    anisotropy_rotation: Number = 0.0
+
+    iridescence: Share = 0.0
+    iridescence_texture: Map = None
+    iridescence_ior: Positive = Material.iridescence_ior
+    iridescence_thickness: tuple[Nanometres, Nanometres] = Material.iridescence_thickness
+    iridescence_thickness_texture: Map = None
+
+
+class SpecularGlossinessEntry(TexturedEntry):
+    glossiness: Share = 1.0
+    specular_color_texture: Map = Field(None, alias="SPECULAR_GLOSSINESS_TEXTURE")
+
+
+MaterialEntry = DiffuseEntry | EmittingEntry | SpecularEntry | RefractiveEntry | TexturedEntry
+
+MATERIAL_TYPES: dict[str, type[MaterialEntry]] = {
+    "Diffuse": DiffuseEntry,
+    "Emitting": EmittingEntry,
+    "Specular": SpecularEntry,
+    "Refractive": RefractiveEntry,
+    "Principled": PrincipledEntry,
+    "SpecularGlossiness": SpecularGlossinessEntry,
+}

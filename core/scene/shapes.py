@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -38,6 +39,28 @@ class Mesh:
                 check_values(name, attribute)
         if self.tangents is not None:  # Their values are free: `corner_tangents` replaces invalid ones.
             check_shape("tangents", self.tangents, vertex_count, 4)
+
+    def split(self, vertex_counts: Sequence[int], triangle_counts: Sequence[int]) -> list["Mesh"]:
+        """Cut it into meshes of consecutive vertices and triangles, which are views of its arrays.
+
+        Their values were checked with the whole, so this is much faster than making each by itself.
+        """
+        vertices, faces = np.cumsum([0, *vertex_counts]), np.cumsum([0, *triangle_counts])
+        if min(triangle_counts) < 1 or (vertices[-1], faces[-1]) != (
+            len(self.positions),
+            len(self.triangles),
+        ):
+            raise SceneError("the pieces of a mesh must each have triangles, and add up to the whole")
+        triangles = (self.triangles - vertices[:-1].repeat(triangle_counts)[:, None]).astype(np.int32)
+        if triangles.min() < 0 or (triangles >= np.repeat(vertex_counts, triangle_counts)[:, None]).any():
+            raise SceneError("a triangle uses a vertex of another piece of the mesh")
+
+        pieces = [object.__new__(Mesh) for _ in triangle_counts]
+        for name, whole in (vars(self) | {"triangles": triangles}).items():
+            cuts = (faces if name == "triangles" else vertices).tolist()
+            for piece, (start, stop) in zip(pieces, pairwise(cuts), strict=True):
+                object.__setattr__(piece, name, None if whole is None else whole[start:stop])
+        return pieces
 
 
 @dataclass(frozen=True)

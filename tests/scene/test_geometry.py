@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from core.errors import SceneError
 from core.scene import CUBE, SPHERE, Camera, Material, Scene, SceneObject
 from core.scene.framing import FILL, frame_box
 from core.scene.shapes import MAPPED_CUBE
@@ -78,3 +79,19 @@ def test_mapped_cube_is_the_cube_with_an_unmirrored_image_on_each_face():
     assert is_closed([MAPPED_CUBE])
     assert (corner_tangents(MAPPED_CUBE)[..., 3] == 1).all()
     np.testing.assert_array_equal(MAPPED_CUBE.uvs[:16, 1], 0.5 - positions[:16, 1])  # The sides are upright.
+
+
+def test_mesh_splits_into_pieces_that_count_their_own_vertices():
+    front, rest = MAPPED_CUBE.split([4, 20], [2, 10])
+    np.testing.assert_array_equal(front.positions[:, 2], 0.5)
+    np.testing.assert_array_equal(rest.uvs[rest.triangles], MAPPED_CUBE.uvs[MAPPED_CUBE.triangles[2:]])
+    assert rest.normals is None
+
+
+@pytest.mark.parametrize(
+    ("vertices", "triangles", "cause"),
+    [([3, 21], [2, 10], "another piece"), ([5, 19], [2, 10], "another piece"), ([4, 4], [2, 2], "add up")],
+)
+def test_mesh_is_not_split_through_a_triangle_or_in_part(vertices, triangles, cause):
+    with pytest.raises(SceneError, match=cause):
+        MAPPED_CUBE.split(vertices, triangles)

@@ -2,6 +2,7 @@
 
 - A file is opened by `container`, `document`, `extensions` and `schema`.
 - Its geometry passes from `compression` through `accessors`, `vertices` and `posing` to `meshes`.
+  `batches` is a short cut for files of many small meshes.
 - Its looks come from `textures`, `material_schema`, `material_fields`, `materials`, `variants` and `glass`.
 - `nodes` and `cameras` say where things are, and `size` how many there will be.
 - `parts` and `model` put these together as objects, and `standalone` makes a scene of them.

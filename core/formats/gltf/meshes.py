@@ -13,7 +13,7 @@ from core.scene import Mesh
 from core.scene.arrays import Floats, Integers
 from core.scene.checks import LARGEST, extremes, is_within
 
-UNIT_TOLERANCE = 1e-5  # A normal whose squared length is this close to 1 is left as it is.
+UNIT_TOLERANCE = 1e-3  # A normal whose squared length is this close to 1 is left as it is.
 
 
 def has_triangles(document: Document, primitive: schema.Primitive) -> bool:
@@ -82,10 +82,14 @@ def _finite_part(positions: Floats, triangles: Integers, attributes: dict[str, F
     return Mesh(positions[used], triangles, **kept)
 
 
+def are_unit(normals: Floats) -> bool:
+    least, most = extremes(np.einsum("ij,ij->i", normals, normals))
+    return 1 - UNIT_TOLERANCE < least <= most < 1 + UNIT_TOLERANCE
+
+
 def _unit_normals(normals: Floats, surface: Surface) -> Floats:
     """Exporters write zero or NaN where they found no normal. There, that of an adjoining face is used."""
-    least, most = extremes(np.einsum("ij,ij->i", normals, normals))
-    if 1 - UNIT_TOLERANCE < least <= most < 1 + UNIT_TOLERANCE:
+    if are_unit(normals):
         return normals
     invalid = ~_has_direction(normals)
     if invalid.any():

@@ -1,6 +1,5 @@
 """A glTF file as objects to place in a scene."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,14 +50,11 @@ class Model:
             node_transforms = transform @ self._hierarchy.transforms
             for index in self._hierarchy.drawn:
                 node = document.root.nodes[index]
-                if node.mesh is None:
+                if node.mesh is None or not (parts := all_parts.of(node.mesh, node.skin, node.weights)):
                     continue
-                parts = all_parts.of(node.mesh, node.skin, node.weights)
                 name = node.name or document.root.meshes[node.mesh].name or f"node {index}"
                 with located(f"nodes[{index}]"):
-                    for instance in (
-                        instance_transforms(document, node, node_transforms[index]) if parts else ()
-                    ):
+                    for instance in instance_transforms(document, node, node_transforms[index]):
                         for part in parts:
                             placement = transform if part.is_skinned else instance
                             objects += _place(part.mesh, override or part.look.material, placement, name)
@@ -72,30 +68,30 @@ class Model:
 
     def _parts_as(self, options: GltfOptions) -> Parts:
         if options not in self._parts_with_looks:
-            look_of = self._read_looks(options.variant)
-            parts = Parts(self._document, self._hierarchy.transforms, look_of, options.glass)
-            self._parts_with_looks[options] = parts
+            variant = self.variants.index(options.variant) if options.variant in self.variants else None
+            indices = {p: material_index(p, variant) for p in self._drawn_primitives()}
+            table = self._materials.looks(indices.values())  # Together, so that images decode in parallel.
+            looks = {primitive: table[index] for primitive, index in indices.items()}
+            self._parts_with_looks[options] = Parts(
+                self._document, self._hierarchy.transforms, looks, options.glass
+            )
         return self._parts_with_looks[options]
 
     def _parts_for(self, override: Material) -> Parts:
         """Overrides that need the same UV sets share their meshes."""
         uv_sets = (0, 1) if any(texture.uv_set for texture in override.textures.values()) else (0,)
         if uv_sets not in self._bare_parts:
-            look = Look(DEFAULT_MATERIAL, uv_sets, has_vertex_colors=False)
-            self._bare_parts[uv_sets] = Parts(
-                self._document, self._hierarchy.transforms, lambda _: look, None
+            looks = dict.fromkeys(
+                self._drawn_primitives(), Look(DEFAULT_MATERIAL, uv_sets, has_vertex_colors=False)
             )
+            self._bare_parts[uv_sets] = Parts(self._document, self._hierarchy.transforms, looks, None)
         return self._bare_parts[uv_sets]
 
-    def _read_looks(self, variant: str | None) -> Callable[[schema.Primitive], Look]:
-        """The materials of all that is drawn are read together, so that their images decode in parallel."""
-        root, number = self._document.root, self.variants.index(variant) if variant in self.variants else None
-        meshes = {root.nodes[index].mesh for index in self._hierarchy.drawn}
-        primitives = [p for index, mesh in enumerate(root.meshes) if index in meshes for p in mesh.primitives]
-        looks = self._materials.looks(
-            material_index(p, number) for p in primitives if has_triangles(self._document, p)
-        )
-        return lambda primitive: looks[material_index(primitive, number)]
+    def _drawn_primitives(self) -> list[schema.Primitive]:
+        root = self._document.root
+        drawn = {root.nodes[index].mesh for index in self._hierarchy.drawn}
+        meshes = [mesh for index, mesh in enumerate(root.meshes) if index in drawn]
+        return [p for mesh in meshes for p in mesh.primitives if has_triangles(self._document, p)]
 
 
 def _place(mesh: Mesh, material: Material, transform: Floats, name: str) -> list[SceneObject]:

@@ -1,13 +1,14 @@
 """What a node draws: the primitives of its mesh, posed, each with its material."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from core.formats.gltf import schema
+from core.formats.gltf.batches import read_small_meshes
 from core.formats.gltf.document import Document
 from core.formats.gltf.glass import GlassRule
 from core.formats.gltf.materials import Look
-from core.formats.gltf.meshes import has_triangles, read_mesh
+from core.formats.gltf.meshes import read_mesh
 from core.formats.gltf.options import Glass
 from core.formats.gltf.posing import joint_matrices
 from core.formats.reading import located
@@ -29,13 +30,17 @@ class Parts:
         self,
         document: Document,
         node_transforms: Floats,
-        look_of: Callable[[schema.Primitive], Look],
+        looks: Mapping[schema.Primitive, Look],
         glass: Glass | None,
     ) -> None:
+        """`looks` has all the primitives that have triangles to draw."""
         self._document = document
         self._node_transforms = node_transforms
-        self._look_of = look_of
+        self._looks = looks
         self._glass = glass
+        self._small = dict(
+            read_small_meshes(document, [p for p, look in looks.items() if look.uv_sets == (0,)])
+        )
         self._parts: dict[tuple[int, int | None, tuple[float, ...]], list[Part]] = {}
 
     def of(self, mesh: int, skin: int | None, weights: tuple[float, ...]) -> list[Part]:
@@ -49,9 +54,12 @@ class Parts:
         joints = None if skin is None else joint_matrices(document, skin, self._node_transforms)
         parts = []
         for number, primitive in enumerate(source.primitives):
-            if not has_triangles(document, primitive):
+            look = self._looks.get(primitive)
+            if look is None:
                 continue
-            look = self._look_of(primitive)
+            if primitive in self._small:
+                parts.append(Part(self._small[primitive], look, is_skinned=False))
+                continue
             is_skinned = joints is not None and "JOINTS_0" in primitive.attributes
             with located(f"meshes[{index}].primitives[{number}]"):
                 mesh = read_mesh(

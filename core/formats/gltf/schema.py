@@ -104,7 +104,7 @@ class PrimitiveExtensions(Property):
     variants: VariantMappings | None = Field(None, alias="KHR_materials_variants")
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False)
 class Primitive:
     attributes: dict[str, Index]
     indices: Index | None = None

@@ -4,6 +4,7 @@ import numpy as np
 import pygltflib as gltf
 import pytest
 
+from core.errors import SceneError
 from tests.formats.gltf.builder import TRIANGLE
 
 ZIGZAG = np.array([(0, 1, 0), (0, 0, 0), (1, 1, 0), (1, 0, 0), (2, 1, 0)], np.float32)
@@ -128,3 +129,26 @@ def test_vertex_colours_become_rgba_from_0_to_1(model, stored, expected):
 
 def test_white_vertex_colours_are_left_out(model):
     assert load_mesh(model, COLOR_0=np.ones((3, 4), np.float32)).colors is None
+
+
+@pytest.mark.parametrize("flaw", [0, np.nan], ids=["flawless", "one with a flaw"])
+def test_hundreds_of_small_meshes_each_keep_their_own_triangles(model, flaw):
+    rng, expected = np.random.default_rng(0), []
+    for number in range(300):
+        positions = rng.random((3 * rng.integers(2, 5), 3), np.float32)
+        indices = rng.permutation(len(positions)).astype(rng.choice([np.uint8, np.uint32]))
+        positions[indices[0]] += flaw if number == 280 else 0
+        model.node(mesh=model.mesh(POSITION=positions, TEXCOORD_0=positions[:, :2], indices=indices))
+        expected.append(
+            [triangle for triangle in positions[indices].reshape(-1, 3, 3) if np.isfinite(triangle).all()]
+        )
+    for placed, triangles in zip(model.load().objects, expected, strict=True):
+        np.testing.assert_array_equal(placed.shape.positions[placed.shape.triangles], triangles)
+        np.testing.assert_array_equal(placed.shape.uvs, placed.shape.positions[:, :2])
+
+
+def test_index_does_not_reach_into_the_next_small_mesh(model):
+    model.node(mesh=model.mesh(indices=np.uint8([0, 1, 2, 1, 2, 3])))
+    model.node(mesh=model.mesh())
+    with pytest.raises(SceneError, match=r"meshes\[0\].*index 3 is out of range"):
+        model.load()

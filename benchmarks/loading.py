@@ -1,23 +1,21 @@
-"""Seconds to read a glTF into a `Scene` and find its bounds, and to generate tangents. No device is used.
+"""Seconds to read a glTF into a `Scene`, and then to pack it and upload it, without building its BVH.
 
 The files are generated. Every mesh is a wavy grid with normals, UVs and buffer views of its own, under a node
 that moves and turns it. Each figure is the least of three runs, and of one for the tenfold sizes.
 """
 
+import argparse
 import json
 import math
 import tempfile
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from core import load_scene
+from core import Renderer, RenderSettings, load_scene
 from core.scene import Mesh
-from core.scene.tangents import corner_tangents
 
 CASES = [(1, 1_000_000, 3), (1, 10_000_000, 1), (20_000, 50, 3), (200_000, 50, 1)]  # Nodes, triangles, runs.
 MATERIALS = 100
@@ -88,34 +86,29 @@ def write_model(path: Path, mesh: Mesh, node_count: int) -> None:
     path.with_name("model.bin").write_bytes(blob)
 
 
-def load(path: Path, triangle_count: int) -> None:
+def seconds_to_load(path: Path, triangle_count: int, arch: str) -> tuple[float, float]:
+    start = time.perf_counter()
     scene = load_scene(path)
-    scene.bounds()
-    if scene.triangle_count != triangle_count:
+    read = time.perf_counter()
+    renderer = Renderer(scene, RenderSettings(resolution=(1, 1), bvh="none"), arch=arch)
+    if renderer.stats().triangles != triangle_count:
         raise SystemExit(f"{scene.triangle_count:,} triangles were loaded, of {triangle_count:,}")
-
-
-def seconds(work: Callable[[], object], runs: int) -> str:
-    """Elapsed time and the processor's, which other programs disturb less."""
-    times = []
-    for _ in range(runs):
-        elapsed, processor = time.perf_counter(), time.process_time()
-        work()
-        times.append((time.perf_counter() - elapsed, time.process_time() - processor))
-    return " | ".join(f"{least:.2f}" for least in np.min(times, axis=0))
+    return read - start, time.perf_counter() - read
 
 
 def main() -> None:
-    print("| Work | Nodes | Triangles | Elapsed s | Processor s |\n|---|--:|--:|--:|--:|")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
+    arch = parser.parse_args().arch
+    print("| Nodes | Triangles | Reading, s | Uploading, s |\n|--:|--:|--:|--:|")
     for node_count, triangles, runs in CASES:
         mesh = grid(triangles)
         total = node_count * len(mesh.triangles)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "model.gltf")
             write_model(path, mesh, node_count)
-            print(f"| Load | {node_count:,} | {total:,} | {seconds(partial(load, path, total), runs)} |")
-    mesh = grid(1_000_000)
-    print(f"| Tangents | 1 | {len(mesh.triangles):,} | {seconds(partial(corner_tangents, mesh), 3)} |")
+            reading, uploading = np.min([seconds_to_load(path, total, arch) for _ in range(runs)], axis=0)
+        print(f"| {node_count:,} | {total:,} | {reading:.2f} | {uploading:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,15 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from core.errors import SceneError
 from core.formats import load_scene
 from core.scene import Scene
 from scenes.generators import GENERATORS
+
+if TYPE_CHECKING:
+    from core.formats.gltf.options import Glass
 
 __all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "load_built_in", "open_scene"]
 
@@ -25,14 +29,16 @@ DEFAULT = "showcase"
 def load_built_in(name: str) -> Scene:
     if name not in BUILT_IN:
         raise SceneError(f"there is no built-in scene {name!r}; there are {', '.join(BUILT_IN)}")
-    return load_scene(Path(__file__).with_name(f"{name}.json"), generators=GENERATORS)
+    return open_scene(name)
 
 
-def open_scene(source: str | PathLike[str]) -> Scene:
+def open_scene(
+    source: str | PathLike[str], *, glass: "Glass | None" = None, variant: str | None = None
+) -> Scene:
     """A built-in scene by its name, or a file, which may use the built-in procedural objects."""
     if isinstance(source, str) and source in BUILT_IN:
-        return load_built_in(source)
+        source = Path(__file__).with_name(f"{source}.json")
     if not Path(source).suffix:
         names = ", ".join(BUILT_IN)
         raise SceneError(f"{source}: neither a .json, .gltf or .glb file, nor a built-in scene ({names})")
-    return load_scene(source, generators=GENERATORS)
+    return load_scene(source, glass=glass, variant=variant, generators=GENERATORS)

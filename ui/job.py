@@ -46,8 +46,9 @@ def prepare_job(flags: Namespace) -> Job:
 def _load(source: str, flags: Namespace) -> tuple[Scene, float]:
     """The scene with the flags applied, and the seconds that took."""
     start = time.perf_counter()
-    scene = scenes.open_scene(source)
-    if source == flags.scene:  # A camera's name or a focus distance means nothing in another scene.
-        scene = override_view(scene, flags)
+    if source == flags.scene:  # A variant, a camera or a focus distance means nothing in another scene.
+        scene = override_view(scenes.open_scene(source, glass=flags.glass, variant=flags.variant), flags)
+    else:
+        scene = scenes.open_scene(source, glass=flags.glass)
     scene = replace(scene, settings=override_settings(scene.settings, flags))
     return scene, time.perf_counter() - start

@@ -143,3 +143,50 @@ def test_the_manual_names_every_flag_and_no_other():
     parser = build_parser()
     parser.usage = None
     assert flags(manual) - {"--help"} == flags(parser.format_usage())
+
+
+@pytest.fixture
+def pane():
+    """One triangle of thin glass, which has a variant in metal."""
+    primitive = {
+        "attributes": {"POSITION": 0},
+        "material": 0,
+        "extensions": {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}},
+    }
+    document = {
+        "asset": {"version": "2.0"},
+        "extensions": {"KHR_materials_variants": {"variants": [{"name": "Boarded up"}]}},
+        "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"mesh": 0}, {"camera": 0}],
+        "cameras": [{"type": "orthographic", "orthographic": {"xmag": 2, "ymag": 2, "znear": 0, "zfar": 9}}],
+        "meshes": [{"primitives": [primitive]}],
+        "materials": [
+            {"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}},
+            {"name": "metal"},
+        ],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": "pane.bin", "byteLength": 36}],
+    }
+    Path("pane.bin").write_bytes(np.eye(3, dtype=np.float32).tobytes())
+    Path("pane.gltf").write_text(json.dumps(document))
+    return "pane.gltf"
+
+
+def test_glass_and_variant_say_how_a_model_is_read(job_for, pane):
+    assert job_for(pane).scene.objects[0].material.thin_walled
+    assert job_for(pane, "--glass", "solid").scene.objects[0].material.is_solid_glass
+    job = job_for(pane, "--variant", "Boarded up")
+    assert job.scene.objects[0].material.name == "metal"
+    assert job.with_scene("cornell").scene.objects
+
+
+def test_an_unknown_variant_is_bad_input(wavelight, pane):
+    outcome = wavelight(pane, "--headless", "--variant", "Gilded")
+    assert outcome.status == 2
+    assert "Boarded up" in outcome.err
+
+
+def test_fovy_turns_an_orthographic_camera_into_a_perspective_one(job_for, pane):
+    assert job_for(pane).scene.camera.view_height == 4
+    assert job_for(pane, "--fovy", "30").scene.camera.view_height is None

@@ -6,7 +6,7 @@ has counters of its own, so they are cleared once a wave, and tell afterwards wh
 
 from core.bvh.ray import Hit, Ray
 from core.device import Array, Columns, Record, Static, func
-from core.device.language import ivec4, static, vec2, vec3
+from core.device.language import ivec4, static, vec3
 from core.device.math import HUGE
 from core.device.warp import append
 from core.settings import MAX_DEPTH
@@ -96,12 +96,13 @@ class Journey(Record):
     inside: ivec4  # The solids that it is in, the last entered first, and then `AIR`.
     passes: int  # The surfaces that it has gone straight through.
     touching: int  # The solid that ends where the path has now hit another, or `AIR`.
-    padding: vec2
+    clearance: float  # Takes the next ray past a surface that touches the one that was hit.
+    padding: float
 
     @staticmethod
     @func
     def start() -> "Journey":
-        return Journey(ivec4(AIR), 0, AIR, vec2(0.0))
+        return Journey(ivec4(AIR), 0, AIR, 0.0, 0.0)
 
 
 class Journeys(Record):

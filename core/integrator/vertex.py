@@ -5,11 +5,10 @@ from core.device import Record, func
 from core.device.language import select, static, vec3
 from core.device.math import dot
 from core.integrator.queues import Journey, Path
-from core.integrator.touch import TOUCHING
 from core.shading.material import Parameters
 from core.shading.scattering import Scattering
 from core.shading.surface import Surface
-from core.shading.volumes import AIR, Crossing, transmittance
+from core.shading.volumes import Crossing, transmittance
 from core.shading.world import World
 
 
@@ -33,8 +32,7 @@ class Vertex(Record):
             crossing = Crossing.of(journey.inside, surface.material, solid, from_front, journey.touching)
             eta = crossing.eta(world.materials)
             path.throughput *= transmittance(world.materials, crossing.here, hit.t)
-            if journey.touching != AIR:
-                surface.error *= 1.0 + TOUCHING
+            surface.error += journey.clearance
         return Vertex(surface, material, journey, crossing, eta)
 
     @func

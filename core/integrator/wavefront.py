@@ -59,7 +59,7 @@ class Wavefront:
                     brute_force.find_hits(paths, hits, obstacles)
             if glassy:
                 with profiler.stage("touch", index):
-                    touch(paths, hits, journeys, world, len(world.shapes.geometry.primitives) * brute)
+                    touch(paths, hits, journeys, obstacles, len(world.shapes.geometry.primitives) * brute)
             if settings.sort:
                 with profiler.stage("sort", index):
                     order = sort_by_material(paths, hits, world, self._sorter)

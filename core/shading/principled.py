@@ -59,9 +59,16 @@ def principled(material: Parameters, at: Situation, albedos: Albedos, layered: S
     specular = _specular(facets, reflectance, metallic + opaque, at.wo, albedos)
     glass = Glass(facets, glassy, 1.0, glass_boundary, material.base_color, glass_eta, material.thin_walled)
     _compensate(glass, at.wo, albedos)
-    return Bsdf(
-        at.wo, Diffuse(opaque * material.base_color, boundary), specular, glass, sheen, clearcoat, layered
-    )
+    paint = opaque * material.base_color
+    if largest(paint) * largest(boundary.grazing) > 0.0:
+        paint *= _left_for_paint(boundary, albedos.of_grazing(at.wo.z, material.roughness))
+    return Bsdf(at.wo, Diffuse(paint, boundary), specular, glass, sheen, clearcoat, layered)
+
+
+@func
+def _left_for_paint(boundary: Reflectance, grazing_albedo: float) -> float:
+    """The specification's diffuse term misses what a highlight takes at a low angle, and so creates light."""
+    return min((1.0 - largest(boundary.at(grazing_albedo))) / max(1.0 - largest(boundary.head_on), 1e-6), 1.0)
 
 
 @func
@@ -89,6 +96,9 @@ def _compensate(glass: Glass, wo: vec3, albedos: Albedos) -> None:
     # Where nothing refracts, no facet can be recovered from the two directions, and none matters.
     if not glass.is_thin and abs(glass.eta - 1.0) < 2e-3:
         glass.facets.alpha = vec2(0.0)
+    # A solid is taken as isotropic, since errors in its albedo would grow with each inner reflection.
+    if not glass.is_thin and glass.is_rough():
+        glass.facets.alpha = vec2(0.5 * (glass.facets.alpha.x + glass.facets.alpha.y))
     if glass.weight > 0.0 and glass.is_rough():
         if glass.is_thin:
             glass.gain = 1.0 / albedos.of_mirror(wo, glass.facets)

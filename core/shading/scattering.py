@@ -6,7 +6,7 @@ true surface therefore meets it again from the same side, so light neither leaks
 
 from core.device import Record, Static, func
 from core.device.language import select, static, vec3
-from core.device.math import Matrix, clamp, cross, dot, normalize
+from core.device.math import Matrix, cross, dot, normalize
 from core.scene.traits import Traits
 from core.shading.bsdf import Bsdf, BsdfSample
 from core.shading.frame import frame_around
@@ -17,7 +17,6 @@ from core.shading.principled import Situation, principled
 from core.shading.surface import Surface
 
 LEAST_COSINE = 1e-3
-HORIZON = 0.1  # Below this cosine, rays start towards the smooth surface.
 
 
 class Scattering(Record):
@@ -66,10 +65,14 @@ class Scattering(Record):
 
     @func
     def origin(self, surface: Surface, wi: vec3) -> vec3:
-        """Where a ray starts. A low one is lifted, or facets would shadow each other (after Hanika 2021)."""
+        """Where a ray starts.
+
+        One that the facet itself would block starts on the smooth surface that the facet stands for, or
+        shadow edges would show the facets (after Hanika 2021). No other is moved, as it could skip something.
+        """
         side = select(self.crosses(wi), -self.facing, self.facing)
         lift = max(surface.bulge * dot(side, surface.normal), 0.0)
-        return surface.just_off(side, lift * clamp(1.0 - dot(wi, side) / HORIZON, 0.0, 1.0))
+        return surface.just_off(side, select(dot(wi, side) < 0.0, lift, 0.0))
 
 
 @func

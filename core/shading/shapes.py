@@ -7,12 +7,12 @@ from core.bvh.ray import Hit, Ray
 from core.device import Array, Record, Static, func
 from core.device.intrinsics import sqrt
 from core.device.language import atan2, maximum, select, static, vec2, vec3, vec4
-from core.device.math import ROUNDING, TINY, clamp, cross, dot, largest, normalize
+from core.device.math import ROUNDING, TINY, Matrix, cross, dot, largest, normalize
 from core.shading.surface import Surface
 
 ABSENT = -(2**31)
 BULGE_SHARE = 0.75  # Of the way to the corners' tangent planes, as in Phong tessellation.
-MOST_BULGE = 0.1  # Of a triangle's size. Normals that ask for more stand for no smooth surface.
+LEAST_AGREEMENT = 0.8  # Corner normals with a lower cosine to their facet stand for no smooth surface.
 
 
 class Corners(Record):
@@ -89,7 +89,9 @@ class Shapes(Record):
         surface.shading_normal = select(agreement == 0.0, surface.normal, side * smooth)
         below_a, below_b = dot(-from_a, corners.normal_a), dot(ab - from_a, corners.normal_b)
         below = w * below_a + u * below_b + v * dot(ac - from_a, corners.normal_c)
-        surface.bulge = clamp(BULGE_SHARE * side * below, -MOST_BULGE * size, MOST_BULGE * size)
+        normals = Matrix(corners.normal_a, corners.normal_b, corners.normal_c)
+        is_curved = -largest(-side * normals.times(surface.normal)) > LEAST_AGREEMENT
+        surface.bulge = select(is_curved, BULGE_SHARE * side * below, 0.0)
 
         if static(self.textured):
             offsets, blend = self.offsets[triangle.object], vec3(w, u, v)

@@ -38,6 +38,8 @@ def _integrate(entries: Array[int], results: Array[float], count: int) -> None:
             wo = vec3(wo.x * along, wo.x * safe_sqrt(1.0 - along * along), wo.z)
             facets = Ggx.of(facets.roughness(), brushed / (BRUSH_STEPS - 1))
             results[i] = _mean_weight(Specular(facets, Reflectance(vec3(1.0), vec3(1.0)), vec3(1.0)), wo)
+        elif table == albedo.GRAZING:
+            results[i] = _mean_weight(Specular(facets, Reflectance(vec3(0.0), vec3(1.0)), vec3(1.0)), wo)
         elif table == albedo.SHEEN:
             results[i] = _mean_weight(Sheen(vec3(1.0), roughness, 0.0), wo)
         else:

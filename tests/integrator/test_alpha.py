@@ -79,3 +79,12 @@ def test_culling_hides_the_backs_of_single_sided_opaque_surfaces(facing, changes
 def test_a_culled_wall_still_blocks_light():
     ceiling = SceneObject(QUAD, SOOT, placement((0, 0, 0.001), np.array([1e4, 1e4, -1])))
     assert not against_the_sky(ceiling, SceneObject(QUAD, GREY), spp=64, cull_back_faces=True).any()
+
+
+def test_the_far_side_of_a_veiled_sphere_lamp_shines_through_the_near_side():
+    lamp = replace(Material.emitter((4.0, 4.0, 4.0)), alpha_mode="blend", opacity=0.3, double_sided=True)
+    scene = scene_of(
+        SceneObject(QUAD, GREY), SceneObject(SPHERE, lamp, placement((0.6, 0, 0.8))), camera=NARROW
+    )
+    expected = 0.5 * 4 * 0.5**2 * 0.8 * (1 - 0.7**2)
+    assert render(scene, resolution=(16, 16), spp=512, depth=2).mean() == pytest.approx(expected, rel=0.02)

@@ -44,8 +44,13 @@ def test_objects_that_absorb_nothing_vanish_under_a_white_sky(material, roulette
 @pytest.mark.parametrize("roughness", [0.05, 0.15, 0.3, 0.5, 0.75, 1.0])
 @pytest.mark.parametrize(
     "changes",
-    [{"metallic": 1.0}, {"transmission": 1.0}, {"transmission": 1.0, "thin_walled": True}],
-    ids=["metal", "glass", "thin glass"],
+    [
+        {"metallic": 1.0},
+        {"transmission": 1.0},
+        {"transmission": 1.0, "thin_walled": True},
+        {"transmission": 1.0, "anisotropy": 0.4},
+    ],
+    ids=["metal", "glass", "thin glass", "brushed glass"],
 )
 def test_white_metal_and_white_glass_keep_their_light_at_every_roughness(changes, roughness):
     material = Material(base_color=WHITE, roughness=roughness, **changes)
@@ -63,8 +68,10 @@ def test_white_metal_and_white_glass_keep_their_light_at_every_roughness(changes
         ({"metallic": 1.0, "roughness": 0.6, "anisotropy": 0.6}, 0.98),
         ({"specular": 0.0, "clearcoat": 1.0, "clearcoat_roughness": 0.5}, 0.995),
         ({"specular": 0.0, "sheen_color": WHITE, "sheen_roughness": 0.3}, 0.995),
+        ({"roughness": 0.0}, 0.98),
+        ({"roughness": 0.5}, 0.98),
     ],
-    ids=["brushed", "slightly brushed", "clearcoat", "sheen"],
+    ids=["brushed", "slightly brushed", "clearcoat", "sheen", "polished plastic", "plastic"],
 )
 def test_layers_create_no_light_and_agree_with_and_without_nee(changes, least):
     material = Material(base_color=WHITE, **changes)
@@ -122,3 +129,12 @@ def test_a_coarse_smooth_shaded_ball_has_no_facets_in_its_shadow_edge():
     scene = scene_of(coarse_ball(Material.diffuse(WHITE)), lamp, camera=replace(WHOLE_BALL, view_height=0.6))
     image = render(scene, resolution=(60, 60), spp=1, depth=2, antialias=False)[..., 0]
     assert (image[:, 32:] > 0).mean() > 0.995
+
+
+def test_a_sealed_box_on_smooth_shaded_ground_stays_dark():
+    ground = SceneObject(replace(CUBE, normals=unit(CUBE.positions)), GREY, placement((0, -2, 0), 4.0))
+    box = SceneObject(CUBE, GREY, placement((0.7, 0, 0.5), 0.4))
+    camera = Camera(eye=(0.7, 0.1, 0.5), look_at=(0.8, 0, 0.5), fov_y=100)
+    assert not render(
+        scene_of(ground, box, camera=camera, environment=Environment(WHITE)), resolution=(32, 32), spp=16
+    ).any()

@@ -119,3 +119,22 @@ def test_a_floor_under_a_pane_is_lit_at_depth_two_with_and_without_nee():
         assert render(scene, resolution=(8, 8), spp=16, depth=2, nee=nee).mean() == pytest.approx(
             0.8 * 0.5 * 0.8, rel=0.005
         )
+
+
+@pytest.mark.parametrize("ulps", [-5, 0, 3, 8, 12, 16, 20, 100])
+@pytest.mark.parametrize(
+    ("glass", "floor"),
+    [
+        (liquid(ior=1.5), GREY),
+        (liquid(ior=1.5), replace(GREY, alpha_mode="mask")),
+        (replace(liquid(), thin_walled=True), GREY),
+    ],
+    ids=["solid", "on a mask", "thin"],
+)
+def test_no_light_comes_through_a_floor_under_glass_however_small_the_gap(glass, floor, ulps):
+    objects = [
+        slab(glass, 2, 1 + ulps * 2.0**-23, width=1.0),
+        SceneObject(QUAD, floor, placement((0, 0, 1), 1e3)),
+    ]
+    for order in (1, -1):
+        assert not seen(*objects[::order], LAMP_BEHIND, camera=replace(BEAM, view_height=0.8), spp=8).any()

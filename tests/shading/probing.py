@@ -6,7 +6,7 @@ from core.device import Array, kernel
 from core.device.language import vec3
 from core.scene.traits import Traits
 from core.shading.bsdf import BsdfSample
-from core.shading.lobes.albedo import ALBEDO_FILE, SHEEN, SIDE, Albedos
+from core.shading.lobes.albedo import ALBEDO_FILE, GRAZING, SHEEN, SIDE, Albedos
 from core.shading.lobes.results import Evaluation
 from core.shading.material import Materials
 from core.shading.principled import Situation, principled
@@ -47,6 +47,7 @@ def evaluate(material, wo, wi, from_front=True, coat_normal=(0, 0, 1), compensat
     if not compensated:  # Microfacet lobes that seem to lose nothing get nothing back.
         tables = np.load(ALBEDO_FILE).reshape(-1, SIDE * SIDE)
         tables[np.arange(len(tables)) != SHEEN] = 1
+        tables[GRAZING] = 0
         albedos = Albedos(Array[float].of(tables))
     results, directions = Array[Evaluation].empty(len(wi)), Array[vec3].of(np.asarray(wi))
     _evaluate(results, directions, len(wi), *_setting(material, wo, from_front, coat_normal), albedos)

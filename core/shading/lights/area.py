@@ -54,7 +54,7 @@ class AreaLights(Record):
         if shapes.geometry.is_triangle(surface.primitive):
             pdf *= dot(offset, offset) / max(abs(dot(surface.normal, wi)), ROUNDING)
         else:
-            pdf *= _ellipsoid_pdf(shapes.geometry.sphere(surface.primitive), origin, wi)
+            pdf *= _ellipsoid_pdf(shapes.geometry.sphere(surface.primitive), origin, wi, surface.normal)
         return pdf
 
 
@@ -81,9 +81,11 @@ def _sample_unit_sphere(origin: vec3, u: vec2) -> vec3:
 
 
 @func
-def _ellipsoid_pdf(sphere: Ellipsoid, origin: vec3, wi: vec3) -> float:
+def _ellipsoid_pdf(sphere: Ellipsoid, origin: vec3, wi: vec3, normal: vec3) -> float:
     """A linear map M changes solid angle around the unit vector w by |det M| / |M w|³."""
     local_origin = sphere.local_point(origin)
     stretch = 1.0 / length(sphere.to_local.times(wi))
     local_pdf = 1.0 / (tau * _cone_height(dot(local_origin, local_origin)))
-    return local_pdf * stretch * stretch * stretch / sphere.volume_scale
+    # The far side is never sampled from outside, though a ray can reach it where the near side is cut away.
+    is_far_side = dot(local_origin, local_origin) > 1.0 and dot(wi, normal) > 1e-3
+    return select(is_far_side, 0.0, local_pdf * stretch * stretch * stretch / sphere.volume_scale)

@@ -1,7 +1,7 @@
 """Tables of how much light each rough lobe scatters in all.
 
 A microfacet lobe follows light to one facet only, and loses what would go on to another. Dividing by its
-albedo puts that back (Turquin 2019). Sheen's albedo tells how much light is left for the lobes beneath it.
+albedo puts that back (Turquin 2019). An upper lobe's albedo also tells what is left for those below.
 """
 
 from pathlib import Path
@@ -19,7 +19,7 @@ SIDE = 32
 ETA_STEPS = 24  # For each side of glass, by the square root of the contrast |eta - 1| / (eta + 1).
 MOST_CONTRAST_ROOT = 0.92  # That of eta 12.
 BRUSH_STEPS = 8  # For a mirror, of the anisotropy, and of the cosine of the view's azimuth.
-SHEEN, ENTERING_GLASS, LEAVING_GLASS, MIRROR = 0, 1, 1 + ETA_STEPS, 1 + 2 * ETA_STEPS
+SHEEN, GRAZING, ENTERING_GLASS, LEAVING_GLASS, MIRROR = 0, 1, 2, 2 + ETA_STEPS, 2 + 2 * ETA_STEPS
 TABLES = MIRROR + BRUSH_STEPS**2
 
 
@@ -41,12 +41,17 @@ class Albedos(Record):
         return albedo
 
     @func
+    def of_grazing(self, cosine: float, roughness: float) -> float:
+        """Of a specular lobe that reflects nothing head-on, and everything at a grazing angle."""
+        return self._look_up(GRAZING, cosine, roughness)
+
+    @func
     def of_sheen(self, cosine: float, roughness: float) -> float:
         return self._look_up(SHEEN, cosine, roughness)
 
     @func
     def of_glass(self, cosine: float, roughness: float, eta: float) -> float:
-        """Reflection and refraction together, as power. Anisotropic glass gets back only part of its loss."""
+        """Reflection and refraction together, as power."""
         step, blend = _cell(sqrt(abs(eta - 1.0) / (eta + 1.0)) / MOST_CONTRAST_ROOT, ETA_STEPS)
         first = select(eta > 1.0, ENTERING_GLASS, LEAVING_GLASS) + step
         albedo = 0.0

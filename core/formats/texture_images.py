@@ -92,12 +92,13 @@ def _open(data: bytes) -> _OpenImage:
         )
 
     # `Image.open` would impose Pillow's own limit, which is below a 16K texture.
+    from PIL import PngImagePlugin
     from PIL.JpegImagePlugin import JpegImageFile
-    from PIL.PngImagePlugin import PngImageFile
     from PIL.WebPImagePlugin import WebPImageFile
 
+    PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # Photoshop's metadata can pass 1 MB.
     for signature, kind in (
-        (b"\x89PNG", PngImageFile),
+        (b"\x89PNG", PngImagePlugin.PngImageFile),
         (b"\xff\xd8", JpegImageFile),
         (b"RIFF", WebPImageFile),
     ):

@@ -8,7 +8,6 @@ import numpy as np
 from core.errors import SceneError
 from core.formats.gltf.document import Document
 from core.formats.gltf.nodes import Hierarchy
-from core.formats.reading import located
 from core.scene import Camera
 from core.scene.arrays import Floats, as_vector
 from core.scene.transforms import is_invertible
@@ -19,21 +18,27 @@ def read_cameras(document: Document, hierarchy: Hierarchy, bounds: tuple[Floats,
     cameras, nodes = [], document.root.nodes
     holders = [(index, holder) for holder in hierarchy.drawn if (index := nodes[holder].camera) is not None]
     for index, holder in sorted(holders, key=lambda pair: pair[0]):
-        source, transform = document.decode("cameras", index), hierarchy.transforms[holder]
-        with located(f"cameras[{index}]"):
-            if not is_invertible(transform):
-                raise SceneError(f"nodes[{holder}] gives it a scale of zero")
-            _, up, back, eye = transform[:3].T
-            forward = -back / np.linalg.norm(back)
-            camera = Camera(
-                eye=as_vector(eye),
-                look_at=as_vector(eye + forward * _subject_distance(eye, forward, bounds)),
-                up=as_vector(up / np.linalg.norm(up)),
-                name=nodes[holder].name or source.name or "",  # Editors show the node's name.
-                **_projection(source),
-            )
-        cameras.append(camera)
+        source = document.decode("cameras", index)
+        name = nodes[holder].name or source.name or ""  # Editors show the node's name.
+        try:
+            cameras.append(_camera(source, name, hierarchy.transforms[holder], bounds))
+        except SceneError as error:  # The model can still be seen through another.
+            document.warn(f"cameras[{index}]: {error}, so it is left out")
     return cameras
+
+
+def _camera(source: Any, name: str, transform: Floats, bounds: tuple[Floats, Floats]) -> Camera:
+    if not is_invertible(transform):
+        raise SceneError("its node has a scale of zero")
+    _, up, back, eye = transform[:3].T
+    forward = -back / np.linalg.norm(back)
+    return Camera(
+        eye=as_vector(eye),
+        look_at=as_vector(eye + forward * _subject_distance(eye, forward, bounds)),
+        up=as_vector(up / np.linalg.norm(up)),
+        name=name,
+        **_projection(source),
+    )
 
 
 def _projection(source: Any) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from core.scene.checks import LARGEST
 Fields = dict[str, Any]
 
 ALPHA_MODES = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "blend"}
+COLOR_ROUNDING = 0.01  # A change of colour space can leave a pure colour's zeros this far below zero.
 
 
 def material_fields(source: Any, extensions: MaterialExtensions) -> Fields:
@@ -101,6 +102,7 @@ def _layers(extensions: MaterialExtensions) -> Fields:
     if extensions.iridescence:
         fields |= dict(extensions.iridescence)
         fields["iridescence_thickness"] = fields.pop("thinnest"), fields.pop("thickest")
+        fields["iridescence_ior"] = max(fields["iridescence_ior"], 1.0)  # Some write 0 for a film of nothing.
     return fields
 
 
@@ -119,4 +121,5 @@ def _texture(owner: Any, key: str) -> TextureInfo | None:
 def _color(key: str, factor: list[float], scale: float = 1.0) -> Color:
     if len(factor) < 3 or None in factor:
         raise SceneError(f"{key} must be a colour, not {excerpt(factor)}")
-    return scale * factor[0], scale * factor[1], scale * factor[2]
+    red, green, blue = (0.0 if -COLOR_ROUNDING < value < 0 else scale * value for value in factor[:3])
+    return red, green, blue

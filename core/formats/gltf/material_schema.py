@@ -75,7 +75,7 @@ class Transmission(Property):
 class Volume(Property):
     """Its thickness, with the texture for it, is a rasteriser's guess at what rays measure."""
 
-    thickness_factor: NonNegative = 0.0
+    thickness_factor: Number = 0.0
     attenuation_color: Rgb = WHITE
     attenuation_distance: Annotated[float, Field(strict=True, ge=0)] = math.inf
 

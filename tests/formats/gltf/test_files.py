@@ -115,14 +115,11 @@ def test_unknown_extension_warns_once_and_is_an_error_if_required(whole, caplog)
         ("nodes", 1, {"children": [2]}, "nodes[2]: is a child twice"),
         ("nodes", 1, {"children": [3]}, "nodes[3] is out of range"),
         ("materials", 0, {"alphaMode": "CLIP"}, "alphaMode must be one of OPAQUE, MASK, BLEND"),
-        ("cameras", 0, {"type": "orthographic"}, "cameras[0]: orthographic.xmag and ymag"),
         ("nodes", 1, {"scale": [1, 1]}, "nodes[1].scale[2]: is missing"),
         ("materials", 0, {"emissiveFactor": [1]}, "materials[0]: emissiveFactor must be a colour"),
         ("materials", 0, {"emissiveFactor": [-1, 0, 0]}, "materials[0]: each component of the emission"),
         ("materials", 0, {"pbrMetallicRoughness": 1}, "materials[0]: a value has the wrong type"),
         ("textures", 0, {"source": -1}, "images[-1] is out of range"),
-        ("samplers", 0, {"wrapS": 1}, "samplers[0]: wrapS"),
-        ("cameras", 0, {"perspective": {}}, "cameras[0]: perspective.yfov is missing"),
     ],
 )
 def test_error_names_the_file_the_place_and_the_cause(whole, array, index, change, message):
@@ -130,6 +127,22 @@ def test_error_names_the_file_the_place_and_the_cause(whole, array, index, chang
     content[array][index] |= change
     with pytest.raises(SceneError, match=rf"model\.gltf: .*{re.escape(message)}"):
         whole.load(content)
+
+
+@pytest.mark.parametrize(
+    ("array", "index", "change", "message"),
+    [
+        ("cameras", 0, {"type": "orthographic"}, "cameras[0]: orthographic.xmag and ymag"),
+        ("cameras", 0, {"perspective": {}}, "cameras[0]: perspective.yfov is missing"),
+        ("nodes", 2, {"scale": [0, 0, 0]}, "cameras[0]: its node has a scale of zero"),
+        ("samplers", 0, {"wrapS": 0}, "samplers[0]: an unknown wrap mode"),
+    ],
+)
+def test_flaw_that_leaves_the_model_whole_only_warns(whole, caplog, array, index, change, message):
+    content = whole.json()
+    content[array][index] |= change
+    assert_is_whole(whole.load(content))
+    assert message in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import numpy as np
 import pygltflib as gltf
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 from pygltflib import PbrMetallicRoughness, TextureInfo
 
 from core.formats.gltf import Model
@@ -59,6 +60,27 @@ def test_ior_of_zero_reflects_everything(model):
 def test_factor_out_of_range_is_clamped_with_a_warning(model, caplog):
     assert load_material(model, pbrMetallicRoughness=PbrMetallicRoughness(roughnessFactor=1.2)).roughness == 1
     assert "roughness is outside 0 to 1" in caplog.text
+
+
+def test_harmless_values_that_exporters_write_are_read_as_they_were_meant(model):
+    material = load_material(
+        model,
+        pbrMetallicRoughness=PbrMetallicRoughness(baseColorFactor=[1, -1e-5, 0, 1]),
+        extensions={
+            "KHR_materials_iridescence": {"iridescenceIor": 0},
+            "KHR_materials_transmission": {"transmissionFactor": 1},
+            "KHR_materials_volume": {"thicknessFactor": -1},
+        },
+    )
+    assert (material.base_color, material.iridescence_ior, material.thin_walled) == ((1, 0, 0), 1, True)
+
+
+def test_png_with_megabytes_of_metadata_is_read(model):
+    metadata = PngInfo()
+    metadata.add_text("XML:com.adobe.xmp", "history " * 500_000, zip=True)
+    texture = TextureInfo(index=model.texture(model.image(PIXELS, pnginfo=metadata)))
+    material = load_material(model, pbrMetallicRoughness=PbrMetallicRoughness(baseColorTexture=texture))
+    np.testing.assert_array_equal(material.base_color_texture.pixels, PIXELS)
 
 
 def test_material_extension_that_is_not_read_only_warns_even_if_required(model, caplog):

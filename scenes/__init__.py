@@ -16,7 +16,7 @@ __all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "load_built_in", "open_scene"]
 
 BUILT_IN = {
     "showcase": "A water garden in the evening sun, with arcades, lanterns and hills to fly through",
-    "gallery": "Rows of materials: roughness, metals, plastics, textures and glass",
+    "gallery": "Rows of materials: roughness, metals, coats, plastics, textures and glass",
     "depth-of-field": "Chess pieces in front of fairy lights, through a wide thin lens",
     "cornell": "A Cornell box, open at the front, with a mirror ball and a glass one",
     "cornell-closed": "The same box with a fourth wall, so that no path escapes",

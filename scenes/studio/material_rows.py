@@ -1,4 +1,4 @@
-"""Five rows of seven balls on a flight of steps. Each row shows one side of the material model."""
+"""Six rows of seven balls on a flight of steps. Each row shows one side of the material model."""
 
 from dataclasses import replace
 
@@ -36,7 +36,7 @@ PIGMENTS = {
 
 
 def material_rows(rng: np.random.Generator) -> Parts:
-    rows = [_glasses(), _textured(rng), _plastics(), _metals(), _roughnesses()]  # From the front.
+    rows = [_glasses(), _textured(rng), _plastics(), _layered(), _metals(), _roughnesses()]  # From the front.
     half_width = PITCH * COLUMNS / 2
     fronts = TREAD * (len(rows) / 2 - np.arange(len(rows)))
     tops = 0.15 + RISER * np.arange(len(rows))
@@ -69,6 +69,20 @@ def _plastics() -> list[Material]:
     return [
         Material(name=f"{name} plastic", base_color=color, roughness=0.1 * index)
         for index, (name, color) in enumerate(PIGMENTS.items())
+    ]
+
+
+def _layered() -> list[Material]:
+    steel, black = (0.7, 0.7, 0.72), (0.01, 0.01, 0.01)
+    brushed = replace(Material.metal(steel, 0.25, "brushed steel"), anisotropy=0.9)
+    return [
+        Material(name="car paint", base_color=(0.6, 0.02, 0.03), metallic=1, roughness=0.45, clearcoat=1),
+        Material(name="lacquer", base_color=(0.01, 0.1, 0.04), roughness=0.6, clearcoat=1),
+        Material(name="velvet", base_color=(0.08, 0, 0.02), sheen_color=(1, 0.3, 0.45), sheen_roughness=0.4),
+        brushed,
+        replace(brushed, name="turned brass", base_color=METALS["brass"], anisotropy_rotation=90),
+        replace(Material.metal((0.3, 0.3, 0.3), 0.15, "anodised"), iridescence=1, iridescence_ior=2),
+        Material(name="oil film", base_color=black, roughness=0.1, iridescence=1, iridescence_ior=2.2),
     ]
 
 

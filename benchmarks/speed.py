@@ -5,6 +5,7 @@ The figure is the median of five calls after a first. The last images are compar
 """
 
 import argparse
+import gc
 import statistics
 import time
 from collections.abc import Callable
@@ -54,6 +55,7 @@ def main() -> None:
     print("| Scene | Wavelight, ms | Mitsuba, ms | Speed-up |\n|---|--:|--:|--:|")
     ratios = []
     for name in flags.scenes:
+        gc.collect()  # Mitsuba compiles in every material that is still alive, even of another scene.
         ours, theirs, device = compare(load_benchmark(name), flags.arch, flags.spp)
         ratios.append(theirs / ours)
         print(f"| {name} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2f}× |", flush=True)

@@ -60,8 +60,8 @@ class FlyCamera:
             if any(controls.keys):
                 camera = self._fly(camera, controls.keys, controls.seconds)
         elif controls.wheel and camera.view_height:  # Coming closer would change nothing, so it zooms.
-            limits = (self.scene_size * limit for limit in PIVOT_DISTANCES)
-            height = np.clip(camera.view_height * ZOOM_PER_NOTCH**-controls.wheel, *limits)
+            least, most = (self.scene_size * limit for limit in PIVOT_DISTANCES)
+            height = np.clip(camera.view_height * ZOOM_PER_NOTCH**-controls.wheel, least, most)
             camera = replace(camera, view_height=float(height))
         elif controls.wheel:
             camera = self._fly(camera, (0, 0, controls.wheel), abs(controls.wheel) * SECONDS_PER_NOTCH)

@@ -2,6 +2,7 @@
 
 from core.scene.camera import Camera
 from core.scene.environment import Environment, EnvironmentMap
+from core.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.material import Material
 from core.scene.scene import Scene
 from core.scene.shapes import CUBE, SPHERE, Mesh, SceneObject, Sphere
@@ -12,14 +13,18 @@ __all__ = [
     "CUBE",
     "SPHERE",
     "Camera",
+    "DirectionalLight",
     "Environment",
     "EnvironmentMap",
+    "Light",
     "Material",
     "Mesh",
+    "PointLight",
     "Scene",
     "SceneObject",
     "Sky",
     "Sphere",
+    "SpotLight",
     "Texture",
     "Wrap",
 ]

@@ -10,6 +10,7 @@ import numpy as np
 from core.errors import SceneError
 from core.scene.arrays import Floats, Integers
 from core.scene.checks import check_indices, check_shape, check_values
+from core.scene.links import ALL_GROUPS, check_group, check_mask
 from core.scene.material import Material
 from core.scene.transforms import is_invertible
 
@@ -101,8 +102,12 @@ class SceneObject:
     material: Material
     transform: Floats = field(default_factory=lambda: np.eye(4))  # Affine, from object to world; may mirror.
     name: str = ""
+    light_group: int = 0  # Of what it emits.
+    light_mask: int = ALL_GROUPS  # The groups that light it.
 
     def __post_init__(self) -> None:
+        check_group(self.light_group)
+        check_mask(self.light_mask)
         check_shape("the transform", self.transform, 4, 4)
         check_values("the transform", self.transform)
         if self.transform[3].tolist() != [0, 0, 0, 1]:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -144,7 +145,7 @@ class _Reader:
         parts = self._generators.parts(entry.generator, entry.seed)
         with located(place):
             return [
-                SceneObject(part.shape, override or part.material, transform @ part.transform, part.name)
+                replace(part, material=override or part.material, transform=transform @ part.transform)
                 for part in parts
             ]
 

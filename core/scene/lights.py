@@ -1,0 +1,88 @@
+"""Lights without a surface, as in KHR_lights_punctual, and the links that say what a light reaches."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from core.errors import SceneError
+from core.scene.arrays import Color, Floats, Vector, as_vector
+from core.scene.checks import check_color, check_number, check_positive, check_vector
+from core.scene.links import check_group
+
+MOST_SUN_ANGLE = 90.0
+DOWN = (0.0, -1.0, 0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointLight:
+    """With a radius, it is a ball that glows evenly and casts no shadow."""
+
+    position: Vector
+    intensity: Color  # In candela: the irradiance at a distance of 1.
+    radius: float = 0.0
+    range: float = math.inf  # The distance at which it has faded out.
+    group: int = 0
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        check_vector("a light's position", self.position)
+        check_color("a light's intensity", self.intensity)
+        check_number("a light's radius", self.radius, low=0)
+        if self.range != math.inf:
+            check_positive("a light's range", self.range)
+        check_group(self.group)
+
+    def transformed(self, transform: Floats) -> Self:
+        """As glTF has it, scale moves a light and changes nothing else."""
+        return replace(self, position=as_vector(transform[:3, :3] @ self.position + transform[:3, 3]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpotLight(PointLight):
+    """Full within the inner angle from its direction, and fading out at the outer. Both are in degrees."""
+
+    direction: Vector = DOWN
+    inner_angle: float = 0.0
+    outer_angle: float = 45.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_direction(self.direction)
+        check_positive("a spot's outer angle", self.outer_angle)
+        check_number("a spot's outer angle", self.outer_angle, 0, 90)
+        check_number("a spot's inner angle", self.inner_angle, 0, self.outer_angle)
+
+    def transformed(self, transform: Floats) -> Self:
+        moved = super().transformed(transform)
+        return replace(moved, direction=as_vector(transform[:3, :3] @ self.direction))
+
+
+@dataclass(frozen=True, kw_only=True)
+class DirectionalLight:
+    """A sun. With an angle, it is a disc in the sky."""
+
+    irradiance: Color  # In lux, on a surface that faces it.
+    direction: Vector = DOWN  # In which its light travels.
+    angle: float = 0.0  # Degrees across the disc.
+    group: int = 0
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        check_color("a light's irradiance", self.irradiance)
+        _check_direction(self.direction)
+        check_number("a directional light's angle", self.angle, 0, MOST_SUN_ANGLE)
+        check_group(self.group)
+
+    def transformed(self, transform: Floats) -> Self:
+        return replace(self, direction=as_vector(transform[:3, :3] @ self.direction))
+
+
+Light = PointLight | DirectionalLight
+
+
+def _check_direction(direction: Vector) -> None:
+    check_vector("a light's direction", direction)
+    if not np.linalg.norm(direction) > 0:
+        raise SceneError("a light's direction must not be zero")

@@ -8,6 +8,7 @@ import argparse
 import statistics
 
 from benchmarks.suite import load_benchmark
+from core import RenderSettings
 from core.bvh.build import BUILDERS, build_bvh
 from core.device import backend
 from core.upload.world import UploadedScene
@@ -22,7 +23,8 @@ def main() -> None:
 
     print("| Scene | Triangles | Builder | ms | SAH cost |\n|---|--:|---|--:|--:|")
     for name in ("sponza", "million"):
-        geometry = UploadedScene(load_benchmark(name), "none", previous=None).world.shapes.geometry
+        uploaded = UploadedScene(load_benchmark(name), RenderSettings(bvh="none"), previous=None)
+        geometry = uploaded.world.shapes.geometry
         for builder in BUILDERS:
             cost = build_bvh(geometry, builder).sah_cost
             ms = statistics.median(build_bvh(geometry, builder).build_ms for _ in range(BUILDS))

@@ -57,7 +57,7 @@ class Renderer:
         self._profile = profile
         self._scene, self._settings = scene, settings or scene.settings
         self._memory = MemoryPlan(scene, self._settings, previous=None)
-        self._uploaded = UploadedScene(_fitted(scene, self._memory), self._settings.bvh, previous=None)
+        self._uploaded = UploadedScene(_fitted(scene, self._memory), self._settings, previous=None)
         self._triangles = scene.triangle_count
         self._film = Film(self._settings.resolution)
         self._wavefront = Wavefront(1)
@@ -176,7 +176,7 @@ class Renderer:
         """Allocate what is new, and only then let go of the old."""
         same_size = settings.resolution == (self._film.width, self._film.height)
         film = self._film if same_size else Film(settings.resolution)
-        self._uploaded = UploadedScene(_fitted(scene, memory), settings.bvh, previous=self._uploaded)
+        self._uploaded = UploadedScene(_fitted(scene, memory), settings, previous=self._uploaded)
         self._scene, self._settings, self._memory, self._film = scene, settings, memory, film
 
     def _reallocate(self, scene: Scene, settings: RenderSettings) -> None:
@@ -194,8 +194,8 @@ class Renderer:
         if resized:
             self._film = Film((1, 1))
         if not memory.same_upload(self._memory):
-            nothing = replace(scene, objects=(), environment=Environment())
-            self._uploaded = UploadedScene(nothing, settings.bvh, previous=None)
+            nothing = replace(scene, objects=(), lights=(), environment=Environment())
+            self._uploaded = UploadedScene(nothing, settings, previous=None)
         try:
             self._load(scene, settings, memory)
         except BaseException as error:
@@ -207,7 +207,7 @@ class Renderer:
 
     def _looks(self) -> tuple[object, ...]:
         """All of the scene that the image depends on."""
-        return self._memory.contents.objects, self._scene.camera, self._scene.environment
+        return self._memory.contents.objects, self._scene.lights, self._scene.camera, self._scene.environment
 
     def _restart(self) -> None:
         self._film.clear()
@@ -248,7 +248,7 @@ class Renderer:
     def _compile(self) -> None:
         """Launch every stage on an empty wave, so that no switch has to wait for the compiler."""
         everything = replace(self._settings, depth=2, nee=True, sort=True)
-        empty = Wave(0, 1, 0, 0, *everything.resolution, 0)
+        empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True)
         self._wavefront.trace(
             empty, self._uploaded.world, self._camera, everything, self._film, Profiler(False)
         )

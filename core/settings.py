@@ -66,6 +66,36 @@ class RenderSettings:
         "Let the camera see through the backs of single-sided, opaque surfaces.",
         "--cull-back-faces",
     )
+    env_nee: bool = _setting(
+        True, "Environment sampling", "Let shadow rays aim at the environment too.", "--no-env-nee"
+    )
+    env_compensation: bool = _setting(
+        True,
+        "MIS compensation",
+        "Aim only at the bright parts of the environment, and leave the rest to scattered rays.",
+        "--no-env-compensation",
+    )
+    light_picking: str = _setting(
+        "tree",
+        "Light picking",
+        "How a shadow ray chooses its light: by power, distance and orientation, or by power alone.",
+        "--light-picking",
+        choices=("tree", "power"),
+    )
+    sampler: str = _setting(
+        "sobol",
+        "Sampler",
+        "Spread each pixel's samples evenly, or draw them independently.",
+        "--sampler",
+        choices=("sobol", "independent"),
+    )
+    clamp: float = _setting(
+        0.0,
+        "Clamp",
+        "The most that one indirect light path may add. It removes fireflies, and darkens. 0 is off.",
+        "--clamp",
+        limits=(0, 1e12),
+    )
     bvh: str = _setting(
         "lbvh",
         "BVH",

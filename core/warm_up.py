@@ -17,6 +17,9 @@ def example(traits: Traits) -> Scene:
         clearcoat=float(traits.layered),
         alpha_mode="blend" if traits.cut_out else "opaque",
         transmission=float(traits.glassy),
+        thin_walled=traits.paned,
+        roughness=0.0,
+        emission=(1.0, 1.0, 1.0),
     )
     return Scene(objects=(SceneObject(shape, material),), camera=Camera(eye=(0, 0, 1), look_at=(0, 0, 0)))
 

@@ -38,7 +38,8 @@ def scene_of(*objects, camera=FRONT_VIEW, **more):
 
 
 def world_of(*objects, **more):
-    return UploadedScene(scene_of(*objects, **more), "lbvh", previous=None).world
+    scene = scene_of(*objects, **more)
+    return UploadedScene(scene, scene.settings, previous=None).world
 
 
 def render(scene, **settings):

@@ -6,7 +6,7 @@ built, so the two take turns in the same room.
 
 import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.budget import sizes
 from core.budget.sizes import MB
@@ -15,6 +15,7 @@ from core.device.backend import driver
 from core.errors import SceneError
 from core.integrator.schedule import LEAST_WAVE
 from core.scene import Scene, SceneObject
+from core.scene.bulbs import has_bulb
 from core.settings import RenderSettings
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class Contents:
 
     objects: tuple[SceneObject, ...]
     primitives: int
+    emitters: int
     size: int  # In bytes, with textures and without a tree.
 
 
@@ -67,7 +69,7 @@ class MemoryPlan:
 
     def same_upload(self, other: "MemoryPlan") -> bool:
         """Whether the two have the same objects, environment and tree on the device."""
-        ours, theirs = ((p.contents, p._scene.environment.source, p._settings.bvh) for p in (self, other))
+        ours, theirs = ((p.contents, *_uploads(p._scene, p._settings)) for p in (self, other))
         return ours == theirs
 
     def fits_beside(self, old: "MemoryPlan") -> bool:
@@ -78,14 +80,16 @@ class MemoryPlan:
         return old.resident + added <= self.budget
 
     def _has_contents_for(self, scene: Scene, settings: RenderSettings) -> bool:
-        return (scene.objects, settings.memory) == (self._scene.objects, self._settings.memory)
+        ours = self._scene.objects, self._scene.lights, self._settings.memory
+        return (scene.objects, scene.lights, settings.memory) == ours
 
     def _resident(self, contents: Contents) -> int:
         tree = 0 if self._settings.bvh == "none" else sizes.tree_bytes(contents.primitives)
         return sizes.SMALL_TABLES + self._film + self._environment + contents.size + tree
 
     def _build(self, contents: Contents) -> int:
-        return 0 if self._settings.bvh == "none" else sizes.build_bytes(contents.primitives)
+        tree = 0 if self._settings.bvh == "none" else sizes.build_bytes(contents.primitives)
+        return max(tree, sizes.light_build_bytes(contents.emitters))
 
     def _least_peak(self, contents: Contents) -> int:
         return self._resident(contents) + max(self._build(contents), LEAST_WAVE * sizes.PATH)
@@ -94,8 +98,13 @@ class MemoryPlan:
         return self._least_peak(contents) <= self.budget
 
     def _fitted_contents(self) -> Contents:
-        objects = self._scene.objects
-        bare = Contents(objects, sizes.primitive_count(objects), sizes.object_bytes(objects))
+        objects, lights = self._scene.objects, self._scene.lights
+        bare = Contents(
+            objects,
+            sizes.primitive_count(objects) + sum(map(has_bulb, lights)),
+            sizes.emitter_count(objects) + len(lights),
+            sizes.object_bytes(objects) + sizes.light_bytes(lights),
+        )
         images = images_of(objects)
         room = self.budget - self._least_peak(bare)
         full_size = image_bytes(images)
@@ -112,7 +121,7 @@ class MemoryPlan:
                 _in_mb(full_size),
                 _in_mb(image_bytes(images)),
             )
-        return Contents(shrink_textures(objects, images), bare.primitives, bare.size + image_bytes(images))
+        return replace(bare, objects=shrink_textures(objects, images), size=bare.size + image_bytes(images))
 
     def _refusal(self, without_textures: int, least_textures: int, full_textures: int) -> SceneError:
         width, height = self._settings.resolution
@@ -131,7 +140,12 @@ def _budget(settings: RenderSettings, held: int) -> float:
 
 def _demands(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
     """All that a plan depends on."""
-    return scene.objects, scene.environment.source, settings.resolution, settings.bvh, settings.memory
+    return scene.objects, settings.resolution, settings.memory, *_uploads(scene, settings)
+
+
+def _uploads(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
+    """What decides the tables on the device, beside the objects."""
+    return scene.lights, scene.environment.source, settings.env_compensation, settings.bvh
 
 
 def _in_mb(size: float) -> str:

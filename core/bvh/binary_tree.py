@@ -19,10 +19,13 @@ class BinaryTree(Record):
     root: Array[int]  # One element.
 
     @staticmethod
+    def empty(leaf_count: int) -> "BinaryTree":
+        return BinaryTree(Array[BinaryNode].empty(2 * leaf_count - 1), leaf_count, Array[int].empty(1))
+
+    @staticmethod
     def with_leaves(geometry: Geometry) -> "BinaryTree":
         """A tree over one primitive or more, with its inner nodes and its root left to a builder."""
-        count = len(geometry.primitives)
-        tree = BinaryTree(Array[BinaryNode].empty(2 * count - 1), count, Array[int].empty(1))
+        tree = BinaryTree.empty(len(geometry.primitives))
         _make_leaves(tree, geometry)
         return tree
 

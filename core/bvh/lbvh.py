@@ -27,10 +27,14 @@ class Arrival(Record):
 
 def build_lbvh(geometry: Geometry) -> BinaryTree:
     tree = BinaryTree.with_leaves(geometry)
+    join_leaves(tree)
+    return tree
+
+
+def join_leaves(tree: BinaryTree) -> None:
     arrivals = Array[Arrival].empty(tree.leaf_count - 1)
     arrivals.fill_bytes(0xFF)  # `NOBODY`.
     _climb(tree, sort_leaves(tree), arrivals)
-    return tree
 
 
 @kernel

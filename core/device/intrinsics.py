@@ -73,6 +73,10 @@ def sqrt(value: float) -> float:
     return _real("sqrt", (float, value))
 
 
+def reverse_bits(word: u32) -> u32:
+    return _integer("reverse_bits", u32, (u32, word))
+
+
 def lane() -> int:
     """This thread's place in its warp."""
     return _integer("lane", int)

@@ -47,13 +47,12 @@ def _find_hits(queue: PathQueue, hits: Array[Hit], obstacles: Obstacles, start: 
 def _darken_blocked(queue: ShadowQueue, obstacles: Obstacles, start: int, end: int) -> None:
     for slot in range(queue.length[0]):
         shadow_ray = queue.rays[slot]
-        hit = Hit.none(shadow_ray.t_max)
-        intersect_all(
-            obstacles.shapes.geometry, start, end, shadow_ray.ray(), obstacles.sieve(shadow_ray.path), hit
-        )
+        hit, sieve = Hit.none(shadow_ray.t_max), obstacles.shadow_sieve(shadow_ray.path)
+        intersect_all(obstacles.shapes.geometry, start, end, shadow_ray.ray(), sieve, hit)
         if hit.primitive != MISS:
             shadow_ray.radiance = vec3(0.0)
-            queue.rays[slot] = shadow_ray
+        shadow_ray.awaits_panes = shadow_ray.awaits_panes or sieve.met_pane
+        queue.rays[slot] = shadow_ray
 
 
 @func

@@ -1,4 +1,7 @@
-"""Connect: trace the shadow rays, and give each path the light that gets through."""
+"""Connect: trace the shadow rays, and give each path the light that gets through.
+
+A ray that has only panes in its way is left to `transmit`.
+"""
 
 from core.bvh.traversal import is_blocked
 from core.device import kernel
@@ -10,8 +13,12 @@ from core.integrator.queues import PathRadiance, ShadowQueue
 def connect(queue: ShadowQueue, radiance: PathRadiance, obstacles: Obstacles) -> None:
     for slot in range(queue.length[0]):
         shadow_ray = queue.rays[slot]
-        sieve = obstacles.sieve(shadow_ray.path)
+        sieve = obstacles.shadow_sieve(shadow_ray.path)
         if not is_blocked(obstacles.tree, obstacles.shapes.geometry, shadow_ray.ray(), sieve):
             # Loaded again, so that the radiance takes no registers during traversal.
             shadow_ray = queue.rays[slot]
-            radiance.add(shadow_ray.path, shadow_ray.radiance)
+            if obstacles.materials.traits.paned and (sieve.met_pane or shadow_ray.awaits_panes):
+                shadow_ray.awaits_panes = True
+                queue.rays[slot] = shadow_ray
+            else:
+                radiance.add(shadow_ray.path, shadow_ray.radiance)

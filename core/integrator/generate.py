@@ -1,18 +1,19 @@
 """Generate: start a path at the camera for each sample of the wave."""
 
 from core.device import kernel
-from core.device.language import select, vec2, vec3
-from core.integrator.queues import Journey, Journeys, Path, PathQueue, PathRadiance
+from core.device.language import select, u32, vec2, vec3
+from core.integrator.queues import Journey, Path, PathMemory, PathQueue
 from core.integrator.wave import CAMERA_DIMENSION, Wave
+from core.scene.links import ALL_GROUPS
 from core.shading.bsdf import SMOOTH_PDF
 from core.shading.camera import ThinLens
+from core.shading.lights.sample import Receiver
 
 
 @kernel
 def generate(
     queue: PathQueue,
-    radiance: PathRadiance,
-    journeys: Journeys,
+    memory: PathMemory,
     wave: Wave,
     camera: ThinLens,
     antialias: bool,
@@ -25,5 +26,6 @@ def generate(
         on_film = (vec2(column, row) + select(antialias, u.xy, 0.5)) / vec2(wave.width, wave.height)
         ray = camera.ray(on_film, u.zw)
         queue.paths[path] = Path(ray.origin, path, ray.direction, SMOOTH_PDF, vec3(1.0), 1.0)
-        radiance.clear(path)
-        journeys.keep(path, Journey.start())
+        memory.radiance.clear(path)
+        memory.journeys.keep(path, Journey.start())
+        memory.receivers[path] = Receiver(ray.origin, u32(ALL_GROUPS), vec3(0.0), 0.0)

@@ -5,7 +5,7 @@ from core.device import Record, Static, func
 from core.integrator.wave import Wave
 from core.shading.material import Materials
 from core.shading.shapes import Shapes
-from core.shading.visibility import Visibility
+from core.shading.visibility import Opacity, Visibility
 from core.shading.world import World
 
 
@@ -24,5 +24,9 @@ class Obstacles(Record):
     @func
     def sieve(self, path: int) -> Visibility:
         return Visibility(
-            self.shapes, self.materials, self.wave.sampler(path).bits(self.dimension).x, self.culls
+            self.shapes, self.materials, self.wave.sampler(path).key(self.dimension), self.culls
         )
+
+    @func
+    def shadow_sieve(self, path: int) -> Opacity:
+        return Opacity(self.sieve(path), False)

@@ -10,6 +10,7 @@ from core.device.language import ivec4, static, vec3
 from core.device.math import HUGE
 from core.device.warp import append
 from core.settings import MAX_DEPTH
+from core.shading.lights.sample import Receiver
 from core.shading.volumes import AIR
 
 ENDED = -1
@@ -20,7 +21,7 @@ class Path(Record):
     origin: vec3
     id: int  # Its number within the wave, or `ENDED`.
     direction: vec3
-    pdf: float  # With which `direction` was sampled, or `SMOOTH_PDF`.
+    pdf: float  # With which `direction` was sampled at its receiver, or `SMOOTH_PDF`.
     throughput: vec3
     eta: float  # The index of refraction where it is, over that at the camera.
 
@@ -35,7 +36,7 @@ class ShadowRay(Record):
     direction: vec3
     path: int
     radiance: vec3  # What the path gains unless the ray is blocked.
-    padding: float
+    awaits_panes: bool  # Whether `connect` has left it to `transmit`.
 
     @func
     def ray(self) -> Ray:
@@ -123,6 +124,14 @@ class Journeys(Record):
             self.all[path] = journey
 
 
+class PathMemory(Record):
+    """What is kept by path id, and so never moves with a queue."""
+
+    radiance: PathRadiance
+    journeys: Journeys
+    receivers: Array[Receiver]  # Where each path last changed direction. Only finding a light reads it.
+
+
 class Queues:
     """The memory for up to `capacity` paths. Bounces take turns with two path buffers."""
 
@@ -130,6 +139,7 @@ class Queues:
         self.hits = Array[Hit].empty(capacity)
         self.radiance = PathRadiance(Array[Gain].empty(capacity))
         self.journeys = Array[Journey].empty(capacity)
+        self.receivers = Array[Receiver].empty(capacity)
         self._paths = [Columns[Path].empty(capacity) for _ in range(2)]
         self._shadow_rays = Columns[ShadowRay].empty(capacity)
         self._counters = Array[int].zeros(

@@ -29,8 +29,9 @@ def next_wave(settings: RenderSettings, paths_done: int, most_samples: float, li
     pixels = width * height
     sample, pixel = divmod(paths_done, pixels)
     limit = min(limit, max(int(most_samples * pixels), 1))
+    image = width, height, settings.seed, settings.sampler == "sobol"
     if pixel == 0 and pixels <= limit:
-        return Wave(sample, limit // pixels, 0, pixels, width, height, settings.seed)
+        return Wave(sample, limit // pixels, 0, pixels, *image)
     remaining = pixels - pixel
     parts = -(-remaining // limit)
-    return Wave(sample, 1, pixel, -(-remaining // parts), width, height, settings.seed)
+    return Wave(sample, 1, pixel, -(-remaining // parts), *image)

@@ -9,14 +9,14 @@ from core.bvh.ray import MISS, Hit
 from core.bvh.triangle import RELATIVE_ERROR
 from core.device import Array, Record, func, kernel
 from core.device.language import loop_config, select, static, vec3
-from core.device.math import HUGE, largest, length
+from core.device.math import HUGE, TINY, largest, length
 from core.integrator.queues import (
     ENDED,
     MAX_PASSES,
-    Journeys,
+    Journey,
     Path,
+    PathMemory,
     PathQueue,
-    PathRadiance,
     ShadowQueue,
     ShadowRay,
 )
@@ -24,12 +24,14 @@ from core.integrator.sort import Order
 from core.integrator.vertex import Vertex
 from core.integrator.wave import LIGHT_DIMENSION, SCATTER_DIMENSION, Wave, dimension
 from core.shading.bsdf import SMOOTH_PDF
-from core.shading.sampler import Sampler
+from core.shading.lights.sample import LightSample, Receiver
 from core.shading.sampling import power_heuristic
 from core.shading.scattering import Scattering
+from core.shading.surface import Surface
 from core.shading.volumes import transmittance
 from core.shading.world import World
 
+DIRECT_SEGMENTS = 2
 FIRST_ROULETTE_SEGMENT = 3
 MOST_SURVIVAL = 0.95
 
@@ -39,11 +41,18 @@ class Bounce(Record):
     depth: int
     nee: bool
     roulette: bool
+    clamp: float
 
     @func
-    def segments(self, vertex: Vertex) -> int:
-        """From the camera to this vertex. Passing straight through a surface starts no new one."""
-        return self.index + 1 - vertex.journey.passes
+    def segments(self, journey: Journey) -> int:
+        """From the camera to where a path has now arrived. Passing straight through starts no new one."""
+        return self.index + 1 - journey.passes
+
+    @func
+    def clamped(self, gain: vec3, segments: int) -> vec3:
+        """For light that takes that many segments to the camera. Its colour is kept."""
+        too_bright = segments > DIRECT_SEGMENTS and largest(gain) > self.clamp
+        return select(too_bright, gain * (self.clamp / max(largest(gain), TINY)), gain)
 
 
 @kernel
@@ -53,8 +62,7 @@ def shade(
     order: Order,
     next_queue: PathQueue,
     shadow_queue: ShadowQueue,
-    radiance: PathRadiance,
-    journeys: Journeys,
+    memory: PathMemory,
     world: World,
     wave: Wave,
     bounce: Bounce,
@@ -64,61 +72,78 @@ def shade(
         slot = order.slot(position)
         path, hit = queue.paths[slot], hits[slot]
         if path.id != ENDED and hit.primitive == MISS:
-            light, light_pdf = world.lights.from_environment(path.direction)
-            _collect(path, light, light_pdf, bounce, radiance)
+            _collect_from_afar(path, world, bounce, memory)
             path.id = ENDED
         if path.id != ENDED:
-            vertex = Vertex.reached(path, hit, journeys.of(path.id), world)
+            vertex = Vertex.reached(path, hit, memory.journeys.of(path.id), world)
             if vertex.surface.light != NO_LIGHT:
-                light = world.materials.emitted(vertex.surface, -path.direction)
-                light_pdf = world.lights.area_pdf(world.shapes, path.origin, vertex.surface)
-                _collect(path, light, light_pdf, bounce, radiance)
+                _collect_from_emitter(path, vertex.surface, world, bounce, memory)
 
-            is_last = bounce.segments(vertex) >= bounce.depth
+            is_last = bounce.segments(vertex.journey) >= bounce.depth
             if vertex.is_unlit(world):
-                _collect(path, vertex.material.base_color, 0.0, bounce, radiance)
+                _collect(path, vertex.material.base_color, 0.0, bounce, memory)
                 path.id = ENDED
             elif is_last and not vertex.may_be_passed(world):
                 path.id = ENDED
             else:
                 sampler, scattering = wave.sampler(path.id), vertex.scattering(-path.direction, world)
+                receiver = vertex.receiver(-path.direction, scattering, world)
                 if bounce.nee and not is_last and scattering.bsdf.is_rough():
-                    _aim_at_light(path, vertex, scattering, world, sampler, bounce, shadow_queue)
-                _scatter(path, vertex, scattering, journeys, sampler, bounce)
+                    bits = sampler.bits(dimension(LIGHT_DIMENSION, bounce.index))
+                    light = world.lights.sample(world.shapes, world.materials, receiver, bits)
+                    _aim_at(light, path, vertex, scattering, world, bounce, shadow_queue)
+                u = sampler.uniform(dimension(SCATTER_DIMENSION, bounce.index))
+                _scatter(path, vertex, scattering, receiver, memory, u.xyz)
+                _play_roulette(path, bounce.segments(vertex.journey), bounce, u.w)
         next_queue.put(path, position)
 
 
 @func
-def _collect(path: Path, light: vec3, light_pdf: float, bounce: Bounce, radiance: PathRadiance) -> None:
+def _collect_from_afar(path: Path, world: World, bounce: Bounce, memory: PathMemory) -> None:
+    for source in range(world.lights.first_lit, world.lights.first_group):
+        light, light_pdf = world.lights.from_afar(source, memory.receivers[path.id], path.direction)
+        _collect(path, light, light_pdf, bounce, memory)
+
+
+@func
+def _collect_from_emitter(
+    path: Path, surface: Surface, world: World, bounce: Bounce, memory: PathMemory
+) -> None:
+    receiver, light_pdf = memory.receivers[path.id], 0.0
+    light = world.lights.local.emitted_to(receiver, world.materials, surface, -path.direction)
+    if bounce.nee and path.pdf != SMOOTH_PDF and largest(light) > 0.0:
+        light_pdf = world.lights.emitter_pdf(world.shapes, receiver, surface)
+    _collect(path, light, light_pdf, bounce, memory)
+
+
+@func
+def _collect(path: Path, light: vec3, light_pdf: float, bounce: Bounce, memory: PathMemory) -> None:
     """Add the light that a path's own ray has found."""
     gain = path.throughput * light
     if bounce.nee and path.pdf != SMOOTH_PDF:
         gain *= power_heuristic(path.pdf, light_pdf)
     if largest(light) > 0.0:
-        radiance.add(path.id, gain)
+        memory.radiance.add(path.id, bounce.clamped(gain, bounce.segments(memory.journeys.of(path.id))))
 
 
 @func
-def _aim_at_light(
+def _aim_at(
+    light: LightSample,
     path: Path,
     vertex: Vertex,
     scattering: Scattering,
     world: World,
-    sampler: Sampler,
     bounce: Bounce,
     shadow_queue: ShadowQueue,
 ) -> None:
     """Next event estimation. `connect` adds the light later, if nothing is in the way."""
-    bits = sampler.bits(dimension(LIGHT_DIMENSION, bounce.index))
-    light = world.lights.sample(
-        world.shapes, world.materials, vertex.surface.just_off(-path.direction, 0.0), bits
-    )
     scattered = scattering.evaluate(light.wi)
     gain = path.throughput * scattered.value * light.radiance
     if light.pdf > 0.0 and largest(gain) > 0.0:
-        gain *= power_heuristic(light.pdf, scattered.pdf) / light.pdf
+        gain *= power_heuristic(light.pdf, select(light.has_size, scattered.pdf, 0.0)) / light.pdf
+        gain = bounce.clamped(gain, bounce.segments(vertex.journey) + 1)
         origin = scattering.origin(vertex.surface, light.wi)
-        ray = ShadowRay(origin, HUGE, light.wi, path.id, gain, 0.0)
+        ray = ShadowRay(origin, HUGE, light.wi, path.id, gain, False)
         if not light.is_distant:
             ray.direction, ray.t_max = light.end - origin, 1.0 - RELATIVE_ERROR
             if static(world.materials.traits.glassy):
@@ -129,31 +154,35 @@ def _aim_at_light(
 
 @func
 def _scatter(
-    path: Path, vertex: Vertex, scattering: Scattering, journeys: Journeys, sampler: Sampler, bounce: Bounce
+    path: Path, vertex: Vertex, scattering: Scattering, receiver: Receiver, memory: PathMemory, u: vec3
 ) -> None:
-    """Give the path its next ray, or end it."""
-    u = sampler.uniform(dimension(SCATTER_DIMENSION, bounce.index))
-    sample = scattering.sample(u.xyz)
-    path.origin, path.direction, path.pdf = (
-        scattering.origin(vertex.surface, sample.wi),
-        sample.wi,
-        sample.pdf,
-    )
+    """Give the path its next ray."""
+    sample, passes = scattering.sample(u), False
+    path.origin, path.direction = scattering.origin(vertex.surface, sample.wi), sample.wi
     path.throughput *= sample.weight
     path.eta *= sample.eta
-    if static(journeys.are_kept):  # noqa: SIM102
+    if static(memory.journeys.are_kept):  # noqa: SIM102
         if scattering.crosses(sample.wi):
+            passes = sample.pdf == SMOOTH_PDF and sample.eta == 1.0 and vertex.journey.passes < MAX_PASSES
             vertex.journey.inside = vertex.crossing.after
-            if sample.pdf == SMOOTH_PDF and sample.eta == 1.0 and vertex.journey.passes < MAX_PASSES:
-                vertex.journey.passes += 1
-            journeys.keep(path.id, vertex.journey)
+            vertex.journey.passes += int(passes)
+            memory.journeys.keep(path.id, vertex.journey)
+    if not passes:
+        memory.receivers[path.id] = receiver
+    # A shadow ray could have come through a pane too, so the two still share the light behind it.
+    if not (passes and vertex.material.thin_walled):
+        path.pdf = sample.pdf
 
-    # Russian roulette. A path inside glass is dim only until it leaves again, which is not held against it.
+
+@func
+def _play_roulette(path: Path, segments: int, bounce: Bounce, u: float) -> None:
+    """End the path if it is too long or, by chance, if it is dim."""
+    # A path inside glass is dim only until it leaves again, which is not held against it.
     brightness = largest(path.throughput) * path.eta * path.eta
     survival = select(brightness > 0.0, 1.0, 0.0)
-    if bounce.roulette and bounce.segments(vertex) >= FIRST_ROULETTE_SEGMENT:
+    if bounce.roulette and segments >= FIRST_ROULETTE_SEGMENT:
         survival = min(brightness, MOST_SURVIVAL)
-    if u.w < survival and bounce.segments(vertex) < bounce.depth:
+    if u < survival and segments < bounce.depth:
         path.throughput /= survival
     else:
         path.id = ENDED

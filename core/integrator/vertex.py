@@ -5,6 +5,7 @@ from core.device import Record, func
 from core.device.language import select, static, vec3
 from core.device.math import dot
 from core.integrator.queues import Journey, Path
+from core.shading.lights.sample import Receiver
 from core.shading.material import Parameters
 from core.shading.scattering import Scattering
 from core.shading.surface import Surface
@@ -42,6 +43,11 @@ class Vertex(Record):
     @func
     def may_be_passed(self, world: World) -> bool:
         return world.materials.traits.glassy and self.material.transmission > 0.0
+
+    @func
+    def receiver(self, wo: vec3, scattering: Scattering, world: World) -> Receiver:
+        normal = select(scattering.bsdf.glass.weight > 0.0, vec3(0.0), scattering.to_local.z)
+        return Receiver(self.surface.just_off(wo, 0.0), world.lights.masks[self.surface.object], normal, 0.0)
 
     @func
     def scattering(self, wo: vec3, world: World) -> Scattering:

@@ -30,6 +30,7 @@ class Wave(Record):
     width: int
     height: int
     seed: u32
+    sobol: bool
 
     @property
     def paths(self) -> int:
@@ -38,7 +39,7 @@ class Wave(Record):
     @func
     def sampler(self, path: int) -> Sampler:
         pixel, sample = divide(path, self.samples)
-        return Sampler(self.first_pixel + pixel, self.first_sample + sample, self.seed)
+        return Sampler(self.first_pixel + pixel, self.first_sample + sample, self.seed, self.sobol)
 
     @func
     def coordinates(self, pixel: int) -> tuple[int, int]:

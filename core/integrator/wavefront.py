@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from core.device.math import HUGE
 from core.device.radix_sort import RadixSort
 from core.film.film import Film
 from core.integrator import brute_force
@@ -11,10 +12,11 @@ from core.integrator.gather import gather
 from core.integrator.generate import generate
 from core.integrator.obstacles import Obstacles
 from core.integrator.profiler import Profiler
-from core.integrator.queues import MAX_PASSES, Journeys, Queues
+from core.integrator.queues import MAX_PASSES, Journeys, PathMemory, Queues
 from core.integrator.shade import Bounce, shade
 from core.integrator.sort import Order, sort_by_material
 from core.integrator.touch import touch
+from core.integrator.transmit import transmit
 from core.integrator.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave, dimension
 from core.settings import RenderSettings
 from core.shading.camera import ThinLens
@@ -41,15 +43,17 @@ class Wavefront:
         """Add a wave to the film. Returns the live paths and the shadow rays of each bounce."""
         queues, hits, radiance = self._queues, self._queues.hits, self._queues.radiance
         glassy, brute = world.materials.traits.glassy, settings.bvh == "none"
+        without_tree = len(world.shapes.geometry.primitives) * brute
         journeys = Journeys(queues.journeys, are_kept=glassy)
+        memory = PathMemory(radiance, journeys, queues.receivers)
         order = Order(self._sorter.items, is_sorted=False)
         queues.clear()
         paths = queues.paths(0, settings.compact)
 
         with profiler.stage("generate"):
-            generate(paths, radiance, journeys, wave, camera, settings.antialias)
+            generate(paths, memory, wave, camera, settings.antialias)
         for index in self._bounces(settings.depth, glassy):
-            bounce = Bounce(index, settings.depth, settings.nee, settings.roulette)
+            bounce = Bounce(index, settings.depth, settings.nee, settings.roulette, settings.clamp or HUGE)
             next_paths, shadow_rays = queues.paths(index + 1, settings.compact), queues.shadow_rays(index)
             with profiler.stage("extend", index):
                 culls = settings.cull_back_faces and index == 0
@@ -59,18 +63,21 @@ class Wavefront:
                     brute_force.find_hits(paths, hits, obstacles)
             if glassy:
                 with profiler.stage("touch", index):
-                    touch(paths, hits, journeys, obstacles, len(world.shapes.geometry.primitives) * brute)
+                    touch(paths, hits, journeys, obstacles, without_tree)
             if settings.sort:
                 with profiler.stage("sort", index):
                     order = sort_by_material(paths, hits, world, self._sorter)
             with profiler.stage("shade", index):
-                shade(paths, hits, order, next_paths, shadow_rays, radiance, journeys, world, wave, bounce)
+                shade(paths, hits, order, next_paths, shadow_rays, memory, world, wave, bounce)
             if settings.nee and (glassy or index + 1 < settings.depth):
                 with profiler.stage("connect", index):
                     obstacles = Obstacles.of(world, wave, dimension(SHADOW_RAY_DIMENSION, index))
                     if brute:
                         brute_force.darken_blocked(shadow_rays, obstacles)
                     connect(shadow_rays, radiance, obstacles)
+                if world.materials.traits.paned:
+                    with profiler.stage("transmit", index):
+                        transmit(shadow_rays, radiance, obstacles, world.albedos, without_tree)
             paths = next_paths
         with profiler.stage("gather"):
             gather(radiance, wave, film.pixels, film.dropped)

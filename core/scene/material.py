@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 AlphaMode = Literal["opaque", "mask", "blend"]
 ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)
 
+SMOOTH = 1e-3  # Below this GGX alpha a surface is a perfect mirror: 32 bits cannot resolve the lobe.
+
 _SHARES = (
     *("metallic", "roughness", "specular", "transmission", "opacity"),
     *("clearcoat", "clearcoat_roughness", "sheen_roughness", "anisotropy", "iridescence"),
@@ -120,6 +122,12 @@ class Material:
     @property
     def is_solid_glass(self) -> bool:
         return self.transmission > 0 and not self.thin_walled and not self.unlit
+
+    @property
+    def may_be_pane(self) -> bool:
+        """Whether light can go straight through it somewhere: whether it is thin glass, and may be smooth."""
+        may_be_smooth = self.roughness**2 <= SMOOTH or self.metallic_roughness_texture is not None
+        return self.transmission > 0 and self.thin_walled and may_be_smooth and not self.unlit
 
     @staticmethod
     def diffuse(color: Color, name: str = "") -> "Material":

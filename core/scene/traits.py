@@ -1,11 +1,12 @@
 """The few coarse facts about a scene that kernels are compiled for, so that it pays only for what it uses."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.scene.bulbs import has_bulb
 from core.scene.material import Material
-from core.scene.shapes import SPHERE, Mesh, SceneObject
+from core.scene.scene import Scene
+from core.scene.shapes import SPHERE, Mesh
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Traits:
     layered: bool = False  # Clearcoat, sheen, anisotropy, iridescence or unlit surfaces.
     cut_out: bool = False  # Alpha.
     glassy: bool = False  # Thin glass, glass that absorbs, or solid glass that could hold or touch something.
+    paned: bool = False  # Smooth thin glass, which shadow rays pass. The bulb of a light is that too.
 
     @property
     def names(self) -> list[str]:
@@ -21,7 +23,8 @@ class Traits:
         return [name for name, holds in vars(self).items() if holds]
 
     @staticmethod
-    def of(objects: Sequence[SceneObject]) -> "Traits":
+    def of(scene: Scene) -> "Traits":
+        objects, has_bulbs = scene.objects, any(map(has_bulb, scene.lights))
         materials = {id(placed.material): placed.material for placed in objects}.values()
         colored = any(isinstance(o.shape, Mesh) and o.shape.colors is not None for o in objects)
         layered = any(map(_is_layered, materials))
@@ -32,7 +35,8 @@ class Traits:
             textured=layered or colored or any(material.textures for material in materials),
             layered=layered,
             cut_out=any(material.alpha_mode != "opaque" for material in materials),
-            glassy=not is_simple or any(map(_is_special_glass, materials)),
+            glassy=has_bulbs or not is_simple or any(map(_is_special_glass, materials)),
+            paned=has_bulbs or any(material.may_be_pane for material in materials),
         )
 
 

@@ -50,7 +50,7 @@ class Parameters(Record):
     iridescence_ior: float
     film_thickness: float
     least_film_thickness: float
-    padding: float
+    may_be_pane: bool
 
 
 class Materials(Record):

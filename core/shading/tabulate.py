@@ -6,10 +6,11 @@ from core.device import Array, backend, func, kernel
 from core.device.language import select, vec3
 from core.device.math import TINY, divide, safe_sqrt
 from core.scene.arrays import Floats, Integers
+from core.scene.material import SMOOTH
 from core.shading.lobes import albedo
 from core.shading.lobes.albedo import BRUSH_STEPS, ETA_STEPS, SIDE, TABLES
 from core.shading.lobes.fresnel import Reflectance, head_on_reflectance
-from core.shading.lobes.ggx import SMOOTH, Ggx
+from core.shading.lobes.ggx import Ggx
 from core.shading.lobes.glass import Glass
 from core.shading.lobes.sheen import Sheen
 from core.shading.lobes.specular import Specular

@@ -26,8 +26,12 @@ class TextureMap(Record):
 
     @func
     def on(self, surface: Surface) -> vec4:
+        return self.at(self.coordinates(surface))
+
+    @func
+    def coordinates(self, surface: Surface) -> vec2:
         uv = vec3(select(self.uses_second_uvs, surface.second_uv, surface.uv), 1.0)
-        return self.at(vec2(dot(self.to_u, uv), dot(self.to_v, uv)))
+        return vec2(dot(self.to_u, uv), dot(self.to_v, uv))
 
     @func
     def at(self, uv: vec2) -> vec4:

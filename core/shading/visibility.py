@@ -2,10 +2,10 @@
 
 from core.bvh.ray import Hit, Ray
 from core.device import Record, Static, func
-from core.device.language import static, u32
+from core.device.language import static, u32, uvec4
 from core.device.math import dot
 from core.shading.material import OPAQUE, Materials
-from core.shading.sampler import Sampler
+from core.shading.sampler import hashed, to_unit_interval
 from core.shading.shapes import Shapes
 
 
@@ -27,6 +27,22 @@ class Visibility(Record):
                 surface = self.shapes.surface_hit(ray, hit)
                 from_behind = dot(ray.direction, surface.normal) > 0.0
                 # A sphere can be met twice, and each time has a chance of its own.
-                u = Sampler(self.key, hit.primitive, 0).uniform(from_behind).x
+                u = to_unit_interval(hashed(uvec4(self.key, hit.primitive, u32(from_behind), 0))).x
                 stops = u < self.materials.coverage(surface) and not (can_be_culled and from_behind)
+        return stops
+
+
+class Opacity(Record):
+    """A `Sieve` for a shadow ray. It lets panes pass, and remembers whether there was one."""
+
+    visibility: Visibility
+    met_pane: bool
+
+    @func
+    def stops(self, ray: Ray, hit: Hit) -> bool:
+        stops, materials = self.visibility.stops(ray, hit), self.visibility.materials
+        if static(materials.traits.paned):
+            material = self.visibility.shapes.geometry.primitives[hit.primitive].material
+            if stops and materials.parameters[material].may_be_pane:
+                stops, self.met_pane = False, True
         return stops

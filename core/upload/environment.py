@@ -7,21 +7,27 @@ from core.scene import Environment
 from core.scene.arrays import LUMINANCE, Floats
 from core.scene.panorama import solid_angles
 from core.shading.lights.environment import EnvironmentLight, Texel
-from core.upload.alias import alias_table
+from core.upload.pyramid import pyramid
+
+# If less than this share of the light is above the mean, the map is as good as even, and is sampled whole.
+LEAST_EXCESS = 0.05
 
 
 class Panorama:
     """An environment's source on the device. Its strength and rotation can change without another upload."""
 
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: Environment, compensated: bool) -> None:
         radiance = environment.radiance_map()
         self._height, self._width = radiance.shape[:2]
-        weights = _as_filtered(radiance @ LUMINANCE) * solid_angles(self._height, self._width)[:, None]
-        self.luminance_integral = float(weights.sum())  # Over all directions.
-        chances = weights.ravel() / (self.luminance_integral or 1.0)
-        texels = Texel.table(len(chances))
-        texels["radiance"], texels["density"] = radiance.reshape(-1, 3), chances * len(chances)
-        self._texels, self._choice = Array[Texel].of(texels), alias_table(chances)
+        luminance = _as_filtered(radiance @ np.array(LUMINANCE, np.float32))
+        self.luminance_integral = _integral(luminance)
+        if compensated:
+            luminance = _compensated(luminance, self.luminance_integral)
+        density = solid_angles(self._height, self._width) * luminance.size / (_integral(luminance) or 1.0)
+        luminance *= density[:, None]
+        texels = Texel.table(luminance.size)
+        texels["radiance"], texels["density"] = radiance.reshape(-1, 3), luminance.ravel()
+        self._texels, self._choice = Array[Texel].of(texels), pyramid(luminance)
 
     def light(self, environment: Environment) -> EnvironmentLight:
         turn = environment.rotation / 360 % 1
@@ -30,8 +36,19 @@ class Panorama:
         )
 
 
+def _integral(image: Floats) -> float:
+    """Over all directions."""
+    return float(image.sum(axis=1, dtype=float) @ solid_angles(*image.shape))
+
+
+def _compensated(luminance: Floats, integral: float) -> Floats:
+    """MIS compensation (Karlík et al. 2019): scattered rays cover the mean, so only the rest is aimed at."""
+    excess = np.maximum(luminance - integral / (4 * np.pi), 0)
+    return excess if _integral(excess) > LEAST_EXCESS * integral else luminance
+
+
 def _as_filtered(image: Floats) -> Floats:
     """The mean of the bilinear lookup over each texel. A bright texel spills into its neighbours."""
-    across = (np.roll(image, 1, axis=1) + 6 * image + np.roll(image, -1, axis=1)) / 8
+    across = np.roll(image, 1, axis=1) / 8 + 0.75 * image + np.roll(image, -1, axis=1) / 8
     padded = np.pad(across, ((1, 1), (0, 0)), mode="edge")
-    return np.asarray((padded[:-2] + 6 * across + padded[2:]) / 8)
+    return np.asarray(padded[:-2] / 8 + 0.75 * across + padded[2:] / 8)

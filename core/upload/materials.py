@@ -50,7 +50,6 @@ def _derived(material: Material) -> dict[str, Any]:
         "anisotropy_direction": (math.cos(turn), math.sin(turn)),
         "least_film_thickness": material.iridescence_thickness[0],
         "film_thickness": material.iridescence_thickness[1],
-        "padding": 0.0,
     }
 
 

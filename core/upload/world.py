@@ -6,12 +6,15 @@ import numpy as np
 
 from core.bvh.build import Bvh, build_bvh
 from core.errors import SceneError
-from core.scene import Material, Scene
+from core.scene import Material, PointLight, Scene
+from core.scene.bulbs import bulbs_of
 from core.scene.traits import Traits
+from core.settings import RenderSettings
+from core.shading.lights.selection import ENVIRONMENT
 from core.shading.world import World
-from core.upload.area_lights import upload_area_lights
 from core.upload.environment import Panorama
-from core.upload.lighting import combine_lights
+from core.upload.lighting import Lighting
+from core.upload.local_lights import find_emitters, upload_local_lights
 from core.upload.materials import upload_albedos, upload_materials
 from core.upload.shapes import bake_shapes
 
@@ -22,54 +25,54 @@ SMALLEST_SCENE, FARTHEST_POINT = 1e-9, 1e10
 class UploadedScene:
     """Takes over whatever `previous` holds that is still right. If this fails, `previous` stays whole."""
 
-    def __init__(self, scene: Scene, builder: str, previous: "UploadedScene | None") -> None:
+    def __init__(self, scene: Scene, settings: RenderSettings, previous: "UploadedScene | None") -> None:
         start = time.perf_counter()
-        self._scene, self._builder = scene, builder
-        same_objects = previous if previous and previous._scene.objects == scene.objects else None
+        self._contents, self._builder = (scene.objects, scene.lights), settings.bvh
+        self._backdrop = scene.environment.source, settings.env_compensation
+        same_objects = previous if previous and previous._contents == self._contents else None
         self._objects: _Objects = same_objects._objects if same_objects else _Objects(scene)
-        if previous and previous._scene.environment.source == scene.environment.source:
+        if previous and previous._backdrop == self._backdrop:
             self._panorama: Panorama = previous._panorama
         else:
-            self._panorama = Panorama(scene.environment)
+            self._panorama = Panorama(scene.environment, settings.env_compensation)
         self.load_seconds: float = same_objects.load_seconds if same_objects else time.perf_counter() - start
 
         objects = self._objects
-        if same_objects and same_objects._builder == builder:
+        if same_objects and same_objects._builder == settings.bvh:
             self.bvh: Bvh = same_objects.bvh
         else:
-            self.bvh = build_bvh(objects.shapes.geometry, builder)
-        lights = combine_lights(
-            objects.area_lights, objects.emitted_power, self._panorama, scene.environment, objects.radius
-        )
+            self.bvh = build_bvh(objects.shapes.geometry, settings.bvh)
+        lights = objects.lighting.under(self._panorama, scene.environment, settings)
         self.world = World(self.bvh.tree, objects.shapes, objects.materials, lights, upload_albedos())
 
     @property
     def is_dark(self) -> bool:
-        lights = self.world.lights
-        return lights.area_chance + lights.environment_chance == 0 and not self._objects.has_unlit
+        is_lit = self.world.lights.first_lit == ENVIRONMENT or not self._objects.lighting.is_dark
+        return not is_lit and not self._objects.has_unlit
 
 
 class _Objects:
     def __init__(self, scene: Scene) -> None:
-        self.radius = _checked_radius(scene)
+        lamps = [light for light in scene.lights if isinstance(light, PointLight)]
+        _check_extent(scene, lamps)
+        objects, traits = scene.objects + bulbs_of(lamps), Traits.of(scene)
         indices: dict[Material, int] = {}
-        baked = bake_shapes(
-            scene.objects, [indices.setdefault(o.material, len(indices)) for o in scene.objects]
-        )
-        materials, traits = list(indices), Traits.of(scene.objects)
-        self.area_lights, self.emitted_power = upload_area_lights(baked, materials)
+        baked = bake_shapes(objects, [indices.setdefault(o.material, len(indices)) for o in objects])
+        emitters = find_emitters(baked, objects, lamps)
         self.shapes = baked.upload(traits.textured)
-        self.materials = upload_materials(materials, traits)
-        self.has_unlit = any(material.unlit for material in materials)
+        self.materials = upload_materials(list(indices), traits)
+        local, groups = upload_local_lights(emitters, lamps, self.shapes, self.materials)
+        self.lighting = Lighting(local, groups, scene.lights, objects)
+        self.has_unlit = any(material.unlit for material in indices)
 
 
-def _checked_radius(scene: Scene) -> float:
+def _check_extent(scene: Scene, lamps: list[PointLight]) -> None:
     low, high = scene.bounds()
     size, reach = float(np.linalg.norm(high - low)), np.abs([low, high]).max()
+    reach = max([reach, *(max(map(abs, lamp.position)) + lamp.radius for lamp in lamps)])
     if reach > FARTHEST_POINT:
         raise SceneError(
             f"{scene.name} reaches {reach:.3g} units from the origin; the limit is {FARTHEST_POINT:g}"
         )
     if 0 < size < SMALLEST_SCENE:
         raise SceneError(f"{scene.name} is only {size:.3g} units across; the least is {SMALLEST_SCENE:g}")
-    return size / 2

@@ -19,7 +19,7 @@ from tests.shading.chi_square import SAMPLES
 def _sample(samples: Array[BsdfSample], materials: Materials, at: Situation, albedos: Albedos) -> None:
     for i in range(SAMPLES):
         samples[i] = principled(materials.parameters[0], at, albedos, True).sample(
-            Sampler(i, 0, 0).uniform(0).xyz
+            Sampler(i, 0, 0, False).uniform(0).xyz
         )
 
 

@@ -26,7 +26,7 @@ class Points(Record):
 @kernel
 def draw_points(points: Array[Points]) -> None:
     for i in range(SAMPLES):
-        u = Sampler(i, 0, 0).uniform(0).xy
+        u = Sampler(i, 0, 0, False).uniform(0).xy
         turned = frame_around(vec3(AXIS)).transposed_times(cosine_hemisphere(u))
         points[i] = Points(cosine_hemisphere(u), turned, on_cap(1.5, u), in_disk(u), in_triangle(u))
 
@@ -94,7 +94,7 @@ def test_random_numbers_are_independent_of_each_other_and_of_their_neighbours(co
 @kernel
 def draw_items(items: Array[int], table: AliasTable) -> None:
     for i in range(SAMPLES):
-        sampler = Sampler(i, 0, 0)
+        sampler = Sampler(i, 0, 0, False)
         items[i] = table.sample(sampler.bits(0).w, sampler.uniform(0).z)
 
 

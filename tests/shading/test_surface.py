@@ -20,7 +20,7 @@ RAYS = 20_000
 @kernel
 def _leave(failures: Array[int], world: World) -> None:
     for i in range(RAYS):
-        u = Sampler(i, 0, 0).uniform(0)
+        u = Sampler(i, 0, 0, False).uniform(0)
         direction = on_cap(2.0, u.zw)
         surface = Surface.zero()
         if world.shapes.geometry.is_triangle(0):

@@ -25,7 +25,15 @@ def edit_environment(environment: Environment, original: Source) -> Environment:
         elevation = slider(
             "Sun height", source.sun_elevation, (0, 90), "Its angle above the horizon.", form="%.0f°"
         )
-        source = replace(source, sun_elevation=elevation)
+        azimuth = slider(
+            "Sun bearing",
+            source.sun_azimuth,
+            (-180, 180),
+            "Its angle around the vertical, from +Z towards +X.",
+            limits=(-360, 360),
+            form="%.0f°",
+        )
+        source = replace(source, sun_elevation=elevation, sun_azimuth=azimuth)
     elif isinstance(source, tuple):
         source = _edit_color(source)
     strength = slider(

@@ -13,12 +13,12 @@ _SWITCHES = [name for name in SETTINGS if isinstance(getattr(RenderSettings, nam
 SWITCH_KEYS = {name: imgui.Key[f"_{digit}"] for digit, name in enumerate(_SWITCHES, start=1)}
 
 # The useful part of a setting's range, where that is far smaller than its limits.
-SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "exposure": (1 / 64, 64)}
+SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "clamp": (0, 100), "exposure": (1 / 64, 64)}
 
 
 def edit_tracing(settings: RenderSettings) -> dict[str, Any]:
     """Draw the techniques and their limits, and return their values by name."""
-    return _edit(settings, *SWITCH_KEYS, "depth", "spp", "bvh")
+    return _edit(settings, *SWITCH_KEYS, "light_picking", "sampler", "depth", "spp", "clamp", "bvh")
 
 
 def edit_film(settings: RenderSettings) -> dict[str, Any]:

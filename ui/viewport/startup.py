@@ -69,7 +69,7 @@ def _load_and_compile(window: Window, flags: Namespace) -> Job:
 @contextmanager
 def _compiler(job: Job) -> Iterator[Popen[bytes] | None]:
     """The process that fills a cold kernel cache, if one is needed. It does not outlive the block."""
-    process = start_compiling(job.flags.arch, Traits.of(job.scene.objects))
+    process = start_compiling(job.flags.arch, Traits.of(job.scene))
     try:
         yield process
     finally:

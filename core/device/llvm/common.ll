@@ -118,3 +118,11 @@ define void @wavelight_as_computed(float* %in, float* %out) alwaysinline {
   store float %fenced, float* %out
   ret void
 }
+
+declare i32 @llvm.bitreverse.i32(i32)
+define void @wavelight_reverse_bits(i32* %in, i32* %out) alwaysinline {
+  %word = load i32, i32* %in
+  %reversed = call i32 @llvm.bitreverse.i32(i32 %word)
+  store i32 %reversed, i32* %out
+  ret void
+}

@@ -1,61 +1,68 @@
-"""Emissive triangles and spheres, chosen by their power.
+"""Aiming at one emissive triangle or sphere.
 
-A triangle is sampled by area. A sphere is sampled within the cone that it fills, in the local space where
-it is round, so that the method holds for any ellipsoid.
+A triangle is sampled by solid angle where it looks large, and else by area. A sphere is sampled within the
+cone that it fills, in the local space where it is round, so that the method holds for any ellipsoid.
 """
 
 from math import tau
 
 from core.bvh.ellipsoid import Ellipsoid
-from core.device import Array, Record, func
+from core.bvh.geometry import Primitive
+from core.device import func
 from core.device.intrinsics import sqrt
-from core.device.language import select, u32, vec2, vec3
-from core.device.math import ROUNDING, TINY, dot, length, normalize, safe_sqrt
-from core.shading.alias import AliasTable
+from core.device.language import select, vec2, vec3
+from core.device.math import ROUNDING, TINY, cross, dot, length, normalize, safe_sqrt
 from core.shading.frame import frame_around
-from core.shading.lights.sample import LightSample
-from core.shading.material import Materials
+from core.shading.lights.spherical_triangle import SphericalTriangle
 from core.shading.sampling import in_triangle, on_cap
 from core.shading.shapes import Shapes
 from core.shading.surface import Surface
 
-
-class Emitter(Record):
-    primitive: int
-    chance: float  # Of choosing it among the emitters. For a triangle, this is divided by its area.
+# In steradians. Below these, sampling by area is nearly as good. Above, the origin is almost on the triangle.
+LEAST_SOLID_ANGLE, MOST_SOLID_ANGLE = 0.03, 6.2
 
 
-class AreaLights(Record):
-    emitters: Array[Emitter]
-    choice: AliasTable
+@func
+def sample_primitive(shapes: Shapes, primitive: int, origin: vec3, u: vec2) -> Surface:
+    surface = Surface.zero()
+    if shapes.geometry.is_triangle(primitive):
+        seen, weights = SphericalTriangle.of(shapes.geometry.primitives[primitive], origin), in_triangle(u)
+        if _looks_large(seen):
+            weights = seen.sample(u)
+        surface = shapes.on_triangle(primitive, weights)
+    else:
+        local_origin = shapes.geometry.sphere(primitive).local_point(origin)
+        surface = shapes.on_sphere(primitive, _sample_unit_sphere(local_origin, u))
+    return surface
 
-    @func
-    def sample(self, shapes: Shapes, materials: Materials, origin: vec3, bits: u32, u: vec3) -> LightSample:
-        primitive = self.emitters[self.choice.sample(bits, u.z)].primitive
-        surface = Surface.zero()
-        if shapes.geometry.is_triangle(primitive):
-            surface = shapes.on_triangle(primitive, in_triangle(u.xy))
-        else:
-            local_origin = shapes.geometry.sphere(primitive).local_point(origin)
-            surface = shapes.on_sphere(primitive, _sample_unit_sphere(local_origin, u.xy))
-        distance = length(surface.position - origin)
-        wi = (surface.position - origin) / max(distance, TINY)
-        # The far end of a ray is less certain than the point that it aims at.
-        end = surface.just_off(-wi, 16 * ROUNDING * distance)
-        radiance = materials.emitted(surface, -wi) * materials.coverage(surface)
-        return LightSample(wi, radiance, self.pdf(shapes, origin, surface), False, end)
 
-    @func
-    def pdf(self, shapes: Shapes, origin: vec3, surface: Surface) -> float:
-        """Of `sample` giving this point of an emitter."""
-        offset = surface.position - origin
-        wi = normalize(offset)
-        pdf = self.emitters[surface.light].chance
-        if shapes.geometry.is_triangle(surface.primitive):
-            pdf *= dot(offset, offset) / max(abs(dot(surface.normal, wi)), ROUNDING)
-        else:
-            pdf *= _ellipsoid_pdf(shapes.geometry.sphere(surface.primitive), origin, wi, surface.normal)
-        return pdf
+@func
+def primitive_pdf(shapes: Shapes, origin: vec3, surface: Surface) -> float:
+    """Of `sample_primitive` giving this point, by solid angle."""
+    offset, pdf = surface.position - origin, 0.0
+    wi = normalize(offset)
+    if shapes.geometry.is_triangle(surface.primitive):
+        triangle = shapes.geometry.primitives[surface.primitive]
+        seen = SphericalTriangle.of(triangle, origin)
+        projected_area = triangle_area(triangle) * max(abs(dot(surface.normal, wi)), ROUNDING)
+        pdf = min(dot(offset, offset) / max(projected_area, TINY), 1.0 / TINY)
+        if _looks_large(seen):
+            pdf = 1.0 / seen.solid_angle
+    else:
+        pdf = _ellipsoid_pdf(shapes.geometry.sphere(surface.primitive), origin, wi, surface.normal)
+    return pdf
+
+
+@func
+def triangle_area(triangle: Primitive) -> float:
+    across = cross(triangle.b - triangle.a, triangle.c - triangle.a)
+    size = max(abs(across.x) + abs(across.y) + abs(across.z), TINY)  # Its square could underflow.
+    return 0.5 * size * length(across / size)
+
+
+@func
+def _looks_large(seen: SphericalTriangle) -> bool:
+    return LEAST_SOLID_ANGLE < seen.solid_angle < MOST_SOLID_ANGLE
 
 
 @func

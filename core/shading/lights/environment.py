@@ -5,9 +5,8 @@ from math import pi, tau
 from core.device import Array, Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import atan2, cos, floor, select, sin, u32, vec2, vec3
-from core.device.math import divide
-from core.shading.alias import AliasTable
 from core.shading.lights.sample import LightSample
+from core.shading.pyramid import Pyramid
 
 NEAR_POLE = 1e-6  # The least sine of a polar angle.
 
@@ -19,22 +18,21 @@ class Texel(Record):
 
 class EnvironmentLight(Record):
     texels: Array[Texel]
-    choice: AliasTable
+    choice: Pyramid
     width: int
     height: int
     strength: float
     turn: float  # The rotation, as a share of a full turn from 0 to 1.
 
     @func
-    def sample(self, bits: u32, u: vec3) -> LightSample:
-        texel = self.choice.sample(bits, u.z)
-        row, column = divide(texel, self.width)
-        position = vec2(column, row) + u.xy
+    def sample(self, u: vec2, noise: u32) -> LightSample:
+        column, row, within = self.choice.sample(self.width, self.height, u, noise)
+        position, texel = vec2(column, row) + within, row * self.width + column
         azimuth = tau * (position.x / self.width + self.turn - 0.5)
         polar = pi * position.y / self.height
         sine = sin(polar)
         wi = vec3(sine * cos(azimuth), cos(polar), sine * sin(azimuth))
-        return LightSample(wi, self._radiance(position), self._pdf(texel, sine), True, vec3(0.0))
+        return LightSample(wi, self._radiance(position), self._pdf(texel, sine), True, vec3(0.0), True)
 
     @func
     def towards(self, wi: vec3) -> tuple[vec3, float]:

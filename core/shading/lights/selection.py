@@ -1,48 +1,122 @@
-"""All the lights of a scene, as one distribution of directions."""
+"""All the lights of a scene, as one distribution of directions for each receiver.
 
-from core.device import Record, func
-from core.device.language import uvec4, vec3
-from core.device.math import BELOW_ONE
-from core.shading.lights.area import AreaLights
+A shadow ray first chooses a source. The environment, the suns and the groups of local lights, in that order,
+are the sources.
+"""
+
+from core.device import Array, Record, func
+from core.device.language import select, u32, uvec4, vec3
+from core.device.math import TINY, dot
+from core.shading.lights.cluster import NEAREST_SQUARED
 from core.shading.lights.environment import EnvironmentLight
-from core.shading.lights.sample import LightSample
+from core.shading.lights.local import NONE, LocalLights
+from core.shading.lights.sample import LightSample, Receiver
+from core.shading.lights.sun import Sun
 from core.shading.material import Materials
-from core.shading.sampler import to_unit_interval
+from core.shading.sampler import Dice, to_unit_interval
 from core.shading.shapes import Shapes
 from core.shading.surface import Surface
 
+ENVIRONMENT, FIRST_SUN = 0, 1
+EVEN_SHARE = 0.2  # Of the samples, spread evenly over the sources, since a bright one may be hidden.
 
-class Lights(Record):
-    area: AreaLights
-    environment: EnvironmentLight
-    # How often each kind is sampled. They add up to 1, or are both 0 in a scene without light.
-    area_chance: float
-    environment_chance: float
+
+class Source(Record):
+    place: vec3  # The centre of a group, or the direction towards a sun.
+    strength: float  # A group's intensity, or else an irradiance.
+    radius: float  # Of a group, or else the sine of an angular radius.
+    is_local: bool
+    group: int
+    padding: float
 
     @func
-    def sample(self, shapes: Shapes, materials: Materials, origin: vec3, bits: uvec4) -> LightSample:
-        u = to_unit_interval(bits).xyz
-        result = LightSample.zero()
-        # What is left of u.z after it has chosen the kind is uniform again.
-        if u.z < self.environment_chance:
-            u.z = min(u.z / self.environment_chance, BELOW_ONE)
-            result = self.environment.sample(bits.w, u)
-            result.pdf *= self.environment_chance
-        elif self.area_chance > 0.0:
-            u.z = min((u.z - self.environment_chance) / self.area_chance, BELOW_ONE)
-            result = self.area.sample(shapes, materials, origin, bits.w, u)
-            result.pdf *= self.area_chance
+    def weight(self, receiver: Receiver) -> float:
+        """A rough irradiance. Zero if it cannot light the receiver."""
+        offset = self.place - receiver.position
+        nearness = 1.0 / max(dot(offset, offset), self.radius * self.radius, NEAREST_SQUARED)
+        weight = self.strength * select(self.is_local, nearness, receiver.cosine(self.place, self.radius))
+        return select(receiver.is_linked_to(self.group), weight, 0.0)
+
+
+class Odds(Record):
+    """Of all the sources that can light one receiver."""
+
+    total: float
+    count: int
+
+    @func
+    def chance(self, weight: float) -> float:
+        chance = (1.0 - EVEN_SHARE) * weight / max(self.total, TINY) + EVEN_SHARE / max(self.count, 1)
+        return select(weight > 0.0, chance, 0.0)
+
+
+class Lights(Record):
+    environment: EnvironmentLight
+    suns: Array[Sun]
+    local: LocalLights
+    sources: Array[Source]
+    first_lit: int  # The first source that is not black.
+    first_group: int
+    source_count: int
+    masks: Array[u32]  # For each object.
+
+    @func
+    def sample(self, shapes: Shapes, materials: Materials, receiver: Receiver, bits: uvec4) -> LightSample:
+        u, result = to_unit_interval(bits), LightSample.zero()
+        dice = Dice(u.z, bits.w)
+        source, chance = self._pick_source(receiver, dice)
+        if source >= self.first_group:
+            light, light_chance = self.local.pick(source - self.first_group, receiver, dice, bits.w)
+            chance *= light_chance
+            if chance > 0.0:
+                result = self.local.sample(light, shapes, materials, receiver.position, u.xy)
+        elif source >= FIRST_SUN:
+            result = self.suns[source - FIRST_SUN].sample(u.xy)
+        elif source == ENVIRONMENT:
+            result = self.environment.sample(u.xy, bits.w)
+        result.pdf *= chance
         return result
 
     @func
-    def area_pdf(self, shapes: Shapes, origin: vec3, surface: Surface) -> float:
+    def emitter_pdf(self, shapes: Shapes, receiver: Receiver, surface: Surface) -> float:
         """Of `sample` giving this point of an emitter."""
-        return self.area_chance * self.area.pdf(shapes, origin, surface)
+        source = self.first_group + self.local.emitters[surface.light].group
+        return self._chance(source, receiver) * self.local.pdf(shapes, receiver, surface)
 
     @func
-    def from_environment(self, wi: vec3) -> tuple[vec3, float]:
-        """The radiance of the environment from a direction, and the pdf with which `sample` gives it."""
+    def from_afar(self, source: int, receiver: Receiver, wi: vec3) -> tuple[vec3, float]:
+        """The radiance of the environment or a sun, and the pdf with which `sample` gives it."""
         radiance, pdf = vec3(0.0), 0.0
-        if self.environment_chance > 0.0:
+        if source == ENVIRONMENT:
             radiance, pdf = self.environment.towards(wi)
-        return radiance, self.environment_chance * pdf
+        elif receiver.is_linked_to(self.suns[source - FIRST_SUN].group):
+            radiance, pdf = self.suns[source - FIRST_SUN].towards(wi)
+        if pdf > 0.0:
+            pdf *= self._chance(source, receiver)
+        return radiance, pdf
+
+    @func
+    def _pick_source(self, receiver: Receiver, dice: Dice) -> tuple[int, float]:
+        """A source or `NONE`, and the chance that it had."""
+        odds, picked, chance, remaining = self._odds(receiver), NONE, 0.0, 1.0
+        for source in range(self.first_lit, self.source_count):
+            chance = odds.chance(self.sources[source].weight(receiver))
+            if chance > 0.0:  # noqa: SIM102
+                if dice.chooses(chance, remaining - chance):
+                    picked = source
+                    break
+            remaining -= chance
+        return picked, chance
+
+    @func
+    def _chance(self, source: int, receiver: Receiver) -> float:
+        return self._odds(receiver).chance(self.sources[source].weight(receiver))
+
+    @func
+    def _odds(self, receiver: Receiver) -> Odds:
+        odds = Odds.zero()
+        for source in range(self.first_lit, self.source_count):
+            weight = self.sources[source].weight(receiver)
+            odds.total += weight
+            odds.count += int(weight > 0.0)
+        return odds

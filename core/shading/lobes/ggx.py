@@ -6,9 +6,8 @@ from core.device import Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import vec2, vec3
 from core.device.math import dot, length, normalize, safe_sqrt
+from core.scene.material import SMOOTH
 from core.shading.sampling import on_cap
-
-SMOOTH = 1e-3  # Below this alpha the surface is a perfect mirror: 32 bits cannot resolve the lobe.
 
 
 class Ggx(Record):

@@ -67,6 +67,13 @@ class Glass(Record):
         return result
 
     @func
+    def straight_through(self, wo: vec3) -> vec3:
+        """The share of light that crosses it without turning. Only a smooth, thin wall has any."""
+        reflected, _ = self._fresnel(wo.z)
+        is_pane = self.is_thin and not self.is_rough()
+        return select(is_pane, self.weight * (1.0 - largest(reflected)) * self.tint, 0.0)
+
+    @func
     def _fresnel(self, cosine: float) -> tuple[vec3, float]:
         """What a facet reflects, and the cosine of the refracted ray."""
         exact, cos_refracted = dielectric_reflectance(cosine, self.eta)

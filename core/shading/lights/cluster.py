@@ -1,0 +1,78 @@
+"""What is known of some lights together, and how much of their light a point may expect.
+
+After Conty Estevez and Kulla (2018), with one angle for both the spread of normals and that of emission.
+"""
+
+from math import pi, tau
+
+from core.bvh.box import Box
+from core.device import Record, func
+from core.device.intrinsics import sqrt
+from core.device.language import acos, cos, select, sin, vec3
+from core.device.math import clamp, dot, normalize
+from core.shading.frame import frame_around
+from core.shading.lights.sample import Receiver
+
+FLAT, ALL_AROUND = pi / 2, 3 * pi / 2  # Values of `Beam.reach`.
+SLACK = 1e-3  # Covers the rounding of angles and cosines.
+NEAREST_SQUARED = 1e-20
+QUADRATURE_POINTS = 8
+
+
+class Beam(Record):
+    """Where light goes. It fades as a cosine over the last quarter turn before `reach` from the axis."""
+
+    axis: vec3
+    reach: float
+
+    @func
+    def falloff(self, angle: float) -> float:
+        return sin(clamp(self.reach + SLACK - angle, 0.0, pi / 2))
+
+    @func
+    def solid_angle(self) -> float:
+        """The integral of `falloff` over all directions."""
+        step, total = min(self.reach + SLACK, pi) / QUADRATURE_POINTS, 0.0
+        for point in range(QUADRATURE_POINTS):
+            total += self.falloff((point + 0.5) * step) * sin((point + 0.5) * step)
+        return tau * step * total
+
+    @func
+    def union(self, other: "Beam") -> "Beam":
+        """The narrowest beam that is nowhere dimmer than either."""
+        cosine = clamp(dot(self.axis, other.axis), -1.0, 1.0)
+        between = acos(cosine)
+        reach = max(0.5 * (self.reach + between + other.reach), self.reach, other.reach)
+        turn = min(reach - self.reach, between)
+        aside = other.axis - cosine * self.axis
+        aside = select(dot(aside, aside) > 1e-10, normalize(aside), frame_around(self.axis).x)
+        return Beam(normalize(cos(turn) * self.axis + sin(turn) * aside), min(reach, ALL_AROUND))
+
+
+class Cluster(Record):
+    center: vec3
+    intensity: float  # Its power, spread over the beam.
+    extent: vec3  # From the centre to a corner of its box.
+    node: int
+    beam: Beam
+
+    @staticmethod
+    @func
+    def of(box: Box, beam: Beam, power: float, node: int) -> "Cluster":
+        return Cluster(box.center(), power / beam.solid_angle(), 0.5 * (box.high - box.low), node, beam)
+
+    @func
+    def importance(self, receiver: Receiver) -> float:
+        """An estimate of the irradiance, which is zero only if none of the lights can reach the receiver."""
+        offset, radius_squared = self.center - receiver.position, dot(self.extent, self.extent)
+        distance_squared = max(dot(offset, offset), NEAREST_SQUARED)
+        inverse_distance = 1.0 / sqrt(distance_squared)
+        direction = offset * inverse_distance
+        cosine = receiver.cosine(direction, dot(abs(receiver.normal), self.extent) * inverse_distance)
+
+        # A light may lie anywhere in the box, which takes the angle that the box fills off the beam's.
+        angle = 0.0
+        if distance_squared > radius_squared:
+            filled = pi / 2 - acos(min(sqrt(radius_squared) * inverse_distance, 1.0))
+            angle = acos(clamp(-dot(self.beam.axis, direction), -1.0, 1.0)) - filled
+        return self.intensity * self.beam.falloff(angle) * cosine / max(distance_squared, radius_squared)

@@ -1,0 +1,90 @@
+"""The lights that have a place in the scene: emissive triangles and spheres, and lamps."""
+
+from core.device import Array, Record, func
+from core.device.language import select, u32, vec2, vec3
+from core.device.math import ROUNDING, TINY, length
+from core.shading.alias import AliasTable
+from core.shading.lights.area import primitive_pdf, sample_primitive
+from core.shading.lights.lamp import Lamp
+from core.shading.lights.sample import LightSample, Receiver
+from core.shading.lights.tree import LightTree
+from core.shading.material import Materials
+from core.shading.sampler import Dice
+from core.shading.shapes import Shapes
+from core.shading.surface import Surface
+
+NONE = -1
+
+
+class Emitter(Record):
+    primitive: int  # Or `NONE`, for a lamp without a radius.
+    lamp: int  # Or `NONE`.
+    share: float  # Of its group's power.
+    group: int  # An index into `LocalLights.groups`.
+
+
+class LightGroup(Record):
+    """The emitters of one link group. Each has its own tree, so no walk can end at a light that is masked."""
+
+    tree: LightTree
+    by_power: AliasTable
+    first: int  # Its emitters are consecutive.
+    number: int  # Its bit in a mask.
+    padding: float
+
+
+class LocalLights(Record):
+    emitters: Array[Emitter]
+    lamps: Array[Lamp]
+    groups: Array[LightGroup]
+    uses_tree: bool
+
+    @func
+    def pick(self, group_index: int, receiver: Receiver, dice: Dice, bits: u32) -> tuple[int, float]:
+        """An emitter of a group, and the chance that it had."""
+        group, light, chance = self.groups[group_index], 0, 0.0
+        if self.uses_tree:
+            light, chance = group.tree.sample(receiver, dice)
+        else:
+            light = group.by_power.sample(bits, dice.u)
+            chance = self.emitters[group.first + light].share
+        return group.first + light, chance
+
+    @func
+    def sample(self, light: int, shapes: Shapes, materials: Materials, origin: vec3, u: vec2) -> LightSample:
+        emitter, result = self.emitters[light], LightSample.zero()
+        if emitter.primitive == NONE:
+            result = self.lamps[emitter.lamp].sample(origin)
+        else:
+            surface = sample_primitive(shapes, emitter.primitive, origin, u)
+            distance = length(surface.position - origin)
+            wi = (surface.position - origin) / max(distance, TINY)
+            # The far end of a ray is less certain than the point that it aims at.
+            end = surface.just_off(-wi, 16 * ROUNDING * distance)
+            radiance = self._emitted(materials, surface, -wi, distance) * materials.coverage(surface)
+            result = LightSample(wi, radiance, primitive_pdf(shapes, origin, surface), False, end, True)
+        return result
+
+    @func
+    def emitted_to(self, receiver: Receiver, materials: Materials, surface: Surface, wo: vec3) -> vec3:
+        """The radiance that a ray from the receiver finds on an emitter."""
+        radiance = self._emitted(materials, surface, wo, length(surface.position - receiver.position))
+        group = self.groups[self.emitters[surface.light].group]
+        return select(receiver.is_linked_to(group.number), radiance, 0.0)
+
+    @func
+    def pdf(self, shapes: Shapes, receiver: Receiver, surface: Surface) -> float:
+        """Of `pick` and then `sample` giving this point of an emitter."""
+        emitter = self.emitters[surface.light]
+        chance = emitter.share
+        if self.uses_tree:
+            group = self.groups[emitter.group]
+            chance = group.tree.chance(receiver, surface.light - group.first)
+        return chance * primitive_pdf(shapes, receiver.position, surface)
+
+    @func
+    def _emitted(self, materials: Materials, surface: Surface, wo: vec3, distance: float) -> vec3:
+        radiance, lamp = materials.emitted(surface, wo), self.emitters[surface.light].lamp
+        if lamp != NONE:
+            radiance *= self.lamps[lamp].falloff(wo, distance)
+        return radiance

@@ -1,0 +1,107 @@
+"""Measuring emitters on the device: where each is, where it shines, and its power."""
+
+from math import pi
+
+from core.bvh.binary_tree import BinaryNode, BinaryTree
+from core.bvh.box import Box
+from core.device import Array, Record, func, kernel
+from core.device.language import floor, select, static, vec2, vec3
+from core.device.math import clamp, dot
+from core.scene.arrays import LUMINANCE
+from core.shading.lights.area import triangle_area
+from core.shading.lights.cluster import ALL_AROUND, FLAT, Beam
+from core.shading.lights.lamp import Lamp
+from core.shading.lights.local import NONE, Emitter
+from core.shading.material import Materials
+from core.shading.sampling import in_triangle, on_cap
+from core.shading.shapes import Shapes
+from core.shading.surface import Surface
+from core.shading.texture import NO_TEXTURE, TextureMap
+from core.upload.light_tree import Glow
+
+GOLDEN = 0.6180339887
+TEXELS_A_PROBE = 4
+LEAST_PROBES, MOST_PROBES, MOST_PROBES_IN_ALL = 8, 2**14, 2**26
+DIMMEST_TEXTURE = 1e-4  # A primitive whose probes all fell on black may still have a bright texel.
+
+
+class Survey(Record):
+    shapes: Shapes
+    materials: Materials
+    lamps: Array[Lamp]
+    lamp_glows: Array[Glow]
+
+    def measure(self, emitters: Array[Emitter]) -> tuple[BinaryTree, Array[Glow]]:
+        """The leaves of a tree over the emitters, as `build_light_tree` takes them."""
+        count = len(emitters)
+        tree, glows = BinaryTree.empty(count), Array[Glow].empty(2 * count - 1)
+        _measure(
+            tree, glows, emitters, self, min(max(MOST_PROBES_IN_ALL // count, LEAST_PROBES), MOST_PROBES)
+        )
+        return tree, glows
+
+    @func
+    def glow(self, primitive: int, most_probes: int) -> Glow:
+        geometry, surface = self.shapes.geometry, self._probe(primitive, vec2(0.5))
+        material = self.materials.parameters[surface.material]
+        radiance = material.emission
+        if static(self.materials.traits.textured):  # noqa: SIM102
+            if material.emission_texture != NO_TEXTURE:
+                radiance *= self._mean(
+                    self.materials.textures[material.emission_texture], primitive, most_probes
+                )
+
+        area, beam = 0.0, Beam(vec3(0.0, 0.0, 1.0), ALL_AROUND)
+        if geometry.is_triangle(primitive):
+            area = triangle_area(geometry.primitives[primitive])
+            if not material.double_sided:
+                beam = Beam(surface.normal, FLAT)
+        else:
+            reach = geometry.sphere(primitive).reach()
+            area = 4.0 / 3.0 * pi * dot(reach, reach.yzx)  # Exact for a sphere, and near enough for others.
+        sides = select(material.double_sided, 2.0, 1.0)
+        return Glow(beam, pi * sides * area * dot(radiance, vec3(LUMINANCE)), vec3(0.0))
+
+    @func
+    def _mean(self, texture: TextureMap, primitive: int, most_probes: int) -> vec3:
+        """Of a texture over a primitive, from a Fibonacci lattice with a probe for every few texels."""
+        texels = float(texture.width) * float(texture.height)
+        if self.shapes.geometry.is_triangle(primitive):
+            a, b, c = [
+                texture.coordinates(self.shapes.on_triangle(primitive, vec2(weights)))
+                for weights in ((0.0, 0.0), (1.0, 0.0), (0.0, 1.0))
+            ]
+            texels *= 0.5 * abs((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x))
+        probes, total = int(clamp(texels / TEXELS_A_PROBE, LEAST_PROBES, most_probes)), vec3(0.0)
+        for probe in range(probes):
+            turns = (probe + 0.5) * GOLDEN
+            total += texture.on(
+                self._probe(primitive, vec2((probe + 0.5) / probes, turns - floor(turns)))
+            ).xyz
+        return total / probes + DIMMEST_TEXTURE
+
+    @func
+    def _probe(self, primitive: int, u: vec2) -> Surface:
+        surface = Surface.zero()
+        if self.shapes.geometry.is_triangle(primitive):
+            surface = self.shapes.on_triangle(primitive, in_triangle(u))
+        else:
+            surface = self.shapes.on_sphere(primitive, on_cap(2.0, u))
+        return surface
+
+
+@kernel
+def _measure(
+    tree: BinaryTree, glows: Array[Glow], emitters: Array[Emitter], survey: Survey, most_probes: int
+) -> None:
+    for leaf in range(tree.leaf_count):
+        emitter, box = emitters[leaf], Box.zero()
+        if emitter.lamp == NONE:
+            glows[leaf] = survey.glow(emitter.primitive, most_probes)
+        else:
+            glows[leaf] = survey.lamp_glows[emitter.lamp]
+        if emitter.primitive == NONE:
+            box = Box(survey.lamps[emitter.lamp].position, survey.lamps[emitter.lamp].position)
+        else:
+            box = survey.shapes.geometry.bounds(emitter.primitive)
+        tree.nodes[leaf] = BinaryNode(box, -1, -1)

@@ -1,0 +1,72 @@
+"""Building a light tree on the device: the linear BVH of the lights' boxes, with beams and powers added."""
+
+from core.bvh.binary_tree import BinaryTree
+from core.bvh.lbvh import join_leaves
+from core.device import Array, Record, func, kernel
+from core.device.intrinsics import memory_fence
+from core.device.language import vec3
+from core.shading.lights.cluster import Beam, Cluster
+from core.shading.lights.tree import Fork, LightTree
+
+
+class Glow(Record):
+    """What a light or a subtree emits."""
+
+    beam: Beam
+    power: float  # Of luminance.
+    padding: vec3
+
+
+def build_light_tree(tree: BinaryTree, glows: Array[Glow]) -> tuple[LightTree, Array[Cluster]]:
+    """The tree, and one cluster of all its lights. Both arguments come with only their leaves filled."""
+    join_leaves(tree)
+    count, root = tree.leaf_count, int(tree.root.to_numpy()[0])
+    lights = LightTree(Array[Fork].empty(count - 1), Array[int].empty(2 * count - 1), count, root)
+    whole = Array[Cluster].empty(1)
+    _fit(lights, whole, tree, glows, Array[int].zeros(count - 1))
+    return lights, whole
+
+
+@kernel
+def _fit(
+    lights: LightTree, whole: Array[Cluster], tree: BinaryTree, glows: Array[Glow], arrivals: Array[int]
+) -> None:
+    for parent in range(tree.leaf_count, 2 * tree.leaf_count - 1):
+        children = tree.nodes[parent]
+        lights.parents[children.left] = parent
+        lights.parents[children.right] = parent
+
+    # A thread climbs from each leaf. The second to reach a fork has both children, and goes on.
+    for leaf in range(tree.leaf_count):
+        node = leaf
+        while node != lights.root:
+            node = lights.parents[node]
+            memory_fence()
+            if arrivals.atomic_add(node - tree.leaf_count, 1) == 0:
+                node = -1
+                break
+            memory_fence()
+            left, right = tree.nodes[node].left, tree.nodes[node].right
+            glows[node] = _sum(glows[left], glows[right])
+            lights.forks[node - tree.leaf_count] = Fork(
+                _cluster(tree, glows, left), _cluster(tree, glows, right)
+            )
+        if node == lights.root:
+            whole[0] = _cluster(tree, glows, node)
+
+
+@func
+def _sum(a: Glow, b: Glow) -> Glow:
+    """A light without power, as one without area is, has no say in the beam."""
+    total = Glow(a.beam.union(b.beam), a.power + b.power, vec3(0.0))
+    if a.power == 0.0:
+        total.beam = b.beam
+    elif b.power == 0.0:
+        total.beam = a.beam
+    return total
+
+
+@func
+def _cluster(tree: BinaryTree, glows: Array[Glow], node: int) -> Cluster:
+    glow = glows[node]
+    return Cluster.of(tree.nodes[node].box, glow.beam, glow.power, node)

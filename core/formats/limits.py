@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from core.errors import SceneError
+from core.scene.scene import MOST_DIRECTIONAL_LIGHTS, MOST_LIGHTS
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Limit:
 
 TRIANGLES = Limit(200_000_000, "triangles, instances counted")
 OBJECTS = Limit(2_000_000, "objects, instances counted")
+LIGHTS = Limit(MOST_LIGHTS, "lights")
+DIRECTIONAL_LIGHTS = Limit(MOST_DIRECTIONAL_LIGHTS, "directional lights")
 NODES = Limit(1_000_000, "nodes")
 NESTING = Limit(100_000, "levels of nested nodes")
 UNBACKED_ELEMENTS = Limit(2**24, "elements and no bufferView")  # Nothing in the file bounds their number.
@@ -30,10 +33,19 @@ class Size:
 
     objects: int = 0
     triangles: int = 0
+    lights: int = 0
+    directional_lights: int = 0  # They count among the lights too.
 
     def __post_init__(self) -> None:
         TRIANGLES.check(self.triangles)
         OBJECTS.check(self.objects)
+        LIGHTS.check(self.lights)
+        DIRECTIONAL_LIGHTS.check(self.directional_lights)
 
     def __add__(self, other: "Size") -> "Size":
-        return Size(self.objects + other.objects, self.triangles + other.triangles)
+        return Size(
+            self.objects + other.objects,
+            self.triangles + other.triangles,
+            self.lights + other.lights,
+            self.directional_lights + other.directional_lights,
+        )

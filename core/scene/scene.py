@@ -1,13 +1,18 @@
 """A whole scene."""
 
 from dataclasses import dataclass, field
+from operator import countOf
 
+from core.errors import SceneError
 from core.scene.arrays import Floats
 from core.scene.camera import Camera
 from core.scene.environment import Environment
-from core.scene.lights import Light
+from core.scene.lights import DirectionalLight, Light
 from core.scene.shapes import Mesh, SceneObject, bounds_of
 from core.settings import RenderSettings
+
+MOST_LIGHTS = 1_000_000
+MOST_DIRECTIONAL_LIGHTS = 256
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,6 +27,15 @@ class Scene:
     cameras: tuple[Camera, ...] = ()  # All that its file defines, to choose from.
     name: str = "scene"
     output_name: str = ""  # What saved images are called, if not `name`.
+
+    def __post_init__(self) -> None:
+        suns = countOf(map(type, self.lights), DirectionalLight)  # This runs whenever the camera moves.
+        for what, count, most in (
+            ("lights", len(self.lights), MOST_LIGHTS),
+            ("directional lights", suns, MOST_DIRECTIONAL_LIGHTS),
+        ):
+            if count > most:
+                raise SceneError(f"the scene has {count:,} {what}; the limit is {most:,}")
 
     @property
     def triangle_count(self) -> int:

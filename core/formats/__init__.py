@@ -21,22 +21,24 @@ def load_scene(
     *,
     glass: "Glass | None" = None,
     variant: str | None = None,
+    light_scale: float | None = None,
     generators: "Mapping[str, ObjectGenerator] | None" = None,
 ) -> Scene:
     """Read a scene from a `.json`, `.gltf` or `.glb` file.
 
-    `glass` makes all glass in glTF files "solid" or "thin", and `variant` picks one of their named sets of
-    materials. Both apply to the models that a JSON file places too.
+    `glass` makes all glass in glTF files "solid" or "thin", `variant` picks one of their named sets of
+    materials, and `light_scale` multiplies their point, spot and directional lights. All three apply to the
+    models that a JSON file places too.
 
     `generators` make the procedural objects that a JSON file names. Each takes a seed, and returns the parts
-    of its object.
+    of its object, among which may be lights.
 
     Bad input raises `SceneError`. Notices and warnings go to the `logging` module.
     """
     # The readers are imported here so that `import core` does not wait for their libraries.
     from core.formats.gltf import GltfOptions, load_gltf_scene
 
-    path, options = Path(path), GltfOptions(glass=glass, variant=variant)
+    path, options = Path(path), GltfOptions(glass=glass, variant=variant, light_scale=light_scale)
     with collector_paused():
         match path.suffix.lower():
             case ".json":

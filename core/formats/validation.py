@@ -4,17 +4,24 @@ import json
 from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from core.errors import SceneError
 from core.scene.checks import LARGEST
+from core.scene.lights import MOST_SUN_ANGLE
+from core.scene.links import ALL_GROUPS, GROUPS
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
 def _whole_float_to_int(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _unsigned_with_group_0(mask: int) -> int:
+    """Blender's integers have 32 bits with a sign, so there a mask with the last group is negative."""
+    return (mask % (1 << GROUPS)) | 1
 
 
 # Strict, or `true` would count as 1. JSON has one kind of number, so 800.0 is still a whole one.
@@ -24,6 +31,11 @@ NonNegative = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Number, Field(gt=0)]
 Triple = tuple[Number, Number, Number]
 Rgb = tuple[NonNegative, NonNegative, NonNegative]
+SunAngle = Annotated[Number, Field(ge=0, le=MOST_SUN_ANGLE)]
+LightGroup = Annotated[Whole, Field(ge=0, le=GROUPS - 1)]
+LightMask = Annotated[
+    Whole, Field(ge=-(2 ** (GROUPS - 1)), le=ALL_GROUPS), AfterValidator(_unsigned_with_group_0)
+]
 
 # What a value must be, by pydantic's name for the error. Its own messages speak of Python's types.
 REQUIREMENTS = {

@@ -5,6 +5,7 @@
   `batches` is a short cut for files of many small meshes.
 - Its looks come from `textures`, `material_schema`, `material_fields`, `materials`, `variants` and `glass`.
 - `nodes` and `cameras` say where things are, and `size` how many there will be.
+- `light_schema` and `lights` read its point, spot and directional lights.
 - `parts` and `model` put these together as objects, and `standalone` makes a scene of them.
 """
 

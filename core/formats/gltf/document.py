@@ -17,6 +17,8 @@ from core.formats.validation import excerpt, validate
 
 log = logging.getLogger(__name__)
 
+BLENDER = "Khronos glTF Blender I/O"
+
 Item = TypeVar("Item")
 
 
@@ -31,7 +33,7 @@ class Document:
             raise SceneError(f"asset.version: only glTF 2 can be read, not {excerpt(header.asset.version)}")
         self.path = path
         self.unsupported_extensions = unsupported_extensions(header)
-        self.generator = header.asset.generator or ""
+        self.is_from_blender = (header.asset.generator or "").startswith(BLENDER)
         if isinstance(nodes := content.get("nodes"), list):
             limits.NODES.check(len(nodes))
         self.root = validate(schema.Root, content)

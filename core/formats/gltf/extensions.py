@@ -9,6 +9,7 @@ SUPPORTED = frozenset(
         "EXT_meshopt_compression",
         "EXT_texture_webp",
         "KHR_draco_mesh_compression",
+        "KHR_lights_punctual",
         "KHR_materials_anisotropy",
         "KHR_materials_clearcoat",
         "KHR_materials_emissive_strength",
@@ -31,14 +32,13 @@ SUPPORTED = frozenset(
 # These describe a file or animate it, and have no part in its picture at rest.
 IRRELEVANT = frozenset({"KHR_animation_pointer", "KHR_xmp", "KHR_xmp_json_ld"})
 
-# Without these a model looks plainer or darker but is whole, so it opens even if it requires them.
+# Without these a model looks plainer but is whole, so it opens even if it requires them.
 UNSUPPORTED_MATERIALS = frozenset({"KHR_materials_diffuse_transmission", "KHR_materials_dispersion"})
-DISPENSABLE = UNSUPPORTED_MATERIALS | {"KHR_lights_punctual"}
 
 
 def unsupported_extensions(header: Header) -> set[str]:
     """The extensions that the file will be read without. One that it cannot do without is an error."""
     unsupported = {*header.extensions_used, *header.extensions_required} - SUPPORTED - IRRELEVANT
-    if essential := unsupported.intersection(header.extensions_required) - DISPENSABLE:
+    if essential := unsupported.intersection(header.extensions_required) - UNSUPPORTED_MATERIALS:
         raise SceneError(f"requires {', '.join(sorted(essential))}, which Wavelight does not support")
     return unsupported

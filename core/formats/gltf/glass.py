@@ -8,8 +8,6 @@ from core.formats.gltf.options import Glass
 from core.scene import Mesh
 from core.scene.topology import is_closed
 
-BLENDER = "Khronos glTF Blender I/O"
-
 
 class GlassRule:
     """Decides for the primitives of one glTF mesh."""
@@ -26,7 +24,7 @@ class GlassRule:
         if thickness is not None:
             return thickness > 0
         # Without a volume, the specification says thin. But Blender's glass is solid, and is exported so.
-        if self._document.generator.startswith(BLENDER) and (is_closed([primitive]) or self._is_closed_whole):
+        if self._document.is_from_blender and (is_closed([primitive]) or self._is_closed_whole):
             self._document.notice("closed glass from Blender is read as solid; --glass thin makes it thin")
             return True
         return False

@@ -1,4 +1,4 @@
-"""A glTF file as objects to place in a scene."""
+"""A glTF file as objects and lights to place in a scene."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,15 +9,16 @@ from core.formats.gltf import schema
 from core.formats.gltf.cameras import read_cameras
 from core.formats.gltf.document import Document
 from core.formats.gltf.extensions import UNSUPPORTED_MATERIALS
+from core.formats.gltf.lights import Lights
 from core.formats.gltf.materials import DEFAULT_MATERIAL, Look, Materials
 from core.formats.gltf.meshes import has_triangles
 from core.formats.gltf.nodes import Hierarchy, instance_transforms
-from core.formats.gltf.options import AS_WRITTEN, GltfOptions
+from core.formats.gltf.options import AS_WRITTEN, Glass, GltfOptions
 from core.formats.gltf.parts import Parts
 from core.formats.gltf.size import drawn_size
 from core.formats.gltf.variants import material_index, variant_names
 from core.formats.reading import located
-from core.scene import Camera, Material, Mesh, SceneObject
+from core.scene import Camera, Light, Material, Mesh, SceneObject
 from core.scene.arrays import Floats
 from core.scene.transforms import is_invertible
 
@@ -32,10 +33,11 @@ class Model:
         with located(path), np.errstate(all="ignore"):
             self._document = Document(path)
             self._hierarchy = Hierarchy(self._document)
-            self.size = drawn_size(self._document, self._hierarchy.drawn)
+            self._lights = Lights(self._document, self._hierarchy.drawn)
+            self.size = drawn_size(self._document, self._hierarchy.drawn) + self._lights.size
         self.variants = variant_names(self._document.root)
         self._materials = Materials(self._document)
-        self._parts_with_looks: dict[GltfOptions, Parts] = {}
+        self._parts_with_looks: dict[tuple[Glass | None, str | None], Parts] = {}
         self._bare_parts: dict[tuple[int, ...], Parts] = {}  # By their UV sets.
         self._document.ignore(*(self._document.unsupported_extensions - UNSUPPORTED_MATERIALS))
 
@@ -57,25 +59,33 @@ class Model:
                     for instance in instance_transforms(document, node, node_transforms[index]):
                         for part in parts:
                             placement = transform if part.is_skinned else instance
-                            objects += _place(part.mesh, override or part.look.material, placement, name)
-        if not objects:
+                            material = override or part.look.material
+                            objects += _place(part.mesh, material, placement, name, node.extras)
+        if not (objects or self.size.lights):
             document.warn("has no triangles to draw")
         return objects
+
+    def lights(self, transform: Floats, options: GltfOptions = AS_WRITTEN) -> list[Light]:
+        if not self.size.lights:
+            return []
+        with located(self._document.path), np.errstate(all="ignore"):
+            return self._lights.placed(transform @ self._hierarchy.transforms, options.light_scale)
 
     def cameras(self, bounds: tuple[Floats, Floats]) -> list[Camera]:
         with located(self._document.path):
             return read_cameras(self._document, self._hierarchy, bounds)
 
     def _parts_as(self, options: GltfOptions) -> Parts:
-        if options not in self._parts_with_looks:
+        key = options.glass, options.variant
+        if key not in self._parts_with_looks:
             variant = self.variants.index(options.variant) if options.variant in self.variants else None
             indices = {p: material_index(p, variant) for p in self._drawn_primitives()}
             table = self._materials.looks(indices.values())  # Together, so that images decode in parallel.
             looks = {primitive: table[index] for primitive, index in indices.items()}
-            self._parts_with_looks[options] = Parts(
+            self._parts_with_looks[key] = Parts(
                 self._document, self._hierarchy.transforms, looks, options.glass
             )
-        return self._parts_with_looks[options]
+        return self._parts_with_looks[key]
 
     def _parts_for(self, override: Material) -> Parts:
         """Overrides that need the same UV sets share their meshes."""
@@ -94,12 +104,14 @@ class Model:
         return [p for mesh in meshes for p in mesh.primitives if has_triangles(self._document, p)]
 
 
-def _place(mesh: Mesh, material: Material, transform: Floats, name: str) -> list[SceneObject]:
+def _place(
+    mesh: Mesh, material: Material, transform: Floats, name: str, links: schema.NodeExtras
+) -> list[SceneObject]:
     if is_invertible(transform):
-        return [SceneObject(mesh, material, transform, name)]
+        return [SceneObject(mesh, material, transform, name, links.light_group, links.light_mask)]
     # glTF allows a scale of zero. On one axis it leaves a flat shape, and on more it hides the node.
     linear, offset = transform[:3, :3], transform[:3, 3]
     if np.linalg.matrix_rank(linear) < 2:
         return []
     flat = replace(mesh, positions=mesh.positions @ linear.T + offset, normals=None, tangents=None)
-    return [SceneObject(flat, material, name=name)]
+    return [SceneObject(flat, material, np.eye(4), name, links.light_group, links.light_mask)]

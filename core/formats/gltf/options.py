@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from core.errors import SceneError
+from core.scene.checks import check_number
 
 Glass = Literal["solid", "thin"]
 GLASSES: tuple[Glass, ...] = get_args(Glass)
@@ -14,10 +15,13 @@ GLASSES: tuple[Glass, ...] = get_args(Glass)
 class GltfOptions:
     glass: Glass | None = None  # What all glass is, whatever its file says.
     variant: str | None = None  # A name from KHR_materials_variants. A model without it keeps its materials.
+    light_scale: float | None = None  # Multiplies point, spot and directional lights.
 
     def __post_init__(self) -> None:
         if self.glass is not None and self.glass not in GLASSES:
             raise SceneError(f"glass must be {' or '.join(GLASSES)}, not {self.glass!r}")
+        if self.light_scale is not None:
+            check_number("the light scale", self.light_scale, low=0)
 
     def check_variant(self, available: Iterable[str]) -> None:
         """Refuse a variant that none of a scene's models has."""

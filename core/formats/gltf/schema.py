@@ -9,14 +9,17 @@ The most numerous parts are dataclasses, which pydantic checks just the same, bu
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from core.formats.validation import Number, Triple
+from core.formats.validation import LightGroup, LightMask, Number, Triple
+from core.scene.links import ALL_GROUPS
 
 Size = Annotated[int, Field(ge=0, le=2**53)]  # Not `Whole`, which would call into Python for each.
 Index = Size
 JsonObject = dict[str, Any]
+# For `extras`, where other programs may keep any value.
+ObjectOrNothing = BeforeValidator(lambda value: value if isinstance(value, dict) else {})
 
 
 class Property(BaseModel):
@@ -134,8 +137,24 @@ class Instancing(Property):
     attributes: dict[str, Index]
 
 
+class NodeLight(Property):
+    light: Index
+
+
 class NodeExtensions(Property):
     instancing: Instancing | None = Field(None, alias="EXT_mesh_gpu_instancing")
+    light: NodeLight | None = Field(None, alias="KHR_lights_punctual")
+
+
+@dataclass(slots=True, kw_only=True, frozen=True)
+class NodeExtras:
+    """Light links. They hold for the node's own light and mesh, and not for its children."""
+
+    light_group: LightGroup = 0
+    light_mask: LightMask = ALL_GROUPS
+
+
+UNLINKED = NodeExtras()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -151,6 +170,11 @@ class Node:
     rotation: tuple[Number, Number, Number, Number] = (0.0, 0.0, 0.0, 1.0)
     scale: Triple = (1.0, 1.0, 1.0)
     extensions: NodeExtensions | None = None
+    extras: Annotated[NodeExtras, ObjectOrNothing] = UNLINKED
+
+    @property
+    def light(self) -> int | None:
+        return self.extensions.light.light if self.extensions and self.extensions.light else None
 
 
 class Scene(Property):
@@ -178,7 +202,12 @@ class Variants(Property):
     variants: tuple[Variant, ...] = ()
 
 
+class Lights(Property):
+    lights: tuple[JsonObject, ...] = ()  # Each is checked against `light_schema` when it is first needed.
+
+
 class RootExtensions(Property):
+    lights: Lights | None = Field(None, alias="KHR_lights_punctual")
     variants: Variants | None = Field(None, alias="KHR_materials_variants")
 
 

@@ -32,6 +32,7 @@ def load_gltf_scene(path: Path, options: GltfOptions) -> Scene:
     log.info("%s: glTF has no environment, so the default sky lights it; --env none turns it off", path)
     return Scene(
         objects=objects,
+        lights=tuple(model.lights(np.eye(4), options)),
         camera=camera,
         cameras=cameras,
         environment=Environment(Sky()),

@@ -89,6 +89,15 @@ class Builder:
             "cameras", gltf.Camera(type="perspective", perspective=gltf.Perspective(znear=0.1, **keys))
         )
 
+    def light(self, **keys):
+        self.file.extensionsUsed = ["KHR_lights_punctual"]
+        lights = self.file.extensions.setdefault("KHR_lights_punctual", {"lights": []})["lights"]
+        lights.append(keys)
+        return len(lights) - 1
+
+    def light_node(self, light, parent=None, **keys):
+        return self.node(parent, extensions={"KHR_lights_punctual": {"light": light}}, **keys)
+
     def glb(self):
         """Put together here: pygltflib would move the buffer views, and lose the compressed ones."""
         self.file.buffers = [gltf.Buffer(byteLength=len(self.blob))]

@@ -17,7 +17,7 @@ def test_every_model_has_its_triangle_count_and_all_of_its_images(test_data, sub
         with subtests.test(file):
             caplog.clear()
             assert load_scene(test_data / "assets" / file).triangle_count == int(triangles.replace(",", ""))
-            assert [message for message in caplog.messages if "KHR_lights_punctual" not in message] == []
+            assert not caplog.messages
 
 
 def surface_means(scene):

@@ -173,12 +173,6 @@ def test_buffer_that_was_not_downloaded_whole_is_explained(whole, data, cause):
         whole.load(content)
 
 
-def test_lights_are_left_out_with_one_warning_even_if_required(whole, caplog):
-    whole.file.extensionsUsed = whole.file.extensionsRequired = ["KHR_lights_punctual"]
-    assert_is_whole(whole.load())
-    assert caplog.text.count("KHR_lights_punctual") == 1
-
-
 def test_glb_cut_anywhere_is_called_truncated(whole):
     data = whole.glb()
     for length in [*range(4, len(data), 37), len(data) - 1]:

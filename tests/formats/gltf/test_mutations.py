@@ -71,6 +71,15 @@ def add_poses_and_cameras(model):
     model.node(camera=model.add("cameras", gltf.Camera(type="orthographic", orthographic=view)))
 
 
+def add_lights(model):
+    keys = {"name": "lamp", "color": [1, 0.5, 1], "intensity": 9, "range": 4}
+    cone = {"innerConeAngle": 0.2, "outerConeAngle": 0.4}
+    root = model.node(mesh=model.mesh(), scale=[1, 2, 3], extras={"lightGroup": 1, "lightMask": -3})
+    model.light_node(model.light(type="point", extras={"radius": 0.1}, **keys), root, translation=[1, 2, 3])
+    model.light_node(model.light(type="spot", spot=cone, **keys), root, extras={"lightGroup": 2})
+    model.light_node(model.light(type="directional", extras={"angle": 1}), rotation=[0, 1, 0, 0])
+
+
 def add_compression(model):
     model.node(mesh=draco_mesh(model, CUBE.positions, CUBE.triangles, np.zeros((8, 3), np.uint8)))
     mesh = model.mesh(POSITION=model.accessor(CUBE.positions, bufferView=meshopt_view(model, CUBE.positions)))
@@ -89,7 +98,7 @@ def flip_a_byte(data, rng):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("fill", [add_materials, add_poses_and_cameras, add_compression])
+@pytest.mark.parametrize("fill", [add_materials, add_poses_and_cameras, add_lights, add_compression])
 @pytest.mark.parametrize(("form", "damage"), [("json", mutate), ("glb", flip_a_byte)])
 def test_damaged_file_loads_or_is_refused_in_one_line(model, fill, form, damage):
     model.file.asset.generator = "Khronos glTF Blender I/O"

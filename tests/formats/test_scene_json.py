@@ -12,7 +12,18 @@ import pytest
 from core.errors import SceneError
 from core.formats import load_scene
 from core.formats.images import write_image
-from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject, Sky
+from core.scene import (
+    CUBE,
+    SPHERE,
+    Camera,
+    DirectionalLight,
+    Environment,
+    Material,
+    PointLight,
+    SceneObject,
+    Sky,
+    SpotLight,
+)
 from core.scene.material import TEXTURE_SLOTS
 from core.settings import RenderSettings
 from tests.formats.mutation import mutate
@@ -65,7 +76,7 @@ def comparable(material):
 
 def summary(scene):
     objects = [(o.name, comparable(o.material), o.transform.tolist()) for o in scene.objects]
-    return scene.camera, scene.settings, scene.environment, scene.output_name, objects
+    return scene.camera, scene.settings, scene.environment, scene.output_name, objects, scene.lights
 
 
 def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
@@ -95,6 +106,20 @@ def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
     assert (crystal.material.name, crystal.material.is_solid_glass) == ("crystal", True)
     assert replace(everything.material, **dict.fromkeys(TEXTURE_SLOTS)) == EVERYTHING
     assert_textures_of_version_1(everything.material, satin.material)
+    assert (lamp.light_group, lamp.light_mask) == (1, 5)
+    assert scene.lights == (
+        PointLight(position=(1, 4, 0), intensity=(20, 10, 5), radius=0.1, range=12, name="point 0"),
+        SpotLight(
+            position=(0, 5, 5),
+            intensity=(40, 40, 40),
+            direction=(0, -1, -1),
+            inner_angle=15,
+            outer_angle=25,
+            group=2,
+            name="key",
+        ),
+        DirectionalLight(irradiance=(3, 3, 3), direction=(1, -2, 0), angle=0.5, name="directional 2"),
+    )
     assert not caplog.messages
 
 
@@ -203,7 +228,7 @@ def test_file_as_people_save_it_is_the_same_scene(load, saved, caplog):
 @pytest.mark.parametrize(
     ("place", "warning"),
     [
-        ("Lights", "Lights: unknown key, ignored"),
+        ("Fog", "Fog: unknown key, ignored"),
         ("environment", "environment: unknown key, ignored; did you mean Environment?"),
         ("Camera.FOV", "Camera.FOV: unknown key, ignored; did you mean FOVY?"),
         ("Environment.SKY.CLOUDS", "Environment.SKY.CLOUDS: unknown key, ignored"),

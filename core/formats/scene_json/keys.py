@@ -25,10 +25,12 @@ class KeyChecker:
 
     def object_from_pairs(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         """A hook for the JSON parser, which would drop all but the last of a repeated key in silence."""
-        for key, count in Counter(key for key, _ in pairs).items():
-            if count > 1:
+        content = dict(pairs)
+        if len(content) < len(pairs):
+            counts = Counter(key for key, _ in pairs)
+            for key in (key for key, count in counts.items() if count > 1):
                 log.warning("%s: the key %s is repeated, and only the last is used", self._path, excerpt(key))
-        return dict(pairs)
+        return content
 
     def entry(self, model: type[AnyEntry], value: Any, *place: str | int) -> AnyEntry:
         entry = validate(model, value, *place)

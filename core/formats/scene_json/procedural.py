@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from core.errors import SceneError
+from core.formats.limits import Size
 from core.formats.validation import excerpt
-from core.scene import SceneObject
+from core.scene import DirectionalLight, Light, Mesh, SceneObject
+
+Part = SceneObject | Light
 
 # From a seed to the parts of an object, in its own space. The same seed must give the same parts.
-ObjectGenerator = Callable[[int], Sequence[SceneObject]]
+ObjectGenerator = Callable[[int], Sequence[Part]]
 
 
 class Generators:
@@ -15,9 +18,9 @@ class Generators:
 
     def __init__(self, generators: Mapping[str, ObjectGenerator]) -> None:
         self._generators = {name.lower(): generator for name, generator in generators.items()}
-        self._parts: dict[tuple[str, int], Sequence[SceneObject]] = {}
+        self._parts: dict[tuple[str, int], Sequence[Part]] = {}
 
-    def parts(self, name: str, seed: int) -> Sequence[SceneObject]:
+    def parts(self, name: str, seed: int) -> Sequence[Part]:
         """Names match in any letter case, as those of types do."""
         if not self._generators:
             raise SceneError(
@@ -31,3 +34,13 @@ class Generators:
         if (key, seed) not in self._parts:
             self._parts[key, seed] = self._generators[key](seed)
         return self._parts[key, seed]
+
+    def size(self, name: str, seed: int) -> Size:
+        parts = self.parts(name, seed)
+        shapes = [part.shape for part in parts if isinstance(part, SceneObject)]
+        return Size(
+            objects=len(shapes),
+            triangles=sum(len(shape.triangles) for shape in shapes if isinstance(shape, Mesh)),
+            lights=len(parts) - len(shapes),
+            directional_lights=sum(isinstance(part, DirectionalLight) for part in parts),
+        )

@@ -14,9 +14,10 @@ from core.formats.limits import Size
 from core.formats.reading import beside, located, parse_json_object, read_file
 from core.formats.scene_json import schema
 from core.formats.scene_json.keys import KeyChecker
+from core.formats.scene_json.lights import count_lights, read_lights
 from core.formats.scene_json.material_schema import MATERIAL_TYPES
 from core.formats.scene_json.materials import make_materials
-from core.formats.scene_json.procedural import Generators, ObjectGenerator
+from core.formats.scene_json.procedural import Generators, ObjectGenerator, Part
 from core.formats.validation import excerpt
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
 from core.scene.shapes import MAPPED_CUBE
@@ -44,10 +45,15 @@ class _Reader:
         _refuse_newer_version(content)
         file = self._keys.entry(schema.SceneFile, content)
         camera = self._camera(file.camera, is_course_file=file.version is None)
+        size_of_lights = count_lights(file.lights)
         self._materials = self._read_materials(file.materials)
-        objects = self._read_objects(file.objects)
+        entries = self._object_entries(file.objects, size_of_lights)
+        parts: list[Part] = [*read_lights(file.lights, self._keys)]
+        for index, entry in enumerate(entries):
+            parts += (_linked(part, entry) for part in self._parts(index, entry))
         return Scene(
-            objects=tuple(objects),
+            objects=tuple(part for part in parts if isinstance(part, SceneObject)),
+            lights=tuple(part for part in parts if not isinstance(part, SceneObject)),
             camera=camera,
             cameras=(camera,),
             environment=self._environment(file.environment),
@@ -101,19 +107,18 @@ class _Reader:
         }
         return make_materials(self._path, entries)
 
-    def _read_objects(self, values: list[Any]) -> list[SceneObject]:
+    def _object_entries(self, values: list[Any], total: Size) -> list[schema.ObjectEntry]:
+        """Refuses what it can before any model's meshes are read. `total` is the size of all else."""
         entries = [
             self._keys.typed_entry(schema.OBJECT_TYPES, value, "Objects", index)
             for index, value in enumerate(values)
         ]
-        # What can be refused quickly is, before any model's meshes are read.
-        total = Size()
         for index, entry in enumerate(entries):
             size = self._size(f"Objects[{index}]", entry)
             with located(f"up to Objects[{index}]"):
                 total += size
         self._options.check_variant(name for model in self._models.values() for name in model.variants)
-        return [part for index, entry in enumerate(entries) for part in self._objects(index, entry)]
+        return entries
 
     def _size(self, place: str, entry: schema.ObjectEntry) -> Size:
         if isinstance(entry, schema.ShapeEntry):
@@ -122,11 +127,10 @@ class _Reader:
             with located(f"{place}.FILE"):
                 return self._model(entry.file).size
         with located(f"{place}.GENERATOR"):
-            parts = self._generators.parts(entry.generator, entry.seed)
-            return Size(len(parts), sum(len(p.shape.triangles) for p in parts if isinstance(p.shape, Mesh)))
+            return self._generators.size(entry.generator, entry.seed)
 
-    def _objects(self, index: int, entry: schema.ObjectEntry) -> list[SceneObject]:
-        """What one entry of `Objects` draws: a shape, or all the parts of a model or a procedural object."""
+    def _parts(self, index: int, entry: schema.ObjectEntry) -> list[Part]:
+        """What one entry of `Objects` adds: a shape, or the objects and lights of a model or a generator."""
         place = f"Objects[{index}]"
         if isinstance(entry, schema.ShapeEntry):
             kind, material = entry.type.lower(), self._find_material(entry.material, place)
@@ -141,11 +145,13 @@ class _Reader:
             with located(f"{place}.VARIANT"):
                 options = self._options_for(entry, model)
             with located(f"{place}.FILE"):
-                return model.objects(transform, override, options)
+                return [*model.objects(transform, override, options), *model.lights(transform, options)]
         parts = self._generators.parts(entry.generator, entry.seed)
         with located(place):
             return [
                 replace(part, material=override or part.material, transform=transform @ part.transform)
+                if isinstance(part, SceneObject)
+                else part.transformed(transform)
                 for part in parts
             ]
 
@@ -154,7 +160,8 @@ class _Reader:
         GltfOptions(variant=entry.variant).check_variant(model.variants)
         chosen = self._options
         variant = chosen.variant if chosen.variant in model.variants else entry.variant
-        return GltfOptions(glass=chosen.glass or entry.glass, variant=variant)
+        light_scale = entry.light_scale if chosen.light_scale is None else chosen.light_scale
+        return GltfOptions(glass=chosen.glass or entry.glass, variant=variant, light_scale=light_scale)
 
     def _find_material(self, name: str, place: str) -> Material:
         if name not in self._materials:
@@ -168,6 +175,16 @@ class _Reader:
         if identity not in self._models:
             self._models[identity] = Model(path)
         return self._models[identity]
+
+
+def _linked(part: Part, entry: schema.ObjectEntry) -> Part:
+    """The entry's group and mask replace those that a part has from its model or its generator."""
+    group, mask = entry.light_group, entry.light_mask
+    if not isinstance(part, SceneObject):
+        return part if group is None else replace(part, group=group)
+    if group is not None:
+        part = replace(part, light_group=group)
+    return part if mask is None else replace(part, light_mask=mask)
 
 
 def _shape(kind: str, material: Material) -> Mesh | Sphere:

@@ -1,6 +1,6 @@
 """The keys of a scene file, with their types, limits and defaults. A field's key is its name in capitals.
 
-Those of materials are in `material_schema`.
+Those of materials are in `material_schema`, and those of lights in `light_schema`.
 """
 
 from typing import Annotated, Any, Self
@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from core.formats.gltf import Glass
-from core.formats.validation import NonNegative, Number, Positive, Rgb, Triple, Whole
+from core.formats.validation import LightGroup, LightMask, NonNegative, Number, Positive, Rgb, Triple, Whole
 from core.scene import Camera, Environment, Sky
 from core.scene.arrays import Floats
 from core.scene.camera import Lens
@@ -103,6 +103,8 @@ class PlacedEntry(TypedEntry):
     trans: Triple = (0.0, 0.0, 0.0)
     rotat: Triple = (0.0, 0.0, 0.0)
     scale: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
+    light_group: LightGroup | None = None  # Without these, the parts of a model keep their own.
+    light_mask: LightMask | None = None
 
     def transform(self) -> Floats:
         return compose(self.trans, euler_rotation(self.rotat), self.scale)
@@ -117,6 +119,7 @@ class MeshEntry(PlacedEntry):
     material: str | None = None
     glass: Annotated[Glass, AnyCase] | None = None
     variant: str | None = None
+    light_scale: NonNegative | None = None
 
 
 class ProceduralEntry(PlacedEntry):
@@ -126,7 +129,7 @@ class ProceduralEntry(PlacedEntry):
 
 
 class SceneFile(Entry):
-    """The top level. Materials and objects are checked one by one, each against the model of its type."""
+    """The top level. Materials, objects and lights are checked one by one, each as its type demands."""
 
     model_config = ConfigDict(alias_generator=str.capitalize)
 
@@ -135,6 +138,7 @@ class SceneFile(Entry):
     environment: EnvironmentEntry = EnvironmentEntry()
     materials: dict[str, Any] = {}
     objects: list[Any] = []
+    lights: list[Any] = []
 
 
 ObjectEntry = ShapeEntry | MeshEntry | ProceduralEntry

@@ -1,0 +1,27 @@
+"""The `Lights` of a scene file."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from core.formats.limits import Size
+from core.formats.reading import located
+from core.formats.scene_json.keys import KeyChecker
+from core.formats.scene_json.light_schema import LIGHT_TYPES
+from core.scene import Light
+
+
+def count_lights(values: Sequence[Any]) -> Size:
+    """From entries that are not checked yet, so that too many are refused before that work is done."""
+    kinds = (value.get("TYPE") for value in values if isinstance(value, dict))
+    suns = sum(isinstance(kind, str) and kind.lower() == "directional" for kind in kinds)
+    with located("Lights"):
+        return Size(lights=len(values), directional_lights=suns)
+
+
+def read_lights(values: Sequence[Any], keys: KeyChecker) -> list[Light]:
+    lights = []
+    for index, value in enumerate(values):
+        entry = keys.typed_entry(LIGHT_TYPES, value, "Lights", index)
+        with located(f"Lights[{index}]"):
+            lights.append(entry.light(default_name=f"{entry.type.lower()} {index}"))
+    return lights

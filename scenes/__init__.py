@@ -33,7 +33,11 @@ def load_built_in(name: str) -> Scene:
 
 
 def open_scene(
-    source: str | PathLike[str], *, glass: "Glass | None" = None, variant: str | None = None
+    source: str | PathLike[str],
+    *,
+    glass: "Glass | None" = None,
+    variant: str | None = None,
+    light_scale: float | None = None,
 ) -> Scene:
     """A built-in scene by its name, or a file, which may use the built-in procedural objects."""
     if isinstance(source, str) and source in BUILT_IN:
@@ -41,4 +45,4 @@ def open_scene(
     if not Path(source).suffix:
         names = ", ".join(BUILT_IN)
         raise SceneError(f"{source}: neither a .json, .gltf or .glb file, nor a built-in scene ({names})")
-    return load_scene(source, glass=glass, variant=variant, generators=GENERATORS)
+    return load_scene(source, glass=glass, variant=variant, light_scale=light_scale, generators=GENERATORS)

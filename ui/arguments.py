@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import scenes
 from core import RenderSettings, SceneError, __version__
 from core.scene.camera import LENSES
+from core.scene.checks import LARGEST
 from core.settings import SETTINGS
 
 
@@ -68,6 +69,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("glTF").add_argument
     add("--glass", choices=("solid", "thin"), help="Take all glass as solid, or as thin walls.")
+    add("--light-scale", type=_factor, metavar="X", help="Multiplies point, spot and directional lights.")
     add("--variant", metavar="NAME", help="One of the model's sets of materials.")
 
     add = parser.add_argument_group("environment").add_argument
@@ -97,11 +99,22 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _seconds(text: str) -> float:
+def _number_or_nan(text: str) -> float:
     try:
-        seconds = float(text)
+        return float(text)
     except ValueError:
-        seconds = math.nan
+        return math.nan
+
+
+def _factor(text: str) -> float:
+    factor = _number_or_nan(text)
+    if not 0 <= factor <= LARGEST:
+        raise argparse.ArgumentTypeError(f"expected a number from 0 to {LARGEST:g}, not {text!r}")
+    return factor
+
+
+def _seconds(text: str) -> float:
+    seconds = _number_or_nan(text)
     if not seconds > 0:
         raise argparse.ArgumentTypeError(f"expected a number of seconds above 0, not {text!r}")
     return seconds

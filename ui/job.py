@@ -46,9 +46,10 @@ def prepare_job(flags: Namespace) -> Job:
 def _load(source: str, flags: Namespace) -> tuple[Scene, float]:
     """The scene with the flags applied, and the seconds that took."""
     start = time.perf_counter()
-    if source == flags.scene:  # A variant, a camera or a focus distance means nothing in another scene.
-        scene = override_view(scenes.open_scene(source, glass=flags.glass, variant=flags.variant), flags)
-    else:
-        scene = scenes.open_scene(source, glass=flags.glass)
+    is_first = source == flags.scene  # A variant, a camera or a focus distance means nothing in another.
+    variant = flags.variant if is_first else None
+    scene = scenes.open_scene(source, glass=flags.glass, variant=variant, light_scale=flags.light_scale)
+    if is_first:
+        scene = override_view(scene, flags)
     scene = replace(scene, settings=override_settings(scene.settings, flags))
     return scene, time.perf_counter() - start

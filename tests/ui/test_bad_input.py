@@ -56,6 +56,8 @@ def test_an_impossible_value_names_the_file_and_the_place(render, edited_box, ed
         "--depth 0",
         "--seed -1",
         "--wave-size 0",
+        "--light-scale -1",
+        "--light-scale nan",
         "--time 0",
         "--time nan",
         "--exposure nan",

@@ -12,6 +12,7 @@ from core.scene import SceneObject
 MODULES = {
     "armillary": "garden.sculptures",
     "backdrop": "studio.backdrop",
+    "banquet-hall": "hall.banquet",
     "cherry-tree": "garden.trees",
     "chess": "studio.chess",
     "cloister": "garden.cloister",

@@ -27,6 +27,17 @@ def paving(rng: np.random.Generator) -> Material:
     return _jointed("paving", color, roughness, smoothstep(0.004, 0.022, to_edge), 0.0001 * wear)
 
 
+def chequered_marble(rng: np.random.Generator) -> Material:
+    """Polished squares of cream and dark green, laid on the diagonal."""
+    u, v = texel_centres(512)
+    is_dark = (np.floor(2 * (u + v)) + np.floor(2 * (u - v))) % 2
+    veins = smoothstep(0.3, 0, np.abs(fractal_noise(rng, 512, 4, falloff=1.8)))
+    color = mix(mix((0.72, 0.66, 0.55), (0.04, 0.07, 0.06), is_dark), (0.35, 0.33, 0.28), 0.3 * veins)
+    return Material(
+        name="chequered marble", base_color=(1, 1, 1), roughness=0.18, base_color_texture=color_texture(color)
+    )
+
+
 def star_tiles() -> Material:
     """Four by four glazed eight-pointed stars, each of two squares, with crosses between them."""
     u, v = texel_centres(512)

@@ -1,0 +1,1 @@
+"""A banquet hall at night, lit by thousands of candles and bulbs."""

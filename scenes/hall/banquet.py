@@ -9,6 +9,8 @@ from scenes.hall.lights import with_lights_merged
 from scenes.materials.natural import walnut
 from scenes.modelling.placing import Parts, at, placed
 
+ROWS = (-2.5, 2.5)  # The x of the tables, and of the chandeliers over them.
+
 
 def banquet_hall(rng: np.random.Generator) -> Parts:
     wood = walnut(rng)
@@ -16,10 +18,11 @@ def banquet_hall(rng: np.random.Generator) -> Parts:
 
     # The nave
     middles = np.linspace(BAY / 2 - HALF_LENGTH, HALF_LENGTH - BAY / 2, BAYS)
-    parts += placed(chandelier(drop=8.4), (at(0, CORNICE + HALF_WIDTH, z) for z in middles[3::2] - BAY / 2))
+    hooks = (at(x, CORNICE + np.sqrt(HALF_WIDTH**2 - x**2), z) for x in ROWS for z in (-8, 2, 11))
+    parts += placed(chandelier(drop=8.9), hooks)
     for z in middles[2::2]:
         parts += placed(swags(rng), [at(z=z)])
-    parts += placed(banquet_table(rng, wood), (at(x, 0, z) for x in (-2.5, 2.5) for z in (-7, 0, 7, 14)))
+    parts += placed(banquet_table(rng, wood), (at(x, 0, z) for x in ROWS for z in (-7, 0, 7, 14)))
 
     # The aisles and the galleries
     library = placed(bookcase(rng, wood), [at(z=0.2 - BAY)]) + placed(reading_desk(wood), [at(z=-2.2)])

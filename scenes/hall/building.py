@@ -5,7 +5,7 @@ import numpy as np
 from core.scene import Material, Mesh, SceneObject
 from core.scene.arrays import Floats
 from scenes.garden.stonework import arch_stones, arched_wall, balustrade, column, column_blocks
-from scenes.materials.crafted import GOLD, chequered_marble, masonry
+from scenes.materials.crafted import chequered_marble, masonry
 from scenes.materials.natural import limestone, mottled
 from scenes.modelling.meshes import box, box_mapped, grid, merge, moved, repeated
 from scenes.modelling.placing import Parts, around, at, placed
@@ -18,7 +18,6 @@ HALF_WIDTH, HALF_LENGTH = 5.0, BAY * BAYS / 2  # Of the nave. The first is the r
 SPRING, ARCH_RADIUS = 3.0, 1.65
 GALLERY = 5.4  # The height of the upper floor.
 CORNICE = 8.8  # The height at which the vault starts.
-GILT = Material.metal(GOLD, roughness=0.4, name="gilt")
 
 
 def bays() -> list[Floats]:
@@ -28,7 +27,7 @@ def bays() -> list[Floats]:
 
 
 def building(rng: np.random.Generator) -> Parts:
-    stone, blocks = limestone(rng), masonry(rng, (0.74, 0.64, 0.5), (0.56, 0.44, 0.32))
+    stone, blocks = limestone(rng), masonry(rng, (0.46, 0.42, 0.38), (0.27, 0.23, 0.21))
     side = HALF_WIDTH + BAY + 0.2
     floor = box((-side, -0.2, -HALF_LENGTH - 0.3), (side, 0, HALF_LENGTH + 0.3))
     return [

@@ -7,7 +7,7 @@ from core.scene.arrays import Floats
 from scenes.garden.foliage import leaf_material, leaves
 from scenes.garden.trees import BARK
 from scenes.hall import lights
-from scenes.hall.building import ARCH_RADIUS, BAY, CORNICE, GALLERY, GILT, HALF_LENGTH, HALF_WIDTH, SPRING
+from scenes.hall.building import ARCH_RADIUS, BAY, CORNICE, GALLERY, HALF_LENGTH, HALF_WIDTH, SPRING
 from scenes.modelling.meshes import merge
 from scenes.modelling.placing import Parts
 from scenes.modelling.scattering import scattered
@@ -16,6 +16,7 @@ from scenes.modelling.vectors import UP, in_ball, random_directions, vectors
 
 WAX = Material.diffuse((0.9, 0.82, 0.66), "wax")
 WIRE = Material.diffuse((0.03, 0.04, 0.03), "wire")
+IRON = Material(name="wrought iron", base_color=(0.03, 0.025, 0.02), roughness=0.5)
 NEEDLES = leaf_material("fir", (0.02, 0.08, 0.03), (0.05, 0.2, 0.06), (0.14, 0.32, 0.09))
 
 
@@ -29,16 +30,16 @@ def candles(feet: Floats, heights: Floats | float) -> Parts:
 
 def chandelier(drop: float) -> Parts:
     """Three hoops of candles, of which the widest and lowest is `drop` below the origin."""
-    tiers = ((1.25, -drop, 40), (0.85, 0.5 - drop, 26), (0.45, 1 - drop, 14))
+    tiers = ((1.05, -drop, 40), (0.7, 0.5 - drop, 26), (0.38, 1 - drop, 14))
     hoops = [_circle(radius, height, count) for radius, height, count in tiers]
     stays = np.stack(np.broadcast_arrays(hoops[0][:-1:5], (1.7 - drop) * UP), axis=1)
     frame = merge(
-        *(tube(hoop, 0.03, sides=4) for hoop in hoops),
+        *(tube(hoop, 0.04, sides=6) for hoop in hoops),
         tube(stays, 0.01, sides=3),
         tube(vectors(0, [1.6 - drop, 0], 0), 0.018, sides=4),
     )
     feet = np.concatenate([hoop[:-1] for hoop in hoops])
-    return [SceneObject(frame, GILT, name="chandelier"), *candles(feet, 0.2)]
+    return [SceneObject(frame, IRON, name="chandelier"), *candles(feet, 0.2)]
 
 
 def swags(rng: np.random.Generator) -> Parts:
@@ -95,7 +96,9 @@ def fir_tree(rng: np.random.Generator) -> Parts:
     along = np.linspace(0.5, 1, 5)
     outwards = vectors(np.sin(angle), -0.25, np.cos(angle))
     boughs = vectors(0, 1.3 + rise * (height - 1.3), 0) + outwards * (reach * along)[..., None]
-    sprays = leaves(rng, boughs[:, :, None] + 0.15 * in_ball(rng, count, 5, 4), 0.3, towards=outwards[:, None])
+    sprays = leaves(
+        rng, boughs[:, :, None] + 0.15 * in_ball(rng, count, 5, 4), 0.3, towards=outwards[:, None]
+    )
     trunk = lathe([(0.25, 0), (0.22, 1.1), (1.2, 1.1), (0, height)], sides=8)
     tips = boughs[:, -1:] + 0.25 * outwards + 0.2 * in_ball(rng, count, 3)
     star = (height + 0.35) * UP + 0.22 * random_directions(rng, 90)

@@ -5,8 +5,8 @@ import numpy as np
 from core.scene import CUBE, Material, Mesh, SceneObject
 from scenes.garden.foliage import leaf_material, leaves
 from scenes.hall import lights
-from scenes.hall.building import GILT
 from scenes.hall.decorations import NEEDLES, candles
+from scenes.materials.crafted import GOLD
 from scenes.modelling.meshes import box, box_mapped, merge, moved, repeated
 from scenes.modelling.placing import Parts, around, at
 from scenes.modelling.scattering import scattered
@@ -14,6 +14,7 @@ from scenes.modelling.sweeps import lathe
 from scenes.modelling.vectors import UP, vectors
 
 TOP = 0.76  # The height of a table.
+GILT = Material.metal(GOLD, roughness=0.4, name="gilt")
 LINEN = Material.diffuse((0.82, 0.78, 0.7), "linen")
 VELVET = Material.diffuse((0.42, 0.02, 0.03), "velvet")
 CHINA = Material(name="china", base_color=(0.9, 0.9, 0.88), roughness=0.25)
@@ -57,7 +58,11 @@ def bookcase(rng: np.random.Generator, wood: Material) -> Parts:
         box((-half, 0, 0), (half, 3.02, 0.02)),
     )
     sizes = rng.uniform((0.06, 0.24, 0.18), (0.08, 0.38, 0.28), (len(shelves) - 1, row, 3))
-    spots = vectors(np.linspace(0.09 - half, half - 0.09, row), shelves[:-1, None], 0.03) + sizes * (0, 0.5, 0.5)
+    spots = vectors(np.linspace(0.09 - half, half - 0.09, row), shelves[:-1, None], 0.03) + sizes * (
+        0,
+        0.5,
+        0.5,
+    )
     books = scattered(CUBE, spots, sizes)
     shades = rng.uniform(0.02, 0.98, sizes.size // 3).repeat(len(CUBE.positions))
     return [
@@ -89,5 +94,8 @@ def _chair() -> tuple[Mesh, Mesh]:
         repeated(box((-0.02, 0, -0.22), (0.02, 1.0, -0.18)), sides),
         box((-0.18, 0.92, -0.215), (0.18, 0.98, -0.185)),
     )
-    seat, back = box((-0.225, 0.42, -0.18), (0.225, 0.48, 0.23)), box((-0.18, 0.62, -0.21), (0.18, 0.92, -0.17))
+    seat, back = (
+        box((-0.225, 0.42, -0.18), (0.225, 0.48, 0.23)),
+        box((-0.18, 0.62, -0.21), (0.18, 0.92, -0.17)),
+    )
     return frame, merge(seat, back)

@@ -23,10 +23,10 @@ class Bulb:
         return SceneObject(scattered(OCTAHEDRON, spots, self.radii), glow, name=self.name)
 
 
-FLAME = Bulb("flames", (1, 0.46, 0.13), 150, (0.012, 0.032, 0.012))
+FLAME = Bulb("flames", (1, 0.46, 0.13), 210, (0.012, 0.032, 0.012))
 FAIRY = Bulb("fairy lights", (1, 0.56, 0.2), 32, 0.016)
-ICICLE = Bulb("icicle lights", (0.3, 0.55, 1), 36, 0.013)
-STAR = Bulb("stars", (0.55, 0.72, 1), 36, 0.02)
+ICICLE = Bulb("icicle lights", (0.22, 0.5, 1), 70, 0.014)
+STAR = Bulb("stars", (0.55, 0.72, 1), 26, 0.018)
 READING = Bulb("reading lamps", (1, 0.66, 0.32), 260, 0.035)
 LANTERN = Bulb("paper lanterns", (1, 0.16, 0.05), 11, (0.15, 0.2, 0.15))
 BAUBLES = (

@@ -36,9 +36,3 @@ def pointing(rng: np.random.Generator, directions: Floats) -> Floats:
     y = unit(directions)
     x = unit(np.cross(y, random_directions(rng, *y.shape[:-1])))
     return np.stack([x, y, np.cross(x, y)], axis=-2)
-
-
-def pick(rng: np.random.Generator, points: Floats, weights: ArrayLike, count: int) -> Floats:
-    """`count` of the points, each with a chance in proportion to its weight. One may come twice."""
-    sums = np.cumsum(weights, dtype=float)
-    return np.asarray(points.reshape(-1, 3)[np.searchsorted(sums, sums[-1] * rng.random(count), "right")])

@@ -16,6 +16,7 @@ MODULES = {
     "cherry-tree": "garden.trees",
     "chess": "studio.chess",
     "cloister": "garden.cloister",
+    "crystal-cavern": "cavern.cavern",
     "cypress": "garden.trees",
     "fairy-lights": "studio.fairy_lights",
     "hills": "garden.hills",

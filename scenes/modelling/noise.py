@@ -24,3 +24,15 @@ def smoothstep(low: float, high: float, values: Floats) -> Floats:
     """0 at `low` and 1 at `high`, with an S-curve between them."""
     share = np.clip((values - low) / (high - low), 0, 1)
     return np.asarray(share * share * (3 - 2 * share))
+
+
+def looked_up(image: Floats, u: Floats, v: Floats) -> Floats:
+    """Bilinear samples of a square image that repeats, with u along its rows."""
+    size = len(image)
+    x, y = size * u, size * v
+    left, top = np.floor(x).astype(int), np.floor(y).astype(int)
+    upper, lower = (
+        image[row, left % size] * (left + 1 - x) + image[row, (left + 1) % size] * (x - left)
+        for row in (top % size, (top + 1) % size)
+    )
+    return np.asarray(upper + (lower - upper) * (y - top))

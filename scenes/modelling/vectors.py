@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from core.scene.arrays import Floats
 
 UP = np.array([0.0, 1.0, 0.0])
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))  # Turning by it again and again spreads things evenly.
 
 
 def vectors(*components: ArrayLike) -> Floats:

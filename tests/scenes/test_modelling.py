@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from scenes.modelling.meshes import box, box_mapped, repeated
-from scenes.modelling.noise import fractal_noise
+from scenes.modelling.noise import fractal_noise, looked_up
 from scenes.modelling.placing import at
+from scenes.modelling.scattering import OCTAHEDRON, pointing, scattered
 from scenes.modelling.sweeps import arc, lathe, tube
 from scenes.modelling.textures import color_texture, normal_texture, texel_centres
 from scenes.modelling.vectors import unit, vectors
@@ -11,6 +12,7 @@ from scenes.modelling.vectors import unit, vectors
 CYLINDER = lathe([(0, 0), (1, 0), (1, 2), (0, 2)], sides=128)
 BALL = lathe(arc(1, -90, 90, 64), sides=128)
 RING = tube(vectors(*arc(2, 0, 360, 257).T, 0), 0.5, sides=64)
+AXES = pointing(np.random.default_rng(0), np.ones((3, 3)))
 
 
 @pytest.mark.parametrize(
@@ -21,6 +23,7 @@ RING = tube(vectors(*arc(2, 0, 360, 257).T, 0), 0.5, sides=64)
         pytest.param(RING, np.pi**2, id="ring"),
         pytest.param(box_mapped(box((1, 1, 1), (2, 3, 4)), 1), 6, id="box"),
         pytest.param(repeated(BALL, [at(5, tilt=30), at(turn=70, scale=2)]), 12 * np.pi, id="copies"),
+        pytest.param(scattered(OCTAHEDRON, 9 * np.eye(3), (1, 2, 3), AXES), 24, id="scattered"),
     ],
 )
 def test_solids_face_outwards_and_hold_their_volume(mesh, volume):
@@ -39,6 +42,11 @@ def test_noise_is_as_smooth_across_its_edges_as_inside():
     assert (noise.mean(), noise.std()) == pytest.approx((0, 1), abs=1e-4)
     for image in (noise, noise.T):
         assert np.abs(image[0] - image[-1]).max() <= np.abs(np.diff(image, axis=0)).max()
+
+
+def test_a_lookup_blends_texels_and_repeats():
+    u, v = np.array([(0.5, 0), (0.25, 0.25), (0.75, 0), (-1, 2.5)]).T
+    np.testing.assert_allclose(looked_up(np.array([(0.0, 1), (2, 3)]), u, v), [1, 1.5, 0.5, 2])
 
 
 def test_colours_are_stored_as_srgb():

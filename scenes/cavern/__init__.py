@@ -1,0 +1,1 @@
+"""A crystal cavern around a lake: millions of triangles, of which over a quarter glow."""

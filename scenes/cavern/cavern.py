@@ -36,5 +36,5 @@ def crystal_cavern(rng: np.random.Generator, detail: float = 1) -> Parts:
         glow_worms(own(), cave, some(15_000), brightness),
         *mushrooms(own(), cave, some(10_000), brightness),
         *placed(giant_mushrooms(own()), [at(-3.5, 0.1, 17)]),
-        *placed(boat(own()), [at(1.4, 0, 13, turn=215)]),
+        *placed(boat(own()), [at(2.5, 0, 13, turn=-30)]),
     ]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from core.scene import Material, SceneObject
+from core.scene import SPHERE, Material, SceneObject
 from core.scene.arrays import Floats
 from scenes.garden.foliage import leaf_material, leaves
 from scenes.garden.trees import BARK
 from scenes.hall import lights
 from scenes.hall.building import ARCH_RADIUS, BAY, CORNICE, GALLERY, HALF_LENGTH, HALF_WIDTH, SPRING
 from scenes.modelling.meshes import merge
-from scenes.modelling.placing import Parts
+from scenes.modelling.placing import Parts, at
 from scenes.modelling.scattering import scattered
 from scenes.modelling.sweeps import arc, lathe, tube
 from scenes.modelling.vectors import UP, in_ball, random_directions, vectors
@@ -17,6 +17,7 @@ from scenes.modelling.vectors import UP, in_ball, random_directions, vectors
 WAX = Material.diffuse((0.9, 0.82, 0.66), "wax")
 WIRE = Material.diffuse((0.03, 0.04, 0.03), "wire")
 IRON = Material(name="wrought iron", base_color=(0.03, 0.025, 0.02), roughness=0.5)
+PAPERS = [Material.emitter(glow, "paper lantern") for glow in ((5, 0.6, 0.2), (5, 3, 1.2), (5, 1.6, 0.3))]
 NEEDLES = leaf_material("fir", (0.02, 0.08, 0.03), (0.05, 0.2, 0.06), (0.14, 0.32, 0.09))
 
 
@@ -78,7 +79,11 @@ def paper_lanterns(rng: np.random.Generator) -> Parts:
     tops = vectors([-1, 0, 1], CORNICE - 0.2, [-0.8, -2.4, -0.8])
     ends = tops - UP * rng.uniform(0.8, 1.3, (len(tops), 1))
     cords = tube(np.stack([tops, ends], axis=1), 0.004, sides=3)
-    return [SceneObject(cords, WIRE, name="wires"), lights.LANTERN.at(ends - 0.2 * UP)]
+    globes = [
+        SceneObject(SPHERE, paper, at(x, y - 0.16, z, scale=0.32), paper.name)
+        for (x, y, z), paper in zip(ends, PAPERS, strict=True)
+    ]
+    return [SceneObject(cords, WIRE, name="wires"), *globes]
 
 
 def stars(rng: np.random.Generator) -> SceneObject:

@@ -28,7 +28,6 @@ FAIRY = Bulb("fairy lights", (1, 0.56, 0.2), 32, 0.016)
 ICICLE = Bulb("icicle lights", (0.22, 0.5, 1), 70, 0.014)
 STAR = Bulb("stars", (0.55, 0.72, 1), 26, 0.018)
 READING = Bulb("reading lamps", (1, 0.66, 0.32), 260, 0.035)
-LANTERN = Bulb("paper lanterns", (1, 0.16, 0.05), 11, (0.15, 0.2, 0.15))
 BAUBLES = (
     Bulb("gold lights", (1, 0.6, 0.2), 70, 0.022),
     Bulb("red lights", (1, 0.06, 0.04), 70, 0.026),

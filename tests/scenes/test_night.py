@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import scenes
+from core.scene import SPHERE
 from scenes.modelling.scattering import OCTAHEDRON
 
 
@@ -12,8 +13,9 @@ def night():
 
 @pytest.fixture(scope="module")
 def lights(night):
-    """Lights × corners × 3."""
-    corners = np.concatenate([o.shape.positions for o in night.objects if any(o.material.emission)])
+    """Lights × corners × 3, without the paper lanterns."""
+    meshes = [o.shape for o in night.objects if any(o.material.emission) and o.shape is not SPHERE]
+    corners = np.concatenate([mesh.positions for mesh in meshes])
     return corners.reshape(-1, len(OCTAHEDRON.positions), 3)
 
 

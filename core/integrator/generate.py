@@ -28,4 +28,4 @@ def generate(
         queue.paths[path] = Path(ray.origin, path, ray.direction, SMOOTH_PDF, vec3(1.0), 1.0)
         memory.radiance.clear(path)
         memory.journeys.keep(path, Journey.start())
-        memory.receivers[path] = Receiver(ray.origin, u32(ALL_GROUPS), vec3(0.0), 0.0)
+        memory.receivers[path] = Receiver.anywhere(ray.origin, u32(ALL_GROUPS))

@@ -46,8 +46,12 @@ class Vertex(Record):
 
     @func
     def receiver(self, wo: vec3, scattering: Scattering, world: World) -> Receiver:
-        normal = select(scattering.bsdf.glass.weight > 0.0, vec3(0.0), scattering.to_local.z)
-        return Receiver(self.surface.just_off(wo, 0.0), world.lights.masks[self.surface.object], normal, 0.0)
+        position, mask = self.surface.just_off(wo, 0.0), world.lights.masks[self.surface.object]
+        bsdf, normal = scattering.bsdf, scattering.to_local.z
+        receiver = Receiver(position, mask, normal, bsdf.gloss(), wo, bsdf.specular.facets.alpha.x)
+        if bsdf.glass.weight > 0.0:
+            receiver = Receiver.anywhere(position, mask)
+        return receiver
 
     @func
     def scattering(self, wo: vec3, world: World) -> Scattering:

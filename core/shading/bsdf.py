@@ -1,7 +1,7 @@
 """A sum of lobes, in the local frame of `core.shading.lobes`. `principled` makes one from a material."""
 
 from core.device import Record, Static, func
-from core.device.language import static, vec3
+from core.device.language import select, static, vec3
 from core.device.math import BELOW_ONE, TINY
 from core.shading.lobes.clearcoat import Clearcoat
 from core.shading.lobes.diffuse import Diffuse
@@ -11,6 +11,7 @@ from core.shading.lobes.sheen import Sheen
 from core.shading.lobes.specular import Specular
 
 SMOOTH_PDF = 0.0  # Marks a direction that only the BSDF can find, so that it needs no MIS.
+MOST_GLOSS = 0.9  # Even a metal may have a coat or a sheen, which reflects elsewhere.
 
 Lobe = Diffuse | Specular | Glass | Sheen | Clearcoat
 
@@ -44,6 +45,12 @@ class Bsdf(Record):
         for lobe in static(self.lobes()):
             rough = rough or (lobe.importance(self.wo) > 0.0 and lobe.is_rough())
         return rough
+
+    @func
+    def gloss(self) -> float:
+        """About what share of the reflected light is in the base's rough highlight."""
+        highlight = select(self.specular.is_rough(), self.specular.importance(self.wo), 0.0)
+        return min(highlight / max(highlight + self.diffuse.importance(self.wo), TINY), MOST_GLOSS)
 
     @func
     def evaluate(self, wi: vec3) -> Evaluation:

@@ -53,8 +53,8 @@ def _look(
         results[i] = Evaluation(radiance, pdf)
 
 
-def at_origin(normal=(0, 0, 0), mask=ALL_GROUPS):
-    return Receiver(vec3(0.0), mask, vec3(*normal), 0.0)
+def at_origin(normal=(0, 0, 0), mask=ALL_GROUPS, gloss=0.0, wo=(0, 0, 1), alpha=1.0):
+    return Receiver(vec3(0.0), mask, vec3(*normal), gloss, vec3(*wo), alpha)
 
 
 def sample(world, **receiver):
@@ -140,10 +140,25 @@ def test_a_tilted_and_masked_receiver_gets_the_pdf_that_its_rays_find():
     assert (found["value"] > 0).all(axis=1).mean() > 0.999  # No sample goes to the group that is masked.
 
 
-def test_the_tree_can_pick_every_light_that_reaches_a_receiver():
+def test_a_glossy_receiver_gets_the_pdf_that_its_rays_find():
+    world = SETUPS["a tree of triangles"]()
+    receiver = {"normal": (0, 0, 1), "gloss": 0.7, "wo": unit((3, 0, 1)), "alpha": 0.1}
+    samples = sample(world, **receiver)
+    assert directions_fit(samples["wi"], lambda directions: look(world, directions, **receiver)["pdf"])
+
+
+def test_the_tree_favours_the_light_in_a_highlight():
+    world = world_of(*(SceneObject(SPHERE, DIM, placement((x, 0, 1), 0.01)) for x in (1, -1)))
+    matte = {"normal": (0, 0, 1), "wo": unit((1, 0, 1)), "alpha": 0.1}
+    assert (sample(world, **matte)["wi"][:, 0] < 0).mean() == pytest.approx(0.5, abs=0.005)
+    assert (sample(world, **matte, gloss=0.5)["wi"][:, 0] < 0).mean() > 0.95
+
+
+@pytest.mark.parametrize("highlight", [{}, {"gloss": 1.0, "alpha": 1e-3, "wo": unit((0, 1, 1))}])
+def test_the_tree_can_pick_every_light_that_reaches_a_receiver(highlight):
     world, normal = SETUPS["a tree of triangles"](), unit((1, 2, -1))
     directions = unit(np.random.default_rng(1).normal(size=(20_000, 3)))
-    found = look(world, directions[directions @ normal > 0], normal=normal)
+    found = look(world, directions[directions @ normal > 0], normal=normal, **highlight)
     assert (found["pdf"][found["value"][:, 0] > 0] > 0).all()
 
 

@@ -1,21 +1,22 @@
 """What is known of some lights together, and how much of their light a point may expect.
 
-After Conty Estevez and Kulla (2018), with one angle for both the spread of normals and that of emission.
+After Conty Estevez and Kulla (2018), with one angle for both the spread of normals and that of emission,
+and with the receiver's highlight.
 """
 
 from math import pi, tau
 
 from core.bvh.box import Box
 from core.device import Record, func
-from core.device.intrinsics import sqrt
 from core.device.language import acos, cos, select, sin, vec3
-from core.device.math import clamp, dot, normalize
+from core.device.math import clamp, dot, length, normalize
 from core.shading.frame import frame_around
 from core.shading.lights.sample import Receiver
 
 FLAT, ALL_AROUND = pi / 2, 3 * pi / 2  # Values of `Beam.reach`.
 SLACK = 1e-3  # Covers the rounding of angles and cosines.
-NEAREST_SQUARED = 1e-20
+NEAREST = 1e-10
+TYPICAL = 0.5  # How far a typical light is from the centre, as a share of the way to a corner.
 QUADRATURE_POINTS = 8
 
 
@@ -64,15 +65,14 @@ class Cluster(Record):
     @func
     def importance(self, receiver: Receiver) -> float:
         """An estimate of the irradiance, which is zero only if none of the lights can reach the receiver."""
-        offset, radius_squared = self.center - receiver.position, dot(self.extent, self.extent)
-        distance_squared = max(dot(offset, offset), NEAREST_SQUARED)
-        inverse_distance = 1.0 / sqrt(distance_squared)
-        direction = offset * inverse_distance
-        cosine = receiver.cosine(direction, dot(abs(receiver.normal), self.extent) * inverse_distance)
+        offset, radius = self.center - receiver.position, length(self.extent)
+        distance = max(length(offset), NEAREST)
+        direction, size = offset / distance, radius / distance
+        margin = dot(abs(receiver.normal), self.extent) / distance
+        response = receiver.response(direction, margin, TYPICAL * min(size, 1.0))
 
         # A light may lie anywhere in the box, which takes the angle that the box fills off the beam's.
         angle = 0.0
-        if distance_squared > radius_squared:
-            filled = pi / 2 - acos(min(sqrt(radius_squared) * inverse_distance, 1.0))
-            angle = acos(clamp(-dot(self.beam.axis, direction), -1.0, 1.0)) - filled
-        return self.intensity * self.beam.falloff(angle) * cosine / max(distance_squared, radius_squared)
+        if size < 1.0:
+            angle = acos(clamp(-dot(self.beam.axis, direction), -1.0, 1.0)) - (pi / 2 - acos(size))
+        return self.intensity * self.beam.falloff(angle) * response / max(distance, TYPICAL * radius) ** 2

@@ -7,7 +7,7 @@ are the sources.
 from core.device import Array, Record, func
 from core.device.language import select, u32, uvec4, vec3
 from core.device.math import TINY, dot
-from core.shading.lights.cluster import NEAREST_SQUARED
+from core.shading.lights.cluster import NEAREST
 from core.shading.lights.environment import EnvironmentLight
 from core.shading.lights.local import NONE, LocalLights
 from core.shading.lights.sample import LightSample, Receiver
@@ -33,7 +33,7 @@ class Source(Record):
     def weight(self, receiver: Receiver) -> float:
         """A rough irradiance. Zero if it cannot light the receiver."""
         offset = self.place - receiver.position
-        nearness = 1.0 / max(dot(offset, offset), self.radius * self.radius, NEAREST_SQUARED)
+        nearness = 1.0 / max(dot(offset, offset), max(self.radius, NEAREST) ** 2)
         weight = self.strength * select(self.is_local, nearness, receiver.cosine(self.place, self.radius))
         return select(receiver.is_linked_to(self.group), weight, 0.0)
 

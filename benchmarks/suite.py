@@ -17,12 +17,16 @@ SCENES = {
 }
 
 
-def load_benchmark(name: str) -> Scene:
+def data_path(file: str) -> Path:
     folder = os.environ.get("WAVELIGHT_TEST_DATA")
     if not folder:
         raise SystemExit("Set WAVELIGHT_TEST_DATA to the folder of models: see docs/performance.md.")
+    return Path(folder, file)
+
+
+def load_benchmark(name: str) -> Scene:
     file, resolution = SCENES[name]
-    scene = load_scene(Path(folder, file))
+    scene = load_scene(data_path(file))
     if file.endswith(".gltf"):
         scene = replace(scene, environment=Environment())
     return replace(scene, settings=replace(scene.settings, resolution=resolution))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings
+from core.formats.images import load_environment_map, write_image
 from core.scene import (
     SPHERE,
     Camera,
@@ -192,13 +193,38 @@ def test_a_constant_map_gives_pi_times_its_radiance(shape, switch):
     assert irradiance(environment=sky, **switch) == pytest.approx(2 * np.pi, rel=0.005)
 
 
-@pytest.mark.parametrize("compensated", [True, False])
-def test_a_sun_of_one_texel_in_a_dim_sky_keeps_its_power(compensated):
-    pixels = np.full((1024, 2048, 3), 0.1, np.float32)
-    pixels[511, 1535] = 1e6  # Towards +Z, which the floor faces.
-    exact = 0.1 * np.pi + 1e6 * (np.pi / 1024) ** 2
+@pytest.mark.parametrize(("height", "compensated"), [(1024, True), (1024, False), (8192, True)])
+def test_a_sun_of_one_texel_in_a_dim_sky_keeps_its_power(height, compensated, arch):
+    if height > 1024 and arch == "cpu":
+        pytest.skip("a 16K map takes 9 GB, which a machine without a card may not have")
+    pixels = np.full((height, 2 * height, 3), 0.1, np.float32)
+    pixels[height // 2, 3 * height // 2] = height**2  # Towards +Z, which the floor faces.
     measured = irradiance(environment=Environment(EnvironmentMap(pixels)), env_compensation=compensated)
-    assert measured == pytest.approx(exact, rel=0.005)
+    assert measured == pytest.approx(0.1 * np.pi + np.pi**2, rel=0.005)
+
+
+def test_a_map_with_bad_texels_lights_as_its_repaired_twin(tmp_path):
+    pixels = np.ones((8, 16, 3), np.float32)
+    pixels[3, 10:14] = np.array([np.nan, -5, np.inf, 3])[:, None]
+    write_image(tmp_path / "bad.exr", pixels)
+    pixels[3, 10:14] = np.array([0, 0, 3, 3])[:, None]
+    bad, good = Environment(load_environment_map(tmp_path / "bad.exr")), Environment(EnvironmentMap(pixels))
+    assert irradiance(environment=bad) == pytest.approx(irradiance(environment=good))
+
+
+def test_millions_of_dim_emitters_keep_their_light_beside_a_bright_one():
+    """Each has less power than the rounding of a float32 sum that starts with the bright one."""
+    side, corners = 1550, np.array([(0, 0, 0), (0, 1e-3, 0), (1e-3, 0, 0)])
+    places = np.indices((side, side, 1)).reshape(3, -1).T * 1e-3 + (-0.7, -0.7, 1)
+    dim = soup(places[:, None] + corners, Material.emitter((0, 1, 0)))
+    bright = soup([corners + np.array((0, 0, 0.5))], Material.emitter((1.2e8, 0, 0)))
+    exact = 5e-7 * np.array([1.2e8 / 0.5**2, np.sum(np.sum((places + 1e-3 / 3) ** 2, axis=1) ** -2), 0])
+    scene = scene_of(FLOOR, bright, dim, camera=SPOT_METER)
+    renderer = Renderer(scene, RenderSettings(resolution=(8, 8), spp=4096, depth=2))
+    for picking in ("tree", "power"):
+        renderer.update(settings=replace(renderer.settings, light_picking=picking))
+        renderer.render()
+        assert renderer.image().mean(axis=(0, 1), dtype=float) * np.pi / 0.5 == pytest.approx(exact, rel=0.01)
 
 
 def test_without_environment_sampling_an_open_sky_costs_no_shadow_ray():

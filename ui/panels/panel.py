@@ -11,7 +11,7 @@ from ui.panels.environment import edit_environment
 from ui.panels.settings import edit_film, edit_tracing
 from ui.panels.statistics import draw_progress, draw_statistics
 from ui.panels.theme import em
-from ui.panels.widgets import choice, readout, section, tooltip
+from ui.panels.widgets import choice, readout, section, tooltip, warning
 from ui.viewport.session import Session
 
 WIDTH, MARGIN = 18.0, 0.7  # In font heights.
@@ -78,6 +78,8 @@ def _draw_sections(session: Session) -> None:
         draw_statistics(session.renderer)
     if section("Path tracing"):
         session.change_settings(**edit_tracing(session.settings))
+        if session.scene.lights and not session.settings.nee:
+            warning("Lights of zero size go dark without next event estimation.")
     if section("Film"):
         session.change_settings(**edit_film(session.settings))
     if section("Camera", start_open=False):

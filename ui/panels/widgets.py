@@ -7,7 +7,7 @@ from typing import TypeVar
 from imgui_bundle import imgui
 
 from ui.panels.text import as_label, encodable
-from ui.panels.theme import em
+from ui.panels.theme import WARNING, em
 
 Key = TypeVar("Key")
 Range = tuple[float, float]
@@ -33,6 +33,12 @@ def tooltip(text: str) -> None:
 def readout(label: str, value: str, explanation: str = "") -> None:
     _label(label, explanation)
     imgui.text_wrapped(encodable(value))
+
+
+def warning(text: str) -> None:
+    imgui.push_style_color(imgui.Col_.text, WARNING)
+    imgui.text_wrapped(text)
+    imgui.pop_style_color()
 
 
 def field(label: str, explanation: str) -> str:

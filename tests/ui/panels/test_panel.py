@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from imgui_bundle import imgui
 
-from core.scene import Sky
+from core.scene import PointLight, Sky
 from core.settings import SETTINGS
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
@@ -80,11 +80,23 @@ def test_merely_showing_every_section_changes_nothing(user, session):
 
 
 def test_each_checkbox_flips_its_own_switch(user, session):
-    assert list(SWITCH_KEYS) == ["nee", "roulette", "sort", "compact", "antialias", "cull_back_faces"]
+    by_key = "nee roulette sort compact antialias cull_back_faces env_nee env_compensation"
+    assert " ".join(SWITCH_KEYS) == by_key
     for name in SWITCH_KEYS:
         expected = replace(session.settings, **{name: not getattr(session.settings, name)})
         user.click(SETTINGS[name].label)
         assert session.settings == expected
+
+
+def test_without_nee_it_says_that_lights_of_zero_size_go_dark(user, session, monkeypatch):
+    said = []
+    monkeypatch.setattr(imgui, "text_wrapped", said.append)
+    user.click(SETTINGS["nee"].label)
+    assert not any("zero size" in text for text in said)
+    lamp = PointLight(position=(0, 1, 0), intensity=(1, 1, 1))
+    session.scene = replace(session.scene, lights=(lamp,))
+    user.wait()
+    assert any("zero size" in text for text in said)
 
 
 def test_lists_and_sliders_set_their_settings(user, session):

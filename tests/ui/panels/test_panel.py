@@ -90,13 +90,13 @@ def test_each_checkbox_flips_its_own_switch(user, session):
 
 def test_without_nee_it_says_that_lights_of_zero_size_go_dark(user, session, monkeypatch):
     said = []
-    monkeypatch.setattr(imgui, "text_wrapped", said.append)
-    user.click(SETTINGS["nee"].label)
-    assert not any("zero size" in text for text in said)
+    monkeypatch.setattr("ui.panels.panel.warning", said.append)
     lamp = PointLight(position=(0, 1, 0), intensity=(1, 1, 1))
-    session.scene = replace(session.scene, lights=(lamp,))
+    session.renderer.update(scene=replace(session.scene, lights=(lamp,)))
     user.wait()
-    assert any("zero size" in text for text in said)
+    assert not said
+    user.click(SETTINGS["nee"].label)
+    assert "zero size" in said[0]
 
 
 def test_lists_and_sliders_set_their_settings(user, session):

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 import scenes
 from ui.panels.camera import edit_camera
 from ui.panels.environment import edit_environment
-from ui.panels.settings import edit_film, edit_tracing
+from ui.panels.settings import edit_film, edit_sampling, edit_tracing
 from ui.panels.statistics import draw_progress, draw_statistics
 from ui.panels.theme import em
 from ui.panels.widgets import choice, readout, section, tooltip, warning
@@ -80,6 +80,8 @@ def _draw_sections(session: Session) -> None:
         session.change_settings(**edit_tracing(session.settings))
         if session.scene.lights and not session.settings.nee:
             warning("Lights of zero size go dark without next event estimation.")
+    if section("Sampling", start_open=False):
+        session.change_settings(**edit_sampling(session.settings))
     if section("Film"):
         session.change_settings(**edit_film(session.settings))
     if section("Camera", start_open=False):

@@ -11,6 +11,7 @@ from ui.panels.theme import em
 
 _SWITCHES = [name for name in SETTINGS if isinstance(getattr(RenderSettings, name), bool)]
 SWITCH_KEYS = {name: imgui.Key[f"_{digit}"] for digit, name in enumerate(_SWITCHES, start=1)}
+SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp")
 
 # The useful part of a setting's range, where that is far smaller than its limits.
 SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "clamp": (0, 100), "exposure": (1 / 64, 64)}
@@ -18,7 +19,12 @@ SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "clamp": (0, 100), "exposur
 
 def edit_tracing(settings: RenderSettings) -> dict[str, Any]:
     """Draw the techniques and their limits, and return their values by name."""
-    return _edit(settings, *SWITCH_KEYS, "light_picking", "sampler", "depth", "spp", "clamp", "bvh")
+    return _edit(settings, *(name for name in SWITCH_KEYS if name not in SAMPLING), "depth", "spp", "bvh")
+
+
+def edit_sampling(settings: RenderSettings) -> dict[str, Any]:
+    """Draw the finer choices that trade noise, and return their values by name."""
+    return _edit(settings, *SAMPLING)
 
 
 def edit_film(settings: RenderSettings) -> dict[str, Any]:

@@ -74,14 +74,15 @@ def test_merely_showing_every_section_changes_nothing(user, session):
     session.set_camera(replace(session.scene.camera, lens="thin", aperture=0.1, fov_y=40.1))
     session.change_settings(exposure=0.1)
     revision = session.revision
-    user.click("Controls", "Environment", "Camera")
-    assert {"Aperture", "Strength"} <= set(user.places)
+    user.click("Controls", "Environment", "Camera", "Sampling")
+    assert {"Aperture", "Strength", "Clamp"} <= set(user.places)
     assert session.revision == revision
 
 
 def test_each_checkbox_flips_its_own_switch(user, session):
     by_key = "nee roulette sort compact antialias cull_back_faces env_nee env_compensation"
     assert " ".join(SWITCH_KEYS) == by_key
+    user.click("Sampling")
     for name in SWITCH_KEYS:
         expected = replace(session.settings, **{name: not getattr(session.settings, name)})
         user.click(SETTINGS[name].label)

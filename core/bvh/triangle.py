@@ -12,6 +12,7 @@ from core.device.language import maximum, minimum, select, vec3
 from core.device.math import ROUNDING, TINY, clamp, difference_of_products, dot
 
 RELATIVE_ERROR = 2.0**-13  # The most by which the distance to a hit is off, beyond the error of its surface.
+DOUBT = 16 * ROUNDING
 
 
 class RaySpace(Record):
@@ -49,10 +50,16 @@ def intersect_triangle(
         w, u, v = weight_a * scale, weight_b * scale, weight_c * scale
         t = (w * p.z + u * q.z + v * r.z) * space.shear.z
         # That is uncertain in proportion to the farthest corner, which swamps a hit close to the origin.
-        doubt = 16 * ROUNDING * maximum(abs(p.z), abs(q.z), abs(r.z)) * abs(space.shear.z)
+        doubt = DOUBT * maximum(abs(p.z), abs(q.z), abs(r.z)) * abs(space.shear.z)
         if doubt > RELATIVE_ERROR * abs(t):
             t = clamp(_distance_to_plane(ray, a, b, c), t - doubt, t + doubt)
         hit.offer(Hit(t, u, v, primitive), ray, sieve)
+
+
+@func
+def relative_error(distance: float, diameter: float) -> float:
+    """`RELATIVE_ERROR`, or less where no corner of a scene is far from a ray beside the distance it goes."""
+    return min(RELATIVE_ERROR, 2 * DOUBT * diameter / max(distance, TINY))
 
 
 @func

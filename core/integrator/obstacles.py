@@ -13,13 +13,14 @@ class Obstacles(Record):
     tree: WideTree
     shapes: Shapes
     materials: Materials
+    first_bulb: int
     wave: Wave
     dimension: int  # Of the random numbers that decide about partly covered surfaces.
     culls: Static[bool]
 
     @staticmethod
     def of(world: World, wave: Wave, dimension: int, culls: bool = False) -> "Obstacles":
-        return Obstacles(world.tree, world.shapes, world.materials, wave, dimension, culls)
+        return Obstacles(world.tree, world.shapes, world.materials, world.first_bulb, wave, dimension, culls)
 
     @func
     def sieve(self, path: int) -> Visibility:
@@ -29,4 +30,4 @@ class Obstacles(Record):
 
     @func
     def shadow_sieve(self, path: int) -> Opacity:
-        return Opacity(self.sieve(path), False)
+        return Opacity(self.sieve(path), self.first_bulb, False)

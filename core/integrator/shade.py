@@ -6,7 +6,7 @@ Both are used, and the power heuristic divides each contribution between them.
 
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
-from core.bvh.triangle import RELATIVE_ERROR
+from core.bvh.triangle import relative_error
 from core.device import Array, Record, func, kernel
 from core.device.language import loop_config, select, static, vec3
 from core.device.math import HUGE, TINY, largest, length
@@ -145,7 +145,8 @@ def _aim_at(
         origin = scattering.origin(vertex.surface, light.wi)
         ray = ShadowRay(origin, HUGE, light.wi, path.id, gain, False)
         if not light.is_distant:
-            ray.direction, ray.t_max = light.end - origin, 1.0 - RELATIVE_ERROR
+            ray.direction = light.end - origin
+            ray.t_max = 1.0 - relative_error(length(ray.direction), world.diameter)
             if static(world.materials.traits.glassy):
                 solid = select(scattering.crosses(light.wi), vertex.crossing.after.x, vertex.crossing.here)
                 ray.radiance *= transmittance(world.materials, solid, length(ray.direction))

@@ -3,7 +3,7 @@
 from core.bvh.ray import MISS, Hit, Ray
 from core.bvh.traversal import closest_hit
 from core.device import Record, func, kernel
-from core.device.language import vec3
+from core.device.language import select, vec3
 from core.device.math import ROUNDING, dot, largest, length, normalize
 from core.integrator.brute_force import intersect_all
 from core.integrator.obstacles import Obstacles
@@ -20,11 +20,16 @@ class Beyond(Record):
     """A `Sieve`: the surfaces that a ray has yet to pass."""
 
     visibility: Visibility
-    t: float
+    first_bulb: int
+    passed: int  # The object of the last pane.
+    own_t: float  # Where the ray has left that pane.
+    others_t: float  # Further on, since objects that touch are one pane, as they are for paths.
 
     @func
     def stops(self, ray: Ray, hit: Hit) -> bool:
-        return hit.t > self.t and self.visibility.stops(ray, hit)
+        is_own = self.visibility.shapes.geometry.primitives[hit.primitive].object == self.passed
+        is_ahead = hit.t > select(is_own, self.own_t, self.others_t)
+        return is_ahead and hit.primitive < self.first_bulb and self.visibility.stops(ray, hit)
 
 
 @kernel
@@ -35,7 +40,8 @@ def transmit(
     for slot in range(queue.length[0]):
         shadow_ray = queue.rays[slot]
         if shadow_ray.awaits_panes:
-            ray, sieve = shadow_ray.ray(), Beyond(obstacles.sieve(shadow_ray.path), 0.0)
+            ray = shadow_ray.ray()
+            sieve = Beyond(obstacles.sieve(shadow_ray.path), obstacles.first_bulb, -1, 0.0, 0.0)
             for _ in range(MAX_PASSES + 1):
                 hit = closest_hit(obstacles.tree, obstacles.shapes.geometry, ray, sieve)
                 intersect_all(obstacles.shapes.geometry, 0, without_tree, ray, sieve, hit)
@@ -48,9 +54,9 @@ def transmit(
                 )
                 if largest(shadow_ray.radiance) == 0.0:
                     break
-                # Surfaces that touch are one pane, as they are for paths.
                 speed = max(abs(dot(ray.direction, surface.normal)), ROUNDING**0.5 * length(ray.direction))
-                sieve.t = hit.t + TOUCHING * surface.error / speed
+                sieve.passed, sieve.own_t = surface.object, hit.t + surface.error / speed
+                sieve.others_t = hit.t + TOUCHING * surface.error / speed
 
 
 @func

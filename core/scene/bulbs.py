@@ -1,6 +1,7 @@
 """Point and spot lights with a radius, as objects that rays can hit."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from core.scene.shapes import SPHERE, SceneObject
 
 # A ball smaller than this share of its distance from the origin is lost in rounding, so it is a point.
 LEAST_RADIUS = 1e-5
+TWIN_GAP = 5e-5  # As the same share. Surfaces that are this far apart do not touch.
 
 
 def has_bulb(light: Light) -> bool:
@@ -21,13 +23,19 @@ def has_bulb(light: Light) -> bool:
 
 
 def bulbs_of(lights: Sequence[Light]) -> tuple[SceneObject, ...]:
-    """In the order of their lights."""
-    return tuple(_bulb(light) for light in lights if isinstance(light, PointLight) and has_bulb(light))
+    """In the order of their lights. Twins are nested, since a ray finds only one of two that coincide."""
+    bulbs, twins = [], Counter[tuple[float, ...]]()
+    for light in lights:
+        if isinstance(light, PointLight) and has_bulb(light):
+            gap = TWIN_GAP * (max(map(abs, light.position)) + 2 * light.radius)
+            bulbs.append(_bulb(light, light.radius + gap * twins[*light.position, light.radius]))
+            twins[*light.position, light.radius] += 1
+    return tuple(bulbs)
 
 
-def _bulb(light: PointLight) -> SceneObject:
+def _bulb(light: PointLight, radius: float) -> SceneObject:
     """Perfectly clear glass that glows. From afar it is a disc, whose area turns intensity into radiance."""
-    radiance = as_vector(np.array(light.intensity) / (math.pi * light.radius**2))
+    radiance = as_vector(np.array(light.intensity) / (math.pi * radius**2))
     material = Material(
         base_color=(1.0, 1.0, 1.0),
         roughness=0.0,
@@ -35,7 +43,8 @@ def _bulb(light: PointLight) -> SceneObject:
         transmission=1.0,
         thin_walled=True,
         emission=radiance,
+        double_sided=True,
     )
-    transform = np.diag([2.0 * light.radius] * 3 + [1.0])
+    transform = np.diag([2.0 * radius] * 3 + [1.0])
     transform[:3, 3] = light.position
     return SceneObject(SPHERE, material, transform, light.name, light.group)

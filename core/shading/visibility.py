@@ -33,9 +33,10 @@ class Visibility(Record):
 
 
 class Opacity(Record):
-    """A `Sieve` for a shadow ray. It lets panes pass, and remembers whether there was one."""
+    """A `Sieve` for a shadow ray. It lets bulbs and panes pass, and remembers if there was a pane."""
 
     visibility: Visibility
+    first_bulb: int
     met_pane: bool
 
     @func
@@ -44,5 +45,5 @@ class Opacity(Record):
         if static(materials.traits.paned):
             material = self.visibility.shapes.geometry.primitives[hit.primitive].material
             if stops and materials.parameters[material].may_be_pane:
-                stops, self.met_pane = False, True
+                stops, self.met_pane = False, self.met_pane or hit.primitive < self.first_bulb
         return stops

@@ -14,3 +14,5 @@ class World(Record):
     materials: Materials
     lights: Lights
     albedos: Albedos
+    first_bulb: int  # The primitives from here on are lights' bulbs, which cast no shadow.
+    diameter: float  # Of all the objects.

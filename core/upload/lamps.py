@@ -30,10 +30,11 @@ def upload_lamps(lights: Sequence[PointLight]) -> tuple[Array[Lamp], Array[Glow]
     for index, spot in enumerate(lights):
         if isinstance(spot, SpotLight):
             inner, outer = (math.cos(math.radians(angle)) for angle in (spot.inner_angle, spot.outer_angle))
-            rim = max(inner - outer, SHARPEST_CONE)
+            outer = min(outer, inner - SHARPEST_CONE)
+            rim = inner - outer
             lamps["axis"][index] = _unit(spot.direction)
             lamps["cone_scale"][index], lamps["cone_offset"][index] = 1 / rim, -outer / rim
-            glows["beam"]["reach"][index] = BEAM_MARGIN * math.radians(spot.outer_angle)
+            glows["beam"]["reach"][index] = BEAM_MARGIN * math.acos(outer)
             glows["power"][index] = math.tau * (1 - inner + rim / 3)
     glows["beam"]["axis"] = lamps["axis"]
     glows["power"] *= lamps["intensity"] @ LUMINANCE

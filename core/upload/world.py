@@ -43,7 +43,15 @@ class UploadedScene:
         else:
             self.bvh = build_bvh(objects.shapes.geometry, settings.bvh)
         lights = objects.lighting.under(self._panorama, scene.environment, settings)
-        self.world = World(self.bvh.tree, objects.shapes, objects.materials, lights, upload_albedos())
+        self.world = World(
+            self.bvh.tree,
+            objects.shapes,
+            objects.materials,
+            lights,
+            upload_albedos(),
+            objects.first_bulb,
+            objects.diameter,
+        )
 
     @property
     def is_dark(self) -> bool:
@@ -54,10 +62,11 @@ class UploadedScene:
 class _Objects:
     def __init__(self, scene: Scene) -> None:
         lamps = [light for light in scene.lights if isinstance(light, PointLight)]
-        _check_extent(scene, lamps)
-        objects, traits = scene.objects + bulbs_of(lamps), Traits.of(scene)
+        self.diameter, bulbs = _checked_diameter(scene, lamps), bulbs_of(lamps)
+        objects, traits = scene.objects + bulbs, Traits.of(scene)
         indices: dict[Material, int] = {}
         baked = bake_shapes(objects, [indices.setdefault(o.material, len(indices)) for o in objects])
+        self.first_bulb = len(baked.primitives) - len(bulbs)
         emitters = find_emitters(baked, objects, lamps)
         self.shapes = baked.upload(traits.textured)
         self.materials = upload_materials(list(indices), traits)
@@ -66,7 +75,7 @@ class _Objects:
         self.has_unlit = any(material.unlit for material in indices)
 
 
-def _check_extent(scene: Scene, lamps: list[PointLight]) -> None:
+def _checked_diameter(scene: Scene, lamps: list[PointLight]) -> float:
     low, high = scene.bounds()
     size, reach = float(np.linalg.norm(high - low)), np.abs([low, high]).max()
     reach = max([reach, *(max(map(abs, lamp.position)) + lamp.radius for lamp in lamps)])
@@ -76,3 +85,4 @@ def _check_extent(scene: Scene, lamps: list[PointLight]) -> None:
         )
     if 0 < size < SMALLEST_SCENE:
         raise SceneError(f"{scene.name} is only {size:.3g} units across; the least is {SMALLEST_SCENE:g}")
+    return size

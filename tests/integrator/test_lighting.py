@@ -59,6 +59,42 @@ def test_a_point_light_falls_off_with_the_square_of_distance(radius):
     assert irradiance(lights=[light]) == pytest.approx(np.array([10, 20, 30]) * 0.8 / 25, rel=0.005)
 
 
+@BOTH_WAYS
+def test_a_surface_inside_a_light_is_lit_as_at_its_rim(nee):
+    light = PointLight(position=(0, 0, 0.05), intensity=WHITE, radius=0.1)
+    scene = scene_of(FLOOR, camera=replace(SPOT_METER, eye=(0, -0.02, 0.02)), lights=(light,))
+    image = render(scene, resolution=(8, 8), spp=256, depth=2, nee=nee)
+    assert image.mean() * np.pi / 0.5 == pytest.approx(1 / 0.1**2, rel=0.01)
+
+
+@BOTH_WAYS
+def test_lights_in_one_place_add_up(nee):
+    red, blue = (PointLight(position=(0, 0, 2), intensity=c, radius=1.0) for c in ((1, 0, 0), (0, 0, 1)))
+    assert irradiance(lights=[red, blue] * 3, nee=nee) == pytest.approx([0.75, 0, 0.75], rel=0.01)
+
+
+def test_a_long_row_of_bulbs_casts_no_shadow():
+    heights = 1 + 0.02 * np.arange(100)
+    lights = [PointLight(position=(0, 0, z), intensity=WHITE, radius=0.008) for z in heights]
+    assert irradiance(lights=lights) == pytest.approx(np.sum(heights**-2), rel=0.01)
+
+
+def test_a_very_narrow_spot_is_full_on_its_axis():
+    light = SpotLight(position=(0, 0, 2), intensity=WHITE, direction=DOWN, inner_angle=0.02, outer_angle=0.05)
+    assert irradiance(lights=[light]) == pytest.approx(0.25, rel=0.01)
+
+
+def test_a_hidden_bright_light_leaves_samples_for_the_others():
+    lights = tuple(PointLight(position=(0, 0, z), intensity=(i, i, i)) for z, i in ((1, 1), (3, 1e6)))
+    scene = scene_of(FLOOR, pane(2, GREY), camera=SPOT_METER, lights=lights)
+    assert render(scene, resolution=(8, 8), spp=128, depth=2).all()
+
+
+def test_a_group_below_the_horizon_takes_no_samples():
+    above, below = (PointLight(position=(0, 0, z), intensity=WHITE, group=int(z < 0)) for z in (2, -1))
+    assert irradiance(lights=[above, below], resolution=(1, 1), spp=1) == pytest.approx(0.25, rel=1e-3)
+
+
 def test_without_nee_only_a_light_with_a_radius_shines():
     light = PointLight(position=(0, 0, 2), intensity=WHITE)
     assert not irradiance(lights=[light, slanted_sun(0)], nee=False).any()
@@ -128,6 +164,23 @@ def test_a_wide_light_behind_a_pane_is_counted_once(nee):
     exact = np.average([passed(angle) for angle in angles], axis=0, weights=weights)
     measured = irradiance(pane(1), lights=[slanted_sun(0, angle=80)], nee=nee)
     assert measured == pytest.approx(exact, rel=0.01)
+
+
+def test_a_cover_close_to_a_distant_lamp_hides_it():
+    lamp = SceneObject(QUAD, Material.emitter(WHITE), placement((0, 0, 10), linear=UPSIDE_DOWN))
+    assert not irradiance(lamp, SceneObject(QUAD, GREY, placement((0, 0, 9.999), 2))).any()
+
+
+def test_both_faces_of_a_window_dim_the_sun_far_from_the_origin():
+    far = np.array([0, 0, 1000])
+    faces = QUAD.positions[QUAD.triangles] * 5
+    window = soup(np.concatenate([faces + far + (0, 0, z) for z in (1, 1.001)]), GLASS)
+    camera = replace(SPOT_METER, eye=(0, -0.2, 1000.2), look_at=(0, 0, 1000))
+    floor = replace(FLOOR, transform=placement(far, 50))
+    image = render(
+        scene_of(floor, window, camera=camera, lights=(slanted_sun(30),)), resolution=(8, 8), spp=4, depth=2
+    )
+    assert image.mean(axis=(0, 1)) * np.pi / 0.5 == pytest.approx(np.sqrt(0.75) * passed(30) ** 2, rel=0.002)
 
 
 def test_only_the_panes_before_a_lamp_dim_it():

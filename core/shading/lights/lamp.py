@@ -1,9 +1,10 @@
 """Point and spot lights, with the cone and the range of KHR_lights_punctual."""
 
 from core.device import Record, func
-from core.device.language import vec3
+from core.device.language import select, vec3
 from core.device.math import ROUNDING, TINY, clamp, dot, largest, length
-from core.shading.lights.sample import LightSample
+from core.shading.lights.sample import LightSample, Receiver
+from core.shading.surface import Surface
 
 
 class Lamp(Record):
@@ -24,6 +25,13 @@ class Lamp(Record):
         # A lamp that lies on a ceiling is not hidden by it.
         end = self.position - wi * (64 * ROUNDING * (largest(abs(self.position)) + distance))
         return LightSample(wi, irradiance, 1.0, False, end, False)
+
+    @func
+    def on_bulb(self, receiver: Receiver, surface: Surface, wo: vec3) -> float:
+        """`falloff`, for a point of its sphere. The inside lights the surfaces within, but not a camera."""
+        is_within = length(receiver.position - self.position) < length(surface.position - self.position)
+        shines = dot(surface.normal, wo) > 0.0 or (is_within and receiver.has_horizon())
+        return select(shines, self.falloff(wo, length(surface.position - receiver.position)), 0.0)
 
     @func
     def falloff(self, direction: vec3, distance: float) -> float:

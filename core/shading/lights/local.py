@@ -51,8 +51,8 @@ class LocalLights(Record):
         return group.first + light, chance
 
     @func
-    def sample(self, light: int, shapes: Shapes, materials: Materials, origin: vec3, u: vec2) -> LightSample:
-        emitter, result = self.emitters[light], LightSample.zero()
+    def sample(self, light: int, shapes: Shapes, materials: Materials, to: Receiver, u: vec2) -> LightSample:
+        emitter, origin, result = self.emitters[light], to.position, LightSample.zero()
         if emitter.primitive == NONE:
             result = self.lamps[emitter.lamp].sample(origin)
         else:
@@ -61,14 +61,14 @@ class LocalLights(Record):
             wi = (surface.position - origin) / max(distance, TINY)
             # The far end of a ray is less certain than the point that it aims at.
             end = surface.just_off(-wi, 16 * ROUNDING * distance)
-            radiance = self._emitted(materials, surface, -wi, distance) * materials.coverage(surface)
+            radiance = self._emitted(to, materials, surface, -wi) * materials.coverage(surface)
             result = LightSample(wi, radiance, primitive_pdf(shapes, origin, surface), False, end, True)
         return result
 
     @func
     def emitted_to(self, receiver: Receiver, materials: Materials, surface: Surface, wo: vec3) -> vec3:
         """The radiance that a ray from the receiver finds on an emitter."""
-        radiance = self._emitted(materials, surface, wo, length(surface.position - receiver.position))
+        radiance = self._emitted(receiver, materials, surface, wo)
         group = self.groups[self.emitters[surface.light].group]
         return select(receiver.is_linked_to(group.number), radiance, 0.0)
 
@@ -83,8 +83,8 @@ class LocalLights(Record):
         return chance * primitive_pdf(shapes, receiver.position, surface)
 
     @func
-    def _emitted(self, materials: Materials, surface: Surface, wo: vec3, distance: float) -> vec3:
+    def _emitted(self, receiver: Receiver, materials: Materials, surface: Surface, wo: vec3) -> vec3:
         radiance, lamp = materials.emitted(surface, wo), self.emitters[surface.light].lamp
         if lamp != NONE:
-            radiance *= self.lamps[lamp].falloff(wo, distance)
+            radiance *= self.lamps[lamp].on_bulb(receiver, surface, wo)
         return radiance

@@ -27,10 +27,13 @@ class Receiver(Record):
         return bool(self.mask >> group & 1)
 
     @func
+    def has_horizon(self) -> bool:
+        return dot(self.normal, self.normal) > 0.0
+
+    @func
     def cosine(self, direction: vec3, margin: float) -> float:
         """To a light that reaches `margin` higher above the horizon than its direction does."""
-        has_horizon = dot(self.normal, self.normal) > 0.0
-        return select(has_horizon, clamp(dot(self.normal, direction) + margin, 0.0, 1.0), 1.0)
+        return select(self.has_horizon(), clamp(dot(self.normal, direction) + margin, 0.0, 1.0), 1.0)
 
     @func
     def response(self, direction: vec3, margin: float, size: float) -> float:

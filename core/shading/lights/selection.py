@@ -6,7 +6,7 @@ are the sources.
 
 from core.device import Array, Record, func
 from core.device.language import select, u32, uvec4, vec3
-from core.device.math import TINY, dot
+from core.device.math import TINY, length
 from core.shading.lights.cluster import NEAREST
 from core.shading.lights.environment import EnvironmentLight
 from core.shading.lights.local import NONE, LocalLights
@@ -32,9 +32,10 @@ class Source(Record):
     @func
     def weight(self, receiver: Receiver) -> float:
         """A rough irradiance. Zero if it cannot light the receiver."""
-        offset = self.place - receiver.position
-        nearness = 1.0 / max(dot(offset, offset), max(self.radius, NEAREST) ** 2)
-        weight = self.strength * select(self.is_local, nearness, receiver.cosine(self.place, self.radius))
+        offset = self.place - select(self.is_local, receiver.position, 0.0)
+        distance = select(self.is_local, max(length(offset), NEAREST), 1.0)
+        cosine = receiver.cosine(offset / distance, self.radius / distance)
+        weight = self.strength * cosine / max(distance, self.radius) ** 2
         return select(receiver.is_linked_to(self.group), weight, 0.0)
 
 
@@ -69,7 +70,7 @@ class Lights(Record):
             light, light_chance = self.local.pick(source - self.first_group, receiver, dice, bits.w)
             chance *= light_chance
             if chance > 0.0:
-                result = self.local.sample(light, shapes, materials, receiver.position, u.xy)
+                result = self.local.sample(light, shapes, materials, receiver, u.xy)
         elif source >= FIRST_SUN:
             result = self.suns[source - FIRST_SUN].sample(u.xy)
         elif source == ENVIRONMENT:

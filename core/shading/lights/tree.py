@@ -6,6 +6,8 @@ from core.shading.lights.cluster import Cluster
 from core.shading.lights.sample import Receiver
 from core.shading.sampler import Dice, share
 
+LEAST_ODDS = 0.02  # For a child that can light the receiver, since its bright sibling may be hidden.
+
 
 class Fork(Record):
     left: Cluster
@@ -15,6 +17,8 @@ class Fork(Record):
     def chances(self, receiver: Receiver) -> tuple[float, float]:
         """Both are zero where neither child can light the receiver."""
         left, right = self.left.importance(receiver), self.right.importance(receiver)
+        least = LEAST_ODDS * (left + right)
+        left, right = select(left > 0.0, max(left, least), 0.0), select(right > 0.0, max(right, least), 0.0)
         return select(left > 0.0, share(left, right), 0.0), select(right > 0.0, share(right, left), 0.0)
 
 

@@ -1,35 +1,65 @@
-"""Milliseconds to build a BVH: from triangles on the device to wide nodes, allocations included.
+"""For each builder: milliseconds to build, the tree's SAH cost, and milliseconds a sample.
 
-The triangles are those of the benchmark scene `million`, each baked into world space, and of `sponza`.
-The figure is the median of eleven builds after a first.
+A build goes from triangles on the device to wide nodes, allocations included, and is the median of eleven
+after a first. A scene is one of the five benchmarks, or a number of millions of triangles, for the cavern of
+`stress` at that detail. All builders' images must agree.
 """
 
 import argparse
 import statistics
+from dataclasses import replace
 
-from benchmarks.suite import load_benchmark
-from core import RenderSettings
-from core.bvh.build import BUILDERS, build_bvh
-from core.device import backend
-from core.upload.world import UploadedScene
+import numpy as np
+
+from benchmarks.speed import milliseconds_a_sample
+from benchmarks.suite import SCENES, load_benchmark, load_cavern
+from core import Renderer, Scene
+from core.bvh.build import BUILDERS
+from core.upload.objects import UploadedObjects
+from core.upload.trees import Trees
 
 BUILDS = 11
+AGREEMENT = 1e-3
+
+
+def measure_builds(scene: Scene) -> dict[str, tuple[float, float]]:
+    """Milliseconds and the SAH cost."""
+    shapes, results = UploadedObjects(scene, shared=[]).shapes, {}
+    for builder in BUILDERS:
+        cost = Trees(shapes, builder).world.sah_cost
+        results[builder] = statistics.median(Trees(shapes, builder).build_ms for _ in range(BUILDS)), cost
+    return results
+
+
+def measure_samples(renderer: Renderer, builder: str, samples: int) -> float:
+    def render(spp: int, seed: int) -> None:
+        renderer.update(settings=replace(renderer.settings, spp=spp, seed=seed, bvh=builder))
+        renderer.render()
+
+    return milliseconds_a_sample(render, samples)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--scenes", nargs="+", default=["living_room", "sponza", "million", "0.1", "1", "10", "30"]
+    )
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
-    device = backend.start(parser.parse_args().arch)
+    parser.add_argument("--spp", type=int, default=8, help="samples a call")
+    flags = parser.parse_args()
 
-    print("| Scene | Triangles | Builder | ms | SAH cost |\n|---|--:|---|--:|--:|")
-    for name in ("sponza", "million"):
-        uploaded = UploadedScene(load_benchmark(name), RenderSettings(bvh="none"), previous=None)
-        geometry = uploaded.world.shapes.geometry
-        for builder in BUILDERS:
-            cost = build_bvh(geometry, builder).sah_cost
-            ms = statistics.median(build_bvh(geometry, builder).build_ms for _ in range(BUILDS))
-            print(f"| {name} | {geometry.triangle_count:,} | {builder} | {ms:.2f} | {cost:.0f} |")
-    print(f"\nOn {device.name}")
+    print("| Scene | Triangles | Builder | Build, ms | SAH cost | ms a sample |\n|---|--:|---|--:|--:|--:|")
+    for name in flags.scenes:
+        scene = load_benchmark(name) if name in SCENES else load_cavern(float(name) * 1e6)
+        renderer, images = Renderer(scene, arch=flags.arch), []
+        row = f"| {scene.name} | {scene.triangle_count:,} "
+        for builder, (build_ms, cost) in measure_builds(scene).items():
+            sample_ms = measure_samples(renderer, builder, flags.spp)
+            print(f"{row}| {builder} | {build_ms:.2f} | {cost:.1f} | {sample_ms:.2f} |", flush=True)
+            images.append(renderer.image())
+        if np.abs(np.array(images) - images[0]).mean() > AGREEMENT * images[0].mean():
+            raise SystemExit(f"{scene.name}: the builders' images differ")
+    print(f"\nOn {renderer.stats().device}")
 
 
 if __name__ == "__main__":

@@ -6,12 +6,16 @@ The first time includes compiling the kernels, or reading them from the cache.
 import argparse
 import time
 
+import numpy as np
+
 import scenes
+from core.bvh.geometry import NO_LIGHT
 from core.device import backend
+from core.scene.storage import Storage
 from core.scene.traits import Traits
-from core.upload.local_lights import find_emitters, upload_local_lights
+from core.upload.local_lights import Emitters
 from core.upload.materials import upload_materials
-from core.upload.shapes import bake_shapes
+from core.upload.shapes import UploadedShapes
 
 
 def main() -> None:
@@ -20,18 +24,17 @@ def main() -> None:
     device = backend.start(parser.parse_args().arch)
 
     scene = scenes.load_built_in("stress")
-    objects, traits = scene.objects, Traits.of(scene)
-    baked = bake_shapes(objects, list(range(len(objects))))
-    shapes = baked.upload(traits.textured)
+    objects, traits, storage = scene.objects, Traits.of(scene, shared=[]), Storage(scene.objects, shared=[])
+    indices, no_lights = np.arange(len(objects)), np.full(len(objects), NO_LIGHT)
+    shapes = UploadedShapes(objects, storage, indices, no_lights, traits).without_instances
     materials = upload_materials([placed.material for placed in objects], traits)
     print("| Set-up | Triangles | Emitters | s |\n|---|--:|--:|--:|")
     for name in ("first", "later"):
         start = time.perf_counter()
-        emitters = find_emitters(baked, objects, lamps=[])
-        upload_local_lights(emitters, [], shapes, materials)  # It reads results back, and so waits.
-        print(
-            f"| {name} | {scene.triangle_count:,} | {len(emitters):,} | {time.perf_counter() - start:.2f} |"
-        )
+        emitters = Emitters(objects, storage, lamps=[])
+        emitters.upload(emitters.upload_groups(shapes, materials))  # It reads results back, and so waits.
+        seconds = time.perf_counter() - start
+        print(f"| {name} | {scene.triangle_count:,} | {storage.emitters.sum():,} | {seconds:.2f} |")
     print(f"\nOn {device.name}")
 
 

@@ -1,11 +1,16 @@
-"""The five benchmark scenes. Their models are third parties', in the folder `$WAVELIGHT_TEST_DATA`."""
+"""The scenes to measure. The models of the five benchmarks are third parties', in `$WAVELIGHT_TEST_DATA`."""
 
 import os
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+
+import numpy as np
 
 from core import Scene, load_scene
 from core.scene import Environment
+from scenes import load_built_in
+from scenes.cavern.cavern import crystal_cavern
 
 SQUARE, FULL_HD = (1024, 1024), (1920, 1080)
 SCENES = {
@@ -15,6 +20,7 @@ SCENES = {
     "sponza": ("references/sponza.json", FULL_HD),
     "million": ("references/million.json", FULL_HD),
 }
+CAVERN_TRIANGLES, CAVERN_FIXTURES = 8_752_000, 47_000  # Those that grow with its detail, and the rest.
 
 
 def data_path(file: str) -> Path:
@@ -30,3 +36,15 @@ def load_benchmark(name: str) -> Scene:
     if file.endswith(".gltf"):
         scene = replace(scene, environment=Environment())
     return replace(scene, settings=replace(scene.settings, resolution=resolution))
+
+
+def load_cavern(triangles: float) -> Scene:
+    """`stress`, at the detail that gives about that many triangles. No two of its objects share a mesh."""
+    objects = crystal_cavern(np.random.default_rng(0), (triangles - CAVERN_FIXTURES) / CAVERN_TRIANGLES)
+    return replace(_stress(), objects=tuple(objects), name="cavern")
+
+
+@cache
+def _stress() -> Scene:
+    scene = load_built_in("stress")
+    return replace(scene, objects=(), settings=replace(scene.settings, resolution=FULL_HD))

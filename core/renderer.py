@@ -23,6 +23,7 @@ from core.integrator.schedule import LEAST_WAVE, next_wave, wave_limit
 from core.integrator.wave import Wave
 from core.integrator.wavefront import Wavefront
 from core.scene import Environment, Scene
+from core.scene.moves import moved_objects
 from core.settings import RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
@@ -57,7 +58,7 @@ class Renderer:
         self._profile = profile
         self._scene, self._settings = scene, settings or scene.settings
         self._memory = MemoryPlan(scene, self._settings, previous=None)
-        self._uploaded = UploadedScene(_fitted(scene, self._memory), self._settings, previous=None)
+        self._uploaded = _upload(scene, self._settings, self._memory, previous=None)
         self._triangles = scene.triangle_count
         self._film = Film(self._settings.resolution)
         self._wavefront = Wavefront(1)
@@ -92,7 +93,8 @@ class Renderer:
     def update(self, *, scene: Scene | None = None, settings: RenderSettings | None = None) -> None:
         """Change the scene or the settings. Samples are kept unless the change alters the image.
 
-        Only what differs is uploaded again. If that fails, the renderer keeps its scene and settings.
+        Only what differs is uploaded again, so objects that have just been moved take milliseconds. If that
+        fails, the renderer keeps its scene and settings.
         """
         scene, settings = scene or self._scene, settings or self._settings
         old_scene, old_settings, was_dark = self._scene, self._settings, self._uploaded.is_dark
@@ -101,7 +103,7 @@ class Renderer:
             self._load(scene, settings, self._memory)
         else:
             self._reallocate(scene, settings)
-        if scene.objects != old_scene.objects:
+        if moved_objects(old_scene.objects, scene.objects) is None:
             self._triangles = scene.triangle_count
             was_dark = False
         if old_settings.restarts(settings) or self._looks() != old_looks:
@@ -159,8 +161,8 @@ class Renderer:
             ms_per_sample=1e3 * recent.seconds * len(self._film.pixels) / max(recent.paths, 1),
             rays=self._total.rays,
             rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
-            bvh_build_ms=self._uploaded.bvh.build_ms,
-            sah_cost=self._uploaded.bvh.sah_cost,
+            bvh_build_ms=self._uploaded.trees.build_ms,
+            sah_cost=self._uploaded.trees.world.sah_cost,
             load_s=self._uploaded.load_seconds,
             compile_s=compile_seconds(),
             device_memory_mb=allocated_bytes() / 2**20,
@@ -176,7 +178,7 @@ class Renderer:
         """Allocate what is new, and only then let go of the old."""
         same_size = settings.resolution == (self._film.width, self._film.height)
         film = self._film if same_size else Film(settings.resolution)
-        self._uploaded = UploadedScene(_fitted(scene, memory), settings, previous=self._uploaded)
+        self._uploaded = _upload(scene, settings, memory, previous=self._uploaded)
         self._scene, self._settings, self._memory, self._film = scene, settings, memory, film
 
     def _reallocate(self, scene: Scene, settings: RenderSettings) -> None:
@@ -195,7 +197,7 @@ class Renderer:
             self._film = Film((1, 1))
         if not memory.same_upload(self._memory):
             nothing = replace(scene, objects=(), lights=(), environment=Environment())
-            self._uploaded = UploadedScene(nothing, settings, previous=None)
+            self._uploaded = UploadedScene(nothing, settings, (), previous=None)
         try:
             self._load(scene, settings, memory)
         except BaseException as error:
@@ -276,11 +278,21 @@ class Renderer:
             )
 
 
-def _fitted(scene: Scene, memory: MemoryPlan) -> Scene:
-    """The scene as the device gets it, which may be with smaller textures."""
-    return replace(scene, objects=memory.contents.objects)
+def _upload(
+    scene: Scene, settings: RenderSettings, memory: MemoryPlan, previous: UploadedScene | None
+) -> UploadedScene:
+    """As it fits on the device, which may be with smaller textures."""
+    contents = memory.contents
+    return UploadedScene(replace(scene, objects=contents.objects), settings, contents.shared, previous)
 
 
 def _schedule(settings: RenderSettings) -> tuple[object, ...]:
     """The settings that change the speed and not the image."""
-    return settings.sort, settings.compact, settings.bvh, settings.wave_size, settings.memory
+    return (
+        settings.sort,
+        settings.compact,
+        settings.bvh,
+        settings.instancing,
+        settings.wave_size,
+        settings.memory,
+    )

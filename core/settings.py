@@ -97,11 +97,19 @@ class RenderSettings:
         limits=(0, 1e12),
     )
     bvh: str = _setting(
-        "lbvh",
+        "hploc",
         "BVH",
-        "The tree builder; none tests every primitive.",
+        "The tree builder: lbvh splits space, the others cluster by area, and none tests every primitive.",
         "--bvh",
-        choices=("lbvh", "none"),
+        choices=("lbvh", "ploc", "ploc++", "hploc", "none"),
+        restarts=False,
+    )
+    instancing: str = _setting(
+        "auto",
+        "Instancing",
+        "When to store a repeated mesh once, which saves memory and costs time: auto where it saves much.",
+        "--instancing",
+        choices=("auto", "always", "never"),
         restarts=False,
     )
     wave_size: int = _setting(

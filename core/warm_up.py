@@ -21,11 +21,15 @@ def example(traits: Traits) -> Scene:
         roughness=0.0,
         emission=(1.0, 1.0, 1.0),
     )
-    return Scene(objects=(SceneObject(shape, material),), camera=Camera(eye=(0, 0, 1), look_at=(0, 0, 0)))
+    return Scene(
+        objects=(SceneObject(shape, material),) * (1 + traits.instanced),
+        camera=Camera(eye=(0, 0, 1), look_at=(0, 0, 0)),
+        settings=RenderSettings(resolution=(1, 1), instancing="always"),
+    )
 
 
 def warm_up(arch: str, traits: Traits) -> None:
-    Renderer(example(traits), RenderSettings(resolution=(1, 1)), arch=arch)
+    Renderer(example(traits), arch=arch)
     backend.write_cache_and_stop()
     if receipt := receipt_path(arch, traits):
         receipt.touch()

@@ -7,6 +7,7 @@ import numpy as np
 
 from core import Renderer, Scene
 from core.scene import Camera, Material, Mesh, SceneObject
+from core.scene.instancing import shared_meshes
 from core.upload.world import UploadedScene
 
 DATA = Path(__file__).with_name("data")
@@ -39,7 +40,7 @@ def scene_of(*objects, camera=FRONT_VIEW, **more):
 
 def world_of(*objects, **more):
     scene = scene_of(*objects, **more)
-    return UploadedScene(scene, scene.settings, previous=None).world
+    return UploadedScene(scene, scene.settings, shared_meshes(objects, scene.settings), previous=None).world
 
 
 def render(scene, **settings):

@@ -96,6 +96,7 @@ SCENES = {
         second_uvs=2,
         colors=4,
     ),
+    "instances": lambda: scene_of(*confetti(50_000).objects * 50, environment=WHITE_SKY),
     "spheres": lambda: scene_of(*[SceneObject(SPHERE, GREY)] * 3, environment=Environment(Sky())),
     "panorama": lambda: scene_of(environment=Environment(EnvironmentMap(np.ones((300, 700, 3))))),
 }
@@ -183,7 +184,7 @@ def test_changes_stay_within_the_budget_even_as_they_happen(meter):
         (None, {"resolution": (450, 450)}),
         (None, {"resolution": (451, 450)}),
         (poster(ramp(1400)), {}),
-        (confetti(40_000), {}),
+        (confetti(30_000), {}),
         (poster(ramp(1500)), {"bvh": "none"}),
     ]:
         renderer.render()

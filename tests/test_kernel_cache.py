@@ -8,6 +8,7 @@ from itertools import product
 import pytest
 
 from core.kernel_cache import CORE, LOCK, cache_folder, start_compiling
+from core.scene.instancing import shared_meshes
 from core.scene.traits import Traits
 from core.warm_up import example
 from scenes import load_built_in
@@ -33,8 +34,8 @@ def kernels():
 
 
 def test_after_the_child_has_compiled_a_render_compiles_nothing_new(arch, tmp_path):
-    assert start_compiling(arch, Traits.of(load_built_in("cornell"))).wait() == 0
-    assert start_compiling(arch, Traits.of(load_built_in("cornell"))) is None
+    assert start_compiling(arch, Traits.of(load_built_in("cornell"), [])).wait() == 0
+    assert start_compiling(arch, Traits.of(load_built_in("cornell"), [])) is None
     compiled = kernels()
     assert compiled
     render = start_render(tmp_path / "image.png", arch)
@@ -87,7 +88,8 @@ def test_a_missing_home_variable_is_no_crash(arch, tmp_path):
 
 
 def test_the_child_can_compile_for_every_set_of_traits():
-    for traits in (Traits(*flags) for flags in product((False, True), repeat=5)):
+    for traits in (Traits(*flags) for flags in product((False, True), repeat=6)):
         # Layers always come with tangents, and panes are glass.
         if traits.textured >= traits.layered and traits.glassy >= traits.paned:
-            assert Traits.of(example(traits)) == traits
+            scene = example(traits)
+            assert Traits.of(scene, shared_meshes(scene.objects, scene.settings)) == traits

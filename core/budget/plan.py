@@ -6,6 +6,7 @@ built, so the two take turns in the same room.
 
 import logging
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core.budget import sizes
@@ -13,9 +14,13 @@ from core.budget.sizes import MB
 from core.budget.textures import halve_largest, image_bytes, images_of, shrink_textures
 from core.device.backend import driver
 from core.errors import SceneError
+from core.formats.reading import located
 from core.integrator.schedule import LEAST_WAVE
-from core.scene import Scene, SceneObject
+from core.scene import Mesh, Scene, SceneObject
 from core.scene.bulbs import has_bulb
+from core.scene.instancing import shared_meshes
+from core.scene.moves import moved_objects, with_transforms
+from core.scene.storage import Storage
 from core.settings import RenderSettings
 
 log = logging.getLogger(__name__)
@@ -31,9 +36,12 @@ class Contents:
     """A scene's objects as the device is to get them."""
 
     objects: tuple[SceneObject, ...]
-    primitives: int
-    emitters: int
-    size: int  # In bytes, with textures and without a tree.
+    shared: Sequence[Mesh]  # Those that are drawn by instances.
+    primitives: int  # As stored.
+    members: int  # Of all trees.
+    size: int  # In bytes, with textures and without trees.
+    movable: int  # The part of that which a move makes anew.
+    upload: int  # What uploading them holds beside that.
 
 
 class MemoryPlan:
@@ -48,10 +56,8 @@ class MemoryPlan:
         self.budget = _budget(settings, held=previous.resident if previous else 0)
         self._film = math.prod(settings.resolution) * sizes.PIXEL
         self._environment = sizes.environment_bytes(scene.environment)
-        if previous and previous._has_contents_for(scene, settings) and self._fits(previous.contents):
-            self.contents: Contents = previous.contents
-        else:
-            self.contents = self._fitted_contents()
+        kept = previous._contents_for(scene, settings) if previous else None
+        self.contents: Contents = kept if kept and self._fits(kept) else self._fitted_contents()
 
     @property
     def resident(self) -> int:
@@ -69,27 +75,43 @@ class MemoryPlan:
 
     def same_upload(self, other: "MemoryPlan") -> bool:
         """Whether the two have the same objects, environment and tree on the device."""
-        ours, theirs = ((p.contents, *_uploads(p._scene, p._settings)) for p in (self, other))
-        return ours == theirs
+        return self.contents.objects == other.contents.objects and self._same_but_for_moves(other)
 
     def fits_beside(self, old: "MemoryPlan") -> bool:
         """Whether what is new in this plan can be allocated before anything of `old` is freed."""
         added = 0 if self._settings.resolution == old._settings.resolution else self._film
-        if not self.same_upload(old):
+        if not self._same_but_for_moves(old):
             added += self.resident - self._film + self._build(self.contents)
+        elif not self.same_upload(old):
+            added += self.contents.movable + self._trees(self.contents) + self._build(self.contents)
         return old.resident + added <= self.budget
 
-    def _has_contents_for(self, scene: Scene, settings: RenderSettings) -> bool:
-        ours = self._scene.objects, self._scene.lights, self._settings.memory
-        return (scene.objects, scene.lights, settings.memory) == ours
+    def _same_but_for_moves(self, other: "MemoryPlan") -> bool:
+        ours, theirs = ((p.contents.shared, *_uploads(p._scene, p._settings)) for p in (self, other))
+        return ours == theirs and moved_objects(other.contents.objects, self.contents.objects) is not None
+
+    def _contents_for(self, scene: Scene, settings: RenderSettings) -> Contents | None:
+        """This plan's, if they serve for these once some objects are moved."""
+        ours, moved = self._settings, moved_objects(self._scene.objects, scene.objects)
+        if moved is None or (scene.lights, settings.memory) != (self._scene.lights, ours.memory):
+            return None
+        may_share_others = (settings.bvh, settings.instancing) != (ours.bvh, ours.instancing)
+        if may_share_others and shared_meshes(scene.objects, settings) != self.contents.shared:
+            return None
+        transforms = {index: scene.objects[index].transform for index in moved}
+        objects = with_transforms(self.contents.objects, transforms)
+        return replace(self.contents, objects=objects) if moved else self.contents
+
+    def _trees(self, contents: Contents) -> int:
+        return 0 if self._settings.bvh == "none" else sizes.tree_bytes(contents.members)
 
     def _resident(self, contents: Contents) -> int:
-        tree = 0 if self._settings.bvh == "none" else sizes.tree_bytes(contents.primitives)
-        return sizes.SMALL_TABLES + self._film + self._environment + contents.size + tree
+        return sizes.SMALL_TABLES + self._film + self._environment + contents.size + self._trees(contents)
 
     def _build(self, contents: Contents) -> int:
-        tree = 0 if self._settings.bvh == "none" else sizes.build_bytes(contents.primitives)
-        return max(tree, sizes.light_build_bytes(contents.emitters))
+        return max(
+            contents.upload, 0 if self._settings.bvh == "none" else sizes.build_bytes(contents.members)
+        )
 
     def _least_peak(self, contents: Contents) -> int:
         return self._resident(contents) + max(self._build(contents), LEAST_WAVE * sizes.PATH)
@@ -99,11 +121,19 @@ class MemoryPlan:
 
     def _fitted_contents(self) -> Contents:
         objects, lights = self._scene.objects, self._scene.lights
+        with located(self._scene.name):
+            storage = Storage(objects, shared_meshes(objects, self._settings))
+        primitives = storage.primitives + sum(map(has_bulb, lights))
+        emitters = int(storage.emitters.sum()) + len(lights)
+        movable = sizes.movable_bytes(len(storage.instances), emitters)
         bare = Contents(
             objects,
-            sizes.primitive_count(objects) + sum(map(has_bulb, lights)),
-            sizes.emitter_count(objects) + len(lights),
-            sizes.object_bytes(objects) + sizes.light_bytes(lights),
+            storage.shared,
+            primitives,
+            members=primitives + len(storage.instances),
+            size=sizes.object_bytes(objects, storage) + sizes.light_bytes(lights) + movable,
+            movable=movable,
+            upload=max(sizes.baking_bytes(objects, storage), sizes.light_build_bytes(emitters)),
         )
         images = images_of(objects)
         room = self.budget - self._least_peak(bare)
@@ -145,7 +175,13 @@ def _demands(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
 
 def _uploads(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
     """What decides the tables on the device, beside the objects."""
-    return scene.lights, scene.environment.source, settings.env_compensation, settings.bvh
+    return (
+        scene.lights,
+        scene.environment.source,
+        settings.env_compensation,
+        settings.bvh,
+        settings.instancing,
+    )
 
 
 def _in_mb(size: float) -> str:

@@ -1,4 +1,5 @@
 """Finding what a ray hits: primitives, the trees over them, and traversal.
 
-A builder makes a `BinaryTree`, `collapse` turns that into a `WideTree`, and `traversal` walks it.
+A builder (`lbvh`, `ploc`, `ploc_plus_plus` or `hploc`) joins the leaves of a `BinaryTree`, `collapse` turns
+that into a `WideTree`, and `traversal` walks it. `build` is the place to start reading.
 """

@@ -1,73 +1,118 @@
-"""From a binary tree to a wide one, a level at a time from the root (Wald, Benthin and Boulos 2008).
+"""From a binary tree to a wide one, along its cheapest cuts, a level at a time from the root.
 
-A wide node starts with a binary node's two children, and replaces the largest by its own two until it is
-full. Each remaining inner child becomes a wide node of the next level.
+The leaves of the wide tree list the binary ones from left to right, so each subtree knows where its own
+begin.
 """
 
-import numpy as np
+from dataclasses import dataclass
 
 from core.bvh.binary_tree import BinaryTree
-from core.bvh.wide_tree import MAX_LEVELS, NOTHING, WIDTH, WideNode, WideTree
-from core.device import Array, func, kernel
-from core.device.language import ivec4
+from core.bvh.cuts import Cuts
+from core.bvh.wide_tree import ROOT, WIDTH, WideNode
+from core.device import Array, Record, func, kernel
 from core.device.warp import append
-from core.errors import SceneError
 
-LEVELS_PER_WAIT = 8  # An empty level costs less than asking the device whether it is empty.
+LEVELS_PER_WAIT = 6  # An empty level costs less than asking the device whether it is empty.
+THREADS = 2**17
 
 
-def collapse(tree: BinaryTree) -> WideTree:
-    """Raises `SceneError` for a tree that is too deep for traversal's stack."""
-    if tree.leaf_count == 1:
-        return WideTree.without_nodes(root=~0)
-    # Only a node whose children are all leaves can be short of full, which bounds their number.
-    capacity = (2 * tree.leaf_count) // 3
-    nodes = Array[WideNode].empty(capacity)
-    sources = Array[int].empty(capacity)  # The binary node that each wide node starts from.
-    # Level i is the nodes from starts[i] to starts[i + 1].
-    starts = Array[int].of(np.arange(MAX_LEVELS + 2).clip(max=1))
-    for level in range(MAX_LEVELS):
-        _collapse_level(tree, nodes, sources, starts.part(level, 2), starts.part(level + 2, 1))
-        if (level + 1) % LEVELS_PER_WAIT == 0 or level + 1 == MAX_LEVELS:
-            next_start, next_end = starts.part(level + 1, 2).to_numpy()
-            if next_start == next_end:
-                return WideTree(nodes.part(0, int(next_end)), 0)
-    raise SceneError(f"the scene's BVH is more than {MAX_LEVELS} levels deep")
+@dataclass(frozen=True)
+class Collapsed:
+    nodes: Array[WideNode]
+    listing: Array[int]  # The binary leaves in order, with `~` on the last of each wide leaf.
+    levels: int
+
+
+class Source(Record):
+    """The subtree that a wide node or a slot stands for."""
+
+    node: int
+    first: int  # Where its leaves begin in the listing.
+
+
+class Work(Record):
+    cuts: Cuts
+    nodes: Array[WideNode]
+    listing: Array[int]
+    sources: Array[Source]  # For each wide node but the root.
+    sizes: Array[int]  # For each level, the nodes that it puts on the next.
+
+
+def most_nodes(leaf_count: int) -> int:
+    """Only a node whose children are all single primitives can be short of full."""
+    return max(2 * leaf_count // 3, 1)
+
+
+def collapse(tree: BinaryTree, primitives: int, most_levels: int) -> Collapsed | None:
+    """The first so many leaves are primitives. Gives None if the wide tree would have too many levels."""
+    capacity = most_nodes(tree.leaf_count)
+    nodes, listing = Array[WideNode].empty(capacity), Array[int].empty(tree.leaf_count)
+    cuts, sizes = Cuts.of(tree, primitives), Array[int].zeros(most_levels)
+    work = Work(cuts, nodes, listing, Array[Source].empty(capacity), sizes)
+    for level in range(most_levels):
+        _collapse_level(work, level)
+        if (level + 1) % LEVELS_PER_WAIT == 0 or level + 1 == most_levels:
+            counts = sizes.to_numpy().tolist()
+            if counts[level] == 0:
+                return Collapsed(nodes.part(0, 1 + sum(counts)), listing, 1 + counts.index(0))
+    return None
 
 
 @kernel
-def _collapse_level(
-    tree: BinaryTree, nodes: Array[WideNode], sources: Array[int], level: Array[int], next_end: Array[int]
-) -> None:
-    sources[0] = tree.root[0]
-    next_end[0] = level[1]
-    for index in range(level[0], level[1]):
-        source = tree.nodes[sources[index]]
-        members = _open_largest(tree, source.left, source.right)
-        node = WideNode.around(source.box)
-        for slot in range(WIDTH):
-            member = members[slot]
-            if member != NOTHING:
-                child = ~member
-                if not tree.is_leaf(member):
-                    child = append(next_end)
-                    sources[child] = member
-                node.set_child(slot, child, tree.nodes[member].box, source.box)
-        nodes[index] = node
+def _collapse_level(work: Work, level: int) -> None:
+    for thread in range(THREADS):
+        start, end = ROOT, ROOT + 1
+        for above in range(level):
+            start, end = end, end + work.sizes[above]
+        index = start + thread
+        while index < end:
+            source = Source(work.cuts.tree.root[0], 0)
+            if index != ROOT:
+                source = work.sources[index]
+            work.nodes[index] = _make_node(work, source, level, end)
+            index += THREADS
 
 
 @func
-def _open_largest(tree: BinaryTree, left: int, right: int) -> ivec4:
-    """Up to four binary nodes that together cover `left` and `right`."""
-    members = ivec4(left, right, NOTHING, NOTHING)
-    for free in range(2, WIDTH):
-        chosen, chosen_area = NOTHING, -1.0
-        for slot in range(free):
-            area = tree.nodes[members[slot]].box.half_area()
-            if not tree.is_leaf(members[slot]) and area > chosen_area:
-                chosen, chosen_area = slot, area
-        if chosen == NOTHING:
-            break
-        opened = tree.nodes[members[chosen]]
-        members[chosen], members[free] = opened.left, opened.right
-    return members
+def _make_node(work: Work, source: Source, level: int, next_start: int) -> WideNode:
+    cuts, box = work.cuts, work.cuts.tree.nodes[source.node].box
+    node, slots = WideNode.around(box), min(cuts.at(source.node).count(), WIDTH)
+    for slot in range(slots):
+        member = _in_slot(cuts, source, slot, slots)
+        cut, child = cuts.at(member.node), ~member.first
+        if cut.is_leaf():
+            for rank in range(cut.count()):
+                leaf = _nth_leaf(cuts, member.node, rank)
+                work.listing[member.first + rank] = ~leaf if rank + 1 == cut.count() else leaf
+        else:
+            child = next_start + append(work.sizes.from_(level))
+            work.sources[child] = member
+        node.set_child(slot, child, cuts.tree.nodes[member.node].box, box)
+    return node
+
+
+@func
+def _in_slot(cuts: Cuts, source: Source, slot: int, slots: int) -> Source:
+    """Share out the slots down the tree, until one subtree has this one to itself."""
+    member = source
+    while slots > 1:
+        node = cuts.tree.nodes[member.node]
+        left = cuts.at(node.left)
+        _, taken = left.shared_with(cuts.at(node.right), slots)
+        if slot < taken:
+            member.node, slots = node.left, taken
+        else:
+            member, slot, slots = Source(node.right, member.first + left.count()), slot - taken, slots - taken
+    return member
+
+
+@func
+def _nth_leaf(cuts: Cuts, node: int, rank: int) -> int:
+    while not cuts.tree.is_leaf(node):
+        children = cuts.tree.nodes[node]
+        on_left = cuts.at(children.left).count()
+        if rank < on_left:
+            node = children.left
+        else:
+            node, rank = children.right, rank - on_left
+    return node

@@ -1,7 +1,7 @@
 """Exact spheres under any affine transform."""
 
 from core.bvh.box import Box
-from core.bvh.ray import Hit, Ray, Sieve
+from core.bvh.ray import BAKED, Hit, Ray, Sieve
 from core.device import Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import vec3
@@ -44,4 +44,5 @@ class Ellipsoid(Record):
         if depth_squared > 0.0:
             t_inside = sqrt(depth_squared / speed_squared)
             for side in range(2):
-                hit.offer(Hit(t_closest + (2 * side - 1) * t_inside, 0.0, 0.0, primitive), ray, sieve)
+                t = t_closest + (2 * side - 1) * t_inside
+                hit.offer(Hit(t, 0.0, 0.0, primitive, BAKED), ray, sieve)

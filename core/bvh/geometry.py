@@ -1,17 +1,22 @@
-"""All that rays can hit, in world space."""
+"""All that rays can hit."""
 
 from core.bvh.box import Box
 from core.bvh.ellipsoid import Ellipsoid
-from core.bvh.ray import Hit, Ray, Sieve
+from core.bvh.instance import Instance
+from core.bvh.ray import BAKED, Hit, Ray, Sieve
 from core.bvh.triangle import RaySpace, intersect_triangle
-from core.device import Array, Record, func
-from core.device.language import maximum, minimum, vec3
+from core.bvh.wide_tree import SPHERE, TRIANGLE, Item
+from core.device import Array, Record, Static, func
+from core.device.language import maximum, minimum, select, static, vec3
 
 NO_LIGHT = -1
 
 
 class Primitive(Record):
-    """A triangle, counter-clockwise from the front. A sphere has only the three indices."""
+    """A triangle. A sphere has only the three indices.
+
+    On a shared mesh, `light` counts from the mesh's first triangle, and the instance supplies the rest.
+    """
 
     a: vec3
     object: int
@@ -22,11 +27,17 @@ class Primitive(Record):
 
 
 class Geometry(Record):
-    """Primitives are numbered with all triangles first, and then all spheres."""
+    """Primitives are numbered with the triangles of shared meshes first, which are in their own spaces.
+
+    The baked triangles and then the spheres follow, in the world's. So it takes a primitive and an instance,
+    which may be `BAKED`, to name something that is drawn.
+    """
 
     primitives: Array[Primitive]
     spheres: Array[Ellipsoid]
+    instances: Array[Instance]
     triangle_count: int
+    instanced: Static[bool]
 
     @func
     def is_triangle(self, primitive: int) -> bool:
@@ -37,18 +48,39 @@ class Geometry(Record):
         return self.spheres[primitive - self.triangle_count]
 
     @func
-    def bounds(self, primitive: int) -> Box:
-        triangle = self.primitives[primitive]
+    def drawn(self, primitive: int, instance: int) -> Primitive:
+        """As it would be if it were baked."""
+        drawn = self.primitives[primitive]
+        if static(self.instanced):  # noqa: SIM102
+            if instance != BAKED:
+                placed = self.instances[instance]
+                a, b, c = [placed.world_point(corner) for corner in (drawn.a, drawn.b, drawn.c)]
+                light = select(placed.first_light == NO_LIGHT, NO_LIGHT, placed.first_light + drawn.light)
+                drawn = Primitive(a, placed.object, b, placed.material, c, light)
+        return drawn
+
+    @func
+    def at(self, hit: Hit) -> Primitive:
+        return self.drawn(hit.primitive, hit.instance)
+
+    @func
+    def bounds(self, primitive: int, instance: int) -> Box:
+        triangle = self.drawn(primitive, instance)
         box = Box(minimum(triangle.a, triangle.b, triangle.c), maximum(triangle.a, triangle.b, triangle.c))
         if not self.is_triangle(primitive):
             box = self.sphere(primitive).bounds()
         return box
 
     @func
-    def intersect(self, primitive: int, ray: Ray, space: RaySpace, sieve: Sieve, hit: Hit) -> None:
-        """Offer one primitive to `hit` if the ray meets it."""
-        if self.is_triangle(primitive):
-            triangle = self.primitives[primitive]
-            intersect_triangle(ray, space, triangle.a, triangle.b, triangle.c, primitive, sieve, hit)
+    def item(self, primitive: int) -> Item:
+        triangle, kind = self.primitives[primitive], select(self.is_triangle(primitive), TRIANGLE, SPHERE)
+        return Item(triangle.a, primitive, triangle.b, kind, triangle.c, False)
+
+    @func
+    def intersect(self, item: Item, instance: int, ray: Ray, space: RaySpace, sieve: Sieve, hit: Hit) -> None:
+        """Offer a primitive to `hit` if the ray meets it. `space` is the ray in the primitive's own."""
+        if item.kind == TRIANGLE:
+            t, u, v = intersect_triangle(space, item.a, item.b, item.c)
+            hit.offer(Hit(t, u, v, item.index, instance), ray, sieve)
         else:
-            self.sphere(primitive).intersect(ray, primitive, sieve, hit)
+            self.sphere(item.index).intersect(ray, item.index, sieve, hit)

@@ -6,6 +6,7 @@ from core.device import Record, func
 from core.device.language import vec3
 
 MISS = -1
+BAKED = -1  # The instance of a primitive that is stored where it is drawn.
 
 
 class Ray(Record):
@@ -21,20 +22,23 @@ class Hit(Record):
     u: float  # On a triangle, the weights of its second and third corners.
     v: float
     primitive: int  # Or `MISS`.
+    instance: int  # Or `BAKED`.
 
     @staticmethod
     @func
     def none(t_max: float) -> "Hit":
-        return Hit(t_max, 0.0, 0.0, MISS)
+        return Hit(t_max, 0.0, 0.0, MISS, BAKED)
 
     @func
     def offer(self, candidate: "Hit", ray: Ray, sieve: "Sieve") -> None:
         """Keep the nearer hit. At a tie the lower index wins, so the order of testing never matters."""
-        t = candidate.t
-        if t > 0.0 and (t < self.t or (t == self.t and candidate.primitive < self.primitive)):
+        t, primitive, instance = candidate.t, candidate.primitive, candidate.instance
+        is_lower = primitive < self.primitive or (primitive == self.primitive and instance < self.instance)
+        if t > 0.0 and (t < self.t or (t == self.t and is_lower)):
             stops = sieve.stops(ray, candidate)
             if stops:
-                self.t, self.u, self.v, self.primitive = t, candidate.u, candidate.v, candidate.primitive
+                self.t, self.u, self.v = t, candidate.u, candidate.v
+                self.primitive, self.instance = primitive, instance
 
 
 class Sieve(Protocol):

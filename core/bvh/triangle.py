@@ -5,7 +5,7 @@ origin inside the triangle? Triangles that share a vertex shear it to the very s
 each edge function is exact, so no ray passes between them.
 """
 
-from core.bvh.ray import Hit, Ray, Sieve
+from core.bvh.ray import Ray
 from core.device import Record, func
 from core.device.intrinsics import fma
 from core.device.language import maximum, minimum, select, vec3
@@ -17,6 +17,7 @@ DOUBT = 16 * ROUNDING
 
 class RaySpace(Record):
     origin: vec3
+    direction: vec3
     axis: int  # The one along which the ray advances fastest. It becomes z.
     shear: vec3
 
@@ -26,7 +27,7 @@ class RaySpace(Record):
         speed = abs(ray.direction)
         axis = select(speed.x > maximum(speed.y, speed.z), 0, select(speed.y > speed.z, 1, 2))
         direction = _with_axis_last(ray.direction, axis)
-        return RaySpace(ray.origin, axis, vec3(-direction.x, -direction.y, 1.0) / direction.z)
+        return RaySpace(ray.origin, ray.direction, axis, vec3(-direction.x, -direction.y, 1.0) / direction.z)
 
     @func
     def project(self, point: vec3) -> vec3:
@@ -36,10 +37,9 @@ class RaySpace(Record):
 
 
 @func
-def intersect_triangle(
-    ray: Ray, space: RaySpace, a: vec3, b: vec3, c: vec3, primitive: int, sieve: Sieve, hit: Hit
-) -> None:
-    """Offer the triangle to `hit` if the ray meets it, from either side."""
+def intersect_triangle(space: RaySpace, a: vec3, b: vec3, c: vec3) -> tuple[float, float, float]:
+    """t, u and v where the ray's line meets the triangle, from either side. If it does not, t is zero."""
+    t, u, v = 0.0, 0.0, 0.0
     p, q, r = space.project(a), space.project(b), space.project(c)
     weight_a = difference_of_products(r.x, q.y, r.y, q.x)
     weight_b = difference_of_products(p.x, r.y, p.y, r.x)
@@ -52,8 +52,8 @@ def intersect_triangle(
         # That is uncertain in proportion to the farthest corner, which swamps a hit close to the origin.
         doubt = DOUBT * maximum(abs(p.z), abs(q.z), abs(r.z)) * abs(space.shear.z)
         if doubt > RELATIVE_ERROR * abs(t):
-            t = clamp(_distance_to_plane(ray, a, b, c), t - doubt, t + doubt)
-        hit.offer(Hit(t, u, v, primitive), ray, sieve)
+            t = clamp(_distance_to_plane(space, a, b, c), t - doubt, t + doubt)
+    return t, u, v
 
 
 @func
@@ -63,7 +63,7 @@ def relative_error(distance: float, diameter: float) -> float:
 
 
 @func
-def _distance_to_plane(ray: Ray, a: vec3, b: vec3, c: vec3) -> float:
+def _distance_to_plane(ray: RaySpace, a: vec3, b: vec3, c: vec3) -> float:
     """Uncertain only by the extent along the normal's axes, so a level floor is exact however wide it is."""
     ab, ac = b - a, c - a
     normal = vec3([difference_of_products(ab[i], ac[j], ab[j], ac[i]) for i, j in ((1, 2), (2, 0), (0, 1))])

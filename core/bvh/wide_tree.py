@@ -1,20 +1,19 @@
 """The tree that rays traverse: four children a node, in one cache line (after Ylitie, Karras and Laine 2017).
 
-A child is a node's index, or `~primitive` for a leaf. Its box is stored in bytes, on a grid over its parent.
+A child is a node's index, or for a leaf `~` of the index of its first item. Its box is stored in bytes, on a
+grid over its parent.
 """
 
 from core.bvh.box import Box
 from core.bvh.ray import Ray
 from core.device import Array, Record, func
-from core.device.intrinsics import STACK_CAPACITY
 from core.device.language import cast, floor, ivec4, maximum, minimum, select, static, u32, uvec3, vec3, vec4
 from core.device.math import HUGE, ROUNDING, largest
 
 WIDTH = 4
-NOTHING = 0x7FFFFFFF  # Neither a node nor a leaf.
-# Traversal stacks all but one child at each level, above one entry that marks the bottom.
-MAX_LEVELS = (STACK_CAPACITY - 1) // (WIDTH - 1)
+ROOT = 0
 GRID = 255
+TRIANGLE, SPHERE, INSTANCE = 0, 1, 2
 
 
 class BoxRay(Record):
@@ -42,7 +41,7 @@ class WideNode(Record):
         """A node whose children will lie in `box`.
 
         An unused slot has an inside-out box. Should rounding let a ray into it, the ray tests the first
-        primitive, which does no harm, so traversal needs no test for such slots.
+        leaf, which does no harm, so traversal needs no test for such slots.
         """
         margin = _margin(box)
         corner = box.low - margin
@@ -60,6 +59,11 @@ class WideNode(Record):
         self.children[slot] = child
 
     @func
+    def child_box(self, slot: int) -> Box:
+        low, high = [cast(sides >> u32(8 * slot) & GRID, float) for sides in (self.low, self.high)]
+        return Box(self.corner + low * self.cell, self.corner + high * self.cell)
+
+    @func
     def entry_distances(self, ray: BoxRay, t_max: float) -> vec4:
         """Where the ray enters each child's box, or `HUGE` if it does not before `t_max`."""
         step = self.cell * ray.inverse
@@ -75,13 +79,27 @@ class WideNode(Record):
         return select(near <= far * (1.0 + 16 * ROUNDING), near, HUGE)
 
 
+class Item(Record):
+    """What a leaf lists. Triangles are copied here, so that neighbours in space are so in memory too."""
+
+    a: vec3
+    index: int  # Of a primitive, or of an instance.
+    b: vec3
+    kind: int
+    c: vec3
+    has_next: bool  # Whether the leaf goes on with the next item.
+
+
 class WideTree(Record):
     nodes: Array[WideNode]
-    root: int  # A child, or `NOTHING`.
+    items: Array[Item]
 
     @staticmethod
-    def without_nodes(root: int = NOTHING) -> "WideTree":
-        return WideTree(Array[WideNode].empty(0), root)
+    def without_items() -> "WideTree":
+        """A root of unused slots, and a triangle without area for them to point to."""
+        root = WideNode.table(1)
+        root["cell"], root["low"], root["children"] = 1, 0xFFFFFFFF, ~0
+        return WideTree(Array[WideNode].of(root), Array[Item].zeros(1))
 
 
 @func

@@ -11,8 +11,8 @@ os.environ["TI_SKIP_VERSION_CHECK"] = "ON"
 os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "0"
 os.environ.setdefault("HOME", str(Path.home()))  # Taichi aborts without it.
 
-from core.device.array import Array, Columns
+from core.device.array import Array, Columns, WarpArray
 from core.device.compiler import func, kernel
 from core.device.record import Record, Static
 
-__all__ = ["Array", "Columns", "Record", "Static", "func", "kernel"]
+__all__ = ["Array", "Columns", "Record", "Static", "WarpArray", "func", "kernel"]

@@ -46,6 +46,8 @@ class _Storage(Record, Generic[T]):
 
     address: u64
 
+    _space = intrinsics.DEVICE
+
     if TYPE_CHECKING:
         element: ClassVar[Any]
         element_size: ClassVar[int]
@@ -63,7 +65,7 @@ class _Storage(Record, Generic[T]):
     def __getitem__(self, index: int) -> T:
         """Load an element in as few accesses as its size allows. Those that go unused cost nothing."""
         pieces = self._pieces(layout.variable(u32, index))
-        words = (word for address, count in pieces for word in intrinsics.load(address, count))
+        words = (word for address, count in pieces for word in intrinsics.load(address, count, self._space))
         value: T = layout.from_words(self.element, words)
         # Taichi turns `array[index] = x` into `array[index]._assign(x)`.
         vars(value)["_assign"] = partial(self.__setitem__, index)
@@ -72,11 +74,17 @@ class _Storage(Record, Generic[T]):
     def __setitem__(self, index: int, value: T) -> None:
         words = iter(layout.to_words(self.element, value))
         for address, count in self._pieces(layout.variable(u32, index)):
-            intrinsics.store(address, [next(words) for _ in range(count)])
+            intrinsics.store(address, [next(words) for _ in range(count)], self._space)
 
     def _pieces(self, index: int) -> list[tuple[u64, int]]:
         """The address and the number of words of each access to an element."""
-        raise NotImplementedError
+        size = self.element_size
+        width = min(size & -size, WIDEST_ACCESS)
+        start = layout.variable(u64, self._address_of(index))
+        return [(start + offset, width // layout.WORD) for offset in range(0, size, width)]
+
+    def _address_of(self, index: int) -> u64:
+        return self.address + _offset(index, self.element_size)
 
     def _owning(self, allocation: _Allocation, length: int) -> Self:
         vars(self).update(_allocation=allocation, _length=length)
@@ -104,8 +112,11 @@ class Array(_Storage[T]):
         return array
 
     @classmethod
-    def of(cls, elements: NDArray[Any] | Sequence[T]) -> Self:
-        """Upload a numpy array, or a list of elements."""
+    def of(cls, elements: NDArray[Any] | Sequence[T], pointing_to: object = None) -> Self:
+        """Upload a numpy array, or a list of elements.
+
+        Arrays that are part of the elements must live as long as this one. A list keeps its own alive.
+        """
         dtype = layout.dtype_of(cls.element)
         if isinstance(elements, np.ndarray):
             data = np.ascontiguousarray(elements, dtype.base)
@@ -113,9 +124,14 @@ class Array(_Storage[T]):
             data = np.frombuffer(b"".join(layout.pack(cls.element, e) for e in elements), np.uint8)
         array = cls.empty(data.nbytes // dtype.itemsize)
         driver().upload(array.address, data)
-        if not isinstance(elements, np.ndarray):
-            vars(array)["_elements"] = elements  # They may hold arrays, which must live as long as this one.
+        vars(array)["_kept"] = pointing_to if isinstance(elements, np.ndarray) else elements
         return array
+
+    def write(self, elements: NDArray[Any]) -> None:
+        """Replace all the elements by those of a numpy array with the same layout."""
+        if elements.nbytes != len(self) * self.element_size:
+            raise ValueError(f"{elements.nbytes} bytes are not {len(self)} elements")
+        driver().upload(self.address, np.ascontiguousarray(elements))
 
     def fill_bytes(self, byte: int) -> None:
         driver().fill(self.address, len(self) * self.element_size, byte)
@@ -134,12 +150,16 @@ class Array(_Storage[T]):
 
     # On the device.
 
+    def from_(self, start: int) -> Self:
+        """The elements from one on."""
+        return type(self)(self._address_of(start))
+
     def atomic_add(self, index: int, amount: int) -> int:
         """Add to an integer element, and return what it held before."""
         return intrinsics.atomic_add(self._address_of(index), amount)
 
     def atomic_min(self, index: int, value: int) -> None:
-        intrinsics.atomic_min(self._address_of(index), value)
+        intrinsics.atomic_min(self._address_of(index), value, self._space)
 
     def atomic_exchange(self, index: int, value: T) -> T:
         """Replace an element of two words, and return what it held before."""
@@ -148,14 +168,14 @@ class Array(_Storage[T]):
         previous: T = layout.from_words(self.element, iter(layout.to_words(u64, old)))
         return previous
 
-    def _address_of(self, index: int) -> u64:
-        return self.address + _offset(index, self.element_size)
 
-    def _pieces(self, index: int) -> list[tuple[u64, int]]:
-        size = self.element_size
-        width = min(size & -size, WIDEST_ACCESS)
-        start = layout.variable(u64, self._address_of(index))
-        return [(start + offset, width // layout.WORD) for offset in range(0, size, width)]
+class WarpArray(_Storage[T]):
+    """Elements of one word or a multiple of four, at an address within `new_warp_memory`."""
+
+    _space = intrinsics.WARP
+
+    def atomic_min(self, index: int, value: int) -> None:
+        intrinsics.atomic_min(self._address_of(index), value, self._space)
 
 
 class Columns(_Storage[T]):

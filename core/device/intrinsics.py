@@ -17,23 +17,27 @@ from core.device.language import u32, u64
 from core.device.layout import variable
 
 STACK_CAPACITY = 192  # As in common.ll.
+WARP_MEMORY = 4608  # Bytes, as in cpu.ll and cuda.ll.
+
+# Where an address points: into the memory of the device, or of one warp.
+DEVICE, WARP = "", "warp_"
 
 
-def load(address: u64, words: int) -> list[u32]:
+def load(address: u64, words: int, space: str) -> list[u32]:
     """Read one, two or four words in one access, which must be aligned to its size."""
-    return _call(f"load{words}", [(u64, address)], [u32] * words)
+    return _call(f"{space}load{words}", [(u64, address)], [u32] * words)
 
 
-def store(address: u64, words: Sequence[u32]) -> None:
-    _call(f"store{len(words)}", [(u64, address), *((u32, word) for word in words)])
+def store(address: u64, words: Sequence[u32], space: str) -> None:
+    _call(f"{space}store{len(words)}", [(u64, address), *((u32, word) for word in words)])
 
 
 def atomic_add(address: u64, amount: int) -> int:
     return _integer("atomic_add", int, (u64, address), (int, amount))
 
 
-def atomic_min(address: u64, value: int) -> None:
-    _call("atomic_min", [(u64, address), (int, value)])
+def atomic_min(address: u64, value: int, space: str) -> None:
+    _call(f"{space}atomic_min", [(u64, address), (int, value)])
 
 
 def atomic_exchange(address: u64, value: u64) -> u64:
@@ -56,6 +60,16 @@ def stack_write(stack: u64, index: int, value: int) -> None:
 
 def stack_read(stack: u64, index: int) -> int:
     return _integer("stack_read", int, (u64, stack), (int, index))
+
+
+def new_warp_memory() -> u64:
+    """The address of `WARP_MEMORY` uninitialised bytes that the warp shares. For blocks of 128 threads."""
+    return _integer("new_warp_memory", u64)
+
+
+def sync_warp() -> None:
+    """Wait for the whole warp, and see all that it has written."""
+    _call("sync_warp", [])
 
 
 def fma(a: float, b: float, c: float) -> float:

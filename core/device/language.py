@@ -10,6 +10,7 @@ from taichi import (
     cast,
     cos,
     exp,
+    f64,
     floor,
     log,
     loop_config,
@@ -21,7 +22,10 @@ from taichi import (
 )
 from taichi import max as maximum
 from taichi import min as minimum
-from taichi.math import ivec4, popcnt, uvec3, uvec4, vec2, vec3, vec4
+from taichi.math import ivec3, ivec4, popcnt, uvec3, uvec4, vec2, vec3, vec4
+from taichi.types import vector
+
+dvec4 = vector(4, f64)
 
 __all__ = [
     "acos",
@@ -29,8 +33,11 @@ __all__ = [
     "bit_cast",
     "cast",
     "cos",
+    "dvec4",
     "exp",
+    "f64",
     "floor",
+    "ivec3",
     "ivec4",
     "log",
     "loop_config",

@@ -26,6 +26,7 @@ _SCALARS: dict[Any, tuple[Any, str]] = {
     ti.i32: (ti.i32, "i"),
     ti.u32: (ti.u32, "I"),
     ti.u64: (ti.u64, "Q"),
+    ti.f64: (ti.f64, "d"),
 }
 
 
@@ -77,6 +78,8 @@ def from_words(kind: Any, words: Iterator[Any], like: Any = None) -> Any:
         return kind.view(parts if like is None else parts | like.statics)
     if kind is ti.u64:
         return ti.cast(next(words), ti.u64) | ti.cast(next(words), ti.u64) << 32
+    if kind is ti.f64:
+        return ti.bit_cast(from_words(ti.u64, words), ti.f64)
     if kind is bool:
         return next(words) != 0
     return ti.bit_cast(next(words), _SCALARS[kind][0])
@@ -90,6 +93,8 @@ def to_words(kind: Any, value: Any) -> list[Any]:
     if kind not in _SCALARS:
         return [word for name, field in kind.fields.items() for word in to_words(field, getattr(value, name))]
     scalar = convert(kind, value)
+    if kind is ti.f64:
+        return to_words(ti.u64, ti.bit_cast(scalar, ti.u64))
     if kind is ti.u64:
         return [ti.cast(scalar, ti.u32), ti.cast(scalar >> 32, ti.u32)]
     return [ti.cast(scalar, ti.u32) if kind is bool else ti.bit_cast(scalar, ti.u32)]

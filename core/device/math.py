@@ -91,3 +91,8 @@ class Matrix(Record):
     @func
     def transposed_times(self, v: vec3) -> vec3:
         return self.x * v.x + self.y * v.y + self.z * v.z
+
+    @func
+    def absolute(self) -> "Matrix":
+        """It carries a box's extent, or a bound on an error, through the transform."""
+        return Matrix(abs(self.x), abs(self.y), abs(self.z))

@@ -6,10 +6,10 @@ every tile, sums the counts to find where each tile's items of each digit belong
 
 from core.device.array import Array
 from core.device.compiler import func, kernel
-from core.device.intrinsics import lane, shuffle
+from core.device.intrinsics import lane
 from core.device.language import u32
 from core.device.record import Record
-from core.device.warp import ALL_LANES, lanes_with_same_byte, reserve, running_sum, warp_size
+from core.device.warp import ALL_LANES, broadcast, lanes_with_same_byte, reserve, running_sum, warp_size
 
 DIGITS = 256
 TILE = 1024
@@ -99,5 +99,5 @@ def _exclusive_scan(values: Array[int], start: int, count: int) -> int:
         through_here = total + running_sum(value)
         if i < count:
             values[start + i] = through_here - value
-        total = shuffle(ALL_LANES, through_here, warp_size() - 1)
+        total = broadcast(through_here, warp_size() - 1)
     return total

@@ -23,12 +23,27 @@ def append(counter: Array[int]) -> int:
 @func
 def reserve(counters: Array[int], index: int, peers: u32, lanes: u32) -> int:
     """Give each of `peers` one slot of `counters[index]`, in lane order. All of `lanes` must call this."""
-    rank = int(popcnt(peers & ((u32(1) << u32(lane())) - 1)))
-    first = 0
+    rank, first = lanes_before(peers), 0
     if rank == 0 and peers != 0:
         first = counters.atomic_add(index, popcnt(peers))
-    leader = popcnt(~peers & (peers - 1))
-    return shuffle(lanes, first, leader) + rank
+    return shuffle(lanes, first, first_lane(peers)) + rank
+
+
+@func
+def lanes_before(lanes: u32) -> int:
+    """How many of `lanes` come before this one."""
+    return popcnt(lanes & ((u32(1) << u32(lane())) - 1))
+
+
+@func
+def first_lane(lanes: u32) -> int:
+    return popcnt(~lanes & (lanes - 1))
+
+
+@func
+def broadcast(value: int, source: int) -> int:
+    """The value of the thread at lane `source`. For a whole warp."""
+    return shuffle(ALL_LANES, value, source)
 
 
 @func

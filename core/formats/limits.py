@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from core.errors import SceneError
 from core.scene.scene import MOST_DIRECTIONAL_LIGHTS, MOST_LIGHTS
+from core.scene.storage import MOST_TRIANGLES
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Limit:
             raise SceneError(f"has {count:,} {self.unit}; the limit is {self.most:,}")
 
 
-TRIANGLES = Limit(200_000_000, "triangles, instances counted")
+TRIANGLES = Limit(MOST_TRIANGLES, "triangles, with a repeated mesh counted once")
 OBJECTS = Limit(2_000_000, "objects, instances counted")
 LIGHTS = Limit(MOST_LIGHTS, "lights")
 DIRECTIONAL_LIGHTS = Limit(MOST_DIRECTIONAL_LIGHTS, "directional lights")
@@ -32,7 +33,7 @@ class Size:
     """How much a scene or a part of it draws. One that is past a limit cannot be made."""
 
     objects: int = 0
-    triangles: int = 0
+    triangles: int = 0  # Of its distinct meshes.
     lights: int = 0
     directional_lights: int = 0  # They count among the lights too.
 

@@ -7,17 +7,17 @@ launch takes a limited span of primitives, since an operating system resets a GP
 from collections.abc import Iterator
 
 from core.bvh.geometry import Geometry
-from core.bvh.ray import MISS, Hit, Ray, Sieve
+from core.bvh.ray import BAKED, MISS, Hit, Ray, Sieve
 from core.bvh.triangle import RaySpace
-from core.device import Array, func, kernel
+from core.device import func, kernel
 from core.device.language import vec3
 from core.integrator.obstacles import Obstacles
-from core.integrator.queues import ENDED, PathQueue, ShadowQueue
+from core.integrator.queues import ENDED, Hits, PathQueue, ShadowQueue
 
 SPAN = 2**16
 
 
-def find_hits(queue: PathQueue, hits: Array[Hit], obstacles: Obstacles) -> None:
+def find_hits(queue: PathQueue, hits: Hits, obstacles: Obstacles) -> None:
     """After `extend`."""
     for start, end in _spans(obstacles.shapes.geometry):
         _find_hits(queue, hits, obstacles, start, end)
@@ -35,12 +35,12 @@ def _spans(geometry: Geometry) -> Iterator[tuple[int, int]]:
 
 
 @kernel
-def _find_hits(queue: PathQueue, hits: Array[Hit], obstacles: Obstacles, start: int, end: int) -> None:
+def _find_hits(queue: PathQueue, hits: Hits, obstacles: Obstacles, start: int, end: int) -> None:
     for slot in range(queue.length[0]):
-        path, hit = queue.paths[slot], hits[slot]
+        path, hit = queue.paths[slot], hits.at(slot)
         if path.id != ENDED:
             intersect_all(obstacles.shapes.geometry, start, end, path.ray(), obstacles.sieve(path.id), hit)
-            hits[slot] = hit
+            hits.put(slot, hit)
 
 
 @kernel
@@ -59,4 +59,4 @@ def _darken_blocked(queue: ShadowQueue, obstacles: Obstacles, start: int, end: i
 def intersect_all(geometry: Geometry, start: int, end: int, ray: Ray, sieve: Sieve, hit: Hit) -> None:
     shapes, space = geometry, RaySpace.of(ray)
     for primitive in range(start, end):
-        shapes.intersect(primitive, ray, space, sieve, hit)
+        shapes.intersect(shapes.item(primitive), BAKED, ray, space, sieve, hit)

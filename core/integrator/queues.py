@@ -4,7 +4,7 @@ Queue lengths stay on the device: one stage appends, and the next one's loop rea
 has counters of its own, so they are cleared once a wave, and tell afterwards what happened.
 """
 
-from core.bvh.ray import Hit, Ray
+from core.bvh.ray import BAKED, Hit, Ray
 from core.device import Array, Columns, Record, Static, func
 from core.device.language import ivec4, static, vec3
 from core.device.math import HUGE
@@ -60,6 +60,34 @@ class PathQueue(Record):
                 slot = packed_slot
         if path.id != ENDED or not self.compact:
             self.paths[slot] = path
+
+
+class StoredHit(Record):
+    t: float
+    u: float
+    v: float
+    primitive: int
+
+
+class Hits(Record):
+    """By slot. Only a scene with instances pays for their numbers."""
+
+    all: Array[StoredHit]
+    instances: Array[int]
+    instanced: Static[bool]
+
+    @func
+    def at(self, slot: int) -> Hit:
+        stored, instance = self.all[slot], BAKED
+        if static(self.instanced):
+            instance = self.instances[slot]
+        return Hit(stored.t, stored.u, stored.v, stored.primitive, instance)
+
+    @func
+    def put(self, slot: int, hit: Hit) -> None:
+        self.all[slot] = StoredHit(hit.t, hit.u, hit.v, hit.primitive)
+        if static(self.instanced):
+            self.instances[slot] = hit.instance
 
 
 class ShadowQueue(Record):
@@ -136,7 +164,7 @@ class Queues:
     """The memory for up to `capacity` paths. Bounces take turns with two path buffers."""
 
     def __init__(self, capacity: int) -> None:
-        self.hits = Array[Hit].empty(capacity)
+        self.hits, self.hit_instances = Array[StoredHit].empty(capacity), Array[int].empty(capacity)
         self.radiance = PathRadiance(Array[Gain].empty(capacity))
         self.journeys = Array[Journey].empty(capacity)
         self.receivers = Array[Receiver].empty(capacity)

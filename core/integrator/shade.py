@@ -5,14 +5,15 @@ Both are used, and the power heuristic divides each contribution between them.
 """
 
 from core.bvh.geometry import NO_LIGHT
-from core.bvh.ray import MISS, Hit
+from core.bvh.ray import MISS
 from core.bvh.triangle import relative_error
-from core.device import Array, Record, func, kernel
+from core.device import Record, func, kernel
 from core.device.language import loop_config, select, static, vec3
 from core.device.math import HUGE, TINY, largest, length
 from core.integrator.queues import (
     ENDED,
     MAX_PASSES,
+    Hits,
     Journey,
     Path,
     PathMemory,
@@ -58,7 +59,7 @@ class Bounce(Record):
 @kernel
 def shade(
     queue: PathQueue,
-    hits: Array[Hit],
+    hits: Hits,
     order: Order,
     next_queue: PathQueue,
     shadow_queue: ShadowQueue,
@@ -70,7 +71,7 @@ def shade(
     loop_config(block_dim=256)  # Two blocks must fit on a multiprocessor, which caps registers at 128.
     for position in range(queue.length[0]):
         slot = order.slot(position)
-        path, hit = queue.paths[slot], hits[slot]
+        path, hit = queue.paths[slot], hits.at(slot)
         if path.id != ENDED and hit.primitive == MISS:
             _collect_from_afar(path, world, bounce, memory)
             path.id = ENDED

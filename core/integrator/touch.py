@@ -7,12 +7,12 @@ path meets the one that it enters, and leaves the other at the same time.
 
 from core.bvh.ray import MISS, Hit, Ray
 from core.bvh.traversal import closest_hit
-from core.device import Array, Record, func, kernel
+from core.device import Record, func, kernel
 from core.device.language import select
 from core.device.math import dot
 from core.integrator.brute_force import intersect_all
 from core.integrator.obstacles import Obstacles
-from core.integrator.queues import ENDED, Journey, Journeys, Path, PathQueue
+from core.integrator.queues import ENDED, Hits, Journey, Journeys, Path, PathQueue
 from core.shading.surface import Surface
 from core.shading.visibility import Visibility
 from core.shading.volumes import AIR
@@ -28,17 +28,15 @@ class OtherObjects(Record):
 
     @func
     def stops(self, ray: Ray, hit: Hit) -> bool:
-        is_other = self.visibility.shapes.geometry.primitives[hit.primitive].object != self.own
+        is_other = self.visibility.shapes.geometry.at(hit).object != self.own
         return is_other and self.visibility.stops(ray, hit)
 
 
 @kernel
-def touch(
-    queue: PathQueue, hits: Array[Hit], journeys: Journeys, obstacles: Obstacles, without_tree: int
-) -> None:
+def touch(queue: PathQueue, hits: Hits, journeys: Journeys, obstacles: Obstacles, without_tree: int) -> None:
     """`without_tree` is the number of primitives to test by brute force."""
     for slot in range(queue.length[0]):
-        path, hit = queue.paths[slot], hits[slot]
+        path, hit = queue.paths[slot], hits.at(slot)
         if path.id != ENDED and hit.primitive != MISS:
             journey, surface = journeys.of(path.id), obstacles.shapes.surface_hit(path.ray(), hit)
             journey.touching, journey.clearance = AIR, 0.0
@@ -50,7 +48,7 @@ def touch(
                 if other_hit.primitive != MISS:
                     other_hit.t, journey.clearance = hit.t, reach
                     if _is_met_instead(path, surface, other_hit, journey, obstacles):
-                        hits[slot] = other_hit
+                        hits.put(slot, other_hit)
             journeys.keep(path.id, journey)
 
 

@@ -27,7 +27,7 @@ class Beyond(Record):
 
     @func
     def stops(self, ray: Ray, hit: Hit) -> bool:
-        is_own = self.visibility.shapes.geometry.primitives[hit.primitive].object == self.passed
+        is_own = self.visibility.shapes.geometry.at(hit).object == self.passed
         is_ahead = hit.t > select(is_own, self.own_t, self.others_t)
         return is_ahead and hit.primitive < self.first_bulb and self.visibility.stops(ray, hit)
 

@@ -12,7 +12,7 @@ from core.integrator.gather import gather
 from core.integrator.generate import generate
 from core.integrator.obstacles import Obstacles
 from core.integrator.profiler import Profiler
-from core.integrator.queues import MAX_PASSES, Journeys, PathMemory, Queues
+from core.integrator.queues import MAX_PASSES, Hits, Journeys, PathMemory, Queues
 from core.integrator.shade import Bounce, shade
 from core.integrator.sort import Order, sort_by_material
 from core.integrator.touch import touch
@@ -41,7 +41,8 @@ class Wavefront:
         profiler: Profiler,
     ) -> tuple[list[int], list[int]]:
         """Add a wave to the film. Returns the live paths and the shadow rays of each bounce."""
-        queues, hits, radiance = self._queues, self._queues.hits, self._queues.radiance
+        queues, radiance = self._queues, self._queues.radiance
+        hits = Hits(queues.hits, queues.hit_instances, world.shapes.geometry.instanced)
         glassy, brute = world.materials.traits.glassy, settings.bvh == "none"
         without_tree = len(world.shapes.geometry.primitives) * brute
         journeys = Journeys(queues.journeys, are_kept=glassy)

@@ -1,6 +1,7 @@
 """A whole scene."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from operator import countOf
 
 from core.errors import SceneError
@@ -8,6 +9,7 @@ from core.scene.arrays import Floats
 from core.scene.camera import Camera
 from core.scene.environment import Environment
 from core.scene.lights import DirectionalLight, Light
+from core.scene.moves import with_transforms
 from core.scene.shapes import Mesh, SceneObject, bounds_of
 from core.settings import RenderSettings
 
@@ -41,6 +43,10 @@ class Scene:
     def triangle_count(self) -> int:
         """Triangles as drawn: a shared mesh counts each time it is used."""
         return sum(len(o.shape.triangles) for o in self.objects if isinstance(o.shape, Mesh))
+
+    def moved(self, transforms: Mapping[int, Floats]) -> "Scene":
+        """With a new transform for the objects at these indices. `Renderer.update` follows that quickly."""
+        return replace(self, objects=with_transforms(self.objects, transforms))
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of the box around all objects; a unit box if there are none."""

@@ -1,7 +1,7 @@
 """Shapes in their own space, and the objects that place them in the world."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,6 +13,8 @@ from core.scene.checks import check_indices, check_shape, check_values
 from core.scene.links import ALL_GROUPS, check_group, check_mask
 from core.scene.material import Material
 from core.scene.transforms import is_invertible
+
+MOST_VERTICES_TO_BOUND = 2**25
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,12 @@ class Mesh:
         if self.tangents is not None:  # Their values are free: `corner_tangents` replaces invalid ones.
             check_shape("tangents", self.tangents, vertex_count, 4)
 
+    @cached_property
+    def box(self) -> Floats:
+        """The least and the greatest corner."""
+        by_axis = np.ascontiguousarray(self.positions.T)  # Long rows are far quicker to search.
+        return np.array([by_axis.min(axis=1), by_axis.max(axis=1)], float)
+
     def split(self, vertex_counts: Sequence[int], triangle_counts: Sequence[int]) -> list["Mesh"]:
         """Cut it into meshes of consecutive vertices and triangles, which are views of its arrays.
 
@@ -57,7 +65,8 @@ class Mesh:
             raise SceneError("a triangle uses a vertex of another piece of the mesh")
 
         pieces = [object.__new__(Mesh) for _ in triangle_counts]
-        for name, whole in (vars(self) | {"triangles": triangles}).items():
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        for name, whole in (arrays | {"triangles": triangles}).items():
             cuts = (faces if name == "triangles" else vertices).tolist()
             for piece, (start, stop) in zip(pieces, pairwise(cuts), strict=True):
                 object.__setattr__(piece, name, None if whole is None else whole[start:stop])
@@ -67,6 +76,8 @@ class Mesh:
 @dataclass(frozen=True)
 class Sphere:
     """The exact sphere of radius 0.5 around the origin."""
+
+    box = np.array([[-0.5] * 3, [0.5] * 3])
 
 
 def _cube() -> Mesh:
@@ -132,8 +143,21 @@ class SceneObject:
 
 
 def bounds_of(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
-    """The corners of the box around the objects; a unit box if there are none."""
-    if not objects:
-        return np.full(3, -0.5), np.full(3, 0.5)
+    """The corners of the box around the objects. It is the tightest, unless they draw very many vertices."""
+    vertices = sum(len(placed.shape.positions) for placed in objects if isinstance(placed.shape, Mesh))
+    if not objects or vertices > MOST_VERTICES_TO_BOUND:
+        low, high = rough_bounds_of(objects)
+        return low, high
     boxes = np.array([o._box for o in objects])
     return boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
+
+
+def rough_bounds_of(objects: Sequence[SceneObject]) -> Floats:
+    """The two corners of the box around the objects' own boxes; a unit box if there are none."""
+    if not objects:
+        return SPHERE.box.copy()
+    transforms, boxes = np.array([o.transform for o in objects]), np.array([o.shape.box for o in objects])
+    linear = transforms[:, :3, :3]
+    centers = np.einsum("nij,nj->ni", linear, boxes.mean(axis=1)) + transforms[:, :3, 3]
+    reaches = np.einsum("nij,nj->ni", abs(linear), np.ptp(boxes, axis=1) / 2)
+    return np.array([(centers - reaches).min(axis=0), (centers + reaches).max(axis=0)])

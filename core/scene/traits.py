@@ -1,6 +1,7 @@
 """The few coarse facts about a scene that kernels are compiled for, so that it pays only for what it uses."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.scene.bulbs import has_bulb
@@ -16,6 +17,7 @@ class Traits:
     cut_out: bool = False  # Alpha.
     glassy: bool = False  # Thin glass, glass that absorbs, or solid glass that could hold or touch something.
     paned: bool = False  # Smooth thin glass, which shadow rays pass. The bulb of a light is that too.
+    instanced: bool = False  # A second level of trees.
 
     @property
     def names(self) -> list[str]:
@@ -23,7 +25,8 @@ class Traits:
         return [name for name, holds in vars(self).items() if holds]
 
     @staticmethod
-    def of(scene: Scene) -> "Traits":
+    def of(scene: Scene, shared: Sequence[Mesh]) -> "Traits":
+        """`shared` are the meshes that are drawn by instances."""
         objects, has_bulbs = scene.objects, any(map(has_bulb, scene.lights))
         materials = {id(placed.material): placed.material for placed in objects}.values()
         colored = any(isinstance(o.shape, Mesh) and o.shape.colors is not None for o in objects)
@@ -37,6 +40,7 @@ class Traits:
             cut_out=any(material.alpha_mode != "opaque" for material in materials),
             glassy=has_bulbs or not is_simple or any(map(_is_special_glass, materials)),
             paned=has_bulbs or any(material.may_be_pane for material in materials),
+            instanced=bool(shared),
         )
 
 

@@ -3,7 +3,7 @@
 from math import pi, tau
 
 from core.bvh.geometry import Geometry
-from core.bvh.ray import Hit, Ray
+from core.bvh.ray import BAKED, Hit, Ray
 from core.device import Array, Record, Static, func
 from core.device.intrinsics import sqrt
 from core.device.language import atan2, maximum, select, static, vec2, vec3, vec4
@@ -21,7 +21,7 @@ class Corners(Record):
     normal_a: vec3  # Zero where the triangle is shaded flat.
     normal_b: vec3
     normal_c: vec3
-    padding: float
+    handedness: float  # -1 if the triangle is mirrored, and so clockwise from the front.
     uv_a: vec2
     uv_b: vec2
     uv_c: vec2
@@ -35,13 +35,25 @@ class Attribute(Record):
     c: vec4
 
 
-class AttributeOffsets(Record):
-    """For one object: what to add to a triangle's index to find each of its attributes, or `ABSENT`."""
-
+class ObjectAttributes(Record):
+    # What to add to a triangle's index to find each of its attributes, or `ABSENT`.
     tangent: int
     color: int
     second_uv: int
-    padding: int
+    # How to take tangents into the world.
+    handedness: float
+    turn: Matrix
+    padding: vec3
+
+
+class Facet(Record):
+    """A triangle in the world. Its edges keep their precision wherever an instance puts it."""
+
+    a: vec3
+    ab: vec3
+    ac: vec3
+    corners: Corners
+    slack: vec3  # What rounding is relative to, beside its own size and place.
 
 
 class Shapes(Record):
@@ -49,7 +61,7 @@ class Shapes(Record):
 
     geometry: Geometry
     corners: Array[Corners]  # For each triangle.
-    offsets: Array[AttributeOffsets]  # For each object.
+    per_object: Array[ObjectAttributes]
     attributes: Array[Attribute]
     textured: Static[bool]
 
@@ -57,7 +69,7 @@ class Shapes(Record):
     def surface_hit(self, ray: Ray, hit: Hit) -> Surface:
         surface = Surface.zero()
         if self.geometry.is_triangle(hit.primitive):
-            surface = self.on_triangle(hit.primitive, vec2(hit.u, hit.v))
+            surface = self.on_triangle(hit.primitive, hit.instance, vec2(hit.u, hit.v))
         else:
             sphere = self.geometry.sphere(hit.primitive)
             local = sphere.local_point(ray.origin) + hit.t * sphere.to_local.times(ray.direction)
@@ -65,23 +77,18 @@ class Shapes(Record):
         return surface
 
     @func
-    def on_triangle(self, primitive: int, weights: vec2) -> Surface:
-        triangle, corners, surface = (
-            self.geometry.primitives[primitive],
-            self.corners[primitive],
-            self._on(primitive),
-        )
+    def on_triangle(self, primitive: int, instance: int, weights: vec2) -> Surface:
+        facet, surface = self._facet(primitive, instance), self._on(primitive, instance)
+        ab, ac, corners = facet.ab, facet.ac, facet.corners
         u, v, w = weights.x, weights.y, 1.0 - weights.x - weights.y
-        ab, ac = triangle.b - triangle.a, triangle.c - triangle.a
         extent = abs(ab) + abs(ac)
         size = maximum(largest(extent), TINY)
         from_a = u * ab + v * ac
-        surface.position = triangle.a + from_a
-        surface.normal = normalize(
-            cross(ab / size, ac / size)
-        )  # Scaled first, so that no size can underflow.
+        surface.position = facet.a + from_a
+        # Scaled first, so that no size can underflow.
+        surface.normal = corners.handedness * normalize(cross(ab / size, ac / size))
         # Even a level triangle keeps some error, so that a ray which leaves it starts on one side.
-        surface.error = _error(surface, dot(extent, abs(surface.normal)) + ROUNDING * size)
+        surface.error = _error(surface, dot(extent + facet.slack, abs(surface.normal)) + ROUNDING * size)
 
         smooth = normalize(w * corners.normal_a + u * corners.normal_b + v * corners.normal_c)
         agreement = dot(smooth, surface.normal)
@@ -94,9 +101,13 @@ class Shapes(Record):
         surface.bulge = select(is_curved, BULGE_SHARE * side * below, 0.0)
 
         if static(self.textured):
-            offsets, blend = self.offsets[triangle.object], vec3(w, u, v)
+            offsets, blend = self.per_object[surface.object], vec3(w, u, v)
             surface.uv = w * corners.uv_a + u * corners.uv_b + v * corners.uv_c
-            surface.tangent = self._interpolate(primitive, offsets.tangent, blend, vec4(0.0))
+            if offsets.tangent != ABSENT:
+                tangent = self._interpolate(primitive, offsets.tangent, blend, vec4(0.0))
+                surface.tangent = vec4(
+                    normalize(offsets.turn.times(tangent.xyz)), tangent.w * offsets.handedness
+                )
             surface.color = self._interpolate(primitive, offsets.color, blend, vec4(1.0))
             surface.second_uv = self._interpolate(primitive, offsets.second_uv, blend, vec4(0.0)).xy
         return surface
@@ -104,7 +115,7 @@ class Shapes(Record):
     @func
     def on_sphere(self, primitive: int, local: vec3) -> Surface:
         """At a point of the unit sphere. Seen from outside, u runs to the right and v down from +Y."""
-        sphere, surface = self.geometry.sphere(primitive), self._on(primitive)
+        sphere, surface = self.geometry.sphere(primitive), self._on(primitive, BAKED)
         surface.position = sphere.center + sphere.to_world.times(local)
         surface.normal = surface.shading_normal = normalize(sphere.to_local.transposed_times(local))
         surface.error = _error(surface, 2.0 * largest(sphere.reach()))
@@ -118,10 +129,27 @@ class Shapes(Record):
         return surface
 
     @func
-    def _on(self, primitive: int) -> Surface:
+    def _facet(self, primitive: int, instance: int) -> Facet:
+        stored = self.geometry.primitives[primitive]
+        facet = Facet(stored.a, stored.b - stored.a, stored.c - stored.a, self.corners[primitive], vec3(0.0))
+        if static(self.geometry.instanced):  # noqa: SIM102
+            if instance != BAKED:
+                placed, corners = self.geometry.instances[instance], facet.corners
+                corners.normal_a, corners.normal_b, corners.normal_c = [
+                    normalize(placed.to_local.transposed_times(normal))
+                    for normal in (corners.normal_a, corners.normal_b, corners.normal_c)
+                ]
+                corners.handedness = placed.handedness
+                ab, ac = placed.to_world.times(facet.ab), placed.to_world.times(facet.ac)
+                slack = placed.round_trip(maximum(abs(stored.a), abs(stored.b), abs(stored.c)))
+                facet = Facet(placed.world_point(facet.a), ab, ac, corners, slack)
+        return facet
+
+    @func
+    def _on(self, primitive: int, instance: int) -> Surface:
         """What is the same all over a primitive."""
-        indices, surface = self.geometry.primitives[primitive], Surface.zero()
-        surface.primitive, surface.object = primitive, indices.object
+        indices, surface = self.geometry.drawn(primitive, instance), Surface.zero()
+        surface.primitive, surface.instance, surface.object = primitive, instance, indices.object
         surface.material, surface.light, surface.color = indices.material, indices.light, vec4(1.0)
         return surface
 

@@ -16,6 +16,7 @@ class Surface(Record):
     second_uv: vec2
     color: vec4  # Of the vertices.
     primitive: int
+    instance: int
     object: int
     material: int
     light: int

@@ -21,13 +21,15 @@ class Visibility(Record):
     def stops(self, ray: Ray, hit: Hit) -> bool:
         stops = True
         if static(self.culls or self.materials.traits.cut_out):
-            material = self.materials.parameters[self.shapes.geometry.primitives[hit.primitive].material]
+            material = self.materials.parameters[self.shapes.geometry.at(hit).material]
             can_be_culled = self.culls and not material.double_sided and material.transmission == 0.0
             if can_be_culled or material.alpha_mode != OPAQUE:
                 surface = self.shapes.surface_hit(ray, hit)
                 from_behind = dot(ray.direction, surface.normal) > 0.0
                 # A sphere can be met twice, and each time has a chance of its own.
-                u = to_unit_interval(hashed(uvec4(self.key, hit.primitive, u32(from_behind), 0))).x
+                u = to_unit_interval(
+                    hashed(uvec4(self.key, hit.primitive, u32(from_behind), hit.instance + 1))
+                ).x
                 stops = u < self.materials.coverage(surface) and not (can_be_culled and from_behind)
         return stops
 
@@ -43,7 +45,7 @@ class Opacity(Record):
     def stops(self, ray: Ray, hit: Hit) -> bool:
         stops, materials = self.visibility.stops(ray, hit), self.visibility.materials
         if static(materials.traits.paned):
-            material = self.visibility.shapes.geometry.primitives[hit.primitive].material
+            material = self.visibility.shapes.geometry.at(hit).material
             if stops and materials.parameters[material].may_be_pane:
                 stops, self.met_pane = False, self.met_pane or hit.primitive < self.first_bulb
         return stops

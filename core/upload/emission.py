@@ -2,7 +2,7 @@
 
 from math import pi
 
-from core.bvh.binary_tree import BinaryNode, BinaryTree
+from core.bvh.binary_tree import BinaryTree
 from core.bvh.box import Box
 from core.device import Array, Record, func, kernel
 from core.device.language import floor, select, static, vec2, vec3
@@ -41,19 +41,23 @@ class Survey(Record):
         return tree, glows
 
     @func
-    def glow(self, primitive: int, most_probes: int) -> Glow:
-        geometry, surface = self.shapes.geometry, self._probe(primitive, vec2(0.5))
+    def glow(self, emitter: Emitter, most_probes: int) -> Glow:
+        geometry, primitive, surface = (
+            self.shapes.geometry,
+            emitter.primitive,
+            self._probe(emitter, vec2(0.5)),
+        )
         material = self.materials.parameters[surface.material]
         radiance = material.emission
         if static(self.materials.traits.textured):  # noqa: SIM102
             if material.emission_texture != NO_TEXTURE:
                 radiance *= self._mean(
-                    self.materials.textures[material.emission_texture], primitive, most_probes
+                    self.materials.textures[material.emission_texture], emitter, most_probes
                 )
 
         area, beam = 0.0, Beam(vec3(0.0, 0.0, 1.0), ALL_AROUND)
         if geometry.is_triangle(primitive):
-            area = triangle_area(geometry.primitives[primitive])
+            area = triangle_area(geometry.drawn(primitive, emitter.instance))
             if not material.double_sided:
                 beam = Beam(surface.normal, FLAT)
         else:
@@ -63,30 +67,30 @@ class Survey(Record):
         return Glow(beam, pi * sides * area * dot(radiance, vec3(LUMINANCE)), vec3(0.0))
 
     @func
-    def _mean(self, texture: TextureMap, primitive: int, most_probes: int) -> vec3:
+    def _mean(self, texture: TextureMap, emitter: Emitter, most_probes: int) -> vec3:
         """Of a texture over a primitive, from a Fibonacci lattice with a probe for every few texels."""
         texels = float(texture.width) * float(texture.height)
-        if self.shapes.geometry.is_triangle(primitive):
+        if self.shapes.geometry.is_triangle(emitter.primitive):
             a, b, c = [
-                texture.coordinates(self.shapes.on_triangle(primitive, vec2(weights)))
+                texture.coordinates(
+                    self.shapes.on_triangle(emitter.primitive, emitter.instance, vec2(weights))
+                )
                 for weights in ((0.0, 0.0), (1.0, 0.0), (0.0, 1.0))
             ]
             texels *= 0.5 * abs((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x))
         probes, total = int(clamp(texels / TEXELS_A_PROBE, LEAST_PROBES, most_probes)), vec3(0.0)
         for probe in range(probes):
             turns = (probe + 0.5) * GOLDEN
-            total += texture.on(
-                self._probe(primitive, vec2((probe + 0.5) / probes, turns - floor(turns)))
-            ).xyz
+            total += texture.on(self._probe(emitter, vec2((probe + 0.5) / probes, turns - floor(turns)))).xyz
         return total / probes + DIMMEST_TEXTURE
 
     @func
-    def _probe(self, primitive: int, u: vec2) -> Surface:
+    def _probe(self, emitter: Emitter, u: vec2) -> Surface:
         surface = Surface.zero()
-        if self.shapes.geometry.is_triangle(primitive):
-            surface = self.shapes.on_triangle(primitive, in_triangle(u))
+        if self.shapes.geometry.is_triangle(emitter.primitive):
+            surface = self.shapes.on_triangle(emitter.primitive, emitter.instance, in_triangle(u))
         else:
-            surface = self.shapes.on_sphere(primitive, on_cap(2.0, u))
+            surface = self.shapes.on_sphere(emitter.primitive, on_cap(2.0, u))
         return surface
 
 
@@ -97,11 +101,11 @@ def _measure(
     for leaf in range(tree.leaf_count):
         emitter, box = emitters[leaf], Box.zero()
         if emitter.lamp == NONE:
-            glows[leaf] = survey.glow(emitter.primitive, most_probes)
+            glows[leaf] = survey.glow(emitter, most_probes)
         else:
             glows[leaf] = survey.lamp_glows[emitter.lamp]
         if emitter.primitive == NONE:
             box = Box(survey.lamps[emitter.lamp].position, survey.lamps[emitter.lamp].position)
         else:
-            box = survey.shapes.geometry.bounds(emitter.primitive)
-        tree.nodes[leaf] = BinaryNode(box, -1, -1)
+            box = survey.shapes.geometry.bounds(emitter.primitive, emitter.instance)
+        tree.set_leaf(leaf, box)

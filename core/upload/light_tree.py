@@ -1,9 +1,8 @@
 """Building a light tree on the device: the linear BVH of the lights' boxes, with beams and powers added."""
 
-from core.bvh.binary_tree import BinaryTree
-from core.bvh.lbvh import join_leaves
+from core.bvh.binary_tree import NO_NODE, BinaryTree
+from core.bvh.lbvh import build_lbvh
 from core.device import Array, Record, func, kernel
-from core.device.intrinsics import memory_fence
 from core.device.language import vec3
 from core.shading.lights.cluster import Beam, Cluster
 from core.shading.lights.tree import Fork, LightTree
@@ -19,9 +18,9 @@ class Glow(Record):
 
 def build_light_tree(tree: BinaryTree, glows: Array[Glow]) -> tuple[LightTree, Array[Cluster]]:
     """The tree, and one cluster of all its lights. Both arguments come with only their leaves filled."""
-    join_leaves(tree)
+    build_lbvh(tree)
     count, root = tree.leaf_count, int(tree.root.to_numpy()[0])
-    lights = LightTree(Array[Fork].empty(count - 1), Array[int].empty(2 * count - 1), count, root)
+    lights = LightTree(Array[Fork].empty(count - 1), tree.parents, count, root)
     whole = Array[Cluster].empty(1)
     _fit(lights, whole, tree, glows, Array[int].zeros(count - 1))
     return lights, whole
@@ -31,28 +30,16 @@ def build_light_tree(tree: BinaryTree, glows: Array[Glow]) -> tuple[LightTree, A
 def _fit(
     lights: LightTree, whole: Array[Cluster], tree: BinaryTree, glows: Array[Glow], arrivals: Array[int]
 ) -> None:
-    for parent in range(tree.leaf_count, 2 * tree.leaf_count - 1):
-        children = tree.nodes[parent]
-        lights.parents[children.left] = parent
-        lights.parents[children.right] = parent
-
-    # A thread climbs from each leaf. The second to reach a fork has both children, and goes on.
     for leaf in range(tree.leaf_count):
-        node = leaf
-        while node != lights.root:
-            node = lights.parents[node]
-            memory_fence()
-            if arrivals.atomic_add(node - tree.leaf_count, 1) == 0:
-                node = -1
-                break
-            memory_fence()
+        node = tree.climb(leaf, arrivals)
+        while node != NO_NODE:
             left, right = tree.nodes[node].left, tree.nodes[node].right
             glows[node] = _sum(glows[left], glows[right])
             lights.forks[node - tree.leaf_count] = Fork(
                 _cluster(tree, glows, left), _cluster(tree, glows, right)
             )
-        if node == lights.root:
-            whole[0] = _cluster(tree, glows, node)
+            node = tree.climb(node, arrivals)
+    whole[0] = _cluster(tree, glows, lights.root)
 
 
 @func

@@ -1,133 +1,126 @@
-"""Baking objects into world-space primitives."""
+"""The shapes of a scene's objects on the device: baked, as spheres, or as instances."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.bvh.ellipsoid import Ellipsoid
-from core.bvh.geometry import NO_LIGHT, Geometry, Primitive
+from core.bvh.geometry import Geometry, Primitive
+from core.bvh.instance import Instance
+from core.bvh.wide_tree import WideTree
 from core.device import Array
 from core.scene import Mesh, SceneObject
-from core.scene.arrays import Floats
-from core.scene.tangents import corner_tangents
-from core.shading.shapes import ABSENT, Attribute, AttributeOffsets, Corners, Shapes
+from core.scene.arrays import Floats, Integers
+from core.scene.storage import Storage
+from core.scene.traits import Traits
+from core.shading.shapes import Corners, ObjectAttributes, Shapes
+from core.upload.attributes import upload_attributes
+from core.upload.baking import Piece, bake
 
 Table = NDArray[Any]
 
-# A mirror turns counter-clockwise into clockwise, so it swaps two corners to keep the front in front.
-MIRRORED = [0, 2, 1]
 
+class UploadedShapes:
+    """`materials` and `first_lights` have an index for each object."""
 
-@dataclass(frozen=True)
-class BakedShapes:
-    """The tables of `Shapes`, still on the host."""
-
-    primitives: Table
-    spheres: Table
-    corners: Table
-    offsets: Table
-    attributes: Table
-
-    def upload(self, textured: bool) -> Shapes:
+    def __init__(
+        self,
+        objects: Sequence[SceneObject],
+        storage: Storage,
+        materials: Integers,
+        first_lights: Integers,
+        traits: Traits,
+    ) -> None:
+        self.storage, self._materials, self._first_lights = storage, materials, first_lights
+        self._object_table, attributes = upload_attributes(objects, storage.first)
+        self._instance_table = self._labelled(Instance.table(len(storage.instances)), storage.instances)
+        self._sphere_table = Ellipsoid.table(len(storage.spheres))
+        primitives, spheres = Array[Primitive].empty(storage.primitives), len(storage.spheres)
         geometry = Geometry(
-            Array[Primitive].of(self.primitives), Array[Ellipsoid].of(self.spheres), len(self.corners)
+            primitives, Array[Ellipsoid].empty(spheres), Array[Instance].empty(0), storage.triangles, False
         )
-        offsets, attributes = Array[AttributeOffsets].of(self.offsets), Array[Attribute].of(self.attributes)
-        return Shapes(geometry, Array[Corners].of(self.corners), offsets, attributes, textured)
+        per_object = Array[ObjectAttributes].empty(len(objects))
+        corners = Array[Corners].empty(storage.triangles)
+        self.without_instances = Shapes(geometry, corners, per_object, attributes, traits.textured)
+
+        self._store_shared_meshes()
+        labels = self._labelled(Primitive.table(spheres), storage.spheres, light="light")
+        primitives.part(storage.triangles, spheres).write(labels)
+        self.place(objects, np.arange(len(objects)))
+
+    def with_instances(self, trees: Sequence[WideTree] = ()) -> Shapes:
+        """To be traced, they need a tree for each shared mesh."""
+        storage, shapes, table = self.storage, self.without_instances, self._instance_table
+        if not len(table):
+            return shapes
+        for name in WideTree.fields if trees else ():
+            addresses = np.array([getattr(tree, name).address for tree in trees], np.uint64)
+            table["tree"][name]["address"] = addresses[storage.mesh[storage.instances]]
+        geometry = replace(shapes.geometry, instances=Array[Instance].of(table, trees), instanced=True)
+        return replace(shapes, geometry=geometry)
+
+    def place(self, objects: Sequence[SceneObject], which: Integers) -> None:
+        """Put some of the objects where their transforms say. That overwrites what is on the device."""
+        storage, shapes = self.storage, self.without_instances
+        transforms = np.array([objects[index].transform for index in which], float).reshape(-1, 4, 4)
+
+        is_baked = np.isin(which, storage.baked)
+        pieces = self._labelled(Piece.table(is_baked.sum()), which[is_baked])
+        pieces["first_primitive"] = storage.first[which[is_baked]]
+        meshes = [cast(Mesh, objects[index].shape) for index in which[is_baked]]
+        bake(meshes, transforms[is_baked], pieces, shapes.geometry.primitives, shapes.corners)
+
+        for table, members, place in (
+            (self._instance_table, storage.instances, _place_instances),
+            (self._sphere_table, storage.spheres, _place_spheres),
+        ):
+            is_member = np.isin(which, members)
+            place(table, np.searchsorted(members, which[is_member]), transforms[is_member])
+        shapes.geometry.spheres.write(self._sphere_table)
+
+        linear = transforms[:, :3, :3]
+        turns = linear / np.abs(linear).max(axis=(1, 2), keepdims=True, initial=0)
+        _set_matrices(self._object_table["turn"], which, turns)
+        self._object_table["handedness"][which] = np.sign(np.linalg.det(linear))
+        shapes.per_object.write(self._object_table)
+
+    def _store_shared_meshes(self) -> None:
+        meshes, shapes = self.storage.shared, self.without_instances
+        pieces = Piece.table(len(meshes))
+        pieces["first_primitive"] = self.storage.mesh_starts
+        bake(
+            meshes,
+            np.tile(np.eye(4), (len(meshes), 1, 1)),
+            pieces,
+            shapes.geometry.primitives,
+            shapes.corners,
+        )
+
+    def _labelled(self, table: Table, objects: Integers, light: str = "first_light") -> Table:
+        table["object"], table["material"] = objects, self._materials[objects]
+        table[light] = self._first_lights[objects]
+        return table
 
 
-def bake_shapes(objects: Sequence[SceneObject], material_indices: Sequence[int]) -> BakedShapes:
-    """`material_indices` has one for each object. No primitive is a light yet."""
-    transforms = np.array([placed.transform for placed in objects], float).reshape(-1, 4, 4)
-    meshes = {index: placed.shape for index, placed in enumerate(objects) if isinstance(placed.shape, Mesh)}
-    spheres = [index for index in range(len(objects)) if index not in meshes]
-    counts = [len(mesh.triangles) for mesh in meshes.values()]
-
-    primitives, corners = Primitive.table(sum(counts) + len(spheres)), Corners.table(sum(counts))
-    primitives["object"] = np.repeat([*meshes, *spheres], counts + [1] * len(spheres))
-    primitives["material"] = np.array(material_indices, np.int32)[primitives["object"]]
-    primitives["light"] = NO_LIGHT
-    _bake_meshes(list(meshes.values()), transforms[list(meshes)], primitives[: len(corners)], corners)
-    return BakedShapes(primitives, _bake_spheres(transforms[spheres]), corners, *_bake_attributes(objects))
-
-
-def _bake_meshes(meshes: Sequence[Mesh], transforms: Floats, primitives: Table, corners: Table) -> None:
-    """A scene may have a hundred thousand meshes, so as little as possible is done for each."""
-    vertex_count = sum(len(mesh.positions) for mesh in meshes)
-    positions, normals, uvs = (np.zeros((vertex_count, width), np.float32) for width in (3, 3, 2))
-    triangles = np.empty((len(corners), 3), np.intp)
+def _place_instances(table: Table, rows: Integers, transforms: Floats) -> None:
     linear = transforms[:, :3, :3]
-    inverses, mirrors = np.linalg.inv(linear), np.linalg.det(linear) < 0
-    inverses /= np.abs(inverses).max(axis=(1, 2), keepdims=True)  # Only the directions of normals matter.
-    vertices = rows = slice(0, 0)
-    for mesh, transform, inverse, mirrored in zip(meshes, transforms, inverses, mirrors, strict=True):
-        vertices = slice(vertices.stop, vertices.stop + len(mesh.positions))
-        rows = slice(rows.stop, rows.stop + len(mesh.triangles))
-        positions[vertices] = mesh.positions @ transform[:3, :3].T + transform[:3, 3]
-        triangles[rows] = mesh.triangles[:, MIRRORED] if mirrored else mesh.triangles
-        triangles[rows] += vertices.start
-        if mesh.normals is not None:
-            normals[vertices] = mesh.normals @ inverse
-        if mesh.uvs is not None:
-            uvs[vertices] = mesh.uvs
-    normals = _unit(normals)
-    for name, corner in zip("abc", triangles.T, strict=True):
-        primitives[name] = positions.take(corner, axis=0)
-        corners[f"normal_{name}"], corners[f"uv_{name}"] = (
-            normals.take(corner, axis=0),
-            uvs.take(corner, axis=0),
-        )
+    _set_matrices(table["to_world"], rows, linear)
+    _set_matrices(table["to_local"], rows, np.linalg.inv(linear))
+    table["origin"][rows], table["handedness"][rows] = transforms[:, :3, 3], np.sign(np.linalg.det(linear))
 
 
-def _bake_attributes(objects: Sequence[SceneObject]) -> tuple[Table, Table]:
-    offsets = AttributeOffsets.table(len(objects))
-    offsets[:] = ABSENT
-    blocks = [np.zeros((0, 3, 4), np.float32)]
-    tangents_of = cache(corner_tangents)
-    first_triangle = first_attribute = 0
-    for index, placed in enumerate(objects):
-        if isinstance(mesh := placed.shape, Mesh):
-            for name, values in _attributes(mesh, placed, tangents_of):
-                offsets[name][index] = first_attribute - first_triangle
-                blocks.append(values[:, MIRRORED] if np.linalg.det(placed.transform) < 0 else values)
-                first_attribute += len(values)
-            first_triangle += len(mesh.triangles)
-    return offsets, np.concatenate(blocks, dtype=np.float32).reshape(-1).view(Attribute.table(0).dtype)
-
-
-def _attributes(
-    mesh: Mesh, placed: SceneObject, tangents_of: Callable[[Mesh, int], Floats]
-) -> Iterator[tuple[str, Floats]]:
-    """Those that the object needs, each as triangles × 3 × 4."""
-    material, linear = placed.material, placed.transform[:3, :3]
-    oriented = material.normal_texture or material.clearcoat_normal_texture or material.anisotropy_texture
-    if oriented or material.anisotropy:
-        frames = tangents_of(mesh, oriented.uv_set if oriented else 0)
-        along = _unit(frames[..., :3].reshape(-1, 3) @ linear.T).reshape(-1, 3, 3)
-        yield "tangent", np.dstack([along, frames[..., 3] * np.sign(np.linalg.det(linear))])
-    if mesh.colors is not None:
-        yield "color", mesh.colors.clip(0)[mesh.triangles]
-    if mesh.second_uvs is not None and any(texture.uv_set for texture in material.textures.values()):
-        yield "second_uv", np.pad(mesh.second_uvs, ((0, 0), (0, 2)))[mesh.triangles]
-
-
-def _bake_spheres(transforms: Floats) -> Table:
-    table = Ellipsoid.table(len(transforms))
-    # A scene's sphere has radius 0.5, and an ellipsoid's has radius 1.
-    to_world = 0.5 * transforms[:, :3, :3]
-    for name, matrices in (("to_world", to_world), ("to_local", np.linalg.inv(to_world))):
-        for row, axis in enumerate("xyz"):
-            table[name][axis] = matrices[:, row]
+def _place_spheres(table: Table, rows: Integers, transforms: Floats) -> None:
+    to_world = 0.5 * transforms[:, :3, :3]  # A scene's sphere has radius 0.5, and an ellipsoid's has 1.
+    _set_matrices(table["to_world"], rows, to_world)
+    _set_matrices(table["to_local"], rows, np.linalg.inv(to_world))
     determinants = np.linalg.det(to_world)
-    table["center"] = transforms[:, :3, 3]
-    table["volume_scale"], table["handedness"] = abs(determinants), np.sign(determinants)
-    return table
+    table["center"][rows] = transforms[:, :3, 3]
+    table["volume_scale"][rows], table["handedness"][rows] = abs(determinants), np.sign(determinants)
 
 
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
+def _set_matrices(column: Table, rows: Integers, matrices: Floats) -> None:
+    for index, axis in enumerate("xyz"):
+        column[axis][rows] = matrices[:, index]

@@ -1,119 +1,148 @@
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from core import SceneError
-from core.bvh.binary_tree import BinaryNode, BinaryTree
-from core.bvh.build import BUILDERS
-from core.bvh.collapse import collapse
+from core import RenderSettings, load_scene
+from core.bvh.build import BUILDERS, build_bvh
 from core.bvh.morton import sort_leaves
 from core.bvh.quality import sah_cost
-from core.bvh.wide_tree import MAX_LEVELS
-from core.device import Array
+from core.bvh.ray import MISS
+from core.bvh.traversal import MAX_LEVELS
+from core.upload.world import UploadedScene
 from tests.bvh.tracing import trace
+from tests.bvh.trees import assert_valid_binary, assert_valid_wide, binary_tree, members_of, scattered
 from tests.stage import soup, world_of
 
 pytestmark = pytest.mark.usefixtures("device")
+every_builder = pytest.mark.parametrize("builder", BUILDERS)
+
+CORNER = np.float32([(0, 0, 0), (1, 0, 0.1), (0, 1, 0.1)])
 
 
-def scattered(count):
-    rng = np.random.default_rng(count)
-    return np.float32(rng.normal(0, 5, (count, 1, 3)) + rng.normal(0, 0.1, (count, 3, 3)))
+def slivers(count):
+    ends = np.random.default_rng(0).normal(0, 50, (count, 2, 3))
+    return np.float32(ends[:, (0, 1, 1)] + np.eye(3) * 0.02)
+
+
+def growing(count, ratio):
+    return np.float32(ratio ** np.arange(count))[:, None, None]
 
 
 SOUPS = {
-    "two": scattered(2),
-    "a warp and one": scattered(33),
-    "many": scattered(200_000),
-    "identical": np.tile(scattered(1), (5000, 1, 1)),
+    **{str(count): scattered(count) for count in (1, 2, 3, 16, 17, 31, 32, 33, 128, 129, 1000)},
+    "many": scattered(100_000),
+    "identical": np.tile(scattered(1), (100_000, 1, 1)),
+    "slivers": slivers(3000),
     "flat": scattered(1000) * np.float32([1, 0, 1]),
-    "ever smaller": scattered(1) * np.float32(0.5) ** np.arange(60, dtype=np.float32)[:, None, None],
+    "ever smaller": scattered(1) * growing(40, 0.7),
+    "one within another": (CORNER - CORNER.mean(axis=0)) * growing(3000, 1.002),
+    "a widening strip": (CORNER * 1e-3 + np.float32([1, 0, 0])) * growing(20_000, 1.0005),
 }
 
 
-@pytest.fixture(params=[(builder, name) for builder in BUILDERS for name in SOUPS], ids=" ".join)
-def built(request):
-    builder, name = request.param
-    return SOUPS[name], BUILDERS[builder](world_of(soup(SOUPS[name])).shapes.geometry)
+@every_builder
+@pytest.mark.parametrize("name", SOUPS)
+def test_the_trees_hold_each_triangle_once_and_give_the_hits_of_brute_force(builder, name):
+    corners, rng = SOUPS[name], np.random.default_rng(0)
+    assert_valid_binary(binary_tree(corners, builder), corners)
+    world = world_of(soup(corners), settings=RenderSettings(bvh=builder))
+    assert_valid_wide(world.tree, corners)
+
+    targets = rng.choice(corners, min(1000, 2_000_000 // len(corners))).mean(axis=1)
+    offsets = rng.normal(0, 1, targets.shape) * np.abs(targets).max(axis=1, keepdims=True)
+    assert (trace(world, targets + offsets, -offsets)["primitive"] != MISS).mean() > 0.9
 
 
-def test_every_node_has_one_parent_whose_box_is_the_union_of_its_children(built):
-    corners, tree = built
-    nodes, count = tree.nodes.to_numpy(), len(corners)
-    low, high, inner = nodes["box"]["low"], nodes["box"]["high"], nodes[count:]
-    members = np.concatenate([inner["left"], inner["right"], tree.root.to_numpy()])
-    np.testing.assert_array_equal(np.sort(members), np.arange(2 * count - 1))
-    np.testing.assert_array_equal(low[:count], corners.min(axis=1))
-    np.testing.assert_array_equal(high[:count], corners.max(axis=1))
-    np.testing.assert_array_equal(low[count:], np.minimum(low[inner["left"]], low[inner["right"]]))
-    np.testing.assert_array_equal(high[count:], np.maximum(high[inner["left"]], high[inner["right"]]))
+@every_builder
+def test_nothing_is_hit_in_an_empty_scene(builder):
+    directions = np.random.default_rng(0).normal(size=(100, 3))
+    hits = trace(world_of(settings=RenderSettings(bvh=builder)), (0, 0, 0), directions)
+    assert (hits["primitive"] == MISS).all()
 
 
-def test_the_wide_tree_holds_each_primitive_once_inside_all_boxes_above_it(built):
-    corners, tree = built
-    nodes = collapse(tree).nodes.to_numpy()
-    low, high = (
-        np.ascontiguousarray(nodes[side]).view(np.uint8).reshape(-1, 3, 4).transpose(0, 2, 1)
-        for side in ("low", "high")
-    )
-    used = (low <= high).all(axis=2)
-    low, high = (
-        nodes["corner"][:, None] + steps * nodes["cell"][:, None].astype(float) for steps in (low, high)
-    )
-    children = nodes["children"]
-    np.testing.assert_array_equal(np.sort(children[used]), np.r_[-len(corners) : 0, 1 : len(nodes)])
+@every_builder
+def test_identical_triangles_make_a_balanced_tree(builder):
+    assert build_bvh(members_of(SOUPS["identical"]), builder, MAX_LEVELS).levels <= 12
 
-    level, floor, ceiling = np.array([0]), np.full((1, 3), -np.inf), np.full((1, 3), np.inf)
-    while len(level):
-        floor, ceiling = np.maximum(floor[:, None], low[level]), np.minimum(ceiling[:, None], high[level])
-        leaves, inner = used[level] & (children[level] < 0), children[level] > 0
-        triangles = corners[~children[level][leaves]]
-        assert (triangles.min(axis=1) > floor[leaves]).all()
-        assert (triangles.max(axis=1) < ceiling[leaves]).all()
-        level, floor, ceiling = children[level][inner], floor[inner], ceiling[inner]
+
+@every_builder
+def test_a_tree_that_is_too_deep_gives_way_to_a_shallow_one(builder):
+    corners = scattered(1) * growing(60, 0.7)
+    members = members_of(corners)
+    assert build_bvh(members, builder, MAX_LEVELS).levels > 6
+    shallow = build_bvh(members, builder, 6)
+    assert shallow.levels <= 6
+    assert_valid_wide(shallow.tree, corners)
+
+
+@every_builder
+def test_a_far_corner_of_a_huge_floor_does_not_spoil_a_small_dense_model(builder):
+    model = scattered(20_000) / np.float32(30)
+    floor = np.float32([CORNER + np.array([x, -1, z]) for x in (-500, 500) for z in (-500, 500)])
+
+    def area_within_model(corners):
+        boxes = binary_tree(corners, builder).nodes.to_numpy()["box"][len(corners) :]
+        sizes = (boxes["high"] - boxes["low"])[np.abs([boxes["low"], boxes["high"]]).max(axis=(0, 2)) < 1]
+        return (sizes * np.roll(sizes, 1, axis=1)).sum()
+
+    assert area_within_model(np.concatenate([model, floor])) < 1.1 * area_within_model(model)
 
 
 def test_leaves_are_sorted_by_the_interleaved_bits_of_their_cells():
-    cells = np.random.default_rng(0).integers(0, 1024, (3000, 3))
-    centers = np.concatenate([cells + 0.5, [(0, 0, 0), (1024, 1024, 1024)]]) - 600
-    tree = BinaryTree.with_leaves(world_of(soup(np.repeat(centers[:, None], 3, axis=1))).shapes.geometry)
+    rng = np.random.default_rng(0)
+    cells = np.concatenate([rng.integers(0, 2**21, (1500, 3)), rng.integers(0, 8, (1500, 3))])
+    centers = np.concatenate([cells + 0.5, [(0, 0, 0), [2**21] * 3]]) - 600
     codes = [
-        sum((cell[axis] >> bit & 1) << 3 * bit + 2 - axis for bit in range(10) for axis in range(3))
-        for cell in cells
+        sum((cell[axis] >> bit & 1) << 3 * bit + 2 - axis for bit in range(21) for axis in range(3))
+        for cell in [*cells.tolist(), (0, 0, 0), [2**21 - 1] * 3]
     ]
-    items = sort_leaves(tree).to_numpy()
-    np.testing.assert_array_equal(items["key"], np.sort([*codes, 0, 2**30 - 1]))
-    np.testing.assert_array_equal(items["value"], np.argsort([*codes, 0, 2**30 - 1], kind="stable"))
+    order = sort_leaves(members_of(np.repeat(centers[:, None], 3, axis=1)).leaves())
+    assert order.codes.to_numpy().tolist() == sorted(codes)
+    assert order.leaves.to_numpy().tolist() == sorted(range(len(codes)), key=codes.__getitem__)
 
 
 def test_sah_cost_is_all_areas_over_the_roots():
     corners = np.array([[(0, 0, 0), (1, 1, 0), (0, 0, 1)]]) + np.array([[(0, 0, 0)], [(3, 0, 0)]])
-    tree = BUILDERS["lbvh"](world_of(soup(corners)).shapes.geometry)
-    assert sah_cost(tree) == pytest.approx((6 + 6 + 18) / 18)
+    assert sah_cost(binary_tree(corners, "lbvh")) == pytest.approx((6 + 6 + 18) / 18)
 
 
-def chain(count):
-    """Parallel triangles, in the deepest tree there is. A ray along -z leaves every leaf on the stack."""
-    corners = np.array([[(-1, -1, z), (2, -1, z), (-1, 2, z)] for z in range(count, 0, -1)], np.float32)
-    nodes = BinaryNode.table(2 * count - 1)
-    nodes["box"]["low"], nodes["box"]["high"] = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-    nodes["box"]["low"][:, 2] = np.r_[corners[:, 0, 2], corners[1:, 0, 2]]
-    nodes["box"]["high"][:count, 2] = corners[:, 0, 2]
-    for leaf, (below, node) in enumerate(pairwise([0, *range(count, 2 * count - 1)]), start=1):
-        nodes["left"][node], nodes["right"][node] = leaf, below
-    return world_of(soup(corners)), BinaryTree(
-        Array[BinaryNode].of(nodes), count, Array[int].of([2 * count - 2])
-    )
+def test_clustering_is_a_fifth_cheaper_than_splitting_on_sponza(test_data):
+    scene, costs, uploaded = load_scene(test_data / "references/sponza.json"), {}, None
+    for builder in BUILDERS:
+        uploaded = UploadedScene(scene, replace(scene.settings, bvh=builder), [], previous=uploaded)
+        costs[builder] = uploaded.trees.world.sah_cost
+    assert max(costs["ploc"], costs["ploc++"], costs["hploc"]) <= 0.8 * costs["lbvh"]
 
 
-def test_the_deepest_tree_that_is_accepted_fits_the_stack():
-    count = 3 * MAX_LEVELS + 1
-    world, tree = chain(count)
-    hits = trace(world, [(0, 0, count + 1), (0, 0, 0)], [(0, 0, -1), (0, 0, 1)], tree=collapse(tree))
-    assert hits["primitive"].tolist() == [0, count - 1]
+def fingerprint(tree):
+    """The same for wide trees that differ only in the order of their nodes."""
+    nodes = tree.nodes.to_numpy()
+    children = nodes["children"].copy()
+    nodes["children"] = children.clip(max=0)
+    odd = np.random.default_rng(0).integers(0, 2**63, 12, np.uint64) | np.uint64(1)
+    contents = nodes.view(np.uint64).reshape(-1, 8) @ odd[:8]
+    below = np.where(children > 0, contents[children.clip(0)], np.uint64(1)) @ odd[8:]
+    return len(nodes), int((contents * below).sum())
 
 
-def test_a_deeper_tree_is_refused():
-    with pytest.raises(SceneError, match="levels deep"):
-        collapse(chain(3 * MAX_LEVELS + 2)[1])
+@every_builder
+def test_builds_into_poisoned_memory_are_all_valid(builder, device, monkeypatch):
+    """A thread that reads before another has written finds poison, and not the last build's right answer."""
+    count, builds = (1_000_000, 100) if device.arch == "cuda" else (20_000, 5)
+    corners, allocate = scattered(count), device.allocate
+    members, poisons = members_of(corners), np.random.default_rng(0)
+
+    def allocate_poisoned(size):
+        address = allocate(size)
+        device.fill(address, size, int(poisons.choice([0x00, 0x01, 0x42, 0xFF])))
+        return address
+
+    monkeypatch.setattr(device, "allocate", allocate_poisoned)
+    first = build_bvh(members, builder, MAX_LEVELS)
+    assert_valid_wide(first.tree, corners)
+    expected, items = fingerprint(first.tree), first.tree.items.to_numpy().view(np.uint64)
+    for _ in range(builds - 1):
+        tree = build_bvh(members, builder, MAX_LEVELS).tree
+        assert fingerprint(tree) == expected
+        assert np.array_equal(tree.items.to_numpy().view(np.uint64), items)

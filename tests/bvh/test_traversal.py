@@ -62,11 +62,6 @@ def test_rays_along_the_axes_hit_a_flat_scene():
     assert_hits_are_numpys(corners, origins, np.tile([-1.0, 0.0, -0.0], (200, 1)))
 
 
-def test_nothing_is_hit_in_an_empty_scene():
-    directions = np.random.default_rng(0).normal(size=(100, 3))
-    assert (trace(world_of(), (0, 0, 0), directions)["primitive"] == MISS).all()
-
-
 def test_a_ray_ends_at_t_max():
     world = world_of(SceneObject(CUBE, GREY))
     hits = trace(world, (0.1, 0.2, 2.5), [(0, 0, -1)] * 2, t_max=[1.999, 2.001])

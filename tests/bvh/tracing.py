@@ -33,15 +33,19 @@ def _trace(
 
 
 def trace(world, origins, directions, t_max=HUGE, tree=None):
-    """The closest hits, after checking that the tree, its any-hit form and brute force agree on them."""
+    """The closest hits, after checking that the tree, its any-hit form and brute force agree on them.
+
+    Brute force knows no instances, so with those it is left out.
+    """
     rays = Ray.table(len(directions))
     rays["origin"], rays["direction"], rays["t_max"] = origins, directions, t_max
     answers, geometry = Array[Answers].empty(len(rays)), world.shapes.geometry
     _trace(Array[Ray].of(rays), answers, len(rays), tree or world.tree, geometry, len(geometry.primitives))
     result = answers.to_numpy()
     hits = result["by_tree"]
-    np.testing.assert_array_equal(hits["primitive"], result["by_brute_force"]["primitive"])
-    np.testing.assert_allclose(hits["t"], result["by_brute_force"]["t"], rtol=1e-5, atol=1e-6)
+    if not geometry.instanced:
+        np.testing.assert_array_equal(hits["primitive"], result["by_brute_force"]["primitive"])
+        np.testing.assert_allclose(hits["t"], result["by_brute_force"]["t"], rtol=1e-5, atol=1e-6)
     np.testing.assert_array_equal(result["blocked"], hits["primitive"] != MISS)
     return hits
 

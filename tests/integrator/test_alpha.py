@@ -32,7 +32,7 @@ def against_the_sky(*objects, camera=WHOLE_QUAD, **settings):
         ({"alpha_mode": "blend", "opacity": 0.5}, [0, 0.2, 0.3, 0.5]),
     ],
 )
-@pytest.mark.parametrize("bvh", ["lbvh", "none"])
+@pytest.mark.parametrize("bvh", ["hploc", "none"])
 def test_coverage(changes, covered, bvh):
     screen = SceneObject(QUAD, replace(SOOT, base_color_texture=RAMP, **changes))
     np.testing.assert_allclose(1 - against_the_sky(screen, depth=1, bvh=bvh), covered, atol=0.015)

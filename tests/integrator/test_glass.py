@@ -52,7 +52,7 @@ def test_a_camera_inside_a_solid_sees_through_what_is_left_of_it():
     ids=["nested", "touching", "overlapping", "apart"],
 )
 @pytest.mark.parametrize("order", [1, -1])
-@pytest.mark.parametrize("bvh", ["lbvh", "none"])
+@pytest.mark.parametrize("bvh", ["hploc", "none"])
 def test_each_stretch_absorbs_as_the_solid_entered_last(ink, tea_length, ink_length, order, bvh):
     solids = [slab(liquid(TEA), 2, -1), slab(liquid(INK), *ink, width=2.0)][::order]
     expected = np.power(TEA, tea_length / 2) * np.power(INK, ink_length / 2)

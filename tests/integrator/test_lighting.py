@@ -150,7 +150,7 @@ def test_a_near_square_lamp_matches_its_form_factor(height, nee):
     assert irradiance(lamp, nee=nee) == pytest.approx(4 * side * np.arctan(side), rel=0.005)
 
 
-@pytest.mark.parametrize("bvh", ["lbvh", "none"])
+@pytest.mark.parametrize("bvh", ["hploc", "none"])
 @pytest.mark.parametrize("panes", [1, 3])
 def test_the_sun_shines_through_panes(panes, bvh):
     measured = irradiance(*(pane(1 + i) for i in range(panes)), lights=[slanted_sun(60)], bvh=bvh)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from core.bvh.ray import MISS, AllSurfaces, Ray
+from core import RenderSettings
+from core.bvh.ray import BAKED, MISS, AllSurfaces, Ray
 from core.bvh.traversal import closest_hit, is_blocked
 from core.device import Array, kernel
 from core.device.math import HUGE, dot
@@ -24,7 +25,9 @@ def _leave(failures: Array[int], world: World) -> None:
         direction = on_cap(2.0, u.zw)
         surface = Surface.zero()
         if world.shapes.geometry.is_triangle(0):
-            surface = world.shapes.on_triangle(0, in_triangle(u.xy))
+            surface = world.shapes.on_triangle(
+                0, 0 if world.shapes.geometry.instanced else BAKED, in_triangle(u.xy)
+            )
         else:
             surface = world.shapes.on_sphere(0, on_cap(2.0, u.xy))
         ray = Ray(surface.just_off(direction, 0.0), direction, HUGE)
@@ -36,9 +39,9 @@ def _leave(failures: Array[int], world: World) -> None:
             failures.atomic_add(0, 1)
 
 
-def failures_to_leave(placed):
+def failures_to_leave(*objects):
     failures = Array[int].zeros(1)
-    _leave(failures, world_of(placed))
+    _leave(failures, world_of(*objects, settings=RenderSettings(instancing="always")))
     return failures.to_numpy()[0]
 
 
@@ -52,6 +55,20 @@ def test_a_ray_that_leaves_a_triangle_never_hits_it(scale, distance, thinness):
     for _ in range(8):
         corners = rng.normal(size=(3, 3)) * (1, thinness, 0) @ np.linalg.qr(rng.normal(size=(3, 3)))[0]
         assert failures_to_leave(soup(corners * scale + distance * rng.normal(size=3))) == 0
+
+
+@pytest.mark.parametrize(("scale", "distance"), PLACES)
+@pytest.mark.parametrize(("own_distance", "squeeze"), [(0, 1), (300, 1), (0, 1e-2)])
+def test_a_ray_that_leaves_an_instance_never_hits_it(scale, distance, own_distance, squeeze):
+    """The second instance lies on the first, since anywhere else it could be hit by rights."""
+    rng = np.random.default_rng(0)
+    for _ in range(8):
+        centre = own_distance * rng.normal(size=3)
+        before, after = np.linalg.qr(rng.normal(size=(2, 3, 3)))[0]
+        linear = scale * after @ np.diag([1, squeeze, -1]) @ before
+        transform = placement(distance * rng.normal(size=3) - linear @ centre, linear=linear)
+        placed = SceneObject(soup(rng.normal(size=(3, 3)) + centre).shape, GREY, transform)
+        assert failures_to_leave(placed, placed) == 0
 
 
 @pytest.mark.parametrize("tilt", [0, 1e-7, 1e-5, 1e-3])

@@ -14,6 +14,7 @@ from threading import Event
 from imgui_bundle import imgui
 
 from core.kernel_cache import start_compiling
+from core.scene.instancing import shared_meshes
 from core.scene.traits import Traits
 from ui.console import console
 from ui.interrupt import deferred_interrupt, uninterrupted
@@ -69,7 +70,8 @@ def _load_and_compile(window: Window, flags: Namespace) -> Job:
 @contextmanager
 def _compiler(job: Job) -> Iterator[Popen[bytes] | None]:
     """The process that fills a cold kernel cache, if one is needed. It does not outlive the block."""
-    process = start_compiling(job.flags.arch, Traits.of(job.scene))
+    scene = job.scene
+    process = start_compiling(job.flags.arch, Traits.of(scene, shared_meshes(scene.objects, scene.settings)))
     try:
         yield process
     finally:

@@ -126,3 +126,47 @@ define void @wavelight_reverse_bits(i32* %in, i32* %out) alwaysinline {
   store i32 %reversed, i32* %out
   ret void
 }
+
+; Address space 3 is shared memory on CUDA, and ordinary memory on a CPU.
+
+define void @wavelight_warp_load1(i32 addrspace(3)** %address, i32* %out) alwaysinline {
+  %source = load i32 addrspace(3)*, i32 addrspace(3)** %address
+  %word = load i32, i32 addrspace(3)* %source, align 4
+  store i32 %word, i32* %out
+  ret void
+}
+
+define void @wavelight_warp_load4(<4 x i32> addrspace(3)** %address, i32* %out0, i32* %out1, i32* %out2, i32* %out3) alwaysinline {
+  %source = load <4 x i32> addrspace(3)*, <4 x i32> addrspace(3)** %address
+  %words = load <4 x i32>, <4 x i32> addrspace(3)* %source, align 16
+  %x = extractelement <4 x i32> %words, i32 0
+  %y = extractelement <4 x i32> %words, i32 1
+  %z = extractelement <4 x i32> %words, i32 2
+  %w = extractelement <4 x i32> %words, i32 3
+  store i32 %x, i32* %out0
+  store i32 %y, i32* %out1
+  store i32 %z, i32* %out2
+  store i32 %w, i32* %out3
+  ret void
+}
+
+define void @wavelight_warp_store1(i32 addrspace(3)** %address, i32* %in) alwaysinline {
+  %target = load i32 addrspace(3)*, i32 addrspace(3)** %address
+  %word = load i32, i32* %in
+  store i32 %word, i32 addrspace(3)* %target, align 4
+  ret void
+}
+
+define void @wavelight_warp_store4(<4 x i32> addrspace(3)** %address, i32* %in0, i32* %in1, i32* %in2, i32* %in3) alwaysinline {
+  %target = load <4 x i32> addrspace(3)*, <4 x i32> addrspace(3)** %address
+  %x = load i32, i32* %in0
+  %y = load i32, i32* %in1
+  %z = load i32, i32* %in2
+  %w = load i32, i32* %in3
+  %one = insertelement <4 x i32> undef, i32 %x, i32 0
+  %two = insertelement <4 x i32> %one, i32 %y, i32 1
+  %three = insertelement <4 x i32> %two, i32 %z, i32 2
+  %all = insertelement <4 x i32> %three, i32 %w, i32 3
+  store <4 x i32> %all, <4 x i32> addrspace(3)* %target, align 16
+  ret void
+}

@@ -50,3 +50,24 @@ define void @wavelight_sqrt(float* %in, float* %out) alwaysinline {
   store float %root, float* %out
   ret void
 }
+
+define void @wavelight_new_warp_memory(i8** %out) alwaysinline {
+  %bytes = alloca i8, i32 4608, align 16
+  call void @llvm.lifetime.start.p0i8(i64 -1, i8* %bytes)
+  store i8* %bytes, i8** %out
+  ret void
+}
+
+define void @wavelight_warp_atomic_min(i32 addrspace(3)** %address, i32* %in) alwaysinline {
+  %target = load i32 addrspace(3)*, i32 addrspace(3)** %address
+  %value = load i32, i32* %in
+  %old = load i32, i32 addrspace(3)* %target
+  %is_less = icmp slt i32 %value, %old
+  %least = select i1 %is_less, i32 %value, i32 %old
+  store i32 %least, i32 addrspace(3)* %target
+  ret void
+}
+
+define void @wavelight_sync_warp() alwaysinline {
+  ret void
+}

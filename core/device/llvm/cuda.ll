@@ -61,3 +61,28 @@ define void @wavelight_sqrt(float* %in, float* %out) alwaysinline {
   store float %root, float* %out
   ret void
 }
+
+; A block of 128 threads has four warps.
+declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+define void @wavelight_new_warp_memory(i64* %out) alwaysinline {
+  %block = call i64 asm sideeffect "{ .shared .align 16 .b8 warp_memory[18432]; mov.u64 $0, warp_memory; }", "=l"()
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %warp = lshr i32 %thread, 5
+  %offset = mul i32 %warp, 4608
+  %wide_offset = zext i32 %offset to i64
+  %address = add i64 %block, %wide_offset
+  store i64 %address, i64* %out
+  ret void
+}
+
+define void @wavelight_warp_atomic_min(i32 addrspace(3)** %address, i32* %in) alwaysinline {
+  %target = load i32 addrspace(3)*, i32 addrspace(3)** %address
+  %value = load i32, i32* %in
+  %old = atomicrmw min i32 addrspace(3)* %target, i32 %value monotonic
+  ret void
+}
+
+define void @wavelight_sync_warp() alwaysinline convergent {
+  call void asm sideeffect "bar.warp.sync 0xffffffff;", "~{memory}"() convergent
+  ret void
+}

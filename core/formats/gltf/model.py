@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from core.formats import limits
 from core.formats.gltf import schema
 from core.formats.gltf.cameras import read_cameras
 from core.formats.gltf.document import Document
@@ -38,6 +39,7 @@ class Model:
         self.variants = variant_names(self._document.root)
         self._materials = Materials(self._document)
         self._parts_with_looks: dict[tuple[Glass | None, str | None], Parts] = {}
+        self._flattened_triangles = 0
         self._bare_parts: dict[tuple[int, ...], Parts] = {}  # By their UV sets.
         self._document.ignore(*(self._document.unsupported_extensions - UNSUPPORTED_MATERIALS))
 
@@ -60,7 +62,7 @@ class Model:
                         for part in parts:
                             placement = transform if part.is_skinned else instance
                             material = override or part.look.material
-                            objects += _place(part.mesh, material, placement, name, node.extras)
+                            objects += self._place(part.mesh, material, placement, name, node.extras)
         if not (objects or self.size.lights):
             document.warn("has no triangles to draw")
         return objects
@@ -103,15 +105,16 @@ class Model:
         meshes = [mesh for index, mesh in enumerate(root.meshes) if index in drawn]
         return [p for mesh in meshes for p in mesh.primitives if has_triangles(self._document, p)]
 
-
-def _place(
-    mesh: Mesh, material: Material, transform: Floats, name: str, links: schema.NodeExtras
-) -> list[SceneObject]:
-    if is_invertible(transform):
-        return [SceneObject(mesh, material, transform, name, links.light_group, links.light_mask)]
-    # glTF allows a scale of zero. On one axis it leaves a flat shape, and on more it hides the node.
-    linear, offset = transform[:3, :3], transform[:3, 3]
-    if np.linalg.matrix_rank(linear) < 2:
-        return []
-    flat = replace(mesh, positions=mesh.positions @ linear.T + offset, normals=None, tangents=None)
-    return [SceneObject(flat, material, np.eye(4), name, links.light_group, links.light_mask)]
+    def _place(
+        self, mesh: Mesh, material: Material, transform: Floats, name: str, links: schema.NodeExtras
+    ) -> list[SceneObject]:
+        if is_invertible(transform):
+            return [SceneObject(mesh, material, transform, name, links.light_group, links.light_mask)]
+        # glTF allows a scale of zero. On one axis it leaves a flat shape, and on more it hides the node.
+        linear, offset = transform[:3, :3], transform[:3, 3]
+        if np.linalg.matrix_rank(linear) < 2:
+            return []
+        self._flattened_triangles += len(mesh.triangles)
+        limits.TRIANGLES.check(self.size.triangles + self._flattened_triangles)
+        flat = replace(mesh, positions=mesh.positions @ linear.T + offset, normals=None, tangents=None)
+        return [SceneObject(flat, material, np.eye(4), name, links.light_group, links.light_mask)]

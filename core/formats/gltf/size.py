@@ -16,18 +16,21 @@ from core.formats.reading import located
 def drawn_size(document: Document, drawn: Iterable[int]) -> Size:
     """The size of the meshes that the nodes in `drawn` place."""
     uses: defaultdict[int, int] = defaultdict(int)
+    poses: defaultdict[int, set[object]] = defaultdict(set)  # Each makes a mesh of its own.
     for index in drawn:
         node = document.root.nodes[index]
         if node.mesh is not None:
             with located(f"nodes[{index}]"):
                 uses[node.mesh] += instance_count(document, node)
+            poses[node.mesh].add((node.skin, node.weights))
 
     objects = triangles = 0
     for index, count in uses.items():
         for primitive in look_up("meshes", document.root.meshes, index).primitives:
             if has_triangles(document, primitive):
                 objects += count
-                triangles += count * triangle_count(_index_count(document, primitive), primitive.mode)
+                each = triangle_count(_index_count(document, primitive), primitive.mode)
+                triangles += len(poses[index]) * each
     return Size(objects, triangles)
 
 

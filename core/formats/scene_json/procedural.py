@@ -40,7 +40,7 @@ class Generators:
         shapes = [part.shape for part in parts if isinstance(part, SceneObject)]
         return Size(
             objects=len(shapes),
-            triangles=sum(len(shape.triangles) for shape in shapes if isinstance(shape, Mesh)),
+            triangles=sum(len(shape.triangles) for shape in set(shapes) if isinstance(shape, Mesh)),
             lights=len(parts) - len(shapes),
             directional_lights=sum(isinstance(part, DirectionalLight) for part in parts),
         )

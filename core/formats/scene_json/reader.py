@@ -113,21 +113,27 @@ class _Reader:
             self._keys.typed_entry(schema.OBJECT_TYPES, value, "Objects", index)
             for index, value in enumerate(values)
         ]
+        sources: set[object] = set()
         for index, entry in enumerate(entries):
-            size = self._size(f"Objects[{index}]", entry)
+            source, size = self._size(f"Objects[{index}]", entry)
+            if source in sources:
+                size = replace(size, triangles=0)
+            sources.add(source)
             with located(f"up to Objects[{index}]"):
                 total += size
         self._options.check_variant(name for model in self._models.values() for name in model.variants)
         return entries
 
-    def _size(self, place: str, entry: schema.ObjectEntry) -> Size:
+    def _size(self, place: str, entry: schema.ObjectEntry) -> tuple[object, Size]:
+        """Where its meshes come from, which others may share, and how much it draws."""
         if isinstance(entry, schema.ShapeEntry):
-            return Size(objects=1)
+            return None, Size(objects=1)
         if isinstance(entry, schema.MeshEntry):
             with located(f"{place}.FILE"):
-                return self._model(entry.file).size
+                model = self._model(entry.file)
+            return model, model.size
         with located(f"{place}.GENERATOR"):
-            return self._generators.size(entry.generator, entry.seed)
+            return (entry.generator.lower(), entry.seed), self._generators.size(entry.generator, entry.seed)
 
     def _parts(self, index: int, entry: schema.ObjectEntry) -> list[Part]:
         """What one entry of `Objects` adds: a shape, or the objects and lights of a model or a generator."""

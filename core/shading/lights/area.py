@@ -23,13 +23,16 @@ LEAST_SOLID_ANGLE, MOST_SOLID_ANGLE = 0.03, 6.2
 
 
 @func
-def sample_primitive(shapes: Shapes, primitive: int, origin: vec3, u: vec2) -> Surface:
+def sample_primitive(shapes: Shapes, primitive: int, instance: int, origin: vec3, u: vec2) -> Surface:
     surface = Surface.zero()
     if shapes.geometry.is_triangle(primitive):
-        seen, weights = SphericalTriangle.of(shapes.geometry.primitives[primitive], origin), in_triangle(u)
+        seen, weights = (
+            SphericalTriangle.of(shapes.geometry.drawn(primitive, instance), origin),
+            in_triangle(u),
+        )
         if _looks_large(seen):
             weights = seen.sample(u)
-        surface = shapes.on_triangle(primitive, weights)
+        surface = shapes.on_triangle(primitive, instance, weights)
     else:
         local_origin = shapes.geometry.sphere(primitive).local_point(origin)
         surface = shapes.on_sphere(primitive, _sample_unit_sphere(local_origin, u))
@@ -42,7 +45,7 @@ def primitive_pdf(shapes: Shapes, origin: vec3, surface: Surface) -> float:
     offset, pdf = surface.position - origin, 0.0
     wi = normalize(offset)
     if shapes.geometry.is_triangle(surface.primitive):
-        triangle = shapes.geometry.primitives[surface.primitive]
+        triangle = shapes.geometry.drawn(surface.primitive, surface.instance)
         seen = SphericalTriangle.of(triangle, origin)
         projected_area = triangle_area(triangle) * max(abs(dot(surface.normal, wi)), ROUNDING)
         pdf = min(dot(offset, offset) / max(projected_area, TINY), 1.0 / TINY)

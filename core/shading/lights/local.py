@@ -18,6 +18,7 @@ NONE = -1
 
 class Emitter(Record):
     primitive: int  # Or `NONE`, for a lamp without a radius.
+    instance: int
     lamp: int  # Or `NONE`.
     share: float  # Of its group's power.
     group: int  # An index into `LocalLights.groups`.
@@ -56,7 +57,7 @@ class LocalLights(Record):
         if emitter.primitive == NONE:
             result = self.lamps[emitter.lamp].sample(origin)
         else:
-            surface = sample_primitive(shapes, emitter.primitive, origin, u)
+            surface = sample_primitive(shapes, emitter.primitive, emitter.instance, origin, u)
             distance = length(surface.position - origin)
             wi = (surface.position - origin) / max(distance, TINY)
             # The far end of a ray is less certain than the point that it aims at.

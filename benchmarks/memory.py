@@ -1,0 +1,73 @@
+"""Device memory as the CUDA driver reports it, with the context, on a card that nothing else is using.
+
+Freed memory stays in the process's pool, so a reading is the peak so far. Each part runs by itself.
+"""
+
+import argparse
+import gc
+import itertools
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from cuda.bindings import driver as cu
+
+import scenes
+from benchmarks.suite import load_cavern
+from core import Renderer, Scene
+from core.budget.sizes import MB
+from core.device.cuda import checked
+
+SWITCHES = 50
+SWITCHED = ("cornell", "showcase", "forest", "gallery", "night")
+SIZES = ((1920, 1080), (640, 360), (2560, 1440), (1280, 720))
+
+
+def device_mb() -> float:
+    free, total = checked(cu.cuMemGetInfo())
+    return float(total - free) / MB
+
+
+def host_mb() -> float:
+    """What is resident, on Linux."""
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / MB
+
+
+def render_once(scene: Scene, resolution: tuple[int, int]) -> None:
+    renderer = Renderer(scene, replace(scene.settings, resolution=resolution, spp=16), arch="cuda")
+    renderer.render()
+    renderer.display_image()
+    stats = renderer.stats()
+    print(
+        f"{scene.name}, {stats.triangles:,} triangles at {resolution[0]}×{resolution[1]} on {stats.device}: "
+        f"{device_mb():,.0f} MB, of which {stats.device_memory_mb:,.0f} MB are arrays in use. "
+        f"Trees in {stats.bvh_build_ms:.1f} ms, and {stats.ms_per_sample:.1f} ms a sample."
+    )
+
+
+def switch() -> None:
+    """The same fifty switches twice, since the first compile kernels and find the peak."""
+    loaded = [scenes.load_built_in(name) for name in SWITCHED]
+    renderer = Renderer(loaded[0], arch="cuda")
+    for round_name in ("first", "next"):
+        for _, scene, size in zip(range(SWITCHES), itertools.cycle(loaded), itertools.cycle(SIZES)):
+            renderer.update(scene=scene, settings=replace(scene.settings, resolution=size))
+            renderer.step()
+        print(f"After the {round_name} {SWITCHES}: device {device_mb():,.0f} MB, host {host_mb():,.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=("unique", "forest", "switches"))
+    match parser.parse_args().part:
+        case "unique":
+            render_once(load_cavern(10e6), (3840, 2160))
+        case "forest":
+            render_once(scenes.load_built_in("forest"), (3840, 2160))
+        case _:
+            switch()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""The tree that sorted Morton codes imply, climbed from the leaves in one pass (Apetrei 2014).
+
+Every subtree covers a range of positions, and its sibling lies at whichever end of that range the codes
+differ least. A thread climbs from each leaf. The first to reach the gap between two siblings stops, and the
+second goes on with both. Equal codes are told apart by position, which halves their runs.
+"""
+
+from core.device import Array, Record, func
+from core.device.intrinsics import memory_fence
+from core.device.language import u64
+
+NOBODY = -1
+
+
+class Subtree(Record):
+    first: int
+    last: int
+    cargo: int  # Whatever the builder has made of it. Never negative.
+
+
+class Arrival(Record):
+    """What the first sibling to reach a gap leaves there for the second."""
+
+    cargo: int
+    far_end: int  # The end of its range that is away from the gap.
+
+
+class RadixTree(Record):
+    codes: Array[u64]
+    arrivals: Array[Arrival]  # For the gap after each position.
+    count: int
+
+    @staticmethod
+    def over(codes: Array[u64]) -> "RadixTree":
+        arrivals = Array[Arrival].empty(len(codes) - 1)
+        arrivals.fill_bytes(0xFF)  # `NOBODY`.
+        return RadixTree(codes, arrivals, len(codes))
+
+    @func
+    def is_root(self, subtree: Subtree) -> bool:
+        return subtree.last - subtree.first + 1 == self.count
+
+    @func
+    def meet_sibling(self, own: Subtree) -> tuple[bool, Subtree, Subtree]:
+        """Whether the sibling has come already, and if so the left and the right of the two."""
+        is_left = own.first == 0
+        if own.first > 0 and own.last + 1 < self.count:
+            is_left = self._differs_less(own.last, own.first - 1)
+        gap = own.last if is_left else own.first - 1
+
+        # The fences make what was written for a subtree visible before the news of its arrival.
+        memory_fence()
+        sibling = self.arrivals.atomic_exchange(gap, Arrival(own.cargo, own.first if is_left else own.last))
+        met, left, right = sibling.cargo != NOBODY, own, own
+        if met:
+            memory_fence()
+        if is_left:
+            right = Subtree(gap + 1, sibling.far_end, sibling.cargo)
+        else:
+            left = Subtree(sibling.far_end, gap, sibling.cargo)
+        return met, left, right
+
+    @func
+    def _differs_less(self, gap: int, other: int) -> bool:
+        here, there = self.codes[gap] ^ self.codes[gap + 1], self.codes[other] ^ self.codes[other + 1]
+        return here < there or (here == there and gap ^ (gap + 1) < other ^ (other + 1))

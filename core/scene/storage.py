@@ -1,0 +1,43 @@
+"""Where each object's primitives are stored, in the numbering that `Geometry` describes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.errors import SceneError
+from core.scene.shapes import Mesh, SceneObject
+
+MOST_TRIANGLES = 200_000_000
+
+
+class Storage:
+    """Each array has an element for each object. Raises `SceneError` if there is too much to store."""
+
+    def __init__(self, objects: Sequence[SceneObject], shared: Sequence[Mesh]) -> None:
+        numbers = {mesh: number for number, mesh in enumerate(shared)}
+        shapes = [placed.shape for placed in objects]
+        self.shared = shared
+        self.mesh = np.array([numbers.get(s, -1) if isinstance(s, Mesh) else -2 for s in shapes], int)
+        self.count = np.array([len(s.triangles) if isinstance(s, Mesh) else 1 for s in shapes], int)
+        # The indices of the objects of each kind, in order.
+        self.instances = np.flatnonzero(self.mesh >= 0)
+        self.baked, self.spheres = np.flatnonzero(self.mesh == -1), np.flatnonzero(self.mesh == -2)
+
+        runs = [[len(mesh.triangles) for mesh in shared], self.count[self.baked], self.count[self.spheres]]
+        starts = np.cumsum(np.concatenate([[0], *runs]), dtype=int)
+        self.mesh_starts = starts[: len(shared)]
+        self.shared_triangles, self.primitives = int(starts[len(shared)]), int(starts[-1])
+        self.triangles = self.primitives - len(self.spheres)
+        self.first = np.empty(len(objects), int)
+        self.first[self.instances] = self.mesh_starts[self.mesh[self.instances]]
+        self.first[np.r_[self.baked, self.spheres]] = starts[len(shared) : -1]
+
+        glows = np.array([any(placed.material.emission) for placed in objects], bool)
+        self.emitters = self.count * glows  # Each needs its own place in a light tree, instanced or not.
+        _check(self.triangles, "triangles to store, with an instanced mesh counted once")
+        _check(self.emitters.sum(), "triangles that emit light, with every instance counted")
+
+
+def _check(count: int, what: str) -> None:
+    if count > MOST_TRIANGLES:
+        raise SceneError(f"the scene has {count:,} {what}; the limit is {MOST_TRIANGLES:,}")

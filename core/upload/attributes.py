@@ -1,0 +1,60 @@
+"""Tangents, colours and second UVs. They stay in their mesh's space, so all its objects share them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.device import Array
+from core.scene import Mesh, SceneObject
+from core.scene.arrays import Floats, Integers
+from core.scene.tangents import corner_tangents
+from core.shading.shapes import ABSENT, Attribute, ObjectAttributes
+
+# A mesh, the name of an attribute, and the UV set that it follows.
+Block = tuple[Mesh, str, int]
+
+
+def blocks_of(placed: SceneObject) -> Iterator[Block]:
+    """The attributes that an object needs."""
+    mesh, material = placed.shape, placed.material
+    if not isinstance(mesh, Mesh):
+        return
+    oriented = material.normal_texture or material.clearcoat_normal_texture or material.anisotropy_texture
+    if oriented or material.anisotropy:
+        yield mesh, "tangent", oriented.uv_set if oriented else 0
+    if mesh.colors is not None:
+        yield mesh, "color", 0
+    if mesh.second_uvs is not None and any(texture.uv_set for texture in material.textures.values()):
+        yield mesh, "second_uv", 1
+
+
+def upload_attributes(
+    objects: Sequence[SceneObject], first_primitives: Integers
+) -> tuple[NDArray[Any], Array[Attribute]]:
+    """A table of `ObjectAttributes` that lacks only the transforms, and what its offsets point into."""
+    table = ObjectAttributes.table(len(objects))
+    table["tangent"] = table["color"] = table["second_uv"] = ABSENT
+    starts: dict[Block, int] = {}
+    length = 0
+    for index, placed in enumerate(objects):
+        for block in blocks_of(placed):
+            mesh, name, _ = block
+            if block not in starts:
+                starts[block], length = length, length + len(mesh.triangles)
+            table[name][index] = starts[block] - first_primitives[index]
+    attributes = Array[Attribute].empty(length)
+    for block, start in starts.items():
+        values = _values(*block)
+        attributes.part(start, len(values)).write(np.asarray(values, np.float32))
+    return table, attributes
+
+
+def _values(mesh: Mesh, name: str, uv_set: int) -> Floats:
+    """Triangles × 3 × 4."""
+    if name == "color" and mesh.colors is not None:
+        return np.asarray(mesh.colors.clip(0)[mesh.triangles])
+    if name == "second_uv" and mesh.second_uvs is not None:
+        return np.asarray(np.pad(mesh.second_uvs, ((0, 0), (0, 2)))[mesh.triangles])
+    return corner_tangents(mesh, uv_set)

@@ -1,0 +1,116 @@
+"""Baking meshes into transformed triangles. The device does it, so that a moved object is quick to redo."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.bvh.geometry import NO_LIGHT, Primitive
+from core.device import Array, Record, func, kernel
+from core.device.language import dvec4, ivec3, select, vec2, vec3
+from core.device.math import Matrix, normalize
+from core.scene import Mesh
+from core.scene.arrays import Floats
+from core.shading.shapes import Corners
+
+
+class Piece(Record):
+    """One mesh to bake, and where."""
+
+    # The rows of its transform. In 32 bits, a mesh far from its own origin would not meet its neighbours.
+    x: dvec4
+    y: dvec4
+    z: dvec4
+    for_normals: Matrix
+    handedness: float
+    first_face: int
+    first_vertex: int
+    first_primitive: int
+    object: int
+    material: int
+    first_light: int  # Or `NO_LIGHT`.
+
+    @func
+    def point(self, p: vec3) -> vec3:
+        return vec3([float(r.x * p.x + r.y * p.y + r.z * p.z + r.w) for r in (self.x, self.y, self.z)])
+
+
+class Source(Record):
+    """The meshes of all pieces, one after another."""
+
+    faces: Array[ivec3]
+    positions: Array[vec3]
+    normals: Array[vec3]
+    uvs: Array[vec2]
+
+
+def bake(
+    meshes: Sequence[Mesh],
+    transforms: Floats,
+    pieces: NDArray[Any],
+    primitives: Array[Primitive],
+    corners: Array[Corners],
+) -> None:
+    """`pieces` comes with its last four fields. There may be a million, so little is done for each."""
+    if not meshes:
+        return
+    linear = transforms[:, :3, :3]
+    inverses = np.linalg.inv(linear)
+    inverses /= np.abs(inverses).max(axis=(1, 2), keepdims=True)  # Only the directions of normals matter.
+    for row, axis in enumerate("xyz"):
+        pieces[axis], pieces["for_normals"][axis] = transforms[:, row], inverses[:, :, row]
+    pieces["handedness"] = np.sign(np.linalg.det(linear))
+
+    distinct = dict.fromkeys(meshes)
+    first_vertices = dict(zip(distinct, np.cumsum([0, *(len(m.positions) for m in distinct)]), strict=False))
+    pieces["first_vertex"] = [first_vertices[mesh] for mesh in meshes]
+    pieces["first_face"] = np.cumsum([0, *(len(mesh.triangles) for mesh in meshes[:-1])])
+    source = Source(
+        Array[ivec3].of(_joined([mesh.triangles for mesh in meshes])),
+        Array[vec3].of(_joined([mesh.positions for mesh in distinct])),
+        Array[vec3].of(_joined([_or_zeros(mesh.normals, mesh, 3) for mesh in distinct])),
+        Array[vec2].of(_joined([_or_zeros(mesh.uvs, mesh, 2) for mesh in distinct])),
+    )
+    _bake(primitives, corners, source, len(source.faces), Array[Piece].of(pieces), len(pieces))
+
+
+def _or_zeros(values: Floats | None, mesh: Mesh, width: int) -> Floats:
+    return np.zeros((len(mesh.positions), width), np.float32) if values is None else values
+
+
+def _joined(arrays: list[NDArray[Any]]) -> NDArray[Any]:
+    return np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
+
+
+@kernel
+def _bake(
+    primitives: Array[Primitive],
+    corners: Array[Corners],
+    source: Source,
+    face_count: int,
+    pieces: Array[Piece],
+    piece_count: int,
+) -> None:
+    for face in range(face_count):
+        piece = pieces[_piece_of(face, pieces, piece_count)]
+        vertices, rank = source.faces[face] + piece.first_vertex, face - piece.first_face
+        a, b, c = [piece.point(source.positions[vertices[i]]) for i in (0, 1, 2)]
+        light = select(piece.first_light == NO_LIGHT, NO_LIGHT, piece.first_light + rank)
+        primitives[piece.first_primitive + rank] = Primitive(a, piece.object, b, piece.material, c, light)
+
+        a, b, c = [normalize(piece.for_normals.times(source.normals[vertices[i]])) for i in (0, 1, 2)]
+        uv_a, uv_b, uv_c = [source.uvs[vertices[i]] for i in (0, 1, 2)]
+        corners[piece.first_primitive + rank] = Corners(a, b, c, piece.handedness, uv_a, uv_b, uv_c)
+
+
+@func
+def _piece_of(face: int, pieces: Array[Piece], piece_count: int) -> int:
+    low, high = 0, piece_count
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if pieces[middle].first_face <= face:
+            low = middle
+        else:
+            high = middle
+    return low

@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core import RenderSettings, SceneError
+from core.scene import CUBE, SPHERE, Material, Mesh, SceneObject
+from core.scene.instancing import shared_meshes
+from core.scene.moves import moved_objects
+from core.scene.shapes import rough_bounds_of
+from core.scene.storage import Storage
+from core.scene.transforms import euler_rotation
+from tests.stage import GREY, placement, scene_of
+
+BUSH = Mesh(CUBE.positions, np.tile(CUBE.triangles, (1000, 1)))
+
+
+def copies(shape, count, material=GREY):
+    return [SceneObject(shape, material)] * count
+
+
+@pytest.mark.parametrize(
+    ("bushes", "settings", "expected"),
+    [
+        (100, {}, []),
+        (200, {}, [BUSH]),
+        (200, {"instancing": "never"}, []),
+        (200, {"bvh": "none"}, []),
+        (2, {"instancing": "always"}, [CUBE, BUSH]),
+        (1, {"instancing": "always"}, [CUBE]),
+    ],
+)
+def test_meshes_are_shared_where_that_saves_memory(bushes, settings, expected):
+    objects = copies(CUBE, 50) + copies(SPHERE, 50) + copies(BUSH, bushes)
+    assert shared_meshes(objects, RenderSettings(**settings)) == expected
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1e12])
+def test_a_mesh_whose_own_numbers_are_too_extreme_to_trace_is_baked(scale):
+    mesh = replace(BUSH, positions=BUSH.positions * scale)
+    assert shared_meshes(copies(mesh, 200), RenderSettings(instancing="always")) == []
+
+
+def test_too_much_to_store_is_refused():
+    assert Storage(copies(BUSH, 20_000), [BUSH]).triangles == 12_000
+    with pytest.raises(SceneError, match=r"240,000,000 triangles to store.*the limit is 200,000,000"):
+        Storage(copies(BUSH, 20_000), [])
+    with pytest.raises(SceneError, match="240,000,000 triangles that emit light"):
+        Storage(copies(BUSH, 20_000, Material(emission=(1, 1, 1))), [BUSH])
+
+
+def test_only_new_transforms_count_as_a_move():
+    scene = scene_of(*copies(CUBE, 3))
+    moved = scene.moved({2: placement((1, 0, 0)), 0: placement(scale=2)})
+    assert moved_objects(scene.objects, moved.objects) == [0, 2]
+    assert moved.objects[2].transform[0, 3] == 1
+    assert moved_objects(scene.objects, scene.objects[:2]) is None
+    for change in ({"material": Material()}, {"shape": BUSH}, {"light_mask": 1}):
+        assert moved_objects(scene.objects, (*moved.objects[:2], replace(moved.objects[2], **change))) is None
+
+
+def test_rough_bounds_are_exact_for_boxes():
+    boxes = [SceneObject(CUBE, GREY, placement((x, 1, 2), 3, euler_rotation((x, 40, 50)))) for x in (-9, 20)]
+    np.testing.assert_allclose(rough_bounds_of(boxes), scene_of(*boxes).bounds())

@@ -43,18 +43,26 @@ class BinaryTree(Record):
         self.parents[right] = node
 
     @func
-    def climb(self, node: int, arrivals: Array[int]) -> int:
-        """For a pass in which a thread climbs from each leaf: the parent to work on next, or `NO_NODE`.
+    def is_twig(self, node: int) -> bool:
+        """Whether an inner node's children are both leaves."""
+        children = self.nodes[node]
+        return self.is_leaf(children.left) and self.is_leaf(children.right)
 
-        The first child to reach a parent stops. The second sees all that was written for both, and goes on.
+    @func
+    def climb(self, node: int, arrivals: Array[int]) -> int:
+        """For a pass in which a thread climbs from each twig: the parent to work on next, or `NO_NODE`.
+
+        Of two inner siblings, the first to finish stops. The second sees what both have written, and goes on.
         `arrivals` starts as a zero for each inner node.
         """
         parent = NO_NODE
         if node != self.root[0]:
             parent = self.parents[node]
-            memory_fence()
-            if arrivals.atomic_add(parent - self.leaf_count, 1) == 0:
-                parent = NO_NODE
-            else:
+            siblings = self.nodes[parent]
+            if not self.is_leaf(min(siblings.left, siblings.right)):
                 memory_fence()
+                if arrivals.atomic_add(parent - self.leaf_count, 1) == 0:
+                    parent = NO_NODE
+                else:
+                    memory_fence()
         return parent

@@ -14,7 +14,7 @@ from core.device.intrinsics import lane
 from core.device.warp import broadcast, running_sum, warp_size
 
 ROUNDS_PER_WAIT = 4  # A needless round costs less than asking the device whether it is needed.
-STEP = 64  # Stretches are multiples of this.
+STEP = 128  # Stretches are multiples of this.
 SHORT_ROW, LEAST_PROGRESS = 256, 0.1
 
 

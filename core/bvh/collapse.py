@@ -1,19 +1,21 @@
-"""From a binary tree to a wide one, along its cheapest cuts, a level at a time from the root.
+"""From a binary tree to a wide one, along its cheapest cuts.
 
-The leaves of the wide tree list the binary ones from left to right, so each subtree knows where its own
-begin.
+Only the choice of subtrees has to go a level at a time from the root. The boxes and leaves then follow for
+all nodes at once. Leaves list the binary ones from left to right, so a subtree knows where its own begin.
 """
 
 from dataclasses import dataclass
 
-from core.bvh.binary_tree import BinaryTree
+from core.bvh.binary_tree import NO_NODE, BinaryTree
 from core.bvh.cuts import Cuts
 from core.bvh.wide_tree import ROOT, WIDTH, WideNode
 from core.device import Array, Record, func, kernel
-from core.device.warp import append
+from core.device.language import static
+from core.device.warp import append, warp_size
 
-LEVELS_PER_WAIT = 6  # An empty level costs less than asking the device whether it is empty.
-THREADS = 2**17
+# An empty level costs less than a launch, and that less than asking the device whether any is left.
+LEVELS_PER_LAUNCH, LEVELS_PER_WAIT = 4, 12
+WARPS = 2**12
 
 
 @dataclass(frozen=True)
@@ -23,19 +25,31 @@ class Collapsed:
     levels: int
 
 
-class Source(Record):
-    """The subtree that a wide node or a slot stands for."""
-
+class Subtree(Record):
     node: int
     first: int  # Where its leaves begin in the listing.
 
 
-class Work(Record):
+class Slot(Record):
+    """The draft of a wide node's child. Four of them lie where the finished node will."""
+
+    subtree: Subtree  # Its node may be `NO_NODE`.
+    child: int
+    padding: int
+
+
+class Draft(Record):
     cuts: Cuts
-    nodes: Array[WideNode]
-    listing: Array[int]
-    sources: Array[Source]  # For each wide node but the root.
+    slots: Array[Slot]
+    subtrees: Array[Subtree]  # For each wide node but the root.
     sizes: Array[int]  # For each level, the nodes that it puts on the next.
+
+    @func
+    def subtree(self, index: int) -> Subtree:
+        subtree = Subtree(self.cuts.tree.root[0], 0)
+        if index != ROOT:
+            subtree = self.subtrees[index]
+        return subtree
 
 
 def most_nodes(leaf_count: int) -> int:
@@ -45,74 +59,88 @@ def most_nodes(leaf_count: int) -> int:
 
 def collapse(tree: BinaryTree, primitives: int, most_levels: int) -> Collapsed | None:
     """The first so many leaves are primitives. Gives None if the wide tree would have too many levels."""
-    capacity = most_nodes(tree.leaf_count)
-    nodes, listing = Array[WideNode].empty(capacity), Array[int].empty(tree.leaf_count)
-    cuts, sizes = Cuts.of(tree, primitives), Array[int].zeros(most_levels)
-    work = Work(cuts, nodes, listing, Array[Source].empty(capacity), sizes)
-    for level in range(most_levels):
-        _collapse_level(work, level)
-        if (level + 1) % LEVELS_PER_WAIT == 0 or level + 1 == most_levels:
-            counts = sizes.to_numpy().tolist()
-            if counts[level] == 0:
-                return Collapsed(nodes.part(0, 1 + sum(counts)), listing, 1 + counts.index(0))
+    nodes, listing = Array[WideNode].empty(most_nodes(tree.leaf_count)), Array[int].empty(tree.leaf_count)
+    sizes = Array[int].zeros(most_levels + LEVELS_PER_WAIT)
+    draft = Draft(Cuts.of(tree, primitives), nodes.viewed_as(Slot), Array[Subtree].empty(len(nodes)), sizes)
+    for start in range(0, most_levels, LEVELS_PER_WAIT):
+        for level in range(start, start + LEVELS_PER_WAIT, LEVELS_PER_LAUNCH):
+            _draft_levels(draft, level)
+        counts = sizes.to_numpy().tolist()[: min(start + LEVELS_PER_WAIT, most_levels)]
+        if 0 in counts:
+            nodes = nodes.part(0, 1 + sum(counts))
+            _finish(draft, nodes, len(nodes), listing)
+            return Collapsed(nodes, listing, 1 + counts.index(0))
     return None
 
 
 @kernel
-def _collapse_level(work: Work, level: int) -> None:
-    for thread in range(THREADS):
-        start, end = ROOT, ROOT + 1
-        for above in range(level):
-            start, end = end, end + work.sizes[above]
-        index = start + thread
-        while index < end:
-            source = Source(work.cuts.tree.root[0], 0)
-            if index != ROOT:
-                source = work.sources[index]
-            work.nodes[index] = _make_node(work, source, level, end)
-            index += THREADS
+def _draft_levels(draft: Draft, first_level: int) -> None:
+    for step in static(range(LEVELS_PER_LAUNCH)):
+        for thread in range(WARPS * warp_size()):
+            _draft_level(draft, first_level + step, thread)
 
 
 @func
-def _make_node(work: Work, source: Source, level: int, next_start: int) -> WideNode:
-    cuts, box = work.cuts, work.cuts.tree.nodes[source.node].box
-    node, slots = WideNode.around(box), min(cuts.at(source.node).count(), WIDTH)
-    for slot in range(slots):
-        member = _in_slot(cuts, source, slot, slots)
-        cut, child = cuts.at(member.node), ~member.first
-        if cut.is_leaf():
-            for rank in range(cut.count()):
-                leaf = _nth_leaf(cuts, member.node, rank)
-                work.listing[member.first + rank] = ~leaf if rank + 1 == cut.count() else leaf
-        else:
-            child = next_start + append(work.sizes.from_(level))
-            work.sources[child] = member
-        node.set_child(slot, child, cuts.tree.nodes[member.node].box, box)
-    return node
+def _draft_level(draft: Draft, level: int, thread: int) -> None:
+    start, end = ROOT, ROOT + 1
+    for above in range(level):
+        start, end = end, end + draft.sizes[above]
+    place = WIDTH * start + thread
+    while place < WIDTH * end:
+        subtree = _in_slot(draft.cuts, draft.subtree(place // WIDTH), place % WIDTH)
+        child = ~subtree.first
+        if subtree.node != NO_NODE:  # noqa: SIM102
+            if not draft.cuts.at(subtree.node).is_leaf():
+                child = end + append(draft.sizes.from_(level))
+                draft.subtrees[child] = subtree
+        draft.slots[place] = Slot(subtree, child, 0)
+        place += WARPS * warp_size()
 
 
 @func
-def _in_slot(cuts: Cuts, source: Source, slot: int, slots: int) -> Source:
+def _in_slot(cuts: Cuts, whole: Subtree, slot: int) -> Subtree:
     """Share out the slots down the tree, until one subtree has this one to itself."""
-    member = source
+    part, slots = whole, min(cuts.at(whole.node).count(), WIDTH)
+    if slot >= slots:
+        part.node, slots = NO_NODE, 0
     while slots > 1:
-        node = cuts.tree.nodes[member.node]
+        node = cuts.tree.nodes[part.node]
         left = cuts.at(node.left)
         _, taken = left.shared_with(cuts.at(node.right), slots)
         if slot < taken:
-            member.node, slots = node.left, taken
+            part.node, slots = node.left, taken
         else:
-            member, slot, slots = Source(node.right, member.first + left.count()), slot - taken, slots - taken
-    return member
+            part, slot, slots = Subtree(node.right, part.first + left.count()), slot - taken, slots - taken
+    return part
+
+
+@kernel
+def _finish(draft: Draft, nodes: Array[WideNode], count: int, listing: Array[int]) -> None:
+    for place in range(WIDTH * count):
+        slot = draft.slots[place]
+        if slot.subtree.node != NO_NODE and slot.child < 0:
+            _list_leaf(draft.cuts, slot.subtree, listing)
+    for index in range(count):
+        binary = draft.cuts.tree.nodes
+        box = binary[draft.subtree(index).node].box
+        node = WideNode.around(box)
+        for number in static(range(WIDTH)):
+            slot = draft.slots[WIDTH * index + number]
+            if slot.subtree.node != NO_NODE:
+                node.set_child(number, slot.child, binary[slot.subtree.node].box, box)
+        nodes[index] = node
 
 
 @func
-def _nth_leaf(cuts: Cuts, node: int, rank: int) -> int:
-    while not cuts.tree.is_leaf(node):
-        children = cuts.tree.nodes[node]
-        on_left = cuts.at(children.left).count()
-        if rank < on_left:
-            node = children.left
-        else:
-            node, rank = children.right, rank - on_left
-    return node
+def _list_leaf(cuts: Cuts, subtree: Subtree, listing: Array[int]) -> None:
+    count = cuts.at(subtree.node).count()
+    for rank in range(count):
+        node, remaining = subtree.node, rank
+        while not cuts.tree.is_leaf(node):
+            children = cuts.tree.nodes[node]
+            on_left = cuts.at(children.left).count()
+            if remaining < on_left:
+                node = children.left
+            else:
+                node, remaining = children.right, remaining - on_left
+        listing[subtree.first + rank] = ~node if rank + 1 == count else node

@@ -11,7 +11,7 @@ from core.device import Array, Record, func, kernel
 from core.device.language import select, static, vec3
 from core.device.math import HUGE
 
-PRIMITIVE_COST = 0.6  # Of testing one, where a wide node costs 1.
+PRIMITIVE_COST = 1.0  # Of testing one, where a wide node costs 1.
 LARGEST_LEAF = 3
 
 
@@ -66,8 +66,8 @@ class Cuts(Record):
 
 @kernel
 def _find(cuts: Cuts, arrivals: Array[int]) -> None:
-    for leaf in range(cuts.tree.leaf_count):
-        index = cuts.tree.climb(leaf, arrivals)
+    for start in range(cuts.tree.leaf_count, 2 * cuts.tree.leaf_count - 1):
+        index = start if cuts.tree.is_twig(start) else NO_NODE
         while index != NO_NODE:
             node = cuts.tree.nodes[index]
             has_instance = cuts.is_instance(node.left) or cuts.is_instance(node.right)

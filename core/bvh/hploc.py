@@ -11,7 +11,7 @@ from core.bvh.morton import sort_leaves
 from core.bvh.radix_tree import RadixTree, Subtree
 from core.bvh.window import Window
 from core.device import Array, func, kernel
-from core.device.intrinsics import ballot, lane
+from core.device.intrinsics import ballot, lane, memory_fence
 from core.device.language import select
 from core.device.warp import broadcast, first_lane, warp_size
 
@@ -31,7 +31,7 @@ def _climb(tree: BinaryTree, row: Array[Cluster], radix_tree: RadixTree, threads
     if tree.leaf_count == 1:
         tree.root[0] = 0
     for position in range(threads):
-        window, own = Window.empty(), Subtree(position, position, 1)
+        window, own = Window.empty(2 * KEPT), Subtree(position, position, 1)
         climbs = position < tree.leaf_count and tree.leaf_count > 1
         while ballot(climbs) != 0:
             left, right = own, own
@@ -42,13 +42,16 @@ def _climb(tree: BinaryTree, row: Array[Cluster], radix_tree: RadixTree, threads
             # In a short range nothing has merged yet, so the clusters are side by side already.
             is_root = climbs and radix_tree.is_root(own)
             waiting = ballot(is_root or (climbs and own.last - own.first >= KEPT))
-            while waiting != 0:
-                leader = first_lane(waiting)
-                goal = broadcast(select(is_root, 1, KEPT), leader)
-                _merge(window, tree, row, _of_lane(left, leader), _of_lane(right, leader), goal)
-                if lane() == leader:
-                    own.cargo = window.count
-                waiting &= waiting - 1
+            if waiting != 0:
+                memory_fence()
+                while waiting != 0:
+                    leader = first_lane(waiting)
+                    goal = broadcast(select(is_root, 1, KEPT), leader)
+                    _merge(window, tree, row, _of_lane(left, leader), _of_lane(right, leader), goal)
+                    if lane() == leader:
+                        own.cargo = window.count
+                    waiting &= waiting - 1
+                memory_fence()
             if is_root:
                 tree.root[0] = row[0].node
                 climbs = False

@@ -7,6 +7,7 @@ from core.bvh.binary_tree import BinaryTree
 from core.bvh.morton import sort_leaves
 from core.bvh.radix_tree import RadixTree, Subtree
 from core.device import Array, kernel
+from core.device.intrinsics import memory_fence
 
 
 def build_lbvh(tree: BinaryTree) -> None:
@@ -33,6 +34,8 @@ def _climb(tree: BinaryTree, leaves: Array[int], radix_tree: RadixTree) -> None:
             met, left, right = radix_tree.meet_sibling(own)
             if not met:
                 break
+            memory_fence()
             own = Subtree(left.first, right.last, tree.leaf_count + left.last)
             box = tree.nodes[left.cargo].box.union(tree.nodes[right.cargo].box)
             tree.join(own.cargo, left.cargo, right.cargo, box)
+            memory_fence()

@@ -9,10 +9,10 @@ from core.device.intrinsics import lane
 from core.device.language import bit_cast, cast, minimum, static, u32, u64, vec3
 from core.device.math import HUGE, TINY, largest
 from core.device.radix_sort import RadixSort, SortItem
-from core.device.warp import warp_minimum
+from core.device.warp import warp_minimum, warp_size
 
 BITS_PER_AXIS = 21
-BOUNDS_THREADS = 2**16
+BOUNDS_WARPS = 2**11
 
 
 class MortonOrder(Record):
@@ -40,13 +40,13 @@ def _assign_codes(
     tree: BinaryTree, extremes: Array[int], codes: Array[u64], items: Array[SortItem], length: Array[int]
 ) -> None:
     # The bounds of the centres, as the least x, y, z, -x, -y and -z.
-    for thread in range(BOUNDS_THREADS):
+    for thread in range(BOUNDS_WARPS * warp_size()):
         least, least_negated = vec3(HUGE), vec3(HUGE)
         visited = thread
         while visited < tree.leaf_count:
             center = tree.nodes[visited].box.center()
             least, least_negated = minimum(least, center), minimum(least_negated, -center)
-            visited += BOUNDS_THREADS
+            visited += BOUNDS_WARPS * warp_size()
         for axis in static(range(3)):
             _lower(extremes, axis, least[axis])
             _lower(extremes, axis + 3, least_negated[axis])

@@ -8,10 +8,11 @@ Once the whole row fits into one window, a single warp finishes the tree.
 from core.bvh.binary_tree import BinaryTree
 from core.bvh.cluster_row import ClusterRow, close_gaps, stretches
 from core.bvh.ploc import RADIUS
-from core.bvh.window import CAPACITY, Window
+from core.bvh.window import Window
 from core.device import kernel
 from core.device.warp import warp_size
 
+CAPACITY = 192
 OVERLAP = 2 * RADIUS
 CHUNK = CAPACITY - 2 * OVERLAP
 
@@ -27,7 +28,7 @@ def build_ploc_plus_plus(tree: BinaryTree) -> None:
 @kernel
 def _sweep(tree: BinaryTree, row: ClusterRow, area_bits: int) -> None:
     for thread in range(stretches() * warp_size()):
-        window, index, count = Window.empty(), thread // warp_size(), row.count[0]
+        window, index, count = Window.empty(CAPACITY), thread // warp_size(), row.count[0]
         start, end = row.stretch(index, count)
         kept, chunk = 0, start
         while chunk < end:
@@ -44,7 +45,7 @@ def _sweep(tree: BinaryTree, row: ClusterRow, area_bits: int) -> None:
 @kernel
 def _finish(tree: BinaryTree, row: ClusterRow) -> None:
     for _ in range(warp_size()):
-        window = Window.empty()
+        window = Window.empty(CAPACITY)
         window.load(tree, row.clusters, 0, row.count[0], 0, 0)
         window.merge_down_to(1, tree, RADIUS)
         tree.root[0] = window.members[0].cluster.node

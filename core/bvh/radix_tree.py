@@ -6,7 +6,6 @@ second goes on with both. Equal codes are told apart by position, which halves t
 """
 
 from core.device import Array, Record, func
-from core.device.intrinsics import memory_fence
 from core.device.language import u64
 
 NOBODY = -1
@@ -42,18 +41,17 @@ class RadixTree(Record):
 
     @func
     def meet_sibling(self, own: Subtree) -> tuple[bool, Subtree, Subtree]:
-        """Whether the sibling has come already, and if so the left and the right of the two."""
+        """Whether the sibling has come already, and if so the left and the right of the two.
+
+        To pass on more than the cargo, a builder needs a fence after writing it and one before reading it.
+        """
         is_left = own.first == 0
         if own.first > 0 and own.last + 1 < self.count:
             is_left = self._differs_less(own.last, own.first - 1)
         gap = own.last if is_left else own.first - 1
 
-        # The fences make what was written for a subtree visible before the news of its arrival.
-        memory_fence()
         sibling = self.arrivals.atomic_exchange(gap, Arrival(own.cargo, own.first if is_left else own.last))
         met, left, right = sibling.cargo != NOBODY, own, own
-        if met:
-            memory_fence()
         if is_left:
             right = Subtree(gap + 1, sibling.far_end, sibling.cargo)
         else:

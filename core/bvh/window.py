@@ -6,16 +6,15 @@ Every function here is for a whole warp. On the CPU that is one thread, which ta
 from core.bvh.binary_tree import BinaryTree
 from core.bvh.clustering import BY_AREA, NO_BID, TO_THE_RIGHT, BoxedCluster, Cluster, bid, chosen_place
 from core.device import Array, Record, Static, WarpArray, func
-from core.device.intrinsics import WARP_MEMORY, ballot, lane, new_warp_memory, sync_warp
+from core.device.intrinsics import ballot, lane, sync_warp
 from core.device.language import popcnt
 from core.device.warp import lanes_before, warp_size
 
 Members, Bids = WarpArray[BoxedCluster], WarpArray[int]
-CAPACITY = WARP_MEMORY // (Members.element_size + Bids.element_size)
 
 
 class Window(Record):
-    """Up to `CAPACITY` consecutive clusters of a row."""
+    """Consecutive clusters of a row."""
 
     members: WarpArray[BoxedCluster]
     bids: WarpArray[int]  # The best that each member is part of.
@@ -23,9 +22,8 @@ class Window(Record):
 
     @staticmethod
     @func
-    def empty() -> "Window":
-        memory = new_warp_memory()
-        return Window(Members(memory), Bids(memory + CAPACITY * Members.element_size), 0)
+    def empty(capacity: Static[int]) -> "Window":
+        return Window(Members.empty(capacity), Bids.empty(capacity), 0)
 
     @func
     def load(

@@ -14,6 +14,7 @@ from core.device.language import u32, u64
 from core.device.record import Record
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 WIDEST_ACCESS = 16  # Bytes.
 
@@ -75,6 +76,13 @@ class _Storage(Record, Generic[T]):
         words = iter(layout.to_words(self.element, value))
         for address, count in self._pieces(layout.variable(u32, index)):
             intrinsics.store(address, [next(words) for _ in range(count)], self._space)
+
+    def atomic_add(self, index: int, amount: int) -> int:
+        """Add to an integer element, and return what it held before."""
+        return intrinsics.atomic_add(self._address_of(index), amount, self._space)
+
+    def atomic_min(self, index: int, value: int) -> None:
+        intrinsics.atomic_min(self._address_of(index), value, self._space)
 
     def _pieces(self, index: int) -> list[tuple[u64, int]]:
         """The address and the number of words of each access to an element."""
@@ -154,12 +162,10 @@ class Array(_Storage[T]):
         """The elements from one on."""
         return type(self)(self._address_of(start))
 
-    def atomic_add(self, index: int, amount: int) -> int:
-        """Add to an integer element, and return what it held before."""
-        return intrinsics.atomic_add(self._address_of(index), amount)
-
-    def atomic_min(self, index: int, value: int) -> None:
-        intrinsics.atomic_min(self._address_of(index), value, self._space)
+    def viewed_as(self, element: type[U]) -> "Array[U]":
+        """The same memory, while this array lives. On the host too."""
+        view: Array[U] = Array.__class_getitem__(element)(self.address)  # type: ignore[attr-defined]
+        return view
 
     def atomic_exchange(self, index: int, value: T) -> T:
         """Replace an element of two words, and return what it held before."""
@@ -167,15 +173,6 @@ class Array(_Storage[T]):
         old = intrinsics.atomic_exchange(self._address_of(index), new)
         previous: T = layout.from_words(self.element, iter(layout.to_words(u64, old)))
         return previous
-
-
-class WarpArray(_Storage[T]):
-    """Elements of one word or a multiple of four, at an address within `new_warp_memory`."""
-
-    _space = intrinsics.WARP
-
-    def atomic_min(self, index: int, value: int) -> None:
-        intrinsics.atomic_min(self._address_of(index), value, self._space)
 
 
 class Columns(_Storage[T]):
@@ -196,11 +193,22 @@ class Columns(_Storage[T]):
         return cls(allocation.address, capacity)._owning(allocation, capacity)
 
     def _pieces(self, index: int) -> list[tuple[u64, int]]:
-        start = layout.variable(u64, self.address + _offset(index, WIDEST_ACCESS))
+        width = min(self.element_size, WIDEST_ACCESS)
+        start = layout.variable(u64, self.address + _offset(index, width))
         return [
-            (start + _offset(self.capacity, column), WIDEST_ACCESS // layout.WORD)
-            for column in range(0, self.element_size, WIDEST_ACCESS)
+            (start + _offset(self.capacity, column), width // layout.WORD)
+            for column in range(0, self.element_size, width)
         ]
+
+
+class WarpArray(Columns[T]):
+    """In the memory of one warp, which alone makes and uses it. An element is a word, or columns of four."""
+
+    _space = intrinsics.WARP
+
+    @classmethod
+    def empty(cls, capacity: int) -> Self:
+        return cls(intrinsics.new_warp_memory(capacity * cls.element_size), capacity)
 
 
 def _offset(count: int, size: int) -> u64:

@@ -17,7 +17,7 @@ from core.device.language import u32, u64
 from core.device.layout import variable
 
 STACK_CAPACITY = 192  # As in common.ll.
-WARP_MEMORY = 4608  # Bytes, as in cpu.ll and cuda.ll.
+LARGEST_WARP_MEMORY = 8192  # Bytes, as in cpu.ll.
 
 # Where an address points: into the memory of the device, or of one warp.
 DEVICE, WARP = "", "warp_"
@@ -32,8 +32,8 @@ def store(address: u64, words: Sequence[u32], space: str) -> None:
     _call(f"{space}store{len(words)}", [(u64, address), *((u32, word) for word in words)])
 
 
-def atomic_add(address: u64, amount: int) -> int:
-    return _integer("atomic_add", int, (u64, address), (int, amount))
+def atomic_add(address: u64, amount: int, space: str) -> int:
+    return _integer(f"{space}atomic_add", int, (u64, address), (int, amount))
 
 
 def atomic_min(address: u64, value: int, space: str) -> None:
@@ -62,9 +62,11 @@ def stack_read(stack: u64, index: int) -> int:
     return _integer("stack_read", int, (u64, stack), (int, index))
 
 
-def new_warp_memory() -> u64:
-    """The address of `WARP_MEMORY` uninitialised bytes that the warp shares. For blocks of 128 threads."""
-    return _integer("new_warp_memory", u64)
+def new_warp_memory(size: int) -> u64:
+    """The address of a constant number of uninitialised bytes that the warp shares, in a block of 128."""
+    if size > LARGEST_WARP_MEMORY or size % 16:
+        raise ValueError(f"a warp cannot have {size} bytes")
+    return _integer("new_warp_memory", u64, (int, size))
 
 
 def sync_warp() -> None:

@@ -1,23 +1,47 @@
 """A stable radix sort, a byte at a time from the lowest (Satish, Harris and Garland 2009).
 
-The input is cut into tiles, and one warp works through each tile in order. A pass counts the digits of
-every tile, sums the counts to find where each tile's items of each digit belong, and moves them there.
+The input is cut into tiles, and each tile has a warp. A pass counts the digits of every tile, and sums the
+counts to find where each tile's items of each digit belong. The warp then sorts its tile in its own memory,
+so that it can move those items side by side.
 """
 
-from core.device.array import Array
+from core.device.array import Array, WarpArray
 from core.device.compiler import func, kernel
-from core.device.intrinsics import lane
-from core.device.language import u32
+from core.device.intrinsics import lane, sync_warp
+from core.device.language import ivec4, popcnt, u32
 from core.device.record import Record
-from core.device.warp import ALL_LANES, broadcast, lanes_with_same_byte, reserve, running_sum, warp_size
+from core.device.warp import broadcast, lanes_before, lanes_with_same_byte, running_sum, warp_size
 
 DIGITS = 256
 TILE = 1024
+
+Integers = WarpArray[int]
 
 
 class SortItem(Record):
     key: u32
     value: int
+
+
+class Pass(Record):
+    items: Array[SortItem]
+    length: Array[int]  # One element.
+    shift: u32
+    # Counts, and then starting points. There is a row for each digit, with a column for each tile.
+    by_tile: Array[int]
+    by_digit: Array[int]
+
+    @func
+    def columns(self) -> int:
+        return _columns(self.length[0])
+
+    @func
+    def digit(self, item: SortItem) -> int:
+        return int(item.key >> self.shift & DIGITS - 1)
+
+    @func
+    def items_in(self, tile: int) -> int:
+        return min(self.length[0] - tile * TILE, TILE)
 
 
 class RadixSort:
@@ -26,78 +50,100 @@ class RadixSort:
     def __init__(self, capacity: int) -> None:
         self.items = Array[SortItem].empty(capacity)
         self._spare = Array[SortItem].empty(capacity)
-        self._tile_counts = Array[int].empty(DIGITS * -(-capacity // TILE))
-        self._digit_counts = Array[int].empty(DIGITS)
+        self._by_tile, self._by_digit = (
+            Array[int].empty(DIGITS * _columns(capacity)),
+            Array[int].empty(DIGITS),
+        )
 
     def sort(self, length: Array[int], key_bits: int) -> Array[SortItem]:
         """Sort the first `length[0]` items by the low bits of their keys. The result is the new `items`."""
         for shift in range(0, key_bits, 8):
-            self._tile_counts.fill_bytes(0)
-            _sort_by_byte(self.items, self._spare, length, shift, self._tile_counts, self._digit_counts)
+            _sort_by_byte(Pass(self.items, length, shift, self._by_tile, self._by_digit), self._spare)
             self.items, self._spare = self._spare, self.items
         return self.items
 
 
-@kernel
-def _sort_by_byte(
-    items: Array[SortItem],
-    sorted_items: Array[SortItem],
-    length: Array[int],
-    shift: u32,
-    tile_counts: Array[int],
-    digit_counts: Array[int],
-) -> None:
-    # Count. `tile_counts` has a row for each digit and a column for each tile.
-    for i in range(_tiles(length) * TILE):
-        _take_slot(items, length, i, shift, tile_counts)
+def _columns(length: int) -> int:
+    """On the host or on the device: a multiple of four, with an empty tile at the end."""
+    return (length + 5 * TILE - 1) // (4 * TILE) * 4
 
-    # Turn counts into starting points: of each tile within its digit, and then of each digit.
+
+@kernel
+def _sort_by_byte(this: Pass, target: Array[SortItem]) -> None:
+    for thread in range(this.columns() * warp_size()):
+        _count(this, thread // warp_size())
     for thread in range(DIGITS * warp_size()):
         digit = thread // warp_size()
-        total = _exclusive_scan(tile_counts, digit * _tiles(length), _tiles(length))
-        if lane() == 0:
-            digit_counts[digit] = total
-    for _ in range(warp_size()):
-        _exclusive_scan(digit_counts, 0, DIGITS)
-
-    # Move. Slots are taken in order now, which makes the sort stable.
-    for thread in range(_tiles(length) * warp_size()):
-        start = thread // warp_size() * TILE + lane()
-        for step in range(TILE // warp_size()):
-            i = start + step * warp_size()
-            item, digit, slot = _take_slot(items, length, i, shift, tile_counts)
-            if i < length[0]:
-                sorted_items[digit_counts[digit] + slot] = item
+        this.by_digit[digit] = _exclusive_scan(this.by_tile.from_(digit * this.columns()), this.columns())
+    for thread in range((this.columns() - 1) * warp_size()):
+        _move(this, thread // warp_size(), target)
 
 
 @func
-def _tiles(length: Array[int]) -> int:
-    return (length[0] + TILE - 1) // TILE
+def _count(this: Pass, tile: int) -> None:
+    counts = Integers.empty(DIGITS)
+    for step in range(DIGITS // warp_size()):
+        counts[step * warp_size() + lane()] = 0
+    sync_warp()
+    for step in range(TILE // warp_size()):
+        i = step * warp_size() + lane()
+        if i < this.items_in(tile):
+            counts.atomic_add(this.digit(this.items[tile * TILE + i]), 1)
+    sync_warp()
+    for step in range(DIGITS // warp_size()):
+        digit = step * warp_size() + lane()
+        this.by_tile[digit * this.columns() + tile] = counts[digit]
 
 
 @func
-def _take_slot(
-    items: Array[SortItem], length: Array[int], i: int, shift: u32, tile_counts: Array[int]
-) -> tuple[SortItem, int, int]:
-    """Item `i`, its digit, and a slot from the counter for its digit and tile. For a whole warp."""
-    present = i < length[0]
-    item = items[i if present else 0]
-    digit = int((item.key >> shift) & (DIGITS - 1))
-    peers = lanes_with_same_byte(digit, present)
-    return item, digit, reserve(tile_counts, digit * _tiles(length) + i // TILE, peers, ALL_LANES)
+def _move(this: Pass, tile: int, target: Array[SortItem]) -> None:
+    # For each digit: its next place within the sorted tile, and how far that is from its place in `target`.
+    places, distances = Integers.empty(DIGITS), Integers.empty(DIGITS)
+    before_in_tile, before_in_all = 0, 0
+    for step in range(DIGITS // warp_size()):
+        digit = step * warp_size() + lane()
+        starts = this.by_tile.from_(digit * this.columns() + tile)
+        place, before_in_tile = _scan_step(starts[1] - starts[0], before_in_tile)
+        first, before_in_all = _scan_step(this.by_digit[digit], before_in_all)
+        places[digit], distances[digit] = place, first + starts[0] - place
 
-
-@func
-def _exclusive_scan(values: Array[int], start: int, count: int) -> int:
-    """Replace each value of a range by the sum of those before it, and return the total. For a whole warp."""
-    total = 0
+    # Places are taken in order, which makes the sort stable.
+    items, count, order = this.items.from_(tile * TILE), this.items_in(tile), Integers.empty(TILE)
     for step in range((count + warp_size() - 1) // warp_size()):
         i = step * warp_size() + lane()
-        value = 0
+        digit = this.digit(items[min(i, count - 1)])
+        peers = lanes_with_same_byte(digit, i < count)
+        sync_warp()
+        place = places[digit]
+        sync_warp()
         if i < count:
-            value = values[start + i]
-        through_here = total + running_sum(value)
-        if i < count:
-            values[start + i] = through_here - value
-        total = broadcast(through_here, warp_size() - 1)
+            order[place + lanes_before(peers)], places[digit] = i, place + int(popcnt(peers))
+    sync_warp()
+
+    for step in range(TILE // warp_size()):
+        place = step * warp_size() + lane()
+        if place < count:
+            item = items[order[place]]
+            target[place + distances[this.digit(item)]] = item
+    sync_warp()
+
+
+@func
+def _exclusive_scan(values: Array[int], count: int) -> int:
+    """Replace each value by the sum of those before it, four at a time, and return the total."""
+    fours, total = values.viewed_as(ivec4), 0
+    for step in range((count // 4 + warp_size() - 1) // warp_size()):
+        i, v = step * warp_size() + lane(), ivec4(0)
+        if 4 * i < count:
+            v = fours[i]
+        before, total = _scan_step(v.x + v.y + v.z + v.w, total)
+        if 4 * i < count:
+            fours[i] = before + ivec4(0, v.x, v.x + v.y, v.x + v.y + v.z)
     return total
+
+
+@func
+def _scan_step(value: int, total: int) -> tuple[int, int]:
+    """`total` with the values of the lanes before this one, and with those of all. For a whole warp."""
+    through_here = total + running_sum(value)
+    return through_here - value, broadcast(through_here, warp_size() - 1)

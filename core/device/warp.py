@@ -17,16 +17,10 @@ def warp_size() -> int:
 def append(counter: Array[int]) -> int:
     """A fresh slot at the end of a queue whose length is `counter[0]`, by one atomic addition a warp."""
     lanes = active_lanes()
-    return reserve(counter, 0, lanes, lanes)
-
-
-@func
-def reserve(counters: Array[int], index: int, peers: u32, lanes: u32) -> int:
-    """Give each of `peers` one slot of `counters[index]`, in lane order. All of `lanes` must call this."""
-    rank, first = lanes_before(peers), 0
-    if rank == 0 and peers != 0:
-        first = counters.atomic_add(index, popcnt(peers))
-    return shuffle(lanes, first, first_lane(peers)) + rank
+    rank, first = lanes_before(lanes), 0
+    if rank == 0:
+        first = counter.atomic_add(0, popcnt(lanes))
+    return shuffle(lanes, first, first_lane(lanes)) + rank
 
 
 @func

@@ -30,8 +30,8 @@ def build_light_tree(tree: BinaryTree, glows: Array[Glow]) -> tuple[LightTree, A
 def _fit(
     lights: LightTree, whole: Array[Cluster], tree: BinaryTree, glows: Array[Glow], arrivals: Array[int]
 ) -> None:
-    for leaf in range(tree.leaf_count):
-        node = tree.climb(leaf, arrivals)
+    for start in range(tree.leaf_count, 2 * tree.leaf_count - 1):
+        node = start if tree.is_twig(start) else NO_NODE
         while node != NO_NODE:
             left, right = tree.nodes[node].left, tree.nodes[node].right
             glows[node] = _sum(glows[left], glows[right])

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from core.device import Array, kernel
+from core.device import Array, WarpArray, kernel
 from core.device.bitcode import DATA_LAYOUTS, FOLDER, assemble
-from core.device.intrinsics import STACK_CAPACITY
+from core.device.intrinsics import STACK_CAPACITY, lane, sync_warp
 from core.device.language import vec4
 from core.device.math import difference_of_products
 from core.device.stack import Stack
-from core.device.warp import append
+from core.device.warp import append, warp_size
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -48,6 +48,28 @@ def test_appending_from_divergent_threads_loses_nothing():
     queue, length = Array[int].zeros(100_001), Array[int].zeros(1)
     keep_multiples_of_three(queue, length, 100_001)
     assert sorted(queue.to_numpy()[: length.to_numpy()[0]]) == list(range(0, 100_001, 3))
+
+
+Integers = WarpArray[int]
+
+
+@kernel
+def tally(results: Array[int], warps: int) -> None:
+    for thread in range(warps * warp_size()):
+        warp, sums, least = thread // warp_size(), Integers.empty(4), Integers.empty(4)
+        sums[0], least[0] = 0, 10**6
+        sync_warp()
+        sums.atomic_add(0, warp)
+        least.atomic_min(0, lane() - warp)
+        sync_warp()
+        results[2 * warp], results[2 * warp + 1] = sums[0], least[0]
+        sync_warp()
+
+
+def test_each_array_of_each_warp_has_memory_of_its_own():
+    results, warps = Array[int].zeros(2000), np.arange(1000)
+    tally(results, len(warps))
+    np.testing.assert_array_equal(results.to_numpy().reshape(-1, 2).T, [warps * warp_size(), -warps])
 
 
 @kernel

@@ -8,8 +8,8 @@ from imgui_bundle import imgui
 import scenes
 from ui.panels.camera import edit_camera
 from ui.panels.environment import edit_environment
-from ui.panels.settings import edit_film, edit_sampling, edit_tracing
-from ui.panels.statistics import draw_progress, draw_statistics
+from ui.panels.settings import edit_film, edit_sampling, edit_tracing, edit_trees
+from ui.panels.statistics import draw_progress, draw_statistics, draw_tree_statistics
 from ui.panels.theme import em
 from ui.panels.widgets import choice, readout, section, tooltip, warning
 from ui.viewport.session import Session
@@ -74,12 +74,16 @@ def _choose_scene(session: Session) -> str | None:
 
 
 def _draw_sections(session: Session) -> None:
+    stats = session.renderer.stats()
     if section("Performance"):
-        draw_statistics(session.renderer)
+        draw_statistics(stats, session.renderer.settings.resolution)
     if section("Path tracing"):
         session.change_settings(**edit_tracing(session.settings))
         if session.scene.lights and not session.settings.nee:
             warning("Lights of zero size go dark without next event estimation.")
+    if section("Trees", start_open=False):
+        session.change_settings(**edit_trees(session.settings))
+        draw_tree_statistics(stats)
     if section("Sampling", start_open=False):
         session.change_settings(**edit_sampling(session.settings))
     if section("Film"):

@@ -19,7 +19,12 @@ SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "clamp": (0, 100), "exposur
 
 def edit_tracing(settings: RenderSettings) -> dict[str, Any]:
     """Draw the techniques and their limits, and return their values by name."""
-    return _edit(settings, *(name for name in SWITCH_KEYS if name not in SAMPLING), "depth", "spp", "bvh")
+    return _edit(settings, *(name for name in SWITCH_KEYS if name not in SAMPLING), "depth", "spp")
+
+
+def edit_trees(settings: RenderSettings) -> dict[str, Any]:
+    """Draw the choices that shape the BVH, and return their values by name."""
+    return _edit(settings, "bvh", "instancing")
 
 
 def edit_sampling(settings: RenderSettings) -> dict[str, Any]:

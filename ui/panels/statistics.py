@@ -3,7 +3,7 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from core import Renderer
+from core.stats import Stats
 from ui.panels.theme import em
 from ui.panels.widgets import readout
 
@@ -14,14 +14,19 @@ def draw_progress(progress: float, limit: int) -> None:
     imgui.progress_bar(progress / limit, (-1, em(0.35)), "")
 
 
-def draw_statistics(renderer: Renderer) -> None:
-    stats = renderer.stats()
-    width, height = renderer.settings.resolution
+def draw_statistics(stats: Stats, resolution: tuple[int, int]) -> None:
+    width, height = resolution
     readout("Device", stats.device)
     readout("Resolution", f"{width}×{height}", "It is lowered while the view changes, to keep up with it.")
     readout("Time a sample", f"{stats.ms_per_sample:,.2f} ms", "At this resolution.")
     readout("Rays a second", f"{stats.rays_per_second / 1e6:,.1f} million", "Shadow rays included.")
-    readout("BVH build", f"{stats.bvh_build_ms:,.2f} ms", f"For {stats.triangles:,} triangles.")
     readout("Live paths", "by bounce", "How many paths of the last wave reached each bounce.")
     paths = np.array(stats.live_paths or [0], np.float32)
     imgui.plot_histogram("##live paths", paths, scale_min=0, graph_size=(-1, em(2.6)))
+
+
+def draw_tree_statistics(stats: Stats) -> None:
+    readout("Build time", f"{stats.bvh_build_ms:,.2f} ms", f"For {stats.triangles:,} triangles, as drawn.")
+    readout(
+        "SAH cost", f"{stats.sah_cost:,.1f}", "How many boxes a ray through the scene meets. Less is better."
+    )

@@ -51,8 +51,11 @@ define void @wavelight_sqrt(float* %in, float* %out) alwaysinline {
   ret void
 }
 
-define void @wavelight_new_warp_memory(i8** %out) alwaysinline {
-  %bytes = alloca i8, i32 4608, align 16
+; Always the largest size, since the inliner would free an array of any other as this function returns.
+; A struct of long words, since it would also give all bare arrays of one type the same memory.
+define void @wavelight_new_warp_memory(i32* %in, i8** %out) alwaysinline {
+  %memory = alloca {[1024 x i64]}, align 16
+  %bytes = bitcast {[1024 x i64]}* %memory to i8*
   call void @llvm.lifetime.start.p0i8(i64 -1, i8* %bytes)
   store i8* %bytes, i8** %out
   ret void
@@ -65,6 +68,16 @@ define void @wavelight_warp_atomic_min(i32 addrspace(3)** %address, i32* %in) al
   %is_less = icmp slt i32 %value, %old
   %least = select i1 %is_less, i32 %value, i32 %old
   store i32 %least, i32 addrspace(3)* %target
+  ret void
+}
+
+define void @wavelight_warp_atomic_add(i32 addrspace(3)** %address, i32* %in, i32* %out) alwaysinline {
+  %target = load i32 addrspace(3)*, i32 addrspace(3)** %address
+  %amount = load i32, i32* %in
+  %old = load i32, i32 addrspace(3)* %target
+  %sum = add i32 %old, %amount
+  store i32 %sum, i32 addrspace(3)* %target
+  store i32 %old, i32* %out
   ret void
 }
 

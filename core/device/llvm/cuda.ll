@@ -62,13 +62,15 @@ define void @wavelight_sqrt(float* %in, float* %out) alwaysinline {
   ret void
 }
 
-; A block of 128 threads has four warps.
+; A block of 128 threads has four warps. The size is a constant once this is inlined.
 declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-define void @wavelight_new_warp_memory(i64* %out) alwaysinline {
-  %block = call i64 asm sideeffect "{ .shared .align 16 .b8 warp_memory[18432]; mov.u64 $0, warp_memory; }", "=l"()
+define void @wavelight_new_warp_memory(i32* %in, i64* %out) alwaysinline {
+  %size = load i32, i32* %in
+  %total = mul i32 %size, 4
+  %block = call i64 asm sideeffect "{ .shared .align 16 .b8 warp_memory${:uid}[$1]; mov.u64 $0, warp_memory${:uid}; }", "=l,n"(i32 %total)
   %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %warp = lshr i32 %thread, 5
-  %offset = mul i32 %warp, 4608
+  %offset = mul i32 %warp, %size
   %wide_offset = zext i32 %offset to i64
   %address = add i64 %block, %wide_offset
   store i64 %address, i64* %out
@@ -79,6 +81,14 @@ define void @wavelight_warp_atomic_min(i32 addrspace(3)** %address, i32* %in) al
   %target = load i32 addrspace(3)*, i32 addrspace(3)** %address
   %value = load i32, i32* %in
   %old = atomicrmw min i32 addrspace(3)* %target, i32 %value monotonic
+  ret void
+}
+
+define void @wavelight_warp_atomic_add(i32 addrspace(3)** %address, i32* %in, i32* %out) alwaysinline {
+  %target = load i32 addrspace(3)*, i32 addrspace(3)** %address
+  %amount = load i32, i32* %in
+  %old = atomicrmw add i32 addrspace(3)* %target, i32 %amount monotonic
+  store i32 %old, i32* %out
   ret void
 }
 

@@ -20,6 +20,7 @@ BUILT_IN = {
     "depth-of-field": "Chess pieces in front of fairy lights, through a wide thin lens",
     "night": "A banquet hall at night, lit by over ten thousand candles and bulbs",
     "stress": "A crystal cavern of 8.8 M triangles, of which 2.4 M glow, with light links",
+    "forest": "A mountain lake in autumn woods: over a billion triangles, drawn by instancing",
     "cornell": "A Cornell box, open at the front, with a mirror ball and a glass one",
     "cornell-closed": "The same box with a fourth wall, so that no path escapes",
     "glass": "Glass from polished to frosted, with gold and copper, through a thin lens",

@@ -19,6 +19,7 @@ MODULES = {
     "crystal-cavern": "cavern.cavern",
     "cypress": "garden.trees",
     "fairy-lights": "studio.fairy_lights",
+    "forest": "forest.forest",
     "hills": "garden.hills",
     "knot": "garden.sculptures",
     "lantern": "garden.lanterns",

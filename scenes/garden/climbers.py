@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.scene import SceneObject
-from scenes.garden.foliage import greenery, leaf_material, leaves
 from scenes.garden.trees import BARK
+from scenes.modelling.foliage import greenery, leaf_material, leaves
 from scenes.modelling.placing import Parts
 from scenes.modelling.sweeps import tube
 from scenes.modelling.vectors import UP, in_ball, vectors

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.scene import SceneObject
 from core.scene.arrays import Floats
-from scenes.garden.foliage import greenery, leaf_material, leaves
+from scenes.modelling.foliage import greenery, leaf_material, leaves
 from scenes.modelling.meshes import grid
 from scenes.modelling.placing import Parts
 from scenes.modelling.vectors import UP, random_directions, unit, vectors

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.scene import Material, SceneObject
 from core.scene.arrays import Floats
-from scenes.garden.foliage import leaf_material, leaves
+from scenes.modelling.foliage import leaf_material, leaves
 from scenes.modelling.meshes import smooth_grid
 from scenes.modelling.noise import fractal_noise, smoothstep
 from scenes.modelling.placing import Parts

@@ -4,8 +4,8 @@ import numpy as np
 
 from core.scene import SPHERE, Material, Mesh, SceneObject
 from core.scene.arrays import Floats
-from scenes.garden.foliage import greenery, leaf_material, leaves
 from scenes.materials.natural import terracotta
+from scenes.modelling.foliage import greenery, leaf_material, leaves
 from scenes.modelling.meshes import merge
 from scenes.modelling.placing import Parts, at
 from scenes.modelling.sweeps import lathe, rounded, tube

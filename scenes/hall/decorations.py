@@ -4,10 +4,10 @@ import numpy as np
 
 from core.scene import SPHERE, Material, SceneObject
 from core.scene.arrays import Floats
-from scenes.garden.foliage import leaf_material, leaves
 from scenes.garden.trees import BARK
 from scenes.hall import lights
 from scenes.hall.building import ARCH_RADIUS, BAY, CORNICE, GALLERY, HALF_LENGTH, HALF_WIDTH, SPRING
+from scenes.modelling.foliage import leaf_material, leaves
 from scenes.modelling.meshes import merge
 from scenes.modelling.placing import Parts, at
 from scenes.modelling.scattering import scattered

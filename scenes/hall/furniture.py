@@ -3,10 +3,10 @@
 import numpy as np
 
 from core.scene import CUBE, Material, Mesh, SceneObject
-from scenes.garden.foliage import leaf_material, leaves
 from scenes.hall import lights
 from scenes.hall.decorations import NEEDLES, candles
 from scenes.materials.crafted import GOLD
+from scenes.modelling.foliage import leaf_material, leaves
 from scenes.modelling.meshes import box, box_mapped, merge, moved, repeated
 from scenes.modelling.placing import Parts, around, at
 from scenes.modelling.scattering import scattered

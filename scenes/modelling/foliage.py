@@ -20,18 +20,20 @@ def leaves(
     towards: Floats | float = 0,
     facing: Floats = UP,
     shade: Floats | float = 0.5,
+    width: float = 1,
 ) -> Mesh:
     """A leaf at each of `stalks`. The other arguments hold for all leaves, or broadcast against them.
 
     Leaves point `towards` a direction and turn their faces to `facing`, more strictly the longer those
     vectors are. `shade`, from 0 to 1, picks their colour from a `leaf_material`, give or take a little.
+    A `width` below 1 makes them slender.
     """
     shape = stalks.shape[:-1]
     along = unit(random_directions(rng, *shape) + towards)
     across = unit(np.cross(random_directions(rng, *shape) + facing, along))
     lengths = rng.uniform(0.7, 1.3, shape) * length
     axes = np.stack([along, across, np.cross(along, across)], axis=-2) * lengths[..., None, None]
-    positions = (stalks[..., None, :] + LEAF @ axes).reshape(-1, 3)
+    positions = (stalks[..., None, :] + (LEAF * (1, width, width)) @ axes).reshape(-1, 3)
     triangles = np.arange(0, len(positions), len(LEAF))[:, None, None] + LEAF_TRIANGLES
     shades = np.clip(rng.normal(0, 0.16, shape) + shade, 0.02, 0.98)
     return Mesh(positions, triangles.reshape(-1, 3), uvs=vectors(shades.repeat(len(LEAF)), 0.5))

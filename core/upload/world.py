@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.device.compiler import compile_seconds
 from core.scene import Mesh, Scene
 from core.scene.moves import moved_objects
 from core.settings import RenderSettings
@@ -26,7 +27,7 @@ class UploadedScene:
     def __init__(
         self, scene: Scene, settings: RenderSettings, shared: Sequence[Mesh], previous: "UploadedScene | None"
     ) -> None:
-        start = time.perf_counter()
+        start = time.perf_counter() - compile_seconds()
         self._scene, self._shared, self._builder = scene, shared, settings.bvh
         self._backdrop = scene.environment.source, settings.env_compensation
         if previous and previous._backdrop == self._backdrop:
@@ -41,7 +42,7 @@ class UploadedScene:
             self._follow(previous, moved, settings)
         else:
             self._objects: UploadedObjects = UploadedObjects(scene, shared)
-            self.load_seconds: float = time.perf_counter() - start
+            self.load_seconds: float = time.perf_counter() - compile_seconds() - start
             self.trees: Trees = Trees(self._objects.shapes, settings.bvh)
             self.world = self._world(settings)
 

@@ -1,22 +1,20 @@
-import json
 from collections import Counter
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import scenes
-from core.scene import Camera, Scene
+from core import Renderer, SceneError
+from core.scene.instancing import shared_meshes
 from core.scene.traits import Traits
-from scenes.forest.forest import forest
 from scenes.forest.woods import SPECIES
 
 
 @pytest.fixture(scope="module")
 def scene():
-    camera = json.loads(Path(scenes.__file__).with_name("forest.json").read_text())["Camera"]
-    objects = tuple(forest(np.random.default_rng(0)))
-    return Scene(objects=objects, camera=Camera(eye=tuple(camera["EYE"]), look_at=tuple(camera["LOOKAT"])))
+    """Made before any fixture of a single test can thin it out."""
+    return scenes.load_built_in("forest")
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +63,24 @@ def test_instances_are_cut_out_and_no_material_needs_a_larger_kernel(scene):
     masked = [o for o in scene.objects if o.material.alpha_mode == "mask"]
     assert min(Counter(o.shape for o in masked).values()) > 100
     assert 0.2 < (masked[0].material.base_color_texture.pixels[..., 3] > 127).mean() < 0.8
-    assert Traits.of(scene).names == ["textured", "cut_out"]
+    assert Traits.of(scene, shared_meshes(scene.objects, scene.settings)).names == [
+        "textured",
+        "cut_out",
+        "instanced",
+    ]
+
+
+def test_it_renders_in_a_few_hundred_megabytes(scene, arch):
+    renderer = Renderer(scene, replace(scene.settings, resolution=(64, 36), spp=1, memory=250), arch=arch)
+    renderer.render()
+    stats = renderer.stats()
+    assert (stats.triangles, stats.non_finite_samples) == (scene.triangle_count, 0)
+    assert stats.live_paths[1] > 0.6 * stats.live_paths[0]
+
+
+def test_baking_it_is_refused(scene, arch):
+    with pytest.raises(SceneError, match=r"forest: .*triangles to store"):
+        Renderer(scene, replace(scene.settings, instancing="never"), arch=arch)
 
 
 def test_instances_emit(scene):

@@ -74,8 +74,8 @@ def test_merely_showing_every_section_changes_nothing(user, session):
     session.set_camera(replace(session.scene.camera, lens="thin", aperture=0.1, fov_y=40.1))
     session.change_settings(exposure=0.1)
     revision = session.revision
-    user.click("Controls", "Environment", "Camera", "Sampling")
-    assert {"Aperture", "Strength", "Clamp"} <= set(user.places)
+    user.click("Controls", "Environment", "Camera", "Sampling", "Trees")
+    assert {"Aperture", "Strength", "Clamp", "Instancing"} <= set(user.places)
     assert session.revision == revision
 
 
@@ -109,6 +109,19 @@ def test_lists_and_sliders_set_their_settings(user, session):
         0.5,
         100,
     )
+
+
+def test_choosing_a_builder_shows_its_cost(user, session, monkeypatch):
+    shown = {}
+    monkeypatch.setattr("ui.panels.statistics.readout", lambda label, text, *_: shown.update({label: text}))
+    user.click("Trees", "BVH", "ploc++")
+    stats = session.renderer.stats()
+    assert session.renderer.settings.bvh == "ploc++"
+    assert (shown["SAH cost"], shown["Build time"]) == (
+        f"{stats.sah_cost:.1f}",
+        f"{stats.bvh_build_ms:.2f} ms",
+    )
+    assert stats.sah_cost > 1
 
 
 def test_impossible_numbers_stop_at_the_limits(user, session):

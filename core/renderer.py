@@ -19,11 +19,11 @@ from core.errors import OutOfDeviceMemoryError
 from core.film.film import Film
 from core.formats.images import LINEAR_SUFFIXES, write_image
 from core.integrator.profiler import Profiler
+from core.integrator.queues import Extras
 from core.integrator.schedule import LEAST_WAVE, next_wave, wave_limit
 from core.integrator.wave import Wave
 from core.integrator.wavefront import Wavefront
 from core.scene import Environment, Scene
-from core.scene.moves import moved_objects
 from core.settings import RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
@@ -59,7 +59,6 @@ class Renderer:
         self._scene, self._settings = scene, settings or scene.settings
         self._memory = MemoryPlan(scene, self._settings, previous=None)
         self._uploaded = _upload(scene, self._settings, self._memory, previous=None)
-        self._triangles = scene.triangle_count
         self._film = Film(self._settings.resolution)
         self._wavefront = Wavefront(1)
         self._paths_that_fit = self._memory.paths
@@ -97,14 +96,14 @@ class Renderer:
         fails, the renderer keeps its scene and settings.
         """
         scene, settings = scene or self._scene, settings or self._settings
-        old_scene, old_settings, was_dark = self._scene, self._settings, self._uploaded.is_dark
+        old_storage, old_settings = self._memory.contents.storage, self._settings
+        was_dark = self._uploaded.is_dark
         old_looks, were_small = self._looks(), self._waves_are_small()
         if self._memory.serves(scene, settings):
             self._load(scene, settings, self._memory)
         else:
             self._reallocate(scene, settings)
-        if moved_objects(old_scene.objects, scene.objects) is None:
-            self._triangles = scene.triangle_count
+        if self._memory.contents.storage is not old_storage:
             was_dark = False
         if old_settings.restarts(settings) or self._looks() != old_looks:
             self._restart()
@@ -157,7 +156,7 @@ class Renderer:
             arch=self._driver.arch,
             device=self._driver.name,
             spp=self.samples,
-            triangles=self._triangles,
+            triangles=self._memory.contents.storage.drawn_triangles,
             ms_per_sample=1e3 * recent.seconds * len(self._film.pixels) / max(recent.paths, 1),
             rays=self._total.rays,
             rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
@@ -220,16 +219,17 @@ class Renderer:
 
     def _plan(self, most_samples: float) -> Wave:
         """The next wave, with queues for it. If they do not fit on the device, waves get smaller."""
+        extras = Extras.needed(self._uploaded.world, self._settings)
         while True:
             limit = int(
                 min(wave_limit(self._settings, self._memory.contents.primitives), self._paths_that_fit)
             )
             wave = next_wave(self._settings, self._total.paths, most_samples, limit)
-            if wave.paths <= self._wavefront.capacity <= limit:
+            if wave.paths <= self._wavefront.capacity <= limit and self._wavefront.extras == extras:
                 return wave
             self._wavefront = Wavefront(1)  # Free the old queues before asking for the new.
             try:
-                self._wavefront = Wavefront(wave.paths)
+                self._wavefront = Wavefront(wave.paths, extras)
             except OutOfDeviceMemoryError:
                 if wave.paths <= LEAST_WAVE:
                     raise
@@ -283,7 +283,9 @@ def _upload(
 ) -> UploadedScene:
     """As it fits on the device, which may be with smaller textures."""
     contents = memory.contents
-    return UploadedScene(replace(scene, objects=contents.objects), settings, contents.shared, previous)
+    return UploadedScene(
+        replace(scene, objects=contents.objects), settings, contents.storage.shared, previous
+    )
 
 
 def _schedule(settings: RenderSettings) -> tuple[object, ...]:

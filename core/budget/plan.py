@@ -6,7 +6,6 @@ built, so the two take turns in the same room.
 
 import logging
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core.budget import sizes
@@ -16,7 +15,7 @@ from core.device.backend import driver
 from core.errors import SceneError
 from core.formats.reading import located
 from core.integrator.schedule import LEAST_WAVE
-from core.scene import Mesh, Scene, SceneObject
+from core.scene import Scene, SceneObject
 from core.scene.bulbs import has_bulb
 from core.scene.instancing import shared_meshes
 from core.scene.moves import moved_objects, with_transforms
@@ -36,8 +35,8 @@ class Contents:
     """A scene's objects as the device is to get them."""
 
     objects: tuple[SceneObject, ...]
-    shared: Sequence[Mesh]  # Those that are drawn by instances.
-    primitives: int  # As stored.
+    storage: Storage  # The very same for as long as they are only moved.
+    primitives: int  # With the bulbs of lights.
     members: int  # Of all trees.
     size: int  # In bytes, with textures and without trees.
     movable: int  # The part of that which a move makes anew.
@@ -87,8 +86,8 @@ class MemoryPlan:
         return old.resident + added <= self.budget
 
     def _same_but_for_moves(self, other: "MemoryPlan") -> bool:
-        ours, theirs = ((p.contents.shared, *_uploads(p._scene, p._settings)) for p in (self, other))
-        return ours == theirs and moved_objects(other.contents.objects, self.contents.objects) is not None
+        ours, theirs = ((p.contents.storage, *_uploads(p._scene, p._settings)) for p in (self, other))
+        return ours == theirs
 
     def _contents_for(self, scene: Scene, settings: RenderSettings) -> Contents | None:
         """This plan's, if they serve for these once some objects are moved."""
@@ -96,7 +95,7 @@ class MemoryPlan:
         if moved is None or (scene.lights, settings.memory) != (self._scene.lights, ours.memory):
             return None
         may_share_others = (settings.bvh, settings.instancing) != (ours.bvh, ours.instancing)
-        if may_share_others and shared_meshes(scene.objects, settings) != self.contents.shared:
+        if may_share_others and shared_meshes(scene.objects, settings) != self.contents.storage.shared:
             return None
         transforms = {index: scene.objects[index].transform for index in moved}
         objects = with_transforms(self.contents.objects, transforms)
@@ -128,7 +127,7 @@ class MemoryPlan:
         movable = sizes.movable_bytes(len(storage.instances), emitters)
         bare = Contents(
             objects,
-            storage.shared,
+            storage,
             primitives,
             members=primitives + len(storage.instances),
             size=sizes.object_bytes(objects, storage) + sizes.light_bytes(lights) + movable,

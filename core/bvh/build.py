@@ -1,9 +1,8 @@
 """Building the trees of a scene: one for each shared mesh, and one over the world."""
 
-import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.bvh.binary_tree import BinaryTree
 from core.bvh.collapse import collapse
@@ -19,8 +18,7 @@ from core.device import Array, Record, kernel
 from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.device.language import static
-
-log = logging.getLogger(__name__)
+from core.errors import SceneError
 
 BUILDERS: dict[str, Callable[[BinaryTree], None]] = {
     "lbvh": build_lbvh,
@@ -28,6 +26,8 @@ BUILDERS: dict[str, Callable[[BinaryTree], None]] = {
     "ploc++": build_ploc_plus_plus,
     "hploc": build_hploc,
 }
+
+_rehearsed: set[tuple[str, tuple[object, ...]]] = set()
 
 
 @dataclass(frozen=True)
@@ -53,27 +53,34 @@ class Members(Record):
 
 
 def build_bvh(members: Members, builder: str, most_levels: int) -> Bvh:
-    """The builder `none` gives an empty tree, and leaves all primitives to brute force.
-
-    Shapes within shapes within shapes can make a tree too deep for traversal's stack. A plainer builder then
-    takes over, and the last of them needs no more than a level for each bit of the number of members.
-    """
+    """The builder `none` gives an empty tree, and leaves all primitives to brute force."""
     if builder == "none" or members.primitives + members.instances == 0:
         return Bvh(WideTree.without_items())
+    if (builder, members.variant) not in _rehearsed:  # Or else compiling would blur the time.
+        few = replace(members, primitives=min(members.primitives, 256), instances=min(members.instances, 256))
+        _build(few, builder, most_levels)
+        _rehearsed.add((builder, members.variant))
     driver().synchronize()
     start = time.perf_counter() - compile_seconds()
+    binary, wide, levels = _build(members, builder, most_levels)
+    driver().synchronize()
+    seconds = time.perf_counter() - compile_seconds() - start
+    return Bvh(wide, levels, 1e3 * seconds, sah_cost(binary))
+
+
+def _build(members: Members, builder: str, most_levels: int) -> tuple[BinaryTree, WideTree, int]:
+    """Shapes within shapes within shapes can make a tree too deep for traversal's stack.
+
+    A plainer builder then takes over. The last needs only a level for each bit of the number of members.
+    """
     binary = members.leaves()
     for build in dict.fromkeys((BUILDERS[builder], build_lbvh, build_balanced)):
         build(binary)
-        if wide := collapse(binary, members.primitives, most_levels):
-            break
-        log.debug("%s made a tree of more than %d levels", build.__name__, most_levels)
-    assert wide
-    tree = WideTree(wide.nodes, Array[Item].empty(binary.leaf_count))
-    _list_items(tree.items, wide.listing, members)
-    driver().synchronize()
-    seconds = time.perf_counter() - compile_seconds() - start
-    return Bvh(tree, wide.levels, 1e3 * seconds, sah_cost(binary))
+        if collapsed := collapse(binary, members.primitives, most_levels):
+            wide = WideTree(collapsed.nodes, Array[Item].empty(binary.leaf_count))
+            _list_items(wide.items, collapsed.listing, members)
+            return binary, wide, collapsed.levels
+    raise SceneError(f"the scene's BVH is more than {most_levels} levels deep")
 
 
 @kernel

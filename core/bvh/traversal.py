@@ -10,8 +10,8 @@ from core.bvh.triangle import RaySpace
 from core.bvh.wide_tree import INSTANCE, ROOT, WIDTH, BoxRay, WideTree
 from core.device import Record, Static, func
 from core.device.intrinsics import STACK_CAPACITY
-from core.device.language import ivec4, maximum, minimum, select, static, vec4
-from core.device.math import HUGE
+from core.device.language import ivec4, select, static, vec4
+from core.device.math import HUGE, greater, lesser
 from core.device.stack import Stack
 
 SORTING_NETWORK = ((0, 1), (2, 3), (0, 2), (1, 3), (1, 2))
@@ -87,7 +87,7 @@ def _descend_nearest_first(children: ivec4, distances: vec4, stack: Stack) -> in
             select(swap, children[j], children[i]),
             select(swap, children[i], children[j]),
         )
-        distances[i], distances[j] = minimum(distances[i], distances[j]), maximum(distances[i], distances[j])
+        distances[i], distances[j] = lesser(distances[i], distances[j]), greater(distances[i], distances[j])
     for slot in static(range(WIDTH - 1, 0, -1)):
         if distances[slot] < HUGE:
             stack.push(children[slot])

@@ -7,8 +7,9 @@ grid over its parent.
 from core.bvh.box import Box
 from core.bvh.ray import Ray
 from core.device import Array, Record, func
+from core.device.intrinsics import unpack_bytes
 from core.device.language import cast, floor, ivec4, maximum, minimum, select, static, u32, uvec3, vec3, vec4
-from core.device.math import HUGE, ROUNDING, largest
+from core.device.math import HUGE, ROUNDING, greater, largest, lesser
 
 WIDTH = 4
 ROOT = 0
@@ -73,8 +74,8 @@ class WideNode(Record):
             backwards = ray.inverse[axis] < 0.0
             front = select(backwards, self.high[axis], self.low[axis])
             back = select(backwards, self.low[axis], self.high[axis])
-            near = maximum(near, _bytes(front) * step[axis] + start[axis])
-            far = minimum(far, _bytes(back) * step[axis] + start[axis])
+            near = greater(unpack_bytes(front) * step[axis] + start[axis], near)
+            far = lesser(unpack_bytes(back) * step[axis] + start[axis], far)
         # Errors that grow with distance are allowed for here, and the others by the margin (Ize 2013).
         return select(near <= far * (1.0 + 16 * ROUNDING), near, HUGE)
 
@@ -107,8 +108,3 @@ def _margin(box: Box) -> vec3:
     """More than rounding can move a surface in `box`, in the box test or in the test of its primitive."""
     position = maximum(abs(box.low), abs(box.high))
     return ROUNDING * (128.0 * largest(box.high - box.low) + 4.0 * position) + 1.0 / HUGE
-
-
-@func
-def _bytes(word: u32) -> vec4:
-    return vec4([float((word >> shift) & 0xFF) for shift in (0, 8, 16, 24)])

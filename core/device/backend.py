@@ -88,6 +88,8 @@ def _start_taichi(arch: str) -> None:
             make_cpu_multithreading_loop=False,
             cpu_block_dim_adaptive=False,
             default_cpu_block_dim=256,
+            # Taichi keeps a random generator for each thread of the largest launch, though none is used.
+            max_block_dim=256,
         )
     # Destroying the program crashes if it holds kernels that it could not save, so it is only ever stopped.
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(impl.get_runtime().prog))

@@ -13,7 +13,7 @@ from taichi.lang.expr import make_expr_group
 
 from core.device import backend
 from core.device.bitcode import bitcode_path
-from core.device.language import u32, u64
+from core.device.language import cast, u32, u64, vec4
 from core.device.layout import variable
 
 STACK_CAPACITY = 192  # As in common.ll.
@@ -91,6 +91,13 @@ def sqrt(value: float) -> float:
 
 def reverse_bits(word: u32) -> u32:
     return _integer("reverse_bits", u32, (u32, word))
+
+
+def unpack_bytes(word: u32) -> vec4:
+    """The lowest first. A CPU converts all four in one instruction, if it is told to."""
+    if backend.driver().arch == "cpu":
+        return vec4(_call("unpack_bytes", [(u32, word)], [float] * 4))
+    return vec4([cast(word >> shift & 0xFF, float) for shift in (0, 8, 16, 24)])
 
 
 def lane() -> int:

@@ -1,12 +1,17 @@
 """Arithmetic on the device."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.device.backend import driver
 from core.device.compiler import func
 from core.device.intrinsics import as_computed, fma, sqrt
-from core.device.language import bit_cast, maximum, minimum, u32, vec3
+from core.device.language import bit_cast, maximum, minimum, select, u32, vec3, vec4
 from core.device.record import Record
+
+Real = TypeVar("Real", float, vec4)
 
 HUGE = 1e30  # Stands for infinity, which kernels are compiled not to expect.
 TINY = 1e-36  # Keeps a divisor from zero.
@@ -38,6 +43,15 @@ def normalize(v: vec3) -> vec3:
 @func
 def largest(v: vec3) -> float:
     return maximum(v.x, v.y, v.z)
+
+
+def lesser(a: Real, b: Real) -> Real:
+    """`minimum` for a hot loop. On a CPU that one takes three instructions, to pass over a NaN."""
+    return select(a < b, a, b) if driver().arch == "cpu" else minimum(a, b)
+
+
+def greater(a: Real, b: Real) -> Real:
+    return select(a > b, a, b) if driver().arch == "cpu" else maximum(a, b)
 
 
 @func

@@ -4,14 +4,17 @@ Queue lengths stay on the device: one stage appends, and the next one's loop rea
 has counters of its own, so they are cleared once a wave, and tell afterwards what happened.
 """
 
+from dataclasses import dataclass
+
 from core.bvh.ray import BAKED, Hit, Ray
 from core.device import Array, Columns, Record, Static, func
 from core.device.language import ivec4, static, vec3
 from core.device.math import HUGE
 from core.device.warp import append
-from core.settings import MAX_DEPTH
+from core.settings import MAX_DEPTH, RenderSettings
 from core.shading.lights.sample import Receiver
 from core.shading.volumes import AIR
+from core.shading.world import World
 
 ENDED = -1
 MAX_PASSES = 64  # Through thin glass and the like. Any more count towards the depth.
@@ -160,13 +163,29 @@ class PathMemory(Record):
     receivers: Array[Receiver]  # Where each path last changed direction. Only finding a light reads it.
 
 
+@dataclass(frozen=True)
+class Extras:
+    """The state that only some scenes or settings need room for."""
+
+    instances: bool = True
+    journeys: bool = True
+    sorting: bool = True
+
+    @staticmethod
+    def needed(world: World, settings: RenderSettings) -> "Extras":
+        return Extras(world.shapes.geometry.instanced, world.materials.traits.glassy, settings.sort)
+
+
 class Queues:
     """The memory for up to `capacity` paths. Bounces take turns with two path buffers."""
 
-    def __init__(self, capacity: int) -> None:
-        self.hits, self.hit_instances = Array[StoredHit].empty(capacity), Array[int].empty(capacity)
+    def __init__(self, capacity: int, extras: Extras) -> None:
+        self.hits, self.hit_instances = (
+            Array[StoredHit].empty(capacity),
+            Array[int].empty(capacity * extras.instances),
+        )
         self.radiance = PathRadiance(Array[Gain].empty(capacity))
-        self.journeys = Array[Journey].empty(capacity)
+        self.journeys = Array[Journey].empty(capacity * extras.journeys)
         self.receivers = Array[Receiver].empty(capacity)
         self._paths = [Columns[Path].empty(capacity) for _ in range(2)]
         self._shadow_rays = Columns[ShadowRay].empty(capacity)

@@ -12,7 +12,7 @@ from core.integrator.gather import gather
 from core.integrator.generate import generate
 from core.integrator.obstacles import Obstacles
 from core.integrator.profiler import Profiler
-from core.integrator.queues import MAX_PASSES, Hits, Journeys, PathMemory, Queues
+from core.integrator.queues import MAX_PASSES, Extras, Hits, Journeys, PathMemory, Queues
 from core.integrator.shade import Bounce, shade
 from core.integrator.sort import Order, sort_by_material
 from core.integrator.touch import touch
@@ -22,14 +22,16 @@ from core.settings import RenderSettings
 from core.shading.camera import ThinLens
 from core.shading.world import World
 
+ALL_EXTRAS = Extras()
+
 
 class Wavefront:
     """Traces waves of up to `capacity` paths."""
 
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
-        self._queues = Queues(capacity)
-        self._sorter = RadixSort(capacity)
+    def __init__(self, capacity: int, extras: Extras = ALL_EXTRAS) -> None:
+        self.capacity, self.extras = capacity, extras
+        self._queues = Queues(capacity, extras)
+        self._sorter = RadixSort(capacity * extras.sorting)
 
     def trace(
         self,

@@ -28,6 +28,7 @@ class Storage:
         self.mesh_starts = starts[: len(shared)]
         self.shared_triangles, self.primitives = int(starts[len(shared)]), int(starts[-1])
         self.triangles = self.primitives - len(self.spheres)
+        self.drawn_triangles = int(self.count.sum()) - len(self.spheres)
         self.first = np.empty(len(objects), int)
         self.first[self.instances] = self.mesh_starts[self.mesh[self.instances]]
         self.first[np.r_[self.baked, self.spheres]] = starts[len(shared) : -1]

@@ -14,6 +14,21 @@ define void @wavelight_load4(<4 x i32>** %address, i32* %out0, i32* %out1, i32* 
   ret void
 }
 
+define void @wavelight_unpack_bytes(i32* %in, float* %out0, float* %out1, float* %out2, float* %out3) alwaysinline {
+  %word = load i32, i32* %in
+  %bytes = bitcast i32 %word to <4 x i8>
+  %reals = uitofp <4 x i8> %bytes to <4 x float>
+  %x = extractelement <4 x float> %reals, i32 0
+  %y = extractelement <4 x float> %reals, i32 1
+  %z = extractelement <4 x float> %reals, i32 2
+  %w = extractelement <4 x float> %reals, i32 3
+  store float %x, float* %out0
+  store float %y, float* %out1
+  store float %z, float* %out2
+  store float %w, float* %out3
+  ret void
+}
+
 define void @wavelight_memory_fence() alwaysinline {
   fence seq_cst
   ret void

@@ -28,9 +28,31 @@ def instanced(model, mesh, count):
     model.node(mesh=mesh, extensions={"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": offsets}}})
 
 
-def test_instances_of_a_large_mesh(model):
-    instanced(model, model.mesh(indices=np.zeros(300_000, np.uint8)), 1_000_000)
-    assert_refused_cheaply(model, model.json(), "100,000,000,000 triangles.*the limit is 200,000,000")
+def test_instances_of_a_large_mesh_count_once(model):
+    instanced(model, model.mesh(indices=np.zeros(300_000, np.uint8)), 30_000)
+    assert model.load().triangle_count == 3_000_000_000
+
+
+def test_many_meshes_of_the_same_large_accessor(model):
+    primitive = model.primitive(indices=np.zeros(300_000, np.uint8))
+    for _ in range(2001):
+        model.node(mesh=model.add("meshes", gltf.Mesh(primitives=[primitive])))
+    assert_refused_cheaply(model, model.json(), "200,100,000 triangles.*the limit is 200,000,000")
+
+
+def test_each_pose_of_a_mesh_counts(model):
+    mesh = model.mesh(indices=np.zeros(300_000, np.uint8))
+    model.node(mesh=mesh)
+    nodes = [{"mesh": mesh, "weights": [weight]} for weight in range(2001)]
+    content = model.json() | {"nodes": nodes, "scenes": [{"nodes": list(range(2001))}]}
+    assert_refused_cheaply(model, content, "200,100,000 triangles")
+
+
+def test_each_flattened_copy_of_a_mesh_counts(model):
+    mesh = model.mesh(indices=np.zeros(3_000_000, np.uint8))
+    for _ in range(200):
+        model.node(mesh=mesh, scale=[1, 1, 0])
+    assert_refused_cheaply(model, model.json(), "201,000,000 triangles")
 
 
 def test_instances_of_many_primitives(model):

@@ -104,7 +104,7 @@ def test_models_count_together_towards_the_limits(load, tmp_path):
     model = Builder(tmp_path)
     model.node(mesh=model.mesh(indices=np.zeros(3_000_000, np.uint8)))
     for _ in range(100):
-        model.node(mesh=model.add("meshes", model.root.meshes[0]))
+        model.node(mesh=model.add("meshes", model.file.meshes[0]))
     for name in "ab":
         (tmp_path / f"{name}.glb").write_bytes(model.glb())
     with pytest.raises(SceneError, match=r"up to Objects\[3\]: has 202,000,000 triangles"):

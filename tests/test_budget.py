@@ -128,6 +128,17 @@ def test_the_wave_shrinks_first_and_leaves_the_image_as_it_was(meter, notices):
     np.testing.assert_array_equal(image, render(scene))
 
 
+def test_repeated_meshes_are_shared_before_a_scene_is_refused_and_still_move_in_place(meter, monkeypatch):
+    scene = replace(confetti(20_000), objects=confetti(20_000).objects * 30)
+    renderer = Renderer(scene, replace(SETTINGS, spp=1, memory=8))
+    monkeypatch.delattr("core.upload.objects.UploadedObjects.__init__")
+    renderer.update(scene=scene.moved({3: placement((1, 0, 0))}))
+    renderer.render()
+    assert meter.peak <= 8 * MB
+    with pytest.raises(SceneError, match="needs"):
+        renderer.update(settings=replace(renderer.settings, instancing="never"))
+
+
 def test_textures_shrink_next_and_leave_the_image_close(meter, notices):
     scene = replace(poster(ramp(1024)), settings=replace(SETTINGS, spp=400))
     image = render(scene, memory=4)

@@ -1,12 +1,16 @@
 """Sharing a budget between the scene, the film and the wave.
 
-The wave gives way first, since it costs only speed. Then textures do. The queues are empty while a tree is
-built, so the two take turns in the same room.
+The wave gives way first, since it costs only speed. Then baked copies of meshes do, and then textures.
+The queues are empty while a tree is built, so the two take turns in the same room.
 """
 
 import logging
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
 
 from core.budget import sizes
 from core.budget.sizes import MB
@@ -15,7 +19,8 @@ from core.device.backend import driver
 from core.errors import SceneError
 from core.formats.reading import located
 from core.integrator.schedule import LEAST_WAVE
-from core.scene import Scene, SceneObject
+from core.scene import Mesh, Scene, SceneObject
+from core.scene.arrays import Integers
 from core.scene.bulbs import has_bulb
 from core.scene.instancing import shared_meshes
 from core.scene.moves import moved_objects, with_transforms
@@ -25,9 +30,8 @@ from core.settings import RenderSettings
 log = logging.getLogger(__name__)
 
 USABLE_SHARE = 0.9  # Of free memory. Kernels' code and stacks, and the window, need the rest.
-WAVE_SHARE = (
-    1 / 16
-)  # Textures that must shrink anyway leave this much of their room, for a wave worth tracing.
+WAVE_SHARE = 1 / 16  # Textures that must shrink anyway leave this much of their room to the wave.
+LEAST_GAIN = 0.1  # The share of the scene's memory that instancing must save, to be worth its time.
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,8 @@ class Contents:
     storage: Storage  # The very same for as long as they are only moved.
     primitives: int  # With the bulbs of lights.
     members: int  # Of all trees.
+    emitters: int
     size: int  # In bytes, with textures and without trees.
-    movable: int  # The part of that which a move makes anew.
     upload: int  # What uploading them holds beside that.
 
 
@@ -55,7 +59,9 @@ class MemoryPlan:
         self.budget = _budget(settings, held=previous.resident if previous else 0)
         self._film = math.prod(settings.resolution) * sizes.PIXEL
         self._environment = sizes.environment_bytes(scene.environment)
-        kept = previous._contents_for(scene, settings) if previous else None
+        moved = moved_objects(previous._scene.objects, scene.objects) if previous else None
+        self._moved = np.array(moved or [], int)
+        kept = previous._contents_for(scene, settings, moved) if previous and moved is not None else None
         self.contents: Contents = kept if kept and self._fits(kept) else self._fitted_contents()
 
     @property
@@ -82,19 +88,28 @@ class MemoryPlan:
         if not self._same_but_for_moves(old):
             added += self.resident - self._film + self._build(self.contents)
         elif not self.same_upload(old):
-            added += self.contents.movable + self._trees(self.contents) + self._build(self.contents)
+            added += self._moving()
         return old.resident + added <= self.budget
+
+    def _moving(self) -> int:
+        """What following the moves holds beside the old scene."""
+        contents, storage = self.contents, self.contents.storage
+        members = contents.members - storage.shared_triangles
+        baking = sizes.baking_bytes(_meshes(contents.objects, np.intersect1d(self._moved, storage.baked)))
+        building = sizes.tree_bytes(members) + sizes.build_bytes(members)
+        lights = sizes.light_build_bytes(contents.emitters)
+        return sizes.movable_bytes(len(storage.instances), contents.emitters) + max(baking, building, lights)
 
     def _same_but_for_moves(self, other: "MemoryPlan") -> bool:
         ours, theirs = ((p.contents.storage, *_uploads(p._scene, p._settings)) for p in (self, other))
         return ours == theirs
 
-    def _contents_for(self, scene: Scene, settings: RenderSettings) -> Contents | None:
+    def _contents_for(self, scene: Scene, settings: RenderSettings, moved: list[int]) -> Contents | None:
         """This plan's, if they serve for these once some objects are moved."""
-        ours, moved = self._settings, moved_objects(self._scene.objects, scene.objects)
-        if moved is None or (scene.lights, settings.memory) != (self._scene.lights, ours.memory):
+        ours = self._settings
+        if (scene.lights, settings.memory) != (self._scene.lights, ours.memory):
             return None
-        may_share_others = (settings.bvh, settings.instancing) != (ours.bvh, ours.instancing)
+        may_share_others = len({(s.instancing, s.bvh == "none") for s in (settings, ours)}) > 1
         if may_share_others and shared_meshes(scene.objects, settings) != self.contents.storage.shared:
             return None
         transforms = {index: scene.objects[index].transform for index in moved}
@@ -118,23 +133,42 @@ class MemoryPlan:
     def _fits(self, contents: Contents) -> bool:
         return self._least_peak(contents) <= self.budget
 
-    def _fitted_contents(self) -> Contents:
+    def _bare_contents(self, instancing: str) -> Contents:
+        """Without textures."""
         objects, lights = self._scene.objects, self._scene.lights
         with located(self._scene.name):
-            storage = Storage(objects, shared_meshes(objects, self._settings))
+            storage = Storage(objects, shared_meshes(objects, replace(self._settings, instancing=instancing)))
         primitives = storage.primitives + sum(map(has_bulb, lights))
         emitters = int(storage.emitters.sum()) + len(lights)
         movable = sizes.movable_bytes(len(storage.instances), emitters)
-        bare = Contents(
+        baking = max(sizes.baking_bytes(storage.shared), sizes.baking_bytes(_meshes(objects, storage.baked)))
+        return Contents(
             objects,
             storage,
             primitives,
             members=primitives + len(storage.instances),
+            emitters=emitters,
             size=sizes.object_bytes(objects, storage) + sizes.light_bytes(lights) + movable,
-            movable=movable,
-            upload=max(sizes.baking_bytes(objects, storage), sizes.light_build_bytes(emitters)),
+            upload=max(baking, sizes.light_build_bytes(emitters)),
         )
+
+    def _instanced_as_needed(self, room: float) -> Contents:
+        """Where there is too little room, `auto` shares every mesh that it can, if that helps."""
+        if self._settings.instancing != "auto":
+            return self._bare_contents(self._settings.instancing)
+        try:
+            usual = self._bare_contents("auto")
+        except SceneError:
+            return self._bare_contents("always")
+        if self._least_peak(usual) <= room:
+            return usual
+        lean = self._bare_contents("always")
+        return lean if self._least_peak(lean) < (1 - LEAST_GAIN) * self._least_peak(usual) else usual
+
+    def _fitted_contents(self) -> Contents:
+        objects = self._scene.objects
         images = images_of(objects)
+        bare = self._instanced_as_needed(self.budget - image_bytes(images))
         room = self.budget - self._least_peak(bare)
         full_size = image_bytes(images)
         if full_size > room:
@@ -161,6 +195,10 @@ class MemoryPlan:
             f"{self._scene.name} needs {least} of device memory at {width}×{height}{unshrunk}, "
             f"and {limit} {self.budget // MB:,.0f} MB"
         )
+
+
+def _meshes(objects: Sequence[SceneObject], indices: Integers) -> list[Mesh]:
+    return [cast(Mesh, objects[index].shape) for index in indices.tolist()]
 
 
 def _budget(settings: RenderSettings, held: int) -> float:

@@ -68,11 +68,10 @@ def movable_bytes(instances: int, emitters: int) -> int:
     return instances * _size(Instance) + emitters * _size(Emitter, AliasSlot, Fork, int, int)
 
 
-def baking_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
+def baking_bytes(meshes: Sequence[Mesh]) -> int:
     """What baking holds beside the triangles that it makes."""
-    vertices = sum(len(mesh.positions) for mesh in {o.shape for o in objects} if isinstance(mesh, Mesh))
-    pieces = len(storage.baked) + len(storage.shared)
-    return vertices * _size(vec3, vec3, vec2) + storage.triangles * _size(ivec3) + pieces * _size(Piece)
+    vertices, faces = sum(len(m.positions) for m in set(meshes)), sum(len(m.triangles) for m in meshes)
+    return vertices * _size(vec3, vec3, vec2) + faces * _size(ivec3) + len(meshes) * _size(Piece)
 
 
 def tree_bytes(members: int) -> int:

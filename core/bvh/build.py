@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from numpy.typing import ArrayLike
+
 from core.bvh.binary_tree import BinaryTree
 from core.bvh.collapse import collapse
 from core.bvh.geometry import Geometry
@@ -52,7 +54,7 @@ class Members(Record):
         return tree
 
 
-def build_bvh(members: Members, builder: str, most_levels: int) -> Bvh:
+def build_bvh(members: Members, builder: str, most_levels: int, instance_costs: ArrayLike = ()) -> Bvh:
     """The builder `none` gives an empty tree, and leaves all primitives to brute force."""
     if builder == "none" or members.primitives + members.instances == 0:
         return Bvh(WideTree.without_items())
@@ -65,7 +67,7 @@ def build_bvh(members: Members, builder: str, most_levels: int) -> Bvh:
     binary, wide, levels = _build(members, builder, most_levels)
     driver().synchronize()
     seconds = time.perf_counter() - compile_seconds() - start
-    return Bvh(wide, levels, 1e3 * seconds, sah_cost(binary))
+    return Bvh(wide, levels, 1e3 * seconds, sah_cost(binary, instance_costs))
 
 
 def _build(members: Members, builder: str, most_levels: int) -> tuple[BinaryTree, WideTree, int]:

@@ -45,4 +45,4 @@ class Ellipsoid(Record):
             t_inside = sqrt(depth_squared / speed_squared)
             for side in range(2):
                 t = t_closest + (2 * side - 1) * t_inside
-                hit.offer(Hit(t, 0.0, 0.0, primitive, BAKED), ray, sieve)
+                hit.offer(Hit(t, 0.0, 0.0, primitive, BAKED), primitive < hit.primitive, ray, sieve)

@@ -81,6 +81,17 @@ class Geometry(Record):
         """Offer a primitive to `hit` if the ray meets it. `space` is the ray in the primitive's own."""
         if item.kind == TRIANGLE:
             t, u, v = intersect_triangle(space, item.a, item.b, item.c)
-            hit.offer(Hit(t, u, v, item.index, instance), ray, sieve)
+            candidate = Hit(t, u, v, item.index, instance)
+            hit.offer(candidate, self._wins_tie(candidate, hit), ray, sieve)
         else:
             self.sphere(item.index).intersect(ray, item.index, sieve, hit)
+
+    @func
+    def _wins_tie(self, triangle: Hit, hit: Hit) -> bool:
+        """The lower index wins, as the primitives would be numbered if they were all baked."""
+        wins = triangle.primitive < hit.primitive
+        if static(self.instanced):  # noqa: SIM102
+            if triangle.t == hit.t and 0 <= hit.primitive < self.triangle_count:
+                ours, theirs = self.at(triangle).object, self.at(hit).object
+                wins = ours < theirs or (ours == theirs and wins)
+        return wins

@@ -30,15 +30,14 @@ class Hit(Record):
         return Hit(t_max, 0.0, 0.0, MISS, BAKED)
 
     @func
-    def offer(self, candidate: "Hit", ray: Ray, sieve: "Sieve") -> None:
-        """Keep the nearer hit. At a tie the lower index wins, so the order of testing never matters."""
-        t, primitive, instance = candidate.t, candidate.primitive, candidate.instance
-        is_lower = primitive < self.primitive or (primitive == self.primitive and instance < self.instance)
-        if t > 0.0 and (t < self.t or (t == self.t and is_lower)):
+    def offer(self, candidate: "Hit", wins_tie: bool, ray: Ray, sieve: "Sieve") -> None:
+        """Keep the nearer hit. Ties have a rule of their own, so the order of testing never matters."""
+        t = candidate.t
+        if t > 0.0 and (t < self.t or (t == self.t and wins_tie)):
             stops = sieve.stops(ray, candidate)
             if stops:
                 self.t, self.u, self.v = t, candidate.u, candidate.v
-                self.primitive, self.instance = primitive, instance
+                self.primitive, self.instance = candidate.primitive, candidate.instance
 
 
 class Sieve(Protocol):

@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from core.scene.arrays import Floats
 from core.scene.shapes import Mesh, SceneObject
 from core.settings import RenderSettings
 
@@ -15,6 +17,7 @@ LEAST_SAVING = 2**21  # Triangles in a whole scene. They would take 400 MB.
 LEAST_MESH_SAVING = 2**14  # A mesh's own tree takes a millisecond or two, however small it is.
 # Intersecting multiplies three lengths, and the product must fit in a float32.
 SMALLEST_SPACE, FARTHEST_POINT = 1e-9, 1e10
+MOST_ERROR_GROWTH = 1e3  # Beyond this, rays would have to start visibly far from an instance's surface.
 
 
 def shared_meshes(objects: Sequence[SceneObject], settings: RenderSettings) -> list[Mesh]:
@@ -31,4 +34,11 @@ def shared_meshes(objects: Sequence[SceneObject], settings: RenderSettings) -> l
 
 def _can_be_traced(mesh: Mesh) -> bool:
     """In its own space."""
-    return bool(np.ptp(mesh.box, axis=0).max() >= SMALLEST_SPACE and np.abs(mesh.box).max() <= FARTHEST_POINT)
+    size, reach = np.ptp(mesh.box, axis=0).max(), np.abs(mesh.box).max()
+    return bool(size >= SMALLEST_SPACE and reach <= min(FARTHEST_POINT, MOST_ERROR_GROWTH * size))
+
+
+def keeps_precision(transforms: Floats) -> NDArray[np.bool]:
+    """For each, whether a ray can go into its space and back. A slanted squash magnifies rounding."""
+    linear = transforms[:, :3, :3]
+    return np.asarray((abs(linear) @ abs(np.linalg.inv(linear))).max(axis=(1, 2)) <= MOST_ERROR_GROWTH)

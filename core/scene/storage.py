@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.errors import SceneError
+from core.scene.instancing import keeps_precision
 from core.scene.shapes import Mesh, SceneObject
 
 MOST_TRIANGLES = 200_000_000
+BAKED, SPHERE = -1, -2  # In place of the number of a shared mesh.
 
 
 class Storage:
@@ -17,11 +19,14 @@ class Storage:
         numbers = {mesh: number for number, mesh in enumerate(shared)}
         shapes = [placed.shape for placed in objects]
         self.shared = shared
-        self.mesh = np.array([numbers.get(s, -1) if isinstance(s, Mesh) else -2 for s in shapes], int)
+        self.mesh = np.array([numbers.get(s, BAKED) if isinstance(s, Mesh) else SPHERE for s in shapes], int)
         self.count = np.array([len(s.triangles) if isinstance(s, Mesh) else 1 for s in shapes], int)
+        uses = np.flatnonzero(self.mesh >= 0)
+        transforms = np.array([objects[index].transform for index in uses.tolist()]).reshape(-1, 4, 4)
+        self.mesh[uses[~keeps_precision(transforms)]] = BAKED
         # The indices of the objects of each kind, in order.
         self.instances = np.flatnonzero(self.mesh >= 0)
-        self.baked, self.spheres = np.flatnonzero(self.mesh == -1), np.flatnonzero(self.mesh == -2)
+        self.baked, self.spheres = np.flatnonzero(self.mesh == BAKED), np.flatnonzero(self.mesh == SPHERE)
 
         runs = [[len(mesh.triangles) for mesh in shared], self.count[self.baked], self.count[self.spheres]]
         starts = np.cumsum(np.concatenate([[0], *runs]), dtype=int)
@@ -35,7 +40,7 @@ class Storage:
 
         glows = np.array([any(placed.material.emission) for placed in objects], bool)
         self.emitters = self.count * glows  # Each needs its own place in a light tree, instanced or not.
-        _check(self.triangles, "triangles to store, with an instanced mesh counted once")
+        _check(self.triangles, "triangles to store, with every use of a mesh counted unless it is instanced")
         _check(self.emitters.sum(), "triangles that emit light, with every instance counted")
 
 

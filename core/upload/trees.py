@@ -1,5 +1,7 @@
 """The two levels of trees: one for each shared mesh, and the world's over all that is baked or instanced."""
 
+import numpy as np
+
 from core.bvh.build import Bvh, Members, build_bvh
 from core.bvh.traversal import MAX_LEVELS
 from core.upload.shapes import UploadedShapes
@@ -19,5 +21,7 @@ class Trees:
         self.shapes = shapes.with_instances([bvh.tree for bvh in self.meshes])
         first = storage.shared_triangles
         members = Members(self.shapes.geometry, first, storage.primitives - first, len(storage.instances))
-        self.world = build_bvh(members, builder, MAX_LEVELS - max((m.levels for m in self.meshes), default=0))
+        levels = MAX_LEVELS - max((mesh.levels for mesh in self.meshes), default=0)
+        costs = np.array([mesh.sah_cost for mesh in self.meshes])[storage.mesh[storage.instances]]
+        self.world = build_bvh(members, builder, levels, costs)
         self.build_ms = self.world.build_ms + (0.0 if meshes else sum(m.build_ms for m in self.meshes))

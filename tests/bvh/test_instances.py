@@ -46,6 +46,13 @@ def test_of_coincident_instances_the_first_is_hit(builder):
     assert trace(world, (0, 0, 1), [(0, 0, -1), (0.1, 0.2, -1)])["instance"].tolist() == [0, 0]
 
 
+def test_the_first_object_wins_a_tie_whether_it_is_baked_or_not():
+    corners = [[(-1, -1, 0), (2, -1, 0), (-1, 2, 0)]]
+    baked, shared = soup(corners), soup(corners)
+    for objects, instance in (((baked, shared, shared), BAKED), ((shared, baked, shared), 0)):
+        assert trace(world_of(*objects, settings=ALWAYS), (0, 0, 1), [(0, 0, -1)])["instance"] == instance
+
+
 @pytest.mark.parametrize(("scale", "offset", "own_offset"), [(1, 0, 0), (1e-3, 0, 50), (100, 30_000, 0)])
 def test_no_ray_escapes_a_closed_instance(scale, offset, own_offset):
     rng = np.random.default_rng(5)

@@ -32,6 +32,15 @@ def test_an_instanced_scene_matches_its_baked_twin(change):
     assert relative_difference(instanced, baked) < 2e-3
 
 
+def test_the_sah_cost_of_distant_instances_is_about_that_of_their_baked_twins():
+    scene = crowd("always")
+    scene = replace(scene, objects=scene.objects[:2] + scene.objects[-7:-5] + scene.objects[6:8])
+    instanced, baked = (
+        Renderer(scene, replace(scene.settings, instancing=choice)).stats() for choice in ("always", "never")
+    )
+    assert instanced.sah_cost == pytest.approx(baked.sah_cost, rel=0.15)
+
+
 def test_instancing_and_builders_switch_without_losing_samples():
     renderer = Renderer(crowd("always"))
     for change in ({"bvh": "ploc"}, {"bvh": "none"}, {"bvh": "lbvh"}, {"instancing": "never"}):

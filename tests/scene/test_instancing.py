@@ -35,9 +35,18 @@ def test_meshes_are_shared_where_that_saves_memory(bushes, settings, expected):
     assert shared_meshes(objects, RenderSettings(**settings)) == expected
 
 
-@pytest.mark.parametrize("scale", [1e-12, 1e12])
-def test_a_mesh_whose_own_numbers_are_too_extreme_to_trace_is_baked(scale):
-    mesh = replace(BUSH, positions=BUSH.positions * scale)
+def test_a_use_that_is_squashed_at_a_slant_is_baked():
+    squash, turn = np.diag([1, 1e-6, 1]), euler_rotation((20, 30, 40))
+    objects = [
+        SceneObject(BUSH, GREY, placement(linear=m))
+        for m in (turn, turn @ squash @ turn, turn.T @ np.diag([3, 1, 2]))
+    ]
+    assert Storage(objects, [BUSH]).baked.tolist() == [1]
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-12, 0), (1e12, 0), (1, 1e4)])
+def test_a_mesh_whose_own_numbers_are_too_extreme_to_trace_is_baked(scale, offset):
+    mesh = replace(BUSH, positions=BUSH.positions * scale + offset)
     assert shared_meshes(copies(mesh, 200), RenderSettings(instancing="always")) == []
 
 

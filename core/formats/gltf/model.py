@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class Model:
         self.variants = variant_names(self._document.root)
         self._materials = Materials(self._document)
         self._parts_with_looks: dict[tuple[Glass | None, str | None], Parts] = {}
-        self._flattened_triangles = 0
+        self._flat_triangles = 0
         self._bare_parts: dict[tuple[int, ...], Parts] = {}  # By their UV sets.
         self._document.ignore(*(self._document.unsupported_extensions - UNSUPPORTED_MATERIALS))
 
@@ -49,6 +50,7 @@ class Model:
         """One object for each primitive drawn. An `override` replaces materials and vertex colours unread."""
         document = self._document
         objects: list[SceneObject] = []
+        flat: dict[int, Floats] = {}  # glTF allows a scale of zero. On one axis it leaves a flat shape.
         with located(document.path), np.errstate(all="ignore"):
             all_parts = self._parts_for(override) if override else self._parts_as(options)
             node_transforms = transform @ self._hierarchy.transforms
@@ -62,7 +64,13 @@ class Model:
                         for part in parts:
                             placement = transform if part.is_skinned else instance
                             material = override or part.look.material
-                            objects += self._place(part.mesh, material, placement, name, node.extras)
+                            if not is_invertible(placement):
+                                if np.linalg.matrix_rank(placement[:3, :3]) < 2:
+                                    continue
+                                flat[len(objects)], placement = placement, np.eye(4)
+                            links = node.extras.light_group, node.extras.light_mask
+                            objects.append(SceneObject(part.mesh, material, placement, name, *links))
+            self._flatten(objects, flat)
         if not (objects or self.size.lights):
             document.warn("has no triangles to draw")
         return objects
@@ -76,6 +84,16 @@ class Model:
     def cameras(self, bounds: tuple[Floats, Floats]) -> list[Camera]:
         with located(self._document.path):
             return read_cameras(self._document, self._hierarchy, bounds)
+
+    def _flatten(self, objects: list[SceneObject], transforms: dict[int, Floats]) -> None:
+        """Each needs a mesh of its own, so they are counted before any is made."""
+        meshes = {index: cast(Mesh, objects[index].shape) for index in transforms}
+        self._flat_triangles += sum(len(mesh.triangles) for mesh in meshes.values())
+        limits.TRIANGLES.check(self.size.triangles + self._flat_triangles)
+        for index, transform in transforms.items():
+            positions = meshes[index].positions @ transform[:3, :3].T + transform[:3, 3]
+            flat = replace(meshes[index], positions=positions, normals=None, tangents=None)
+            objects[index] = replace(objects[index], shape=flat)
 
     def _parts_as(self, options: GltfOptions) -> Parts:
         key = options.glass, options.variant
@@ -104,17 +122,3 @@ class Model:
         drawn = {root.nodes[index].mesh for index in self._hierarchy.drawn}
         meshes = [mesh for index, mesh in enumerate(root.meshes) if index in drawn]
         return [p for mesh in meshes for p in mesh.primitives if has_triangles(self._document, p)]
-
-    def _place(
-        self, mesh: Mesh, material: Material, transform: Floats, name: str, links: schema.NodeExtras
-    ) -> list[SceneObject]:
-        if is_invertible(transform):
-            return [SceneObject(mesh, material, transform, name, links.light_group, links.light_mask)]
-        # glTF allows a scale of zero. On one axis it leaves a flat shape, and on more it hides the node.
-        linear, offset = transform[:3, :3], transform[:3, 3]
-        if np.linalg.matrix_rank(linear) < 2:
-            return []
-        self._flattened_triangles += len(mesh.triangles)
-        limits.TRIANGLES.check(self.size.triangles + self._flattened_triangles)
-        flat = replace(mesh, positions=mesh.positions @ linear.T + offset, normals=None, tangents=None)
-        return [SceneObject(flat, material, np.eye(4), name, links.light_group, links.light_mask)]

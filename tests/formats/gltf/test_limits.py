@@ -49,10 +49,10 @@ def test_each_pose_of_a_mesh_counts(model):
 
 
 def test_each_flattened_copy_of_a_mesh_counts(model):
-    mesh = model.mesh(indices=np.zeros(3_000_000, np.uint8))
-    for _ in range(200):
+    mesh = model.mesh(POSITION=np.random.default_rng(0).random((300_000, 3), np.float32))
+    for _ in range(2000):
         model.node(mesh=mesh, scale=[1, 1, 0])
-    assert_refused_cheaply(model, model.json(), "201,000,000 triangles")
+    assert_refused_cheaply(model, model.json(), "200,100,000 triangles")
 
 
 def test_instances_of_many_primitives(model):

@@ -114,6 +114,7 @@ def test_lists_and_sliders_set_their_settings(user, session):
 def test_choosing_a_builder_shows_its_cost(user, session, monkeypatch):
     shown = {}
     monkeypatch.setattr("ui.panels.statistics.readout", lambda label, text, *_: shown.update({label: text}))
+    user.wait()
     user.click("Trees", "BVH", "ploc++")
     stats = session.renderer.stats()
     assert session.renderer.settings.bvh == "ploc++"

@@ -1,7 +1,7 @@
 """Arrays in device memory."""
 
-import weakref
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
@@ -29,17 +29,18 @@ def allocated_bytes() -> int:
 class _Allocation:
     """Device memory that is freed with the last array that refers to it."""
 
+    address = 0  # If allocating fails.
+
     def __init__(self, size: int) -> None:
         global _allocated_bytes
-        self.address = driver().allocate(max(size, 1))
+        self.address, self._size = driver().allocate(max(size, 1)), size
         _allocated_bytes += size
-        weakref.finalize(self, _free, self.address, size).atexit = False
 
-
-def _free(address: int, size: int) -> None:
-    global _allocated_bytes
-    driver().free(address)
-    _allocated_bytes -= size
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        global _allocated_bytes
+        if self.address and not is_exiting():
+            driver().free(self.address)
+            _allocated_bytes -= self._size
 
 
 class _Storage(Record, Generic[T]):
@@ -129,7 +130,7 @@ class Array(_Storage[T]):
         if isinstance(elements, np.ndarray):
             data = np.ascontiguousarray(elements, dtype.base)
         else:
-            data = np.frombuffer(b"".join(layout.pack(cls.element, e) for e in elements), np.uint8)
+            data = np.frombuffer(b"".join(map(layout.packer(cls.element), elements)), np.uint8)
         array = cls.empty(data.nbytes // dtype.itemsize)
         driver().upload(array.address, data)
         vars(array)["_kept"] = pointing_to if isinstance(elements, np.ndarray) else elements

@@ -21,7 +21,6 @@ from taichi.lang.ast import ASTTransformerContext, transform_tree
 from taichi.lang.kernel_arguments import KernelArgument, decl_scalar_arg
 
 from core.device import layout
-from core.device.record import Record
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -64,17 +63,18 @@ class Kernel(Generic[P]):
 
     def __init__(self, function: Callable[P, None]) -> None:
         self._source = _Source(function)
+        kinds = self._source.kinds
+        self._packers = [layout.packer(kind) for kind in kinds]
+        self._with_statics = [index for index, kind in enumerate(kinds) if getattr(kind, "_static_paths", ())]
         self._compiled: dict[tuple[Any, ...], tuple[Any, Any]] = {}
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> None:
         """Launch it. On CUDA this returns at once."""
-        given = self._source.signature.bind(*args, **kwargs).args if kwargs else args
-        packed = b"".join(
-            layout.pack(kind, value) for kind, value in zip(self._source.kinds, given, strict=True)
-        )
+        given: tuple[Any, ...] = self._source.signature.bind(*args, **kwargs).args if kwargs else args
+        packed = b"".join([pack(value) for pack, value in zip(self._packers, given, strict=True)])
         # Setting an argument is a call into Taichi, so two words share each one.
         arguments = memoryview(packed + bytes(len(packed) % 8)).cast("Q")
-        variant = tuple(value.variant for value in given if isinstance(value, Record))
+        variant = tuple([given[index].variant for index in self._with_statics])
         if variant in self._compiled:
             self._launch(*self._compiled[variant], arguments)
             return

@@ -27,6 +27,8 @@ class CudaDriver:
         checked(cu.cuInit(0))
         device = checked(cu.cuDeviceGet(0))
         checked(cu.cuCtxSetCurrent(checked(cu.cuDevicePrimaryCtxRetain(device))))
+        # The card keeps a stack for every thread that it could run, and enlarges them as kernels need.
+        checked(cu.cuCtxSetLimit(cu.CUlimit.CU_LIMIT_STACK_SIZE, 0))
         self.name: str = checked(cu.cuDeviceGetName(256, device)).partition(b"\0")[0].decode()
         self._pool = _memory_pool(device)
 

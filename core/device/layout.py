@@ -6,7 +6,7 @@ being traced, where a value is a Taichi expression.
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -43,13 +43,12 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
     return np.dtype([(name, dtype_of(field)) for name, field in kind.fields.items()])
 
 
-def pack(kind: Any, value: Any) -> bytes:
-    """The bytes of a value on the host."""
+def packer(kind: Any) -> Callable[[Any], bytes]:
+    """The function that gives the bytes of such a value on the host."""
     if isinstance(kind, VectorType):
-        return struct.pack(f"{kind.n}{_SCALARS[kind.dtype][1]}", *value)
-    if kind in _SCALARS:
-        return struct.pack(_SCALARS[kind][1], value)
-    return bytes(value)
+        pack = struct.Struct(f"{kind.n}{_SCALARS[kind.dtype][1]}").pack
+        return lambda vector: pack(*vector)
+    return struct.Struct(_SCALARS[kind][1]).pack if kind in _SCALARS else bytes
 
 
 def variable(kind: Any, value: Any) -> Any:

@@ -5,6 +5,8 @@ counts to find where each tile's items of each digit belong. The warp then sorts
 so that it can move those items side by side.
 """
 
+from itertools import cycle
+
 from core.device.array import Array, WarpArray
 from core.device.compiler import func, kernel
 from core.device.intrinsics import lane, sync_warp
@@ -14,6 +16,7 @@ from core.device.warp import broadcast, lanes_before, lanes_with_same_byte, runn
 
 DIGITS = 256
 TILE = 1024
+WARPS = 2**13  # They take tiles in turn. A loop of constant length takes one launch, and any other two.
 
 Integers = WarpArray[int]
 
@@ -22,11 +25,15 @@ class SortItem(Record):
     key: u32
     value: int
 
+    @func
+    def digit(self, shift: u32) -> int:
+        return int(self.key >> shift & DIGITS - 1)
+
 
 class Pass(Record):
     items: Array[SortItem]
     length: Array[int]  # One element.
-    shift: u32
+    target: Array[SortItem]
     # Counts, and then starting points. There is a row for each digit, with a column for each tile.
     by_tile: Array[int]
     by_digit: Array[int]
@@ -34,10 +41,6 @@ class Pass(Record):
     @func
     def columns(self) -> int:
         return _columns(self.length[0])
-
-    @func
-    def digit(self, item: SortItem) -> int:
-        return int(item.key >> self.shift & DIGITS - 1)
 
     @func
     def items_in(self, tile: int) -> int:
@@ -57,8 +60,10 @@ class RadixSort:
 
     def sort(self, length: Array[int], key_bits: int) -> Array[SortItem]:
         """Sort the first `length[0]` items by the low bits of their keys. The result is the new `items`."""
-        for shift in range(0, key_bits, 8):
-            _sort_by_byte(Pass(self.items, length, shift, self._by_tile, self._by_digit), self._spare)
+        there = Pass(self.items, length, self._spare, self._by_tile, self._by_digit)
+        back = Pass(self._spare, length, self.items, self._by_tile, self._by_digit)
+        for shift, this in zip(range(0, key_bits, 8), cycle((there, back))):
+            _sort_by_byte(this, shift)
             self.items, self._spare = self._spare, self.items
         return self.items
 
@@ -69,18 +74,24 @@ def _columns(length: int) -> int:
 
 
 @kernel
-def _sort_by_byte(this: Pass, target: Array[SortItem]) -> None:
-    for thread in range(this.columns() * warp_size()):
-        _count(this, thread // warp_size())
+def _sort_by_byte(this: Pass, shift: u32) -> None:
+    for thread in range(WARPS * warp_size()):
+        tile = thread // warp_size()
+        while tile < this.columns():
+            _count(this, tile, shift)
+            tile += WARPS
     for thread in range(DIGITS * warp_size()):
         digit = thread // warp_size()
         this.by_digit[digit] = _exclusive_scan(this.by_tile.from_(digit * this.columns()), this.columns())
-    for thread in range((this.columns() - 1) * warp_size()):
-        _move(this, thread // warp_size(), target)
+    for thread in range(WARPS * warp_size()):
+        tile = thread // warp_size()
+        while this.items_in(tile) > 0:
+            _move(this, tile, shift)
+            tile += WARPS
 
 
 @func
-def _count(this: Pass, tile: int) -> None:
+def _count(this: Pass, tile: int, shift: u32) -> None:
     counts = Integers.empty(DIGITS)
     for step in range(DIGITS // warp_size()):
         counts[step * warp_size() + lane()] = 0
@@ -88,7 +99,7 @@ def _count(this: Pass, tile: int) -> None:
     for step in range(TILE // warp_size()):
         i = step * warp_size() + lane()
         if i < this.items_in(tile):
-            counts.atomic_add(this.digit(this.items[tile * TILE + i]), 1)
+            counts.atomic_add(this.items[tile * TILE + i].digit(shift), 1)
     sync_warp()
     for step in range(DIGITS // warp_size()):
         digit = step * warp_size() + lane()
@@ -96,7 +107,7 @@ def _count(this: Pass, tile: int) -> None:
 
 
 @func
-def _move(this: Pass, tile: int, target: Array[SortItem]) -> None:
+def _move(this: Pass, tile: int, shift: u32) -> None:
     # For each digit: its next place within the sorted tile, and how far that is from its place in `target`.
     places, distances = Integers.empty(DIGITS), Integers.empty(DIGITS)
     before_in_tile, before_in_all = 0, 0
@@ -111,7 +122,7 @@ def _move(this: Pass, tile: int, target: Array[SortItem]) -> None:
     items, count, order = this.items.from_(tile * TILE), this.items_in(tile), Integers.empty(TILE)
     for step in range((count + warp_size() - 1) // warp_size()):
         i = step * warp_size() + lane()
-        digit = this.digit(items[min(i, count - 1)])
+        digit = items[min(i, count - 1)].digit(shift)
         peers = lanes_with_same_byte(digit, i < count)
         sync_warp()
         place = places[digit]
@@ -124,7 +135,7 @@ def _move(this: Pass, tile: int, target: Array[SortItem]) -> None:
         place = step * warp_size() + lane()
         if place < count:
             item = items[order[place]]
-            target[place + distances[this.digit(item)]] = item
+            this.target[place + distances[item.digit(shift)]] = item
     sync_warp()
 
 

@@ -2,8 +2,9 @@
 
 import dataclasses
 import inspect
-from functools import cached_property
+from collections.abc import Callable
 from itertools import repeat
+from operator import attrgetter
 from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
@@ -34,11 +35,20 @@ class Record:
 
     __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
     fields: ClassVar[dict[str, Any]] = {}  # The kind of each field that is not `Static`.
+    _packers: ClassVar[list[tuple[str, Callable[[Any], bytes]]]] = []
+    _static_names: ClassVar[list[str]] = []
+    _static_paths: ClassVar[list[str]] = []  # At any depth, with dots.
+    _static_readers: ClassVar[list[Callable[[Any], Any]]] = []
 
     def __init_subclass__(cls) -> None:
         if own_fields := inspect.get_annotations(cls):
             cls.fields = cls.fields | {name: k for name, k in own_fields.items() if not _is_static(k)}
             dataclasses.dataclass(frozen=True, eq=False)(cls)
+            cls._packers = [(name, layout.packer(kind)) for name, kind in cls.fields.items()]
+            cls._static_names = [f.name for f in dataclasses.fields(cls) if f.name not in cls.fields]
+            inner = ((name, getattr(kind, "_static_paths", ())) for name, kind in cls.fields.items())
+            cls._static_paths = cls._static_names + [f"{name}.{p}" for name, paths in inner for p in paths]
+            cls._static_readers = [attrgetter(path) for path in cls._static_paths]
 
     def __post_init__(self) -> None:
         if impl.inside_kernel():
@@ -63,24 +73,21 @@ class Record:
         return record
 
     def __bytes__(self) -> bytes:
-        return self._packed
+        """Kept, since a launch packs its arguments, and most have been packed before."""
+        state = vars(self)
+        if "_packed" not in state:
+            state["_packed"] = b"".join([pack(state[name]) for name, pack in self._packers])
+        packed: bytes = state["_packed"]
+        return packed
 
-    @cached_property
-    def _packed(self) -> bytes:
-        return b"".join(layout.pack(kind, getattr(self, name)) for name, kind in self.fields.items())
-
-    @cached_property
+    @property
     def statics(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in dataclasses.fields(self) if f.name not in self.fields}
+        return {name: getattr(self, name) for name in self._static_names}
 
-    @cached_property
+    @property
     def variant(self) -> tuple[Any, ...]:
         """The `Static` values in it, at any depth. A kernel is compiled once for each variant."""
-        inner = (getattr(self, name) for name in self.fields)
-        return (
-            *self.statics.values(),
-            *(v for part in inner if isinstance(part, Record) for v in part.variant),
-        )
+        return tuple([read(self) for read in self._static_readers])
 
     def _copy(self) -> Self:
         copies = {name: layout.variable(kind, getattr(self, name)) for name, kind in self.fields.items()}

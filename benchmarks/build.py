@@ -11,8 +11,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.speed import milliseconds_a_sample
 from benchmarks.suite import SCENES, load_benchmark, load_cavern
+from benchmarks.timing import milliseconds_a_sample
 from core import Renderer, Scene
 from core.bvh.build import BUILDERS
 from core.upload.objects import UploadedObjects

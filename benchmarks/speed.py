@@ -7,25 +7,14 @@ The figure is the median of five calls after a first. The last images are compar
 import argparse
 import gc
 import statistics
-import time
-from collections.abc import Callable
 from dataclasses import replace
 
 from benchmarks.mitsuba_peer import MitsubaPeer
 from benchmarks.suite import SCENES, load_benchmark
+from benchmarks.timing import milliseconds_a_sample
 from core import Renderer, Scene
 
-CALLS = 5
 AGREEMENT = 0.03
-
-
-def milliseconds_a_sample(render: Callable[[int, int], None], spp: int) -> float:
-    times = []
-    for seed in range(1 + CALLS):
-        start = time.perf_counter()
-        render(spp, seed)
-        times.append(time.perf_counter() - start)
-    return 1e3 * statistics.median(times[1:]) / spp
 
 
 def compare(scene: Scene, arch: str, spp: int) -> tuple[float, float, str]:

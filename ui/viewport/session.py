@@ -97,6 +97,10 @@ class Session:
         if camera != self.scene.camera:
             self._edit(replace(self.scene, camera=camera), self.settings)
 
+    def set_scene(self, scene: Scene) -> bool:
+        """Show an edit of the same scene. Returns whether the renderer took it."""
+        return self._edit(scene, self.settings)
+
     def set_environment(self, environment: Environment) -> None:
         if environment != self.scene.environment:
             self._edit(replace(self.scene, environment=environment), self.settings)
@@ -110,10 +114,11 @@ class Session:
         wanted = job.scene.settings
         if self._edit(job.scene, replace(self.settings, depth=wanted.depth, spp=wanted.spp)):
             self.job, self.fly_camera = job, _fly_camera(job.scene)
+            self._pacer, self._sizer = Pacer(), PreviewSizer()
 
     def _edit(self, scene: Scene, settings: RenderSettings) -> bool:
         """Returns whether the renderer took the change."""
-        old_scene, old = self.scene, self.settings
+        old = self.settings
         # A new full size is tried at once, while a refusal still leaves the old image.
         resized = settings.resolution != old.resolution
         size = settings.resolution if resized else self.renderer.settings.resolution
@@ -121,8 +126,7 @@ class Session:
             return False
         self.settings, self._out_of_memory = settings, False
         self.revision += 1
-        # These can change costs a thousandfold.
-        if scene.objects is not old_scene.objects or settings.bvh != old.bvh:
+        if settings.bvh != old.bvh:  # Like another scene, that can change costs a thousandfold.
             self._pacer, self._sizer = Pacer(), PreviewSizer()
         elif settings.depth != old.depth:
             self._pacer = Pacer()

@@ -34,6 +34,7 @@ class Session:
         self.renderer = Renderer(job.scene, self.settings, arch=job.flags.arch, profile=profile)
         self.fly_camera = _fly_camera(job.scene)
         self.revision = 0  # Counts the edits.
+        self.outlined: frozenset[int] = frozenset()  # The objects that the screen draws an outline around.
         self._window_size = resolution
         self._pacer, self._sizer = Pacer(), PreviewSizer()
         self._started_at = self._seconds_traced = 0.0  # Both are of the current image.

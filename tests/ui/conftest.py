@@ -23,6 +23,14 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def config_folder(tmp_path_factory, monkeypatch):
+    """Keeps the layout and the recent files away from those of whoever runs the tests."""
+    folder = tmp_path_factory.mktemp("config")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder))
+    return folder / "wavelight"
+
+
 @pytest.fixture
 def spare_folders(tmp_path, monkeypatch):
     """Stand-ins for the home folder and the temporary one, where an image goes if it cannot be saved."""
@@ -92,6 +100,7 @@ def gui():
     context = imgui.create_context()
     io = imgui.get_io()
     io.set_ini_filename(None)
+    io.config_flags |= imgui.ConfigFlags_.docking_enable
     io.display_size = (1280, 1200)
     io.delta_time = 0.1
     io.config_mac_osx_behaviors = False

@@ -13,12 +13,12 @@ from ui.panels.theme import em
 NOTICE_COLORS = {logging.INFO: theme.TEXT, logging.WARNING: theme.WARNING, logging.ERROR: theme.ERROR}
 
 
-def draw_notices(notices: Sequence[Notice]) -> None:
-    """Stack the notices in the bottom right corner, with the newest lowest."""
+def draw_notices(notices: Sequence[Notice], corner: ImVec2) -> None:
+    """Stack the notices above and to the left of `corner`, with the newest lowest."""
     canvas = imgui.get_foreground_draw_list()
     margin, padding = ImVec2(em(0.7), em(0.7)), ImVec2(em(0.7), em(0.45))
-    corner = imgui.get_io().display_size - margin
-    wrap = min(em(26), corner.x - em(2))
+    corner = corner - margin
+    wrap = max(min(em(26), corner.x - em(2)), em(4))
     for notice in reversed(notices):
         text = encodable(notice.text)
         start = corner - imgui.calc_text_size(text, wrap_width=wrap) - padding * 2

@@ -25,14 +25,20 @@ _COLORS = (
     (TEXT, [_Col.text]),
     (_grey(0.62), [_Col.text_disabled]),
     (SURFACE, [_Col.window_bg, _Col.title_bg, _Col.title_bg_active, _Col.title_bg_collapsed]),
-    (_grey(0.13), [_Col.popup_bg]),
+    (_grey(0.13), [_Col.popup_bg, _Col.menu_bar_bg]),
+    (_grey(1, 0.0), [_Col.tab, _Col.tab_dimmed]),
+    (_grey(0.22), [_Col.tab_selected, _Col.tab_dimmed_selected]),
+    (_grey(0.28), [_Col.tab_hovered, _Col.separator]),
     (_grey(0, 0.5), [_Col.modal_window_dim_bg]),
     (_grey(1, 0.0), [_Col.scrollbar_bg]),
     (_grey(1, 0.08), [_Col.frame_bg, _Col.checkbox_selected_bg, _Col.header, _Col.border]),
     (_grey(1, 0.14), [_Col.frame_bg_hovered, _Col.header_hovered, _Col.button]),
     (_grey(1, 0.20), [_Col.frame_bg_active, _Col.header_active, _Col.button_hovered]),
-    (DIM_ACCENT, [_Col.slider_grab, _Col.button_active, _Col.plot_histogram]),
-    (ACCENT, [_Col.check_mark, _Col.slider_grab_active, _Col.plot_histogram_hovered]),
+    (DIM_ACCENT, [_Col.slider_grab, _Col.button_active, _Col.plot_histogram, _Col.docking_preview]),
+    (
+        ACCENT,
+        [_Col.check_mark, _Col.slider_grab_active, _Col.plot_histogram_hovered, _Col.tab_selected_overline],
+    ),
 )
 
 
@@ -46,6 +52,7 @@ def apply(scale: float) -> None:
     style.window_rounding = 6
     style.frame_rounding = style.grab_rounding = style.popup_rounding = 3
     style.scrollbar_size = 10
+    style.tab_close_button_min_width_selected = 0  # Only under the pointer.
     style.scale_all_sizes(scale)
     style.font_scale_dpi = scale
     for color, slots in _COLORS:

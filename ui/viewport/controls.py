@@ -1,10 +1,31 @@
 """Mouse and keys, as far as the panel leaves them to the view."""
 
+from dataclasses import dataclass
+
 from imgui_bundle import imgui
 
 from ui.fly_camera import Controls
 
 LONGEST_FLIGHT = 1.0  # Seconds in one frame, so that a stall does not fling the camera out of the scene.
+
+
+@dataclass(frozen=True)
+class Chord:
+    """A key with exactly these modifiers."""
+
+    key: imgui.Key
+    ctrl: bool = False
+    shift: bool = False
+    alt: bool = False
+
+    def __str__(self) -> str:
+        modifiers = {"Ctrl": self.ctrl, "Shift": self.shift, "Alt": self.alt}
+        key = "Esc" if self.key == imgui.Key.escape else imgui.get_key_name(self.key)
+        return "+".join([*(name for name, wanted in modifiers.items() if wanted), key])
+
+    def pressed(self) -> bool:
+        modifiers = (imgui.Key.mod_ctrl, imgui.Key.mod_shift, imgui.Key.mod_alt)
+        return pressed(self.key) and (self.ctrl, self.shift, self.alt) == tuple(map(_held, modifiers))
 
 
 def read_controls() -> Controls:
@@ -32,9 +53,22 @@ def pressed(key: imgui.Key, *, ctrl: bool = False) -> bool:
     return imgui.is_key_pressed(key, repeat=False) and (_ctrl() or not ctrl) and not taken
 
 
+def close_menus_on_escape() -> None:
+    """Close the innermost list or menu. Dialogs see to themselves. Call it after all that uses `pressed`."""
+    popups = imgui.get_current_context().open_popup_stack
+    if imgui.is_key_pressed(imgui.Key.escape, repeat=False) and len(popups):
+        window = popups[len(popups) - 1].window
+        if window and not window.flags & imgui.WindowFlags_.modal:
+            imgui.internal.close_popup_to_level(len(popups) - 1, restore_focus_to_window_under_popup=True)
+
+
 def _ctrl() -> bool:
-    """Whether Ctrl was down at any time in this frame. A slow frame can take in a chord and its release."""
-    return imgui.get_io().key_ctrl or imgui.is_key_released(imgui.Key.mod_ctrl)
+    return _held(imgui.Key.mod_ctrl)
+
+
+def _held(modifier: imgui.Key) -> bool:
+    """Whether it was down at any time in this frame. A slow frame can take in a chord and its release."""
+    return imgui.is_key_down(modifier) or imgui.is_key_released(modifier)
 
 
 def _axis(positive: imgui.Key, negative: imgui.Key) -> float:

@@ -11,11 +11,14 @@ from ui.console import console
 from ui.interrupt import deferred_interrupt
 from ui.job import Job
 from ui.notices import Notices
+from ui.panels.help import CAMERA_CONTROLS, PANEL_CONTROLS, draw_help
 from ui.panels.overlays import draw_notices
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
 from ui.results import save_reports
-from ui.viewport.controls import pressed, read_controls
+from ui.viewport.commands import Command
+from ui.viewport.controls import Chord, close_menus_on_escape, pressed, read_controls
+from ui.viewport.layout import Layout, Pane
 from ui.viewport.loading import Loading
 from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
 from ui.viewport.saving import Saver
@@ -41,6 +44,22 @@ class Viewport:
         self._screen = Screen(self.session.renderer)
         self._saver = Saver(self.session, notices)
         self._loading: Loading | None = None
+        self.layout = Layout(
+            [
+                Pane("Render", self._use_panel, "column"),
+            ]
+        )
+        self._helping = False
+        self._commands = {
+            "File": [
+                Command("Save image", self._saver.request, Chord(imgui.Key.s, ctrl=True)),
+            ],
+            "View": [
+                Command("Hide the panels", self._toggle_panels, Chord(imgui.Key.tab)),
+                Command("Reset the layout", self.layout.reset),
+            ],
+            "Help": [Command("Controls", self._toggle_help, Chord(imgui.Key.f1))],
+        }
         console.print(f"Rendering {job.scene.name} on {self.session.renderer.stats().device}")
         notices.add("Hold the right mouse button to look around, and fly with W A S D.")
 
@@ -66,8 +85,12 @@ class Viewport:
             session.trace(self._budget())
             self._screen.refresh(session.revision, final=session.finished)
             self._screen.draw()
-            self._use_panel()  # After tracing, so that its figures are those of the picture under it.
+            self._draw_menus()
+            self.layout.draw()  # After tracing, so that the figures are those of the picture under them.
+            if self._helping:
+                self._helping = draw_help({"Camera": CAMERA_CONTROLS, "Panels": PANEL_CONTROLS})
             self._saver.frame()
+            close_menus_on_escape()
             self._show_notices()
 
     def load(self, source: str) -> None:
@@ -75,6 +98,7 @@ class Viewport:
         self._loading = Loading(source, partial(self.session.job.with_scene, source))
 
     def close(self) -> None:
+        self.layout.save()
         self._screen.close()
 
     def _wait(self) -> float:
@@ -98,8 +122,9 @@ class Viewport:
     def _take_shortcuts(self) -> None:
         if pressed(imgui.Key.escape):
             self._saver.request(then_quit=True)
-        if pressed(imgui.Key.s, ctrl=True):
-            self._saver.request()
+        for commands in self._commands.values():
+            for command in commands:
+                command.listen()
         if pressed(imgui.Key.f):
             self.session.reset_camera()
         for name, key in SWITCH_KEYS.items():
@@ -107,6 +132,21 @@ class Viewport:
                 on = not getattr(self.session.settings, name)
                 self.session.change_settings(**{name: on})
                 self._notices.add(f"{SETTINGS[name].label} {'on' if on else 'off'}", topic=name)
+
+    def _toggle_panels(self) -> None:
+        self.layout.hidden = not self.layout.hidden
+
+    def _toggle_help(self) -> None:
+        self._helping = not self._helping
+
+    def _draw_menus(self) -> None:
+        if not self.layout.hidden and imgui.begin_main_menu_bar():
+            for title, commands in self._commands.items():
+                if imgui.begin_menu(title):
+                    for command in commands:
+                        command.draw()
+                    imgui.end_menu()
+            imgui.end_main_menu_bar()
 
     def _use_panel(self) -> None:
         requests = draw_panel(self.session)
@@ -119,7 +159,7 @@ class Viewport:
         if self._loading:
             self._notices.add(self._loading.status, topic="loading")
         self._notices.age(imgui.get_io().delta_time)
-        draw_notices(self._notices.current)
+        draw_notices(self._notices.current, self.layout.free_corner())
 
     def _open(self, loading: Loading) -> None:
         """Uploading the scene stalls the window for a moment, with the notice about loading still in it."""

@@ -33,7 +33,8 @@ class Window:
         glfw.make_context_current(self._handle)
         glfw.swap_interval(1)
         imgui.create_context()
-        imgui.get_io().set_ini_filename(None)
+        imgui.get_io().set_ini_filename(None)  # `Layout` keeps it.
+        imgui.get_io().config_flags |= imgui.ConfigFlags_.docking_enable
         # Where a window is measured in points, as on macOS, its framebuffer already holds the scale.
         pixels_per_unit = self.size[0] / glfw.get_window_size(self._handle)[0]
         theme.apply(scale=glfw.get_window_content_scale(self._handle)[0] / pixels_per_unit)

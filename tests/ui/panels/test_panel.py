@@ -10,7 +10,7 @@ from core.settings import SETTINGS
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
 from ui.panels.text import as_label
-from ui.viewport.controls import pressed, read_controls
+from ui.viewport.controls import close_menus_on_escape, pressed, read_controls
 
 WIDGETS = ("button", "checkbox", "collapsing_header", "selectable", "slider_float", "begin_combo")
 
@@ -38,7 +38,12 @@ class User:
             imgui.new_frame()
             self.session.fly(read_controls())
             self.shortcuts += [key for key in (imgui.Key.escape, imgui.Key._1) if pressed(key)]
+            imgui.set_next_window_pos((0, 0))
+            imgui.set_next_window_size((285, 1200))
+            imgui.begin("Render")
             self.requests.append(draw_panel(self.session))
+            imgui.end()
+            close_menus_on_escape()
             imgui.end_frame()
 
     def click(self, *labels):
@@ -74,7 +79,7 @@ def test_merely_showing_every_section_changes_nothing(user, session):
     session.set_camera(replace(session.scene.camera, lens="thin", aperture=0.1, fov_y=40.1))
     session.change_settings(exposure=0.1)
     revision = session.revision
-    user.click("Controls", "Environment", "Camera", "Sampling", "Trees")
+    user.click("Environment", "Camera", "Sampling", "Trees")
     assert {"Aperture", "Strength", "Clamp", "Instancing"} <= set(user.places)
     assert session.revision == revision
 
@@ -185,15 +190,6 @@ def test_a_field_or_a_list_takes_the_shortcuts_until_esc_closes_it(user):
     assert user.shortcuts == []
     user.press(imgui.Key.escape)
     assert user.shortcuts == [imgui.Key.escape]
-
-
-def test_the_panel_is_back_in_reach_after_the_window_was_a_single_pixel(user):
-    before = dict(user.places)
-    for size in ((1, 1), (1280, 1200)):
-        user.io.display_size = size
-        user.places.clear()
-        user.wait()
-    assert user.places == before
 
 
 def test_a_label_shows_all_of_a_name(gui):

@@ -109,6 +109,7 @@ def test_the_preview_shows_through_until_every_pixel_has_a_sample(driver, window
         ]
 
     session = driver.session
+    driver.viewport.layout.hidden = True
     monkeypatch.setattr(window, "swap", lambda: None)
     session.set_camera(Camera(eye=(0, 0, 100), look_at=(0, 0, 101)))  # It sees only the environment.
     session.set_environment(Environment((1.0, 1.0, 1.0)))

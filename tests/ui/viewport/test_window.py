@@ -19,7 +19,7 @@ from ui.fly_camera import Controls, FlyCamera
 APP = Path(__file__).parents[3] / "app.py"
 PATIENCE, PATIENCE_TO_COMPILE = 120, 600  # Seconds, for a busy machine.
 SIZE, SPP, DEPTH = (400, 300), 2, 6
-BESIDE_THE_PANEL = np.s_[:100, 290:]  # And above the notices, once a few have expired.
+BESIDE_THE_PANEL = np.s_[25:100, 295:]  # Below the menus, and above the notices, once a few have expired.
 
 
 class App:

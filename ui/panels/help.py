@@ -1,0 +1,58 @@
+"""The list of controls."""
+
+from collections.abc import Mapping
+
+from imgui_bundle import imgui
+
+from ui.panels.theme import em
+
+CAMERA_CONTROLS = {
+    "Right drag": "Look around",
+    "Right + W A S D": "Fly",
+    "Right + Q E": "Fly down and up",
+    "Right + wheel": "Set the speed",
+    "Left drag": "Walk and turn",
+    "Middle drag": "Pan",
+    "Wheel": "Dolly",
+    "Alt + left drag": "Orbit",
+    "Alt + right drag": "Dolly to the pivot",
+}
+PANEL_CONTROLS = {
+    "Ctrl+click a slider": "Type a number",
+    "Rest on a label": "Explain it",
+    "Drag a tab": "Move, dock or float a panel",
+}
+COLUMN_WIDTH, GESTURE_WIDTH = 24.0, 9.0  # In font heights.
+
+
+def draw_help(groups: Mapping[str, Mapping[str, str]]) -> bool:
+    """A window with each group's gestures and their effects. Returns whether it stays open."""
+    room = imgui.get_main_viewport().work_size
+    columns = 2 if room.x > em(2 * COLUMN_WIDTH + 2) else 1
+    width = min(em(columns * COLUMN_WIDTH), room.x)
+    imgui.set_next_window_pos(imgui.get_main_viewport().get_work_center(), pivot=(0.5, 0.5))
+    imgui.set_next_window_size_constraints((width, 0), (width, max(room.y, 1)))
+    imgui.set_next_window_bg_alpha(1)
+    flags = imgui.WindowFlags_
+    in_sight, stays_open = imgui.begin(
+        "Controls", True, flags.always_auto_resize | flags.no_docking | flags.no_collapse | flags.no_move
+    )
+    if in_sight and imgui.begin_table("columns", columns, imgui.TableFlags_.sizing_stretch_same):
+        titles = list(groups)
+        for column in range(columns):
+            imgui.table_next_column()
+            for title in titles[column::columns]:
+                _draw_group(title, groups[title])
+        imgui.end_table()
+    imgui.end()
+    return bool(stays_open)
+
+
+def _draw_group(title: str, effects: Mapping[str, str]) -> None:
+    imgui.separator_text(title)
+    left = imgui.get_cursor_pos_x()
+    for gesture, effect in effects.items():
+        imgui.text_disabled(gesture)
+        imgui.same_line()
+        imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), left + em(GESTURE_WIDTH)))
+        imgui.text_wrapped(effect)

@@ -1,0 +1,134 @@
+"""The docked windows. The image fills the whole window under them, and takes the mouse where they end."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from imgui_bundle import ImVec2, imgui
+
+from ui.panels.theme import em
+from ui.viewport.config import recall, remember
+
+DOCK_SPACE = 0x57A7E  # Any id will do, but saved layouts refer to it.
+COLUMN_WIDTH = 19.0  # In font heights.
+TOP_SHARE, STRIP_SHARE = 0.26, 0.38  # Of the window's height.
+SECTION = "[Wavelight][Panes]"  # Dear ImGui skips a section that it does not know.
+
+Place = Literal["top", "column", "strip"]  # Of the column on the left, its rest, and below the image.
+
+
+@dataclass(frozen=True)
+class Pane:
+    """A window. Those with the same place share it as tabs, with the first in front."""
+
+    title: str
+    draw: Callable[[], None]  # Its contents. This is called only while they are in sight.
+    place: Place
+    starts_open: bool = True
+
+
+class Layout:
+    """Arranges `panes` as the user last left them. Make it between frames."""
+
+    def __init__(self, panes: Sequence[Pane]) -> None:
+        self.panes = panes
+        self.hidden = False
+        self.open_titles: set[str] = set()
+        self._raising: list[str] = []
+        scale = imgui.get_style().font_scale_dpi  # A layout is in pixels, so each scale has its own.
+        self._file = "layout.ini" if scale == 1 else f"layout@{scale:.3g}x.ini"
+        self._arranged = self._load()
+        if not self._arranged:
+            self.reset()
+
+    def reset(self) -> None:
+        self.open_titles = {pane.title for pane in self.panes if pane.starts_open}
+        self.hidden = self._arranged = False
+
+    def toggle(self, title: str) -> None:
+        self.open_titles ^= {title}
+        self.bring_forward(title)
+        imgui.internal.mark_ini_settings_dirty()
+
+    def bring_forward(self, title: str) -> None:
+        """Select the tab of an open pane."""
+        self._raising = [title]
+
+    def draw(self) -> None:
+        raising, self._raising = self._raising, []
+        if not self._arranged:
+            self._arrange()
+        flags = imgui.DockNodeFlags_.passthru_central_node | imgui.DockNodeFlags_.no_docking_over_central_node
+        if self.hidden:
+            imgui.dock_space(DOCK_SPACE, flags=flags | imgui.DockNodeFlags_.keep_alive_only)
+            return
+        buttons = imgui.internal.DockNodeFlagsPrivate_
+        flags |= buttons.no_window_menu_button.value | buttons.no_close_button.value
+        imgui.dock_space_over_viewport(DOCK_SPACE, flags=flags)
+        for pane in self.panes:
+            if pane.title in self.open_titles:
+                self._draw_pane(pane, raised=pane.title in raising)
+        if imgui.get_io().want_save_ini_settings:
+            self.save()
+
+    def free_corner(self) -> ImVec2:
+        """The bottom right of what docked panes leave of the image."""
+        centre = None if self.hidden else imgui.internal.dock_builder_get_central_node(DOCK_SPACE)
+        return centre.pos + centre.size if centre else imgui.get_io().display_size
+
+    def save(self) -> None:
+        imgui.get_io().want_save_ini_settings = False
+        if self._arranged:
+            body = f"Open={','.join(sorted(self.open_titles))}\n\n{imgui.save_ini_settings_to_memory()}"
+            remember(self._file, self._heading(body) + body)
+
+    def _load(self) -> bool:
+        text = recall(self._file)
+        body = text.split("\n", 2)[-1]
+        if text != self._heading(body) + body:
+            return False
+        self.open_titles = set(body.partition("\n")[0].removeprefix("Open=").split(","))
+        imgui.load_ini_settings_from_memory(text)
+        return True
+
+    def _heading(self, body: str) -> str:
+        """Dear ImGui trusts its file, so a damaged one must not reach it, nor one of other panes."""
+        titles = ",".join(pane.title for pane in self.panes)
+        return f"{SECTION}\nChecksum={zlib.crc32((titles + body).encode()):08x}\n"
+
+    def _arrange(self) -> None:
+        builder, size = imgui.internal, imgui.get_main_viewport().size
+        width = max(size.x, em(2 * COLUMN_WIDTH))
+        builder.dock_builder_remove_node(DOCK_SPACE)
+        builder.dock_builder_add_node(DOCK_SPACE, builder.DockNodeFlagsPrivate_.dock_space.value)
+        builder.dock_builder_set_node_size(DOCK_SPACE, (width, max(size.y, em(COLUMN_WIDTH))))
+        _, left, image = builder.dock_builder_split_node_py(
+            DOCK_SPACE, imgui.Dir.left, em(COLUMN_WIDTH) / width
+        )
+        _, top, column = builder.dock_builder_split_node_py(left, imgui.Dir.up, TOP_SHARE)
+        _, strip, _ = builder.dock_builder_split_node_py(image, imgui.Dir.down, STRIP_SHARE)
+        nodes = {"top": top, "column": column, "strip": strip}
+        for pane in self.panes:
+            builder.dock_builder_dock_window(pane.title, nodes[pane.place])
+        builder.dock_builder_finish(DOCK_SPACE)
+        self._raising = list({pane.place: pane.title for pane in reversed(self.panes)}.values())
+        self._arranged = True
+
+    def _draw_pane(self, pane: Pane, *, raised: bool) -> None:
+        imgui.set_next_window_size((em(COLUMN_WIDTH), em(COLUMN_WIDTH)), imgui.Cond_.first_use_ever)
+        in_sight, stays_open = imgui.begin(pane.title, True, imgui.WindowFlags_.no_focus_on_appearing)
+        if raised:
+            _select_tab()
+        if in_sight:
+            pane.draw()
+        imgui.end()
+        if not stays_open:
+            self.toggle(pane.title)
+
+
+def _select_tab() -> None:
+    """Of the current window. Focusing it would do that too, but would end a drag and close a menu."""
+    window = imgui.internal.get_current_window()
+    if window.dock_node and window.dock_node.tab_bar:
+        window.dock_node.tab_bar.next_selected_tab_id = window.tab_id

@@ -3,31 +3,27 @@
 import logging
 import os
 import time
-import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.budget.plan import MemoryPlan
 from core.device import backend
 from core.device.array import allocated_bytes
 from core.device.compiler import compile_seconds
-from core.device.interop import SharedTexture
-from core.errors import OutOfDeviceMemoryError
 from core.film.film import Film
 from core.formats.images import LINEAR_SUFFIXES, write_image
+from core.formats.metadata import describe_render
+from core.inspector import Inspector, Probe
 from core.integrator.profiler import Profiler
-from core.integrator.queues import Extras
-from core.integrator.schedule import LEAST_WAVE, next_wave, wave_limit
+from core.integrator.tally import Tally
 from core.integrator.wave import Wave
-from core.integrator.wavefront import Wavefront
-from core.scene import Environment, Scene
+from core.residence import Residence
+from core.scene import Scene
 from core.settings import RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
-from core.upload.world import UploadedScene
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +40,8 @@ class Renderer:
 
     `settings` default to the scene's own. `arch` is "cuda", "cpu" or "auto", and the first renderer of a
     process settles it for all. With `profile`, `timings` tells what each stage took.
+
+    `film`, `inspector` and `profiler` serve the viewport, and are no part of the public API.
     """
 
     def __init__(
@@ -55,13 +53,9 @@ class Renderer:
         profile: bool = False,
     ) -> None:
         self._driver = backend.start(arch)
-        self._profile = profile
-        self._scene, self._settings = scene, settings or scene.settings
-        self._memory = MemoryPlan(scene, self._settings, previous=None)
-        self._uploaded = _upload(scene, self._settings, self._memory, previous=None)
-        self._film = Film(self._settings.resolution)
-        self._wavefront = Wavefront(1)
-        self._paths_that_fit = self._memory.paths
+        self._residence = Residence(scene, settings or scene.settings)
+        self.inspector, self.profiler = Inspector(self._residence), Profiler(profile)
+        self.inspector.keep_layers()
         self._restart()
         self._compile()
         self._explain_darkness(was_dark=False)
@@ -69,47 +63,51 @@ class Renderer:
 
     @property
     def scene(self) -> Scene:
-        return self._scene
+        return self._residence.scene
 
     @property
     def settings(self) -> RenderSettings:
-        return self._settings
+        return self._residence.settings
+
+    @property
+    def film(self) -> Film:
+        return self._residence.film
 
     @property
     def samples(self) -> int:
         """The samples that every pixel has."""
-        return self._total.paths // len(self._film.pixels)
+        return self._total.paths // len(self.film.pixels)
 
     @property
     def progress(self) -> float:
         """The samples so far, with a fraction for one that only some pixels have."""
-        return self._total.paths / len(self._film.pixels)
+        return self._total.paths / len(self.film.pixels)
 
     @property
     def done(self) -> bool:
-        return self.samples >= self._settings.spp
+        return self.samples >= self.settings.spp
 
     def update(self, *, scene: Scene | None = None, settings: RenderSettings | None = None) -> None:
         """Change the scene or the settings. Samples are kept unless the change alters the image.
 
-        Only what differs is uploaded again, so objects that have just been moved take milliseconds. If that
-        fails, the renderer keeps its scene and settings.
+        Only what differs is uploaded again, so a moved object or an edited material takes milliseconds. If
+        that fails, the renderer keeps its scene and settings.
         """
-        scene, settings = scene or self._scene, settings or self._settings
-        old_storage, old_settings = self._memory.contents.storage, self._settings
-        was_dark = self._uploaded.is_dark
-        old_looks, were_small = self._looks(), self._waves_are_small()
-        if self._memory.serves(scene, settings):
-            self._load(scene, settings, self._memory)
-        else:
-            self._reallocate(scene, settings)
-        if self._memory.contents.storage is not old_storage:
-            was_dark = False
-        if old_settings.restarts(settings) or self._looks() != old_looks:
+        residence, old = self._residence, self.settings
+        scene, settings = scene or self.scene, settings or old
+        old_storage, was_dark = residence.memory.contents.storage, residence.uploaded.is_dark
+        old_looks, were_small, old_film = self._looks(), residence.waves_are_small, self.film.identity
+        try:
+            residence.change(scene, settings)
+        except BaseException:
+            if self.film.identity is not old_film:
+                self._restart()
+            raise
+        if old.restarts(settings) or self._looks() != old_looks:
             self._restart()
-        elif _schedule(settings) != _schedule(old_settings):
+        elif _schedule(settings) != _schedule(old):
             self._recent = _Work()
-        self._explain_darkness(was_dark)
+        self._explain_darkness(was_dark and residence.memory.contents.storage is old_storage)
         self._explain_small_waves(were_small)
 
     def step(self, samples: float | None = None) -> None:
@@ -117,7 +115,7 @@ class Renderer:
 
         A wave may be just a part of one sample, and `samples` may be a fraction.
         """
-        remaining = self._settings.spp - self.samples
+        remaining = self.settings.spp - self.samples
         if remaining > 0:
             self._trace(remaining if samples is None else min(samples, remaining))
 
@@ -127,119 +125,85 @@ class Renderer:
             self.step()
 
     def image(self) -> NDArray[np.float32]:
-        """Scene-linear radiance without exposure, as height × width × RGB. Row 0 is the top."""
-        return self._film.linear()
+        """Scene-linear radiance without exposure or denoising, as height × width × RGB. Row 0 is the top."""
+        return self.film.linear()
+
+    def denoised_image(self) -> NDArray[np.float32]:
+        """`image` after denoising, for which the setting `denoise` must be on."""
+        return self.inspector.denoised().to_numpy().reshape(self.film.height, self.film.width, 3)
 
     def display_image(self) -> NDArray[np.uint8]:
-        """sRGB after exposure and the view transform, as height × width × RGBA.
+        """sRGB after denoising, exposure and the view transform, as height × width × RGBA.
 
         A pixel that has no sample yet is transparent black.
         """
-        return self._film.developed(self._settings)
+        self.film.develop(self.settings, self.inspector.denoised() if self.settings.denoise else None)
+        return self.film.screen_image()
 
-    def display_to(self, texture: SharedTexture) -> None:
-        """Put `display_image` into a texture of the same size, without leaving the device."""
-        texture.write(self._film.develop(self._settings), *self._settings.resolution)
+    def probe(self, x: float, y: float) -> Probe | None:
+        """What is at a point of the image, from (0, 0) at the top left to (1, 1). None is the background."""
+        return self.inspector.probe(x, y)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write an `.exr` or `.hdr` as `image` gives it, or a `.png` or `.jpg` as it is displayed."""
-        path = Path(path)
-        if path.suffix.lower() in LINEAR_SUFFIXES:
-            write_image(path, self.image())
+        """Write a scene-linear `.exr` or `.hdr`, or a `.png` or `.jpg` as it is displayed.
+
+        The settings go into its metadata. A denoised EXR also has `image` in the layer `raw`.
+        """
+        path, text = Path(path), describe_render(self.scene, self.settings, self.samples)
+        if path.suffix.lower() not in LINEAR_SUFFIXES:
+            write_image(path, self.display_image()[..., :3], text)
+        elif self.settings.denoise:
+            write_image(path, self.denoised_image(), text, layers={"raw": self.image()})
         else:
-            write_image(path, self._film.developed(self._settings)[..., :3])
+            write_image(path, self.image(), text)
 
     def stats(self) -> Stats:
         """Counts are since the last restart, and speeds since the last change that could affect them."""
-        recent = self._recent
+        recent, uploaded = self._recent, self._residence.uploaded
         return Stats(
             arch=self._driver.arch,
             device=self._driver.name,
             spp=self.samples,
-            triangles=self._memory.contents.storage.drawn_triangles,
-            ms_per_sample=1e3 * recent.seconds * len(self._film.pixels) / max(recent.paths, 1),
+            triangles=self._residence.memory.contents.storage.drawn_triangles,
+            ms_per_sample=1e3 * recent.seconds * len(self.film.pixels) / max(recent.paths, 1),
+            render_s=self._total.seconds,
             rays=self._total.rays,
             rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
-            bvh_build_ms=self._uploaded.trees.build_ms,
-            sah_cost=self._uploaded.trees.world.sah_cost,
-            load_s=self._uploaded.load_seconds,
+            bvh_build_ms=uploaded.trees.build_ms,
+            sah_cost=uploaded.trees.world.sah_cost,
+            load_s=uploaded.load_seconds,
             compile_s=compile_seconds(),
             device_memory_mb=allocated_bytes() / 2**20,
-            non_finite_samples=int(self._film.dropped.to_numpy()[0]),
+            non_finite_samples=int(self.film.dropped.to_numpy()[0]),
             live_paths=tuple(self._live_paths),
         )
 
     def timings(self) -> list[StageTiming]:
         """The time of each stage and bounce since the last restart. Empty without `profile`."""
-        return self._profiler.timings()
-
-    def _load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
-        """Allocate what is new, and only then let go of the old."""
-        same_size = settings.resolution == (self._film.width, self._film.height)
-        film = self._film if same_size else Film(settings.resolution)
-        self._uploaded = _upload(scene, settings, memory, previous=self._uploaded)
-        self._scene, self._settings, self._memory, self._film = scene, settings, memory, film
-
-    def _reallocate(self, scene: Scene, settings: RenderSettings) -> None:
-        self._wavefront = Wavefront(1)  # The queues give their room to the change.
-        memory = MemoryPlan(scene, settings, previous=self._memory)
-        if memory.fits_beside(self._memory):
-            self._load(scene, settings, memory)
-        else:
-            self._free_and_load(scene, settings, memory)
-        self._paths_that_fit = memory.paths
-
-    def _free_and_load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
-        """For a budget with no room for the old and the new together. After a failure the old comes back."""
-        resized = settings.resolution != self._settings.resolution
-        if resized:
-            self._film = Film((1, 1))
-        if not memory.same_upload(self._memory):
-            nothing = replace(scene, objects=(), lights=(), environment=Environment())
-            self._uploaded = UploadedScene(nothing, settings, (), previous=None)
-        try:
-            self._load(scene, settings, memory)
-        except BaseException as error:
-            traceback.clear_frames(error.__traceback__)  # They hold what was uploaded so far.
-            self._load(self._scene, self._settings, self._memory)
-            if resized:
-                self._restart()
-            raise
+        return self.profiler.timings()
 
     def _looks(self) -> tuple[object, ...]:
         """All of the scene that the image depends on."""
-        return self._memory.contents.objects, self._scene.lights, self._scene.camera, self._scene.environment
+        scene = self.scene
+        return self._residence.memory.contents.objects, scene.lights, scene.camera, scene.environment
 
     def _restart(self) -> None:
-        self._film.clear()
-        self._camera = upload_camera(self._scene.camera, self._settings.resolution)
+        self.film.clear()
+        self._camera = upload_camera(self.scene.camera, self.settings.resolution)
         self._total, self._recent = _Work(), _Work()
         self._live_paths: list[int] = []
-        self._profiler = Profiler(self._profile)
-
-    def _plan(self, most_samples: float) -> Wave:
-        """The next wave, with queues for it. If they do not fit on the device, waves get smaller."""
-        extras = Extras.needed(self._uploaded.world, self._settings)
-        while True:
-            limit = int(
-                min(wave_limit(self._settings, self._memory.contents.primitives), self._paths_that_fit)
-            )
-            wave = next_wave(self._settings, self._total.paths, most_samples, limit)
-            if wave.paths <= self._wavefront.capacity <= limit and self._wavefront.extras == extras:
-                return wave
-            self._wavefront = Wavefront(1)  # Free the old queues before asking for the new.
-            try:
-                self._wavefront = Wavefront(wave.paths, extras)
-            except OutOfDeviceMemoryError:
-                if wave.paths <= LEAST_WAVE:
-                    raise
-                self._paths_that_fit = wave.paths // 2
+        self.profiler.restart()
+        self.inspector.restart()
 
     def _trace(self, most_samples: float) -> None:
-        wave = self._plan(most_samples)
+        residence = self._residence
+        self.inspector.keep_layers()
+        wave = residence.plan(self._total.paths, most_samples)
+        by_pixel = self.inspector.before_wave(wave)
+        tally = Tally(by_pixel) if by_pixel or self.profiler.wants_tally else None
         start = time.perf_counter() - compile_seconds()
-        self._live_paths, shadow_rays = self._wavefront.trace(
-            wave, self._uploaded.world, self._camera, self._settings, self._film, self._profiler
+        self._live_paths, shadow_rays = residence.wavefront.trace(
+            wave, residence.uploaded.world, self._camera, self.settings, self.film, self.profiler, tally
         )
         seconds = time.perf_counter() - compile_seconds() - start
         for work in (self._total, self._recent):
@@ -249,43 +213,25 @@ class Renderer:
 
     def _compile(self) -> None:
         """Launch every stage on an empty wave, so that no switch has to wait for the compiler."""
-        everything = replace(self._settings, depth=2, nee=True, sort=True)
+        residence, everything = self._residence, replace(self.settings, depth=2, nee=True, sort=True)
         empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True)
-        self._wavefront.trace(
-            empty, self._uploaded.world, self._camera, everything, self._film, Profiler(False)
-        )
-        self._film.develop(self._settings)
+        world = residence.uploaded.world
+        residence.wavefront.trace(empty, world, self._camera, everything, self.film, Profiler(False))
+        self.film.develop(self.settings)
 
     def _explain_darkness(self, was_dark: bool) -> None:
-        if self._uploaded.is_dark and not was_dark:
+        if self._residence.uploaded.is_dark and not was_dark:
             log.warning(
                 "%s renders black: nothing in it emits light, and its environment is black. Try --env sky.",
-                self._scene.name,
+                self.scene.name,
             )
-
-    def _waves_are_small(self) -> bool:
-        """Whether it is the budget that limits them."""
-        all_paths = len(self._film.pixels) * self._settings.spp
-        return self._memory.paths < min(
-            wave_limit(self._settings, self._memory.contents.primitives), all_paths
-        )
 
     def _explain_small_waves(self, were_small: bool) -> None:
-        if self._waves_are_small() and not were_small:
+        if self._residence.waves_are_small and not were_small:
             log.info(
                 "To fit in device memory, a wave is only %s paths. That costs speed, and not quality.",
-                f"{int(self._memory.paths):,}",
+                f"{int(self._residence.memory.paths):,}",
             )
-
-
-def _upload(
-    scene: Scene, settings: RenderSettings, memory: MemoryPlan, previous: UploadedScene | None
-) -> UploadedScene:
-    """As it fits on the device, which may be with smaller textures."""
-    contents = memory.contents
-    return UploadedScene(
-        replace(scene, objects=contents.objects), settings, contents.storage.shared, previous
-    )
 
 
 def _schedule(settings: RenderSettings) -> tuple[object, ...]:

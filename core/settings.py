@@ -128,6 +128,13 @@ class RenderSettings:
         limits=(0, 2**24),
         restarts=False,
     )
+    denoise: bool = _setting(
+        False,
+        "Denoising",
+        "Show and save the image as Intel Open Image Denoise cleans it. The samples stay as they are.",
+        "--denoise",
+        restarts=False,
+    )
     tonemap: str = _setting(
         "agx-punchy",
         "View transform",

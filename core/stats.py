@@ -10,6 +10,7 @@ class Stats:
     spp: int  # Whole samples a pixel so far.
     triangles: int
     ms_per_sample: float  # Synchronised, without loading and compiling.
+    render_s: float  # Likewise, for all samples so far.
     rays: int  # Path segments and shadow rays.
     rays_per_second: float
     bvh_build_ms: float
@@ -29,3 +30,21 @@ class StageTiming:
     bounce: int | None  # None for generate and gather.
     paths: int  # For connect, shadow rays.
     ms: float
+
+
+@dataclass(frozen=True)
+class RayCosts:
+    """What some rays tested on their way through the trees."""
+
+    rays: int
+    nodes: int
+    primitives: int  # And instances.
+
+
+@dataclass(frozen=True)
+class WaveProfile:
+    paths: int
+    ms: float  # On the device, from its first stage to its last.
+    stages: tuple[StageTiming, ...]
+    live_paths: tuple[int, ...]  # By bounce.
+    shadow_rays: tuple[int, ...]

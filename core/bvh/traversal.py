@@ -20,6 +20,13 @@ NOTHING, END_OF_INSTANCE = 0x7FFFFFFF, 0x7FFFFFFE  # Marks on the stack, which a
 MAX_LEVELS = (STACK_CAPACITY - 2) // (WIDTH - 1)  # Of the world's tree and any mesh's together.
 
 
+class Tests(Record):
+    """How many a ray has made. Where nobody reads the counts, the compiler drops them."""
+
+    nodes: int
+    items: int
+
+
 class Walk(Record):
     """The tree that a ray is in, and the ray in that tree's space."""
 
@@ -36,16 +43,27 @@ class Walk(Record):
 
 @func
 def closest_hit(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve) -> Hit:
-    return _traverse(tree, geometry, ray, sieve, stop_at_first=False)
+    return _traverse(tree, geometry, ray, sieve, False, Tests(0, 0))
 
 
 @func
 def is_blocked(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve) -> bool:
-    return _traverse(tree, geometry, ray, sieve, stop_at_first=True).primitive != MISS
+    return _traverse(tree, geometry, ray, sieve, True, Tests(0, 0)).primitive != MISS
 
 
 @func
-def _traverse(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stop_at_first: Static[bool]) -> Hit:
+def count_tests(
+    tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stop_at_first: Static[bool]
+) -> Tests:
+    tests = Tests(0, 0)
+    _traverse(tree, geometry, ray, sieve, stop_at_first, tests)
+    return tests
+
+
+@func
+def _traverse(
+    tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stop_at_first: Static[bool], tests: Tests
+) -> Hit:
     # Kernel arguments lie in memory. These copies keep them in registers for the whole loop.
     walk, shapes = Walk.of(tree, BAKED, ray), geometry
     hit = Hit.none(ray.t_max)
@@ -54,6 +72,7 @@ def _traverse(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stop_a
     current = ROOT
     while current != NOTHING:
         if current >= 0:
+            tests.nodes += 1
             node = walk.tree.nodes[current]
             distances = node.entry_distances(walk.box_ray, hit.t)
             if static(stop_at_first):
@@ -61,6 +80,7 @@ def _traverse(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stop_a
             else:
                 current = _descend_nearest_first(node.children, distances, stack)
         if current < 0:
+            tests.items += 1
             item = walk.tree.items[~current]
             if shapes.instanced and item.kind == INSTANCE:
                 stack.push(END_OF_INSTANCE)

@@ -25,6 +25,9 @@ from core.device import layout
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# Called before any kernel is compiled, which holds up the whole process for a moment or for seconds.
+before_compiling: list[Callable[[], None]] = []
+
 _compile_seconds = 0.0
 
 
@@ -80,6 +83,8 @@ class Kernel(Generic[P]):
             return
         global _compile_seconds
         start = time.perf_counter()
+        for announce in before_compiling:
+            announce()
         self._compiled[variant] = self._compile(given, len(arguments))
         self._launch(*self._compiled[variant], arguments)  # The first launch makes the machine code.
         _compile_seconds += time.perf_counter() - start

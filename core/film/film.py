@@ -6,16 +6,20 @@ from numpy.typing import NDArray
 from core.device import Array, Record, func, kernel
 from core.device.intrinsics import as_computed
 from core.device.language import cast, static, u32, vec3
-from core.device.math import is_finite
+from core.device.math import dot, is_finite
 from core.film.view_transforms import to_display
+from core.scene.arrays import LUMINANCE
 from core.settings import VIEW_TRANSFORMS, RenderSettings
+
+BRIGHTEST, DARK = 1e12, 0.1
+NOISE_THREADS = 2**14
 
 
 class Pixel(Record):
     total: vec3
     samples: int
     excess: vec3  # What rounding has added to `total`. Without it, a million samples drift by a percent.
-    padding: float
+    squares: float  # The sum of the samples' squared luminances.
 
     @func
     def add(self, color: vec3) -> bool:
@@ -28,7 +32,19 @@ class Pixel(Record):
         finite = is_finite(total.x) and is_finite(total.y) and is_finite(total.z)
         if finite:
             self.total, self.excess, self.samples = total, excess, self.samples + 1
+            self.squares += min(dot(color, vec3(LUMINANCE)), BRIGHTEST) ** 2
         return finite
+
+    @func
+    def mean(self) -> vec3:
+        return self.total / max(self.samples, 1)
+
+    @func
+    def relative_variance(self) -> float:
+        """Of one sample's luminance, over the square of its mean. `DARK` keeps black from deciding."""
+        mean = min(dot(self.mean(), vec3(LUMINANCE)), BRIGHTEST)
+        variance = max(self.squares - self.samples * mean * mean, 0.0) / max(self.samples - 1, 1)
+        return variance / (mean * mean + DARK * DARK)
 
 
 class Film:
@@ -38,7 +54,8 @@ class Film:
         self.width, self.height = resolution
         self.pixels = Array[Pixel].zeros(self.width * self.height)
         self.dropped = Array[int].zeros(1)  # Samples that were not finite.
-        self._screen = Array[u32].empty(self.width * self.height)
+        self.screen = Array[u32].empty(self.width * self.height)  # RGBA bytes.
+        self.identity = object()  # Tells it from another without keeping its memory alive.
 
     def clear(self) -> None:
         self.pixels.fill_bytes(0)
@@ -49,24 +66,54 @@ class Film:
         pixels = self.pixels.to_numpy().reshape(self.height, self.width)
         return np.asarray(pixels["total"] / np.maximum(pixels["samples"], 1, dtype=np.float32)[..., None])
 
-    def develop(self, settings: RenderSettings) -> Array[u32]:
-        """RGBA bytes. A pixel without samples is transparent black, and all others are opaque."""
-        transform = VIEW_TRANSFORMS.index(settings.tonemap)
-        _develop(self.pixels, self._screen, len(self.pixels), settings.exposure, transform)
-        return self._screen
+    def noise(self) -> float:
+        """The root mean square of the pixels' relative errors, if their samples were independent."""
+        sums = Array[float].empty(NOISE_THREADS)
+        _sum_squared_errors(sums, self.pixels, len(self.pixels))
+        return float(np.sqrt(sums.to_numpy().sum(dtype=float) / len(self.pixels)))
 
-    def developed(self, settings: RenderSettings) -> NDArray[np.uint8]:
-        """The same on the host, as height × width × RGBA."""
-        return self.develop(settings).to_numpy().view(np.uint8).reshape(self.height, self.width, 4)
+    def develop(self, settings: RenderSettings, denoised: Array[vec3] | None = None) -> None:
+        """Fill `screen`. A pixel without samples is transparent black, and all others are opaque."""
+        transform = VIEW_TRANSFORMS.index(settings.tonemap)
+        instead = denoised or Array[vec3](0)
+        _develop(self.pixels, instead, self.screen, len(self.pixels), settings.exposure, transform)
+
+    def screen_image(self) -> NDArray[np.uint8]:
+        """On the host, as height × width × RGBA."""
+        return self.screen.to_numpy().view(np.uint8).reshape(self.height, self.width, 4)
 
 
 @kernel
-def _develop(pixels: Array[Pixel], screen: Array[u32], count: int, exposure: float, transform: int) -> None:
+def _develop(
+    pixels: Array[Pixel],
+    instead: Array[vec3],
+    screen: Array[u32],
+    count: int,
+    exposure: float,
+    transform: int,
+) -> None:
     for index in range(count):
-        pixel = pixels[index]
-        rgba = u32(0)
+        pixel, rgba = pixels[index], u32(0)
         if pixel.samples > 0:
-            color = to_display(pixel.total * (exposure / pixel.samples), transform)
-            red, green, blue = cast(255.0 * color + 0.5, u32)
-            rgba = red | green << 8 | blue << 16 | u32(0xFF000000)
+            radiance = pixel.mean()
+            if instead.address != 0:
+                radiance = instead[index]
+            rgba = packed(to_display(radiance * exposure, transform))
         screen[index] = rgba
+
+
+@func
+def packed(color: vec3) -> u32:
+    """Opaque RGBA bytes."""
+    red, green, blue = cast(255.0 * color + 0.5, u32)
+    return u32(red | green << 8 | blue << 16 | u32(0xFF000000))
+
+
+@kernel
+def _sum_squared_errors(sums: Array[float], pixels: Array[Pixel], count: int) -> None:
+    for thread in range(NOISE_THREADS):
+        total, index = 0.0, thread
+        while index < count:
+            total += pixels[index].relative_variance() / max(pixels[index].samples, 1)
+            index += NOISE_THREADS
+        sums[thread] = total

@@ -1,6 +1,7 @@
 """Image files: scene-linear ones through OpenImageIO, and 8-bit ones through Pillow."""
 
 import logging
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -62,9 +63,12 @@ def _unreadable(reason: str) -> SceneError:
     return SceneError(f"not a readable image: {first_line}")
 
 
-def write_image(path: Path, pixels: Floats | Bytes) -> None:
+def write_image(
+    path: Path, pixels: Floats | Bytes, description: str = "", layers: Mapping[str, Floats] | None = None
+) -> None:
     """Save floating-point RGB as `.exr` or `.hdr`, or 8-bit RGB or RGBA as `.png` or `.jpg`.
 
+    An EXR also holds the `layers`, which are RGB. An `.hdr` has no room for those or for the `description`.
     The file appears whole or not at all. A failure to write raises `OSError`.
     """
     suffix = path.suffix.lower()
@@ -75,27 +79,36 @@ def write_image(path: Path, pixels: Floats | Bytes) -> None:
     if not right_type or pixels.shape[2:] not in ([(3,)] if linear else [(3,), (4,)]):
         raise ValueError(f"a {suffix} file cannot hold {pixels.dtype} pixels of shape {pixels.shape}")
     with write_atomically(path) as temporary:
-        (_write_linear if linear else _write_display)(temporary, pixels)
+        if linear:
+            _write_linear(temporary, pixels, description, layers if layers and suffix == ".exr" else {})
+        else:
+            _write_display(temporary, pixels, description)
 
 
-def _write_linear(path: Path, pixels: Floats | Bytes) -> None:
+def _write_linear(path: Path, pixels: Floats | Bytes, description: str, layers: Mapping[str, Floats]) -> None:
     import OpenImageIO
 
-    height, width, channels = pixels.shape
+    planes = np.dstack([pixels, *layers.values()]).astype(np.float32, copy=False)
+    height, width, channels = planes.shape
     file = OpenImageIO.ImageOutput.create(str(path))
     if file is None:
         raise OSError(OpenImageIO.geterror())
     spec = OpenImageIO.ImageSpec(width, height, channels, "float")
-    written = file.open(str(path), spec) and file.write_image(np.ascontiguousarray(pixels, np.float32))
+    spec.channelnames = (*"RGB", *(f"{layer}.{channel}" for layer in layers for channel in "RGB"))
+    spec.alpha_channel = -1
+    spec.attribute("ImageDescription", description)
+    written = file.open(str(path), spec) and file.write_image(planes)
     if not (file.close() and written):
         raise OSError(file.geterror())
 
 
-def _write_display(path: Path, pixels: Floats | Bytes) -> None:
-    from PIL import Image
+def _write_display(path: Path, pixels: Floats | Bytes, description: str) -> None:
+    from PIL import Image, PngImagePlugin
 
     image = Image.fromarray(pixels)
     if path.suffix.lower() == ".png":
-        image.save(path)
+        text = PngImagePlugin.PngInfo()
+        text.add_text("Description", description)
+        image.save(path, pnginfo=text)
     else:
-        image.convert("RGB").save(path, quality=JPEG_QUALITY, subsampling="4:4:4")
+        image.convert("RGB").save(path, quality=JPEG_QUALITY, subsampling="4:4:4", comment=description)

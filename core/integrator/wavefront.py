@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from core.device.backend import driver
 from core.device.math import HUGE
 from core.device.radix_sort import RadixSort
 from core.film.film import Film
+from core.film.sights import SightFilm
 from core.integrator import brute_force
 from core.integrator.connect import connect
 from core.integrator.extend import extend
@@ -14,7 +16,9 @@ from core.integrator.obstacles import Obstacles
 from core.integrator.profiler import Profiler
 from core.integrator.queues import MAX_PASSES, Extras, Hits, Journeys, PathMemory, Queues
 from core.integrator.shade import Bounce, shade
+from core.integrator.sight import sight
 from core.integrator.sort import Order, sort_by_material
+from core.integrator.tally import Tally, tally_paths, tally_shadows
 from core.integrator.touch import touch
 from core.integrator.transmit import transmit
 from core.integrator.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave, dimension
@@ -23,6 +27,7 @@ from core.shading.camera import ThinLens
 from core.shading.world import World
 
 ALL_EXTRAS = Extras()
+SIGHT_ROUNDS = 5  # Enough to see through a ball of glass in a mirror.
 
 
 class Wavefront:
@@ -41,6 +46,7 @@ class Wavefront:
         settings: RenderSettings,
         film: Film,
         profiler: Profiler,
+        tally: Tally | None = None,
     ) -> tuple[list[int], list[int]]:
         """Add a wave to the film. Returns the live paths and the shadow rays of each bounce."""
         queues, radiance = self._queues, self._queues.radiance
@@ -64,6 +70,9 @@ class Wavefront:
                 extend(paths, hits, obstacles)
                 if brute:
                     brute_force.find_hits(paths, hits, obstacles)
+            if tally:
+                with profiler.stage("tally", index):
+                    tally_paths(paths, obstacles, tally.counters, index)
             if glassy:
                 with profiler.stage("touch", index):
                     touch(paths, hits, journeys, obstacles, without_tree)
@@ -78,6 +87,9 @@ class Wavefront:
                     if brute:
                         brute_force.darken_blocked(shadow_rays, obstacles)
                     connect(shadow_rays, radiance, obstacles)
+                if tally:
+                    with profiler.stage("tally", index):
+                        tally_shadows(shadow_rays, obstacles, tally.counters)
                 if world.materials.traits.paned:
                     with profiler.stage("transmit", index):
                         transmit(shadow_rays, radiance, obstacles, world.albedos, without_tree)
@@ -85,9 +97,33 @@ class Wavefront:
         with profiler.stage("gather"):
             gather(radiance, wave, film.pixels, film.dropped)
 
+        profiler.end_of_launches()
         counts = queues.counts(index + 1)
         profiler.finish_wave(*counts)
+        if tally:
+            profiler.last_costs = tally.totals()
         return counts
+
+    def look(
+        self, wave: Wave, world: World, camera: ThinLens, settings: RenderSettings, film: SightFilm
+    ) -> None:
+        """Add a wave of one sample to a film of what camera rays meet, and wait for it."""
+        queues, rounds = self._queues, 1 if film.exact else SIGHT_ROUNDS
+        hits = Hits(queues.hits, queues.hit_instances, world.shapes.geometry.instanced)
+        journeys = Journeys(queues.journeys, are_kept=world.materials.traits.glassy)
+        paths, memory = (
+            queues.paths(0, compact=False),
+            PathMemory(queues.radiance, journeys, queues.receivers),
+        )
+        generate(paths, memory, wave, camera, settings.antialias and not film.exact)
+        for index in range(rounds):
+            culls = settings.cull_back_faces and index == 0
+            obstacles = Obstacles.of(world, wave, dimension(RAY_DIMENSION, index), culls)
+            extend(paths, hits, obstacles)
+            if settings.bvh == "none":
+                brute_force.find_hits(paths, hits, obstacles)
+            sight(paths, hits, film.pixels, world.shapes, world.materials, wave, index + 1 < rounds)
+        driver().synchronize()
 
     def _bounces(self, depth: int, glassy: bool) -> Iterator[int]:
         """Paths that passed through glass need more rounds than `depth`. Only this asks if any is left."""

@@ -52,10 +52,23 @@ class Camera:
         return math.dist(self.eye, self.look_at) if self.focus is None else self.focus
 
     @property
+    def half_height(self) -> float:
+        """Of the picture, at distance 1."""
+        return self.view_height / 2 if self.view_height else math.tan(math.radians(self.fov_y) / 2)
+
+    @property
     def up_is_along_view(self) -> bool:
         """Whether `up` fails to say which way is up in the image."""
         view = np.subtract(self.look_at, self.eye)
         return math.hypot(*np.cross(view, self.up)) <= 1e-6 * math.hypot(*view) * math.hypot(*self.up)
+
+    def ray(self, x: float, y: float, aspect: float) -> tuple[Floats, Floats]:
+        """The origin and unit direction, through the lens's centre, for a point from (0, 0) to (1, 1)."""
+        right, up, forward = self.basis()
+        offset = self.half_height * ((2 * x - 1) * aspect * right + (1 - 2 * y) * up)
+        if self.view_height:
+            return self.eye + offset, forward
+        return np.array(self.eye, float), (forward + offset) / math.hypot(1, *offset)
 
     def basis(self) -> tuple[Floats, Floats, Floats]:
         """The unit vectors right, up and forward. An `up` along the view is replaced by a world axis."""

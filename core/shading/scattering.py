@@ -32,7 +32,7 @@ class Scattering(Record):
         side = select(dot(wo, surface.normal) > 0.0, 1.0, -1.0)
         facing, normal = side * surface.normal, side * surface.shading_normal
         if static(traits.textured):
-            normal = side * _from_tangent_space(surface, material.normal)
+            normal = side * from_tangent_space(surface, material.normal)
         if material.specular + material.metallic + material.transmission > 0.0:
             normal = _with_clear_reflection(normal, facing, wo)
         # A shading normal can point away from a viewer who sees the surface. Turn it just far enough back.
@@ -40,9 +40,9 @@ class Scattering(Record):
 
         to_local, coat_normal = frame_around(normal), normal
         if static(traits.layered):
-            coat_normal = side * _from_tangent_space(surface, material.clearcoat_normal)
+            coat_normal = side * from_tangent_space(surface, material.clearcoat_normal)
             coat_normal = _with_clear_reflection(coat_normal, facing, wo)
-            across = cross(normal, _from_tangent_space(surface, vec3(material.anisotropy_direction, 0.0)))
+            across = cross(normal, from_tangent_space(surface, vec3(material.anisotropy_direction, 0.0)))
             if material.anisotropy > 0.0 and dot(across, across) > 1e-4:
                 across = normalize(across)
                 to_local = Matrix(cross(across, normal), across, normal)
@@ -76,7 +76,7 @@ class Scattering(Record):
 
 
 @func
-def _from_tangent_space(surface: Surface, local: vec3) -> vec3:
+def from_tangent_space(surface: Surface, local: vec3) -> vec3:
     """A unit vector on the front of the surface."""
     normal = surface.shading_normal
     tangent = normalize(surface.tangent.xyz - normal * dot(normal, surface.tangent.xyz))

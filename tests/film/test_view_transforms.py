@@ -16,7 +16,8 @@ def develop(colors, tonemap, exposure=1.0):
     table = Pixel.table(len(colors))
     table["total"], table["samples"] = [4 * np.broadcast_to(color, 3) for color in colors], 4
     film.pixels = Array[Pixel].of(table)
-    pixels = film.developed(replace(RenderSettings(), tonemap=tonemap, exposure=exposure))[0]
+    film.develop(replace(RenderSettings(), tonemap=tonemap, exposure=exposure))
+    pixels = film.screen_image()[0]
     assert (pixels[:, 3] == 255).all()
     return pixels[:, :3].astype(int)
 

@@ -37,6 +37,7 @@ SETTING_FLAGS = {
     "clamp": ("--clamp 2.5", 2.5),
     "memory": ("--memory 2000", 2000),
     "bvh": ("--bvh ploc++", "ploc++"),
+    "denoise": ("--denoise", True),
     "instancing": ("--instancing never", "never"),
     "wave_size": ("--wave-size 4096", 4096),
     "tonemap": ("--tonemap aces-hill", "aces-hill"),

@@ -12,6 +12,7 @@ from ui.panels.theme import em
 _SWITCHES = [name for name in SETTINGS if isinstance(getattr(RenderSettings, name), bool)]
 SWITCH_KEYS = {name: imgui.Key[f"_{digit}"] for digit, name in enumerate(_SWITCHES, start=1)}
 SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp")
+FILM = ("denoise", "tonemap", "exposure")
 
 # The useful part of a setting's range, where that is far smaller than its limits.
 SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "clamp": (0, 100), "exposure": (1 / 64, 64)}
@@ -19,7 +20,7 @@ SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "clamp": (0, 100), "exposur
 
 def edit_tracing(settings: RenderSettings) -> dict[str, Any]:
     """Draw the techniques and their limits, and return their values by name."""
-    return _edit(settings, *(name for name in SWITCH_KEYS if name not in SAMPLING), "depth", "spp")
+    return _edit(settings, *(name for name in SWITCH_KEYS if name not in SAMPLING + FILM), "depth", "spp")
 
 
 def edit_trees(settings: RenderSettings) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def edit_sampling(settings: RenderSettings) -> dict[str, Any]:
 
 def edit_film(settings: RenderSettings) -> dict[str, Any]:
     """Draw what turns light into screen colour, and return the values by name."""
-    return _edit(settings, "tonemap", "exposure")
+    return _edit(settings, *FILM)
 
 
 def _edit(settings: RenderSettings, *names: str) -> dict[str, Any]:

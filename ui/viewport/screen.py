@@ -67,10 +67,11 @@ class _Layer:
                 self._allocate(renderer.settings.resolution)
             except DeviceError as error:
                 log.warning("At this size the image reaches the screen through host memory: %s", error)
+        pixels = renderer.inspector.paint()
         if self._shared:
-            renderer.display_to(self._shared)
+            self._shared.write(pixels, *self.size)
         else:
-            self._upload(renderer.display_image())
+            self._upload(pixels.to_numpy())
 
     def draw(self) -> None:
         texture = imgui.ImTextureRef(self._texture)

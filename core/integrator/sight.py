@@ -1,0 +1,75 @@
+"""Sight: in place of shading, note what each camera ray has met. A wave has one sample a pixel."""
+
+from core.bvh.ray import MISS
+from core.device import Array, func, kernel
+from core.device.intrinsics import sqrt
+from core.device.language import minimum, select, static, vec3
+from core.device.math import dot, largest
+from core.film.sights import NO_OBJECT, Sight
+from core.integrator.queues import ENDED, Hits, Path, PathQueue
+from core.integrator.wave import Wave
+from core.scene.material import SMOOTH
+from core.shading.material import Materials, Parameters
+from core.shading.scattering import from_tangent_space
+from core.shading.shapes import Shapes
+from core.shading.surface import Surface
+
+
+@kernel
+def sight(
+    queue: PathQueue,
+    hits: Hits,
+    pixels: Array[Sight],
+    shapes: Shapes,
+    materials: Materials,
+    wave: Wave,
+    may_go_on: bool,
+) -> None:
+    """A path that goes on keeps its slot, and its throughput tints what it meets later."""
+    for slot in range(queue.length[0]):
+        path, hit = queue.paths[slot], hits.at(slot)
+        if path.id != ENDED:
+            albedo, normal, ends = vec3(1.0), vec3(0.0), True
+            column, row = wave.coordinates(wave.first_pixel + path.id)
+            pixel = pixels[row * wave.width + column]
+            pixel.distance, pixel.object, pixel.material = 0.0, NO_OBJECT, NO_OBJECT
+            if hit.primitive != MISS:
+                surface = shapes.surface_hit(path.ray(), hit)
+                material, normal = materials.at(surface), surface.shading_normal
+                if static(materials.traits.textured):
+                    normal = from_tangent_space(surface, material.normal)
+                normal *= select(dot(path.direction, surface.normal) < 0.0, 1.0, -1.0)
+                albedo = minimum(material.base_color + materials.emitted(surface, -path.direction), 1.0)
+                pixel.distance, pixel.object, pixel.material = hit.t, surface.object, surface.material
+                if may_go_on and _is_clear(material):
+                    _go_on(path, surface, material, normal)
+                    ends = False
+            if ends:
+                pixel.albedo += path.throughput * albedo
+                pixel.normal += normal
+                pixel.samples += 1
+                pixels[row * wave.width + column] = pixel
+                path.id = ENDED
+            queue.paths[slot] = path
+
+
+@func
+def _is_clear(material: Parameters) -> bool:
+    """Whether it shows other things, and has no look of its own."""
+    is_smooth = material.roughness**2 <= SMOOTH and largest(material.base_color) > 0.0
+    return is_smooth and max(material.metallic, material.transmission) > 0.5
+
+
+@func
+def _go_on(path: Path, surface: Surface, material: Parameters, normal: vec3) -> None:
+    """Through glass if it can, and otherwise as from a mirror."""
+    cosine = -dot(path.direction, normal)
+    ratio = select(dot(path.direction, surface.normal) < 0.0, 1.0 / material.ior, material.ior)
+    ratio = select(material.thin_walled, 1.0, ratio)
+    squared = 1.0 - ratio * ratio * (1.0 - cosine * cosine)
+    if material.metallic > 0.5 or squared <= 0.0:
+        path.direction += 2.0 * cosine * normal
+    else:
+        path.direction = ratio * path.direction + (ratio * cosine - sqrt(squared)) * normal
+    path.origin = surface.just_off(path.direction, 0.0)
+    path.throughput *= material.base_color

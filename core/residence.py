@@ -1,0 +1,104 @@
+"""All that a render keeps on the device, held within the memory budget as the scene and settings change."""
+
+import traceback
+from dataclasses import replace
+
+from core.budget import sizes
+from core.budget.plan import MemoryPlan
+from core.errors import OutOfDeviceMemoryError
+from core.film.film import Film
+from core.integrator.queues import Extras
+from core.integrator.schedule import LEAST_WAVE, next_wave, wave_limit
+from core.integrator.wave import Wave
+from core.integrator.wavefront import Wavefront
+from core.scene import Environment, Scene
+from core.settings import RenderSettings
+from core.upload.world import UploadedScene
+
+
+class Residence:
+    def __init__(self, scene: Scene, settings: RenderSettings) -> None:
+        self.scene, self.settings = scene, settings
+        self.memory = MemoryPlan(scene, settings, previous=None)
+        self.uploaded = _upload(scene, settings, self.memory, previous=None)
+        self.film = Film(settings.resolution)
+        self.wavefront = Wavefront(1)
+        self._paths_that_fit = self.memory.paths
+        self._lent = 0
+
+    @property
+    def waves_are_small(self) -> bool:
+        """Whether it is the budget that limits them."""
+        return self.memory.paths < min(self._wave_limit(), len(self.film.pixels) * self.settings.spp)
+
+    def change(self, scene: Scene, settings: RenderSettings) -> None:
+        """Upload what differs. After a failure the old scene is back, though the film may be a blank one."""
+        if self.memory.serves(scene, settings):
+            self._load(scene, settings, self.memory)
+            return
+        self.wavefront = Wavefront(1)  # The queues give their room to the change.
+        memory = MemoryPlan(scene, settings, previous=self.memory)
+        if memory.fits_beside(self.memory):
+            self._load(scene, settings, memory)
+        else:
+            self._free_and_load(scene, settings, memory)
+        self._paths_that_fit = memory.paths
+
+    def lend(self, size: int) -> None:
+        """Leave that many bytes in all of the queues' room to images beside the film."""
+        if size > self._lent:
+            if self.memory.paths - size / sizes.PATH < LEAST_WAVE:
+                wanted = f"{size / sizes.MB:,.0f} MB"
+                raise OutOfDeviceMemoryError(f"the memory budget has no room for {wanted} of extra images")
+            if self.wavefront.capacity > self._paths_that_fit - size / sizes.PATH:
+                self.wavefront = Wavefront(1)
+        self._lent = size
+
+    def plan(self, paths_done: int, most_samples: float) -> Wave:
+        """The next wave, with queues for it. If they do not fit on the device, waves get smaller."""
+        extras = Extras.needed(self.uploaded.world, self.settings)
+        while True:
+            room = max(self._paths_that_fit - self._lent / sizes.PATH, min(self._paths_that_fit, LEAST_WAVE))
+            limit = int(min(self._wave_limit(), room))
+            wave = next_wave(self.settings, paths_done, most_samples, limit)
+            if wave.paths <= self.wavefront.capacity <= limit and self.wavefront.extras == extras:
+                return wave
+            self.wavefront = Wavefront(1)  # Free the old queues before asking for the new.
+            try:
+                self.wavefront = Wavefront(wave.paths, extras)
+            except OutOfDeviceMemoryError:
+                if wave.paths <= LEAST_WAVE:
+                    raise
+                self._paths_that_fit = wave.paths // 2
+
+    def _wave_limit(self) -> int:
+        return wave_limit(self.settings, self.memory.contents.primitives)
+
+    def _load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
+        """Allocate what is new, and only then let go of the old."""
+        same_size = settings.resolution == (self.film.width, self.film.height)
+        film = self.film if same_size else Film(settings.resolution)
+        self.uploaded = _upload(scene, settings, memory, previous=self.uploaded)
+        self.scene, self.settings, self.memory, self.film = scene, settings, memory, film
+
+    def _free_and_load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
+        """For a budget with no room for the old and the new together. After a failure the old comes back."""
+        if settings.resolution != self.settings.resolution:
+            self.film = Film((1, 1))
+        if not memory.same_upload(self.memory):
+            nothing = replace(scene, objects=(), lights=(), environment=Environment())
+            self.uploaded = UploadedScene(nothing, settings, (), previous=None)
+        try:
+            self._load(scene, settings, memory)
+        except BaseException as error:
+            traceback.clear_frames(error.__traceback__)  # They hold what was uploaded so far.
+            self._load(self.scene, self.settings, self.memory)
+            raise
+
+
+def _upload(
+    scene: Scene, settings: RenderSettings, memory: MemoryPlan, previous: UploadedScene | None
+) -> UploadedScene:
+    """As it fits on the device, which may be with smaller textures."""
+    fitted = replace(scene, objects=memory.contents.objects)
+    return UploadedScene(fitted, settings, memory.contents.storage.shared, previous)

@@ -1,0 +1,45 @@
+"""The pictures that can be shown of a render. This does not import Taichi."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# From cold to hot, as sRGB. They grow evenly lighter, so the order survives any colour blindness.
+HEAT_COLORS = (
+    (0.03, 0.02, 0.18),
+    (0.32, 0.09, 0.55),
+    (0.76, 0.22, 0.42),
+    (0.98, 0.56, 0.15),
+    (1.0, 0.98, 0.7),
+)
+
+
+@dataclass(frozen=True)
+class View:
+    help: str
+    layer: Literal["guides", "identities", "tally", None]  # What it needs beside the film.
+    unit: str = ""  # Of a heat map. These come last.
+
+
+VIEWS = {
+    "image": View("The light that reaches the camera.", None),
+    "albedo": View(
+        "The colour of surfaces, as the denoiser gets it: through mirrors and clear glass.", "guides"
+    ),
+    "normals": View(
+        "Shading normals in world space, as the denoiser gets them. X is red, and Y green.", "guides"
+    ),
+    "material": View("A colour for each material.", "identities"),
+    "depth": View("How far the first surface is from the camera.", "identities", "scene units"),
+    "traversal cost": View("The nodes and primitives that all rays of a path test.", "tally", "tests a path"),
+    "path length": View("How many rays a path has, without its shadow rays.", "tally", "segments a path"),
+    "variance": View(
+        "How noisy one sample is: its variance over the squared mean.", None, "relative variance"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Legend:
+    low: float
+    high: float
+    logarithmic: bool = False

@@ -1,0 +1,153 @@
+"""The handles that move, rotate and scale the selection. ImGuizmo draws them and follows the pointer."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from imgui_bundle import imgui, imguizmo
+
+from core.scene import DirectionalLight, PointLight, Scene, SpotLight
+from core.scene.arrays import Floats
+from core.scene.transforms import compose
+from ui.editing.edits import with_light
+from ui.editing.placement import axes_along, axes_of, pivot_of
+from ui.editing.projection import View
+from ui.editing.selection import Selection, node_of
+from ui.panels.theme import em
+
+guizmo = imguizmo.im_guizmo
+
+Tool = Literal["Move", "Rotate", "Scale"]
+TOOL_KEYS: dict[Tool, imgui.Key] = {"Move": imgui.Key.w, "Rotate": imgui.Key.e, "Scale": imgui.Key.r}
+OPERATIONS = {
+    "Move": guizmo.OPERATION.translate,
+    "Rotate": guizmo.OPERATION.rotate,
+    "Scale": guizmo.OPERATION.scale,
+}
+
+SIZE = 6.0  # The length of an axis, in font heights.
+ANGLE_STEP, SCALE_STEP = 15.0, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Handle:
+    """Something as the gizmo sees it."""
+
+    pivot: Floats
+    axes: Floats  # Its own, as the columns of a rotation.
+    tools: tuple[Tool, ...]
+    apply: Callable[[Scene, Floats], Scene]  # Puts it where a world-space transform takes it from here.
+
+
+def handle_of(scene: Scene, selection: Selection, sun_pivot: Floats) -> Handle:
+    """A directional light has no place, so it turns about `sun_pivot`."""
+    index = selection.index
+    if selection.kind == "object":
+        node, transform = node_of(scene.objects, index), scene.objects[index].transform
+        return Handle(
+            pivot_of(scene.objects[node.start : node.stop]),
+            axes_of(transform),
+            tuple(TOOL_KEYS),
+            lambda scene, change: scene.moved(dict.fromkeys(node, change @ transform)),
+        )
+    light = scene.lights[index]
+
+    def apply(scene: Scene, change: Floats) -> Scene:
+        return with_light(scene, index, light.transformed(change))
+
+    match light:
+        case DirectionalLight():
+            return Handle(sun_pivot, axes_along(light.direction), ("Rotate",), apply)
+        case SpotLight():
+            return Handle(np.array(light.position), axes_along(light.direction), ("Move", "Rotate"), apply)
+        case PointLight():
+            return Handle(np.array(light.position), np.eye(3), ("Move",), apply)
+
+
+@dataclass
+class _Grip:
+    """ImGuizmo works in float32, so it gets a space around the pivot, and never sees the real transform."""
+
+    handle: Handle
+    tool: Tool
+    unit: float
+    matrix: guizmo.Matrix16
+
+    def change(self) -> Floats:
+        """What has been done to the handle so far, in world space."""
+        matrix, pivot = np.array(self.matrix.values, float).reshape(4, 4).T, self.handle.pivot
+        if self.tool == "Move":
+            return compose(matrix[:3, 3] * self.unit, np.eye(3), (1, 1, 1))
+        if self.tool == "Rotate":
+            linear = axes_of(matrix) @ self.handle.axes.T
+        else:
+            linear = self.handle.axes * np.linalg.norm(matrix[:3, :3], axis=0) @ self.handle.axes.T
+        return compose(pivot - linear @ pivot, linear, (1, 1, 1))
+
+
+class Gizmo:
+    """Each frame, call either `use` or `put_away`."""
+
+    def __init__(self) -> None:
+        self.tool: Tool = "Move"
+        self.local = False  # Whether it follows the selection's own axes. Scaling always does.
+        self.hovered = False
+        self._grip: _Grip | None = None
+
+    @property
+    def dragging(self) -> bool:
+        return self._grip is not None
+
+    def tool_for(self, handle: Handle) -> Tool:
+        return self.tool if self.tool in handle.tools else handle.tools[0]
+
+    def use(self, scene: Scene, handle: Handle, view: View) -> Scene:
+        """Draw the gizmo in the current window, and return the scene as the user leaves it."""
+        io, grip = imgui.get_io(), self._grip or self._grasp(handle, view)
+        before = np.array(grip.matrix.values)
+        guizmo.set_drawlist()
+        guizmo.set_rect(0, 0, view.width, view.height)
+        guizmo.set_orthographic(view.camera.view_height is not None)
+        guizmo.set_gizmo_size_clip_space(2 * em(SIZE) / max(view.width, view.height))
+        guizmo.allow_axis_flip(False)
+        available = self.dragging or not _camera_has_the_mouse()
+        guizmo.enable(available)
+        seen, projection = map(_matrix16, view.matrices(grip.handle.pivot, grip.unit))
+        mode = guizmo.MODE.local if self.local else guizmo.MODE.world
+        snap = guizmo.Matrix3([_step(grip)] * 3) if io.key_ctrl else None
+        guizmo.manipulate(seen, projection, OPERATIONS[grip.tool], mode, grip.matrix, None, snap)
+
+        # A press alone must not count as an edit, though rounding may stir the matrix.
+        moved = self.dragging and io.mouse_drag_max_distance_sqr[0] > 0
+        self._grip = grip if guizmo.is_using() else None
+        self.hovered = available and guizmo.get_hovered_handle_type() != guizmo.MOVETYPE.mt_none
+        if moved and not np.array_equal(before, grip.matrix.values):
+            return grip.handle.apply(scene, grip.change())
+        return scene
+
+    def put_away(self) -> None:
+        guizmo.enable(False)  # This also ends a drag.
+        self.hovered, self._grip = False, None
+
+    def _grasp(self, handle: Handle, view: View) -> _Grip:
+        matrix = _matrix16(compose((0, 0, 0), handle.axes, (1, 1, 1)))
+        return _Grip(handle, self.tool_for(handle), view.unit_at(handle.pivot), matrix)
+
+
+def _camera_has_the_mouse() -> bool:
+    """A drag that began elsewhere must be able to cross the handles."""
+    held = imgui.is_mouse_down(0) and not imgui.is_mouse_clicked(0)
+    return held or imgui.is_mouse_down(1) or imgui.is_mouse_down(2) or imgui.get_io().key_alt
+
+
+def _step(grip: _Grip) -> float:
+    """What Ctrl snaps to. For a move, it is a power of ten that suits the distance."""
+    if grip.tool == "Move":
+        return math.pow(10, math.floor(math.log10(grip.unit / 20))) / grip.unit
+    return ANGLE_STEP if grip.tool == "Rotate" else SCALE_STEP
+
+
+def _matrix16(matrix: Floats) -> guizmo.Matrix16:
+    return guizmo.Matrix16(matrix.T.ravel().tolist())

@@ -1,0 +1,75 @@
+"""Undo and redo. Scenes are frozen, so a step is only a few references to the parts that it had."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from core.scene import Camera, Environment, Light, Scene, SceneObject
+
+MOST_STEPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class _State:
+    """All that can be edited. The camera is left out, since looking around is not an edit."""
+
+    objects: tuple[SceneObject, ...]
+    lights: tuple[Light, ...]
+    environment: Environment
+    cameras: tuple[Camera, ...]
+
+    @staticmethod
+    def of(scene: Scene) -> "_State":
+        return _State(scene.objects, scene.lights, scene.environment, scene.cameras)
+
+    def describes(self, scene: Scene) -> bool:
+        """This runs in every frame, so the long tuples are compared by identity."""
+        same_content = self.objects is scene.objects and self.lights is scene.lights
+        return same_content and (self.environment, self.cameras) == (scene.environment, scene.cameras)
+
+    def restore(self, scene: Scene) -> Scene:
+        return replace(scene, **vars(self))
+
+
+class History:
+    """Watches a scene, whoever edits it. All that changes between two calls of `record` is one step."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._present = self._saved = _State.of(scene)
+        self._past: deque[_State] = deque(maxlen=MOST_STEPS)
+        self._future: deque[_State] = deque()
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def record(self, scene: Scene) -> None:
+        if not self._present.describes(scene):
+            self._past.append(self._present)
+            self._present = _State.of(scene)
+            self._future.clear()
+
+    def undo(self, scene: Scene, show: Callable[[Scene], bool]) -> None:
+        """Pass the earlier scene to `show`. If that refuses it, the step can be tried again."""
+        self._step(scene, show, self._past, self._future)
+
+    def redo(self, scene: Scene, show: Callable[[Scene], bool]) -> None:
+        self._step(scene, show, self._future, self._past)
+
+    def mark_saved(self, scene: Scene) -> None:
+        self._saved = _State.of(scene)
+
+    def is_saved(self, scene: Scene) -> bool:
+        return self._saved.describes(scene)
+
+    def _step(
+        self, scene: Scene, show: Callable[[Scene], bool], ahead: deque[_State], behind: deque[_State]
+    ) -> None:
+        self.record(scene)
+        if ahead and show(ahead[-1].restore(scene)):
+            behind.append(self._present)
+            self._present = ahead.pop()

@@ -1,0 +1,103 @@
+"""Lights have no surface to click, so each gets a small marker over the image."""
+
+import math
+
+import numpy as np
+from imgui_bundle import ImVec2, ImVec4, imgui
+
+from core.scene import DirectionalLight, Light, SpotLight
+from core.scene.arrays import Floats
+from ui.editing.placement import axes_along
+from ui.editing.projection import View
+from ui.panels import theme
+from ui.panels.theme import em
+
+MOST_SHOWN = 100  # The nearest ones. More would bury the image.
+RADIUS, REACH = 0.3, 0.7  # Of the dot and of a click, in font heights.
+CONE_LENGTH = 0.2  # Of the window's height.
+SHADOW = ImVec4(0, 0, 0, 0.7)
+
+
+class Markers:
+    """Directional lights are shown `sun_distance` from `sun_pivot`, on the side that they shine from."""
+
+    def __init__(self, sun_pivot: Floats, sun_distance: float) -> None:
+        self.sun_pivot, self._sun_distance = sun_pivot, sun_distance
+        self._lights: tuple[Light, ...] = ()
+        self._positions: Floats = np.empty((0, 3))
+        self._view: View | None = None
+        self._places: dict[int, ImVec2] = {}  # In the window, by the light's index.
+
+    def draw(self, lights: tuple[Light, ...], view: View, selected: int | None) -> None:
+        """In the current window."""
+        self._follow(lights, view)
+        for index, place in self._places.items():
+            _draw_marker(place, lights[index], theme.WARNING)
+        if selected is not None:
+            self._draw_selected(lights[selected], self._positions[selected], view)
+
+    def at(self, pointer: ImVec2) -> int | None:
+        """The light whose marker was last drawn there."""
+        distances = {
+            index: math.dist((p.x, p.y), (pointer.x, pointer.y)) for index, p in self._places.items()
+        }
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        return nearest if nearest is not None and distances[nearest] <= em(REACH) else None
+
+    def _follow(self, lights: tuple[Light, ...], view: View) -> None:
+        if lights is not self._lights:
+            self._positions = np.array([self._position(light) for light in lights], float).reshape(-1, 3)
+        elif view == self._view:
+            return
+        self._lights, self._view = lights, view
+        places, depths = view.project(self._positions)
+        x, y = places.T
+        seen = np.flatnonzero((depths > 0) & (x >= 0) & (x <= view.width) & (y >= 0) & (y <= view.height))
+        if len(seen) > MOST_SHOWN:
+            seen = seen[np.argpartition(depths[seen], MOST_SHOWN)[:MOST_SHOWN]]
+        self._places = {index: ImVec2(*places[index]) for index in seen.tolist()}
+
+    def _position(self, light: Light) -> Floats | tuple[float, ...]:
+        if isinstance(light, DirectionalLight):
+            return self.sun_pivot + axes_along(light.direction)[:, 2] * self._sun_distance
+        return light.position
+
+    def _draw_selected(self, light: Light, position: Floats, view: View) -> None:
+        """With a spot's cone, or a line along a directional light."""
+        (place,), depth = view.project(position[None])
+        if depth[0] <= 0:
+            return
+        ends: Floats = np.empty((0, 3))
+        if isinstance(light, SpotLight):
+            ends = position + _cone_rim(light) * CONE_LENGTH * view.span_at(depth)
+        elif isinstance(light, DirectionalLight):
+            ends = self.sun_pivot[None]
+        canvas, color = imgui.get_window_draw_list(), imgui.get_color_u32(theme.ACCENT)
+        places, depths = view.project(ends)
+        if (depths > 0).all():
+            rim = [ImVec2(*end) for end in places]
+            for step, end in enumerate(rim):
+                canvas.add_line(rim[step - 1], end, color)
+                if step % 8 == 0:
+                    canvas.add_line(ImVec2(*place), end, color)
+        _draw_marker(ImVec2(*place), light, theme.ACCENT)
+
+
+def _cone_rim(spot: SpotLight) -> Floats:
+    """Unit vectors around its outer angle."""
+    around, angle = np.linspace(0, math.tau, 32, endpoint=False), math.radians(spot.outer_angle)
+    ring = np.column_stack([np.cos(around), np.sin(around)]) * math.sin(angle)
+    return np.asarray(np.insert(ring, 2, -math.cos(angle), axis=1) @ axes_along(spot.direction).T)
+
+
+def _draw_marker(place: ImVec2, light: Light, tint: ImVec4) -> None:
+    """A dot in a ring, or among rays for a sun, on a dark disc that shows against the light itself."""
+    canvas, color, radius = imgui.get_window_draw_list(), imgui.get_color_u32(tint), em(RADIUS)
+    canvas.add_circle_filled(place, 2 * radius, imgui.get_color_u32(SHADOW))
+    canvas.add_circle_filled(place, 0.8 * radius, color)
+    if isinstance(light, DirectionalLight):
+        for eighth in range(8):
+            ray = ImVec2(math.cos(eighth * math.tau / 8), math.sin(eighth * math.tau / 8)) * radius
+            canvas.add_line(place + ray * 1.1, place + ray * 1.8, color)
+    else:
+        canvas.add_circle(place, 1.5 * radius, color)

@@ -1,0 +1,161 @@
+"""The editor of a material's values. Each group returns its fields by name, as the user leaves them."""
+
+from dataclasses import replace
+from typing import Any
+
+from imgui_bundle import imgui
+
+from core.scene import Material
+from core.scene.material import ALPHA_MODES
+from ui.editing.widgets import Glow, color, distance_or_none, name_field, note, share, switch
+from ui.panels.widgets import choice, section, slider
+
+Values = dict[str, Any]
+
+
+class MaterialEditor:
+    """Draws all the fields of a material, and lists its textures."""
+
+    def __init__(self) -> None:
+        self._glow = Glow()
+
+    def edit(self, material: Material, scene_size: float) -> Material:
+        """Returns `material` itself unless the user changes it."""
+        values = _surface(material)
+        for title, in_use, edit in (
+            ("Emission", any(material.emission) or material.unlit, self._emission),
+            ("Specular", False, _specular),
+            ("Glass", material.transmission > 0, lambda material: _glass(material, scene_size)),
+            ("Opacity", material.alpha_mode != "opaque", _opacity),
+            ("Clearcoat", material.clearcoat > 0, _clearcoat),
+            ("Sheen", any(material.sheen_color), _sheen),
+            ("Anisotropy", material.anisotropy > 0, _anisotropy),
+            ("Iridescence", material.iridescence > 0, _iridescence),
+        ):
+            if section(f"{title}{'  •' if in_use else ''}###{title} group", start_open=False):
+                imgui.push_id(title)
+                values |= edit(material)
+                imgui.pop_id()
+        if material.textures and section(f"Textures ({len(material.textures)})###Textures", start_open=False):
+            _list_textures(material)
+        changes = {name: value for name, value in values.items() if value != getattr(material, name)}
+        return replace(material, **changes) if changes else material
+
+    def _emission(self, material: Material) -> Values:
+        return {
+            "emission": self._glow.edit("Strength", material.emission, "The radiance that it emits."),
+            "unlit": switch("Unlit", material.unlit, "It glows with its base colour, and reflects nothing."),
+        }
+
+
+def _surface(m: Material) -> Values:
+    values = {
+        "name": name_field("Name", m.name, "What the list of materials calls it."),
+        "base_color": color("Base colour", m.base_color, "Of diffuse light, a metal's reflection, or glass."),
+        "metallic": share("Metallic", m.metallic, "0 is a dielectric, such as plastic, and 1 is a metal."),
+        "roughness": share("Roughness", m.roughness, "0 is polished, and 1 is matt."),
+    }
+    if m.normal_texture:
+        values["normal_scale"] = _bumps(m.normal_scale)
+    explanation = "Its back emits too, and is never culled. Both sides always reflect."
+    return values | {"double_sided": switch("Double-sided", m.double_sided, explanation)}
+
+
+def _specular(m: Material) -> Values:
+    return {
+        "ior": _index(
+            "IOR", m.ior, "The index of refraction: 1.33 for water, 1.5 for glass, 2.4 for diamond."
+        ),
+        "specular": share("Specular", m.specular, "A dielectric's reflection. 0 leaves it purely diffuse."),
+        "specular_color": color("Specular tint", m.specular_color, "Tints that reflection, seen head-on."),
+    }
+
+
+def _glass(m: Material, scene_size: float) -> Values:
+    return {
+        "transmission": share("Transmission", m.transmission, "The share of the dielectric that is glass."),
+        "thin_walled": switch("Thin-walled", m.thin_walled, "A pane or a bubble, rather than a solid."),
+        "attenuation_distance": distance_or_none(
+            "Absorption",
+            m.attenuation_distance,
+            "The distance in the solid after which white light has the inner colour.",
+            first=scene_size / 10,
+        ),
+        "attenuation_color": color("Inner colour", m.attenuation_color, "What absorption leaves of white."),
+    }
+
+
+def _opacity(m: Material) -> Values:
+    modes = "Opaque ignores the opacity. A mask cuts holes, and blend lets a share of the light through."
+    values = {
+        "alpha_mode": choice("Mode", m.alpha_mode, {mode: mode for mode in ALPHA_MODES}, modes),
+        "opacity": share("Opacity", m.opacity, "The base colour texture's alpha multiplies it."),
+    }
+    if m.alpha_mode == "mask":
+        values["alpha_cutoff"] = share("Cutoff", m.alpha_cutoff, "There is a hole where the opacity is less.")
+    elif m.alpha_mode == "opaque" and values["opacity"] != m.opacity:
+        values["alpha_mode"] = "blend"  # Or the slider would have no effect.
+    return values
+
+
+def _clearcoat(m: Material) -> Values:
+    values = {
+        "clearcoat": share("Clearcoat", m.clearcoat, "A layer of varnish over all else."),
+        "clearcoat_roughness": share("Coat roughness", m.clearcoat_roughness, "Of the varnish alone."),
+    }
+    if m.clearcoat_normal_texture:
+        values["clearcoat_normal_scale"] = _bumps(m.clearcoat_normal_scale)
+    return values
+
+
+def _sheen(m: Material) -> Values:
+    return {
+        "sheen_color": color("Sheen colour", m.sheen_color, "The soft rim of cloth. Black turns it off."),
+        "sheen_roughness": share(
+            "Spread", m.sheen_roughness, "Its roughness: how far it reaches from the rim."
+        ),
+    }
+
+
+def _anisotropy(m: Material) -> Values:
+    turn = "Turns the stretch from the tangent towards the bitangent."
+    return {
+        "anisotropy": share("Anisotropy", m.anisotropy, "Stretches highlights, as on brushed metal."),
+        "anisotropy_rotation": slider(
+            "Direction", m.anisotropy_rotation, (-180, 180), turn, limits=(-360, 360), form="%.0f°"
+        ),
+    }
+
+
+def _iridescence(m: Material) -> Values:
+    values: Values = {
+        "iridescence": share(
+            "Iridescence", m.iridescence, "The colours of a thin film, such as soap or oil."
+        ),
+        "iridescence_ior": _index("Film IOR", m.iridescence_ior, "The film's index of refraction."),
+    }
+    thinnest, thickest = m.iridescence_thickness
+    thickest = _thickness("Thickness", thickest, "The film's. With a texture, where that is white.")
+    if m.iridescence_thickness_texture:
+        thinnest = _thickness("Thinnest", thinnest, "The film's thickness where its texture is black.")
+    return values | {"iridescence_thickness": (thinnest, thickest)}
+
+
+def _list_textures(material: Material) -> None:
+    for slot, texture in material.textures.items():
+        height, width, _ = texture.pixels.shape
+        name = slot.removesuffix("_texture").replace("_", " ").replace("color", "colour")
+        imgui.text_wrapped(f"{name.capitalize()}: {width}×{height}")
+    note("A texture multiplies the value that it is named after.")
+
+
+def _bumps(scale: float) -> float:
+    return slider("Normal scale", scale, (0, 2), "The strength of its normal map.", limits=(-100, 100))
+
+
+def _index(label: str, ior: float, explanation: str) -> float:
+    return slider(label, ior, (1, 3), explanation, limits=(0.01, 100), form="%.3f")
+
+
+def _thickness(label: str, nanometres: float, explanation: str) -> float:
+    return slider(label, nanometres, (0, 1200), explanation, limits=(0, 1e6), form="%.0f nm")

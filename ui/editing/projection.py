@@ -1,0 +1,53 @@
+"""Where points of the scene appear in the window."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.scene import Camera
+from core.scene.arrays import Floats
+
+NEAR, FAR = 0.1, 100.0  # In the units of `View.matrices`. They only have to bracket the gizmo.
+
+
+@dataclass(frozen=True)
+class View:
+    """A camera whose image fills a window of this size."""
+
+    camera: Camera
+    width: float
+    height: float
+
+    def project(self, points: Floats) -> tuple[Floats, Floats]:
+        """Each point's place from the top left, and its depth. The place is void unless that is positive."""
+        local = (points - self.camera.eye) @ np.transpose(self.camera.basis())
+        depths = local[:, 2]
+        scales = self.height / np.maximum(self.span_at(depths), 1e-30)
+        return local[:, :2] * scales[:, None] * (1, -1) + (self.width / 2, self.height / 2), depths
+
+    def span_at(self, depths: Floats) -> Floats:
+        """How much of the scene the window's height takes in, at each depth."""
+        if self.camera.view_height is not None:
+            return np.full_like(depths, self.camera.view_height)
+        return depths * (2 * math.tan(math.radians(self.camera.fov_y) / 2))
+
+    def unit_at(self, point: Floats) -> float:
+        """A length of the order of what is seen around `point`."""
+        return self.camera.view_height or max(math.dist(point, self.camera.eye), 1e-12)
+
+    def matrices(self, origin: Floats, unit: float) -> tuple[Floats, Floats]:
+        """OpenGL's view and projection for a space with this origin and unit, in which float32 suffices."""
+        right, up, forward = self.camera.basis()
+        view, projection = np.eye(4), np.zeros((4, 4))
+        view[:3, :3] = right, up, -forward
+        view[:3, 3] = view[:3, :3] @ (origin - self.camera.eye) / unit
+        if self.camera.view_height is None:
+            zoom = 1 / math.tan(math.radians(self.camera.fov_y) / 2)
+            projection[2:, 2:] = ((FAR + NEAR) / (NEAR - FAR), 2 * FAR * NEAR / (NEAR - FAR)), (-1, 0)
+        else:
+            zoom = 2 * unit / self.camera.view_height
+            view[2, 3] = -FAR / 2  # Depth makes no difference to the picture.
+            projection[2:, 2:] = (2 / (NEAR - FAR), (FAR + NEAR) / (NEAR - FAR)), (0, 1)
+        projection[0, 0], projection[1, 1] = zoom * self.height / self.width, zoom
+        return view, projection

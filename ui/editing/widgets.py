@@ -1,0 +1,127 @@
+"""More rows in the manner of `ui.panels.widgets`. What the user does not touch comes back exactly."""
+
+import math
+from collections.abc import Iterator
+
+from imgui_bundle import imgui
+
+from core.scene.arrays import Color, Vector
+from ui.panels.text import encodable
+from ui.panels.theme import em
+from ui.panels.widgets import Range, field, slider
+
+LARGE = 1e12  # The limit of what has no natural one. It is well within what a scene allows.
+WHITE = (1.0, 1.0, 1.0)
+
+
+def one_line(name: str) -> str:
+    return encodable(" ".join(name.splitlines()))
+
+
+def clipped(count: int, *, including: int | None = None) -> Iterator[int]:
+    """Of that many rows of equal height, those that need to be drawn. Run it to its end."""
+    clipper = imgui.ListClipper()
+    clipper.begin(count)
+    if including is not None:
+        clipper.include_item_by_index(including)
+    while clipper.step():
+        yield from range(clipper.display_start, clipper.display_end)
+
+
+def note(text: str) -> None:
+    imgui.push_style_color(imgui.Col_.text, imgui.get_style_color_vec4(imgui.Col_.text_disabled))
+    imgui.text_wrapped(encodable(text))
+    imgui.pop_style_color()
+
+
+def switch(label: str, on: bool, explanation: str) -> bool:
+    return imgui.checkbox(field(label, explanation), on)[1]
+
+
+def name_field(label: str, name: str, explanation: str) -> str:
+    changed, edited = imgui.input_text(field(label, explanation), encodable(name))
+    return edited if changed else name
+
+
+def number(label: str, value: float, explanation: str, *, least_step: float, lowest: float = 0.0) -> float:
+    """A size without a natural scale. A drag changes it by a share of itself, or by `least_step` a pixel."""
+    return _drag(field(label, explanation), value, max(value / 100, least_step), (lowest, LARGE), "%.4g")
+
+
+def vector(label: str, value: Vector, explanation: str, *, step: float, form: str = "%.4g") -> Vector:
+    """X, Y and Z side by side. A drag changes one by `step` a pixel."""
+    identifier, gap = field(label, explanation), em(0.2)
+    width, edited = (imgui.get_content_region_avail().x - 2 * gap) / 3, []
+    for axis, component in zip("XYZ", value, strict=True):
+        if edited:
+            imgui.same_line(0, gap)
+        imgui.set_next_item_width(max(width, 1))
+        edited.append(_drag(f"{identifier} {axis}", component, step, (-LARGE, LARGE), form))
+    x, y, z = edited
+    return x, y, z
+
+
+def distance_or_none(label: str, value: float, explanation: str, *, first: float) -> float:
+    """A distance that is infinite until its box is ticked, and then starts at `first`."""
+    if not switch(label, value < math.inf, explanation):
+        return math.inf
+    value = first if value == math.inf else value
+    imgui.same_line()
+    imgui.set_next_item_width(-1)
+    return _drag(f"##{label} distance", value, max(value / 100, first / 1e4), (1 / LARGE, LARGE), "%.4g")
+
+
+def share(label: str, value: float, explanation: str) -> float:
+    return slider(label, value, (0, 1), explanation, form="%.3f")
+
+
+def color(label: str, value: Color, explanation: str) -> Color:
+    """A linear colour. The swatch and the picker are in sRGB, as in any paint program."""
+    shown = [_to_srgb(min(channel, 1.0)) for channel in value]
+    flags = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.no_label
+    changed, edited = imgui.color_edit3(field(label, explanation), shown, flags)
+    if not changed or not all(map(math.isfinite, edited)):
+        return value
+    red, green, blue = (_from_srgb(min(max(channel, 0.0), 1.0)) for channel in edited)
+    return red, green, blue
+
+
+class Glow:
+    """Light as a colour and a strength. Their product does not tell them apart, so they are remembered."""
+
+    def __init__(self) -> None:
+        self._value: Color = (0.0, 0.0, 0.0)
+        self._color, self._strength = WHITE, 0.0
+
+    def edit(self, label: str, value: Color, explanation: str) -> Color:
+        """`label` and `explanation` are those of the strength."""
+        if value != self._value:
+            self._value, self._strength = value, max(value)
+            self._color = _scaled(value, 1 / self._strength) if self._strength > 1e-30 else WHITE
+        tint = color("Colour", self._color, "The colour of its light.")
+        strength = number(label, self._strength, explanation, least_step=0.01)
+        if tint != self._color and not strength:
+            strength = 1.0  # Or the choice would have no effect.
+        if (tint, strength) != (self._color, self._strength):
+            self._color, self._strength, self._value = tint, strength, _scaled(tint, strength)
+        return self._value
+
+
+def _drag(identifier: str, value: float, step: float, limits: Range, form: str) -> float:
+    flags = imgui.SliderFlags_.no_round_to_format
+    changed, edited = imgui.drag_float(identifier, value, step, 0, 0, form, flags)
+    if not changed or math.isnan(edited):
+        return value
+    return min(max(float(f"{edited:.7g}"), limits[0]), limits[1])  # Without the digits that float32 adds.
+
+
+def _scaled(value: Color, factor: float) -> Color:
+    return value[0] * factor, value[1] * factor, value[2] * factor
+
+
+def _to_srgb(linear: float) -> float:
+    return 12.92 * linear if linear <= 0.0031308 else 1.055 * math.pow(linear, 1 / 2.4) - 0.055
+
+
+def _from_srgb(encoded: float) -> float:
+    return encoded / 12.92 if encoded <= 0.04045 else min(math.pow((encoded + 0.055) / 1.055, 2.4), 1.0)

@@ -15,7 +15,8 @@ from core.device.compiler import compile_seconds
 from core.film.film import Film
 from core.formats.images import LINEAR_SUFFIXES, write_image
 from core.formats.metadata import describe_render
-from core.inspector import Inspector, Probe
+from core.inspector import Inspector
+from core.probing import Probe, probe
 from core.integrator.profiler import Profiler
 from core.integrator.tally import Tally
 from core.integrator.wave import Wave
@@ -56,7 +57,7 @@ class Renderer:
         self._residence = Residence(scene, settings or scene.settings)
         self.inspector, self.profiler = Inspector(self._residence), Profiler(profile)
         self.inspector.keep_layers()
-        self._restart()
+        self.restart()
         self._compile()
         self._explain_darkness(was_dark=False)
         self._explain_small_waves(were_small=False)
@@ -101,14 +102,24 @@ class Renderer:
             residence.change(scene, settings)
         except BaseException:
             if self.film.identity is not old_film:
-                self._restart()
+                self.restart()
             raise
         if old.restarts(settings) or self._looks() != old_looks:
-            self._restart()
+            self.restart()
         elif _schedule(settings) != _schedule(old):
             self._recent = _Work()
+            self.inspector.recount()
         self._explain_darkness(was_dark and residence.memory.contents.storage is old_storage)
         self._explain_small_waves(were_small)
+
+    def restart(self) -> None:
+        """Drop all samples."""
+        self.film.clear()
+        self._camera = upload_camera(self.scene.camera, self.settings.resolution)
+        self._total, self._recent = _Work(), _Work()
+        self._live_paths: list[int] = []
+        self.profiler.restart()
+        self.inspector.restart()
 
     def step(self, samples: float | None = None) -> None:
         """Trace one wave, of at most that many samples a pixel, and wait for it. Does nothing once `done`.
@@ -142,7 +153,7 @@ class Renderer:
 
     def probe(self, x: float, y: float) -> Probe | None:
         """What is at a point of the image, from (0, 0) at the top left to (1, 1). None is the background."""
-        return self.inspector.probe(x, y)
+        return probe(self._residence, x, y)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a scene-linear `.exr` or `.hdr`, or a `.png` or `.jpg` as it is displayed.
@@ -187,20 +198,11 @@ class Renderer:
         scene = self.scene
         return self._residence.memory.contents.objects, scene.lights, scene.camera, scene.environment
 
-    def _restart(self) -> None:
-        self.film.clear()
-        self._camera = upload_camera(self.scene.camera, self.settings.resolution)
-        self._total, self._recent = _Work(), _Work()
-        self._live_paths: list[int] = []
-        self.profiler.restart()
-        self.inspector.restart()
-
     def _trace(self, most_samples: float) -> None:
         residence = self._residence
         self.inspector.keep_layers()
         wave = residence.plan(self._total.paths, most_samples)
-        by_pixel = self.inspector.before_wave(wave)
-        tally = Tally(by_pixel) if by_pixel or self.profiler.wants_tally else None
+        tally = Tally() if self.profiler.wants_tally else None
         start = time.perf_counter() - compile_seconds()
         self._live_paths, shadow_rays = residence.wavefront.trace(
             wave, residence.uploaded.world, self._camera, self.settings, self.film, self.profiler, tally
@@ -210,6 +212,7 @@ class Renderer:
             work.paths += wave.paths
             work.rays += sum(self._live_paths) + sum(shadow_rays)
             work.seconds += seconds
+        self.inspector.image_paths = self._total.paths
 
     def _compile(self) -> None:
         """Launch every stage on an empty wave, so that no switch has to wait for the compiler."""

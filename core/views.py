@@ -16,7 +16,7 @@ HEAT_COLORS = (
 @dataclass(frozen=True)
 class View:
     help: str
-    layer: Literal["guides", "identities", "tally", None]  # What it needs beside the film.
+    layer: Literal["guides", "identities", "costs", None]  # What it needs beside the film.
     unit: str = ""  # Of a heat map. These come last.
 
 
@@ -30,8 +30,8 @@ VIEWS = {
     ),
     "material": View("A colour for each material.", "identities"),
     "depth": View("How far the first surface is from the camera.", "identities", "scene units"),
-    "traversal cost": View("The nodes and primitives that all rays of a path test.", "tally", "tests a path"),
-    "path length": View("How many rays a path has, without its shadow rays.", "tally", "segments a path"),
+    "traversal cost": View("The nodes and primitives that all rays of a path test.", "costs", "tests a path"),
+    "path length": View("How many rays a path has, without its shadow rays.", "costs", "segments a path"),
     "variance": View(
         "How noisy one sample is: its variance over the squared mean.", None, "relative variance"
     ),

@@ -1,14 +1,11 @@
 """Pictures other than the image: what surfaces are like, heat maps, and the outline of a selection."""
 
-from itertools import pairwise
-
 from core.device import Array, Record, func, kernel
 from core.device.language import log, select, static, u32, uvec4, vec3
 from core.device.math import TINY, clamp
 from core.film.film import Pixel, packed
-from core.film.sights import NO_OBJECT, Sight
+from core.film.layers import NO_OBJECT, Costs, Sight
 from core.film.view_transforms import to_display
-from core.integrator.tally import NODES, PATHS, PRIMITIVES, RAYS
 from core.settings import VIEW_TRANSFORMS
 from core.shading.sampler import hashed, to_unit_interval
 from core.views import HEAT_COLORS, VIEWS
@@ -31,8 +28,9 @@ class Scale(Record):
         if self.logarithmic:
             place = log(max(value, self.low) / self.low) / log(self.high / self.low)
         color = vec3(HEAT_COLORS[0])
-        for step, (start, end) in static(list(enumerate(pairwise(HEAT_COLORS)))):
-            color += (vec3(end) - vec3(start)) * clamp(place * (len(HEAT_COLORS) - 1) - step, 0.0, 1.0)
+        for step in static(range(len(HEAT_COLORS) - 1)):
+            rise = vec3(HEAT_COLORS[step + 1]) - vec3(HEAT_COLORS[step])
+            color += rise * clamp(place * (len(HEAT_COLORS) - 1) - step, 0.0, 1.0)
         return color
 
 
@@ -41,7 +39,7 @@ class Layers(Record):
 
     pixels: Array[Pixel]
     sights: Array[Sight]
-    tally: Array[int]
+    costs: Array[Costs]
 
     @func
     def measure(self, view: int, index: int) -> tuple[float, bool]:
@@ -53,9 +51,9 @@ class Layers(Record):
             pixel = self.pixels[index]
             value, is_known = pixel.relative_variance(), pixel.samples > 0
         else:
-            words = self.tally.from_(4 * index)
-            total = select(view == _VIEW["path length"], words[RAYS], words[NODES] + words[PRIMITIVES])
-            value, is_known = total / max(words[PATHS], 1), words[PATHS] > 0
+            costs = self.costs[index]
+            total = select(view == _VIEW["path length"], costs.rays, costs.nodes + costs.primitives)
+            value, is_known = total / max(costs.paths, 1), costs.paths > 0
         return value, is_known
 
 

@@ -55,9 +55,10 @@ class Profiler:
             paths, ms = self._totals.get((name, bounce), (0, 0.0))
             self._totals[name, bounce] = paths + count, ms + stages[-1].ms
         self._pending.clear()
-        self._waves += 1
         ms = driver().milliseconds(self._wave_start, self._wave_end)
-        self.last_wave = WaveProfile(live_paths[0], ms, tuple(stages), tuple(live_paths), tuple(shadow_rays))
+        was_tallied, self._waves = self.wants_tally, self._waves + 1
+        if not was_tallied:  # Counting comes between the stages, and spoils the whole.
+            self.last_wave = WaveProfile(live_paths[0], ms, tuple(stages), tuple(live_paths), tuple(shadow_rays))
 
     def timings(self) -> list[StageTiming]:
         return [StageTiming(name, bounce, paths, ms) for (name, bounce), (paths, ms) in self._totals.items()]

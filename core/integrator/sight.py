@@ -5,7 +5,7 @@ from core.device import Array, func, kernel
 from core.device.intrinsics import sqrt
 from core.device.language import minimum, select, static, vec3
 from core.device.math import dot, largest
-from core.film.sights import NO_OBJECT, Sight
+from core.film.layers import NO_OBJECT, Sight
 from core.integrator.queues import ENDED, Hits, Path, PathQueue
 from core.integrator.wave import Wave
 from core.scene.material import SMOOTH

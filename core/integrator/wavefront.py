@@ -6,7 +6,8 @@ from core.device.backend import driver
 from core.device.math import HUGE
 from core.device.radix_sort import RadixSort
 from core.film.film import Film
-from core.film.sights import SightFilm
+from core.film.layers import Sight
+from core.device import Array
 from core.integrator import brute_force
 from core.integrator.connect import connect
 from core.integrator.extend import extend
@@ -44,7 +45,7 @@ class Wavefront:
         world: World,
         camera: ThinLens,
         settings: RenderSettings,
-        film: Film,
+        film: Film | None,
         profiler: Profiler,
         tally: Tally | None = None,
     ) -> tuple[list[int], list[int]]:
@@ -71,8 +72,7 @@ class Wavefront:
                 if brute:
                     brute_force.find_hits(paths, hits, obstacles)
             if tally:
-                with profiler.stage("tally", index):
-                    tally_paths(paths, obstacles, tally.counters, index)
+                tally_paths(paths, obstacles, tally.counters, index)
             if glassy:
                 with profiler.stage("touch", index):
                     touch(paths, hits, journeys, obstacles, without_tree)
@@ -88,14 +88,14 @@ class Wavefront:
                         brute_force.darken_blocked(shadow_rays, obstacles)
                     connect(shadow_rays, radiance, obstacles)
                 if tally:
-                    with profiler.stage("tally", index):
                         tally_shadows(shadow_rays, obstacles, tally.counters)
                 if world.materials.traits.paned:
                     with profiler.stage("transmit", index):
                         transmit(shadow_rays, radiance, obstacles, world.albedos, without_tree)
             paths = next_paths
-        with profiler.stage("gather"):
-            gather(radiance, wave, film.pixels, film.dropped)
+        if film:
+            with profiler.stage("gather"):
+                gather(radiance, wave, film.pixels, film.dropped)
 
         profiler.end_of_launches()
         counts = queues.counts(index + 1)
@@ -105,24 +105,27 @@ class Wavefront:
         return counts
 
     def look(
-        self, wave: Wave, world: World, camera: ThinLens, settings: RenderSettings, film: SightFilm
+        self, wave: Wave, world: World, camera: ThinLens, settings: RenderSettings, sights: Array[Sight], is_exact: bool
     ) -> None:
-        """Add a wave of one sample to a film of what camera rays meet, and wait for it."""
-        queues, rounds = self._queues, 1 if film.exact else SIGHT_ROUNDS
+        """Add a wave of one sample to `sights`, and wait for it.
+
+        Exact rays pass through the pixels' centres, and stop at the first surface. Others are the image's.
+        """
+        queues, rounds = self._queues, 1 if is_exact else SIGHT_ROUNDS
         hits = Hits(queues.hits, queues.hit_instances, world.shapes.geometry.instanced)
         journeys = Journeys(queues.journeys, are_kept=world.materials.traits.glassy)
         paths, memory = (
             queues.paths(0, compact=False),
             PathMemory(queues.radiance, journeys, queues.receivers),
         )
-        generate(paths, memory, wave, camera, settings.antialias and not film.exact)
+        generate(paths, memory, wave, camera, settings.antialias and not is_exact)
         for index in range(rounds):
             culls = settings.cull_back_faces and index == 0
             obstacles = Obstacles.of(world, wave, dimension(RAY_DIMENSION, index), culls)
             extend(paths, hits, obstacles)
             if settings.bvh == "none":
                 brute_force.find_hits(paths, hits, obstacles)
-            sight(paths, hits, film.pixels, world.shapes, world.materials, wave, index + 1 < rounds)
+            sight(paths, hits, sights, world.shapes, world.materials, wave, index + 1 < rounds)
         driver().synchronize()
 
     def _bounces(self, depth: int, glassy: bool) -> Iterator[int]:

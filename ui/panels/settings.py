@@ -33,6 +33,16 @@ def edit_sampling(settings: RenderSettings) -> dict[str, Any]:
     return _edit(settings, *SAMPLING)
 
 
+def edit_techniques(settings: RenderSettings) -> dict[str, Any]:
+    """Draw all that is worth comparing, without keys, and return the values by name."""
+    switches = ("nee", "roulette", "sort", "compact", "env_nee", "env_compensation", "denoise")
+    values: dict[str, Any] = {}
+    for name in switches:
+        _, values[name] = imgui.checkbox(SETTINGS[name].label, getattr(settings, name))
+        widgets.tooltip(SETTINGS[name].help)
+    return values | _edit(settings, "bvh", "light_picking", "sampler", "depth", "clamp")
+
+
 def edit_film(settings: RenderSettings) -> dict[str, Any]:
     """Draw what turns light into screen colour, and return the values by name."""
     return _edit(settings, *FILM)

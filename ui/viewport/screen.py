@@ -2,6 +2,7 @@
 
 import logging
 import time
+from functools import cache
 
 from imgui_bundle import imgui
 from OpenGL import GL
@@ -24,10 +25,11 @@ class Screen:
         self._renderer = renderer
         share = renderer.stats().arch == "cuda" and _interop_works()
         self._front, self._back = _Layer(share), _Layer(share)
-        self._revision, self._progress = -1, 0.0  # Of what the front layer holds.
+        self._revision: object = None  # Of what the front layer holds.
+        self._progress = 0.0
         self._next_refresh = 0.0
 
-    def refresh(self, revision: int, *, final: bool) -> None:
+    def refresh(self, revision: object, *, final: bool) -> None:
         """Follow the renderer: at once for a new `revision` or the `final` sample, and else now and then."""
         start, progress = time.perf_counter(), self._renderer.progress
         grown = (progress, self._renderer.settings.resolution) != (self._progress, self._front.size)
@@ -39,12 +41,12 @@ class Screen:
             end = time.perf_counter()
             self._next_refresh = end + PAUSE_IN_REFRESHES * (end - start)
 
-    def draw(self) -> None:
-        """Cover the window with the image, behind all else."""
+    def draw(self, left: float = 0.0) -> None:
+        """Cover the window with the image, behind all else, from that share of its width on."""
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         if self._progress < 1:
-            self._back.draw()
-        self._front.draw()
+            self._back.draw(left)
+        self._front.draw(left)
 
     def close(self) -> None:
         self._front.close()
@@ -73,9 +75,9 @@ class _Layer:
         else:
             self._upload(pixels.to_numpy())
 
-    def draw(self) -> None:
-        texture = imgui.ImTextureRef(self._texture)
-        imgui.get_background_draw_list().add_image(texture, (0, 0), imgui.get_io().display_size)
+    def draw(self, left: float) -> None:
+        texture, size = imgui.ImTextureRef(self._texture), imgui.get_io().display_size
+        imgui.get_background_draw_list().add_image(texture, (left * size.x, 0), size, (left, 0))
 
     def close(self) -> None:
         self._unshare()
@@ -102,6 +104,7 @@ class _Layer:
             self._shared = None
 
 
+@cache
 def _interop_works() -> bool:
     """It does not if another GPU drives the window."""
     try:

@@ -49,6 +49,11 @@ class Session:
         return self.renderer.settings.resolution != self.settings.resolution
 
     @property
+    def is_resting(self) -> bool:
+        """Whether the image is at full size, and has not begun again for a moment."""
+        return not self.previewing and time.monotonic() - self._started_at >= SETTLING_SECONDS
+
+    @property
     def progress(self) -> float:
         """The samples of the full-size image, with a fraction for one that only some pixels have."""
         return 0.0 if self.previewing else self.renderer.progress

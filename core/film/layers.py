@@ -1,7 +1,11 @@
-"""Images of what the camera sees, apart from its light: guides for denoising, and what is where."""
+"""Images beside the film: guides for denoising, what is where, and what paths cost."""
+
+from typing import Generic, TypeVar
 
 from core.device import Array, Record, func
 from core.device.language import vec3
+
+T = TypeVar("T")
 
 NO_OBJECT = -1
 
@@ -24,15 +28,20 @@ class Sight(Record):
         return self.albedo / max(self.samples, 1), self.normal / max(self.samples, 1)
 
 
-class SightFilm:
-    """With `exact`, a pixel has one ray through its centre, which stops at the first surface.
+class Costs(Record):
+    """Sums over paths, or over rays of one kind."""
 
-    Otherwise its rays are those of the image, and go on through mirrors and clear glass.
-    """
+    rays: int  # Of a pixel, without its shadow rays.
+    nodes: int
+    primitives: int
+    paths: int
 
-    def __init__(self, resolution: tuple[int, int], *, exact: bool) -> None:
-        self.resolution, self.exact = resolution, exact
-        self.pixels = Array[Sight].zeros(resolution[0] * resolution[1])
+
+class Layer(Generic[T]):
+    """It takes its own waves, in the same order as the film."""
+
+    def __init__(self, resolution: tuple[int, int], pixels: Array[T], most_samples: int) -> None:
+        self.resolution, self.pixels, self.most_samples = resolution, pixels, most_samples
         self.paths = 0
 
     @property

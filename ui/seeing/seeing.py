@@ -1,0 +1,115 @@
+"""What the window shows of a session: the chosen view, denoised if wanted, and perhaps beside another."""
+
+import logging
+import math
+
+from imgui_bundle import imgui, implot
+
+from core import DeviceError, Renderer, SceneError
+from core.views import VIEWS
+from ui.panels.widgets import choice, section, slider
+from ui.seeing.legends import draw_legend, legend_for
+from ui.seeing.pixel import PixelReadout
+from ui.seeing.profile import draw_profile
+from ui.seeing.sides import Sides
+from ui.viewport.pacing import Pacer
+from ui.viewport.screen import Screen
+from ui.viewport.session import Session
+
+log = logging.getLogger(__name__)
+
+
+class Seeing:
+    """Call `work` and `draw` in each frame, once the session has traced."""
+
+    def __init__(self, session: Session) -> None:
+        self.view, self.sides = "image", Sides(session)
+        self._session, self._stretch = session, 1.0
+        self._pacer, self._readout = Pacer(), PixelReadout()
+        self._screen = Screen(session.renderer)
+        self._screen_of_b: tuple[Renderer, Screen] | None = None
+        self._is_profiling = False
+        self._plots = implot.create_context()
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the picture will still change, even if the session has finished."""
+        comparison = self.sides.comparison
+        lags = comparison is not None and not comparison.done
+        return lags or any(not r.inspector.done or _awaits_denoising(r) for r in self._renderers())
+
+    def work(self, budget: float) -> None:
+        session = self._session
+        session.renderer.profiler.watched, self._is_profiling = self._is_profiling, False
+        try:
+            self.sides.trace(budget)
+            for renderer in self._renderers():
+                self._inspect(renderer, budget)
+        except (SceneError, DeviceError) as error:
+            log.error("%s", error)
+            self.view, self.sides.is_wanted, self.sides.comparison = "image", False, None
+            session.outlined = frozenset()
+            session.renderer.inspector.show(self.view, session.renderer.inspector.legend, session.outlined)
+            session.change_settings(denoise=False)
+
+    def draw(self, *, overlays: bool) -> None:
+        """Cover the window with the picture."""
+        session, comparison = self._session, self.sides.comparison
+        self._screen.refresh(self._revision(session.renderer), final=session.finished)
+        self._screen.draw()
+        if self._screen_of_b and (comparison is None or self._screen_of_b[0] is not comparison.b):
+            self._screen_of_b[1].close()
+            self._screen_of_b = None
+        if comparison:
+            _, screen = self._screen_of_b = self._screen_of_b or (comparison.b, Screen(comparison.b))
+            screen.refresh(self._revision(comparison.b), final=comparison.done)
+            screen.draw(left=self.sides.divider)
+            self.sides.draw_divider()
+        if overlays and VIEWS[self.view].unit:
+            draw_legend(self.view, session.renderer.inspector.legend)
+
+    def draw_inspector(self) -> None:
+        self.view = choice("View", self.view, {name: name for name in VIEWS}, VIEWS[self.view].help)
+        if VIEWS[self.view].unit:
+            explanation = "Stretches the legend's scale."
+            self._stretch = slider("Range", self._stretch, (0.1, 10), explanation, logarithmic=True)
+        if section("Under the cursor"):
+            self._readout.draw(self._session.renderer)
+        if section("A/B"):
+            self.sides.draw_controls()
+
+    def draw_profiler(self) -> None:
+        """Waves are profiled only while this is called."""
+        self._is_profiling = True
+        draw_profile(self._session.renderer)
+
+    def close(self) -> None:
+        implot.destroy_context(self._plots)
+        self._screen.close()
+        if self._screen_of_b:
+            self._screen_of_b[1].close()
+
+    def _renderers(self) -> list[Renderer]:
+        return [self._session.renderer, *([self.sides.comparison.b] if self.sides.comparison else [])]
+
+    def _inspect(self, renderer: Renderer, budget: float) -> None:
+        session, inspector = self._session, renderer.inspector
+        legend = legend_for(self.view, session, self._stretch) if VIEWS[self.view].unit else inspector.legend
+        inspector.show(self.view, legend, session.outlined)
+        inspector.keep_layers()
+        if session.is_resting or self.view != "image" or session.outlined:
+            self._pacer.trace(inspector, math.prod(renderer.settings.resolution), budget, patience=4 * budget)
+        if session.is_resting:
+            inspector.denoise_in_background(is_final=session.finished)
+
+    def _revision(self, renderer: Renderer) -> object:
+        """All that the picture depends on, beside the samples."""
+        inspector, session = renderer.inspector, self._session
+        layers = inspector.progress if self.view != "image" else min(inspector.progress, 1)
+        denoised = inspector.denoiser.paths if inspector.denoiser else 0
+        return session.revision, renderer.settings, self.view, inspector.legend, session.outlined, layers, denoised
+
+
+def _awaits_denoising(renderer: Renderer) -> bool:
+    inspector = renderer.inspector
+    return inspector.denoiser is not None and inspector.denoiser.paths != inspector.image_paths

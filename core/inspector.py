@@ -144,7 +144,9 @@ class Inspector:
 
     def _lagging(self) -> str | None:
         samples, layers = max(self.image_paths // self._pixels, 1), self._layers
-        behind = (n for n in LAYERS if n in layers and layers[n].progress < min(layers[n].most_samples, samples))
+        behind = (
+            n for n in LAYERS if n in layers and layers[n].progress < min(layers[n].most_samples, samples)
+        )
         return next(behind, None)
 
     def _selection(self) -> Array[int]:

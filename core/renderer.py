@@ -16,10 +16,10 @@ from core.film.film import Film
 from core.formats.images import LINEAR_SUFFIXES, write_image
 from core.formats.metadata import describe_render
 from core.inspector import Inspector
-from core.probing import Probe, probe
 from core.integrator.profiler import Profiler
 from core.integrator.tally import Tally
 from core.integrator.wave import Wave
+from core.probing import Probe, probe
 from core.residence import Residence
 from core.scene import Scene
 from core.settings import RenderSettings

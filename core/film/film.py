@@ -11,8 +11,9 @@ from core.film.view_transforms import to_display
 from core.scene.arrays import LUMINANCE
 from core.settings import VIEW_TRANSFORMS, RenderSettings
 
-BRIGHTEST, DARK = 1e12, 0.1
-NOISE_THREADS = 2**14
+BRIGHTEST = 1e12  # Its squares can still be added up.
+DARK = 0.1  # Errors are relative to no less than this, so that black does not decide.
+TILE = 8
 
 
 class Pixel(Record):
@@ -40,11 +41,13 @@ class Pixel(Record):
         return self.total / max(self.samples, 1)
 
     @func
-    def relative_variance(self) -> float:
-        """Of one sample's luminance, over the square of its mean. `DARK` keeps black from deciding."""
-        mean = min(dot(self.mean(), vec3(LUMINANCE)), BRIGHTEST)
-        variance = max(self.squares - self.samples * mean * mean, 0.0) / max(self.samples - 1, 1)
-        return variance / (mean * mean + DARK * DARK)
+    def luminance(self) -> float:
+        return min(dot(self.mean(), vec3(LUMINANCE)), BRIGHTEST)
+
+    @func
+    def variance(self) -> float:
+        """Of one sample's luminance."""
+        return max(self.squares - self.samples * self.luminance() ** 2, 0.0) / max(self.samples - 1, 1)
 
 
 class Film:
@@ -68,8 +71,8 @@ class Film:
 
     def noise(self) -> float:
         """The root mean square of the pixels' relative errors, if their samples were independent."""
-        sums = Array[float].empty(NOISE_THREADS)
-        _sum_squared_errors(sums, self.pixels, len(self.pixels))
+        sums = Array[float].empty(-(-self.width // TILE) * -(-self.height // TILE))
+        _sum_squared_errors(sums, self.pixels, self.width, self.height)
         return float(np.sqrt(sums.to_numpy().sum(dtype=float) / len(self.pixels)))
 
     def develop(self, settings: RenderSettings, denoised: Array[vec3] | None = None) -> None:
@@ -110,10 +113,15 @@ def packed(color: vec3) -> u32:
 
 
 @kernel
-def _sum_squared_errors(sums: Array[float], pixels: Array[Pixel], count: int) -> None:
-    for thread in range(NOISE_THREADS):
-        total, index = 0.0, thread
-        while index < count:
-            total += pixels[index].relative_variance() / max(pixels[index].samples, 1)
-            index += NOISE_THREADS
-        sums[thread] = total
+def _sum_squared_errors(sums: Array[float], pixels: Array[Pixel], width: int, height: int) -> None:
+    """Relative to the mean of a tile. A pixel's own is too noisy, and would hide its rare bright samples."""
+    across = (width + TILE - 1) // TILE
+    for tile in range(across * ((height + TILE - 1) // TILE)):
+        left, top, squared_errors, total = tile % across * TILE, tile // across * TILE, 0.0, 0.0
+        right, bottom = min(left + TILE, width), min(top + TILE, height)
+        for row in range(top, bottom):
+            for column in range(left, right):
+                pixel = pixels[row * width + column]
+                squared_errors += pixel.variance() / max(pixel.samples, 1)
+                total += pixel.luminance()
+        sums[tile] = squared_errors / ((total / ((right - left) * (bottom - top))) ** 2 + DARK**2)

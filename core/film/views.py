@@ -3,7 +3,7 @@
 from core.device import Array, Record, func, kernel
 from core.device.language import log, select, static, u32, uvec4, vec3
 from core.device.math import TINY, clamp
-from core.film.film import Pixel, packed
+from core.film.film import DARK, Pixel, packed
 from core.film.layers import NO_OBJECT, Costs, Sight
 from core.film.view_transforms import to_display
 from core.settings import VIEW_TRANSFORMS
@@ -49,7 +49,7 @@ class Layers(Record):
             value, is_known = self.sights[index].distance, self.sights[index].samples > 0
         elif view == _VIEW["variance"]:
             pixel = self.pixels[index]
-            value, is_known = pixel.relative_variance(), pixel.samples > 0
+            value, is_known = pixel.variance() / (pixel.luminance() ** 2 + DARK**2), pixel.samples > 0
         else:
             costs = self.costs[index]
             total = select(view == _VIEW["path length"], costs.rays, costs.nodes + costs.primitives)

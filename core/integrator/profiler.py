@@ -58,7 +58,9 @@ class Profiler:
         ms = driver().milliseconds(self._wave_start, self._wave_end)
         was_tallied, self._waves = self.wants_tally, self._waves + 1
         if not was_tallied:  # Counting comes between the stages, and spoils the whole.
-            self.last_wave = WaveProfile(live_paths[0], ms, tuple(stages), tuple(live_paths), tuple(shadow_rays))
+            self.last_wave = WaveProfile(
+                live_paths[0], ms, tuple(stages), tuple(live_paths), tuple(shadow_rays)
+            )
 
     def timings(self) -> list[StageTiming]:
         return [StageTiming(name, bounce, paths, ms) for (name, bounce), (paths, ms) in self._totals.items()]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from core.device import Array
 from core.device.backend import driver
 from core.device.math import HUGE
 from core.device.radix_sort import RadixSort
 from core.film.film import Film
 from core.film.layers import Sight
-from core.device import Array
 from core.integrator import brute_force
 from core.integrator.connect import connect
 from core.integrator.extend import extend
@@ -88,7 +88,7 @@ class Wavefront:
                         brute_force.darken_blocked(shadow_rays, obstacles)
                     connect(shadow_rays, radiance, obstacles)
                 if tally:
-                        tally_shadows(shadow_rays, obstacles, tally.counters)
+                    tally_shadows(shadow_rays, obstacles, tally.counters)
                 if world.materials.traits.paned:
                     with profiler.stage("transmit", index):
                         transmit(shadow_rays, radiance, obstacles, world.albedos, without_tree)
@@ -105,7 +105,13 @@ class Wavefront:
         return counts
 
     def look(
-        self, wave: Wave, world: World, camera: ThinLens, settings: RenderSettings, sights: Array[Sight], is_exact: bool
+        self,
+        wave: Wave,
+        world: World,
+        camera: ThinLens,
+        settings: RenderSettings,
+        sights: Array[Sight],
+        is_exact: bool,
     ) -> None:
         """Add a wave of one sample to `sights`, and wait for it.
 

@@ -1,1 +1,1 @@
-"""Seeing what a render does: other views of it, a pixel's readout, a profiler, and two settings side by side."""
+"""Seeing what a render does: other views, a pixel's readout, a profiler, and two settings side by side."""

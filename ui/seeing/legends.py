@@ -34,11 +34,11 @@ def value_at(legend: Legend, place: float) -> float:
     return legend.low + place * (legend.high - legend.low)
 
 
-def draw_legend(view: str, legend: Legend) -> None:
-    """At the bottom of the image, in the middle."""
+def draw_legend(view: str, legend: Legend, bottom: float) -> None:
+    """In the middle of the window's width."""
     canvas, window, text = imgui.get_background_draw_list(), imgui.get_io().display_size, theme.TEXT
     size, margin = ImVec2(em(18), em(0.8)), ImVec2(em(1.6), em(1.6))
-    start = ImVec2((window.x - size.x) / 2, window.y - em(3.2))
+    start = ImVec2((window.x - size.x) / 2, bottom - em(3.2))
     canvas.add_rect_filled(start - margin, start + size + margin, imgui.get_color_u32(theme.SURFACE), em(0.4))
 
     colors = [imgui.get_color_u32(ImVec4(*color, 1)) for color in HEAT_COLORS]

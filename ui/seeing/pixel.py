@@ -32,7 +32,11 @@ def describe_pixel(renderer: Renderer, x: float, y: float) -> dict[str, str]:
     rows["Pixel"] = f"{column}, {row}, with {pixel['samples']:,} samples"
     rows["Radiance"] = _numbers(pixel["total"] / max(pixel["samples"], 1))
     if probe := renderer.probe((column + 0.5) / width, (row + 0.5) / height):
-        rows |= {"Depth": f"{probe.depth:.4g}", "Albedo": _numbers(probe.albedo), "Normal": _numbers(probe.normal)}
+        rows |= {
+            "Depth": f"{probe.depth:.4g}",
+            "Albedo": _numbers(probe.albedo),
+            "Normal": _numbers(probe.normal),
+        }
         if probe.object is not None:
             placed = renderer.scene.objects[probe.object]
             rows |= {"Object": placed.name or f"object {probe.object}", "Material": placed.material.name}

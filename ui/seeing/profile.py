@@ -1,47 +1,19 @@
 """The profiler's window: where the last wave's time went."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from imgui_bundle import imgui, implot
+from numpy.typing import ArrayLike
 
 from core import Renderer
 from core.stats import RayCosts, WaveProfile
 from ui.panels.theme import em
 from ui.panels.widgets import readout
 
-PLOT_HEIGHT = 12.0  # In font heights.
+WIDE, PLOT_HEIGHT, LEAST_HEIGHT = 44.0, 13.0, 8.0  # In font heights.
+MOST_TICKS = 8
 PLOT_FLAGS = implot.Flags_.no_menus | implot.Flags_.no_mouse_text | implot.Flags_.no_box_select
-
-
-def stage_times(wave: WaveProfile) -> dict[str, list[float]]:
-    """Milliseconds by stage and bounce. `generate` counts to the first bounce, and `gather` to the last."""
-    times = {timing.stage: [0.0] * len(wave.live_paths) for timing in wave.stages}
-    for timing in wave.stages:
-        bounce = timing.bounce if timing.bounce is not None else -(timing.stage == "gather")
-        times[timing.stage][bounce] += timing.ms
-    return times
-
-
-def draw_profile(renderer: Renderer) -> None:
-    wave, costs = renderer.profiler.last_wave, renderer.profiler.last_costs
-    if wave is None:
-        imgui.text_wrapped("It shows the next wave that is traced. Move the camera, or raise the sample limit.")
-        return
-    times = stage_times(wave)
-    readout("Wave", f"{wave.paths:,} paths in {wave.ms:,.2f} ms", "The last, timed on the device.")
-    _plot("Time by bounce", "ms", times, stacked=True)
-    for stage, by_bounce in times.items():
-        readout(stage, f"{sum(by_bounce):,.2f} ms, {sum(by_bounce) / max(wave.ms, 1e-9):.0%}", STAGES[stage])
-
-    rays = {"paths": list(map(float, wave.live_paths)), "shadow rays": list(map(float, wave.shadow_rays))}
-    _plot("Rays by bounce", "rays", rays, stacked=False)
-    readout("Camera rays", f"{wave.paths:,}")
-    readout("Bounce rays", f"{sum(wave.live_paths[1:]):,}")
-    readout("Shadow rays", f"{sum(wave.shadow_rays):,}")
-    for label, kind in zip(("A path's ray", "A shadow ray"), costs or (), strict=False):
-        readout(label, _tests(kind), "The mean of what one tests on its way through the trees.")
-    readout("Memory", f"{renderer.stats().device_memory_mb:,.0f} MB", "The renderer's arrays on the device.")
-
-
 STAGES = {
     "generate": "Makes the camera rays.",
     "extend": "Finds what each path's ray hits.",
@@ -54,16 +26,77 @@ STAGES = {
 }
 
 
+def stage_times(wave: WaveProfile) -> dict[str, list[float]]:
+    """Milliseconds by stage and bounce. `generate` counts to the first bounce, and `gather` to the last."""
+    times = {timing.stage: [0.0] * len(wave.live_paths) for timing in wave.stages}
+    for timing in wave.stages:
+        bounce = timing.bounce if timing.bounce is not None else -(timing.stage == "gather")
+        times[timing.stage][bounce] += timing.ms
+    return times
+
+
+def draw_profile(renderer: Renderer) -> None:
+    wave = renderer.profiler.last_wave
+    if wave is None:
+        imgui.text_wrapped(
+            "It shows the next wave that is traced. Move the camera, or raise the sample limit."
+        )
+        return
+    times = stage_times(wave)
+    rays = {"paths": wave.live_paths, "shadow rays": wave.shadow_rays}
+    is_wide = imgui.get_content_region_avail().x > em(WIDE)
+    height = (
+        max(imgui.get_content_region_avail().y - em(0.5), em(LEAST_HEIGHT)) if is_wide else em(PLOT_HEIGHT)
+    )
+    if imgui.begin_table("parts", 3 if is_wide else 1):
+        imgui.table_next_column()
+        _plot("Time by bounce", "ms", times, height, stacked=True)
+        imgui.table_next_column()
+        _plot(
+            "Rays by bounce",
+            "thousands",
+            {k: np.divide(v, 1e3) for k, v in rays.items()},
+            height,
+            stacked=False,
+        )
+        imgui.table_next_column()
+        if imgui.begin_child("figures", (0, height)):
+            _draw_figures(renderer, wave, times)
+        imgui.end_child()
+        imgui.end_table()
+
+
+def _draw_figures(renderer: Renderer, wave: WaveProfile, times: dict[str, list[float]]) -> None:
+    readout("Wave", f"{wave.ms:,.2f} ms", "The last, timed on the device.")
+    for stage, by_bounce in times.items():
+        readout(
+            f"   {stage}",
+            f"{sum(by_bounce):,.2f} ms, {sum(by_bounce) / max(wave.ms, 1e-9):.0%}",
+            STAGES[stage],
+        )
+    readout("Camera rays", f"{wave.paths:,}")
+    readout("Bounce rays", f"{sum(wave.live_paths[1:]):,}")
+    readout("Shadow rays", f"{sum(wave.shadow_rays):,}")
+    for label, kind in zip(
+        ("A path's ray", "A shadow ray"), renderer.profiler.last_costs or (), strict=False
+    ):
+        readout(label, _tests(kind), "The mean of what one tests on its way through the trees.")
+    readout("Memory", f"{renderer.stats().device_memory_mb:,.0f} MB", "The renderer's arrays on the device.")
+
+
 def _tests(costs: RayCosts) -> str:
     rays = max(costs.rays, 1)
-    return f"{costs.nodes / rays:.1f} nodes, {costs.primitives / rays:.1f} primitives"
+    return f"{costs.nodes / rays:.1f} nodes, {costs.primitives / rays:.1f} shapes"
 
 
-def _plot(title: str, unit: str, series: dict[str, list[float]], *, stacked: bool) -> None:
-    if implot.begin_plot(title, (-1, em(PLOT_HEIGHT)), PLOT_FLAGS):
+def _plot(title: str, unit: str, series: Mapping[str, ArrayLike], height: float, *, stacked: bool) -> None:
+    if implot.begin_plot(title, (-1, height), PLOT_FLAGS):
         implot.setup_axes("", unit, implot.AxisFlags_.auto_fit, implot.AxisFlags_.auto_fit)
         implot.setup_legend(implot.Location_.north_east)
+        bounces = np.shape(list(series.values()))[1]
+        ticks = [float(bounce) for bounce in range(1, bounces + 1, -(-bounces // MOST_TICKS))]
+        implot.setup_axis_ticks(implot.ImAxis_.x1, ticks)
         spec = implot.Spec()
         spec.flags = implot.BarGroupsFlags_.stacked if stacked else 0
-        implot.plot_bar_groups(list(series), np.concatenate(list(series.values())), 0.8, 1, spec)
+        implot.plot_bar_groups(list(series), np.ravel(list(series.values())), 0.8, 1, spec)
         implot.end_plot()

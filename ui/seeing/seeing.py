@@ -3,7 +3,7 @@
 import logging
 import math
 
-from imgui_bundle import imgui, implot
+from imgui_bundle import implot
 
 from core import DeviceError, Renderer, SceneError
 from core.views import VIEWS
@@ -52,7 +52,7 @@ class Seeing:
             session.renderer.inspector.show(self.view, session.renderer.inspector.legend, session.outlined)
             session.change_settings(denoise=False)
 
-    def draw(self, *, overlays: bool) -> None:
+    def draw(self, *, legend_above: float | None) -> None:
         """Cover the window with the picture."""
         session, comparison = self._session, self.sides.comparison
         self._screen.refresh(self._revision(session.renderer), final=session.finished)
@@ -65,8 +65,8 @@ class Seeing:
             screen.refresh(self._revision(comparison.b), final=comparison.done)
             screen.draw(left=self.sides.divider)
             self.sides.draw_divider()
-        if overlays and VIEWS[self.view].unit:
-            draw_legend(self.view, session.renderer.inspector.legend)
+        if legend_above is not None and VIEWS[self.view].unit:
+            draw_legend(self.view, session.renderer.inspector.legend, legend_above)
 
     def draw_inspector(self) -> None:
         self.view = choice("View", self.view, {name: name for name in VIEWS}, VIEWS[self.view].help)
@@ -107,7 +107,15 @@ class Seeing:
         inspector, session = renderer.inspector, self._session
         layers = inspector.progress if self.view != "image" else min(inspector.progress, 1)
         denoised = inspector.denoiser.paths if inspector.denoiser else 0
-        return session.revision, renderer.settings, self.view, inspector.legend, session.outlined, layers, denoised
+        return (
+            session.revision,
+            renderer.settings,
+            self.view,
+            inspector.legend,
+            session.outlined,
+            layers,
+            denoised,
+        )
 
 
 def _awaits_denoising(renderer: Renderer) -> bool:

@@ -40,7 +40,9 @@ class Sides:
 
     def draw_controls(self) -> None:
         _, self.is_wanted = imgui.checkbox("Compare A with B", self.is_wanted)
-        tooltip("A, on the left, has the render's own settings, and B has those below. B takes as much memory.")
+        tooltip(
+            "A, on the left, has the render's own settings, and B has those below. B takes as much memory."
+        )
         if not (comparison := self.comparison):
             return
         levels = {False: "samples", True: "time"}

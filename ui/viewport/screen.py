@@ -73,7 +73,7 @@ class _Layer:
         if self._shared:
             self._shared.write(pixels, *self.size)
         else:
-            self._upload(pixels.to_numpy())
+            self._upload(renderer.film.screen_image())
 
     def draw(self, left: float) -> None:
         texture, size = imgui.ImTextureRef(self._texture), imgui.get_io().display_size

@@ -16,13 +16,13 @@ from ui.panels.overlays import draw_notices
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
 from ui.results import save_reports
+from ui.seeing.seeing import Seeing
 from ui.viewport.commands import Command
 from ui.viewport.controls import Chord, close_menus_on_escape, pressed, read_controls
 from ui.viewport.layout import Layout, Pane
 from ui.viewport.loading import Loading
 from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
 from ui.viewport.saving import Saver
-from ui.viewport.screen import Screen
 from ui.viewport.session import Session
 from ui.viewport.sizing import Size
 from ui.viewport.window import Window
@@ -41,12 +41,14 @@ class Viewport:
         self.session = Session(job, _at_least_a_pixel(window.size))
         self._window = window
         self._notices = notices
-        self._screen = Screen(self.session.renderer)
+        self.seeing = Seeing(self.session)
         self._saver = Saver(self.session, notices)
         self._loading: Loading | None = None
         self.layout = Layout(
             [
                 Pane("Render", self._use_panel, "column"),
+                Pane("Inspect", self.seeing.draw_inspector, "column", starts_open=False),
+                Pane("Profiler", self.seeing.draw_profiler, "strip", starts_open=False),
             ]
         )
         self._helping = False
@@ -83,8 +85,8 @@ class Viewport:
             self._fly()
             self._take_shortcuts()
             session.trace(self._budget())
-            self._screen.refresh(session.revision, final=session.finished)
-            self._screen.draw()
+            self.seeing.work(self._budget())
+            self.seeing.draw(legend_above=None if self.layout.hidden else self.layout.free_corner().y)
             self._draw_menus()
             self.layout.draw()  # After tracing, so that the figures are those of the picture under them.
             if self._helping:
@@ -99,13 +101,13 @@ class Viewport:
 
     def close(self) -> None:
         self.layout.save()
-        self._screen.close()
+        self.seeing.close()
 
     def _wait(self) -> float:
         if self._loading:
             return NAP  # A kernel holds Python's global lock, so the loading thread needs these pauses.
         if self.session.finished:
-            return NAP if self._window.attended else SLEEP
+            return NAP if self._window.attended or self.seeing.is_busy else SLEEP
         return 0.0
 
     def _budget(self) -> float:

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from imgui_bundle import imgui
@@ -23,8 +22,12 @@ from ui.editing.widgets import note
 from ui.notices import Notices
 from ui.panels.theme import DIM_ACCENT, em
 from ui.panels.widgets import tooltip
-from ui.viewport.controls import pressed
+from ui.viewport.controls import Chord
 from ui.viewport.session import Session
+
+UNDO, REDO = Chord(imgui.Key.z, ctrl=True), Chord(imgui.Key.y, ctrl=True)
+OTHER_REDO = Chord(imgui.Key.z, ctrl=True, shift=True)
+DELETE, DESELECT = Chord(imgui.Key.delete), Chord(imgui.Key.d, ctrl=True)
 
 SHORTCUTS = {
     "Click": "Select, or deselect on the background",
@@ -93,16 +96,16 @@ class Editor:
 
     def draw_menu(self) -> None:
         """The items of the Edit menu."""
-        if imgui.menu_item("Undo", "Ctrl+Z", False, self._history.can_undo)[0]:
+        if imgui.menu_item("Undo", str(UNDO), False, self._history.can_undo)[0]:
             self._travel(self._history.undo)
-        if imgui.menu_item("Redo", "Ctrl+Y", False, self._history.can_redo)[0]:
+        if imgui.menu_item("Redo", str(REDO), False, self._history.can_redo)[0]:
             self._travel(self._history.redo)
         imgui.separator()
         self._offer_lights()
-        if imgui.menu_item("Delete the light", "Delete", False, self._selected_light is not None)[0]:
+        if imgui.menu_item("Delete the light", str(DELETE), False, self._selected_light is not None)[0]:
             self._delete()
         imgui.separator()
-        if imgui.menu_item("Deselect", "Ctrl+D", False, self.selection is not None)[0]:
+        if imgui.menu_item("Deselect", str(DESELECT), False, self.selection is not None)[0]:
             self.select(None)
 
     def draw_outliner(self) -> None:
@@ -137,7 +140,10 @@ class Editor:
         else:
             self._gizmo.put_away()
         if click := self._clicks.take(blocked=self._gizmo.dragging):
-            (self._focus if click.ctrl else partial(self._pick, markers=overlays))(click, view)
+            if click.ctrl:
+                self._focus(click, view)
+            else:
+                self._pick(click, view, markers=overlays)
         self._outline(self.selection if overlays else None)
         self._record()
 
@@ -175,20 +181,18 @@ class Editor:
     def _take_shortcuts(self) -> None:
         if imgui.is_any_mouse_down():  # The same letters fly the camera, and a drag must end as it began.
             return
-        shift = imgui.get_io().key_shift or imgui.is_key_released(imgui.Key.mod_shift)
-        if pressed(imgui.Key.z, ctrl=True):
-            self._travel(self._history.redo if shift else self._history.undo)
-        if pressed(imgui.Key.y, ctrl=True):
+        if UNDO.pressed():
+            self._travel(self._history.undo)
+        if REDO.pressed() or OTHER_REDO.pressed():
             self._travel(self._history.redo)
-        if pressed(imgui.Key.d, ctrl=True):
+        if DESELECT.pressed():
             self.select(None)
-        if pressed(imgui.Key.delete):
+        if DELETE.pressed():
             self._delete()
-        if not imgui.get_io().key_ctrl:
-            self._gizmo.local ^= pressed(imgui.Key.x)
-            for tool, key in TOOL_KEYS.items():
-                if pressed(key):
-                    self._gizmo.tool = tool
+        self._gizmo.local ^= Chord(imgui.Key.x).pressed()
+        for tool, key in TOOL_KEYS.items():
+            if Chord(key).pressed():
+                self._gizmo.tool = tool
 
     def _draw_tools(self, selection: Selection) -> None:
         gizmo, handle = self._gizmo, handle_of(self._session.scene, selection, self._markers.sun_pivot)
@@ -224,10 +228,10 @@ class Editor:
         imgui.end()
 
     def _outline(self, selection: Selection | None) -> None:
-        is_object = selection and selection.kind == "object"
-        node = node_of(self._session.scene.objects, selection.index) if selection and is_object else ()
-        if self._session.outlined != frozenset(node):
-            self._session.outlined = frozenset(node)
+        if selection and selection.kind == "object":
+            self._session.outlined = frozenset(node_of(self._session.scene.objects, selection.index))
+        else:
+            self._session.outlined = frozenset()
 
     def _pick(self, click: Click, view: View, *, markers: bool) -> None:
         if markers and (marked := self._markers.at(click.place)) is not None:

@@ -48,7 +48,7 @@ def with_new_light(
 ) -> Scene:
     """It comes last, and is bright enough to show on `target` at that exposure."""
     name = _unused(LIGHT_KINDS[kind], {light.name for light in scene.lights}, first=1)
-    irradiance, offset = FIRST_IRRADIANCE / exposure, target - position
+    irradiance, offset = FIRST_IRRADIANCE / (exposure or 1), target - position
     values: dict[str, Any]
     if kind is DirectionalLight:
         values = {"irradiance": (irradiance,) * 3, "direction": FIRST_SUN_DIRECTION, "angle": 0.5}

@@ -107,6 +107,7 @@ class Gizmo:
         """Draw the gizmo in the current window, and return the scene as the user leaves it."""
         io, grip = imgui.get_io(), self._grip or self._grasp(handle, view)
         before = np.array(grip.matrix.values)
+        guizmo.begin_frame()
         guizmo.set_drawlist()
         guizmo.set_rect(0, 0, view.width, view.height)
         guizmo.set_orthographic(view.camera.view_height is not None)

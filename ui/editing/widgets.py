@@ -10,7 +10,7 @@ from ui.panels.text import encodable
 from ui.panels.theme import em
 from ui.panels.widgets import Range, field, slider
 
-LARGE = 1e12  # The limit of what has no natural one. It is well within what a scene allows.
+LARGE = 1e9  # The limit of what has no natural one. It is well within what a scene allows.
 WHITE = (1.0, 1.0, 1.0)
 
 
@@ -51,7 +51,8 @@ def number(label: str, value: float, explanation: str, *, least_step: float, low
 def vector(label: str, value: Vector, explanation: str, *, step: float, form: str = "%.4g") -> Vector:
     """X, Y and Z side by side. A drag changes one by `step` a pixel."""
     identifier, gap = field(label, explanation), em(0.2)
-    width, edited = (imgui.get_content_region_avail().x - 2 * gap) / 3, []
+    width = (imgui.get_content_region_avail().x - 2 * gap) / 3
+    edited: list[float] = []
     for axis, component in zip("XYZ", value, strict=True):
         if edited:
             imgui.same_line(0, gap)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from imgui_bundle import imgui, imguizmo
+from imgui_bundle import ImVec2, imgui, imguizmo
 
 from core.scene import DirectionalLight, PointLight, Scene, SpotLight
 from core.scene.arrays import Floats
-from core.scene.transforms import compose
+from core.scene.transforms import compose, euler_rotation
 from ui.editing.edits import with_light
 from ui.editing.placement import axes_along, axes_of, pivot_of
 from ui.editing.projection import View
@@ -29,6 +29,8 @@ OPERATIONS = {
 
 SIZE = 6.0  # The length of an axis, in font heights.
 ANGLE_STEP, SCALE_STEP = 15.0, 0.1
+SCALE_REACH = 12.0  # Pixels, in which ImGuizmo takes a press for a scale handle's.
+TILT = compose((0, 0, 0), euler_rotation((0.11, 0.07, 0.03)), (1, 1, 1))  # So that no plane is quite edge-on.
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,7 @@ class _Grip:
     tool: Tool
     unit: float
     matrix: guizmo.Matrix16
+    press: ImVec2  # Where the pointer took hold.
 
     def change(self) -> Floats:
         """What has been done to the handle so far, in world space."""
@@ -115,10 +118,21 @@ class Gizmo:
         guizmo.allow_axis_flip(False)
         available = self.dragging or not _camera_has_the_mouse()
         guizmo.enable(available)
-        seen, projection = map(_matrix16, view.matrices(grip.handle.pivot, grip.unit))
-        mode = guizmo.MODE.local if self.local else guizmo.MODE.world
-        snap = guizmo.Matrix3([_step(grip)] * 3) if io.key_ctrl else None
-        guizmo.manipulate(seen, projection, OPERATIONS[grip.tool], mode, grip.matrix, None, snap)
+        seen, projection = view.matrices(grip.handle.pivot, grip.unit)
+        pointer = imgui.get_mouse_pos()
+        if grip.tool == "Scale":
+            seen = seen @ TILT
+            if self.dragging or imgui.is_mouse_clicked(0):
+                io.mouse_pos = _along_nearest_axis(grip, projection @ seen, view)
+        guizmo.manipulate(
+            _matrix16(seen),
+            _matrix16(projection),
+            OPERATIONS[grip.tool],
+            guizmo.MODE.local if self.local else guizmo.MODE.world,
+            grip.matrix,
+            snap=guizmo.Matrix3([_step(grip)] * 3) if io.key_ctrl else None,
+        )
+        io.mouse_pos = pointer
 
         # A press alone must not count as an edit, though rounding may stir the matrix.
         moved = self.dragging and io.mouse_drag_max_distance_sqr[0] > 0
@@ -134,13 +148,30 @@ class Gizmo:
 
     def _grasp(self, handle: Handle, view: View) -> _Grip:
         matrix = _matrix16(compose((0, 0, 0), handle.axes, (1, 1, 1)))
-        return _Grip(handle, self.tool_for(handle), view.unit_at(handle.pivot), matrix)
+        return _Grip(handle, self.tool_for(handle), view.unit_at(handle.pivot), matrix, imgui.get_mouse_pos())
 
 
 def _camera_has_the_mouse() -> bool:
     """A drag that began elsewhere must be able to cross the handles."""
     held = imgui.is_mouse_down(0) and not imgui.is_mouse_clicked(0)
     return held or imgui.is_mouse_down(1) or imgui.is_mouse_down(2) or imgui.get_io().key_alt
+
+
+def _along_nearest_axis(grip: _Grip, to_clip: Floats, view: View) -> ImVec2:
+    """The pointer, held to the line of the axis on which it was pressed.
+
+    ImGuizmo scales by where the pointer's ray meets a fixed plane through the axis. A level camera sees that
+    plane almost edge-on, so that a pixel beside the line would make a wild difference.
+    """
+    x, y, _, w = to_clip @ np.vstack([np.column_stack([np.zeros(3), grip.handle.axes / 100]), np.ones(4)])
+    center, *tips = np.column_stack([(w + x) * view.width, (w - y) * view.height]) / (2 * w[:, None] + 1e-30)
+    directions = [(tip - center) / length for tip in tips if (length := math.dist(tip, center)) > 1e-3]
+    press, now = (np.array([p.x, p.y]) - center for p in (grip.press, imgui.get_mouse_pos()))
+    direction = max(directions, key=lambda direction: float(direction @ press), default=press)
+    along = direction @ press
+    if along <= SCALE_REACH or math.dist(press, along * direction) > SCALE_REACH:
+        return imgui.get_mouse_pos()
+    return ImVec2(*(center + direction * max(direction @ now, 1)))
 
 
 def _step(grip: _Grip) -> float:

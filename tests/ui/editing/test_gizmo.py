@@ -55,12 +55,23 @@ def test_it_rotates_and_scales_about_the_pivot(artist, view_height):
     artist.session.set_camera(replace(artist.scene.camera, view_height=view_height))
     select_a_node(artist)
     artist.press("r")
-    artist.drag(ON_X, ON_X + np.array([60, 0]))
+    artist.drag(ON_X, ON_X + np.array([60, 9]))
     scale = artist.scene.objects[0].transform[0, 0]
-    assert scale > 1.5
+    assert scale == pytest.approx(2, abs=0.02)
     turn_a_quarter(artist)
     expected = compose(PIVOT, euler_rotation((0, 0, 90)), (scale, 1, -1))
     assert artist.scene.objects[0].transform == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("eye", [(0, 2, 7.4), (0.1, 2.1, 7.4), (1, 2, 7.4), (1, 3, 7.4)])
+def test_scaling_forgives_a_pointer_beside_the_axis_under_a_level_camera(artist, eye):
+    artist.session.set_camera(replace(artist.scene.camera, eye=eye))
+    select_a_node(artist)
+    artist.press("r")
+    artist.drag(ON_X - np.array([0, 2]), ON_X + np.array([60, -9]))
+    assert np.diag(artist.scene.objects[0].transform) == pytest.approx((2, 1, -1, 1), abs=0.02)
+    artist.drag(CENTER, CENTER + np.array([50, 0]))
+    assert np.diag(artist.scene.objects[0].transform) == pytest.approx((3, 1.5, -1.5, 1), abs=0.03)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from core.formats.gltf import Glass
     from core.formats.scene_json.procedural import ObjectGenerator
 
-__all__ = ["load_scene"]
+__all__ = ["load_scene", "save_scene"]
 
 
 def load_scene(
@@ -48,3 +48,16 @@ def load_scene(
             case ".gltf" | ".glb":
                 return load_gltf_scene(path, options)
     raise SceneError(f"{path}: a scene must be a .json, .gltf or .glb file")
+
+
+def save_scene(scene: Scene, path: str | PathLike[str]) -> None:
+    """Write a scene that `load_scene` gave, with all changes made to it since, as a `.json` file.
+
+    The file refers to the models and images that the scene was read from, and appears whole or not at all.
+    Objects may have new transforms, materials and light links, but none may be added or removed.
+
+    Bad input raises `SceneError`, and a failure to write raises `OSError`.
+    """
+    from core.formats.scene_json.saving import save_json_scene
+
+    save_json_scene(scene, Path(path))

@@ -31,7 +31,7 @@ def load_environment_map(path: Path) -> EnvironmentMap:
         # Infinity is most often a sun that overflowed 16 bits, so it stays the brightest thing there is.
         brightest = pixels.max(where=valid, initial=0)
         pixels = np.where(np.isnan(pixels), 0, pixels.clip(0, brightest))
-    return EnvironmentMap(pixels, name=path.name)
+    return EnvironmentMap(pixels, name=path.name, file=path.absolute())
 
 
 def read_linear_image(path: Path) -> Floats:

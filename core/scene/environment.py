@@ -1,6 +1,7 @@
 """The light that arrives from infinitely far away."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -17,6 +18,7 @@ class EnvironmentMap:
 
     pixels: Floats  # Height × width × RGB.
     name: str = ""
+    file: Path | None = None  # Absolute. A scene can only be saved with a map that has one.
 
     def __post_init__(self) -> None:
         check_shape("an environment map", self.pixels, None, None, 3)

@@ -3,18 +3,41 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from operator import countOf
+from pathlib import Path
+from typing import Any
 
 from core.errors import SceneError
 from core.scene.arrays import Floats
 from core.scene.camera import Camera
 from core.scene.environment import Environment
 from core.scene.lights import DirectionalLight, Light
+from core.scene.material import Material
 from core.scene.moves import with_transforms
 from core.scene.shapes import Mesh, SceneObject, bounds_of
 from core.settings import RenderSettings
 
 MOST_LIGHTS = 1_000_000
 MOST_DIRECTIONAL_LIGHTS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """What one entry of a file's `Objects` brings, before its overrides."""
+
+    objects: tuple[SceneObject, ...]
+    lights: tuple[Light, ...]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Origin:
+    """A scene as it was read. Saving writes how a scene differs from this, and never changes it."""
+
+    file: Path  # Absolute.
+    content: Mapping[str, Any]  # As scene JSON, with the options that it was loaded with.
+    placed: tuple[Placed, ...]  # One for each entry of `Objects`.
+    objects: tuple[SceneObject, ...]  # After the overrides.
+    materials: Mapping[str, Material] = field(default_factory=dict)  # Those of `Materials`.
+    lights: tuple[Light, ...] = ()  # Those of `Lights`.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,6 +52,8 @@ class Scene:
     cameras: tuple[Camera, ...] = ()  # All that its file defines, to choose from.
     name: str = "scene"
     output_name: str = ""  # What saved images are called, if not `name`.
+    files: tuple[Path, ...] = ()  # The absolute paths of all that it was read from, its own file first.
+    origin: Origin | None = field(default=None, repr=False)  # None if it came from no file.
 
     def __post_init__(self) -> None:
         suns = countOf(map(type, self.lights), DirectionalLight)  # This runs whenever the camera moves.

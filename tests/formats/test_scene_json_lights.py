@@ -96,7 +96,7 @@ def test_error_names_the_light_and_the_cause(load, light, message):
 @pytest.mark.parametrize("material", [{}, {"MATERIAL": "grey"}])
 def test_object_moves_and_turns_the_lights_that_it_brings(load, lamp, material):
     placement = {"TRANS": [10, 0, 0], "ROTAT": [90, 0, 0], "SCALE": [2, 2, 2]}
-    _, spot, sun = load([POINT], [lamp | placement | material]).lights
+    spot, sun, _ = load([POINT], [lamp | placement | material]).lights
     assert spot.position == pytest.approx((10, 0, 2))
     for light in (spot, sun):
         assert light.direction / np.linalg.norm(light.direction) == pytest.approx((0, 1, 0))
@@ -130,7 +130,7 @@ def test_impossible_key_of_an_object_is_named(load, key, value):
         load(objects=[MODEL | {key: value}])
 
 
-@pytest.mark.parametrize(("chosen", "reds"), [(None, [1, 3, 6]), (2, [1, 12, 12]), (0, [1, 0, 0])])
+@pytest.mark.parametrize(("chosen", "reds"), [(None, [3, 6, 1]), (2, [12, 12, 1]), (0, [0, 0, 1])])
 def test_light_scale_is_for_models_only_and_the_callers_wins(load, chosen, reds):
     scene = load([SPOT], [MODEL | {"LIGHT_SCALE": 0.5}, MODEL], light_scale=chosen)
     assert [light.intensity[0] for light in scene.lights if isinstance(light, SpotLight)] == reds

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from core.errors import SceneError
-from core.formats.scene_json.schema import Entry, TypedEntry
+from core.formats.scene_json.schema import Entry, TypedEntry, keys_of
 from core.formats.validation import excerpt, format_place, validate
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class KeyChecker:
 
     def _warn_of_unknown_keys(self, entry: Entry, *place: str | int) -> None:
         model = type(entry)
-        keys = {name: field.alias or name for name, field in model.model_fields.items()}
+        keys = keys_of(model)
         known = {key.upper(): key for key in keys.values()}
         for key in entry.model_extra or ():
             # A fork may add its key to every object, and one warning says enough.

@@ -26,10 +26,13 @@ class LightEntry(TypedEntry):
     rgb: Rgb = (1.0, 1.0, 1.0)
     intensity: NonNegative = 1.0
     light_group: LightGroup = 0
-    name: str = ""
+    name: str | None = None
 
     @abstractmethod
     def light(self, default_name: str) -> Light: ...
+
+    def _name(self, default: str) -> str:
+        return default if self.name is None else self.name
 
     def _color(self) -> Color:
         red, green, blue = (channel * self.intensity for channel in self.rgb)
@@ -51,7 +54,7 @@ class PointEntry(LightEntry):
             "radius": self.radius,
             "range": self.range or inf,
             "group": self.light_group,
-            "name": self.name or default_name,
+            "name": self._name(default_name),
         }
 
 
@@ -87,7 +90,7 @@ class DirectionalEntry(LightEntry):
             direction=self.direction,
             angle=self.angle,
             group=self.light_group,
-            name=self.name or default_name,
+            name=self._name(default_name),
         )
 
 

@@ -6,9 +6,9 @@ Each entry gives the fields of a `Material`. A key has its field's name, but col
 import math
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from core.formats.scene_json.schema import AnyCase, Entry, FileName, TypedEntry
+from core.formats.scene_json.schema import AnyCase, Entry, FileName, Switch, TypedEntry
 from core.formats.validation import NonNegative, Number, Positive, Rgb, Whole
 from core.scene import Material
 from core.scene.material import AlphaMode
@@ -24,8 +24,11 @@ def _file_if_text(value: Any) -> Any:
     return {"FILE": value} if isinstance(value, str) else value
 
 
+def _infinite_if_none(distance: float | None) -> float:
+    return math.inf if distance is None else distance
+
+
 Share = Annotated[Number, Field(ge=0, le=1)]
-Switch = Annotated[bool, Field(strict=True)]
 Nanometres = Annotated[Number, Field(ge=0, le=1e6)]
 WrapName = Annotated[Literal["repeat", "clamp", "mirror"], AnyCase]
 
@@ -43,14 +46,18 @@ class TextureEntry(Entry):
 Map = Annotated[TextureEntry | None, BeforeValidator(_file_if_text)]
 
 
-class DiffuseEntry(TypedEntry):
+class NamedEntry(TypedEntry):
+    name: str | None = None  # Without it, the material is called by its key.
+
+
+class DiffuseEntry(NamedEntry):
     rgb: Rgb
 
     def material(self, name: str) -> Material:
         return Material.diffuse(self.rgb, name)
 
 
-class EmittingEntry(TypedEntry):
+class EmittingEntry(NamedEntry):
     rgb: Rgb
     emittance: NonNegative
 
@@ -59,7 +66,7 @@ class EmittingEntry(TypedEntry):
         return Material.emitter((red, green, blue), name)
 
 
-class SpecularEntry(TypedEntry):
+class SpecularEntry(NamedEntry):
     rgb: Rgb
     roughness: Share = 0.0
 
@@ -67,7 +74,7 @@ class SpecularEntry(TypedEntry):
         return Material.metal(self.rgb, self.roughness, name)
 
 
-class RefractiveEntry(TypedEntry):
+class RefractiveEntry(NamedEntry):
     rgb: Rgb = WHITE
     ior: Positive = Material.ior
     roughness: Share = 0.0
@@ -76,7 +83,7 @@ class RefractiveEntry(TypedEntry):
         return Material.glass(self.rgb, self.ior, self.roughness, name)
 
 
-class TexturedEntry(TypedEntry):
+class TexturedEntry(NamedEntry):
     """The keys that glTF's two models share."""
 
     base_color: Rgb = Field(WHITE, alias="RGB")
@@ -93,8 +100,9 @@ class TexturedEntry(TypedEntry):
     alpha_cutoff: NonNegative = Material.alpha_cutoff
 
     def fields(self) -> dict[str, Any]:
-        """The values under `Material`'s names. A texture is still a `TextureEntry`."""
+        """All but the name, as the fields of a `Material`. A texture is still a `TextureEntry`."""
         fields = {name: getattr(self, name) for name in type(self).model_fields if hasattr(Material, name)}
+        del fields["name"]
         return fields | {
             "emission": tuple(self.emittance * channel for channel in self.emission),
             "alpha_mode": self.alpha_mode or ("blend" if self.opacity < 1 else "opaque"),
@@ -116,7 +124,7 @@ class PrincipledEntry(TexturedEntry):
     transmission_texture: Map = None
     thin_walled: Switch = False
     attenuation_color: Rgb = Field(WHITE, alias="ATTENUATION_RGB")
-    attenuation_distance: Positive = math.inf
+    attenuation_distance: Annotated[Positive | None, AfterValidator(_infinite_if_none)] = math.inf
 
     clearcoat: Share = 0.0
     clearcoat_texture: Map = None
@@ -146,6 +154,20 @@ class SpecularGlossinessEntry(TexturedEntry):
     specular_color_texture: Map = Field(None, alias="SPECULAR_GLOSSINESS_TEXTURE")
 
 
+class EditedEntry(PrincipledEntry):
+    """Another material, of which only the keys given are changed."""
+
+    material: str
+    source: str | None = Field(None, alias="FROM")  # A model or a generator; without it, this file.
+
+    def changes(self, original: Material) -> dict[str, Any]:
+        given = self.model_fields_set
+        changes = {name: value for name, value in self.fields().items() if name in given}
+        if "emission" not in given:
+            changes["emission"] = tuple(self.emittance * channel for channel in original.emission)
+        return changes
+
+
 MaterialEntry = DiffuseEntry | EmittingEntry | SpecularEntry | RefractiveEntry | TexturedEntry
 
 MATERIAL_TYPES: dict[str, type[MaterialEntry]] = {
@@ -155,4 +177,7 @@ MATERIAL_TYPES: dict[str, type[MaterialEntry]] = {
     "Refractive": RefractiveEntry,
     "Principled": PrincipledEntry,
     "SpecularGlossiness": SpecularGlossinessEntry,
+    "Edited": EditedEntry,
 }
+
+PLAIN = Material(**PrincipledEntry.model_validate({"TYPE": "Principled"}).fields())

@@ -1,50 +1,103 @@
 """The materials of a scene file, with the images that they name."""
 
+import logging
 import math
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from core.errors import SceneError
 from core.formats.glossiness import GlossinessConverter
 from core.formats.reading import beside, located, read_file
+from core.formats.scene_json.labels import material_labels
 from core.formats.scene_json.material_schema import (
+    PLAIN,
+    EditedEntry,
     MaterialEntry,
     SpecularGlossinessEntry,
     TexturedEntry,
     TextureEntry,
 )
 from core.formats.texture_images import TextureImages
+from core.formats.validation import excerpt
 from core.scene import Material, Texture, Wrap
+from core.scene.scene import Placed
 from core.scene.transforms import uv_transform
 
-
-def make_materials(file: Path, entries: Mapping[str, MaterialEntry]) -> dict[str, Material]:
-    paths = [
-        value.file for entry in entries.values() for _, value in entry if isinstance(value, TextureEntry)
-    ]
-    images, converter = TextureImages(file), GlossinessConverter()
-    images.load({path: partial(read_file, beside(file, path)) for path in paths})
-    materials = {}
-    for name, entry in entries.items():
-        with located(f"Materials.{name}"):
-            if isinstance(entry, TexturedEntry):
-                materials[name] = _textured(name, entry, images, converter)
-            else:
-                materials[name] = entry.material(name)
-    return materials
+log = logging.getLogger(__name__)
 
 
-def _textured(
-    name: str, entry: TexturedEntry, images: TextureImages, converter: GlossinessConverter
-) -> Material:
-    fields: dict[str, Any] = {
-        field: _texture(value, field, images) if isinstance(value, TextureEntry) else value
-        for field, value in entry.fields().items()
-    }
-    if isinstance(entry, SpecularGlossinessEntry):
-        fields |= converter.fields(entry.glossiness, fields["specular_color_texture"])
-    return Material(name=name, **fields)
+class Materials:
+    """A file's `Materials`. Those of the type `Edited` are made last, since they may need its models."""
+
+    def __init__(self, file: Path, entries: Mapping[str, MaterialEntry]) -> None:
+        self._file, self._entries = file, entries
+        textures = (value for entry in entries.values() for _, value in entry)
+        paths = {t.file: beside(file, t.file) for t in textures if isinstance(t, TextureEntry)}
+        self._images, self._converter = TextureImages(file), GlossinessConverter()
+        self._images.load({name: partial(read_file, path) for name, path in paths.items()})
+        self.files = list(paths.values())
+        self.by_key: dict[str, Material] = {}
+        for key, entry in entries.items():
+            if not isinstance(entry, EditedEntry):
+                with located(f"Materials.{key}"):
+                    self.by_key[key] = self._material(_name(key, entry), entry)
+
+    def make_edited(self, sources: Mapping[str, Placed]) -> None:
+        """`sources` has the models and generators that keep their own materials, by their labels."""
+        own = cache(lambda source: material_labels(sources[source].objects))
+        for key, entry in self._entries.items():
+            if not isinstance(entry, EditedEntry):
+                continue
+            place = f"Materials.{key}"
+            if entry.source is None:
+                if isinstance(self._entries.get(entry.material), EditedEntry):
+                    raise SceneError(f"{place}.MATERIAL: {excerpt(entry.material)} is itself Edited")
+                original = self.find(entry.material, place)
+            elif entry.source not in sources:
+                raise SceneError(
+                    f"{place}.FROM: unknown object {excerpt(entry.source)}; "
+                    f"those with materials of their own are {', '.join(sources) or 'none'}"
+                )
+            elif (original := own(entry.source).get(entry.material, PLAIN)) is PLAIN:
+                log.warning(
+                    "%s: %s.MATERIAL: %s has no material %s, so white plastic is edited instead",
+                    *(self._file, place, entry.source, excerpt(entry.material)),
+                )
+            with located(place):
+                changes = self._with_textures(entry.changes(original))
+                self.by_key[key] = replace(original, name=_name(key, entry), **changes)
+
+    def find(self, key: str, place: str) -> Material:
+        """The material that the `MATERIAL` of the entry at `place` names."""
+        if key not in self.by_key:
+            known = ", ".join(self._entries) or "none"
+            raise SceneError(f"{place}.MATERIAL: unknown material {excerpt(key)}; the file defines {known}")
+        return self.by_key[key]
+
+    def _material(self, name: str, entry: MaterialEntry) -> Material:
+        if not isinstance(entry, TexturedEntry):
+            return entry.material(name)
+        fields = self._with_textures(entry.fields())
+        if isinstance(entry, SpecularGlossinessEntry):
+            fields |= self._converter.fields(entry.glossiness, fields["specular_color_texture"])
+        return Material(name=name, **fields)
+
+    def _with_textures(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            field: _texture(value, field, self._images) if isinstance(value, TextureEntry) else value
+            for field, value in fields.items()
+        }
+
+
+def needs_uvs(material: Material) -> bool:
+    return bool(material.textures or material.anisotropy)
+
+
+def _name(key: str, entry: MaterialEntry) -> str:
+    return key if entry.name is None else entry.name
 
 
 def _texture(entry: TextureEntry, slot: str, images: TextureImages) -> Texture | None:

@@ -9,19 +9,23 @@ from typing import Any
 
 from core.errors import SceneError
 from core.formats.gltf import GltfOptions, Model
+from core.formats.gltf.standalone import model_files, option_keys
 from core.formats.images import load_environment_map
 from core.formats.limits import Size
 from core.formats.reading import beside, located, parse_json_object, read_file
 from core.formats.scene_json import schema
 from core.formats.scene_json.keys import KeyChecker
+from core.formats.scene_json.labels import source_labels
 from core.formats.scene_json.lights import count_lights, read_lights
 from core.formats.scene_json.material_schema import MATERIAL_TYPES
-from core.formats.scene_json.materials import make_materials
+from core.formats.scene_json.materials import Materials, needs_uvs
+from core.formats.scene_json.overrides import Overrides
 from core.formats.scene_json.procedural import Generators, ObjectGenerator, Part
+from core.formats.scene_json.settings_schema import SettingsEntry, render_settings
 from core.formats.validation import excerpt
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
+from core.scene.scene import Origin, Placed
 from core.scene.shapes import MAPPED_CUBE
-from core.settings import RenderSettings
 
 log = logging.getLogger(__name__)
 
@@ -37,34 +41,53 @@ class _Reader:
         self._generators = generators
         self._options = options
         self._keys = KeyChecker(path)
-        self._materials: dict[str, Material] = {}
         self._models: dict[str, Model] = {}
+        self._files = [path]
 
     def scene(self) -> Scene:
         content = parse_json_object(read_file(self._path), object_pairs_hook=self._keys.object_from_pairs)
         _refuse_newer_version(content)
         file = self._keys.entry(schema.SceneFile, content)
-        camera = self._camera(file.camera, is_course_file=file.version is None)
+        camera, cameras = self._cameras(file)
+        settings = render_settings(file.camera, self._keys.entry(SettingsEntry, file.settings, "Settings"))
         size_of_lights = count_lights(file.lights)
-        self._materials = self._read_materials(file.materials)
+        materials = self._read_materials(file.materials)
         entries = self._object_entries(file.objects, size_of_lights)
-        parts: list[Part] = [*read_lights(file.lights, self._keys)]
-        for index, entry in enumerate(entries):
-            parts += (_linked(part, entry) for part in self._parts(index, entry))
+        own_lights = tuple(read_lights(file.lights, self._keys))
+        placed = self._place_all(entries, file.objects, materials)
+        overrides = Overrides(self._path, self._keys, materials)
+        shown = [overrides.apply(index, entry, placed[index]) for index, entry in enumerate(entries)]
+        objects = tuple(part for parts in shown for part in parts.objects)
+        environment = self._environment(file.environment)
         return Scene(
-            objects=tuple(part for part in parts if isinstance(part, SceneObject)),
-            lights=tuple(part for part in parts if not isinstance(part, SceneObject)),
+            objects=objects,
+            # The file's own come last, so that a light which is added to a scene is saved in its place.
+            lights=(*(light for parts in shown for light in parts.lights), *own_lights),
             camera=camera,
-            cameras=(camera,),
-            environment=self._environment(file.environment),
-            settings=RenderSettings(
-                resolution=file.camera.res, spp=file.camera.iterations, depth=file.camera.depth
-            ),
+            cameras=cameras,
+            environment=environment,
+            settings=settings,
             name=self._path.stem,
             output_name=PureWindowsPath(file.camera.file).name,  # It splits at both kinds of slash.
+            files=tuple(dict.fromkeys(path.absolute() for path in (*self._files, *materials.files))),
+            origin=Origin(
+                file=self._path.absolute(),
+                content=content | {"Objects": list(map(self._with_options, file.objects, entries))},
+                placed=placed,
+                objects=objects,
+                materials=materials.by_key,
+                lights=own_lights,
+            ),
         )
 
-    def _camera(self, entry: schema.CameraEntry, is_course_file: bool) -> Camera:
+    def _cameras(self, file: schema.SceneFile) -> tuple[Camera, tuple[Camera, ...]]:
+        camera = self._camera(file.camera, "Camera", is_course_file=file.version is None)
+        if file.cameras is None:
+            return camera, (camera,)
+        views = [self._keys.entry(schema.ViewEntry, v, "Cameras", i) for i, v in enumerate(file.cameras)]
+        return camera, tuple(self._camera(view, f"Cameras[{index}]") for index, view in enumerate(views))
+
+    def _camera(self, entry: schema.ViewEntry, place: str, is_course_file: bool = False) -> Camera:
         fov_y = entry.fovy or Camera.fov_y
         if is_course_file and entry.fovy and entry.fovy < 90:
             fov_y *= 2
@@ -74,7 +97,7 @@ class _Reader:
                 entry.fovy,
                 fov_y,
             )
-        with located("Camera"):
+        with located(place):
             camera = Camera(
                 eye=entry.eye,
                 look_at=entry.lookat,
@@ -84,9 +107,13 @@ class _Reader:
                 lens=entry.lens or ("thin" if entry.aperture > 0 else "pinhole"),
                 aperture=entry.aperture,
                 focus=entry.focus,
+                aspect=entry.aspect,
+                name=entry.name,
             )
         if camera.up_is_along_view:
-            log.warning("%s: Camera.UP: zero or along the view, so a world axis is used instead", self._path)
+            log.warning(
+                "%s: %s.UP: zero or along the view, so a world axis is used instead", self._path, place
+            )
         return camera
 
     def _environment(self, entry: schema.EnvironmentEntry) -> Environment:
@@ -94,18 +121,19 @@ class _Reader:
         if entry.file is not None:
             with located("Environment.FILE"):
                 source = load_environment_map(beside(self._path, entry.file))
+            self._files.append(beside(self._path, entry.file))
         elif entry.sky is not None:
             source = Sky(sun_elevation=entry.sky.sun_elevation, sun_azimuth=entry.sky.sun_azimuth)
         elif entry.rgb is not None:
             source = entry.rgb
         return Environment(source, entry.strength, entry.rotation)
 
-    def _read_materials(self, values: dict[str, Any]) -> dict[str, Material]:
+    def _read_materials(self, values: dict[str, Any]) -> Materials:
         entries = {
             name: self._keys.typed_entry(MATERIAL_TYPES, value, "Materials", name)
             for name, value in values.items()
         }
-        return make_materials(self._path, entries)
+        return Materials(self._path, entries)
 
     def _object_entries(self, values: list[Any], total: Size) -> list[schema.ObjectEntry]:
         """Refuses what it can before any model's meshes are read. `total` is the size of all else."""
@@ -135,16 +163,32 @@ class _Reader:
         with located(f"{place}.GENERATOR"):
             return (entry.generator.lower(), entry.seed), self._generators.size(entry.generator, entry.seed)
 
-    def _parts(self, index: int, entry: schema.ObjectEntry) -> list[Part]:
+    def _place_all(
+        self, entries: list[schema.ObjectEntry], values: list[Any], materials: Materials
+    ) -> tuple[Placed, ...]:
+        """Entries with materials of their own come first, since the others may be given one of those."""
+        sources = source_labels(values)
+        early = {index: self._place(index, entries[index], materials) for index in sources.values()}
+        materials.make_edited({label: early[index] for label, index in sources.items()})
+        return tuple(early.get(i) or self._place(i, entry, materials) for i, entry in enumerate(entries))
+
+    def _place(self, index: int, entry: schema.ObjectEntry, materials: Materials) -> Placed:
+        parts = [_linked(part, entry) for part in self._parts(index, entry, materials)]
+        return Placed(
+            tuple(part for part in parts if isinstance(part, SceneObject)),
+            tuple(part for part in parts if not isinstance(part, SceneObject)),
+        )
+
+    def _parts(self, index: int, entry: schema.ObjectEntry, materials: Materials) -> list[Part]:
         """What one entry of `Objects` adds: a shape, or the objects and lights of a model or a generator."""
         place = f"Objects[{index}]"
         if isinstance(entry, schema.ShapeEntry):
-            kind, material = entry.type.lower(), self._find_material(entry.material, place)
+            kind, material = entry.type.lower(), materials.find(entry.material, place)
             with located(place):
                 return [
-                    SceneObject(_shape(kind, material), material, entry.transform(), name=f"{kind} {index}")
+                    SceneObject(_shape(entry, material), material, entry.transform(), name=f"{kind} {index}")
                 ]
-        override = None if entry.material is None else self._find_material(entry.material, place)
+        override = None if entry.material is None else materials.find(entry.material, place)
         transform = entry.transform()
         if isinstance(entry, schema.MeshEntry):
             model = self._model(entry.file)
@@ -169,17 +213,18 @@ class _Reader:
         light_scale = entry.light_scale if chosen.light_scale is None else chosen.light_scale
         return GltfOptions(glass=chosen.glass or entry.glass, variant=variant, light_scale=light_scale)
 
-    def _find_material(self, name: str, place: str) -> Material:
-        if name not in self._materials:
-            known = ", ".join(self._materials) or "none"
-            raise SceneError(f"{place}.MATERIAL: unknown material {excerpt(name)}; the file defines {known}")
-        return self._materials[name]
+    def _with_options(self, value: dict[str, Any], entry: schema.ObjectEntry) -> dict[str, Any]:
+        """An entry as it must be written to give the same parts without the caller's choices."""
+        if not isinstance(entry, schema.MeshEntry):
+            return value
+        return value | option_keys(self._options_for(entry, self._model(entry.file)))
 
     def _model(self, reference: str) -> Model:
         path = beside(self._path, reference)
         identity = os.path.realpath(path)
         if identity not in self._models:
             self._models[identity] = Model(path)
+            self._files += model_files(path)
         return self._models[identity]
 
 
@@ -193,10 +238,10 @@ def _linked(part: Part, entry: schema.ObjectEntry) -> Part:
     return part if mask is None else replace(part, light_mask=mask)
 
 
-def _shape(kind: str, material: Material) -> Mesh | Sphere:
-    if kind == "sphere":
+def _shape(entry: schema.ShapeEntry, material: Material) -> Mesh | Sphere:
+    if not isinstance(entry, schema.CubeEntry):
         return SPHERE
-    return MAPPED_CUBE if material.textures or material.anisotropy else CUBE
+    return MAPPED_CUBE if (needs_uvs(material) if entry.uvs is None else entry.uvs) else CUBE
 
 
 def _refuse_newer_version(content: dict[str, Any]) -> None:

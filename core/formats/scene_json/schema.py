@@ -1,10 +1,11 @@
 """The keys of a scene file, with their types, limits and defaults. A field's key is its name in capitals.
 
-Those of materials are in `material_schema`, and those of lights in `light_schema`.
+Those of materials, lights and settings are in `material_schema`, `light_schema` and `settings_schema`.
 """
 
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from core.formats.gltf import Glass
@@ -12,7 +13,7 @@ from core.formats.validation import LightGroup, LightMask, NonNegative, Number, 
 from core.scene import Camera, Environment, Sky
 from core.scene.arrays import Floats
 from core.scene.camera import Lens
-from core.scene.transforms import compose, euler_rotation
+from core.scene.transforms import compose, euler_rotation, is_invertible
 from core.settings import SETTINGS, RenderSettings
 
 VERSION = 1
@@ -41,10 +42,24 @@ def _usable_as_a_path(name: str) -> str:
     return name
 
 
+def affine(rows: Any) -> Floats:
+    """The transform of which a file gives the top three rows."""
+    return np.array([*rows, (0, 0, 0, 1)], float)
+
+
+def _not_flat(rows: Any) -> Any:
+    if not is_invertible(affine(rows)):
+        raise ValueError("has a scale of zero, which flattens the object")
+    return rows
+
+
 AnyCase = BeforeValidator(_lower_case)
 FileName = Annotated[str, AfterValidator(_usable_as_a_path)]
 Side = Annotated[Whole, _limits_of("resolution")]
 Scale = Annotated[Number, AfterValidator(_not_zero)]
+Switch = Annotated[bool, Field(strict=True)]
+Row = tuple[Number, Number, Number, Number]
+Matrix = Annotated[tuple[Row, Row, Row], AfterValidator(_not_flat)]
 
 
 class Entry(BaseModel):
@@ -53,13 +68,20 @@ class Entry(BaseModel):
     model_config = ConfigDict(alias_generator=str.upper, extra="allow")
 
 
+def keys_of(model: type[Entry]) -> dict[str, str]:
+    """The key of each field, by the field's name."""
+    return {name: field.alias or name for name, field in model.model_fields.items()}
+
+
 class TypedEntry(Entry):
     """An entry whose `TYPE` decides which other keys it has."""
 
     type: str
 
 
-class CameraEntry(Entry):
+class ViewEntry(Entry):
+    """One of `Cameras`."""
+
     eye: Triple
     lookat: Triple
     up: Triple = Camera.up
@@ -68,16 +90,21 @@ class CameraEntry(Entry):
     lens: Annotated[Lens, AnyCase] | None = None
     aperture: NonNegative = Camera.aperture
     focus: Positive | None = None
-    res: tuple[Side, Side] = RenderSettings.resolution
-    iterations: Annotated[Whole, _limits_of("spp")] = RenderSettings.spp
-    depth: Annotated[Whole, _limits_of("depth")] = RenderSettings.depth
-    file: FileName = ""
+    aspect: Positive | None = None
+    name: str = ""
 
     @model_validator(mode="after")
     def _has_a_direction(self) -> Self:
         if self.eye == self.lookat:
             raise ValueError("EYE and LOOKAT are the same point, so the view has no direction")
         return self
+
+
+class CameraEntry(ViewEntry):
+    res: tuple[Side, Side] = RenderSettings.resolution
+    iterations: Annotated[Whole, _limits_of("spp")] = RenderSettings.spp
+    depth: Annotated[Whole, _limits_of("depth")] = RenderSettings.depth
+    file: FileName = ""
 
 
 class SkyEntry(Entry):
@@ -103,10 +130,19 @@ class PlacedEntry(TypedEntry):
     trans: Triple = (0.0, 0.0, 0.0)
     rotat: Triple = (0.0, 0.0, 0.0)
     scale: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
+    matrix: Matrix | None = None
     light_group: LightGroup | None = None  # Without these, the parts of a model keep their own.
     light_mask: LightMask | None = None
 
+    @model_validator(mode="after")
+    def _is_placed_in_one_way(self) -> Self:
+        if self.matrix and self.model_fields_set & {"trans", "rotat", "scale"}:
+            raise ValueError("give either MATRIX, or TRANS, ROTAT and SCALE")
+        return self
+
     def transform(self) -> Floats:
+        if self.matrix:
+            return affine(self.matrix)
         return compose(self.trans, euler_rotation(self.rotat), self.scale)
 
 
@@ -114,18 +150,43 @@ class ShapeEntry(PlacedEntry):
     material: str
 
 
-class MeshEntry(PlacedEntry):
-    file: FileName
+class CubeEntry(ShapeEntry):
+    uvs: Switch | None = None  # Without it, the cube has them if its material needs them.
+
+
+class OverrideEntry(Entry):
+    """One of `BY_MATERIAL`."""
+
     material: str | None = None
+    light_group: LightGroup | None = None
+    light_mask: LightMask | None = None
+
+
+class PartOverrideEntry(OverrideEntry):
+    """One of `BY_PART`."""
+
+    matrix: Matrix | None = None  # In world space: through the entry's transform, it would not be exact.
+
+
+class AssemblyEntry(PlacedEntry):
+    """An object of many parts. Its overrides are checked one by one."""
+
+    material: str | None = None
+    by_material: dict[str, Any] = {}
+    by_part: dict[str, Any] = {}
+    by_light: dict[str, dict[str, Any] | None] = {}
+
+
+class MeshEntry(AssemblyEntry):
+    file: FileName
     glass: Annotated[Glass, AnyCase] | None = None
     variant: str | None = None
     light_scale: NonNegative | None = None
 
 
-class ProceduralEntry(PlacedEntry):
+class ProceduralEntry(AssemblyEntry):
     generator: str
     seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0
-    material: str | None = None
 
 
 class SceneFile(Entry):
@@ -135,6 +196,8 @@ class SceneFile(Entry):
 
     version: Annotated[Whole, Field(ge=1)] | None = Field(None, alias="VERSION")
     camera: CameraEntry
+    cameras: list[Any] | None = None
+    settings: dict[str, Any] = {}
     environment: EnvironmentEntry = EnvironmentEntry()
     materials: dict[str, Any] = {}
     objects: list[Any] = []
@@ -144,7 +207,7 @@ class SceneFile(Entry):
 ObjectEntry = ShapeEntry | MeshEntry | ProceduralEntry
 
 OBJECT_TYPES: dict[str, type[ObjectEntry]] = {
-    "cube": ShapeEntry,
+    "cube": CubeEntry,
     "sphere": ShapeEntry,
     "mesh": MeshEntry,
     "procedural": ProceduralEntry,

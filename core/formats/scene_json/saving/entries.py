@@ -1,0 +1,24 @@
+"""Changing the JSON objects of a source without touching the source."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def without(entry: Mapping[str, Any], keys: Iterable[str]) -> Json:
+    dropped = set(keys)
+    return {key: value for key, value in entry.items() if key not in dropped}
+
+
+def updated(entry: Mapping[str, Any], values: Mapping[str, Any], defaults: Mapping[str, Any]) -> Json:
+    """With `values`, in the entry's own order. A default is left out, unless the entry spells it out."""
+    implied = (
+        key for key, default in defaults.items() if values[key] == default and entry.get(key) != values[key]
+    )
+    return without({**entry, **values}, implied)
+
+
+def with_sections(entry: Mapping[str, Any], sections: Mapping[str, Any]) -> Json:
+    """With those of the lists and objects that are not empty."""
+    return without({**entry, **sections}, (key for key, section in sections.items() if not section))

@@ -27,7 +27,13 @@ from core.scene import (
 from core.scene.material import TEXTURE_SLOTS
 from core.settings import RenderSettings
 from tests.formats.mutation import mutate
-from tests.formats.version1 import EVERYTHING, assert_textures_of_version_1
+from tests.formats.version1 import (
+    CAMERAS,
+    EVERYTHING,
+    SETTINGS,
+    assert_overrides_of_version_1,
+    assert_textures_of_version_1,
+)
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLE = (DATA / "version1.json").read_text(encoding="utf-8")
@@ -37,7 +43,8 @@ REMOVE = object()
 
 
 def lantern(seed):
-    return [SceneObject(CUBE, Material(name="paper"), name=f"lantern {seed}")]
+    flames = [PointLight(position=(0, y, 0), intensity=(2, 1, 0), name="flame") for y in (1, 2) if not seed]
+    return [SceneObject(CUBE, Material(name="paper"), name=f"lantern {seed}"), *flames]
 
 
 @pytest.fixture
@@ -81,7 +88,7 @@ def summary(scene):
 
 def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
     scene = load(SAMPLE)
-    floor, lamp, ice, painted, brass, plain, seeded, everything, satin, crystal = scene.objects
+    floor, lamp, ice, painted, brass, plain, seeded, everything, satin, crystal = scene.objects[:10]
     assert scene.camera == Camera(
         eye=(0, 2, 9),
         look_at=(0, 0.5, 0),
@@ -91,8 +98,11 @@ def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
         lens="thin",
         aperture=0.05,
         focus=8.5,
+        aspect=1.6,
+        name="main",
     )
-    assert scene.settings == RenderSettings(resolution=(320, 200), spp=64, depth=5)
+    assert (scene.cameras, scene.settings) == (CAMERAS, SETTINGS)
+    assert_overrides_of_version_1(everything.material, painted.material, *scene.objects[10:])
     assert scene.environment == Environment(Sky(sun_elevation=25, sun_azimuth=-60), strength=0.5, rotation=15)
     assert (scene.name, scene.output_name) == ("room", "every_key")
     assert (floor.shape, floor.material) == (CUBE, Material.diffuse((0.5, 0.4, 0.3), "floor"))
@@ -108,6 +118,7 @@ def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
     assert_textures_of_version_1(everything.material, satin.material)
     assert (lamp.light_group, lamp.light_mask) == (1, 5)
     assert scene.lights == (
+        PointLight(position=(-1, 1, 2), intensity=(4, 2, 0), radius=0.02, name="flame"),
         PointLight(position=(1, 4, 0), intensity=(20, 10, 5), radius=0.1, range=12, name="point 0"),
         SpotLight(
             position=(0, 5, 5),
@@ -241,6 +252,9 @@ def test_file_as_people_save_it_is_the_same_scene(load, saved, caplog):
             "Materials.everything.RGB_TEXTURE.WARP",
             "Materials.everything.RGB_TEXTURE.WARP: unknown key, ignored; did you mean WRAP?",
         ),
+        ("Settings.MEMORY", "Settings.MEMORY: unknown key, ignored"),
+        ("Cameras.0.DEPTH", "Cameras[0].DEPTH: unknown key, ignored"),
+        ("Objects.10.BY_PART.pyramid.TRANS", "Objects[10].BY_PART.pyramid.TRANS: unknown key, ignored"),
         ("Objects.1.scale", "Objects[1].scale: unknown key, ignored; did you mean SCALE?"),
     ],
 )
@@ -312,6 +326,24 @@ def test_albedo_above_one_warns(load, caplog):
         ("Materials.lamp.EMITTANCE", 1e300, "Materials.lamp.EMITTANCE: must be at most 1e+18"),
         ("Materials.ice.IOR", 0, "Materials.ice.IOR: must be above 0, not 0"),
         ("Materials.brass.ROUGHNESS", 2, "Materials.brass.ROUGHNESS: must be at most 1"),
+        ("Cameras.1.EYE", [0, 0, 0], "Cameras[1]: EYE and LOOKAT are the same point"),
+        ("Cameras.0.ASPECT", 0, "Cameras[0].ASPECT: must be above 0"),
+        ("Settings.NEE", 0, "Settings.NEE: must be true or false, not 0"),
+        ("Settings.SEED", 0.5, "Settings.SEED: must be a whole number"),
+        ("Settings.EXPOSURE", -1, "Settings.EXPOSURE: must be at least 0, not -1"),
+        ("Settings.SAMPLER", "halton", "Settings.SAMPLER: must be 'sobol' or 'independent'"),
+        ("Materials.worn.MATERIAL", "worn", 'Materials.worn.MATERIAL: "worn" is itself Edited'),
+        ("Materials.worn.MATERIAL", "oak", 'Materials.worn.MATERIAL: unknown material "oak"'),
+        ("Materials.gloss.FROM", "a.glb", 'Materials.gloss.FROM: unknown object "a.glb"; those with'),
+        ("Objects.12.TRANS", [0, 0, 0], "Objects[12]: give either MATRIX, or TRANS, ROTAT and SCALE"),
+        ("Objects.12.MATRIX.1.1", 0, "Objects[12].MATRIX: has a scale of zero"),
+        ("Objects.10.BY_PART.pyramid", 1, "Objects[10].BY_PART.pyramid: must be an object"),
+        (
+            "Objects.10.BY_MATERIAL.paint.MATERIAL",
+            "oak",
+            'Objects[10].BY_MATERIAL.paint.MATERIAL: unknown material "oak"',
+        ),
+        ("Objects.5.BY_LIGHT.flame.RADIUS", -1, "Objects[5].BY_LIGHT.flame.RADIUS: must be at least 0"),
         ("Objects", {}, "Objects: must be a list"),
         ("Objects.3.FILE", "\ud800.gltf", "Objects[3].FILE: must not hold half of a surrogate pair"),
         ("Objects.0.TYPE", "cone", 'Objects[0].TYPE: unknown type "cone"; the types are cube, sphere, mesh'),

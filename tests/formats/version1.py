@@ -1,9 +1,40 @@
-"""What the textured materials of tests/data/version1.json must mean."""
+"""What the longer entries of tests/data/version1.json must mean."""
+
+from dataclasses import replace
+from math import inf
 
 import numpy as np
 
-from core.scene import Material, Wrap
+from core.scene import CUBE, Camera, Material, Wrap
 from core.scene.material import TEXTURE_SLOTS
+from core.settings import RenderSettings
+
+CAMERAS = (
+    Camera(name="door", eye=(4, 1, 0), look_at=(0, 1, 0), fov_y=60, lens="thin", aperture=0.1, focus=3),
+    Camera(eye=(0, 9, 0), look_at=(0, 0, 0), up=(0, 0, -1), view_height=12, aspect=1),
+)
+
+SETTINGS = RenderSettings(
+    resolution=(320, 200),
+    spp=64,
+    depth=5,
+    seed=9,
+    nee=False,
+    roulette=False,
+    sort=True,
+    compact=False,
+    antialias=False,
+    cull_back_faces=True,
+    env_nee=False,
+    env_compensation=False,
+    light_picking="power",
+    sampler="independent",
+    clamp=50,
+    bvh="ploc++",
+    instancing="never",
+    tonemap="aces",
+    exposure=1.5,
+)
 
 EVERYTHING = Material(
     name="everything",
@@ -56,3 +87,15 @@ def assert_textures_of_version_1(everything, satin):
     assert satin.specular_color_texture.pixels is plain.pixels
     roughness = satin.roughness * satin.metallic_roughness_texture.pixels[0, :, 1] / 255
     np.testing.assert_allclose(roughness, (1 - 0.8, 1 - 0.8 * 0.2), atol=0.002)
+
+
+def assert_overrides_of_version_1(everything, paint, glossy, worn, bare):
+    assert glossy.material == replace(paint, name="gloss", roughness=0.05)
+    assert worn.material == replace(Material.emitter((4, 2, 1), "worn lamp"), opacity=0.5)
+    assert bare.material == replace(
+        everything, name="bare", base_color_texture=None, attenuation_distance=inf
+    )
+    assert [(part.light_group, part.light_mask) for part in (glossy, worn)] == [(3, 9), (2, 3)]
+    assert glossy.transform.tolist() == [[1, 0.5, 0, 4], [0, 1, 0, 0], [0, 0, -1, 0], [0, 0, 0, 1]]
+    assert bare.transform.tolist() == [[2, 0, 0, 0], [0, 1, 0, 3], [0.5, 0, 1, -4], [0, 0, 0, 1]]
+    assert bare.shape is CUBE

@@ -13,10 +13,9 @@ def without(entry: Mapping[str, Any], keys: Iterable[str]) -> Json:
 
 def updated(entry: Mapping[str, Any], values: Mapping[str, Any], defaults: Mapping[str, Any]) -> Json:
     """With `values`, in the entry's own order. A default is left out, unless the entry spells it out."""
-    implied = (
-        key for key, default in defaults.items() if values[key] == default and entry.get(key) != values[key]
-    )
-    return without({**entry, **values}, implied)
+    spelled_out = {key for key, default in defaults.items() if key in entry and entry[key] == default}
+    implied = {key for key, default in defaults.items() if values[key] == default}
+    return without({**entry, **values}, implied - spelled_out)
 
 
 def with_sections(entry: Mapping[str, Any], sections: Mapping[str, Any]) -> Json:

@@ -38,7 +38,7 @@ def _view_entry(camera: Camera, source: Mapping[str, Any]) -> Json:
         "FOCUS": camera.focus,
     }
     lens = "thin" if camera.aperture > 0 else "pinhole"
-    defaults = {"NAME": "", "UP": list(Camera.up), "LENS": lens, "APERTURE": 0}
+    defaults = {"NAME": "", "UP": list(Camera.up), "FOVY": Camera.fov_y, "LENS": lens, "APERTURE": 0}
     return updated(source, values, defaults | dict.fromkeys(("VIEW_HEIGHT", "ASPECT", "FOCUS")))
 
 

@@ -30,6 +30,7 @@ SETTINGS = RenderSettings(
     light_picking="power",
     sampler="independent",
     clamp=50,
+    denoise=True,
     bvh="ploc++",
     instancing="never",
     tonemap="aces",

@@ -91,7 +91,8 @@ class _Assembly:
         common, agreeing = Counter(news).most_common(1)[0]
         others = len(users) - agreeing
         was_shared = key in self._source.get("BY_MATERIAL", {}).get(label, {})
-        is_natural = (was_shared or key == "MATERIAL") and not others
+        was_own = key in self._source.get("BY_PART", {}).get(self._labels[users[0]], {})
+        is_natural = not others and (was_shared or (key == "MATERIAL" and not was_own))
         if is_natural or 1 + others < len(changed) + was_shared:
             value = new[news.index(common)]
             self._by_material.setdefault(label, {})[key] = self._written(value, original)

@@ -15,7 +15,7 @@ from core.scene.storage import Storage
 from core.scene.traits import Traits
 from core.upload.local_lights import Emitters
 from core.upload.materials import upload_materials
-from core.upload.shapes import UploadedShapes
+from core.upload.shapes import Labels, UploadedShapes
 
 
 def main() -> None:
@@ -26,7 +26,7 @@ def main() -> None:
     scene = scenes.load_built_in("stress")
     objects, traits, storage = scene.objects, Traits.of(scene, shared=[]), Storage(scene.objects, shared=[])
     indices, no_lights = np.arange(len(objects)), np.full(len(objects), NO_LIGHT)
-    shapes = UploadedShapes(objects, storage, indices, no_lights, traits).without_instances
+    shapes = UploadedShapes(objects, storage, Labels(indices, no_lights), traits).without_instances
     materials = upload_materials([placed.material for placed in objects], traits)
     print("| Set-up | Triangles | Emitters | s |\n|---|--:|--:|--:|")
     for name in ("first", "later"):

@@ -14,7 +14,7 @@ import numpy as np
 
 from core.budget import sizes
 from core.budget.sizes import MB
-from core.budget.textures import halve_largest, image_bytes, images_of, shrink_textures
+from core.budget.textures import halve_largest, image_bytes, images_of, shrink_textures, with_textures_of
 from core.device.backend import driver
 from core.errors import SceneError
 from core.formats.reading import located
@@ -22,8 +22,8 @@ from core.integrator.schedule import LEAST_WAVE
 from core.scene import Mesh, Scene, SceneObject
 from core.scene.arrays import Integers
 from core.scene.bulbs import has_bulb
+from core.scene.edits import Edit, small_edit
 from core.scene.instancing import shared_meshes
-from core.scene.moves import moved_objects, with_transforms
 from core.scene.storage import Storage
 from core.settings import RenderSettings
 
@@ -39,7 +39,7 @@ class Contents:
     """A scene's objects as the device is to get them."""
 
     objects: tuple[SceneObject, ...]
-    storage: Storage  # The very same for as long as they are only moved.
+    storage: Storage  # The very same for as long as edits are small.
     primitives: int  # With the bulbs of lights.
     members: int  # Of all trees.
     emitters: int
@@ -59,9 +59,9 @@ class MemoryPlan:
         self.budget = _budget(settings, held=previous.resident if previous else 0)
         self._film = math.prod(settings.resolution) * sizes.PIXEL
         self._environment = sizes.environment_bytes(scene.environment)
-        moved = moved_objects(previous._scene.objects, scene.objects) if previous else None
-        self._moved = np.array(moved or [], int)
-        kept = previous._contents_for(scene, settings, moved) if previous and moved is not None else None
+        edit = small_edit(previous._scene, scene) if previous else None
+        self._edited = np.array(edit.objects if edit else [], int)
+        kept = previous._contents_for(scene, settings, edit) if previous and edit is not None else None
         self.contents: Contents = kept if kept and self._fits(kept) else self._fitted_contents()
 
     @property
@@ -80,41 +80,46 @@ class MemoryPlan:
 
     def same_upload(self, other: "MemoryPlan") -> bool:
         """Whether the two have the same objects, environment and tree on the device."""
-        return self.contents.objects == other.contents.objects and self._same_but_for_moves(other)
+        ours, theirs = ((plan.contents.objects, plan._scene.lights) for plan in (self, other))
+        return ours == theirs and self._same_but_for_edits(other)
 
     def fits_beside(self, old: "MemoryPlan") -> bool:
         """Whether what is new in this plan can be allocated before anything of `old` is freed."""
         added = 0 if self._settings.resolution == old._settings.resolution else self._film
-        if not self._same_but_for_moves(old):
+        if not self._same_but_for_edits(old):
             added += self.resident - self._film + self._build(self.contents)
         elif not self.same_upload(old):
-            added += self._moving()
+            added += self._editing()
         return old.resident + added <= self.budget
 
-    def _moving(self) -> int:
-        """What following the moves holds beside the old scene."""
+    def _editing(self) -> int:
+        """What following a small edit holds beside the old scene."""
         contents, storage = self.contents, self.contents.storage
         members = contents.members - storage.shared_triangles
-        baking = sizes.baking_bytes(_meshes(contents.objects, np.intersect1d(self._moved, storage.baked)))
+        baking = sizes.baking_bytes(_meshes(contents.objects, np.intersect1d(self._edited, storage.baked)))
         building = sizes.tree_bytes(members) + sizes.build_bytes(members)
         lights = sizes.light_build_bytes(contents.emitters)
         return sizes.movable_bytes(len(storage.instances), contents.emitters) + max(baking, building, lights)
 
-    def _same_but_for_moves(self, other: "MemoryPlan") -> bool:
+    def _same_but_for_edits(self, other: "MemoryPlan") -> bool:
         ours, theirs = ((p.contents.storage, *_uploads(p._scene, p._settings)) for p in (self, other))
         return ours == theirs
 
-    def _contents_for(self, scene: Scene, settings: RenderSettings, moved: list[int]) -> Contents | None:
-        """This plan's, if they serve for these once some objects are moved."""
+    def _contents_for(self, scene: Scene, settings: RenderSettings, edit: Edit) -> Contents | None:
+        """This plan's, if they serve for these after a small edit."""
         ours = self._settings
-        if (scene.lights, settings.memory) != (self._scene.lights, ours.memory):
+        if settings.memory != ours.memory:
             return None
         may_share_others = len({(s.instancing, s.bvh == "none") for s in (settings, ours)}) > 1
         if may_share_others and shared_meshes(scene.objects, settings) != self.contents.storage.shared:
             return None
-        transforms = {index: scene.objects[index].transform for index in moved}
-        objects = with_transforms(self.contents.objects, transforms)
-        return replace(self.contents, objects=objects) if moved else self.contents
+        if not edit.objects:
+            return self.contents
+        if self.contents.objects is self._scene.objects:
+            return replace(self.contents, objects=scene.objects)
+        return replace(
+            self.contents, objects=with_textures_of(self.contents.objects, scene.objects, edit.objects)
+        )
 
     def _trees(self, contents: Contents) -> int:
         return 0 if self._settings.bvh == "none" else sizes.tree_bytes(contents.members)
@@ -207,13 +212,12 @@ def _budget(settings: RenderSettings, held: int) -> float:
 
 def _demands(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
     """All that a plan depends on."""
-    return scene.objects, settings.resolution, settings.memory, *_uploads(scene, settings)
+    return scene.objects, scene.lights, settings.resolution, settings.memory, *_uploads(scene, settings)
 
 
 def _uploads(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
-    """What decides the tables on the device, beside the objects."""
+    """What decides the tables on the device, beside the objects and lights."""
     return (
-        scene.lights,
         scene.environment.source,
         settings.env_compensation,
         settings.bvh,

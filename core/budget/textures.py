@@ -90,6 +90,20 @@ def shrink_textures(
     return tuple(replace(placed, material=new_material(placed.material)) for placed in objects)
 
 
+def with_textures_of(
+    shrunk: tuple[SceneObject, ...], edited: tuple[SceneObject, ...], which: Sequence[int]
+) -> tuple[SceneObject, ...]:
+    """`shrunk`, with some of its objects as in `edited`, but for their textures."""
+    objects, materials = list(shrunk), dict[int, Material]()
+    for index in which:
+        material = edited[index].material
+        if id(material) not in materials:
+            textures: dict[str, Any] = shrunk[index].material.textures
+            materials[id(material)] = replace(material, **textures)
+        objects[index] = replace(edited[index], material=materials[id(material)])
+    return tuple(objects)
+
+
 def _resample(image: TextureImage) -> Bytes:
     """A box filter on each channel alone. Alpha may be roughness or strength, so it weights nothing."""
     result = np.empty((image.height, image.width, 4), np.uint8)

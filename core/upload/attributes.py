@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,9 @@ from core.shading.shapes import ABSENT, Attribute, ObjectAttributes
 
 # A mesh, the name of an attribute, and the UV set that it follows.
 Block = tuple[Mesh, str, int]
+
+# Tangents are slow to make, so a table that an earlier state of the scene still holds is used again.
+_on_device: WeakValueDictionary[tuple[Block, ...], Array[Attribute]] = WeakValueDictionary()
 
 
 def blocks_of(placed: SceneObject) -> Iterator[Block]:
@@ -44,10 +48,12 @@ def upload_attributes(
             if block not in starts:
                 starts[block], length = length, length + len(mesh.triangles)
             table[name][index] = starts[block] - first_primitives[index]
-    attributes = Array[Attribute].empty(length)
-    for block, start in starts.items():
-        values = _values(*block)
-        attributes.part(start, len(values)).write(np.asarray(values, np.float32))
+    if (attributes := _on_device.get(tuple(starts))) is None:
+        attributes = Array[Attribute].empty(length)
+        for block, start in starts.items():
+            values = _values(*block)
+            attributes.part(start, len(values)).write(np.asarray(values, np.float32))
+        _on_device[tuple(starts)] = attributes
     return table, attributes
 
 

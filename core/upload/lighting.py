@@ -1,7 +1,6 @@
 """Putting the lights of all kinds together."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -32,11 +31,6 @@ class Lighting:
         self._sources = [source for _, source in suns] + groups
         self._masks = Array[u32].of(np.array([placed.light_mask | 1 for placed in objects]))
         self._uploaded: tuple[float, Array[Source]] | None = None
-
-    def with_local(self, local: LocalLights, groups: list[Source]) -> "Lighting":
-        other = copy(self)
-        other._local, other._sources, other._uploaded = local, self._sources[: len(self._suns)] + groups, None
-        return other
 
     @property
     def is_dark(self) -> bool:

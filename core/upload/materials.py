@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from core.shading.material import Materials, Parameters
 from core.shading.texture import NO_TEXTURE, TextureMap
 
 DARKEST = 1e-30  # Stands for a channel of zero, which has no logarithm.
+
+# An image that is still there for an earlier state of the scene, or for another renderer, is used again.
+_on_device: WeakValueDictionary[Texture, Array[u32]] = WeakValueDictionary()
 
 
 def upload_materials(materials: Sequence[Material], traits: Traits) -> Materials:
@@ -80,7 +84,9 @@ class _Textures:
     def _add(self, texture: Texture, slot: str) -> int:
         pixels = texture.pixels
         if id(pixels) not in self._images:
-            self._images[id(pixels)] = Array[u32].of(np.ascontiguousarray(pixels).view(np.uint32))
+            texels = _on_device.get(texture) or Array[u32].of(np.ascontiguousarray(pixels).view(np.uint32))
+            self._images[id(pixels)] = texels
+        _on_device[texture] = self._images[id(pixels)]
         to_u, to_v = texture.uv_transform
         self.maps.append(
             TextureMap(

@@ -6,34 +6,33 @@ from copy import copy
 import numpy as np
 
 from core.errors import SceneError
-from core.scene import Material, Mesh, PointLight, Scene
-from core.scene.arrays import Floats
+from core.scene import Mesh, PointLight, Scene
+from core.scene.arrays import Floats, Integers
 from core.scene.bulbs import bulbs_of
+from core.scene.edits import Edit
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
 from core.scene.traits import Traits
 from core.upload.lighting import Lighting
 from core.upload.local_lights import Emitters
+from core.upload.material_slots import MaterialSlots
 from core.upload.materials import upload_materials
-from core.upload.shapes import UploadedShapes
+from core.upload.shapes import Labels, UploadedShapes
 
 
 class UploadedObjects:
     def __init__(self, scene: Scene, shared: Sequence[Mesh]) -> None:
-        lamps = [light for light in scene.lights if isinstance(light, PointLight)]
-        self._bounds = _checked(rough_bounds_of(scene.objects), scene.name, lamps)
-        objects, traits = scene.objects + bulbs_of(lamps), Traits.of(scene, shared)
+        self._bounds = _checked(rough_bounds_of(scene.objects), scene.name, _lamps(scene))
+        self._bulbs = bulbs_of(_lamps(scene))
+        self._objects = objects = scene.objects + self._bulbs
         storage = Storage(objects, shared)
-        self.first_bulb = storage.primitives - (len(objects) - len(scene.objects))
+        self.first_bulb = storage.primitives - len(self._bulbs)
 
-        indices: dict[Material, int] = {}
-        materials = np.array([indices.setdefault(o.material, len(indices)) for o in objects], int)
-        self.materials = upload_materials(list(indices), traits)
-        self.has_unlit = any(material.unlit for material in indices)
-
-        self._emitters = Emitters(objects, storage, lamps)
-        self.shapes = UploadedShapes(objects, storage, materials, self._emitters.first_lights, traits)
+        self._slots = MaterialSlots(objects)
+        self.materials = upload_materials(self._slots.materials, Traits.of(scene, shared))
+        self._emitters = Emitters(objects, storage, _lamps(scene))
+        self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.traits)
         self._groups = self._emitters.upload_groups(self.shapes.with_instances(), self.materials)
         self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, objects)
 
@@ -42,21 +41,61 @@ class UploadedObjects:
         """An upper bound."""
         return float(np.linalg.norm(self._bounds[1] - self._bounds[0]))
 
-    def moved(self, scene: Scene, which: list[int]) -> "UploadedObjects":
-        """It shares its shapes with this one, which is whole again once they are put back."""
-        moved, objects = copy(self), [scene.objects[index] for index in which]
-        low, high = rough_bounds_of(objects)
+    @property
+    def has_unlit(self) -> bool:
+        return any(material.unlit for material in self._slots.materials)
+
+    def edited(self, scene: Scene, edit: Edit) -> tuple["UploadedObjects", Integers]:
+        """Their new state, and the objects that must be placed again before it holds."""
+        new, which = copy(self), edit.objects
+        if edit.lights:
+            new._bulbs = bulbs_of(_lamps(scene))
+            which = [*which, *range(len(scene.objects), len(self._objects))]
+        new._objects = scene.objects + new._bulbs
+        pairs = {index: (self._objects[index], new._objects[index]) for index in which}
+
+        moved = [i for i, (old, now) in pairs.items() if old.transform is not now.transform]
+        low, high = rough_bounds_of(
+            [scene.objects[i] for i in moved if i < len(scene.objects)] or scene.objects[:1]
+        )
         grown = np.array([np.fmin(low, self._bounds[0]), np.fmax(high, self._bounds[1])])
-        moved._bounds = _checked(grown, scene.name)
-        self.shapes.place(scene.objects, np.array(which))
-        if numbers := {placed.light_group for placed in objects if any(placed.material.emission)}:
-            fresh = self._emitters.upload_groups(self.shapes.with_instances(), self.materials, numbers)
-            moved._groups = self._groups | fresh
-            moved.lighting = self.lighting.with_local(*self._emitters.upload(moved._groups))
-        return moved
+        new._bounds = _checked(grown, scene.name, _lamps(scene) if edit.lights else ())
+
+        if repainted := [i for i, (old, now) in pairs.items() if old.material is not now.material]:
+            new._slots = self._slots.edited(new._objects, repainted)
+            new.materials = upload_materials(
+                new._slots.materials, Traits.of(scene, self.shapes.storage.shared)
+            )
+        if edit.lights or any(old.light_group != now.light_group for old, now in pairs.values()):
+            new._emitters, new._groups = Emitters(new._objects, self.shapes.storage, _lamps(scene)), {}
+        relabelled = (np.array(new._labels) != np.array(self._labels)).any(axis=0)
+        return new, np.union1d(np.flatnonzero(relabelled), np.array(moved, int))
+
+    def place(self, which: Integers) -> None:
+        """Write some objects into the shapes, which all states share."""
+        self.shapes.place(self._objects, which, self._labels, self.materials.traits)
+
+    def relight(self, scene: Scene, edit: Edit, before: "UploadedObjects") -> None:
+        """Once an edit is placed: measure again the groups of lights that it has touched."""
+        changed = [(before._objects[index], self._objects[index]) for index in edit.objects]
+        numbers = {now.light_group for _, now in changed if any(now.material.emission)}
+        is_afresh = self._emitters is not before._emitters
+        if numbers or is_afresh:
+            shapes, only = self.shapes.with_instances(), None if is_afresh else numbers
+            self._groups = self._groups | self._emitters.upload_groups(shapes, self.materials, only)
+        if numbers or is_afresh or any(old.light_mask != now.light_mask for old, now in changed):
+            self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, self._objects)
+
+    @property
+    def _labels(self) -> Labels:
+        return Labels(self._slots.of_objects, self._emitters.first_lights)
 
 
-def _checked(bounds: Floats, name: str, lamps: Sequence[PointLight] = ()) -> Floats:
+def _lamps(scene: Scene) -> list[PointLight]:
+    return [light for light in scene.lights if isinstance(light, PointLight)]
+
+
+def _checked(bounds: Floats, name: str, lamps: Sequence[PointLight]) -> Floats:
     size = float(np.linalg.norm(bounds[1] - bounds[0]))
     reach = max([np.abs(bounds).max(), *(max(map(abs, lamp.position)) + lamp.radius for lamp in lamps)])
     if reach > FARTHEST_POINT:

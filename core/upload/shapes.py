@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,20 +23,24 @@ from core.upload.baking import Piece, bake
 Table = NDArray[Any]
 
 
-class UploadedShapes:
-    """`materials` and `first_lights` have an index for each object."""
+class Labels(NamedTuple):
+    """For each object."""
 
+    materials: Integers
+    first_lights: Integers
+
+
+class UploadedShapes:
     def __init__(
         self,
         objects: Sequence[SceneObject],
         storage: Storage,
-        materials: Integers,
-        first_lights: Integers,
+        labels: Labels,
         traits: Traits,
     ) -> None:
-        self.storage, self._materials, self._first_lights = storage, materials, first_lights
+        self.storage = storage
         self._object_table, attributes = upload_attributes(objects, storage.first)
-        self._instance_table = self._labelled(Instance.table(len(storage.instances)), storage.instances)
+        self._instance_table = Instance.table(len(storage.instances))
         self._sphere_table = Ellipsoid.table(len(storage.spheres))
         primitives, spheres = Array[Primitive].empty(storage.primitives), len(storage.spheres)
         geometry = Geometry(
@@ -47,9 +51,7 @@ class UploadedShapes:
         self.without_instances = Shapes(geometry, corners, per_object, attributes, traits.textured)
 
         self._store_shared_meshes()
-        labels = self._labelled(Primitive.table(spheres), storage.spheres, light="light")
-        primitives.part(storage.triangles, spheres).write(labels)
-        self.place(objects, np.arange(len(objects)))
+        self.place(objects, np.arange(len(objects)), labels, traits)
 
     def with_instances(self, trees: Sequence[WideTree] = ()) -> Shapes:
         """To be traced, they need a tree for each shared mesh."""
@@ -62,13 +64,16 @@ class UploadedShapes:
         geometry = replace(shapes.geometry, instances=Array[Instance].of(table, trees), instanced=True)
         return replace(shapes, geometry=geometry)
 
-    def place(self, objects: Sequence[SceneObject], which: Integers) -> None:
-        """Put some of the objects where their transforms say. That overwrites what is on the device."""
-        storage, shapes = self.storage, self.without_instances
+    def place(self, objects: Sequence[SceneObject], which: Integers, labels: Labels, traits: Traits) -> None:
+        """Give some of the objects their transforms and labels. That overwrites what is on the device."""
+        self.without_instances = shapes = replace(self.without_instances, textured=traits.textured)
+        storage = self.storage
+        if not len(which):
+            return
         transforms = np.array([objects[index].transform for index in which], float).reshape(-1, 4, 4)
 
         is_baked = np.isin(which, storage.baked)
-        pieces = self._labelled(Piece.table(is_baked.sum()), which[is_baked])
+        pieces = _labelled(Piece.table(is_baked.sum()), which[is_baked], labels)
         pieces["first_primitive"] = storage.first[which[is_baked]]
         meshes = [cast(Mesh, objects[index].shape) for index in which[is_baked]]
         bake(meshes, transforms[is_baked], pieces, shapes.geometry.primitives, shapes.corners)
@@ -79,6 +84,9 @@ class UploadedShapes:
         ):
             is_member = np.isin(which, members)
             place(table, np.searchsorted(members, which[is_member]), transforms[is_member])
+        _labelled(self._instance_table, storage.instances, labels)
+        spheres = _labelled(Primitive.table(len(storage.spheres)), storage.spheres, labels, light="light")
+        shapes.geometry.primitives.part(storage.triangles, len(spheres)).write(spheres)
         shapes.geometry.spheres.write(self._sphere_table)
 
         linear = transforms[:, :3, :3]
@@ -99,10 +107,11 @@ class UploadedShapes:
             shapes.corners,
         )
 
-    def _labelled(self, table: Table, objects: Integers, light: str = "first_light") -> Table:
-        table["object"], table["material"] = objects, self._materials[objects]
-        table[light] = self._first_lights[objects]
-        return table
+
+def _labelled(table: Table, objects: Integers, labels: Labels, light: str = "first_light") -> Table:
+    table["object"], table["material"] = objects, labels.materials[objects]
+    table[light] = labels.first_lights[objects]
+    return table
 
 
 def _place_instances(table: Table, rows: Integers, transforms: Floats) -> None:

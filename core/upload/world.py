@@ -3,12 +3,13 @@
 import time
 import traceback
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from core.device.compiler import compile_seconds
 from core.scene import Mesh, Scene
-from core.scene.moves import moved_objects
+from core.scene.edits import Edit, small_edit
 from core.settings import RenderSettings
 from core.shading.lights.selection import ENVIRONMENT
 from core.shading.world import World
@@ -35,11 +36,9 @@ class UploadedScene:
         else:
             self._panorama = Panorama(scene.environment, settings.env_compensation)
 
-        moved = None
-        if previous and (previous._scene.lights, previous._shared) == (scene.lights, shared):
-            moved = moved_objects(previous._scene.objects, scene.objects)
-        if previous and moved is not None:
-            self._follow(previous, moved, settings)
+        edit = small_edit(previous._scene, scene) if previous and previous._shared == shared else None
+        if previous and edit is not None:
+            self._follow(previous, edit, settings)
         else:
             self._objects: UploadedObjects = UploadedObjects(scene, shared)
             self.load_seconds: float = time.perf_counter() - compile_seconds() - start
@@ -51,31 +50,30 @@ class UploadedScene:
         is_lit = self.world.lights.first_lit == ENVIRONMENT or not self._objects.lighting.is_dark
         return not is_lit and not self._objects.has_unlit
 
-    def _follow(self, previous: "UploadedScene", moved: list[int], settings: RenderSettings) -> None:
-        """The objects are the same, though some may have moved. That builds only the world's tree anew."""
-        self._objects, self.trees, self.load_seconds = (
-            previous._objects,
-            previous.trees,
-            previous.load_seconds,
-        )
+    def _follow(self, previous: "UploadedScene", edit: Edit, settings: RenderSettings) -> None:
+        """Of the trees, a small edit builds at most the world's anew."""
+        before, placed = previous._objects, np.zeros(0, int)
+        self._objects, self.trees, self.load_seconds = before, previous.trees, previous.load_seconds
         try:
-            if moved:
-                self._objects = self._objects.moved(self._scene, moved)
+            if edit:
+                self._objects, placed = before.edited(self._scene, edit)
+                self._objects.place(placed)
+                self._objects.relight(self._scene, edit, before)
             if previous._builder != settings.bvh:
                 self.trees = Trees(self._objects.shapes, settings.bvh)
-            elif moved:
+            elif len(placed):
                 self.trees = Trees(self._objects.shapes, settings.bvh, previous.trees.meshes)
             self.world = self._world(settings)
         except BaseException as error:
             traceback.clear_frames(error.__traceback__)  # They hold what was allocated so far.
-            previous._objects.shapes.place(previous._scene.objects, np.array(moved, int))
+            before.place(placed)
             raise
 
     def _world(self, settings: RenderSettings) -> World:
         objects = self._objects
         return World(
             self.trees.world.tree,
-            self.trees.shapes,
+            replace(self.trees.shapes, textured=objects.materials.traits.textured),
             objects.materials,
             objects.lighting.under(self._panorama, self._scene.environment, settings),
             upload_albedos(),

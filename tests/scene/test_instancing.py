@@ -6,7 +6,6 @@ import pytest
 from core import RenderSettings, SceneError
 from core.scene import CUBE, SPHERE, Material, Mesh, SceneObject
 from core.scene.instancing import shared_meshes
-from core.scene.moves import moved_objects
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
 from core.scene.transforms import euler_rotation
@@ -56,16 +55,6 @@ def test_too_much_to_store_is_refused():
         Storage(copies(BUSH, 20_000), [])
     with pytest.raises(SceneError, match="240,000,000 triangles that emit light"):
         Storage(copies(BUSH, 20_000, Material(emission=(1, 1, 1))), [BUSH])
-
-
-def test_only_new_transforms_count_as_a_move():
-    scene = scene_of(*copies(CUBE, 3))
-    moved = scene.moved({2: placement((1, 0, 0)), 0: placement(scale=2)})
-    assert moved_objects(scene.objects, moved.objects) == [0, 2]
-    assert moved.objects[2].transform[0, 3] == 1
-    assert moved_objects(scene.objects, scene.objects[:2]) is None
-    for change in ({"material": Material()}, {"shape": BUSH}, {"light_mask": 1}):
-        assert moved_objects(scene.objects, (*moved.objects[:2], replace(moved.objects[2], **change))) is None
 
 
 def test_rough_bounds_are_exact_for_boxes():

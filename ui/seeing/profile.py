@@ -93,10 +93,11 @@ def _plot(title: str, unit: str, series: Mapping[str, ArrayLike], height: float,
     if implot.begin_plot(title, (-1, height), PLOT_FLAGS):
         implot.setup_axes("", unit, implot.AxisFlags_.auto_fit, implot.AxisFlags_.auto_fit)
         implot.setup_legend(implot.Location_.north_east)
-        bounces = np.shape(list(series.values()))[1]
+        values = np.array(list(series.values()), float)
+        bounces = values.shape[1]
         ticks = [float(bounce) for bounce in range(1, bounces + 1, -(-bounces // MOST_TICKS))]
         implot.setup_axis_ticks(implot.ImAxis_.x1, ticks)
         spec = implot.Spec()
         spec.flags = implot.BarGroupsFlags_.stacked if stacked else 0
-        implot.plot_bar_groups(list(series), np.ravel(list(series.values())), 0.8, 1, spec)
+        implot.plot_bar_groups(list(series), values.ravel(), 0.8, 1, spec)
         implot.end_plot()

@@ -1,0 +1,96 @@
+import json
+import time
+from dataclasses import replace
+
+import numpy as np
+import OpenImageIO
+import pytest
+from PIL import Image
+
+from core import Renderer, RenderSettings, load_scene
+from core.errors import OutOfDeviceMemoryError
+from core.formats.images import read_linear_image
+from tests.stage import DATA, render
+
+pytestmark = pytest.mark.usefixtures("device")
+
+SETTINGS = RenderSettings(resolution=(48, 40), spp=4, denoise=True)
+
+
+@pytest.fixture
+def renderer():
+    return Renderer(load_scene(DATA / "box.json"), SETTINGS)
+
+
+def test_it_cuts_the_error_of_the_living_room_five_times(test_data):
+    scene, reference = (
+        read(test_data / f"references/living_room.{suffix}")
+        for read, suffix in ((load_scene, "json"), (read_linear_image, "exr"))
+    )
+    renderer = Renderer(scene, replace(scene.settings, spp=16, denoise=True))
+    renderer.render()
+    raw, clean = (
+        np.mean((image - reference) ** 2 / (reference**2 + 0.01))
+        for image in (renderer.image(), renderer.denoised_image())
+    )
+    assert clean < raw / 5
+
+
+def test_it_never_alters_the_samples(renderer):
+    while not renderer.done:
+        renderer.step(1)
+        renderer.denoised_image()
+    expected = render(replace(renderer.scene, settings=replace(SETTINGS, denoise=False)))
+    np.testing.assert_array_equal(renderer.image(), expected)
+
+
+def test_the_background_gives_the_same_image_and_drops_one_that_is_out_of_date(renderer):
+    def catch_up():
+        deadline = time.monotonic() + 60
+        while renderer.inspector.denoiser.paths != 4 * 48 * 40 and time.monotonic() < deadline:
+            renderer.inspector.step()
+            renderer.inspector.denoise_in_background(is_final=True)
+            time.sleep(0.001)
+
+    renderer.render()
+    while not renderer.inspector.done:
+        renderer.inspector.step()
+    renderer.inspector.denoise_in_background(is_final=True)
+    renderer.update(settings=replace(SETTINGS, seed=1))
+    renderer.render()
+    catch_up()
+    fresh = Renderer(renderer.scene, renderer.settings)
+    fresh.render()
+    renderer.inspector.paint()
+    np.testing.assert_allclose(renderer.film.screen_image(), fresh.display_image(), atol=1)
+
+
+def test_a_denoised_exr_keeps_the_raw_image_in_a_layer(renderer, tmp_path):
+    renderer.render()
+    renderer.save(tmp_path / "a.exr")
+    file = OpenImageIO.ImageBuf(str(tmp_path / "a.exr"))
+    assert file.spec().channelnames == ("R", "G", "B", "raw.R", "raw.G", "raw.B")
+    np.testing.assert_array_equal(file.get_pixels(), np.dstack([renderer.denoised_image(), renderer.image()]))
+    assert not np.array_equal(renderer.denoised_image(), renderer.image())
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "exr"])
+def test_a_saved_image_holds_its_settings(renderer, tmp_path, suffix):
+    renderer.update(
+        scene=replace(renderer.scene, name='é "%s\udcff'), settings=replace(SETTINGS, denoise=False)
+    )
+    renderer.step(3)
+    renderer.save(path := tmp_path / f"a.{suffix}")
+    if suffix == "exr":
+        text = OpenImageIO.ImageBuf(str(path)).spec().get_string_attribute("ImageDescription")
+    else:
+        with Image.open(path) as image:
+            text = image.info["Description" if suffix == "png" else "comment"]
+    made = json.loads(text)
+    assert (made["scene"], made["samples"]) == (renderer.scene.name, 3)
+    assert RenderSettings(**made["settings"] | {"resolution": (48, 40)}) == renderer.settings
+
+
+def test_a_budget_without_room_for_it_says_so_before_rendering():
+    with pytest.raises(OutOfDeviceMemoryError, match="no room for 26 MB of extra images"):
+        Renderer(load_scene(DATA / "box.json"), replace(SETTINGS, resolution=(500, 500), memory=20))

@@ -1,0 +1,79 @@
+"""The views, the profiler and the A/B view, in the real window."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+from imgui_bundle import imgui
+from OpenGL import GL
+
+from core.views import VIEWS
+from tests.ui.viewport.test_viewport import Driver
+
+
+@pytest.fixture
+def driver(window, job_for, box, arch, monkeypatch):
+    with closing(Driver(window, job_for(box, "--arch", arch, "--spp", 3), monkeypatch)) as driver:
+        driver.shown = []
+        monkeypatch.setattr(type(window), "swap", lambda _: driver.shown.append(two_pixels()))
+        yield driver
+
+
+def two_pixels():
+    """At the middles of the pixels (24, 24) and (56, 24) of the image, which the panels leave free."""
+    size = imgui.get_io().display_size
+    places = [(int(size.x * column / 64), int(size.y * (1 - 24.5 / 48))) for column in (24.5, 56.5)]
+    return np.array(
+        [list(GL.glReadPixels(x, y, 1, 1, GL.GL_RGB, GL.GL_UNSIGNED_BYTE)[:3]) for x, y in places]
+    )
+
+
+def settle(driver):
+    driver.finish()
+    driver.until(lambda: not driver.viewport.seeing.is_busy)
+    driver.viewport.frame()
+    return driver.shown[-1]
+
+
+def test_each_view_and_the_denoised_image_reach_the_screen(driver):
+    seeing, renderer = driver.viewport.seeing, driver.session.renderer
+    driver.viewport.layout.toggle("Inspect")
+    for seeing.view in reversed(VIEWS):
+        shown = settle(driver)
+        renderer.inspector.paint()
+        np.testing.assert_allclose(shown, renderer.film.screen_image()[24, [24, 56], :3], atol=12)
+    driver.session.change_settings(denoise=True)
+    np.testing.assert_allclose(settle(driver), renderer.display_image()[24, [24, 56], :3], atol=8)
+
+
+def test_waves_are_profiled_only_while_the_profiler_is_in_sight(driver):
+    profiler = driver.session.renderer.profiler
+    for is_open in (False, True, False):
+        profiler.last_wave = None
+        driver.session.change_settings(seed=driver.session.settings.seed + 1)
+        settle(driver)
+        assert (profiler.last_wave is not None) == is_open
+        driver.viewport.layout.toggle("Profiler")
+        for _ in range(4):
+            driver.viewport.frame()
+
+
+def test_dragging_the_divider_uncovers_a_and_leaves_the_camera_alone(driver, monkeypatch):
+    monkeypatch.setattr("ui.viewport.window.imgui.backends.glfw_new_frame", lambda: None)
+    seeing, io, home = driver.viewport.seeing, imgui.get_io(), driver.session.scene.camera
+    seeing.view, seeing.sides.is_wanted = "path length", True
+    driver.viewport.layout.toggle("Inspect")
+    driver.viewport.frame()
+    seeing.sides.comparison.changes["depth"] = 1
+    before = settle(driver)
+
+    for place, is_down in ((0.5, False), (0.5, True), (0.95, True), (0.95, False)):
+        io.add_mouse_pos_event(place * io.display_size.x, 100)
+        io.add_mouse_button_event(0, is_down)
+        for _ in range(3):
+            driver.viewport.frame()
+    assert seeing.sides.divider == pytest.approx(0.95, abs=0.01)
+    assert driver.session.scene.camera == home
+    after = settle(driver)
+    np.testing.assert_array_equal(before[0], after[0])
+    assert after[1].sum() > before[1].sum()

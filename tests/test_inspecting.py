@@ -101,7 +101,7 @@ def test_no_view_alters_the_image():
 
 
 def test_the_counters_are_exact_for_one_triangle():
-    """It fills the view. A ray that leaves it starts in its box, so it tests the root and the triangle too."""
+    """It fills the view. A ray that leaves it starts in its box, and so tests the root and it too."""
     triangle = soup([[(-90, -90, -9), (180, -90, 0), (-90, 180, 9)]])
     scene = scene_of(
         triangle, camera=replace(FROM_ABOVE, eye=(0, 0, 5)), environment=Environment((1.0, 1.0, 1.0))

@@ -59,7 +59,6 @@ def test_waves_are_profiled_only_while_the_profiler_is_in_sight(driver):
 
 
 def test_dragging_the_divider_uncovers_a_and_leaves_the_camera_alone(driver, monkeypatch):
-    monkeypatch.setattr("ui.viewport.window.imgui.backends.glfw_new_frame", lambda: None)
     seeing, io, home = driver.viewport.seeing, imgui.get_io(), driver.session.scene.camera
     seeing.view, seeing.sides.is_wanted = "path length", True
     driver.viewport.layout.toggle("Inspect")
@@ -67,6 +66,7 @@ def test_dragging_the_divider_uncovers_a_and_leaves_the_camera_alone(driver, mon
     seeing.sides.comparison.changes["depth"] = 1
     before = settle(driver)
 
+    monkeypatch.setattr("ui.viewport.window.imgui.backends.glfw_new_frame", lambda: None)
     for place, is_down in ((0.5, False), (0.5, True), (0.95, True), (0.95, False)):
         io.add_mouse_pos_event(place * io.display_size.x, 100)
         io.add_mouse_button_event(0, is_down)

@@ -1,13 +1,15 @@
 """From parsed flags to a checked job: what to render, and where the results go."""
 
+import os
 import time
 from argparse import Namespace
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import scenes
 from core import Scene
 from ui.outputs import Outputs
-from ui.overrides import override_settings, override_view
+from ui.overrides import VIEW_FLAGS, override_settings, override_view
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,16 @@ class Job:
         """The same job for another file or built-in name. Raises `SceneError`."""
         scene, seconds = _load(source, self.flags)
         return replace(self, source=source, scene=scene, load_seconds=seconds)
+
+    def saved_as(self, scene: Scene, path: Path) -> "Job":
+        """The job once its scene has been saved. The file holds what the flags for the view did to it."""
+        flags = Namespace(**vars(self.flags) | dict.fromkeys(VIEW_FLAGS))
+        return replace(self, flags=flags, source=str(path), scene=scene)
+
+    @property
+    def states_settings(self) -> bool:
+        """Whether its scene is a user's JSON file, in which all the settings can be saved."""
+        return Path(self.source).suffix.lower() == ".json"
 
 
 def prepare_job(flags: Namespace) -> Job:
@@ -46,7 +58,8 @@ def prepare_job(flags: Namespace) -> Job:
 def _load(source: str, flags: Namespace) -> tuple[Scene, float]:
     """The scene with the flags applied, and the seconds that took."""
     start = time.perf_counter()
-    is_first = source == flags.scene  # A variant, a camera or a focus distance means nothing in another.
+    # A variant, a camera or a focus distance means nothing in another scene.
+    is_first = os.path.realpath(source) == os.path.realpath(flags.scene)
     variant = flags.variant if is_first else None
     scene = scenes.open_scene(source, glass=flags.glass, variant=variant, light_scale=flags.light_scale)
     if is_first:

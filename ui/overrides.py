@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 Part = TypeVar("Part", RenderSettings, Camera, Environment)
 
+VIEW_FLAGS = ("camera", "fovy", "aperture", "focus", "lens", "env", "env_strength", "env_rotation")
+
 
 def override_settings(settings: RenderSettings, flags: Namespace) -> RenderSettings:
     """The settings, changed as the flags say."""

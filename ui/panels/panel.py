@@ -20,15 +20,20 @@ class Requests:
 
     scene: str | None = None
     save: bool = False
+    final: bool = False
+    panorama: bool = False
 
 
 def draw_panel(session: Session) -> Requests:
     """Draw the panel into the current window, and pass its edits to the session."""
     requests = Requests(scene=_choose_scene(session))
     draw_progress(session.progress, session.settings.spp)
-    requests.save = imgui.button("Save image", (-1, 0))
+    requests.save = imgui.button("Save image", (imgui.get_content_region_avail().x / 2, 0))
     tooltip("Ctrl+S. It leaves out the panels, and never overwrites a file.")
-    _draw_sections(session)
+    imgui.same_line()
+    requests.final = imgui.button("Render final…", (-1, 0))
+    tooltip("F12. At any size and sample count.")
+    _draw_sections(session, requests)
     return requests
 
 
@@ -39,7 +44,7 @@ def _choose_scene(session: Session) -> str | None:
     return None if chosen == current else chosen
 
 
-def _draw_sections(session: Session) -> None:
+def _draw_sections(session: Session, requests: Requests) -> None:
     stats = session.renderer.stats()
     if section("Performance"):
         draw_statistics(stats, session.renderer.settings.resolution)
@@ -59,3 +64,5 @@ def _draw_sections(session: Session) -> None:
     if section("Environment", start_open=False):
         original = session.job.scene.environment.source
         session.set_environment(edit_environment(session.scene.environment, original))
+        requests.panorama = imgui.button("Light with an HDRI…", (-1, 0))
+        tooltip("An .hdr or .exr panorama. You can also drop one on the window.")

@@ -28,8 +28,8 @@ class Chord:
         return pressed(self.key) and (self.ctrl, self.shift, self.alt) == tuple(map(_held, modifiers))
 
 
-def read_controls() -> Controls:
-    """This frame's input to the fly camera."""
+def read_controls(*, left_is_taken: bool = False) -> Controls:
+    """This frame's input to the fly camera. A gizmo under the pointer takes the left button."""
     io = imgui.get_io()
     if io.want_capture_mouse:
         return Controls()
@@ -38,7 +38,7 @@ def read_controls() -> Controls:
         seconds=min(io.delta_time, LONGEST_FLIGHT),
         drag=(io.mouse_delta.x, io.mouse_delta.y),
         wheel=io.mouse_wheel,
-        left=_was_held(imgui.MouseButton_.left),
+        left=_was_held(imgui.MouseButton_.left) and not left_is_taken,
         middle=_was_held(imgui.MouseButton_.middle),
         right=_was_held(imgui.MouseButton_.right),
         alt=io.key_alt,

@@ -35,6 +35,7 @@ class Layout:
         self.panes = panes
         self.hidden = False
         self.open_titles: set[str] = set()
+        self.free_corner = ImVec2()  # The bottom right of what docked panes leave of the image.
         self._raising: list[str] = []
         scale = imgui.get_style().font_scale_dpi  # A layout is in pixels, so each scale has its own.
         self._file = "layout.ini" if scale == 1 else f"layout@{scale:.3g}x.ini"
@@ -55,27 +56,35 @@ class Layout:
         """Select the tab of an open pane."""
         self._raising = [title]
 
+    def draw_menu(self) -> None:
+        for pane in self.panes:
+            if imgui.menu_item_simple(pane.title, selected=pane.title in self.open_titles):
+                self.toggle(pane.title)
+
     def draw(self) -> None:
+        if self.hidden:
+            self.keep_alive()
+            return
         raising, self._raising = self._raising, []
         if not self._arranged:
             self._arrange()
         flags = imgui.DockNodeFlags_.passthru_central_node | imgui.DockNodeFlags_.no_docking_over_central_node
-        if self.hidden:
-            imgui.dock_space(DOCK_SPACE, flags=flags | imgui.DockNodeFlags_.keep_alive_only)
-            return
         buttons = imgui.internal.DockNodeFlagsPrivate_
         flags |= buttons.no_window_menu_button.value | buttons.no_close_button.value
         imgui.dock_space_over_viewport(DOCK_SPACE, flags=flags)
+        centre = imgui.internal.dock_builder_get_central_node(DOCK_SPACE)
+        self.free_corner = centre.pos + centre.size if centre else ImVec2(*imgui.get_io().display_size)
         for pane in self.panes:
             if pane.title in self.open_titles:
                 self._draw_pane(pane, raised=pane.title in raising)
         if imgui.get_io().want_save_ini_settings:
             self.save()
 
-    def free_corner(self) -> ImVec2:
-        """The bottom right of what docked panes leave of the image."""
-        centre = None if self.hidden else imgui.internal.dock_builder_get_central_node(DOCK_SPACE)
-        return centre.pos + centre.size if centre else imgui.get_io().display_size
+    def keep_alive(self) -> None:
+        """In place of `draw`. Without either, the panes would come undocked."""
+        if self._arranged:
+            imgui.dock_space(DOCK_SPACE, flags=imgui.DockNodeFlags_.keep_alive_only)
+        self.free_corner = ImVec2(*imgui.get_io().display_size)
 
     def save(self) -> None:
         imgui.get_io().want_save_ini_settings = False

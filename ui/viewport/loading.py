@@ -1,21 +1,27 @@
-"""Reading a scene on another thread, so that the window stays alive. Taichi must not be used there."""
+"""Reading a file on another thread, so that the window stays alive. Taichi must not be used there."""
 
+import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
+from typing import Generic, TypeVar
 
-from ui.job import Job
+from core import SceneError
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 
 
-class Loading:
+class Loading(Generic[Result]):
     """Runs `load`, which reads the file or built-in name `source`."""
 
-    def __init__(self, source: str, load: Callable[[], Job]) -> None:
-        self._name = Path(source).name
+    def __init__(self, source: str, load: Callable[[], Result]) -> None:
+        self.source = source
         self._start = time.monotonic()
-        self._future: Future[Job] = Future()
+        self._future: Future[Result] = Future()
         # An executor's threads are joined at exit, and quitting must not wait for a large file.
         Thread(target=self._run, args=[load], name="loading", daemon=True).start()
 
@@ -25,13 +31,25 @@ class Loading:
 
     @property
     def status(self) -> str:
-        return f"Loading {self._name}: {time.monotonic() - self._start:.0f} s"
+        return f"Loading {Path(self.source).name}: {time.monotonic() - self._start:.0f} s"
 
-    def result(self) -> Job:
-        """Wait for the job. Raises whatever `load` raised."""
+    def result(self) -> Result:
+        """Wait for it. Raises whatever `load` raised."""
         return self._future.result()
 
-    def _run(self, load: Callable[[], Job]) -> None:
+    def result_or_log(self) -> Result | None:
+        """Likewise, for a viewport that has a scene already, whose edits no other file may take down."""
+        try:
+            return self.result()
+        except SceneError as error:
+            log.error("%s", error)
+        except MemoryError:
+            log.error("%s does not fit in memory.", self.source)
+        except Exception as error:
+            log.error("%s could not be read: %r", self.source, error)
+        return None
+
+    def _run(self, load: Callable[[], Result]) -> None:
         try:
             self._future.set_result(load())
         except Exception as error:

@@ -3,35 +3,63 @@
 import logging
 from pathlib import Path
 
+from imgui_bundle import imgui
+
 from core import SceneError
 from ui.notices import Notices
 from ui.outputs import check_image_suffix, spare_folders
-from ui.panels.save_dialog import SaveDialog
+from ui.panels.dialogs import Dialogs, Prompt
+from ui.panels.file_dialog import SaveFileDialog, typed_path
 from ui.results import save_image
 from ui.viewport.session import Session
 
 log = logging.getLogger(__name__)
 
+IMAGE_FORMATS = {
+    ".png": "PNG, as on screen",
+    ".jpg": "JPEG, as on screen",
+    ".exr": "EXR, scene-linear",
+    ".hdr": "HDR, scene-linear",
+    ".jpeg": "JPEG, named .jpeg",
+}
+
 
 class Saver:
     """Saves once the full-size image has a whole sample, and asks for another place if that fails."""
 
-    def __init__(self, session: Session, notices: Notices) -> None:
+    def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
         self.may_quit = False  # The user asked to save and quit, and the image is safe.
-        self._session, self._notices = session, notices
-        self._dialog = SaveDialog()
+        self._session, self._notices, self._dialogs = session, notices, dialogs
         self._wanted = self._then_quit = False
-        self._chosen: Path | None = None  # In the dialog. Later images go there too.
+        self._instead: Path | None = None  # Of the usual place, after that failed.
+        self._once: Path | None = None  # For the next image only. The user has agreed to overwrite it.
+        self._suffix = ""  # If the user has chosen a format.
+
+    @property
+    def path(self) -> Path:
+        """Where an image would go now."""
+        session = self._session
+        path = self._instead or session.job.outputs.image_path(session.scene, session.samples)
+        return path.with_suffix(self._suffix) if self._suffix else path
 
     def request(self, *, then_quit: bool = False) -> None:
         self._wanted = True
         self._then_quit |= then_quit
 
+    def ask_where(self) -> None:
+        self._dialogs.show(
+            SaveFileDialog("Save the image", self.path, IMAGE_FORMATS, self._save_once, self._dialogs)
+        )
+
+    def draw_format_menu(self) -> None:
+        if imgui.begin_menu("Image format"):
+            for suffix in (".png", ".jpg", ".exr"):
+                if imgui.menu_item_simple(IMAGE_FORMATS[suffix], selected=suffix == self.path.suffix.lower()):
+                    self._suffix = suffix
+            imgui.end_menu()
+
     def frame(self) -> None:
-        """Draw the dialog if it is open, and save if that is wanted and possible."""
-        if chosen := self._dialog.draw():
-            self._chosen = chosen
-            self.request()
+        """Save, if that is wanted and possible."""
         if self._wanted and self._session.samples:
             self._save()
         elif self._wanted:
@@ -39,16 +67,32 @@ class Saver:
 
     def _save(self) -> None:
         then_quit, self._wanted, self._then_quit = self._then_quit, False, False
-        session = self._session
-        usual = session.job.outputs.image_path(session.scene, session.samples)
-        path = self._chosen or usual
+        once, self._once = self._once, None
+        path = once or self.path
         try:
-            check_image_suffix(path)
-            path = save_image(session.renderer, path, overwrite=False)
+            path = save_image(self._session.renderer, path, overwrite=bool(once))
         except (OSError, SceneError) as error:
             log.error("%s", error)
             self._notices.withdraw("save")
-            self._dialog.ask(str(error), spare_folders()[0] / usual.name)
+            problem = f"{error}\nIt is still here. Save it somewhere else:"
+            spare = str(spare_folders()[0] / path.name)
+            self._dialogs.show(
+                Prompt("The image was not saved", spare, self._save_instead, verb="Save", problem=problem)
+            )
         else:
             self._notices.add(f"Saved {path.absolute()}", topic="save")
             self.may_quit = then_quit
+
+    def _save_once(self, path: Path) -> None:
+        self._once = path
+        self.request()
+
+    def _save_instead(self, text: str) -> str | None:
+        try:
+            check_image_suffix(typed_path(text))
+        except SceneError as error:
+            log.error("%s", error)
+            return str(error)
+        self._instead, self._suffix = typed_path(text), ""
+        self.request()
+        return None

@@ -3,12 +3,14 @@
 import logging
 import math
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from core import DeviceError, Renderer, RenderSettings, Scene, SceneError
 from core.errors import OutOfDeviceMemoryError
 from core.scene import Camera, Environment
+from core.settings import SETTINGS
 from ui.fly_camera import Controls, FlyCamera
 from ui.job import Job
 from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, Pacer
@@ -18,6 +20,9 @@ from ui.viewport.sizing import Size
 log = logging.getLogger(__name__)
 
 SETTLING_SECONDS = 0.25  # A mouse pauses between its moves. Only a longer pause means that the view rests.
+
+# The rest belong to the window and to the device.
+SCENE_SETTINGS = tuple(name for name in SETTINGS if name not in ("resolution", "memory", "wave_size"))
 
 
 class Session:
@@ -115,12 +120,42 @@ class Session:
         if any(value != getattr(self.settings, name) for name, value in changes.items()):
             self._edit(self.scene, replace(self.settings, **changes))
 
-    def open(self, job: Job) -> None:
-        """Switch to another scene, with its own depth and sample limit. On an error the old one stays."""
-        wanted = job.scene.settings
-        if self._edit(job.scene, replace(self.settings, depth=wanted.depth, spp=wanted.spp)):
-            self.job, self.fly_camera = job, _fly_camera(job.scene)
-            self._pacer, self._sizer = Pacer(), PreviewSizer()
+    def open(self, job: Job) -> bool:
+        """Switch to another scene, with the settings that it states. On an error the old one stays."""
+        names = SCENE_SETTINGS if job.states_settings else ("depth", "spp")
+        if not self._adopt(job, job.scene, names):
+            return False
+        self.fly_camera = _fly_camera(job.scene)
+        return True
+
+    def reload(self, job: Job) -> bool:
+        """Switch to a new version of the scene. The view stays, and so do settings that the file has kept."""
+        old, new = self.job.scene.settings, job.scene.settings
+        names = [name for name in SCENE_SETTINGS if getattr(old, name) != getattr(new, name)]
+        return self._adopt(job, replace(job.scene, camera=self.scene.camera), names)
+
+    def lend_renderer(self, **changes: Any) -> bool:
+        """Start an image with other settings, for the caller to trace. Returns whether that worked."""
+        settings = replace(self.settings, **changes)
+        if settings.resolution == self.renderer.settings.resolution:
+            self._start_image((1, 1))  # Or its samples would stay, and may be more than are wanted.
+        if not self._update(self.scene, settings):
+            self.take_renderer_back()
+            return False
+        return True
+
+    def take_renderer_back(self) -> None:
+        if self.renderer.settings != self.settings:
+            self._update(self.scene, replace(self.settings, resolution=(1, 1)))
+            self._start_image(self.settings.resolution)
+        self.revision += 1
+
+    def _adopt(self, job: Job, scene: Scene, setting_names: Iterable[str]) -> bool:
+        stated = {name: getattr(job.scene.settings, name) for name in setting_names}
+        if not self._edit(scene, replace(self.settings, **stated)):
+            return False
+        self.job, self._pacer, self._sizer = job, Pacer(), PreviewSizer()
+        return True
 
     def _edit(self, scene: Scene, settings: RenderSettings) -> bool:
         """Returns whether the renderer took the change."""

@@ -6,8 +6,9 @@ LEAST_HEIGHT = 720
 TITLE_BAR = 40  # Its real height is known only once the window is shown.
 
 
-def starting_size(resolution: Size, screen: Size) -> Size:
+def starting_size(resolution: Size, screen: Size, dpi_scale: float = 1.0) -> Size:
     """`resolution`, enlarged to a useful height and then shrunk to fit the screen, keeping its aspect."""
     width, height = resolution
-    scale = min(max(1, LEAST_HEIGHT / height), screen[0] / width, (screen[1] - TITLE_BAR) / height)
+    least, most = dpi_scale * LEAST_HEIGHT, screen[1] - dpi_scale * TITLE_BAR
+    scale = min(max(1, least / height), screen[0] / width, most / height)
     return max(1, round(width * scale)), max(1, round(height * scale))

@@ -88,7 +88,7 @@ def _wait(window: Window, interrupted: Event, until: Callable[[], bool], status:
             escape = pressed(imgui.Key.escape)
         if interrupted.is_set():
             raise KeyboardInterrupt
-        if window.close_requested or escape:
+        if window.take_close_request() or escape:
             raise _WindowClosedError
         if until():
             return

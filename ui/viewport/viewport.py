@@ -1,179 +1,258 @@
-"""The viewport's loop: take input, trace, and show the image with the panel over it."""
+"""The viewport's loop: take input, trace, and show the image with the panels over it."""
 
-import logging
 from functools import partial
 
 from imgui_bundle import imgui
 
-from core import SceneError
+from core.device.compiler import before_compiling
 from core.settings import SETTINGS
 from ui.console import console
+from ui.editing.editor import SHORTCUTS, Editor
 from ui.interrupt import deferred_interrupt
 from ui.job import Job
 from ui.notices import Notices
+from ui.panels.dialogs import Action, Dialogs, Question
 from ui.panels.help import CAMERA_CONTROLS, PANEL_CONTROLS, draw_help
 from ui.panels.overlays import draw_notices
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
 from ui.results import save_reports
 from ui.seeing.seeing import Seeing
-from ui.viewport.commands import Command
+from ui.viewport.bookmarks import Bookmarks
+from ui.viewport.commands import Command, Entry, Menus
 from ui.viewport.controls import Chord, close_menus_on_escape, pressed, read_controls
+from ui.viewport.document import Document
+from ui.viewport.final import FinalRender
 from ui.viewport.layout import Layout, Pane
-from ui.viewport.loading import Loading
 from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
 from ui.viewport.saving import Saver
 from ui.viewport.session import Session
 from ui.viewport.sizing import Size
 from ui.viewport.window import Window
 
-log = logging.getLogger(__name__)
-
 # How long a frame may sleep, in seconds, unless input wakes it.
 NAP = 0.01
 SLEEP = 0.5
+
+COMPILING = "Compiling kernels. The window waits for that."
 
 
 class Viewport:
     """Shows a job in a window. Creating one starts the renderer, which takes seconds."""
 
     def __init__(self, job: Job, window: Window, notices: Notices) -> None:
-        self.session = Session(job, _at_least_a_pixel(window.size))
-        self._window = window
-        self._notices = notices
-        self.seeing = Seeing(self.session)
-        self._saver = Saver(self.session, notices)
-        self._loading: Loading | None = None
-        self.layout = Layout(
-            [
-                Pane("Render", self._use_panel, "column"),
-                Pane("Inspect", self.seeing.draw_inspector, "column", starts_open=False),
-                Pane("Profiler", self.seeing.draw_profiler, "strip", starts_open=False),
-            ]
+        self.session = session = Session(job, _at_least_a_pixel(window.size))
+        self._window, self._notices = window, notices
+        self.seeing = Seeing(session)
+        self.dialogs = Dialogs()
+        self.editor = Editor(session, notices)
+        self.document = Document(session, self.editor, notices, self.dialogs)
+        self.final = FinalRender(session, notices, self.dialogs)
+        self._saver = Saver(session, notices, self.dialogs)
+        self._bookmarks = Bookmarks(session, self.dialogs)
+        self.layout = Layout(self._panes())
+        self._menus = self._make_menus()
+        self._helping = self._closed = False
+        self._selection = self.editor.selection
+        before_compiling.append(self._announce_compiling)
+        console.print(f"Rendering {job.scene.name} on {session.renderer.stats().device}")
+        notices.add(
+            "Hold the right mouse button to look around, and fly with W A S D. F1 lists all controls."
         )
-        self._helping = False
-        self._commands = {
-            "File": [
-                Command("Save image", self._saver.request, Chord(imgui.Key.s, ctrl=True)),
-            ],
-            "View": [
-                Command("Hide the panels", self._toggle_panels, Chord(imgui.Key.tab)),
-                Command("Reset the layout", self.layout.reset),
-            ],
-            "Help": [Command("Controls", self._toggle_help, Chord(imgui.Key.f1))],
-        }
-        console.print(f"Rendering {job.scene.name} on {self.session.renderer.stats().device}")
-        notices.add("Hold the right mouse button to look around, and fly with W A S D.")
 
     def run(self) -> None:
-        """Until Esc or Ctrl+C, which both save, or until the window is closed."""
+        """Until Esc or Ctrl+C, which both save the image, or until the window is closed."""
         with deferred_interrupt() as interrupted:
-            while not (self._window.close_requested or self._saver.may_quit):
+            while not (self._closed or self._saver.may_quit):
+                self.frame()
                 if interrupted.is_set():
                     interrupted.clear()
-                    self._saver.request(then_quit=True)
-                self.frame()
+                    self._save_and_quit()
+                    if self.dialogs.current:
+                        console.print("The window has a question before it quits.")
+                if self._window.take_close_request():
+                    self._quit()
         self.session.end_preview()  # The reports are of the full-size image.
         save_reports(self.session.renderer, self.session.job)
 
     def frame(self) -> None:
-        session = self.session
-        if self._loading and self._loading.done:
-            self._open(self._loading)
         with self._window.frame(wait=self._wait()):
-            session.resize(self._window.size)
-            self._fly()
-            self._take_shortcuts()
-            session.trace(self._budget())
-            self.seeing.work(self._budget())
-            self.seeing.draw(legend_above=None if self.layout.hidden else self.layout.free_corner().y)
-            self._draw_menus()
-            self.layout.draw()  # After tracing, so that the figures are those of the picture under them.
-            if self._helping:
-                self._helping = draw_help({"Camera": CAMERA_CONTROLS, "Panels": PANEL_CONTROLS})
-            self._saver.frame()
+            if self.final.running:
+                self.final.frame()
+                self.layout.keep_alive()
+            else:
+                self._take_input()
+                self._show_image()
+                self._show_panels()  # After tracing, so that their figures are those of the picture.
+                self._saver.frame()
+            self.dialogs.draw()
             close_menus_on_escape()
-            self._show_notices()
-
-    def load(self, source: str) -> None:
-        """Switch to a file or a built-in scene once it has been read. It supersedes one still being read."""
-        self._loading = Loading(source, partial(self.session.job.with_scene, source))
+            self._notices.age(imgui.get_io().delta_time)
+            draw_notices(self._notices.current, self.layout.free_corner)
+        self._window.set_scene_name(self.document.name, modified=self.editor.modified)
 
     def close(self) -> None:
+        before_compiling.remove(self._announce_compiling)
         self.layout.save()
         self.seeing.close()
 
+    def _panes(self) -> list[Pane]:
+        return [
+            Pane("Outliner", self.editor.draw_outliner, "top"),
+            Pane("Render", self._use_panel, "column"),
+            Pane("Properties", self.editor.draw_properties, "column"),
+            Pane("Inspect", self.seeing.draw_inspector, "column", starts_open=False),
+            Pane("Profiler", self.seeing.draw_profiler, "strip", starts_open=False),
+        ]
+
+    def _make_menus(self) -> Menus:
+        document, saver, key = self.document, self._saver, imgui.Key
+        file: list[Entry] = [
+            Command(
+                "Open…", document.ask_for_scene, Chord(key.o, ctrl=True), "Or drop a file on the window."
+            ),
+            document.draw_open_menus,
+            Command("Light with an HDRI…", document.ask_for_panorama),
+            Command(
+                "Reload", document.reload, Chord(key.f5), "A file that changes on disk reloads by itself."
+            ),
+            imgui.separator,
+            Command("Save scene", document.save, Chord(key.s, ctrl=True, shift=True)),
+            Command("Save scene as…", document.save_as, Chord(key.s, ctrl=True, alt=True)),
+            imgui.separator,
+            Command("Save image", saver.request, Chord(key.s, ctrl=True), "It never overwrites a file."),
+            Command("Save image as…", saver.ask_where),
+            saver.draw_format_menu,
+            Command("Render final…", self.final.ask, Chord(key.f12), "At any size and sample count."),
+            imgui.separator,
+            Command("Save image and quit", self._escape, Chord(key.escape)),
+            Command("Quit", self._quit, Chord(key.q, ctrl=True)),
+        ]
+        cameras: list[Entry] = [
+            Command("The scene's camera", self.session.reset_camera, Chord(key.f)),
+            Command("Bookmark this view…", self._bookmarks.add, Chord(key.b, ctrl=True)),
+            self._bookmarks.draw_menu,
+        ]
+        view: list[Entry] = [
+            self.layout.draw_menu,
+            imgui.separator,
+            Command("Hide or show the panels", self._toggle_panels, Chord(key.tab)),
+            Command("Reset the layout", self.layout.reset),
+        ]
+        controls = Command("Controls", self._toggle_help, Chord(key.f1))
+        return Menus(
+            {
+                "File": file,
+                "Edit": [self.editor.draw_menu],
+                "Cameras": cameras,
+                "View": view,
+                "Help": [controls],
+            }
+        )
+
     def _wait(self) -> float:
-        if self._loading:
+        if self.final.running:
+            return 0.0 if self.final.tracing else NAP
+        if self.document.loading:
             return NAP  # A kernel holds Python's global lock, so the loading thread needs these pauses.
         if self.session.finished:
             return NAP if self._window.attended or self.seeing.is_busy else SLEEP
         return 0.0
 
     def _budget(self) -> float:
-        if imgui.is_any_mouse_down() or self._loading:
+        if imgui.is_any_mouse_down() or self.document.loading:
             return HURRIED_SECONDS
         return RESTING_SECONDS if self._window.attended else UNATTENDED_SECONDS
 
-    def _fly(self) -> None:
-        speed = self.session.fly_camera.speed
-        self.session.fly(read_controls())
-        if self.session.fly_camera.speed != speed:
-            self._notices.add(f"Speed: {self.session.fly_camera.speed:.3g} units a second", topic="speed")
-
-    def _take_shortcuts(self) -> None:
-        if pressed(imgui.Key.escape):
-            self._saver.request(then_quit=True)
-        for commands in self._commands.values():
-            for command in commands:
-                command.listen()
-        if pressed(imgui.Key.f):
-            self.session.reset_camera()
+    def _take_input(self) -> None:
+        self.session.resize(self._window.size)
+        if not self.dialogs.current and (dropped := self._window.take_dropped_files()):
+            self.document.open_dropped(dropped)
+        self.document.frame()
+        self._fly()
+        if not self.dialogs.current:
+            self._menus.take_shortcuts()
         for name, key in SWITCH_KEYS.items():
             if pressed(key):
                 on = not getattr(self.session.settings, name)
                 self.session.change_settings(**{name: on})
                 self._notices.add(f"{SETTINGS[name].label} {'on' if on else 'off'}", topic=name)
 
-    def _toggle_panels(self) -> None:
-        self.layout.hidden = not self.layout.hidden
+    def _fly(self) -> None:
+        speed = self.session.fly_camera.speed
+        self.session.fly(read_controls(left_is_taken=self.editor.captures_mouse))
+        if self.session.fly_camera.speed != speed:
+            self._notices.add(f"Speed: {self.session.fly_camera.speed:.3g} units a second", topic="speed")
 
-    def _toggle_help(self) -> None:
-        self._helping = not self._helping
+    def _show_image(self) -> None:
+        self.session.trace(self._budget())
+        self.seeing.work(self._budget())
+        self.seeing.draw(legend_above=None if self.layout.hidden else self.layout.free_corner.y)
 
-    def _draw_menus(self) -> None:
-        if not self.layout.hidden and imgui.begin_main_menu_bar():
-            for title, commands in self._commands.items():
-                if imgui.begin_menu(title):
-                    for command in commands:
-                        command.draw()
-                    imgui.end_menu()
-            imgui.end_main_menu_bar()
+    def _show_panels(self) -> None:
+        if not self.layout.hidden:
+            self._menus.draw()
+        self.layout.draw()
+        if self._helping:
+            self._helping = draw_help(self._controls())
+        self.editor.frame(overlays=not self.layout.hidden)
+        if self.editor.selection and self.editor.selection != self._selection:
+            self.layout.bring_forward("Properties")
+        self._selection = self.editor.selection
 
     def _use_panel(self) -> None:
         requests = draw_panel(self.session)
         if requests.save:
             self._saver.request()
+        if requests.final:
+            self.final.ask()
+        if requests.panorama:
+            self.document.ask_for_panorama()
         if source := requests.scene:
-            self.load(source)
+            self.document.open(source)
 
-    def _show_notices(self) -> None:
-        if self._loading:
-            self._notices.add(self._loading.status, topic="loading")
-        self._notices.age(imgui.get_io().delta_time)
-        draw_notices(self._notices.current, self.layout.free_corner())
+    def _controls(self) -> dict[str, dict[str, str]]:
+        switches = {imgui.get_key_name(key): SETTINGS[name].label for name, key in SWITCH_KEYS.items()}
+        return {
+            "Camera": CAMERA_CONTROLS,
+            "Commands": self._menus.shortcuts(),
+            "Editing": SHORTCUTS,
+            "Switches": switches,
+            "Panels": PANEL_CONTROLS,
+        }
 
-    def _open(self, loading: Loading) -> None:
-        """Uploading the scene stalls the window for a moment, with the notice about loading still in it."""
-        self._loading = None
-        self._notices.withdraw("loading")
-        try:
-            self.session.open(loading.result())
-        except SceneError as error:
-            log.error("%s", error)
-        except MemoryError:
-            log.error("The scene does not fit in memory.")
-        self._window.set_scene_name(self.session.scene.name)
+    def _toggle_panels(self) -> None:
+        self.layout.hidden = not self.layout.hidden
+        self._helping = False
+        if self.layout.hidden:
+            self._notices.add("Tab brings the panels back.", topic="panels")
+        else:
+            self._notices.withdraw("panels")
+
+    def _toggle_help(self) -> None:
+        self._helping = not self._helping
+
+    def _escape(self) -> None:
+        if self._helping:
+            self._helping = False
+        else:
+            self._save_and_quit()
+
+    def _save_and_quit(self) -> None:
+        self._leave(partial(self._saver.request, then_quit=True))
+
+    def _quit(self) -> None:
+        self._leave(partial(setattr, self, "_closed", True))
+
+    def _leave(self, leave: Action) -> None:
+        """Once neither a final render nor an edit would be lost. An open question is answered first."""
+        if self.final.tracing:
+            self.final.cancel(then=partial(self._leave, leave))
+        elif not self.final.running and not isinstance(self.dialogs.current, Question):
+            self.document.unless_unsaved(leave)
+
+    def _announce_compiling(self) -> None:
+        self._window.show_stall(COMPILING)
 
 
 def _at_least_a_pixel(size: Size) -> Size:

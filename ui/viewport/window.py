@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 # This comes first since it points `glfw` at its own copy of the library, which both must share.
@@ -13,12 +14,14 @@ from imgui_bundle import imgui
 
 # isort: split
 import glfw
+from OpenGL import GL
 
 from ui.panels import theme
 from ui.panels.overlays import draw_message
 from ui.panels.text import encodable
 from ui.viewport import NoDisplayError
 from ui.viewport.sizing import Size, starting_size
+from ui.viewport.stall import StallMessage
 
 # Dear ImGui needs frames after an event too: to work off queued input, size a popup or open a tooltip.
 SECONDS_ATTENDED = 0.7
@@ -28,7 +31,10 @@ class Window:
     """Owns the window and its contexts until `close`. Raises `NoDisplayError`."""
 
     def __init__(self, scene_name: str, resolution: Size) -> None:
-        self._handle = _create_window(_title(scene_name), resolution)
+        self.title = _title(scene_name, modified=False)
+        self._handle = _create_window(self.title, resolution)
+        self._dropped: list[Path] = []
+        glfw.set_drop_callback(self._handle, self._on_drop)
         self._last_input = time.monotonic()
         glfw.make_context_current(self._handle)
         glfw.swap_interval(1)
@@ -37,31 +43,42 @@ class Window:
         imgui.get_io().config_flags |= imgui.ConfigFlags_.docking_enable
         # Where a window is measured in points, as on macOS, its framebuffer already holds the scale.
         pixels_per_unit = self.size[0] / glfw.get_window_size(self._handle)[0]
-        theme.apply(scale=glfw.get_window_content_scale(self._handle)[0] / pixels_per_unit)
+        self._scale = glfw.get_window_content_scale(self._handle)[0] / pixels_per_unit
+        theme.apply(self._scale)
+        if self._scale != 1:
+            self.fit(resolution)
+        self._stall_message, self._stalled = StallMessage(), False
         imgui.backends.glfw_init_for_opengl(ctypes.addressof(self._handle.contents), True)
         imgui.backends.opengl3_init("#version 150")
 
     @property
     def size(self) -> Size:
         """In pixels; zero while minimised on some systems."""
-        width, height = glfw.get_framebuffer_size(self._handle)
-        return width, height
-
-    @property
-    def close_requested(self) -> bool:
-        return bool(glfw.window_should_close(self._handle))
+        return _framebuffer_size(self._handle)
 
     @property
     def attended(self) -> bool:
         """Whether there was input a moment ago."""
         return time.monotonic() - self._last_input < SECONDS_ATTENDED
 
-    def set_scene_name(self, name: str) -> None:
-        glfw.set_window_title(self._handle, _title(name))
+    def take_close_request(self) -> bool:
+        """Whether the user has tried to close the window since the last call."""
+        requested = bool(glfw.window_should_close(self._handle))
+        glfw.set_window_should_close(self._handle, False)
+        return requested
+
+    def take_dropped_files(self) -> list[Path]:
+        dropped, self._dropped = self._dropped, []
+        return dropped
+
+    def set_scene_name(self, name: str, *, modified: bool = False) -> None:
+        if (title := _title(name, modified)) != self.title:
+            self.title = title
+            glfw.set_window_title(self._handle, title)
 
     def fit(self, resolution: Size) -> None:
         """Take the size in which a window for this resolution would have started."""
-        glfw.set_window_size(self._handle, *_starting_size(resolution))
+        glfw.set_window_size(self._handle, *_starting_size(resolution, self._scale))
 
     @contextmanager
     def frame(self, *, wait: float = 0.0) -> Iterator[None]:
@@ -77,6 +94,8 @@ class Window:
         yield
         imgui.render()
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
+        self._stall_message.keep_frame(_framebuffer_size(self._handle))
+        self._stalled = False
         self.swap()
 
     def swap(self) -> None:
@@ -88,20 +107,39 @@ class Window:
             with self.frame():
                 draw_message(text)
 
+    def show_stall(self, text: str) -> None:
+        """Put `text` over the last frame, until the next is shown. That one may be under way."""
+        if not self._stalled:
+            self._stalled = True
+            self._stall_message.draw(text, glfw.get_window_content_scale(self._handle)[0])
+            self.swap()
+            GL.glFinish()
+            GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+
     def close(self) -> None:
         imgui.backends.opengl3_shutdown()
         imgui.backends.glfw_shutdown()
         imgui.destroy_context()
         glfw.terminate()
 
+    def _on_drop(self, _handle: Any, *arguments: Any) -> None:
+        """`glfw` passes just a list of names, although its annotations say otherwise."""
+        self._dropped.extend(map(Path, arguments[-1]))
 
-def _title(scene_name: str) -> str:
-    return f"{encodable(scene_name)} - Wavelight"
+
+def _title(scene_name: str, modified: bool) -> str:
+    return f"{encodable(scene_name)}{' (unsaved)' if modified else ''} - Wavelight"
 
 
-def _starting_size(resolution: Size) -> Size:
+def _framebuffer_size(handle: Any) -> Size:
+    width, height = glfw.get_framebuffer_size(handle)
+    return width, height
+
+
+def _starting_size(resolution: Size, scale: float = 1.0) -> Size:
     monitor = glfw.get_primary_monitor()
-    return starting_size(resolution, glfw.get_monitor_workarea(monitor)[2:] if monitor else resolution)
+    screen = glfw.get_monitor_workarea(monitor)[2:] if monitor else resolution
+    return starting_size(resolution, screen, scale)
 
 
 def _create_window(title: str, resolution: Size) -> Any:

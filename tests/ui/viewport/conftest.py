@@ -2,9 +2,11 @@ import math
 import os
 import shutil
 import subprocess
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
+
+from ui.console import logging_to
 
 
 @pytest.fixture(scope="session")
@@ -45,3 +47,26 @@ def slow_device(monkeypatch):
     monkeypatch.setattr("ui.viewport.preview.PreviewSizer.choose", lambda sizer, window: (4, 3))
     monkeypatch.setattr("ui.viewport.session.SLOWEST_SAMPLE_SECONDS", 1e6)
     monkeypatch.setattr("ui.viewport.session.SETTLING_SECONDS", math.inf)
+
+
+@pytest.fixture
+def drive(window, job_for, arch, monkeypatch):
+    """Starts a viewport on a scene, with more arguments if need be. Its frames never sleep."""
+    from tests.ui.viewport.driver import SPP, Driver
+
+    for name in ("viewport.NAP", "viewport.SLEEP", "watching.POLL_SECONDS"):
+        monkeypatch.setattr(f"ui.viewport.{name}", 0)
+    with ExitStack() as stack:
+
+        def start(scene, *arguments):
+            job = job_for(scene, "--arch", arch, "--spp", SPP, *arguments)
+            driver = stack.enter_context(closing(Driver(window, job, monkeypatch)))
+            stack.enter_context(logging_to(driver.notices))
+            return driver
+
+        yield start
+
+
+@pytest.fixture
+def driver(drive, box):
+    return drive(box, "--out", "out/shot.png", "--stats", "stats.json")

@@ -16,3 +16,7 @@ from ui.viewport.sizing import starting_size
 )
 def test_the_window_keeps_the_aspect_and_is_720_high_where_that_fits(resolution, screen, expected):
     assert starting_size(resolution, screen) == expected
+
+
+def test_a_hidpi_screen_gets_a_window_of_the_same_apparent_size():
+    assert starting_size((1280, 720), (3840, 2160), dpi_scale=2) == (2560, 1440)

@@ -1,8 +1,7 @@
 """The viewport in a real window, one frame at a time."""
 
 import json
-import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
@@ -12,60 +11,9 @@ from imgui_bundle import imgui
 from PIL import Image
 
 from core.scene import Camera, Environment
-from ui.console import logging_to
+from tests.ui.viewport.driver import SIZE, SPP
 from ui.fly_camera import Controls
 from ui.job import Job
-from ui.notices import Notices
-
-PATIENCE = 120  # Seconds, for a busy machine.
-SIZE, SPP = (64, 48), 2
-
-
-class Driver:
-    """Works a viewport whose window reports `size`, whatever its real one."""
-
-    def __init__(self, window, job, monkeypatch):
-        from ui.viewport.viewport import Viewport
-
-        self.size, self.notices = SIZE, Notices()
-        monkeypatch.setattr(type(window), "size", property(lambda _: self.size))
-        self.viewport = Viewport(job, window, self.notices)
-        self.session = self.viewport.session
-
-    def close(self):
-        self.viewport.close()
-
-    def until(self, condition):
-        deadline = time.monotonic() + PATIENCE
-        while not condition():
-            assert time.monotonic() < deadline, "it never happened"
-            self.viewport.frame()
-
-    def finish(self):
-        self.viewport.frame()
-        self.until(lambda: self.session.finished)
-
-    def shows(self, words):
-        return any(words in notice.text for notice in self.notices.current)
-
-    def press(self, *keys):
-        for down in (True, False):
-            for key in keys:
-                imgui.get_io().add_key_event(key, down)
-            self.viewport.frame()
-
-    def answer_dialog(self, text):
-        self.until(lambda: imgui.get_io().want_text_input)
-        imgui.get_io().add_input_characters_utf8(text)
-        self.viewport.frame()
-        self.press(imgui.Key.enter)
-
-
-@pytest.fixture
-def driver(window, job_for, box, arch, monkeypatch):
-    job = job_for(box, "--arch", arch, "--spp", SPP, "--out", "out/shot.png", "--stats", "stats.json")
-    with closing(Driver(window, job, monkeypatch)) as driver, logging_to(driver.notices):
-        yield driver
 
 
 @contextmanager
@@ -134,9 +82,9 @@ def test_a_screenshot_and_the_statistics_wait_for_the_full_size(driver, slow_dev
     assert json.loads(Path("stats.json").read_text())["rays"] >= SIZE[0] * SIZE[1]
 
 
-def test_closing_in_flight_reports_no_samples_of_the_preview(driver, window, slow_device, monkeypatch):
+def test_closing_in_flight_reports_no_samples_of_the_preview(driver, slow_device):
     driver.viewport.frame()
-    monkeypatch.setattr(type(window), "close_requested", True)
+    driver.close_window()
     driver.viewport.run()
     assert json.loads(Path("stats.json").read_text())["spp"] == 0
 
@@ -144,7 +92,7 @@ def test_closing_in_flight_reports_no_samples_of_the_preview(driver, window, slo
 def test_the_old_scene_renders_until_the_new_one_is_read(driver, monkeypatch):
     read, with_scene = Event(), Job.with_scene
     monkeypatch.setattr(Job, "with_scene", lambda job, source: read.wait() and with_scene(job, source))
-    driver.viewport.load("cornell")
+    driver.viewport.document.open("cornell")
     driver.session.fly(Controls(wheel=1))
     driver.finish()
     assert driver.session.scene.name == "box"
@@ -157,7 +105,7 @@ def test_the_old_scene_renders_until_the_new_one_is_read(driver, monkeypatch):
 @pytest.mark.parametrize("source", ["missing.json", "nowhere"])
 def test_a_scene_that_fails_to_load_leaves_the_old_one_and_shows_the_error(driver, source):
     driver.finish()
-    driver.viewport.load(source)
+    driver.viewport.document.open(source)
     driver.until(lambda: not driver.shows("Loading") and driver.shows(source))
     assert (driver.session.scene.name, driver.session.samples) == ("box", SPP)
 
@@ -183,3 +131,39 @@ def test_esc_on_a_full_disk_stays_and_offers_the_home_folder(driver, spare_folde
     driver.answer_dialog("")
     driver.until(lambda: driver.shows("Saved"))
     assert is_the_image(spare_folders[0] / "shot.png", driver.session)
+
+
+def test_tab_hides_the_panels_and_esc_closes_the_help_or_a_menu_before_it_quits(driver):
+    driver.finish()
+    driver.press(imgui.Key.tab)
+    assert not driver.places
+    driver.press(imgui.Key.tab)
+    assert {"File", "Save image"} <= set(driver.places)
+    for show in (lambda: driver.press(imgui.Key.f1), lambda: driver.click("File")):
+        show()
+        driver.press(imgui.Key.escape)
+        assert not Path("out").exists()
+    driver.press(imgui.Key.escape)
+    assert Path("out/shot.png").exists()
+
+
+def test_compiling_in_the_middle_of_a_frame_shows_a_message_over_the_last_one(driver, window, monkeypatch):
+    from OpenGL import GL
+
+    from core.device.compiler import before_compiling
+
+    def read_window():
+        width, height = map(int, imgui.get_io().display_size)
+        pixels = GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
+        shown.append(np.frombuffer(pixels, np.uint8).reshape(height, width, 4)[..., :3])
+
+    driver.finish()
+    driver.notices.current, shown = [], []
+    monkeypatch.setattr(window, "swap", read_window)
+    driver.wait(1)
+    monkeypatch.setattr(driver.session, "trace", lambda budget: [tell() for tell in 2 * before_compiling])
+    driver.wait(1)
+    before, message, after = shown
+    rows = np.flatnonzero((message != before).any(axis=(1, 2)))
+    assert rows[0] < len(before) / 2 < rows[-1] < rows[0] + 60
+    assert np.array_equal(after, before)

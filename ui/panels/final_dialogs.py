@@ -1,0 +1,123 @@
+"""The dialogs of a final render: what to render, and how far it has come."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from core import RenderSettings, SceneError
+from core.settings import SETTINGS
+from ui.outputs import Outputs
+from ui.panels.dialogs import Action, Dialog, Dialogs, buttons, paragraph
+from ui.panels.file_dialog import SaveFileDialog, replacing, typed_path
+from ui.panels.statistics import draw_progress
+from ui.panels.text import encodable
+from ui.panels.theme import em
+from ui.panels.widgets import choice, field, readout
+from ui.viewport.saving import IMAGE_FORMATS
+from ui.viewport.sizing import Size
+
+COMMON_SIZES = {(1280, 720): "HD", (1920, 1080): "Full HD", (3840, 2160): "4K", (2048, 2048): "Square"}
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to render, and where it goes."""
+
+    resolution: Size
+    spp: int
+    denoise: bool
+    path: Path
+
+
+class OrderDialog(Dialog):
+    """Lets the user change `order`, and passes it to `start` once it is sound. `sizes` names some choices."""
+
+    width = 34.0
+
+    def __init__(
+        self, order: Order, sizes: dict[Size, str], start: Callable[[Order], object], dialogs: Dialogs
+    ) -> None:
+        super().__init__("Render final")
+        self._order, self._start, self._dialogs = order, start, dialogs
+        self._sizes = sizes | {size: name for size, name in COMMON_SIZES.items() if size not in sizes}
+        self._path = encodable(str(order.path))
+        self._agreed: Path | None = None  # A file that the user has agreed to replace.
+        self._problem = ""
+
+    def draw(self) -> None:
+        size = self._order.resolution
+        names = {(w, h): f"{name}, {w}×{h}" for (w, h), name in self._sizes.items()}
+        size = choice("Size", size, {size: "Custom"} | names if size not in names else names)
+        label = field("Pixels", "Width and height. The height shows what the window's does.")
+        width, height = imgui.input_int2(label, list(size))[1]
+        spp = imgui.input_int(field("Samples", SETTINGS["spp"].help), self._order.spp, 0)[1]
+        denoise = imgui.checkbox(field("Denoise", SETTINGS["denoise"].help), self._order.denoise)[1]
+        self._order = replace(self._order, resolution=(width, height), spp=spp, denoise=denoise)
+
+        label = field("File", "A .png or .jpg is as on screen, and an .exr or .hdr scene-linear.")
+        imgui.set_next_item_width(-em(5.5))
+        self._path = imgui.input_text(label, self._path)[1]
+        imgui.same_line()
+        if imgui.button("Browse…", (-1, 0)):
+            self._browse()
+
+        paragraph(self._problem, error=True)
+        answer = buttons("Render", "Cancel")
+        if answer == "Render":
+            self._check()
+        elif answer:
+            self.close()
+
+    def _browse(self) -> None:
+        def take(path: Path) -> None:
+            self._path, self._agreed = encodable(str(path)), path
+
+        path = typed_path(self._path)
+        suggestion = path if path.suffix.lower() in IMAGE_FORMATS else self._order.path
+        self._dialogs.show(SaveFileDialog("Render to", suggestion, IMAGE_FORMATS, take, self._dialogs))
+
+    def _check(self) -> None:
+        order = replace(self._order, path=typed_path(self._path))
+        try:
+            RenderSettings(resolution=order.resolution, spp=order.spp)
+            Outputs(image=order.path).check(inputs={})
+        except SceneError as error:
+            self._problem = str(error).removeprefix("--out: ").replace("spp must", "samples must")
+            return
+        self._problem = ""
+        if order.path != self._agreed and os.path.lexists(order.path):
+            self._dialogs.show(replacing(order.path, lambda: self._finish(order)))
+        else:
+            self._finish(order)
+
+    def _finish(self, order: Order) -> None:
+        self.close()
+        self._start(order)
+
+
+class ProgressDialog(Dialog):
+    """Its owner keeps `progress` and `seconds` up to date."""
+
+    width, anchor, dims = 22.0, (0.0, 1.0), False
+
+    def __init__(self, order: Order, cancel: Action) -> None:
+        super().__init__(f"Rendering {order.path.name}")
+        self.progress = self.seconds = 0.0
+        self._order, self._cancel = order, cancel
+
+    def draw(self) -> None:
+        (width, height), spp = self._order.resolution, self._order.spp
+        readout("Size", f"{width}×{height}")
+        draw_progress(self.progress, spp)
+        left = self.seconds * (spp / self.progress - 1) if self.progress and self.seconds > 1 else None
+        readout("Time", f"{_clock(self.seconds)} spent" + (f", {_clock(left)} left" if left else ""))
+        if buttons("Cancel", enter=False):
+            self._cancel()
+
+
+def _clock(seconds: float) -> str:
+    return str(timedelta(seconds=round(min(seconds, 1e9))))

@@ -1,0 +1,70 @@
+"""The Cameras menu. Bookmarks are kept with the file's own cameras, in `Scene.cameras`."""
+
+import itertools
+from dataclasses import replace
+from functools import partial
+
+from imgui_bundle import imgui
+
+from core.scene import Camera
+from ui.panels.dialogs import Dialogs, Prompt
+from ui.panels.text import as_label
+from ui.viewport.session import Session
+
+
+class Bookmarks:
+    def __init__(self, session: Session, dialogs: Dialogs) -> None:
+        self._session, self._dialogs = session, dialogs
+
+    def add(self) -> None:
+        """Ask for a name, and keep the view under it."""
+        names = (f"View {number}" for number in itertools.count(1))
+        name = next(name for name in names if name not in self._names())
+        store = partial(self._store, len(self._session.scene.cameras), self._session.scene.camera)
+        self._dialogs.show(Prompt("Bookmark this view as", name, store, verb="Add"))
+
+    def draw_menu(self) -> None:
+        cameras = self._session.scene.cameras
+        if not cameras:
+            return
+        imgui.separator()
+        if (index := self._draw_list(ticked=self._session.scene.camera)) is not None:
+            self._session.set_camera(cameras[index])
+        imgui.separator()
+        for title, act in (("Rename", self._rename), ("Delete", self._put)):
+            if imgui.begin_menu(title):
+                if (index := self._draw_list()) is not None:
+                    act(index)
+                imgui.end_menu()
+
+    def _draw_list(self, ticked: Camera | None = None) -> int | None:
+        """Returns the index of the camera that was clicked."""
+        cameras, clicked = self._session.scene.cameras, None
+        for index, (camera, name) in enumerate(zip(cameras, self._names(), strict=True)):
+            is_ticked = ticked is not None and replace(ticked, name=camera.name) == camera
+            if imgui.menu_item_simple(f"{as_label(name)}##{index}", selected=is_ticked):
+                clicked = index
+        return clicked
+
+    def _names(self) -> list[str]:
+        return [camera.name or f"Camera {index}" for index, camera in enumerate(self._session.scene.cameras)]
+
+    def _rename(self, index: int) -> None:
+        store = partial(self._store, index, self._session.scene.cameras[index])
+        self._dialogs.show(Prompt("Rename the camera", self._names()[index], store, verb="Rename"))
+
+    def _store(self, index: int, camera: Camera, name: str) -> str | None:
+        names, name = self._names(), name.strip()
+        if not name:
+            return "A camera needs a name."
+        if name in names[:index] + names[index + 1 :]:
+            return f"There is a camera called {name} already."
+        self._put(index, replace(camera, name=name))
+        return None
+
+    def _put(self, index: int, *cameras: Camera) -> None:
+        """In place of the one at `index`, which may be just past the last."""
+        scene = self._session.scene
+        self._session.set_scene(
+            replace(scene, cameras=(*scene.cameras[:index], *cameras, *scene.cameras[index + 1 :]))
+        )

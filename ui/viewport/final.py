@@ -1,0 +1,178 @@
+"""A final render. It borrows the session's renderer, since a large scene does not fit on the device twice."""
+
+import logging
+import math
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+from OpenGL import GL
+
+from core import DeviceError, Renderer, SceneError
+from ui.console import count
+from ui.notices import Notices
+from ui.outputs import DEFAULT_FOLDER, spare_folders, unused
+from ui.panels import theme
+from ui.panels.dialogs import Action, Dialogs, Question
+from ui.panels.file_dialog import SaveFileDialog
+from ui.panels.final_dialogs import Order, OrderDialog, ProgressDialog
+from ui.results import save_image
+from ui.viewport.pacing import UNATTENDED_SECONDS, Pacer
+from ui.viewport.saving import IMAGE_FORMATS
+from ui.viewport.session import Session
+
+log = logging.getLogger(__name__)
+
+PAUSE_IN_REFRESHES = 20  # Showing the image takes a twentieth of the time at most.
+
+
+class FinalRender:
+    """While it is `running`, its `frame` takes the place of all that uses the session."""
+
+    def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
+        self._session, self._notices, self._dialogs = session, notices, dialogs
+        self._order: Order | None = None  # The latest, from which the next one starts,
+        self._source = ""  # if it is of this scene too.
+        self._progress: ProgressDialog | None = None
+        self._pacer, self._picture = Pacer(), _Picture()
+        self._afterwards: Action | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._progress is not None
+
+    @property
+    def tracing(self) -> bool:
+        """It pauses while the user is asked something."""
+        return self.running and self._dialogs.current is self._progress
+
+    def ask(self) -> None:
+        session, settings = self._session, self._session.job.scene.settings
+        width, height = session.settings.resolution
+        sizes = {
+            settings.resolution: "The scene's",
+            (width, height): "The window's",
+            (2 * width, 2 * height): "Twice the window's",
+        }
+        path = DEFAULT_FOLDER / f"{Path(session.job.source).stem}.png"
+        spp, denoise = session.settings.spp, session.settings.denoise
+        order = Order(settings.resolution, spp, denoise, unused(path).absolute())
+        if self._order and self._source == session.job.source:
+            order = self._order
+        self._dialogs.show(OrderDialog(order, sizes, self.start, self._dialogs))
+
+    def start(self, order: Order) -> None:
+        self._order, self._source = order, self._session.job.source
+        if self._session.lend_renderer(resolution=order.resolution, spp=order.spp, denoise=order.denoise):
+            self._pacer, self._progress = Pacer(), ProgressDialog(order, self.cancel)
+            self._picture.forget()
+            self._dialogs.show(self._progress)
+
+    def cancel(self, then: Action | None = None) -> None:
+        """Offer to keep what there is. `then` follows unless the user goes on rendering."""
+        self._afterwards = then
+        if samples := self._session.renderer.samples:
+            answers = {"Save it": self._save, "Discard it": self._end, "Go on": self._go_on}
+            text = f"The image has {count(samples, 'sample')} so far."
+            self._dialogs.show(Question("Stop rendering?", text, answers))
+        else:
+            self._end()
+
+    def frame(self) -> None:
+        renderer = self._session.renderer
+        if self._progress and self.tracing:
+            if renderer.done:
+                self._save()
+            else:
+                self._trace(self._progress)
+        self._picture.draw()
+
+    def _trace(self, progress: ProgressDialog) -> None:
+        renderer = self._session.renderer
+        try:
+            pixels = math.prod(renderer.settings.resolution)
+            progress.seconds += self._pacer.trace(renderer, pixels, UNATTENDED_SECONDS)
+            progress.progress = renderer.progress
+            self._picture.follow(renderer)
+        except DeviceError as error:
+            log.error("%s", error)
+            self.cancel()
+
+    def _go_on(self) -> None:
+        self._afterwards = None
+
+    def _save(self, elsewhere: Path | None = None) -> None:
+        assert self._order
+        path = elsewhere or self._order.path
+        try:
+            save_image(self._session.renderer, path, overwrite=True)
+        except (OSError, SceneError, DeviceError) as error:
+            log.error("%s", error)
+            self._rescue(path, str(error))
+        else:
+            self._order = replace(self._order, path=path)
+            self._notices.add(f"Saved {path.absolute()}", topic="save")
+            self._end()
+
+    def _rescue(self, path: Path, problem: str) -> None:
+        """The image stays until it is saved or discarded. Cancelling the file dialog leads back here."""
+
+        def choose() -> None:
+            def save(elsewhere: Path) -> None:
+                question.close()
+                self._save(elsewhere)
+
+            question.closed = False
+            self._dialogs.show(question)
+            spare = spare_folders()[0] / path.name
+            self._dialogs.show(SaveFileDialog("Save the image", spare, IMAGE_FORMATS, save, self._dialogs))
+
+        answers = {"Save it elsewhere…": choose, "Discard it": self._end, "Try again": self._save}
+        question = Question("The image was not saved", problem, answers)
+        self._dialogs.show(question)
+
+    def _end(self) -> None:
+        if self._progress:
+            self._progress.close()
+        self._progress = None
+        self._session.take_renderer_back()
+        afterwards, self._afterwards = self._afterwards, None
+        if afterwards:
+            afterwards()
+
+
+class _Picture:
+    """The image so far, fitted into the window. Its texture goes with the OpenGL context."""
+
+    def __init__(self) -> None:
+        self._texture = int(GL.glGenTextures(1))
+        self.forget()
+
+    def forget(self) -> None:
+        self._size: ImVec2 | None = None
+        self._next_refresh = 0.0
+
+    def follow(self, renderer: Renderer) -> None:
+        if (start := time.perf_counter()) < self._next_refresh:
+            return
+        (width, height), window = renderer.settings.resolution, imgui.get_io().display_size
+        stride = max(int(max(width / max(window.x, 1), height / max(window.y, 1))), 1)
+        renderer.film.develop(renderer.settings)  # Denoising waits for the end.
+        pixels = np.ascontiguousarray(renderer.film.screen_image()[::stride, ::stride])
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
+        rows, columns, _ = pixels.shape
+        GL.glTexImage2D(
+            GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, columns, rows, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels
+        )
+        end = time.perf_counter()
+        self._size, self._next_refresh = ImVec2(width, height), end + PAUSE_IN_REFRESHES * (end - start)
+
+    def draw(self) -> None:
+        canvas, window = imgui.get_background_draw_list(), imgui.get_io().display_size
+        canvas.add_rect_filled((0, 0), window, imgui.get_color_u32(theme.BACKDROP))
+        if self._size is not None:
+            size = self._size * min(window.x / self._size.x, window.y / self._size.y)
+            canvas.add_image(imgui.ImTextureRef(self._texture), (window - size) / 2, (window + size) / 2)

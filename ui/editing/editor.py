@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from operator import is_not
 
 import numpy as np
 from imgui_bundle import imgui
@@ -11,13 +13,13 @@ from core import Scene, SceneError
 from core.scene import Light
 from ui.editing import edits
 from ui.editing.clicks import Click, Clicks
-from ui.editing.gizmo import TOOL_KEYS, Gizmo, handle_of
+from ui.editing.gizmo import TOOL_KEYS, Gizmo, Handle, handle_of
 from ui.editing.history import History
 from ui.editing.markers import Markers
 from ui.editing.outliner import Outliner
 from ui.editing.projection import View
 from ui.editing.properties import Properties
-from ui.editing.selection import LIGHT_KINDS, Selection, node_of
+from ui.editing.selection import LIGHT_KINDS, Selection
 from ui.editing.widgets import note
 from ui.notices import Notices
 from ui.panels.theme import DIM_ACCENT, em
@@ -69,6 +71,8 @@ class Editor:
         self._outliner, self._clicks = Outliner(), Clicks()
         self._properties: Properties | None = None
         self._markers = Markers(np.array(scene.camera.look_at, float), SUN_DISTANCE * self._scene_size)
+        self._handle: Handle | None = None
+        self._handle_sources: tuple[object, ...] = ()
         self._active_item = 0
         self._gizmo.put_away()
         self._session.outlined = frozenset()
@@ -125,8 +129,9 @@ class Editor:
             return
         if not self._properties or self._properties.selection != selection:
             self._properties = Properties(selection, self._scene_size)
-        self._draw_tools(selection)
-        self._edit(self._properties.edit)
+        handle = self._handle_of(selection)
+        self._draw_tools(handle)
+        self._edit(partial(self._properties.edit, node=handle.node))
         if selection.kind == "light" and imgui.button("Delete the light", (-1, 0)):
             self._delete()
 
@@ -144,7 +149,8 @@ class Editor:
                 self._focus(click, view)
             else:
                 self._pick(click, view, markers=overlays)
-        self._outline(self.selection if overlays else None)
+        selection = self.selection if overlays else None
+        self._session.outlined = frozenset(self._handle_of(selection).node if selection else ())
         self._record()
 
     @property
@@ -194,8 +200,8 @@ class Editor:
             if Chord(key).pressed():
                 self._gizmo.tool = tool
 
-    def _draw_tools(self, selection: Selection) -> None:
-        gizmo, handle = self._gizmo, handle_of(self._session.scene, selection, self._markers.sun_pivot)
+    def _draw_tools(self, handle: Handle) -> None:
+        gizmo = self._gizmo
         for tool, key in TOOL_KEYS.items():
             in_use = tool == gizmo.tool_for(handle)
             imgui.begin_disabled(tool not in handle.tools)
@@ -221,17 +227,19 @@ class Editor:
         imgui.pop_style_var()
         self._markers.draw(self._session.scene.lights, view, self._selected_light)
         if selection := self.selection:
-            handle = handle_of(self._session.scene, selection, self._markers.sun_pivot)
+            handle = self._handle_of(selection)
             self._edit(lambda scene: self._gizmo.use(scene, handle, view))
         else:
             self._gizmo.put_away()
         imgui.end()
 
-    def _outline(self, selection: Selection | None) -> None:
-        if selection and selection.kind == "object":
-            self._session.outlined = frozenset(node_of(self._session.scene.objects, selection.index))
-        else:
-            self._session.outlined = frozenset()
+    def _handle_of(self, selection: Selection) -> Handle:
+        """It is kept while nothing changes, since a node can have thousands of parts."""
+        scene = self._session.scene
+        sources = selection, scene.objects, scene.lights, self._markers.sun_pivot
+        if not self._handle or any(map(is_not, sources, self._handle_sources)):
+            self._handle, self._handle_sources = handle_of(scene, selection, self._markers.sun_pivot), sources
+        return self._handle
 
     def _pick(self, click: Click, view: View, *, markers: bool) -> None:
         if markers and (marked := self._markers.at(click.place)) is not None:

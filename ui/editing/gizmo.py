@@ -41,6 +41,7 @@ class Handle:
     axes: Floats  # Its own, as the columns of a rotation.
     tools: tuple[Tool, ...]
     apply: Callable[[Scene, Floats], Scene]  # Puts it where a world-space transform takes it from here.
+    node: range = range(0)  # The objects that it moves.
 
 
 def handle_of(scene: Scene, selection: Selection, sun_pivot: Floats) -> Handle:
@@ -53,6 +54,7 @@ def handle_of(scene: Scene, selection: Selection, sun_pivot: Floats) -> Handle:
             axes_of(transform),
             tuple(TOOL_KEYS),
             lambda scene, change: scene.moved(dict.fromkeys(node, change @ transform)),
+            node,
         )
     light = scene.lights[index]
 

@@ -1,6 +1,8 @@
 """Lights have no surface to click, so each gets a small marker over the image."""
 
 import math
+from itertools import compress, count
+from operator import is_not
 
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui
@@ -30,6 +32,8 @@ class Markers:
 
     def draw(self, lights: tuple[Light, ...], view: View, selected: int | None) -> None:
         """In the current window."""
+        if selected is not None and isinstance(lights[selected], DirectionalLight):
+            self._keep_sun_pivot_in_sight(view)
         self._follow(lights, view)
         for index, place in self._places.items():
             _draw_marker(place, lights[index], theme.WARNING)
@@ -44,15 +48,21 @@ class Markers:
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest is not None and distances[nearest] <= em(REACH) else None
 
+    def _keep_sun_pivot_in_sight(self, view: View) -> None:
+        if not view.shows(*view.project(self.sun_pivot[None]))[0]:
+            self.sun_pivot, self._lights = np.array(view.camera.look_at, float), ()
+
     def _follow(self, lights: tuple[Light, ...], view: View) -> None:
-        if lights is not self._lights:
+        if len(lights) != len(self._lights):
             self._positions = np.array([self._position(light) for light in lights], float).reshape(-1, 3)
+        elif lights is not self._lights:
+            for index in compress(count(), map(is_not, lights, self._lights)):
+                self._positions[index] = self._position(lights[index])
         elif view == self._view:
             return
         self._lights, self._view = lights, view
         places, depths = view.project(self._positions)
-        x, y = places.T
-        seen = np.flatnonzero((depths > 0) & (x >= 0) & (x <= view.width) & (y >= 0) & (y <= view.height))
+        seen = np.flatnonzero(view.shows(places, depths))
         if len(seen) > MOST_SHOWN:
             seen = seen[np.argpartition(depths[seen], MOST_SHOWN)[:MOST_SHOWN]]
         self._places = {index: ImVec2(*places[index]) for index in seen.tolist()}
@@ -72,14 +82,12 @@ class Markers:
             ends = position + _cone_rim(light) * CONE_LENGTH * view.span_at(depth)
         elif isinstance(light, DirectionalLight):
             ends = self.sun_pivot[None]
-        canvas, color = imgui.get_window_draw_list(), imgui.get_color_u32(theme.ACCENT)
         places, depths = view.project(ends)
         if (depths > 0).all():
             rim = [ImVec2(*end) for end in places]
-            for step, end in enumerate(rim):
-                canvas.add_line(rim[step - 1], end, color)
-                if step % 8 == 0:
-                    canvas.add_line(ImVec2(*place), end, color)
+            _draw_lines(
+                [*zip(rim, rim[1:] + rim[:1], strict=True), *((ImVec2(*place), end) for end in rim[::8])]
+            )
         _draw_marker(ImVec2(*place), light, theme.ACCENT)
 
 
@@ -88,6 +96,13 @@ def _cone_rim(spot: SpotLight) -> Floats:
     around, angle = np.linspace(0, math.tau, 32, endpoint=False), math.radians(spot.outer_angle)
     ring = np.column_stack([np.cos(around), np.sin(around)]) * math.sin(angle)
     return np.asarray(np.insert(ring, 2, -math.cos(angle), axis=1) @ axes_along(spot.direction).T)
+
+
+def _draw_lines(lines: list[tuple[ImVec2, ImVec2]]) -> None:
+    """With a dark edge, which shows where the light falls."""
+    for tint, thickness in ((SHADOW, em(0.22)), (theme.ACCENT, em(0.1))):
+        for start, end in lines:
+            imgui.get_window_draw_list().add_line(start, end, imgui.get_color_u32(tint), thickness)
 
 
 def _draw_marker(place: ImVec2, light: Light, tint: ImVec4) -> None:

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from core.scene import Material
 from core.scene.material import ALPHA_MODES
 from ui.editing.widgets import Glow, color, distance_or_none, name_field, note, share, switch
-from ui.panels.widgets import choice, section, slider
+from ui.panels.widgets import choice, slider
 
 Values = dict[str, Any]
 
@@ -32,11 +32,11 @@ class MaterialEditor:
             ("Anisotropy", material.anisotropy > 0, _anisotropy),
             ("Iridescence", material.iridescence > 0, _iridescence),
         ):
-            if section(f"{title}{'  •' if in_use else ''}###{title} group", start_open=False):
+            if _group(f"{title}{'  •' if in_use else ''}###{title} group"):
                 imgui.push_id(title)
                 values |= edit(material)
                 imgui.pop_id()
-        if material.textures and section(f"Textures ({len(material.textures)})###Textures", start_open=False):
+        if material.textures and _group(f"Textures ({len(material.textures)})###Textures"):
             _list_textures(material)
         changes = {name: value for name, value in values.items() if value != getattr(material, name)}
         return replace(material, **changes) if changes else material
@@ -46,6 +46,14 @@ class MaterialEditor:
             "emission": self._glow.edit("Strength", material.emission, "The radiance that it emits."),
             "unlit": switch("Unlit", material.unlit, "It glows with its base colour, and reflects nothing."),
         }
+
+
+def _group(title: str) -> bool:
+    """A heading that folds, without the bar of the section that it is in."""
+    imgui.push_style_color(imgui.Col_.header, (0, 0, 0, 0))
+    is_open = imgui.collapsing_header(title)
+    imgui.pop_style_color()
+    return is_open
 
 
 def _surface(m: Material) -> Values:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.scene import Camera
 from core.scene.arrays import Floats
@@ -21,10 +22,15 @@ class View:
 
     def project(self, points: Floats) -> tuple[Floats, Floats]:
         """Each point's place from the top left, and its depth. The place is void unless that is positive."""
-        local = (points - self.camera.eye) @ np.transpose(self.camera.basis())
-        depths = local[:, 2]
+        basis = np.array(self.camera.basis())
+        x, y, depths = basis @ points.T - (basis @ self.camera.eye)[:, None]  # Long rows are far quicker.
         scales = self.height / np.maximum(self.span_at(depths), 1e-30)
-        return local[:, :2] * scales[:, None] * (1, -1) + (self.width / 2, self.height / 2), depths
+        return np.array([self.width / 2 + x * scales, self.height / 2 - y * scales]).T, depths
+
+    def shows(self, places: Floats, depths: Floats) -> NDArray[np.bool_]:
+        """Which of the projected points are in the window."""
+        x, y = places.T
+        return np.asarray((depths > 0) & (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height))
 
     def span_at(self, depths: Floats) -> Floats:
         """How much of the scene the window's height takes in, at each depth."""

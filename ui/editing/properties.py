@@ -9,7 +9,7 @@ from ui.editing import edits
 from ui.editing.light import LightEditor
 from ui.editing.links import edit_group, edit_mask
 from ui.editing.material import MaterialEditor
-from ui.editing.selection import LIGHT_KINDS, Selection, material_title, node_of, object_title
+from ui.editing.selection import LIGHT_KINDS, Selection, material_title, object_title
 from ui.editing.transform import TransformEditor
 from ui.editing.widgets import clipped, note, one_line
 from ui.panels.text import as_label
@@ -27,9 +27,9 @@ class Properties:
         self._users: Counter[int] = Counter()  # How many of those have each material, by its `id`.
         self._on_offer: list[Material] = []
 
-    def edit(self, scene: Scene) -> Scene:
-        """Returns `scene` itself unless the user changes it."""
-        return self._edit_light(scene) if self.selection.kind == "light" else self._edit_object(scene)
+    def edit(self, scene: Scene, node: range) -> Scene:
+        """Returns `scene` itself unless the user changes it. `node` holds the objects that move as one."""
+        return self._edit_light(scene) if self.selection.kind == "light" else self._edit_object(scene, node)
 
     def _edit_light(self, scene: Scene) -> Scene:
         light = scene.lights[self._index]
@@ -37,8 +37,8 @@ class Properties:
         edited = self._light.edit(light, self._scene_size)
         return scene if edited == light else edits.with_light(scene, self._index, edited)
 
-    def _edit_object(self, scene: Scene) -> Scene:
-        placed, node = scene.objects[self._index], node_of(scene.objects, self._index)
+    def _edit_object(self, scene: Scene, node: range) -> Scene:
+        placed = scene.objects[self._index]
         imgui.text_wrapped(one_line(object_title(placed, self._index)))
         if len(node) > 1:
             note(f"Part {node.index(self._index) + 1} of {len(node)}, which move together.")

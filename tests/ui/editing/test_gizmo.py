@@ -107,3 +107,30 @@ def test_a_hidden_gizmo_cannot_be_dragged(artist):
     artist.overlays = False
     artist.drag(ON_X, ON_X + np.array([50, 0]))
     assert not artist.editor.modified
+
+
+def test_a_handle_that_is_out_of_sight_lets_go_of_the_mouse(artist):
+    select_a_node(artist)
+    home = artist.scene.camera
+    for eye, look_at in (((0, 2, -3), (0, 2, -9)), (PIVOT, (0, 2, -9))):
+        artist.session.set_camera(home)
+        artist.point_at(ON_X)
+        assert artist.editor.captures_mouse
+        artist.session.set_camera(replace(home, eye=eye, look_at=look_at))
+        artist.wait()
+        assert not artist.editor.captures_mouse
+
+
+def test_a_panel_covers_the_handles(artist):
+    select_a_node(artist, (3.0, 2, 0))
+    place = artist.sees((3.0, 2, 0)) - (0, 60)
+    artist.point_at(place)
+    assert not artist.editor.captures_mouse and place[0] > 1700
+
+
+def test_a_selected_sun_follows_the_camera_elsewhere(artist):
+    artist.open(lights=(DirectionalLight(irradiance=(1, 1, 1)),))
+    artist.session.set_camera(replace(artist.scene.camera, eye=(50, 2, 7), look_at=(50, 2, 0)))
+    artist.editor.select(Selection("light", 0))
+    turn_a_quarter(artist)
+    assert artist.scene.lights[0].direction == pytest.approx((1, 0, 0), abs=1e-4)

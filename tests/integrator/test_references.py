@@ -1,10 +1,11 @@
-"""Images against Mitsuba's, at 512 samples."""
+"""Images against Mitsuba's."""
 
 from dataclasses import replace
 
 import pytest
 
 from core import load_scene
+from core.device.backend import driver
 from core.formats.images import read_linear_image
 from core.scene import Environment
 from tests.stage import DATA, assert_same_picture, render
@@ -16,7 +17,8 @@ LIMITS = {"lens": (0.3, 2), "sponza": (3, 7), "rough": (2, 5)}
 
 
 def check(scene, reference, **settings):
-    image = render(scene, spp=512, **settings)
+    """A CPU has to meet the same limits with the noise of fewer samples."""
+    image = render(scene, spp=512 if driver().arch == "cuda" else 192, **settings)
     assert_same_picture(image, read_linear_image(reference), *LIMITS.get(reference.stem, (1, 4)))
 
 

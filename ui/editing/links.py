@@ -3,7 +3,8 @@
 from imgui_bundle import imgui
 
 from core.scene.links import ALL_GROUPS, GROUPS
-from ui.panels.theme import DIM_ACCENT, em
+from ui.editing.widgets import selectable
+from ui.panels.theme import em
 from ui.panels.widgets import choice, field
 
 GROUP_NAMES = {group: str(group) for group in range(GROUPS)} | {0: "0: lights everything"}
@@ -26,13 +27,11 @@ def edit_mask(mask: int) -> int:
     width = max((imgui.get_content_region_avail().x + gap) / COLUMNS - gap, 1)
     imgui.push_style_var(imgui.StyleVar_.selectable_text_align, (0.5, 0.5))
     imgui.push_style_var(imgui.StyleVar_.item_spacing, (gap, gap))
-    imgui.push_style_color(imgui.Col_.header, DIM_ACCENT)
     for group in range(GROUPS):
         if group % COLUMNS:
             imgui.same_line()
         flags = 0 if group else imgui.SelectableFlags_.disabled
-        if imgui.selectable(f"{group}##mask", not group or bool(mask >> group & 1), flags, (width, 0))[0]:
+        if selectable(f"{group}##mask", not group or bool(mask >> group & 1), flags, width):
             mask ^= 1 << group
-    imgui.pop_style_color()
     imgui.pop_style_var(2)
     return mask

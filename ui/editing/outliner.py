@@ -7,9 +7,9 @@ from imgui_bundle import imgui
 
 from core.scene import Scene
 from ui.editing.selection import Kind, Selection, light_title, object_title
-from ui.editing.widgets import clipped, one_line
+from ui.editing.widgets import clipped, one_line, selectable
 from ui.panels.text import as_label
-from ui.panels.theme import DIM_ACCENT, em
+from ui.panels.theme import em
 
 HEADINGS: dict[Kind, str] = {"light": "Lights", "object": "Objects"}
 
@@ -86,9 +86,7 @@ def _texts(scene: Scene, kind: Kind, index: int) -> tuple[str, str]:
 
 def _draw_row(label: str, detail: str, selected: bool) -> bool:
     start = imgui.get_cursor_screen_pos()
-    imgui.push_style_color(imgui.Col_.header, DIM_ACCENT)
-    clicked = imgui.selectable(label, selected)[0]
-    imgui.pop_style_color()
+    clicked = selectable(label, selected)
     if detail:
         start.x += imgui.calc_text_size(label, hide_text_after_double_hash=True).x + em(0.6)
         color = imgui.get_color_u32(imgui.Col_.text_disabled)

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from core.scene.arrays import Color, Vector
 from ui.panels.text import encodable
-from ui.panels.theme import em
+from ui.panels.theme import DIM_ACCENT, em
 from ui.panels.widgets import Range, field, slider
 
 LARGE = 1e9  # The limit of what has no natural one. It is well within what a scene allows.
@@ -32,6 +32,16 @@ def note(text: str) -> None:
     imgui.push_style_color(imgui.Col_.text, imgui.get_style_color_vec4(imgui.Col_.text_disabled))
     imgui.text_wrapped(encodable(text))
     imgui.pop_style_color()
+
+
+def selectable(label: str, selected: bool, flags: int = 0, width: float = 0.0) -> bool:
+    """Returns whether it was clicked. A selected one keeps its colour under the pointer."""
+    slots = (imgui.Col_.header, imgui.Col_.header_hovered) if selected else ()
+    for slot in slots:
+        imgui.push_style_color(slot, DIM_ACCENT)
+    clicked = imgui.selectable(label, selected, flags, (width, 0))[0]
+    imgui.pop_style_color(len(slots))
+    return clicked
 
 
 def switch(label: str, on: bool, explanation: str) -> bool:

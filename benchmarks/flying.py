@@ -1,4 +1,4 @@
-"""Frames a second while flying through a scene in a 1280x720 window, on the current display.
+"""Frames a second while flying through a scene in a window on the current display.
 
 The frames are the viewport's own, with its panel. The camera swings from side to side about the point that
 it looks at, while it closes in on that point and backs away again. On CUDA the buffer swap is left out of
@@ -25,7 +25,6 @@ from ui.viewport.sizing import Size
 from ui.viewport.viewport import Viewport
 from ui.viewport.window import Window
 
-WINDOW = (1280, 720)
 WARM_UP_FRAMES = 10
 SWING = math.radians(20)
 APPROACH = 0.4  # Of the distance to the point looked at.
@@ -72,12 +71,14 @@ def main() -> None:
     parser.add_argument("scene", nargs="?", default=scenes.DEFAULT, help="a file or a built-in name")
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--frames", type=int, default=300)
+    parser.add_argument("--window", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
     flags = parser.parse_args()
+    size = flags.window[0], flags.window[1]
 
     job = prepare_job(build_parser().parse_args([flags.scene, "--arch", flags.arch]))
-    with closing(TimedWindow(job.scene.name, WINDOW)) as window:
-        if window.size != WINDOW:
-            raise SystemExit(f"The window is {window.size}, not {WINDOW}: use a larger, unscaled screen.")
+    with closing(TimedWindow(job.scene.name, size)) as window:
+        if window.size != size:
+            raise SystemExit(f"The window is {window.size}, not {size}: use a larger, unscaled screen.")
         with closing(Viewport(job, window, Notices())) as viewport:
             fly(viewport, window, WARM_UP_FRAMES, flags.arch)
             seconds, sizes = zip(*fly(viewport, window, flags.frames, flags.arch), strict=True)

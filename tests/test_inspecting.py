@@ -85,7 +85,7 @@ def test_the_outline_runs_just_inside_the_selection_and_is_not_saved():
     renderer = tile_on_a_wall()
     picture = painted(renderer, "image", outlined=frozenset([1]))
     expected = np.zeros((20, 20), bool)
-    expected[5:15, 5:15], expected[7:13, 7:13] = True, False
+    expected[5:15, 5:15], expected[6:14, 6:14] = True, False
     np.testing.assert_array_equal(np.abs(picture - OUTLINE_COLOR).max(axis=2) < 0.003, expected)
     np.testing.assert_array_equal(renderer.display_image()[..., :3] / 255, painted(renderer, "image"))
 

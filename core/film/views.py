@@ -10,7 +10,8 @@ from core.settings import VIEW_TRANSFORMS
 from core.shading.sampler import hashed, to_unit_interval
 from core.views import HEAT_COLORS, VIEWS
 
-OUTLINE_COLOR, OUTLINE_WIDTH = (1.0, 0.62, 0.1), 2
+OUTLINE_COLOR = (1.0, 0.62, 0.1)
+ROWS_PER_OUTLINE_PIXEL = 600  # A preview is stretched over the window, and its outline with it.
 _VIEW = {name: index for index, name in enumerate(VIEWS)}
 _PLAIN = VIEW_TRANSFORMS.index("none")
 
@@ -85,8 +86,9 @@ def paint_outline(
     for index in range(width * height):
         if _is_selected(sights[index], selected):
             row, column, is_at_edge = index // width, index % width, False
+            reach = 1 + height // ROWS_PER_OUTLINE_PIXEL
             for across, down in static([(1, 0), (-1, 0), (0, 1), (0, -1)]):
-                x, y = column + across * OUTLINE_WIDTH, row + down * OUTLINE_WIDTH
+                x, y = column + across * reach, row + down * reach
                 if 0 <= x < width and 0 <= y < height:
                     other = sights[y * width + x]
                     is_at_edge = is_at_edge or (other.samples > 0 and not _is_selected(other, selected))

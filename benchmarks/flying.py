@@ -1,15 +1,20 @@
-"""Frames a second while flying through a scene in a window on the current display.
+"""Frames a second while flying through a scene in a window, on the current display.
 
-The frames are the viewport's own, with its panel. The camera swings from side to side about the point that
+The frames are the viewport's own, with its panels. The camera swings from side to side about the point that
 it looks at, while it closes in on that point and backs away again. On CUDA the buffer swap is left out of
 the time, since it waits for the monitor, or copies the window to the host if the screen is a virtual one.
+
+Afterwards the first object gets new materials and places, each timed until a frame has shown it.
 """
 
 import argparse
 import math
+import os
 import statistics
+import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
@@ -17,8 +22,10 @@ import numpy as np
 from OpenGL import GL
 
 import scenes
-from core.scene import Camera
+from core.device.compiler import compile_seconds
+from core.scene import Camera, Scene
 from ui.arguments import build_parser
+from ui.editing.edits import with_material_replaced
 from ui.job import prepare_job
 from ui.notices import Notices
 from ui.viewport.sizing import Size
@@ -26,6 +33,7 @@ from ui.viewport.viewport import Viewport
 from ui.viewport.window import Window
 
 WARM_UP_FRAMES = 10
+EDITS = 10
 SWING = math.radians(20)
 APPROACH = 0.4  # Of the distance to the point looked at.
 
@@ -66,6 +74,30 @@ def fly(viewport: Viewport, window: TimedWindow, frames: int, arch: str) -> list
     return measured
 
 
+def darkened(scene: Scene) -> Scene:
+    material = scene.objects[0].material
+    red, green, blue = (0.9 * channel for channel in material.base_color)
+    return with_material_replaced(scene, material, replace(material, base_color=(red, green, blue)))
+
+
+def lifted(scene: Scene) -> Scene:
+    transform = scene.objects[0].transform.copy()
+    transform[1, 3] += 1e-3 * math.dist(scene.camera.eye, scene.camera.look_at)
+    return scene.moved({0: transform})
+
+
+def slowest_edit(viewport: Viewport, window: TimedWindow, edit: Callable[[Scene], Scene], arch: str) -> float:
+    """In seconds, apart from any compiling."""
+    measured = []
+    for _ in range(EDITS):
+        start = time.perf_counter() - compile_seconds()
+        viewport.session.set_scene(edit(viewport.session.scene))
+        viewport.frame()
+        seconds = time.perf_counter() - compile_seconds() - start
+        measured.append(seconds - (window.swap_seconds if arch == "cuda" else 0))
+    return max(measured)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scene", nargs="?", default=scenes.DEFAULT, help="a file or a built-in name")
@@ -73,21 +105,25 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=300)
     parser.add_argument("--window", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
     flags = parser.parse_args()
-    size = flags.window[0], flags.window[1]
 
     job = prepare_job(build_parser().parse_args([flags.scene, "--arch", flags.arch]))
-    with closing(TimedWindow(job.scene.name, size)) as window:
+    size = flags.window[0], flags.window[1]
+    with tempfile.TemporaryDirectory() as config, closing(TimedWindow(job.scene.name, size)) as window:
+        os.environ["XDG_CONFIG_HOME"] = config  # The usual layout, rather than the user's.
         if window.size != size:
             raise SystemExit(f"The window is {window.size}, not {size}: use a larger, unscaled screen.")
         with closing(Viewport(job, window, Notices())) as viewport:
             fly(viewport, window, WARM_UP_FRAMES, flags.arch)
             seconds, sizes = zip(*fly(viewport, window, flags.frames, flags.arch), strict=True)
+            material, move = (slowest_edit(viewport, window, edit, flags.arch) for edit in (darkened, lifted))
             device = viewport.session.renderer.stats().device
 
     median, worst = 1 / statistics.median(seconds), 1 / np.percentile(seconds, 99)
     shares = ", ".join(f"{w}×{h} ({n / len(sizes):.0%})" for (w, h), n in Counter(sizes).most_common())
     print("| Scene | Device | Frames a second, median | Worst 1% | Resolutions |\n|---|---|--:|--:|---|")
     print(f"| {job.scene.name} | {device} | {median:.1f} | {worst:.1f} | {shares} |")
+    print(f"\nA frame takes {1e3 / worst:.1f} ms at the 99th percentile.")
+    print(f"A material edit shows within {1e3 * material:.0f} ms, and a move within {1e3 * move:.0f} ms.")
 
 
 if __name__ == "__main__":

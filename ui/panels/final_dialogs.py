@@ -52,7 +52,7 @@ class OrderDialog(Dialog):
         size = self._order.resolution
         names = {(w, h): f"{name}, {w}×{h}" for (w, h), name in self._sizes.items()}
         size = choice("Size", size, {size: "Custom"} | names if size not in names else names)
-        label = field("Pixels", "Width and height. The height shows what the window's does.")
+        label = field("Pixels", "Width and height. The view is as high as in the window, at any width.")
         width, height = imgui.input_int2(label, list(size))[1]
         spp = imgui.input_int(field("Samples", SETTINGS["spp"].help), self._order.spp, 0)[1]
         denoise = imgui.checkbox(field("Denoise", SETTINGS["denoise"].help), self._order.denoise)[1]

@@ -31,6 +31,8 @@ log = logging.getLogger(__name__)
 SCENE_SUFFIXES = (".json", ".gltf", ".glb")
 UNSAVED = "Unsaved edits"
 
+Edits = tuple[object, ...]  # The parts of a scene that can be edited. An edit replaces one of them.
+
 
 class Document:
     def __init__(self, session: Session, editor: Editor, notices: Notices, dialogs: Dialogs) -> None:
@@ -39,7 +41,7 @@ class Document:
         self._next_scene: Loading[Job] | None = None
         self._next_map: Loading[EnvironmentMap] | None = None
         self._reloading = False  # Whether the next scene is this one again.
-        self._forfeited: tuple[object, ...] | None = None  # Edits that the user has given up for it.
+        self._forfeited: Edits | None = None  # Edits that the user has given up for it.
         self._adopt()
 
     @property
@@ -49,6 +51,11 @@ class Document:
     @property
     def loading(self) -> bool:
         return bool(self._next_scene or self._next_map)
+
+    @property
+    def edits(self) -> Edits:
+        scene = self._session.scene
+        return scene.objects, scene.lights, scene.environment, scene.cameras
 
     def frame(self) -> None:
         """Take what has been read, and look for changes on disk. Both wait while a dialog is open."""
@@ -67,9 +74,9 @@ class Document:
         elif self._watcher.poll():
             self._load(self._session.job.source, reloading=True)
 
-    def unless_unsaved(self, proceed: Action) -> None:
+    def unless_unsaved(self, proceed: Action, given_up: Edits | None = None) -> None:
         """Do something that ends this scene, once its edits are saved or given up."""
-        if self._editor.modified:
+        if self._would_lose_edits(given_up):
             answers: Answers = {"Save": partial(self.save, then=proceed), "Discard": proceed, "Cancel": None}
             self._dialogs.show(Question(UNSAVED, f"{self.name} has edits that are not saved.", answers))
         else:
@@ -125,7 +132,7 @@ class Document:
         """It supersedes a scene that is still being read."""
         if reloading:
             self._watcher.accept()
-        self._reloading, self._forfeited = reloading, self._edits if forfeit else None
+        self._reloading, self._forfeited = reloading, self.edits if forfeit else None
         self._next_scene = Loading(source, partial(self._session.job.with_scene, source))
 
     def _take_scene(self, loading: Loading[Job]) -> None:
@@ -133,8 +140,7 @@ class Document:
         if not (job := loading.result_or_log()):
             return
         switch = partial(self._switch, job, reloading=self._reloading)
-        given_up = self._forfeited and all(map(is_, self._forfeited, self._edits))
-        if given_up or not self._editor.modified:
+        if not self._would_lose_edits(self._forfeited):
             switch()
         elif self._reloading:
             text = f"{self.name} has changed on disk, and has edits here that are not saved."
@@ -212,14 +218,15 @@ class Document:
     def _folder(self) -> Path:
         return self._file.parent if self._file else Path()
 
-    @property
-    def _edits(self) -> tuple[object, ...]:
-        scene = self._session.scene
-        return scene.objects, scene.lights, scene.environment, scene.cameras
+    def _would_lose_edits(self, given_up: Edits | None) -> bool:
+        return self._editor.modified and not (given_up and all(map(is_, given_up, self.edits)))
 
     def _adopt(self) -> None:
         """The session's scene is now what its file holds."""
-        files = [path.resolve() for path in self._session.job.scene.files]
+        scene = self._session.job.scene
+        files = [path.resolve() for path in scene.files]
+        if isinstance(source := scene.environment.source, EnvironmentMap) and source.file:
+            files.append(source.file.resolve())  # It may have come from `--env`, or from a drop.
         self._stamp, self._recent = None, recent_files()
         if self._file:
             # A scene that was saved under a new name no longer depends on the JSON file that it came from.

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from core import SceneError
 from ui.notices import Notices
 from ui.outputs import check_image_suffix, spare_folders
-from ui.panels.dialogs import Dialogs, Prompt
+from ui.panels.dialogs import Action, Dialogs, Prompt
 from ui.panels.file_dialog import SaveFileDialog, typed_path
 from ui.results import save_image
 from ui.viewport.session import Session
@@ -28,9 +28,9 @@ class Saver:
     """Saves once the full-size image has a whole sample, and asks for another place if that fails."""
 
     def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
-        self.may_quit = False  # The user asked to save and quit, and the image is safe.
         self._session, self._notices, self._dialogs = session, notices, dialogs
-        self._wanted = self._then_quit = False
+        self._wanted = False
+        self._then: Action | None = None
         self._instead: Path | None = None  # Of the usual place, after that failed.
         self._once: Path | None = None  # For the next image only. The user has agreed to overwrite it.
         self._suffix = ""  # If the user has chosen a format.
@@ -42,9 +42,9 @@ class Saver:
         path = self._instead or session.job.outputs.image_path(session.scene, session.samples)
         return path.with_suffix(self._suffix) if self._suffix else path
 
-    def request(self, *, then_quit: bool = False) -> None:
-        self._wanted = True
-        self._then_quit |= then_quit
+    def request(self, *, then: Action | None = None) -> None:
+        """`then` follows once the image is safe."""
+        self._wanted, self._then = True, then or self._then
 
     def ask_where(self) -> None:
         self._dialogs.show(
@@ -66,7 +66,7 @@ class Saver:
             self._notices.add("Saving once the first sample is whole.", topic="save")
 
     def _save(self) -> None:
-        then_quit, self._wanted, self._then_quit = self._then_quit, False, False
+        then, self._wanted, self._then = self._then, False, None
         once, self._once = self._once, None
         path = once or self.path
         try:
@@ -81,7 +81,8 @@ class Saver:
             )
         else:
             self._notices.add(f"Saved {path.absolute()}", topic="save")
-            self.may_quit = then_quit
+            if then:
+                then()
 
     def _save_once(self, path: Path) -> None:
         self._once = path

@@ -34,7 +34,7 @@ from ui.viewport.window import Window
 NAP = 0.01
 SLEEP = 0.5
 
-COMPILING = "Compiling kernels. The window waits for that."
+COMPILING = "Compiling kernels, which can take a while…"
 
 
 class Viewport:
@@ -63,7 +63,7 @@ class Viewport:
     def run(self) -> None:
         """Until Esc or Ctrl+C, which both save the image, or until the window is closed."""
         with deferred_interrupt() as interrupted:
-            while not (self._closed or self._saver.may_quit):
+            while not self._closed:
                 self.frame()
                 if interrupted.is_set():
                     interrupted.clear()
@@ -239,10 +239,18 @@ class Viewport:
             self._save_and_quit()
 
     def _save_and_quit(self) -> None:
-        self._leave(partial(self._saver.request, then_quit=True))
+        def save() -> None:
+            # The image may take a while to have a sample, and the user may edit on meanwhile.
+            leave = partial(self.document.unless_unsaved, self._end, given_up=self.document.edits)
+            self._saver.request(then=leave)
+
+        self._leave(save)
 
     def _quit(self) -> None:
-        self._leave(partial(setattr, self, "_closed", True))
+        self._leave(self._end)
+
+    def _end(self) -> None:
+        self._closed = True
 
     def _leave(self, leave: Action) -> None:
         """Once neither a final render nor an edit would be lost. An open question is answered first."""

@@ -141,6 +141,15 @@ def test_quitting_asks_about_edits(driver, file, monkeypatch, way):
     assert Path("shot.png").exists() == (way == "Esc")
 
 
+def test_an_edit_made_while_esc_waits_for_a_sample_is_asked_about(driver, slow_device):
+    driver.press(Key.escape)
+    driver.session.set_environment(GREY)
+    driver.session.end_preview()
+    driver.session.renderer.step(1)
+    driver.wait(1)
+    assert (Path("shot.png").exists(), driver.dialog) == (True, UNSAVED)
+
+
 def test_a_built_in_asks_for_a_path_and_neither_a_taken_nor_a_bad_one_loses_anything(drive, file):
     driver, before = drive("cornell"), file.read_text()
     driver.session.set_environment(GREY)

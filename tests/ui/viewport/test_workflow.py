@@ -8,6 +8,7 @@ from PIL import Image
 
 from core.formats.images import read_linear_image
 from tests.ui.viewport.driver import SIZE, SPP
+from ui.editing.projection import View
 from ui.fly_camera import Controls
 from ui.panels.final_dialogs import Order
 
@@ -30,11 +31,9 @@ def test_a_model_is_opened_edited_and_saved_and_renders_alike_without_a_window(d
     driver.press(Key.enter)
     assert session.scene.objects[0].material.metallic == 0.75
 
-    # The gizmo's upright arrow stands on the model's origin, below the middle of the image.
+    # The gizmo's upright arrow stands on the model's origin.
     camera = session.scene.camera
-    _, up, forward = camera.basis()
-    drop = (up @ camera.eye) / -(forward @ camera.eye) / np.tan(np.radians(camera.fov_y / 2))
-    origin = middle * (1, 1 + drop)
+    (origin,), _ = View(camera, *2 * middle).project(np.zeros((1, 3)))
     driver.point(origin - (0, 50))
     driver.hold(True)
     driver.point(origin - (0, 90))

@@ -60,7 +60,7 @@ class Camera:
     def up_is_along_view(self) -> bool:
         """Whether `up` fails to say which way is up in the image."""
         view = np.subtract(self.look_at, self.eye)
-        return math.hypot(*np.cross(view, self.up)) <= 1e-6 * math.hypot(*view) * math.hypot(*self.up)
+        return math.hypot(*_cross(view, self.up)) <= 1e-6 * math.hypot(*view) * math.hypot(*self.up)
 
     def ray(self, x: float, y: float, aspect: float) -> tuple[Floats, Floats]:
         """The origin and unit direction, through the lens's centre, for a point from (0, 0) to (1, 1)."""
@@ -76,6 +76,12 @@ class Camera:
         up = self.up
         if self.up_is_along_view:
             up = (0, 0, -1) if abs(forward[1]) > 0.9 else (0, 1, 0)
-        right = np.cross(forward, up)
+        right = _cross(forward, up)
         right /= math.hypot(*right)
-        return right, np.cross(right, forward), forward
+        return right, _cross(right, forward), forward
+
+
+def _cross(a: Floats | Vector, b: Floats | Vector) -> Floats:
+    """numpy's takes many times as long, and a moving camera asks several times a frame."""
+    (ax, ay, az), (bx, by, bz) = a, b
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], float)

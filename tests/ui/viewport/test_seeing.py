@@ -1,22 +1,19 @@
 """The views, the profiler and the A/B view, in the real window."""
 
-from contextlib import closing
-
 import numpy as np
 import pytest
 from imgui_bundle import imgui
 from OpenGL import GL
 
 from core.views import VIEWS
-from tests.ui.viewport.test_viewport import Driver
 
 
 @pytest.fixture
-def driver(window, job_for, box, arch, monkeypatch):
-    with closing(Driver(window, job_for(box, "--arch", arch, "--spp", 3), monkeypatch)) as driver:
-        driver.shown = []
-        monkeypatch.setattr(type(window), "swap", lambda _: driver.shown.append(two_pixels()))
-        yield driver
+def driver(window, drive, box, monkeypatch):
+    driver = drive(box, "--spp", 3)
+    driver.shown = []
+    monkeypatch.setattr(type(window), "swap", lambda _: driver.shown.append(two_pixels()))
+    return driver
 
 
 def two_pixels():

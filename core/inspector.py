@@ -8,7 +8,7 @@ import numpy as np
 
 from core.device import Array
 from core.device.language import u32, vec3
-from core.film.denoiser import PIXEL_BYTES, Denoiser
+from core.film.denoiser import Denoiser
 from core.film.layers import Costs, Layer, Sight
 from core.film.views import Layers, Scale, paint_outline, paint_view
 from core.integrator.profiler import Profiler
@@ -42,6 +42,8 @@ class Inspector:
         self._flags: Array[int] | None = None
         if self.denoiser:
             self.denoiser.forget()
+        size = self._residence.settings.resolution
+        self._layers = {name: layer for name, layer in self._layers.items() if layer.resolution == size}
         for layer in self._layers.values():
             layer.clear()
 
@@ -51,7 +53,7 @@ class Inspector:
 
     def show(self, view: str, legend: Legend, outlined: frozenset[int]) -> None:
         """Choose what `paint` gives: one of `VIEWS`, with an outline around some objects."""
-        if outlined is not self._outlined:
+        if outlined != self._outlined:
             self._flags = None
         self.view, self.legend, self._outlined = view, legend, outlined
 
@@ -60,18 +62,18 @@ class Inspector:
         size, denoises = self._residence.settings.resolution, self._residence.settings.denoise
         needed = {VIEWS[self.view].layer, denoises and "guides", self._outlined and "identities"}
         wanted = {name: layout for name, layout in LAYERS.items() if name in needed}
-        self._layers = {n: old for n, old in self._layers.items() if n in wanted and old.resolution == size}
-        if self.denoiser and not (denoises and self.denoiser.resolution == size):
-            self.denoiser.forget()
+        self._layers = {name: layer for name, layer in self._layers.items() if name in wanted}
+        if self.denoiser and not denoises:
+            self.denoiser.close()
             self.denoiser = None
 
-        each = sum(pixels.element_size for pixels, _ in wanted.values()) + PIXEL_BYTES * denoises
-        self._residence.lend(each * self._pixels)
+        unplanned = (pixels for name, (pixels, _) in wanted.items() if not (denoises and name == "guides"))
+        self._residence.lend(self._pixels * sum(pixels.element_size for pixels in unplanned))
         for name, (pixels, most_samples) in wanted.items():
             if name not in self._layers:
                 self._layers[name] = Layer(size, pixels.zeros(self._pixels), most_samples)
         if denoises and not self.denoiser:
-            self.denoiser = Denoiser(size)
+            self.denoiser = Denoiser()
 
     @property
     def progress(self) -> float:

@@ -56,8 +56,8 @@ class Renderer:
         self._driver = backend.start(arch)
         self._residence = Residence(scene, settings or scene.settings)
         self.inspector, self.profiler = Inspector(self._residence), Profiler(profile)
-        self.inspector.keep_layers()
         self.restart()
+        self.inspector.keep_layers()
         self._compile()
         self._explain_darkness(was_dark=False)
         self._explain_small_waves(were_small=False)
@@ -200,7 +200,6 @@ class Renderer:
 
     def _trace(self, most_samples: float) -> None:
         residence = self._residence
-        self.inspector.keep_layers()
         wave = residence.plan(self._total.paths, most_samples)
         tally = Tally() if self.profiler.wants_tally else None
         start = time.perf_counter() - compile_seconds()

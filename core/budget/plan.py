@@ -17,6 +17,7 @@ from core.budget.sizes import MB
 from core.budget.textures import halve_largest, image_bytes, images_of, shrink_textures, with_textures_of
 from core.device.backend import driver
 from core.errors import SceneError
+from core.film import denoiser
 from core.formats.reading import located
 from core.integrator.schedule import LEAST_WAVE
 from core.scene import Mesh, Scene, SceneObject
@@ -57,7 +58,7 @@ class MemoryPlan:
     def __init__(self, scene: Scene, settings: RenderSettings, previous: "MemoryPlan | None") -> None:
         self._scene, self._settings = scene, settings
         self.budget = _budget(settings, held=previous.resident if previous else 0)
-        self._film = math.prod(settings.resolution) * sizes.PIXEL
+        self._film = math.prod(settings.resolution) * (sizes.PIXEL + denoiser.PIXEL_BYTES * settings.denoise)
         self._environment = sizes.environment_bytes(scene.environment)
         edit = small_edit(previous._scene, scene) if previous else None
         self._edited = np.array(edit.objects if edit else [], int)
@@ -212,7 +213,14 @@ def _budget(settings: RenderSettings, held: int) -> float:
 
 def _demands(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
     """All that a plan depends on."""
-    return scene.objects, scene.lights, settings.resolution, settings.memory, *_uploads(scene, settings)
+    return (
+        scene.objects,
+        scene.lights,
+        settings.resolution,
+        settings.denoise,
+        settings.memory,
+        *_uploads(scene, settings),
+    )
 
 
 def _uploads(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:

@@ -7,8 +7,7 @@ import OpenImageIO
 import pytest
 from PIL import Image
 
-from core import Renderer, RenderSettings, load_scene
-from core.errors import OutOfDeviceMemoryError
+from core import Renderer, RenderSettings, SceneError, load_scene
 from core.formats.images import read_linear_image
 from tests.stage import DATA, render
 
@@ -65,6 +64,20 @@ def test_the_background_gives_the_same_image_and_drops_one_that_is_out_of_date(r
     np.testing.assert_allclose(renderer.film.screen_image(), fresh.display_image(), atol=1)
 
 
+def test_two_renderers_take_turns_at_any_size(renderer):
+    other = Renderer(renderer.scene, replace(SETTINGS, resolution=(160, 120), spp=1, depth=1))
+    for each in (renderer, other):
+        each.render()
+        while not each.inspector.done:
+            each.inspector.step()
+    other.inspector.denoise_in_background(is_final=True)
+    first = renderer.denoised_image()  # While the other's job is under way.
+    assert other.denoised_image().shape == (120, 160, 3)
+    renderer.restart()
+    renderer.render()
+    np.testing.assert_allclose(renderer.denoised_image(), first, rtol=1e-3)
+
+
 def test_a_denoised_exr_keeps_the_raw_image_in_a_layer(renderer, tmp_path):
     renderer.render()
     renderer.save(tmp_path / "a.exr")
@@ -92,5 +105,5 @@ def test_a_saved_image_holds_its_settings(renderer, tmp_path, suffix):
 
 
 def test_a_budget_without_room_for_it_says_so_before_rendering():
-    with pytest.raises(OutOfDeviceMemoryError, match="no room for 26 MB of extra images"):
+    with pytest.raises(SceneError, match=r"needs 3\d MB"):
         Renderer(load_scene(DATA / "box.json"), replace(SETTINGS, resolution=(500, 500), memory=20))

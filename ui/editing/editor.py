@@ -63,11 +63,13 @@ class Editor:
         self._gizmo = Gizmo()
         self.reset()
 
-    def reset(self) -> None:
-        """Another scene was opened: forget the selection and the history."""
+    def reset(self, *, reloaded: bool = False) -> None:
+        """Forget the selection and the history. A reload keeps the lens and the film, saved or not."""
         scene = self._session.scene
         self._selection: Selection | None = None
         self._history = History(scene)
+        if not reloaded:
+            self._saved_finish = self._finish
         self._outliner, self._clicks = Outliner(), Clicks()
         self._properties: Properties | None = None
         self._markers = Markers(np.array(scene.camera.look_at, float), SUN_DISTANCE * self._scene_size)
@@ -88,10 +90,16 @@ class Editor:
     @property
     def modified(self) -> bool:
         """Whether there are edits that are not saved."""
+        return self.content_modified or self._finish != self._saved_finish
+
+    @property
+    def content_modified(self) -> bool:
+        """Likewise, of those that a reload would lose."""
         return not self._history.is_saved(self._session.scene)
 
     def mark_saved(self) -> None:
         self._history.mark_saved(self._session.scene)
+        self._saved_finish = self._finish
 
     @property
     def captures_mouse(self) -> bool:
@@ -152,6 +160,12 @@ class Editor:
         selection = self.selection if overlays else None
         self._session.outlined = frozenset(self._handle_of(selection).node if selection else ())
         self._record()
+
+    @property
+    def _finish(self) -> tuple[object, ...]:
+        """What is not in the history, and yet is the user's work."""
+        camera, settings = self._session.scene.camera, self._session.settings
+        return camera.lens, camera.aperture, camera.focus, settings.tonemap, settings.exposure
 
     @property
     def _scene_size(self) -> float:

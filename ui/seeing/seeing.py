@@ -29,6 +29,7 @@ class Seeing:
         self._screen = Screen(session.renderer)
         self._screen_of_b: tuple[Renderer, Screen] | None = None
         self._is_profiling = False
+        self._refused: frozenset[int] = frozenset()  # A selection whose outline there was no room for.
         self._plots = implot.create_context()
 
     @property
@@ -47,10 +48,7 @@ class Seeing:
                 self._inspect(renderer, budget)
         except (SceneError, DeviceError) as error:
             log.error("%s", error)
-            self.view, self.sides.is_wanted, self.sides.comparison = "image", False, None
-            session.outlined = frozenset()
-            session.renderer.inspector.show(self.view, session.renderer.inspector.legend, session.outlined)
-            session.change_settings(denoise=False)
+            self._give_up()
 
     def draw(self, *, legend_above: float | None) -> None:
         """Cover the window with the picture."""
@@ -89,15 +87,27 @@ class Seeing:
         if self._screen_of_b:
             self._screen_of_b[1].close()
 
+    def _give_up(self) -> None:
+        """After a failure, most likely for want of memory: the extras go first, and denoising only next."""
+        session, inspector = self._session, self._session.renderer.inspector
+        if self.view == "image" and not (self.sides.is_wanted or self._outlined()):
+            session.change_settings(denoise=False)
+        self.view, self.sides.is_wanted, self.sides.comparison = "image", False, None
+        self._refused = session.outlined
+        inspector.show(self.view, inspector.legend, frozenset())
+
+    def _outlined(self) -> frozenset[int]:
+        return frozenset() if self._session.outlined == self._refused else self._session.outlined
+
     def _renderers(self) -> list[Renderer]:
         return [self._session.renderer, *([self.sides.comparison.b] if self.sides.comparison else [])]
 
     def _inspect(self, renderer: Renderer, budget: float) -> None:
         session, inspector = self._session, renderer.inspector
         legend = legend_for(self.view, session, self._stretch) if VIEWS[self.view].unit else inspector.legend
-        inspector.show(self.view, legend, session.outlined)
+        inspector.show(self.view, legend, self._outlined())
         inspector.keep_layers()
-        if session.is_resting or self.view != "image" or session.outlined:
+        if session.is_resting or self.view != "image" or self._outlined():
             self._pacer.trace(inspector, math.prod(renderer.settings.resolution), budget, patience=4 * budget)
         if session.is_resting:
             inspector.denoise_in_background(is_final=session.finished)
@@ -112,7 +122,7 @@ class Seeing:
             renderer.settings,
             self.view,
             inspector.legend,
-            session.outlined,
+            self._outlined(),
             layers,
             denoised,
         )

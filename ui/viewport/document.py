@@ -74,9 +74,11 @@ class Document:
         elif self._watcher.poll():
             self._load(self._session.job.source, reloading=True)
 
-    def unless_unsaved(self, proceed: Action, given_up: Edits | None = None) -> None:
+    def unless_unsaved(
+        self, proceed: Action, given_up: Edits | None = None, *, reloading: bool = False
+    ) -> None:
         """Do something that ends this scene, once its edits are saved or given up."""
-        if self._would_lose_edits(given_up):
+        if self._would_lose_edits(given_up, reloading):
             answers: Answers = {"Save": partial(self.save, then=proceed), "Discard": proceed, "Cancel": None}
             self._dialogs.show(Question(UNSAVED, f"{self.name} has edits that are not saved.", answers))
         else:
@@ -103,7 +105,8 @@ class Document:
             log.error("%s is neither a scene nor a panorama (%s)", paths[0].name, suffixes)
 
     def reload(self) -> None:
-        self.unless_unsaved(partial(self._load, self._session.job.source, reloading=True, forfeit=True))
+        load = partial(self._load, self._session.job.source, reloading=True, forfeit=True)
+        self.unless_unsaved(load, reloading=True)
 
     def ask_for_scene(self) -> None:
         suffixes = SCENE_SUFFIXES + LINEAR_SUFFIXES
@@ -140,7 +143,7 @@ class Document:
         if not (job := loading.result_or_log()):
             return
         switch = partial(self._switch, job, reloading=self._reloading)
-        if not self._would_lose_edits(self._forfeited):
+        if not self._would_lose_edits(self._forfeited, self._reloading):
             switch()
         elif self._reloading:
             text = f"{self.name} has changed on disk, and has edits here that are not saved."
@@ -155,7 +158,7 @@ class Document:
 
     def _switch(self, job: Job, *, reloading: bool) -> None:
         if (self._session.reload if reloading else self._session.open)(job):
-            self._editor.reset()
+            self._editor.reset(reloaded=reloading)
             self._adopt()
             if reloading:
                 self._notices.add(f"Reloaded {self.name}", topic="reload")
@@ -189,7 +192,10 @@ class Document:
 
     def _write(self, path: Path, then: Action | None) -> None:
         session = self._session
-        scene = replace(session.scene, settings=session.settings)
+        job, settings = session.job, session.settings
+        if job.states_settings or job.source in scenes.BUILT_IN:  # A glTF alone has no size to keep.
+            settings = replace(settings, resolution=job.scene.settings.resolution)
+        scene = replace(session.scene, settings=settings)
         try:
             save_scene(scene, path)
         except (SceneError, OSError) as error:
@@ -218,8 +224,9 @@ class Document:
     def _folder(self) -> Path:
         return self._file.parent if self._file else Path()
 
-    def _would_lose_edits(self, given_up: Edits | None) -> bool:
-        return self._editor.modified and not (given_up and all(map(is_, given_up, self.edits)))
+    def _would_lose_edits(self, given_up: Edits | None, reloading: bool) -> bool:
+        modified = self._editor.content_modified if reloading else self._editor.modified
+        return modified and not (given_up and all(map(is_, given_up, self.edits)))
 
     def _adopt(self) -> None:
         """The session's scene is now what its file holds."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from core import SceneError
+from core import DeviceError, SceneError
 from ui.notices import Notices
 from ui.outputs import check_image_suffix, spare_folders
 from ui.panels.dialogs import Action, Dialogs, Prompt
@@ -71,7 +71,7 @@ class Saver:
         path = once or self.path
         try:
             path = save_image(self._session.renderer, path, overwrite=bool(once))
-        except (OSError, SceneError) as error:
+        except (OSError, SceneError, DeviceError) as error:
             log.error("%s", error)
             self._notices.withdraw("save")
             problem = f"{error}\nIt is still here. Save it somewhere else:"

@@ -50,20 +50,24 @@ def test_a_half_written_file_keeps_the_scene_and_a_whole_one_keeps_the_view(driv
     driver.until(lambda: driver.shows("Reloaded"))
     assert len(session.scene.objects) == len(before.objects) - 1
     assert (session.scene.camera, session.settings.exposure, session.settings.depth) == (before.camera, 2, 3)
+    assert driver.viewport.editor.modified  # The exposure is still not saved.
 
 
 def test_saving_does_not_reload_and_opening_the_file_brings_back_its_settings(driver, file):
     session = driver.session
     session.set_environment(GREY)
     session.change_settings(nee=False, tonemap="neutral")
-    saved = session.settings
+    saved, resolution = session.settings, load_scene(file).settings.resolution
     driver.press(Key.mod_ctrl, Key.mod_shift, Key.s)
     driver.wait(4)
     assert load_scene(file).environment == GREY
+    assert load_scene(file).settings.resolution == resolution != saved.resolution
     assert not (driver.document.loading or driver.shows("Reloaded") or Path("shot.png").exists())
 
     session.change_settings(nee=True, tonemap="none", exposure=4.0)
     driver.drop(file)
+    driver.click("Discard")
+    driver.until(lambda: not driver.document.loading)
     assert session.settings == saved
 
 

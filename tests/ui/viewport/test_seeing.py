@@ -1,11 +1,15 @@
 """The views, the profiler and the A/B view, in the real window."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from imgui_bundle import imgui
 from OpenGL import GL
 
+from core.inspector import LAYERS
 from core.views import VIEWS
+from ui.editing.selection import Selection
 
 
 @pytest.fixture
@@ -41,6 +45,24 @@ def test_each_view_and_the_denoised_image_reach_the_screen(driver):
         np.testing.assert_allclose(shown, renderer.film.screen_image()[24, [24, 56], :3], atol=12)
     driver.session.change_settings(denoise=True)
     np.testing.assert_allclose(settle(driver), renderer.display_image()[24, [24, 56], :3], atol=8)
+
+
+def test_both_sides_are_denoised(driver):
+    driver.viewport.seeing.sides.is_wanted = True
+    driver.session.change_settings(denoise=True)
+    shown, b = settle(driver), driver.viewport.seeing.sides.comparison.b
+    expected = driver.session.renderer.display_image()[24, 24, :3], b.display_image()[24, 56, :3]
+    np.testing.assert_allclose(shown, expected, atol=8)
+
+
+def test_an_outline_that_does_not_fit_is_refused_once_and_the_image_goes_on(driver, monkeypatch, caplog):
+    monkeypatch.setitem(LAYERS, "identities", (SimpleNamespace(element_size=2**20), 1))
+    driver.session.change_settings(memory=64)
+    driver.viewport.editor.select(Selection("object", 0))
+    settle(driver)
+    driver.session.set_scene(driver.session.scene.moved({0: np.eye(4)}))
+    settle(driver)
+    assert (driver.session.samples, caplog.text.count("no room for")) == (3, 1)
 
 
 def test_waves_are_profiled_only_while_the_profiler_is_in_sight(driver):

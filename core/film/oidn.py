@@ -1,0 +1,143 @@
+"""Intel Open Image Denoise, with one job at a time on a thread of its own.
+
+A running job holds the library's lock, and on a CPU calls Python to ask whether to go on. Any other call into
+the library would wait for that lock while holding Python's, for ever. So none is made until the job is over.
+"""
+
+import atexit
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import mitsuba_oidn as oidn
+import numpy as np
+
+from core.device import Array, kernel
+from core.device.backend import driver
+from core.device.language import vec3
+from core.errors import DeviceError
+
+log = logging.getLogger(__name__)
+
+INPUTS = ("color", "albedo", "normal")  # One after another in one buffer. The result replaces the first.
+SCRATCH_MB = 512  # The library works in tiles to stay within this.
+
+
+@dataclass
+class Job:
+    resolution: tuple[int, int]
+    is_wanted: bool = True
+    result: Array[vec3] | None = None  # Once it is collected, unless it was not wanted or has failed.
+    error: str = ""
+
+
+class Engine:
+    def __init__(self) -> None:
+        with _failures():
+            self._device = _open_device()
+        self._arch = self._device.type.name.lower()
+        self._running: tuple[Job, threading.Thread] | None = None
+        self.release()
+
+    @property
+    def is_busy(self) -> bool:
+        return self._running is not None and self._running[1].is_alive()
+
+    def start(self, job: Job, fill: Callable[[Array[vec3]], None]) -> None:
+        """`fill` writes the `INPUTS`. This waits for an earlier job, and not for this one."""
+        self.collect()
+        with _failures():
+            if job.resolution != self._resolution:
+                self._set_up(job.resolution)
+            if self._arch == driver().arch:
+                fill(Array[vec3](self._buffer.data_ptr))
+            else:
+                fill(inputs := Array[vec3].empty(len(INPUTS) * job.resolution[0] * job.resolution[1]))
+                self._buffer.write(inputs.to_numpy().reshape(-1))
+        driver().synchronize()
+        self._running = job, threading.Thread(target=self._run, args=[job], name="denoising")
+        self._running[1].start()
+
+    def collect(self) -> None:
+        """Wait for the job, if there is one, and give it its result."""
+        if not self._running:
+            return
+        job, thread = self._running
+        thread.join()
+        self._running, count = None, job.resolution[0] * job.resolution[1]
+        if not job.is_wanted or job.error:
+            return
+        if self._arch == driver().arch:
+            job.result = Array[vec3].empty(count)
+            _copy(job.result, Array[vec3](self._buffer.data_ptr), count)
+        else:
+            self._buffer.read(pixels := np.empty(3 * count, np.float32))
+            job.result = Array[vec3].of(pixels)
+
+    def release(self) -> None:
+        """Free its memory, unless a job is using it."""
+        if not self.is_busy:
+            self.collect()
+            self._resolution: tuple[int, int] | None = None
+            self._filter: Any = None
+            self._buffer: Any = None
+
+    def _set_up(self, resolution: tuple[int, int]) -> None:
+        self.release()
+        width, height = resolution
+        size = width * height * Array[vec3].element_size
+        storage = oidn.Storage.Device if self._arch == "cuda" else oidn.Storage.Host
+        self._buffer = self._device.new_buffer(len(INPUTS) * size, storage)
+        self._filter = self._device.new_filter("RT")
+        for index, name in (*enumerate(INPUTS), (0, "output")):
+            layout = {"format": oidn.Format.Float3, "width": width, "height": height}
+            self._filter.set_image(name, self._buffer, byte_offset=index * size, **layout)
+        self._filter.hdr, self._filter.max_memory_mb = True, SCRATCH_MB
+        self._resolution = resolution
+
+    def _run(self, job: Job) -> None:
+        if self._arch == "cpu":  # A card is done before anyone would wait for it.
+            self._filter.set_progress_monitor(lambda _: job.is_wanted and threading.main_thread().is_alive())
+        try:
+            self._filter.execute()
+        except oidn.Error as error:
+            job.error = str(error)
+        self._filter.set_progress_monitor(None)
+
+
+@cache
+def engine() -> Engine:
+    """The process has one. Its failures are raised as `DeviceError`."""
+    shared = Engine()
+    atexit.register(vars(shared).clear)  # The library complains of objects that outlive Python.
+    return shared
+
+
+@contextmanager
+def _failures() -> Iterator[None]:
+    try:
+        yield
+    except oidn.Error as error:
+        raise DeviceError(f"cannot denoise: {error}") from error
+
+
+def _open_device() -> Any:
+    if driver().arch == "cuda":
+        try:
+            device = oidn.Device.cuda()
+            device.commit()
+        except oidn.Error as error:
+            log.info("Denoising on the CPU, which is slower (%s).", error)
+        else:
+            return device
+    return oidn.Device(oidn.DeviceType.CPU)
+
+
+@kernel
+def _copy(target: Array[vec3], source: Array[vec3], count: int) -> None:
+    for index in range(count):
+        target[index] = source[index]

@@ -1,9 +1,8 @@
-"""A message over a recent frame, which can be shown in the middle of the next.
+"""A message over the last frame, which can be shown in the middle of the next.
 
 Dear ImGui cannot draw then, so this copies rectangles with plain OpenGL, and Pillow sets the text.
 """
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,21 +14,16 @@ from ui.panels import theme
 from ui.viewport.sizing import Size
 
 WINDOW = 0  # Its framebuffer.
-SECONDS_BETWEEN_COPIES = 1.0  # OpenGL in software takes as long for one as for all the rest of a frame.
 
 
 class StallMessage:
     def __init__(self) -> None:
         self._frame, self._banner = _Buffer(), _Buffer()
-        self._kept_at = 0.0
 
     def keep_frame(self, size: Size) -> None:
         """Call this before a swap, after which the window's pixels cannot be read on every system."""
         if size != self._frame.size:
             self._frame.allocate(size)
-        elif time.monotonic() - self._kept_at < SECONDS_BETWEEN_COPIES:
-            return
-        self._kept_at = time.monotonic()
         _copy(WINDOW, self._frame.framebuffer, size, (0, 0))
 
     def draw(self, text: str, scale: float) -> None:

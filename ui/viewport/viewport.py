@@ -76,7 +76,7 @@ class Viewport:
         save_reports(self.session.renderer, self.session.job)
 
     def frame(self) -> None:
-        with self._window.frame(wait=self._wait()):
+        with self._window.frame(wait=self._wait(), hurried=self.session.previewing):
             if self.final.running:
                 self.final.frame()
                 self.layout.keep_alive()

@@ -81,8 +81,11 @@ class Window:
         glfw.set_window_size(self._handle, *_starting_size(resolution, self._scale))
 
     @contextmanager
-    def frame(self, *, wait: float = 0.0) -> Iterator[None]:
-        """Take input, after sleeping up to `wait` seconds for some, and show what the body draws."""
+    def frame(self, *, wait: float = 0.0, hurried: bool = False) -> Iterator[None]:
+        """Take input, after sleeping up to `wait` seconds for some, and show what the body draws.
+
+        A `hurried` frame is not kept for `show_stall`, since OpenGL in software is slow to copy it.
+        """
         if wait:
             glfw.wait_events_timeout(wait)
         glfw.poll_events()
@@ -94,7 +97,8 @@ class Window:
         yield
         imgui.render()
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
-        self._stall_message.keep_frame(_framebuffer_size(self._handle))
+        if not hurried:
+            self._stall_message.keep_frame(_framebuffer_size(self._handle))
         self._stalled = False
         self.swap()
 

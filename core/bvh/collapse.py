@@ -14,7 +14,7 @@ from core.device.language import static
 from core.device.warp import append, warp_size
 
 # An empty level costs less than a launch, and that less than asking the device whether any is left.
-LEVELS_PER_LAUNCH, LEVELS_PER_WAIT = 4, 24
+LEVELS_PER_LAUNCH, LEVELS_PER_WAIT = 2, 24
 WARPS = 2**12
 
 

@@ -8,7 +8,7 @@ from its children's, so one climb from the leaves finds them all.
 from core.bvh.binary_tree import NO_NODE, BinaryTree
 from core.bvh.wide_tree import WIDTH
 from core.device import Array, Record, func, kernel
-from core.device.language import select, static, vec3
+from core.device.language import select, vec3
 from core.device.math import HUGE
 
 PRIMITIVE_COST = 1.0  # Of testing one, where a wide node costs 1.
@@ -28,14 +28,17 @@ class Cut(Record):
         return self.signed_count < 0
 
     @func
+    def cost(self, slots: int) -> float:
+        return select(slots == 1, self.costs.x, select(slots == 2, self.costs.y, self.costs.z))
+
+    @func
     def shared_with(self, right: "Cut", slots: int) -> tuple[float, int]:
         """The least cost of two siblings in that many slots, and how many of them this one takes."""
         least, taken = HUGE, 1
-        for own in static(range(1, WIDTH)):
-            for others in static(range(1, WIDTH - own + 1)):
-                cost = self.costs[own - 1] + right.costs[others - 1]
-                if own + others == slots and cost < least:
-                    least, taken = cost, own
+        for own in range(1, slots):
+            cost = self.cost(own) + right.cost(slots - own)
+            if cost < least:
+                least, taken = cost, own
         return least, taken
 
 

@@ -7,6 +7,7 @@ node, which is most of a warm start. These do neither.
 
 import ast
 import inspect
+import linecache
 import textwrap
 import time
 import warnings
@@ -20,6 +21,7 @@ from taichi.lang import impl
 from taichi.lang.ast import ASTTransformerContext, transform_tree
 from taichi.lang.kernel_arguments import KernelArgument, decl_scalar_arg
 
+from core.collector import collector_paused
 from core.device import layout
 
 P = ParamSpec("P")
@@ -85,7 +87,8 @@ class Kernel(Generic[P]):
         start = time.perf_counter()
         for announce in before_compiling:
             announce()
-        self._compiled[variant] = self._compile(given, len(arguments))
+        with collector_paused():
+            self._compiled[variant] = self._compile(given, len(arguments))
         self._launch(*self._compiled[variant], arguments)  # The first launch makes the machine code.
         _compile_seconds += time.perf_counter() - start
 
@@ -133,7 +136,9 @@ class _Source:
 
     @cached_property
     def _text(self) -> str:
-        return textwrap.dedent(inspect.getsource(self.func))
+        code = self.func.__code__  # `inspect.getsource` would search all modules for it first.
+        lines = linecache.getlines(code.co_filename, self.func.__globals__)[code.co_firstlineno - 1 :]
+        return textwrap.dedent("".join(inspect.getblock(lines)))
 
     def trace(self, values: list[Any]) -> Any:
         """Add the function's body to the kernel that is being compiled, and return its result."""

@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from core.collector import collector_paused
 from core.errors import SceneError
-from core.formats.reading import collector_paused
 from core.scene import Scene
 
 if TYPE_CHECKING:

@@ -1,9 +1,6 @@
 """What every reader needs: files, JSON, and errors that say where they happened."""
 
-import gc
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,18 +25,6 @@ class located:  # noqa: N801 (It reads as a function, as contextlib's classes do
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, SceneError):
             raise SceneError(f"{self._place}: {error}") from error
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A large file becomes millions of objects, and searching them for cycles adds half to the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def require_file(path: Path) -> None:

@@ -46,6 +46,8 @@ def _choose_scene(session: Session) -> str | None:
 
 def _draw_sections(session: Session, requests: Requests) -> None:
     stats = session.renderer.stats()
+    if section("Film"):
+        session.change_settings(**edit_film(session.settings))
     if section("Performance"):
         draw_statistics(stats, session.renderer.settings.resolution)
     if section("Path tracing"):
@@ -57,8 +59,6 @@ def _draw_sections(session: Session, requests: Requests) -> None:
         draw_tree_statistics(stats)
     if section("Sampling", start_open=False):
         session.change_settings(**edit_sampling(session.settings))
-    if section("Film"):
-        session.change_settings(**edit_film(session.settings))
     if section("Camera", start_open=False):
         session.set_camera(edit_camera(session.scene.camera, session.fly_camera.scene_size))
     if section("Environment", start_open=False):

@@ -1,7 +1,4 @@
-"""What the viewport's tools cost at 1920×1080: following an edit, profiling, and denoising.
-
-An edit counts until a whole sample of it is painted. Each time is the median of eleven after a first.
-"""
+"""What profiling and denoising cost at 1920×1080. Each time is the median of eleven after a first."""
 
 import argparse
 import statistics
@@ -12,52 +9,27 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.suite import data_path, load_benchmark
-from core import Renderer, Scene, load_scene
+from core import Renderer, load_scene
 from core.device.backend import driver
 from core.formats.images import read_linear_image
 
 REPEATS = 11
 
 
-def milliseconds(action: Callable[[int], object]) -> float:
+def milliseconds(action: Callable[[], object]) -> float:
     times = []
-    for repeat in range(1 + REPEATS):
+    for _ in range(1 + REPEATS):
         start = time.perf_counter()
-        action(repeat + 1)
+        action()
         driver().synchronize()
         times.append(time.perf_counter() - start)
     return 1e3 * statistics.median(times[1:])
 
 
-def repainted(scene: Scene, **changes: object) -> Scene:
-    material = replace(scene.objects[0].material, **changes)  # type: ignore[arg-type]
-    return replace(scene, objects=(replace(scene.objects[0], material=material), *scene.objects[1:]))
-
-
-def measure_edits(renderer: Renderer) -> None:
-    scene = renderer.scene
-    lift = np.zeros((4, 4))
-    lift[1, 3] = 0.01
-    edits: dict[str, Callable[[int], Scene]] = {
-        "A material's colour": lambda n: repainted(scene, base_color=(n / 20, 0.5, 0.5)),
-        "Making it glow, or not": lambda n: repainted(scene, emission=(n % 2, 0.0, 0.0)),
-        "A move": lambda n: scene.moved({0: scene.objects[0].transform + n * lift}),
-    }
-    for name, edit in edits.items():
-
-        def show(repeat: int, edit: Callable[[int], Scene] = edit) -> None:
-            renderer.update(scene=edit(repeat))
-            renderer.step(1)
-            renderer.inspector.paint()
-
-        print(f"| {name} | {milliseconds(show):.1f} ms |")
-    renderer.update(scene=scene)
-
-
 def measure_profiler(renderer: Renderer) -> None:
-    print(f"| A sample, with the profiler closed | {milliseconds(lambda _: renderer.step(1)):.2f} ms |")
+    print(f"| A sample, with the profiler closed | {milliseconds(lambda: renderer.step(1)):.2f} ms |")
     renderer.profiler.watched = True
-    print(f"| With it open | {milliseconds(lambda _: renderer.step(1)):.2f} ms |")
+    print(f"| With it open | {milliseconds(lambda: renderer.step(1)):.2f} ms |")
     if wave := renderer.profiler.last_wave:
         stages = sum(timing.ms for timing in wave.stages)
         print(f"| Its stages together | {stages:.2f} ms, of {wave.ms:.2f} on the device |")
@@ -67,7 +39,7 @@ def measure_profiler(renderer: Renderer) -> None:
 def measure_denoising(renderer: Renderer) -> None:
     renderer.update(settings=replace(renderer.settings, denoise=True, seed=1))
 
-    def denoise(_repeat: int) -> None:
+    def denoise() -> None:
         renderer.step(1)
         renderer.inspector.denoised()
 
@@ -93,7 +65,7 @@ def main() -> None:
 
     renderer = Renderer(load_benchmark("sponza"), arch=arch)
     print("| In sponza | Time |\n|---|--:|")
-    for measure in (measure_edits, measure_profiler, measure_denoising):
+    for measure in (measure_profiler, measure_denoising):
         measure(renderer)
     measure_error(arch)
     print(f"\nOn {renderer.stats().device}")

@@ -6,13 +6,14 @@ from operator import countOf
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from core.errors import SceneError
 from core.scene.arrays import Floats
 from core.scene.camera import Camera
 from core.scene.environment import Environment
 from core.scene.lights import DirectionalLight, Light
 from core.scene.material import Material
-from core.scene.moves import with_transforms
 from core.scene.shapes import Mesh, SceneObject, bounds_of
 from core.settings import RenderSettings
 
@@ -71,7 +72,10 @@ class Scene:
 
     def moved(self, transforms: Mapping[int, Floats]) -> "Scene":
         """With a new transform for the objects at these indices. `Renderer.update` follows that quickly."""
-        return replace(self, objects=with_transforms(self.objects, transforms))
+        objects = list(self.objects)
+        for index, transform in transforms.items():
+            objects[index] = replace(objects[index], transform=np.array(transform, float))
+        return replace(self, objects=tuple(objects)) if transforms else self
 
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of the box around all objects; a unit box if there are none."""

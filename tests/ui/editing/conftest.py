@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
+from tests.ui.widgets import watch_widgets
 from ui.editing.editor import Editor
 from ui.editing.projection import View
 from ui.notices import Notices
@@ -22,20 +23,9 @@ class Artist:
     def __init__(self, io, session, monkeypatch):
         self.io, self.session, self.notices = io, session, Notices()
         self.editor = Editor(session, self.notices)
-        self.places, self.overlays = {}, True
+        self.places, self.overlays = watch_widgets(monkeypatch, WIDGETS), True
         io.display_size = SIZE
-        for name in WIDGETS:
-            monkeypatch.setattr(imgui, name, self._watched(getattr(imgui, name)))
         self.wait()
-
-    def _watched(self, widget):
-        def draw(label, *arguments):
-            x, y = imgui.get_cursor_screen_pos()
-            shown, _, hidden = label.removeprefix("##").partition("##")
-            self.places[hidden.removeprefix("#") if hidden.startswith("#") else shown] = x + 6, y + 6
-            return widget(label, *arguments)
-
-        return draw
 
     @property
     def scene(self):

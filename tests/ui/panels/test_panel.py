@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from core.scene import PointLight, Sky
 from core.settings import SETTINGS
+from tests.ui.widgets import watch_widgets
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
 from ui.panels.text import as_label
@@ -20,18 +21,8 @@ class User:
 
     def __init__(self, io, session, monkeypatch):
         self.io, self.session = io, session
-        self.places, self.requests, self.shortcuts = {}, [], []
-        for name in WIDGETS:
-            monkeypatch.setattr(imgui, name, self._watched(getattr(imgui, name)))
+        self.places, self.requests, self.shortcuts = watch_widgets(monkeypatch, WIDGETS), [], []
         self.wait()
-
-    def _watched(self, widget):
-        def draw(label, *arguments):
-            x, y = imgui.get_cursor_screen_pos()
-            self.places[label.removeprefix("##").partition("##")[0]] = x + 6, y + 6
-            return widget(label, *arguments)
-
-        return draw
 
     def wait(self):
         for _ in range(6):

@@ -4,7 +4,9 @@ import time
 
 from imgui_bundle import imgui
 
+from tests.ui.widgets import watch_widgets
 from ui.notices import Notices
+from ui.panels.text import as_label
 
 PATIENCE = 120  # Seconds, for a busy machine.
 SIZE, SPP = (64, 48), 2
@@ -27,20 +29,11 @@ class Driver:
     def __init__(self, window, job, monkeypatch):
         from ui.viewport.viewport import Viewport
 
-        self.window, self.size, self.notices, self.places = window, SIZE, Notices(), {}
+        self.window, self.size, self.notices = window, SIZE, Notices()
         monkeypatch.setattr(type(window), "size", property(lambda _: self.size))
-        for name in WIDGETS:
-            monkeypatch.setattr(imgui, name, self._watched(getattr(imgui, name)))
+        self.places = watch_widgets(monkeypatch, WIDGETS)
         self.viewport = Viewport(job, window, self.notices)
         self.session, self.document = self.viewport.session, self.viewport.document
-
-    def _watched(self, widget):
-        def draw(label, *arguments, **options):
-            x, y = imgui.get_cursor_screen_pos()
-            self.places[label.removeprefix("##").partition("##")[0].replace("\u200b", "")] = x + 6, y + 6
-            return widget(label, *arguments, **options)
-
-        return draw
 
     @property
     def dialog(self):
@@ -86,6 +79,7 @@ class Driver:
         """Each is a widget's label, or a place."""
         for target in targets:
             if isinstance(target, str):
+                target = as_label(target)
                 self.until(lambda target=target: target in self.places)
             self.wait(2)  # A new window is measured before it is shown.
             self.point(self.places.get(target, target))

@@ -47,6 +47,10 @@ class Inspector:
         for layer in self._layers.values():
             layer.clear()
 
+    def make_room(self) -> None:
+        """For a second renderer."""
+        self._residence.free_queues()
+
     def recount(self) -> None:
         """The trees have changed, though the image has not."""
         self._layers.pop("costs", None)

@@ -4,6 +4,7 @@ Compiling holds Python's global lock, so a thread could not do it without freezi
 """
 
 import hashlib
+import json
 import logging
 import os
 import shutil
@@ -11,10 +12,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from core.scene.traits import Traits
 
@@ -48,24 +50,44 @@ def cache_folder() -> Path | None:
     return folder
 
 
-def start_compiling(arch: str, traits: Traits) -> subprocess.Popen[bytes] | None:
+def remembered(source_file: str, key: str, make: Callable[[], Any]) -> Any:
+    """What `make` gives, as JSON holds it. For a file of `core`, that is kept until `core` changes."""
+    folder = cache_folder()
+    if folder is None or not Path(source_file).is_relative_to(CORE):
+        return make()
+    file = folder / f"{_source_digest()}-{hashlib.sha256((source_file + key).encode()).hexdigest()[:16]}.json"
+    with suppress(OSError, ValueError):
+        return json.loads(file.read_bytes())
+    made = make()
+    with suppress(OSError):  # A part of a file is no JSON, so a failed or unfinished write does no harm.
+        if _digest(CORE.rglob("*.py")) == _source_digest():  # Or else `make` may have read an edited file.
+            file.write_text(json.dumps(made), "ascii")
+    return made
+
+
+def start_compiling(arch: str, scheduler: str, traits: Traits) -> subprocess.Popen[bytes] | None:
     """Start a process that compiles the kernels into the cache, unless that is done or would be useless.
 
-    It is silent. If it fails, a `Renderer` will meet the same problem and report it. Taichi lists the cache
-    only as it starts, so this cannot help a process that already has a renderer.
+    It is silent. If it fails, a `Renderer` will meet the same problem and report it. Taichi lists the CPU's
+    kernels only as it starts, so there this cannot help a process that already has a renderer.
     """
-    receipt = receipt_path(arch, traits)
+    receipt = receipt_path(arch, scheduler, traits)
     if receipt is None or receipt.exists():
         return None
-    command = [sys.executable, "-m", "core.warm_up", arch, *traits.names]
+    command = [sys.executable, "-m", "core.warm_up", arch, scheduler, *traits.names]
     quiet = subprocess.DEVNULL
     return subprocess.Popen(command, cwd=CORE.parent, stdin=quiet, stdout=quiet, stderr=quiet)
 
 
-def receipt_path(arch: str, traits: Traits) -> Path | None:
+def receipt_path(arch: str, scheduler: str, traits: Traits) -> Path | None:
     """The file that says that the cache holds the kernels of this very code."""
     folder = cache_folder()
-    return folder and folder / "-".join([arch, *traits.names, _digest(CORE.rglob("*.py"))])
+    return folder and folder / "-".join([arch, scheduler, *traits.names, _source_digest()])
+
+
+@cache
+def _source_digest() -> str:
+    return _digest(CORE.rglob("*.py"))
 
 
 def _digest(files: Iterable[Path]) -> str:

@@ -22,7 +22,7 @@ from core.integrator.wave import Wave
 from core.probing import Probe, probe
 from core.residence import Residence
 from core.scene import Scene
-from core.settings import RenderSettings
+from core.settings import SETTINGS, RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
 
@@ -40,7 +40,8 @@ class Renderer:
     """Renders a scene progressively. Use it from the thread that made it.
 
     `settings` default to the scene's own. `arch` is "cuda", "cpu" or "auto", and the first renderer of a
-    process settles it for all. With `profile`, `timings` tells what each stage took.
+    process settles it for all. With `profile`, `timings` tells what each stage took. While a CUDA kernel is
+    compiled, the process is in another folder, so other threads should use absolute paths.
 
     `film`, `inspector` and `profiler` serve the viewport, and are no part of the public API.
     """
@@ -207,6 +208,7 @@ class Renderer:
             wave, residence.uploaded.world, self._camera, self.settings, self.film, self.profiler, tally
         )
         seconds = time.perf_counter() - compile_seconds() - start
+        residence.growth.follow(wave.paths, seconds)
         for work in (self._total, self._recent):
             work.paths += wave.paths
             work.rays += sum(self._live_paths) + sum(shadow_rays)
@@ -218,7 +220,9 @@ class Renderer:
         residence, everything = self._residence, replace(self.settings, depth=2, nee=True, sort=True)
         empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True)
         world = residence.uploaded.world
-        residence.wavefront.trace(empty, world, self._camera, everything, self.film, Profiler(False))
+        for key in SETTINGS["sort_key"].choices:
+            sorting = replace(everything, sort_key=key)
+            residence.wavefront.trace(empty, world, self._camera, sorting, self.film, Profiler(False))
         self.film.develop(self.settings)
 
     def _explain_darkness(self, was_dark: bool) -> None:
@@ -240,6 +244,8 @@ def _schedule(settings: RenderSettings) -> tuple[object, ...]:
     """The settings that change the speed and not the image."""
     return (
         settings.sort,
+        settings.sort_key,
+        settings.scheduler,
         settings.compact,
         settings.bvh,
         settings.instancing,

@@ -7,8 +7,8 @@ from core.budget import sizes
 from core.budget.plan import MemoryPlan
 from core.errors import OutOfDeviceMemoryError
 from core.film.film import Film
-from core.integrator.queues import Extras
-from core.integrator.schedule import LEAST_WAVE, next_wave, wave_limit
+from core.integrator.buffers import Extras
+from core.integrator.schedule import FIRST_WAVE, LEAST_WAVE, Growth, next_wave, wave_limit
 from core.integrator.wave import Wave
 from core.integrator.wavefront import Wavefront
 from core.scene import Environment, Scene
@@ -23,26 +23,34 @@ class Residence:
         self.uploaded = _upload(scene, settings, self.memory, previous=None)
         self.film = Film(settings.resolution)
         self.wavefront = Wavefront(1)
+        self.growth = Growth()
         self._paths_that_fit = self.memory.paths
         self._lent = 0
 
     @property
     def waves_are_small(self) -> bool:
         """Whether it is the budget that limits them."""
-        return self.memory.paths < min(self._wave_limit(), len(self.film.pixels) * self.settings.spp)
+        wanted = min(self._wave_limit(), FIRST_WAVE, len(self.film.pixels) * self.settings.spp)
+        return self.memory.paths < wanted
 
     def change(self, scene: Scene, settings: RenderSettings) -> None:
         """Upload what differs. After a failure the old scene is back, though the film may be a blank one."""
+        if (settings.depth, settings.scheduler) != (self.settings.depth, self.settings.scheduler):
+            self.growth = Growth()
         if self.memory.serves(scene, settings):
             self._load(scene, settings, self.memory)
             return
-        self.wavefront = Wavefront(1)  # The queues give their room to the change.
+        self.free_queues()
         memory = MemoryPlan(scene, settings, previous=self.memory)
         if memory.fits_beside(self.memory):
             self._load(scene, settings, memory)
         else:
             self._free_and_load(scene, settings, memory)
-        self._paths_that_fit = memory.paths
+        self._paths_that_fit, self.growth = memory.paths, Growth()
+
+    def free_queues(self) -> None:
+        """Give their room to something else. The next wave gets new ones, as large as then fit."""
+        self.wavefront = Wavefront(1)
 
     def lend(self, size: int) -> None:
         """Leave that many bytes in all of the queues' room to images beside the film."""
@@ -51,7 +59,7 @@ class Residence:
                 wanted = f"{size / sizes.MB:,.0f} MB"
                 raise OutOfDeviceMemoryError(f"the memory budget has no room for {wanted} of extra images")
             if self.wavefront.capacity > self._paths_that_fit - size / sizes.PATH:
-                self.wavefront = Wavefront(1)
+                self.free_queues()
         self._lent = size
 
     def plan(self, paths_done: int, most_samples: float) -> Wave:
@@ -60,10 +68,10 @@ class Residence:
         while True:
             room = max(self._paths_that_fit - self._lent / sizes.PATH, min(self._paths_that_fit, LEAST_WAVE))
             limit = int(min(self._wave_limit(), room))
-            wave = next_wave(self.settings, paths_done, most_samples, limit)
+            wave = next_wave(self.settings, paths_done, most_samples, min(limit, self.growth.most_paths))
             if wave.paths <= self.wavefront.capacity <= limit and self.wavefront.extras == extras:
                 return wave
-            self.wavefront = Wavefront(1)  # Free the old queues before asking for the new.
+            self.free_queues()
             try:
                 self.wavefront = Wavefront(wave.paths, extras)
             except OutOfDeviceMemoryError:

@@ -52,10 +52,35 @@ class RenderSettings:
         True, "Russian roulette", "End dim paths at random, and brighten the survivors.", "--no-rr"
     )
     sort: bool = _setting(
-        False, "Material sorting", "Sort hits by material before shading them.", "--sort", restarts=False
+        False,
+        "Sorting",
+        "Sort the paths of every bounce by the sort key. A megakernel has no queues to sort.",
+        "--sort",
+        restarts=False,
+    )
+    sort_key: str = _setting(
+        "material",
+        "Sort key",
+        "What sorting brings together: hits on one material, or rays of like origin and direction.",
+        "--sort-key",
+        choices=("material", "ray"),
+        restarts=False,
+    )
+    scheduler: str = _setting(
+        "persistent",
+        "Scheduler",
+        "A wavefront whose threads take ray after ray, one with a thread a ray, or a thread a whole path. "
+        "The last needs a BVH.",
+        "--scheduler",
+        choices=("persistent", "wavefront", "megakernel"),
+        restarts=False,
     )
     compact: bool = _setting(
-        True, "Compaction", "Pack live paths together after every bounce.", "--no-compact", restarts=False
+        True,
+        "Compaction",
+        "Pack live paths together after every bounce, or in a megakernel every 15th.",
+        "--no-compact",
+        restarts=False,
     )
     antialias: bool = _setting(
         True, "Anti-aliasing", "Spread camera rays over the area of each pixel.", "--no-aa"
@@ -97,11 +122,12 @@ class RenderSettings:
         limits=(0, 1e12),
     )
     bvh: str = _setting(
-        "hploc",
+        "refined",
         "BVH",
-        "The tree builder: lbvh splits space, the others cluster by area, and none tests every primitive.",
+        "The tree builder: lbvh splits space, the plocs cluster by area, refined improves on hploc's tree, "
+        "and none tests every primitive.",
         "--bvh",
-        choices=("lbvh", "ploc", "ploc++", "hploc", "none"),
+        choices=("lbvh", "ploc", "ploc++", "hploc", "refined", "none"),
         restarts=False,
     )
     instancing: str = _setting(
@@ -113,9 +139,9 @@ class RenderSettings:
         restarts=False,
     )
     wave_size: int = _setting(
-        2**22,
+        2**24,
         "Wave size",
-        "The most paths in flight at once.",
+        "The most paths in flight at once. Waves grow towards that until one takes 25 ms.",
         "--wave-size",
         limits=(1, 2**25),
         restarts=False,

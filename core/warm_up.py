@@ -1,4 +1,4 @@
-"""`python -m core.warm_up ARCH [TRAIT ...]` fills the kernel cache for scenes with those traits."""
+"""`python -m core.warm_up ARCH SCHEDULER [TRAIT ...]` fills the kernel cache for scenes with those traits."""
 
 import sys
 from dataclasses import replace
@@ -28,12 +28,13 @@ def example(traits: Traits) -> Scene:
     )
 
 
-def warm_up(arch: str, traits: Traits) -> None:
-    Renderer(example(traits), arch=arch)
+def warm_up(arch: str, scheduler: str, traits: Traits) -> None:
+    scene = example(traits)
+    Renderer(scene, replace(scene.settings, scheduler=scheduler), arch=arch)
     backend.write_cache_and_stop()
-    if receipt := receipt_path(arch, traits):
+    if receipt := receipt_path(arch, scheduler, traits):
         receipt.touch()
 
 
 if __name__ == "__main__":
-    warm_up(sys.argv[1], Traits(**dict.fromkeys(sys.argv[2:], True)))
+    warm_up(sys.argv[1], sys.argv[2], Traits(**dict.fromkeys(sys.argv[3:], True)))

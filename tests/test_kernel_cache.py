@@ -7,7 +7,7 @@ from itertools import product
 
 import pytest
 
-from core.kernel_cache import CORE, LOCK, cache_folder, start_compiling
+from core.kernel_cache import CORE, LOCK, cache_folder, remembered, start_compiling
 from core.scene.instancing import shared_meshes
 from core.scene.traits import Traits
 from core.warm_up import example
@@ -30,12 +30,23 @@ def start_render(out, arch, **options):
 
 
 def kernels():
-    return {file.name for file in cache_folder().glob("*.tic")}
+    return {file.name for file in cache_folder().iterdir() if file.suffix in (".tic", ".json")}
+
+
+def test_what_core_makes_is_made_once_for_each_key_and_again_after_a_broken_write():
+    def recall(key, made, source=CORE / "renderer.py"):
+        return remembered(str(source), key, lambda: made)
+
+    assert [recall("a", 1), recall("a", 2), recall("b", 3)] == [1, 1, 3]
+    assert [recall("a", 4, __file__), recall("a", 5, __file__)] == [4, 5]
+    for file in cache_folder().glob("*.json"):
+        file.write_text('{"text": "half')
+    assert [recall("a", 6), recall("a", 7)] == [6, 6]
 
 
 def test_after_the_child_has_compiled_a_render_compiles_nothing_new(arch, tmp_path):
-    assert start_compiling(arch, Traits.of(load_built_in("cornell"), [])).wait() == 0
-    assert start_compiling(arch, Traits.of(load_built_in("cornell"), [])) is None
+    assert start_compiling(arch, "persistent", Traits.of(load_built_in("cornell"), [])).wait() == 0
+    assert start_compiling(arch, "persistent", Traits.of(load_built_in("cornell"), [])) is None
     compiled = kernels()
     assert compiled
     render = start_render(tmp_path / "image.png", arch)
@@ -77,7 +88,7 @@ def test_a_home_that_cannot_be_written_gets_a_notice_and_an_image(arch, tmp_path
 def test_without_a_cache_no_child_is_started(tmp_path, caplog):
     (tmp_path / "cache").touch()
     with caplog.at_level(logging.INFO, "core"):
-        assert start_compiling("cpu", Traits()) is None
+        assert start_compiling("cpu", "persistent", Traits()) is None
     assert "every start" in caplog.text
 
 

@@ -96,9 +96,9 @@ class MemoryPlan:
     def _editing(self) -> int:
         """What following a small edit holds beside the old scene."""
         contents, storage = self.contents, self.contents.storage
-        members = contents.members - storage.shared_triangles
+        members, builder = contents.members - storage.shared_triangles, self._settings.bvh
         baking = sizes.baking_bytes(_meshes(contents.objects, np.intersect1d(self._edited, storage.baked)))
-        building = sizes.tree_bytes(members) + sizes.build_bytes(members)
+        building = sizes.tree_bytes(members, builder) + sizes.build_bytes(members, builder)
         lights = sizes.light_build_bytes(contents.emitters)
         return sizes.movable_bytes(len(storage.instances), contents.emitters) + max(baking, building, lights)
 
@@ -123,15 +123,13 @@ class MemoryPlan:
         )
 
     def _trees(self, contents: Contents) -> int:
-        return 0 if self._settings.bvh == "none" else sizes.tree_bytes(contents.members)
+        return sizes.tree_bytes(contents.members, self._settings.bvh)
 
     def _resident(self, contents: Contents) -> int:
         return sizes.SMALL_TABLES + self._film + self._environment + contents.size + self._trees(contents)
 
     def _build(self, contents: Contents) -> int:
-        return max(
-            contents.upload, 0 if self._settings.bvh == "none" else sizes.build_bytes(contents.members)
-        )
+        return max(contents.upload, sizes.build_bytes(contents.members, self._settings.bvh))
 
     def _least_peak(self, contents: Contents) -> int:
         return self._resident(contents) + max(self._build(contents), LEAST_WAVE * sizes.PATH)

@@ -8,16 +8,18 @@ from functools import cache
 from typing import Any
 
 from core.bvh.binary_tree import BinaryNode
+from core.bvh.build import REFINED, most_leaves
 from core.bvh.collapse import most_nodes
 from core.bvh.ellipsoid import Ellipsoid
 from core.bvh.geometry import Primitive
 from core.bvh.instance import Instance
 from core.bvh.wide_tree import Item, WideNode
-from core.device.language import ivec3, u32, vec2, vec3, vec4
+from core.device.language import ivec3, u32, vec2, vec3
 from core.device.layout import dtype_of
 from core.device.radix_sort import DIGITS, TILE, SortItem
 from core.film.film import Pixel
-from core.integrator.queues import Gain, Journey, Path, ShadowRay, StoredHit
+from core.integrator.queues import Find, Gain, Journey, Path, ShadowRay, StoredHit
+from core.integrator.receivers import PackedReceiver
 from core.scene import Environment, EnvironmentMap, Light, Mesh, SceneObject, Sky, sky
 from core.scene.bulbs import has_bulb
 from core.scene.environment import CONSTANT_MAP_SHAPE
@@ -26,13 +28,13 @@ from core.shading.alias import AliasSlot
 from core.shading.lights.environment import Texel
 from core.shading.lights.lamp import Lamp
 from core.shading.lights.local import Emitter
-from core.shading.lights.sample import Receiver
 from core.shading.lights.tree import Fork
 from core.shading.material import Parameters
 from core.shading.shapes import Attribute, Corners, ObjectAttributes
 from core.shading.texture import TextureMap
 from core.upload.attributes import blocks_of
 from core.upload.baking import Piece
+from core.upload.cdf import guide_bits
 from core.upload.light_tree import Glow
 
 MB = 2**20
@@ -47,7 +49,7 @@ SMALL_TABLES = MB  # Counters, look-up tables and all else that no scene makes l
 TEXEL = _size(u32)
 PIXEL = _size(Pixel, u32)
 SORT_ITEM = _size(SortItem, SortItem) + DIGITS * _size(int) // TILE
-PATH = _size(Path, Path, StoredHit, int, ShadowRay, Gain, Journey, Receiver) + SORT_ITEM
+PATH = 2 * _size(Path, PackedReceiver) + _size(StoredHit, int, Find, ShadowRay, Gain, Journey) + SORT_ITEM
 
 
 def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
@@ -74,13 +76,15 @@ def baking_bytes(meshes: Sequence[Mesh]) -> int:
     return vertices * _size(vec3, vec3, vec2) + faces * _size(ivec3) + len(meshes) * _size(Piece)
 
 
-def tree_bytes(members: int) -> int:
-    return most_nodes(members) * _size(WideNode) + members * _size(Item)
+def tree_bytes(members: int, builder: str) -> int:
+    leaves = most_leaves(members, builder)
+    return most_nodes(leaves) * _size(WideNode) + leaves * _size(Item)
 
 
-def build_bytes(members: int) -> int:
+def build_bytes(members: int, builder: str) -> int:
     """What a build holds beside the finished tree. Its peak is when both trees exist, and the listing."""
-    return members * (2 * _size(BinaryNode, int) + _size(int))
+    owner = _size(int) * (builder == REFINED)
+    return most_leaves(members, builder) * (2 * _size(BinaryNode, int) + _size(int) + owner)
 
 
 def light_bytes(lights: Sequence[Light]) -> int:
@@ -103,4 +107,5 @@ def environment_bytes(environment: Environment) -> int:
         case _:
             shape = CONSTANT_MAP_SHAPE
     height, width = shape[:2]
-    return height * width * _size(Texel) + (height + 4) * (width + 4) * _size(vec4) // 3
+    cdf_words = (width + (1 << guide_bits(width)) + 4) * height + 2
+    return height * width * _size(Texel) + cdf_words * _size(int)

@@ -1,11 +1,14 @@
 """Building the trees of a scene: one for each shared mesh, and one over the world."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from numpy.typing import ArrayLike
 
+from core.bvh import splitting
 from core.bvh.binary_tree import BinaryTree
 from core.bvh.collapse import collapse
 from core.bvh.geometry import Geometry
@@ -15,6 +18,7 @@ from core.bvh.ploc import build_ploc
 from core.bvh.ploc_plus_plus import build_ploc_plus_plus
 from core.bvh.quality import sah_cost
 from core.bvh.ray import BAKED
+from core.bvh.reinsertion import reinsert
 from core.bvh.wide_tree import INSTANCE, Item, WideTree
 from core.device import Array, Record, kernel
 from core.device.backend import driver
@@ -28,6 +32,7 @@ BUILDERS: dict[str, Callable[[BinaryTree], None]] = {
     "ploc++": build_ploc_plus_plus,
     "hploc": build_hploc,
 }
+REFINED = "refined"  # H-PLOC, with a step before it and one after.
 
 _rehearsed: set[tuple[str, tuple[object, ...]]] = set()
 
@@ -54,23 +59,30 @@ class Members(Record):
         return tree
 
 
+def most_leaves(members: int, builder: str) -> int:
+    if builder == "none":
+        return 0
+    return members + math.ceil(splitting.BUDGET * members) * (builder == REFINED)
+
+
 def build_bvh(members: Members, builder: str, most_levels: int, instance_costs: ArrayLike = ()) -> Bvh:
     """The builder `none` gives an empty tree, and leaves all primitives to brute force."""
     if builder == "none" or members.primitives + members.instances == 0:
         return Bvh(WideTree.without_items())
+    build = _build_refined if builder == REFINED else partial(_build, builder=builder)
     if (builder, members.variant) not in _rehearsed:  # Or else compiling would blur the time.
         few = replace(members, primitives=min(members.primitives, 256), instances=min(members.instances, 256))
-        _build(few, builder, most_levels)
+        build(few, most_levels)
         _rehearsed.add((builder, members.variant))
     driver().synchronize()
     start = time.perf_counter() - compile_seconds()
-    binary, wide, levels = _build(members, builder, most_levels)
+    binary, wide, levels = build(members, most_levels)
     driver().synchronize()
     seconds = time.perf_counter() - compile_seconds() - start
     return Bvh(wide, levels, 1e3 * seconds, sah_cost(binary, instance_costs))
 
 
-def _build(members: Members, builder: str, most_levels: int) -> tuple[BinaryTree, WideTree, int]:
+def _build(members: Members, most_levels: int, builder: str) -> tuple[BinaryTree, WideTree, int]:
     """Shapes within shapes within shapes can make a tree too deep for traversal's stack.
 
     A plainer builder then takes over. The last needs only a level for each bit of the number of members.
@@ -80,9 +92,26 @@ def _build(members: Members, builder: str, most_levels: int) -> tuple[BinaryTree
         build(binary)
         if collapsed := collapse(binary, members.primitives, most_levels):
             wide = WideTree(collapsed.nodes, Array[Item].empty(binary.leaf_count))
-            _list_items(wide.items, collapsed.listing, members)
+            _list_items(wide.items, collapsed.listing, binary.leaf_count, members)
             return binary, wide, collapsed.levels
     raise SceneError(f"the scene's BVH is more than {most_levels} levels deep")
+
+
+def _build_refined(members: Members, most_levels: int) -> tuple[BinaryTree, WideTree, int]:
+    """Refining makes a tree deeper. If that is too deep, a plain one takes its place."""
+    pieces = splitting.split(
+        splitting.Wholes(members.leaves(), members.geometry, members.first, members.primitives)
+    )
+    count = pieces.tree.leaf_count
+    build_hploc(pieces.tree)
+    reinsert(pieces.tree)
+    if collapsed := collapse(pieces.tree, count - members.instances, most_levels):
+        wide = WideTree(collapsed.nodes, Array[Item].empty(count))
+        _list_owners(collapsed.listing, count, pieces.owners)
+        _list_items(wide.items, collapsed.listing, count, members)
+        return pieces.tree, wide, collapsed.levels
+    del pieces  # To make room.
+    return _build(members, most_levels, "hploc")
 
 
 @kernel
@@ -95,8 +124,17 @@ def _make_leaves(tree: BinaryTree, members: Members) -> None:
 
 
 @kernel
-def _list_items(items: Array[Item], listing: Array[int], members: Members) -> None:
-    for place in range(members.primitives + members.instances):
+def _list_owners(listing: Array[int], count: int, owners: Array[int]) -> None:
+    """Turns a listing of pieces into one of the members that they were cut from."""
+    for place in range(count):
+        entry = listing[place]
+        owner = owners[max(entry, ~entry)]
+        listing[place] = owner if entry >= 0 else ~owner
+
+
+@kernel
+def _list_items(items: Array[Item], listing: Array[int], count: int, members: Members) -> None:
+    for place in range(count):
         leaf, item = max(listing[place], ~listing[place]), Item.zero()
         if leaf < members.primitives:
             item = members.geometry.item(members.first + leaf)

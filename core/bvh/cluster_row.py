@@ -56,17 +56,16 @@ class ClusterRow(Record):
 
 @kernel
 def close_gaps(row: ClusterRow) -> None:
-    count = row.count[0]
     for thread in range(stretches() * warp_size()):
         index = thread // warp_size()
-        start, end = row.stretch(index, count)
+        start, end = row.stretch(index, row.count[0])
         if start < end:
             before, place = _sum(row.packed_counts, index), lane()
             while place < row.packed_counts[index]:
                 row.clusters[before + place] = row.packed[start + place]
                 place += warp_size()
-            if end == count:
-                row.count[0] = before + row.packed_counts[index]
+    for _ in range(warp_size()):
+        row.count[0] = _sum(row.packed_counts, stretches())
 
 
 @func

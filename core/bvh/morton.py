@@ -56,8 +56,7 @@ def _assign_codes(
     for leaf in range(tree.leaf_count):
         low, high = _read(extremes, 0), -_read(extremes, 3)
         cell = (tree.nodes[leaf].box.center() - low) * (2**BITS_PER_AXIS / (largest(high - low) + TINY**0.5))
-        x, y, z = cast(minimum(cell, 2**BITS_PER_AXIS - 1), u32)
-        code = _spread(x) << 2 | _spread(y) << 1 | _spread(z)
+        code = interleaved(minimum(cell, 2**BITS_PER_AXIS - 1))
         codes[leaf] = code
         items[leaf] = SortItem(u32(code), leaf)
 
@@ -93,6 +92,13 @@ def _read(extremes: Array[int], first: int) -> vec3:
 def _flip_if_negative(bits: int) -> int:
     """Makes the bits of floats compare as integers in the same order, and undoes that."""
     return bits ^ ((bits >> 31) & 0x7FFFFFFF)
+
+
+@func
+def interleaved(cell: vec3) -> u64:
+    """The Morton code of the whole parts of three coordinates."""
+    x, y, z = cast(cell, u32)
+    return _spread(x) << 2 | _spread(y) << 1 | _spread(z)
 
 
 @func

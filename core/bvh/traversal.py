@@ -1,7 +1,7 @@
 """Walking the wide tree.
 
-One loop handles a node and then an item, so the threads of a warp wait for each other for one step at most.
-At an instance the same loop goes on in the mesh's tree, with the ray in the mesh's space.
+A step handles a node and then an item, so the threads of a warp wait for each other for one step at most.
+At an instance the same steps go on in the mesh's tree, with the ray in the mesh's space.
 """
 
 from core.bvh.geometry import Geometry
@@ -10,14 +10,12 @@ from core.bvh.triangle import RaySpace
 from core.bvh.wide_tree import INSTANCE, ROOT, WIDTH, BoxRay, WideTree
 from core.device import Record, Static, func
 from core.device.intrinsics import STACK_CAPACITY
-from core.device.language import ivec4, select, static, vec4
-from core.device.math import HUGE, greater, lesser
+from core.device.language import select, static, u32
 from core.device.stack import Stack
 
-SORTING_NETWORK = ((0, 1), (2, 3), (0, 2), (1, 3), (1, 2))
 NOTHING, END_OF_INSTANCE = 0x7FFFFFFF, 0x7FFFFFFE  # Marks on the stack, which are neither nodes nor leaves.
-# Each level stacks all but one child. The marks take two more entries.
-MAX_LEVELS = (STACK_CAPACITY - 2) // (WIDTH - 1)  # Of the world's tree and any mesh's together.
+# Each level stacks all but one child. The marks take two more entries, and the stack needs one to spare.
+MAX_LEVELS = (STACK_CAPACITY - 3) // (WIDTH - 1)  # Of the world's tree and any mesh's together.
 
 
 class Tests(Record):
@@ -41,91 +39,95 @@ class Walk(Record):
         return Walk(tree, instance, BoxRay.of(ray), RaySpace.of(ray))
 
 
+class Traversal(Record):
+    """One ray on its way through the world's tree."""
+
+    ray: Ray
+    walk: Walk
+    hit: Hit
+    stack: Stack
+    current: int  # A node, `~` of an item, or a mark.
+    tests: Tests
+    stops_at_first: Static[bool]
+
+    @staticmethod
+    @func
+    def idle(tree: WideTree, stops_at_first: Static[bool]) -> "Traversal":
+        walk = Walk(tree, BAKED, BoxRay.zero(), RaySpace.zero())
+        return Traversal(Ray.zero(), walk, Hit.zero(), Stack.empty(), NOTHING, Tests(0, 0), stops_at_first)
+
+    @func
+    def start(self, tree: WideTree, ray: Ray) -> None:
+        self.ray, self.walk, self.hit = ray, Walk.of(tree, BAKED, ray), Hit.none(ray.t_max)
+        self.stack.size, self.current = 0, ROOT
+        self.stack.push(NOTHING)
+
+    @func
+    def is_done(self) -> bool:
+        return self.current == NOTHING
+
+    @func
+    def step(self, tree: WideTree, geometry: Geometry, sieve: Sieve) -> None:
+        """Does nothing once it is done."""
+        if u32(self.current) < u32(END_OF_INSTANCE):  # A node.
+            self._test_node()
+        if self.current < 0:
+            self._test_item(geometry, sieve)
+        if geometry.instanced and self.current == END_OF_INSTANCE:
+            self.walk, self.current = Walk.of(tree, BAKED, self.ray), self.stack.pop()
+
+    @func
+    def _test_node(self) -> None:
+        self.tests.nodes += 1
+        node = self.walk.tree.nodes[self.current]
+        self.walk.tree.prefetch(node.children)
+        distances = node.entry_distances(self.walk.box_ray, self.hit.t)
+        if static(self.stops_at_first):  # A shadow ray gains little from meeting the nearest child first.
+            self.current = self.stack.take_any(node.children, distances)
+        else:
+            self.current = self.stack.take_least(node.children, distances)
+
+    @func
+    def _test_item(self, geometry: Geometry, sieve: Sieve) -> None:
+        self.tests.items += 1
+        item = self.walk.tree.items[~self.current]
+        if geometry.instanced and item.kind == INSTANCE:
+            self.stack.push(END_OF_INSTANCE)
+            instance = geometry.instances[item.index]
+            self.walk, self.current = Walk.of(instance.tree, item.index, instance.local_ray(self.ray)), ROOT
+        else:
+            geometry.intersect(item, self.walk.instance, self.ray, self.walk.space, sieve, self.hit)
+            self.current -= 1
+            if not item.has_next:
+                self.current = self.stack.pop()
+        if static(self.stops_at_first):
+            self.current = select(self.hit.primitive == MISS, self.current, NOTHING)
+
+
+@func
+def traverse(
+    tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stops_at_first: Static[bool]
+) -> Traversal:
+    # On a CPU, kernel arguments lie in memory. This copy keeps them in registers for the whole loop.
+    shapes, traversal = geometry, Traversal.idle(tree, stops_at_first)
+    traversal.start(tree, ray)
+    while not traversal.is_done():
+        traversal.step(tree, shapes, sieve)
+    return traversal
+
+
 @func
 def closest_hit(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve) -> Hit:
-    return _traverse(tree, geometry, ray, sieve, False, Tests(0, 0))
+    return traverse(tree, geometry, ray, sieve, False).hit
 
 
 @func
 def is_blocked(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve) -> bool:
-    return _traverse(tree, geometry, ray, sieve, True, Tests(0, 0)).primitive != MISS
+    return traverse(tree, geometry, ray, sieve, True).hit.primitive != MISS
 
 
 @func
 def count_tests(
     tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stop_at_first: Static[bool]
 ) -> Tests:
-    tests = Tests(0, 0)
-    _traverse(tree, geometry, ray, sieve, stop_at_first, tests)
-    return tests
-
-
-@func
-def _traverse(
-    tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stop_at_first: Static[bool], tests: Tests
-) -> Hit:
-    # Kernel arguments lie in memory. These copies keep them in registers for the whole loop.
-    walk, shapes = Walk.of(tree, BAKED, ray), geometry
-    hit = Hit.none(ray.t_max)
-    stack = Stack.empty()
-    stack.push(NOTHING)
-    current = ROOT
-    while current != NOTHING:
-        if current >= 0:
-            tests.nodes += 1
-            node = walk.tree.nodes[current]
-            distances = node.entry_distances(walk.box_ray, hit.t)
-            if static(stop_at_first):
-                current = _descend_in_any_order(node.children, distances, stack)
-            else:
-                current = _descend_nearest_first(node.children, distances, stack)
-        if current < 0:
-            tests.items += 1
-            item = walk.tree.items[~current]
-            if shapes.instanced and item.kind == INSTANCE:
-                stack.push(END_OF_INSTANCE)
-                instance = shapes.instances[item.index]
-                walk, current = Walk.of(instance.tree, item.index, instance.local_ray(ray)), ROOT
-            else:
-                shapes.intersect(item, walk.instance, ray, walk.space, sieve, hit)
-                current -= 1
-                if not item.has_next:
-                    current = stack.pop()
-            if static(stop_at_first):
-                current = select(hit.primitive == MISS, current, NOTHING)
-        if shapes.instanced and current == END_OF_INSTANCE:
-            walk, current = Walk.of(tree, BAKED, ray), stack.pop()
-    return hit
-
-
-@func
-def _descend_nearest_first(children: ivec4, distances: vec4, stack: Stack) -> int:
-    """The next place to go. The other children that the ray enters wait on the stack."""
-    for i, j in static(SORTING_NETWORK):
-        swap = distances[j] < distances[i]
-        children[i], children[j] = (
-            select(swap, children[j], children[i]),
-            select(swap, children[i], children[j]),
-        )
-        distances[i], distances[j] = lesser(distances[i], distances[j]), greater(distances[i], distances[j])
-    for slot in static(range(WIDTH - 1, 0, -1)):
-        if distances[slot] < HUGE:
-            stack.push(children[slot])
-    nearest = children[0]
-    if distances[0] >= HUGE:
-        nearest = stack.pop()
-    return nearest
-
-
-@func
-def _descend_in_any_order(children: ivec4, distances: vec4, stack: Stack) -> int:
-    """A shadow ray gains less from sorting than it costs."""
-    chosen = NOTHING
-    for slot in static(range(WIDTH)):
-        if distances[slot] < HUGE:
-            if chosen != NOTHING:
-                stack.push(chosen)
-            chosen = children[slot]
-    if chosen == NOTHING:
-        chosen = stack.pop()
-    return chosen
+    return traverse(tree, geometry, ray, sieve, stop_at_first).tests

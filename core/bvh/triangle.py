@@ -8,8 +8,8 @@ each edge function is exact, so no ray passes between them.
 from core.bvh.ray import Ray
 from core.device import Record, func
 from core.device.intrinsics import fma
-from core.device.language import maximum, minimum, select, vec3
-from core.device.math import ROUNDING, TINY, clamp, difference_of_products, dot
+from core.device.language import maximum, select, vec3
+from core.device.math import ROUNDING, TINY, clamp, difference_of_products, dot, greater, lesser
 
 RELATIVE_ERROR = 2.0**-13  # The most by which the distance to a hit is off, beyond the error of its surface.
 DOUBT = 16 * ROUNDING
@@ -45,7 +45,8 @@ def intersect_triangle(space: RaySpace, a: vec3, b: vec3, c: vec3) -> tuple[floa
     weight_b = difference_of_products(p.x, r.y, p.y, r.x)
     weight_c = difference_of_products(q.x, p.y, q.y, p.x)
     # If all three are zero, the triangle is edge-on or degenerate: both tests fail, which is a miss.
-    if (minimum(weight_a, weight_b, weight_c) < 0.0) != (maximum(weight_a, weight_b, weight_c) > 0.0):
+    least, most = lesser(lesser(weight_a, weight_b), weight_c), greater(greater(weight_a, weight_b), weight_c)
+    if (least < 0.0) != (most > 0.0):
         scale = 1.0 / (weight_a + weight_b + weight_c)
         w, u, v = weight_a * scale, weight_b * scale, weight_c * scale
         t = (w * p.z + u * q.z + v * r.z) * space.shear.z

@@ -7,14 +7,27 @@ grid over its parent.
 from core.bvh.box import Box
 from core.bvh.ray import Ray
 from core.device import Array, Record, func
-from core.device.intrinsics import unpack_bytes
-from core.device.language import cast, floor, ivec4, maximum, minimum, select, static, u32, uvec3, vec3, vec4
-from core.device.math import HUGE, ROUNDING, greater, largest, lesser
+from core.device.intrinsics import ABSENT, prefetch, scaled_bytes
+from core.device.language import (
+    bit_cast,
+    cast,
+    floor,
+    ivec4,
+    maximum,
+    minimum,
+    select,
+    static,
+    u32,
+    uvec3,
+    vec3,
+)
+from core.device.math import HUGE, ROUNDING, largest
 
 WIDTH = 4
 ROOT = 0
 GRID = 255
 TRIANGLE, SPHERE, INSTANCE = 0, 1, 2
+MISSED = ABSENT  # Above the bits of any distance.
 
 
 class BoxRay(Record):
@@ -65,19 +78,22 @@ class WideNode(Record):
         return Box(self.corner + low * self.cell, self.corner + high * self.cell)
 
     @func
-    def entry_distances(self, ray: BoxRay, t_max: float) -> vec4:
-        """Where the ray enters each child's box, or `HUGE` if it does not before `t_max`."""
+    def entry_distances(self, ray: BoxRay, t_max: float) -> ivec4:
+        """Where the ray enters each child's box, or `MISSED` if it does not before `t_max`.
+
+        Distances are the bits of floats, which order as integers where it matters, and faster.
+        """
         step = self.cell * ray.inverse
         start = (self.corner - ray.origin) * ray.inverse
-        near, far = vec4(0.0), vec4(t_max)
+        near, far = ivec4(0), ivec4(bit_cast(t_max, int))
         for axis in static(range(3)):
             backwards = ray.inverse[axis] < 0.0
             front = select(backwards, self.high[axis], self.low[axis])
             back = select(backwards, self.low[axis], self.high[axis])
-            near = greater(unpack_bytes(front) * step[axis] + start[axis], near)
-            far = lesser(unpack_bytes(back) * step[axis] + start[axis], far)
+            near = maximum(bit_cast(scaled_bytes(front, step[axis], start[axis]), int), near)
+            far = minimum(bit_cast(scaled_bytes(back, step[axis], start[axis]), int), far)
         # Errors that grow with distance are allowed for here, and the others by the margin (Ize 2013).
-        return select(near <= far * (1.0 + 16 * ROUNDING), near, HUGE)
+        return select(bit_cast(near, float) <= bit_cast(far, float) * (1.0 + 16 * ROUNDING), near, MISSED)
 
 
 class Item(Record):
@@ -101,6 +117,13 @@ class WideTree(Record):
         root = WideNode.table(1)
         root["cell"], root["low"], root["children"] = 1, 0xFFFFFFFF, ~0
         return WideTree(Array[WideNode].of(root), Array[Item].zeros(1))
+
+    @func
+    def prefetch(self, children: ivec4) -> None:
+        """All four, since waiting for the box test costs more than fetching those that the ray misses."""
+        for slot in static(range(WIDTH)):
+            child = children[slot]
+            prefetch(select(child >= 0, self.nodes.from_(child).address, self.items.from_(~child).address))
 
 
 @func

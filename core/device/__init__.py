@@ -12,7 +12,7 @@ os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "0"
 os.environ.setdefault("HOME", str(Path.home()))  # Taichi aborts without it.
 
 from core.device.array import Array, Columns, WarpArray
-from core.device.compiler import func, kernel
+from core.device.compiler import func, kernel, kernel_within
 from core.device.record import Record, Static
 
-__all__ = ["Array", "Columns", "Record", "Static", "WarpArray", "func", "kernel"]
+__all__ = ["Array", "Columns", "Record", "Static", "WarpArray", "func", "kernel", "kernel_within"]

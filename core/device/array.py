@@ -146,7 +146,7 @@ class Array(_Storage[T]):
         driver().fill(self.address, len(self) * self.element_size, byte)
 
     def to_numpy(self) -> NDArray[Any]:
-        """Download the elements, once all launched kernels have finished."""
+        """Download the elements, once all kernels have finished that were not launched aside."""
         result = np.empty(len(self), layout.dtype_of(self.element))
         driver().download(self.address, result)
         return result

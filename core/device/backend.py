@@ -6,6 +6,7 @@ import io
 import logging
 import os
 from contextlib import redirect_stdout
+from functools import cache
 
 import taichi as ti
 from taichi.lang import impl
@@ -18,6 +19,7 @@ from core.kernel_cache import cache_folder
 log = logging.getLogger(__name__)
 
 ARCHS = ("auto", "cuda", "cpu")
+COMPILER_VERSION = ti.__version__
 
 _driver: Driver | None = None
 
@@ -28,9 +30,7 @@ def start(arch: str = "auto") -> Driver:
     if arch not in ARCHS:
         raise SceneError(f"arch must be one of {', '.join(ARCHS)}, not {arch!r}")
     if _driver is None:
-        chosen = _choose(arch)
-        _start_taichi(chosen.arch)
-        _driver = chosen
+        _driver = _choose(arch)
     if arch not in ("auto", _driver.arch):
         raise DeviceError(f"this process already renders on {_driver.arch}, so it cannot use {arch}")
     return _driver
@@ -45,7 +45,8 @@ def driver() -> Driver:
 
 def write_cache_and_stop() -> None:
     """Taichi saves its kernels only as it stops. No kernel can run after this."""
-    impl.get_runtime().prog.finalize()
+    if impl.get_runtime().prog and driver().arch == "cpu":
+        impl.get_runtime().prog.finalize()
 
 
 def _choose(arch: str) -> Driver:
@@ -72,15 +73,18 @@ def _open_cuda() -> Driver:
         raise DeviceError("no NVIDIA driver was found") from error
 
 
-def _start_taichi(arch: str) -> None:
-    cache = cache_folder()
+@cache
+def start_compiler() -> None:
+    """On CUDA, a process whose kernels are all in the cache never needs it."""
+    on_cuda = driver().arch == "cuda"
+    folder = None if on_cuda else cache_folder()
     with redirect_stdout(io.StringIO()):  # Taichi announces itself there.
         ti.init(
-            arch=ti.cuda if arch == "cuda" else ti.cpu,
+            arch=ti.cuda if on_cuda else ti.cpu,
             enable_fallback=False,
             log_level=ti.ERROR,
-            offline_cache=cache is not None,
-            offline_cache_file_path=str(cache or os.devnull),
+            offline_cache=folder is not None,
+            offline_cache_file_path=str(folder or os.devnull),
             # LLVM does the same work afterwards, in a fraction of the time.
             advanced_optimization=False,
             cfg_optimization=False,
@@ -88,9 +92,12 @@ def _start_taichi(arch: str) -> None:
             make_cpu_multithreading_loop=False,
             cpu_block_dim_adaptive=False,
             default_cpu_block_dim=256,
-            # Taichi keeps a random generator for each thread of the largest launch, though none is used.
+            # Taichi keeps a random generator for each thread of its largest launch, though none is used.
             max_block_dim=256,
+            saturating_grid_dim=1,
         )
+    impl.get_runtime().materialize()
+    impl.current_cfg().print_kernel_asm = on_cuda  # Any sooner, it would print its own runtime too.
     # Destroying the program crashes if it holds kernels that it could not save, so it is only ever stopped.
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(impl.get_runtime().prog))
     atexit.register(write_cache_and_stop)

@@ -4,6 +4,7 @@ import ctypes
 import math
 import os
 import time
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ CACHE_LINE = 64
 class CpuDriver:
     arch = "cpu"
     warp_size = 1
+    stream: Any = None
 
     def __init__(self) -> None:
         self.name = f"CPU, {os.cpu_count()} threads"
@@ -40,6 +42,12 @@ class CpuDriver:
 
     def download(self, address: int, target: NDArray[Any]) -> None:
         ctypes.memmove(target.ctypes.data, address, target.nbytes)
+
+    def aside(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def join(self) -> None:
+        pass
 
     def synchronize(self) -> None:
         pass

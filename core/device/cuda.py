@@ -1,5 +1,7 @@
 """An NVIDIA card as a device. Taichi uses the same primary context and the same default stream."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from cuda.bindings import driver as cu
@@ -22,6 +24,7 @@ def checked(result: tuple[Any, ...]) -> Any:
 class CudaDriver:
     arch = "cuda"
     warp_size = 32
+    stream = DEFAULT_STREAM  # Where kernels are launched.
 
     def __init__(self) -> None:
         checked(cu.cuInit(0))
@@ -31,6 +34,8 @@ class CudaDriver:
         checked(cu.cuCtxSetLimit(cu.CUlimit.CU_LIMIT_STACK_SIZE, 0))
         self.name: str = checked(cu.cuDeviceGetName(256, device)).partition(b"\0")[0].decode()
         self._pool = _memory_pool(device)
+        self._side_stream = checked(cu.cuStreamCreate(cu.CUstream_flags.CU_STREAM_NON_BLOCKING.value))
+        self._event = checked(cu.cuEventCreate(cu.CUevent_flags.CU_EVENT_DISABLE_TIMING.value))
 
     def allocate(self, size: int) -> int:
         result = (
@@ -64,12 +69,24 @@ class CudaDriver:
     def download(self, address: int, target: NDArray[Any]) -> None:
         checked(cu.cuMemcpyDtoH(target.ctypes.data, address, target.nbytes))
 
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        _order(DEFAULT_STREAM, self._side_stream, self._event)
+        self.stream = self._side_stream
+        try:
+            yield
+        finally:
+            self.stream = DEFAULT_STREAM
+
+    def join(self) -> None:
+        _order(self._side_stream, DEFAULT_STREAM, self._event)
+
     def synchronize(self) -> None:
         checked(cu.cuCtxSynchronize())
 
     def mark(self) -> Any:
         event = checked(cu.cuEventCreate(0))
-        checked(cu.cuEventRecord(event, DEFAULT_STREAM))
+        checked(cu.cuEventRecord(event, self.stream))
         return event
 
     def milliseconds(self, start: Any, end: Any) -> float:
@@ -78,6 +95,12 @@ class CudaDriver:
         for event in (start, end):
             checked(cu.cuEventDestroy(event))
         return elapsed
+
+
+def _order(first: Any, then: Any, event: Any) -> None:
+    """What is launched on one stream from now on waits for what has been launched on the other."""
+    checked(cu.cuEventRecord(event, first))
+    checked(cu.cuStreamWaitEvent(then, event, 0))
 
 
 def _memory_pool(device: Any) -> Any:

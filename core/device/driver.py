@@ -1,5 +1,6 @@
 """What a device must offer beside running kernels: memory by address, and a clock."""
 
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ class Driver(Protocol):
     arch: str  # "cuda" or "cpu".
     name: str
     warp_size: int
+    stream: Any  # Where kernels are launched.
 
     def allocate(self, size: int) -> int:
         """The address of `size` uninitialised bytes, aligned to a cache line."""
@@ -25,6 +27,11 @@ class Driver(Protocol):
     def upload(self, address: int, source: NDArray[Any]) -> None: ...
 
     def download(self, address: int, target: NDArray[Any]) -> None: ...
+
+    def aside(self) -> AbstractContextManager[None]:
+        """Kernels that are launched within it may run beside later ones, until `join`."""
+
+    def join(self) -> None: ...
 
     def synchronize(self) -> None:
         """Wait for everything that was launched."""

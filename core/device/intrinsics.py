@@ -7,16 +7,18 @@ zeroes local arrays, and reorders floating-point arithmetic at will. These funct
 from collections.abc import Sequence
 from typing import Any
 
+from taichi import cast, u32, u64
 from taichi._lib import core as taichi_core
 from taichi.lang import impl
 from taichi.lang.expr import make_expr_group
+from taichi.math import ivec4, vec4
 
 from core.device import backend
 from core.device.bitcode import bitcode_path
-from core.device.language import cast, u32, u64, vec4
-from core.device.layout import variable
+from core.device.layout import to_words, variable
 
 STACK_CAPACITY = 192  # As in common.ll.
+ABSENT = 0x7FFFFFFF  # The key of a value that is not to be stacked.
 LARGEST_WARP_MEMORY = 8192  # Bytes, as in cpu.ll.
 
 # Where an address points: into the memory of the device, or of one warp.
@@ -30,6 +32,12 @@ def load(address: u64, words: int, space: str) -> list[u32]:
 
 def store(address: u64, words: Sequence[u32], space: str) -> None:
     _call(f"{space}store{len(words)}", [(u64, address), *((u32, word) for word in words)])
+
+
+def prefetch(address: u64) -> None:
+    """Start fetching two cache lines, at any address. CUDA does not: it runs other warps while one waits."""
+    if backend.driver().arch == "cpu":
+        _call("prefetch", [(u64, address)])
 
 
 def atomic_add(address: u64, amount: int, space: str) -> int:
@@ -56,6 +64,15 @@ def new_stack() -> u64:
 
 def stack_write(stack: u64, index: int, value: int) -> None:
     _call("stack_write", [(u64, stack), (int, index), (int, value)])
+
+
+def stack_write_sorted(stack: u64, index: int, values: ivec4, keys: ivec4) -> list[int]:
+    """On the CPU, write four values by falling key, with those whose key is `ABSENT` last.
+
+    Returns how many are present, and the last of them.
+    """
+    words = [(u32, word) for vector in (values, keys) for word in to_words(ivec4, vector)]
+    return _call("stack_write_sorted", [(u64, stack), (int, index), *words], [int, int])
 
 
 def stack_read(stack: u64, index: int) -> int:
@@ -89,15 +106,36 @@ def sqrt(value: float) -> float:
     return _real("sqrt", (float, value))
 
 
+def inverse_sqrt(value: float) -> float:
+    """To within a rounding or two. On CUDA that too is one instruction."""
+    if backend.driver().arch == "cpu":
+        return 1.0 / sqrt(value)
+    return _real("inverse_sqrt", (float, value))
+
+
 def reverse_bits(word: u32) -> u32:
     return _integer("reverse_bits", u32, (u32, word))
 
 
-def unpack_bytes(word: u32) -> vec4:
-    """The lowest first. A CPU converts all four in one instruction, if it is told to."""
+def scaled_bytes(word: u32, scale: float, offset: float) -> vec4:
+    """byte·scale + offset, the lowest byte first. A CPU does all four at once, if it is told to."""
     if backend.driver().arch == "cpu":
-        return vec4(_call("unpack_bytes", [(u32, word)], [float] * 4))
-    return vec4([cast(word >> shift & 0xFF, float) for shift in (0, 8, 16, 24)])
+        return vec4(_call("scaled_bytes", [(u32, word), (float, scale), (float, offset)], [float] * 4))
+    return vec4([cast(word >> shift & 0xFF, float) for shift in (0, 8, 16, 24)]) * scale + offset
+
+
+def argument(index: int) -> u32:
+    """On CUDA, a word of the kernel's arguments."""
+    return _integer("argument", u32, (int, index))
+
+
+def thread() -> int:
+    """On CUDA, this thread's place among all `threads` of the launch."""
+    return _integer("thread", int)
+
+
+def threads() -> int:
+    return _integer("threads", int)
 
 
 def lane() -> int:

@@ -4,18 +4,13 @@ In device code, `float` and `int` have 32 bits.
 """
 
 from taichi import (
-    acos,
-    atan2,
     bit_cast,
     cast,
-    cos,
     exp,
     f64,
     floor,
     log,
-    loop_config,
     select,
-    sin,
     static,
     u32,
     u64,
@@ -24,6 +19,8 @@ from taichi import max as maximum
 from taichi import min as minimum
 from taichi.math import ivec3, ivec4, popcnt, uvec3, uvec4, vec2, vec3, vec4
 from taichi.types import vector
+
+from core.device.trigonometry import acos, atan2, cos, sin
 
 dvec4 = vector(4, f64)
 
@@ -40,7 +37,6 @@ __all__ = [
     "ivec3",
     "ivec4",
     "log",
-    "loop_config",
     "maximum",
     "minimum",
     "popcnt",

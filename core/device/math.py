@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from core.device.backend import driver
 from core.device.compiler import func
-from core.device.intrinsics import as_computed, fma, sqrt
+from core.device.intrinsics import as_computed, fma, inverse_sqrt, sqrt
 from core.device.language import bit_cast, maximum, minimum, select, u32, vec3, vec4
 from core.device.record import Record
 
@@ -37,7 +37,7 @@ def length(v: vec3) -> float:
 @func
 def normalize(v: vec3) -> vec3:
     """The zero vector stays zero."""
-    return v * (1.0 / sqrt(maximum(v.x * v.x + v.y * v.y + v.z * v.z, TINY)))
+    return v * inverse_sqrt(maximum(v.x * v.x + v.y * v.y + v.z * v.z, TINY))
 
 
 @func

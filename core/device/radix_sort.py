@@ -16,7 +16,7 @@ from core.device.warp import broadcast, lanes_before, lanes_with_same_byte, runn
 
 DIGITS = 256
 TILE = 1024
-WARPS = 2**13  # They take tiles in turn. A loop of constant length takes one launch, and any other two.
+WARPS = 2**13  # They take tiles in turn.
 
 Integers = WarpArray[int]
 

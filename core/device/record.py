@@ -39,6 +39,7 @@ class Record:
     _static_names: ClassVar[list[str]] = []
     _static_paths: ClassVar[list[str]] = []  # At any depth, with dots.
     _static_readers: ClassVar[list[Callable[[Any], Any]]] = []
+    _packed: ClassVar[bytes | None] = None  # Until a record has its own.
 
     def __init_subclass__(cls) -> None:
         if own_fields := inspect.get_annotations(cls):
@@ -74,10 +75,10 @@ class Record:
 
     def __bytes__(self) -> bytes:
         """Kept, since a launch packs its arguments, and most have been packed before."""
+        if self._packed is not None:
+            return self._packed
         state = vars(self)
-        if "_packed" not in state:
-            state["_packed"] = b"".join([pack(state[name]) for name, pack in self._packers])
-        packed: bytes = state["_packed"]
+        packed = state["_packed"] = b"".join([pack(state[name]) for name, pack in self._packers])
         return packed
 
     @property

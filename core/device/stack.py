@@ -1,9 +1,12 @@
 """A stack that belongs to one thread."""
 
+from core.device.backend import driver
 from core.device.compiler import func
-from core.device.intrinsics import new_stack, stack_read, stack_write
-from core.device.language import u64
+from core.device.intrinsics import ABSENT, new_stack, stack_read, stack_write, stack_write_sorted
+from core.device.language import ivec4, select, static, u64
 from core.device.record import Record
+
+SORTING_NETWORK = ((0, 1), (2, 3), (0, 2), (1, 3), (1, 2))
 
 
 class Stack(Record):
@@ -26,3 +29,49 @@ class Stack(Record):
     def pop(self) -> int:
         self.size -= 1
         return stack_read(self.entries, self.size)
+
+    def take_least(self, values: ivec4, keys: ivec4) -> int:
+        """Push the values whose key is not `ABSENT`, by falling key, and then pop. Needs room for all four.
+
+        Keys are not negative, and their lowest two bits may be ignored.
+        """
+        return self._sort_as_vector(values, keys) if driver().arch == "cpu" else self._sort(values, keys)
+
+    def take_any(self, values: ivec4, keys: ivec4) -> int:
+        """The same in any order. A CPU sorts in less time than it loses on a branch for each value."""
+        return self._sort_as_vector(values, keys) if driver().arch == "cpu" else self._sift(values, keys)
+
+    @func
+    def _sort_as_vector(self, values: ivec4, keys: ivec4) -> int:
+        count, taken = stack_write_sorted(self.entries, self.size, values, keys)
+        if count == 0:
+            taken = self.pop()
+        else:
+            self.size += count - 1
+        return taken
+
+    @func
+    def _sort(self, values: ivec4, keys: ivec4) -> int:
+        for i, j in static(SORTING_NETWORK):
+            swap = keys[j] < keys[i]
+            values[i], values[j] = select(swap, values[j], values[i]), select(swap, values[i], values[j])
+            keys[i], keys[j] = min(keys[i], keys[j]), max(keys[i], keys[j])
+        for slot in static((3, 2, 1)):
+            if keys[slot] != ABSENT:
+                self.push(values[slot])
+        taken = values[0]
+        if keys[0] == ABSENT:
+            taken = self.pop()
+        return taken
+
+    @func
+    def _sift(self, values: ivec4, keys: ivec4) -> int:
+        taken, found = values[0], keys[0] != ABSENT
+        for slot in static((1, 2, 3)):
+            if keys[slot] != ABSENT:
+                if found:
+                    self.push(taken)
+                taken, found = values[slot], True
+        if not found:
+            taken = self.pop()
+        return taken

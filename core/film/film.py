@@ -115,8 +115,8 @@ def packed(color: vec3) -> u32:
 @kernel
 def _sum_squared_errors(sums: Array[float], pixels: Array[Pixel], width: int, height: int) -> None:
     """Relative to the mean of a tile. A pixel's own is too noisy, and would hide its rare bright samples."""
-    across = (width + TILE - 1) // TILE
-    for tile in range(across * ((height + TILE - 1) // TILE)):
+    for tile in range((width + TILE - 1) // TILE * ((height + TILE - 1) // TILE)):
+        across = (width + TILE - 1) // TILE
         left, top, squared_errors, total = tile % across * TILE, tile // across * TILE, 0.0, 0.0
         right, bottom = min(left + TILE, width), min(top + TILE, height)
         for row in range(top, bottom):

@@ -3,22 +3,50 @@
 A ray that has only panes in its way is left to `transmit`.
 """
 
-from core.bvh.traversal import is_blocked
-from core.device import kernel
+from core.bvh.ray import MISS, Hit, Ray
+from core.device import Record, func, kernel_within
+from core.device.language import static
+from core.device.warp import warp_size
 from core.integrator.obstacles import Obstacles
+from core.integrator.persistent import WARPS, Crew, registers_for, trace_all, trace_one
 from core.integrator.queues import PathRadiance, ShadowQueue
+from core.shading.visibility import Opacity
 
 
-@kernel
-def connect(queue: ShadowQueue, radiance: PathRadiance, obstacles: Obstacles) -> None:
-    for slot in range(queue.length[0]):
-        shadow_ray = queue.rays[slot]
-        sieve = obstacles.shadow_sieve(shadow_ray.path)
-        if not is_blocked(obstacles.tree, obstacles.shapes.geometry, shadow_ray.ray(), sieve):
-            # Loaded again, so that the radiance takes no registers during traversal.
-            shadow_ray = queue.rays[slot]
-            if obstacles.materials.traits.paned and (sieve.met_pane or shadow_ray.awaits_panes):
+class ShadowRays(Record):
+    queue: ShadowQueue
+    radiance: PathRadiance
+    obstacles: Obstacles
+
+    @func
+    def count(self) -> int:
+        return self.queue.length[0]
+
+    @func
+    def ray(self, slot: int) -> Ray:
+        return self.queue.rays[slot].ray()
+
+    @func
+    def sieve(self, slot: int) -> Opacity:
+        return self.obstacles.shadow_sieve(self.queue.rays[slot].path)
+
+    @func
+    def finish(self, slot: int, hit: Hit, sieve: Opacity) -> None:
+        if hit.primitive == MISS:
+            shadow_ray = self.queue.rays[slot]
+            if self.obstacles.materials.traits.paned and (sieve.met_pane or shadow_ray.awaits_panes):
                 shadow_ray.awaits_panes = True
-                queue.rays[slot] = shadow_ray
+                self.queue.rays[slot] = shadow_ray
             else:
-                radiance.add(shadow_ray.path, shadow_ray.radiance)
+                self.radiance.add(shadow_ray.path, shadow_ray.radiance)
+
+
+@kernel_within(registers=registers_for)
+def connect(rays: ShadowRays, crew: Crew) -> None:
+    if static(crew.is_persistent):
+        for _ in range(WARPS * warp_size()):
+            if rays.count() > 0:
+                trace_all(rays, crew, True)
+    else:
+        for slot in range(rays.count()):
+            trace_one(rays, slot, True)

@@ -1,13 +1,11 @@
 """Generate: start a path at the camera for each sample of the wave."""
 
 from core.device import kernel
-from core.device.language import select, u32, vec2, vec3
+from core.device.language import select, vec2, vec3
 from core.integrator.queues import Journey, Path, PathMemory, PathQueue
 from core.integrator.wave import CAMERA_DIMENSION, Wave
-from core.scene.links import ALL_GROUPS
 from core.shading.bsdf import SMOOTH_PDF
 from core.shading.camera import ThinLens
-from core.shading.lights.sample import Receiver
 
 
 @kernel
@@ -28,4 +26,3 @@ def generate(
         queue.paths[path] = Path(ray.origin, path, ray.direction, SMOOTH_PDF, vec3(1.0), 1.0)
         memory.radiance.clear(path)
         memory.journeys.keep(path, Journey.start())
-        memory.receivers[path] = Receiver.anywhere(ray.origin, u32(ALL_GROUPS))

@@ -1,5 +1,6 @@
 """What the rays of one stage can run into."""
 
+from core.bvh.ray import Hit
 from core.bvh.wide_tree import WideTree
 from core.device import Record, Static, func
 from core.integrator.wave import Wave
@@ -21,6 +22,14 @@ class Obstacles(Record):
     @staticmethod
     def of(world: World, wave: Wave, dimension: int, culls: bool = False) -> "Obstacles":
         return Obstacles(world.tree, world.shapes, world.materials, world.first_bulb, wave, dimension, culls)
+
+    @func
+    def for_shadows(self, dimension: int) -> "Obstacles":
+        return Obstacles(self.tree, self.shapes, self.materials, self.first_bulb, self.wave, dimension, False)
+
+    @func
+    def is_glass(self, hit: Hit) -> bool:
+        return self.materials.parameters[self.shapes.geometry.at(hit).material].transmission > 0.0
 
     @func
     def sieve(self, path: int) -> Visibility:

@@ -25,6 +25,10 @@ class Profiler:
         self.restart()
 
     @property
+    def is_on(self) -> bool:
+        return self._always_on or self.watched
+
+    @property
     def wants_tally(self) -> bool:
         return self.watched and self._waves % WAVES_PER_TALLY == 0
 
@@ -32,7 +36,7 @@ class Profiler:
         self._totals: dict[Stage, tuple[int, float]] = {}
 
     def stage(self, name: str, bounce: int | None = None) -> AbstractContextManager[None]:
-        return self._timed((name, bounce)) if self._always_on or self.watched else nullcontext()
+        return self._timed((name, bounce)) if self.is_on else nullcontext()
 
     @contextmanager
     def _timed(self, stage: Stage) -> Iterator[None]:

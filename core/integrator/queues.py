@@ -1,20 +1,15 @@
 """All the state of the paths in flight.
 
-Queue lengths stay on the device: one stage appends, and the next one's loop reads the length. Each bounce
-has counters of its own, so they are cleared once a wave, and tell afterwards what happened.
+Queue lengths stay on the device: one stage appends, and the next one's loop reads the length.
 """
-
-from dataclasses import dataclass
 
 from core.bvh.ray import BAKED, Hit, Ray
 from core.device import Array, Columns, Record, Static, func
 from core.device.language import ivec4, static, vec3
 from core.device.math import HUGE
 from core.device.warp import append
-from core.settings import MAX_DEPTH, RenderSettings
-from core.shading.lights.sample import Receiver
+from core.integrator.receivers import PackedReceiver
 from core.shading.volumes import AIR
-from core.shading.world import World
 
 ENDED = -1
 MAX_PASSES = 64  # Through thin glass and the like. Any more count towards the depth.
@@ -50,17 +45,27 @@ class PathQueue(Record):
     """The paths of one bounce. Without compaction, ended paths keep their slots, and threads idle on them."""
 
     paths: Columns[Path]
+    receivers: Columns[PackedReceiver]  # Where each last changed direction. Only finding a light reads it.
     length: Array[int]  # One element: the slots in use.
     live: Array[int]  # One element: the paths that have not ended. With compaction it is `length` itself.
     compact: bool
+    is_first: bool  # Its paths start at the camera, which needs no stored receivers.
 
     @func
-    def put(self, path: Path, old_slot: int) -> None:
+    def receiver(self, slot: int) -> PackedReceiver:
+        receiver = PackedReceiver.at_camera(self.paths[slot].origin)
+        if not self.is_first:
+            receiver = self.receivers[slot]
+        return receiver
+
+    @func
+    def put(self, path: Path, receiver: PackedReceiver, old_slot: int) -> None:
         slot = old_slot
         if path.id != ENDED:
             packed_slot = append(self.live)
             if self.compact:
                 slot = packed_slot
+            self.receivers[slot] = receiver
         if path.id != ENDED or not self.compact:
             self.paths[slot] = path
 
@@ -101,6 +106,24 @@ class ShadowQueue(Record):
     def put(self, ray: ShadowRay) -> None:
         slot = append(self.length)
         self.rays[slot] = ray
+
+
+class Find(Record):
+    """A path that has left the scene, or run into an emitter."""
+
+    throughput: vec3  # As it arrived there.
+    slot: int
+    segments: int
+
+
+class FindQueue(Record):
+    finds: Array[Find]
+    length: Array[int]  # One element.
+
+    @func
+    def put(self, find: Find) -> None:
+        slot = append(self.length)
+        self.finds[slot] = find
 
 
 class Gain(Record):
@@ -160,52 +183,3 @@ class PathMemory(Record):
 
     radiance: PathRadiance
     journeys: Journeys
-    receivers: Array[Receiver]  # Where each path last changed direction. Only finding a light reads it.
-
-
-@dataclass(frozen=True)
-class Extras:
-    """The state that only some scenes or settings need room for."""
-
-    instances: bool = True
-    journeys: bool = True
-    sorting: bool = True
-
-    @staticmethod
-    def needed(world: World, settings: RenderSettings) -> "Extras":
-        return Extras(world.shapes.geometry.instanced, world.materials.traits.glassy, settings.sort)
-
-
-class Queues:
-    """The memory for up to `capacity` paths. Bounces take turns with two path buffers."""
-
-    def __init__(self, capacity: int, extras: Extras) -> None:
-        self.hits, self.hit_instances = (
-            Array[StoredHit].empty(capacity),
-            Array[int].empty(capacity * extras.instances),
-        )
-        self.radiance = PathRadiance(Array[Gain].empty(capacity))
-        self.journeys = Array[Journey].empty(capacity * extras.journeys)
-        self.receivers = Array[Receiver].empty(capacity)
-        self._paths = [Columns[Path].empty(capacity) for _ in range(2)]
-        self._shadow_rays = Columns[ShadowRay].empty(capacity)
-        self._counters = Array[int].zeros(
-            2 * (MAX_DEPTH + MAX_PASSES + 1)
-        )  # Paths and shadow rays, by bounce.
-
-    def clear(self) -> None:
-        self._counters.fill_bytes(0)
-
-    def paths(self, bounce: int, compact: bool) -> PathQueue:
-        live = self._counters.part(2 * bounce, 1)
-        return PathQueue(
-            self._paths[bounce % 2], live if compact else self._counters.part(0, 1), live, compact
-        )
-
-    def shadow_rays(self, bounce: int) -> ShadowQueue:
-        return ShadowQueue(self._shadow_rays, self._counters.part(2 * bounce + 1, 1))
-
-    def counts(self, bounces: int) -> tuple[list[int], list[int]]:
-        """The live paths and the shadow rays of each bounce. Waits for the wave to finish."""
-        counters = self._counters.part(0, 2 * bounces).to_numpy().tolist()
-        return counters[0::2], counters[1::2]

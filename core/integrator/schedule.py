@@ -10,6 +10,25 @@ CPU_WAVE = 2**16
 # Without a BVH, waves shrink so that a bounce makes about this many ray-primitive tests.
 BRUTE_FORCE_TESTS = {"cuda": 2**31, "cpu": 2**23}
 LEAST_BRUTE_FORCE_WAVE = {"cuda": 2**13, "cpu": 2**9}
+FIRST_WAVE, SHORT_WAVE_SECONDS, LONG_WAVE_SECONDS = 2**21, 0.025, 0.1
+
+
+class Growth:
+    """Each launch ends by waiting for its slowest rays, so large waves are faster.
+
+    They double while they are short, and halve when they get long. A slow scene or card thus stays
+    responsive, and keeps its memory.
+    """
+
+    def __init__(self) -> None:
+        self.most_paths = FIRST_WAVE
+
+    def follow(self, paths: int, seconds: float) -> None:
+        """After a wave."""
+        while seconds * self.most_paths < SHORT_WAVE_SECONDS * paths and 4 * paths > self.most_paths:
+            self.most_paths *= 2
+        while seconds * min(self.most_paths / paths, 1) > LONG_WAVE_SECONDS and self.most_paths > FIRST_WAVE:
+            self.most_paths //= 2
 
 
 def wave_limit(settings: RenderSettings, primitive_count: int) -> int:

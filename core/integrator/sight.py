@@ -18,6 +18,7 @@ from core.shading.surface import Surface
 @kernel
 def sight(
     queue: PathQueue,
+    next_queue: PathQueue,
     hits: Hits,
     pixels: Array[Sight],
     shapes: Shapes,
@@ -50,7 +51,7 @@ def sight(
                 pixel.samples += 1
                 pixels[row * wave.width + column] = pixel
                 path.id = ENDED
-            queue.paths[slot] = path
+        next_queue.paths[slot] = path
 
 
 @func

@@ -38,18 +38,28 @@ def touch(queue: PathQueue, hits: Hits, journeys: Journeys, obstacles: Obstacles
     for slot in range(queue.length[0]):
         path, hit = queue.paths[slot], hits.at(slot)
         if path.id != ENDED and hit.primitive != MISS:
-            journey, surface = journeys.of(path.id), obstacles.shapes.surface_hit(path.ray(), hit)
-            journey.touching, journey.clearance = AIR, 0.0
-            reach = TOUCHING * surface.error
-            # A ray that starts between the two surfaces has the other one behind it.
-            comes_from_afar = abs(dot(path.origin - surface.position, surface.normal)) > 2.0 * reach
-            if obstacles.materials.parameters[surface.material].transmission > 0.0 and comes_from_afar:
-                other_hit = _neighbour(path, surface, reach, obstacles, without_tree)
-                if other_hit.primitive != MISS:
-                    other_hit.t, journey.clearance = hit.t, reach
-                    if _is_met_instead(path, surface, other_hit, journey, obstacles):
-                        hits.put(slot, other_hit)
-            journeys.keep(path.id, journey)
+            met = really_met(path, hit, journeys, obstacles, without_tree)
+            if met.primitive != hit.primitive or met.instance != hit.instance:
+                hits.put(slot, met)
+
+
+@func
+def really_met(path: Path, hit: Hit, journeys: Journeys, obstacles: Obstacles, without_tree: int) -> Hit:
+    """The hit, or its neighbour. The path's journey notes what touches there."""
+    met, is_glass = hit, obstacles.is_glass(hit)
+    if is_glass or journeys.of(path.id).clearance > 0.0:
+        journey, surface = journeys.of(path.id), obstacles.shapes.surface_hit(path.ray(), hit)
+        journey.touching, journey.clearance = AIR, 0.0
+        reach = TOUCHING * surface.error
+        # A ray that starts between the two surfaces has the other one behind it.
+        if is_glass and abs(dot(path.origin - surface.position, surface.normal)) > 2.0 * reach:
+            other_hit = _neighbour(path, surface, reach, obstacles, without_tree)
+            if other_hit.primitive != MISS:
+                other_hit.t, journey.clearance = hit.t, reach
+                if _is_met_instead(path, surface, other_hit, journey, obstacles):
+                    met = other_hit
+        journeys.keep(path.id, journey)
+    return met
 
 
 @func

@@ -7,7 +7,7 @@ from core.device.language import select, vec3
 from core.device.math import ROUNDING, dot, largest, length, normalize
 from core.integrator.brute_force import intersect_all
 from core.integrator.obstacles import Obstacles
-from core.integrator.queues import MAX_PASSES, PathRadiance, ShadowQueue
+from core.integrator.queues import MAX_PASSES, PathRadiance, ShadowQueue, ShadowRay
 from core.integrator.touch import TOUCHING
 from core.shading.lobes.albedo import Albedos
 from core.shading.material import Materials
@@ -40,23 +40,28 @@ def transmit(
     for slot in range(queue.length[0]):
         shadow_ray = queue.rays[slot]
         if shadow_ray.awaits_panes:
-            ray = shadow_ray.ray()
-            sieve = Beyond(obstacles.sieve(shadow_ray.path), obstacles.first_bulb, -1, 0.0, 0.0)
-            for _ in range(MAX_PASSES + 1):
-                hit = closest_hit(obstacles.tree, obstacles.shapes.geometry, ray, sieve)
-                intersect_all(obstacles.shapes.geometry, 0, without_tree, ray, sieve, hit)
-                if hit.primitive == MISS:
-                    radiance.add(shadow_ray.path, shadow_ray.radiance)
-                    break
-                surface = obstacles.shapes.surface_hit(ray, hit)
-                shadow_ray.radiance *= _passed(
-                    surface, -normalize(ray.direction), obstacles.materials, albedos
-                )
-                if largest(shadow_ray.radiance) == 0.0:
-                    break
-                speed = max(abs(dot(ray.direction, surface.normal)), ROUNDING**0.5 * length(ray.direction))
-                sieve.passed, sieve.own_t = surface.object, hit.t + surface.error / speed
-                sieve.others_t = hit.t + TOUCHING * surface.error / speed
+            pass_panes(shadow_ray, radiance, obstacles, albedos, without_tree)
+
+
+@func
+def pass_panes(
+    shadow_ray: ShadowRay, radiance: PathRadiance, obstacles: Obstacles, albedos: Albedos, without_tree: int
+) -> None:
+    ray = shadow_ray.ray()
+    sieve = Beyond(obstacles.sieve(shadow_ray.path), obstacles.first_bulb, -1, 0.0, 0.0)
+    for _ in range(MAX_PASSES + 1):
+        hit = closest_hit(obstacles.tree, obstacles.shapes.geometry, ray, sieve)
+        intersect_all(obstacles.shapes.geometry, 0, without_tree, ray, sieve, hit)
+        if hit.primitive == MISS:
+            radiance.add(shadow_ray.path, shadow_ray.radiance)
+            break
+        surface = obstacles.shapes.surface_hit(ray, hit)
+        shadow_ray.radiance *= _passed(surface, -normalize(ray.direction), obstacles.materials, albedos)
+        if largest(shadow_ray.radiance) == 0.0:
+            break
+        speed = max(abs(dot(ray.direction, surface.normal)), ROUNDING**0.5 * length(ray.direction))
+        sieve.passed, sieve.own_t = surface.object, hit.t + surface.error / speed
+        sieve.others_t = hit.t + TOUCHING * surface.error / speed
 
 
 @func

@@ -1,28 +1,18 @@
 """The loop over the stages. The host only launches them, and reads the counts when the wave is done."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 from core.device import Array
 from core.device.backend import driver
-from core.device.math import HUGE
-from core.device.radix_sort import RadixSort
 from core.film.film import Film
 from core.film.layers import Sight
-from core.integrator import brute_force
-from core.integrator.connect import connect
-from core.integrator.extend import extend
-from core.integrator.gather import gather
-from core.integrator.generate import generate
-from core.integrator.obstacles import Obstacles
+from core.integrator import megakernel
+from core.integrator.buffers import Buffers, Extras
 from core.integrator.profiler import Profiler
-from core.integrator.queues import MAX_PASSES, Extras, Hits, Journeys, PathMemory, Queues
-from core.integrator.shade import Bounce, shade
-from core.integrator.sight import sight
-from core.integrator.sort import Order, sort_by_material
-from core.integrator.tally import Tally, tally_paths, tally_shadows
-from core.integrator.touch import touch
-from core.integrator.transmit import transmit
-from core.integrator.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave, dimension
+from core.integrator.queues import MAX_PASSES
+from core.integrator.stages import Stages
+from core.integrator.tally import Tally
+from core.integrator.wave import Wave
 from core.settings import RenderSettings
 from core.shading.camera import ThinLens
 from core.shading.world import World
@@ -36,8 +26,7 @@ class Wavefront:
 
     def __init__(self, capacity: int, extras: Extras = ALL_EXTRAS) -> None:
         self.capacity, self.extras = capacity, extras
-        self._queues = Queues(capacity, extras)
-        self._sorter = RadixSort(capacity * extras.sorting)
+        self._buffers = Buffers(capacity, extras)
 
     def trace(
         self,
@@ -50,55 +39,30 @@ class Wavefront:
         tally: Tally | None = None,
     ) -> tuple[list[int], list[int]]:
         """Add a wave to the film. Returns the live paths and the shadow rays of each bounce."""
-        queues, radiance = self._queues, self._queues.radiance
-        hits = Hits(queues.hits, queues.hit_instances, world.shapes.geometry.instanced)
-        glassy, brute = world.materials.traits.glassy, settings.bvh == "none"
-        without_tree = len(world.shapes.geometry.primitives) * brute
-        journeys = Journeys(queues.journeys, are_kept=glassy)
-        memory = PathMemory(radiance, journeys, queues.receivers)
-        order = Order(self._sorter.items, is_sorted=False)
-        queues.clear()
-        paths = queues.paths(0, settings.compact)
+        stages = Stages(self._buffers, wave, world, settings, profiler, tally)
+        # Brute force and the tally work between the stages, so they need them apart.
+        is_fused = settings.scheduler == "megakernel" and settings.bvh != "none" and not tally
 
-        with profiler.stage("generate"):
-            generate(paths, memory, wave, camera, settings.antialias)
-        for index in self._bounces(settings.depth, glassy):
-            bounce = Bounce(index, settings.depth, settings.nee, settings.roulette, settings.clamp or HUGE)
-            next_paths, shadow_rays = queues.paths(index + 1, settings.compact), queues.shadow_rays(index)
-            with profiler.stage("extend", index):
-                culls = settings.cull_back_faces and index == 0
-                obstacles = Obstacles.of(world, wave, dimension(RAY_DIMENSION, index), culls)
-                extend(paths, hits, obstacles)
-                if brute:
-                    brute_force.find_hits(paths, hits, obstacles)
-            if tally:
-                tally_paths(paths, obstacles, tally.counters, index)
-            if glassy:
-                with profiler.stage("touch", index):
-                    touch(paths, hits, journeys, obstacles, without_tree)
-            if settings.sort:
-                with profiler.stage("sort", index):
-                    order = sort_by_material(paths, hits, world, self._sorter)
-            with profiler.stage("shade", index):
-                shade(paths, hits, order, next_paths, shadow_rays, memory, world, wave, bounce)
-            if settings.nee and (glassy or index + 1 < settings.depth):
-                with profiler.stage("connect", index):
-                    obstacles = Obstacles.of(world, wave, dimension(SHADOW_RAY_DIMENSION, index))
-                    if brute:
-                        brute_force.darken_blocked(shadow_rays, obstacles)
-                    connect(shadow_rays, radiance, obstacles)
-                if tally:
-                    tally_shadows(shadow_rays, obstacles, tally.counters)
-                if world.materials.traits.paned:
-                    with profiler.stage("transmit", index):
-                        transmit(shadow_rays, radiance, obstacles, world.albedos, without_tree)
-            paths = next_paths
-        if film:
-            with profiler.stage("gather"):
-                gather(radiance, wave, film.pixels, film.dropped)
+        stages.generate(camera)
+        bounce = 0
+        while self._goes_on(bounce, settings, world):
+            if is_fused:
+                span = 1 if settings.cull_back_faces and bounce == 0 else megakernel.SPAN
+                stages.follow(bounce, span)
+                bounce += span
+            else:
+                stages.sort_by_ray(bounce)
+                stages.extend(bounce)
+                stages.touch(bounce)
+                stages.sort_by_material(bounce)
+                stages.shade(bounce)
+                stages.collect(bounce)
+                stages.connect(bounce)
+                bounce += 1
+        stages.gather(film)
 
         profiler.end_of_launches()
-        counts = queues.counts(index + 1)
+        counts = self._buffers.counts(bounce, settings.depth)
         profiler.finish_wave(*counts)
         if tally:
             profiler.last_costs = tally.totals()
@@ -117,28 +81,16 @@ class Wavefront:
 
         Exact rays pass through the pixels' centres, and stop at the first surface. Others are the image's.
         """
-        queues, rounds = self._queues, 1 if is_exact else SIGHT_ROUNDS
-        hits = Hits(queues.hits, queues.hit_instances, world.shapes.geometry.instanced)
-        journeys = Journeys(queues.journeys, are_kept=world.materials.traits.glassy)
-        paths, memory = (
-            queues.paths(0, compact=False),
-            PathMemory(queues.radiance, journeys, queues.receivers),
-        )
-        generate(paths, memory, wave, camera, settings.antialias and not is_exact)
-        for index in range(rounds):
-            culls = settings.cull_back_faces and index == 0
-            obstacles = Obstacles.of(world, wave, dimension(RAY_DIMENSION, index), culls)
-            extend(paths, hits, obstacles)
-            if settings.bvh == "none":
-                brute_force.find_hits(paths, hits, obstacles)
-            sight(paths, hits, sights, world.shapes, world.materials, wave, index + 1 < rounds)
+        settings = replace(settings, compact=False, antialias=settings.antialias and not is_exact)
+        stages = Stages(self._buffers, wave, world, settings, Profiler(False), None)
+        stages.generate(camera)
+        for bounce in range(rounds := 1 if is_exact else SIGHT_ROUNDS):
+            stages.extend(bounce)
+            stages.sight(bounce, sights, may_go_on=bounce + 1 < rounds)
         driver().synchronize()
 
-    def _bounces(self, depth: int, glassy: bool) -> Iterator[int]:
-        """Paths that passed through glass need more rounds than `depth`. Only this asks if any is left."""
-        yield from range(depth)
-        for index in range(depth, depth + MAX_PASSES * glassy):
-            live_paths, _ = self._queues.counts(index + 1)
-            if not live_paths[index]:
-                return
-            yield index
+    def _goes_on(self, bounce: int, settings: RenderSettings, world: World) -> bool:
+        """Paths that passed through glass need more rounds than the depth. Only this asks if any is left."""
+        if bounce < settings.depth or not world.materials.traits.glassy:
+            return bounce < settings.depth
+        return bounce < settings.depth + MAX_PASSES and self._buffers.has_paths(bounce)

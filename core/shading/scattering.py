@@ -31,21 +31,25 @@ class Scattering(Record):
     ) -> "Scattering":
         side = select(dot(wo, surface.normal) > 0.0, 1.0, -1.0)
         facing, normal = side * surface.normal, side * surface.shading_normal
-        if static(traits.textured):
-            normal = side * from_tangent_space(surface, material.normal)
+        if static(traits.textured):  # noqa: SIM102
+            if material.normal.x != 0.0 or material.normal.y != 0.0:
+                normal = side * from_tangent_space(surface, material.normal)
         if material.specular + material.metallic + material.transmission > 0.0:
             normal = _with_clear_reflection(normal, facing, wo)
         # A shading normal can point away from a viewer who sees the surface. Turn it just far enough back.
-        normal = normalize(normal + max(LEAST_COSINE - dot(normal, wo), 0.0) * wo)
+        if dot(normal, wo) < LEAST_COSINE:
+            normal = normalize(normal + (LEAST_COSINE - dot(normal, wo)) * wo)
 
         to_local, coat_normal = frame_around(normal), normal
         if static(traits.layered):
-            coat_normal = side * from_tangent_space(surface, material.clearcoat_normal)
-            coat_normal = _with_clear_reflection(coat_normal, facing, wo)
-            across = cross(normal, from_tangent_space(surface, vec3(material.anisotropy_direction, 0.0)))
-            if material.anisotropy > 0.0 and dot(across, across) > 1e-4:
-                across = normalize(across)
-                to_local = Matrix(cross(across, normal), across, normal)
+            if material.clearcoat > 0.0:
+                coat_normal = side * from_tangent_space(surface, material.clearcoat_normal)
+                coat_normal = _with_clear_reflection(coat_normal, facing, wo)
+            if material.anisotropy > 0.0:
+                across = cross(normal, from_tangent_space(surface, vec3(material.anisotropy_direction, 0.0)))
+                if dot(across, across) > 1e-4:
+                    across = normalize(across)
+                    to_local = Matrix(cross(across, normal), across, normal)
         situation = Situation(to_local.times(wo), to_local.times(coat_normal), eta)
         return Scattering(principled(material, situation, albedos, traits.layered), to_local, facing)
 

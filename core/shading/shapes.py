@@ -90,15 +90,17 @@ class Shapes(Record):
         # Even a level triangle keeps some error, so that a ray which leaves it starts on one side.
         surface.error = _error(surface, dot(extent + facet.slack, abs(surface.normal)) + ROUNDING * size)
 
-        smooth = normalize(w * corners.normal_a + u * corners.normal_b + v * corners.normal_c)
-        agreement = dot(smooth, surface.normal)
-        side = select(agreement < 0.0, -1.0, 1.0)
-        surface.shading_normal = select(agreement == 0.0, surface.normal, side * smooth)
-        below_a, below_b = dot(-from_a, corners.normal_a), dot(ab - from_a, corners.normal_b)
-        below = w * below_a + u * below_b + v * dot(ac - from_a, corners.normal_c)
         normals = Matrix(corners.normal_a, corners.normal_b, corners.normal_c)
-        is_curved = -largest(-side * normals.times(surface.normal)) > LEAST_AGREEMENT
-        surface.bulge = select(is_curved, BULGE_SHARE * side * below, 0.0)
+        smooth = normals.transposed_times(vec3(w, u, v))
+        agreement = dot(smooth, surface.normal)
+        surface.shading_normal = surface.normal
+        if agreement != 0.0:
+            side = select(agreement < 0.0, -1.0, 1.0)
+            surface.shading_normal = side * normalize(smooth)
+            # The mean depth below the corners' tangent planes.
+            below = u * dot(ab, corners.normal_b) + v * dot(ac, corners.normal_c) - dot(from_a, smooth)
+            is_curved = -largest(-side * normals.times(surface.normal)) > LEAST_AGREEMENT
+            surface.bulge = select(is_curved, BULGE_SHARE * side * below, 0.0)
 
         if static(self.textured):
             offsets, blend = self.per_object[surface.object], vec3(w, u, v)

@@ -1,18 +1,19 @@
 """Filtered lookups in 8-bit images."""
 
 from core.device import Array, Record, func
-from core.device.language import floor, select, u32, vec2, vec3, vec4
+from core.device.intrinsics import scaled_bytes
+from core.device.language import floor, select, static, u32, uvec4, vec2, vec3, vec4
 from core.device.math import clamp, dot
 from core.scene import Wrap
 from core.shading.surface import Surface
 
 NO_TEXTURE = -1
-CLAMP, MIRROR = int(Wrap.CLAMP), int(Wrap.MIRROR)
+REPEAT, CLAMP = int(Wrap.REPEAT), int(Wrap.CLAMP)
 
 
 class TextureMap(Record):
     texels: Array[u32]  # RGBA, by rows from the top.
-    decoded: Array[float]  # The linear value of each byte of a colour. Decoding comes before filtering.
+    from_srgb: Array[float]  # The linear value of each byte. Decoding comes before filtering.
     width: int
     height: int
     wrap_u: int
@@ -22,7 +23,8 @@ class TextureMap(Record):
     to_v: vec3
     uses_second_uvs: bool
     slot: int  # What it is for, as an index into `TEXTURE_SLOTS`.
-    padding: vec3
+    is_srgb: bool
+    padding: vec2
 
     @func
     def on(self, surface: Surface) -> vec4:
@@ -35,37 +37,30 @@ class TextureMap(Record):
 
     @func
     def at(self, uv: vec2) -> vec4:
-        """(0, 0) is the top left corner of the image."""
-        x, y = _fold(uv.x, self.wrap_u) * self.width, _fold(uv.y, self.wrap_v) * self.height
-        position = select(self.nearest, floor(vec2(x, y)), vec2(x, y) - 0.5)
-        corner = floor(position)
-        blend = position - corner
+        """(0, 0) is the top left corner of the image. All four texels are asked for before any is used."""
+        left, right, across = _neighbours(uv.x, self.width, self.wrap_u, self.nearest)
+        upper, lower, down = _neighbours(uv.y, self.height, self.wrap_v, self.nearest)
+        texels = uvec4([self.texels[y * self.width + x] for y in (upper, lower) for x in (left, right)])
+        weights = vec4([y * x for y in (1.0 - down, down) for x in (1.0 - across, across)])
         color = vec4(0.0)
-        for neighbour in range(4):
-            right, below = neighbour & 1, neighbour >> 1
-            column = _inside(int(corner.x) + right, self.width, self.wrap_u)
-            row = _inside(int(corner.y) + below, self.height, self.wrap_v)
-            texel = self.texels[row * self.width + column]
-            weight = select(right, blend.x, 1.0 - blend.x) * select(below, blend.y, 1.0 - blend.y)
-            rgb = vec3([self.decoded[(texel >> shift) & 0xFF] for shift in (0, 8, 16)])
-            color += weight * vec4(rgb, float(texel >> 24) / 255.0)
+        for i in static(range(4)):
+            color += scaled_bytes(texels[i], weights[i] * (1.0 / 255.0), 0.0)
+        if self.is_srgb:
+            for channel in static(range(3)):
+                levels = texels >> 8 * channel & 0xFF
+                color[channel] = weights.dot(vec4([self.from_srgb[levels[i]] for i in range(4)]))
         return color
 
 
 @func
-def _fold(coordinate: float, wrap: int) -> float:
-    """Bring a coordinate into the image, from 0 to 1."""
-    folded = coordinate - floor(coordinate)
-    if wrap == CLAMP:
-        folded = coordinate
-    elif wrap == MIRROR:
-        folded = abs(coordinate - 2.0 * floor(0.5 * coordinate + 0.5))
-    return clamp(folded, 0.0, 1.0)
-
-
-@func
-def _inside(index: int, size: int, wrap: int) -> int:
-    """The texel for an index that is at most one step outside the image."""
-    if wrap != CLAMP and wrap != MIRROR:
-        index = size - 1 if index < 0 else (0 if index >= size else index)
-    return min(max(index, 0), size - 1)
+def _neighbours(coordinate: float, size: int, wrap: int, nearest: bool) -> tuple[int, int, float]:
+    """The texels on either side of a coordinate, and the weight of the second."""
+    mirrored = abs(coordinate - 2.0 * floor(0.5 * coordinate + 0.5))
+    folded = select(
+        wrap == REPEAT, coordinate - floor(coordinate), select(wrap == CLAMP, coordinate, mirrored)
+    )
+    position = clamp(folded, 0.0, 1.0) * size - 0.5
+    before, last = int(floor(position)), size - 1
+    first = select(before < 0, select(wrap == REPEAT, last, 0), before)
+    second = select(before >= last, select(wrap == REPEAT, 0, last), before + 1)
+    return first, second, select(nearest, float(position - before >= 0.5), position - before)

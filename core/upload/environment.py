@@ -7,7 +7,7 @@ from core.scene import Environment
 from core.scene.arrays import LUMINANCE, Floats
 from core.scene.panorama import solid_angles
 from core.shading.lights.environment import EnvironmentLight, Texel
-from core.upload.pyramid import pyramid
+from core.upload.cdf import upload_cdfs
 
 # If less than this share of the light is above the mean, the map is as good as even, and is sampled whole.
 LEAST_EXCESS = 0.05
@@ -23,17 +23,17 @@ class Panorama:
         self.luminance_integral = _integral(luminance)
         if compensated:
             luminance = _compensated(luminance, self.luminance_integral)
-        density = solid_angles(self._height, self._width) * luminance.size / (_integral(luminance) or 1.0)
-        luminance *= density[:, None]
+        rows = luminance.sum(axis=1, dtype=float) * solid_angles(self._height, self._width)
+        self._rows, self._columns = upload_cdfs(rows[None]), upload_cdfs(luminance)
+        luminance *= luminance.size * rows[:, None]
         texels = Texel.table(luminance.size)
         texels["radiance"], texels["density"] = radiance.reshape(-1, 3), luminance.ravel()
-        self._texels, self._choice = Array[Texel].of(texels), pyramid(luminance)
+        self._texels = Array[Texel].of(texels)
 
     def light(self, environment: Environment) -> EnvironmentLight:
         turn = environment.rotation / 360 % 1
-        return EnvironmentLight(
-            self._texels, self._choice, self._width, self._height, environment.strength, turn
-        )
+        size = self._width, self._height
+        return EnvironmentLight(self._texels, self._rows, self._columns, *size, environment.strength, turn)
 
 
 def _integral(image: Floats) -> float:

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from core.device import Array
-from core.device.language import u32, vec3
+from core.device.language import u32, vec2, vec3
 from core.scene import Material, Texture
 from core.scene.material import ALPHA_MODES, SRGB_SLOTS, TEXTURE_SLOTS
 from core.scene.traits import Traits
@@ -64,7 +64,6 @@ class _Textures:
         self.maps: list[TextureMap] = []
         self._images: dict[int, Array[u32]] = {}
         levels = np.arange(256) / 255
-        self._linear = Array[float].of(levels)
         self._srgb = Array[float].of(
             np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
         )
@@ -91,7 +90,7 @@ class _Textures:
         self.maps.append(
             TextureMap(
                 texels=self._images[id(pixels)],
-                decoded=self._srgb if slot in SRGB_SLOTS else self._linear,
+                from_srgb=self._srgb,
                 width=pixels.shape[1],
                 height=pixels.shape[0],
                 wrap_u=texture.wrap_u,
@@ -101,7 +100,8 @@ class _Textures:
                 to_v=vec3(*to_v),
                 uses_second_uvs=texture.uv_set == 1,
                 slot=TEXTURE_SLOTS.index(slot),
-                padding=vec3(0.0),
+                is_srgb=slot in SRGB_SLOTS,
+                padding=vec2(0.0),
             )
         )
         return len(self.maps) - 1

@@ -10,35 +10,21 @@ from core.bvh.quality import sah_cost
 from core.bvh.ray import MISS
 from core.bvh.traversal import MAX_LEVELS
 from core.upload.world import UploadedScene
+from tests.bvh.soups import CORNER, SOUPS, growing
 from tests.bvh.tracing import trace
-from tests.bvh.trees import assert_valid_binary, assert_valid_wide, binary_tree, members_of, scattered
+from tests.bvh.trees import (
+    assert_valid_binary,
+    assert_valid_wide,
+    binary_tree,
+    fingerprint,
+    members_of,
+    poison_allocations,
+    scattered,
+)
 from tests.stage import soup, world_of
 
 pytestmark = pytest.mark.usefixtures("device")
 every_builder = pytest.mark.parametrize("builder", BUILDERS)
-
-CORNER = np.float32([(0, 0, 0), (1, 0, 0.1), (0, 1, 0.1)])
-
-
-def slivers(count):
-    ends = np.random.default_rng(0).normal(0, 50, (count, 2, 3))
-    return np.float32(ends[:, (0, 1, 1)] + np.eye(3) * 0.02)
-
-
-def growing(count, ratio):
-    return np.float32(ratio ** np.arange(count))[:, None, None]
-
-
-SOUPS = {
-    **{str(count): scattered(count) for count in (1, 2, 3, 16, 17, 31, 32, 33, 128, 129, 1000)},
-    "many": scattered(100_000),
-    "identical": np.tile(scattered(1), (100_000, 1, 1)),
-    "slivers": slivers(3000),
-    "flat": scattered(1000) * np.float32([1, 0, 1]),
-    "ever smaller": scattered(1) * growing(40, 0.7),
-    "one within another": (CORNER - CORNER.mean(axis=0)) * growing(3000, 1.002),
-    "a widening strip": (CORNER * 1e-3 + np.float32([1, 0, 0])) * growing(20_000, 1.0005),
-}
 
 
 @every_builder
@@ -115,30 +101,13 @@ def test_clustering_is_a_fifth_cheaper_than_splitting_on_sponza(test_data):
     assert max(costs["ploc"], costs["ploc++"], costs["hploc"]) <= 0.8 * costs["lbvh"]
 
 
-def fingerprint(tree):
-    """The same for wide trees that differ only in the order of their nodes."""
-    nodes = tree.nodes.to_numpy()
-    children = nodes["children"].copy()
-    nodes["children"] = children.clip(max=0)
-    odd = np.random.default_rng(0).integers(0, 2**63, 12, np.uint64) | np.uint64(1)
-    contents = nodes.view(np.uint64).reshape(-1, 8) @ odd[:8]
-    below = np.where(children > 0, contents[children.clip(0)], np.uint64(1)) @ odd[8:]
-    return len(nodes), int((contents * below).sum())
-
-
 @every_builder
 def test_builds_into_poisoned_memory_are_all_valid(builder, device, monkeypatch):
     """A thread that reads before another has written finds poison, and not the last build's right answer."""
     count, builds = (1_000_000, 100) if device.arch == "cuda" else (20_000, 5)
-    corners, allocate = scattered(count), device.allocate
-    members, poisons = members_of(corners), np.random.default_rng(0)
-
-    def allocate_poisoned(size):
-        address = allocate(size)
-        device.fill(address, size, int(poisons.choice([0x00, 0x01, 0x42, 0xFF])))
-        return address
-
-    monkeypatch.setattr(device, "allocate", allocate_poisoned)
+    corners = scattered(count)
+    members = members_of(corners)
+    poison_allocations(device, monkeypatch)
     first = build_bvh(members, builder, MAX_LEVELS)
     assert_valid_wide(first.tree, corners)
     expected, items = fingerprint(first.tree), first.tree.items.to_numpy().view(np.uint64)

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial import ConvexHull
 
 from core import RenderSettings
-from core.bvh.build import BUILDERS
+from core.bvh.build import BUILDERS, REFINED
 from core.bvh.ray import BAKED, MISS
 from core.scene import Mesh, SceneObject
 from tests.bvh.tracing import trace, trace_in_numpy
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("device")
 ALWAYS = RenderSettings(instancing="always")
 
 
-@pytest.mark.parametrize("builder", BUILDERS)
+@pytest.mark.parametrize("builder", [*BUILDERS, REFINED])
 def test_hits_are_those_of_brute_force_over_every_drawn_triangle(builder):
     rng = np.random.default_rng(0)
     *meshes, loose = (
@@ -39,7 +39,7 @@ def test_hits_are_those_of_brute_force_over_every_drawn_triangle(builder):
     np.testing.assert_allclose(hits["t"], t, atol=1e-4)
 
 
-@pytest.mark.parametrize("builder", BUILDERS)
+@pytest.mark.parametrize("builder", [*BUILDERS, REFINED])
 def test_of_coincident_instances_the_first_is_hit(builder):
     triangle = soup([[(-1, -1, 0), (2, -1, 0), (-1, 2, 0)]])
     world = world_of(*[triangle] * 100, settings=RenderSettings(instancing="always", bvh=builder))

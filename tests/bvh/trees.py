@@ -84,3 +84,25 @@ def assert_valid_wide(tree, corners):
         leaves_reached += leaves.sum()
         level, floor, ceiling = children[level][inner], floor[inner], ceiling[inner]
     assert leaves_reached == len(starts)
+
+
+def fingerprint(tree):
+    """The same for wide trees that differ only in the order of their nodes."""
+    nodes = tree.nodes.to_numpy()
+    children = nodes["children"].copy()
+    nodes["children"] = children.clip(max=0)
+    odd = np.random.default_rng(0).integers(0, 2**63, 12, np.uint64) | np.uint64(1)
+    contents = nodes.view(np.uint64).reshape(-1, 8) @ odd[:8]
+    below = np.where(children > 0, contents[children.clip(0)], np.uint64(1)) @ odd[8:]
+    return len(nodes), int((contents * below).sum())
+
+
+def poison_allocations(device, monkeypatch):
+    allocate, poisons = device.allocate, np.random.default_rng(0)
+
+    def allocate_poisoned(size):
+        address = allocate(size)
+        device.fill(address, size, int(poisons.choice([0x00, 0x01, 0x42, 0xFF])))
+        return address
+
+    monkeypatch.setattr(device, "allocate", allocate_poisoned)

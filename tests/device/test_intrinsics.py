@@ -1,10 +1,12 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
 from core.device import Array, WarpArray, kernel
 from core.device.bitcode import DATA_LAYOUTS, FOLDER, assemble
-from core.device.intrinsics import STACK_CAPACITY, lane, sync_warp
-from core.device.language import vec4
+from core.device.intrinsics import ABSENT, STACK_CAPACITY, lane, sync_warp
+from core.device.language import ivec4, static, vec4
 from core.device.math import difference_of_products
 from core.device.stack import Stack
 from core.device.warp import append, warp_size
@@ -88,3 +90,25 @@ def test_each_threads_stack_holds_its_stated_capacity():
     expected = np.arange(500)[:, None] * 1000 + np.arange(STACK_CAPACITY)[::-1]
     np.testing.assert_array_equal(results.to_numpy(), expected.ravel())
     assert f"alloca [{STACK_CAPACITY} x i32]" in (FOLDER / "common.ll").read_text()
+
+
+@kernel
+def take_in_turn(keys: Array[ivec4], results: Array[ivec4], n: int) -> None:
+    for i in range(n):
+        stack, taken = Stack.empty(), ivec4(0)
+        for _ in range(4):
+            stack.push(-1)
+        taken[0] = stack.take_least(ivec4(0, 1, 2, 3), keys[i])
+        for turn in static(range(1, 4)):
+            taken[turn] = stack.pop()
+        results[i] = taken
+
+
+def test_values_leave_a_stack_by_rising_key_and_the_absent_never_enter():
+    keys = np.array(list(product((0, 4, 1000, 0x7F800000, ABSENT), repeat=4)), np.int32)
+    results = Array[ivec4].empty(len(keys))
+    take_in_turn(Array[ivec4].of(keys), results, len(keys))
+    for row, taken in zip(keys, results.to_numpy(), strict=True):
+        present = np.flatnonzero(row != ABSENT)
+        assert sorted(taken[: len(present)]) == list(present)
+        assert list(np.where(taken < 0, ABSENT, row[taken])) == sorted(row)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings
-from core.bvh.build import BUILDERS
+from core.bvh.build import BUILDERS, REFINED
 from core.scene import CUBE, Camera, Environment, Material, SceneObject
 from core.scene.transforms import euler_rotation
 from tests.crowd import MIRROR, crowd
@@ -24,7 +24,12 @@ def test_the_crowd_is_stored_once():
 
 @pytest.mark.parametrize(
     "change",
-    [*({"bvh": builder} for builder in BUILDERS), {"sort": True}, {"nee": False}, {"light_picking": "power"}],
+    [
+        *({"bvh": builder} for builder in (*BUILDERS, REFINED)),
+        {"sort": True},
+        {"nee": False},
+        {"light_picking": "power"},
+    ],
     ids=str,
 )
 def test_an_instanced_scene_matches_its_baked_twin(change):

@@ -39,6 +39,8 @@ SETTING_FLAGS = {
     "bvh": ("--bvh ploc++", "ploc++"),
     "denoise": ("--denoise", True),
     "instancing": ("--instancing never", "never"),
+    "sort_key": ("--sort-key ray", "ray"),
+    "scheduler": ("--scheduler megakernel", "megakernel"),
     "wave_size": ("--wave-size 4096", 4096),
     "tonemap": ("--tonemap aces-hill", "aces-hill"),
     "exposure": ("--exposure 0.25", 0.25),

@@ -12,6 +12,7 @@ from ui.panels.theme import em
 _SWITCHES = [name for name in SETTINGS if isinstance(getattr(RenderSettings, name), bool)]
 SWITCH_KEYS = {name: imgui.Key[f"_{digit}"] for digit, name in enumerate(_SWITCHES, start=1)}
 SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp")
+SCHEDULING = ("scheduler", "sort_key")
 FILM = ("denoise", "tonemap", "exposure")
 
 # The useful part of a setting's range, where that is far smaller than its limits.
@@ -20,7 +21,8 @@ SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "clamp": (0, 100), "exposur
 
 def edit_tracing(settings: RenderSettings) -> dict[str, Any]:
     """Draw the techniques and their limits, and return their values by name."""
-    return _edit(settings, *(name for name in SWITCH_KEYS if name not in SAMPLING + FILM), "depth", "spp")
+    switches = (name for name in SWITCH_KEYS if name not in SAMPLING + FILM)
+    return _edit(settings, *switches, *SCHEDULING, "depth", "spp")
 
 
 def edit_trees(settings: RenderSettings) -> dict[str, Any]:
@@ -40,7 +42,7 @@ def edit_techniques(settings: RenderSettings) -> dict[str, Any]:
     for name in switches:
         _, values[name] = imgui.checkbox(SETTINGS[name].label, getattr(settings, name))
         widgets.tooltip(SETTINGS[name].help)
-    return values | _edit(settings, "bvh", "light_picking", "sampler", "depth", "clamp")
+    return values | _edit(settings, *SCHEDULING, "bvh", "light_picking", "sampler", "depth", "clamp")
 
 
 def edit_film(settings: RenderSettings) -> dict[str, Any]:

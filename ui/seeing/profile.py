@@ -18,10 +18,12 @@ STAGES = {
     "generate": "Makes the camera rays.",
     "extend": "Finds what each path's ray hits.",
     "touch": "Looks for surfaces that lie flush against glass.",
-    "sort": "Orders the hits by material.",
-    "shade": "Adds emission, aims at a light, and scatters.",
+    "sort": "Orders the paths by the sort key.",
+    "shade": "Aims at a light, and scatters.",
+    "collect": "Adds the light that paths have run into.",
     "connect": "Traces the shadow rays.",
     "transmit": "Takes shadow rays through panes.",
+    "megakernel": "Does all of that in one thread a path, for several bounces.",
     "gather": "Adds the paths to the film.",
 }
 

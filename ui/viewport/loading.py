@@ -1,11 +1,11 @@
 """Reading a file on another thread, so that the window stays alive. Taichi must not be used there."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from threading import Thread
 from typing import Generic, TypeVar
 
 from core import SceneError
@@ -13,6 +13,15 @@ from core import SceneError
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+
+THREAD_NAME = "loading"
+
+
+def wait_for_loading() -> None:
+    """Until no file is being read."""
+    for thread in threading.enumerate():
+        if thread.name == THREAD_NAME:
+            thread.join()
 
 
 class Loading(Generic[Result]):
@@ -23,7 +32,7 @@ class Loading(Generic[Result]):
         self._start = time.monotonic()
         self._future: Future[Result] = Future()
         # An executor's threads are joined at exit, and quitting must not wait for a large file.
-        Thread(target=self._run, args=[load], name="loading", daemon=True).start()
+        threading.Thread(target=self._run, args=[load], name=THREAD_NAME, daemon=True).start()
 
     @property
     def done(self) -> bool:

@@ -169,7 +169,7 @@ class Session:
         self.revision += 1
         if settings.bvh != old.bvh:  # Like another scene, that can change costs a thousandfold.
             self._pacer, self._sizer = Pacer(), PreviewSizer()
-        elif settings.depth != old.depth:
+        elif (settings.depth, settings.scheduler) != (old.depth, old.scheduler):
             self._pacer = Pacer()
         return True
 

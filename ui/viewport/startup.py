@@ -71,7 +71,8 @@ def _load_and_compile(window: Window, flags: Namespace) -> Job:
 def _compiler(job: Job) -> Iterator[Popen[bytes] | None]:
     """The process that fills a cold kernel cache, if one is needed. It does not outlive the block."""
     scene = job.scene
-    process = start_compiling(job.flags.arch, Traits.of(scene, shared_meshes(scene.objects, scene.settings)))
+    traits = Traits.of(scene, shared_meshes(scene.objects, scene.settings))
+    process = start_compiling(job.flags.arch, scene.settings.scheduler, traits)
     try:
         yield process
     finally:

@@ -4,6 +4,7 @@ from functools import partial
 
 from imgui_bundle import imgui
 
+from core.device.backend import driver
 from core.device.compiler import before_compiling
 from core.settings import SETTINGS
 from ui.console import console
@@ -24,6 +25,7 @@ from ui.viewport.controls import Chord, close_menus_on_escape, pressed, read_con
 from ui.viewport.document import Document
 from ui.viewport.final import FinalRender
 from ui.viewport.layout import Layout, Pane
+from ui.viewport.loading import wait_for_loading
 from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
 from ui.viewport.saving import Saver
 from ui.viewport.session import Session
@@ -261,6 +263,8 @@ class Viewport:
 
     def _announce_compiling(self) -> None:
         self._window.show_stall(COMPILING)
+        if driver().arch == "cuda":  # Its compiler leaves the folder that relative paths start in.
+            wait_for_loading()
 
 
 def _at_least_a_pixel(size: Size) -> Size:

@@ -1,11 +1,10 @@
 ; The intrinsics of CUDA. See common.ll.
 
-; In assembly, because LLVM splits a vector load in two when one of its words is unused.
-; The bonus makes LLVM inline even a large loop body into its kernel. Left as a call, the body would reach
-; its arguments through generic pointers, and need more registers.
+; In assembly, because LLVM splits a vector load in two when one of its words is unused. Without
+; `memory`, it would take this for arithmetic, and lift it out of the `if` that makes its address valid.
 define void @wavelight_load4(i64* %address, i32* %out0, i32* %out1, i32* %out2, i32* %out3) alwaysinline {
   %source = load i64, i64* %address
-  %words = call {i32, i32, i32, i32} asm "ld.global.v4.b32 {$0, $1, $2, $3}, [$4];", "=r,=r,=r,=r,l"(i64 %source) nounwind readonly willreturn "call-threshold-bonus"="10000"
+  %words = call {i32, i32, i32, i32} asm "ld.global.v4.b32 {$0, $1, $2, $3}, [$4];", "=r,=r,=r,=r,l,~{memory}"(i64 %source) nounwind readonly willreturn
   %x = extractvalue {i32, i32, i32, i32} %words, 0
   store i32 %x, i32* %out0
   %y = extractvalue {i32, i32, i32, i32} %words, 1
@@ -62,6 +61,14 @@ define void @wavelight_sqrt(float* %in, float* %out) alwaysinline {
   ret void
 }
 
+; In assembly, because LLVM's own form spends three more instructions on subnormal numbers.
+define void @wavelight_inverse_sqrt(float* %in, float* %out) alwaysinline {
+  %square = load float, float* %in
+  %inverse = call float asm "rsqrt.approx.ftz.f32 $0, $1;", "=f,f"(float %square) nounwind readnone willreturn
+  store float %inverse, float* %out
+  ret void
+}
+
 ; A block of 128 threads has four warps. The size is a constant once this is inlined.
 declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
 define void @wavelight_new_warp_memory(i32* %in, i64* %out) alwaysinline {
@@ -94,5 +101,31 @@ define void @wavelight_warp_atomic_add(i32 addrspace(3)** %address, i32* %in, i3
 
 define void @wavelight_sync_warp() alwaysinline convergent {
   call void asm sideeffect "bar.warp.sync 0xffffffff;", "~{memory}"() convergent
+  ret void
+}
+
+; A word of the kernel's arguments. ../ptx.py replaces this by a load.
+define void @wavelight_argument(i32* %in, i32* %out) alwaysinline {
+  %index = load i32, i32* %in
+  %word = call i32 asm "mov.b32 $0, 0; // argument $1", "=r,n"(i32 %index) nounwind readnone willreturn
+  store i32 %word, i32* %out
+  ret void
+}
+
+declare i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+define void @wavelight_thread(i32* %out) alwaysinline {
+  %block = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+  %within = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %first = mul i32 %block, 128
+  %thread = add i32 %first, %within
+  store i32 %thread, i32* %out
+  ret void
+}
+
+declare i32 @llvm.nvvm.read.ptx.sreg.nctaid.x()
+define void @wavelight_threads(i32* %out) alwaysinline {
+  %blocks = call i32 @llvm.nvvm.read.ptx.sreg.nctaid.x()
+  %threads = mul i32 %blocks, 128
+  store i32 %threads, i32* %out
   ret void
 }

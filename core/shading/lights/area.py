@@ -23,36 +23,34 @@ LEAST_SOLID_ANGLE, MOST_SOLID_ANGLE = 0.03, 6.2
 
 
 @func
-def sample_primitive(shapes: Shapes, primitive: int, instance: int, origin: vec3, u: vec2) -> Surface:
-    surface = Surface.zero()
+def sample_primitive(
+    shapes: Shapes, primitive: int, instance: int, origin: vec3, u: vec2
+) -> tuple[Surface, float]:
+    """A point, and its pdf by solid angle."""
+    surface, pdf = Surface.zero(), 0.0
     if shapes.geometry.is_triangle(primitive):
-        seen, weights = (
-            SphericalTriangle.of(shapes.geometry.drawn(primitive, instance), origin),
-            in_triangle(u),
-        )
+        triangle = shapes.geometry.drawn(primitive, instance)
+        seen, weights = SphericalTriangle.of(triangle, origin), in_triangle(u)
         if _looks_large(seen):
             weights = seen.sample(u)
         surface = shapes.on_triangle(primitive, instance, weights)
+        pdf = _triangle_pdf(triangle, seen, origin, surface)
     else:
-        local_origin = shapes.geometry.sphere(primitive).local_point(origin)
-        surface = shapes.on_sphere(primitive, _sample_unit_sphere(local_origin, u))
-    return surface
+        sphere = shapes.geometry.sphere(primitive)
+        surface = shapes.on_sphere(primitive, _sample_unit_sphere(sphere.local_point(origin), u))
+        pdf = _ellipsoid_pdf(sphere, origin, surface)
+    return surface, pdf
 
 
 @func
 def primitive_pdf(shapes: Shapes, origin: vec3, surface: Surface) -> float:
-    """Of `sample_primitive` giving this point, by solid angle."""
-    offset, pdf = surface.position - origin, 0.0
-    wi = normalize(offset)
+    """Of `sample_primitive` giving this point."""
+    pdf = 0.0
     if shapes.geometry.is_triangle(surface.primitive):
         triangle = shapes.geometry.drawn(surface.primitive, surface.instance)
-        seen = SphericalTriangle.of(triangle, origin)
-        projected_area = triangle_area(triangle) * max(abs(dot(surface.normal, wi)), ROUNDING)
-        pdf = min(dot(offset, offset) / max(projected_area, TINY), 1.0 / TINY)
-        if _looks_large(seen):
-            pdf = 1.0 / seen.solid_angle
+        pdf = _triangle_pdf(triangle, SphericalTriangle.of(triangle, origin), origin, surface)
     else:
-        pdf = _ellipsoid_pdf(shapes.geometry.sphere(surface.primitive), origin, wi, surface.normal)
+        pdf = _ellipsoid_pdf(shapes.geometry.sphere(surface.primitive), origin, surface)
     return pdf
 
 
@@ -66,6 +64,14 @@ def triangle_area(triangle: Primitive) -> float:
 @func
 def _looks_large(seen: SphericalTriangle) -> bool:
     return LEAST_SOLID_ANGLE < seen.solid_angle < MOST_SOLID_ANGLE
+
+
+@func
+def _triangle_pdf(triangle: Primitive, seen: SphericalTriangle, origin: vec3, surface: Surface) -> float:
+    offset = surface.position - origin
+    projected_area = triangle_area(triangle) * max(abs(dot(surface.normal, normalize(offset))), ROUNDING)
+    by_area = min(dot(offset, offset) / max(projected_area, TINY), 1.0 / TINY)
+    return select(_looks_large(seen), 1.0 / max(seen.solid_angle, LEAST_SOLID_ANGLE), by_area)
 
 
 @func
@@ -91,11 +97,11 @@ def _sample_unit_sphere(origin: vec3, u: vec2) -> vec3:
 
 
 @func
-def _ellipsoid_pdf(sphere: Ellipsoid, origin: vec3, wi: vec3, normal: vec3) -> float:
+def _ellipsoid_pdf(sphere: Ellipsoid, origin: vec3, surface: Surface) -> float:
     """A linear map M changes solid angle around the unit vector w by |det M| / |M w|³."""
-    local_origin = sphere.local_point(origin)
+    local_origin, wi = sphere.local_point(origin), normalize(surface.position - origin)
     stretch = 1.0 / length(sphere.to_local.times(wi))
     local_pdf = 1.0 / (tau * _cone_height(dot(local_origin, local_origin)))
     # The far side is never sampled from outside, though a ray can reach it where the near side is cut away.
-    is_far_side = dot(local_origin, local_origin) > 1.0 and dot(wi, normal) > 1e-3
+    is_far_side = dot(local_origin, local_origin) > 1.0 and dot(wi, surface.normal) > 1e-3
     return select(is_far_side, 0.0, local_pdf * stretch * stretch * stretch / sphere.volume_scale)

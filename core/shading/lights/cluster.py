@@ -9,7 +9,7 @@ from math import pi, tau
 from core.bvh.box import Box
 from core.device import Record, func
 from core.device.language import acos, cos, select, sin, vec3
-from core.device.math import clamp, dot, length, normalize
+from core.device.math import clamp, dot, length, normalize, safe_sqrt
 from core.shading.frame import frame_around
 from core.shading.lights.sample import Receiver
 
@@ -72,7 +72,14 @@ class Cluster(Record):
         response = receiver.response(direction, margin, TYPICAL * min(size, 1.0))
 
         # A light may lie anywhere in the box, which takes the angle that the box fills off the beam's.
-        angle = 0.0
-        if size < 1.0:
-            angle = acos(clamp(-dot(self.beam.axis, direction), -1.0, 1.0)) - (pi / 2 - acos(size))
+        filled = pi / 2 - _rough_acos(min(size, 1.0))
+        angle = select(size < 1.0, _rough_acos(-dot(self.beam.axis, direction)) - filled, 0.0)
         return self.intensity * self.beam.falloff(angle) * response / max(distance, TYPICAL * radius) ** 2
+
+
+@func
+def _rough_acos(cosine: float) -> float:
+    """To within 7e-5, at a quarter of the cost (Abramowitz and Stegun 1964, 4.4.45)."""
+    x = abs(cosine)
+    angle = safe_sqrt(1.0 - x) * (1.5707288 + x * (-0.2121144 + x * (0.0742610 - 0.0187293 * x)))
+    return select(cosine < 0.0, pi - angle, angle)

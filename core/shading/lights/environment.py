@@ -4,9 +4,9 @@ from math import pi, tau
 
 from core.device import Array, Record, func
 from core.device.intrinsics import sqrt
-from core.device.language import atan2, cos, floor, select, sin, u32, vec2, vec3
+from core.device.language import atan2, cos, floor, select, sin, static, uvec4, vec2, vec3
+from core.shading.cdf import Cdfs
 from core.shading.lights.sample import LightSample
-from core.shading.pyramid import Pyramid
 
 NEAR_POLE = 1e-6  # The least sine of a polar angle.
 
@@ -18,16 +18,18 @@ class Texel(Record):
 
 class EnvironmentLight(Record):
     texels: Array[Texel]
-    choice: Pyramid
+    rows: Cdfs
+    columns: Cdfs  # For each row.
     width: int
     height: int
     strength: float
     turn: float  # The rotation, as a share of a full turn from 0 to 1.
 
     @func
-    def sample(self, u: vec2, noise: u32) -> LightSample:
-        column, row, within = self.choice.sample(self.width, self.height, u, noise)
-        position, texel = vec2(column, row) + within, row * self.width + column
+    def sample(self, bits: uvec4) -> LightSample:
+        row, down = self.rows.sample(0, bits.y)
+        column, across = self.columns.sample(row, bits.x)
+        position, texel = vec2(column + across, row + down), row * self.width + column
         azimuth = tau * (position.x / self.width + self.turn - 0.5)
         polar = pi * position.y / self.height
         sine = sin(polar)
@@ -53,8 +55,7 @@ class EnvironmentLight(Record):
         corner = floor(position - 0.5)
         blend = position - 0.5 - corner
         total = vec3(0.0)
-        for neighbour in range(4):
-            right, below = neighbour & 1, neighbour >> 1
+        for right, below in static(((0, 0), (1, 0), (0, 1), (1, 1))):
             weight = select(right, blend.x, 1.0 - blend.x) * select(below, blend.y, 1.0 - blend.y)
             total += weight * self.texels[self._index(int(corner.x) + right, int(corner.y) + below)].radiance
         return self.strength * total

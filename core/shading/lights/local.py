@@ -57,13 +57,13 @@ class LocalLights(Record):
         if emitter.primitive == NONE:
             result = self.lamps[emitter.lamp].sample(origin)
         else:
-            surface = sample_primitive(shapes, emitter.primitive, emitter.instance, origin, u)
+            surface, pdf = sample_primitive(shapes, emitter.primitive, emitter.instance, origin, u)
             distance = length(surface.position - origin)
             wi = (surface.position - origin) / max(distance, TINY)
             # The far end of a ray is less certain than the point that it aims at.
             end = surface.just_off(-wi, 16 * ROUNDING * distance)
             radiance = self._emitted(to, materials, surface, -wi) * materials.coverage(surface)
-            result = LightSample(wi, radiance, primitive_pdf(shapes, origin, surface), False, end, True)
+            result = LightSample(wi, radiance, pdf, False, end, True)
         return result
 
     @func

@@ -38,6 +38,11 @@ class Source(Record):
         weight = self.strength * cosine / max(distance, self.radius) ** 2
         return select(receiver.is_linked_to(self.group), weight, 0.0)
 
+    @func
+    def chance_alone(self, receiver: Receiver) -> float:
+        """In a scene without another, there is nothing to weigh."""
+        return select(self.strength > 0.0 and receiver.is_linked_to(self.group), 1.0, 0.0)
+
 
 class Odds(Record):
     """Of all the sources that can light one receiver."""
@@ -74,7 +79,7 @@ class Lights(Record):
         elif source >= FIRST_SUN:
             result = self.suns[source - FIRST_SUN].sample(u.xy)
         elif source == ENVIRONMENT:
-            result = self.environment.sample(u.xy, bits.w)
+            result = self.environment.sample(bits)
         result.pdf *= chance
         return result
 
@@ -83,6 +88,10 @@ class Lights(Record):
         """Of `sample` giving this point of an emitter."""
         source = self.first_group + self.local.emitters[surface.light].group
         return self._chance(source, receiver) * self.local.pdf(shapes, receiver, surface)
+
+    @func
+    def shine_from_afar(self) -> bool:
+        return self.first_lit < self.first_group
 
     @func
     def from_afar(self, source: int, receiver: Receiver, wi: vec3) -> tuple[vec3, float]:
@@ -99,19 +108,31 @@ class Lights(Record):
     @func
     def _pick_source(self, receiver: Receiver, dice: Dice) -> tuple[int, float]:
         """A source or `NONE`, and the chance that it had."""
-        odds, picked, chance, remaining = self._odds(receiver), NONE, 0.0, 1.0
-        for source in range(self.first_lit, self.source_count):
-            chance = odds.chance(self.sources[source].weight(receiver))
-            if chance > 0.0:  # noqa: SIM102
-                if dice.chooses(chance, remaining - chance):
-                    picked = source
-                    break
-            remaining -= chance
+        picked, chance = NONE, 0.0
+        if self._has_one_source():
+            chance = self.sources[self.first_lit].chance_alone(receiver)
+            picked = select(chance > 0.0, self.first_lit, NONE)
+        else:
+            odds, remaining = self._odds(receiver), 1.0
+            for source in range(self.first_lit, self.source_count):
+                chance = odds.chance(self.sources[source].weight(receiver))
+                if chance > 0.0:  # noqa: SIM102
+                    if dice.chooses(chance, remaining - chance):
+                        picked = source
+                        break
+                remaining -= chance
         return picked, chance
 
     @func
     def _chance(self, source: int, receiver: Receiver) -> float:
-        return self._odds(receiver).chance(self.sources[source].weight(receiver))
+        chance = self.sources[source].chance_alone(receiver)
+        if not self._has_one_source():
+            chance = self._odds(receiver).chance(self.sources[source].weight(receiver))
+        return chance
+
+    @func
+    def _has_one_source(self) -> bool:
+        return self.source_count == self.first_lit + 1
 
     @func
     def _odds(self, receiver: Receiver) -> Odds:

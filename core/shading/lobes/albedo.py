@@ -29,15 +29,16 @@ class Albedos(Record):
     @func
     def of_mirror(self, wo: vec3, facets: Ggx) -> float:
         albedo = 0.0
-        brushed, more = _cell(facets.anisotropy(), BRUSH_STEPS)
-        azimuth, turn = _cell(abs(normalize(vec3(wo.xy, 0.0)).x), BRUSH_STEPS)
-        for corner in range(4 if facets.alpha.x > facets.alpha.y else 1):
-            up, along = corner & 1, corner >> 1
-            table = MIRROR + (brushed + up) * BRUSH_STEPS + azimuth + along
-            weight = select(up, more, 1.0 - more) * select(along, turn, 1.0 - turn)
-            albedo += select(facets.alpha.x > facets.alpha.y, weight, 1.0) * self._look_up(
-                table, wo.z, facets.roughness()
-            )
+        if facets.alpha.x > facets.alpha.y:
+            brushed, more = _cell(facets.anisotropy(), BRUSH_STEPS)
+            azimuth, turn = _cell(abs(normalize(vec3(wo.xy, 0.0)).x), BRUSH_STEPS)
+            for corner in range(4):
+                up, along = corner & 1, corner >> 1
+                table = MIRROR + (brushed + up) * BRUSH_STEPS + azimuth + along
+                weight = select(up, more, 1.0 - more) * select(along, turn, 1.0 - turn)
+                albedo += weight * self._look_up(table, wo.z, facets.roughness())
+        else:
+            albedo = self._look_up(MIRROR, wo.z, facets.roughness())
         return albedo
 
     @func
@@ -63,9 +64,9 @@ class Albedos(Record):
     def _look_up(self, table: int, cosine: float, roughness: float) -> float:
         row, down = _cell(roughness, SIDE)
         column, across = _cell(sqrt(cosine), SIDE)
-        corner = (table * SIDE + row) * SIDE + column
-        upper = (1.0 - across) * self.values[corner] + across * self.values[corner + 1]
-        lower = (1.0 - across) * self.values[corner + SIDE] + across * self.values[corner + SIDE + 1]
+        near = self.values.from_((table * SIDE + row) * SIDE + column)  # One address serves all four loads.
+        upper = (1.0 - across) * near[0] + across * near[1]
+        lower = (1.0 - across) * near[SIDE] + across * near[SIDE + 1]
         return upper + (lower - upper) * down
 
 

@@ -4,7 +4,7 @@ from math import pi
 
 from core.device import Record, func
 from core.device.intrinsics import sqrt
-from core.device.language import vec2, vec3
+from core.device.language import maximum, vec2, vec3
 from core.device.math import dot, length, normalize, safe_sqrt
 from core.scene.material import SMOOTH
 from core.shading.sampling import on_cap
@@ -16,13 +16,13 @@ class Ggx(Record):
     @staticmethod
     @func
     def of(roughness: float, anisotropy: float) -> "Ggx":
-        """As in KHR_materials_anisotropy."""
+        """As in KHR_materials_anisotropy. With a constant 0, the compiler sees that both axes are one."""
         alpha = roughness * roughness
-        return Ggx(vec2(alpha + (1.0 - alpha) * anisotropy * anisotropy, max(alpha, SMOOTH)))
+        return Ggx(maximum(vec2(alpha + (1.0 - alpha) * anisotropy * anisotropy, alpha), SMOOTH))
 
     @func
     def is_smooth(self) -> bool:
-        return self.alpha.x < SMOOTH
+        return self.alpha.x <= SMOOTH
 
     @func
     def roughness(self) -> float:

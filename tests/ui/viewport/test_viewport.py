@@ -159,6 +159,7 @@ def test_compiling_in_the_middle_of_a_frame_shows_a_message_over_the_last_one(dr
 
     driver.finish()
     driver.notices.current, shown = [], []
+    driver.wait(10)  # A card is done before the panels have found their sizes.
     monkeypatch.setattr(window, "swap", read_window)
     driver.wait(1)
     monkeypatch.setattr(driver.session, "trace", lambda budget: [tell() for tell in 2 * before_compiling])

@@ -1,0 +1,132 @@
+"""Tracing a function's Python source into the kernel that Taichi is building.
+
+Taichi traces every device function at every call site. Its own decorators reread the source file for each
+call and format an error message for each syntax node, which takes most of the time. This does neither.
+"""
+
+import ast
+import inspect
+import linecache
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import taichi as ti
+from taichi._lib import core as taichi_core
+from taichi.lang import impl
+from taichi.lang.ast import ASTTransformerContext, transform_tree
+from taichi.lang.kernel_arguments import KernelArgument, decl_scalar_arg
+
+from core.device import layout
+
+
+class Source:
+    """A function's text, with the attributes that Taichi's tracer expects of its own `Func`."""
+
+    return_type = None
+    has_print = False
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.func = function
+        self.signature = inspect.signature(function)
+        self.kinds = [parameter.annotation for parameter in self.signature.parameters.values()]
+        self.arguments = [KernelArgument(ti.template(), name) for name in self.signature.parameters]
+
+    @cached_property
+    def _text(self) -> str:
+        code = self.func.__code__  # `inspect.getsource` would search all modules for it first.
+        lines = linecache.getlines(code.co_filename, self.func.__globals__)[code.co_firstlineno - 1 :]
+        return textwrap.dedent("".join(inspect.getblock(lines)))
+
+    def trace(self, values: list[Any]) -> Any:
+        """Add the function's body to the kernel, and return its result."""
+        return self._trace(ast.parse(self._text), values, self.func.__globals__)
+
+    def trace_as_kernel(
+        self, words: Iterator[Any], like: Sequence[Any], rewrite: Callable[[ast.For], ast.stmt], **names: Any
+    ) -> None:
+        """The arguments are made of `words`. Each parallel loop is rewritten, and may then use `names`."""
+        tree = ast.parse(self._text)
+        function: Any = tree.body[0]
+        function.body = _as_loops(function.body[bool(ast.get_docstring(function)) :], rewrite)
+        values = [layout.from_words(kind, words, given) for kind, given in zip(self.kinds, like, strict=True)]
+        self._trace(tree, values, self.func.__globals__ | names)
+
+    def _trace(self, tree: ast.Module, values: list[Any], names: dict[str, Any]) -> Any:
+        context = _Context(
+            is_kernel=False,
+            func=self,
+            argument_data=values,
+            global_vars=names,
+            file=self.func.__code__.co_filename,
+            src=[self._text],
+            start_lineno=self.func.__code__.co_firstlineno,
+            ast_builder=impl.get_runtime().compiling_callable.ast_builder(),
+        )
+        return transform_tree(tree, context)
+
+
+class TaichiKernel:
+    """A kernel of Taichi's own, whose arguments are so many 64-bit words."""
+
+    def __init__(self, name: str, argument_count: int, body: Callable[[list[Any]], None]) -> None:
+        runtime = impl.get_runtime()
+
+        def trace(traced: Any) -> None:
+            runtime.inside_kernel, runtime.current_kernel, runtime.compiling_callable = True, traced, traced
+            try:
+                traced.finalize_rets()
+                arguments = [decl_scalar_arg(ti.u64, "", 0) for _ in range(argument_count)]
+                traced.finalize_params()
+                body(arguments)
+            finally:
+                runtime.inside_kernel, runtime.current_kernel, runtime.compiling_callable = False, None, None
+
+        program = runtime.prog
+        with runtime.src_info_guard(""), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*Calling non-taichi function")  # It does not know ours.
+            self._traced = program.create_kernel(trace, name, taichi_core.AutodiffMode.NONE)
+        self._code = program.compile_kernel(program.config(), program.get_device_caps(), self._traced)
+
+    def __call__(self, packed: bytes) -> None:
+        """The first launch makes the machine code."""
+        context = self._traced.make_launch_context()
+        for index, argument in enumerate(memoryview(packed).cast("Q")):
+            context.set_arg_uint((index,), argument)
+        impl.get_runtime().prog.launch_kernel(self._code, context)
+
+
+def parsed(text: str, place: ast.stmt) -> Any:
+    """One statement, whose errors are reported at `place`."""
+    statement = ast.parse(text).body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, place)
+    return statement
+
+
+def _as_loops(statements: list[ast.stmt], rewrite: Callable[[ast.For], ast.stmt]) -> list[ast.stmt]:
+    """What lies between the parallel loops becomes a loop of one turn, so no variable outlives its loop."""
+    loops: list[Any] = []
+    for are_loops, run in groupby(statements, lambda s: isinstance(s, ast.For) or _is_static(s)):
+        if are_loops:
+            loops += run
+        else:
+            body = list(run)
+            loops.append(parsed("for _ in range(1): pass", body[0]))
+            loops[-1].body = body
+    for static in filter(_is_static, loops):
+        static.body, static.orelse = _as_loops(static.body, rewrite), _as_loops(static.orelse, rewrite)
+    return [loop if _is_static(loop) else rewrite(loop) for loop in loops]
+
+
+def _is_static(statement: Any) -> bool:
+    head = getattr(statement, "iter", None) or getattr(statement, "test", None)
+    return isinstance(head, ast.Call) and getattr(head.func, "id", None) == "static"
+
+
+class _Context(ASTTransformerContext):  # type: ignore[misc]
+    def get_pos_info(self, node: ast.stmt) -> str:
+        return f'File "{self.file}", line {node.lineno + self.lineno_offset}\n'

@@ -1,0 +1,96 @@
+"""The alternative to a wavefront: one thread takes a path through all the stages, bounce after bounce.
+
+It calls the stages' own functions, so the image is the same. Nothing is queued in between, but a warp has
+ever fewer live paths, and traces with the many registers that shading needs.
+"""
+
+from core.bvh.ray import MISS
+from core.bvh.traversal import closest_hit, is_blocked
+from core.device import Array, Record, func, kernel_within
+from core.device.intrinsics import ballot, lane
+from core.device.language import popcnt, static, vec3
+from core.device.warp import warp_size
+from core.integrator.buffers import COUNTERS, PATHS, SHADOW_RAYS
+from core.integrator.collect import found_light
+from core.integrator.obstacles import Obstacles
+from core.integrator.queues import ENDED, Find, Path, PathQueue, ShadowRay
+from core.integrator.receivers import PackedReceiver
+from core.integrator.shade import Shader
+from core.integrator.touch import really_met
+from core.integrator.transmit import pass_panes
+from core.integrator.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, dimension
+
+SPAN = 15  # The bounces of one launch, which must be short. It is odd, so the survivors change queues.
+
+
+class Held(Record):
+    """An `Outbox` in the thread's own registers."""
+
+    find: Find  # It has no segments unless there is one.
+    shadow_ray: ShadowRay
+    has_aimed: bool
+
+    @func
+    def found(self, throughput: vec3, segments: int) -> None:
+        self.find = Find(throughput, 0, segments)
+
+    @func
+    def aimed(self, ray: ShadowRay) -> None:
+        self.shadow_ray, self.has_aimed = ray, True
+
+
+@kernel_within(registers=128)
+def follow(
+    queue: PathQueue, next_queue: PathQueue, counters: Array[int], first: Shader, seen: Obstacles, span: int
+) -> None:
+    """`first` and `seen` are the shader and the obstacles of the first of `span` bounces."""
+    for slot in range(-(-queue.length[0] // warp_size()) * warp_size()):
+        path, receiver, shader, obstacles = Path.zero(), PackedReceiver.zero(), first, seen
+        path.id = ENDED
+        if slot < queue.length[0]:
+            path, receiver = queue.paths[slot], queue.receiver(slot)
+        for index in range(first.bounce.index, first.bounce.index + span):
+            if ballot(path.id != ENDED) == 0:
+                break
+            _count(counters, COUNTERS * index + PATHS, path.id != ENDED and index > first.bounce.index)
+            shader.bounce.index, held = index, Held.zero()
+            if path.id != ENDED:
+                _bounce(path, receiver, shader, obstacles, held)
+            _count(counters, COUNTERS * index + SHADOW_RAYS, held.has_aimed)
+        if slot < queue.length[0]:
+            next_queue.put(path, receiver, slot)
+
+
+@func
+def _bounce(path: Path, receiver: PackedReceiver, shader: Shader, obstacles: Obstacles, held: Held) -> None:
+    world, memory, index = shader.world, shader.memory, shader.bounce.index
+    obstacles.dimension = dimension(RAY_DIMENSION, index)
+    hit = closest_hit(world.tree, world.shapes.geometry, path.ray(), obstacles.sieve(path.id))
+    if static(world.materials.traits.glassy):  # noqa: SIM102
+        if hit.primitive != MISS:
+            hit = really_met(path, hit, memory.journeys, obstacles, 0)
+    arrived, came_from = path, receiver
+    shader.shade(path, receiver, hit, held)
+    if held.find.segments > 0:
+        gain = found_light(held.find, arrived, hit, came_from.unpacked(), world, shader.bounce)
+        memory.radiance.add(arrived.id, gain)
+    if held.has_aimed:
+        _connect(held.shadow_ray, shader, obstacles.for_shadows(dimension(SHADOW_RAY_DIMENSION, index)))
+
+
+@func
+def _connect(ray: ShadowRay, shader: Shader, obstacles: Obstacles) -> None:
+    sieve = obstacles.shadow_sieve(ray.path)
+    if not is_blocked(obstacles.tree, obstacles.shapes.geometry, ray.ray(), sieve):
+        if not sieve.met_pane:
+            shader.memory.radiance.add(ray.path, ray.radiance)
+        elif static(obstacles.materials.traits.paned):
+            pass_panes(ray, shader.memory.radiance, obstacles, shader.world.albedos, 0)
+
+
+@func
+def _count(counters: Array[int], index: int, is_counted: bool) -> None:
+    """For a whole warp."""
+    count = popcnt(ballot(is_counted))
+    if lane() == 0 and count > 0:
+        counters.atomic_add(index, count)

@@ -1,0 +1,158 @@
+"""Launching each stage of one wave, with the queues and settings that it needs."""
+
+from contextlib import nullcontext
+from functools import lru_cache
+
+from core.device import Array
+from core.device.backend import driver
+from core.device.math import HUGE
+from core.film.film import Film
+from core.film.layers import Sight
+from core.integrator import brute_force
+from core.integrator.bounce import Bounce
+from core.integrator.buffers import TAKEN_PATHS, TAKEN_SHADOW_RAYS, Buffers
+from core.integrator.collect import collect
+from core.integrator.connect import ShadowRays, connect
+from core.integrator.extend import PathRays, extend
+from core.integrator.gather import gather
+from core.integrator.generate import generate
+from core.integrator.megakernel import follow
+from core.integrator.obstacles import Obstacles
+from core.integrator.persistent import Crew
+from core.integrator.profiler import Profiler
+from core.integrator.queues import PathQueue
+from core.integrator.shade import Shader, shade
+from core.integrator.sight import sight
+from core.integrator.sort import Order, sort_by_material, sort_by_ray
+from core.integrator.tally import Tally, tally_paths, tally_shadows
+from core.integrator.touch import touch
+from core.integrator.transmit import transmit
+from core.integrator.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave, dimension
+from core.settings import RenderSettings
+from core.shading.camera import ThinLens
+from core.shading.world import World
+
+_kept_bounce = lru_cache(Bounce)  # Every wave has the same ones, which are then packed already.
+
+
+class Stages:
+    """A stage that the scene or the settings have no use for launches nothing."""
+
+    def __init__(
+        self,
+        buffers: Buffers,
+        wave: Wave,
+        world: World,
+        settings: RenderSettings,
+        profiler: Profiler,
+        tally: Tally | None,
+    ) -> None:
+        self._buffers, self._wave, self._world, self._settings = buffers, wave, world, settings
+        self._profiler, self._tally = profiler, tally
+        self._hits, self._memory, self._traits = (
+            buffers.hits(world),
+            buffers.memory(world),
+            world.materials.traits,
+        )
+        self._order = self._unsorted = Order(buffers.sorter.items, is_sorted=False)
+        # The primitives that are tested by brute force.
+        self._without_tree = len(world.shapes.geometry.primitives) * (settings.bvh == "none")
+
+    def generate(self, camera: ThinLens) -> None:
+        self._buffers.counters.fill_bytes(0)
+        with self._profiler.stage("generate"):
+            generate(self._paths(0), self._memory, self._wave, camera, self._settings.antialias)
+
+    def sort_by_ray(self, bounce: int) -> None:
+        """Camera rays are in order already."""
+        self._order = self._unsorted
+        if self._settings.sort and self._settings.sort_key == "ray" and bounce > 0:
+            with self._profiler.stage("sort", bounce):
+                self._order = sort_by_ray(self._paths(bounce), self._world, self._buffers.sorter)
+
+    def extend(self, bounce: int) -> None:
+        paths, obstacles = self._paths(bounce), self._obstacles(bounce)
+        with self._profiler.stage("extend", bounce):
+            extend(PathRays(paths, self._order, self._hits, obstacles), self._crew(bounce, TAKEN_PATHS))
+            if self._without_tree:
+                brute_force.find_hits(paths, self._hits, obstacles)
+        if self._tally:
+            tally_paths(paths, obstacles, self._tally.counters, bounce)
+
+    def touch(self, bounce: int) -> None:
+        if self._traits.glassy:
+            with self._profiler.stage("touch", bounce):
+                obstacles = self._obstacles(bounce)
+                touch(self._paths(bounce), self._hits, self._memory.journeys, obstacles, self._without_tree)
+
+    def sort_by_material(self, bounce: int) -> None:
+        if self._settings.sort and self._settings.sort_key == "material":
+            with self._profiler.stage("sort", bounce):
+                paths, sorter = self._paths(bounce), self._buffers.sorter
+                self._order = sort_by_material(paths, self._hits, self._world, sorter)
+
+    def shade(self, bounce: int) -> None:
+        driver().join()  # The last bounce's shadow rays are about to be overwritten.
+        outputs = self._paths(bounce + 1), self._buffers.finds(bounce), self._buffers.shadow_rays(bounce)
+        with self._profiler.stage("shade", bounce):
+            shade(self._paths(bounce), self._hits, self._order, *outputs, self._shader(bounce))
+
+    def collect(self, bounce: int) -> None:
+        finds, paths = self._buffers.finds(bounce), self._paths(bounce)
+        with self._profiler.stage("collect", bounce):
+            collect(finds, paths, self._hits, self._memory.radiance, self._world, self._bounce(bounce))
+
+    def connect(self, bounce: int) -> None:
+        """It overlaps the next `extend`, so that neither leaves the card idle while its last rays finish.
+
+        Stages that are being timed must not overlap.
+        """
+        if self._settings.nee and (self._traits.glassy or bounce + 1 < self._settings.depth):
+            with nullcontext() if self._profiler.is_on else driver().aside():
+                self._connect(bounce)
+
+    def sight(self, bounce: int, sights: Array[Sight], may_go_on: bool) -> None:
+        queues, world = (self._paths(bounce), self._paths(bounce + 1)), self._world
+        sight(*queues, self._hits, sights, world.shapes, world.materials, self._wave, may_go_on)
+
+    def follow(self, bounce: int, span: int) -> None:
+        """All the stages of that many bounces, in the megakernel."""
+        queues = self._paths(bounce), self._paths(bounce + span)
+        with self._profiler.stage("megakernel", bounce):
+            follow(*queues, self._buffers.counters, self._shader(bounce), self._obstacles(bounce), span)
+
+    def gather(self, film: Film | None) -> None:
+        driver().join()
+        if film:
+            with self._profiler.stage("gather"):
+                gather(self._memory.radiance, self._wave, film.pixels, film.dropped)
+
+    def _connect(self, bounce: int) -> None:
+        rays, radiance = self._buffers.shadow_rays(bounce), self._memory.radiance
+        obstacles = Obstacles.of(self._world, self._wave, dimension(SHADOW_RAY_DIMENSION, bounce))
+        with self._profiler.stage("connect", bounce):
+            if self._without_tree:
+                brute_force.darken_blocked(rays, obstacles)
+            connect(ShadowRays(rays, radiance, obstacles), self._crew(bounce, TAKEN_SHADOW_RAYS))
+        if self._tally:
+            tally_shadows(rays, obstacles, self._tally.counters)
+        if self._traits.paned:
+            with self._profiler.stage("transmit", bounce):
+                transmit(rays, radiance, obstacles, self._world.albedos, self._without_tree)
+
+    def _paths(self, bounce: int) -> PathQueue:
+        return self._buffers.paths(bounce, self._settings.compact)
+
+    def _obstacles(self, bounce: int) -> Obstacles:
+        culls = self._settings.cull_back_faces and bounce == 0
+        return Obstacles.of(self._world, self._wave, dimension(RAY_DIMENSION, bounce), culls)
+
+    def _crew(self, bounce: int, counter: int) -> Crew:
+        return self._buffers.crew(bounce, counter, self._settings.scheduler != "wavefront")
+
+    def _bounce(self, index: int) -> Bounce:
+        settings = self._settings
+        return _kept_bounce(index, settings.depth, settings.nee, settings.roulette, settings.clamp or HUGE)
+
+    def _shader(self, bounce: int) -> Shader:
+        return Shader(self._world, self._memory, self._wave, self._bounce(bounce))

@@ -1,0 +1,28 @@
+"""Building cumulative distributions."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.device import Array
+from core.shading.cdf import POINT_BITS, Cdfs
+
+POINTS = 2**POINT_BITS
+
+
+def guide_bits(items: int) -> int:
+    """A guide for every four items or so."""
+    return max(items.bit_length() - 3, 0)
+
+
+def upload_cdfs(weights: NDArray[np.floating]) -> Cdfs:
+    """One for each row, whose weights are replaced by the chances that they get. A row of zeros is even."""
+    count, items = weights.shape
+    bits = guide_bits(items)
+    edges, guides = np.zeros((count, items + 1), np.int32), np.empty((count, 2**bits + 1), np.int32)
+    starts = np.minimum(np.arange(2**bits + 1) * (POINTS >> bits), POINTS - 1).astype(np.int32)
+    for row, row_edges, row_guides in zip(weights, edges, guides, strict=True):
+        sums = row.cumsum(dtype=float) if row.any() else np.arange(1.0, items + 1)
+        row_edges[1:] = np.rint(sums / sums[-1] * POINTS)
+        row_guides[:] = np.searchsorted(row_edges[1:], starts, side="right")
+        row[:] = np.diff(row_edges) / POINTS
+    return Cdfs(Array[int].of(edges), Array[int].of(guides), items, bits)

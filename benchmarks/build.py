@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.suite import SCENES, load_benchmark, load_cavern
 from benchmarks.timing import milliseconds_a_sample
 from core import Renderer, Scene
-from core.bvh.build import BUILDERS
+from core.bvh.build import BUILDERS, REFINED
 from core.upload.objects import UploadedObjects
 from core.upload.trees import Trees
 
@@ -25,7 +25,7 @@ AGREEMENT = 1e-3
 def measure_builds(scene: Scene) -> dict[str, tuple[float, float]]:
     """Milliseconds and the SAH cost."""
     shapes, results = UploadedObjects(scene, shared=[]).shapes, {}
-    for builder in BUILDERS:
+    for builder in (*BUILDERS, REFINED):
         cost = Trees(shapes, builder).world.sah_cost
         results[builder] = statistics.median(Trees(shapes, builder).build_ms for _ in range(BUILDS)), cost
     return results

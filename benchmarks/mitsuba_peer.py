@@ -1,4 +1,4 @@
-"""A Wavelight scene in Mitsuba 3, for the materials that both renderers define alike."""
+"""A Wavelight scene in Mitsuba 3."""
 
 from collections import defaultdict
 from typing import Any
@@ -7,27 +7,32 @@ import drjit as dr
 import mitsuba as mi
 import numpy as np
 
+from benchmarks.mitsuba_materials import surface
 from core import Scene
-from core.scene import CUBE, SPHERE, Material, Mesh, SceneObject
-from core.scene.arrays import Color, Floats
+from core.scene import CUBE, SPHERE, Camera, Material, Mesh, SceneObject
+from core.scene.arrays import Floats
 
 
 class MitsubaPeer:
-    """Mitsuba's `path` integrator, with roulette from the third bounce and a box filter, as in Wavelight."""
+    """Mitsuba's `path` integrator, with roulette from the third bounce and a box filter."""
 
     def __init__(self, scene: Scene, arch: str) -> None:
         mi.set_variant("cuda_ad_rgb" if arch == "cuda" else "llvm_ad_rgb")
         description = {
             "type": "scene",
             "integrator": {"type": "path", "max_depth": scene.settings.depth, "rr_depth": 3},
-            "sensor": _sensor(scene),
+            "sensor": _sensor(scene.camera, scene.settings.resolution),
         }
         self._scene = mi.load_dict(description | _environment(scene) | _shapes(scene))
+        self._camera, self._sensor = scene.camera, self._scene.sensors()[0]
         self._image: Any = None
+
+    def resize(self, resolution: tuple[int, int]) -> None:
+        self._sensor = mi.load_dict(_sensor(self._camera, resolution))
 
     def render(self, spp: int, seed: int) -> None:
         """Returns when the image is complete on the device."""
-        self._image = mi.render(self._scene, spp=spp, seed=seed)
+        self._image = mi.render(self._scene, sensor=self._sensor, spp=spp, seed=seed)
         dr.eval(self._image)
         dr.sync_thread()
 
@@ -35,8 +40,8 @@ class MitsubaPeer:
         return np.array(self._image)
 
 
-def _sensor(scene: Scene) -> dict[str, Any]:
-    camera, (width, height) = scene.camera, scene.settings.resolution
+def _sensor(camera: Camera, resolution: tuple[int, int]) -> dict[str, Any]:
+    width, height = resolution
     return {
         "type": "perspective",
         "fov": camera.fov_y,
@@ -74,57 +79,48 @@ def _shapes(scene: Scene) -> dict[str, Any]:
         else:
             kind = "cube" if placed.shape is CUBE else "sphere"
             to_world = mi.ScalarTransform4f(placed.transform.tolist()).scale(0.5)
-            shapes.append({"type": kind, "to_world": to_world} | _surface(placed.material))
+            shapes.append({"type": kind, "to_world": to_world} | surface(placed.material))
     shapes += [_merged(objects, material) for material, objects in meshes.items()]
     return {f"shape{index}": shape for index, shape in enumerate(shapes)}
 
 
 def _merged(objects: list[SceneObject], material: Material) -> Any:
-    positions, normals, faces = zip(*map(_in_world, objects), strict=True)
+    positions, normals, uvs, faces = zip(*map(_in_world, objects), strict=True)
     offsets = np.cumsum([0, *map(len, positions)])
     all_faces = np.concatenate([part + offset for part, offset in zip(faces, offsets, strict=False)])
     properties = mi.Properties()
-    for name, child in _surface(material).items():
+    for name, child in surface(material).items():
         properties[name] = mi.load_dict(child)
-    mesh = mi.Mesh("mesh", int(offsets[-1]), len(all_faces), has_vertex_normals=True, props=properties)
+    mesh = mi.Mesh(
+        "mesh",
+        int(offsets[-1]),
+        len(all_faces),
+        has_vertex_normals=True,
+        has_vertex_texcoords=bool(material.textures),
+        props=properties,
+    )
     buffers = mi.traverse(mesh)
     buffers["vertex_positions"] = np.concatenate(positions).astype(np.float32).ravel()
     buffers["faces"] = all_faces.astype(np.uint32).ravel()
+    if material.textures:
+        buffers["vertex_texcoords"] = np.concatenate(uvs).astype(np.float32).ravel()
     buffers.update()  # This recomputes the normals, so ours come after it.
     buffers["vertex_normals"] = np.concatenate(normals).astype(np.float32).ravel()
     buffers.update()
     return mesh
 
 
-def _in_world(placed: SceneObject) -> tuple[Floats, Floats, Any]:
+def _in_world(placed: SceneObject) -> tuple[Floats, Floats, Floats, Any]:
+    """Positions, normals, UVs and faces."""
     mesh, linear = placed.shape, placed.transform[:3, :3]
     assert isinstance(mesh, Mesh)
     positions, normals, faces = mesh.positions, mesh.normals, mesh.triangles
+    uvs = np.zeros((len(positions), 2)) if mesh.uvs is None else mesh.uvs
     if normals is None:
         corners = positions[faces]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).repeat(3, axis=0)
-        positions, faces = corners.reshape(-1, 3), np.arange(faces.size).reshape(-1, 3)
+        positions, uvs = corners.reshape(-1, 3), uvs[faces.ravel()]
+        faces = np.arange(faces.size).reshape(-1, 3)
     normals = normals @ np.linalg.inv(linear)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-20)
-    return positions @ linear.T + placed.transform[:3, 3], normals, faces
-
-
-def _surface(material: Material) -> dict[str, Any]:
-    color = _rgb(material.base_color)
-    bsdf: dict[str, Any]
-    if material.transmission == 1 and material.roughness == 0:
-        bsdf = {"type": "dielectric", "int_ior": material.ior, "ext_ior": 1.0}
-    elif material.metallic == 1 and material.roughness == 0:
-        bsdf = {"type": "conductor", "specular_reflectance": color}
-    elif material.metallic == material.transmission == material.specular == 0:
-        bsdf = {"type": "twosided", "inner": {"type": "diffuse", "reflectance": color}}
-    else:
-        raise ValueError(f"the material {material.name!r} has no exact twin in Mitsuba")
-    emitter = (
-        {"emitter": {"type": "area", "radiance": _rgb(material.emission)}} if any(material.emission) else {}
-    )
-    return {"bsdf": bsdf} | emitter
-
-
-def _rgb(color: Color) -> dict[str, Any]:
-    return {"type": "rgb", "value": [float(channel) for channel in color]}
+    return positions @ linear.T + placed.transform[:3, 3], normals, uvs, faces

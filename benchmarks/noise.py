@@ -1,11 +1,10 @@
-"""The error that is left after a number of samples, or after a time.
+"""The error that the light tree and light links leave.
 
 Error is mean((x - r)² / (r² + 0.01)) against the same renderer's converged image r, which has seeds of its
 own. Each figure is the mean of a few images.
 """
 
 import argparse
-import gc
 import statistics
 import time
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from functools import partial
 import numpy as np
 
 import scenes
-from benchmarks.suite import SCENES, load_benchmark
+from benchmarks.suite import shrunk
 from core import Renderer, RenderSettings, Scene
 from core.device import backend
 from core.scene import CUBE, SPHERE, Camera, Material, SceneObject
@@ -41,35 +40,6 @@ def rendered(renderer: Renderer, settings: RenderSettings, spp: int, seed: int) 
     renderer.update(settings=replace(settings, spp=spp, seed=seed))
     renderer.render()
     return renderer.image()
-
-
-def shrunk(scene: Scene, times: int) -> Scene:
-    width, height = scene.settings.resolution
-    return replace(scene, settings=replace(scene.settings, resolution=(width // times, height // times)))
-
-
-def beside_mitsuba(flags: argparse.Namespace) -> None:
-    print("| Scene | Wavelight | Mitsuba | Ratio |\n|---|--:|--:|--:|")
-    ratios = []
-    for name in SCENES:
-        gc.collect()  # Mitsuba compiles in every material that is still alive, even of another scene.
-        ours, theirs = _both_errors(shrunk(load_benchmark(name), flags.shrink), flags)
-        ratios.append(ours / theirs)
-        print(f"| {name} | {ours:.5f} | {theirs:.5f} | {ours / theirs:.2f} |", flush=True)
-    print(f"| Geometric mean | | | {statistics.geometric_mean(ratios):.2f} |")
-
-
-def _both_errors(scene: Scene, flags: argparse.Namespace) -> list[float]:
-    from benchmarks.mitsuba_peer import MitsubaPeer
-
-    ours = partial(rendered, Renderer(scene, arch=flags.arch), scene.settings)
-    peer = MitsubaPeer(scene, flags.arch)
-
-    def theirs(spp: int, seed: int) -> Floats:
-        peer.render(spp, seed)
-        return peer.image()
-
-    return [error(render, SPP, converged(render, flags.converged)) for render in (ours, theirs)]
 
 
 def tree_beside_power(flags: argparse.Namespace) -> None:
@@ -122,7 +92,7 @@ def _placed(center: Vector, size: float) -> Floats:
     return transform
 
 
-PARTS = {"mitsuba": beside_mitsuba, "night": tree_beside_power, "links": masked_light}
+PARTS = {"night": tree_beside_power, "links": masked_light}
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The scenes to measure. The models of the five benchmarks are third parties', in `$WAVELIGHT_TEST_DATA`."""
+"""The scenes to measure. The benchmarks' models are third parties', in `$WAVELIGHT_TEST_DATA`."""
 
 import os
 from dataclasses import replace
@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from core import Scene, load_scene
+from core.formats.images import load_environment_map
 from core.scene import Environment
 from scenes import load_built_in
 from scenes.cavern.cavern import crystal_cavern
 
-SQUARE, FULL_HD = (1024, 1024), (1920, 1080)
+SQUARE, FULL_HD, PORTRAIT = (1024, 1024), (1920, 1080), (1080, 1920)
 SCENES = {
     "cornell": ("assets/gltf/BitterliCornellBox/cornell_box_extended.gltf", SQUARE),
     "box": ("references/box.json", SQUARE),
@@ -20,6 +21,12 @@ SCENES = {
     "sponza": ("references/sponza.json", FULL_HD),
     "million": ("references/million.json", FULL_HD),
 }
+HELMET = "assets/gltf/DamagedHelmet/glTF-Binary/DamagedHelmet.glb"
+TEXTURED_SCENES = {
+    "staircase": ("assets/gltf/BitterliStaircase/staircase.gltf", PORTRAIT),
+    "helmet": (HELMET, FULL_HD),
+}
+PANORAMAS = {"helmet": "assets/hdri/venice_sunset_1k.hdr"}  # Any other glTF file has only its own lights.
 CAVERN_TRIANGLES, CAVERN_FIXTURES = 8_752_000, 47_000  # Those that grow with its detail, and the rest.
 
 
@@ -31,11 +38,18 @@ def data_path(file: str) -> Path:
 
 
 def load_benchmark(name: str) -> Scene:
-    file, resolution = SCENES[name]
+    file, resolution = (SCENES | TEXTURED_SCENES)[name]
     scene = load_scene(data_path(file))
-    if file.endswith(".gltf"):
+    if name in PANORAMAS:
+        scene = replace(scene, environment=Environment(load_environment_map(data_path(PANORAMAS[name]))))
+    elif file.endswith(".gltf"):
         scene = replace(scene, environment=Environment())
     return replace(scene, settings=replace(scene.settings, resolution=resolution))
+
+
+def shrunk(scene: Scene, times: int) -> Scene:
+    width, height = scene.settings.resolution
+    return replace(scene, settings=replace(scene.settings, resolution=(width // times, height // times)))
 
 
 def load_cavern(triangles: float) -> Scene:

@@ -1,0 +1,96 @@
+"""How many samples Wavelight needs to reach the error that Mitsuba has at 256.
+
+Error is mean((x - r)² / (r² + 0.01)) against the same renderer's converged image r. Each renderer has
+its default sampler, which is independent in Mitsuba and Sobol in Wavelight. Both are measured alike:
+
+- Each renders one image for each of several seeds. An image's r is the mean of all the others, so no sample
+  is spent on a reference alone, and none is in both x and r.
+- The noise that is left in r would add its variance to (x - r)². The spread of the others measures that
+  variance, and it is taken off again.
+- The error that counts is the median over the seeds, which a few fireflies cannot move.
+
+Sobol points follow no 1/N law, so Wavelight's error is measured at many counts of samples on the way.
+"""
+
+import math
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from benchmarks.mitsuba_peer import MitsubaPeer
+from core import Renderer
+from core.scene.arrays import Floats
+
+PEER_SPP = 256
+FEWEST_SPP, MOST_SPP = 16, 4096
+COUNTS_AN_OCTAVE = 8
+FEWEST_SEEDS = 3  # One to judge, and two to have a spread.
+
+
+@dataclass(frozen=True)
+class EqualError:
+    resolution: tuple[int, int]
+    peer_errors: list[float]  # By seed, at `PEER_SPP`.
+    errors: dict[int, list[float]]  # Wavelight's, by samples and seed.
+
+    def samples(self, average: Callable[[list[float]], float] = statistics.median) -> float:
+        """The fewest from which on the error is at most the peer's. Infinite if the last count misses it."""
+        target = average(self.peer_errors)
+        curve = {spp: average(errors) for spp, errors in self.errors.items()}
+        before = max((spp for spp, error in curve.items() if error > target), default=None)
+        if before is None:
+            return min(curve)
+        if before == max(curve):
+            return math.inf
+        after = min(spp for spp in curve if spp > before)
+        share = (curve[before] - target) / (curve[before] - curve[after])
+        return math.ceil(before + share * (after - before))
+
+
+def measure(renderer: Renderer, peer: MitsubaPeer, resolution: tuple[int, int], seeds: int) -> EqualError:
+    """Leaves both renderers at that resolution."""
+    peer.resize(resolution)
+    renderer.update(settings=replace(renderer.settings, resolution=resolution))
+    peer_images = []
+    for seed in range(seeds):
+        peer.render(PEER_SPP, seed)
+        peer_images.append(peer.image())
+    peer_errors = errors_by_samples([{PEER_SPP: image} for image in peer_images])[PEER_SPP]
+
+    most = PEER_SPP
+    while True:
+        runs = [_images_on_the_way(renderer, most, seed) for seed in range(seeds)]
+        result = EqualError(resolution, peer_errors, errors_by_samples(runs))
+        if result.samples() <= most or most >= MOST_SPP:
+            return result
+        most *= 2
+
+
+def errors_by_samples(runs: list[dict[int, Floats]]) -> dict[int, list[float]]:
+    """Each run has a seed of its own, and its images by their samples. Its last serves the other runs' r."""
+    lasts = np.array([run[max(run)] for run in runs], float)
+    total, squares, others = lasts.sum(axis=0), (lasts**2).sum(axis=0), len(runs) - 1
+    errors: dict[int, list[float]] = {spp: [] for spp in runs[0]}
+    for run, last in zip(runs, lasts, strict=True):
+        reference = (total - last) / others
+        variance = ((squares - last**2) / others - reference**2) / (others - 1)
+        weight = 1 / (reference**2 + 0.01)
+        own_error = np.mean(weight * variance)
+        for spp, image in run.items():
+            errors[spp].append(float(np.mean(weight * (image - reference) ** 2) - own_error))
+    return errors
+
+
+def _images_on_the_way(renderer: Renderer, most: int, seed: int) -> dict[int, Floats]:
+    renderer.update(settings=replace(renderer.settings, spp=most, seed=seed))
+    renderer.restart()
+    images: dict[int, Floats] = {}
+    spp = FEWEST_SPP
+    while spp <= most:
+        while renderer.samples < spp:
+            renderer.step(spp - renderer.samples)
+        images[spp] = renderer.image()
+        spp += 2 ** int(math.log2(spp)) // COUNTS_AN_OCTAVE
+    return images

@@ -4,6 +4,7 @@ from core.scene.camera import Camera
 from core.scene.environment import Environment, EnvironmentMap
 from core.scene.lights import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.material import Material
+from core.scene.medium import DensityGrid, Medium
 from core.scene.scene import Scene
 from core.scene.shapes import CUBE, SPHERE, Mesh, SceneObject, Sphere
 from core.scene.sky import Sky
@@ -13,11 +14,13 @@ __all__ = [
     "CUBE",
     "SPHERE",
     "Camera",
+    "DensityGrid",
     "DirectionalLight",
     "Environment",
     "EnvironmentMap",
     "Light",
     "Material",
+    "Medium",
     "Mesh",
     "PointLight",
     "Scene",

@@ -7,7 +7,8 @@ from typing import Literal, get_args
 
 from core.errors import SceneError
 from core.scene.arrays import Color
-from core.scene.checks import check_color, check_number, check_positive
+from core.scene.checks import check_color, check_number, check_positive, check_vector
+from core.scene.medium import Medium
 from core.scene.texture import Texture
 
 log = logging.getLogger(__name__)
@@ -15,11 +16,13 @@ log = logging.getLogger(__name__)
 AlphaMode = Literal["opaque", "mask", "blend"]
 ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)
 
+MOST_DISPERSION = 20.0  # An Abbe number of 1. Beyond it, red light's index of refraction could fall below 1.
 SMOOTH = 1e-3  # Below this GGX alpha a surface is a perfect mirror: 32 bits cannot resolve the lobe.
 
 _SHARES = (
     *("metallic", "roughness", "specular", "transmission", "opacity"),
     *("clearcoat", "clearcoat_roughness", "sheen_roughness", "anisotropy", "iridescence"),
+    *("diffuse_transmission", "subsurface"),
 )
 
 
@@ -62,6 +65,18 @@ class Material:
         1.0,
     )  # What is left of white after `attenuation_distance` in the solid.
     attenuation_distance: float = math.inf  # In world space.
+    dispersion: float = 0.0  # Of solid glass: 20 over the Abbe number. `ior` is then that at 587.6 nm.
+
+    medium: Medium | None = None  # It fills solid glass, or an object that is `surfaceless`.
+    surfaceless: bool = False  # The object only bounds its medium, and no other field has an effect.
+
+    diffuse_transmission: float = 0.0  # The share of the diffuse light that leaves from the other side.
+    diffuse_transmission_texture: Texture | None = None  # Alpha.
+    diffuse_transmission_color: Color = (1.0, 1.0, 1.0)
+    diffuse_transmission_color_texture: Texture | None = None
+
+    subsurface: float = 0.0  # The share of the diffuse reflection that first wanders through the object.
+    subsurface_radius: Color = (0.1, 0.1, 0.1)  # Its mean free path there, in world space.
 
     clearcoat: float = 0.0
     clearcoat_texture: Texture | None = None  # Red.
@@ -88,14 +103,16 @@ class Material:
     def __post_init__(self) -> None:
         check_color("the base colour", self.base_color)
         check_color("the emission", self.emission)
-        for kind in ("specular", "sheen", "attenuation"):
-            check_color(f"the {kind} colour", getattr(self, f"{kind}_color"))
+        for kind in ("specular", "sheen", "attenuation", "diffuse_transmission"):
+            check_color(f"the {kind.replace('_', ' ')} colour", getattr(self, f"{kind}_color"))
         for share in _SHARES:
             check_number(share, getattr(self, share), 0, 1)
         check_positive("the index of refraction", self.ior)
         check_positive("the iridescent film's index of refraction", self.iridescence_ior)
         if self.attenuation_distance != math.inf:
             check_positive("the attenuation distance", self.attenuation_distance)
+        check_number("the dispersion", self.dispersion, 0, MOST_DISPERSION)
+        check_vector("the subsurface radius", self.subsurface_radius, low=0)
         check_number("the normal scale", self.normal_scale)
         for name in ("clearcoat_normal_scale", "anisotropy_rotation", "alpha_cutoff"):
             check_number(name, getattr(self, name))
@@ -103,7 +120,7 @@ class Material:
             check_number("the iridescent film's thickness", thickness, 0, 1e6)
         if self.alpha_mode not in ALPHA_MODES:
             raise SceneError(f"alpha_mode must be one of {', '.join(ALPHA_MODES)}, not {self.alpha_mode!r}")
-        for name in ("base_color", "sheen_color", "attenuation_color"):
+        for name in ("base_color", "sheen_color", "attenuation_color", "diffuse_transmission_color"):
             self._keep_below_one(name)
 
     def _keep_below_one(self, name: str) -> None:
@@ -121,7 +138,12 @@ class Material:
 
     @property
     def is_solid_glass(self) -> bool:
-        return self.transmission > 0 and not self.thin_walled and not self.unlit
+        return self.transmission > 0 and not self.thin_walled and not self.unlit and not self.surfaceless
+
+    @property
+    def filling(self) -> Medium | None:
+        """Its medium, if that has an effect."""
+        return self.medium if self.surfaceless or self.is_solid_glass else None
 
     @property
     def may_be_pane(self) -> bool:
@@ -145,6 +167,14 @@ class Material:
     def glass(color: Color, ior: float = 1.5, roughness: float = 0.0, name: str = "") -> "Material":
         return Material(name=name, base_color=color, transmission=1.0, ior=ior, roughness=roughness)
 
+    @staticmethod
+    def volume(medium: Medium, name: str = "") -> "Material":
+        return Material(name=name, medium=medium, surfaceless=True)
+
+    @staticmethod
+    def wax(color: Color, radius: Color, name: str = "") -> "Material":
+        return Material(name=name, base_color=color, specular=0.0, subsurface=1.0, subsurface_radius=radius)
+
 
 TEXTURE_SLOTS = tuple(field.name for field in fields(Material) if field.name.endswith("_texture"))
-SRGB_SLOTS = ("base_color_texture", "emission_texture", "specular_color_texture", "sheen_color_texture")
+SRGB_SLOTS = ("emission_texture", *(slot for slot in TEXTURE_SLOTS if slot.endswith("_color_texture")))

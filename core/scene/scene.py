@@ -14,6 +14,7 @@ from core.scene.camera import Camera
 from core.scene.environment import Environment
 from core.scene.lights import DirectionalLight, Light
 from core.scene.material import Material
+from core.scene.medium import Medium
 from core.scene.shapes import Mesh, SceneObject, bounds_of
 from core.settings import RenderSettings
 
@@ -49,6 +50,7 @@ class Scene:
     camera: Camera
     lights: tuple[Light, ...] = ()  # Beside the objects that emit.
     environment: Environment = field(default_factory=Environment)
+    medium: Medium | None = None  # It fills a ball around the objects, the lamps and the camera.
     settings: RenderSettings = field(default_factory=RenderSettings)  # What its file asks for.
     cameras: tuple[Camera, ...] = ()  # All that its file defines, to choose from.
     name: str = "scene"

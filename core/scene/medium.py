@@ -1,0 +1,69 @@
+"""What fills a volume: fog, smoke, fire or murky water."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from core.errors import SceneError
+from core.scene.arrays import Color, Floats
+from core.scene.checks import LARGEST, check_color, check_number, check_shape, extremes
+
+MOST_VOXELS = 2**29
+MOST_ANISOTROPY = 0.999  # At 1 the phase function is a single direction.
+
+
+@dataclass(frozen=True, eq=False)
+class DensityGrid:
+    """Densities at the centres of voxels, between which they are interpolated linearly."""
+
+    values: Floats  # Indexed by z, y and x.
+    file: Path | None = field(default=None, kw_only=True)  # Absolute, if it was read from one.
+
+    def __post_init__(self) -> None:
+        check_shape("a density grid", self.values, None, None, None)
+        check_voxel_count(self.values.size)
+        if self.values.dtype.kind != "f":
+            raise SceneError(f"a density grid must hold floating-point numbers, not {self.values.dtype}")
+        for flat_index in (self.values.argmin(), self.values.argmax()):
+            z, y, x = np.unravel_index(flat_index, self.values.shape)
+            check_number(f"the density at x {x}, y {y}, z {z}", self.values.item(flat_index), low=0)
+
+    @cached_property
+    def peak(self) -> float:
+        return extremes(self.values)[1]
+
+
+def check_voxel_count(count: int) -> None:
+    if count > MOST_VOXELS:
+        raise SceneError(f"the grid has {count:,} voxels; the limit is {MOST_VOXELS:,}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Medium:
+    """Coefficients are for a unit of length in world space. `density` and `grid` multiply all three.
+
+    A grid is stretched over the box of what the medium fills: an object's own, or that around all objects.
+    """
+
+    sigma_a: Color = (0.0, 0.0, 0.0)  # Absorption.
+    sigma_s: Color = (0.0, 0.0, 0.0)  # Scattering.
+    emission: Color = (0.0, 0.0, 0.0)  # The radiance that a ray gains.
+    g: float = 0.0  # The mean cosine of the angle by which light is turned.
+    density: float = 1.0
+    grid: DensityGrid | None = None
+
+    def __post_init__(self) -> None:
+        check_color("the absorption", self.sigma_a)
+        check_color("the scattering", self.sigma_s)
+        check_color("the emission", self.emission)
+        check_number("the mean cosine g", self.g, -MOST_ANISOTROPY, MOST_ANISOTROPY)
+        check_number("the density", self.density, low=0)
+        densest = self.density * (self.grid.peak if self.grid else 1)
+        if densest * max(*self.sigma_a, *self.sigma_s, *self.emission) > LARGEST:
+            raise SceneError(f"a medium's coefficients times its density must be at most {LARGEST:g}")
+
+    @property
+    def glows(self) -> bool:
+        return any(self.emission) and self.density > 0

@@ -1,6 +1,5 @@
 """From a scene file to a `Scene`."""
 
-import logging
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,6 +13,7 @@ from core.formats.images import load_environment_map
 from core.formats.limits import Size
 from core.formats.reading import beside, located, parse_json_object, read_file
 from core.formats.scene_json import schema
+from core.formats.scene_json.cameras import read_cameras
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.labels import source_labels
 from core.formats.scene_json.lights import count_lights, read_lights
@@ -23,11 +23,9 @@ from core.formats.scene_json.overrides import Overrides
 from core.formats.scene_json.procedural import Generators, ObjectGenerator, Part
 from core.formats.scene_json.settings_schema import SettingsEntry, render_settings
 from core.formats.validation import excerpt
-from core.scene import CUBE, SPHERE, Camera, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
+from core.scene import CUBE, SPHERE, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
 from core.scene.scene import Origin, Placed
 from core.scene.shapes import MAPPED_CUBE
-
-log = logging.getLogger(__name__)
 
 
 def load_json_scene(path: Path, generators: Mapping[str, ObjectGenerator], options: GltfOptions) -> Scene:
@@ -48,8 +46,9 @@ class _Reader:
         content = parse_json_object(read_file(self._path), object_pairs_hook=self._keys.object_from_pairs)
         _refuse_newer_version(content)
         file = self._keys.entry(schema.SceneFile, content)
-        camera, cameras = self._cameras(file)
-        settings = render_settings(file.camera, self._keys.entry(SettingsEntry, file.settings, "Settings"))
+        cameras = read_cameras(file, self._path, self._keys)
+        self._files += cameras.files
+        settings = render_settings(cameras.entry, self._keys.entry(SettingsEntry, file.settings, "Settings"))
         size_of_lights = count_lights(file.lights)
         materials = self._read_materials(file.materials)
         entries = self._object_entries(file.objects, size_of_lights)
@@ -63,12 +62,12 @@ class _Reader:
             objects=objects,
             # The file's own come last, so that a light which is added to a scene is saved in its place.
             lights=(*(light for parts in shown for light in parts.lights), *own_lights),
-            camera=camera,
-            cameras=cameras,
+            camera=cameras.current,
+            cameras=cameras.all,
             environment=environment,
             settings=settings,
             name=self._path.stem,
-            output_name=PureWindowsPath(file.camera.file).name,  # It splits at both kinds of slash.
+            output_name=PureWindowsPath(cameras.entry.file).name,  # It splits at both kinds of slash.
             files=tuple(dict.fromkeys(path.absolute() for path in (*self._files, *materials.files))),
             origin=Origin(
                 file=self._path.absolute(),
@@ -79,42 +78,6 @@ class _Reader:
                 lights=own_lights,
             ),
         )
-
-    def _cameras(self, file: schema.SceneFile) -> tuple[Camera, tuple[Camera, ...]]:
-        camera = self._camera(file.camera, "Camera", is_course_file=file.version is None)
-        if file.cameras is None:
-            return camera, (camera,)
-        views = [self._keys.entry(schema.ViewEntry, v, "Cameras", i) for i, v in enumerate(file.cameras)]
-        return camera, tuple(self._camera(view, f"Cameras[{index}]") for index, view in enumerate(views))
-
-    def _camera(self, entry: schema.ViewEntry, place: str, is_course_file: bool = False) -> Camera:
-        fov_y = entry.fovy or Camera.fov_y
-        if is_course_file and entry.fovy and entry.fovy < 90:
-            fov_y *= 2
-            log.info(
-                "%s: without VERSION, FOVY %g is half of a %g degree view; --fovy sets the full angle",
-                self._path,
-                entry.fovy,
-                fov_y,
-            )
-        with located(place):
-            camera = Camera(
-                eye=entry.eye,
-                look_at=entry.lookat,
-                up=entry.up,
-                fov_y=fov_y,
-                view_height=entry.view_height,
-                lens=entry.lens or ("thin" if entry.aperture > 0 else "pinhole"),
-                aperture=entry.aperture,
-                focus=entry.focus,
-                aspect=entry.aspect,
-                name=entry.name,
-            )
-        if camera.up_is_along_view:
-            log.warning(
-                "%s: %s.UP: zero or along the view, so a world axis is used instead", self._path, place
-            )
-        return camera
 
     def _environment(self, entry: schema.EnvironmentEntry) -> Environment:
         source = Environment().source

@@ -1,6 +1,6 @@
 """The keys of a scene file, with their types, limits and defaults. A field's key is its name in capitals.
 
-Those of materials, lights and settings are in `material_schema`, `light_schema` and `settings_schema`.
+Those of cameras, materials, lights and settings are in `camera_schema`, `material_schema` and so on.
 """
 
 from typing import Annotated, Any, Self
@@ -9,19 +9,12 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from core.formats.gltf import Glass
-from core.formats.validation import LightGroup, LightMask, NonNegative, Number, Positive, Rgb, Triple, Whole
-from core.scene import Camera, Environment, Sky
+from core.formats.validation import LightGroup, LightMask, NonNegative, Number, Rgb, Triple, Whole
+from core.scene import Environment, Sky
 from core.scene.arrays import Floats
-from core.scene.camera import Lens
 from core.scene.transforms import compose, euler_rotation, is_invertible
-from core.settings import SETTINGS, RenderSettings
 
 VERSION = 1
-
-
-def _limits_of(setting: str) -> Any:
-    low, high = SETTINGS[setting].limits or (None, None)
-    return Field(ge=low, le=high)
 
 
 def _lower_case(value: Any) -> Any:
@@ -55,7 +48,6 @@ def _not_flat(rows: Any) -> Any:
 
 AnyCase = BeforeValidator(_lower_case)
 FileName = Annotated[str, AfterValidator(_usable_as_a_path)]
-Side = Annotated[Whole, _limits_of("resolution")]
 Scale = Annotated[Number, AfterValidator(_not_zero)]
 Switch = Annotated[bool, Field(strict=True)]
 Row = tuple[Number, Number, Number, Number]
@@ -77,34 +69,6 @@ class TypedEntry(Entry):
     """An entry whose `TYPE` decides which other keys it has."""
 
     type: str
-
-
-class ViewEntry(Entry):
-    """One of `Cameras`."""
-
-    eye: Triple
-    lookat: Triple
-    up: Triple = Camera.up
-    fovy: Annotated[Number, Field(gt=0, lt=180)] | None = None
-    view_height: Positive | None = None
-    lens: Annotated[Lens, AnyCase] | None = None
-    aperture: NonNegative = Camera.aperture
-    focus: Positive | None = None
-    aspect: Positive | None = None
-    name: str = ""
-
-    @model_validator(mode="after")
-    def _has_a_direction(self) -> Self:
-        if self.eye == self.lookat:
-            raise ValueError("EYE and LOOKAT are the same point, so the view has no direction")
-        return self
-
-
-class CameraEntry(ViewEntry):
-    res: tuple[Side, Side] = RenderSettings.resolution
-    iterations: Annotated[Whole, _limits_of("spp")] = RenderSettings.spp
-    depth: Annotated[Whole, _limits_of("depth")] = RenderSettings.depth
-    file: FileName = ""
 
 
 class SkyEntry(Entry):
@@ -190,12 +154,12 @@ class ProceduralEntry(AssemblyEntry):
 
 
 class SceneFile(Entry):
-    """The top level. Materials, objects and lights are checked one by one, each as its type demands."""
+    """The top level. Cameras, materials, objects and lights are checked one by one."""
 
     model_config = ConfigDict(alias_generator=str.capitalize)
 
     version: Annotated[Whole, Field(ge=1)] | None = Field(None, alias="VERSION")
-    camera: CameraEntry
+    camera: dict[str, Any]
     cameras: list[Any] | None = None
     settings: dict[str, Any] = {}
     environment: EnvironmentEntry = EnvironmentEntry()

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from core.formats.scene_json.schema import AnyCase, CameraEntry, Entry, Switch
+from core.formats.scene_json.camera_schema import CameraEntry
+from core.formats.scene_json.schema import AnyCase, Entry, Switch
 from core.formats.validation import Number, Whole
 from core.settings import SETTINGS, RenderSettings, Setting
 

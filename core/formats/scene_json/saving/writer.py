@@ -8,6 +8,7 @@ from core.errors import SceneError
 from core.formats.atomic import write_atomically
 from core.formats.reading import located
 from core.formats.scene_json.saving import view
+from core.formats.scene_json.saving.cameras import camera_entries, camera_entry
 from core.formats.scene_json.saving.entries import Json, with_sections, without
 from core.formats.scene_json.saving.lights import light_entries
 from core.formats.scene_json.saving.materials import MaterialTable
@@ -59,7 +60,7 @@ def _content(scene: Scene, origin: Origin, file: Path) -> Json:
         without(source, ["Cameras"]),
         {
             "VERSION": VERSION,
-            "Camera": view.camera_entry(scene, source.get("Camera", {})),
+            "Camera": camera_entry(scene, source.get("Camera", {}), file),
             "Settings": view.settings_entry(scene.settings, source.get("Settings", {})),
             "Environment": view.environment_entry(scene.environment, source.get("Environment", {}), file),
             "Materials": {key: moved_material(entry, origin.file, file) for key, entry in materials.items()},
@@ -68,5 +69,5 @@ def _content(scene: Scene, origin: Origin, file: Path) -> Json:
         },
     )
     if scene.cameras != (scene.camera,) or source.get("Cameras"):
-        content["Cameras"] = view.camera_entries(scene.cameras, source.get("Cameras") or [])
+        content["Cameras"] = camera_entries(scene.cameras, source.get("Cameras") or [], file)
     return {key: content[key] for key in ORDER if key in content} | content

@@ -12,6 +12,8 @@ SUPPORTED = frozenset(
         "KHR_lights_punctual",
         "KHR_materials_anisotropy",
         "KHR_materials_clearcoat",
+        "KHR_materials_diffuse_transmission",
+        "KHR_materials_dispersion",
         "KHR_materials_emissive_strength",
         "KHR_materials_ior",
         "KHR_materials_iridescence",
@@ -32,13 +34,10 @@ SUPPORTED = frozenset(
 # These describe a file or animate it, and have no part in its picture at rest.
 IRRELEVANT = frozenset({"KHR_animation_pointer", "KHR_xmp", "KHR_xmp_json_ld"})
 
-# Without these a model looks plainer but is whole, so it opens even if it requires them.
-UNSUPPORTED_MATERIALS = frozenset({"KHR_materials_diffuse_transmission", "KHR_materials_dispersion"})
-
 
 def unsupported_extensions(header: Header) -> set[str]:
     """The extensions that the file will be read without. One that it cannot do without is an error."""
     unsupported = {*header.extensions_used, *header.extensions_required} - SUPPORTED - IRRELEVANT
-    if essential := unsupported.intersection(header.extensions_required) - UNSUPPORTED_MATERIALS:
+    if essential := unsupported.intersection(header.extensions_required):
         raise SceneError(f"requires {', '.join(sorted(essential))}, which Wavelight does not support")
     return unsupported

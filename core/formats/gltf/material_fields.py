@@ -83,6 +83,7 @@ def _emission(source: Any, extensions: MaterialExtensions) -> Fields:
 
 def _dielectric(extensions: MaterialExtensions) -> Fields:
     fields = dict(extensions.specular or ()) | dict(extensions.transmission or ())
+    fields |= dict(extensions.diffuse_transmission or ()) | dict(extensions.dispersion or ())
     if extensions.refraction:
         fields["ior"] = extensions.refraction.ior or INFINITE_IOR  # 0 stands for infinity.
     # Exporters write 0, or the largest float, for glass that absorbs nothing.

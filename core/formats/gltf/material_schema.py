@@ -80,6 +80,17 @@ class Volume(Property):
     attenuation_distance: Annotated[float, Field(strict=True, ge=0)] = math.inf
 
 
+class Dispersion(Property):
+    dispersion: Number = 0.0
+
+
+class DiffuseTransmission(Property):
+    diffuse_transmission: Number = Field(0.0, alias="diffuseTransmissionFactor")
+    diffuse_transmission_texture: TextureInfo | None = None
+    diffuse_transmission_color: Rgb = Field(WHITE, alias="diffuseTransmissionColorFactor")
+    diffuse_transmission_color_texture: TextureInfo | None = None
+
+
 class Clearcoat(Property):
     clearcoat: Number = Field(0.0, alias="clearcoatFactor")
     clearcoat_texture: TextureInfo | None = None
@@ -121,6 +132,8 @@ class SpecularGlossiness(Property):
 class MaterialExtensions(Property):
     anisotropy: Anisotropy | None = Field(None, alias="KHR_materials_anisotropy")
     clearcoat: Clearcoat | None = Field(None, alias="KHR_materials_clearcoat")
+    diffuse_transmission: DiffuseTransmission | None = Field(None, alias="KHR_materials_diffuse_transmission")
+    dispersion: Dispersion | None = Field(None, alias="KHR_materials_dispersion")
     emission: EmissiveStrength | None = Field(None, alias="KHR_materials_emissive_strength")
     iridescence: Iridescence | None = Field(None, alias="KHR_materials_iridescence")
     refraction: Ior | None = Field(None, alias="KHR_materials_ior")

@@ -6,19 +6,20 @@ from functools import cached_property
 
 from core.formats.glossiness import GlossinessConverter
 from core.formats.gltf.document import Document
-from core.formats.gltf.extensions import UNSUPPORTED_MATERIALS
 from core.formats.gltf.material_fields import Fields, material_fields
 from core.formats.gltf.material_schema import MaterialExtensions, TextureInfo
 from core.formats.gltf.textures import Textures
 from core.formats.reading import located
 from core.formats.validation import validate
 from core.scene import Material
+from core.scene.material import MOST_DISPERSION
 
 DEFAULT_MATERIAL = Material(name="default", base_color=(1.0, 1.0, 1.0), metallic=1.0, roughness=1.0)
 SHARES = (
-    *("opacity", "metallic", "roughness", "glossiness", "specular", "transmission"),
+    *("opacity", "metallic", "roughness", "glossiness", "specular", "transmission", "diffuse_transmission"),
     *("clearcoat", "clearcoat_roughness", "sheen_roughness", "anisotropy", "iridescence"),
 )
+CEILINGS = dict.fromkeys(SHARES, 1.0) | {"dispersion": MOST_DISPERSION}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +47,8 @@ class Materials:
 
     def looks(self, indices: Iterable[int | None]) -> Mapping[int | None, Look]:
         """A table with at least these materials. None stands for the default one."""
-        document = self._document
-        document.ignore(*(document.unsupported_extensions & UNSUPPORTED_MATERIALS))
         new = [index for index in dict.fromkeys(indices) if index is not None and index not in self._looks]
-        drafts = {index: _Draft(document, index) for index in new}
+        drafts = {index: _Draft(self._document, index) for index in new}
         self._textures.load(info.index for draft in drafts.values() for info in draft.infos.values())
         for index, draft in drafts.items():
             with located(f"materials[{index}]"):
@@ -89,12 +88,12 @@ class _Draft:
         return tuple(sorted(used[:2])) or (0,)
 
     def _clamped(self, fields: Fields) -> Fields:
-        """Exporters do write factors outside [0, 1], and viewers clamp them."""
+        """Exporters do write factors out of their range, and viewers clamp them."""
         fields = dict(fields)
-        for name in SHARES:
-            if name in fields and (fields[name] < 0 or fields[name] > 1):
+        for name, most in CEILINGS.items():
+            if name in fields and (fields[name] < 0 or fields[name] > most):
                 self._document.warn(
-                    f"a material's {name.replace('_', ' ')} is outside 0 to 1, and is clamped"
+                    f"a material's {name.replace('_', ' ')} is outside 0 to {most:g}, and is clamped"
                 )
-                fields[name] = min(max(fields[name], 0.0), 1.0)
+                fields[name] = min(max(fields[name], 0.0), most)
         return fields

@@ -10,7 +10,6 @@ from core.formats import limits
 from core.formats.gltf import schema
 from core.formats.gltf.cameras import read_cameras
 from core.formats.gltf.document import Document
-from core.formats.gltf.extensions import UNSUPPORTED_MATERIALS
 from core.formats.gltf.lights import Lights
 from core.formats.gltf.materials import DEFAULT_MATERIAL, Look, Materials
 from core.formats.gltf.meshes import has_triangles
@@ -42,7 +41,7 @@ class Model:
         self._parts_with_looks: dict[tuple[Glass | None, str | None], Parts] = {}
         self._flat_triangles = 0
         self._bare_parts: dict[tuple[int, ...], Parts] = {}  # By their UV sets.
-        self._document.ignore(*(self._document.unsupported_extensions - UNSUPPORTED_MATERIALS))
+        self._document.ignore(*self._document.unsupported_extensions)
 
     def objects(
         self, transform: Floats, override: Material | None = None, options: GltfOptions = AS_WRITTEN

@@ -73,4 +73,6 @@ class Parts:
             for part in glass:
                 if not rule.is_solid(part.mesh, part.look.thickness):
                     part.look = part.look.thin_walled
+                    if part.look.material.dispersion and self._glass is None:
+                        document.warn("dispersion has no effect on thin glass; --glass solid makes it solid")
         return parts

@@ -48,6 +48,13 @@ def load_material(model, **extensions):
             {"iridescence": 1, "iridescence_ior": 1.8, "iridescence_thickness": (50, 400)},
         ),
         ("iridescence", {"iridescenceThicknessMaximum": 700}, {"iridescence_thickness": (100, 700)}),
+        ("dispersion", {"dispersion": 2.04}, {"dispersion": 2.04}),
+        (
+            "diffuse_transmission",
+            {"diffuseTransmissionFactor": 0.25, "diffuseTransmissionColorFactor": [1, 0.9, 0.85]},
+            {"diffuse_transmission": 0.25, "diffuse_transmission_color": (1, 0.9, 0.85)},
+        ),
+        *[(name, {}, {}) for name in ("dispersion", "diffuse_transmission")],
         ("unlit", {}, {"unlit": True, "metallic": 0}),
         *[(name, {}, {}) for name in ("transmission", "volume", "clearcoat", "sheen", "specular", "ior")],
     ],
@@ -62,6 +69,8 @@ def test_factors_and_their_defaults(model, extension, given, expected):
         ("specular", "specularTexture", "specular_texture"),
         ("specular", "specularColorTexture", "specular_color_texture"),
         ("transmission", "transmissionTexture", "transmission_texture"),
+        ("diffuse_transmission", "diffuseTransmissionTexture", "diffuse_transmission_texture"),
+        ("diffuse_transmission", "diffuseTransmissionColorTexture", "diffuse_transmission_color_texture"),
         ("clearcoat", "clearcoatTexture", "clearcoat_texture"),
         ("clearcoat", "clearcoatRoughnessTexture", "clearcoat_roughness_texture"),
         ("clearcoat", "clearcoatNormalTexture", "clearcoat_normal_texture"),
@@ -81,6 +90,28 @@ def test_each_texture_reaches_its_slot_with_its_transform(model, extension, key,
     [(found, texture)] = load_material(model, **{extension: {key: info}}).textures.items()
     assert (found, texture.pixels.tolist()) == (slot, [[[1, 2, 3, 4]]])
     assert texture.uv_transform == ((1, 0, 5), (0, 1, 6))
+
+
+def test_file_may_require_dispersion_and_diffuse_transmission(model, caplog):
+    model.file.extensionsRequired = ["KHR_materials_dispersion", "KHR_materials_diffuse_transmission"]
+    assert load_material(model, dispersion={"dispersion": 1}).dispersion == 1
+    assert "WARNING" not in caplog.text
+
+
+def test_dispersion_and_diffuse_transmission_are_clamped_with_a_warning(model, caplog):
+    material = load_material(
+        model, dispersion={"dispersion": 50}, diffuse_transmission={"diffuseTransmissionFactor": 2}
+    )
+    assert (material.dispersion, material.diffuse_transmission) == (20, 1)
+    assert "dispersion is outside 0 to 20" in caplog.text
+    assert "diffuse transmission is outside 0 to 1" in caplog.text
+
+
+@pytest.mark.parametrize(("choice", "warnings"), [(None, 1), ("solid", 0), ("thin", 0)])
+def test_dispersion_in_glass_that_the_file_makes_thin_warns(model, caplog, choice, warnings):
+    model.material(extensions=GLASS | {"KHR_materials_dispersion": {"dispersion": 1}})
+    model.load(glass=choice)
+    assert caplog.text.count("dispersion has no effect on thin glass") == warnings
 
 
 def test_clearcoat_has_its_own_normal_scale(model):

@@ -83,12 +83,6 @@ def test_png_with_megabytes_of_metadata_is_read(model):
     np.testing.assert_array_equal(material.base_color_texture.pixels, PIXELS)
 
 
-def test_material_extension_that_is_not_read_only_warns_even_if_required(model, caplog):
-    model.file.extensionsUsed = model.file.extensionsRequired = ["KHR_materials_dispersion"]
-    assert load_material(model, extensions={"KHR_materials_dispersion": {"dispersion": 1}}).ior == 1.5
-    assert caplog.text.count("KHR_materials_dispersion") == 1
-
-
 @pytest.mark.parametrize(
     ("keys", "expected"),
     [
@@ -220,7 +214,6 @@ def test_webp_is_preferred_to_its_fallback(model):
 
 
 def test_override_replaces_materials_without_reading_them(model, caplog):
-    model.file.extensionsUsed = ["KHR_materials_dispersion"]
     load_material(
         model, emissiveTexture=TextureInfo(index=model.texture(model.add("images", gltf.Image(uri="a.png"))))
     )

@@ -20,6 +20,8 @@ class DensityGrid:
 
     values: Floats  # Indexed by z, y and x.
     file: Path | None = field(default=None, kw_only=True)  # Absolute, if it was read from one.
+    generator: str | None = field(default=None, kw_only=True)  # Its name, if one made it from `seed`.
+    seed: int = field(default=0, kw_only=True)
 
     def __post_init__(self) -> None:
         check_shape("a density grid", self.values, None, None, None)

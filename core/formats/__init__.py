@@ -11,7 +11,7 @@ from core.scene import Scene
 
 if TYPE_CHECKING:
     from core.formats.gltf import Glass
-    from core.formats.scene_json.procedural import ObjectGenerator
+    from core.formats.scene_json.procedural import GridGenerator, ObjectGenerator
 
 __all__ = ["load_scene", "save_scene"]
 
@@ -23,6 +23,7 @@ def load_scene(
     variant: str | None = None,
     light_scale: float | None = None,
     generators: "Mapping[str, ObjectGenerator] | None" = None,
+    grid_generators: "Mapping[str, GridGenerator] | None" = None,
 ) -> Scene:
     """Read a scene from a `.json`, `.gltf` or `.glb` file.
 
@@ -31,7 +32,7 @@ def load_scene(
     models that a JSON file places too.
 
     `generators` make the procedural objects that a JSON file names. Each takes a seed, and returns the parts
-    of its object, among which may be lights.
+    of its object, among which may be lights. `grid_generators` likewise return the densities of a medium.
 
     Bad input raises `SceneError`. Notices and warnings go to the `logging` module.
     """
@@ -44,7 +45,7 @@ def load_scene(
             case ".json":
                 from core.formats.scene_json import load_json_scene
 
-                return load_json_scene(path, generators or {}, options)
+                return load_json_scene(path, generators or {}, grid_generators or {}, options)
             case ".gltf" | ".glb":
                 return load_gltf_scene(path, options)
     raise SceneError(f"{path}: a scene must be a .json, .gltf or .glb file")
@@ -53,8 +54,8 @@ def load_scene(
 def save_scene(scene: Scene, path: str | PathLike[str]) -> None:
     """Write a scene that `load_scene` gave, with all changes made to it since, as a `.json` file.
 
-    The file refers to the models and images that the scene was read from, and appears whole or not at all.
-    Objects may have new transforms, materials and light links, but none may be added or removed.
+    The file refers to the models, images and grids that the scene was read from, and appears whole or not
+    at all. Objects may have new transforms, materials and light links, but none may be added or removed.
 
     Bad input raises `SceneError`, and a failure to write raises `OSError`.
     """

@@ -5,7 +5,8 @@ from math import inf
 
 import numpy as np
 
-from core.scene import Camera, DirectionalLight, Environment, Material, PointLight, Sky, SpotLight
+from core.scene import Camera, DirectionalLight, Environment, Material, Medium, PointLight, Sky, SpotLight
+from core.scene.idle import idle_fields
 from core.scene.material import ALPHA_MODES, TEXTURE_SLOTS
 from core.settings import SETTINGS
 
@@ -19,21 +20,24 @@ def assert_same(first, second):
     assert first.lights == second.lights
     assert (first.camera, first.cameras) == (second.camera, second.cameras)
     assert (first.settings, first.output_name) == (second.settings, second.output_name)
-    assert _values(first.environment) == _values(second.environment)
+    assert values_of(first.environment) == values_of(second.environment)
+    assert values_of(first.medium) == values_of(second.medium)
 
 
 def _comparable(part):
     links = part.light_group, part.light_mask
-    return part.name, links, part.transform.tolist(), _values(part.shape), _values(part.material)
+    return part.name, links, part.transform.tolist(), values_of(part.shape), values_of(part.material)
 
 
-def _values(part):
-    """Meshes and images are equal only to themselves, so their bytes stand in for them."""
+def values_of(part):
+    """Meshes, images and grids are equal only to themselves, so their bytes stand in for them."""
     if isinstance(part, np.ndarray):
         return part.tobytes()
     if not hasattr(part, "__dataclass_fields__"):
         return part
-    return {field.name: _values(getattr(part, field.name)) for field in fields(part) if field.name != "file"}
+    return {
+        field.name: values_of(getattr(part, field.name)) for field in fields(part) if field.name != "file"
+    }
 
 
 def with_objects(scene, indices, **changes):
@@ -47,9 +51,8 @@ def users(scene, material):
 
 
 def edit(scene, rng):
-    return rng.choice([_move, _link, _repaint, _repaint, _repaint, _relight, _relight, _look, _set])(
-        scene, rng
-    )
+    edits = [_move, _link, _repaint, _repaint, _repaint, _relight, _relight, _look, _set, _fog]
+    return rng.choice(edits)(scene, rng)
 
 
 def _triple(rng, low=0, high=1):
@@ -86,10 +89,14 @@ def _repaint(scene, rng):
             "emission",
             "opacity",
             "attenuation_distance",
+            *("medium", "surfaceless", "dispersion", "subsurface_radius"),
             *material.textures,
         ]
         name = rng.choice(rng.choice([common, [field.name for field in fields(Material)]]))
-        material = replace(material, **{name: _material_value(name, rng)})
+        value = _other_medium(material.medium, scene, rng) if name == "medium" else _material_value(name, rng)
+        material = replace(material, **{name: value})
+    if idle := idle_fields(material):  # These would rightly get a warning.
+        material = replace(material, **{name: getattr(Material, name) for name in idle})
     return with_objects(scene, indices, material=material)
 
 
@@ -108,6 +115,21 @@ def _material_value(name, rng):
     if isinstance(default, tuple):
         return _triple(rng)[: len(default)]
     return rng.random() < 0.5 if isinstance(default, bool) else rng.random()
+
+
+def _fog(scene, rng):
+    return replace(scene, medium=_other_medium(scene.medium, scene, rng))
+
+
+def _other_medium(medium, scene, rng):
+    media = [scene.medium, *(placed.material.medium for placed in scene.objects)]
+    values = {
+        **{name: _triple(rng, 0, 9) for name in ("sigma_a", "sigma_s", "emission")},
+        **{name: rng.choice([0, rng.random()]) for name in ("g", "density")},
+        "grid": rng.choice([None, *(other.grid for other in media if other)]),
+    }
+    changes = dict(rng.sample(list(values.items()), rng.randrange(4)))
+    return replace(medium or Medium(), **changes) if rng.random() < 0.8 else None
 
 
 def _relight(scene, rng):

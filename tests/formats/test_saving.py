@@ -12,10 +12,22 @@ import scenes
 from core.errors import SceneError
 from core.formats import load_scene, save_scene
 from core.formats.images import load_environment_map, write_image
-from core.scene import CUBE, SPHERE, Environment, EnvironmentMap, Material, PointLight, SceneObject, Texture
+from core.scene import (
+    CUBE,
+    SPHERE,
+    DensityGrid,
+    Environment,
+    EnvironmentMap,
+    Material,
+    Medium,
+    PointLight,
+    SceneObject,
+    Texture,
+)
 from core.settings import SETTINGS
 from tests.formats.editing import assert_same, edit, other_setting, users, with_objects
 from tests.formats.gltf.builder import Builder
+from tests.formats.version1 import ASSETS, GRID_GENERATORS
 
 DATA = Path(__file__).parents[1] / "data"
 VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}
@@ -35,7 +47,9 @@ def wood(seed):
 
 
 def load(path, **options):
-    return load_scene(path, generators={"lantern": lantern, "wood": wood}, **options)
+    return load_scene(
+        path, generators={"lantern": lantern, "wood": wood}, grid_generators=GRID_GENERATORS, **options
+    )
 
 
 def saved(scene, path):
@@ -77,7 +91,7 @@ def room(tmp_path):
 
 @pytest.fixture
 def sample(tmp_path):
-    for name in ("pyramid.gltf", "texels.png", "version1.json"):
+    for name in (*ASSETS, "version1.json"):
         shutil.copy(DATA / name, tmp_path)
     return tmp_path / "version1.json"
 
@@ -187,6 +201,9 @@ def test_unknown_keys_outlast_edits(sample):
         lambda c: c["Settings"],
         lambda c: c["Environment"]["SKY"],
         lambda c: c["Materials"]["floor"],
+        lambda c: c["Medium"],
+        lambda c: c["Medium"]["GRID"],
+        lambda c: c["Materials"]["opal"]["MEDIUM"],
         lambda c: c["Objects"][0],
         lambda c: c["Objects"][10]["BY_PART"]["pyramid"],
         lambda c: c["Objects"][5]["BY_LIGHT"]["flame"],
@@ -198,6 +215,11 @@ def test_unknown_keys_outlast_edits(sample):
     scene = load(written(sample, **content))
     scene = with_objects(scene, [0], material=replace(scene.objects[0].material, clearcoat=0.5))
     scene = replace(scene, lights=tuple(replace(light, group=4) for light in scene.lights))
+    opal = scene.origin.materials["opal"]
+    scene = with_objects(
+        scene, users(scene, opal), material=replace(opal, medium=replace(opal.medium, g=0.1))
+    )
+    scene = replace(scene, medium=replace(scene.medium, density=2))
     content = saved(scene.moved({0: np.eye(4), -1: np.eye(4)}), sample)
     assert [place(content).get("NOTE") for place in places] == [["é", {"a": None}]] * len(places)
 
@@ -247,7 +269,7 @@ def test_paths_are_relative_to_the_saved_file_whatever_the_current_folder(sample
     assert content["Environment"] == {"FILE": "../dusk.exr"}
     assert content["Objects"][3]["FILE"] == "../pyramid.gltf"
     assert content["Materials"]["everything"]["NORMAL_TEXTURE"] == "../texels.png"
-    names = ["shots/one.json", "pyramid.gltf", "dusk.exr", "texels.png"]
+    names = ["shots/one.json", "pyramid.gltf", "dusk.exr", "texels.png", "ramp.vol"]
     assert [file.resolve() for file in load("one.json").files] == [(tmp_path / n).resolve() for n in names]
 
 
@@ -279,6 +301,11 @@ STRANGE = Material(name="new", base_color_texture=Texture(np.zeros((1, 1, 4), np
             "a.json",
             lambda s: replace(s, environment=Environment(EnvironmentMap(np.ones((1, 2, 3))))),
             "environment map came from no file",
+        ),
+        (
+            "a.json",
+            lambda s: replace(s, medium=Medium(grid=DensityGrid(np.ones((1, 1, 1))))),
+            "grid came from no file or generator",
         ),
     ],
 )

@@ -26,11 +26,15 @@ from core.scene import (
 )
 from core.scene.material import TEXTURE_SLOTS
 from core.settings import RenderSettings
+from tests.formats.editing import values_of
 from tests.formats.mutation import mutate
 from tests.formats.version1 import (
+    ASSETS,
     CAMERAS,
     EVERYTHING,
+    GRID_GENERATORS,
     SETTINGS,
+    assert_media_of_version_1,
     assert_overrides_of_version_1,
     assert_textures_of_version_1,
 )
@@ -51,13 +55,18 @@ def lantern(seed):
 def load(tmp_path, caplog):
     """Loads JSON, text or bytes as room.json, beside the files that the sample uses."""
     caplog.set_level(logging.INFO, "core")
-    for name in ("pyramid.gltf", "texels.png"):
+    for name in ASSETS:
         shutil.copy(DATA / name, tmp_path)
 
     def load(content, **options):
         content = json.dumps(content) if isinstance(content, dict) else content
         (tmp_path / "room.json").write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_scene(tmp_path / "room.json", generators={"lantern": lantern}, **options)
+        return load_scene(
+            tmp_path / "room.json",
+            generators={"lantern": lantern},
+            grid_generators=GRID_GENERATORS,
+            **options,
+        )
 
     return load
 
@@ -75,15 +84,10 @@ def sample_with(place, value):
     return content
 
 
-def comparable(material):
-    """Textures are equal only to themselves, so their values stand in for them."""
-    textures = {slot: vars(t) | {"pixels": t.pixels.tolist()} for slot, t in material.textures.items()}
-    return vars(material) | textures
-
-
 def summary(scene):
-    objects = [(o.name, comparable(o.material), o.transform.tolist()) for o in scene.objects]
-    return scene.camera, scene.settings, scene.environment, scene.output_name, objects, scene.lights
+    objects = [(o.name, values_of(o.material), o.transform.tolist()) for o in scene.objects]
+    surroundings = scene.environment, values_of(scene.medium)
+    return scene.camera, scene.settings, surroundings, scene.output_name, objects, scene.lights
 
 
 def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
@@ -102,7 +106,8 @@ def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
         name="main",
     )
     assert (scene.cameras, scene.settings) == (CAMERAS, SETTINGS)
-    assert_overrides_of_version_1(everything.material, painted.material, *scene.objects[10:])
+    assert_overrides_of_version_1(everything.material, painted.material, *scene.objects[10:13])
+    assert_media_of_version_1(scene.medium, *(placed.material for placed in scene.objects[13:]))
     assert scene.environment == Environment(Sky(sun_elevation=25, sun_azimuth=-60), strength=0.5, rotation=15)
     assert (scene.name, scene.output_name) == ("room", "every_key")
     assert (floor.shape, floor.material) == (CUBE, Material.diffuse((0.5, 0.4, 0.3), "floor"))
@@ -252,6 +257,9 @@ def test_file_as_people_save_it_is_the_same_scene(load, saved, caplog):
             "Materials.everything.RGB_TEXTURE.WARP",
             "Materials.everything.RGB_TEXTURE.WARP: unknown key, ignored; did you mean WRAP?",
         ),
+        ("Medium.SIGMA_T", "Medium.SIGMA_T: unknown key, ignored; did you mean SIGMA_S?"),
+        ("Materials.opal.MEDIUM.GRID.BOX", "Materials.opal.MEDIUM.GRID.BOX: unknown key, ignored"),
+        ("Materials.floor.MEDIUM", "Materials.floor.MEDIUM: unknown key, ignored"),
         ("Settings.MEMORY", "Settings.MEMORY: unknown key, ignored"),
         ("Cameras.0.DEPTH", "Cameras[0].DEPTH: unknown key, ignored"),
         ("Objects.10.BY_PART.pyramid.TRANS", "Objects[10].BY_PART.pyramid.TRANS: unknown key, ignored"),
@@ -319,13 +327,26 @@ def test_albedo_above_one_warns(load, caplog):
         ("Materials.floor.RGB", [1, -0.1, 1], "Materials.floor.RGB[1]: must be at least 0, not -0.1"),
         (
             "Materials.floor.TYPE",
-            "Medium",
-            'Materials.floor.TYPE: unknown type "Medium"; the types are Diffuse,',
+            "Velvet",
+            'Materials.floor.TYPE: unknown type "Velvet"; the types are Diffuse,',
         ),
         ("Materials.lamp.EMITTANCE", REMOVE, "Materials.lamp.EMITTANCE: is missing"),
         ("Materials.lamp.EMITTANCE", 1e300, "Materials.lamp.EMITTANCE: must be at most 1e+18"),
         ("Materials.ice.IOR", 0, "Materials.ice.IOR: must be above 0, not 0"),
         ("Materials.brass.ROUGHNESS", 2, "Materials.brass.ROUGHNESS: must be at most 1"),
+        ("Medium", 0.1, "Medium: must be an object"),
+        ("Medium.G", 1, "Medium.G: must be at most 0.999, not 1"),
+        ("Medium.SIGMA_S", -1, "Medium.SIGMA_S[0]: must be at least 0, not -1"),
+        ("Medium.SIGMA_S", 1e18, "Medium: a medium's coefficients times its density must be at most"),
+        ("Medium.GRID.FILE", "ramp.vol", "Medium.GRID: give either FILE or GENERATOR"),
+        ("Medium.GRID.GENERATOR", "fog", 'Medium.GRID: unknown generator "fog"; the generators are haze'),
+        ("Materials.fire.DENSITY", -1, "Materials.fire.DENSITY: must be at least 0"),
+        ("Materials.fire.GRID", "gone.npy", "Materials.fire.GRID: gone.npy: no such file"),
+        ("Materials.tea.MEDIUM.GRID", "a.vdb", "Materials.tea.MEDIUM.GRID: a.vdb: a density grid must be a"),
+        ("Materials.tea.DISPERSION", 21, "Materials.tea.DISPERSION: must be at most 20"),
+        ("Materials.tea.ABBE", 30, "Materials.tea: give only one of DISPERSION and ABBE"),
+        ("Materials.opal.ABBE", 0, "Materials.opal.ABBE: must be at least 1, not 0"),
+        ("Materials.wax.SUBSURFACE_RADIUS", REMOVE, "Materials.wax.SUBSURFACE_RADIUS: is missing"),
         ("Cameras.1.EYE", [0, 0, 0], "Cameras[1]: EYE and LOOKAT are the same point"),
         ("Cameras.0.ASPECT", 0, "Cameras[0].ASPECT: must be above 0"),
         ("Settings.NEE", 0, "Settings.NEE: must be true or false, not 0"),

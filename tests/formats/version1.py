@@ -5,9 +5,12 @@ from math import inf
 
 import numpy as np
 
-from core.scene import CUBE, Camera, Material, Wrap
+from core.scene import CUBE, Camera, Material, Medium, Wrap
 from core.scene.material import TEXTURE_SLOTS
 from core.settings import RenderSettings
+
+ASSETS = ("pyramid.gltf", "texels.png", "ramp.vol")
+GRID_GENERATORS = {"haze": lambda seed: np.full((1, 2, 3), float(seed))}
 
 CAMERAS = (
     Camera(name="door", eye=(4, 1, 0), look_at=(0, 1, 0), fov_y=60, lens="thin", aperture=0.1, focus=3),
@@ -55,6 +58,10 @@ EVERYTHING = Material(
     thin_walled=True,
     attenuation_color=(0.1, 0.2, 0.3),
     attenuation_distance=4,
+    diffuse_transmission=0.24,
+    diffuse_transmission_color=(0.7, 0.8, 0.1),
+    subsurface=0.25,
+    subsurface_radius=(0.4, 0.2, 0.1),
     clearcoat=0.17,
     clearcoat_roughness=0.18,
     clearcoat_normal_scale=0.19,
@@ -100,3 +107,21 @@ def assert_overrides_of_version_1(everything, paint, glossy, worn, bare):
     assert glossy.transform.tolist() == [[1, 0.5, 0, 4], [0, 1, 0, 0], [0, 0, -1, 0], [0, 0, 0, 1]]
     assert bare.transform.tolist() == [[2, 0, 0, 0], [0, 1, 0, 3], [0.5, 0, 1, -4], [0, 0, 0, 1]]
     assert bare.shape is CUBE
+
+
+def assert_media_of_version_1(haze, fire, opal, tea, water, wax):
+    assert haze == Medium(sigma_s=(0.01, 0.01, 0.01), g=0.6, grid=haze.grid)
+    assert haze.grid.values.tolist() == [[[4] * 3] * 2]
+    ramp, white = fire.medium.grid, (1, 1, 1)
+    assert ramp.values.ravel().tolist() == list(range(24))
+    flames = Medium(
+        sigma_a=(0.1, 0.2, 0.3), sigma_s=(1, 2, 3), g=-0.3, emission=(6, 3, 1.5), density=0.5, grid=ramp
+    )
+    assert fire == Material.volume(flames, "fire")
+    milk = Medium(sigma_s=(2, 3, 5), grid=ramp)
+    assert opal == replace(Material.glass(white, name="opal"), dispersion=0.5, medium=milk)
+    assert tea == replace(
+        Material.glass(white, name="tea"), dispersion=0.36, medium=Medium(sigma_a=(1, 2, 4))
+    )
+    assert water == replace(Material.glass(white, name="water"), dispersion=0.25)
+    assert wax == Material.wax((0.9, 0.8, 0.6), (0.3, 0.2, 0.1), "wax")

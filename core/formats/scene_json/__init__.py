@@ -1,7 +1,7 @@
 """The scene JSON, which extends the format of the University of Pennsylvania's CIS 5650 path tracer.
 
-- `schema` and the modules named `..._schema` declare the keys, and `keys` checks them.
-- `reader` makes a scene, with `cameras`, `materials`, `lights` and `procedural`.
+- `schema` and the modules named `..._schema` declare the keys, and `keys` and `idle_keys` check them.
+- `reader` makes a scene, with `cameras`, `materials`, `media`, `lights` and `procedural`.
 - `overrides` changes the parts of a model or a generator, which `labels` tells apart.
 - `saving` writes a scene back.
 """

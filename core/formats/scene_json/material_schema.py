@@ -1,27 +1,35 @@
 """The types of material in a scene file, and their keys.
 
 Each entry gives the fields of a `Material`. A key has its field's name, but colours are called RGB.
+Textures and media may need files, so `materials` adds those.
 """
 
 import math
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from core.formats.scene_json.schema import AnyCase, Entry, FileName, Switch, TypedEntry
+from core.formats.scene_json.medium_schema import MediumEntry, RgbOrGrey
+from core.formats.scene_json.schema import AnyCase, Entry, FileIfText, FileName, Switch, TypedEntry
 from core.formats.validation import NonNegative, Number, Positive, Rgb, Whole
 from core.scene import Material
-from core.scene.material import AlphaMode
+from core.scene.material import MOST_DISPERSION, AlphaMode
 
 WHITE, BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
+ABBE_SCALE = 20.0  # glTF's dispersion is this over the Abbe number.
+
+# The field that must be above 0 for each of these to count.
+STRENGTHS = {
+    "subsurface_radius": "subsurface",
+    "diffuse_transmission_texture": "diffuse_transmission",
+    "diffuse_transmission_color": "diffuse_transmission",
+    "diffuse_transmission_color_texture": "diffuse_transmission",
+}
 
 
 def _twice_if_text(value: Any) -> Any:
     return (value, value) if isinstance(value, str) else value
-
-
-def _file_if_text(value: Any) -> Any:
-    return {"FILE": value} if isinstance(value, str) else value
 
 
 def _infinite_if_none(distance: float | None) -> float:
@@ -43,7 +51,7 @@ class TextureEntry(Entry):
     scale: tuple[Number, Number] = (1.0, 1.0)
 
 
-Map = Annotated[TextureEntry | None, BeforeValidator(_file_if_text)]
+Map = Annotated[TextureEntry | None, FileIfText]
 
 
 class NamedEntry(TypedEntry):
@@ -74,13 +82,44 @@ class SpecularEntry(NamedEntry):
         return Material.metal(self.rgb, self.roughness, name)
 
 
-class RefractiveEntry(NamedEntry):
+class SolidEntry(NamedEntry):
+    """The keys of solid glass that `Refractive` and `Principled` share."""
+
+    medium: MediumEntry | None = None
+    dispersion: Annotated[Number, Field(ge=0, le=MOST_DISPERSION)] = 0.0
+    abbe: Annotated[Number, Field(ge=ABBE_SCALE / MOST_DISPERSION)] | None = None
+
+    @model_validator(mode="after")
+    def _take_dispersion_from_abbe(self) -> Self:
+        if self.abbe is not None:
+            if "dispersion" in self.model_fields_set:
+                raise ValueError("give only one of DISPERSION and ABBE")
+            self.dispersion = ABBE_SCALE / self.abbe  # It now counts as given.
+        return self
+
+
+class RefractiveEntry(SolidEntry):
     rgb: Rgb = WHITE
     ior: Positive = Material.ior
     roughness: Share = 0.0
 
     def material(self, name: str) -> Material:
-        return Material.glass(self.rgb, self.ior, self.roughness, name)
+        return replace(Material.glass(self.rgb, self.ior, self.roughness, name), dispersion=self.dispersion)
+
+
+class SubsurfaceEntry(NamedEntry):
+    rgb: Rgb
+    subsurface_radius: RgbOrGrey
+
+    def material(self, name: str) -> Material:
+        return Material.wax(self.rgb, self.subsurface_radius, name)
+
+
+class VolumeEntry(NamedEntry, MediumEntry):
+    """The type `Medium`, which has a medium's keys as its own."""
+
+    def material(self, name: str) -> Material:
+        return Material(name=name, surfaceless=True)
 
 
 class TexturedEntry(NamedEntry):
@@ -100,16 +139,17 @@ class TexturedEntry(NamedEntry):
     alpha_cutoff: NonNegative = Material.alpha_cutoff
 
     def fields(self) -> dict[str, Any]:
-        """All but the name, as the fields of a `Material`. A texture is still a `TextureEntry`."""
+        """Those of a `Material`, but for its name and medium. A texture is still a `TextureEntry`."""
         fields = {name: getattr(self, name) for name in type(self).model_fields if hasattr(Material, name)}
         del fields["name"]
+        fields.pop("medium", None)
         return fields | {
             "emission": tuple(self.emittance * channel for channel in self.emission),
             "alpha_mode": self.alpha_mode or ("blend" if self.opacity < 1 else "opaque"),
         }
 
 
-class PrincipledEntry(TexturedEntry):
+class PrincipledEntry(TexturedEntry, SolidEntry):
     metallic: Share = 0.0
     roughness: Share = 0.0
     metallic_roughness_texture: Map = None
@@ -125,6 +165,15 @@ class PrincipledEntry(TexturedEntry):
     thin_walled: Switch = False
     attenuation_color: Rgb = Field(WHITE, alias="ATTENUATION_RGB")
     attenuation_distance: Annotated[Positive | None, AfterValidator(_infinite_if_none)] = math.inf
+    surfaceless: Switch = False
+
+    diffuse_transmission: Share = 0.0
+    diffuse_transmission_texture: Map = None
+    diffuse_transmission_color: Rgb = Field(WHITE, alias="DIFFUSE_TRANSMISSION_RGB")
+    diffuse_transmission_color_texture: Map = Field(None, alias="DIFFUSE_TRANSMISSION_RGB_TEXTURE")
+
+    subsurface: Share = 0.0
+    subsurface_radius: RgbOrGrey = Material.subsurface_radius
 
     clearcoat: Share = 0.0
     clearcoat_texture: Map = None
@@ -168,16 +217,27 @@ class EditedEntry(PrincipledEntry):
         return changes
 
 
-MaterialEntry = DiffuseEntry | EmittingEntry | SpecularEntry | RefractiveEntry | TexturedEntry
+MaterialEntry = (
+    DiffuseEntry
+    | EmittingEntry
+    | SpecularEntry
+    | RefractiveEntry
+    | SubsurfaceEntry
+    | VolumeEntry
+    | TexturedEntry
+)
 
 MATERIAL_TYPES: dict[str, type[MaterialEntry]] = {
     "Diffuse": DiffuseEntry,
     "Emitting": EmittingEntry,
     "Specular": SpecularEntry,
     "Refractive": RefractiveEntry,
+    "Subsurface": SubsurfaceEntry,
+    "Medium": VolumeEntry,
     "Principled": PrincipledEntry,
     "SpecularGlossiness": SpecularGlossinessEntry,
     "Edited": EditedEntry,
 }
+MODELS = {kind.lower(): model for kind, model in MATERIAL_TYPES.items()}
 
 PLAIN = Material(**PrincipledEntry.model_validate({"TYPE": "Principled"}).fields())

@@ -1,4 +1,4 @@
-"""The materials of a scene file, with the images that they name."""
+"""The materials of a scene file, with the images and media that they name."""
 
 import logging
 import math
@@ -11,15 +11,19 @@ from typing import Any
 from core.errors import SceneError
 from core.formats.glossiness import GlossinessConverter
 from core.formats.reading import beside, located, read_file
+from core.formats.scene_json.idle_keys import idle_keys
 from core.formats.scene_json.labels import material_labels
 from core.formats.scene_json.material_schema import (
     PLAIN,
     EditedEntry,
     MaterialEntry,
+    SolidEntry,
     SpecularGlossinessEntry,
     TexturedEntry,
     TextureEntry,
+    VolumeEntry,
 )
+from core.formats.scene_json.media import Media
 from core.formats.texture_images import TextureImages
 from core.formats.validation import excerpt
 from core.scene import Material, Texture, Wrap
@@ -32,8 +36,8 @@ log = logging.getLogger(__name__)
 class Materials:
     """A file's `Materials`. Those of the type `Edited` are made last, since they may need its models."""
 
-    def __init__(self, file: Path, entries: Mapping[str, MaterialEntry]) -> None:
-        self._file, self._entries = file, entries
+    def __init__(self, file: Path, entries: Mapping[str, MaterialEntry], media: Media) -> None:
+        self._file, self._entries, self._media = file, entries, media
         textures = (value for entry in entries.values() for _, value in entry)
         paths = {t.file: beside(file, t.file) for t in textures if isinstance(t, TextureEntry)}
         self._images, self._converter = TextureImages(file), GlossinessConverter()
@@ -43,7 +47,8 @@ class Materials:
         for key, entry in entries.items():
             if not isinstance(entry, EditedEntry):
                 with located(f"Materials.{key}"):
-                    self.by_key[key] = self._material(_name(key, entry), entry)
+                    material = self._material(_name(key, entry), entry)
+                self._add(key, entry, material)
 
     def make_edited(self, sources: Mapping[str, Placed]) -> None:
         """`sources` has the models and generators that keep their own materials, by their labels."""
@@ -68,7 +73,8 @@ class Materials:
                 )
             with located(place):
                 changes = self._with_textures(entry.changes(original))
-                self.by_key[key] = replace(original, name=_name(key, entry), **changes)
+                material = replace(original, name=_name(key, entry), **changes)
+            self._add(key, entry, material)
 
     def find(self, key: str, place: str) -> Material:
         """The material that the `MATERIAL` of the entry at `place` names."""
@@ -76,6 +82,18 @@ class Materials:
             known = ", ".join(self._entries) or "none"
             raise SceneError(f"{place}.MATERIAL: unknown material {excerpt(key)}; the file defines {known}")
         return self.by_key[key]
+
+    def _add(self, key: str, entry: MaterialEntry, material: Material) -> None:
+        """Once it has the entry's medium."""
+        place = f"Materials.{key}"
+        if isinstance(entry, VolumeEntry):
+            material = replace(material, medium=self._media.medium(entry, place))
+        elif isinstance(entry, SolidEntry) and "medium" in entry.model_fields_set:
+            medium = self._media.medium(entry.medium, f"{place}.MEDIUM") if entry.medium else None
+            material = replace(material, medium=medium)
+        for idle, reason in idle_keys(entry, material).items():
+            log.warning("%s: %s.%s: has no effect, since %s", self._file, place, idle, reason)
+        self.by_key[key] = material
 
     def _material(self, name: str, entry: MaterialEntry) -> Material:
         if not isinstance(entry, TexturedEntry):

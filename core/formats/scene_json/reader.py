@@ -1,7 +1,7 @@
 """From a scene file to a `Scene`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -19,24 +19,34 @@ from core.formats.scene_json.labels import source_labels
 from core.formats.scene_json.lights import count_lights, read_lights
 from core.formats.scene_json.material_schema import MATERIAL_TYPES
 from core.formats.scene_json.materials import Materials, needs_uvs
+from core.formats.scene_json.media import Media
+from core.formats.scene_json.medium_schema import MediumEntry
 from core.formats.scene_json.overrides import Overrides
-from core.formats.scene_json.procedural import Generators, ObjectGenerator, Part
+from core.formats.scene_json.procedural import Generators, GridGenerator, ObjectGenerator, Part, size_of
 from core.formats.scene_json.settings_schema import SettingsEntry, render_settings
 from core.formats.validation import excerpt
-from core.scene import CUBE, SPHERE, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
+from core.scene import CUBE, SPHERE, Environment, Material, Medium, Mesh, Scene, SceneObject, Sky, Sphere
 from core.scene.scene import Origin, Placed
 from core.scene.shapes import MAPPED_CUBE
 
 
-def load_json_scene(path: Path, generators: Mapping[str, ObjectGenerator], options: GltfOptions) -> Scene:
+def load_json_scene(
+    path: Path,
+    generators: Mapping[str, ObjectGenerator],
+    grid_generators: Mapping[str, GridGenerator],
+    options: GltfOptions,
+) -> Scene:
     with located(path):
-        return _Reader(path, Generators(generators), options).scene()
+        return _Reader(path, Generators(generators), Media(path, grid_generators), options).scene()
 
 
 class _Reader:
-    def __init__(self, path: Path, generators: Generators, options: GltfOptions) -> None:
+    def __init__(
+        self, path: Path, generators: Generators[Sequence[Part]], media: Media, options: GltfOptions
+    ) -> None:
         self._path = path
         self._generators = generators
+        self._media = media
         self._options = options
         self._keys = KeyChecker(path)
         self._models: dict[str, Model] = {}
@@ -58,6 +68,8 @@ class _Reader:
         shown = [overrides.apply(index, entry, placed[index]) for index, entry in enumerate(entries)]
         objects = tuple(part for parts in shown for part in parts.objects)
         environment = self._environment(file.environment)
+        medium = self._medium(file.medium)
+        files = (*self._files, *materials.files, *self._media.files)
         return Scene(
             objects=objects,
             # The file's own come last, so that a light which is added to a scene is saved in its place.
@@ -65,10 +77,11 @@ class _Reader:
             camera=cameras.current,
             cameras=cameras.all,
             environment=environment,
+            medium=medium,
             settings=settings,
             name=self._path.stem,
             output_name=PureWindowsPath(cameras.entry.file).name,  # It splits at both kinds of slash.
-            files=tuple(dict.fromkeys(path.absolute() for path in (*self._files, *materials.files))),
+            files=tuple(dict.fromkeys(path.absolute() for path in files)),
             origin=Origin(
                 file=self._path.absolute(),
                 content=content | {"Objects": list(map(self._with_options, file.objects, entries))},
@@ -91,12 +104,17 @@ class _Reader:
             source = entry.rgb
         return Environment(source, entry.strength, entry.rotation)
 
+    def _medium(self, value: dict[str, Any] | None) -> Medium | None:
+        if value is None:
+            return None
+        return self._media.medium(self._keys.entry(MediumEntry, value, "Medium"), "Medium")
+
     def _read_materials(self, values: dict[str, Any]) -> Materials:
         entries = {
             name: self._keys.typed_entry(MATERIAL_TYPES, value, "Materials", name)
             for name, value in values.items()
         }
-        return Materials(self._path, entries)
+        return Materials(self._path, entries, self._media)
 
     def _object_entries(self, values: list[Any], total: Size) -> list[schema.ObjectEntry]:
         """Refuses what it can before any model's meshes are read. `total` is the size of all else."""
@@ -124,7 +142,8 @@ class _Reader:
                 model = self._model(entry.file)
             return model, model.size
         with located(f"{place}.GENERATOR"):
-            return (entry.generator.lower(), entry.seed), self._generators.size(entry.generator, entry.seed)
+            parts = self._generators.run(entry.generator, entry.seed)
+            return (entry.generator.lower(), entry.seed), size_of(parts)
 
     def _place_all(
         self, entries: list[schema.ObjectEntry], values: list[Any], materials: Materials
@@ -159,7 +178,7 @@ class _Reader:
                 options = self._options_for(entry, model)
             with located(f"{place}.FILE"):
                 return [*model.objects(transform, override, options), *model.lights(transform, options)]
-        parts = self._generators.parts(entry.generator, entry.seed)
+        parts = self._generators.run(entry.generator, entry.seed)
         with located(place):
             return [
                 replace(part, material=override or part.material, transform=transform @ part.transform)

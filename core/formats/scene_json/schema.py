@@ -1,6 +1,6 @@
 """The keys of a scene file, with their types, limits and defaults. A field's key is its name in capitals.
 
-Those of cameras, materials, lights and settings are in `camera_schema`, `material_schema` and so on.
+Those of cameras, materials, media, lights and settings are in `camera_schema`, `material_schema` and so on.
 """
 
 from typing import Annotated, Any, Self
@@ -19,6 +19,10 @@ VERSION = 1
 
 def _lower_case(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
+
+
+def _file_if_text(value: Any) -> Any:
+    return {"FILE": value} if isinstance(value, str) else value
 
 
 def _not_zero(scale: float) -> float:
@@ -47,8 +51,10 @@ def _not_flat(rows: Any) -> Any:
 
 
 AnyCase = BeforeValidator(_lower_case)
+FileIfText = BeforeValidator(_file_if_text)
 FileName = Annotated[str, AfterValidator(_usable_as_a_path)]
 Scale = Annotated[Number, AfterValidator(_not_zero)]
+Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
 Switch = Annotated[bool, Field(strict=True)]
 Row = tuple[Number, Number, Number, Number]
 Matrix = Annotated[tuple[Row, Row, Row], AfterValidator(_not_flat)]
@@ -150,11 +156,11 @@ class MeshEntry(AssemblyEntry):
 
 class ProceduralEntry(AssemblyEntry):
     generator: str
-    seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 0
+    seed: Seed = 0
 
 
 class SceneFile(Entry):
-    """The top level. Cameras, materials, objects and lights are checked one by one."""
+    """The top level. Cameras, the medium, materials, objects and lights are checked one by one."""
 
     model_config = ConfigDict(alias_generator=str.capitalize)
 
@@ -163,6 +169,7 @@ class SceneFile(Entry):
     cameras: list[Any] | None = None
     settings: dict[str, Any] = {}
     environment: EnvironmentEntry = EnvironmentEntry()
+    medium: dict[str, Any] | None = None
     materials: dict[str, Any] = {}
     objects: list[Any] = []
     lights: list[Any] = []

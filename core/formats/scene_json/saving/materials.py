@@ -34,7 +34,7 @@ class MaterialTable:
             stem = material.name or "material"
             names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
             key = next(name for name in names if name not in self._entries)
-            entry = changed_entry(without(entry, ["NAME"]), original, material)
+            entry = changed_entry(without(entry, ["NAME"]), original, material, self._origin.file)
             self._entries[key] = entry if key == material.name else entry | {"NAME": material.name}
             self.by_key[key], self._keys[material] = material, key
         return self._keys[material]
@@ -55,7 +55,7 @@ class MaterialTable:
                 continue
             users = Counter(part.material for part in successors[id(before)])
             if after := next((m for m, _ in users.most_common() if _can_replace(before, m)), None):
-                self._entries[key] = changed_entry(self._sources[key], before, after)
+                self._entries[key] = changed_entry(self._sources[key], before, after, self._origin.file)
                 self.by_key[key] = after
 
     def _closest(self, material: Material, before: Material) -> tuple[Json, Material]:

@@ -1,20 +1,22 @@
-"""The paths by which a saved file finds its models and images."""
+"""The paths by which a saved file finds its models, images and grids."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from core.errors import SceneError
 from core.formats.reading import beside
-from core.formats.scene_json.material_schema import MATERIAL_TYPES
+from core.formats.scene_json.material_schema import MODELS, SolidEntry
+from core.formats.scene_json.medium_schema import MediumEntry
 from core.formats.scene_json.saving.entries import Json
 from core.formats.scene_json.schema import keys_of
 from core.formats.validation import excerpt
 from core.scene.material import TEXTURE_SLOTS
 
 TEXTURE_KEYS = {
-    kind.lower(): [key for field, key in keys_of(model).items() if field in TEXTURE_SLOTS]
-    for kind, model in MATERIAL_TYPES.items()
+    kind: [key for field, key in keys_of(model).items() if field in TEXTURE_SLOTS]
+    for kind, model in MODELS.items()
 }
 
 
@@ -34,19 +36,28 @@ def reference(asset: Path, file: Path) -> str:
 
 def moved_object(entry: Json, source: Path, file: Path) -> Json:
     """An entry of `Objects` in `source`, as `file` must write it."""
-    return _moved(entry, source, file) if entry["TYPE"].lower() == "mesh" else entry
+    return _moved(entry, ["FILE"], source, file) if entry["TYPE"].lower() == "mesh" else entry
 
 
 def moved_material(entry: Json, source: Path, file: Path) -> Json:
-    textures = {key: entry.get(key) for key in TEXTURE_KEYS[entry["TYPE"].lower()]}
-    return entry | {
-        key: reference(beside(source, texture), file)
-        if isinstance(texture, str)
-        else _moved(texture, source, file)
-        for key, texture in textures.items()
-        if texture
-    }
+    kind = entry["TYPE"].lower()
+    if issubclass(MODELS[kind], MediumEntry):
+        return moved_medium(entry, source, file)
+    if issubclass(MODELS[kind], SolidEntry) and entry.get("MEDIUM"):
+        entry = entry | {"MEDIUM": moved_medium(entry["MEDIUM"], source, file)}
+    return _moved(entry, TEXTURE_KEYS[kind], source, file)
 
 
-def _moved(entry: Json, source: Path, file: Path) -> Json:
-    return entry | {"FILE": reference(beside(source, entry["FILE"]), file)}
+def moved_medium(entry: Json, source: Path, file: Path) -> Json:
+    return _moved(entry, ["GRID"], source, file)
+
+
+def _moved(entry: Json, keys: Iterable[str], source: Path, file: Path) -> Json:
+    """Each of `keys` may hold a path, or an entry that may have a `FILE`."""
+    moved = dict(entry)
+    for key in keys:
+        if isinstance(value := entry.get(key), str):
+            moved[key] = reference(beside(source, value), file)
+        elif value:
+            moved[key] = _moved(value, ["FILE"], source, file)
+    return moved

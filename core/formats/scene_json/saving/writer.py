@@ -12,14 +12,25 @@ from core.formats.scene_json.saving.cameras import camera_entries, camera_entry
 from core.formats.scene_json.saving.entries import Json, with_sections, without
 from core.formats.scene_json.saving.lights import light_entries
 from core.formats.scene_json.saving.materials import MaterialTable
+from core.formats.scene_json.saving.media import medium_entry
 from core.formats.scene_json.saving.objects import object_entry
-from core.formats.scene_json.saving.paths import moved_material, moved_object
+from core.formats.scene_json.saving.paths import moved_material, moved_medium, moved_object
 from core.formats.scene_json.saving.text import json_bytes
 from core.formats.scene_json.schema import VERSION
 from core.scene import Scene
 from core.scene.scene import Origin
 
-ORDER = ("VERSION", "Camera", "Cameras", "Settings", "Environment", "Materials", "Objects", "Lights")
+ORDER = (
+    "VERSION",
+    "Camera",
+    "Cameras",
+    "Settings",
+    "Environment",
+    "Medium",
+    "Materials",
+    "Objects",
+    "Lights",
+)
 
 
 def save_json_scene(scene: Scene, path: Path) -> None:
@@ -57,7 +68,7 @@ def _content(scene: Scene, origin: Origin, file: Path) -> Json:
     materials = table.entries(objects)
 
     content = with_sections(
-        without(source, ["Cameras"]),
+        without(source, ["Cameras", "Medium"]),
         {
             "VERSION": VERSION,
             "Camera": camera_entry(scene, source.get("Camera", {}), file),
@@ -70,4 +81,7 @@ def _content(scene: Scene, origin: Origin, file: Path) -> Json:
     )
     if scene.cameras != (scene.camera,) or source.get("Cameras"):
         content["Cameras"] = camera_entries(scene.cameras, source.get("Cameras") or [], file)
+    if scene.medium:
+        medium = medium_entry(source.get("Medium") or {}, scene.medium, origin.file)
+        content["Medium"] = moved_medium(medium, origin.file, file)
     return {key: content[key] for key in ORDER if key in content} | content

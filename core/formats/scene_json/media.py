@@ -1,0 +1,43 @@
+"""The media of a scene file, with the grids that they name."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from core.formats.grids import load_grid
+from core.formats.reading import beside, located
+from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
+from core.formats.scene_json.procedural import Generators, GridGenerator
+from core.scene import DensityGrid, Medium
+
+
+class Media:
+    """Reads or generates each grid once, so that all its users share it on the device too."""
+
+    def __init__(self, file: Path, generators: Mapping[str, GridGenerator]) -> None:
+        self._file = file
+        self._generators = Generators({name: partial(_generate, name, g) for name, g in generators.items()})
+        self._read: dict[str, DensityGrid] = {}
+        self.files: list[Path] = []
+
+    def medium(self, entry: MediumEntry, place: str) -> Medium:
+        with located(f"{place}.GRID"):
+            grid = None if entry.grid is None else self._grid(entry.grid)
+        with located(place):
+            return Medium(**entry.numbers(), grid=grid)
+
+    def _grid(self, entry: GridEntry) -> DensityGrid:
+        if entry.generator is not None:
+            return self._generators.run(entry.generator, entry.seed)
+        assert entry.file is not None
+        path = beside(self._file, entry.file)
+        identity = os.path.realpath(path)
+        if identity not in self._read:
+            self._read[identity] = load_grid(path)
+            self.files.append(path)
+        return self._read[identity]
+
+
+def _generate(name: str, generator: GridGenerator, seed: int) -> DensityGrid:
+    return DensityGrid(generator(seed), generator=name.lower(), seed=seed)

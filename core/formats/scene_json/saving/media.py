@@ -1,0 +1,43 @@
+"""Changing the keys of a medium's entry so that it makes another medium."""
+
+from pathlib import Path
+
+from core.errors import SceneError
+from core.formats.reading import beside
+from core.formats.scene_json.light_keys import exact_factors
+from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
+from core.formats.scene_json.saving.entries import Json, without
+from core.formats.scene_json.saving.paths import reference
+from core.formats.validation import validate
+from core.scene import DensityGrid, Medium
+
+
+def medium_entry(entry: Json, medium: Medium, source: Path) -> Json:
+    """Keys that are still right stay as they are. Paths are relative to `source`, before and after."""
+    before, entry = validate(MediumEntry, entry), dict(entry)
+    for name, old in before.numbers().items():
+        if (value := getattr(medium, name)) == old:
+            continue
+        if name == "emission":
+            entry["EMISSION_RGB"], entry["EMITTANCE"] = exact_factors(value)
+        else:
+            entry[name.upper()] = value
+    if medium.grid is None:
+        return without(entry, ["GRID"])
+    if before.grid and _names(before.grid, medium.grid, source):
+        return entry
+    return entry | {"GRID": _grid_value(medium.grid, source)}
+
+
+def _names(entry: GridEntry, grid: DensityGrid, source: Path) -> bool:
+    if entry.file is not None:
+        return beside(source, entry.file) == grid.file
+    return (str(entry.generator).lower(), entry.seed) == (grid.generator, grid.seed)
+
+
+def _grid_value(grid: DensityGrid, source: Path) -> str | Json:
+    if grid.file:
+        return reference(grid.file, source)
+    if grid.generator:
+        return {"GENERATOR": grid.generator, "SEED": grid.seed}
+    raise SceneError("a density grid came from no file or generator, so a scene file cannot refer to it")

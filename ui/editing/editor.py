@@ -19,6 +19,7 @@ from ui.editing.markers import Markers
 from ui.editing.outliner import Outliner
 from ui.editing.projection import View
 from ui.editing.properties import Properties
+from ui.editing.scene_medium import SceneMediumEditor
 from ui.editing.selection import LIGHT_KINDS, Selection
 from ui.editing.widgets import note
 from ui.notices import Notices
@@ -58,8 +59,11 @@ OVERLAY = (
 class Editor:
     """Holds the selection and the history. The scene itself is the session's."""
 
-    def __init__(self, session: Session, notices: Notices) -> None:
-        self._session, self._notices = session, notices
+    def __init__(
+        self, session: Session, notices: Notices, ask_for_grid: Callable[[int | None], object]
+    ) -> None:
+        """`ask_for_grid` takes the index of the object whose medium wants one, or None for the scene's."""
+        self._session, self._notices, self._ask_for_grid = session, notices, ask_for_grid
         self._gizmo = Gizmo()
         self.reset()
 
@@ -72,6 +76,7 @@ class Editor:
             self._saved_finish = self._finish
         self._outliner, self._clicks = Outliner(), Clicks()
         self._properties: Properties | None = None
+        self._scene_medium = SceneMediumEditor(partial(self._ask_for_grid, None))
         self._markers = Markers(np.array(scene.camera.look_at, float), SUN_DISTANCE * self._scene_size)
         self._handle: Handle | None = None
         self._handle_sources: tuple[object, ...] = ()
@@ -136,12 +141,17 @@ class Editor:
             note("Click an object or a light, in the image or in the outliner, to edit it.")
             return
         if not self._properties or self._properties.selection != selection:
-            self._properties = Properties(selection, self._scene_size)
+            ask_for_grid = partial(self._ask_for_grid, selection.index)
+            self._properties = Properties(selection, self._scene_size, ask_for_grid)
         handle = self._handle_of(selection)
         self._draw_tools(handle)
         self._edit(partial(self._properties.edit, node=handle.node))
         if selection.kind == "light" and imgui.button("Delete the light", (-1, 0)):
             self._delete()
+
+    def draw_scene_medium(self) -> None:
+        """A section of a window that the caller begins."""
+        self._edit(self._scene_medium.edit)
 
     def frame(self, *, overlays: bool) -> None:
         """Once a frame, after all windows. Without `overlays` there is no gizmo, marker or outline."""

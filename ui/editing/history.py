@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from core.scene import Camera, Environment, Light, Scene, SceneObject
+from core.scene import Camera, Environment, Light, Medium, Scene, SceneObject
 
 MOST_STEPS = 200
 
@@ -16,16 +16,18 @@ class _State:
     objects: tuple[SceneObject, ...]
     lights: tuple[Light, ...]
     environment: Environment
+    medium: Medium | None
     cameras: tuple[Camera, ...]
 
     @staticmethod
     def of(scene: Scene) -> "_State":
-        return _State(scene.objects, scene.lights, scene.environment, scene.cameras)
+        return _State(scene.objects, scene.lights, scene.environment, scene.medium, scene.cameras)
 
     def describes(self, scene: Scene) -> bool:
         """This runs in every frame, so the long tuples are compared by identity."""
         same_content = self.objects is scene.objects and self.lights is scene.lights
-        return same_content and (self.environment, self.cameras) == (scene.environment, scene.cameras)
+        same_surroundings = (self.environment, self.medium) == (scene.environment, scene.medium)
+        return same_content and same_surroundings and self.cameras == scene.cameras
 
     def restore(self, scene: Scene) -> Scene:
         return replace(scene, **vars(self))

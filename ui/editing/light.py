@@ -7,7 +7,7 @@ from core.scene.arrays import Vector
 from core.scene.lights import MOST_SUN_ANGLE
 from ui.editing.links import edit_group
 from ui.editing.placement import direction_from, height_and_bearing
-from ui.editing.widgets import Glow, distance_or_none, name_field, number, vector
+from ui.editing.widgets import Tinted, distance_or_none, name_field, number, vector
 from ui.panels.widgets import slider
 
 DEGREES = "%.1f°"
@@ -17,7 +17,7 @@ class LightEditor:
     """Draws all the fields of a light."""
 
     def __init__(self) -> None:
-        self._glow = Glow()
+        self._glow = Tinted()
 
     def edit(self, light: Light, scene_size: float) -> Light:
         """Returns the light as the user leaves it."""

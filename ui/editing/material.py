@@ -1,31 +1,69 @@
 """The editor of a material's values. Each group returns its fields by name, as the user leaves them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from imgui_bundle import imgui
 
-from core.scene import Material
-from core.scene.material import ALPHA_MODES
-from ui.editing.widgets import Glow, color, distance_or_none, name_field, note, share, switch
-from ui.panels.widgets import choice, slider
+from core.scene import Material, Medium
+from core.scene.idle import idle_fields
+from core.scene.material import ALPHA_MODES, MOST_DISPERSION
+from ui.editing.medium import MediumEditor
+from ui.editing.widgets import Tinted, color, distance_or_none, name_field, note, share, switch
+from ui.panels.widgets import choice, slider, warning
 
 Values = dict[str, Any]
+
+KINDS = {False: "Surface", True: "Medium"}  # By `surfaceless`.
+FIRST_DEPTH = 4.0  # Of a new medium, in mean free paths: thick smoke that still shows what is behind it.
+FIRST_RADIUS = 0.05  # Of subsurface scattering, as a share of the object's size.
 
 
 class MaterialEditor:
     """Draws all the fields of a material, and lists its textures."""
 
-    def __init__(self) -> None:
-        self._glow = Glow()
+    def __init__(self, scene_size: float, ask_for_grid: Callable[[], object]) -> None:
+        self._scene_size = scene_size
+        self._glow = Tinted()
+        self._radius = Tinted("Radius tint", "The colours that travel furthest inside, as red does in skin.")
+        self._medium = MediumEditor(ask_for_grid, first_depth=FIRST_DEPTH)
+        self._was_filled = False  # Whether its surface held a medium, when the user took that surface away.
 
-    def edit(self, material: Material, scene_size: float) -> Material:
-        """Returns `material` itself unless the user changes it."""
+    def edit(self, material: Material, size: float) -> Material:
+        """Returns `material` itself unless the user changes it. `size` is that of the selected object."""
+        values: Values = {"name": name_field("Name", material.name, "What the list of materials calls it.")}
+        explanation = "A medium, such as smoke, fills the object and hides its surface. It should be closed."
+        if choice("Kind", material.surfaceless, KINDS, explanation) != material.surfaceless:
+            values |= self._other_kind(material, size)
+        elif material.surfaceless:
+            values["medium"] = self._edit_volume(material, size)
+        else:
+            values |= self._edit_surface(material, size)
+        changes = {name: value for name, value in values.items() if value != getattr(material, name)}
+        return replace(material, **changes) if changes else material
+
+    def _other_kind(self, material: Material, size: float) -> Values:
+        """The fields of the surface stay, so that it can come back."""
+        if material.surfaceless:
+            return {"surfaceless": False, "medium": material.medium if self._was_filled else None}
+        self._was_filled = material.medium is not None
+        return {"surfaceless": True, "medium": material.medium or self._medium.last_or_new(size)}
+
+    def _edit_volume(self, material: Material, size: float) -> Medium | None:
+        if material.medium:
+            return self._medium.edit(material.medium, size)
+        return self._medium.edit_optional(None, size, "Without a medium, it cannot be seen.")
+
+    def _edit_surface(self, material: Material, size: float) -> Values:
         values = _surface(material)
         for title, in_use, edit in (
             ("Emission", any(material.emission) or material.unlit, self._emission),
             ("Specular", False, _specular),
-            ("Glass", material.transmission > 0, lambda material: _glass(material, scene_size)),
+            ("Glass", material.transmission > 0, lambda m: _glass(m, self._scene_size)),
+            ("Medium", material.medium is not None, lambda m: self._filling(m, size)),
+            ("Subsurface", material.subsurface > 0, lambda m: self._subsurface(m, size)),
+            ("Diffuse transmission", material.diffuse_transmission > 0, _diffuse_transmission),
             ("Opacity", material.alpha_mode != "opaque", _opacity),
             ("Clearcoat", material.clearcoat > 0, _clearcoat),
             ("Sheen", any(material.sheen_color), _sheen),
@@ -34,18 +72,40 @@ class MaterialEditor:
         ):
             if _group(f"{title}{'  •' if in_use else ''}###{title} group"):
                 imgui.push_id(title)
-                values |= edit(material)
+                group = edit(material)
+                _warn_of_idle(material, group)
+                values |= group
                 imgui.pop_id()
         if material.textures and _group(f"Textures ({len(material.textures)})###Textures"):
             _list_textures(material)
-        changes = {name: value for name, value in values.items() if value != getattr(material, name)}
-        return replace(material, **changes) if changes else material
+        return values
 
     def _emission(self, material: Material) -> Values:
         return {
             "emission": self._glow.edit("Strength", material.emission, "The radiance that it emits."),
             "unlit": switch("Unlit", material.unlit, "It glows with its base colour, and reflects nothing."),
         }
+
+    def _filling(self, m: Material, size: float) -> Values:
+        explanation = "A medium inside solid glass, as in murky water. Only scattered rays can light it."
+        return {"medium": self._medium.edit_optional(m.medium, size, explanation)}
+
+    def _subsurface(self, m: Material, size: float) -> Values:
+        wanders = "The share of the diffuse light that wanders through the object first, as in wax or skin."
+        strength = share("Subsurface", m.subsurface, wanders)
+        radius = self._radius.edit(
+            "Radius", m.subsurface_radius, "The mean free path inside.", least_step=size / 1e4
+        )
+        if strength and not m.subsurface and radius == Material.subsurface_radius:
+            first = float(f"{FIRST_RADIUS * size:.2g}")  # The default knows nothing of the scene's units.
+            radius = (first, first, first)
+        return {"subsurface": strength, "subsurface_radius": radius}
+
+
+def _warn_of_idle(material: Material, group: Values) -> None:
+    for name, reason in idle_fields(material).items():
+        if name in group:
+            warning(f"The {name.replace('_', ' ')} has no effect, since {reason}.")
 
 
 def _group(title: str) -> bool:
@@ -57,8 +117,7 @@ def _group(title: str) -> bool:
 
 
 def _surface(m: Material) -> Values:
-    values = {
-        "name": name_field("Name", m.name, "What the list of materials calls it."),
+    values: Values = {
         "base_color": color("Base colour", m.base_color, "Of diffuse light, a metal's reflection, or glass."),
         "metallic": share("Metallic", m.metallic, "0 is a dielectric, such as plastic, and 1 is a metal."),
         "roughness": share("Roughness", m.roughness, "0 is polished, and 1 is matt."),
@@ -90,6 +149,22 @@ def _glass(m: Material, scene_size: float) -> Values:
             first=scene_size / 10,
         ),
         "attenuation_color": color("Inner colour", m.attenuation_color, "What absorption leaves of white."),
+        "dispersion": slider(
+            "Dispersion",
+            m.dispersion,
+            (0, 2),
+            "Splits light into colours. It is 20 over the Abbe number: about 0.33 for crown glass.",
+            limits=(0, MOST_DISPERSION),
+            form="%.3f",
+        ),
+    }
+
+
+def _diffuse_transmission(m: Material) -> Values:
+    passes = "The share of the diffuse light that leaves from the other side, as through a leaf or paper."
+    return {
+        "diffuse_transmission": share("Share", m.diffuse_transmission, passes),
+        "diffuse_transmission_color": color("Far colour", m.diffuse_transmission_color, "Tints that light."),
     }
 
 

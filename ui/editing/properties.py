@@ -1,10 +1,13 @@
 """The editors that the selection has, one below the other."""
 
 from collections import Counter
+from collections.abc import Callable
 
+import numpy as np
 from imgui_bundle import imgui
 
 from core.scene import Material, Scene, SceneObject
+from core.scene.shapes import rough_bounds_of
 from ui.editing import edits
 from ui.editing.light import LightEditor
 from ui.editing.links import edit_group, edit_mask
@@ -19,10 +22,11 @@ from ui.panels.widgets import field, section, tooltip
 class Properties:
     """Of one selection. Its editors remember what was typed, so another selection needs another of these."""
 
-    def __init__(self, selection: Selection, scene_size: float) -> None:
+    def __init__(self, selection: Selection, scene_size: float, ask_for_grid: Callable[[], object]) -> None:
         self.selection = selection
         self._index, self._scene_size = selection.index, scene_size
-        self._transform, self._material, self._light = TransformEditor(), MaterialEditor(), LightEditor()
+        self._transform, self._light = TransformEditor(), LightEditor()
+        self._material = MaterialEditor(scene_size, ask_for_grid)
         self._counted: tuple[SceneObject, ...] = ()
         self._users: Counter[int] = Counter()  # How many of those have each material, by its `id`.
         self._on_offer: list[Material] = []
@@ -85,9 +89,11 @@ class Properties:
         return chosen
 
     def _edit_material(self, scene: Scene) -> Scene:
-        material = scene.objects[self._index].material
+        placed = scene.objects[self._index]
+        material = placed.material
+        size = float(np.ptp(rough_bounds_of([placed]), axis=0).max()) or self._scene_size
         imgui.push_id("material")
-        edited = self._material.edit(material, self._scene_size)
+        edited = self._material.edit(material, size)
         imgui.pop_id()
         return scene if edited is material else edits.with_material_replaced(scene, material, edited)
 

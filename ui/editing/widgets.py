@@ -97,22 +97,24 @@ def color(label: str, value: Color, explanation: str) -> Color:
     return red, green, blue
 
 
-class Glow:
-    """Light as a colour and a strength. Their product does not tell them apart, so they are remembered."""
+class Tinted:
+    """A colour and a strength. Their product does not tell them apart, so they are remembered."""
 
-    def __init__(self) -> None:
+    def __init__(self, label: str = "Colour", explanation: str = "The colour of its light.") -> None:
+        """`label` and `explanation` are those of the colour."""
+        self._label, self._explanation = label, explanation
         self._value: Color = (0.0, 0.0, 0.0)
         self._color, self._strength = WHITE, 0.0
 
-    def edit(self, label: str, value: Color, explanation: str) -> Color:
+    def edit(self, label: str, value: Color, explanation: str, *, least_step: float = 0.01) -> Color:
         """`label` and `explanation` are those of the strength."""
         if value != self._value:
             self._value, self._strength = value, max(value)
             self._color = _scaled(value, 1 / self._strength) if self._strength > 1e-30 else WHITE
-        tint = color("Colour", self._color, "The colour of its light.")
-        strength = number(label, self._strength, explanation, least_step=0.01)
+        tint = color(self._label, self._color, self._explanation)
+        strength = number(label, self._strength, explanation, least_step=least_step)
         if tint != self._color and not strength:
-            strength = 1.0  # Or the choice would have no effect.
+            strength = 100 * least_step  # Or the choice would have no effect.
         if (tint, strength) != (self._color, self._strength):
             self._color, self._strength, self._value = tint, strength, _scaled(tint, strength)
         return self._value

@@ -21,6 +21,7 @@ from ui.panels.dialogs import Action, Answers, Dialogs, Question
 from ui.panels.file_dialog import FileDialog, SaveFileDialog, replacing
 from ui.panels.text import as_label
 from ui.panels.widgets import tooltip
+from ui.viewport.grids import grids_of
 from ui.viewport.loading import Loading
 from ui.viewport.recent import add_recent_file, recent_files
 from ui.viewport.session import Session
@@ -55,7 +56,7 @@ class Document:
     @property
     def edits(self) -> Edits:
         scene = self._session.scene
-        return scene.objects, scene.lights, scene.environment, scene.cameras
+        return scene.objects, scene.lights, scene.environment, scene.medium, scene.cameras
 
     def frame(self) -> None:
         """Take what has been read, and look for changes on disk. Both wait while a dialog is open."""
@@ -234,6 +235,7 @@ class Document:
         files = [path.resolve() for path in scene.files]
         if isinstance(source := scene.environment.source, EnvironmentMap) and source.file:
             files.append(source.file.resolve())  # It may have come from `--env`, or from a drop.
+        files += [grid.file.resolve() for grid in grids_of(scene) if grid.file]  # Some were chosen here.
         self._stamp, self._recent = None, recent_files()
         if self._file:
             # A scene that was saved under a new name no longer depends on the JSON file that it came from.

@@ -24,6 +24,7 @@ from ui.viewport.commands import Command, Entry, Menus
 from ui.viewport.controls import Chord, close_menus_on_escape, pressed, read_controls
 from ui.viewport.document import Document
 from ui.viewport.final import FinalRender
+from ui.viewport.grids import GridPicker
 from ui.viewport.layout import Layout, Pane
 from ui.viewport.loading import wait_for_loading
 from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
@@ -47,7 +48,8 @@ class Viewport:
         self._window, self._notices = window, notices
         self.seeing = Seeing(session)
         self.dialogs = Dialogs()
-        self.editor = Editor(session, notices)
+        self.grids = GridPicker(session, notices, self.dialogs)
+        self.editor = Editor(session, notices, self.grids.ask)
         self.document = Document(session, self.editor, notices, self.dialogs)
         self.final = FinalRender(session, notices, self.dialogs)
         self._saver = Saver(session, notices, self.dialogs)
@@ -152,17 +154,21 @@ class Viewport:
             }
         )
 
+    @property
+    def _loading(self) -> bool:
+        return self.document.loading or self.grids.loading
+
     def _wait(self) -> float:
         if self.final.running:
             return 0.0 if self.final.tracing else NAP
-        if self.document.loading:
+        if self._loading:
             return NAP  # A kernel holds Python's global lock, so the loading thread needs these pauses.
         if self.session.finished:
             return NAP if self._window.attended or self.seeing.is_busy else SLEEP
         return 0.0
 
     def _budget(self) -> float:
-        if imgui.is_any_mouse_down() or self.document.loading:
+        if imgui.is_any_mouse_down() or self._loading:
             return HURRIED_SECONDS
         return RESTING_SECONDS if self._window.attended else UNATTENDED_SECONDS
 
@@ -171,6 +177,7 @@ class Viewport:
         if not self.dialogs.current and (dropped := self._window.take_dropped_files()):
             self.document.open_dropped(dropped)
         self.document.frame()
+        self.grids.frame()
         self._fly()
         if not self.dialogs.current:
             self._menus.take_shortcuts()
@@ -204,6 +211,7 @@ class Viewport:
 
     def _use_panel(self) -> None:
         requests = draw_panel(self.session)
+        self.editor.draw_scene_medium()
         if requests.save:
             self._saver.request()
         if requests.final:

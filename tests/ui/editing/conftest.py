@@ -8,7 +8,9 @@ from tests.ui.widgets import watch_widgets
 from ui.editing.editor import Editor
 from ui.editing.projection import View
 from ui.notices import Notices
+from ui.panels.dialogs import Dialogs
 from ui.viewport.controls import read_controls
+from ui.viewport.grids import GridPicker
 
 WIDGETS = (
     *("button", "checkbox", "collapsing_header", "selectable", "menu_item", "begin_combo"),
@@ -22,7 +24,9 @@ class Artist:
 
     def __init__(self, io, session, monkeypatch):
         self.io, self.session, self.notices = io, session, Notices()
-        self.editor = Editor(session, self.notices)
+        self.dialogs = Dialogs()
+        self.grids = GridPicker(session, self.notices, self.dialogs)
+        self.editor = Editor(session, self.notices, self.grids.ask)
         self.places, self.overlays = watch_widgets(monkeypatch, WIDGETS), True
         io.display_size = SIZE
         self.wait()
@@ -41,11 +45,13 @@ class Artist:
         for _ in range(frames):
             self.places.clear()
             imgui.new_frame()
+            self.grids.frame()
             if not editor.captures_mouse:
                 self.session.fly(read_controls())
             for title, draw, place, height in (
                 ("Edit", editor.draw_menu, (0, 0), 250),
                 ("Outliner", editor.draw_outliner, (0, 250), 400),
+                ("Render", editor.draw_scene_medium, (0, 1100), 400),
                 ("Properties", editor.draw_properties, (SIZE[0] - 300, 0), SIZE[1]),
             ):
                 imgui.set_next_window_pos(place)
@@ -54,6 +60,7 @@ class Artist:
                 draw()
                 imgui.end()
             editor.frame(overlays=self.overlays)
+            self.dialogs.draw()
             imgui.end_frame()
 
     def sees(self, point):

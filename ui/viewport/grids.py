@@ -1,0 +1,85 @@
+"""Giving a medium the density grid of a file, which is read while the window goes on."""
+
+import logging
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from imgui_bundle import imgui
+
+from core import Scene, SceneError
+from core.formats.grids import GRID_SUFFIXES, load_grid
+from core.scene import DensityGrid
+from ui.editing.edits import with_material_replaced
+from ui.notices import Notices
+from ui.panels.dialogs import Dialogs
+from ui.panels.file_dialog import FileDialog
+from ui.viewport.loading import Loading
+from ui.viewport.session import Session
+
+log = logging.getLogger(__name__)
+
+
+class GridPicker:
+    def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
+        self._session, self._notices, self._dialogs = session, notices, dialogs
+        self._next: Loading[DensityGrid] | None = None
+        self._owner: int | None = None
+        self._origin = session.scene.origin  # Of the scene that the next grid is meant for.
+
+    @property
+    def loading(self) -> bool:
+        return self._next is not None
+
+    def ask(self, owner: int | None) -> None:
+        """For the material of the object at that index, or else for the scene's own medium."""
+        folder = Path(self._session.job.source).parent  # The current one, for a built-in scene.
+        load = partial(self._load, owner)
+        self._dialogs.show(FileDialog("Choose a density grid", folder, GRID_SUFFIXES, load))
+
+    def frame(self) -> None:
+        """Take what has been read, once no dialog or widget is in use."""
+        if not self._next:
+            return
+        self._notices.add(self._next.status, topic="grid")
+        if self._next.done and not (self._dialogs.current or imgui.is_any_item_active()):
+            loading, self._next = self._next, None
+            self._notices.withdraw("grid")
+            if grid := loading.result_or_log():
+                self._take(grid)
+
+    def _load(self, owner: int | None, path: Path) -> None:
+        self._owner, self._origin = owner, self._session.scene.origin
+        self._next = Loading(str(path), partial(load_grid, path))
+
+    def _take(self, grid: DensityGrid) -> None:
+        scene = self._session.scene
+        try:
+            if scene.origin is not self._origin:
+                raise SceneError("the scene was replaced while it was read")
+            self._session.set_scene(_with_grid(scene, self._owner, _shared(scene, grid)))
+        except SceneError as error:
+            log.error("%s: not used, since %s", grid.file, error)
+
+
+def grids_of(scene: Scene) -> set[DensityGrid]:
+    media = (scene.medium, *(placed.material.medium for placed in scene.objects))
+    return {medium.grid for medium in media if medium and medium.grid}
+
+
+def _shared(scene: Scene, grid: DensityGrid) -> DensityGrid:
+    """The scene's own copy, if it has one, which then takes no more memory."""
+    copies = (g for g in grids_of(scene) if g.file == grid.file and np.array_equal(g.values, grid.values))
+    return next(copies, grid)
+
+
+def _with_grid(scene: Scene, owner: int | None, grid: DensityGrid) -> Scene:
+    material = None if owner is None else scene.objects[owner].material
+    medium = material.medium if material else scene.medium
+    if medium is None:
+        raise SceneError("the medium was removed while it was read")
+    medium = replace(medium, grid=grid)
+    if material:
+        return with_material_replaced(scene, material, replace(material, medium=medium))
+    return replace(scene, medium=medium)

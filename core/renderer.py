@@ -197,7 +197,8 @@ class Renderer:
     def _looks(self) -> tuple[object, ...]:
         """All of the scene that the image depends on."""
         scene = self.scene
-        return self._residence.memory.contents.objects, scene.lights, scene.camera, scene.environment
+        objects = self._residence.memory.contents.objects
+        return objects, scene.lights, scene.camera, scene.environment, scene.medium
 
     def _trace(self, most_samples: float) -> None:
         residence = self._residence

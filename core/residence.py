@@ -94,7 +94,7 @@ class Residence:
         if settings.resolution != self.settings.resolution:
             self.film = Film((1, 1))
         if not memory.same_upload(self.memory):
-            nothing = replace(scene, objects=(), lights=(), environment=Environment())
+            nothing = replace(scene, objects=(), lights=(), environment=Environment(), medium=None)
             self.uploaded = UploadedScene(nothing, settings, (), previous=None)
         try:
             self._load(scene, settings, memory)

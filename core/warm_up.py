@@ -6,7 +6,7 @@ from dataclasses import replace
 from core import Renderer, RenderSettings, Scene
 from core.device import backend
 from core.kernel_cache import receipt_path
-from core.scene import CUBE, Camera, Material, SceneObject
+from core.scene import CUBE, SPHERE, Camera, Material, Medium, SceneObject
 from core.scene.traits import Traits
 
 
@@ -20,9 +20,16 @@ def example(traits: Traits) -> Scene:
         thin_walled=traits.paned,
         roughness=0.0,
         emission=(1.0, 1.0, 1.0),
+        diffuse_transmission=float(traits.translucent),
+        subsurface=float(traits.subsurface),
     )
+    prism = replace(Material.glass((1.0, 1.0, 1.0)), dispersion=1.0)
+    objects = [SceneObject(shape, material)] * (1 + traits.instanced) + [
+        SceneObject(SPHERE, prism)
+    ] * traits.dispersive
     return Scene(
-        objects=(SceneObject(shape, material),) * (1 + traits.instanced),
+        objects=tuple(objects),
+        medium=Medium() if traits.misty else None,
         camera=Camera(eye=(0, 0, 1), look_at=(0, 0, 0)),
         settings=RenderSettings(resolution=(1, 1), instancing="always"),
     )

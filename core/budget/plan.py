@@ -23,7 +23,7 @@ from core.integrator.schedule import LEAST_WAVE
 from core.scene import Mesh, Scene, SceneObject
 from core.scene.arrays import Integers
 from core.scene.bulbs import has_bulb
-from core.scene.edits import Edit, small_edit
+from core.scene.edits import Edit, medium_demands, small_edit
 from core.scene.instancing import shared_meshes
 from core.scene.storage import Storage
 from core.settings import RenderSettings
@@ -145,6 +145,7 @@ class MemoryPlan:
         primitives = storage.primitives + sum(map(has_bulb, lights))
         emitters = int(storage.emitters.sum()) + len(lights)
         movable = sizes.movable_bytes(len(storage.instances), emitters)
+        media = sizes.media_bytes(objects, self._scene.medium)
         baking = max(sizes.baking_bytes(storage.shared), sizes.baking_bytes(_meshes(objects, storage.baked)))
         return Contents(
             objects,
@@ -152,7 +153,7 @@ class MemoryPlan:
             primitives,
             members=primitives + len(storage.instances),
             emitters=emitters,
-            size=sizes.object_bytes(objects, storage) + sizes.light_bytes(lights) + movable,
+            size=sizes.object_bytes(objects, storage) + sizes.light_bytes(lights) + movable + media,
             upload=max(baking, sizes.light_build_bytes(emitters)),
         )
 
@@ -225,6 +226,7 @@ def _uploads(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
     """What decides the tables on the device, beside the objects and lights."""
     return (
         scene.environment.source,
+        medium_demands(scene.medium),
         settings.env_compensation,
         settings.bvh,
         settings.instancing,

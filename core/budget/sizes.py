@@ -18,9 +18,9 @@ from core.device.language import ivec3, u32, vec2, vec3
 from core.device.layout import dtype_of
 from core.device.radix_sort import DIGITS, TILE, SortItem
 from core.film.film import Pixel
-from core.integrator.queues import Find, Gain, Journey, Path, ShadowRay, StoredHit
+from core.integrator.queues import Dive, Find, Gain, Journey, Path, ShadowRay, StoredHit, Surroundings
 from core.integrator.receivers import PackedReceiver
-from core.scene import Environment, EnvironmentMap, Light, Mesh, SceneObject, Sky, sky
+from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneObject, Sky, sky
 from core.scene.bulbs import has_bulb
 from core.scene.environment import CONSTANT_MAP_SHAPE
 from core.scene.storage import Storage
@@ -30,6 +30,8 @@ from core.shading.lights.lamp import Lamp
 from core.shading.lights.local import Emitter
 from core.shading.lights.tree import Fork
 from core.shading.material import Parameters
+from core.shading.media import medium as device
+from core.shading.media.grid import CELLS
 from core.shading.shapes import Attribute, Corners, ObjectAttributes
 from core.shading.texture import TextureMap
 from core.upload.attributes import blocks_of
@@ -49,7 +51,8 @@ SMALL_TABLES = MB  # Counters, look-up tables and all else that no scene makes l
 TEXEL = _size(u32)
 PIXEL = _size(Pixel, u32)
 SORT_ITEM = _size(SortItem, SortItem) + DIGITS * _size(int) // TILE
-PATH = 2 * _size(Path, PackedReceiver) + _size(StoredHit, int, Find, ShadowRay, Gain, Journey) + SORT_ITEM
+PATH_EXTRAS = _size(int, Journey, Surroundings, Dive) + SORT_ITEM
+PATH = 2 * _size(Path, PackedReceiver) + _size(StoredHit, Find, ShadowRay, Gain) + PATH_EXTRAS
 
 
 def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
@@ -64,6 +67,15 @@ def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
         + len(materials) * _size(Parameters)
         + sum(len(material.textures) for material in materials) * _size(TextureMap)
     )
+
+
+def media_bytes(objects: Sequence[SceneObject], everywhere: Medium | None) -> int:
+    """A filled object may need a material of its own."""
+    media = [medium for medium in (everywhere, *(placed.material.filling for placed in objects)) if medium]
+    grids = {medium.grid for medium in media if medium.grid}
+    rows = len(media) + len({id(placed.material) for placed in objects}) if media else 0
+    tables = rows * _size(device.Medium) + len(media) * _size(Parameters)
+    return tables + sum(grid.values.size + CELLS**3 for grid in grids) * _size(float)
 
 
 def movable_bytes(instances: int, emitters: int) -> int:

@@ -30,6 +30,10 @@ class Hit(Record):
         return Hit(t_max, 0.0, 0.0, MISS, BAKED)
 
     @func
+    def is_on_surface(self) -> bool:
+        return self.primitive >= 0
+
+    @func
     def offer(self, candidate: "Hit", wins_tie: bool, ray: Ray, sieve: "Sieve") -> None:
         """Keep the nearer hit. Ties have a rule of their own, so the order of testing never matters."""
         t = candidate.t

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 
 from core.bvh.geometry import Geometry
 from core.bvh.ray import BAKED, MISS, Hit, Ray, Sieve
+from core.bvh.traversal import closest_hit
 from core.bvh.triangle import RaySpace
 from core.device import func, kernel
-from core.device.language import vec3
+from core.device.language import select, vec3
 from core.integrator.obstacles import Obstacles
-from core.integrator.queues import ENDED, Hits, PathQueue, ShadowQueue
+from core.integrator.queues import ENDED, MEETS_PANES, Hits, PathQueue, ShadowQueue
 
 SPAN = 2**16
 
@@ -51,8 +52,16 @@ def _darken_blocked(queue: ShadowQueue, obstacles: Obstacles, start: int, end: i
         intersect_all(obstacles.shapes.geometry, start, end, shadow_ray.ray(), sieve, hit)
         if hit.primitive != MISS:
             shadow_ray.radiance = vec3(0.0)
-        shadow_ray.awaits_panes = shadow_ray.awaits_panes or sieve.met_pane
+        shadow_ray.way = select(sieve.met_pane, MEETS_PANES, shadow_ray.way)
         queue.rays[slot] = shadow_ray
+
+
+@func
+def nearest(obstacles: Obstacles, ray: Ray, sieve: Sieve, without_tree: int) -> Hit:
+    """For a stage that traces rays of its own: the hit in the tree, or among that many primitives."""
+    hit = closest_hit(obstacles.tree, obstacles.shapes.geometry, ray, sieve)
+    intersect_all(obstacles.shapes.geometry, 0, without_tree, ray, sieve, hit)
+    return hit
 
 
 @func

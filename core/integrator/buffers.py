@@ -14,6 +14,7 @@ from core.device.radix_sort import RadixSort
 from core.integrator.persistent import Crew
 from core.integrator.queues import (
     MAX_PASSES,
+    Dive,
     Find,
     FindQueue,
     Gain,
@@ -27,6 +28,7 @@ from core.integrator.queues import (
     ShadowQueue,
     ShadowRay,
     StoredHit,
+    Surroundings,
 )
 from core.integrator.receivers import PackedReceiver
 from core.settings import MAX_DEPTH, RenderSettings
@@ -35,8 +37,8 @@ from core.shading.world import World
 T = TypeVar("T")
 Key = TypeVarTuple("Key")
 
-# A bounce's counters: the lengths of its queues, and how many rays persistent warps have taken from two.
-PATHS, SHADOW_RAYS, FINDS, TAKEN_PATHS, TAKEN_SHADOW_RAYS = range(COUNTERS := 5)
+# A bounce's counters: the lengths of its queues, and how many slots persistent threads have taken.
+PATHS, SHADOW_RAYS, FINDS, TAKEN_PATHS, TAKEN_SHADOW_RAYS, TAKEN_WALKS = range(COUNTERS := 6)
 MOST_BOUNCES = MAX_DEPTH + 2 * MAX_PASSES  # With room for a megakernel's last launch.
 
 
@@ -46,11 +48,14 @@ class Extras:
 
     instances: bool = True
     journeys: bool = True
+    surroundings: bool = True
+    dives: bool = True
     sorting: bool = True
 
     @staticmethod
     def needed(world: World, settings: RenderSettings) -> "Extras":
-        return Extras(world.shapes.geometry.instanced, world.materials.traits.glassy, settings.sort)
+        instanced, traits = world.shapes.geometry.instanced, world.materials.traits
+        return Extras(instanced, traits.glassy, traits.misty, traits.subsurface, settings.sort)
 
 
 def _kept(make: Callable[["Buffers", *Key], T]) -> Callable[["Buffers", *Key], T]:
@@ -77,6 +82,8 @@ class Buffers:
         self._finds, self._shadow_rays = Array[Find].empty(capacity), Columns[ShadowRay].empty(capacity)
         self._radiance = PathRadiance(Array[Gain].empty(capacity))
         self._journeys = Array[Journey].empty(capacity * extras.journeys)
+        self._surroundings = Array[Surroundings].empty(capacity * extras.surroundings)
+        self._dives = Array[Dive].empty(capacity * extras.dives)
         self.sorter = RadixSort(capacity * extras.sorting)
         self.counters = Array[int].zeros(COUNTERS * MOST_BOUNCES)
         self._records: dict[object, Any] = {}
@@ -107,7 +114,8 @@ class Buffers:
         return ShadowQueue(self._shadow_rays, self.counter(bounce, SHADOW_RAYS))
 
     def memory(self, world: World) -> PathMemory:
-        return PathMemory(self._radiance, Journeys(self._journeys, are_kept=world.materials.traits.glassy))
+        journeys = Journeys(self._journeys, are_kept=world.materials.traits.glassy)
+        return PathMemory(self._radiance, journeys, self._surroundings, self._dives)
 
     def has_paths(self, bounce: int) -> bool:
         """Waits for the bounce before."""

@@ -1,15 +1,15 @@
 """Connect: trace the shadow rays, and give each path the light that gets through.
 
-A ray that has only panes in its way is left to `transmit`.
+A ray that has only panes or media in its way is left to `transmit`.
 """
 
 from core.bvh.ray import MISS, Hit, Ray
 from core.device import Record, func, kernel_within
-from core.device.language import static
+from core.device.language import select, static
 from core.device.warp import warp_size
 from core.integrator.obstacles import Obstacles
 from core.integrator.persistent import WARPS, Crew, registers_for, trace_all, trace_one
-from core.integrator.queues import PathRadiance, ShadowQueue
+from core.integrator.queues import IS_OPEN, MEETS_PANES, PathRadiance, ShadowQueue
 from core.shading.visibility import Opacity
 
 
@@ -34,8 +34,11 @@ class ShadowRays(Record):
     def finish(self, slot: int, hit: Hit, sieve: Opacity) -> None:
         if hit.primitive == MISS:
             shadow_ray = self.queue.rays[slot]
-            if self.obstacles.materials.traits.paned and (sieve.met_pane or shadow_ray.awaits_panes):
-                shadow_ray.awaits_panes = True
+            meets_panes = sieve.met_pane or shadow_ray.way == MEETS_PANES
+            if self.obstacles.materials.traits.misty or (
+                self.obstacles.materials.traits.paned and meets_panes
+            ):
+                shadow_ray.way = select(meets_panes, MEETS_PANES, IS_OPEN)
                 self.queue.rays[slot] = shadow_ray
             else:
                 self.radiance.add(shadow_ray.path, shadow_ray.radiance)

@@ -4,20 +4,22 @@ It calls the stages' own functions, so the image is the same. Nothing is queued 
 ever fewer live paths, and traces with the many registers that shading needs.
 """
 
-from core.bvh.ray import MISS
 from core.bvh.traversal import closest_hit, is_blocked
 from core.device import Array, Record, func, kernel_within
 from core.device.intrinsics import ballot, lane
-from core.device.language import popcnt, static, vec3
+from core.device.language import popcnt, select, static, vec3
 from core.device.warp import warp_size
 from core.integrator.buffers import COUNTERS, PATHS, SHADOW_RAYS
 from core.integrator.collect import found_light
 from core.integrator.obstacles import Obstacles
-from core.integrator.queues import ENDED, Find, Path, PathQueue, ShadowRay
+from core.integrator.queues import ENDED, IS_OPEN, MEETS_PANES, SCATTERED, Find, Path, PathQueue, ShadowRay
 from core.integrator.receivers import PackedReceiver
+from core.integrator.scatter import scatter_in_medium
 from core.integrator.shade import Shader
 from core.integrator.touch import really_met
-from core.integrator.transmit import pass_panes
+from core.integrator.transmit import pass_through
+from core.integrator.travel import go_through_media
+from core.integrator.wander import Walk, is_submerged
 from core.integrator.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, dimension
 
 SPAN = 15  # The bounces of one launch, which must be short. It is odd, so the survivors change queues.
@@ -66,11 +68,23 @@ def _bounce(path: Path, receiver: PackedReceiver, shader: Shader, obstacles: Obs
     world, memory, index = shader.world, shader.memory, shader.bounce.index
     obstacles.dimension = dimension(RAY_DIMENSION, index)
     hit = closest_hit(world.tree, world.shapes.geometry, path.ray(), obstacles.sieve(path.id))
+    if static(world.materials.traits.subsurface):  # noqa: SIM102
+        if is_submerged(path, memory):
+            walk = Walk.of(path, memory, obstacles)
+            while walk.layers > 0:
+                walk.step(path, hit, obstacles, 0)
+    if static(world.materials.traits.misty):  # noqa: SIM102
+        if path.id != ENDED:
+            go_through_media(path, hit, shader, obstacles, 0)
     if static(world.materials.traits.glassy):  # noqa: SIM102
-        if hit.primitive != MISS:
+        if hit.is_on_surface():
             hit = really_met(path, hit, memory.journeys, obstacles, 0)
     arrived, came_from = path, receiver
-    shader.shade(path, receiver, hit, held)
+    if static(world.materials.traits.misty):  # noqa: SIM102
+        if hit.primitive == SCATTERED:
+            scatter_in_medium(path, receiver, hit.t, shader, held)
+    if arrived.id != ENDED and hit.primitive != SCATTERED:
+        shader.shade(path, receiver, hit, held)
     if held.find.segments > 0:
         gain = found_light(held.find, arrived, hit, came_from.unpacked(), world, shader.bounce)
         memory.radiance.add(arrived.id, gain)
@@ -82,10 +96,11 @@ def _bounce(path: Path, receiver: PackedReceiver, shader: Shader, obstacles: Obs
 def _connect(ray: ShadowRay, shader: Shader, obstacles: Obstacles) -> None:
     sieve = obstacles.shadow_sieve(ray.path)
     if not is_blocked(obstacles.tree, obstacles.shapes.geometry, ray.ray(), sieve):
-        if not sieve.met_pane:
+        if not (sieve.met_pane or obstacles.materials.traits.misty):
             shader.memory.radiance.add(ray.path, ray.radiance)
-        elif static(obstacles.materials.traits.paned):
-            pass_panes(ray, shader.memory.radiance, obstacles, shader.world.albedos, 0)
+        elif static(obstacles.materials.traits.dims_shadow_rays):
+            ray.way = select(sieve.met_pane, MEETS_PANES, IS_OPEN)
+            pass_through(ray, shader.memory, shader.world, obstacles, 0)
 
 
 @func

@@ -3,15 +3,21 @@
 Queue lengths stay on the device: one stage appends, and the next one's loop reads the length.
 """
 
-from core.bvh.ray import BAKED, Hit, Ray
+from core.bvh.ray import BAKED, MISS, Hit, Ray
 from core.device import Array, Columns, Record, Static, func
-from core.device.language import ivec4, static, vec3
+from core.device.language import ivec4, static, vec2, vec3
 from core.device.math import HUGE
 from core.device.warp import append
 from core.integrator.receivers import PackedReceiver
 from core.shading.volumes import AIR
 
 ENDED = -1
+SCATTERED = MISS - 1  # In place of a hit's primitive, for a path that a medium has stopped.
+# The ways of a shadow ray: `connect` has settled it, or left it to `transmit` with or without panes.
+SETTLED, IS_OPEN, MEETS_PANES = range(3)
+# The flags of a `Journey`.
+SUBMERGED = 1  # The path has dived below a surface. Its next hit is where it comes out.
+SPECTRAL = 2  # It has met dispersive glass, and carries one wavelength since.
 MAX_PASSES = 64  # Through thin glass and the like. Any more count towards the depth.
 
 
@@ -34,7 +40,7 @@ class ShadowRay(Record):
     direction: vec3
     path: int
     radiance: vec3  # What the path gains unless the ray is blocked.
-    awaits_panes: bool  # Whether `connect` has left it to `transmit`.
+    way: int
 
     @func
     def ray(self) -> Ray:
@@ -152,12 +158,16 @@ class Journey(Record):
     passes: int  # The surfaces that it has gone straight through.
     touching: int  # The solid that ends where the path has now hit another, or `AIR`.
     clearance: float  # Takes the next ray past a surface that touches the one that was hit.
-    padding: float
+    flags: int
 
     @staticmethod
     @func
     def start() -> "Journey":
-        return Journey(ivec4(AIR), 0, AIR, 0.0, 0.0)
+        return Journey(ivec4(AIR), 0, AIR, 0.0, 0)
+
+    @func
+    def has(self, flag: int) -> bool:
+        return self.flags & flag != 0
 
 
 class Journeys(Record):
@@ -178,8 +188,33 @@ class Journeys(Record):
             self.all[path] = journey
 
 
+class Surroundings(Record):
+    """What a path must remember in a scene with the trait `misty`."""
+
+    volumes: ivec4  # As in `Whereabouts`.
+    solid: int  # The one that its shadow ray starts in.
+    scatterer: int  # The medium that has stopped it.
+    padding: vec2
+
+    @staticmethod
+    @func
+    def of(volumes: ivec4, solid: int, scatterer: int) -> "Surroundings":
+        return Surroundings(volumes, solid, scatterer, vec2(0.0))
+
+
+class Dive(Record):
+    """The matter below the surface where a path went in, in a scene with the trait `subsurface`."""
+
+    albedo: vec3
+    material: int
+    sigma_t: vec3
+    side: float  # 1 if it came from the surface's front, or else -1.
+
+
 class PathMemory(Record):
     """What is kept by path id, and so never moves with a queue."""
 
     radiance: PathRadiance
     journeys: Journeys
+    surroundings: Array[Surroundings]
+    dives: Array[Dive]

@@ -12,17 +12,17 @@ from core.integrator.queues import ENDED, Path
 
 FIRST_SEGMENT = 3  # Any earlier, the noise outweighs the time that is saved.
 SURVIVAL_PER_BRIGHTNESS = 2.0
-MOST_SURVIVAL = 0.95  # So that paths that lose nothing end too.
+MOST_SURVIVAL = 0.95  # At a surface, so that paths that lose nothing end too.
 
 
 @func
-def play_roulette(path: Path, segments: int, bounce: Bounce, u: float) -> None:
+def play_roulette(path: Path, segments: int, bounce: Bounce, u: float, most_survival: float) -> None:
     """End the path if it is too long or, by chance, if it is dim."""
     # A path inside glass is dim only until it leaves again, which is not held against it.
     brightness = largest(path.throughput) * path.eta * path.eta
     survival = select(brightness > 0.0, 1.0, 0.0)
     if bounce.roulette and segments >= FIRST_SEGMENT:
-        survival = min(SURVIVAL_PER_BRIGHTNESS * brightness, MOST_SURVIVAL)
+        survival = min(SURVIVAL_PER_BRIGHTNESS * brightness, most_survival)
     if u < survival and segments < bounce.depth:
         path.throughput /= survival
     else:

@@ -15,23 +15,27 @@ from core.integrator.bounce import Bounce
 from core.integrator.queues import (
     ENDED,
     MAX_PASSES,
+    SCATTERED,
+    SETTLED,
+    SUBMERGED,
     Find,
     FindQueue,
     Hits,
-    Journeys,
     Path,
     PathMemory,
     PathQueue,
     ShadowQueue,
     ShadowRay,
+    Surroundings,
 )
 from core.integrator.receivers import PackedReceiver
-from core.integrator.roulette import play_roulette
+from core.integrator.roulette import MOST_SURVIVAL, play_roulette
 from core.integrator.sort import Order
 from core.integrator.vertex import Vertex
 from core.integrator.wave import LIGHT_DIMENSION, SCATTER_DIMENSION, Wave, dimension
 from core.shading.bsdf import SMOOTH_PDF
 from core.shading.lights.sample import LightSample
+from core.shading.lobes.results import Evaluation
 from core.shading.sampling import power_heuristic
 from core.shading.scattering import Scattering
 from core.shading.volumes import transmittance
@@ -62,6 +66,15 @@ class Queued(Record):
         self.shadow_rays.put(ray)
 
 
+class Aim(Record):
+    """A point on a light, as a path's vertex sees it."""
+
+    light: LightSample
+    scattered: Evaluation
+    origin: vec3  # Of the shadow ray.
+    solid: int  # That it starts in.
+
+
 class Shader(Record):
     """All that is the same for the paths of one bounce."""
 
@@ -80,7 +93,8 @@ class Shader(Record):
                 outbox.found(path.throughput, segments)
             path.id = ENDED
         else:
-            vertex, is_last = Vertex.reached(path, hit, journey, self.world), segments >= self.bounce.depth
+            vertex = Vertex.reached(path, hit, journey, self.world, self.wave)
+            is_last = segments >= self.bounce.depth
             if vertex.surface.light != NO_LIGHT:
                 outbox.found(path.throughput, segments)
             if vertex.is_unlit(self.world):
@@ -99,33 +113,42 @@ class Shader(Record):
         sampler, scattering = self.wave.sampler(path.id), vertex.scattering(-path.direction, self.world)
         here = PackedReceiver.of(vertex.receiver(-path.direction, scattering, self.world))
         if self.bounce.nee and not is_last and scattering.bsdf.is_rough():
-            bits = sampler.bits(dimension(LIGHT_DIMENSION, self.bounce.index))
-            light = self.world.lights.sample(self.world.shapes, self.world.materials, here.unpacked(), bits)
-            self._aim_at(light, path, vertex, scattering, outbox)
+            light = self.sample_light(path, here)
+            origin, solid = (
+                scattering.origin(vertex.surface, light.wi),
+                vertex.solid_towards(light.wi, scattering),
+            )
+            aim = Aim(light, scattering.evaluate(light.wi), origin, solid)
+            self.aim(aim, path, self.bounce.segments(vertex.journey), outbox)
         u = sampler.uniform(dimension(SCATTER_DIMENSION, self.bounce.index))
-        if _scatter(path, vertex, scattering, self.memory.journeys, u.xyz):
+        if _scatter(path, vertex, scattering, self.memory, u.xyz):
             receiver = here  # noqa: F841 (This copies it into the caller's record.)
-        play_roulette(path, self.bounce.segments(vertex.journey), self.bounce, u.w)
+        play_roulette(path, self.bounce.segments(vertex.journey), self.bounce, u.w, MOST_SURVIVAL)
 
     @func
-    def _aim_at(
-        self, light: LightSample, path: Path, vertex: Vertex, scattering: Scattering, outbox: Outbox
-    ) -> None:
+    def sample_light(self, path: Path, here: PackedReceiver) -> LightSample:
+        bits = self.wave.sampler(path.id).bits(dimension(LIGHT_DIMENSION, self.bounce.index))
+        return self.world.lights.sample(self.world.shapes, self.world.materials, here.unpacked(), bits)
+
+    @func
+    def aim(self, aim: Aim, path: Path, segments: int, outbox: Outbox) -> None:
         """Next event estimation. `connect` adds the light later, if nothing is in the way."""
-        scattered = scattering.evaluate(light.wi)
-        gain = path.throughput * scattered.value * light.radiance
+        light, materials = aim.light, self.world.materials
+        gain = path.throughput * aim.scattered.value * light.radiance
         if light.pdf > 0.0 and largest(gain) > 0.0:
-            gain *= power_heuristic(light.pdf, select(light.has_size, scattered.pdf, 0.0)) / light.pdf
-            gain = self.bounce.clamped(gain, self.bounce.segments(vertex.journey) + 1)
-            origin = scattering.origin(vertex.surface, light.wi)
-            ray = ShadowRay(origin, HUGE, light.wi, path.id, gain, False)
+            gain *= power_heuristic(light.pdf, select(light.has_size, aim.scattered.pdf, 0.0)) / light.pdf
+            gain = self.bounce.clamped(gain, segments + 1)
+            ray = ShadowRay(aim.origin, HUGE, light.wi, path.id, gain, SETTLED)
             if not light.is_distant:
-                ray.direction = light.end - origin
+                ray.direction = light.end - aim.origin
                 ray.t_max = 1.0 - relative_error(length(ray.direction), self.world.diameter)
-                if static(self.world.materials.traits.glassy):
-                    crossing = vertex.crossing
-                    solid = select(scattering.crosses(light.wi), crossing.after.x, crossing.here)
-                    ray.radiance *= transmittance(self.world.materials, solid, length(ray.direction))
+                if static(materials.traits.glassy):
+                    ray.radiance *= transmittance(materials, aim.solid, length(ray.direction))
+            if static(materials.traits.glassy and materials.traits.misty):
+                around = self.memory.surroundings[path.id]
+                self.memory.surroundings[path.id] = Surroundings.of(
+                    around.volumes, aim.solid, around.scatterer
+                )
             outbox.aimed(ray)
 
 
@@ -144,24 +167,33 @@ def shade(
         path, hit, receiver = queue.paths[slot], hits.at(slot), PackedReceiver.zero()
         if static(shader.memory.journeys.are_kept):  # Elsewhere no path keeps its receiver.
             receiver = queue.receiver(slot)
-        if path.id != ENDED:
-            shader.shade(path, receiver, hit, Queued(slot, finds, shadow_rays))
-        next_queue.put(path, receiver, position)
+        if not (shader.world.materials.traits.misty and hit.primitive == SCATTERED):
+            if path.id != ENDED:
+                shader.shade(path, receiver, hit, Queued(slot, finds, shadow_rays))
+            next_queue.put(path, receiver, position)
 
 
 @func
-def _scatter(path: Path, vertex: Vertex, scattering: Scattering, journeys: Journeys, u: vec3) -> bool:
+def _scatter(path: Path, vertex: Vertex, scattering: Scattering, memory: PathMemory, u: vec3) -> bool:
     """Give the path its next ray, and tell whether that starts a new segment."""
     sample, passes = scattering.sample(u), False
     path.origin, path.direction = scattering.origin(vertex.surface, sample.wi), sample.wi
     path.throughput *= sample.weight
     path.eta *= sample.eta
-    if static(journeys.are_kept):  # noqa: SIM102
-        if scattering.crosses(sample.wi):
-            passes = sample.pdf == SMOOTH_PDF and sample.eta == 1.0 and vertex.journey.passes < MAX_PASSES
+    if static(memory.journeys.are_kept):
+        crosses, flags = scattering.crosses(sample.wi), vertex.journey.flags
+        passes = (
+            crosses and sample.pdf == SMOOTH_PDF and sample.eta == 1.0 and vertex.journey.passes < MAX_PASSES
+        )
+        vertex.journey.passes += int(passes)
+        vertex.journey.flags &= ~SUBMERGED
+        if sample.dives:
+            vertex.journey.flags |= SUBMERGED
+            memory.dives[path.id] = vertex.dive(sample.wi)
+        elif crosses:
             vertex.journey.inside = vertex.crossing.after
-            vertex.journey.passes += int(passes)
-            journeys.keep(path.id, vertex.journey)
+        if crosses or flags != 0:
+            memory.journeys.keep(path.id, vertex.journey)
     # A shadow ray could have come through a pane too, so the two still share the light behind it.
     if not (passes and vertex.material.thin_walled):
         path.pdf = sample.pdf

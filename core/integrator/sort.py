@@ -5,7 +5,6 @@ A key of the ray comes before `extend`, and a key of the material before `shade`
 
 from core.bvh.geometry import Geometry
 from core.bvh.morton import interleaved
-from core.bvh.ray import MISS
 from core.bvh.wide_tree import GRID, ROOT, WideTree
 from core.device import Array, Record, func, kernel
 from core.device.language import maximum, minimum, vec3
@@ -51,7 +50,7 @@ def _key_materials(queue: PathQueue, hits: Hits, geometry: Geometry, items: Arra
         if queue.paths[slot].id != ENDED:
             key = MISS_KEY
             hit = hits.at(slot)
-            if hit.primitive != MISS:
+            if hit.is_on_surface():
                 key = FIRST_MATERIAL_KEY + geometry.at(hit).material
         items[slot] = SortItem(key, slot)
 

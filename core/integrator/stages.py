@@ -1,5 +1,6 @@
 """Launching each stage of one wave, with the queues and settings that it needs."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import lru_cache
 
@@ -10,23 +11,27 @@ from core.film.film import Film
 from core.film.layers import Sight
 from core.integrator import brute_force
 from core.integrator.bounce import Bounce
-from core.integrator.buffers import TAKEN_PATHS, TAKEN_SHADOW_RAYS, Buffers
+from core.integrator.buffers import TAKEN_PATHS, TAKEN_SHADOW_RAYS, TAKEN_WALKS, Buffers
 from core.integrator.collect import collect
 from core.integrator.connect import ShadowRays, connect
 from core.integrator.extend import PathRays, extend
 from core.integrator.gather import gather
 from core.integrator.generate import generate
+from core.integrator.immerse import immerse
 from core.integrator.megakernel import follow
 from core.integrator.obstacles import Obstacles
 from core.integrator.persistent import Crew
 from core.integrator.profiler import Profiler
 from core.integrator.queues import PathQueue
+from core.integrator.scatter import scatter
 from core.integrator.shade import Shader, shade
 from core.integrator.sight import sight
 from core.integrator.sort import Order, sort_by_material, sort_by_ray
 from core.integrator.tally import Tally, tally_paths, tally_shadows
 from core.integrator.touch import touch
 from core.integrator.transmit import transmit
+from core.integrator.travel import travel
+from core.integrator.wander import wander
 from core.integrator.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave, dimension
 from core.settings import RenderSettings
 from core.shading.camera import ThinLens
@@ -63,6 +68,12 @@ class Stages:
         with self._profiler.stage("generate"):
             generate(self._paths(0), self._memory, self._wave, camera, self._settings.antialias)
 
+    def immerse(self) -> None:
+        if self._traits.misty:
+            obstacles = Obstacles.of(self._world, self._wave, RAY_DIMENSION)
+            with self._profiler.stage("immerse"):
+                immerse(self._paths(0), self._memory, self._world.media, obstacles, self._without_tree)
+
     def sort_by_ray(self, bounce: int) -> None:
         """Camera rays are in order already."""
         self._order = self._unsorted
@@ -79,6 +90,19 @@ class Stages:
         if self._tally:
             tally_paths(paths, obstacles, self._tally.counters, bounce)
 
+    def wander(self, bounce: int) -> None:
+        if self._traits.subsurface and bounce > 0:
+            paths, taken = self._paths(bounce), self._buffers.counter(bounce, TAKEN_WALKS)
+            with self._profiler.stage("wander", bounce):
+                wander(paths, self._hits, self._memory, self._obstacles(bounce), taken, self._without_tree)
+
+    def travel(self, bounce: int) -> None:
+        if self._traits.misty:
+            driver().join()  # The last bounce's shadow rays read the surroundings that this changes.
+            paths, shader = self._paths(bounce), self._shader(bounce)
+            with self._profiler.stage("travel", bounce):
+                travel(paths, self._hits, shader, self._obstacles(bounce), self._without_tree)
+
     def touch(self, bounce: int) -> None:
         if self._traits.glassy:
             with self._profiler.stage("touch", bounce):
@@ -93,9 +117,13 @@ class Stages:
 
     def shade(self, bounce: int) -> None:
         driver().join()  # The last bounce's shadow rays are about to be overwritten.
-        outputs = self._paths(bounce + 1), self._buffers.finds(bounce), self._buffers.shadow_rays(bounce)
         with self._profiler.stage("shade", bounce):
-            shade(self._paths(bounce), self._hits, self._order, *outputs, self._shader(bounce))
+            self._turn_paths(shade, bounce)
+
+    def scatter(self, bounce: int) -> None:
+        if self._traits.misty:
+            with self._profiler.stage("scatter", bounce):
+                self._turn_paths(scatter, bounce)
 
     def collect(self, bounce: int) -> None:
         finds, paths = self._buffers.finds(bounce), self._paths(bounce)
@@ -127,6 +155,10 @@ class Stages:
             with self._profiler.stage("gather"):
                 gather(self._memory.radiance, self._wave, film.pixels, film.dropped)
 
+    def _turn_paths(self, stage: Callable[..., None], bounce: int) -> None:
+        outputs = self._paths(bounce + 1), self._buffers.finds(bounce), self._buffers.shadow_rays(bounce)
+        stage(self._paths(bounce), self._hits, self._order, *outputs, self._shader(bounce))
+
     def _connect(self, bounce: int) -> None:
         rays, radiance = self._buffers.shadow_rays(bounce), self._memory.radiance
         obstacles = Obstacles.of(self._world, self._wave, dimension(SHADOW_RAY_DIMENSION, bounce))
@@ -136,9 +168,9 @@ class Stages:
             connect(ShadowRays(rays, radiance, obstacles), self._crew(bounce, TAKEN_SHADOW_RAYS))
         if self._tally:
             tally_shadows(rays, obstacles, self._tally.counters)
-        if self._traits.paned:
+        if self._traits.dims_shadow_rays:
             with self._profiler.stage("transmit", bounce):
-                transmit(rays, radiance, obstacles, self._world.albedos, self._without_tree)
+                transmit(rays, self._memory, self._world, obstacles, self._without_tree)
 
     def _paths(self, bounce: int) -> PathQueue:
         return self._buffers.paths(bounce, self._settings.compact)

@@ -6,11 +6,10 @@ path meets the one that it enters, and leaves the other at the same time.
 """
 
 from core.bvh.ray import MISS, Hit, Ray
-from core.bvh.traversal import closest_hit
 from core.device import Record, func, kernel
 from core.device.language import select
 from core.device.math import dot
-from core.integrator.brute_force import intersect_all
+from core.integrator.brute_force import nearest
 from core.integrator.obstacles import Obstacles
 from core.integrator.queues import ENDED, Hits, Journey, Journeys, Path, PathQueue
 from core.shading.surface import Surface
@@ -37,7 +36,7 @@ def touch(queue: PathQueue, hits: Hits, journeys: Journeys, obstacles: Obstacles
     """`without_tree` is the number of primitives to test by brute force."""
     for slot in range(queue.length[0]):
         path, hit = queue.paths[slot], hits.at(slot)
-        if path.id != ENDED and hit.primitive != MISS:
+        if path.id != ENDED and hit.is_on_surface():
             met = really_met(path, hit, journeys, obstacles, without_tree)
             if met.primitive != hit.primitive or met.instance != hit.instance:
                 hits.put(slot, met)
@@ -66,10 +65,7 @@ def really_met(path: Path, hit: Hit, journeys: Journeys, obstacles: Obstacles, w
 def _neighbour(path: Path, surface: Surface, reach: float, obstacles: Obstacles, without_tree: int) -> Hit:
     onwards = select(dot(path.direction, surface.normal) > 0.0, surface.normal, -surface.normal)
     probe = Ray(surface.position - reach * onwards, onwards, 2.0 * reach)
-    geometry, sieve = obstacles.shapes.geometry, OtherObjects(obstacles.sieve(path.id), surface.object)
-    hit = closest_hit(obstacles.tree, geometry, probe, sieve)
-    intersect_all(geometry, 0, without_tree, probe, sieve, hit)
-    return hit
+    return nearest(obstacles, probe, OtherObjects(obstacles.sieve(path.id), surface.object), without_tree)
 
 
 @func

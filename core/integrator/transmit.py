@@ -1,71 +1,67 @@
-"""Transmit: finish the shadow rays that have only panes in their way, with what each pane lets through."""
+"""Transmit: finish the shadow rays that have only panes and media in their way, with what gets through."""
 
-from core.bvh.ray import MISS, Hit, Ray
-from core.bvh.traversal import closest_hit
-from core.device import Record, func, kernel
-from core.device.language import select, vec3
-from core.device.math import ROUNDING, dot, largest, length, normalize
-from core.integrator.brute_force import intersect_all
+from core.bvh.ray import MISS, Hit
+from core.device import func, kernel
+from core.device.language import static, vec3
+from core.device.math import largest, normalize
+from core.integrator.beyond import MOST_CROSSINGS, Beyond
+from core.integrator.brute_force import nearest
 from core.integrator.obstacles import Obstacles
-from core.integrator.queues import MAX_PASSES, PathRadiance, ShadowQueue, ShadowRay
-from core.integrator.touch import TOUCHING
-from core.shading.lobes.albedo import Albedos
-from core.shading.material import Materials
+from core.integrator.queues import MAX_PASSES, MEETS_PANES, SETTLED, PathMemory, ShadowQueue, ShadowRay
+from core.integrator.whereabouts import Whereabouts
+from core.shading.sampler import Stream
 from core.shading.scattering import Scattering
 from core.shading.surface import Surface
-from core.shading.visibility import Visibility
-
-
-class Beyond(Record):
-    """A `Sieve`: the surfaces that a ray has yet to pass."""
-
-    visibility: Visibility
-    first_bulb: int
-    passed: int  # The object of the last pane.
-    own_t: float  # Where the ray has left that pane.
-    others_t: float  # Further on, since objects that touch are one pane, as they are for paths.
-
-    @func
-    def stops(self, ray: Ray, hit: Hit) -> bool:
-        is_own = self.visibility.shapes.geometry.at(hit).object == self.passed
-        is_ahead = hit.t > select(is_own, self.own_t, self.others_t)
-        return is_ahead and hit.primitive < self.first_bulb and self.visibility.stops(ray, hit)
+from core.shading.world import World
 
 
 @kernel
 def transmit(
-    queue: ShadowQueue, radiance: PathRadiance, obstacles: Obstacles, albedos: Albedos, without_tree: int
+    queue: ShadowQueue, memory: PathMemory, world: World, obstacles: Obstacles, without_tree: int
 ) -> None:
     """`without_tree` is the number of primitives to test by brute force."""
     for slot in range(queue.length[0]):
         shadow_ray = queue.rays[slot]
-        if shadow_ray.awaits_panes:
-            pass_panes(shadow_ray, radiance, obstacles, albedos, without_tree)
+        if shadow_ray.way != SETTLED:
+            pass_through(shadow_ray, memory, world, obstacles, without_tree)
 
 
 @func
-def pass_panes(
-    shadow_ray: ShadowRay, radiance: PathRadiance, obstacles: Obstacles, albedos: Albedos, without_tree: int
+def pass_through(
+    shadow_ray: ShadowRay, memory: PathMemory, world: World, obstacles: Obstacles, without_tree: int
 ) -> None:
-    ray = shadow_ray.ray()
-    sieve = Beyond(obstacles.sieve(shadow_ray.path), obstacles.first_bulb, -1, 0.0, 0.0)
-    for _ in range(MAX_PASSES + 1):
-        hit = closest_hit(obstacles.tree, obstacles.shapes.geometry, ray, sieve)
-        intersect_all(obstacles.shapes.geometry, 0, without_tree, ray, sieve, hit)
+    ray, sieve = shadow_ray.ray(), Beyond.origin(obstacles.sieve(shadow_ray.path), obstacles.first_bulb)
+    whereabouts, stream = Whereabouts.zero(), Stream.zero()
+    if static(world.materials.traits.misty):
+        around = memory.surroundings[shadow_ray.path]
+        whereabouts, stream = Whereabouts(around.solid, around.volumes), obstacles.stream(shadow_ray.path)
+
+    for _ in range(1 + MAX_PASSES + MOST_CROSSINGS * world.materials.traits.misty):
+        hit = Hit.none(ray.t_max)
+        if shadow_ray.way == MEETS_PANES:
+            hit = nearest(obstacles, ray, sieve, without_tree)
+        if static(world.materials.traits.misty):
+            stretch = whereabouts.stretch(world.media, ray, sieve.own_t, hit.t)
+            shadow_ray.radiance *= stretch.mixture.transmittance(stretch.ray, stream)
         if hit.primitive == MISS:
-            radiance.add(shadow_ray.path, shadow_ray.radiance)
+            memory.radiance.add(shadow_ray.path, shadow_ray.radiance)
             break
         surface = obstacles.shapes.surface_hit(ray, hit)
-        shadow_ray.radiance *= _passed(surface, -normalize(ray.direction), obstacles.materials, albedos)
+        if obstacles.is_boundary(hit):
+            whereabouts.cross(ray, surface)
+            sieve.pass_boundary(ray, hit, surface)
+        else:
+            shadow_ray.radiance *= _passed(surface, -normalize(ray.direction), world)
+            sieve.pass_pane(ray, hit, surface)
         if largest(shadow_ray.radiance) == 0.0:
             break
-        speed = max(abs(dot(ray.direction, surface.normal)), ROUNDING**0.5 * length(ray.direction))
-        sieve.passed, sieve.own_t = surface.object, hit.t + surface.error / speed
-        sieve.others_t = hit.t + TOUCHING * surface.error / speed
 
 
 @func
-def _passed(surface: Surface, wo: vec3, materials: Materials, albedos: Albedos) -> vec3:
-    material = materials.at(surface)
-    bsdf = Scattering.at(surface, material, wo, material.ior, albedos, materials.traits).bsdf
-    return bsdf.glass.straight_through(bsdf.wo)
+def _passed(surface: Surface, wo: vec3, world: World) -> vec3:
+    passed = vec3(0.0)
+    if static(world.materials.traits.paned):
+        material = world.materials.at(surface)
+        bsdf = Scattering.at(surface, material, wo, material.ior, world.albedos, world.materials.traits).bsdf
+        passed = bsdf.glass.straight_through(bsdf.wo)
+    return passed

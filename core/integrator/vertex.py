@@ -1,16 +1,23 @@
 """Where a path has met a surface: the geometry, the material, and the solids on either side."""
 
+from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import Hit
 from core.device import Record, func
-from core.device.language import select, static, vec3
+from core.device.language import maximum, select, static, vec3
 from core.device.math import dot
-from core.integrator.queues import Journey, Path
+from core.integrator.queues import SPECTRAL, SUBMERGED, Dive, Journey, Path
+from core.integrator.wave import WAVELENGTH_DIMENSION, Wave
 from core.shading.lights.sample import Receiver
+from core.shading.lobes.subsurface import single_scattering_albedo
 from core.shading.material import Parameters
 from core.shading.scattering import Scattering
 from core.shading.surface import Surface
 from core.shading.volumes import Crossing, transmittance
 from core.shading.world import World
+
+LEAST_RADIUS = (
+    256.0  # Of subsurface scattering, in rounding errors of the surface. Shorter steps would be lost.
+)
 
 
 class Vertex(Record):
@@ -22,16 +29,23 @@ class Vertex(Record):
 
     @staticmethod
     @func
-    def reached(path: Path, hit: Hit, journey: Journey, world: World) -> "Vertex":
-        """This also takes from the path what was absorbed on the way."""
+    def reached(path: Path, hit: Hit, journey: Journey, world: World, wave: Wave) -> "Vertex":
+        """This also takes from the path what was absorbed on the way, and perhaps all but one wavelength."""
         surface = world.shapes.surface_hit(path.ray(), hit)
         material = world.materials.at(surface)
+        if static(world.materials.traits.subsurface):  # noqa: SIM102
+            if journey.has(SUBMERGED):
+                material, surface.light = _way_out(material), NO_LIGHT
         from_front = dot(path.direction, surface.normal) < 0.0
         crossing, eta = Crossing.zero(), select(from_front, material.ior, 1.0 / material.ior)
         if static(world.materials.traits.glassy):
             solid = material.is_solid_glass
             crossing = Crossing.of(journey.inside, surface.material, solid, from_front, journey.touching)
-            eta = crossing.eta(world.materials)
+            shift = 0.0
+            if static(world.materials.traits.dispersive):  # noqa: SIM102
+                if material.transmission > 0.0 and crossing.disperses(world.materials):
+                    shift = _keep_one_wavelength(path, journey, world, wave)
+            eta = crossing.eta(world.materials, shift)
             path.throughput *= transmittance(world.materials, crossing.here, hit.t)
             surface.error += journey.clearance
         return Vertex(surface, material, journey, crossing, eta)
@@ -49,7 +63,7 @@ class Vertex(Record):
         position, mask = self.surface.just_off(wo, 0.0), world.lights.masks[self.surface.object]
         bsdf, normal = scattering.bsdf, scattering.to_local.z
         receiver = Receiver(position, mask, normal, bsdf.gloss(), wo, bsdf.specular.facets.alpha.x)
-        if bsdf.glass.weight > 0.0:
+        if bsdf.gathers_from_behind():
             receiver = Receiver.anywhere(position, mask)
         return receiver
 
@@ -62,3 +76,32 @@ class Vertex(Record):
             if self.material.is_solid_glass and self.crossing.here == self.crossing.after.x:
                 scattering.bsdf.glass.tint = vec3(1.0)  # A surface within one solid is no boundary.
         return scattering
+
+    @func
+    def solid_towards(self, wi: vec3, scattering: Scattering) -> int:
+        return select(scattering.crosses(wi), self.crossing.after.x, self.crossing.here)
+
+    @func
+    def dive(self, direction: vec3) -> Dive:
+        albedo = vec3([single_scattering_albedo(channel) for channel in self.material.base_color])
+        sigma_t = 1.0 / maximum(self.material.subsurface_radius, LEAST_RADIUS * self.surface.error)
+        side = select(dot(direction, self.surface.normal) < 0.0, 1.0, -1.0)
+        return Dive(albedo, self.surface.material, sigma_t, side)
+
+
+@func
+def _way_out(material: Parameters) -> Parameters:
+    """Light that has wandered below a surface leaves it as if white paint had reflected it."""
+    paint = Parameters.zero()
+    paint.base_color, paint.roughness, paint.ior, paint.normal = vec3(1.0), 1.0, 1.0, material.normal
+    return paint
+
+
+@func
+def _keep_one_wavelength(path: Path, journey: Journey, world: World, wave: Wave) -> float:
+    """Returns the wavelength's shift."""
+    wavelength = world.spectrum.sample(wave.sampler(path.id).uniform(WAVELENGTH_DIMENSION).x)
+    if not journey.has(SPECTRAL):
+        path.throughput *= wavelength.color
+        journey.flags |= SPECTRAL
+    return wavelength.shift

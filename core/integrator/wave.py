@@ -10,6 +10,7 @@ STRIP_HEIGHT = 4
 # The dimensions of `Sampler`, of four numbers each: one for the camera, and then four for each bounce.
 CAMERA_DIMENSION = 0
 LIGHT_DIMENSION, SCATTER_DIMENSION, RAY_DIMENSION, SHADOW_RAY_DIMENSION = 1, 2, 3, 4
+WAVELENGTH_DIMENSION = 2**30  # A path has one, whichever bounce first needs it.
 
 
 def dimension(first: int, bounce: int) -> int:

@@ -18,6 +18,7 @@ from core.shading.camera import ThinLens
 from core.shading.world import World
 
 ALL_EXTRAS = Extras()
+BOUNCES_PER_QUESTION = 16  # Media ask for a great depth, which most waves never reach.
 SIGHT_ROUNDS = 5  # Enough to see through a ball of glass in a mirror.
 
 
@@ -44,6 +45,7 @@ class Wavefront:
         is_fused = settings.scheduler == "megakernel" and settings.bvh != "none" and not tally
 
         stages.generate(camera)
+        stages.immerse()
         bounce = 0
         while self._goes_on(bounce, settings, world):
             if is_fused:
@@ -53,9 +55,12 @@ class Wavefront:
             else:
                 stages.sort_by_ray(bounce)
                 stages.extend(bounce)
+                stages.wander(bounce)
+                stages.travel(bounce)
                 stages.touch(bounce)
                 stages.sort_by_material(bounce)
                 stages.shade(bounce)
+                stages.scatter(bounce)
                 stages.collect(bounce)
                 stages.connect(bounce)
                 bounce += 1
@@ -91,6 +96,7 @@ class Wavefront:
 
     def _goes_on(self, bounce: int, settings: RenderSettings, world: World) -> bool:
         """Paths that passed through glass need more rounds than the depth. Only this asks if any is left."""
-        if bounce < settings.depth or not world.materials.traits.glassy:
-            return bounce < settings.depth
-        return bounce < settings.depth + MAX_PASSES and self._buffers.has_paths(bounce)
+        if bounce >= settings.depth + MAX_PASSES * world.materials.traits.glassy:
+            return False
+        asks = bounce >= settings.depth or (bounce > 0 and bounce % BOUNCES_PER_QUESTION == 0)
+        return not asks or self._buffers.has_paths(bounce)

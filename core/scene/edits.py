@@ -6,6 +6,7 @@ from operator import is_not
 from typing import Any
 
 from core.scene.bulbs import has_bulb
+from core.scene.medium import Medium
 from core.scene.scene import Scene
 from core.scene.shapes import SceneObject
 
@@ -20,7 +21,12 @@ class Edit:
 
 
 def small_edit(before: Scene, after: Scene) -> Edit | None:
-    """None if objects, lights or bulbs come or go, or an object changes its shape, textures or glowing."""
+    """None if objects, lights or bulbs come or go, or an object changes its shape, textures or glowing.
+
+    Nor may the scene's medium, a grid or the surface of an object come or go.
+    """
+    if medium_demands(before.medium) != medium_demands(after.medium):
+        return None
     if (len(before.objects), len(before.lights)) != (len(after.objects), len(after.lights)):
         return None
     objects, lights = _differing(before.objects, after.objects), _differing(before.lights, after.lights)
@@ -34,10 +40,16 @@ def small_edit(before: Scene, after: Scene) -> Edit | None:
     return Edit(objects, bool(lights)) if is_small else None
 
 
+def medium_demands(medium: Medium | None) -> tuple[object, ...]:
+    """What a change of its numbers leaves as it is."""
+    return () if medium is None else (medium.grid,)
+
+
 def _differing(before: tuple[Any, ...], after: tuple[Any, ...]) -> list[int]:
     return [] if before is after else list(compress(count(), map(is_not, before, after)))
 
 
 def _demands(placed: SceneObject) -> tuple[object, ...]:
     material = placed.material
-    return material.textures, bool(material.anisotropy), any(material.emission)
+    volume = material.surfaceless, material.filling and material.filling.grid
+    return material.textures, bool(material.anisotropy), any(material.emission), *volume

@@ -141,6 +141,10 @@ class Material:
         return self.transmission > 0 and not self.thin_walled and not self.unlit and not self.surfaceless
 
     @property
+    def disperses(self) -> bool:
+        return self.dispersion > 0 and self.ior > 1 and self.is_solid_glass
+
+    @property
     def filling(self) -> Medium | None:
         """Its medium, if that has an effect."""
         return self.medium if self.surfaceless or self.is_solid_glass else None

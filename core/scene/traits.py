@@ -15,9 +15,18 @@ class Traits:
     textured: bool = False  # Textures, vertex colours or tangents.
     layered: bool = False  # Clearcoat, sheen, anisotropy, iridescence or unlit surfaces.
     cut_out: bool = False  # Alpha.
-    glassy: bool = False  # Thin glass, glass that absorbs, or solid glass that could hold or touch something.
+    glassy: bool = False  # Anything that a path can be inside or pass, unless it is a lone, plain ball.
     paned: bool = False  # Smooth thin glass, which shadow rays pass. The bulb of a light is that too.
     instanced: bool = False  # A second level of trees.
+    misty: bool = False  # Media.
+    translucent: bool = False  # Diffuse transmission.
+    subsurface: bool = False
+    dispersive: bool = False
+
+    @property
+    def dims_shadow_rays(self) -> bool:
+        """Whether one can lose a part of its light."""
+        return self.paned or self.misty
 
     @property
     def names(self) -> list[str]:
@@ -28,19 +37,26 @@ class Traits:
     def of(scene: Scene, shared: Sequence[Mesh]) -> "Traits":
         """`shared` are the meshes that are drawn by instances."""
         objects, has_bulbs = scene.objects, any(map(has_bulb, scene.lights))
-        materials = {id(placed.material): placed.material for placed in objects}.values()
+        distinct = {id(placed.material): placed.material for placed in objects}.values()
+        materials = [material for material in distinct if not material.surfaceless]
+        misty = scene.medium is not None or any(m.surfaceless or m.filling for m in distinct)
+        subsurface = any(material.subsurface for material in materials)
         colored = any(isinstance(o.shape, Mesh) and o.shape.colors is not None for o in objects)
         layered = any(map(_is_layered, materials))
         solids = [placed.shape for placed in objects if placed.material.is_solid_glass]
-        # A lone ball holds no other solid, and has no face to share with a table.
-        is_simple = solids in ([], [SPHERE])
+        # A lone ball holds no other solid, and has no face to share with a table. But it does keep fog out.
+        is_simple = not solids or (solids == [SPHERE] and not misty)
         return Traits(
             textured=layered or colored or any(material.textures for material in materials),
             layered=layered,
             cut_out=any(material.alpha_mode != "opaque" for material in materials),
-            glassy=has_bulbs or not is_simple or any(map(_is_special_glass, materials)),
+            glassy=has_bulbs or subsurface or not is_simple or any(map(_is_special_glass, materials)),
             paned=has_bulbs or any(material.may_be_pane for material in materials),
             instanced=bool(shared),
+            misty=misty,
+            translucent=any(material.diffuse_transmission for material in materials),
+            subsurface=subsurface,
+            dispersive=any(material.disperses for material in materials),
         )
 
 
@@ -52,4 +68,4 @@ def _is_layered(material: Material) -> bool:
 
 def _is_special_glass(material: Material) -> bool:
     absorbs = material.attenuation_distance < math.inf and min(material.attenuation_color) < 1
-    return material.transmission > 0 and (material.thin_walled or absorbs)
+    return material.transmission > 0 and (material.thin_walled or absorbs or material.disperses)

@@ -3,17 +3,20 @@
 from core.device import Record, Static, func
 from core.device.language import select, static, vec3
 from core.device.math import BELOW_ONE, TINY
+from core.scene.traits import Traits
 from core.shading.lobes.clearcoat import Clearcoat
 from core.shading.lobes.diffuse import Diffuse
 from core.shading.lobes.glass import Glass
 from core.shading.lobes.results import Evaluation, LobeSample
 from core.shading.lobes.sheen import Sheen
 from core.shading.lobes.specular import Specular
+from core.shading.lobes.subsurface import Subsurface
+from core.shading.lobes.translucent import Translucent
 
 SMOOTH_PDF = 0.0  # Marks a direction that only the BSDF can find, so that it needs no MIS.
 MOST_GLOSS = 0.9  # Even a metal may have a coat or a sheen, which reflects elsewhere.
 
-Lobe = Diffuse | Specular | Glass | Sheen | Clearcoat
+Lobe = Diffuse | Specular | Glass | Sheen | Clearcoat | Translucent | Subsurface
 
 
 class BsdfSample(Record):
@@ -21,6 +24,7 @@ class BsdfSample(Record):
     weight: vec3  # The BSDF times the cosine, over the pdf. Zero if the light is lost.
     pdf: float  # Or `SMOOTH_PDF`.
     eta: float
+    dives: bool  # Whether it goes on below the surface.
 
 
 class Bsdf(Record):
@@ -32,11 +36,23 @@ class Bsdf(Record):
     glass: Glass
     sheen: Sheen
     clearcoat: Clearcoat
-    layered: Static[bool]
+    translucent: Translucent
+    subsurface: Subsurface
+    traits: Static[Traits]
 
     def lobes(self) -> tuple[Lobe, ...]:
-        layers = (self.sheen, self.clearcoat) if self.layered else ()
-        return self.diffuse, self.specular, self.glass, *layers
+        return (
+            *(self.diffuse, self.specular, self.glass),
+            *(self.sheen, self.clearcoat) * self.traits.layered,
+            *(self.translucent,) * self.traits.translucent,
+            *(self.subsurface,) * self.traits.subsurface,
+        )
+
+    @func
+    def gathers_from_behind(self) -> bool:
+        return self.glass.weight > 0.0 or (
+            self.traits.translucent and self.translucent.importance(self.wo) > 0.0
+        )
 
     @func
     def is_rough(self) -> bool:
@@ -70,15 +86,15 @@ class Bsdf(Record):
         """One lobe picks the direction, and all of them weigh it."""
         importances = [lobe.importance(self.wo) for lobe in self.lobes()]
         total_importance = sum(importances)
-        picked, chance = LobeSample.zero(), 1.0
+        picked, chance, dives = LobeSample.zero(), 1.0, False
         remaining = u.z * total_importance
         for lobe, importance in static(zip(self.lobes(), importances, strict=True)):
             if 0.0 <= remaining < importance:
-                chance = importance / total_importance
+                chance, dives = importance / total_importance, isinstance(lobe, Subsurface)
                 picked = lobe.sample(self.wo, vec3(u.xy, min(remaining / importance, BELOW_ONE)))
             remaining -= importance
 
-        result = BsdfSample(picked.wi, vec3(0.0), SMOOTH_PDF, picked.eta)
+        result = BsdfSample(picked.wi, vec3(0.0), SMOOTH_PDF, picked.eta, dives)
         if picked.wi.z != 0.0:
             if picked.is_smooth:
                 result.weight = picked.smooth_weight / chance

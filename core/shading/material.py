@@ -52,6 +52,15 @@ class Parameters(Record):
     least_film_thickness: float
     may_be_pane: bool
 
+    diffuse_transmission_color: vec3
+    diffuse_transmission: float
+    subsurface_radius: vec3
+    subsurface: float
+    ior_spread: float  # The index of refraction of blue light, less that of red.
+    surfaceless: bool
+    is_filled: bool  # With a medium.
+    padding: float
+
 
 class Materials(Record):
     parameters: Array[Parameters]
@@ -70,6 +79,8 @@ class Materials(Record):
                 _apply_to_base(material, texture.slot, texel)
                 if static(self.traits.layered):
                     _apply_to_layers(material, texture.slot, texel)
+                if static(self.traits.translucent):
+                    _apply_to_translucency(material, texture.slot, texel)
         return material
 
     @func
@@ -121,6 +132,14 @@ def _apply_to_base(material: Parameters, slot: int, texel: vec4) -> None:
         material.specular_color *= texel.xyz
     elif slot == SLOT["transmission"]:
         material.transmission *= texel.x
+
+
+@func
+def _apply_to_translucency(material: Parameters, slot: int, texel: vec4) -> None:
+    if slot == SLOT["diffuse_transmission"]:
+        material.diffuse_transmission *= texel.w
+    elif slot == SLOT["diffuse_transmission_color"]:
+        material.diffuse_transmission_color *= texel.xyz
 
 
 @func

@@ -2,11 +2,13 @@
 
 From the top: a clearcoat, sheen, and then metal, or a dielectric boundary over paint or glass. Each layer
 passes on the light that it does not reflect. A thin film changes what the metal and the dielectric reflect.
+Paint may let some light through to its other side, and take some of the rest below its surface.
 """
 
 from core.device import Record, Static, func
 from core.device.language import minimum, select, static, vec2, vec3
 from core.device.math import dot, largest
+from core.scene.traits import Traits
 from core.shading.bsdf import Bsdf
 from core.shading.frame import frame_around
 from core.shading.lobes.albedo import Albedos
@@ -17,7 +19,9 @@ from core.shading.lobes.ggx import Ggx
 from core.shading.lobes.glass import Glass
 from core.shading.lobes.sheen import Sheen
 from core.shading.lobes.specular import Specular
+from core.shading.lobes.subsurface import Subsurface
 from core.shading.lobes.thin_film import film_reflectance
+from core.shading.lobes.translucent import Translucent
 from core.shading.material import Parameters
 
 
@@ -30,9 +34,9 @@ class Situation(Record):
 
 
 @func
-def principled(material: Parameters, at: Situation, albedos: Albedos, layered: Static[bool]) -> Bsdf:
+def principled(material: Parameters, at: Situation, albedos: Albedos, traits: Static[Traits]) -> Bsdf:
     clearcoat, sheen, left, anisotropy = Clearcoat.zero(), Sheen.zero(), 1.0, 0.0
-    if static(layered):
+    if static(traits.layered):
         clearcoat = _clearcoat(material, at, albedos)
         left = 1.0 - clearcoat.lobe.reflectance.head_on.x
         sheen = _sheen(material, at.wo, albedos, left)
@@ -42,7 +46,7 @@ def principled(material: Parameters, at: Situation, albedos: Albedos, layered: S
     glass_eta = select(material.thin_walled, material.ior, at.eta)
     metal = Reflectance(material.base_color, vec3(1.0))
     boundary, glass_boundary = _dielectric(material, material.ior), _dielectric(material, glass_eta)
-    if static(layered):  # noqa: SIM102
+    if static(traits.layered):  # noqa: SIM102
         if material.iridescence > 0.0 and material.film_thickness > 0.0:
             on_metal, on_dielectric = _film(material, at.wo, metal), _film(material, at.wo, boundary)
             metal = metal.towards(on_metal, material.iridescence)
@@ -59,10 +63,19 @@ def principled(material: Parameters, at: Situation, albedos: Albedos, layered: S
     specular = _specular(facets, reflectance, metallic + opaque, at.wo, albedos)
     glass = Glass(facets, glassy, 1.0, glass_boundary, material.base_color, glass_eta, material.thin_walled)
     _compensate(glass, at.wo, albedos)
-    paint = opaque * material.base_color
-    if largest(paint) * largest(boundary.grazing) > 0.0:
+
+    paint, translucent, subsurface = opaque, Translucent.zero(), Subsurface.zero()
+    if paint * largest(boundary.grazing) > 0.0:
         paint *= _left_for_paint(boundary, albedos.of_grazing(at.wo.z, material.roughness))
-    return Bsdf(at.wo, Diffuse(paint, boundary), specular, glass, sheen, clearcoat, layered)
+    if static(traits.translucent):
+        through = paint * material.diffuse_transmission
+        translucent = Translucent(Diffuse(through * material.diffuse_transmission_color, boundary))
+        paint -= through
+    if static(traits.subsurface):
+        subsurface = Subsurface(paint * material.subsurface * (1.0 - largest(boundary.head_on)))
+        paint *= 1.0 - material.subsurface
+    diffuse = Diffuse(paint * material.base_color, boundary)
+    return Bsdf(at.wo, diffuse, specular, glass, sheen, clearcoat, translucent, subsurface, traits)
 
 
 @func

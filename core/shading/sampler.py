@@ -36,6 +36,18 @@ class Sampler(Record):
         return hashed(uvec4(self.pixel, self.sample, dimension, self.seed)).x
 
 
+class Stream(Record):
+    """As many numbers as a walk needs. The first four are a `Sampler`'s, and each next four hash the last."""
+
+    bits: uvec4
+
+    @func
+    def next(self) -> vec4:
+        u = to_unit_interval(self.bits)
+        self.bits = hashed(self.bits)
+        return u
+
+
 class Dice(Record):
     """One uniform number that makes a chain of choices. What each leaves of it is uniform again.
 

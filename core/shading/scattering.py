@@ -51,7 +51,7 @@ class Scattering(Record):
                     across = normalize(across)
                     to_local = Matrix(cross(across, normal), across, normal)
         situation = Situation(to_local.times(wo), to_local.times(coat_normal), eta)
-        return Scattering(principled(material, situation, albedos, traits.layered), to_local, facing)
+        return Scattering(principled(material, situation, albedos, traits), to_local, facing)
 
     @func
     def evaluate(self, wi: vec3) -> Evaluation:

@@ -35,7 +35,10 @@ class Visibility(Record):
 
 
 class Opacity(Record):
-    """A `Sieve` for a shadow ray. It lets bulbs and panes pass, and remembers if there was a pane."""
+    """A `Sieve` for a shadow ray. It lets bulbs and panes pass, and remembers if there was a pane.
+
+    The boundary of a medium is a pane too.
+    """
 
     visibility: Visibility
     first_bulb: int
@@ -44,7 +47,7 @@ class Opacity(Record):
     @func
     def stops(self, ray: Ray, hit: Hit) -> bool:
         stops, materials = self.visibility.stops(ray, hit), self.visibility.materials
-        if static(materials.traits.paned):
+        if static(materials.traits.dims_shadow_rays):
             material = self.visibility.shapes.geometry.at(hit).material
             if stops and materials.parameters[material].may_be_pane:
                 stops, self.met_pane = False, self.met_pane or hit.primitive < self.first_bulb

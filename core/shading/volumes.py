@@ -23,10 +23,9 @@ class Crossing(Record):
         """`touching` is a solid that ends at this very surface, or `AIR`."""
         crossing = Crossing(inside.x, inside)
         if is_solid and from_front:
-            rest = _without(inside, touching)
-            crossing.after = ivec4(material, rest.x, rest.y, rest.z)
+            crossing.after = pushed(without(inside, touching), material)
         elif is_solid:
-            crossing.after = _without(inside, material)
+            crossing.after = without(inside, material)
         # A path that leaves what it never entered has started inside it.
         leaving = select(from_front, touching, material)
         if is_solid and leaving != AIR and not any(inside == leaving):
@@ -34,11 +33,17 @@ class Crossing(Record):
         return crossing
 
     @func
-    def eta(self, materials: Materials) -> float:
-        """The index of refraction beyond the surface, over that before it."""
-        return select(
-            self.after.x == self.here, 1.0, _ior(materials, self.after.x) / _ior(materials, self.here)
+    def disperses(self, materials: Materials) -> bool:
+        return (
+            self.after.x != self.here
+            and _spread(materials, self.here) + _spread(materials, self.after.x) > 0.0
         )
+
+    @func
+    def eta(self, materials: Materials, shift: float) -> float:
+        """The index of refraction beyond the surface, over that before it, for a `Wavelength`'s shift."""
+        ratio = _ior(materials, self.after.x, shift) / _ior(materials, self.here, shift)
+        return select(self.after.x == self.here, 1.0, ratio)
 
 
 @func
@@ -51,14 +56,32 @@ def transmittance(materials: Materials, solid: int, distance: float) -> vec3:
 
 
 @func
-def _ior(materials: Materials, solid: int) -> float:
-    return select(solid == AIR, 1.0, materials.parameters[max(solid, 0)].ior)
+def _ior(materials: Materials, solid: int, shift: float) -> float:
+    ior = select(solid == AIR, 1.0, materials.parameters[max(solid, 0)].ior)
+    if static(materials.traits.dispersive):
+        ior += shift * _spread(materials, solid)
+    return ior
 
 
 @func
-def _without(inside: ivec4, solid: int) -> ivec4:
+def _spread(materials: Materials, solid: int) -> float:
+    return select(solid == AIR, 0.0, materials.parameters[max(solid, 0)].ior_spread)
+
+
+@func
+def pushed(inside: ivec4, solid: int) -> ivec4:
+    return ivec4(solid, inside.x, inside.y, inside.z)
+
+
+@func
+def without_first(inside: ivec4) -> ivec4:
+    return ivec4(inside.y, inside.z, inside.w, AIR)
+
+
+@func
+def without(inside: ivec4, solid: int) -> ivec4:
     """Drop the first entry for a solid, if there is one."""
-    shifted, found = ivec4(inside.y, inside.z, inside.w, AIR), False
+    shifted, found = without_first(inside), False
     for place in static(range(4)):
         found = found or inside[place] == solid
         inside[place] = select(found, shifted[place], inside[place])

@@ -5,7 +5,9 @@ from core.device import Record
 from core.shading.lights.selection import Lights
 from core.shading.lobes.albedo import Albedos
 from core.shading.material import Materials
+from core.shading.media.medium import Media
 from core.shading.shapes import Shapes
+from core.shading.spectrum import Spectrum
 
 
 class World(Record):
@@ -13,6 +15,8 @@ class World(Record):
     shapes: Shapes
     materials: Materials
     lights: Lights
+    media: Media
     albedos: Albedos
+    spectrum: Spectrum
     first_bulb: int  # The primitives from here on are lights' bulbs, which cast no shadow.
     diameter: float  # Of all the objects.

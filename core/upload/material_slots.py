@@ -1,6 +1,10 @@
-"""Which row of the material table each object uses. Equal materials share one."""
+"""Which row of the material table each object uses. Equal materials share one.
 
-from collections.abc import Sequence
+A medium has the same row in a table of its own. It obeys a light mask, and its grid lies in one object, so
+those are part of what must be equal.
+"""
+
+from collections.abc import Hashable, Sequence
 from copy import copy
 from itertools import count
 
@@ -14,29 +18,43 @@ NO_SLOT = -1
 class MaterialSlots:
     def __init__(self, objects: Sequence[SceneObject]) -> None:
         self.materials: list[Material] = []
+        self._keys: list[Hashable] = []
         self.of_objects = np.full(len(objects), NO_SLOT)
         self._assign(objects, range(len(objects)))
 
     def edited(self, objects: Sequence[SceneObject], which: Sequence[int]) -> "MaterialSlots":
         """Objects keep their slot where all its users change alike, so that they need no new labels."""
         new = copy(self)
-        new.materials, new.of_objects = list(self.materials), self.of_objects.copy()
+        new.materials, new._keys, new.of_objects = (
+            list(self.materials),
+            list(self._keys),
+            self.of_objects.copy(),
+        )
         new._assign(objects, which)
         return new
+
+    def users(self, objects: Sequence[SceneObject]) -> list[SceneObject | None]:
+        """An object for each slot, if it still has any."""
+        by_slot = dict(zip(*np.unique(self.of_objects, return_index=True), strict=True))
+        return [objects[by_slot[slot]] if slot in by_slot else None for slot in range(len(self.materials))]
 
     def _assign(self, objects: Sequence[SceneObject], which: Sequence[int]) -> None:
         before = self.of_objects[which].tolist()
         self.of_objects[which] = NO_SLOT
         taken = {NO_SLOT, *np.unique(self.of_objects).tolist()}
-        slots = {self.materials[slot]: slot for slot in taken if slot != NO_SLOT}
+        slots = {self._keys[slot]: slot for slot in taken if slot != NO_SLOT}
         free = (slot for slot in count() if slot not in taken)
-        by_identity: dict[int, int] = {}  # Hashing a material takes far longer.
+        by_identity: dict[Hashable, int] = {}  # Hashing a material takes far longer.
+        after = []
         for index, old_slot in zip(which, before, strict=True):
             material = objects[index].material
-            if id(material) not in by_identity:
-                if material not in slots:
-                    slot = slots[material] = next(free) if old_slot in taken else old_slot
-                    self.materials[slot : slot + 1] = [material]
+            medium = material.filling
+            place = medium and (objects[index].light_mask, medium.grid and index)
+            if (id(material), place) not in by_identity:
+                if (key := (material, place)) not in slots:
+                    slot = slots[key] = next(free) if old_slot in taken else old_slot
+                    self.materials[slot : slot + 1], self._keys[slot : slot + 1] = [material], [key]
                     taken.add(slot)
-                by_identity[id(material)] = slots[material]
-        self.of_objects[which] = [by_identity[id(objects[index].material)] for index in which]
+                by_identity[id(material), place] = slots[key]
+            after.append(by_identity[id(material), place])
+        self.of_objects[which] = after

@@ -54,6 +54,9 @@ def _derived(material: Material) -> dict[str, Any]:
         "anisotropy_direction": (math.cos(turn), math.sin(turn)),
         "least_film_thickness": material.iridescence_thickness[0],
         "film_thickness": material.iridescence_thickness[1],
+        "ior_spread": (material.ior - 1) * material.dispersion / 20 if material.disperses else 0.0,
+        "is_filled": material.filling is not None,
+        "padding": 0.0,
     }
 
 

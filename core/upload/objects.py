@@ -6,8 +6,9 @@ from copy import copy
 import numpy as np
 
 from core.errors import SceneError
-from core.scene import Mesh, PointLight, Scene
+from core.scene import Mesh, PointLight, Scene, SceneObject
 from core.scene.arrays import Floats, Integers
+from core.scene.boundaries import as_drawn
 from core.scene.bulbs import bulbs_of
 from core.scene.edits import Edit
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
@@ -25,7 +26,7 @@ class UploadedObjects:
     def __init__(self, scene: Scene, shared: Sequence[Mesh]) -> None:
         self._bounds = _checked(rough_bounds_of(scene.objects), scene.name, _lamps(scene))
         self._bulbs = bulbs_of(_lamps(scene))
-        self._objects = objects = scene.objects + self._bulbs
+        self._objects = objects = (*map(as_drawn, scene.objects), *self._bulbs)
         storage = Storage(objects, shared)
         self.first_bulb = storage.primitives - len(self._bulbs)
 
@@ -42,8 +43,12 @@ class UploadedObjects:
         return float(np.linalg.norm(self._bounds[1] - self._bounds[0]))
 
     @property
-    def has_unlit(self) -> bool:
-        return any(material.unlit for material in self._slots.materials)
+    def glows_without_lights(self) -> bool:
+        return any(m.unlit or (m.filling and m.filling.glows) for m in self._slots.materials)
+
+    @property
+    def users_of_slots(self) -> list[SceneObject | None]:
+        return self._slots.users(self._objects)
 
     def edited(self, scene: Scene, edit: Edit) -> tuple["UploadedObjects", Integers]:
         """Their new state, and the objects that must be placed again before it holds."""
@@ -51,7 +56,10 @@ class UploadedObjects:
         if edit.lights:
             new._bulbs = bulbs_of(_lamps(scene))
             which = [*which, *range(len(scene.objects), len(self._objects))]
-        new._objects = scene.objects + new._bulbs
+        objects = list(self._objects[: len(scene.objects)])
+        for index in edit.objects:
+            objects[index] = as_drawn(scene.objects[index])
+        new._objects = (*objects, *new._bulbs)
         pairs = {index: (self._objects[index], new._objects[index]) for index in which}
 
         moved = [i for i, (old, now) in pairs.items() if old.transform is not now.transform]
@@ -61,7 +69,7 @@ class UploadedObjects:
         grown = np.array([np.fmin(low, self._bounds[0]), np.fmax(high, self._bounds[1])])
         new._bounds = _checked(grown, scene.name, _lamps(scene) if edit.lights else ())
 
-        if repainted := [i for i, (old, now) in pairs.items() if old.material is not now.material]:
+        if repainted := [i for i, (old, now) in pairs.items() if _may_change_slot(old, now)]:
             new._slots = self._slots.edited(new._objects, repainted)
             new.materials = upload_materials(
                 new._slots.materials, Traits.of(scene, self.shapes.storage.shared)
@@ -89,6 +97,11 @@ class UploadedObjects:
     @property
     def _labels(self) -> Labels:
         return Labels(self._slots.of_objects, self._emitters.first_lights)
+
+
+def _may_change_slot(old: SceneObject, now: SceneObject) -> bool:
+    is_relinked = now.material.filling is not None and old.light_mask != now.light_mask
+    return old.material is not now.material or is_relinked
 
 
 def _lamps(scene: Scene) -> list[PointLight]:

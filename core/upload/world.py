@@ -15,7 +15,9 @@ from core.shading.lights.selection import ENVIRONMENT
 from core.shading.world import World
 from core.upload.environment import Panorama
 from core.upload.materials import upload_albedos
+from core.upload.media import UploadedMedia
 from core.upload.objects import UploadedObjects
+from core.upload.spectrum import upload_spectrum
 from core.upload.trees import Trees
 
 
@@ -43,12 +45,13 @@ class UploadedScene:
             self._objects: UploadedObjects = UploadedObjects(scene, shared)
             self.load_seconds: float = time.perf_counter() - compile_seconds() - start
             self.trees: Trees = Trees(self._objects.shapes, settings.bvh)
-            self.world = self._world(settings)
+            self.world = self._world(settings, previous)
 
     @property
     def is_dark(self) -> bool:
         is_lit = self.world.lights.first_lit == ENVIRONMENT or not self._objects.lighting.is_dark
-        return not is_lit and not self._objects.has_unlit
+        medium_glows = self._scene.medium is not None and self._scene.medium.glows
+        return not (is_lit or medium_glows or self._objects.glows_without_lights)
 
     def _follow(self, previous: "UploadedScene", edit: Edit, settings: RenderSettings) -> None:
         """Of the trees, a small edit builds at most the world's anew."""
@@ -63,20 +66,27 @@ class UploadedScene:
                 self.trees = Trees(self._objects.shapes, settings.bvh)
             elif len(placed):
                 self.trees = Trees(self._objects.shapes, settings.bvh, previous.trees.meshes)
-            self.world = self._world(settings)
+            self.world = self._world(settings, previous)
         except BaseException as error:
             traceback.clear_frames(error.__traceback__)  # They hold what was allocated so far.
             before.place(placed)
             raise
 
-    def _world(self, settings: RenderSettings) -> World:
-        objects = self._objects
+    def _world(self, settings: RenderSettings, previous: "UploadedScene | None") -> World:
+        objects, scene = self._objects, self._scene
+        if previous and (previous._objects, previous._scene.medium) == (objects, scene.medium):
+            self._media: UploadedMedia = previous._media
+        else:
+            users = objects.users_of_slots if objects.materials.traits.misty else []
+            self._media = UploadedMedia(scene, users, previous._media if previous else None)
         return World(
             self.trees.world.tree,
             replace(self.trees.shapes, textured=objects.materials.traits.textured),
             objects.materials,
-            objects.lighting.under(self._panorama, self._scene.environment, settings),
+            objects.lighting.under(self._panorama, scene.environment, settings),
+            self._media.seen_from(scene.camera),
             upload_albedos(),
+            upload_spectrum(),
             objects.first_bulb,
             objects.diameter,
         )

@@ -14,11 +14,13 @@ from core.shading.sampler import Sampler
 from core.upload.materials import upload_albedos, upload_materials
 from tests.shading.chi_square import SAMPLES
 
+ALL_LOBES = Traits(layered=True, translucent=True, subsurface=True)
+
 
 @kernel
 def _sample(samples: Array[BsdfSample], materials: Materials, at: Situation, albedos: Albedos) -> None:
     for i in range(SAMPLES):
-        samples[i] = principled(materials.parameters[0], at, albedos, True).sample(
+        samples[i] = principled(materials.parameters[0], at, albedos, ALL_LOBES).sample(
             Sampler(i, 0, 0, False).uniform(0).xyz
         )
 
@@ -28,7 +30,7 @@ def _evaluate(
     results: Array[Evaluation], wi: Array[vec3], n: int, materials: Materials, at: Situation, albedos: Albedos
 ) -> None:
     for i in range(n):
-        results[i] = principled(materials.parameters[0], at, albedos, True).evaluate(wi[i])
+        results[i] = principled(materials.parameters[0], at, albedos, ALL_LOBES).evaluate(wi[i])
 
 
 def _setting(material, wo, from_front, coat_normal):

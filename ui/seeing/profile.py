@@ -16,20 +16,24 @@ MOST_TICKS = 8
 PLOT_FLAGS = implot.Flags_.no_menus | implot.Flags_.no_mouse_text | implot.Flags_.no_box_select
 STAGES = {
     "generate": "Makes the camera rays.",
+    "immerse": "Finds the media that the camera is in.",
     "extend": "Finds what each path's ray hits.",
+    "wander": "Walks paths below surfaces.",
+    "travel": "Takes paths through media.",
     "touch": "Looks for surfaces that lie flush against glass.",
     "sort": "Orders the paths by the sort key.",
     "shade": "Aims at a light, and scatters.",
+    "scatter": "Does the same inside a medium.",
     "collect": "Adds the light that paths have run into.",
     "connect": "Traces the shadow rays.",
-    "transmit": "Takes shadow rays through panes.",
+    "transmit": "Takes shadow rays through panes and media.",
     "megakernel": "Does all of that in one thread a path, for several bounces.",
     "gather": "Adds the paths to the film.",
 }
 
 
 def stage_times(wave: WaveProfile) -> dict[str, list[float]]:
-    """Milliseconds by stage and bounce. `generate` counts to the first bounce, and `gather` to the last."""
+    """Milliseconds by stage and bounce. `gather` counts to the last bounce, and the like to the first."""
     times = {timing.stage: [0.0] * len(wave.live_paths) for timing in wave.stages}
     for timing in wave.stages:
         bounce = timing.bounce if timing.bounce is not None else -(timing.stage == "gather")

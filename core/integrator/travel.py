@@ -1,0 +1,63 @@
+"""Travel: take each path through the media along its ray, until it is scattered or meets a real surface.
+
+The boundaries of media are crossed here, so they take no bounce, and `shade` never sees one.
+"""
+
+from core.bvh.ray import MISS, Hit
+from core.device import func, kernel
+from core.device.language import vec3
+from core.device.math import largest
+from core.integrator.beyond import MOST_CROSSINGS, NO_BULBS, Beyond, doubt
+from core.integrator.brute_force import nearest
+from core.integrator.obstacles import Obstacles
+from core.integrator.queues import ENDED, SCATTERED, Hits, Path, PathQueue, Surroundings
+from core.integrator.shade import Shader
+from core.integrator.whereabouts import Whereabouts
+from core.shading.media.medium import NO_MEDIUM
+from core.shading.surface import Surface
+
+
+@kernel
+def travel(queue: PathQueue, hits: Hits, shader: Shader, obstacles: Obstacles, without_tree: int) -> None:
+    """`without_tree` is the number of primitives to test by brute force."""
+    for slot in range(queue.length[0]):
+        path, hit = queue.paths[slot], hits.at(slot)
+        if path.id != ENDED:
+            go_through_media(path, hit, shader, obstacles, without_tree)
+            queue.paths[slot] = path
+            hits.put(slot, hit)
+
+
+@func
+def go_through_media(path: Path, hit: Hit, shader: Shader, obstacles: Obstacles, without_tree: int) -> None:
+    """The hit becomes a real one, a miss, or `SCATTERED` with the path's origin at that place."""
+    world, memory, ray = shader.world, shader.memory, path.ray()
+    journey, stream = memory.journeys.of(path.id), obstacles.stream(path.id)
+    whereabouts = Whereabouts(journey.inside.x, memory.surroundings[path.id].volumes)
+    sieve, glow, scatterer = Beyond.origin(obstacles.sieve(path.id), NO_BULBS), vec3(0.0), NO_MEDIUM
+    for crossings in range(MOST_CROSSINGS + 1):
+        # No path is scattered so near a boundary that rounding could put it on the other side.
+        is_boundary, boundary, start, end = obstacles.is_boundary(hit), Surface.zero(), sieve.own_t, hit.t
+        if is_boundary:
+            boundary = world.shapes.surface_hit(ray, hit)
+            end -= doubt(ray, boundary)
+        stretch = whereabouts.stretch(world.media, ray, start, end)
+        passage = stretch.mixture.follow(stretch.ray, path.throughput, stream)
+        path.throughput, glow, scatterer = passage.throughput, glow + passage.glow, passage.scatterer
+        if scatterer != NO_MEDIUM:
+            path.origin = stretch.ray.origin + passage.t * stretch.ray.direction
+            hit.t, hit.primitive = start + passage.t, SCATTERED
+        if scatterer != NO_MEDIUM or not is_boundary:
+            break
+        if largest(path.throughput) == 0.0 or crossings == MOST_CROSSINGS:
+            path.throughput = vec3(0.0)
+            break
+        whereabouts.cross(ray, boundary)
+        sieve.pass_boundary(ray, hit, boundary)
+        hit = nearest(obstacles, ray, sieve, without_tree)
+
+    memory.surroundings[path.id] = Surroundings.of(whereabouts.volumes, whereabouts.solid, scatterer)
+    if largest(glow) > 0.0:
+        memory.radiance.add(path.id, shader.bounce.clamped(glow, shader.bounce.segments(journey)))
+    if largest(path.throughput) == 0.0:
+        path.id, hit.primitive = ENDED, MISS

@@ -1,0 +1,38 @@
+"""The way into a material that scatters below its surface. `core.integrator.wander` finds the way out."""
+
+from core.device import Record, func
+from core.device.intrinsics import sqrt
+from core.device.language import vec3
+from core.shading.lobes.results import Evaluation, LobeSample
+
+
+class Subsurface(Record):
+    """Light goes straight in, as into a medium. It gets its colour there."""
+
+    weight: float
+
+    @func
+    def importance(self, wo: vec3) -> float:
+        return self.weight
+
+    def is_rough(self) -> bool:
+        return False
+
+    @func
+    def evaluate(self, wo: vec3, wi: vec3) -> Evaluation:
+        return Evaluation.zero()
+
+    @func
+    def sample(self, wo: vec3, u: vec3) -> LobeSample:
+        return LobeSample(-wo, 1.0, True, vec3(self.weight))
+
+
+@func
+def single_scattering_albedo(color: float) -> float:
+    """With which a thick body reflects that share of diffuse light.
+
+    It solves van de Hulst's (1980) color = (1 - s)(1 - 0.139 s) / (1 + 1.17 s), where s² = 1 - albedo.
+    """
+    slope = 1.139 + 1.17 * color
+    s = 2.0 * (1.0 - color) / (slope + sqrt(slope * slope - 4.0 * 0.139 * (1.0 - color)))
+    return max(1.0 - s * s, 0.0)

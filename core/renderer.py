@@ -116,7 +116,7 @@ class Renderer:
     def restart(self) -> None:
         """Drop all samples."""
         self.film.clear()
-        self._camera = upload_camera(self.scene.camera, self.settings.resolution)
+        self._camera = upload_camera(self.scene.camera, self.settings)
         self._total, self._recent = _Work(), _Work()
         self._live_paths: list[int] = []
         self.profiler.restart()

@@ -161,6 +161,12 @@ class RenderSettings:
         "--denoise",
         restarts=False,
     )
+    pupil_sampling: bool = _setting(
+        True,
+        "Exit-pupil sampling",
+        "Aim camera rays only where a real lens lets light through, and not at all of its rear surface.",
+        "--no-pupil-sampling",
+    )
     tonemap: str = _setting(
         "agx-punchy",
         "View transform",

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import scenes
 from core import RenderSettings, SceneError, __version__
-from core.scene.camera import LENSES
+from core.formats.lenses import LENS_NAMES
 from core.scene.checks import LARGEST
 from core.settings import SETTINGS
 
@@ -63,9 +63,19 @@ def build_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("camera").add_argument
     add("--camera", metavar="NAME|INDEX", help="One of the file's cameras, counted from 0.")
     add("--fovy", type=float, metavar="DEG", help="The full vertical field of view.")
-    add("--lens", choices=LENSES, help="A thin lens gives depth of field.")
+    add("--focal-length", type=float, metavar="MM", help="Sets the field of view, in place of --fovy.")
+    add("--sensor-height", type=float, metavar="MM", help="The sensor's width follows the image's aspect.")
+    add(
+        "--lens",
+        metavar="NAME|FILE",
+        help=f"One of {', '.join(LENS_NAMES)}, or a lens table in pbrt's format.",
+    )
     add("--aperture", type=float, metavar="R", help="The lens radius; above 0 it implies a thin lens.")
+    add("--f-number", type=float, metavar="N", help="Sets the opening, in place of --aperture.")
+    add("--blades", type=int, metavar="N", help="Makes the opening a polygon; 0 makes it round.")
+    add("--blade-rotation", type=float, metavar="DEG", help="Turns that polygon anticlockwise.")
     add("--focus", type=float, metavar="D", help="The distance of the sharp plane.")
+    add("--units-per-meter", type=float, metavar="X", help="The scene's scale, which sizes the lens.")
 
     add = parser.add_argument_group("glTF").add_argument
     add("--glass", choices=("solid", "thin"), help="Take all glass as solid, or as thin walls.")

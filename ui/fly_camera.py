@@ -104,6 +104,8 @@ class FlyCamera:
         """Approach the pivot by a share of the distance, so as never to pass it."""
         distance = math.dist(camera.eye, camera.look_at)
         nearest, farthest = (self.scene_size * limit for limit in PIVOT_DISTANCES)
+        if camera.focus is None:  # The pivot is kept sharp, so the lens must reach it, rounding and all.
+            nearest = max(nearest, 1.001 * camera.nearest_focus)
         wanted = distance * math.exp(-pixels * DOLLY_PER_PIXEL)
         distance = np.clip(wanted, min(nearest, distance), max(farthest, distance))
         return replace(camera, eye=_vector(camera.look_at - distance * camera.basis()[2]))
@@ -113,7 +115,7 @@ def _pan(camera: Camera, dx: float, dy: float) -> Camera:
     """Slide by shares of the view's height, measured at the pivot."""
     right, up, _ = camera.basis()
     distance = math.dist(camera.eye, camera.look_at)
-    height = camera.view_height or 2 * distance * math.tan(math.radians(camera.fov_y) / 2)
+    height = camera.view_height or 2 * distance * camera.half_height
     return _shift(camera, height * (dx * right - dy * up))
 
 

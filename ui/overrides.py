@@ -12,12 +12,11 @@ from core.formats.images import load_environment_map
 from core.scene import Camera, Environment, EnvironmentMap, Sky
 from core.scene.arrays import Color
 from core.settings import SETTINGS
+from ui.camera_flags import CAMERA_FLAGS, override_camera
 
-log = logging.getLogger(__name__)
+Part = TypeVar("Part", RenderSettings, Environment)
 
-Part = TypeVar("Part", RenderSettings, Camera, Environment)
-
-VIEW_FLAGS = ("camera", "fovy", "aperture", "focus", "lens", "env", "env_strength", "env_rotation")
+VIEW_FLAGS = ("camera", *CAMERA_FLAGS, "env", "env_strength", "env_rotation")
 
 
 def override_settings(settings: RenderSettings, flags: Namespace) -> RenderSettings:
@@ -32,18 +31,12 @@ def override_view(scene: Scene, flags: Namespace) -> Scene:
     if flags.camera is not None:
         scene = _look_through(scene, _find_camera(scene, flags.camera))
 
-    camera = scene.camera if flags.fovy is None else replace(scene.camera, view_height=None)
-    camera = _override(camera, "--fovy", fov_y=flags.fovy)
-    camera = _override(camera, "--aperture", aperture=flags.aperture)
-    camera = _override(camera, "--focus", focus=flags.focus)
-    camera = _override(camera, "--lens", lens=flags.lens or ("thin" if flags.aperture else None))
-    if (flags.lens == "thin" or flags.focus) and not camera.aperture:
-        log.warning("A lens without an aperture is sharp at every distance; see --aperture.")
+    camera = override_camera(scene.camera, flags)
 
     environment = _override(scene.environment, "--env", source=_environment_source(flags.env))
     environment = _override(environment, "--env-strength", strength=flags.env_strength)
     environment = _override(environment, "--env-rotation", rotation=flags.env_rotation)
-    return replace(scene, camera=camera, environment=environment)
+    return replace(scene.seen_by(camera), environment=environment)
 
 
 def still_true(flags: Namespace) -> Callable[[logging.LogRecord], bool]:

@@ -34,7 +34,7 @@ from core.integrator.travel import travel
 from core.integrator.wander import wander
 from core.integrator.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave, dimension
 from core.settings import RenderSettings
-from core.shading.camera import ThinLens
+from core.shading.camera import DeviceCamera
 from core.shading.world import World
 
 _kept_bounce = lru_cache(Bounce)  # Every wave has the same ones, which are then packed already.
@@ -63,7 +63,7 @@ class Stages:
         # The primitives that are tested by brute force.
         self._without_tree = len(world.shapes.geometry.primitives) * (settings.bvh == "none")
 
-    def generate(self, camera: ThinLens) -> None:
+    def generate(self, camera: DeviceCamera) -> None:
         self._buffers.counters.fill_bytes(0)
         with self._profiler.stage("generate"):
             generate(self._paths(0), self._memory, self._wave, camera, self._settings.antialias)

@@ -14,7 +14,7 @@ from core.integrator.stages import Stages
 from core.integrator.tally import Tally
 from core.integrator.wave import Wave
 from core.settings import RenderSettings
-from core.shading.camera import ThinLens
+from core.shading.camera import DeviceCamera
 from core.shading.world import World
 
 ALL_EXTRAS = Extras()
@@ -33,7 +33,7 @@ class Wavefront:
         self,
         wave: Wave,
         world: World,
-        camera: ThinLens,
+        camera: DeviceCamera,
         settings: RenderSettings,
         film: Film | None,
         profiler: Profiler,
@@ -77,7 +77,7 @@ class Wavefront:
         self,
         wave: Wave,
         world: World,
-        camera: ThinLens,
+        camera: DeviceCamera,
         settings: RenderSettings,
         sights: Array[Sight],
         is_exact: bool,

@@ -1,7 +1,8 @@
 """Where the picture is taken from."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal, get_args
 
 import numpy as np
@@ -9,52 +10,114 @@ import numpy as np
 from core.errors import SceneError
 from core.scene.arrays import Floats, Vector
 from core.scene.checks import LARGEST, check_number, check_positive, check_vector
+from core.scene.lens import Focusing, Prescription
+from core.scene.lens.distortion import distortion
 
-Lens = Literal["pinhole", "thin"]
-LENSES: tuple[Lens, ...] = get_args(Lens)
+IdealLens = Literal["pinhole", "thin"]
+Lens = IdealLens | Prescription
+IDEAL_LENSES: tuple[IdealLens, ...] = get_args(IdealLens)
+
+# The least and the greatest of each.
+FOCAL_LENGTHS = (0.1, 1e5)
+SENSOR_HEIGHTS = (0.1, 1e3)
+F_NUMBERS = (0.1, 128.0)
+BLADES = (3, 32)
+UNITS_PER_METER = (1e-6, 1e9)
+
+F_NUMBER_ROUNDING = 1.05  # A lens that is sold as f/2 may measure f/2.1.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Camera:
-    """A camera in world space."""
+    """A camera in world space.
 
-    eye: Vector
+    The view and the opening can each be given in the scene's terms, or in a photographer's, which then take
+    their place. A real lens has a focal length and a stop of its own, so of these it heeds only `f_number`.
+    """
+
+    eye: Vector  # Of a real lens, the centre of the entrance pupil.
     look_at: Vector
     up: Vector = (0.0, 1.0, 0.0)
+
     fov_y: float = 45.0  # The full vertical angle, in degrees.
+    focal_length: float | None = None  # In millimetres, in place of `fov_y`.
     view_height: float | None = None  # If set, the view is orthographic and this high, and `fov_y` is unused.
+    sensor_height: float = 24.0  # In millimetres. Its width follows the image's aspect.
+
     lens: Lens = "pinhole"
     aperture: float = 0.0  # The radius of a thin lens; a pinhole ignores it.
+    f_number: float | None = None  # In place of `aperture`. Without it, a real lens is wide open.
+    blades: int = 0  # 0 for a round opening.
+    blade_rotation: float = 0.0  # In degrees, anticlockwise from a corner at the top.
     focus: float | None = None  # The distance of the sharp plane; None keeps `look_at` sharp.
+    units_per_meter: float = 1.0  # It relates the millimetres to the scene.
+
     aspect: float | None = None  # Width over height, where the file states one.
     name: str = ""
 
     def __post_init__(self) -> None:
-        check_vector("the eye", self.eye)
-        check_vector("the point to look at", self.look_at)
-        check_vector("the up direction", self.up)
-        if math.dist(self.eye, self.look_at) < 1 / LARGEST:
-            raise SceneError("the eye and the point to look at are the same, so the view has no direction")
-        if not 0 < self.fov_y < 180:
-            raise SceneError(f"the field of view must be above 0 and below 180 degrees, not {self.fov_y}")
-        if self.view_height is not None:
-            check_positive("the height of an orthographic view", self.view_height)
-        if self.lens not in LENSES:
-            raise SceneError(f"the lens must be {' or '.join(LENSES)}, not {self.lens!r}")
-        check_number("the aperture", self.aperture, low=0)
-        if self.focus is not None:
-            check_positive("the focus distance", self.focus)
-        if self.aspect is not None:
-            check_positive("the aspect ratio", self.aspect)
+        self._check_view()
+        self._check_lens()
+        if self.real_lens:
+            self._check_real_lens(self.real_lens)
+
+    @property
+    def real_lens(self) -> Prescription | None:
+        return self.lens if isinstance(self.lens, Prescription) else None
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """That of its lens, if it has one."""
+        return (self.real_lens.file,) if self.real_lens and self.real_lens.file else ()
+
+    @property
+    def lens_settings(self) -> tuple[object, ...]:
+        """What a photographer sets, and flying leaves alone."""
+        lens = self.files or lens_name(self.lens)  # A file that changes on disk is still the same choice.
+        opening = self.aperture, self.f_number, self.blades, self.blade_rotation
+        return lens, *opening, self.focus, self.focal_length, self.sensor_height, self.units_per_meter
+
+    @property
+    def units_per_millimeter(self) -> float:
+        return self.units_per_meter / 1000
 
     @property
     def focus_distance(self) -> float:
         return math.dist(self.eye, self.look_at) if self.focus is None else self.focus
 
     @property
+    def nearest_focus(self) -> float:
+        return self.real_lens.nearest_focus * self.units_per_millimeter if self.real_lens else 0.0
+
+    @property
+    def effective_focal_length(self) -> float:
+        """In millimetres, however the view is given."""
+        if self.real_lens:
+            return self.real_lens.focal_length
+        return self.focal_length or self.sensor_height / 2 / math.tan(math.radians(self.fov_y) / 2)
+
+    @property
+    def aperture_radius(self) -> float:
+        """Of a thin lens, in scene units, however it is given."""
+        if self.f_number is None:
+            return self.aperture
+        return self.effective_focal_length / (2 * self.f_number) * self.units_per_millimeter
+
+    @property
     def half_height(self) -> float:
-        """Of the picture, at distance 1."""
+        """Of the picture, at distance 1. It leaves out the distortion of a real lens."""
+        if self.real_lens:
+            return self.sensor_height / 2 / self.focusing(self.real_lens).scale
+        if self.focal_length:
+            return self.sensor_height / 2 / self.focal_length
         return self.view_height / 2 if self.view_height else math.tan(math.radians(self.fov_y) / 2)
+
+    @property
+    def vertical_angle(self) -> float:
+        """The full angle of a perspective view, in degrees, however it is given."""
+        if self.real_lens:
+            return 2 * math.degrees(distortion(self.real_lens).angle_of(self.half_height))
+        return 2 * math.degrees(math.atan(self.half_height)) if self.focal_length else self.fov_y
 
     @property
     def up_is_along_view(self) -> bool:
@@ -62,12 +125,22 @@ class Camera:
         view = np.subtract(self.look_at, self.eye)
         return math.hypot(*_cross(view, self.up)) <= 1e-6 * math.hypot(*view) * math.hypot(*self.up)
 
+    def with_lens(self, lens: Lens) -> "Camera":
+        """A real lens makes an orthographic view a perspective one."""
+        return replace(self, lens=lens, view_height=self.view_height if isinstance(lens, str) else None)
+
+    def focusing(self, lens: Prescription) -> Focusing:
+        return lens.focused_at(self.focus_distance / self.units_per_millimeter)
+
     def ray(self, x: float, y: float, aspect: float) -> tuple[Floats, Floats]:
         """The origin and unit direction, through the lens's centre, for a point from (0, 0) to (1, 1)."""
         right, up, forward = self.basis()
         offset = self.half_height * ((2 * x - 1) * aspect * right + (1 - 2 * y) * up)
         if self.view_height:
             return self.eye + offset, forward
+        if self.real_lens and (field := math.hypot(*offset)):
+            angle = distortion(self.real_lens).angle_of(field)
+            return np.array(self.eye, float), math.cos(angle) * forward + math.sin(angle) * offset / field
         return np.array(self.eye, float), (forward + offset) / math.hypot(1, *offset)
 
     def basis(self) -> tuple[Floats, Floats, Floats]:
@@ -79,6 +152,54 @@ class Camera:
         right = _cross(forward, up)
         right /= math.hypot(*right)
         return right, _cross(right, forward), forward
+
+    def _check_view(self) -> None:
+        check_vector("the eye", self.eye)
+        check_vector("the point to look at", self.look_at)
+        check_vector("the up direction", self.up)
+        if math.dist(self.eye, self.look_at) < 1 / LARGEST:
+            raise SceneError("the eye and the point to look at are the same, so the view has no direction")
+        if not 0 < math.radians(self.fov_y) / 2 < math.pi / 2:
+            raise SceneError(f"the field of view must be above 0 and below 180 degrees, not {self.fov_y}")
+        if self.focal_length is not None:
+            check_number("the focal length in millimetres", self.focal_length, *FOCAL_LENGTHS)
+        check_number("the sensor's height in millimetres", self.sensor_height, *SENSOR_HEIGHTS)
+        if self.view_height is not None:
+            check_positive("the height of an orthographic view", self.view_height)
+            if self.focal_length or self.real_lens:
+                raise SceneError("an orthographic view can have neither a focal length nor a real lens")
+        if self.aspect is not None:
+            check_positive("the aspect ratio", self.aspect)
+
+    def _check_lens(self) -> None:
+        if not self.real_lens and self.lens not in IDEAL_LENSES:
+            raise SceneError(f"the lens must be {', '.join(IDEAL_LENSES)} or a real one, not {self.lens!r}")
+        check_number("the number of units in a metre", self.units_per_meter, *UNITS_PER_METER)
+        if self.f_number is not None:
+            check_number("the f-number", self.f_number, *F_NUMBERS)
+        for radius in (self.aperture, self.aperture_radius):
+            check_number("the aperture", radius, low=0)
+        if self.blades != 0 and self.blades not in range(BLADES[0], BLADES[1] + 1):
+            raise SceneError(f"there must be 0 blades, or {BLADES[0]} to {BLADES[1]}, not {self.blades}")
+        check_number("the rotation of the blades", self.blade_rotation)
+        if self.focus is not None:
+            check_positive("the focus distance", self.focus)
+
+    def _check_real_lens(self, lens: Prescription) -> None:
+        if self.f_number and self.f_number * F_NUMBER_ROUNDING < lens.widest_f_number:
+            raise SceneError(
+                f"{lens.name} cannot open to f/{self.f_number:g}: its widest is f/{lens.widest_f_number:.3g}"
+            )
+        if self.focus_distance < self.nearest_focus:
+            subject = "at" if self.focus else "on the point to look at, at"
+            raise SceneError(
+                f"{lens.name} cannot focus {subject} {self.focus_distance:.4g}: its nearest is "
+                f"{self.nearest_focus:.4g}, where a metre is {self.units_per_meter:g}"
+            )
+
+
+def lens_name(lens: Lens) -> str:
+    return lens if isinstance(lens, str) else lens.name
 
 
 def _cross(a: Floats | Vector, b: Floats | Vector) -> Floats:

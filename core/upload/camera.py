@@ -1,24 +1,38 @@
 """The camera."""
 
+import math
+
 from core.device.language import vec2, vec3
 from core.device.math import Matrix
 from core.scene import Camera
 from core.scene.arrays import Floats
-from core.shading.camera import ThinLens
+from core.settings import RenderSettings
+from core.shading.aperture import Aperture
+from core.shading.camera import DeviceCamera, ThinLens
+from core.upload.real_lens import NO_LENS, Purpose, upload_real_lens
+
+ROUND = Aperture(0, 0.0)
 
 
-def upload_camera(camera: Camera, resolution: tuple[int, int]) -> ThinLens:
-    width, height = resolution
-    return ThinLens(
+def upload_camera(camera: Camera, settings: RenderSettings, purpose: Purpose = "image") -> DeviceCamera:
+    width, height = settings.resolution
+    half_view, lens = camera.half_height * vec2(width / height, 1), camera.real_lens
+    radius = camera.aperture_radius if camera.lens == "thin" and purpose != "identities" else 0.0
+    real = NO_LENS
+    if lens:
+        real = upload_real_lens(lens, camera, math.hypot(*half_view), settings.pupil_sampling, purpose)
+    return DeviceCamera(
         eye=vec3(*camera.eye),
         basis=Matrix.of(camera.basis()),
-        half_view=camera.half_height * vec2(width / height, 1),
-        radius=camera.aperture if camera.lens == "thin" else 0.0,
-        focus=camera.focus_distance,
-        orthographic=bool(camera.view_height),
+        half_view=half_view,
+        aperture=Aperture(camera.blades, math.radians((90 + camera.blade_rotation) % 360)),
+        thin=ThinLens(radius, camera.focus_distance, orthographic=bool(camera.view_height)),
+        real=real,
+        is_real=lens is not None,
     )
 
 
-def upload_ray(origin: Floats, direction: Floats) -> ThinLens:
+def upload_ray(origin: Floats, direction: Floats) -> DeviceCamera:
     """A camera that sees along one ray."""
-    return ThinLens(vec3(*origin), Matrix.of([direction] * 3), vec2(0.0), 0.0, 1.0, False)
+    basis, pinhole = Matrix.of([direction] * 3), ThinLens(0.0, 1.0, False)
+    return DeviceCamera(vec3(*origin), basis, vec2(0.0), ROUND, pinhole, NO_LENS, False)

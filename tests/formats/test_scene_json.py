@@ -315,7 +315,7 @@ def test_albedo_above_one_warns(load, caplog):
         ("Camera.RES", [10**6, 1], "Camera.RES[0]: must be at most 16384"),
         ("Camera.ITERATIONS", 0, "Camera.ITERATIONS: must be at least 1"),
         ("Camera.DEPTH", 0, "Camera.DEPTH: must be at least 1"),
-        ("Camera.LENS", "gauss.dat", "Camera.LENS: must be 'pinhole' or 'thin'"),
+        ("Camera.LENS", "gauss.dat", "Camera.LENS: gauss.dat: no such file"),
         ("Camera.APERTURE", -1, "Camera.APERTURE: must be at least 0"),
         ("Camera.FOCUS", 0, "Camera.FOCUS: must be above 0"),
         ("Camera.FILE", "a\0b", "Camera.FILE: must not hold control characters"),

@@ -28,7 +28,7 @@ MAP = EnvironmentMap(np.ones((2, 4, 3)))
         (CAMERA, {"fov_y": nan}, "field of view"),
         (CAMERA, {"view_height": 0}, "orthographic"),
         (CAMERA, {"view_height": nan}, "orthographic"),
-        (CAMERA, {"lens": "fisheye"}, "pinhole or thin"),
+        (CAMERA, {"lens": "fisheye"}, "pinhole, thin or a real one"),
         (CAMERA, {"aperture": -0.1}, "aperture"),
         (CAMERA, {"focus": 0}, "focus"),
         (CAMERA, {"aspect": -1}, "aspect"),

@@ -38,6 +38,7 @@ SETTING_FLAGS = {
     "memory": ("--memory 2000", 2000),
     "bvh": ("--bvh ploc++", "ploc++"),
     "denoise": ("--denoise", True),
+    "pupil_sampling": ("--no-pupil-sampling", False),
     "instancing": ("--instancing never", "never"),
     "sort_key": ("--sort-key ray", "ray"),
     "scheduler": ("--scheduler megakernel", "megakernel"),

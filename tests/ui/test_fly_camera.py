@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 from core.scene import Camera
+from tests.lenses import DOUBLE_GAUSS
 from ui.fly_camera import SECONDS_TO_CROSS_SCENE, SPEED_PER_NOTCH, TURN_PER_PIXEL, Controls, FlyCamera
 
 HOME = Camera(eye=(0, 0, 10), look_at=(0, 0, 0), fov_y=90)
@@ -149,3 +150,9 @@ def test_the_wheel_zooms_an_orthographic_view():
     camera = Camera(eye=(0, 0, 5), look_at=(0, 0, 0), view_height=2.0)
     zoomed = FlyCamera(camera, 10).move(camera, Controls(wheel=2))
     assert (zoomed.eye, zoomed.view_height) == (camera.eye, pytest.approx(2 / 1.15**2))
+
+
+def test_a_dolly_stops_where_a_real_lens_can_no_longer_keep_the_pivot_sharp():
+    camera = replace(HOME, lens=DOUBLE_GAUSS)
+    moved = FlyCamera(camera, 10).move(camera, Controls(right=True, alt=True, drag=(5000, 0)))
+    assert moved.focus_distance == pytest.approx(camera.nearest_focus, rel=0.01)

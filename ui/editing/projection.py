@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from core.scene import Camera
 from core.scene.arrays import Floats
+from core.scene.lens.distortion import distortion
 
 NEAR, FAR = 0.1, 100.0  # In the units of `View.matrices`. They only have to bracket the gizmo.
 
@@ -24,7 +25,7 @@ class View:
         """Each point's place from the top left, and its depth. The place is void unless that is positive."""
         basis = np.array(self.camera.basis())
         x, y, depths = basis @ points.T - (basis @ self.camera.eye)[:, None]  # Long rows are far quicker.
-        scales = self.height / np.maximum(self.span_at(depths), 1e-30)
+        scales = self.height / np.maximum(self.span_at(depths), 1e-30) * self._distortion(x, y, depths)
         return np.array([self.width / 2 + x * scales, self.height / 2 - y * scales]).T, depths
 
     def shows(self, places: Floats, depths: Floats) -> NDArray[np.bool_]:
@@ -36,7 +37,7 @@ class View:
         """How much of the scene the window's height takes in, at each depth."""
         if self.camera.view_height is not None:
             return np.full_like(depths, self.camera.view_height)
-        return depths * (2 * math.tan(math.radians(self.camera.fov_y) / 2))
+        return depths * (2 * self.camera.half_height)
 
     def unit_at(self, point: Floats) -> float:
         """A length of the order of what is seen around `point`."""
@@ -49,7 +50,9 @@ class View:
         view[:3, :3] = right, up, -forward
         view[:3, 3] = view[:3, :3] @ (origin - self.camera.eye) / unit
         if self.camera.view_height is None:
-            zoom = 1 / math.tan(math.radians(self.camera.fov_y) / 2)
+            # A matrix cannot distort, but it can put the origin where the lens does.
+            x, y, z = view[:3, 3:]
+            zoom = np.asarray(self._distortion(x, y, -z)).item() / self.camera.half_height
             projection[2:, 2:] = ((FAR + NEAR) / (NEAR - FAR), 2 * FAR * NEAR / (NEAR - FAR)), (-1, 0)
         else:
             zoom = 2 * unit / self.camera.view_height
@@ -57,3 +60,10 @@ class View:
             projection[2:, 2:] = (2 / (NEAR - FAR), (FAR + NEAR) / (NEAR - FAR)), (0, 1)
         projection[0, 0], projection[1, 1] = zoom * self.height / self.width, zoom
         return view, projection
+
+    def _distortion(self, x: Floats, y: Floats, depths: Floats) -> Floats | float:
+        """How many times as far from the middle a real lens shows each point as a pinhole would."""
+        if not (lens := self.camera.real_lens):
+            return 1.0
+        angles = np.clip(np.arctan2(np.hypot(x, y), depths), 1e-6, 1.57)
+        return np.asarray(distortion(lens).field_of(angles) / np.tan(angles))

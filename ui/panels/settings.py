@@ -10,7 +10,7 @@ from ui.panels import widgets
 from ui.panels.theme import em
 
 _SWITCHES = [name for name in SETTINGS if isinstance(getattr(RenderSettings, name), bool)]
-SWITCH_KEYS = {name: imgui.Key[f"_{digit}"] for digit, name in enumerate(_SWITCHES, start=1)}
+SWITCH_KEYS = {name: imgui.Key[f"_{digit}"] for digit, name in zip(range(1, 10), _SWITCHES, strict=False)}
 SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp")
 SCHEDULING = ("scheduler", "sort_key")
 FILM = ("denoise", "tonemap", "exposure")
@@ -45,6 +45,11 @@ def edit_techniques(settings: RenderSettings) -> dict[str, Any]:
     return values | _edit(settings, *SCHEDULING, "bvh", "light_picking", "sampler", "depth", "clamp")
 
 
+def edit_lens_sampling(settings: RenderSettings) -> dict[str, Any]:
+    """Draw what only a real lens heeds, and return the values by name."""
+    return _edit(settings, "pupil_sampling")
+
+
 def edit_film(settings: RenderSettings) -> dict[str, Any]:
     """Draw what turns light into screen colour, and return the values by name."""
     return _edit(settings, *FILM)
@@ -77,6 +82,7 @@ def _switch(name: str, on: bool) -> bool:
     right_edge = imgui.get_cursor_pos_x() + imgui.get_content_region_avail().x
     _, on = imgui.checkbox(SETTINGS[name].label, on)
     widgets.tooltip(SETTINGS[name].help)
-    imgui.same_line(right_edge - em(0.8))
-    imgui.text_disabled(imgui.get_key_name(SWITCH_KEYS[name]))
+    if name in SWITCH_KEYS:
+        imgui.same_line(right_edge - em(0.8))
+        imgui.text_disabled(imgui.get_key_name(SWITCH_KEYS[name]))
     return on

@@ -1,16 +1,21 @@
 """From `Camera` and `Cameras` to a scene's cameras."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from core.formats.reading import located
-from core.formats.scene_json.camera_schema import CameraEntry, ViewEntry
+from core.formats.lenses import find_lens
+from core.formats.reading import beside, located
+from core.formats.scene_json.camera_schema import PLAIN_FIELDS, CameraEntry, ViewEntry, implied_lens
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.schema import SceneFile
-from core.scene import Camera
+from core.scene.camera import Camera, Lens
+from core.scene.checks import LARGEST
 
 log = logging.getLogger(__name__)
+
+UNUSED_BY_A_REAL_LENS = {"fovy": "SENSOR_HEIGHT", "focal_length": "SENSOR_HEIGHT", "aperture": "F_NUMBER"}
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,11 @@ class Cameras:
     entry: CameraEntry  # It also says what to render.
     current: Camera
     all: tuple[Camera, ...]
-    files: tuple[Path, ...] = ()  # What they were read from, beside the scene file.
+
+    @property
+    def files(self) -> list[Path]:
+        """Those of their lenses."""
+        return [file for camera in (self.current, *self.all) for file in camera.files]
 
 
 def read_cameras(file: SceneFile, path: Path, keys: KeyChecker) -> Cameras:
@@ -40,19 +49,22 @@ def _camera(entry: ViewEntry, path: Path, place: str, is_course_file: bool = Fal
             entry.fovy,
             fov_y,
         )
+    with located(f"{place}.LENS"):
+        lens = _lens(entry, path)
+    plain: dict[str, Any] = {name: getattr(entry, name) for name in PLAIN_FIELDS} | {"focus": LARGEST}
     with located(place):
-        camera = Camera(
-            eye=entry.eye,
-            look_at=entry.lookat,
-            up=entry.up,
-            fov_y=fov_y,
-            view_height=entry.view_height,
-            lens=entry.lens or ("thin" if entry.aperture > 0 else "pinhole"),
-            aperture=entry.aperture,
-            focus=entry.focus,
-            aspect=entry.aspect,
-            name=entry.name,
-        )
+        camera = Camera(eye=entry.eye, look_at=entry.lookat, up=entry.up, fov_y=fov_y, lens=lens, **plain)
+    with located(f"{place}.{'FOCUS' if entry.focus else 'LOOKAT'}"):  # Apart, to name the key.
+        camera = replace(camera, focus=entry.focus)
+    for name, instead in UNUSED_BY_A_REAL_LENS.items():
+        if camera.real_lens and getattr(entry, name):
+            log.warning("%s: %s.%s: a real lens has its own; see %s", path, place, name.upper(), instead)
     if camera.up_is_along_view:
         log.warning("%s: %s.UP: zero or along the view, so a world axis is used instead", path, place)
     return camera
+
+
+def _lens(entry: ViewEntry, path: Path) -> Lens:
+    if entry.lens is None:
+        return implied_lens(entry.aperture, entry.f_number)
+    return find_lens(entry.lens, beside(path, entry.lens))

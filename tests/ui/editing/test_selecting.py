@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from core.scene import PointLight
+from tests.lenses import DOUBLE_GAUSS
 from ui.editing.selection import Selection
 from ui.panels.text import as_label
 
@@ -35,6 +36,14 @@ def test_ctrl_click_focuses_on_the_plane_of_what_is_there(artist):
     artist.ctrl_click(BACKGROUND)
     assert artist.scene.camera.focus == pytest.approx(7.4 + 2, rel=1e-4)
     assert artist.editor.selection is None
+
+
+def test_ctrl_click_on_what_a_real_lens_cannot_focus_on_changes_nothing(artist):
+    camera = replace(artist.scene.camera, lens=DOUBLE_GAUSS, focus=50, units_per_meter=200)
+    artist.session.set_camera(camera)
+    artist.ctrl_click(artist.sees((0, 2, -2)))
+    assert artist.scene.camera == camera
+    assert "cannot focus at 9.4" in artist.notices.current[-1].text
 
 
 def test_a_marker_selects_its_light_unless_that_is_behind_the_camera(artist):

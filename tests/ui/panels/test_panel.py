@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from core.scene import PointLight, Sky
 from core.settings import SETTINGS
+from tests.lenses import WIDE_ANGLE
 from tests.ui.widgets import watch_widgets
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
@@ -133,6 +134,59 @@ def test_a_thin_lens_starts_with_an_aperture_and_can_be_focused(user, session):
     assert session.scene.camera.aperture > 0
     user.type("Focus", "3")
     assert (session.scene.camera.lens, session.scene.camera.focus) == ("thin", 3)
+
+
+def test_of_two_sliders_that_say_the_same_the_last_one_moved_holds(user, session):
+    user.click("Camera", "Lens", "thin")
+    user.type("Focal length", "12")
+    user.type("F-number", "2")
+    camera = session.scene.camera
+    assert (camera.vertical_angle, camera.aperture_radius) == pytest.approx((90, 0.003))
+    user.type("Field of view", "30")
+    user.type("Aperture", "0.5")
+    assert (session.scene.camera.vertical_angle, session.scene.camera.aperture_radius) == (30, 0.5)
+
+
+def test_a_real_lens_is_chosen_and_set(user, session):
+    session.set_camera(replace(session.scene.camera, lens="thin", f_number=1.4))
+    user.click("Camera", "Lens", "wide-angle")
+    assert (session.scene.camera.lens, session.scene.camera.f_number) == (WIDE_ANGLE, None)
+    typed = {
+        "Sensor height": 16,
+        "F-number": 11,
+        "Blades": 6,
+        "Blade angle": 15,
+        "Focus": 0.5,
+        "Units a metre": 2,
+    }
+    for label, number in typed.items():
+        user.type(label, str(number))
+    fields = ("sensor_height", "f_number", "blades", "blade_rotation", "focus", "units_per_meter")
+    assert [getattr(session.scene.camera, name) for name in fields] == list(typed.values())
+    user.click("Exit-pupil sampling")
+    assert not session.settings.pupil_sampling
+
+
+def test_what_a_real_lens_cannot_do_gets_an_error_and_changes_nothing(user, session, caplog):
+    session.set_camera(replace(session.scene.camera, focus=0.05))
+    user.click("Camera", "Lens", "double-gauss")
+    assert "double-gauss cannot focus at 0.05" in caplog.text
+    user.click("Lens", "wide-angle")
+    camera, revision = session.scene.camera, session.revision
+    for label, text, error in (("Focus", "0.02", "cannot focus at 0.02"), ("F-number", "1", "cannot open")):
+        user.type(label, text)
+        assert f"wide-angle {error}" in caplog.text
+    assert (session.scene.camera, session.revision) == (camera, revision)
+
+
+def test_a_number_that_is_still_being_typed_is_no_error(user, session, caplog):
+    user.click("Camera", "Lens", "wide-angle")
+    user.start_typing("Focus")
+    for character in "0.5":
+        user.io.add_input_characters_utf8(character)
+        user.wait()
+    user.press(imgui.Key.enter)
+    assert (session.scene.camera.focus, caplog.text) == (0.5, "")
 
 
 def test_the_environment(user, session):

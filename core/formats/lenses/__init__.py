@@ -1,0 +1,85 @@
+"""Lens tables in pbrt's format, and the lenses that come with Wavelight."""
+
+import math
+import os
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from core.errors import SceneError
+from core.formats.reading import located, require_file
+from core.scene.camera import IDEAL_LENSES, Lens
+from core.scene.lens import LensSurface, Prescription
+from core.scene.lens.prescription import AIR, MOST_SURFACES
+
+SHIPPED_LENSES = ("double-gauss", "wide-angle")
+LENS_NAMES = (*IDEAL_LENSES, *SHIPPED_LENSES)
+COLUMNS = ("radius", "thickness", "index", "diameter")
+MOST_BYTES = 2**20
+
+
+def find_lens(name: str, file: Path) -> Lens:
+    """The lens of that name, in any letter case, or else the one in `file`."""
+    for ideal in IDEAL_LENSES:
+        if name.lower() == ideal:
+            return ideal
+    if name.lower() in SHIPPED_LENSES:
+        return shipped_lens(name.lower())
+    if not file.suffix and not os.path.isfile(file):  # noqa: PTH113  # `Path.is_file` may raise.
+        raise SceneError(f"{name!r} is neither a file nor one of {', '.join(LENS_NAMES)}")
+    return load_lens(file)
+
+
+@cache
+def shipped_lens(name: str) -> Prescription:
+    return replace(load_lens(Path(__file__).with_name(f"{name}.dat")), name=name, file=None)
+
+
+def load_lens(path: Path) -> Prescription:
+    with located(path):
+        require_file(path)
+        if path.stat().st_size > MOST_BYTES:
+            raise SceneError(f"has {path.stat().st_size:,} bytes; the limit for a lens is {MOST_BYTES:,}")
+        # Only comments may hold more than ASCII, so their encoding does not matter.
+        text = path.read_text("utf-8-sig", errors="replace")
+        return Prescription(_with_stop(_surfaces(text)), path.name, path.absolute())
+
+
+def _surfaces(text: str) -> list[LensSurface]:
+    if "\0" in text:
+        raise SceneError("this is not text in UTF-8; save it so")
+    surfaces: list[LensSurface] = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if words := line.partition("#")[0].split():
+            with located(f"line {number}"):
+                if len(surfaces) == MOST_SURFACES:
+                    raise SceneError(f"a lens may have at most {MOST_SURFACES} surfaces")
+                surfaces.append(_surface(words, number))
+    if not surfaces:
+        raise SceneError(f"there is no surface in it; each is a line with {', '.join(COLUMNS)}")
+    return surfaces
+
+
+def _surface(words: list[str], line: int) -> LensSurface:
+    if len(words) != len(COLUMNS):
+        raise SceneError(
+            f"expected {len(COLUMNS)} numbers with spaces between them ({', '.join(COLUMNS)}), but found "
+            f"{len(words)}; a comment starts with #"
+        )
+    radius, thickness, index, diameter = map(_number, COLUMNS, words)
+    return LensSurface(radius, thickness, index or AIR, diameter, line)
+
+
+def _number(column: str, word: str) -> float:
+    with suppress(ValueError):
+        if not math.isnan(value := float(word.replace("−", "-"))):  # As it is copied from print.
+            return value
+    raise SceneError(f"the {column} must be a number like -12.5, not {word[:40]!r}")
+
+
+def _with_stop(surfaces: list[LensSurface]) -> tuple[LensSurface, ...]:
+    """A table without a stop gets one against its front surface."""
+    if any(surface.is_stop for surface in surfaces):
+        return tuple(surfaces)
+    return replace(surfaces[0], radius=0, thickness=0, index=AIR), *surfaces

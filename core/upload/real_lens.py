@@ -1,0 +1,58 @@
+"""A real lens. Its two small tables are uploaded anew each time, but the pupil in them is worked out once."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from core.device import Array
+from core.scene import Camera
+from core.scene.lens import Prescription
+from core.scene.lens.exit_pupil import ExitPupil, clear_radius, exit_pupil, rear_radius
+from core.shading.real_lens import Interface, PupilBound, RealLens
+
+# What rays are for: light, the surfaces behind that light, or the one surface at each pixel's centre.
+Purpose = Literal["image", "guides", "identities"]
+GUIDE_TRIES = 16
+
+NO_LENS = RealLens(Array[Interface](0), Array[PupilBound](0))
+
+
+def upload_real_lens(
+    lens: Prescription, camera: Camera, corner_field: float, samples_pupil: bool, purpose: Purpose
+) -> RealLens:
+    focusing, stop_radius = camera.focusing(lens), lens.stop_radius(camera.f_number)
+    # From the middle of the film, the pupil has this projected solid angle, over π.
+    round_stop = stop_radius * math.sqrt(_share_of_disk(camera.blades))
+    clear = (clear_radius(lens, round_stop) / focusing.scale) ** 2
+    return RealLens(
+        interfaces=_interfaces(lens, stop_radius),
+        count=len(lens.surfaces),
+        stop=len(lens.surfaces) - 1 - lens.stop,
+        bounds=_bounds(exit_pupil(lens, stop_radius)),
+        samples_pupil=samples_pupil,
+        rear_radius=float(rear_radius(lens, focusing, np.array(corner_field))),
+        **vars(focusing),
+        gain=1 / (clear * focusing.film_distance**2),
+        units=camera.units_per_millimeter,
+        carries_light=purpose == "image",
+        tries=GUIDE_TRIES if purpose == "guides" else 0,
+    )
+
+
+def _interfaces(lens: Prescription, stop_radius: float) -> Array[Interface]:
+    table = Interface.table(len(lens.surfaces))
+    table["z"], table["eta"] = lens.vertices, lens.index_ratios
+    table["curvature"] = [-surface.curvature for surface in lens.surfaces]
+    table["rim"] = [stop_radius if surface.is_stop else surface.diameter / 2 for surface in lens.surfaces]
+    return Array[Interface].of(table[::-1])
+
+
+def _bounds(pupil: ExitPupil) -> Array[PupilBound]:
+    table = PupilBound.table(len(pupil.centers))
+    table["center"], table["radii"] = pupil.centers, pupil.radii
+    return Array[PupilBound].of(table)
+
+
+def _share_of_disk(blades: int) -> float:
+    return blades * math.sin(math.tau / blades) / math.tau if blades else 1.0

@@ -1,7 +1,6 @@
 """What can be seen of a render beside its image. None of it touches the film's samples."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from core.integrator.profiler import Profiler
 from core.integrator.tally import Tally
 from core.residence import Residence
 from core.upload.camera import upload_camera
+from core.upload.real_lens import Purpose
 from core.views import VIEWS, Legend
 
 # The pixels of each layer, and the samples beyond which it gains nothing.
@@ -23,6 +23,7 @@ LAYERS: dict[str, tuple[Any, int]] = {
     "guides": (Array[Sight], 64),
     "costs": (Array[Costs], 64),
 }
+PURPOSES: dict[str, Purpose] = {"identities": "identities", "guides": "guides", "costs": "image"}
 
 
 class Inspector:
@@ -95,7 +96,7 @@ class Inspector:
             return
         residence, layer, is_exact = self._residence, self._layers[name], name == "identities"
         wave, camera = residence.plan(layer.paths, min(samples, 1)), residence.scene.camera
-        lens = upload_camera(replace(camera, lens="pinhole") if is_exact else camera, layer.resolution)
+        lens = upload_camera(camera, residence.settings, PURPOSES[name])
         view = wave, residence.uploaded.world, lens, residence.settings
         if name == "costs":
             residence.wavefront.trace(*view, None, Profiler(False), Tally(layer.pixels))

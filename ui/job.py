@@ -43,7 +43,7 @@ class Job:
 def prepare_job(flags: Namespace) -> Job:
     """Check the outputs and load the scene. Raises `SceneError` for bad input, before any device starts."""
     outputs = Outputs(image=flags.out, stats=flags.stats, timing=flags.timing)
-    outputs.check(inputs={"SCENE": flags.scene, "--env": flags.env})
+    outputs.check(inputs={"SCENE": flags.scene, "--env": flags.env, "--lens": flags.lens})
     scene, seconds = _load(flags.scene, flags)
     return Job(
         flags=flags,

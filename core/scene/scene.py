@@ -79,6 +79,10 @@ class Scene:
             objects[index] = replace(objects[index], transform=np.array(transform, float))
         return replace(self, objects=tuple(objects)) if transforms else self
 
+    def seen_by(self, camera: Camera) -> "Scene":
+        """With another camera, whose lens may be one more file that the scene depends on."""
+        return replace(self, camera=camera, files=tuple(dict.fromkeys((*self.files, *camera.files))))
+
     def bounds(self) -> tuple[Floats, Floats]:
         """The corners of the box around all objects; a unit box if there are none."""
         return bounds_of(self.objects)

@@ -175,7 +175,7 @@ class Editor:
     def _finish(self) -> tuple[object, ...]:
         """What is not in the history, and yet is the user's work."""
         camera, settings = self._session.scene.camera, self._session.settings
-        return camera.lens, camera.aperture, camera.focus, settings.tonemap, settings.exposure
+        return camera.lens_settings, settings.tonemap, settings.exposure
 
     @property
     def _scene_size(self) -> float:
@@ -282,7 +282,11 @@ class Editor:
         if not probe or probe.depth <= 0:
             self._notices.add("There is nothing there to focus on.", topic="focus")
             return
-        camera = replace(self._session.scene.camera, focus=probe.depth)
+        try:
+            camera = replace(self._session.scene.camera, focus=probe.depth)
+        except SceneError as error:
+            self._notices.add(str(error), logging.ERROR, topic="focus")
+            return
         self._session.set_camera(camera)
         hint = " Choose a thin lens to see it." if camera.lens == "pinhole" else ""
         self._notices.add(f"Focused at {probe.depth:.4g}.{hint}", topic="focus")

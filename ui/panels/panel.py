@@ -6,7 +6,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 import scenes
-from ui.panels.camera import edit_camera
+from ui.panels.camera import draw_camera
 from ui.panels.environment import edit_environment
 from ui.panels.settings import edit_film, edit_sampling, edit_tracing, edit_trees
 from ui.panels.statistics import draw_progress, draw_statistics, draw_tree_statistics
@@ -22,6 +22,7 @@ class Requests:
     save: bool = False
     final: bool = False
     panorama: bool = False
+    lens: bool = False
 
 
 def draw_panel(session: Session) -> Requests:
@@ -60,7 +61,7 @@ def _draw_sections(session: Session, requests: Requests) -> None:
     if section("Sampling", start_open=False):
         session.change_settings(**edit_sampling(session.settings))
     if section("Camera", start_open=False):
-        session.set_camera(edit_camera(session.scene.camera, session.fly_camera.scene_size))
+        requests.lens = draw_camera(session)
     if section("Environment", start_open=False):
         original = session.job.scene.environment.source
         session.set_environment(edit_environment(session.scene.environment, original))

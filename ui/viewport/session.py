@@ -9,6 +9,7 @@ from typing import Any
 
 from core import DeviceError, Renderer, RenderSettings, Scene, SceneError
 from core.errors import OutOfDeviceMemoryError
+from core.formats.lenses import load_lens
 from core.scene import Camera, Environment
 from core.settings import SETTINGS
 from ui.fly_camera import Controls, FlyCamera
@@ -132,7 +133,7 @@ class Session:
         """Switch to a new version of the scene. The view stays, and so do settings that the file has kept."""
         old, new = self.job.scene.settings, job.scene.settings
         names = [name for name in SCENE_SETTINGS if getattr(old, name) != getattr(new, name)]
-        return self._adopt(job, replace(job.scene, camera=self.scene.camera), names)
+        return self._adopt(job, job.scene.seen_by(_with_lens_read_again(self.scene.camera)), names)
 
     def lend_renderer(self, **changes: Any) -> bool:
         """Start an image with other settings, for the caller to trace. Returns whether that worked."""
@@ -199,6 +200,14 @@ class Session:
         # A strip of a slow sample may be all sky, so only an attempt at a whole one tells what it costs.
         if patience or self.renderer.progress - before >= 1:
             self._sizer.record((self.renderer.progress - before) * pixels, seconds - self._pacer.overhead)
+
+
+def _with_lens_read_again(camera: Camera) -> Camera:
+    try:
+        return camera.with_lens(load_lens(*camera.files)) if camera.files else camera
+    except SceneError as error:
+        log.error("%s", error)
+        return camera
 
 
 def _fly_camera(scene: Scene) -> FlyCamera:

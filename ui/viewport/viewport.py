@@ -26,6 +26,7 @@ from ui.viewport.document import Document
 from ui.viewport.final import FinalRender
 from ui.viewport.grids import GridPicker
 from ui.viewport.layout import Layout, Pane
+from ui.viewport.lenses import ask_for_lens
 from ui.viewport.loading import wait_for_loading
 from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
 from ui.viewport.saving import Saver
@@ -218,6 +219,8 @@ class Viewport:
             self.final.ask()
         if requests.panorama:
             self.document.ask_for_panorama()
+        if requests.lens:
+            ask_for_lens(self.session, self.dialogs)
         if source := requests.scene:
             self.document.open(source)
 

@@ -192,9 +192,10 @@ class Camera:
             )
         if self.focus_distance < self.nearest_focus:
             subject = "at" if self.focus else "on the point to look at, at"
+            enough = 1.001 * self.nearest_focus  # So that the number works as it is printed.
             raise SceneError(
                 f"{lens.name} cannot focus {subject} {self.focus_distance:.4g}: its nearest is "
-                f"{self.nearest_focus:.4g}, where a metre is {self.units_per_meter:g}"
+                f"{enough:.4g}, where a metre is {self.units_per_meter:g}"
             )
 
 

@@ -25,8 +25,7 @@ class MaterialEditor:
 
     def __init__(self, scene_size: float, ask_for_grid: Callable[[], object]) -> None:
         self._scene_size = scene_size
-        self._glow = Tinted()
-        self._radius = Tinted("Radius tint", "The colours that travel furthest inside, as red does in skin.")
+        self._glow, self._radius = Tinted(), Tinted()
         self._medium = MediumEditor(ask_for_grid, first_depth=FIRST_DEPTH)
         self._was_filled = False  # Whether its surface held a medium, when the user took that surface away.
 
@@ -93,9 +92,8 @@ class MaterialEditor:
     def _subsurface(self, m: Material, size: float) -> Values:
         wanders = "The share of the diffuse light that wanders through the object first, as in wax or skin."
         strength = share("Subsurface", m.subsurface, wanders)
-        radius = self._radius.edit(
-            "Radius", m.subsurface_radius, "The mean free path inside.", least_step=size / 1e4
-        )
+        travels = "The mean free path inside, and the colours that travel furthest, as red does in skin."
+        radius = self._radius.edit("Radius", m.subsurface_radius, travels, least_step=size / 1e4)
         if strength and not m.subsurface and radius == Material.subsurface_radius:
             first = float(f"{FIRST_RADIUS * size:.2g}")  # The default knows nothing of the scene's units.
             radius = (first, first, first)
@@ -164,7 +162,7 @@ def _diffuse_transmission(m: Material) -> Values:
     passes = "The share of the diffuse light that leaves from the other side, as through a leaf or paper."
     return {
         "diffuse_transmission": share("Share", m.diffuse_transmission, passes),
-        "diffuse_transmission_color": color("Far colour", m.diffuse_transmission_color, "Tints that light."),
+        "diffuse_transmission_color": color("Colour", m.diffuse_transmission_color, "Tints that light."),
     }
 
 

@@ -21,9 +21,7 @@ class MediumEditor:
         """A new medium is `first_depth` mean free paths across."""
         self._ask_for_grid, self._first_depth = ask_for_grid, first_depth
         self._last: Medium | None = None
-        self._scattering = Tinted("Scattered", "The colours that it scatters most, as the sky does blue.")
-        self._absorption = Tinted("Absorbed", "The colours that it takes away. Tea takes blue.")
-        self._emission = Tinted("Emitted", "The colour of its light.")
+        self._scattering, self._absorption, self._emission = Tinted(), Tinted(), Tinted()
 
     def last_or_new(self, size: float) -> Medium:
         scattering = float(f"{self._first_depth / size:.2g}")
@@ -38,8 +36,8 @@ class MediumEditor:
     def edit(self, medium: Medium, size: float) -> Medium:
         """Returns the medium as the user leaves it. `size` is that of what it fills."""
         self._last, step = medium, FINEST_STEP / size
-        scatters = "How often light is turned, in a unit of length."
-        absorbs = "How much light is lost, in a unit of length."
+        scatters = "How often light is turned in a unit of length, and which colours most."
+        absorbs = "How much light is lost in a unit of length, and which colours. Tea takes blue."
         emits = "The radiance that a ray gains in a unit of length. No shadow ray aims at it."
         turns = "Above 0 light is turned mostly forwards, as in fog and cloud. Below 0 it is turned back."
         edited = replace(
@@ -68,7 +66,7 @@ class MediumEditor:
 
 def _grid_title(grid: DensityGrid | None) -> str:
     if grid is None:
-        return "None: it is even"
+        return "None"
     depth, height, width = grid.values.shape
     source = grid.file.name if grid.file else grid.generator or "Unnamed"
     return f"{one_line(source)}, {width}×{height}×{depth}"

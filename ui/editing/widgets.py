@@ -88,36 +88,43 @@ def share(label: str, value: float, explanation: str) -> float:
 
 def color(label: str, value: Color, explanation: str) -> Color:
     """A linear colour. The swatch and the picker are in sRGB, as in any paint program."""
-    shown = [_to_srgb(min(channel, 1.0)) for channel in value]
-    flags = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.no_label
-    changed, edited = imgui.color_edit3(field(label, explanation), shown, flags)
-    if not changed or not all(map(math.isfinite, edited)):
-        return value
-    red, green, blue = (_from_srgb(min(max(channel, 0.0), 1.0)) for channel in edited)
-    return red, green, blue
+    return _swatch(field(label, explanation), value)
 
 
 class Tinted:
-    """A colour and a strength. Their product does not tell them apart, so they are remembered."""
+    """A colour and a strength in one row. Their product does not tell them apart, so they are remembered."""
 
-    def __init__(self, label: str = "Colour", explanation: str = "The colour of its light.") -> None:
-        """`label` and `explanation` are those of the colour."""
-        self._label, self._explanation = label, explanation
+    def __init__(self) -> None:
         self._value: Color = (0.0, 0.0, 0.0)
         self._color, self._strength = WHITE, 0.0
 
     def edit(self, label: str, value: Color, explanation: str, *, least_step: float = 0.01) -> Color:
-        """`label` and `explanation` are those of the strength."""
+        """The strength is dragged as a `number` is."""
         if value != self._value:
             self._value, self._strength = value, max(value)
             self._color = _scaled(value, 1 / self._strength) if self._strength > 1e-30 else WHITE
-        tint = color(self._label, self._color, self._explanation)
-        strength = number(label, self._strength, explanation, least_step=least_step)
+        identifier = field(label, explanation)
+        tint = _swatch(f"{identifier} colour", self._color)
+        imgui.same_line(0, em(0.2))
+        imgui.set_next_item_width(-1)
+        strength = _drag(
+            identifier, self._strength, max(self._strength / 100, least_step), (0, LARGE), "%.4g"
+        )
         if tint != self._color and not strength:
             strength = 100 * least_step  # Or the choice would have no effect.
         if (tint, strength) != (self._color, self._strength):
             self._color, self._strength, self._value = tint, strength, _scaled(tint, strength)
         return self._value
+
+
+def _swatch(identifier: str, value: Color) -> Color:
+    shown = [_to_srgb(min(channel, 1.0)) for channel in value]
+    flags = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.no_label
+    changed, edited = imgui.color_edit3(identifier, shown, flags)
+    if not changed or not all(map(math.isfinite, edited)):
+        return value
+    red, green, blue = (_from_srgb(min(max(channel, 0.0), 1.0)) for channel in edited)
+    return red, green, blue
 
 
 def _drag(identifier: str, value: float, step: float, limits: Range, form: str) -> float:

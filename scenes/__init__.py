@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from core.errors import SceneError
 from core.formats import load_scene
 from core.scene import Scene
-from scenes.generators import GENERATORS
+from scenes.generators import GENERATORS, GRID_GENERATORS
 
 if TYPE_CHECKING:
     from core.formats.gltf.options import Glass
 
-__all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "load_built_in", "open_scene"]
+__all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "GRID_GENERATORS", "load_built_in", "open_scene"]
 
 BUILT_IN = {
     "showcase": "A water garden in the evening sun, with arcades, lanterns and hills to fly through",
@@ -21,6 +21,10 @@ BUILT_IN = {
     "night": "A banquet hall at night, lit by over ten thousand candles and bulbs",
     "stress": "A crystal cavern of 8.8 M triangles, of which 2.4 M glow, with light links",
     "forest": "A mountain lake in autumn woods: over a billion triangles, drawn by instancing",
+    "shafts": "Shafts of sunlight in the dusty air of a chapel",
+    "cloud": "A cumulus cloud from a density grid, and a balloon of translucent cloth",
+    "wax": "Candles and carved jade, with subsurface scattering",
+    "prism": "A prism, a ball and a gem that split white light into colours",
     "cornell": "A Cornell box, open at the front, with a mirror ball and a glass one",
     "cornell-closed": "The same box with a fourth wall, so that no path escapes",
     "glass": "Glass from polished to frosted, with gold and copper, through a thin lens",
@@ -42,10 +46,17 @@ def open_scene(
     variant: str | None = None,
     light_scale: float | None = None,
 ) -> Scene:
-    """A built-in scene by its name, or a file, which may use the built-in procedural objects."""
+    """A built-in scene by its name, or a file, which may use the built-in procedural objects and grids."""
     if isinstance(source, str) and source in BUILT_IN:
         source = Path(__file__).with_name(f"{source}.json")
     if not Path(source).suffix:
         names = ", ".join(BUILT_IN)
         raise SceneError(f"{source}: neither a .json, .gltf or .glb file, nor a built-in scene ({names})")
-    return load_scene(source, glass=glass, variant=variant, light_scale=light_scale, generators=GENERATORS)
+    return load_scene(
+        source,
+        glass=glass,
+        variant=variant,
+        light_scale=light_scale,
+        generators=GENERATORS,
+        grid_generators=GRID_GENERATORS,
+    )

@@ -1,4 +1,6 @@
-"""Noise images that tile."""
+"""Noise images and volumes that tile."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,6 +20,15 @@ def fractal_noise(
     amplitude[0, 0] = 0
     image = np.fft.irfft2(amplitude * np.exp(2j * np.pi * rng.random(amplitude.shape, np.float32)))
     return np.asarray(image / image.std(), np.float32)
+
+
+def fractal_volume(rng: np.random.Generator, shape: Sequence[int], blob: float, *, falloff: float) -> Floats:
+    """Likewise in three dimensions. The largest blobs are about `blob` voxels across."""
+    z, y, x = np.ix_(np.fft.fftfreq(shape[0]), np.fft.fftfreq(shape[1]), np.fft.rfftfreq(shape[2]))
+    amplitude = (1 + blob**2 * (x**2 + y**2 + z**2)) ** (-falloff / 2)
+    amplitude[0, 0, 0] = 0
+    volume = np.fft.irfftn(amplitude * np.exp(2j * np.pi * rng.random(amplitude.shape, np.float32)))
+    return np.asarray(volume / volume.std(), np.float32)
 
 
 def smoothstep(low: float, high: float, values: Floats) -> Floats:

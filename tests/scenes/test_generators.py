@@ -2,18 +2,20 @@ import hashlib
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from core.scene import Mesh, Texture
 from scenes import GENERATORS
 
-UNSEEDED = {"backdrop", "lantern"}
+UNSEEDED = {"backdrop", "brilliant", "jade-bowl", "jade-knot", "lantern", "light-bars", "prism"}
 
 
 def fingerprint(parts):
     arrays = {}  # By identity, so that what parts share is read once.
     for part in parts:
         used = [part.transform, *(v.pixels for v in vars(part.material).values() if isinstance(v, Texture))]
+        used.append(np.array(part.material.base_color))
         if isinstance(part.shape, Mesh):
             used += [array for array in vars(part.shape).values() if array is not None]
         arrays.update({id(array): array for array in used})

@@ -1,0 +1,1 @@
+"""What the scenes of media, subsurface scattering and dispersion are made of."""

@@ -1,0 +1,48 @@
+"""The scenes of media, subsurface scattering and dispersion."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import scenes
+from core.formats import save_scene
+from core.scene import Mesh
+from core.scene.topology import is_closed
+from tests.formats.editing import assert_same
+
+
+@pytest.mark.parametrize("name", ["wax", "prism"])
+def test_what_light_enters_is_closed_and_faces_outwards(name):
+    entered = [
+        o for o in scenes.load_built_in(name).objects if o.material.subsurface or o.material.dispersion
+    ]
+    meshes = {placed.shape for placed in entered if isinstance(placed.shape, Mesh)}
+    assert len(meshes) > 1
+    for mesh in meshes:
+        assert is_closed([mesh])
+        assert np.linalg.det(mesh.positions[mesh.triangles]).sum() > 0  # Six times its volume.
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_seed_decides_the_cloud_and_its_box_never_cuts_it():
+    first, other, again = (scenes.GRID_GENERATORS["cumulus"](seed) for seed in (0, 2**32 - 1, 0))
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+    for densities in (first, other):
+        assert (densities.min(), densities.max()) == (0, 1)
+        assert not any(densities.take([0, -1], axis).any() for axis in range(3))
+
+
+def test_the_cloud_is_saved_as_its_generator(tmp_path):
+    scene = scenes.load_built_in("cloud")
+    save_scene(scene, tmp_path / "cloud.json")
+    assert_same(scenes.open_scene(tmp_path / "cloud.json"), scene)
+
+
+def test_example_in_the_manual_loads_without_a_remark(tmp_path, caplog):
+    manual = (Path(__file__).parents[2] / "docs/media.md").read_text(encoding="utf-8")
+    (tmp_path / "example.json").write_text(manual.partition("```json")[2].partition("```")[0])
+    scene = scenes.open_scene(tmp_path / "example.json")
+    smoke, opal, wax, flint = (placed.material for placed in scene.objects)
+    assert scene.medium and smoke.filling.grid and opal.filling and wax.subsurface and flint.dispersion
+    assert not caplog.messages

@@ -1,25 +1,25 @@
 """A hot-air balloon, whose cloth lets diffuse light through. The origin is under its basket."""
 
+from colorsys import hsv_to_rgb
+
 import numpy as np
 
 from core.scene import SPHERE, Material, Mesh, SceneObject
-from core.scene.arrays import Color
 from scenes.modelling.meshes import box, repeated, smooth_grid
 from scenes.modelling.placing import Parts, around, at
 from scenes.modelling.sweeps import arc, rounded, tube
 from scenes.modelling.vectors import vectors
 
 GORES = 16
-COLORS = ((0.8, 0.04, 0.03), (0.9, 0.5, 0.03), (0.03, 0.2, 0.6), (0.85, 0.82, 0.72))
 MOUTH_RADIUS, MOUTH_HEIGHT = 1.6, 3.6
 
 
 def balloon(rng: np.random.Generator) -> Parts:
     """The seed picks the two colours of its stripes."""
-    gore, places = _gore(), around(GORES)
+    gore, places, hue = _gore(), around(GORES), rng.random()
     stripes = [
-        SceneObject(repeated(gore, places[first::2]), _cloth(COLORS[color]), name="envelope")
-        for first, color in enumerate(rng.permutation(len(COLORS))[:2])
+        SceneObject(repeated(gore, places[first::2]), _cloth((hue + 0.37 * first) % 1), name="envelope")
+        for first in (0, 1)
     ]
     rope = tube(np.array([(0.85, 1.1, 0), (MOUTH_RADIUS, MOUTH_HEIGHT, 0)]), 0.04, sides=4)
     wicker = Material.diffuse((0.25, 0.13, 0.05), "wicker")
@@ -42,7 +42,8 @@ def _gore() -> Mesh:
     return smooth_grid(vectors(radius * np.sin(angles), height, radius * np.cos(angles)))
 
 
-def _cloth(color: Color) -> Material:
+def _cloth(hue: float) -> Material:
+    color = hsv_to_rgb(hue, 0.95, 0.75)
     return Material(
         name="cloth", base_color=color, specular=0, diffuse_transmission=0.4, diffuse_transmission_color=color
     )

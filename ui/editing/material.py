@@ -33,12 +33,13 @@ class MaterialEditor:
         """Returns `material` itself unless the user changes it. `size` is that of the selected object."""
         values: Values = {"name": name_field("Name", material.name, "What the list of materials calls it.")}
         explanation = "A medium, such as smoke, fills the object and hides its surface. It should be closed."
-        if choice("Kind", material.surfaceless, KINDS, explanation) != material.surfaceless:
-            values |= self._other_kind(material, size)
-        elif material.surfaceless:
+        surfaceless = choice("Kind", material.surfaceless, KINDS, explanation)
+        if material.surfaceless:
             values["medium"] = self._edit_volume(material, size)
         else:
             values |= self._edit_surface(material, size)
+        if surfaceless != material.surfaceless:
+            values |= self._other_kind(material, size)
         changes = {name: value for name, value in values.items() if value != getattr(material, name)}
         return replace(material, **changes) if changes else material
 

@@ -8,19 +8,21 @@ import mitsuba as mi
 import numpy as np
 
 from benchmarks.mitsuba_materials import surface
+from benchmarks.mitsuba_media import volume
 from core import Scene
 from core.scene import CUBE, SPHERE, Camera, Material, Mesh, SceneObject
 from core.scene.arrays import Floats
 
 
 class MitsubaPeer:
-    """Mitsuba's `path` integrator, with roulette from the third bounce and a box filter."""
+    """Mitsuba's `path`, or `volpath` for media, with roulette from the third bounce and a box filter."""
 
     def __init__(self, scene: Scene, arch: str) -> None:
         mi.set_variant("cuda_ad_rgb" if arch == "cuda" else "llvm_ad_rgb")
+        kind = "volpath" if any(placed.material.surfaceless for placed in scene.objects) else "path"
         description = {
             "type": "scene",
-            "integrator": {"type": "path", "max_depth": scene.settings.depth, "rr_depth": 3},
+            "integrator": {"type": kind, "max_depth": scene.settings.depth, "rr_depth": 3},
             "sensor": _sensor(scene.camera, scene.settings.resolution),
         }
         self._scene = mi.load_dict(description | _environment(scene) | _shapes(scene))
@@ -79,7 +81,8 @@ def _shapes(scene: Scene) -> dict[str, Any]:
         else:
             kind = "cube" if placed.shape is CUBE else "sphere"
             to_world = mi.ScalarTransform4f(placed.transform.tolist()).scale(0.5)
-            shapes.append({"type": kind, "to_world": to_world} | surface(placed.material))
+            children = volume(placed) if placed.material.surfaceless else surface(placed.material)
+            shapes.append({"type": kind, "to_world": to_world} | children)
     shapes += [_merged(objects, material) for material, objects in meshes.items()]
     return {f"shape{index}": shape for index, shape in enumerate(shapes)}
 

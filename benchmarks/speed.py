@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks import equal_error
 from benchmarks.equal_error import FEWEST_SEEDS, PEER_SPP, EqualError
 from benchmarks.mitsuba_peer import MitsubaPeer
-from benchmarks.suite import SCENES, TEXTURED_SCENES, load_benchmark, shrunk
+from benchmarks.suite import MEDIA_SCENES, SCENES, TEXTURED_SCENES, load_benchmark, shrunk
 from benchmarks.timing import milliseconds_a_sample
 from core import Renderer
 from core.device import backend
@@ -43,7 +43,7 @@ class Result:
 
     @property
     def agrees(self) -> bool:
-        return abs(self.difference) <= (AGREEMENT if self.name in SCENES else TEXTURED_AGREEMENT)
+        return abs(self.difference) <= (TEXTURED_AGREEMENT if self.name in TEXTURED_SCENES else AGREEMENT)
 
     @property
     def speed_up(self) -> float:
@@ -113,6 +113,8 @@ def print_tables(results: list[Result]) -> None:
         print_equal_errors(with_noise)
     if textured := [result for result in results if result.name in TEXTURED_SCENES]:
         print_speeds("Textured scene", textured)
+    if misty := [result for result in results if result.name in MEDIA_SCENES]:
+        print_speeds("Scene with a medium", misty)
 
 
 def save(results: list[Result], flags: argparse.Namespace) -> None:
@@ -127,7 +129,7 @@ def save(results: list[Result], flags: argparse.Namespace) -> None:
 
 
 def parse_flags() -> argparse.Namespace:
-    names = [*SCENES, *TEXTURED_SCENES]
+    names = [*SCENES, *TEXTURED_SCENES, *MEDIA_SCENES]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenes", nargs="+", choices=names, default=names)
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")

@@ -26,6 +26,8 @@ TEXTURED_SCENES = {
     "staircase": ("assets/gltf/BitterliStaircase/staircase.gltf", PORTRAIT),
     "helmet": (HELMET, FULL_HD),
 }
+OWN_DATA = Path(__file__).parents[1] / "tests" / "data"
+MEDIA_SCENES = {"haze": SQUARE, "smoke": SQUARE}
 PANORAMAS = {"helmet": "assets/hdri/venice_sunset_1k.hdr"}  # Any other glTF file has only its own lights.
 CAVERN_TRIANGLES, CAVERN_FIXTURES = 8_752_000, 47_000  # Those that grow with its detail, and the rest.
 
@@ -38,18 +40,24 @@ def data_path(file: str) -> Path:
 
 
 def load_benchmark(name: str) -> Scene:
+    if name in MEDIA_SCENES:
+        return _sized(load_scene(OWN_DATA / f"{name}.json"), MEDIA_SCENES[name])
     file, resolution = (SCENES | TEXTURED_SCENES)[name]
     scene = load_scene(data_path(file))
     if name in PANORAMAS:
         scene = replace(scene, environment=Environment(load_environment_map(data_path(PANORAMAS[name]))))
     elif file.endswith(".gltf"):
         scene = replace(scene, environment=Environment())
+    return _sized(scene, resolution)
+
+
+def _sized(scene: Scene, resolution: tuple[int, int]) -> Scene:
     return replace(scene, settings=replace(scene.settings, resolution=resolution))
 
 
 def shrunk(scene: Scene, times: int) -> Scene:
     width, height = scene.settings.resolution
-    return replace(scene, settings=replace(scene.settings, resolution=(width // times, height // times)))
+    return _sized(scene, (width // times, height // times))
 
 
 def load_cavern(triangles: float) -> Scene:

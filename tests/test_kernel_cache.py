@@ -101,7 +101,7 @@ def test_a_missing_home_variable_is_no_crash(arch, tmp_path):
 
 def test_the_child_can_compile_for_every_set_of_traits():
     for traits in (Traits(*flags) for flags in product((False, True), repeat=len(fields(Traits)))):
-        # Layers always come with tangents, and a path must remember what it passes, dives into or is split by.
+        # Layers always come with tangents, and a path must remember what it passes or is split by.
         needs_journeys = traits.paned or traits.subsurface or traits.dispersive
         if traits.textured >= traits.layered and traits.glassy >= needs_journeys:
             scene = example(traits)

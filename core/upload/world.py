@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.device.compiler import compile_seconds
+from core.errors import SceneError
 from core.scene import Mesh, Scene
 from core.scene.edits import Edit, small_edit
 from core.settings import RenderSettings
@@ -19,6 +20,8 @@ from core.upload.media import UploadedMedia
 from core.upload.objects import UploadedObjects
 from core.upload.spectrum import upload_spectrum
 from core.upload.trees import Trees
+
+MOST_WALKED_WITHOUT_TREE = 2**13  # Each step of a walk tests all primitives, and no launch may take seconds.
 
 
 class UploadedScene:
@@ -74,6 +77,16 @@ class UploadedScene:
 
     def _world(self, settings: RenderSettings, previous: "UploadedScene | None") -> World:
         objects, scene = self._objects, self._scene
+        count = objects.shapes.storage.primitives
+        if (
+            settings.bvh == "none"
+            and objects.materials.traits.subsurface
+            and count > MOST_WALKED_WITHOUT_TREE
+        ):
+            raise SceneError(
+                f"{scene.name} has subsurface scattering and {count:,} primitives; "
+                f"with --bvh none, the limit is {MOST_WALKED_WITHOUT_TREE:,}"
+            )
         if previous and (previous._objects, previous._scene.medium) == (objects, scene.medium):
             self._media: UploadedMedia = previous._media
         else:

@@ -33,6 +33,9 @@ ROUGH = OPAQUE | {
         transmission=1.0, roughness=0.6, specular=0.6, specular_color=(4.0, 1.0, 0.0), iridescence=0.5
     ),
     "brushed glass": Material(transmission=1.0, roughness=0.6, anisotropy=0.6),
+    "leaf": Material(
+        base_color=ORANGE, roughness=0.5, diffuse_transmission=0.4, diffuse_transmission_color=(0.2, 0.9, 0.1)
+    ),
     "glass": Material.glass(ORANGE, 1.5, 0.6),
     "very rough diamond": Material.glass(WHITE, 2.4, 1.0),
     "everything": Material(

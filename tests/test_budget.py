@@ -14,6 +14,7 @@ from core.budget.textures import halve_largest, images_of, shrink_textures
 from core.device.array import allocated_bytes
 from core.integrator.wavefront import Wavefront
 from core.scene import SPHERE, Environment, EnvironmentMap, Material, Mesh, SceneObject, Sky, Texture, Wrap
+from tests.integrator.volumes import grid, volume
 from tests.stage import GREY, QUAD, placement, relative_difference, render, scene_of
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -99,6 +100,9 @@ SCENES = {
     "instances": lambda: scene_of(*confetti(50_000).objects * 50, environment=WHITE_SKY),
     "spheres": lambda: scene_of(*[SceneObject(SPHERE, GREY)] * 3, environment=Environment(Sky())),
     "panorama": lambda: scene_of(environment=Environment(EnvironmentMap(np.ones((300, 700, 3))))),
+    "grid": lambda: scene_of(
+        *[volume(sigma_s=(1, 1, 1), grid=grid(np.ones((150,) * 3)))] * 2, environment=WHITE_SKY
+    ),
 }
 
 

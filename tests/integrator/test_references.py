@@ -8,7 +8,6 @@ from core import load_scene
 from core.device.backend import driver
 from core.formats.images import read_linear_image
 from core.scene import Environment
-from tests.integrator.volumes import with_all_traits
 from tests.stage import DATA, assert_same_picture, render
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -23,7 +22,7 @@ def check(scene, reference, **settings):
     assert_same_picture(image, read_linear_image(reference), *LIMITS.get(reference.stem, (1, 4)))
 
 
-@pytest.mark.parametrize("name", ["box", "rough"])
+@pytest.mark.parametrize("name", ["box", "rough", "haze", "smoke"])
 def test_own_scenes(name):
     check(load_scene(DATA / f"{name}.json"), DATA / f"{name}.exr")
 
@@ -31,11 +30,6 @@ def test_own_scenes(name):
 @pytest.mark.parametrize("name", ["lens", "living_room", "sponza", "million"])
 def test_third_party_scenes(name, test_data):
     check(load_scene(test_data / f"references/{name}.json"), test_data / f"references/{name}.exr")
-
-
-@pytest.mark.parametrize("name", ["haze", "smoke"])
-def test_media_against_volpath(name):
-    check(with_all_traits(load_scene(DATA / f"{name}.json")), DATA / f"{name}.exr")
 
 
 def test_a_gltf_opened_alone(test_data):

@@ -9,7 +9,7 @@ from benchmarks.suite import MEDIA_SCENES, OWN_DATA
 from core import load_scene
 from core.formats.images import write_image
 
-SPP, CALLS = 256, 16
+SPP, CALLS = 128, 8
 
 
 def main() -> None:

@@ -2,13 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from core.device import Array
 from core.film.layers import NO_OBJECT, Sight
+from core.integrator.beyond import MOST_CROSSINGS
 from core.integrator.wave import Wave
 from core.residence import Residence
-from core.scene.arrays import Color, Vector, as_vector
+from core.scene.arrays import Color, Floats, Vector, as_vector
+from core.scene.boundaries import MARGIN
 from core.scene.bulbs import has_bulb
 from core.upload.camera import upload_ray
+
+STEP = MARGIN / 8  # Past a boundary's rounding error, and short of a surface that is flush with it.
 
 
 @dataclass(frozen=True)
@@ -23,14 +29,27 @@ class Probe:
     depth: float  # Along the view's axis, like `Camera.focus`.
 
 
-def probe(residence: Residence, x: float, y: float) -> Probe | None:
+def probe(residence: Residence, x: float, y: float, through_media: bool) -> Probe | None:
+    """Through media, it is the first real surface. Where there is none, it is the first medium's."""
+    scene, (width, height) = residence.scene, residence.settings.resolution
+    origin, direction = scene.camera.ray(x, y, width / height)
+    found = first = _first_surface(residence, origin, origin, direction)
+    for _ in range(MOST_CROSSINGS * through_media):
+        if not (found and found.object is not None and scene.objects[found.object].material.surfaceless):
+            break
+        step = STEP * (np.abs(found.position).max() + found.depth)
+        found = _first_surface(residence, origin, found.position + step * direction, direction)
+    return found or first
+
+
+def _first_surface(residence: Residence, origin: Floats, start: Floats, direction: Floats) -> Probe | None:
+    """From `start` on, along the camera's ray from `origin`."""
     scene, settings, sights = residence.scene, residence.settings, Array[Sight].zeros(1)
-    origin, direction = scene.camera.ray(x, y, settings.resolution[0] / settings.resolution[1])
     residence.plan(0, 0)  # For queues that suit the scene.
-    wave, lens = Wave(0, 1, 0, 1, 1, 1, 0, True), upload_ray(origin, direction)
+    wave, lens = Wave(0, 1, 0, 1, 1, 1, 0, True), upload_ray(start, direction)
     residence.wavefront.look(wave, residence.uploaded.world, lens, settings, sights, is_exact=True)
     [sight] = sights.to_numpy()
-    index, offset = int(sight["object"]), float(sight["distance"]) * direction
+    index, offset = int(sight["object"]), start - origin + float(sight["distance"]) * direction
     if index == NO_OBJECT:
         return None
     bulb = index - len(scene.objects)

@@ -152,9 +152,12 @@ class Renderer:
         self.film.develop(self.settings, self.inspector.denoised() if self.settings.denoise else None)
         return self.film.screen_image()
 
-    def probe(self, x: float, y: float) -> Probe | None:
-        """What is at a point of the image, from (0, 0) at the top left to (1, 1). None is the background."""
-        return probe(self._residence, x, y)
+    def probe(self, x: float, y: float, *, through_media: bool = False) -> Probe | None:
+        """What is at a point of the image, from (0, 0) at the top left to (1, 1). None is the background.
+
+        With `through_media`, an object that only bounds a medium counts only if nothing is behind it.
+        """
+        return probe(self._residence, x, y, through_media)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a scene-linear `.exr` or `.hdr`, or a `.png` or `.jpg` as it is displayed.
@@ -209,7 +212,7 @@ class Renderer:
             wave, residence.uploaded.world, self._camera, self.settings, self.film, self.profiler, tally
         )
         seconds = time.perf_counter() - compile_seconds() - start
-        residence.growth.follow(wave.paths, seconds)
+        residence.growth.follow(wave.paths, seconds, sum(self._live_paths) / wave.paths)
         for work in (self._total, self._recent):
             work.paths += wave.paths
             work.rays += sum(self._live_paths) + sum(shadow_rays)

@@ -23,7 +23,7 @@ class Residence:
         self.uploaded = _upload(scene, settings, self.memory, previous=None)
         self.film = Film(settings.resolution)
         self.wavefront = Wavefront(1)
-        self.growth = Growth()
+        self.growth = self._new_growth()
         self._paths_that_fit = self.memory.paths
         self._lent = 0
 
@@ -36,7 +36,7 @@ class Residence:
     def change(self, scene: Scene, settings: RenderSettings) -> None:
         """Upload what differs. After a failure the old scene is back, though the film may be a blank one."""
         if (settings.depth, settings.scheduler) != (self.settings.depth, self.settings.scheduler):
-            self.growth = Growth()
+            self.growth = self._new_growth()
         if self.memory.serves(scene, settings):
             self._load(scene, settings, self.memory)
             return
@@ -46,7 +46,7 @@ class Residence:
             self._load(scene, settings, memory)
         else:
             self._free_and_load(scene, settings, memory)
-        self._paths_that_fit, self.growth = memory.paths, Growth()
+        self._paths_that_fit, self.growth = memory.paths, self._new_growth()
 
     def free_queues(self) -> None:
         """Give their room to something else. The next wave gets new ones, as large as then fit."""
@@ -78,6 +78,10 @@ class Residence:
                 if wave.paths <= LEAST_WAVE:
                     raise
                 self._paths_that_fit = wave.paths // 2
+
+    def _new_growth(self) -> Growth:
+        traits = self.uploaded.world.materials.traits
+        return Growth(takes_steps=traits.misty or traits.subsurface)
 
     def _wave_limit(self) -> int:
         return wave_limit(self.settings, self.memory.contents.primitives)

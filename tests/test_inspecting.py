@@ -11,6 +11,7 @@ from core.scene import CUBE, Camera, Environment, Material, PointLight, SceneObj
 from core.stats import RayCosts
 from core.views import HEAT_COLORS, VIEWS, Legend
 from tests.crowd import crowd
+from tests.integrator.volumes import volume
 from tests.stage import GREY, QUAD, placement, render, scene_of, soup
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -79,6 +80,26 @@ def test_the_guides_show_what_a_mirror_does():
     renderer = Renderer(scene_of(mirror, behind, camera=FROM_ABOVE), SETTINGS)
     np.testing.assert_allclose(painted(renderer, "albedo")[10, 10], (0.735, 0, 0), atol=0.003)
     assert renderer.probe(0.5, 0.5).object == 0
+
+
+@pytest.mark.parametrize(("sigma_s", "albedo"), [(1e3, (1, 1, 1)), (0.0, (1, 0, 0))])
+def test_the_guides_show_thick_smoke_and_look_through_any_number_of_clear_media(sigma_s, albedo):
+    layers = [
+        volume(move=(0, 0, z / 4), scale=np.array([9, 9, 0.1]), sigma_s=(sigma_s,) * 3) for z in range(1, 7)
+    ]
+    renderer = Renderer(scene_of(SceneObject(QUAD, RED), *layers, camera=FROM_ABOVE), SETTINGS)
+    np.testing.assert_allclose(painted(renderer, "albedo")[10, 10], albedo, atol=0.003)
+
+
+def test_a_probe_can_look_through_media_unless_nothing_is_behind_them():
+    fog = volume(move=(0, 0, 1), scale=np.array([9, 9, 2]), sigma_s=(1, 1, 1))
+    renderer = Renderer(scene_of(SceneObject(QUAD, RED), fog, camera=FROM_ABOVE), SETTINGS)
+    probes = [
+        renderer.probe(x, 0.5, through_media=through)
+        for x, through in ((0.5, False), (0.5, True), (0.1, True))
+    ]
+    assert [probe.object for probe in probes] == [1, 0, 1]
+    np.testing.assert_allclose([probe.depth for probe in probes], [1, 3, 1], rtol=1e-3)
 
 
 def test_the_outline_runs_just_inside_the_selection_and_is_not_saved():

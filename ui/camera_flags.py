@@ -9,6 +9,7 @@ from typing import Any
 from core import SceneError
 from core.formats.lenses import find_lens
 from core.formats.reading import located
+from core.formats.scene_json.cameras import UNUSED_BY_A_REAL_LENS
 from core.scene.camera import Camera, Lens
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,6 @@ CLEARS: dict[str, dict[str, Any]] = {
 }
 CAMERA_FLAGS = ("lens", *CLEARS)
 RIVALS = {("fovy", "focal_length"): "the field of view", ("aperture", "f_number"): "the size of the opening"}
-UNUSED_BY_A_REAL_LENS = {"fovy": "sensor_height", "focal_length": "sensor_height", "aperture": "f_number"}
 ASKED_OF_A_REAL_LENS = ("lens", "f_number", "focus", "units_per_meter")
 
 

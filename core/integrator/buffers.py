@@ -11,6 +11,7 @@ import numpy as np
 
 from core.device import Array, Columns
 from core.device.radix_sort import RadixSort
+from core.integrator.enclosure import Enclosure
 from core.integrator.persistent import Crew
 from core.integrator.queues import (
     MAX_PASSES,
@@ -84,6 +85,7 @@ class Buffers:
         self._journeys = Array[Journey].empty(capacity * extras.journeys)
         self._surroundings = Array[Surroundings].empty(capacity * extras.surroundings)
         self._dives = Array[Dive].empty(capacity * extras.dives)
+        self.at_eye = Array[Enclosure].empty(1)
         self.sorter = RadixSort(capacity * extras.sorting)
         self.counters = Array[int].zeros(COUNTERS * MOST_BOUNCES)
         self._records: dict[object, Any] = {}

@@ -1,75 +1,37 @@
-"""Immerse: find the media that the camera is in.
+"""Immerse: find the media and the glass that each camera ray starts in.
 
-One ray leaves it through all their boundaries. It started in whatever it leaves without having entered.
+One line comes to the eye from outside the scene. A short one goes on from there to each ray's origin.
 """
 
-from core.bvh.ray import MISS, Hit, Ray
-from core.device import Record, func, kernel
-from core.device.language import ivec4, select, static, vec3
-from core.device.math import HUGE, dot
-from core.integrator.beyond import MOST_CROSSINGS, NO_BULBS, Beyond
-from core.integrator.brute_force import nearest
+from core.device import Array, kernel
+from core.device.language import vec3
+from core.integrator.enclosure import Enclosure, vessels
 from core.integrator.obstacles import Obstacles
 from core.integrator.queues import Journey, PathMemory, PathQueue, Surroundings
 from core.shading.media.medium import NO_MEDIUM, Media
-from core.shading.volumes import AIR, pushed, without
+from core.shading.volumes import AIR
 
-# Upwards, since a body of fog or water more often lacks a bottom than a top, and along no likely edge.
-OUTWARDS = 0.1371, 0.9673, 0.2133
-
-
-class Vessels(Record):
-    """A `Sieve`: the surfaces ahead that hold a medium."""
-
-    beyond: Beyond
-
-    @func
-    def stops(self, ray: Ray, hit: Hit) -> bool:
-        visibility = self.beyond.visibility
-        is_filled = visibility.materials.parameters[visibility.shapes.geometry.at(hit).material].is_filled
-        return is_filled and self.beyond.stops(ray, hit)
+# From above, since a body of fog or water more often lacks a bottom than a top, and along no likely edge.
+OUTSIDE = 0.1413, 1.0, 0.2207
 
 
 @kernel
 def immerse(
-    queue: PathQueue, memory: PathMemory, media: Media, obstacles: Obstacles, without_tree: int
+    queue: PathQueue,
+    memory: PathMemory,
+    media: Media,
+    at_eye: Array[Enclosure],
+    obstacles: Obstacles,
+    without_tree: int,
 ) -> None:
-    """`without_tree` is the number of primitives to test by brute force."""
-    for path in range(select(media.rays_start_at_eye, min(obstacles.wave.paths, 1), obstacles.wave.paths)):
-        origin = select(media.rays_start_at_eye, media.eye, queue.paths[path].origin)
-        _locate(path, Ray(origin, vec3(*OUTWARDS), HUGE), memory, obstacles, without_tree)
-    for path in range(select(media.rays_start_at_eye, obstacles.wave.paths, 0)):
-        if path > 0:
-            memory.surroundings[path] = memory.surroundings[0]
-            memory.journeys.keep(path, memory.journeys.of(0))
-
-
-@func
-def _locate(path: int, ray: Ray, memory: PathMemory, obstacles: Obstacles, without_tree: int) -> None:
-    journey, volumes, entered = Journey.start(), ivec4(AIR), ivec4(AIR)
-    sieve = Vessels(Beyond.origin(obstacles.sieve(path), NO_BULBS))
-    for _ in range(MOST_CROSSINGS):
-        hit = nearest(obstacles, ray, sieve, without_tree)
-        if hit.primitive == MISS:
-            break
-        surface = obstacles.shapes.surface_hit(ray, hit)
-        if dot(ray.direction, surface.normal) < 0.0:
-            entered = pushed(entered, surface.material)
-        elif any(entered == surface.material):
-            entered = without(entered, surface.material)
-        elif obstacles.is_boundary(hit):
-            volumes = _appended(volumes, surface.material)
-        else:
-            journey.inside = _appended(journey.inside, surface.material)
-        sieve.beyond.pass_boundary(ray, hit, surface)
-    memory.journeys.keep(path, journey)
-    memory.surroundings[path] = Surroundings.of(volumes, journey.inside.x, NO_MEDIUM)
-
-
-@func
-def _appended(inside: ivec4, material: int) -> ivec4:
-    """What is left later lies around the others, so a path would have entered it before them."""
-    for place in static(range(4)):
-        if inside[place] == AIR:
-            inside[place], material = material, AIR
-    return inside
+    """`at_eye` is room for one. `without_tree` is the number of primitives to test by brute force."""
+    for _ in range(1):
+        enclosure, outside = Enclosure.none(), media.eye + 2.0 * media.radius * vec3(*OUTSIDE)
+        enclosure.carry(outside, media.eye, vessels(obstacles, 0, AIR), obstacles, without_tree)
+        at_eye[0] = enclosure
+    for slot in range(queue.length[0]):
+        path, enclosure, journey = queue.paths[slot], at_eye[0], Journey.start()
+        enclosure.carry(media.eye, path.origin, vessels(obstacles, path.id, AIR), obstacles, without_tree)
+        journey.inside = enclosure.solids
+        memory.journeys.keep(path.id, journey)
+        memory.surroundings[path.id] = Surroundings.of(enclosure.volumes, enclosure.solids.x, NO_MEDIUM)

@@ -11,6 +11,7 @@ from core.device.language import popcnt, select, static, vec3
 from core.device.warp import warp_size
 from core.integrator.buffers import COUNTERS, PATHS, SHADOW_RAYS
 from core.integrator.collect import found_light
+from core.integrator.emerge import come_out
 from core.integrator.obstacles import Obstacles
 from core.integrator.queues import ENDED, IS_OPEN, MEETS_PANES, SCATTERED, Find, Path, PathQueue, ShadowRay
 from core.integrator.receivers import PackedReceiver
@@ -73,6 +74,8 @@ def _bounce(path: Path, receiver: PackedReceiver, shader: Shader, obstacles: Obs
             walk = Walk.of(path, memory, obstacles)
             while walk.layers > 0:
                 walk.step(path, hit, obstacles, 0)
+            if path.id != ENDED:
+                come_out(path, hit, memory, obstacles, 0)
     if static(world.materials.traits.misty):  # noqa: SIM102
         if path.id != ENDED:
             go_through_media(path, hit, shader, obstacles, 0)
@@ -82,7 +85,7 @@ def _bounce(path: Path, receiver: PackedReceiver, shader: Shader, obstacles: Obs
     arrived, came_from = path, receiver
     if static(world.materials.traits.misty):  # noqa: SIM102
         if hit.primitive == SCATTERED:
-            scatter_in_medium(path, receiver, hit.t, shader, held)
+            scatter_in_medium(path, receiver, shader, held)
     if arrived.id != ENDED and hit.primitive != SCATTERED:
         shader.shade(path, receiver, hit, held)
     if held.find.segments > 0:

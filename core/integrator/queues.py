@@ -209,6 +209,8 @@ class Dive(Record):
     material: int
     sigma_t: vec3
     side: float  # 1 if it came from the surface's front, or else -1.
+    way_in: vec3  # Just outside.
+    padding: float
 
 
 class PathMemory(Record):

@@ -1,7 +1,7 @@
 """Scatter: what `shade` does at a surface, for the paths that `travel` has stopped inside a medium."""
 
 from core.device import func, kernel
-from core.device.language import static, vec3
+from core.device.language import vec3
 from core.device.math import normalize
 from core.integrator.queues import (
     SCATTERED,
@@ -19,7 +19,6 @@ from core.integrator.wave import SCATTER_DIMENSION, dimension
 from core.shading.lights.sample import Receiver
 from core.shading.lobes.results import Evaluation
 from core.shading.media.phase import Phase
-from core.shading.volumes import transmittance
 
 # A path may be scattered hundreds of times in a cloud. Any toll on each would leave few, with huge weights.
 MOST_SURVIVAL = 1.0
@@ -37,24 +36,19 @@ def scatter(
 ) -> None:
     for position in range(queue.length[0]):
         slot = order.slot(position)
-        hit = hits.at(slot)
-        if hit.primitive == SCATTERED:
+        if hits.at(slot).primitive == SCATTERED:
             path, receiver = queue.paths[slot], PackedReceiver.zero()
-            scatter_in_medium(path, receiver, hit.t, shader, Queued(slot, finds, shadow_rays))
+            scatter_in_medium(path, receiver, shader, Queued(slot, finds, shadow_rays))
             next_queue.put(path, receiver, position)
 
 
 @func
-def scatter_in_medium(
-    path: Path, receiver: PackedReceiver, distance: float, shader: Shader, outbox: Outbox
-) -> None:
-    """Turn a path that has flown so far, and its receiver, into those of the next bounce."""
+def scatter_in_medium(path: Path, receiver: PackedReceiver, shader: Shader, outbox: Outbox) -> None:
+    """Turn a scattered path and its receiver into those of the next bounce."""
     world, bounce, journey = shader.world, shader.bounce, shader.memory.journeys.of(path.id)
     medium = world.media.all[shader.memory.surroundings[path.id].scatterer]
     phase, segments = Phase(path.direction, medium.g), bounce.segments(journey)
     receiver = PackedReceiver.of(Receiver.anywhere(path.origin, medium.light_mask))
-    if static(world.materials.traits.glassy):
-        path.throughput *= transmittance(world.materials, journey.inside.x, distance)
 
     if bounce.nee and segments < bounce.depth:
         light = shader.sample_light(path, receiver)

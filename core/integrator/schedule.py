@@ -11,6 +11,9 @@ CPU_WAVE = 2**16
 BRUTE_FORCE_TESTS = {"cuda": 2**31, "cpu": 2**23}
 LEAST_BRUTE_FORCE_WAVE = {"cuda": 2**13, "cpu": 2**9}
 FIRST_WAVE, SHORT_WAVE_SECONDS, LONG_WAVE_SECONDS = 2**21, 0.025, 0.1
+# A path can take thousands of steps in one launch, in a grid or below a surface. Such scenes start with small
+# waves. Their hundreds of launches take a while even then, so what counts is the time of one bounce.
+FIRST_STEPPING_WAVE, STEPPING_PATIENCE = {"cuda": 2**17, "cpu": 2**11}, 4
 
 
 class Growth:
@@ -20,14 +23,17 @@ class Growth:
     responsive, and keeps its memory.
     """
 
-    def __init__(self) -> None:
-        self.most_paths = FIRST_WAVE
+    def __init__(self, takes_steps: bool = False) -> None:
+        self._takes_steps = takes_steps
+        self.most_paths = self._first = FIRST_STEPPING_WAVE[driver().arch] if takes_steps else FIRST_WAVE
 
-    def follow(self, paths: int, seconds: float) -> None:
-        """After a wave."""
+    def follow(self, paths: int, seconds: float, segments: float = 1) -> None:
+        """After a wave, whose paths had that many segments on average."""
+        if self._takes_steps:
+            seconds /= STEPPING_PATIENCE * max(segments, 1)
         while seconds * self.most_paths < SHORT_WAVE_SECONDS * paths and 4 * paths > self.most_paths:
             self.most_paths *= 2
-        while seconds * min(self.most_paths / paths, 1) > LONG_WAVE_SECONDS and self.most_paths > FIRST_WAVE:
+        while seconds * min(self.most_paths / paths, 1) > LONG_WAVE_SECONDS and self.most_paths > self._first:
             self.most_paths //= 2
 
 

@@ -1,6 +1,5 @@
 """Sight: in place of shading, note what each camera ray has met. A wave has one sample a pixel."""
 
-from core.bvh.ray import MISS
 from core.device import Array, func, kernel
 from core.device.intrinsics import sqrt
 from core.device.language import minimum, select, static, vec3
@@ -34,7 +33,7 @@ def sight(
             column, row = wave.coordinates(wave.first_pixel + path.id)
             pixel = pixels[row * wave.width + column]
             pixel.distance, pixel.object, pixel.material = 0.0, NO_OBJECT, NO_OBJECT
-            if hit.primitive != MISS:
+            if hit.is_on_surface():
                 surface = shapes.surface_hit(path.ray(), hit)
                 material, normal = materials.at(surface), surface.shading_normal
                 if static(materials.traits.textured):

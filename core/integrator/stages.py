@@ -14,6 +14,7 @@ from core.integrator.bounce import Bounce
 from core.integrator.buffers import TAKEN_PATHS, TAKEN_SHADOW_RAYS, TAKEN_WALKS, Buffers
 from core.integrator.collect import collect
 from core.integrator.connect import ShadowRays, connect
+from core.integrator.emerge import emerge
 from core.integrator.extend import PathRays, extend
 from core.integrator.gather import gather
 from core.integrator.generate import generate
@@ -72,7 +73,8 @@ class Stages:
         if self._traits.misty:
             obstacles = Obstacles.of(self._world, self._wave, RAY_DIMENSION)
             with self._profiler.stage("immerse"):
-                immerse(self._paths(0), self._memory, self._world.media, obstacles, self._without_tree)
+                media, at_eye = self._world.media, self._buffers.at_eye
+                immerse(self._paths(0), self._memory, media, at_eye, obstacles, self._without_tree)
 
     def sort_by_ray(self, bounce: int) -> None:
         """Camera rays are in order already."""
@@ -95,6 +97,14 @@ class Stages:
             paths, taken = self._paths(bounce), self._buffers.counter(bounce, TAKEN_WALKS)
             with self._profiler.stage("wander", bounce):
                 wander(paths, self._hits, self._memory, self._obstacles(bounce), taken, self._without_tree)
+
+    def emerge(self, bounce: int) -> None:
+        if self._traits.subsurface and bounce > 0:
+            driver().join()  # As for `travel`.
+            with self._profiler.stage("emerge", bounce):
+                emerge(
+                    self._paths(bounce), self._hits, self._memory, self._obstacles(bounce), self._without_tree
+                )
 
     def travel(self, bounce: int) -> None:
         if self._traits.misty:

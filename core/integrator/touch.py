@@ -52,7 +52,7 @@ def really_met(path: Path, hit: Hit, journeys: Journeys, obstacles: Obstacles, w
         reach = TOUCHING * surface.error
         # A ray that starts between the two surfaces has the other one behind it.
         if is_glass and abs(dot(path.origin - surface.position, surface.normal)) > 2.0 * reach:
-            other_hit = _neighbour(path, surface, reach, obstacles, without_tree)
+            other_hit = neighbour(path, surface, reach, obstacles, without_tree)
             if other_hit.primitive != MISS:
                 other_hit.t, journey.clearance = hit.t, reach
                 if _is_met_instead(path, surface, other_hit, journey, obstacles):
@@ -62,7 +62,8 @@ def really_met(path: Path, hit: Hit, journeys: Journeys, obstacles: Obstacles, w
 
 
 @func
-def _neighbour(path: Path, surface: Surface, reach: float, obstacles: Obstacles, without_tree: int) -> Hit:
+def neighbour(path: Path, surface: Surface, reach: float, obstacles: Obstacles, without_tree: int) -> Hit:
+    """The hit on another object within `reach` of the surface, on either side."""
     onwards = select(dot(path.direction, surface.normal) > 0.0, surface.normal, -surface.normal)
     probe = Ray(surface.position - reach * onwards, onwards, 2.0 * reach)
     return nearest(obstacles, probe, OtherObjects(obstacles.sieve(path.id), surface.object), without_tree)

@@ -15,6 +15,7 @@ from core.integrator.shade import Shader
 from core.integrator.whereabouts import Whereabouts
 from core.shading.media.medium import NO_MEDIUM
 from core.shading.surface import Surface
+from core.shading.volumes import AIR
 
 
 @kernel
@@ -42,15 +43,17 @@ def go_through_media(path: Path, hit: Hit, shader: Shader, obstacles: Obstacles,
             boundary = world.shapes.surface_hit(ray, hit)
             end -= doubt(ray, boundary)
         stretch = whereabouts.stretch(world.media, ray, start, end)
+        if whereabouts.solid != AIR and hit.primitive != MISS:
+            stretch.mixture.sigma_a += world.materials.parameters[whereabouts.solid].absorption
         passage = stretch.mixture.follow(stretch.ray, path.throughput, stream)
         path.throughput, glow, scatterer = passage.throughput, glow + passage.glow, passage.scatterer
         if scatterer != NO_MEDIUM:
             path.origin = stretch.ray.origin + passage.t * stretch.ray.direction
-            hit.t, hit.primitive = start + passage.t, SCATTERED
+            hit.primitive = SCATTERED
         if scatterer != NO_MEDIUM or not is_boundary:
             break
         if largest(path.throughput) == 0.0 or crossings == MOST_CROSSINGS:
-            path.throughput = vec3(0.0)
+            path.throughput, hit.primitive = vec3(0.0), MISS
             break
         whereabouts.cross(ray, boundary)
         sieve.pass_boundary(ray, hit, boundary)
@@ -59,5 +62,3 @@ def go_through_media(path: Path, hit: Hit, shader: Shader, obstacles: Obstacles,
     memory.surroundings[path.id] = Surroundings.of(whereabouts.volumes, whereabouts.solid, scatterer)
     if largest(glow) > 0.0:
         memory.radiance.add(path.id, shader.bounce.clamped(glow, shader.bounce.segments(journey)))
-    if largest(path.throughput) == 0.0:
-        path.id, hit.primitive = ENDED, MISS

@@ -6,6 +6,7 @@ from core.device import Record, func
 from core.device.language import maximum, select, static, vec3
 from core.device.math import dot
 from core.integrator.queues import SPECTRAL, SUBMERGED, Dive, Journey, Path
+from core.integrator.touch import TOUCHING
 from core.integrator.wave import WAVELENGTH_DIMENSION, Wave
 from core.shading.lights.sample import Receiver
 from core.shading.lobes.subsurface import single_scattering_albedo
@@ -36,6 +37,7 @@ class Vertex(Record):
         if static(world.materials.traits.subsurface):  # noqa: SIM102
             if journey.has(SUBMERGED):
                 material, surface.light = _way_out(material), NO_LIGHT
+                surface.error *= 1.0 + TOUCHING  # The next ray starts where `emerge` has looked.
         from_front = dot(path.direction, surface.normal) < 0.0
         crossing, eta = Crossing.zero(), select(from_front, material.ior, 1.0 / material.ior)
         if static(world.materials.traits.glassy):
@@ -46,7 +48,9 @@ class Vertex(Record):
                 if material.transmission > 0.0 and crossing.disperses(world.materials):
                     shift = _keep_one_wavelength(path, journey, world, wave)
             eta = crossing.eta(world.materials, shift)
-            path.throughput *= transmittance(world.materials, crossing.here, hit.t)
+            # `travel` has done this for a solid that the path was known to be in.
+            if not (world.materials.traits.misty and crossing.here == journey.inside.x):
+                path.throughput *= transmittance(world.materials, crossing.here, hit.t)
             surface.error += journey.clearance
         return Vertex(surface, material, journey, crossing, eta)
 
@@ -86,7 +90,8 @@ class Vertex(Record):
         albedo = vec3([single_scattering_albedo(channel) for channel in self.material.base_color])
         sigma_t = 1.0 / maximum(self.material.subsurface_radius, LEAST_RADIUS * self.surface.error)
         side = select(dot(direction, self.surface.normal) < 0.0, 1.0, -1.0)
-        return Dive(albedo, self.surface.material, sigma_t, side)
+        way_in = self.surface.just_off(-direction, TOUCHING * self.surface.error)
+        return Dive(albedo, self.surface.material, sigma_t, side, way_in, 0.0)
 
 
 @func

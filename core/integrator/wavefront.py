@@ -56,6 +56,7 @@ class Wavefront:
                 stages.sort_by_ray(bounce)
                 stages.extend(bounce)
                 stages.wander(bounce)
+                stages.emerge(bounce)
                 stages.travel(bounce)
                 stages.touch(bounce)
                 stages.sort_by_material(bounce)
@@ -84,13 +85,18 @@ class Wavefront:
     ) -> None:
         """Add a wave of one sample to `sights`, and wait for it.
 
-        Exact rays pass through the pixels' centres, and stop at the first surface. Others are the image's.
+        Exact rays pass through the pixels' centres, and stop at the first surface, even that of a medium.
+        Others are the image's.
         """
         settings = replace(settings, compact=False, antialias=settings.antialias and not is_exact)
         stages = Stages(self._buffers, wave, world, settings, Profiler(False), None)
         stages.generate(camera)
+        if not is_exact:
+            stages.immerse()
         for bounce in range(rounds := 1 if is_exact else SIGHT_ROUNDS):
             stages.extend(bounce)
+            if not is_exact:
+                stages.travel(bounce)
             stages.sight(bounce, sights, may_go_on=bounce + 1 < rounds)
         driver().synchronize()
 

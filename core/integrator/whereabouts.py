@@ -7,7 +7,7 @@ from core.device.math import HUGE, dot, length
 from core.shading.media.medium import NO_MEDIUM, Media
 from core.shading.media.tracking import Mixture
 from core.shading.surface import Surface
-from core.shading.volumes import AIR, pushed, without
+from core.shading.volumes import AIR, crossed, pushed
 
 
 class Stretch(Record):
@@ -23,8 +23,7 @@ class Whereabouts(Record):
 
     @func
     def cross(self, ray: Ray, boundary: Surface) -> None:
-        enters, material = dot(ray.direction, boundary.normal) < 0.0, boundary.material
-        self.volumes = select(enters, pushed(self.volumes, material), without(self.volumes, material))
+        self.volumes = crossed(self.volumes, boundary.material, dot(ray.direction, boundary.normal) < 0.0)
 
     @func
     def stretch(self, media: Media, ray: Ray, start: float, end: float) -> Stretch:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.scene.arrays import Floats
 from core.scene.material import Material
 from core.scene.shapes import SceneObject, rough_bounds_of
 
@@ -18,12 +19,16 @@ def as_drawn(placed: SceneObject) -> SceneObject:
     """A boundary is a perfectly clear pane, to all that knows nothing of media. Other objects stay."""
     if not placed.material.surfaceless:
         return placed
+    return replace(placed, material=replace(CLEAR, medium=placed.material.medium))
+
+
+def drawn_transform(placed: SceneObject) -> Floats:
+    if not placed.material.surfaceless:
+        return placed.transform
     box, linear = placed.shape.box, placed.transform[:3, :3]
     margin = MARGIN * np.abs(rough_bounds_of([placed])).max()
     half_sides = np.ptp(box, axis=0) / 2 * np.linalg.norm(linear, axis=0)
     growth = margin / np.maximum(half_sides, margin / MOST_GROWTH)
     grown = np.diag([*(1 + growth), 1.0])
     grown[:3, 3] = -growth * box.mean(axis=0)
-    return replace(
-        placed, material=replace(CLEAR, medium=placed.material.medium), transform=placed.transform @ grown
-    )
+    return np.asarray(placed.transform @ grown)

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 AlphaMode = Literal["opaque", "mask", "blend"]
 ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)
 
+ABBE_SCALE = 20.0  # glTF's dispersion is this over the Abbe number.
 MOST_DISPERSION = 20.0  # An Abbe number of 1. Beyond it, red light's index of refraction could fall below 1.
 SMOOTH = 1e-3  # Below this GGX alpha a surface is a perfect mirror: 32 bits cannot resolve the lobe.
 

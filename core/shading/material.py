@@ -58,8 +58,7 @@ class Parameters(Record):
     subsurface: float
     ior_spread: float  # The index of refraction of blue light, less that of red.
     surfaceless: bool
-    is_filled: bool  # With a medium.
-    padding: float
+    padding: vec2
 
 
 class Materials(Record):

@@ -74,6 +74,12 @@ def pushed(inside: ivec4, solid: int) -> ivec4:
 
 
 @func
+def crossed(inside: ivec4, solid: int, enters: bool) -> ivec4:
+    """A full list takes no more, since an entry that it dropped would stay lost after the others are left."""
+    return select(enters, select(inside.w == AIR, pushed(inside, solid), inside), without(inside, solid))
+
+
+@func
 def without_first(inside: ivec4) -> ivec4:
     return ivec4(inside.y, inside.z, inside.w, AIR)
 

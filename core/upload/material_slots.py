@@ -1,7 +1,7 @@
 """Which row of the material table each object uses. Equal materials share one.
 
-A medium has the same row in a table of its own. It obeys a light mask, and its grid lies in one object, so
-those are part of what must be equal.
+A medium has the same row in a table of its own. It obeys a light mask, and its grid lies in an object's
+space, so those are part of what must be equal. The parts of one model thus share a grid.
 """
 
 from collections.abc import Hashable, Sequence
@@ -33,10 +33,13 @@ class MaterialSlots:
         new._assign(objects, which)
         return new
 
-    def users(self, objects: Sequence[SceneObject]) -> list[SceneObject | None]:
-        """An object for each slot, if it still has any."""
-        by_slot = dict(zip(*np.unique(self.of_objects, return_index=True), strict=True))
-        return [objects[by_slot[slot]] if slot in by_slot else None for slot in range(len(self.materials))]
+    def filled(self, objects: Sequence[SceneObject]) -> list[list[SceneObject]]:
+        """For each slot, its objects if they hold a medium."""
+        users: list[list[SceneObject]] = [[] for _ in self.materials]
+        is_filled = np.array([material.filling is not None for material in self.materials], bool)
+        for index in np.flatnonzero(is_filled[self.of_objects]).tolist():
+            users[self.of_objects[index]].append(objects[index])
+        return users
 
     def _assign(self, objects: Sequence[SceneObject], which: Sequence[int]) -> None:
         before = self.of_objects[which].tolist()
@@ -48,8 +51,8 @@ class MaterialSlots:
         after = []
         for index, old_slot in zip(which, before, strict=True):
             material = objects[index].material
-            medium = material.filling
-            place = medium and (objects[index].light_mask, medium.grid and index)
+            medium, placed = material.filling, objects[index]
+            place = medium and (placed.light_mask, medium.grid and placed.transform.tobytes())
             if (id(material), place) not in by_identity:
                 if (key := (material, place)) not in slots:
                     slot = slots[key] = next(free) if old_slot in taken else old_slot

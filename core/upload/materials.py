@@ -11,7 +11,7 @@ import numpy as np
 from core.device import Array
 from core.device.language import u32, vec2, vec3
 from core.scene import Material, Texture
-from core.scene.material import ALPHA_MODES, SRGB_SLOTS, TEXTURE_SLOTS
+from core.scene.material import ABBE_SCALE, ALPHA_MODES, SRGB_SLOTS, TEXTURE_SLOTS
 from core.scene.traits import Traits
 from core.shading.lobes.albedo import ALBEDO_FILE, Albedos
 from core.shading.material import Materials, Parameters
@@ -54,9 +54,8 @@ def _derived(material: Material) -> dict[str, Any]:
         "anisotropy_direction": (math.cos(turn), math.sin(turn)),
         "least_film_thickness": material.iridescence_thickness[0],
         "film_thickness": material.iridescence_thickness[1],
-        "ior_spread": (material.ior - 1) * material.dispersion / 20 if material.disperses else 0.0,
-        "is_filled": material.filling is not None,
-        "padding": 0.0,
+        "ior_spread": (material.ior - 1) * material.dispersion / ABBE_SCALE if material.disperses else 0.0,
+        "padding": (0.0, 0.0),
     }
 
 

@@ -7,58 +7,55 @@ import numpy as np
 
 from core.device import Array
 from core.device.language import ivec3, vec3
-from core.device.math import HUGE, TINY, Matrix
+from core.device.math import TINY, Matrix
 from core.scene import Camera, DensityGrid, Medium, PointLight, Scene, SceneObject
 from core.scene.arrays import Floats
+from core.scene.checks import LARGEST
 from core.scene.links import ALL_GROUPS
 from core.scene.shapes import rough_bounds_of
 from core.shading.media import medium as device
 from core.shading.media.grid import CELLS, NUDGE, Grid
 
-MOST_DEPTH = 2048  # Mean free paths across a grid. Denser matter looks no different, and only takes longer.
+MOST_DEPTH = 2048  # Mean free paths along a grid's shortest side. Denser matter would only take longer.
 LEAST_GLOWING_DEPTH = 32  # Collisions across a grid at its densest, so that glow is found without extinction.
 FLATTEST = 1e-6  # The shortest side of a grid's box, over its longest.
 NO_GRID = Grid(Array[float](0), Array[float](0), ivec3(0), 0.0, vec3(0.0), Matrix.of(np.zeros((3, 3))))
 
 
 class UploadedMedia:
-    """`users` has an object for each slot of the material table, or None. Grids of `previous` are kept."""
+    """`filled` has the objects that hold the medium of each material. Grids of `previous` are kept."""
 
     def __init__(
-        self, scene: Scene, users: Sequence[SceneObject | None], previous: "UploadedMedia | None"
+        self, scene: Scene, filled: Sequence[Sequence[SceneObject]], previous: "UploadedMedia | None"
     ) -> None:
         self._grids: dict[DensityGrid, tuple[Array[float], Array[float]]] = {}
         self._spare = previous._grids if previous else {}
-        rows = {
-            slot: self._row(medium, placed.shape.box, placed.transform, placed.light_mask)
-            for slot, placed in enumerate(users)
-            if placed and (medium := placed.material.filling)
-        }
-        self._everywhere, self._center, self._radius = device.NO_MEDIUM, np.zeros(3), 0.0
+        rows = {}
+        for slot, parts in enumerate(filled):
+            if parts and (medium := parts[0].material.filling):
+                corners = np.concatenate([part.shape.box for part in parts])
+                box = np.array([corners.min(axis=0), corners.max(axis=0)])
+                rows[slot] = self._row(medium, box, parts[0].transform, parts[0].light_mask)
+
+        is_misty = bool(filled) or scene.medium is not None
+        box = rough_bounds_of(scene.objects if is_misty else ())
+        lamps = [light for light in scene.lights if isinstance(light, PointLight)] if is_misty else []
+        self._center = box.mean(axis=0)
+        reaches = [math.dist(lamp.position, self._center) + lamp.radius for lamp in lamps]
+        self._radius = max([math.dist(*box) / 2, *reaches])
+        self._everywhere = len(filled) if scene.medium else device.NO_MEDIUM
         if scene.medium:
-            box = rough_bounds_of(scene.objects)
-            self._everywhere, self._center = len(users), box.mean(axis=0)
-            lamps = [light for light in scene.lights if isinstance(light, PointLight)]
-            reaches = [math.dist(lamp.position, self._center) + lamp.radius for lamp in lamps]
-            self._radius = max([math.dist(*box) / 2, *reaches])
             rows[self._everywhere] = self._row(scene.medium, box, np.eye(4), ALL_GROUPS)
         self._spare = {}
 
-        table = device.Medium.table(len(users) + 1)
+        table = device.Medium.table(len(filled) + 1)
         for slot, row in rows.items():
             table[slot] = np.frombuffer(bytes(row), table.dtype)[0]
         self._table = Array[device.Medium].of(table, pointing_to=self._grids)
 
     def seen_from(self, camera: Camera) -> device.Media:
         radius = max(self._radius, math.dist(camera.eye, self._center))
-        return device.Media(
-            self._table,
-            self._everywhere,
-            vec3(*self._center),
-            radius,
-            vec3(*camera.eye),
-            not camera.view_height,
-        )
+        return device.Media(self._table, self._everywhere, vec3(*self._center), radius, vec3(*camera.eye))
 
     def _row(self, medium: Medium, box: Floats, transform: Floats, light_mask: int) -> device.Medium:
         sigma_a, sigma_s, emission = medium.density * np.array(
@@ -68,10 +65,11 @@ class UploadedMedia:
         if medium.grid:
             sides = np.ptp(box, axis=0)
             edges = transform[:3, :3] * np.maximum(sides, FLATTEST * (sides.max() or 1))
-            longest = np.linalg.norm(edges, axis=0).max()
+            shortest, _, longest = sorted(np.linalg.norm(edges, axis=0))
             if medium.glows and medium.grid.peak:
-                rate = np.maximum(rate, min(LEAST_GLOWING_DEPTH / (longest * medium.grid.peak), HUGE))
-            densest = min(MOST_DEPTH / max(longest * rate.max(), TINY), medium.grid.peak)
+                least = min(LEAST_GLOWING_DEPTH / shortest, MOST_DEPTH / longest) / medium.grid.peak
+                rate = np.maximum(rate, min(least, LARGEST))
+            densest = min(MOST_DEPTH / max(shortest * rate.max(), TINY), medium.grid.peak)
             corner, to_cells = transform[:3] @ [*box[0], 1], CELLS * np.linalg.inv(edges)
             size = ivec3(*medium.grid.values.shape[::-1])
             grid = Grid(*self._arrays(medium.grid), size, densest, vec3(*corner), Matrix.of(to_cells))

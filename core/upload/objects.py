@@ -47,8 +47,8 @@ class UploadedObjects:
         return any(m.unlit or (m.filling and m.filling.glows) for m in self._slots.materials)
 
     @property
-    def users_of_slots(self) -> list[SceneObject | None]:
-        return self._slots.users(self._objects)
+    def filled_by_slot(self) -> list[list[SceneObject]]:
+        return self._slots.filled(self._objects)
 
     def edited(self, scene: Scene, edit: Edit) -> tuple["UploadedObjects", Integers]:
         """Their new state, and the objects that must be placed again before it holds."""
@@ -69,7 +69,10 @@ class UploadedObjects:
         grown = np.array([np.fmin(low, self._bounds[0]), np.fmax(high, self._bounds[1])])
         new._bounds = _checked(grown, scene.name, _lamps(scene) if edit.lights else ())
 
-        if repainted := [i for i, (old, now) in pairs.items() if _may_change_slot(old, now)]:
+        repainted = [
+            i for i, (old, now) in pairs.items() if old.material is not now.material or now.material.filling
+        ]
+        if repainted:
             new._slots = self._slots.edited(new._objects, repainted)
             new.materials = upload_materials(
                 new._slots.materials, Traits.of(scene, self.shapes.storage.shared)
@@ -97,11 +100,6 @@ class UploadedObjects:
     @property
     def _labels(self) -> Labels:
         return Labels(self._slots.of_objects, self._emitters.first_lights)
-
-
-def _may_change_slot(old: SceneObject, now: SceneObject) -> bool:
-    is_relinked = now.material.filling is not None and old.light_mask != now.light_mask
-    return old.material is not now.material or is_relinked
 
 
 def _lamps(scene: Scene) -> list[PointLight]:

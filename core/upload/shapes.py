@@ -14,6 +14,7 @@ from core.bvh.wide_tree import WideTree
 from core.device import Array
 from core.scene import Mesh, SceneObject
 from core.scene.arrays import Floats, Integers
+from core.scene.boundaries import drawn_transform
 from core.scene.storage import Storage
 from core.scene.traits import Traits
 from core.shading.shapes import Corners, ObjectAttributes, Shapes
@@ -70,7 +71,7 @@ class UploadedShapes:
         storage = self.storage
         if not len(which):
             return
-        transforms = np.array([objects[index].transform for index in which], float).reshape(-1, 4, 4)
+        transforms = np.array([drawn_transform(objects[index]) for index in which], float).reshape(-1, 4, 4)
 
         is_baked = np.isin(which, storage.baked)
         pieces = _labelled(Piece.table(is_baked.sum()), which[is_baked], labels)

@@ -90,7 +90,7 @@ class UploadedScene:
         if previous and (previous._objects, previous._scene.medium) == (objects, scene.medium):
             self._media: UploadedMedia = previous._media
         else:
-            users = objects.users_of_slots if objects.materials.traits.misty else []
+            users = objects.filled_by_slot if objects.materials.traits.misty else []
             self._media = UploadedMedia(scene, users, previous._media if previous else None)
         return World(
             self.trees.world.tree,

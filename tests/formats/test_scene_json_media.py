@@ -64,6 +64,10 @@ def repainted(scene, **changes):
     [
         ({"MEDIUM": FOG}, "MEDIUM: has no effect, since only solid glass holds a medium"),
         (GLASS | {"THIN_WALLED": True, "MEDIUM": FOG}, "MEDIUM: has no effect, since only solid glass"),
+        (
+            GLASS | {"MEDIUM": {"EMITTANCE": 5}},
+            "MEDIUM.EMITTANCE: has no effect, since EMISSION_RGB is black",
+        ),
         ({"DISPERSION": 1}, "DISPERSION: has no effect, since only solid glass disperses light"),
         ({"ABBE": 30}, "ABBE: has no effect, since only solid glass disperses light"),
         ({"METALLIC": 1, "SUBSURFACE": 1}, "SUBSURFACE: has no effect, since metal, glass and unlit"),

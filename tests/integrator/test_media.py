@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy import integrate, ndimage
 
-from core.scene import CUBE, SPHERE, Camera, Environment, Material, Medium, PointLight, SceneObject
+from core.formats.lenses import shipped_lens
+from core.scene import CUBE, SPHERE, Camera, Environment, Material, Medium, Mesh, PointLight, SceneObject
 from tests.integrator.volumes import NARROW_VIEW, WHITE, grid, mean_radiance, slab, volume
 from tests.stage import FRONT_VIEW, GREY, QUAD, placement
 
@@ -151,10 +152,12 @@ def test_the_scenes_medium_reaches_from_the_camera_and_glass_keeps_it_out():
     np.testing.assert_allclose(radiance, np.exp(-np.array([0.5, 0.4, 0.8])), rtol=0.002)
 
 
-def test_a_camera_under_water_is_in_its_medium():
-    water = replace(Material.glass(WHITE, 1.33), medium=Medium(sigma_a=rgb(SIGMA / 3)))
-    radiance = mean_radiance(SceneObject(QUAD, LAMP), SceneObject(CUBE, water, placement(scale=9.0)), spp=1)
-    np.testing.assert_allclose(radiance, np.exp(-SIGMA), rtol=0.002)
+@pytest.mark.parametrize("is_murky", [True, False])
+def test_a_camera_under_water_is_in_its_medium_and_not_in_the_scenes(is_murky):
+    water = replace(Material.glass(WHITE, 1.33), medium=Medium(sigma_a=rgb(SIGMA / 3)) if is_murky else None)
+    objects = SceneObject(QUAD, LAMP), SceneObject(CUBE, water, placement(scale=9.0))
+    radiance = mean_radiance(*objects, medium=Medium(sigma_a=WHITE), spp=1)
+    np.testing.assert_allclose(radiance, np.exp(-SIGMA * is_murky), rtol=0.002)
 
 
 def test_boundaries_take_no_depth_and_may_share_faces():
@@ -199,6 +202,65 @@ def test_a_very_dense_medium_ends_and_is_opaque(sigma, densities):
     behind = SceneObject(QUAD, Material.emitter((1e3, 1e3, 1e3)), placement((0, 0, -0.6), 0.1))
     red, green, _ = mean_radiance(body, behind, spp=16)
     assert 0.02 < red < green < 0.6
+
+
+def test_a_wide_layer_is_not_thinned():
+    layer = volume(scale=np.array([2000, 2000, 0.4]), sigma_a=(1, 2, 4), grid=EVEN)
+    np.testing.assert_allclose(mean_radiance(layer, spp=1024), np.exp([-0.4, -0.8, -1.6]), rtol=0.025)
+
+
+def test_a_dense_grid_that_is_nearly_empty_ends():
+    specks = np.zeros((64, 64, 64))
+    specks[::4, ::4, ::4] = 1
+    body = volume(scale=np.array([1, 1, 50]), move=(0, 0, -25), sigma_s=(1e9, 1e9, 1e9), grid=grid(specks))
+    assert 0.3 < mean_radiance(body, camera=FRONT_VIEW, spp=1, depth=4).min() <= 1.001
+
+
+def test_the_parts_of_one_model_share_a_grid():
+    whole = volume(sigma_a=rgb(SIGMA), grid=CLOUD)
+    halves = [
+        replace(whole, shape=Mesh(CUBE.positions, part))
+        for part in (CUBE.triangles[:10], CUBE.triangles[10:])
+    ]
+    np.testing.assert_allclose(mean_radiance(*halves), mean_radiance(whole), rtol=1e-3)
+
+
+def test_a_room_keeps_its_fog_behind_more_puffs_than_a_path_remembers():
+    puffs = [volume(move=(0, 0, 1 + n / 50), scale=0.2, sigma_a=(0, 1e-3 * n, 0)) for n in range(6)]
+    room = volume(scale=3.0, sigma_a=(0.5, 0, 0))
+    assert mean_radiance(room, *puffs, spp=1)[0] == pytest.approx(np.exp(-1.5), rel=0.002)
+
+
+def test_tinted_glass_absorbs_the_glow_inside_it():
+    left = np.exp(-SIGMA)
+    glass = replace(Material.glass(WHITE, 1.0), attenuation_color=rgb(left), attenuation_distance=1.0)
+    body = SceneObject(CUBE, replace(glass, medium=Medium(emission=WHITE)))
+    np.testing.assert_allclose(mean_radiance(body, spp=1), (1 - left) / SIGMA + left, rtol=0.002)
+
+
+def test_a_thin_lens_may_reach_into_a_medium():
+    camera = replace(
+        NARROW_VIEW, eye=(0.501, 0, 0), look_at=(0.501, 0, -1e4), fov_y=1e-3, lens="thin", aperture=0.4
+    )
+    radiance = mean_radiance(volume(sigma_a=rgb(SIGMA)), camera=camera)
+    np.testing.assert_allclose(radiance, (1 + np.exp(-SIGMA / 2)) / 2, rtol=0.005)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_real_lens_may_reach_through_a_boundary(side):
+    camera = Camera(
+        eye=(0, 0, 3),
+        look_at=(0, 0, -9),
+        lens=shipped_lens("double-gauss"),
+        sensor_height=0.1,
+        units_per_meter=20,
+    )
+    fog = volume(move=(0, 0, 2.9 + 2 * side), scale=4.0, sigma_a=(0.2, 0.2, 0.2))
+    through = mean_radiance(fog, camera=camera) / mean_radiance(camera=camera)
+    # The front of the lens is a little way into the box that lies ahead.
+    assert (
+        through[0] == pytest.approx(1, rel=1e-3) if side == 1 else np.exp(-0.8) < through[0] < np.exp(-0.68)
+    )
 
 
 def test_an_open_mesh_keeps_no_medium_behind_it():

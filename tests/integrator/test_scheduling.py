@@ -89,6 +89,14 @@ def test_waves_shrink_again_when_the_view_gets_slow():
     assert growth.most_paths == FIRST_WAVE
 
 
+def test_where_paths_take_many_steps_waves_start_small_and_grow_by_the_time_of_a_bounce():
+    one_slow_bounce, many_quick_ones = Growth(takes_steps=True), Growth(takes_steps=True)
+    for _ in range(20):
+        one_slow_bounce.follow(one_slow_bounce.most_paths, 1.0, 1.5)
+        many_quick_ones.follow(many_quick_ones.most_paths, 1.0 + many_quick_ones.most_paths * 1e-7, 15)
+    assert 16 * one_slow_bounce.most_paths <= FIRST_WAVE <= many_quick_ones.most_paths
+
+
 def test_a_small_wave_says_nothing_about_large_ones():
     growth = Growth()
     growth.follow(1000, 1e-9)

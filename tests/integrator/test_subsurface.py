@@ -45,6 +45,29 @@ def test_a_backlit_slab_matches_the_equivalent_medium():
     np.testing.assert_allclose(wax, fog, rtol=0.03)
 
 
+@pytest.mark.parametrize("overlap", [0.0, 0.01])
+@pytest.mark.parametrize("kind", ["fog in front", "fog behind", "water in front"])
+def test_a_walk_may_lead_into_or_out_of_fog_and_water(kind, overlap):
+    material, side = Material.volume(Medium(sigma_a=WHITE)), -1 if "behind" in kind else 1
+    if "water" in kind:
+        material = replace(Material.glass(WHITE, 1.0), attenuation_color=COLOR, attenuation_distance=1.0)
+    wax = slab(Material.wax(WHITE, WHITE), 0.2)
+    apart, joined = (
+        mean_radiance(
+            wax, slab(material, 0.3 + reach, side * (0.25 - reach / 2)), BACKLIGHT, environment=DARK
+        )
+        for reach in (-1e-3, overlap)
+    )
+    np.testing.assert_allclose(joined, apart, rtol=0.02)
+
+
+def test_no_light_comes_through_a_floor_that_wax_rests_on():
+    floor = SceneObject(QUAD, Material.diffuse((0, 0, 0)), placement((0, 0, -0.5), 500.0))
+    assert not mean_radiance(
+        slab(Material.wax(WHITE, WHITE)), floor, BACKLIGHT, environment=DARK, spp=8
+    ).any()
+
+
 def test_a_thick_body_has_its_colour():
     """Over a ball's disc, each angle counts as it does for diffuse light."""
     ball = SceneObject(SPHERE, Material.wax(COLOR, (1e-3, 2e-3, 5e-4)))

@@ -278,7 +278,9 @@ class Editor:
             self.select(None)
 
     def _focus(self, click: Click, view: View) -> None:
-        probe = self._session.renderer.probe(click.place.x / view.width, click.place.y / view.height)
+        probe = self._session.renderer.probe(
+            click.place.x / view.width, click.place.y / view.height, through_media=True
+        )
         if not probe or probe.depth <= 0:
             self._notices.add("There is nothing there to focus on.", topic="focus")
             return
@@ -298,7 +300,7 @@ class Editor:
 
     def _add_light(self, kind: type[Light]) -> None:
         """Before whatever is in the middle of the image, and a little above it."""
-        camera, probe = self._session.scene.camera, self._session.renderer.probe(0.5, 0.5)
+        camera, probe = self._session.scene.camera, self._session.renderer.probe(0.5, 0.5, through_media=True)
         depth = probe.depth if probe and probe.depth > 0 else camera.focus_distance
         _, up, forward = camera.basis()
         target = camera.eye + depth * forward

@@ -13,12 +13,14 @@ from ui.panels.widgets import readout
 
 WIDE, PLOT_HEIGHT, LEAST_HEIGHT = 44.0, 13.0, 8.0  # In font heights.
 MOST_TICKS = 8
+MOST_SERIES = 10  # As many as there are colours.
 PLOT_FLAGS = implot.Flags_.no_menus | implot.Flags_.no_mouse_text | implot.Flags_.no_box_select
 STAGES = {
     "generate": "Makes the camera rays.",
     "immerse": "Finds the media that the camera is in.",
     "extend": "Finds what each path's ray hits.",
     "wander": "Walks paths below surfaces.",
+    "emerge": "Finds what lies around them where they come out.",
     "travel": "Takes paths through media.",
     "touch": "Looks for surfaces that lie flush against glass.",
     "sort": "Orders the paths by the sort key.",
@@ -41,6 +43,15 @@ def stage_times(wave: WaveProfile) -> dict[str, list[float]]:
     return times
 
 
+def costliest(times: dict[str, list[float]]) -> dict[str, list[float]]:
+    """Where there are too many stages to tell apart, the cheapest are added up."""
+    if len(times) <= MOST_SERIES:
+        return times
+    cheap = sorted(times, key=lambda stage: -sum(times[stage]))[MOST_SERIES - 1 :]
+    others = np.sum([times[stage] for stage in cheap], axis=0).tolist()
+    return {stage: by_bounce for stage, by_bounce in times.items() if stage not in cheap} | {"others": others}
+
+
 def draw_profile(renderer: Renderer) -> None:
     wave = renderer.profiler.last_wave
     if wave is None:
@@ -56,7 +67,7 @@ def draw_profile(renderer: Renderer) -> None:
     )
     if imgui.begin_table("parts", 3 if is_wide else 1):
         imgui.table_next_column()
-        _plot("Time by bounce", "ms", times, height, stacked=True)
+        _plot("Time by bounce", "ms", costliest(times), height, stacked=True)
         imgui.table_next_column()
         _plot(
             "Rays by bounce",

@@ -15,7 +15,7 @@ from core.scene.checks import LARGEST
 
 log = logging.getLogger(__name__)
 
-UNUSED_BY_A_REAL_LENS = {"fovy": "SENSOR_HEIGHT", "focal_length": "SENSOR_HEIGHT", "aperture": "F_NUMBER"}
+UNUSED_BY_A_REAL_LENS = {"fovy": "sensor_height", "focal_length": "sensor_height", "aperture": "f_number"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,9 @@ def _camera(entry: ViewEntry, path: Path, place: str, is_course_file: bool = Fal
         camera = replace(camera, focus=entry.focus)
     for name, instead in UNUSED_BY_A_REAL_LENS.items():
         if camera.real_lens and getattr(entry, name):
-            log.warning("%s: %s.%s: a real lens has its own; see %s", path, place, name.upper(), instead)
+            log.warning(
+                "%s: %s.%s: a real lens has its own; see %s", path, place, name.upper(), instead.upper()
+            )
     if camera.up_is_along_view:
         log.warning("%s: %s.UP: zero or along the view, so a world axis is used instead", path, place)
     return camera

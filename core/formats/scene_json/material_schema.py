@@ -14,10 +14,9 @@ from core.formats.scene_json.medium_schema import MediumEntry, RgbOrGrey
 from core.formats.scene_json.schema import AnyCase, Entry, FileIfText, FileName, Switch, TypedEntry
 from core.formats.validation import NonNegative, Number, Positive, Rgb, Whole
 from core.scene import Material
-from core.scene.material import MOST_DISPERSION, AlphaMode
+from core.scene.material import ABBE_SCALE, MOST_DISPERSION, AlphaMode
 
 WHITE, BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
-ABBE_SCALE = 20.0  # glTF's dispersion is this over the Abbe number.
 
 # The field that must be above 0 for each of these to count.
 STRENGTHS = {

@@ -1,5 +1,6 @@
 """The media of a scene file, with the grids that they name."""
 
+import logging
 import os
 from collections.abc import Mapping
 from functools import partial
@@ -10,6 +11,8 @@ from core.formats.reading import beside, located
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
 from core.formats.scene_json.procedural import Generators, GridGenerator
 from core.scene import DensityGrid, Medium
+
+log = logging.getLogger(__name__)
 
 
 class Media:
@@ -22,6 +25,12 @@ class Media:
         self.files: list[Path] = []
 
     def medium(self, entry: MediumEntry, place: str) -> Medium:
+        if entry.model_fields_set & {"emittance", "emission"} == {"emittance"}:
+            log.warning(
+                "%s: %s.EMITTANCE: has no effect, since EMISSION_RGB is black unless it is given",
+                self._file,
+                place,
+            )
         with located(f"{place}.GRID"):
             grid = None if entry.grid is None else self._grid(entry.grid)
         with located(place):

@@ -27,10 +27,9 @@ class Medium(Record):
 class Media(Record):
     all: Array[Medium]
     everywhere: int  # The scene's own, or `NO_MEDIUM`.
-    center: vec3  # Of the ball that it fills.
+    center: vec3  # Of the ball around everything, which it fills.
     radius: float
     eye: vec3
-    rays_start_at_eye: bool  # Near enough to be in the same media. An orthographic camera's do not.
 
     @func
     def distance_to_edge(self, ray: Ray) -> float:

@@ -14,7 +14,7 @@ from core.shading.media.medium import NO_MEDIUM, Medium
 from core.shading.sampler import Dice, Stream
 from core.shading.volumes import pushed, without_first
 
-MOST_STEPS = 2**14  # More than a ray needs, since grids are thinned. It only guards against rounding.
+MOST_STEPS = 2**13  # Only a ray along a wide, dense and nearly empty grid needs more. It ignores the rest.
 
 
 class Passage(Record):
@@ -66,8 +66,8 @@ class Mixture(Record):
             if passage.t >= ray.t_max or passage.scatterer != NO_MEDIUM or largest(passage.throughput) == 0.0:
                 break
             bound, end = self._bound(ray, passage.t)
-            if self.grids.x == self.members.x and self.members.y == NO_MEDIUM and largest(bound) == 0.0:
-                passage.t = end  # An empty cell of a lone grid.
+            if largest(bound + self.sigma_a + self.sigma_s + self.emission) == 0.0:
+                passage.t = end
             else:
                 self._step(ray, bound, end, passage, stream)
         return passage

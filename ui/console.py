@@ -28,14 +28,16 @@ class TerminalLog(logging.Handler):
 @contextmanager
 def logging_to(handler: logging.Handler) -> Iterator[None]:
     """Send Wavelight's notices, warnings and errors to `handler`."""
+    levels = [logger.level for logger in _LOGGERS]
     for logger in _LOGGERS:
         logger.setLevel(logging.INFO)
         logger.addHandler(handler)
     try:
         yield
     finally:
-        for logger in _LOGGERS:
+        for logger, level in zip(_LOGGERS, levels, strict=True):
             logger.removeHandler(handler)
+            logger.setLevel(level)
 
 
 def print_result(line: str) -> None:

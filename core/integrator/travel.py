@@ -4,7 +4,7 @@ The boundaries of media are crossed here, so they take no bounce, and `shade` ne
 """
 
 from core.bvh.ray import MISS, Hit
-from core.device import func, kernel
+from core.device import func, kernel_within
 from core.device.language import vec3
 from core.device.math import largest
 from core.integrator.beyond import MOST_CROSSINGS, NO_BULBS, Beyond, doubt
@@ -18,7 +18,7 @@ from core.shading.surface import Surface
 from core.shading.volumes import AIR
 
 
-@kernel
+@kernel_within(registers=128)
 def travel(queue: PathQueue, hits: Hits, shader: Shader, obstacles: Obstacles, without_tree: int) -> None:
     """`without_tree` is the number of primitives to test by brute force."""
     for slot in range(queue.length[0]):

@@ -11,3 +11,20 @@ class DeviceError(RuntimeError):
 
 class OutOfDeviceMemoryError(DeviceError):
     """An allocation failed. Unlike other failures, this leaves the device usable."""
+
+
+class located:  # noqa: N801 (It reads as a function, as contextlib's classes do.)
+    """Put `place` in front of any `SceneError`. Nested blocks spell out `file: part: cause`.
+
+    A large model enters a million of these blocks, and a class does that much faster than a generator.
+    """
+
+    def __init__(self, place: object) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, SceneError):
+            raise SceneError(f"{self._place}: {error}") from error

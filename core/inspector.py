@@ -1,6 +1,7 @@
 """What can be seen of a render beside its image. None of it touches the film's samples."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -94,14 +95,16 @@ class Inspector:
         """Trace a wave for a layer that lags."""
         if not (name := self._lagging()):
             return
-        residence, layer, is_exact = self._residence, self._layers[name], name == "identities"
+        residence, layer, settings = self._residence, self._layers[name], self._residence.settings
+        if name == "identities":
+            settings = replace(settings, antialias=False)
         wave, camera = residence.plan(layer.paths, min(samples, 1)), residence.scene.camera
-        lens = upload_camera(camera, residence.settings, PURPOSES[name])
-        view = wave, residence.uploaded.world, lens, residence.settings
+        lens = upload_camera(camera, settings, PURPOSES[name])
+        view = wave, residence.uploaded.world, lens, settings
         if name == "costs":
             residence.wavefront.trace(*view, None, Profiler(False), Tally(layer.pixels))
         else:
-            residence.wavefront.look(*view, layer.pixels, is_exact)
+            residence.wavefront.look(*view, layer.pixels, "guides" if name == "guides" else "anything")
         layer.paths += wave.paths
 
     def denoise_in_background(self, *, is_final: bool) -> None:
@@ -128,9 +131,7 @@ class Inspector:
         if self.view == "image":
             film.develop(settings, self.denoiser.image if self.denoiser else None)
         else:
-            layer = self._layers.get(VIEWS[self.view].layer or "")
-            address = layer.pixels.address if layer else 0
-            layers = Layers(film.pixels, Array[Sight](address), Array[Costs](address))
+            layers = Layers.of(film, self._layers.get(VIEWS[self.view].layer or ""))
             scale = Scale(self.legend.low, self.legend.high, self.legend.logarithmic)
             paint_view(film.screen, layers, self._pixels, list(VIEWS).index(self.view), scale)
         if self._outlined:

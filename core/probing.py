@@ -1,13 +1,13 @@
 """What lies under one point of the image."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.device import Array
 from core.film.layers import NO_OBJECT, Sight
 from core.integrator.beyond import MOST_CROSSINGS
-from core.integrator.wave import Wave
+from core.integrator.wave import ALL_PIXELS, Wave
 from core.residence import Residence
 from core.scene.arrays import Color, Floats, Vector, as_vector
 from core.scene.boundaries import MARGIN
@@ -46,8 +46,9 @@ def _first_surface(residence: Residence, origin: Floats, start: Floats, directio
     """From `start` on, along the camera's ray from `origin`."""
     scene, settings, sights = residence.scene, residence.settings, Array[Sight].zeros(1)
     residence.plan(0, 0)  # For queues that suit the scene.
-    wave, lens = Wave(0, 1, 0, 1, 1, 1, 0, True), upload_ray(start, direction)
-    residence.wavefront.look(wave, residence.uploaded.world, lens, settings, sights, is_exact=True)
+    wave, lens = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS), upload_ray(start, direction)
+    centered = replace(settings, antialias=False)
+    residence.wavefront.look(wave, residence.uploaded.world, lens, centered, sights, "anything")
     [sight] = sights.to_numpy()
     index, offset = int(sight["object"]), start - origin + float(sight["distance"]) * direction
     if index == NO_OBJECT:

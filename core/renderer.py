@@ -1,6 +1,7 @@
 """A scene and settings in, samples out."""
 
 import logging
+import math
 import os
 import time
 from dataclasses import dataclass, replace
@@ -9,16 +10,22 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from core.agenda.adaptive import AdaptiveAgenda
+from core.agenda.even import EvenAgenda
+from core.aovs import trace_aovs
 from core.device import backend
 from core.device.array import allocated_bytes
 from core.device.compiler import compile_seconds
-from core.film.film import Film
-from core.formats.images import LINEAR_SUFFIXES, write_image
-from core.formats.metadata import describe_render
+from core.errors import located
+from core.film.film import CLEAR, Film
+from core.film.pictures import save_picture
+from core.formats.frames import is_frame_file, read_frame, write_frame
+from core.frame import Frame, Ranges, Recipe
+from core.frame.hashes import fitting_hashes, scene_hashes
 from core.inspector import Inspector
 from core.integrator.profiler import Profiler
 from core.integrator.tally import Tally
-from core.integrator.wave import Wave
+from core.integrator.wave import ALL_PIXELS, Wave
 from core.probing import Probe, probe
 from core.residence import Residence
 from core.scene import Scene
@@ -43,8 +50,11 @@ class Renderer:
     process settles it for all. With `profile`, `timings` tells what each stage took. While a CUDA kernel is
     compiled, the process is in another folder, so other threads should use absolute paths.
 
-    `film`, `inspector` and `profiler` serve the viewport, and are no part of the public API.
+    `film`, `inspector`, `profiler`, `agenda` and the methods for frames serve the viewport and the command
+    line, and are no part of the public API.
     """
+
+    agenda: EvenAgenda | AdaptiveAgenda
 
     def __init__(
         self,
@@ -57,6 +67,7 @@ class Renderer:
         self._driver = backend.start(arch)
         self._residence = Residence(scene, settings or scene.settings)
         self.inspector, self.profiler = Inspector(self._residence), Profiler(profile)
+        self._hashes: dict[str, str] | None = None
         self.restart()
         self.inspector.keep_layers()
         self._compile()
@@ -77,17 +88,27 @@ class Renderer:
 
     @property
     def samples(self) -> int:
-        """The samples that every pixel has."""
-        return self._total.paths // len(self.film.pixels)
+        """The samples that every pixel has. With a noise threshold, their mean."""
+        return self.agenda.samples
 
     @property
     def progress(self) -> float:
         """The samples so far, with a fraction for one that only some pixels have."""
-        return self._total.paths / len(self.film.pixels)
+        return self.agenda.paths / len(self.film.pixels)
+
+    @property
+    def goal(self) -> float:
+        """The `progress` at which it will be done. With a noise threshold, that is an estimate."""
+        return self.agenda.goal
 
     @property
     def done(self) -> bool:
-        return self.samples >= self.settings.spp
+        return self.agenda.done
+
+    @property
+    def is_mid_sample(self) -> bool:
+        """Whether a sample has been begun that only some pixels have."""
+        return self.agenda.is_mid_sample
 
     def update(self, *, scene: Scene | None = None, settings: RenderSettings | None = None) -> None:
         """Change the scene or the settings. Samples are kept unless the change alters the image.
@@ -105,11 +126,16 @@ class Renderer:
             if self.film.identity is not old_film:
                 self.restart()
             raise
+        if self._looks() != old_looks:
+            self._hashes = None
         if old.restarts(settings) or self._looks() != old_looks:
             self.restart()
-        elif _schedule(settings) != _schedule(old):
-            self._recent = _Work()
-            self.inspector.recount()
+        else:
+            if (settings.spp, settings.noise_threshold) != (old.spp, old.noise_threshold):
+                self.agenda.reconsider()
+            if _schedule(settings) != _schedule(old):
+                self._recent = _Work()
+                self.inspector.recount()
         self._explain_darkness(was_dark and residence.memory.contents.storage is old_storage)
         self._explain_small_waves(were_small)
 
@@ -121,15 +147,43 @@ class Renderer:
         self._live_paths: list[int] = []
         self.profiler.restart()
         self.inspector.restart()
+        self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
+
+    def resume(self, path: str | os.PathLike[str]) -> None:
+        """Replace the samples by those of an EXR that `save` wrote, and go on until there are `spp` in all.
+
+        The new ones are the lowest that it lacks, from `first_sample` on. A file of another scene, or of
+        settings that change the samples, raises `SceneError`.
+        """
+        frame = read_frame(Path(path))
+        with located(path):
+            self.resume_frame(frame)
+
+    def resume_frame(self, frame: Frame) -> None:
+        frame.require_resumable(self._recipe())
+        self.restart()
+        self.film.load(frame)
+        self._go_on_from(frame.ranges, int(frame.counts.sum()))
+
+    def frame(self) -> Frame:
+        """The raw samples so far."""
+        return self.film.frame(self._recipe(), self.agenda.ranges())
+
+    def frame_of(self, paths: range) -> Frame:
+        """Drop all samples, and take just these, which end with a whole sample."""
+        self.restart()
+        self.agenda = EvenAgenda(self._residence, Ranges(len(self.film.pixels)))
+        self.agenda.missing = [paths]
+        self.render()
+        return self.frame()
 
     def step(self, samples: float | None = None) -> None:
         """Trace one wave, of at most that many samples a pixel, and wait for it. Does nothing once `done`.
 
         A wave may be just a part of one sample, and `samples` may be a fraction.
         """
-        remaining = self.settings.spp - self.samples
-        if remaining > 0:
-            self._trace(remaining if samples is None else min(samples, remaining))
+        if not self.done:
+            self._trace(self.agenda.next_wave(math.inf if samples is None else samples))
 
     def render(self) -> None:
         """Take all the samples that the settings ask for."""
@@ -147,9 +201,9 @@ class Renderer:
     def display_image(self) -> NDArray[np.uint8]:
         """sRGB after denoising, exposure and the view transform, as height × width × RGBA.
 
-        A pixel that has no sample yet is transparent black.
+        A pixel that has no sample yet is transparent black. Alpha is not premultiplied.
         """
-        self.film.develop(self.settings, self.inspector.denoised() if self.settings.denoise else None)
+        self.film.develop(self.settings, self.inspector.denoised() if self.settings.denoise else None, CLEAR)
         return self.film.screen_image()
 
     def probe(self, x: float, y: float, *, through_media: bool = False) -> Probe | None:
@@ -162,15 +216,16 @@ class Renderer:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a scene-linear `.exr` or `.hdr`, or a `.png` or `.jpg` as it is displayed.
 
-        The settings go into its metadata. A denoised EXR also has `image` in the layer `raw`.
+        The settings go into its metadata, and an EXR can be resumed. A denoised one also has `image`, in the
+        layer `raw`.
         """
-        path, text = Path(path), describe_render(self.scene, self.settings, self.samples)
-        if path.suffix.lower() not in LINEAR_SUFFIXES:
-            write_image(path, self.display_image()[..., :3], text)
-        elif self.settings.denoise:
-            write_image(path, self.denoised_image(), text, layers={"raw": self.image()})
+        path, settings = Path(path), self.settings
+        if is_frame_file(path):
+            frame = replace(self.frame(), aovs=trace_aovs(self._residence) if settings.aovs else {})
+            write_frame(path, frame, self.denoised_image() if settings.denoise else None)
         else:
-            write_image(path, self.image(), text)
+            denoised = self.inspector.denoised() if settings.denoise else None
+            save_picture(path, self.film, Recipe.of(self.scene, settings, hashes={}), self.samples, denoised)
 
     def stats(self) -> Stats:
         """Counts are since the last restart, and speeds since the last change that could affect them."""
@@ -189,7 +244,7 @@ class Renderer:
             load_s=uploaded.load_seconds,
             compile_s=compile_seconds(),
             device_memory_mb=allocated_bytes() / 2**20,
-            non_finite_samples=int(self.film.dropped.to_numpy()[0]),
+            non_finite_samples=int(self.film.sums.dropped.to_numpy()[0]),
             live_paths=tuple(self._live_paths),
         )
 
@@ -203,26 +258,37 @@ class Renderer:
         objects = self._residence.memory.contents.objects
         return objects, scene.lights, scene.camera, scene.environment, scene.medium
 
-    def _trace(self, most_samples: float) -> None:
+    def _recipe(self) -> Recipe:
+        if self._hashes is None:
+            self._hashes = scene_hashes(self.scene) | fitting_hashes(self._residence.memory.contents.objects)
+        return Recipe.of(self.scene, self.settings, self._hashes)
+
+    def _go_on_from(self, taken: Ranges, paths: int) -> None:
+        self.agenda = EvenAgenda(self._residence, taken)
+        if self.settings.is_adaptive:
+            self.agenda = AdaptiveAgenda(self._residence, paths)
+        self.inspector.image_paths = self.agenda.paths
+
+    def _trace(self, wave: Wave) -> None:
         residence = self._residence
-        wave = residence.plan(self._total.paths, most_samples)
         tally = Tally() if self.profiler.wants_tally else None
         start = time.perf_counter() - compile_seconds()
         self._live_paths, shadow_rays = residence.wavefront.trace(
             wave, residence.uploaded.world, self._camera, self.settings, self.film, self.profiler, tally
         )
+        self.agenda.advance(wave)
         seconds = time.perf_counter() - compile_seconds() - start
         residence.growth.follow(wave.paths, seconds, sum(self._live_paths) / wave.paths)
         for work in (self._total, self._recent):
             work.paths += wave.paths
             work.rays += sum(self._live_paths) + sum(shadow_rays)
             work.seconds += seconds
-        self.inspector.image_paths = self._total.paths
+        self.inspector.image_paths = self.agenda.paths
 
     def _compile(self) -> None:
         """Launch every stage on an empty wave, so that no switch has to wait for the compiler."""
         residence, everything = self._residence, replace(self.settings, depth=2, nee=True, sort=True)
-        empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True)
+        empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True, ALL_PIXELS)
         world = residence.uploaded.world
         for key in SETTINGS["sort_key"].choices:
             sorting = replace(everything, sort_key=key)

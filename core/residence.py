@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from core.budget import sizes
 from core.budget.plan import MemoryPlan
+from core.device import Array
 from core.errors import OutOfDeviceMemoryError
 from core.film.film import Film
 from core.integrator.buffers import Extras
 from core.integrator.schedule import FIRST_WAVE, LEAST_WAVE, Growth, next_wave, wave_limit
-from core.integrator.wave import Wave
+from core.integrator.wave import ALL_PIXELS, Pick, Wave
 from core.integrator.wavefront import Wavefront
 from core.scene import Environment, Scene
 from core.settings import RenderSettings
@@ -62,13 +63,14 @@ class Residence:
                 self.free_queues()
         self._lent = size
 
-    def plan(self, paths_done: int, most_samples: float) -> Wave:
+    def plan(self, paths_done: int, most_samples: float, picks: Array[Pick] = ALL_PIXELS) -> Wave:
         """The next wave, with queues for it. If they do not fit on the device, waves get smaller."""
         extras = Extras.needed(self.uploaded.world, self.settings)
         while True:
             room = max(self._paths_that_fit - self._lent / sizes.PATH, min(self._paths_that_fit, LEAST_WAVE))
             limit = int(min(self._wave_limit(), room))
-            wave = next_wave(self.settings, paths_done, most_samples, min(limit, self.growth.most_paths))
+            most_paths = min(limit, self.growth.most_paths)
+            wave = next_wave(self.settings, picks, paths_done, most_samples, most_paths)
             if wave.paths <= self.wavefront.capacity <= limit and self.wavefront.extras == extras:
                 return wave
             self.free_queues()

@@ -8,6 +8,7 @@ from core.errors import SceneError
 
 MAX_DEPTH = 1024
 MAX_IMAGE_SIDE = 16384
+OF_THE_JOB = ("memory", "wave_size", "first_sample")  # Settings that no scene file holds.
 VIEW_TRANSFORMS = ("none", "aces", "aces-hill", "agx", "agx-punchy", "neutral")
 
 
@@ -20,7 +21,7 @@ class Setting:
     flag: str  # For a switch, the flag that flips its default.
     limits: tuple[float, float] | None = None  # Inclusive.
     choices: tuple[str, ...] = ()
-    restarts: bool = True  # Whether a change makes the samples taken so far useless.
+    restarts: bool = True  # Whether samples that are taken after a change differ from those before.
 
 
 def _setting(default: Any, *args: Any, **kwargs: Any) -> Any:
@@ -36,6 +37,23 @@ class RenderSettings:
     )
     spp: int = _setting(
         1024, "Samples", "Samples a pixel at which to stop.", "--spp", limits=(1, 2**24), restarts=False
+    )
+    first_sample: int = _setting(
+        0,
+        "First sample",
+        "The number of the first sample, so that several jobs can share a frame.",
+        "--first-sample",
+        limits=(0, 2**30),
+        restarts=False,
+    )
+    noise_threshold: float = _setting(
+        0.0,
+        "Noise threshold",
+        "Sample the noisy pixels most, and stop when the image's relative noise is this low, such as 0.02. "
+        "0 samples all alike.",
+        "--noise-threshold",
+        limits=(0, 1),
+        restarts=False,
     )
     depth: int = _setting(
         8,
@@ -167,6 +185,19 @@ class RenderSettings:
         "Aim camera rays only where a real lens lets light through, and not at all of its rear surface.",
         "--no-pupil-sampling",
     )
+    transparent: bool = _setting(
+        False,
+        "Transparent background",
+        "Hide the environment from the camera, and give PNG and EXR files an alpha channel.",
+        "--transparent",
+    )
+    aovs: bool = _setting(
+        False,
+        "AOVs",
+        "Add albedo, normal, depth, object id and alpha to an EXR.",
+        "--aovs",
+        restarts=False,
+    )
     tonemap: str = _setting(
         "agx-punchy",
         "View transform",
@@ -188,9 +219,18 @@ class RenderSettings:
         for name, setting in SETTINGS.items():
             _check(name, setting, getattr(self, name), default=getattr(RenderSettings, name))
 
+    @property
+    def is_adaptive(self) -> bool:
+        return self.noise_threshold > 0
+
+    def conflicts(self, other: "RenderSettings") -> list[str]:
+        """The names of the settings that keep samples taken with these from being mixed with `other`'s."""
+        names = [n for n, s in SETTINGS.items() if s.restarts and getattr(self, n) != getattr(other, n)]
+        return names + ["noise_threshold"] * (self.is_adaptive != other.is_adaptive)
+
     def restarts(self, other: "RenderSettings") -> bool:
-        """Whether samples taken with these settings cannot be mixed with those of `other`."""
-        return any(s.restarts and getattr(self, name) != getattr(other, name) for name, s in SETTINGS.items())
+        """Whether a render has to begin again when it changes from these to `other`."""
+        return bool(self.conflicts(other)) or self.first_sample != other.first_sample
 
 
 SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(RenderSettings)}

@@ -35,6 +35,7 @@ VIEWS = {
     "variance": View(
         "How noisy one sample is: its variance over the squared mean.", None, "relative variance"
     ),
+    "samples": View("How many samples each pixel has. They differ with a noise threshold.", None, "samples"),
 }
 
 

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import scenes
 from core import RenderSettings, SceneError, __version__
+from core.cluster.connection import check_address
 from core.formats.lenses import LENS_NAMES
 from core.scene.checks import LARGEST
 from core.settings import SETTINGS
@@ -54,6 +55,24 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--stats", type=Path, metavar="FILE.json", help="Write the render's statistics.")
     add("--timing", type=Path, metavar="FILE.csv", help="Write live paths and time per stage and bounce.")
+    add("--sample-map", type=Path, metavar="FILE.png", help="Write a heat map of each pixel's samples.")
+
+    add = parser.add_argument_group("final frames").add_argument
+    add(
+        "--checkpoint",
+        type=_seconds,
+        default=60.0,
+        metavar="SECONDS",
+        help="How often a headless run saves an EXR that can be resumed (default: %(default)g).",
+    )
+    add("--resume", type=Path, metavar="FILE.exr", help="Go on, headless, until it has --spp samples in all.")
+    add("--merge", type=Path, nargs="+", metavar="FILE.exr", help="Join parts of a frame. It needs no scene.")
+    add(
+        "--cluster",
+        type=_address,
+        metavar="local|N|auto|HOST:PORT",
+        help="Render headless with Ray: on all of this machine's cards, on N local workers, or on a cluster.",
+    )
 
     add = parser.add_argument_group("rendering").add_argument
     add("--time", type=_seconds, metavar="SECONDS", help="Stop early, after rendering for this long.")
@@ -89,6 +108,12 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def refuse_together(flags: argparse.Namespace, name: str, others: tuple[str, ...]) -> None:
+    for other in others:
+        if getattr(flags, name) and getattr(flags, other):
+            raise SceneError(f"--{other.replace('_', '-')} cannot be used with --{name}")
+
+
 def _setting_options(name: str) -> dict[str, Any]:
     """How argparse reads one setting. `RenderSettings` checks the limits."""
     setting, default = SETTINGS[name], getattr(RenderSettings, name)
@@ -107,6 +132,13 @@ def _size(text: str) -> tuple[int, int]:
     if not match:
         raise argparse.ArgumentTypeError(f"expected a width and a height, like 1280x720, not {text!r}")
     return int(match[1]), int(match[2])
+
+
+def _address(text: str) -> str:
+    try:
+        return check_address(text)
+    except SceneError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def _number_or_nan(text: str) -> float:

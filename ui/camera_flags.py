@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from core import SceneError
+from core.errors import located
 from core.formats.lenses import find_lens
-from core.formats.reading import located
 from core.formats.scene_json.cameras import UNUSED_BY_A_REAL_LENS
 from core.scene.camera import Camera, Lens
 

@@ -16,6 +16,7 @@ from ui.arguments import build_parser
 from ui.console import TerminalLog, console, logging_to, print_result
 from ui.interrupt import uninterrupted
 from ui.job import Job, prepare_job
+from ui.merging import run_merge
 from ui.notices import Notices
 from ui.overrides import override_settings, still_true
 from ui.viewport import NoDisplayError
@@ -52,7 +53,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(flags: Namespace) -> None:
     if flags.list:
         _list_scenes()
-    elif flags.headless:
+    elif flags.merge:
+        run_merge(flags)
+    elif flags.headless or flags.resume or flags.cluster:
         _render_headless(prepare_job(flags))
     else:
         _open_viewport(flags)

@@ -2,18 +2,22 @@
 
 import logging
 import math
+import sys
 import time
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from threading import Event
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from core import Renderer
+from core import DeviceError, Renderer, SceneError
+from core.cluster.connection import connected
+from core.errors import located
+from ui.checkpoints import Checkpoints
 from ui.console import console, count
 from ui.interrupt import deferred_interrupt
 from ui.job import Job
 from ui.outputs import spare_folders
-from ui.results import save_image, save_reports
+from ui.results import Result, save_image, save_reports, save_stats
 
 log = logging.getLogger(__name__)
 
@@ -21,58 +25,90 @@ UNREMARKED_SECONDS = 1.0  # Finishing a sample may overrun the time limit by thi
 
 
 def run_headless(job: Job) -> None:
-    """Render until the samples are done, the time is up or Ctrl+C is pressed, and save."""
+    """Render until the samples are done, the time is up or a signal asks to stop, and save."""
+    if job.flags.cluster:
+        _run_on_cluster(job)
+        return
     renderer = Renderer(job.scene, job.scene.settings, arch=job.flags.arch, profile=bool(job.outputs.timing))
+    if job.earlier:
+        with located(job.flags.resume):
+            renderer.resume_frame(job.earlier)
     with deferred_interrupt() as interrupted:
-        width, height = renderer.settings.resolution
-        log.info("Rendering %s at %dx%d on %s", job.scene.name, width, height, renderer.stats().device)
-        _render(renderer, job, interrupted)
-        if renderer.progress == 0:
-            raise KeyboardInterrupt  # Nothing else stops a render before its first wave.
-        if not renderer.done:
-            reason = "Interrupted" if interrupted.is_set() else "Out of time"
-            log.info("%s after %s", reason, count(renderer.samples, "sample"))
-        if renderer.samples == 0:
-            log.warning(
-                "Only %.3g%% of the pixels have a sample; the rest are black.", 100 * renderer.progress
-            )
-        _save(renderer, job)
+        _render_and_save(renderer, renderer.stats().device, job, interrupted)
         save_reports(renderer, job)
 
 
-def _render(renderer: Renderer, job: Job, interrupted: Event) -> None:
-    spp, time_limit = renderer.settings.spp, job.time_limit or math.inf
-    start = time.perf_counter()
+def _run_on_cluster(job: Job) -> None:
+    with connected(job.flags.cluster, job.flags.arch) as workers, deferred_interrupt() as interrupted:
+        from core.cluster.renderer import ClusterRenderer  # Only now is Ray set up to be imported.
+
+        renderer = ClusterRenderer(job.scene, workers, job.earlier)
+        kind = "CPU worker" if workers.arch == "cpu" else "GPU worker"
+        _render_and_save(renderer, count(workers.count, kind), job, interrupted)
+        save_stats(renderer, job)
+
+
+def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) -> None:
+    width, height = job.scene.settings.resolution
+    log.info("Rendering %s at %dx%d on %s", job.scene.name, width, height, device)
+    if job.earlier:
+        log.info("Going on from the %s of %s", count(result.samples, "sample"), job.flags.resume)
+    checkpoints = Checkpoints(job, result)
+    try:
+        _render(result, job, interrupted, checkpoints)
+        if result.progress == 0:
+            raise KeyboardInterrupt  # Nothing else stops a render before its first wave.
+        if not result.done:
+            reason = "Interrupted" if interrupted.is_set() else "Out of time"
+            log.info("%s after %s", reason, count(result.samples, "sample"))
+        if result.samples == 0:
+            log.warning("Only %.3g%% of the pixels have a sample; the rest are black.", 100 * result.progress)
+        is_cut_short = interrupted.is_set() and not result.done
+        if is_cut_short and not checkpoints.are_the_image:
+            checkpoints.rescue()
+        _save(result, job)
+    except (DeviceError, SceneError, MemoryError):
+        checkpoints.rescue()
+        raise
+    if not is_cut_short:
+        checkpoints.finish()
+
+
+def _render(result: Result, job: Job, interrupted: Event, checkpoints: Checkpoints) -> None:
+    time_limit, start = job.time_limit or math.inf, time.perf_counter()
     seconds, explained = 0.0, False
-    with _progress_bar() as bar:
-        task = bar.add_task("", total=1.0, samples=0, spp=spp)
-        while not (renderer.done or interrupted.is_set()):
+    with _progress_bar() as bar, redirect_stdout(sys.stderr):  # Ray prints there when it loses a worker.
+        task = bar.add_task("", total=1.0, samples=result.samples, goal=int(result.goal))
+        first = result.progress
+        while not (result.done or interrupted.is_set()):
             if seconds < time_limit:
-                renderer.step()
-            elif job.ends_on_whole_sample and renderer.progress > renderer.samples:
+                result.step()
+            elif job.ends_on_whole_sample and result.is_mid_sample:
                 if seconds >= time_limit + UNREMARKED_SECONDS and not explained:
                     log.info("The time is up. Finishing this sample; Ctrl+C stops at once.")
                     explained = True
-                renderer.step(1)
+                result.step(1)
             else:
                 break
             seconds = time.perf_counter() - start
             if seconds < time_limit:  # Whichever limit is nearer sets the time left.
-                share = max(renderer.progress / spp, seconds / time_limit)
+                share = max((result.progress - first) / max(result.goal - first, 1e-9), seconds / time_limit)
             else:
-                share = renderer.progress / math.ceil(renderer.progress)
-            bar.update(task, completed=share, samples=renderer.samples)
+                share = result.progress / max(math.ceil(result.progress), 1)
+            bar.update(task, completed=share, samples=result.samples, goal=int(result.goal))
+            if not result.done:
+                checkpoints.write_if_due()
 
 
-def _save(renderer: Renderer, job: Job) -> None:
+def _save(result: Result, job: Job) -> None:
     """If the image cannot go where it should, keep it elsewhere. That still raises `OSError`."""
-    path = job.outputs.image_path(job.scene, renderer.samples)
+    path = job.outputs.image_path(job.scene, result.samples)
     try:
-        save_image(renderer, path, overwrite=path == job.outputs.image and renderer.samples > 0)
+        save_image(result, path, overwrite=path == job.outputs.image and result.samples > 0)
     except OSError as error:
         for folder in spare_folders():
             with suppress(OSError):
-                kept = save_image(renderer, folder / path.name, overwrite=False)
+                kept = save_image(result, folder / path.name, overwrite=False)
                 break
         else:
             raise
@@ -82,7 +118,7 @@ def _save(renderer: Renderer, job: Job) -> None:
 def _progress_bar() -> Progress:
     return Progress(
         BarColumn(),
-        TextColumn("{task.fields[samples]}/{task.fields[spp]} samples,"),
+        TextColumn("{task.fields[samples]}/{task.fields[goal]} samples,"),
         TimeElapsedColumn(),
         TextColumn("spent,"),
         TimeRemainingColumn(),

@@ -1,4 +1,4 @@
-"""Putting off Ctrl+C, since neither a wave nor an import may be abandoned halfway."""
+"""Putting off Ctrl+C and SIGTERM, since neither a wave nor an import may be abandoned halfway."""
 
 import signal
 from collections.abc import Iterator
@@ -8,18 +8,25 @@ from threading import Event
 
 @contextmanager
 def deferred_interrupt() -> Iterator[Event]:
-    """The first Ctrl+C sets the event. A second one raises `KeyboardInterrupt` as usual."""
+    """Either sets the event. A second Ctrl+C raises `KeyboardInterrupt` as usual.
+
+    A second SIGTERM does not, since schedulers send one to the process and one to its group.
+    """
     interrupted = Event()
 
     def on_interrupt(*_: object) -> None:
         interrupted.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    previous = signal.signal(signal.SIGINT, on_interrupt)
+    previous = {
+        signal.SIGINT: signal.signal(signal.SIGINT, on_interrupt),
+        signal.SIGTERM: signal.signal(signal.SIGTERM, lambda *_: interrupted.set()),
+    }
     try:
         yield interrupted
     finally:
-        signal.signal(signal.SIGINT, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler or signal.SIG_DFL)  # It is None if a library has set it from C.
 
 
 @contextmanager

@@ -7,7 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import scenes
-from core import Scene
+from core import Scene, SceneError
+from core.errors import located
+from core.formats.frames import read_frame
+from core.frame import Frame, Recipe
+from ui.arguments import refuse_together
 from ui.outputs import Outputs
 from ui.overrides import VIEW_FLAGS, override_settings, override_view
 
@@ -23,6 +27,7 @@ class Job:
     time_limit: float | None
     ends_on_whole_sample: bool = True  # Even if that overruns the time limit.
     outputs: Outputs
+    earlier: Frame | None = None  # The file of `--resume`.
 
     def with_scene(self, source: str) -> "Job":
         """The same job for another file or built-in name. Raises `SceneError`."""
@@ -42,9 +47,16 @@ class Job:
 
 def prepare_job(flags: Namespace) -> Job:
     """Check the outputs and load the scene. Raises `SceneError` for bad input, before any device starts."""
-    outputs = Outputs(image=flags.out, stats=flags.stats, timing=flags.timing)
-    outputs.check(inputs={"SCENE": flags.scene, "--env": flags.env, "--lens": flags.lens})
+    refuse_together(flags, "cluster", ("timing", "sample_map"))
+    outputs = Outputs(image=flags.out, stats=flags.stats, timing=flags.timing, sample_map=flags.sample_map)
+    inputs = {"SCENE": flags.scene, "--env": flags.env, "--lens": flags.lens, "--resume": flags.resume}
+    outputs.check(inputs)
+    earlier = read_frame(flags.resume) if flags.resume else None
     scene, seconds = _load(flags.scene, flags)
+    if flags.cluster and scene.settings.is_adaptive:
+        raise SceneError("--cluster cannot sample adaptively: give --noise-threshold 0")
+    if earlier:
+        scene = _going_on_from(earlier, scene, flags)
     return Job(
         flags=flags,
         source=flags.scene,
@@ -52,7 +64,18 @@ def prepare_job(flags: Namespace) -> Job:
         load_seconds=seconds,
         time_limit=flags.time,
         outputs=outputs,
+        earlier=earlier,
     )
+
+
+def _going_on_from(earlier: Frame, scene: Scene, flags: Namespace) -> Scene:
+    """A part of a frame stays in its own range."""
+    if flags.first_sample is None:
+        first_sample = earlier.recipe.settings.first_sample
+        scene = replace(scene, settings=replace(scene.settings, first_sample=first_sample))
+    with located(flags.resume):
+        earlier.require_resumable(Recipe.of(scene, scene.settings))
+    return scene
 
 
 def _load(source: str, flags: Namespace) -> tuple[Scene, float]:

@@ -17,31 +17,36 @@ DEFAULT_FOLDER = Path("renders")
 
 @dataclass(frozen=True, kw_only=True)
 class Outputs:
-    """The paths of `--out`, `--stats` and `--timing`."""
+    """The paths of `--out`, `--stats`, `--timing` and `--sample-map`."""
 
     image: Path | None = None
     stats: Path | None = None
     timing: Path | None = None
+    sample_map: Path | None = None
 
-    def check(self, inputs: Mapping[str, str | None]) -> None:
+    def check(self, inputs: Mapping[str, str | Path | None]) -> None:
         """Raise `SceneError` for a path that cannot be written, or is taken by an input or another output."""
+        if self.sample_map and self.sample_map.suffix.lower() not in DISPLAY_SUFFIXES:
+            raise SceneError(f"--sample-map: {self.sample_map} must end in {', '.join(DISPLAY_SUFFIXES)}")
         if self.image:
             check_image_suffix(self.image, prefix="--out: ")
         flags_by_file = {os.path.realpath(path): flag for flag, path in inputs.items() if path}
-        for flag, path in (("--out", self.image), ("--stats", self.stats), ("--timing", self.timing)):
+        reports = {"--stats": self.stats, "--timing": self.timing, "--sample-map": self.sample_map}
+        for flag, path in {"--out": self.image, **reports}.items():
             if path:
                 _check_writable(path, flag)
-                if (other := flags_by_file.setdefault(os.path.realpath(path), flag)) != flag:
+                other = flags_by_file.setdefault(os.path.realpath(path), flag)
+                if other != flag and (flag, other) != ("--out", "--resume"):
                     raise SceneError(f"{flag}: {path} is already the file of {other}")
 
     def check_default_image(self, scene: Scene) -> None:
         """Likewise for `renders/`. A viewport skips this, since it may never save."""
         if not self.image:
-            _check_writable(default_image_path(scene, scene.settings.spp, datetime.now()), "without --out")
+            _check_writable(self.image_path(scene, scene.settings.spp), "without --out")
 
     def image_path(self, scene: Scene, samples: int) -> Path:
         """Where to save now."""
-        return self.image or default_image_path(scene, samples, datetime.now())
+        return self.image or default_image_path(scene.output_name or scene.name, samples, datetime.now())
 
 
 def check_image_suffix(path: Path, prefix: str = "") -> None:
@@ -50,10 +55,12 @@ def check_image_suffix(path: Path, prefix: str = "") -> None:
         raise SceneError(f"{prefix}{path} must end in one of {', '.join(suffixes)}")
 
 
-def default_image_path(scene: Scene, samples: int, moment: datetime) -> Path:
+def default_image_path(name: str, samples: int, moment: datetime) -> Path:
     # A Windows path splits at both kinds of slash, and scene files travel between systems.
-    name = PureWindowsPath(scene.output_name).name or scene.name
-    return DEFAULT_FOLDER / f"{name}.{moment:%Y-%m-%d_%H-%M-%S}.{samples}spp.png"
+    return (
+        DEFAULT_FOLDER
+        / f"{PureWindowsPath(name).name or 'scene'}.{moment:%Y-%m-%d_%H-%M-%S}.{samples}spp.png"
+    )
 
 
 def spare_folders() -> list[Path]:

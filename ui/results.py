@@ -1,4 +1,4 @@
-"""Writing what a render produced: the image, the statistics and the stage timings."""
+"""Writing what a render produced: the image, the statistics, the stage timings and the map of samples."""
 
 import csv
 import json
@@ -6,41 +6,87 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
-from core import Renderer
 from core.formats.atomic import write_atomically
+from core.frame import Frame
+from core.stats import Stats
 from ui.console import count, print_result
 from ui.job import Job
 from ui.outputs import unused
 
+if TYPE_CHECKING:
+    from core import Renderer
 
-def save_image(renderer: Renderer, path: Path, *, overwrite: bool) -> Path:
+
+class Result(Protocol):
+    """A render, on this machine's device or on a cluster."""
+
+    @property
+    def samples(self) -> int: ...
+
+    @property
+    def progress(self) -> float: ...
+
+    @property
+    def goal(self) -> float: ...
+
+    @property
+    def done(self) -> bool: ...
+
+    @property
+    def is_mid_sample(self) -> bool: ...
+
+    def step(self, samples: float | None = None) -> None: ...
+
+    def frame(self) -> Frame: ...
+
+    def save(self, path: Path) -> None: ...
+
+    def stats(self) -> Stats: ...
+
+
+def save_image(result: Result, path: Path, *, overwrite: bool) -> Path:
     """Save the image as it stands, and say where on standard output. Raises `OSError`.
 
     Without `overwrite`, a name that is taken gets a number.
     """
-    with _writing(path):
+    with writing(path):
         path = path if overwrite else unused(path)
-        renderer.save(path)
-    print_result(f"Saved {path} ({count(renderer.samples, 'sample')})")
+        result.save(path)
+    report_saved(path, result.samples)
     return path
 
 
-def save_reports(renderer: Renderer, job: Job) -> None:
-    """Write `--stats` and `--timing`, where they were asked for. Raises `OSError`."""
+def report_saved(path: Path, samples: int) -> None:
+    print_result(f"Saved {path} ({count(samples, 'sample')})")
+
+
+def save_stats(result: Result, job: Job) -> None:
     if path := job.outputs.stats:
-        stats = asdict(renderer.stats())
+        stats = asdict(result.stats())
         stats["load_s"] += job.load_seconds  # The renderer knows only of the upload.
-        with _writing(path), write_atomically(path) as draft:
+        with writing(path), write_atomically(path) as draft:
             draft.write_text(json.dumps(stats, indent=2) + "\n")
+
+
+def save_reports(renderer: "Renderer", job: Job) -> None:
+    """Write `--stats`, `--timing` and `--sample-map`, where they were asked for. Raises `OSError`."""
+    from core.film.pictures import save_sample_map
+
+    save_stats(renderer, job)
     if path := job.outputs.timing:
         rows = [(t.stage, t.bounce, round(t.paths, 1), round(t.ms, 6)) for t in renderer.timings()]
-        with _writing(path), write_atomically(path) as draft, draft.open("w", newline="") as file:
+        with writing(path), write_atomically(path) as draft, draft.open("w", newline="") as file:
             csv.writer(file).writerows([("stage", "bounce", "paths", "ms"), *rows])
+    if path := job.outputs.sample_map:
+        with writing(path):
+            fewest, most = save_sample_map(path, renderer.film)
+        print_result(f"Saved {path} (from {fewest:,} to {count(most, 'sample')} a pixel)")
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     """Make the file's folder, and let a failure name the file rather than its temporary draft."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

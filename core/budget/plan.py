@@ -16,9 +16,7 @@ from core.budget import sizes
 from core.budget.sizes import MB
 from core.budget.textures import halve_largest, image_bytes, images_of, shrink_textures, with_textures_of
 from core.device.backend import driver
-from core.errors import SceneError
-from core.film import denoiser
-from core.formats.reading import located
+from core.errors import SceneError, located
 from core.integrator.schedule import LEAST_WAVE
 from core.scene import Mesh, Scene, SceneObject
 from core.scene.arrays import Integers
@@ -58,7 +56,7 @@ class MemoryPlan:
     def __init__(self, scene: Scene, settings: RenderSettings, previous: "MemoryPlan | None") -> None:
         self._scene, self._settings = scene, settings
         self.budget = _budget(settings, held=previous.resident if previous else 0)
-        self._film = math.prod(settings.resolution) * (sizes.PIXEL + denoiser.PIXEL_BYTES * settings.denoise)
+        self._film = sizes.film_bytes(settings)
         self._environment = sizes.environment_bytes(scene.environment)
         edit = small_edit(previous._scene, scene) if previous else None
         self._edited = np.array(edit.objects if edit else [], int)
@@ -216,7 +214,7 @@ def _demands(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
         scene.objects,
         scene.lights,
         settings.resolution,
-        settings.denoise,
+        sizes.film_bytes(settings),
         settings.memory,
         *_uploads(scene, settings),
     )

@@ -3,6 +3,7 @@
 Each figure is a close upper bound. A new table needs a term here, and the tests notice if it has none.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -17,13 +18,17 @@ from core.bvh.wide_tree import Item, WideNode
 from core.device.language import ivec3, u32, vec2, vec3
 from core.device.layout import dtype_of
 from core.device.radix_sort import DIGITS, TILE, SortItem
+from core.film import denoiser
 from core.film.film import Pixel
+from core.film.layers import Sight
 from core.integrator.queues import Dive, Find, Gain, Journey, Path, ShadowRay, StoredHit, Surroundings
 from core.integrator.receivers import PackedReceiver
+from core.integrator.wave import Pick
 from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneObject, Sky, sky
 from core.scene.bulbs import has_bulb
 from core.scene.environment import CONSTANT_MAP_SHAPE
 from core.scene.storage import Storage
+from core.settings import RenderSettings
 from core.shading.alias import AliasSlot
 from core.shading.lights.environment import Texel
 from core.shading.lights.lamp import Lamp
@@ -49,10 +54,18 @@ def _size(*kinds: Any) -> int:
 
 SMALL_TABLES = MB  # Counters, look-up tables and all else that no scene makes larger.
 TEXEL = _size(u32)
-PIXEL = _size(Pixel, u32)
+PIXEL = _size(Pixel, float, u32)
 SORT_ITEM = _size(SortItem, SortItem) + DIGITS * _size(int) // TILE
 PATH_EXTRAS = _size(int, Journey, Surroundings, Dive) + SORT_ITEM
 PATH = 2 * _size(Path, PackedReceiver) + _size(StoredHit, Find, ShadowRay, Gain) + PATH_EXTRAS
+
+
+def film_bytes(settings: RenderSettings) -> int:
+    """With the images beside it that the settings call for."""
+    adaptive, aovs = _size(Pick, float) * settings.is_adaptive, _size(Sight) * settings.aovs
+    return math.prod(settings.resolution) * (
+        PIXEL + denoiser.PIXEL_BYTES * settings.denoise + adaptive + aovs
+    )
 
 
 def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:

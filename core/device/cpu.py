@@ -19,7 +19,7 @@ class CpuDriver:
     stream: Any = None
 
     def __init__(self) -> None:
-        self.name = f"CPU, {os.cpu_count()} threads"
+        self.name = f"CPU, {os.environ.get('TI_CPU_MAX_NUM_THREADS') or os.cpu_count()} threads"
         self._blocks: dict[int, NDArray[np.uint8]] = {}
 
     def allocate(self, size: int) -> int:

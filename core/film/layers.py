@@ -15,12 +15,12 @@ class Sight(Record):
     albedo: vec3
     samples: int
     normal: vec3  # In world space, with normal maps, on the side that is seen.
+    hits: int  # The samples that have met a surface.
     # Of the last sample.
     distance: float  # Along the ray.
+    depth: float  # Along the view's axis.
     object: int  # Or `NO_OBJECT`. The bulbs of lights follow the scene's objects.
     material: int
-    padding: int
-    more_padding: int
 
     @func
     def means(self) -> tuple[vec3, vec3]:

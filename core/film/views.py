@@ -1,10 +1,12 @@
 """Pictures other than the image: what surfaces are like, heat maps, and the outline of a selection."""
 
+from typing import Any
+
 from core.device import Array, Record, func, kernel
 from core.device.language import log, select, static, u32, uvec4, vec3
 from core.device.math import TINY, clamp
-from core.film.film import DARK, Pixel, packed
-from core.film.layers import NO_OBJECT, Costs, Sight
+from core.film.film import Film, Pixel, packed
+from core.film.layers import NO_OBJECT, Costs, Layer, Sight
 from core.film.view_transforms import to_display
 from core.settings import VIEW_TRANSFORMS
 from core.shading.sampler import hashed, to_unit_interval
@@ -42,6 +44,11 @@ class Layers(Record):
     sights: Array[Sight]
     costs: Array[Costs]
 
+    @staticmethod
+    def of(film: Film, layer: Layer[Any] | None = None) -> "Layers":
+        address = layer.pixels.address if layer else 0
+        return Layers(film.pixels, Array[Sight](address), Array[Costs](address))
+
     @func
     def measure(self, view: int, index: int) -> tuple[float, bool]:
         """The number that a heat map shows, and whether the pixel has one yet."""
@@ -50,7 +57,9 @@ class Layers(Record):
             value, is_known = self.sights[index].distance, self.sights[index].samples > 0
         elif view == _VIEW["variance"]:
             pixel = self.pixels[index]
-            value, is_known = pixel.variance() / (pixel.luminance() ** 2 + DARK**2), pixel.samples > 0
+            value, is_known = pixel.relative_variance(), pixel.samples > 0
+        elif view == _VIEW["samples"]:
+            value, is_known = float(self.pixels[index].samples), self.pixels[index].samples > 0
         else:
             costs = self.costs[index]
             total = select(view == _VIEW["path length"], costs.rays, costs.nodes + costs.primitives)
@@ -75,7 +84,7 @@ def paint_view(screen: Array[u32], layers: Layers, count: int, view: int, scale:
             elif view == _VIEW["material"]:
                 hue = to_unit_interval(hashed(uvec4(sight.material, 0, 0, 0))).xyz
                 color = select(sight.object == NO_OBJECT, vec3(0.0), 0.15 + 0.85 * hue)
-        screen[index] = select(is_known, packed(color), u32(0))
+        screen[index] = select(is_known, packed(color, 1.0), u32(0))
 
 
 @kernel
@@ -95,7 +104,7 @@ def paint_outline(
                 else:
                     is_at_edge = True
             if is_at_edge:
-                screen[index] = packed(vec3(OUTLINE_COLOR))
+                screen[index] = packed(vec3(OUTLINE_COLOR), 1.0)
 
 
 @func

@@ -1,5 +1,6 @@
 """Writing a file so that it is either complete or untouched."""
 
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ def write_atomically(path: Path) -> Iterator[Path]:
     temporary = path.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")
     try:
         yield temporary
+        with temporary.open("r+b") as file:
+            os.fsync(file)  # Or a power cut could leave the new name on an empty file.
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

@@ -11,8 +11,8 @@ from typing import Any, BinaryIO, Literal
 import numpy as np
 from numpy.lib import format as npy
 
-from core.errors import SceneError
-from core.formats.reading import located, require_file
+from core.errors import SceneError, located
+from core.formats.reading import require_file
 from core.scene import DensityGrid
 from core.scene.arrays import Floats
 from core.scene.medium import check_voxel_count

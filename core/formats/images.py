@@ -1,17 +1,22 @@
 """Image files: scene-linear ones through OpenImageIO, and 8-bit ones through Pillow."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.errors import SceneError
+from core.errors import SceneError, located
 from core.formats.atomic import write_atomically
-from core.formats.reading import located, require_file
+from core.formats.reading import require_file
 from core.scene import EnvironmentMap
 from core.scene.arrays import Bytes, Floats
 from core.scene.checks import LARGEST
+
+if TYPE_CHECKING:
+    from OpenImageIO import ImageInput
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +24,7 @@ LINEAR_SUFFIXES = (".exr", ".hdr")
 DISPLAY_SUFFIXES = (".png", ".jpg", ".jpeg")
 MAX_PIXELS = 2**29  # A 32K panorama.
 JPEG_QUALITY = 95
+DESCRIPTION = "ImageDescription"  # In an EXR it is `comments`.
 
 
 def load_environment_map(path: Path) -> EnvironmentMap:
@@ -36,26 +42,42 @@ def load_environment_map(path: Path) -> EnvironmentMap:
 
 def read_linear_image(path: Path) -> Floats:
     """The float32 pixels of an `.exr` or `.hdr` file, height × width × RGB."""
-    import OpenImageIO
-
     with located(path):
         if path.suffix.lower() not in LINEAR_SUFFIXES:
             raise SceneError(f"not a scene-linear image ({' or '.join(LINEAR_SUFFIXES)})")
-        require_file(path)
-        file = OpenImageIO.ImageInput.open(str(path))
-        if file is None:
-            raise _unreadable(OpenImageIO.geterror())
-        try:
-            spec = file.spec()
-            if spec.width * spec.height > MAX_PIXELS:
-                raise SceneError(f"{spec.width}×{spec.height} is more than {MAX_PIXELS:,} pixels")
+        with _opened(path) as file:
             # OpenImageIO puts R, G and B first. With fewer channels the image is grey.
-            pixels = file.read_image(0, 0, 0, 3 if spec.nchannels >= 3 else 1, "float")
-            if pixels is None:
-                raise _unreadable(file.geterror())
-        finally:
-            file.close()
+            pixels = _read(file, 3 if file.spec().nchannels >= 3 else 1)
     return pixels if pixels.shape[2] == 3 else pixels.repeat(3, axis=2)
+
+
+def read_channels(path: Path) -> tuple[dict[str, Floats], str]:
+    """All the channels of an image by their names, and its description."""
+    with _opened(path) as file:
+        spec = file.spec()
+        channels = np.moveaxis(_read(file, spec.nchannels), -1, 0)
+        return dict(zip(spec.channelnames, channels, strict=True)), spec.get_string_attribute(DESCRIPTION)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator["ImageInput"]:
+    import OpenImageIO
+
+    require_file(path)
+    file = OpenImageIO.ImageInput.open(str(path))
+    if file is None:
+        raise _unreadable(OpenImageIO.geterror())
+    with closing(file):
+        if (spec := file.spec()).width * spec.height > MAX_PIXELS:
+            raise SceneError(f"{spec.width}×{spec.height} is more than {MAX_PIXELS:,} pixels")
+        yield file
+
+
+def _read(file: "ImageInput", channels: int) -> Floats:
+    pixels = file.read_image(0, 0, 0, channels, "float")
+    if pixels is None:
+        raise _unreadable(file.geterror())
+    return pixels
 
 
 def _unreadable(reason: str) -> SceneError:
@@ -63,13 +85,11 @@ def _unreadable(reason: str) -> SceneError:
     return SceneError(f"not a readable image: {first_line}")
 
 
-def write_image(
-    path: Path, pixels: Floats | Bytes, description: str = "", layers: Mapping[str, Floats] | None = None
-) -> None:
+def write_image(path: Path, pixels: Floats | Bytes, description: str = "") -> None:
     """Save floating-point RGB as `.exr` or `.hdr`, or 8-bit RGB or RGBA as `.png` or `.jpg`.
 
-    An EXR also holds the `layers`, which are RGB. An `.hdr` has no room for those or for the `description`.
-    The file appears whole or not at all. A failure to write raises `OSError`.
+    An `.hdr` has no room for the `description`. The file appears whole or not at all. A failure to write
+    raises `OSError`.
     """
     suffix = path.suffix.lower()
     if suffix not in LINEAR_SUFFIXES + DISPLAY_SUFFIXES:
@@ -78,28 +98,33 @@ def write_image(
     right_type = pixels.dtype.kind == "f" if linear else pixels.dtype == np.uint8
     if not right_type or pixels.shape[2:] not in ([(3,)] if linear else [(3,), (4,)]):
         raise ValueError(f"a {suffix} file cannot hold {pixels.dtype} pixels of shape {pixels.shape}")
-    with write_atomically(path) as temporary:
-        if linear:
-            _write_linear(temporary, pixels, description, layers if layers and suffix == ".exr" else {})
-        else:
+    if linear:
+        write_channels(path, dict(zip("RGB", np.moveaxis(pixels, -1, 0), strict=True)), description)
+    else:
+        with write_atomically(path) as temporary:
             _write_display(temporary, pixels, description)
 
 
-def _write_linear(path: Path, pixels: Floats | Bytes, description: str, layers: Mapping[str, Floats]) -> None:
+def write_channels(path: Path, channels: Mapping[str, Floats], description: str) -> None:
+    """Like `write_image`, with channels of any names."""
     import OpenImageIO
 
-    planes = np.dstack([pixels, *layers.values()]).astype(np.float32, copy=False)
-    height, width, channels = planes.shape
-    file = OpenImageIO.ImageOutput.create(str(path))
-    if file is None:
-        raise OSError(OpenImageIO.geterror())
-    spec = OpenImageIO.ImageSpec(width, height, channels, "float")
-    spec.channelnames = (*"RGB", *(f"{layer}.{channel}" for layer in layers for channel in "RGB"))
+    planes = np.stack(list(channels.values()), axis=-1, dtype=np.float32)
+    spec = OpenImageIO.ImageSpec(planes.shape[1], planes.shape[0], len(channels), "float")
+    spec.channelnames = tuple(channels)
     spec.alpha_channel = -1
-    spec.attribute("ImageDescription", description)
-    written = file.open(str(path), spec) and file.write_image(planes)
-    if not (file.close() and written):
-        raise OSError(file.geterror())
+    spec.attribute(DESCRIPTION, description)
+    with write_atomically(path) as temporary:
+        file = OpenImageIO.ImageOutput.create(str(temporary))
+        if file is None:
+            raise OSError(OpenImageIO.geterror())
+        written = file.open(str(temporary), spec) and file.write_image(planes)
+        if not (file.close() and written):
+            raise OSError(file.geterror())
+        try:  # The library does not notice when the last of its writes fails.
+            read_channels(temporary)
+        except SceneError as error:
+            raise OSError("only a part of it was written, as on a full disk") from error
 
 
 def _write_display(path: Path, pixels: Floats | Bytes, description: str) -> None:

@@ -1,16 +1,62 @@
-"""What a saved image says about how it was made."""
+"""What a saved image says about how it was made: one line of JSON, in ASCII."""
 
 import json
 from dataclasses import asdict
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
 
 import core
-from core.scene import Scene
-from core.scene.camera import lens_name
-from core.settings import RenderSettings
+from core.errors import SceneError
+from core.formats.reading import parse_json_object
+from core.formats.validation import Whole, validate
+from core.frame import Ranges, Recipe
+from core.settings import SETTINGS, RenderSettings
+
+VERSION = 1
+Count = Annotated[Whole, Field(ge=0, lt=2**31)]
 
 
-def describe_render(scene: Scene, settings: RenderSettings, samples: int) -> str:
-    """One line of JSON, in ASCII."""
-    made = {"software": f"Wavelight {core.__version__}", "scene": scene.name, "samples": samples}
-    camera = vars(scene.camera) | {"lens": lens_name(scene.camera.lens)}
-    return json.dumps(made | {"settings": asdict(settings), "camera": camera}, default=float)
+class RangeEntry(BaseModel):
+    first: Count
+    samples: Count
+    pixels: Count = 0  # That have the next sample too, in the order in which waves take them.
+
+
+class Header(BaseModel):
+    scene: str
+    settings: dict[str, Any]
+    camera: dict[str, Any]
+    hashes: dict[str, str]
+    ranges: list[RangeEntry]
+
+
+def describe_render(recipe: Recipe, samples: int, ranges: Ranges | None = None) -> str:
+    """With `ranges`, it holds all that resuming needs."""
+    made = {"software": f"Wavelight {core.__version__}", "scene": recipe.scene, "samples": samples}
+    if ranges is not None:
+        entries = [
+            {"first": span.start // ranges.pixels, "samples": len(span) // ranges.pixels}
+            | ({"pixels": len(span) % ranges.pixels} if len(span) % ranges.pixels else {})
+            for span in ranges.spans
+        ]
+        made |= {"version": VERSION, "ranges": entries, "hashes": recipe.hashes}
+    return json.dumps(made | {"settings": asdict(recipe.settings), "camera": recipe.camera}, default=float)
+
+
+def read_description(text: str) -> tuple[Recipe, Ranges]:
+    """Raises `SceneError` for any text but that of a frame that can be resumed."""
+    try:
+        made = parse_json_object(text.encode(errors="replace"))
+        version = made["version"]
+    except (SceneError, KeyError) as error:
+        raise SceneError("it has no sample ranges, so Wavelight did not save it like this") from error
+    if version != VERSION:
+        raise SceneError(f"its format is version {version}, and this Wavelight reads up to {VERSION}")
+    header = validate(Header, made)
+    stated: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in header.settings.items()}
+    settings = RenderSettings(**{name: value for name, value in stated.items() if name in SETTINGS})
+    pixels = settings.resolution[0] * settings.resolution[1]
+    spans = [range(e.first * pixels, (e.first + e.samples) * pixels + e.pixels) for e in header.ranges]
+    recipe = Recipe(settings=settings, hashes=header.hashes, scene=header.scene, camera=header.camera)
+    return recipe, Ranges(pixels).plus(spans)

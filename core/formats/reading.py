@@ -1,4 +1,4 @@
-"""What every reader needs: files, JSON, and errors that say where they happened."""
+"""What every reader needs: files and JSON."""
 
 import json
 from pathlib import Path
@@ -8,23 +8,6 @@ from core.errors import SceneError
 
 LFS_POINTER = b"version https://git-lfs."
 WEB_PAGE = (b"<!doctype html", b"<html")
-
-
-class located:  # noqa: N801 (It reads as a function, as contextlib's classes do.)
-    """Put `place` in front of any `SceneError`. Nested blocks spell out `file: part: cause`.
-
-    A large model enters a million of these blocks, and a class does that much faster than a generator.
-    """
-
-    def __init__(self, place: object) -> None:
-        self._place = place
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, SceneError):
-            raise SceneError(f"{self._place}: {error}") from error
 
 
 def require_file(path: Path) -> None:

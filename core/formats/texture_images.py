@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.errors import SceneError
+from core.errors import SceneError, located
 from core.formats import limits
-from core.formats.reading import located
 from core.scene.arrays import Bytes
 
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ class Bounce(Record):
     nee: bool
     roulette: bool
     clamp: float
+    transparent: bool  # Whether the camera sees no environment.
 
     @func
     def segments(self, journey: Journey) -> int:

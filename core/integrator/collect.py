@@ -8,7 +8,7 @@ chance that the other way had. In `shade`, whole warps would wait for the few th
 from core.bvh.ray import MISS, Hit
 from core.device import func, kernel
 from core.device.language import vec3
-from core.device.math import largest
+from core.device.math import dot, largest
 from core.integrator.bounce import Bounce
 from core.integrator.queues import Find, FindQueue, Hits, Path, PathQueue, PathRadiance
 from core.shading.bsdf import SMOOTH_PDF
@@ -24,12 +24,22 @@ def collect(
     for position in range(finds.length[0]):
         find = finds.finds[position]
         path, receiver = queue.paths[find.slot], queue.receiver(find.slot).unpacked()
-        radiance.add(path.id, found_light(find, path, hits.at(find.slot), receiver, world, bounce))
+        add_find(find, path, hits.at(find.slot), receiver, radiance, world, bounce)
 
 
 @func
-def found_light(find: Find, path: Path, hit: Hit, receiver: Receiver, world: World, bounce: Bounce) -> vec3:
+def add_find(
+    find: Find, path: Path, hit: Hit, receiver: Receiver, radiance: PathRadiance, world: World, bounce: Bounce
+) -> None:
     """For a path as it was before it was shaded."""
+    if bounce.transparent and hit.primitive == MISS and find.segments == 1:
+        radiance.see_through(path.id, dot(find.throughput, vec3(1 / 3)))
+    else:
+        radiance.add(path.id, _found_light(find, path, hit, receiver, world, bounce))
+
+
+@func
+def _found_light(find: Find, path: Path, hit: Hit, receiver: Receiver, world: World, bounce: Bounce) -> vec3:
     lights, gain = world.lights, vec3(0.0)
     if hit.primitive == MISS:
         for source in range(lights.first_lit, lights.first_group):

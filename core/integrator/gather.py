@@ -1,17 +1,23 @@
 """Gather: add the finished paths to the film, in an order that never depends on how they were traced."""
 
-from core.device import Array, kernel
-from core.film.film import Pixel
+from core.device import kernel
+from core.film.film import Sums
 from core.integrator.queues import PathRadiance
 from core.integrator.wave import Wave
 
 
 @kernel
-def gather(radiance: PathRadiance, wave: Wave, pixels: Array[Pixel], dropped: Array[int]) -> None:
+def gather(radiance: PathRadiance, wave: Wave, sums: Sums, most_samples: int) -> None:
+    """Picked pixels may differ in their counts, and none is to get more than `most_samples`."""
     for index in range(wave.pixels):
-        column, row = wave.coordinates(wave.first_pixel + index)
-        pixel = pixels[row * wave.width + column]
-        for sample in range(wave.samples):
-            if not pixel.add(radiance.gains[index * wave.samples + sample].radiance):
-                dropped.atomic_add(0, 1)
-        pixels[row * wave.width + column] = pixel
+        place = wave.place(wave.pick(index).pixel)
+        pixel, transparency = sums.pixels[place], 0.0
+        for sample in range(min(wave.samples, most_samples - pixel.samples)):
+            gain = radiance.gains[index * wave.samples + sample]
+            if pixel.add(gain.radiance):
+                transparency += gain.transparency
+            else:
+                sums.dropped.atomic_add(0, 1)
+        sums.pixels[place] = pixel
+        if transparency != 0.0:
+            sums.transparency[place] = sums.transparency[place] + transparency

@@ -10,7 +10,7 @@ from core.device.intrinsics import ballot, lane
 from core.device.language import popcnt, select, static, vec3
 from core.device.warp import warp_size
 from core.integrator.buffers import COUNTERS, PATHS, SHADOW_RAYS
-from core.integrator.collect import found_light
+from core.integrator.collect import add_find
 from core.integrator.emerge import come_out
 from core.integrator.obstacles import Obstacles
 from core.integrator.queues import ENDED, IS_OPEN, MEETS_PANES, SCATTERED, Find, Path, PathQueue, ShadowRay
@@ -89,8 +89,7 @@ def _bounce(path: Path, receiver: PackedReceiver, shader: Shader, obstacles: Obs
     if arrived.id != ENDED and hit.primitive != SCATTERED:
         shader.shade(path, receiver, hit, held)
     if held.find.segments > 0:
-        gain = found_light(held.find, arrived, hit, came_from.unpacked(), world, shader.bounce)
-        memory.radiance.add(arrived.id, gain)
+        add_find(held.find, arrived, hit, came_from.unpacked(), memory.radiance, world, shader.bounce)
     if held.has_aimed:
         _connect(held.shadow_ray, shader, obstacles.for_shadows(dimension(SHADOW_RAY_DIMENSION, index)))
 

@@ -134,7 +134,7 @@ class FindQueue(Record):
 
 class Gain(Record):
     radiance: vec3
-    padding: float
+    transparency: float  # How much of a transparent background the path has seen.
 
 
 class PathRadiance(Record):
@@ -148,7 +148,12 @@ class PathRadiance(Record):
 
     @func
     def add(self, path: int, radiance: vec3) -> None:
-        self.gains[path] = Gain(self.gains[path].radiance + radiance, 0.0)
+        gain = self.gains[path]
+        self.gains[path] = Gain(gain.radiance + radiance, gain.transparency)
+
+    @func
+    def see_through(self, path: int, transparency: float) -> None:
+        self.gains[path] = Gain(self.gains[path].radiance, transparency)
 
 
 class Journey(Record):

@@ -1,7 +1,8 @@
 """Cutting a render into waves."""
 
+from core.device import Array
 from core.device.backend import driver
-from core.integrator.wave import Wave
+from core.integrator.wave import Pick, Wave
 from core.settings import RenderSettings
 
 LEAST_WAVE = 2**12  # A device without room for this many paths is out of memory.
@@ -48,13 +49,15 @@ def wave_limit(settings: RenderSettings, primitive_count: int) -> int:
     return limit
 
 
-def next_wave(settings: RenderSettings, paths_done: int, most_samples: float, limit: int) -> Wave:
+def next_wave(
+    settings: RenderSettings, picks: Array[Pick], paths_done: int, most_samples: float, limit: int
+) -> Wave:
     """As many whole samples as are wanted and fit. If not even one does, the next equal part of a sample."""
     width, height = settings.resolution
-    pixels = width * height
+    pixels = len(picks) if picks.address else width * height
     sample, pixel = divmod(paths_done, pixels)
     limit = min(limit, max(int(most_samples * pixels), 1))
-    image = width, height, settings.seed, settings.sampler == "sobol"
+    image = width, height, settings.seed, settings.sampler == "sobol", picks
     if pixel == 0 and pixels <= limit:
         return Wave(sample, limit // pixels, 0, pixels, *image)
     remaining = pixels - pixel

@@ -89,7 +89,7 @@ class Shader(Record):
         journey = self.memory.journeys.of(path.id)
         segments = self.bounce.segments(journey)
         if hit.primitive == MISS:
-            if self.world.lights.shine_from_afar():
+            if self.world.lights.shine_from_afar() or self.bounce.transparent:
                 outbox.found(path.throughput, segments)
             path.id = ENDED
         else:

@@ -1,54 +1,57 @@
 """Sight: in place of shading, note what each camera ray has met. A wave has one sample a pixel."""
 
-from core.device import Array, func, kernel
+from core.device import Array, Record, func, kernel
 from core.device.intrinsics import sqrt
 from core.device.language import minimum, select, static, vec3
 from core.device.math import dot, largest
 from core.film.layers import NO_OBJECT, Sight
+from core.integrator.obstacles import Obstacles
 from core.integrator.queues import ENDED, Hits, Path, PathQueue
-from core.integrator.wave import Wave
 from core.scene.material import SMOOTH
-from core.shading.material import Materials, Parameters
+from core.shading.material import Parameters
 from core.shading.scattering import from_tangent_space
-from core.shading.shapes import Shapes
 from core.shading.surface import Surface
+
+
+class Gaze(Record):
+    eye: vec3
+    forward: vec3
+    passes_glass: bool  # And mirrors.
+    passes_media: bool  # As if they were not there.
 
 
 @kernel
 def sight(
-    queue: PathQueue,
-    next_queue: PathQueue,
-    hits: Hits,
-    pixels: Array[Sight],
-    shapes: Shapes,
-    materials: Materials,
-    wave: Wave,
-    may_go_on: bool,
+    queue: PathQueue, next_queue: PathQueue, hits: Hits, pixels: Array[Sight], seen: Obstacles, gaze: Gaze
 ) -> None:
     """A path that goes on keeps its slot, and its throughput tints what it meets later."""
     for slot in range(queue.length[0]):
         path, hit = queue.paths[slot], hits.at(slot)
         if path.id != ENDED:
             albedo, normal, ends = vec3(1.0), vec3(0.0), True
-            column, row = wave.coordinates(wave.first_pixel + path.id)
-            pixel = pixels[row * wave.width + column]
+            place = seen.wave.place(seen.wave.first_pixel + path.id)
+            pixel = pixels[place]
             pixel.distance, pixel.object, pixel.material = 0.0, NO_OBJECT, NO_OBJECT
             if hit.is_on_surface():
-                surface = shapes.surface_hit(path.ray(), hit)
-                material, normal = materials.at(surface), surface.shading_normal
-                if static(materials.traits.textured):
+                surface = seen.shapes.surface_hit(path.ray(), hit)
+                material, normal = seen.materials.at(surface), surface.shading_normal
+                if static(seen.materials.traits.textured):
                     normal = from_tangent_space(surface, material.normal)
                 normal *= select(dot(path.direction, surface.normal) < 0.0, 1.0, -1.0)
-                albedo = minimum(material.base_color + materials.emitted(surface, -path.direction), 1.0)
+                albedo = minimum(material.base_color + seen.materials.emitted(surface, -path.direction), 1.0)
                 pixel.distance, pixel.object, pixel.material = hit.t, surface.object, surface.material
-                if may_go_on and _is_clear(material):
+                pixel.depth = dot(surface.position - gaze.eye, gaze.forward)
+                if gaze.passes_media and seen.is_boundary(hit):
+                    path.origin, ends = surface.just_off(path.direction, 0.0), False
+                elif gaze.passes_glass and _is_clear(material):
                     _go_on(path, surface, material, normal)
                     ends = False
             if ends:
                 pixel.albedo += path.throughput * albedo
                 pixel.normal += normal
                 pixel.samples += 1
-                pixels[row * wave.width + column] = pixel
+                pixel.hits += int(hit.is_on_surface())
+                pixels[place] = pixel
                 path.id = ENDED
         next_queue.paths[slot] = path
 

@@ -26,7 +26,7 @@ from core.integrator.profiler import Profiler
 from core.integrator.queues import PathQueue
 from core.integrator.scatter import scatter
 from core.integrator.shade import Shader, shade
-from core.integrator.sight import sight
+from core.integrator.sight import Gaze, sight
 from core.integrator.sort import Order, sort_by_material, sort_by_ray
 from core.integrator.tally import Tally, tally_paths, tally_shadows
 from core.integrator.touch import touch
@@ -149,9 +149,9 @@ class Stages:
             with nullcontext() if self._profiler.is_on else driver().aside():
                 self._connect(bounce)
 
-    def sight(self, bounce: int, sights: Array[Sight], may_go_on: bool) -> None:
-        queues, world = (self._paths(bounce), self._paths(bounce + 1)), self._world
-        sight(*queues, self._hits, sights, world.shapes, world.materials, self._wave, may_go_on)
+    def sight(self, bounce: int, sights: Array[Sight], gaze: Gaze) -> None:
+        queues = self._paths(bounce), self._paths(bounce + 1)
+        sight(*queues, self._hits, sights, Obstacles.of(self._world, self._wave, RAY_DIMENSION), gaze)
 
     def follow(self, bounce: int, span: int) -> None:
         """All the stages of that many bounces, in the megakernel."""
@@ -163,7 +163,7 @@ class Stages:
         driver().join()
         if film:
             with self._profiler.stage("gather"):
-                gather(self._memory.radiance, self._wave, film.pixels, film.dropped)
+                gather(self._memory.radiance, self._wave, film.sums, self._settings.spp)
 
     def _turn_paths(self, stage: Callable[..., None], bounce: int) -> None:
         outputs = self._paths(bounce + 1), self._buffers.finds(bounce), self._buffers.shadow_rays(bounce)
@@ -193,8 +193,10 @@ class Stages:
         return self._buffers.crew(bounce, counter, self._settings.scheduler != "wavefront")
 
     def _bounce(self, index: int) -> Bounce:
-        settings = self._settings
-        return _kept_bounce(index, settings.depth, settings.nee, settings.roulette, settings.clamp or HUGE)
+        settings, clamp = self._settings, self._settings.clamp or HUGE
+        return _kept_bounce(
+            index, settings.depth, settings.nee, settings.roulette, clamp, settings.transparent
+        )
 
     def _shader(self, bounce: int) -> Shader:
         return Shader(self._world, self._memory, self._wave, self._bounce(bounce))

@@ -26,9 +26,8 @@ class Counters(Record):
     def add(self, path: int, wave: Wave, tests: Tests, kind: int, starts: bool) -> None:
         _add(self.stripes, kind * STRIPES + path % STRIPES, Costs(1, tests.nodes, tests.items, 0))
         if self.pixels.address != 0:
-            column, row = wave.coordinates(wave.sampler(path).pixel)
             costs = Costs(int(kind == PATH_RAYS), tests.nodes, tests.items, int(starts))
-            _add(self.pixels, row * wave.width + column, costs)
+            _add(self.pixels, wave.place(wave.sampler(path).pixel), costs)
 
 
 class Tally:

@@ -1,6 +1,6 @@
 """A wave: the paths that are in flight together, and which pixel and sample each belongs to."""
 
-from core.device import Record, func
+from core.device import Array, Record, func
 from core.device.language import u32
 from core.device.math import divide
 from core.shading.sampler import Sampler
@@ -18,10 +18,21 @@ def dimension(first: int, bounce: int) -> int:
     return first + 4 * bounce
 
 
+class Pick(Record):
+    """A pixel that adaptive sampling has chosen."""
+
+    pixel: int
+    samples: int  # That it has so far.
+
+
+ALL_PIXELS = Array[Pick](0)
+
+
 class Wave(Record):
     """A range of samples for a range of pixels. Paths are numbered with a pixel's samples side by side.
 
     Pixels are numbered column by column within strips of a few rows, so that a warp covers a small tile.
+    With `picks`, the range is of those instead, and each goes on from its own count of samples.
     """
 
     first_sample: int
@@ -32,6 +43,7 @@ class Wave(Record):
     height: int
     seed: u32
     sobol: bool
+    picks: Array[Pick]  # Its address may be zero.
 
     @property
     def paths(self) -> int:
@@ -39,8 +51,22 @@ class Wave(Record):
 
     @func
     def sampler(self, path: int) -> Sampler:
-        pixel, sample = divide(path, self.samples)
-        return Sampler(self.first_pixel + pixel, self.first_sample + sample, self.seed, self.sobol)
+        index, sample = divide(path, self.samples)
+        pick = self.pick(index)
+        return Sampler(pick.pixel, self.first_sample + pick.samples + sample, self.seed, self.sobol)
+
+    @func
+    def pick(self, index: int) -> Pick:
+        pick = Pick(self.first_pixel + index, 0)
+        if self.picks.address != 0:
+            pick = self.picks[self.first_pixel + index]
+        return pick
+
+    @func
+    def place(self, pixel: int) -> int:
+        """Where a pixel is in an image that is stored row by row."""
+        column, row = self.coordinates(pixel)
+        return row * self.width + column
 
     @func
     def coordinates(self, pixel: int) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The loop over the stages. The host only launches them, and reads the counts when the wave is done."""
 
 from dataclasses import replace
+from typing import Literal
 
 from core.device import Array
 from core.device.backend import driver
@@ -10,6 +11,7 @@ from core.integrator import megakernel
 from core.integrator.buffers import Buffers, Extras
 from core.integrator.profiler import Profiler
 from core.integrator.queues import MAX_PASSES
+from core.integrator.sight import Gaze
 from core.integrator.stages import Stages
 from core.integrator.tally import Tally
 from core.integrator.wave import Wave
@@ -19,7 +21,12 @@ from core.shading.world import World
 
 ALL_EXTRAS = Extras()
 BOUNCES_PER_QUESTION = 16  # Media ask for a great depth, which most waves never reach.
-SIGHT_ROUNDS = 5  # Enough to see through a ball of glass in a mirror.
+GUIDE_ROUNDS = 5  # Enough to see through a ball of glass in a mirror.
+MEDIA_ROUNDS = 17  # Into and out of eight media.
+
+# Where a look ends: at the first surface, even that of a medium; at the first real one; or, as for the
+# denoiser's guides, at whatever is seen through mirrors, clear glass and media.
+Aim = Literal["anything", "surfaces", "guides"]
 
 
 class Wavefront:
@@ -81,23 +88,22 @@ class Wavefront:
         camera: DeviceCamera,
         settings: RenderSettings,
         sights: Array[Sight],
-        is_exact: bool,
+        aim: Aim,
     ) -> None:
-        """Add a wave of one sample to `sights`, and wait for it.
-
-        Exact rays pass through the pixels' centres, and stop at the first surface, even that of a medium.
-        Others are the image's.
-        """
-        settings = replace(settings, compact=False, antialias=settings.antialias and not is_exact)
-        stages = Stages(self._buffers, wave, world, settings, Profiler(False), None)
+        """Add a wave of one sample to `sights`, and wait for it."""
+        stages = Stages(self._buffers, wave, world, replace(settings, compact=False), Profiler(False), None)
+        is_guide, passes_media = aim == "guides", aim == "surfaces" and world.materials.traits.misty
+        rounds = GUIDE_ROUNDS if is_guide else MEDIA_ROUNDS if passes_media else 1
         stages.generate(camera)
-        if not is_exact:
+        if is_guide:
             stages.immerse()
-        for bounce in range(rounds := 1 if is_exact else SIGHT_ROUNDS):
+        for bounce in range(rounds):
             stages.extend(bounce)
-            if not is_exact:
+            if is_guide:
                 stages.travel(bounce)
-            stages.sight(bounce, sights, may_go_on=bounce + 1 < rounds)
+            goes_on = bounce + 1 < rounds
+            gaze = Gaze(camera.eye, camera.basis.z, goes_on and is_guide, goes_on and passes_media)
+            stages.sight(bounce, sights, gaze)
         driver().synchronize()
 
     def _goes_on(self, bounce: int, settings: RenderSettings, world: World) -> bool:

@@ -16,8 +16,13 @@ def scene(job_for, box):
     ("output_name", "stem"), [("", "box"), ("shot", "shot"), ("../../shot", "shot"), (r"C:\out\shot", "shot")]
 )
 def test_the_default_name_stays_inside_renders(scene, output_name, stem):
-    path = default_image_path(replace(scene, output_name=output_name), 64, datetime(2030, 1, 2, 3, 4, 5))
-    assert path == Path("renders", f"{stem}.2030-01-02_03-04-05.64spp.png")
+    path = Outputs().image_path(replace(scene, output_name=output_name), 64)
+    assert (path.parent, path.name.partition(".")[0]) == (Path("renders"), stem)
+
+
+def test_the_default_name_has_the_time_and_the_samples():
+    path = default_image_path("box", 64, datetime(2030, 1, 2, 3, 4, 5))
+    assert path == Path("renders", "box.2030-01-02_03-04-05.64spp.png")
 
 
 def test_a_name_that_is_taken_gets_a_number():

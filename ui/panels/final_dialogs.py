@@ -100,20 +100,21 @@ class OrderDialog(Dialog):
 
 
 class ProgressDialog(Dialog):
-    """Its owner keeps `progress` and `seconds` up to date."""
+    """Its owner keeps `progress`, `goal` and `seconds` up to date."""
 
     width, anchor, dims = 22.0, (0.0, 1.0), False
 
     def __init__(self, order: Order, cancel: Action) -> None:
         super().__init__(f"Rendering {order.path.name}")
         self.progress = self.seconds = 0.0
+        self.goal: float = order.spp
         self._order, self._cancel = order, cancel
 
     def draw(self) -> None:
-        (width, height), spp = self._order.resolution, self._order.spp
+        width, height = self._order.resolution
         readout("Size", f"{width}×{height}")
-        draw_progress(self.progress, spp)
-        left = self.seconds * (spp / self.progress - 1) if self.progress and self.seconds > 1 else None
+        draw_progress(self.progress, self.goal)
+        left = self.seconds * (self.goal / self.progress - 1) if self.progress and self.seconds > 1 else None
         readout("Time", f"{_clock(self.seconds)} spent" + (f", {_clock(left)} left" if left else ""))
         if buttons("Cancel", enter=False):
             self._cancel()

@@ -11,12 +11,18 @@ from ui.panels.theme import em
 
 _SWITCHES = [name for name in SETTINGS if isinstance(getattr(RenderSettings, name), bool)]
 SWITCH_KEYS = {name: imgui.Key[f"_{digit}"] for digit, name in zip(range(1, 10), _SWITCHES, strict=False)}
-SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp")
+SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp", "noise_threshold")
 SCHEDULING = ("scheduler", "sort_key")
-FILM = ("denoise", "tonemap", "exposure")
+FILM = ("denoise", "transparent", "aovs", "tonemap", "exposure")
 
 # The useful part of a setting's range, where that is far smaller than its limits.
-SLIDER_SPANS = {"spp": (1, 16384), "depth": (1, 64), "clamp": (0, 100), "exposure": (1 / 64, 64)}
+SLIDER_SPANS = {
+    "spp": (1, 16384),
+    "depth": (1, 64),
+    "clamp": (0, 100),
+    "noise_threshold": (0, 0.2),
+    "exposure": (1 / 64, 64),
+}
 
 
 def edit_tracing(settings: RenderSettings) -> dict[str, Any]:

@@ -8,10 +8,10 @@ from ui.panels.theme import em
 from ui.panels.widgets import readout
 
 
-def draw_progress(progress: float, limit: int) -> None:
+def draw_progress(progress: float, goal: float) -> None:
     # The bar's own label would slide along with it, and be hard to read.
-    readout("Samples", f"{int(progress):,} of {limit:,}")
-    imgui.progress_bar(progress / limit, (-1, em(0.35)), "")
+    readout("Samples", f"{int(progress):,} of {int(goal):,}")
+    imgui.progress_bar(progress / goal, (-1, em(0.35)), "")
 
 
 def draw_statistics(stats: Stats, resolution: tuple[int, int]) -> None:

@@ -13,7 +13,10 @@ MOST_SAMPLES = int((SETTINGS["spp"].limits or (0, 0))[1])
 
 
 class Comparison:
-    """B has A's scene and settings, but for `changes`. Making or following may raise what `Renderer` does."""
+    """B has A's scene and settings, but for `changes`, and samples evenly.
+
+    Making or following may raise what `Renderer` does.
+    """
 
     def __init__(self, session: Session, changes: dict[str, Any]) -> None:
         self.changes, self.equal_time = changes, False
@@ -42,7 +45,7 @@ class Comparison:
 
     def follow(self, *, afresh: bool = False) -> None:
         """Take over A's scene and settings. With `afresh`, or if A has begun again, so does B."""
-        settings = replace(self._a.settings, **{"spp": MOST_SAMPLES, **self.changes})
+        settings = replace(self._a.settings, **{"spp": MOST_SAMPLES, "noise_threshold": 0.0, **self.changes})
         a_seconds, last_seconds = self._a.stats().render_s, self._a_seconds
         self.b.update(scene=self._a.scene, settings=settings)
         if afresh or a_seconds < last_seconds:

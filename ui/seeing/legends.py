@@ -24,6 +24,8 @@ def legend_for(view: str, session: Session, stretch: float) -> Legend:
             return Legend(0, stretch * 20 * math.ceil(1 + TESTS_A_DOUBLING * doublings / 20))
         case "path length":
             return Legend(0, stretch * session.settings.depth)
+        case "samples":
+            return Legend(1, max(stretch * session.settings.spp, 2), logarithmic=True)
     return Legend(0.01 * stretch, 100 * stretch, logarithmic=True)
 
 

@@ -94,7 +94,7 @@ class FinalRender:
         try:
             pixels = math.prod(renderer.settings.resolution)
             progress.seconds += self._pacer.trace(renderer, pixels, UNATTENDED_SECONDS)
-            progress.progress = renderer.progress
+            progress.progress, progress.goal = renderer.progress, renderer.goal
             self._picture.follow(renderer)
         except DeviceError as error:
             log.error("%s", error)

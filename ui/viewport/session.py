@@ -11,7 +11,7 @@ from core import DeviceError, Renderer, RenderSettings, Scene, SceneError
 from core.errors import OutOfDeviceMemoryError
 from core.formats.lenses import load_lens
 from core.scene import Camera, Environment
-from core.settings import SETTINGS
+from core.settings import OF_THE_JOB, SETTINGS
 from ui.fly_camera import Controls, FlyCamera
 from ui.job import Job
 from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, Pacer
@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 
 SETTLING_SECONDS = 0.25  # A mouse pauses between its moves. Only a longer pause means that the view rests.
 
-# The rest belong to the window and to the device.
-SCENE_SETTINGS = tuple(name for name in SETTINGS if name not in ("resolution", "memory", "wave_size"))
+# The rest belong to the window and to the run.
+SCENE_SETTINGS = tuple(name for name in SETTINGS if name not in ("resolution", *OF_THE_JOB))
 
 
 class Session:
@@ -72,7 +72,8 @@ class Session:
     def finished(self) -> bool:
         """Whether the image has reached the sample limit, used up `--time`, or cannot go on."""
         out_of_time = self._seconds_traced >= (self.job.time_limit or math.inf)
-        return self.samples >= self.settings.spp or (out_of_time and self.samples > 0) or self._out_of_memory
+        is_done = self.renderer.done and not self.previewing
+        return is_done or (out_of_time and self.samples > 0) or self._out_of_memory
 
     def trace(self, budget: float = RESTING_SECONDS) -> None:
         """Do one frame's work: a whole picture if the view has changed, or else `budget` seconds more."""

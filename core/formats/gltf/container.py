@@ -6,8 +6,8 @@ import struct
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
-from core.errors import SceneError
-from core.formats.reading import beside, located, read_file
+from core.errors import SceneError, located
+from core.formats.reading import beside, read_file
 
 GLB_HEADER = struct.Struct("<4sII")  # Magic, version, length of the file.
 CHUNK_HEADER = struct.Struct("<I4s")  # Length of the content, type.

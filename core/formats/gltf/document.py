@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from core.errors import SceneError
+from core.errors import SceneError, located
 from core.formats import limits
 from core.formats.gltf import schema
 from core.formats.gltf.compression import decode_meshopt
 from core.formats.gltf.container import read_uri, split_chunks
 from core.formats.gltf.extensions import unsupported_extensions
-from core.formats.reading import located, parse_json_object, read_file
+from core.formats.reading import parse_json_object, read_file
 from core.formats.validation import excerpt, validate
 
 log = logging.getLogger(__name__)

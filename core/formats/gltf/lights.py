@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from core.errors import located
 from core.formats.gltf import light_schema
 from core.formats.gltf.document import Document, look_up
 from core.formats.limits import Size
-from core.formats.reading import located
 from core.formats.validation import format_place, validate
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.arrays import Floats, as_vector

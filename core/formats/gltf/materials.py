@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from core.errors import located
 from core.formats.glossiness import GlossinessConverter
 from core.formats.gltf.document import Document
 from core.formats.gltf.material_fields import Fields, material_fields
 from core.formats.gltf.material_schema import MaterialExtensions, TextureInfo
 from core.formats.gltf.textures import Textures
-from core.formats.reading import located
 from core.formats.validation import validate
 from core.scene import Material
 from core.scene.material import MOST_DISPERSION

@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from core.errors import located
 from core.formats import limits
 from core.formats.gltf import schema
 from core.formats.gltf.cameras import read_cameras
@@ -18,7 +19,6 @@ from core.formats.gltf.options import AS_WRITTEN, Glass, GltfOptions
 from core.formats.gltf.parts import Parts
 from core.formats.gltf.size import drawn_size
 from core.formats.gltf.variants import material_index, variant_names
-from core.formats.reading import located
 from core.scene import Camera, Light, Material, Mesh, SceneObject
 from core.scene.arrays import Floats
 from core.scene.transforms import is_invertible

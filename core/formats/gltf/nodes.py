@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from core.errors import SceneError
+from core.errors import SceneError, located
 from core.formats import limits
 from core.formats.gltf import schema
 from core.formats.gltf.accessors import read_floats, read_stored
 from core.formats.gltf.document import Document, look_up
-from core.formats.reading import located
 from core.scene.arrays import Floats
 from core.scene.checks import check_values, is_within
 from core.scene.transforms import compose, quaternion_rotation

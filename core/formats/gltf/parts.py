@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from core.errors import located
 from core.formats.gltf import schema
 from core.formats.gltf.batches import read_small_meshes
 from core.formats.gltf.document import Document
@@ -11,7 +12,6 @@ from core.formats.gltf.materials import Look
 from core.formats.gltf.meshes import read_mesh
 from core.formats.gltf.options import Glass
 from core.formats.gltf.posing import joint_matrices
-from core.formats.reading import located
 from core.scene import Mesh
 from core.scene.arrays import Floats
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.errors import SceneError
+from core.errors import SceneError, located
 from core.formats.gltf.accessors import read_floats
 from core.formats.gltf.document import Document, look_up
 from core.formats.gltf.vertices import Vertices
-from core.formats.reading import located
 from core.scene.arrays import Floats, Integers
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from core.errors import located
 from core.formats.gltf import schema
 from core.formats.gltf.accessors import read_stored
 from core.formats.gltf.document import Document, look_up
@@ -10,7 +11,6 @@ from core.formats.gltf.meshes import has_triangles
 from core.formats.gltf.nodes import instance_count
 from core.formats.gltf.vertices import triangle_count
 from core.formats.limits import TRIANGLES, Size
-from core.formats.reading import located
 
 
 def drawn_size(document: Document, drawn: Iterable[int]) -> Size:

@@ -6,10 +6,11 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from core.errors import located
 from core.formats.gltf.container import URL, split_chunks
 from core.formats.gltf.model import Model
 from core.formats.gltf.options import GltfOptions
-from core.formats.reading import beside, located, parse_json_object, read_file
+from core.formats.reading import beside, parse_json_object, read_file
 from core.scene import Environment, Scene, Sky
 from core.scene.framing import frame_box
 from core.scene.scene import Origin, Placed

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from core.errors import SceneError
-from core.formats.reading import located, require_file
+from core.errors import SceneError, located
+from core.formats.reading import require_file
 from core.scene.camera import IDEAL_LENSES, Lens
 from core.scene.lens import LensSurface, Prescription
 from core.scene.lens.prescription import AIR, MOST_SURFACES

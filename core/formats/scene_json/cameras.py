@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from core.errors import located
 from core.formats.lenses import find_lens
-from core.formats.reading import beside, located
+from core.formats.reading import beside
 from core.formats.scene_json.camera_schema import PLAIN_FIELDS, CameraEntry, ViewEntry, implied_lens
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.schema import SceneFile

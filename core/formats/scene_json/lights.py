@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from core.errors import located
 from core.formats.limits import Size
-from core.formats.reading import located
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.light_schema import LIGHT_TYPES
 from core.scene import Light

@@ -8,9 +8,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from core.errors import SceneError
+from core.errors import SceneError, located
 from core.formats.glossiness import GlossinessConverter
-from core.formats.reading import beside, located, read_file
+from core.formats.reading import beside, read_file
 from core.formats.scene_json.idle_keys import idle_keys
 from core.formats.scene_json.labels import material_labels
 from core.formats.scene_json.material_schema import (

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from core.errors import located
 from core.formats.grids import load_grid
-from core.formats.reading import beside, located
+from core.formats.reading import beside
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
 from core.formats.scene_json.procedural import Generators, GridGenerator
 from core.scene import DensityGrid, Medium

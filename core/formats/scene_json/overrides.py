@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from core.formats.reading import located
+from core.errors import located
 from core.formats.scene_json import schema
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.labels import labels, users_by_label

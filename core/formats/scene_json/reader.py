@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from core.errors import SceneError
+from core.errors import SceneError, located
 from core.formats.gltf import GltfOptions, Model
 from core.formats.gltf.standalone import model_files, option_keys
 from core.formats.images import load_environment_map
 from core.formats.limits import Size
-from core.formats.reading import beside, located, parse_json_object, read_file
+from core.formats.reading import beside, parse_json_object, read_file
 from core.formats.scene_json import schema
 from core.formats.scene_json.cameras import read_cameras
 from core.formats.scene_json.keys import KeyChecker

@@ -7,13 +7,10 @@ from pydantic import Field, create_model
 from core.formats.scene_json.camera_schema import CameraEntry
 from core.formats.scene_json.schema import AnyCase, Entry, Switch
 from core.formats.validation import Number, Whole
-from core.settings import SETTINGS, RenderSettings, Setting
+from core.settings import OF_THE_JOB, SETTINGS, RenderSettings, Setting
 
 IN_CAMERA = {"resolution": "RES", "spp": "ITERATIONS", "depth": "DEPTH"}
-OF_THE_MACHINE = ("memory", "wave_size")
-DEFAULTS = {
-    name: getattr(RenderSettings, name) for name in SETTINGS if name not in (*IN_CAMERA, *OF_THE_MACHINE)
-}
+DEFAULTS = {name: getattr(RenderSettings, name) for name in SETTINGS if name not in (*IN_CAMERA, *OF_THE_JOB)}
 
 
 def _type(setting: Setting, default: Any) -> Any:

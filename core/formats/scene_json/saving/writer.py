@@ -4,9 +4,8 @@ import os
 from itertools import islice
 from pathlib import Path
 
-from core.errors import SceneError
+from core.errors import SceneError, located
 from core.formats.atomic import write_atomically
-from core.formats.reading import located
 from core.formats.scene_json.saving import view
 from core.formats.scene_json.saving.cameras import camera_entries, camera_entry
 from core.formats.scene_json.saving.entries import Json, with_sections, without

@@ -1,0 +1,131 @@
+"""A frame as tasks of one range each. Ray places them, and runs a lost worker's again elsewhere."""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import ray
+
+import core
+from core.cluster.connection import Workers
+from core.cluster.worker import Order, Part, render_range
+from core.errors import DeviceError, SceneError, located
+from core.formats.frames import is_frame_file
+from core.frame import Frame, Ranges
+from core.frame.frame import joined
+from core.saving import save_frame
+from core.scene import Scene
+from core.stats import Stats
+
+log = logging.getLogger(__name__)
+
+RANGES_A_WORKER = 8  # At least, so that all finish at about the same time.
+MOST_PATHS = {"gpu": 2**31, "cpu": 2**23}  # Of a range. They take seconds, which is all that a loss costs.
+QUEUED_A_WORKER = 4
+RETRIES = 8  # A range that has killed this many workers is itself the cause.
+PATIENCE = 0.2  # Seconds.
+
+
+class ClusterRenderer:
+    """It stands in for a `Renderer` of the scene, and needs a cluster that is `connected`."""
+
+    def __init__(self, scene: Scene, workers: Workers, earlier: Frame | None) -> None:
+        self.scene, self.settings, self.goal = scene, scene.settings, float(scene.settings.spp)
+        self._workers, self._frame, self._start = workers, earlier, time.perf_counter()
+        self._pixels = self.settings.resolution[0] * self.settings.resolution[1]
+        self._stats: Stats | None = None
+        self._notices: set[tuple[int, str]] = set()
+        self._first_progress, self._seconds = self.progress, 0.0
+
+        # Workers only sample.
+        plain = replace(scene, origin=None, settings=replace(self.settings, denoise=False, aovs=False))
+        order = Order(ray.put(plain), workers, core.__version__)
+        task = ray.remote(max_calls=0, max_retries=RETRIES, **workers.needs)(render_range)
+        self._waiting = (task.remote(order, paths) for paths in self._cut())
+        self._running: list[Any] = list(islice(self._waiting, QUEUED_A_WORKER * workers.count))
+
+    @property
+    def samples(self) -> int:
+        return self._ranges.samples
+
+    @property
+    def progress(self) -> float:
+        return self._ranges.paths / self._pixels
+
+    @property
+    def done(self) -> bool:
+        return not self._running
+
+    @property
+    def is_mid_sample(self) -> bool:
+        return self._frame is None
+
+    def step(self, samples: float | None = None) -> None:
+        """Wait a moment for a range. Its size is settled, whatever `samples` asks for."""
+        try:
+            finished, self._running = ray.wait(self._running, timeout=PATIENCE)
+            for result in finished:
+                self._running += islice(self._waiting, 1)
+                self._add(ray.get(result))
+        except ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", error)
+            kind = SceneError if isinstance(cause, SceneError) else DeviceError
+            raise kind(f"a worker failed: {str(cause).strip().splitlines()[0]}") from error
+
+    def frame(self) -> Frame:
+        assert self._frame
+        return replace(self._frame, recipe=replace(self._frame.recipe, settings=self.settings))
+
+    def save(self, path: Path) -> None:
+        """Denoising and AOVs need the scene on this machine's own device."""
+        arch = "cpu" if self._workers.arch == "cpu" else "auto"
+        if self.settings.denoise or (self.settings.aovs and is_frame_file(path)):
+            renderer = core.Renderer(self.scene, arch=arch)
+            renderer.resume_frame(self.frame())
+            renderer.save(path)
+        else:
+            save_frame(path, self.frame(), arch)
+
+    def stats(self) -> Stats:
+        """Times are of the whole cluster, start-up included. The rest is one worker's."""
+        if not self._stats:
+            raise DeviceError("no worker has finished a range, so there are no statistics")
+        return replace(
+            self._stats,
+            device=f"{self._workers.count} × {self._stats.device}",
+            spp=self.samples,
+            render_s=self._seconds,
+            ms_per_sample=1e3 * self._seconds / (self.progress - self._first_progress),
+            rays_per_second=self._stats.rays / self._seconds,
+        )
+
+    @property
+    def _ranges(self) -> Ranges:
+        return self._frame.ranges if self._frame else Ranges(self._pixels)
+
+    def _cut(self) -> Iterator[range]:
+        missing = self._ranges.missing(self.settings.first_sample, self.settings.spp)
+        even_share = sum(map(len, missing)) // (RANGES_A_WORKER * self._workers.count)
+        paths = min(even_share, MOST_PATHS["cpu" if self._workers.arch == "cpu" else "gpu"])
+        size = max(paths // self._pixels, 1) * self._pixels
+        for span in missing:
+            yield from (range(start, min(start + size, span.stop)) for start in span[::size])
+
+    def _add(self, part: Part) -> None:
+        for notice in part.notices:
+            if notice not in self._notices:
+                self._notices.add(notice)
+                log.log(notice[0], "%s", notice[1])
+        if self._frame:
+            with located("a worker's range"):
+                part.frame.recipe.require_same(self._frame.recipe, "the samples so far")
+        self._frame = joined(self._frame, part.frame) if self._frame else part.frame
+        stats, before = part.stats, self._stats
+        if before:
+            dropped = stats.non_finite_samples + before.non_finite_samples
+            stats = replace(stats, rays=stats.rays + before.rays, non_finite_samples=dropped)
+        self._stats, self._seconds = stats, time.perf_counter() - self._start

@@ -1,0 +1,35 @@
+"""Saving a film in the formats that hold only a picture."""
+
+from pathlib import Path
+
+from core.device import Array
+from core.device.language import vec3
+from core.film.film import BLACK, CLEAR, Film
+from core.film.views import Layers, Scale, paint_view
+from core.formats.images import write_image
+from core.formats.metadata import describe_render
+from core.frame import Recipe
+from core.views import VIEWS
+
+
+def save_picture(path: Path, film: Film, recipe: Recipe, samples: int, denoised: Array[vec3] | None) -> None:
+    """As `.hdr`, `.png` or `.jpg`. Only a PNG has alpha, so the others lie over black."""
+    settings, text = recipe.settings, describe_render(recipe, samples)
+    if path.suffix.lower() == ".hdr":
+        write_image(
+            path, denoised.to_numpy().reshape(film.height, -1, 3) if denoised else film.linear(), text
+        )
+    else:
+        has_alpha = settings.transparent and path.suffix.lower() == ".png"
+        film.develop(settings, denoised, CLEAR if has_alpha else BLACK)
+        write_image(path, film.screen_image()[..., : 3 + has_alpha], text)
+
+
+def save_sample_map(path: Path, film: Film) -> tuple[int, int]:
+    """The view `samples`, on a logarithmic scale from the fewest to the most. Returns those two."""
+    counts = film.pixels.to_numpy()["samples"]
+    fewest, most = int(counts.min()), int(counts.max())
+    scale = Scale(max(fewest, 1), max(most, fewest + 1, 2), logarithmic=True)
+    paint_view(film.screen, Layers.of(film), len(counts), list(VIEWS).index("samples"), scale)
+    write_image(path, film.screen_image()[..., :3], f"From {fewest} to {most} samples a pixel")
+    return fewest, most

@@ -1,0 +1,75 @@
+"""Frames as EXR files. A file has only the channels that say something, so a plain one is R, G and B."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from core.errors import SceneError, located
+from core.formats.images import read_channels, write_channels
+from core.formats.metadata import describe_render, read_description
+from core.frame import Frame
+from core.scene.arrays import Floats
+
+RGB, RAW = ("R", "G", "B"), ("raw.R", "raw.G", "raw.B")
+ALPHA, COUNTS, SQUARES = "A", "samples.X", "squares.X"
+ALBEDO, NORMAL = ("albedo.R", "albedo.G", "albedo.B"), ("normal.X", "normal.Y", "normal.Z")
+DEPTH, OBJECT_ID = "depth.Z", "id.X"
+AOVS = (ALPHA, *ALBEDO, *NORMAL, DEPTH, OBJECT_ID)
+
+
+def is_frame_file(path: Path) -> bool:
+    return path.suffix.lower() == ".exr"
+
+
+def planes(names: tuple[str, ...], image: Floats) -> dict[str, Floats]:
+    return dict(zip(names, np.moveaxis(image, -1, 0), strict=True))
+
+
+def write_frame(path: Path, frame: Frame, denoised: Floats | None = None) -> None:
+    """The file appears whole or not at all. A failure to write raises `OSError`."""
+    channels = planes(RGB, frame.color)
+    if denoised is not None:
+        channels = planes(RGB, denoised) | planes(RAW, frame.color)
+    channels |= frame.aovs
+    if frame.transparency is not None:
+        channels[ALPHA] = 1 - frame.transparency
+    if frame.is_adaptive or np.any(frame.counts != frame.ranges.samples):
+        channels[COUNTS] = frame.counts.astype(np.float32)
+    if frame.squares is not None:
+        channels[SQUARES] = frame.squares
+    write_channels(path, channels, describe_render(frame.recipe, frame.samples, frame.ranges))
+
+
+def read_frame(path: Path) -> Frame:
+    """Its raw samples. Raises `SceneError`."""
+    with located(path):
+        if not is_frame_file(path):
+            raise SceneError("only an .exr can be resumed or merged")
+        channels, description = read_channels(path)
+        recipe, ranges = read_description(description)
+        settings = recipe.settings
+        color = _stacked(channels, *(RAW if RAW[0] in channels else RGB))
+        if color.shape[1::-1] != settings.resolution:
+            raise SceneError("it has been resized or cropped since it was rendered")
+        counts = np.full(color.shape[:2], ranges.samples)
+        if COUNTS in channels or settings.is_adaptive or ranges.paths % ranges.pixels:
+            counts = _stacked(channels, COUNTS)[..., 0].clip(0, 2**30).astype(int)
+        return Frame(
+            recipe=recipe,
+            ranges=ranges,
+            counts=counts,
+            color=color,
+            transparency=1 - _stacked(channels, ALPHA)[..., 0] if settings.transparent else None,
+            squares=channels.get(SQUARES),
+            aovs={name: channels[name] for name in AOVS} if channels.keys() >= set(AOVS) else {},
+        )
+
+
+def _stacked(channels: Mapping[str, Floats], *names: str) -> Floats:
+    for name in names:
+        if name not in channels:
+            raise SceneError(f"it has lost its channel {name}")
+        if not np.isfinite(channels[name]).all():
+            raise SceneError(f"its channel {name} has values that are not finite")
+    return np.dstack([channels[name] for name in names])

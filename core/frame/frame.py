@@ -1,0 +1,90 @@
+"""The samples of a render, and joining those of several."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.errors import SceneError, located
+from core.frame.ranges import Ranges
+from core.frame.recipe import Recipe
+from core.scene.arrays import Floats, Integers
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Frame:
+    """Its arrays begin with height × width. Each holds the means of a pixel's samples."""
+
+    recipe: Recipe
+    ranges: Ranges  # With adaptive sampling, those of the pixels that have the most.
+    counts: Integers  # The samples of each pixel.
+    color: Floats
+    transparency: Floats | None = None  # 1 - alpha, with the setting `transparent`.
+    squares: Floats | None = None  # Of luminance. Adaptive sampling needs them to go on.
+    aovs: Mapping[str, Floats] = field(default_factory=dict)  # By their channels' names.
+
+    @property
+    def is_adaptive(self) -> bool:
+        return self.recipe.settings.is_adaptive
+
+    @property
+    def samples(self) -> int:
+        """That every pixel has, or with adaptive sampling their mean."""
+        return int(self.counts.mean()) if self.is_adaptive else self.ranges.samples
+
+    def require_resumable(self, recipe: Recipe) -> None:
+        """Raise `SceneError` unless a render with that recipe can go on from this."""
+        self.recipe.require_same(recipe, "this render")
+        ranges, first, own_first = (
+            self.ranges,
+            recipe.settings.first_sample,
+            self.recipe.settings.first_sample,
+        )
+        if self.is_adaptive and self.squares is None:
+            raise SceneError("it merges adaptive renders, whose pixels do not know which samples they lack")
+        if self.is_adaptive and first != own_first:
+            raise SceneError(f"an adaptive render can only go on from its first sample, {own_first:,}")
+        for span in ranges.spans:
+            if first != own_first and span.start < first * ranges.pixels < span.stop:
+                raise SceneError(
+                    f"the ranges overlap: it has {ranges.describe(span)}, and so sample {first:,}"
+                )
+
+
+def merge(frames: Iterable[tuple[str, Frame]]) -> Frame:
+    """Join named frames, of which one at a time is in memory. Raises `SceneError` if they do not belong."""
+    named = iter(frames)
+    first_name, total = next(named)
+    owners = [(first_name, total.ranges)]
+    for name, frame in named:
+        with located(name):
+            frame.recipe.require_same(total.recipe, first_name)
+            for owner, ranges in owners:
+                _require_apart(frame.ranges, ranges, owner)
+        owners.append((name, frame.ranges))
+        total = joined(total, frame)
+    return total
+
+
+def joined(a: Frame, b: Frame) -> Frame:
+    """Two frames of one recipe. The means have double precision, so that no order of joining is better."""
+    counts = a.counts + b.counts
+    share = b.counts / np.maximum(counts, 1)
+    transparency = None
+    if a.transparency is not None and b.transparency is not None:
+        transparency = a.transparency * (1 - share) + b.transparency * share
+    return Frame(
+        recipe=min(a.recipe, b.recipe, key=lambda recipe: recipe.settings.first_sample),
+        ranges=a.ranges.plus(b.ranges.spans),
+        counts=counts,
+        color=a.color * (1 - share[..., None]) + b.color * share[..., None],
+        transparency=transparency,
+        aovs=a.aovs or b.aovs,  # They do not depend on the range.
+    )
+
+
+def _require_apart(ours: Ranges, theirs: Ranges, owner: str) -> None:
+    try:
+        theirs.plus(ours.spans)
+    except SceneError as error:
+        raise SceneError(f"{error}, which {owner} has too") from error

@@ -1,0 +1,84 @@
+"""Hashes of the parts of a scene, which tell whether two renders are of the same one.
+
+Saved frames hold them, so they must not change between releases. A field counts by its name, and only where
+it differs from its default, so a new one changes nothing. Numbers count as float32, as they are rendered.
+"""
+
+import hashlib
+import struct
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass
+from numbers import Real
+
+import numpy as np
+
+from core.scene import Scene, SceneObject, Texture
+
+# They say what a thing is called or where it came from, and not how it looks.
+LABELS = frozenset({"name", "file", "line", "generator", "seed", "aspect"})
+DIGITS = 16
+
+
+def scene_hashes(scene: Scene) -> dict[str, str]:
+    """Messages name the parts by these keys."""
+    hasher, objects = _Hasher(), scene.objects
+    parts = {
+        "geometry": ([placed.shape for placed in objects], np.array([p.transform for p in objects])),
+        "materials": [placed.material for placed in objects],
+        "lights": (scene.lights, np.array([(p.light_group, p.light_mask) for p in objects], np.uint32)),
+        "camera": scene.camera,
+        "environment": scene.environment,
+        "medium": scene.medium,
+    }
+    hashes = {name: hasher.digest(part) for name, part in parts.items()}
+    hashes["textures"] = hasher.digest([texture.pixels for texture in _textures(objects)])
+    return {name: digest.hex()[:DIGITS] for name, digest in hashes.items()}
+
+
+def fitting_hashes(fitted: Sequence[SceneObject]) -> dict[str, str]:
+    """Of what a memory budget can do to a scene's objects."""
+    sizes = [texture.pixels.shape for texture in _textures(fitted)]
+    return {"texture_shrinking": _Hasher().digest(sizes).hex()[:DIGITS]}
+
+
+def _textures(objects: Sequence[SceneObject]) -> list[Texture]:
+    materials = dict.fromkeys(placed.material for placed in objects)
+    return [texture for m in materials for texture in m.textures.values()]
+
+
+class _Hasher:
+    """What many objects share is read once."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[object, bytes]] = {}  # The value is kept, so that its id stays its own.
+
+    def digest(self, value: object) -> bytes:
+        if isinstance(value, Real | np.bool_):
+            return struct.pack("<f", np.float32(value) + 0.0)  # The sum turns -0 into 0.
+        if id(value) not in self._known:
+            self._known[id(value)] = value, hashlib.sha256(self._content(value)).digest()
+        return self._known[id(value)][1]
+
+    def _content(self, value: object) -> bytes:
+        if isinstance(value, np.ndarray):
+            plain = value.astype("<f4") + 0.0 if value.dtype.kind == "f" else value
+            if plain.dtype.kind in "iu" and plain.itemsize > 1:
+                plain = plain.astype("<u4")
+            return repr(value.shape).encode() + hashlib.sha256(plain.tobytes()).digest()
+        if isinstance(value, tuple | list):
+            return b"".join(map(self.digest, value))
+        if is_dataclass(value):
+            return self._fields(value)
+        return repr(value).encode()
+
+    def _fields(self, value: object) -> bytes:
+        """A texture's image is a part of its own."""
+        assert is_dataclass(value)
+        stated = [type(value).__name__.encode()]
+        for field in sorted(fields(value), key=lambda field: field.name):
+            part = getattr(value, field.name)
+            if field.name in LABELS or (isinstance(value, Texture) and part is value.pixels):
+                continue
+            if part is not field.default and self.digest(part) != self.digest(field.default):
+                stated += [field.name.encode(), self.digest(part)]
+        return b"\0".join(stated)

@@ -1,0 +1,114 @@
+"""Real Ray clusters, all on loopback."""
+
+import ipaddress
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from core.cluster.connection import private_home
+from core.formats.frames import read_frame
+from core.formats.images import read_channels, read_linear_image
+from tests.ui.processes import running, wait_for_samples
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are found by their Linux names")
+
+
+def descendants(process):
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def addresses_of(processes):
+    addresses = set()
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            ends = (end for link in process.net_connections() for end in (link.laddr, link.raddr) if end)
+            addresses |= {ipaddress.ip_address(end.ip.removeprefix("::ffff:")) for end in ends}
+    return addresses
+
+
+def busy_workers(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if "ray::render_range" in " ".join(process.cmdline()):
+                yield process
+
+
+def test_a_worker_that_is_killed_midway_leaves_the_single_runs_image(render, box, arch):
+    spp = {"cpu": 192, "cuda": 3072}[arch]  # Enough that it is far from done at its first checkpoint.
+    size = ["--res", "32x24", "--spp", spp]
+    flags = [*size, "--wave-size", 256, "--checkpoint", 1e-3, "--out", "a.exr", "--stats", "a.json"]
+    with running(box, "--arch", arch, "--cluster", 2, *flags) as process:
+        wait_for_samples(process, "a.exr", 1)
+        family = descendants(process)
+        next(busy_workers(family)).kill()
+        assert read_frame(Path("a.exr")).samples < spp
+        addresses = addresses_of([psutil.Process(process.pid), *family])
+        out, err = process.communicate()
+    assert (process.returncode, out) == (0, f"Saved a.exr ({spp:,} samples)\n"), err
+    assert addresses
+    assert all(address.is_loopback for address in addresses)
+    _, left = psutil.wait_procs(family, timeout=30)
+    assert not [process for process in left if process.status() != psutil.STATUS_ZOMBIE]
+
+    render(box, *size, "--out", "single.exr", "--stats", "single.json")
+    np.testing.assert_allclose(
+        *(read_linear_image(Path(name)) for name in ("a.exr", "single.exr")), rtol=1e-4
+    )
+    ours, single = (json.loads(Path(name).read_text()) for name in ("a.json", "single.json"))
+    assert (ours["arch"], ours["spp"], ours["rays"]) == (arch, spp, single["rays"])
+
+
+@pytest.fixture
+def existing_cluster(tmp_path_factory):
+    """Its address. Meanwhile this process has the environment of a machine that belongs to it."""
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        port = listener.getsockname()[1]
+    with private_home() as own_home:
+        command = [
+            sys.executable,
+            "-m",
+            "ray.scripts.scripts",
+            "start",
+            "--head",
+            "--block",
+            f"--port={port}",
+        ]
+        command += ["--node-ip-address=127.0.0.1", "--include-dashboard=false", "--num-cpus=2"]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as head:
+            try:
+                os.environ.update(own_home)
+                yield f"127.0.0.1:{port}"
+            finally:
+                for process in (*descendants(head), head):
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+
+
+def test_an_existing_cluster_resumes_a_file_and_adds_aovs(render, box, arch, existing_cluster):
+    render(box, "--first-sample", 5, "--spp", 3, "--transparent", "--out", "a.exr")
+    flags = ["--res", "16x12", "--spp", 20, "--transparent", "--aovs"]
+    resume = ["--resume", "a.exr", "--out", "a.exr"]
+    with running(box, "--arch", arch, "--cluster", existing_cluster, *flags, *resume) as process:
+        out, err = process.communicate()
+    assert (process.returncode, out) == (0, "Saved a.exr (20 samples)\n"), err
+
+    render(box, "--first-sample", 5, *flags, "--out", "single.exr")
+    ours, single = (read_channels(Path(name))[0] for name in ("a.exr", "single.exr"))
+    np.testing.assert_allclose([ours[name] for name in single], list(single.values()), rtol=1e-4, atol=1e-6)
+
+
+def test_without_ray_the_error_says_how_to_get_it(wavelight, box, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    before = dict(os.environ)
+    outcome = wavelight(box, "--cluster", "local")
+    assert (outcome.status, os.environ) == (1, before)
+    assert "pip install ray" in outcome.err

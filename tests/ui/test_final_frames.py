@@ -1,0 +1,217 @@
+"""Checkpoints, --resume and --merge."""
+
+import errno
+import random
+import signal
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from core import DeviceError, Renderer
+from core.formats.frames import read_frame, write_frame
+from core.formats.images import read_channels, read_linear_image, write_image
+from tests.ui.processes import running, wait_for_samples
+
+ENDLESS = 2**24  # Samples.
+
+
+def files():
+    return sorted(str(path) for path in Path().rglob("*") if path.is_file())
+
+
+@pytest.fixture
+def assert_is_the_single_run(render, box):
+    def check(name, *flags):
+        frame = read_frame(Path(name))
+        render(box, "--spp", frame.samples, *flags, "--out", "single.exr")
+        np.testing.assert_allclose(frame.color, read_linear_image(Path("single.exr")), rtol=1e-4)
+
+    return check
+
+
+@pytest.fixture
+def at_sample(monkeypatch):
+    """Arranges for something to happen once the image has that many samples."""
+    step = Renderer.step
+
+    def arrange(samples, happen):
+        def step_by_step(renderer, _=None):
+            step(renderer, 1)
+            if renderer.progress == samples:
+                monkeypatch.setattr(Renderer, "step", step)
+                happen()
+
+        monkeypatch.setattr(Renderer, "step", step_by_step)
+
+    return arrange
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
+def test_a_render_that_is_killed_again_and_again_is_the_single_run(
+    render, box, arch, assert_is_the_single_run
+):
+    flags = [box, "--headless", "--arch", arch, "--res", "16x12", "--spp", ENDLESS, "--out", "a.exr"]
+    rng, samples = random.Random(0), 0
+    for death in (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL):
+        resume = ["--resume", "a.exr"] if samples else []
+        with running(*flags, *resume, "--checkpoint", 1e-3, "--wave-size", 70) as process:
+            wait_for_samples(process, "a.exr", samples + 2)
+            time.sleep(rng.uniform(0, 0.1))
+            process.send_signal(death)
+            out, _ = process.communicate()
+        samples = read_frame(Path("a.exr")).samples
+        if death == signal.SIGTERM:
+            assert (process.returncode, out) == (0, f"Saved a.exr ({samples:,} samples)\n")
+    assert render(box, "--resume", "a.exr", "--spp", samples + 3, "--out", "a.exr").status == 0
+    assert read_frame(Path("a.exr")).samples == samples + 3
+    assert_is_the_single_run("a.exr")
+
+
+def test_a_picture_has_a_checkpoint_beside_it_until_it_is_done(render, box, at_sample):
+    seen = []
+    at_sample(3, lambda: seen.extend(files()))
+    outcome = render(box, "--spp", 5, "--checkpoint", 1e-9, "--out", "a.png")
+    assert (seen, files()) == (["a.checkpoint.exr"], ["a.png"])
+    assert outcome.err.count("Checkpoints go to a.checkpoint.exr") == 1
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_picture_can_be_resumed(render, box, at_sample, assert_is_the_single_run, number):
+    at_sample(3, lambda: signal.raise_signal(number))
+    assert "a.checkpoint.exr holds 3 samples" in render(box, "--spp", 5, "--out", "a.png").err
+    outcome = render(box, "--spp", 5, "--out", "a.png", "--resume", "a.checkpoint.exr")
+    assert (outcome.out, read_frame(Path("a.checkpoint.exr")).samples) == ("Saved a.png (5 samples)\n", 5)
+    assert_is_the_single_run("a.checkpoint.exr")
+
+
+def test_another_run_leaves_an_earlier_checkpoint_alone(render, box):
+    Path("a.checkpoint.exr").write_text("old")
+    render(box, "--spp", 5, "--checkpoint", 1e-9, "--wave-size", 192, "--out", "a.png")
+    assert (files(), Path("a.checkpoint.exr").read_text()) == (["a.checkpoint.exr", "a.png"], "old")
+
+
+def test_a_failure_keeps_the_samples_so_far(render, box, at_sample):
+    def fail():
+        raise DeviceError("the card is gone")
+
+    at_sample(3, fail)
+    assert render(box, "--spp", 5, "--out", "a.exr").status == 1
+    assert read_frame(Path("a.exr")).samples == 3
+
+
+def test_a_full_disk_does_not_stop_the_render(render, box, monkeypatch):
+    def write(path, frame):
+        if frame.samples == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write_frame(path, frame)
+
+    monkeypatch.setattr("ui.checkpoints.write_frame", write)
+    outcome = render(box, "--spp", 4, "--checkpoint", 1e-9, "--wave-size", 192, "--out", "a.exr")
+    assert (outcome.status, outcome.out) == (0, "Saved a.exr (4 samples)\n")
+    assert "warning: No checkpoint: cannot write a.exr: No space left on device" in outcome.err
+
+
+@pytest.mark.parametrize("again", [[], ["--first-sample", 100]])
+def test_a_resumed_part_stays_in_its_range(render, box, assert_is_the_single_run, again):
+    render(box, "--first-sample", 100, "--out", "a.exr")
+    render(box, "--resume", "a.exr", "--spp", 6, *again, "--out", "a.exr")
+    assert_is_the_single_run("a.exr", "--first-sample", 100)
+
+
+def test_parts_merge_into_the_single_run_and_its_picture(render, wavelight, box, assert_is_the_single_run):
+    for first, spp in ((0, 1), (1, 4), (5, 2)):
+        render(box, "--first-sample", first, "--spp", spp, "--transparent", "--aovs", "--out", f"{first}.exr")
+    outcome = wavelight("--merge", "5.exr", "0.exr", "1.exr", "--out", "0.exr")
+    assert (outcome.status, outcome.out, outcome.err) == (0, "Saved 0.exr (7 samples)\n", "")
+    assert_is_the_single_run("0.exr", "--transparent", "--aovs")
+    merged, single = (read_channels(Path(name))[0] for name in ("0.exr", "single.exr"))
+    np.testing.assert_allclose([merged[name] for name in single], list(single.values()), 1e-4, 1e-6)
+
+    wavelight("--merge", "0.exr", "--exposure", 3, "--out", "merged.png")
+    render(box, "--spp", 7, "--transparent", "--exposure", 3, "--out", "single.png")
+    merged, single = (np.asarray(Image.open(f"{name}.png"), int) for name in ("merged", "single"))
+    assert np.abs(merged - single).max() <= 1
+
+
+def test_a_merge_names_its_gaps(render, wavelight, box):
+    for first in (0, 10):
+        render(box, "--first-sample", first, "--out", f"{first}.exr")
+    outcome = wavelight("--merge", "0.exr", "10.exr", "--out", "a.exr")
+    assert (outcome.status, outcome.err) == (0, "warning: No part has all of samples 2 to 9.\n")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--res", "12x16"], "resolution is "),
+        (["--depth", 3, "--no-nee"], "(--depth); nee is "),
+        (["--seed", 1], "(--seed)"),
+        (["--clamp", 5], "(--clamp)"),
+        (["--transparent"], "(--transparent)"),
+        (["--noise-threshold", 0.1], "(--noise-threshold)"),
+        (["--env", "sky"], "different environment"),
+        (["--fovy", 30], "different camera"),
+        (["--first-sample", 1], "the ranges overlap"),
+    ],
+)
+def test_resuming_and_merging_say_what_does_not_match(render, wavelight, box, flags, cause):
+    render(box, "--out", "a.exr")
+    render(box, "--first-sample", 2, *flags, "--out", "b.exr")
+    before = Path("a.exr").read_bytes()
+    resumed = render(box, "--resume", "a.exr", *flags, "--out", "a.exr")
+    merged = wavelight("--merge", "a.exr", "b.exr", "--out", "a.exr")
+    for outcome, name in ((resumed, "a.exr"), (merged, "b.exr")):
+        assert (outcome.status, outcome.err.count("\n")) == (2, 1)
+        assert outcome.err.startswith(f"error: {name}: ")
+        assert cause in outcome.err
+    assert Path("a.exr").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--resume", "none.exr"], "none.exr: no such file"),
+        (["--resume", "other.exr"], "other.exr: it has no sample ranges"),
+        (["--resume", "a.exr", "--stats", "a.exr"], "already the file of --resume"),
+        (["--merge", "a.exr", "a.exr"], "overlap"),
+        (["--merge", "a.exr", "--depth", 2], "depth is 12, not 2"),
+        (["--merge", "a.exr", "--denoise"], "--denoise needs the scene"),
+        (["--merge", "a.exr", "--aovs"], "--aovs needs the scene"),
+        (["--merge", "a.exr", "--resume", "a.exr"], "--resume cannot be used with --merge"),
+        (["--cluster", "0"], "--cluster: expected"),
+        (["--cluster", "2", "--timing", "t.csv"], "--timing cannot be used with --cluster"),
+        (["--cluster", "2", "--noise-threshold", 0.1], "cannot sample adaptively"),
+        (["--sample-map", "map.exr"], "must end in .png"),
+        (["--checkpoint", 0], "above 0"),
+    ],
+)
+def test_bad_input_is_refused(render, box, flags, cause):
+    render(box, "--out", "a.exr")
+    write_image(Path("other.exr"), np.ones((12, 16, 3)))
+    outcome = render(box, *flags)
+    assert (outcome.status, files()) == (2, ["a.exr", "other.exr"])
+    assert cause in outcome.err
+
+
+def test_the_sample_map_is_lighter_where_pixels_have_more(render, box):
+    render(
+        box,
+        "--res",
+        "48x24",
+        "--spp",
+        256,
+        "--noise-threshold",
+        0.1,
+        "--out",
+        "a.exr",
+        "--sample-map",
+        "a.png",
+    )
+    counts, lightness = read_frame(Path("a.exr")).counts, np.asarray(Image.open("a.png").convert("L"))
+    by_count = [lightness[counts == count].mean() for count in np.unique(counts)]
+    assert len(by_count) > 3
+    assert by_count == sorted(set(by_count))

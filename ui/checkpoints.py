@@ -1,0 +1,68 @@
+"""Keeping a headless render's samples on disk while it runs."""
+
+import logging
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from core import DeviceError
+from core.formats.frames import is_frame_file, write_frame
+from ui.console import count
+from ui.job import Job
+from ui.outputs import unused
+from ui.results import Result, writing
+
+log = logging.getLogger(__name__)
+
+
+class Checkpoints:
+    """They go to the EXR of `--out`, or else the one that was resumed, or else one beside the image."""
+
+    def __init__(self, job: Job, result: Result) -> None:
+        image = job.outputs.image_path(job.scene, job.scene.settings.spp)
+        self.are_the_image, self._is_scratch = (
+            is_frame_file(image),
+            not is_frame_file(image) and not job.earlier,
+        )
+        self.path: Path = image if self.are_the_image else job.flags.resume or unused(_beside(image))
+        self._result, self._interval = result, job.flags.checkpoint
+        self._due = time.monotonic() + self._interval
+        self._kept = result.progress  # What a crash would leave.
+        self._is_announced = False
+
+    def write_if_due(self) -> None:
+        if time.monotonic() >= self._due:
+            if self.write() and not self._is_announced:
+                log.info("Checkpoints go to %s, from which --resume can go on.", self.path)
+                self._is_announced = True
+            self._due = time.monotonic() + self._interval
+
+    def write(self) -> bool:
+        """Returns whether it did. After a failure the last one stays whole, and rendering can go on."""
+        if self._result.samples == 0 or self._result.progress == self._kept:
+            return False
+        try:
+            with writing(self.path):
+                write_frame(self.path, self._result.frame())
+        except OSError as error:
+            log.warning("No checkpoint: %s", error)
+            return False
+        self._kept = self._result.progress
+        return True
+
+    def rescue(self) -> None:
+        """The render ends before it is done."""
+        with suppress(DeviceError):  # A card that has failed may not give its film back.
+            if self.write():
+                log.info("%s holds %s, for --resume.", self.path, count(self._result.samples, "sample"))
+
+    def finish(self) -> None:
+        """The image has been saved."""
+        if self._is_scratch:
+            self.path.unlink(missing_ok=True)
+        elif not self.are_the_image:
+            self.write()
+
+
+def _beside(image: Path) -> Path:
+    return image.with_name(f"{image.stem}.checkpoint.exr")

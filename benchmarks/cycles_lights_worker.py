@@ -8,7 +8,7 @@ import math
 import sys
 from typing import Any
 
-import bpy  # type: ignore[import-not-found]
+import bpy
 
 from benchmarks.cycles_worker import configure, render
 

@@ -9,7 +9,7 @@ import re
 import sys
 from typing import Any
 
-import bpy  # type: ignore[import-not-found]
+import bpy
 
 MASK_SAMPLES = 32
 

@@ -1,0 +1,106 @@
+"""Writing a scene: `room.json`, and what it refers to in `room_files`."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .links import Links
+from .losses import check_scene
+from .model import outline_gltf, with_instances
+from .placement import Entry, Warn
+from .scene_file import scene_file
+from .staging import Stage
+from .world import environment_entry
+
+
+def export(context: Any, path: Path) -> list[str]:
+    """Gives the warnings. Files are written aside first, so that a failure leaves an earlier export whole."""
+    if context.scene.camera is None or context.scene.camera.type != "CAMERA":
+        raise ValueError("the scene has no active camera")
+    warnings: list[str] = []
+    folder = path.with_name(path.stem.replace("\\", "_") + "_files")  # Wavelight reads that as a slash.
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as temporary:
+        draft = Path(temporary, folder.name)
+        draft.mkdir()
+        content = _write_parts(context, draft, warnings.append)
+        text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
+        Path(temporary, path.name).write_text(text + "\n", "utf-8")
+        folder.mkdir(exist_ok=True)
+        for file in list(draft.iterdir()):
+            file.replace(folder / file.name)
+        Path(temporary, path.name).replace(path)
+    return list(dict.fromkeys(warnings))
+
+
+def _write_parts(context: Any, folder: Path, warn: Warn) -> Entry:
+    """Gives the scene file that goes beside the folder."""
+
+    def reference(file: Path) -> str:
+        return f"{folder.name}/{file.name}"
+
+    def save_shape(shape: str) -> str:
+        file = folder / f"{shape}.gltf"
+        file.write_text(json.dumps(outline_gltf(shape)))
+        return reference(file)
+
+    def save_image(image: Any) -> str | None:
+        return reference(_write_panorama(image, folder)) if all(image.size) else None
+
+    scene = context.scene
+    check_scene(scene, context.view_layer, warn)
+    with ExitStack() as cleanup:
+        stage = Stage(context, cleanup, warn)
+        links = Links([*stage.lights, *stage.meshes], stage.meshes, warn)
+        content = scene_file(scene, stage.camera, stage.lights, links, save_shape, warn)
+        content["Environment"] = environment_entry(scene.world, save_image, warn)
+        if stage.meshes:
+            model = folder / "model.glb"
+            _write_meshes(context, stage.stand_ins.values(), model)
+            model.write_bytes(with_instances(model.read_bytes(), stage.meshes, links))
+            content["Objects"].insert(0, {"TYPE": "mesh", "FILE": reference(model)})
+    return content
+
+
+def _write_meshes(context: Any, stand_ins: Iterable[Any], path: Path) -> None:
+    collection = bpy.data.collections.new("Wavelight")
+    try:
+        for stand_in in stand_ins:
+            collection.objects.link(stand_in)
+        context.scene.collection.children.link(collection)
+        with context.temp_override(active_object=None):  # Or the exporter would leave the user's mode.
+            bpy.ops.export_scene.gltf(
+                filepath=str(path),
+                export_format="GLB",
+                collection=collection.name,
+                use_active_scene=True,
+                export_current_frame=True,
+                export_animations=False,
+                export_skins=False,
+                export_morph=False,
+            )
+    finally:
+        bpy.data.collections.remove(collection)
+
+
+def _write_panorama(image: Any, folder: Path) -> Path:
+    """A file that Wavelight can read is copied. Blender converts any other image to a linear EXR."""
+    source = Path(bpy.path.abspath(image.filepath, library=image.library))
+    is_on_disk = image.source == "FILE" and not image.packed_file and not image.is_dirty and source.is_file()
+    is_linear = image.colorspace_settings.name in ("Linear Rec.709", "Non-Color")
+    if is_on_disk and is_linear and source.suffix.lower() in (".hdr", ".exr"):
+        return shutil.copyfile(source, folder / f"world{source.suffix.lower()}")
+    scene = bpy.data.scenes.new("Wavelight")  # Only a scene can hold the format to save in.
+    try:
+        settings = scene.render.image_settings
+        settings.file_format, settings.color_mode, settings.color_depth = "OPEN_EXR", "RGB", "32"
+        image.save_render(str(folder / "world.exr"), scene=scene)
+    finally:
+        bpy.data.scenes.remove(scene)
+    return folder / "world.exr"

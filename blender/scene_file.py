@@ -1,0 +1,69 @@
+"""The scene JSON, put together from the conversions."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .camera import camera_entry, may_see
+from .lights import area_material, area_of, area_shape, lamp_entry
+from .links import Links
+from .placement import Entry, Placed, Warn
+
+MAX_DEPTH = 1024
+TONEMAPS = {"Standard": "none", "AgX": "agx", "Khronos PBR Neutral": "neutral"}
+
+SaveShape = Callable[[str], str]  # Writes one of `model.OUTLINES`, and gives its path for the scene file.
+
+
+def scene_file(
+    scene: Any, camera: Placed, lights: Sequence[Placed], links: Links, save_shape: SaveShape, warn: Warn
+) -> Entry:
+    """All but the environment and the model."""
+    view = camera_entry(camera, scene.render, warn) | _effort(scene)
+    settings = _settings(scene.view_settings, warn)
+    file: Entry = {
+        "VERSION": 1,
+        "Camera": view,
+        "Settings": settings,
+        "Materials": {},
+        "Objects": [],
+        "Lights": [],
+    }
+    for light in lights:
+        if not light.scale.all() or (light.data.type == "AREA" and not area_of(*area_shape(light))):
+            warn(f'Light "{light.name}": it is left out, since its scale or size is zero')
+            continue
+        group = {"LIGHT_GROUP": links.group(light)}
+        if light.data.type == "AREA":
+            (shape, matrix), key = area_shape(light), f"area light {len(file['Materials'])}"
+            file["Materials"][key] = area_material(light, warn)
+            entry = {"TYPE": "mesh", "FILE": save_shape(shape), "MATERIAL": key, "MATRIX": matrix.tolist()}
+            file["Objects"].append(entry | group)
+            faces_camera = (camera.position - light.position) @ light.forward > 0
+            radius = float(np.linalg.norm(matrix[:, :2])) / 2 if faces_camera else 0
+        else:
+            entry = lamp_entry(light, warn)
+            file["Lights"].append(entry | group)
+            radius = entry.get("RADIUS", 0)
+        if radius and not light.object.visible_camera and may_see(view, light.position, radius):
+            warn(f'Light "{light.name}": it may show in the picture, since the camera sees all lights')
+    return file
+
+
+def _effort(scene: Any) -> Entry:
+    """Direct light is no bounce to Cycles, and two segments to Wavelight."""
+    if scene.render.engine != "CYCLES":
+        return {}
+    return {"ITERATIONS": scene.cycles.samples, "DEPTH": min(scene.cycles.max_bounces + 2, MAX_DEPTH)}
+
+
+def _settings(view: Any, warn: Warn) -> Entry:
+    tonemap = TONEMAPS.get(view.view_transform, "agx")
+    if view.view_transform not in TONEMAPS:
+        warn(f'AgX replaces the view transform "{view.view_transform}"')
+    if view.look == "AgX - Punchy":
+        tonemap = "agx-punchy"
+    elif view.look != "None":
+        warn(f'The look "{view.look}" is ignored')
+    return {"TONEMAP": tonemap, "EXPOSURE": 2**view.exposure}

@@ -1,0 +1,119 @@
+"""What a render would show, gathered with temporary data that leaves the user's own untouched."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cache
+from typing import Any
+
+import bpy
+
+from . import losses
+from .placement import Placed, Warn, to_y_up
+
+UNSUPPORTED = {"CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
+SUPPORTED = {"MESH", "CURVE", "SURFACE", "FONT", "LIGHT", "EMPTY"}
+
+
+class Stage:
+    """The temporary data lasts until `cleanup` closes.
+
+    Each distinct mesh, as modifiers and poses leave it, is copied to a stand-in object for the glTF exporter.
+    The stand-in is the `data` of its `Placed`.
+    """
+
+    def __init__(self, context: Any, cleanup: ExitStack, warn: Warn) -> None:
+        self.lights: list[Placed] = []
+        self.meshes: list[Placed] = []
+        self.stand_ins: dict[tuple[Any, ...], Any] = {}
+        self._warn = warn
+        self._copies: list[Any] = []
+        cleanup.callback(bpy.data.batch_remove, self._copies)
+
+        scene, rendered = context.scene, set(_rendered_in_layer(context.view_layer.layer_collection))
+        # Objects that are hidden with the eye icon still render. A new view layer shows them.
+        layer = scene.view_layers.new("Wavelight")
+        cleanup.callback(scene.view_layers.remove, layer)
+        _copy_exclusions(context.view_layer.layer_collection, layer.layer_collection)
+        with context.temp_override(view_layer=layer):
+            depsgraph = context.evaluated_depsgraph_get()
+
+        camera = scene.camera.evaluated_get(depsgraph)
+        self.camera = Placed(scene.camera, camera.data, to_y_up(camera.matrix_world))
+        self._gather(depsgraph, rendered)
+        for thing in sorted(rendered, key=lambda thing: thing.name):
+            if thing.type in SUPPORTED and not thing.visible_get(view_layer=layer):
+                warn(f'Object "{thing.name}": it is left out, since it is disabled in viewports')
+        for thing in dict.fromkeys(placed.object for placed in (*self.lights, *self.meshes)):
+            losses.check_object(thing, warn)
+
+    def _gather(self, depsgraph: Any, rendered: set[Any]) -> None:
+        """Curves, text and metaballs come by as meshes too."""
+        contents = cache(lambda collection: set(_rendered_in(collection)))
+        for instance in depsgraph.object_instances:
+            shown, original = instance.object, instance.object.original
+            instancer = instance.parent.original if instance.is_instance else None
+            if (instancer or original) not in rendered:
+                continue
+            if instancer is None and original.is_instancer and not original.show_instancer_for_render:
+                continue
+            collection = instancer and _instanced_collection(instancer)
+            if collection and original != instancer and original not in contents(collection):
+                continue
+            matrix = to_y_up(instance.matrix_world)
+            if shown.type == "MESH":
+                stand_in = self._stand_in(shown)
+                if stand_in.data.polygons:  # In Edit Mode, only the copy has any.
+                    self.meshes.append(Placed(original, stand_in, matrix, instancer))
+            elif shown.type == "LIGHT" and not _is_portal(shown.data):
+                self.lights.append(Placed(original, shown.data, matrix, instancer))
+            elif shown.type in UNSUPPORTED:
+                self._warn(f'Object "{original.name}": its hair, points, volume or strokes are left out')
+
+    def _stand_in(self, shown: Any) -> Any:
+        materials = [slot.material and slot.material.original for slot in shown.material_slots]
+        key = shown.data.as_pointer(), *materials
+        if key not in self.stand_ins:
+            mesh = bpy.data.meshes.new_from_object(shown)
+            self._copies.append(mesh)
+            self.stand_ins[key] = bpy.data.objects.new(f"Wavelight {len(self.stand_ins)}", mesh)
+            self._copies.append(self.stand_ins[key])
+            for index, material in enumerate(materials[: len(mesh.materials)]):
+                mesh.materials[index] = material
+                if material:
+                    losses.check_material(material, self._warn)
+        return self.stand_ins[key]
+
+
+def _is_portal(light: Any) -> bool:
+    """A portal only guides Cycles' sampling."""
+    return light.type == "AREA" and hasattr(light, "cycles") and bool(light.cycles.is_portal)
+
+
+def _copy_exclusions(source: Any, target: Any) -> None:
+    for theirs, ours in zip(source.children, target.children, strict=True):
+        ours.exclude = theirs.exclude
+        _copy_exclusions(theirs, ours)
+
+
+def _instanced_collection(thing: Any) -> Any:
+    return thing.instance_collection if thing.instance_type == "COLLECTION" else None
+
+
+def _rendered_in_layer(layer: Any) -> Iterator[Any]:
+    if not layer.collection.hide_render:
+        if not layer.exclude:
+            yield from (thing for thing in layer.collection.objects if not thing.hide_render)
+        for child in layer.children:
+            yield from _rendered_in_layer(child)
+
+
+def _rendered_in(collection: Any) -> Iterator[Any]:
+    """What an instance of it shows. That ignores the collection's own visibility."""
+    for thing in collection.objects:
+        if not thing.hide_render:
+            yield thing
+            if nested := _instanced_collection(thing):
+                yield from _rendered_in(nested)
+    for child in collection.children:
+        if not child.hide_render:
+            yield from _rendered_in(child)

@@ -79,6 +79,7 @@ def _write_meshes(context: Any, stand_ins: Iterable[Any], path: Path) -> None:
                 filepath=str(path),
                 export_format="GLB",
                 collection=collection.name,
+                export_hierarchy_full_collections=True,  # Or it would walk the whole scene first.
                 use_active_scene=True,
                 export_current_frame=True,
                 export_animations=False,

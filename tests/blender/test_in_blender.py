@@ -1,0 +1,84 @@
+"""The add-on, zipped and installed in a real Blender."""
+
+import json
+import os
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core import load_scene
+from core.formats.images import write_image
+from core.scene import Sky
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    python = os.environ.get("WAVELIGHT_BPY")
+    if not python:
+        pytest.skip("WAVELIGHT_BPY does not name an interpreter that has bpy")
+    folder = tmp_path_factory.mktemp("artist")
+    write_image(folder / "dusk.hdr", np.full((2, 4, 3), 4, np.float32))
+    command = [Path(python).absolute(), "-I", Path(__file__).with_name("artist.py")]
+    environment = os.environ | {"BLENDER_USER_RESOURCES": str(folder / "user")}
+    with (folder / "reports.txt").open("w") as reports:
+        subprocess.run(command, cwd=folder, env=environment, stdout=reports, check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def results(folder):
+    return json.loads((folder / "results.json").read_text())
+
+
+def test_the_export_has_what_a_render_would_show(folder):
+    scene = load_scene(folder / "room.json")
+    once = ("Cube", 'é "odd"\\#2', "eye shut", "text", "array", "repainted")
+    assert Counter(part.name for part in scene.objects) == dict.fromkeys(once, 1) | {
+        "part": 2,
+        "scattered": 4,
+    }
+    assert sorted(light.name for light in scene.lights) == ["Light", "lamp", "lamp"]
+    assert {light.position for light in scene.lights if light.name == "lamp"} == {(5, 20, 0), (10, 20, 0)}
+    parts = {part.name: part for part in scene.objects}
+    assert len(parts["Cube"].shape.triangles) == 4 * 12  # As it is in Edit Mode.
+    assert len(parts["array"].shape.triangles) == 3 * 12
+    assert (parts["repainted"].material.name, parts["eye shut"].material.name) == ("red", "Material")
+    assert len({id(part.shape) for part in scene.objects if part.name == "scattered"}) == 1
+
+
+def test_only_what_is_lost_is_reported(folder):
+    lines = (folder / "reports.txt").read_text("utf-8").splitlines()
+    assert {line for line in lines if line.startswith("Warning:") and "Exported" not in line} == {
+        'Warning: Object "disabled": it is left out, since it is disabled in viewports',
+        'Warning: World: the image "lost" cannot be read',
+        "Warning: World: Wavelight's sky replaces it, since it is no Background with a colour or a panorama",
+    }
+
+
+def test_panoramas_that_are_packed_on_disk_or_lost(folder):
+    assert load_scene(folder / "room.json").environment.source.pixels == pytest.approx(0.2159, abs=1e-3)
+    assert (folder / "shown/my room_files/world.hdr").read_bytes() == (folder / "dusk.hdr").read_bytes()
+    assert load_scene(folder / "lost.json").environment.source == Sky()
+
+
+@pytest.mark.parametrize(
+    ("case", "error"),
+    [
+        ("export", ""),
+        ("open", ""),
+        ("failure", "the disk is full"),
+        ("no program", "no-such-wavelight"),
+        ("no camera", "no active camera"),
+    ],
+)
+def test_the_file_is_left_as_it_was(results, case, error):
+    assert results[case]["after"] == results[case]["before"]
+    assert error in results[case]["error"] if error else not results[case]["error"]
+
+
+def test_opening_starts_the_program_and_without_one_keeps_the_files(folder):
+    assert (folder / "shown/my room.log").read_text().strip() == "42"
+    assert load_scene(folder / "wavelight/my room.json").settings.resolution == (1920, 1080)

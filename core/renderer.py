@@ -163,7 +163,7 @@ class Renderer:
         frame.require_resumable(self._recipe())
         self.restart()
         self.film.load(frame)
-        self._go_on_from(frame.ranges, int(frame.counts.sum()))
+        self._go_on_from(frame.ranges, int(frame.counts.sum(dtype=np.int64)))
 
     def frame(self) -> Frame:
         """The raw samples so far."""

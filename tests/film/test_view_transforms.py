@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from core import RenderSettings
-from core.device import Array
 from core.film.film import Film, Pixel
 from core.settings import VIEW_TRANSFORMS
 
@@ -15,7 +14,7 @@ def develop(colors, tonemap, exposure=1.0):
     film = Film((len(colors), 1))
     table = Pixel.table(len(colors))
     table["total"], table["samples"] = [4 * np.broadcast_to(color, 3) for color in colors], 4
-    film.pixels = Array[Pixel].of(table)
+    film.pixels.write(table)
     film.develop(replace(RenderSettings(), tonemap=tonemap, exposure=exposure))
     pixels = film.screen_image()[0]
     assert (pixels[:, 3] == 255).all()

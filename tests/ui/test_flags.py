@@ -43,6 +43,10 @@ SETTING_FLAGS = {
     "sort_key": ("--sort-key ray", "ray"),
     "scheduler": ("--scheduler megakernel", "megakernel"),
     "wave_size": ("--wave-size 4096", 4096),
+    "first_sample": ("--first-sample 64", 64),
+    "noise_threshold": ("--noise-threshold 0.02", 0.02),
+    "transparent": ("--transparent", True),
+    "aovs": ("--aovs", True),
     "tonemap": ("--tonemap aces-hill", "aces-hill"),
     "exposure": ("--exposure 0.25", 0.25),
 }

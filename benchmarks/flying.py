@@ -9,25 +9,21 @@ Afterwards the first object gets new materials and places, each timed until a fr
 
 import argparse
 import math
-import os
 import statistics
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 from OpenGL import GL
 
 import scenes
+from benchmarks.windowed import open_viewport
+from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.scene import Camera, Scene
-from ui.arguments import build_parser
 from ui.editing.edits import with_material_replaced
-from ui.job import prepare_job
-from ui.notices import Notices
 from ui.viewport.sizing import Size
 from ui.viewport.viewport import Viewport
 from ui.viewport.window import Window
@@ -39,7 +35,7 @@ APPROACH = 0.4  # Of the distance to the point looked at.
 
 
 class TimedWindow(Window):
-    """Measures its swaps, apart from the drawing that they would otherwise wait for."""
+    """Adds up the time of its swaps, apart from the drawing that they would otherwise wait for."""
 
     swap_seconds = 0.0
 
@@ -47,7 +43,12 @@ class TimedWindow(Window):
         GL.glFinish()
         start = time.perf_counter()
         super().swap()
-        self.swap_seconds = time.perf_counter() - start
+        TimedWindow.swap_seconds += time.perf_counter() - start
+
+
+def clock() -> float:
+    """In seconds. On CUDA it stands still during swaps."""
+    return time.perf_counter() - (TimedWindow.swap_seconds if driver().arch == "cuda" else 0)
 
 
 def camera_at(home: Camera, phase: float) -> Camera:
@@ -59,15 +60,15 @@ def camera_at(home: Camera, phase: float) -> Camera:
     return replace(home, eye=(x, y, z))
 
 
-def fly(viewport: Viewport, window: TimedWindow, frames: int, arch: str) -> list[tuple[float, Size]]:
+def fly(viewport: Viewport, frames: int) -> list[tuple[float, Size]]:
     """The seconds and the render resolution of each frame."""
     session, home = viewport.session, viewport.session.job.scene.camera
     measured = []
     for frame in range(1, frames + 1):
-        start = time.perf_counter()
+        start = clock()
         session.set_camera(camera_at(home, frame / (frames + 1)))
         viewport.frame()
-        seconds = time.perf_counter() - start - (window.swap_seconds if arch == "cuda" else 0)
+        seconds = clock() - start
         if session.renderer.samples == 0:
             print(f"Frame {frame} shows only {session.renderer.progress:.0%} of its image.")
         measured.append((seconds, session.renderer.settings.resolution))
@@ -86,15 +87,14 @@ def lifted(scene: Scene) -> Scene:
     return scene.moved({0: transform})
 
 
-def slowest_edit(viewport: Viewport, window: TimedWindow, edit: Callable[[Scene], Scene], arch: str) -> float:
+def slowest_edit(viewport: Viewport, edit: Callable[[Scene], Scene]) -> float:
     """In seconds, apart from any compiling."""
     measured = []
     for _ in range(EDITS):
-        start = time.perf_counter() - compile_seconds()
+        start = clock() - compile_seconds()
         viewport.session.set_scene(edit(viewport.session.scene))
         viewport.frame()
-        seconds = time.perf_counter() - compile_seconds() - start
-        measured.append(seconds - (window.swap_seconds if arch == "cuda" else 0))
+        measured.append(clock() - compile_seconds() - start)
     return max(measured)
 
 
@@ -106,22 +106,16 @@ def main() -> None:
     parser.add_argument("--window", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
     flags = parser.parse_args()
 
-    job = prepare_job(build_parser().parse_args([flags.scene, "--arch", flags.arch]))
-    size = flags.window[0], flags.window[1]
-    with tempfile.TemporaryDirectory() as config, closing(TimedWindow(job.scene.name, size)) as window:
-        os.environ["XDG_CONFIG_HOME"] = config  # The usual layout, rather than the user's.
-        if window.size != size:
-            raise SystemExit(f"The window is {window.size}, not {size}: use a larger, unscaled screen.")
-        with closing(Viewport(job, window, Notices())) as viewport:
-            fly(viewport, window, WARM_UP_FRAMES, flags.arch)
-            seconds, sizes = zip(*fly(viewport, window, flags.frames, flags.arch), strict=True)
-            material, move = (slowest_edit(viewport, window, edit, flags.arch) for edit in (darkened, lifted))
-            device = viewport.session.renderer.stats().device
+    with open_viewport([flags.scene, "--arch", flags.arch], tuple(flags.window), TimedWindow) as viewport:
+        fly(viewport, WARM_UP_FRAMES)
+        seconds, sizes = zip(*fly(viewport, flags.frames), strict=True)
+        material, move = (slowest_edit(viewport, edit) for edit in (darkened, lifted))
+        name, device = viewport.session.scene.name, driver().name
 
     median, worst = 1 / statistics.median(seconds), 1 / np.percentile(seconds, 99)
     shares = ", ".join(f"{w}×{h} ({n / len(sizes):.0%})" for (w, h), n in Counter(sizes).most_common())
     print("| Scene | Device | Frames a second, median | Worst 1% | Resolutions |\n|---|---|--:|--:|---|")
-    print(f"| {job.scene.name} | {device} | {median:.1f} | {worst:.1f} | {shares} |")
+    print(f"| {name} | {device} | {median:.1f} | {worst:.1f} | {shares} |")
     print(f"\nA frame takes {1e3 / worst:.1f} ms at the 99th percentile.")
     print(f"A material edit shows within {1e3 * material:.0f} ms, and a move within {1e3 * move:.0f} ms.")
 

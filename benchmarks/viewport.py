@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.suite import data_path, load_benchmark
-from core import Renderer, load_scene
+from core import DeviceError, Renderer, load_scene
 from core.device.backend import driver
 from core.formats.images import read_linear_image
 
@@ -63,7 +63,10 @@ def main() -> None:
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
     arch = parser.parse_args().arch
 
-    renderer = Renderer(load_benchmark("sponza"), arch=arch)
+    try:
+        renderer = Renderer(load_benchmark("sponza"), arch=arch)
+    except DeviceError as error:
+        raise SystemExit(f"error: {error}") from None
     print("| In sponza | Time |\n|---|--:|")
     for measure in (measure_profiler, measure_denoising):
         measure(renderer)

@@ -46,7 +46,7 @@ class Viewport:
 
     def __init__(self, job: Job, window: Window, notices: Notices) -> None:
         self.session = session = Session(job, _at_least_a_pixel(window.size))
-        self._window, self._notices = window, notices
+        self.window, self._notices = window, notices
         self.seeing = Seeing(session)
         self.dialogs = Dialogs()
         self.grids = GridPicker(session, notices, self.dialogs)
@@ -75,13 +75,13 @@ class Viewport:
                     self._save_and_quit()
                     if self.dialogs.current:
                         console.print("The window has a question before it quits.")
-                if self._window.take_close_request():
+                if self.window.take_close_request():
                     self._quit()
         self.session.end_preview()  # The reports are of the full-size image.
         save_reports(self.session.renderer, self.session.job)
 
     def frame(self) -> None:
-        with self._window.frame(wait=self._wait(), hurried=self.session.previewing):
+        with self.window.frame(wait=self._wait(), hurried=self.session.previewing):
             if self.final.running:
                 self.final.frame()
                 self.layout.keep_alive()
@@ -94,7 +94,7 @@ class Viewport:
             close_menus_on_escape()
             self._notices.age(imgui.get_io().delta_time)
             draw_notices(self._notices.current, self.layout.free_corner)
-        self._window.set_scene_name(self.document.name, modified=self.editor.modified)
+        self.window.set_scene_name(self.document.name, modified=self.editor.modified)
 
     def close(self) -> None:
         before_compiling.remove(self._announce_compiling)
@@ -165,17 +165,17 @@ class Viewport:
         if self._loading:
             return NAP  # A kernel holds Python's global lock, so the loading thread needs these pauses.
         if self.session.finished:
-            return NAP if self._window.attended or self.seeing.is_busy else SLEEP
+            return NAP if self.window.attended or self.seeing.is_busy else SLEEP
         return 0.0
 
     def _budget(self) -> float:
         if imgui.is_any_mouse_down() or self._loading:
             return HURRIED_SECONDS
-        return RESTING_SECONDS if self._window.attended else UNATTENDED_SECONDS
+        return RESTING_SECONDS if self.window.attended else UNATTENDED_SECONDS
 
     def _take_input(self) -> None:
-        self.session.resize(self._window.size)
-        if not self.dialogs.current and (dropped := self._window.take_dropped_files()):
+        self.session.resize(self.window.size)
+        if not self.dialogs.current and (dropped := self.window.take_dropped_files()):
             self.document.open_dropped(dropped)
         self.document.frame()
         self.grids.frame()
@@ -273,7 +273,7 @@ class Viewport:
             self.document.unless_unsaved(leave)
 
     def _announce_compiling(self) -> None:
-        self._window.show_stall(COMPILING)
+        self.window.show_stall(COMPILING)
         if driver().arch == "cuda":  # Its compiler leaves the folder that relative paths start in.
             wait_for_loading()
 

@@ -78,7 +78,11 @@ class Window:
 
     def fit(self, resolution: Size) -> None:
         """Take the size in which a window for this resolution would have started."""
-        glfw.set_window_size(self._handle, *_starting_size(resolution, self._scale))
+        self.resize(_starting_size(resolution, self._scale))
+
+    def resize(self, size: Size) -> None:
+        """In the screen's units, which are points on macOS and else pixels."""
+        glfw.set_window_size(self._handle, *size)
 
     @contextmanager
     def frame(self, *, wait: float = 0.0, hurried: bool = False) -> Iterator[None]:

@@ -1,0 +1,169 @@
+"""Minutes of scripted flying, toggling, editing, resizing and scene switching in a window.
+
+Memory is read at the end of each cycle of the script. The first cycle warms up, and so does any other that
+compiles a kernel. The run fails on an exception, a logged error, or growth in memory after that.
+"""
+
+import argparse
+import faulthandler
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+from cuda.bindings import driver as cu
+
+import scenes
+from benchmarks.memory import device_mb, host_mb
+from benchmarks.soak_script import OutOfTimeError, Script
+from benchmarks.windowed import open_viewport
+from core import Renderer, SceneError
+from core.budget.sizes import MB
+from core.device.array import allocated_bytes
+from core.device.backend import driver
+from core.device.compiler import compile_seconds
+from core.device.cuda import checked
+from core.kernel_cache import start_compiling
+from core.scene.instancing import shared_meshes
+from core.scene.traits import Traits
+from core.settings import SETTINGS
+from ui.console import TerminalLog, logging_to
+
+Reading = dict[str, float]  # In MB, by what was measured.
+
+# The growth in MB that is taken for noise. The pool keeps its peak, which follows the timing of waves, and
+# the whole card may have other users, so those two are only shown.
+TOLERANCES = {"host": 64.0, "arrays": 0.01, "pool in use": 1.0, "process beside the pool": 64.0}
+GRACE_SECONDS = 60  # After the deadline, until the process is taken to hang.
+
+
+class Errors(TerminalLog):
+    """Prints and counts logged errors, and the exceptions of other threads and of finalisers."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.count = 0
+        threading.excepthook = sys.unraisablehook = self._note_exception
+
+    def emit(self, record: logging.LogRecord) -> None:
+        super().emit(record)
+        self.count += record.levelno >= logging.ERROR
+
+    def _note_exception(self, event: Any) -> None:
+        sys.excepthook(event.exc_type, event.exc_value, event.exc_traceback)
+        self.count += 1
+
+
+def compile_side_by_side(sources: list[str]) -> None:
+    """On CUDA, with a process for each kind of scene and each scheduler, so that the warm-up is short."""
+    try:
+        loaded = [scenes.open_scene(source) for source in sources]
+    except SceneError as error:
+        raise SystemExit(f"error: {error}") from None
+    kinds = {Traits.of(scene, shared_meshes(scene.objects, scene.settings)) for scene in loaded}
+    processes = [
+        start_compiling("cuda", s, traits) for traits in kinds for s in SETTINGS["scheduler"].choices
+    ]
+    for process in filter(None, processes):
+        process.wait()
+
+
+def read_memory(renderer: Renderer) -> Reading:
+    renderer.inspector.make_room()  # The size of the queues follows the timing of the last wave.
+    reading = {"host": host_mb(), "arrays": allocated_bytes() / MB}
+    if driver().arch == "cuda":
+        driver().synchronize()
+        reading |= _pool_mb()
+        if process := _process_mb():
+            reading["process beside the pool"] = process - reading.get("pool", 0)
+        reading["whole card"] = device_mb()
+    return reading
+
+
+def _pool_mb() -> Reading:
+    """By the driver's count. The pool is this process's own, and some virtual cards have none."""
+    if not (pool := getattr(driver(), "_pool", None)):
+        return {}
+    attributes = {
+        "pool in use": cu.CUmemPool_attribute.CU_MEMPOOL_ATTR_USED_MEM_CURRENT,
+        "pool": cu.CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
+    }
+    return {name: int(checked(cu.cuMemPoolGetAttribute(pool, a))) / MB for name, a in attributes.items()}
+
+
+def _process_mb() -> float | None:
+    """All that this process has on the card. In a container, nvidia-smi may not list it."""
+    query = ["nvidia-smi", "--query-compute-apps=pid,used_memory", "--format=csv,noheader,nounits"]
+    with suppress(OSError, subprocess.SubprocessError, ValueError, KeyError):
+        rows = subprocess.check_output(query, text=True, timeout=10).splitlines()
+        return float(dict(row.split(", ") for row in rows)[str(os.getpid())])
+    return None
+
+
+def soak(script: Script, renderer: Renderer, start: float) -> list[Reading]:
+    """Until the script's time is up. Returns the readings from the end of the warm-up on."""
+    readings: list[Reading] = []
+    try:
+        while True:
+            compiled = compile_seconds()
+            script.cycle()
+            compiled, reading = compile_seconds() - compiled, read_memory(renderer)
+            readings = [reading] if compiled else [*readings, reading]
+            figures = ", ".join(f"{name} {size:,.2f}" for name, size in reading.items())
+            print(
+                f"{time.monotonic() - start:4.0f} s, {script.frames:,} frames, {compiled:.1f} s compiling. "
+                f"MB: {figures}",
+                flush=True,
+            )
+    except OutOfTimeError:
+        return readings
+    finally:
+        print(f"Ended while {script.doing}, after {script.steps:,} steps and {script.frames:,} frames.")
+
+
+def report(readings: list[Reading]) -> list[str]:
+    """Prints the growth of each measure, and returns what is wrong."""
+    if len(readings) < 2:
+        return ["no whole cycle followed the warm-up; give more --seconds"]
+    first, last = readings[0], readings[-1]
+    growth = {name: last[name] - first[name] for name in first if name in last}
+    print(f"\n| Memory, MB | After the warm-up | {len(readings) - 1} cycles later | Growth | Allowed |")
+    print("|---|--:|--:|--:|--:|")
+    for name, grown in growth.items():
+        allowed = TOLERANCES.get(name, "any")
+        print(f"| {name} | {first[name]:,.2f} | {last[name]:,.2f} | {grown:+,.2f} | {allowed} |")
+    return [f"{name} grew" for name, allowed in TOLERANCES.items() if growth.get(name, 0) > allowed]
+
+
+def main() -> None:
+    start = time.monotonic()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
+    parser.add_argument("--seconds", type=float, default=300, help="in all, with starting and the warm-up")
+    parser.add_argument("--scenes", nargs="+", default=["showcase", "cornell", "cloud"], metavar="SCENE")
+    parser.add_argument("--window", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
+    parser.add_argument("--seed", type=int, default=0)
+    flags = parser.parse_args()
+    faulthandler.enable()
+    faulthandler.dump_traceback_later(flags.seconds + GRACE_SECONDS, exit=True)
+
+    if flags.arch == "cuda":
+        compile_side_by_side(flags.scenes)
+    errors, arguments = Errors(), [flags.scenes[0], "--arch", flags.arch]
+    with logging_to(errors), open_viewport(arguments, tuple(flags.window)) as viewport:
+        print(f"{time.monotonic() - start:4.0f} s, started on {driver().name}", flush=True)
+        script = Script(viewport, flags.scenes, flags.seed, deadline=start + flags.seconds)
+        problems = report(soak(script, viewport.session.renderer, start))
+    if errors.count:
+        problems.append(f"{errors.count} errors are listed above")
+    if problems:
+        raise SystemExit(f"Failed: {'; '.join(problems)}.")
+    print("\nPassed, with no error and no growth in memory.")
+
+
+if __name__ == "__main__":
+    main()

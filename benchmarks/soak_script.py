@@ -1,13 +1,13 @@
 """What the user of `benchmarks.soak` does. Every cycle is the same, and ends as it began."""
 
-import io
+import os
 import random
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from imgui_bundle import imgui
 
@@ -137,7 +137,7 @@ class Script:
 
     def _render_final(self) -> None:
         final = self._viewport.final
-        with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
+        with TemporaryDirectory() as folder, Path(os.devnull).open("w") as sink, redirect_stdout(sink):
             final.start(Order((160, 90), 2, self._session.settings.denoise, Path(folder, "final.exr")))
             self._run_until(lambda: not final.running)
 

@@ -24,7 +24,7 @@ from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.scene import Camera, Scene
 from ui.editing.edits import with_material_replaced
-from ui.viewport.sizing import Size
+from ui.session.sizing import Size
 from ui.viewport.viewport import Viewport
 from ui.viewport.window import Window
 

@@ -9,8 +9,8 @@ from core import DeviceError, SceneError
 from ui.arguments import build_parser
 from ui.job import prepare_job
 from ui.notices import Notices
+from ui.session.sizing import Size
 from ui.viewport import NoDisplayError
-from ui.viewport.sizing import Size
 from ui.viewport.viewport import Viewport
 from ui.viewport.window import Window
 

@@ -1,4 +1,5 @@
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,9 +86,17 @@ def render(wavelight):
 
 @pytest.fixture
 def session(job_for, arch):
-    from ui.viewport.session import Session
+    from ui.session.session import Session
 
     return Session(job_for(BOX, "--arch", arch, "--spp", 2), resolution=(16, 12))
+
+
+@pytest.fixture
+def slow_device(monkeypatch):
+    """Previews are 4×3 and always whole, and the view does not come to rest until the test says so."""
+    monkeypatch.setattr("ui.session.preview.PreviewSizer.choose", lambda sizer, window: (4, 3))
+    monkeypatch.setattr("ui.session.session.SLOWEST_SAMPLE_SECONDS", 1e6)
+    monkeypatch.setattr("ui.session.session.SETTLING_SECONDS", math.inf)
 
 
 @pytest.fixture

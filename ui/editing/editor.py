@@ -23,10 +23,10 @@ from ui.editing.scene_medium import SceneMediumEditor
 from ui.editing.selection import LIGHT_KINDS, Selection
 from ui.editing.widgets import note
 from ui.notices import Notices
+from ui.panels.controls import Chord
 from ui.panels.theme import DIM_ACCENT, em
 from ui.panels.widgets import tooltip
-from ui.viewport.controls import Chord
-from ui.viewport.session import Session
+from ui.session.session import Session
 
 UNDO, REDO = Chord(imgui.Key.z, ctrl=True), Chord(imgui.Key.y, ctrl=True)
 OTHER_REDO = Chord(imgui.Key.z, ctrl=True, shift=True)

@@ -1,1 +1,1 @@
-"""What Dear ImGui draws over the image. `panel.py` assembles the sections, which have a file each."""
+"""What is made of Dear ImGui: widgets, dialogs, menus and keys, and the Render panel."""

@@ -10,10 +10,10 @@ from imgui_bundle import imgui
 from core import SceneError
 from core.scene import Camera
 from core.scene.camera import BLADES, F_NUMBERS, FOCAL_LENGTHS, SENSOR_HEIGHTS, UNITS_PER_METER, lens_name
+from ui.panels.lenses import lenses_on_offer, use_lens
 from ui.panels.settings import edit_lens_sampling
 from ui.panels.widgets import Range, choice, readout, slider, tooltip
-from ui.viewport.lenses import lenses_on_offer, use_lens
-from ui.viewport.session import Session
+from ui.session.session import Session
 
 log = logging.getLogger(__name__)
 

@@ -13,6 +13,13 @@ from ui.panels.theme import em
 from ui.panels.widgets import choice, field
 
 LIST_HEIGHT = 20.0  # In font heights.
+IMAGE_FORMATS = {
+    ".png": "PNG, as on screen",
+    ".jpg": "JPEG, as on screen",
+    ".exr": "EXR, scene-linear",
+    ".hdr": "HDR, scene-linear",
+    ".jpeg": "JPEG, named .jpeg",
+}
 
 
 class FileDialog(Dialog):

@@ -12,13 +12,12 @@ from core import RenderSettings, SceneError
 from core.settings import SETTINGS
 from ui.outputs import Outputs
 from ui.panels.dialogs import Action, Dialog, Dialogs, buttons, paragraph
-from ui.panels.file_dialog import SaveFileDialog, replacing, typed_path
+from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog, replacing, typed_path
 from ui.panels.statistics import draw_progress
 from ui.panels.text import encodable
 from ui.panels.theme import em
 from ui.panels.widgets import choice, field, readout
-from ui.viewport.saving import IMAGE_FORMATS
-from ui.viewport.sizing import Size
+from ui.session.sizing import Size
 
 COMMON_SIZES = {(1280, 720): "HD", (1920, 1080): "Full HD", (3840, 2160): "4K", (2048, 2048): "Square"}
 

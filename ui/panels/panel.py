@@ -11,7 +11,7 @@ from ui.panels.environment import edit_environment
 from ui.panels.settings import edit_film, edit_sampling, edit_tracing, edit_trees
 from ui.panels.statistics import draw_progress, draw_statistics, draw_tree_statistics
 from ui.panels.widgets import choice, section, tooltip, warning
-from ui.viewport.session import Session
+from ui.session.session import Session
 
 
 @dataclass

@@ -6,8 +6,8 @@ from typing import Any
 
 from core import Renderer
 from core.settings import SETTINGS
-from ui.viewport.pacing import Pacer
-from ui.viewport.session import Session
+from ui.session.pacing import Pacer
+from ui.session.session import Session
 
 MOST_SAMPLES = int((SETTINGS["spp"].limits or (0, 0))[1])
 

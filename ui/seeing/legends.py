@@ -7,7 +7,7 @@ from imgui_bundle import ImVec2, ImVec4, imgui
 from core.views import HEAT_COLORS, VIEWS, Legend
 from ui.panels import theme
 from ui.panels.theme import em
-from ui.viewport.session import Session
+from ui.session.session import Session
 
 TESTS_A_DOUBLING = 10  # What a path takes for each doubling of the triangles, roughly.
 TICKS = 5

@@ -11,10 +11,10 @@ from ui.panels.widgets import choice, section, slider
 from ui.seeing.legends import draw_legend, legend_for
 from ui.seeing.pixel import PixelReadout
 from ui.seeing.profile import draw_profile
+from ui.seeing.screen import Screen
 from ui.seeing.sides import Sides
-from ui.viewport.pacing import Pacer
-from ui.viewport.screen import Screen
-from ui.viewport.session import Session
+from ui.session.pacing import Pacer
+from ui.session.session import Session
 
 log = logging.getLogger(__name__)
 

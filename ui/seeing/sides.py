@@ -10,7 +10,7 @@ from ui.panels.settings import edit_techniques
 from ui.panels.theme import em
 from ui.panels.widgets import choice, readout, tooltip
 from ui.seeing.comparison import Comparison
-from ui.viewport.session import Session
+from ui.session.session import Session
 
 FIRST_CHANGES = {"nee": False}
 _BARE = imgui.WindowFlags_

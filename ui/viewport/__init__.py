@@ -1,4 +1,7 @@
-"""The interactive window. Only this package and `ui.panels` use OpenGL and Dear ImGui."""
+"""The interactive window, and its loop.
+
+Imports go one way: from here to `ui.editing` and `ui.seeing`, then to `ui.panels`, and then to `ui.session`.
+"""
 
 
 class NoDisplayError(RuntimeError):

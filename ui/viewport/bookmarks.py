@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from core.scene import Camera
 from ui.panels.dialogs import Dialogs, Prompt
 from ui.panels.text import as_label
-from ui.viewport.session import Session
+from ui.session.session import Session
 
 
 class Bookmarks:

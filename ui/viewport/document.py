@@ -21,10 +21,10 @@ from ui.panels.dialogs import Action, Answers, Dialogs, Question
 from ui.panels.file_dialog import FileDialog, SaveFileDialog, replacing
 from ui.panels.text import as_label
 from ui.panels.widgets import tooltip
+from ui.session.session import Session
 from ui.viewport.grids import grids_of
 from ui.viewport.loading import Loading
 from ui.viewport.recent import add_recent_file, recent_files
-from ui.viewport.session import Session
 from ui.viewport.watching import Watcher, stamp
 
 log = logging.getLogger(__name__)

@@ -16,12 +16,11 @@ from ui.notices import Notices
 from ui.outputs import DEFAULT_FOLDER, spare_folders, unused
 from ui.panels import theme
 from ui.panels.dialogs import Action, Dialogs, Question
-from ui.panels.file_dialog import SaveFileDialog
+from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog
 from ui.panels.final_dialogs import Order, OrderDialog, ProgressDialog
 from ui.results import save_image
-from ui.viewport.pacing import UNATTENDED_SECONDS, Pacer
-from ui.viewport.saving import IMAGE_FORMATS
-from ui.viewport.session import Session
+from ui.session.pacing import UNATTENDED_SECONDS, Pacer
+from ui.session.session import Session
 
 log = logging.getLogger(__name__)
 

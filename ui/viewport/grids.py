@@ -15,8 +15,8 @@ from ui.editing.edits import with_material_replaced
 from ui.notices import Notices
 from ui.panels.dialogs import Dialogs
 from ui.panels.file_dialog import FileDialog
+from ui.session.session import Session
 from ui.viewport.loading import Loading
-from ui.viewport.session import Session
 
 log = logging.getLogger(__name__)
 

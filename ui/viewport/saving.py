@@ -9,19 +9,11 @@ from core import DeviceError, SceneError
 from ui.notices import Notices
 from ui.outputs import check_image_suffix, spare_folders
 from ui.panels.dialogs import Action, Dialogs, Prompt
-from ui.panels.file_dialog import SaveFileDialog, typed_path
+from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog, typed_path
 from ui.results import save_image
-from ui.viewport.session import Session
+from ui.session.session import Session
 
 log = logging.getLogger(__name__)
-
-IMAGE_FORMATS = {
-    ".png": "PNG, as on screen",
-    ".jpg": "JPEG, as on screen",
-    ".exr": "EXR, scene-linear",
-    ".hdr": "HDR, scene-linear",
-    ".jpeg": "JPEG, named .jpeg",
-}
 
 
 class Saver:

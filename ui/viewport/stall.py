@@ -11,7 +11,7 @@ from OpenGL import GL
 from PIL import Image, ImageDraw, ImageFont
 
 from ui.panels import theme
-from ui.viewport.sizing import Size
+from ui.session.sizing import Size
 
 WINDOW = 0  # Its framebuffer.
 

@@ -20,8 +20,8 @@ from ui.console import console
 from ui.interrupt import deferred_interrupt, uninterrupted
 from ui.job import Job, prepare_job
 from ui.notices import Notices
+from ui.panels.controls import pressed
 from ui.panels.overlays import draw_message
-from ui.viewport.controls import pressed
 from ui.viewport.loading import Loading
 from ui.viewport.window import Window
 

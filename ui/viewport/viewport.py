@@ -12,26 +12,26 @@ from ui.editing.editor import SHORTCUTS, Editor
 from ui.interrupt import deferred_interrupt
 from ui.job import Job
 from ui.notices import Notices
+from ui.panels.commands import Command, Entry, Menus
+from ui.panels.controls import Chord, close_menus_on_escape, pressed, read_controls
 from ui.panels.dialogs import Action, Dialogs, Question
 from ui.panels.help import CAMERA_CONTROLS, PANEL_CONTROLS, draw_help
+from ui.panels.lenses import ask_for_lens
 from ui.panels.overlays import draw_notices
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
 from ui.results import save_reports
 from ui.seeing.seeing import Seeing
+from ui.session.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
+from ui.session.session import Session
+from ui.session.sizing import Size
 from ui.viewport.bookmarks import Bookmarks
-from ui.viewport.commands import Command, Entry, Menus
-from ui.viewport.controls import Chord, close_menus_on_escape, pressed, read_controls
 from ui.viewport.document import Document
 from ui.viewport.final import FinalRender
 from ui.viewport.grids import GridPicker
 from ui.viewport.layout import Layout, Pane
-from ui.viewport.lenses import ask_for_lens
 from ui.viewport.loading import wait_for_loading
-from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
 from ui.viewport.saving import Saver
-from ui.viewport.session import Session
-from ui.viewport.sizing import Size
 from ui.viewport.window import Window
 
 # How long a frame may sleep, in seconds, unless input wakes it.

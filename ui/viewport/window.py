@@ -19,8 +19,8 @@ from OpenGL import GL
 from ui.panels import theme
 from ui.panels.overlays import draw_message
 from ui.panels.text import encodable
+from ui.session.sizing import Size, starting_size
 from ui.viewport import NoDisplayError
-from ui.viewport.sizing import Size, starting_size
 from ui.viewport.stall import StallMessage
 
 # Dear ImGui needs frames after an event too: to work off queued input, size a popup or open a tooltip.

@@ -8,8 +8,8 @@ from tests.ui.widgets import watch_widgets
 from ui.editing.editor import Editor
 from ui.editing.projection import View
 from ui.notices import Notices
+from ui.panels.controls import read_controls
 from ui.panels.dialogs import Dialogs
-from ui.viewport.controls import read_controls
 from ui.viewport.grids import GridPicker
 
 WIDGETS = (

@@ -11,9 +11,9 @@ from core import SceneError, load_scene
 from core.scene import DensityGrid, Medium
 from tests.formats.editing import assert_same, with_objects
 from ui.editing.selection import Selection
+from ui.session.session import Session
 from ui.viewport.document import Document
 from ui.viewport.loading import wait_for_loading
-from ui.viewport.session import Session
 
 CUBE, GLASS = 6, 8  # Objects of the box.
 GROUPS = [f"{title} group" for title in ("Diffuse transmission", "Subsurface", "Medium", "Glass")]
@@ -31,7 +31,7 @@ class Easel:
 
 @pytest.fixture
 def session(job_for, edited_box, monkeypatch):
-    monkeypatch.setattr("ui.viewport.session.Renderer", Easel)
+    monkeypatch.setattr("ui.session.session.Renderer", Easel)
     np.save("smoke.npy", np.full((2, 3, 4), 5))
     return Session(job_for(edited_box(lambda document: None)), resolution=(16, 12))
 

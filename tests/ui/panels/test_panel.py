@@ -9,10 +9,10 @@ from core.scene import PointLight, Sky
 from core.settings import SETTINGS
 from tests.lenses import WIDE_ANGLE
 from tests.ui.widgets import watch_widgets
+from ui.panels.controls import close_menus_on_escape, pressed, read_controls
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
 from ui.panels.text import as_label
-from ui.viewport.controls import close_menus_on_escape, pressed, read_controls
 
 WIDGETS = ("button", "checkbox", "collapsing_header", "selectable", "slider_float", "begin_combo")
 

@@ -1,4 +1,3 @@
-import math
 import os
 import shutil
 import subprocess
@@ -39,14 +38,6 @@ def window(display):
 
     with closing(Window("test", (1280, 720))) as window:
         yield window
-
-
-@pytest.fixture
-def slow_device(monkeypatch):
-    """Previews are 4×3 and always whole, and the view does not come to rest until the test says so."""
-    monkeypatch.setattr("ui.viewport.preview.PreviewSizer.choose", lambda sizer, window: (4, 3))
-    monkeypatch.setattr("ui.viewport.session.SLOWEST_SAMPLE_SECONDS", 1e6)
-    monkeypatch.setattr("ui.viewport.session.SETTLING_SECONDS", math.inf)
 
 
 @pytest.fixture

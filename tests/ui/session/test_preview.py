@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from ui.viewport.preview import PreviewSizer
+from ui.session.preview import PreviewSizer
 
 WINDOW = (1280, 720)
 

@@ -10,7 +10,7 @@ from core.formats.lenses import SHIPPED_LENSES, load_lens, shipped_lens
 from core.scene.camera import IDEAL_LENSES, Camera, Lens
 from ui.panels.dialogs import Dialogs
 from ui.panels.file_dialog import FileDialog
-from ui.viewport.session import Session
+from ui.session.session import Session
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from ui.viewport.controls import pressed, read_controls
+from ui.panels.controls import pressed, read_controls
 
 RIGHT = imgui.MouseButton_.right
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from imgui_bundle import imgui
 
+from ui.panels.controls import Chord
 from ui.panels.widgets import tooltip
-from ui.viewport.controls import Chord
 
 Entry = Callable[[], None]  # Of a menu: a `Command`, or any function that draws items.
 

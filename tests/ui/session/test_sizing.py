@@ -1,6 +1,6 @@
 import pytest
 
-from ui.viewport.sizing import starting_size
+from ui.session.sizing import starting_size
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from OpenGL import GL
 
 from core import DeviceError, Renderer
 from core.device.interop import SharedTexture
-from ui.viewport.sizing import Size
+from ui.session.sizing import Size
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 
 from pytest import approx
 
-from ui.viewport.pacing import Pacer
+from ui.session.pacing import Pacer
 
 PIXELS = 2**20
 

@@ -14,9 +14,9 @@ from core.scene import Camera, Environment
 from core.settings import OF_THE_JOB, SETTINGS
 from ui.fly_camera import Controls, FlyCamera
 from ui.job import Job
-from ui.viewport.pacing import HURRIED_SECONDS, RESTING_SECONDS, Pacer
-from ui.viewport.preview import SLOWEST_SAMPLE_SECONDS, TOLERANCE, PreviewSizer
-from ui.viewport.sizing import Size
+from ui.session.pacing import HURRIED_SECONDS, RESTING_SECONDS, Pacer
+from ui.session.preview import SLOWEST_SAMPLE_SECONDS, TOLERANCE, PreviewSizer
+from ui.session.sizing import Size
 
 log = logging.getLogger(__name__)
 

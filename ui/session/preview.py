@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import deque
 
-from ui.viewport.sizing import Size
+from ui.session.sizing import Size
 
 SAMPLE_SECONDS = 0.02  # What one sample of the whole view should take.
 LEAST_PIXELS = 128 * 72  # Below this it is hard to steer, so the frame rate gives way instead,

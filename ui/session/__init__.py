@@ -1,0 +1,1 @@
+"""The renderer under a user's hand: edits, previews and pacing. Nothing here needs a window."""

@@ -122,7 +122,10 @@ def soak(script: Script, renderer: Renderer, start: float) -> list[Reading]:
     except OutOfTimeError:
         return readings
     finally:
-        print(f"Ended while {script.doing}, after {script.steps:,} steps and {script.frames:,} frames.")
+        print(
+            f"Ended while {script.doing}, after {script.steps:,} steps and {script.frames:,} frames: "
+            f"{script.frames_in_flight:,} in flight, and {script.frames_with_selection:,} with a selection."
+        )
 
 
 def report(readings: list[Reading]) -> list[str]:

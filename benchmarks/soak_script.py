@@ -45,7 +45,7 @@ class Script:
 
     def __init__(self, viewport: Viewport, sources: Sequence[str], seed: int, deadline: float) -> None:
         """The viewport shows the first of `sources`. `deadline` is by `time.monotonic`."""
-        self.frames = self.steps = 0
+        self.frames = self.frames_in_flight = self.frames_with_selection = self.steps = 0
         self.doing = "starting"
         self._viewport, self._session = viewport, viewport.session
         self._sources, self._seed, self._deadline = sources, seed, deadline
@@ -57,8 +57,9 @@ class Script:
         for source in (*self._sources[1:], self._sources[0]):
             steps = list(self._steps())
             self._random.shuffle(steps)
-            for name, step in (*steps, (f"opening {source}", partial(self._open, source))):
-                self.doing = f"{name}, in {self._viewport.document.name}"
+            steps.append((f"opening {source}", partial(self._open, source)))
+            for name, step in steps:
+                self.doing = f"{name}, in {self._viewport.document.file.name}"
                 step()
                 self._run_for(self._random.choice(PAUSES))
                 self.steps += 1
@@ -167,7 +168,10 @@ class Script:
     def _frame(self) -> None:
         if time.monotonic() >= self._deadline:
             raise OutOfTimeError
+        camera = self._session.scene.camera
         self._viewport.frame()
         self.frames += 1
+        self.frames_in_flight += self._session.scene.camera != camera
+        self.frames_with_selection += self._viewport.editor.selection is not None
         if (dialog := self._viewport.dialogs.current) and not self._viewport.final.tracing:
             raise RuntimeError(f"the window asks: {dialog.title}")

@@ -20,8 +20,7 @@ from ui.panels.theme import em
 guizmo = imguizmo.im_guizmo
 
 Tool = Literal["Move", "Rotate", "Scale"]
-TOOL_KEYS: dict[Tool, imgui.Key] = {"Move": imgui.Key.w, "Rotate": imgui.Key.e, "Scale": imgui.Key.r}
-OPERATIONS = {
+OPERATIONS: dict[Tool, guizmo.OPERATION] = {
     "Move": guizmo.OPERATION.translate,
     "Rotate": guizmo.OPERATION.rotate,
     "Scale": guizmo.OPERATION.scale,
@@ -52,7 +51,7 @@ def handle_of(scene: Scene, selection: Selection, sun_pivot: Floats) -> Handle:
         return Handle(
             pivot_of(scene.objects[node.start : node.stop]),
             axes_of(transform),
-            tuple(TOOL_KEYS),
+            tuple(OPERATIONS),
             lambda scene, change: scene.moved(dict.fromkeys(node, change @ transform)),
             node,
         )

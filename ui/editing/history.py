@@ -10,7 +10,7 @@ MOST_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class _State:
+class Snapshot:
     """All that can be edited. The camera is left out, since looking around is not an edit."""
 
     objects: tuple[SceneObject, ...]
@@ -20,8 +20,8 @@ class _State:
     cameras: tuple[Camera, ...]
 
     @staticmethod
-    def of(scene: Scene) -> "_State":
-        return _State(scene.objects, scene.lights, scene.environment, scene.medium, scene.cameras)
+    def of(scene: Scene) -> "Snapshot":
+        return Snapshot(scene.objects, scene.lights, scene.environment, scene.medium, scene.cameras)
 
     def describes(self, scene: Scene) -> bool:
         """This runs in every frame, so the long tuples are compared by identity."""
@@ -37,9 +37,9 @@ class History:
     """Watches a scene, whoever edits it. All that changes between two calls of `record` is one step."""
 
     def __init__(self, scene: Scene) -> None:
-        self._present = self._saved = _State.of(scene)
-        self._past: deque[_State] = deque(maxlen=MOST_STEPS)
-        self._future: deque[_State] = deque()
+        self._present = self._saved = Snapshot.of(scene)
+        self._past: deque[Snapshot] = deque(maxlen=MOST_STEPS)
+        self._future: deque[Snapshot] = deque()
 
     @property
     def can_undo(self) -> bool:
@@ -52,7 +52,7 @@ class History:
     def record(self, scene: Scene) -> None:
         if not self._present.describes(scene):
             self._past.append(self._present)
-            self._present = _State.of(scene)
+            self._present = Snapshot.of(scene)
             self._future.clear()
 
     def undo(self, scene: Scene, show: Callable[[Scene], bool]) -> None:
@@ -63,13 +63,13 @@ class History:
         self._step(scene, show, self._future, self._past)
 
     def mark_saved(self, scene: Scene) -> None:
-        self._saved = _State.of(scene)
+        self._saved = Snapshot.of(scene)
 
     def is_saved(self, scene: Scene) -> bool:
         return self._saved.describes(scene)
 
     def _step(
-        self, scene: Scene, show: Callable[[Scene], bool], ahead: deque[_State], behind: deque[_State]
+        self, scene: Scene, show: Callable[[Scene], bool], ahead: deque[Snapshot], behind: deque[Snapshot]
     ) -> None:
         self.record(scene)
         if ahead and show(ahead[-1].restore(scene)):

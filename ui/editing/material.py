@@ -10,8 +10,8 @@ from core.scene import Material, Medium
 from core.scene.idle import idle_fields
 from core.scene.material import ALPHA_MODES, MOST_DISPERSION
 from ui.editing.medium import MediumEditor
-from ui.editing.widgets import Tinted, color, distance_or_none, name_field, note, share, switch
-from ui.panels.widgets import choice, slider, warning
+from ui.editing.widgets import Tinted, color, distance_or_none, name_field, share, switch
+from ui.panels.widgets import choice, note, slider, warning
 
 Values = dict[str, Any]
 

@@ -7,9 +7,10 @@ from imgui_bundle import imgui
 
 from core.scene import DensityGrid, Medium
 from core.scene.medium import MOST_ANISOTROPY
-from ui.editing.widgets import Tinted, note, number, one_line, switch
+from ui.editing.widgets import Tinted, number, switch
+from ui.panels.text import one_line
 from ui.panels.theme import em
-from ui.panels.widgets import readout, slider, tooltip
+from ui.panels.widgets import note, readout, slider, tooltip
 
 FINEST_STEP = 0.005  # What a drag of one pixel adds at least, over the whole of what the medium fills.
 

@@ -7,9 +7,10 @@ from imgui_bundle import imgui
 
 from core.scene import Scene
 from ui.editing.selection import Kind, Selection, light_title, object_title
-from ui.editing.widgets import clipped, one_line, selectable
-from ui.panels.text import as_label
+from ui.editing.widgets import selectable
+from ui.panels.text import as_label, one_line
 from ui.panels.theme import em
+from ui.panels.widgets import clipped
 
 HEADINGS: dict[Kind, str] = {"light": "Lights", "object": "Objects"}
 

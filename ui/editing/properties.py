@@ -14,9 +14,8 @@ from ui.editing.links import edit_group, edit_mask
 from ui.editing.material import MaterialEditor
 from ui.editing.selection import LIGHT_KINDS, Selection, material_title, object_title
 from ui.editing.transform import TransformEditor
-from ui.editing.widgets import clipped, note, one_line
-from ui.panels.text import as_label
-from ui.panels.widgets import field, section, tooltip
+from ui.panels.text import as_label, one_line
+from ui.panels.widgets import clipped, field, note, section, tooltip
 
 
 class Properties:

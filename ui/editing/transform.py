@@ -7,7 +7,8 @@ import numpy as np
 
 from core.scene.arrays import Floats, as_vector
 from ui.editing.placement import Placement
-from ui.editing.widgets import note, vector
+from ui.editing.widgets import vector
+from ui.panels.widgets import note
 
 LEAST_SCALE = 1e-9  # Zero would flatten the object for good.
 

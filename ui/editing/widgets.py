@@ -1,7 +1,6 @@
 """More rows in the manner of `ui.panels.widgets`. What the user does not touch comes back exactly."""
 
 import math
-from collections.abc import Iterator
 
 from imgui_bundle import imgui
 
@@ -12,26 +11,6 @@ from ui.panels.widgets import Range, field, slider
 
 LARGE = 1e9  # The limit of what has no natural one. It is well within what a scene allows.
 WHITE = (1.0, 1.0, 1.0)
-
-
-def one_line(name: str) -> str:
-    return encodable(" ".join(name.splitlines()))
-
-
-def clipped(count: int, *, including: int | None = None) -> Iterator[int]:
-    """Of that many rows of equal height, those that need to be drawn. Run it to its end."""
-    clipper = imgui.ListClipper()
-    clipper.begin(count)
-    if including is not None:
-        clipper.include_item_by_index(including)
-    while clipper.step():
-        yield from range(clipper.display_start, clipper.display_end)
-
-
-def note(text: str) -> None:
-    imgui.push_style_color(imgui.Col_.text, imgui.get_style_color_vec4(imgui.Col_.text_disabled))
-    imgui.text_wrapped(encodable(text))
-    imgui.pop_style_color()
 
 
 def selectable(label: str, selected: bool, flags: int = 0, width: float = 0.0) -> bool:

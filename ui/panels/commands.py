@@ -1,6 +1,6 @@
 """What the user can ask for. One declaration gives the menu item, the shortcut and the line of help."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from imgui_bundle import imgui
@@ -17,38 +17,44 @@ class Command:
     act: Callable[[], object]
     chord: Chord | None = None
     explanation: str = ""
+    is_useful: Callable[[], bool] = lambda: True  # If not, its item is grey. Its chord still acts.
+    other_chord: Chord | None = None
+
+    @property
+    def chords(self) -> list[Chord]:
+        return [chord for chord in (self.chord, self.other_chord) if chord]
 
     def __call__(self) -> None:
         """Draw it as an item of the current menu."""
-        if imgui.menu_item_simple(self.label, str(self.chord) if self.chord else None):
+        if imgui.menu_item_simple(self.label, str(self.chord or ""), enabled=self.is_useful()):
             self.act()
         tooltip(self.explanation)
 
 
-class Menus:
-    """The menu bar, from the entries of each menu."""
+def draw_entries(entries: Iterable[Entry]) -> None:
+    for draw in entries:
+        draw()
 
-    def __init__(self, entries: Mapping[str, Sequence[Entry]]) -> None:
-        self._entries = entries
 
-    def shortcuts(self) -> dict[str, str]:
-        """What each chord does."""
-        return {str(chord): command.label.removesuffix("…") for chord, command in self._chords()}
+def take_shortcuts(entries: Iterable[Entry]) -> None:
+    for command in _with_chords(entries):
+        if any(chord.pressed() for chord in command.chords):
+            command.act()
 
-    def take_shortcuts(self) -> None:
-        for chord, command in self._chords():
-            if chord.pressed():
-                command.act()
 
-    def draw(self) -> None:
-        if imgui.begin_main_menu_bar():
-            for title, entries in self._entries.items():
-                if imgui.begin_menu(title):
-                    for draw in entries:
-                        draw()
-                    imgui.end_menu()
-            imgui.end_main_menu_bar()
+def describe_shortcuts(entries: Iterable[Entry]) -> dict[str, str]:
+    """What each chord does."""
+    return {", ".join(map(str, c.chords)): c.label.removesuffix("…") for c in _with_chords(entries)}
 
-    def _chords(self) -> Iterator[tuple[Chord, Command]]:
-        for entries in self._entries.values():
-            yield from ((e.chord, e) for e in entries if isinstance(e, Command) and e.chord)
+
+def draw_menu_bar(menus: Mapping[str, Sequence[Entry]]) -> None:
+    if imgui.begin_main_menu_bar():
+        for title, entries in menus.items():
+            if imgui.begin_menu(title):
+                draw_entries(entries)
+                imgui.end_menu()
+        imgui.end_main_menu_bar()
+
+
+def _with_chords(entries: Iterable[Entry]) -> Iterator[Command]:
+    return (entry for entry in entries if isinstance(entry, Command) and entry.chords)

@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 from ui.panels import theme
 from ui.panels.text import as_label, encodable
 from ui.panels.theme import em
+from ui.panels.widgets import paragraph, problem
 
 Action = Callable[[], object]
 Answers = Mapping[str, Action | None]
@@ -73,13 +74,6 @@ def _draw_modal(dialog: Dialog) -> None:
         imgui.end_popup()
 
 
-def paragraph(text: str, *, error: bool = False) -> None:
-    if text:
-        imgui.push_style_color(imgui.Col_.text, theme.ERROR if error else theme.TEXT)
-        imgui.text_wrapped(encodable(text))
-        imgui.pop_style_color()
-
-
 def buttons(*labels: str, enter: bool = True) -> str | None:
     """A row of buttons. Returns the one pressed: Esc presses the last, and with `enter`, Enter the first."""
     imgui.spacing()
@@ -136,7 +130,7 @@ class Prompt(Dialog):
         self._refocus = False
 
     def draw(self) -> None:
-        paragraph(self._problem, error=True)
+        problem(self._problem)
         imgui.set_next_item_width(-1)
         self._text = text_field("##text", self._text, focus=self._refocus or imgui.is_window_appearing())
         answer = buttons(self._verb, "Cancel")

@@ -7,10 +7,10 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from ui.panels import theme
-from ui.panels.dialogs import Dialog, Dialogs, Question, buttons, paragraph, text_field
+from ui.panels.dialogs import Dialog, Dialogs, Question, buttons, text_field
 from ui.panels.text import as_label, encodable
 from ui.panels.theme import em
-from ui.panels.widgets import choice, field
+from ui.panels.widgets import choice, clipped, field, paragraph, problem
 
 LIST_HEIGHT = 20.0  # In font heights.
 IMAGE_FORMATS = {
@@ -50,7 +50,7 @@ class FileDialog(Dialog):
         label = field("Name", "A file or a folder. A whole path works too.")
         self._name = text_field(label, self._name, focus=refocus)
         self._draw_options()
-        paragraph(self.problem, error=True)
+        problem(self.problem)
         answer = buttons(self.verb, "Cancel")
         if answer == "Cancel":
             self.close()
@@ -78,11 +78,8 @@ class FileDialog(Dialog):
                 self._rewind = False
             if not self._entries:
                 imgui.text_disabled(f"No folders here, and no {', '.join(self._suffixes)} files.")
-            clipper = imgui.ListClipper()
-            clipper.begin(len(self._entries))
-            while clipper.step():
-                for index in range(clipper.display_start, clipper.display_end):
-                    confirmed |= self._draw_entry(index)
+            for index in clipped(len(self._entries)):
+                confirmed |= self._draw_entry(index)
         imgui.end_child()
         return confirmed
 

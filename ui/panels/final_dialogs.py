@@ -11,12 +11,12 @@ from imgui_bundle import imgui
 from core import RenderSettings, SceneError
 from core.settings import SETTINGS
 from ui.outputs import Outputs
-from ui.panels.dialogs import Action, Dialog, Dialogs, buttons, paragraph
+from ui.panels.dialogs import Action, Dialog, Dialogs, buttons
 from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog, replacing, typed_path
 from ui.panels.statistics import draw_progress
 from ui.panels.text import encodable
 from ui.panels.theme import em
-from ui.panels.widgets import choice, field, readout
+from ui.panels.widgets import choice, field, note, problem, readout
 from ui.session.sizing import Size
 
 COMMON_SIZES = {(1280, 720): "HD", (1920, 1080): "Full HD", (3840, 2160): "4K", (2048, 2048): "Square"}
@@ -38,14 +38,20 @@ class OrderDialog(Dialog):
     width = 34.0
 
     def __init__(
-        self, order: Order, sizes: dict[Size, str], start: Callable[[Order], object], dialogs: Dialogs
+        self,
+        order: Order,
+        sizes: dict[Size, str],
+        settings: RenderSettings,
+        start: Callable[[Order], object],
+        dialogs: Dialogs,
     ) -> None:
+        """`settings` are the viewport's, which hold for all that an order leaves open."""
         super().__init__("Render final")
         self._order, self._start, self._dialogs = order, start, dialogs
         self._sizes = sizes | {size: name for size, name in COMMON_SIZES.items() if size not in sizes}
         self._path = encodable(str(order.path))
         self._agreed: Path | None = None  # A file that the user has agreed to replace.
-        self._problem = ""
+        self._problem, self._inherited = "", _worth_a_mention(settings)
 
     def draw(self) -> None:
         size = self._order.resolution
@@ -64,7 +70,8 @@ class OrderDialog(Dialog):
         if imgui.button("Browse…", (-1, 0)):
             self._browse()
 
-        paragraph(self._problem, error=True)
+        note(self._inherited)
+        problem(self._problem)
         answer = buttons("Render", "Cancel")
         if answer == "Render":
             self._check()
@@ -103,20 +110,31 @@ class ProgressDialog(Dialog):
 
     width, anchor, dims = 22.0, (0.0, 1.0), False
 
-    def __init__(self, order: Order, cancel: Action) -> None:
+    def __init__(self, order: Order, cancel: Action, *, adaptive: bool) -> None:
         super().__init__(f"Rendering {order.path.name}")
         self.progress = self.seconds = 0.0
         self.goal: float = order.spp
-        self._order, self._cancel = order, cancel
+        self._order, self._cancel, self._adaptive = order, cancel, adaptive
 
     def draw(self) -> None:
         width, height = self._order.resolution
         readout("Size", f"{width}×{height}")
-        draw_progress(self.progress, self.goal)
+        draw_progress(self.progress, self.goal, adaptive=self._adaptive)
         left = self.seconds * (self.goal / self.progress - 1) if self.progress and self.seconds > 1 else None
         readout("Time", f"{_clock(self.seconds)} spent" + (f", {_clock(left)} left" if left else ""))
         if buttons("Cancel", enter=False):
             self._cancel()
+
+
+def _worth_a_mention(settings: RenderSettings) -> str:
+    """The settings that end the render sooner, or add to its file."""
+    effects = {
+        f"It stops sooner if its noise falls to {settings.noise_threshold:.3g}.": settings.is_adaptive,
+        "Its background is transparent in a PNG or EXR, and else black.": settings.transparent,
+        "An EXR gets AOVs.": settings.aovs,
+    }
+    text = " ".join(effect for effect, holds in effects.items() if holds)
+    return text and f"The Render panel's settings hold too. {text}"
 
 
 def _clock(seconds: float) -> str:

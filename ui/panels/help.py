@@ -1,9 +1,12 @@
 """The list of controls."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from imgui_bundle import imgui
 
+from core.settings import SETTINGS
+from ui.panels.commands import Entry, describe_shortcuts
+from ui.panels.settings import SWITCH_KEYS
 from ui.panels.theme import em
 
 CAMERA_CONTROLS = {
@@ -17,16 +20,30 @@ CAMERA_CONTROLS = {
     "Alt + left drag": "Orbit",
     "Alt + right drag": "Dolly to the pivot",
 }
+EDITING_CONTROLS = {
+    "Click": "Select, or deselect on the background",
+    "Ctrl + click": "Focus the lens there",
+    "W, E, R": "Move, rotate or scale with the gizmo",
+    "X": "The world's axes, or the selection's own",
+    "Ctrl + drag a handle": "Snap to steps",
+}
 PANEL_CONTROLS = {
-    "Ctrl+click a slider": "Type a number",
+    "Ctrl + click a slider": "Type a number",
     "Rest on a label": "Explain it",
     "Drag a tab": "Move, dock or float a panel",
 }
 COLUMN_WIDTH, GESTURE_WIDTH = 24.0, 9.0  # In font heights.
 
 
-def draw_help(groups: Mapping[str, Mapping[str, str]]) -> bool:
-    """A window with each group's gestures and their effects. Returns whether it stays open."""
+def draw_help(commands: Iterable[Entry], edits: Iterable[Entry]) -> bool:
+    """A window with all gestures, the menus' shortcuts among them. Returns whether it stays open."""
+    groups = {
+        "Camera": CAMERA_CONTROLS,
+        "Commands": describe_shortcuts(commands),
+        "Editing": EDITING_CONTROLS | describe_shortcuts(edits),
+        "Switches": {imgui.get_key_name(key): SETTINGS[name].label for name, key in SWITCH_KEYS.items()},
+        "Panels": PANEL_CONTROLS,
+    }
     room = imgui.get_main_viewport().work_size
     columns = 2 if room.x > em(2 * COLUMN_WIDTH + 2) else 1
     width = min(em(columns * COLUMN_WIDTH), room.x)

@@ -11,6 +11,15 @@ from ui.panels.text import encodable
 from ui.panels.theme import em
 
 NOTICE_COLORS = {logging.INFO: theme.TEXT, logging.WARNING: theme.WARNING, logging.ERROR: theme.ERROR}
+BARE_WINDOW = (  # An invisible one that stays behind the panels.
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_background
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_docking
+    | imgui.WindowFlags_.no_saved_settings
+    | imgui.WindowFlags_.no_focus_on_appearing
+    | imgui.WindowFlags_.no_bring_to_front_on_focus
+)
 
 
 def draw_notices(notices: Sequence[Notice], corner: ImVec2) -> None:

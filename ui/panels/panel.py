@@ -28,7 +28,7 @@ class Requests:
 def draw_panel(session: Session) -> Requests:
     """Draw the panel into the current window, and pass its edits to the session."""
     requests = Requests(scene=_choose_scene(session))
-    draw_progress(session.progress, session.renderer.goal)
+    draw_progress(session.progress, session.renderer.goal, adaptive=session.settings.is_adaptive)
     requests.save = imgui.button("Save image", (imgui.get_content_region_avail().x / 2, 0))
     tooltip("Ctrl+S. It leaves out the panels, and never overwrites a file.")
     imgui.same_line()

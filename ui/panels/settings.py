@@ -78,7 +78,7 @@ def _widget(name: str, value: Any) -> Any:
         SLIDER_SPANS[name],
         setting.help,
         limits=setting.limits,
-        form="%.0f" if whole else "%.3g",
+        form="%.0f" if whole else "%.3g" + " (off)" * (value == default == 0),
         logarithmic=True,
     )
     return round(number) if whole else number

@@ -8,9 +8,13 @@ from ui.panels.theme import em
 from ui.panels.widgets import readout
 
 
-def draw_progress(progress: float, goal: float) -> None:
+def draw_progress(progress: float, goal: float, *, adaptive: bool) -> None:
+    text, explanation = f"{int(progress):,} of {int(goal):,}", ""
+    if adaptive:
+        text = f"{int(progress):,} of about {int(goal):,}" if progress < goal else f"{int(goal):,} on average"
+        explanation = "Means, since pixels differ with a noise threshold."
     # The bar's own label would slide along with it, and be hard to read.
-    readout("Samples", f"{int(progress):,} of {int(goal):,}")
+    readout("Samples", text, explanation)
     imgui.progress_bar(progress / goal, (-1, em(0.35)), "")
 
 

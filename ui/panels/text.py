@@ -11,3 +11,7 @@ def encodable(text: str) -> str:
 def as_label(text: str) -> str:
     """A widget's label that shows all of `text`. Dear ImGui would hide whatever follows a `##`."""
     return encodable(text).replace("#", "#" + ZERO_WIDTH_SPACE)
+
+
+def one_line(name: str) -> str:
+    return encodable(" ".join(name.splitlines()))

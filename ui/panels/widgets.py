@@ -1,13 +1,13 @@
 """Rows with a label on the left. Each widget takes a value, and returns it as the user leaves it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
-from imgui_bundle import imgui
+from imgui_bundle import ImVec4, imgui
 
 from ui.panels.text import as_label, encodable
-from ui.panels.theme import WARNING, em
+from ui.panels.theme import ERROR, TEXT, WARNING, em
 
 Key = TypeVar("Key")
 Range = tuple[float, float]
@@ -35,10 +35,33 @@ def readout(label: str, value: str, explanation: str = "") -> None:
     imgui.text_wrapped(encodable(value))
 
 
+def paragraph(text: str, color: ImVec4 = TEXT) -> None:
+    if text:
+        imgui.push_style_color(imgui.Col_.text, color)
+        imgui.text_wrapped(encodable(text))
+        imgui.pop_style_color()
+
+
+def note(text: str) -> None:
+    paragraph(text, imgui.get_style_color_vec4(imgui.Col_.text_disabled))
+
+
 def warning(text: str) -> None:
-    imgui.push_style_color(imgui.Col_.text, WARNING)
-    imgui.text_wrapped(text)
-    imgui.pop_style_color()
+    paragraph(text, WARNING)
+
+
+def problem(text: str) -> None:
+    paragraph(text, ERROR)
+
+
+def clipped(count: int, *, including: int | None = None) -> Iterator[int]:
+    """Of that many rows of equal height, those that need to be drawn. Run it to its end."""
+    clipper = imgui.ListClipper()
+    clipper.begin(count)
+    if including is not None:
+        clipper.include_item_by_index(including)
+    while clipper.step():
+        yield from range(clipper.display_start, clipper.display_end)
 
 
 def field(label: str, explanation: str) -> str:

@@ -4,6 +4,7 @@ import math
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
+from core.agenda.adaptive import LEAST_SAMPLES
 from core.views import HEAT_COLORS, VIEWS, Legend
 from ui.panels import theme
 from ui.panels.theme import em
@@ -25,7 +26,9 @@ def legend_for(view: str, session: Session, stretch: float) -> Legend:
         case "path length":
             return Legend(0, stretch * session.settings.depth)
         case "samples":
-            return Legend(1, max(stretch * session.settings.spp, 2), logarithmic=True)
+            spp = session.settings.spp
+            least = LEAST_SAMPLES if session.settings.is_adaptive and spp > LEAST_SAMPLES else 1
+            return Legend(least, max(stretch * spp, least + 1), logarithmic=True)
     return Legend(0.01 * stretch, 100 * stretch, logarithmic=True)
 
 
@@ -36,11 +39,10 @@ def value_at(legend: Legend, place: float) -> float:
     return legend.low + place * (legend.high - legend.low)
 
 
-def draw_legend(view: str, legend: Legend, bottom: float) -> None:
-    """In the middle of the window's width."""
-    canvas, window, text = imgui.get_background_draw_list(), imgui.get_io().display_size, theme.TEXT
+def draw_legend(view: str, legend: Legend, above: ImVec2) -> None:
+    canvas, text = imgui.get_background_draw_list(), theme.TEXT
     size, margin = ImVec2(em(18), em(0.8)), ImVec2(em(1.6), em(1.6))
-    start = ImVec2((window.x - size.x) / 2, bottom - em(3.2))
+    start = above - ImVec2(size.x / 2, em(3.2))
     canvas.add_rect_filled(start - margin, start + size + margin, imgui.get_color_u32(theme.SURFACE), em(0.4))
 
     colors = [imgui.get_color_u32(ImVec4(*color, 1)) for color in HEAT_COLORS]

@@ -3,11 +3,11 @@
 import logging
 import math
 
-from imgui_bundle import implot
+from imgui_bundle import ImVec2, implot
 
 from core import DeviceError, Renderer, SceneError
 from core.views import VIEWS
-from ui.panels.widgets import choice, section, slider
+from ui.panels.widgets import choice, note, section, slider
 from ui.seeing.legends import draw_legend, legend_for
 from ui.seeing.pixel import PixelReadout
 from ui.seeing.profile import draw_profile
@@ -50,7 +50,7 @@ class Seeing:
             log.error("%s", error)
             self._give_up()
 
-    def draw(self, *, legend_above: float | None) -> None:
+    def draw(self, *, legend_above: ImVec2 | None) -> None:
         """Cover the window with the picture."""
         session, comparison = self._session, self.sides.comparison
         self._screen.refresh(self._revision(session.renderer), final=session.finished)
@@ -71,6 +71,8 @@ class Seeing:
         if VIEWS[self.view].unit:
             explanation = "Stretches the legend's scale."
             self._stretch = slider("Range", self._stretch, (0.1, 10), explanation, logarithmic=True)
+        if self.view == "samples" and not self._session.settings.is_adaptive:
+            note("All pixels get the same, until a noise threshold is set under Render > Sampling.")
         if section("Under the cursor"):
             self._readout.draw(self._session.renderer)
         if section("A/B"):

@@ -6,6 +6,7 @@ from imgui_bundle import ImVec2, imgui
 
 from core import Renderer
 from ui.panels import theme
+from ui.panels.overlays import BARE_WINDOW
 from ui.panels.settings import edit_techniques
 from ui.panels.theme import em
 from ui.panels.widgets import choice, readout, tooltip
@@ -13,10 +14,6 @@ from ui.seeing.comparison import Comparison
 from ui.session.session import Session
 
 FIRST_CHANGES = {"nee": False}
-_BARE = imgui.WindowFlags_
-DIVIDER_FLAGS = (
-    _BARE.no_decoration | _BARE.no_background | _BARE.no_move | _BARE.no_saved_settings | _BARE.no_docking
-) | (_BARE.no_focus_on_appearing | _BARE.no_bring_to_front_on_focus)
 
 
 class Sides:
@@ -66,7 +63,7 @@ class Sides:
         imgui.set_next_window_size((2 * reach, height))
         imgui.push_style_var(imgui.StyleVar_.window_padding, (0, 0))
         imgui.push_style_var(imgui.StyleVar_.window_min_size, (1, 1))
-        imgui.begin("##divider", flags=DIVIDER_FLAGS)
+        imgui.begin("##divider", flags=BARE_WINDOW)
         imgui.invisible_button("divider", (2 * reach, max(height, 1)))
         if imgui.is_item_hovered() or imgui.is_item_active():
             imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew)

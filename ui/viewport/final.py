@@ -60,12 +60,13 @@ class FinalRender:
         order = Order(settings.resolution, spp, denoise, unused(path).absolute())
         if self._order and self._source == session.job.source:
             order = self._order
-        self._dialogs.show(OrderDialog(order, sizes, self.start, self._dialogs))
+        self._dialogs.show(OrderDialog(order, sizes, session.settings, self.start, self._dialogs))
 
     def start(self, order: Order) -> None:
         self._order, self._source = order, self._session.job.source
         if self._session.lend_renderer(resolution=order.resolution, spp=order.spp, denoise=order.denoise):
-            self._pacer, self._progress = Pacer(), ProgressDialog(order, self.cancel)
+            adaptive = self._session.settings.is_adaptive
+            self._pacer, self._progress = Pacer(), ProgressDialog(order, self.cancel, adaptive=adaptive)
             self._picture.forget()
             self._dialogs.show(self._progress)
 

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from imgui_bundle import imgui
 
 from core import Scene, SceneError
 from core.formats.grids import GRID_SUFFIXES, load_grid
@@ -16,21 +15,15 @@ from ui.notices import Notices
 from ui.panels.dialogs import Dialogs
 from ui.panels.file_dialog import FileDialog
 from ui.session.session import Session
-from ui.viewport.loading import Loading
+from ui.viewport.inbox import Inbox
 
 log = logging.getLogger(__name__)
 
 
 class GridPicker:
     def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
-        self._session, self._notices, self._dialogs = session, notices, dialogs
-        self._next: Loading[DensityGrid] | None = None
-        self._owner: int | None = None
-        self._origin = session.scene.origin  # Of the scene that the next grid is meant for.
-
-    @property
-    def loading(self) -> bool:
-        return self._next is not None
+        self._session, self._dialogs = session, dialogs
+        self.inbox = Inbox[DensityGrid]("grid", notices, dialogs)
 
     def ask(self, owner: int | None) -> None:
         """For the material of the object at that index, or else for the scene's own medium."""
@@ -38,27 +31,16 @@ class GridPicker:
         load = partial(self._load, owner)
         self._dialogs.show(FileDialog("Choose a density grid", folder, GRID_SUFFIXES, load))
 
-    def frame(self) -> None:
-        """Take what has been read, once no dialog or widget is in use."""
-        if not self._next:
-            return
-        self._notices.add(self._next.status, topic="grid")
-        if self._next.done and not (self._dialogs.current or imgui.is_any_item_active()):
-            loading, self._next = self._next, None
-            self._notices.withdraw("grid")
-            if grid := loading.result_or_log():
-                self._take(grid)
-
     def _load(self, owner: int | None, path: Path) -> None:
-        self._owner, self._origin = owner, self._session.scene.origin
-        self._next = Loading(str(path), partial(load_grid, path))
+        take = partial(self._take, owner, self._session.scene.origin)
+        self.inbox.expect(str(path), partial(load_grid, path), take)
 
-    def _take(self, grid: DensityGrid) -> None:
+    def _take(self, owner: int | None, origin: object, grid: DensityGrid) -> None:
         scene = self._session.scene
         try:
-            if scene.origin is not self._origin:
+            if scene.origin is not origin:
                 raise SceneError("the scene was replaced while it was read")
-            self._session.set_scene(_with_grid(scene, self._owner, _shared(scene, grid)))
+            self._session.set_scene(_with_grid(scene, owner, _shared(scene, grid)))
         except SceneError as error:
             log.error("%s: not used, since %s", grid.file, error)
 

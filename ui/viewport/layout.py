@@ -36,6 +36,7 @@ class Layout:
         self.hidden = False
         self.open_titles: set[str] = set()
         self.free_corner = ImVec2()  # The bottom right of what docked panes leave of the image.
+        self.free_foot = ImVec2()  # The middle of its lower edge.
         self._raising: list[str] = []
         scale = imgui.get_style().font_scale_dpi  # A layout is in pixels, so each scale has its own.
         self._file = "layout.ini" if scale == 1 else f"layout@{scale:.3g}x.ini"
@@ -74,6 +75,7 @@ class Layout:
         imgui.dock_space_over_viewport(DOCK_SPACE, flags=flags)
         centre = imgui.internal.dock_builder_get_central_node(DOCK_SPACE)
         self.free_corner = centre.pos + centre.size if centre else ImVec2(*imgui.get_io().display_size)
+        self.free_foot = self.free_corner - ImVec2(centre.size.x if centre else self.free_corner.x, 0) / 2
         for pane in self.panes:
             if pane.title in self.open_titles:
                 self._draw_pane(pane, raised=pane.title in raising)

@@ -1,16 +1,11 @@
 """Reading a file on another thread, so that the window stays alive. Taichi must not be used there."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Generic, TypeVar
-
-from core import SceneError
-
-log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
@@ -45,18 +40,6 @@ class Loading(Generic[Result]):
     def result(self) -> Result:
         """Wait for it. Raises whatever `load` raised."""
         return self._future.result()
-
-    def result_or_log(self) -> Result | None:
-        """Likewise, for a viewport that has a scene already, whose edits no other file may take down."""
-        try:
-            return self.result()
-        except SceneError as error:
-            log.error("%s", error)
-        except MemoryError:
-            log.error("%s does not fit in memory.", self.source)
-        except Exception as error:
-            log.error("%s could not be read: %r", self.source, error)
-        return None
 
     def _run(self, load: Callable[[], Result]) -> None:
         try:

@@ -1,21 +1,19 @@
 """The viewport's loop: take input, trace, and show the image with the panels over it."""
 
-from functools import partial
-
 from imgui_bundle import imgui
 
 from core.device.backend import driver
 from core.device.compiler import before_compiling
 from core.settings import SETTINGS
 from ui.console import console
-from ui.editing.editor import SHORTCUTS, Editor
+from ui.editing.editor import Editor
 from ui.interrupt import deferred_interrupt
 from ui.job import Job
 from ui.notices import Notices
-from ui.panels.commands import Command, Entry, Menus
+from ui.panels.commands import Command, Entry, draw_menu_bar, take_shortcuts
 from ui.panels.controls import Chord, close_menus_on_escape, pressed, read_controls
-from ui.panels.dialogs import Action, Dialogs, Question
-from ui.panels.help import CAMERA_CONTROLS, PANEL_CONTROLS, draw_help
+from ui.panels.dialogs import Dialogs
+from ui.panels.help import draw_help
 from ui.panels.lenses import ask_for_lens
 from ui.panels.overlays import draw_notices
 from ui.panels.panel import draw_panel
@@ -27,10 +25,12 @@ from ui.session.session import Session
 from ui.session.sizing import Size
 from ui.viewport.bookmarks import Bookmarks
 from ui.viewport.document import Document
+from ui.viewport.file_menu import file_menu
 from ui.viewport.final import FinalRender
 from ui.viewport.grids import GridPicker
 from ui.viewport.layout import Layout, Pane
 from ui.viewport.loading import wait_for_loading
+from ui.viewport.quitting import Exit
 from ui.viewport.saving import Saver
 from ui.viewport.window import Window
 
@@ -46,7 +46,7 @@ class Viewport:
 
     def __init__(self, job: Job, window: Window, notices: Notices) -> None:
         self.session = session = Session(job, _at_least_a_pixel(window.size))
-        self.window, self._notices = window, notices
+        self.window, self.notices = window, notices
         self.seeing = Seeing(session)
         self.dialogs = Dialogs()
         self.grids = GridPicker(session, notices, self.dialogs)
@@ -54,10 +54,12 @@ class Viewport:
         self.document = Document(session, self.editor, notices, self.dialogs)
         self.final = FinalRender(session, notices, self.dialogs)
         self._saver = Saver(session, notices, self.dialogs)
+        self._exit = Exit(session, self.document, self.final, self._saver, self.dialogs)
         self._bookmarks = Bookmarks(session, self.dialogs)
         self.layout = Layout(self._panes())
         self._menus = self._make_menus()
-        self._helping = self._closed = False
+        self._commands = [entry for entries in self._menus.values() for entry in entries]
+        self._helping = False
         self._selection = self.editor.selection
         before_compiling.append(self._announce_compiling)
         console.print(f"Rendering {job.scene.name} on {session.renderer.stats().device}")
@@ -68,15 +70,15 @@ class Viewport:
     def run(self) -> None:
         """Until Esc or Ctrl+C, which both save the image, or until the window is closed."""
         with deferred_interrupt() as interrupted:
-            while not self._closed:
+            while not self._exit.taken:
                 self.frame()
                 if interrupted.is_set():
                     interrupted.clear()
-                    self._save_and_quit()
+                    self._exit.save_and_quit()
                     if self.dialogs.current:
                         console.print("The window has a question before it quits.")
                 if self.window.take_close_request():
-                    self._quit()
+                    self._exit.quit()
         self.session.end_preview()  # The reports are of the full-size image.
         save_reports(self.session.renderer, self.session.job)
 
@@ -92,9 +94,9 @@ class Viewport:
                 self._saver.frame()
             self.dialogs.draw()
             close_menus_on_escape()
-            self._notices.age(imgui.get_io().delta_time)
-            draw_notices(self._notices.current, self.layout.free_corner)
-        self.window.set_scene_name(self.document.name, modified=self.editor.modified)
+            self.notices.age(imgui.get_io().delta_time)
+            draw_notices(self.notices.current, self.layout.free_corner)
+        self.window.set_scene_name(self.document.file.name, modified=self.editor.draft.modified)
 
     def close(self) -> None:
         before_compiling.remove(self._announce_compiling)
@@ -110,29 +112,8 @@ class Viewport:
             Pane("Profiler", self.seeing.draw_profiler, "strip", starts_open=False),
         ]
 
-    def _make_menus(self) -> Menus:
-        document, saver, key = self.document, self._saver, imgui.Key
-        file: list[Entry] = [
-            Command(
-                "Open…", document.ask_for_scene, Chord(key.o, ctrl=True), "Or drop a file on the window."
-            ),
-            document.draw_open_menus,
-            Command("Light with an HDRI…", document.ask_for_panorama),
-            Command(
-                "Reload", document.reload, Chord(key.f5), "A file that changes on disk reloads by itself."
-            ),
-            imgui.separator,
-            Command("Save scene", document.save, Chord(key.s, ctrl=True, shift=True)),
-            Command("Save scene as…", document.save_as, Chord(key.s, ctrl=True, alt=True)),
-            imgui.separator,
-            Command("Save image", saver.request, Chord(key.s, ctrl=True), "It never overwrites a file."),
-            Command("Save image as…", saver.ask_where),
-            saver.draw_format_menu,
-            Command("Render final…", self.final.ask, Chord(key.f12), "At any size and sample count."),
-            imgui.separator,
-            Command("Save image and quit", self._escape, Chord(key.escape)),
-            Command("Quit", self._quit, Chord(key.q, ctrl=True)),
-        ]
+    def _make_menus(self) -> dict[str, list[Entry]]:
+        key = imgui.Key
         cameras: list[Entry] = [
             Command("The scene's camera", self.session.reset_camera, Chord(key.f)),
             Command("Bookmark this view…", self._bookmarks.add, Chord(key.b, ctrl=True)),
@@ -144,20 +125,17 @@ class Viewport:
             Command("Hide or show the panels", self._toggle_panels, Chord(key.tab)),
             Command("Reset the layout", self.layout.reset),
         ]
-        controls = Command("Controls", self._toggle_help, Chord(key.f1))
-        return Menus(
-            {
-                "File": file,
-                "Edit": [self.editor.draw_menu],
-                "Cameras": cameras,
-                "View": view,
-                "Help": [controls],
-            }
-        )
+        return {
+            "File": file_menu(self.document, self._saver, self.final, self._exit),
+            "Edit": [self.editor.draw_menu],  # The editor takes its own shortcuts.
+            "Cameras": cameras,
+            "View": view,
+            "Help": [Command("Controls", self._toggle_help, Chord(key.f1))],
+        }
 
     @property
     def _loading(self) -> bool:
-        return self.document.loading or self.grids.loading
+        return self.document.loading or self.grids.inbox.loading
 
     def _wait(self) -> float:
         if self.final.running:
@@ -178,33 +156,35 @@ class Viewport:
         if not self.dialogs.current and (dropped := self.window.take_dropped_files()):
             self.document.open_dropped(dropped)
         self.document.frame()
-        self.grids.frame()
+        self.grids.inbox.frame()
         self._fly()
-        if not self.dialogs.current:
-            self._menus.take_shortcuts()
+        if self._helping and pressed(imgui.Key.escape):
+            self._helping = False
+        elif not self.dialogs.current:
+            take_shortcuts(self._commands)
         for name, key in SWITCH_KEYS.items():
             if pressed(key):
                 on = not getattr(self.session.settings, name)
                 self.session.change_settings(**{name: on})
-                self._notices.add(f"{SETTINGS[name].label} {'on' if on else 'off'}", topic=name)
+                self.notices.add(f"{SETTINGS[name].label} {'on' if on else 'off'}", topic=name)
 
     def _fly(self) -> None:
         speed = self.session.fly_camera.speed
         self.session.fly(read_controls(left_is_taken=self.editor.captures_mouse))
         if self.session.fly_camera.speed != speed:
-            self._notices.add(f"Speed: {self.session.fly_camera.speed:.3g} units a second", topic="speed")
+            self.notices.add(f"Speed: {self.session.fly_camera.speed:.3g} units a second", topic="speed")
 
     def _show_image(self) -> None:
         self.session.trace(self._budget())
         self.seeing.work(self._budget())
-        self.seeing.draw(legend_above=None if self.layout.hidden else self.layout.free_corner.y)
+        self.seeing.draw(legend_above=None if self.layout.hidden else self.layout.free_foot)
 
     def _show_panels(self) -> None:
         if not self.layout.hidden:
-            self._menus.draw()
+            draw_menu_bar(self._menus)
         self.layout.draw()
         if self._helping:
-            self._helping = draw_help(self._controls())
+            self._helping = draw_help(self._commands, self.editor.menu)
         self.editor.frame(overlays=not self.layout.hidden)
         if self.editor.selection and self.editor.selection != self._selection:
             self.layout.bring_forward("Properties")
@@ -224,53 +204,16 @@ class Viewport:
         if source := requests.scene:
             self.document.open(source)
 
-    def _controls(self) -> dict[str, dict[str, str]]:
-        switches = {imgui.get_key_name(key): SETTINGS[name].label for name, key in SWITCH_KEYS.items()}
-        return {
-            "Camera": CAMERA_CONTROLS,
-            "Commands": self._menus.shortcuts(),
-            "Editing": SHORTCUTS,
-            "Switches": switches,
-            "Panels": PANEL_CONTROLS,
-        }
-
     def _toggle_panels(self) -> None:
         self.layout.hidden = not self.layout.hidden
         self._helping = False
         if self.layout.hidden:
-            self._notices.add("Tab brings the panels back.", topic="panels")
+            self.notices.add("Tab brings the panels back.", topic="panels")
         else:
-            self._notices.withdraw("panels")
+            self.notices.withdraw("panels")
 
     def _toggle_help(self) -> None:
         self._helping = not self._helping
-
-    def _escape(self) -> None:
-        if self._helping:
-            self._helping = False
-        else:
-            self._save_and_quit()
-
-    def _save_and_quit(self) -> None:
-        def save() -> None:
-            # The image may take a while to have a sample, and the user may edit on meanwhile.
-            leave = partial(self.document.unless_unsaved, self._end, given_up=self.document.edits)
-            self._saver.request(then=leave)
-
-        self._leave(save)
-
-    def _quit(self) -> None:
-        self._leave(self._end)
-
-    def _end(self) -> None:
-        self._closed = True
-
-    def _leave(self, leave: Action) -> None:
-        """Once neither a final render nor an edit would be lost. An open question is answered first."""
-        if self.final.tracing:
-            self.final.cancel(then=partial(self._leave, leave))
-        elif not self.final.running and not isinstance(self.dialogs.current, Question):
-            self.document.unless_unsaved(leave)
 
     def _announce_compiling(self) -> None:
         self.window.show_stall(COMPILING)

@@ -13,7 +13,7 @@ from ui.panels.dialogs import Dialogs
 from ui.viewport.grids import GridPicker
 
 WIDGETS = (
-    *("button", "checkbox", "collapsing_header", "selectable", "menu_item", "begin_combo"),
+    *("button", "checkbox", "collapsing_header", "selectable", "menu_item_simple", "begin_combo"),
     *("slider_float", "drag_float", "color_edit3", "input_text", "input_text_with_hint"),
 )
 SIZE = (2000, 1500)  # As the session's image is shaped.
@@ -45,7 +45,7 @@ class Artist:
         for _ in range(frames):
             self.places.clear()
             imgui.new_frame()
-            self.grids.frame()
+            self.grids.inbox.frame()
             if not editor.captures_mouse:
                 self.session.fly(read_controls())
             for title, draw, place, height in (

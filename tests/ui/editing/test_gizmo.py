@@ -87,7 +87,7 @@ def test_it_aims_a_light(artist, light):
 def test_a_click_on_a_handle_is_neither_an_edit_nor_a_selection(artist):
     select_a_node(artist)
     artist.click(ON_X)
-    assert artist.editor.selection == Selection("object", 1) and not artist.editor.modified
+    assert artist.editor.selection == Selection("object", 1) and not artist.editor.draft.modified
 
 
 def test_flying_crosses_the_handles_and_does_not_switch_the_tool(artist):
@@ -99,14 +99,14 @@ def test_flying_crosses_the_handles_and_does_not_switch_the_tool(artist):
     assert not artist.editor.captures_mouse
     artist.button(False, 1)
     artist.drag(ON_X, ON_X + np.array([50, 0]))
-    assert artist.scene.objects[0].transform[0, 0] == 1 and artist.editor.modified
+    assert artist.scene.objects[0].transform[0, 0] == 1 and artist.editor.draft.modified
 
 
 def test_a_hidden_gizmo_cannot_be_dragged(artist):
     select_a_node(artist)
     artist.overlays = False
     artist.drag(ON_X, ON_X + np.array([50, 0]))
-    assert not artist.editor.modified
+    assert not artist.editor.draft.modified
 
 
 def test_a_handle_that_is_out_of_sight_lets_go_of_the_mouse(artist):

@@ -10,6 +10,7 @@ import pytest
 from core import SceneError, load_scene
 from core.scene import DensityGrid, Medium
 from tests.formats.editing import assert_same, with_objects
+from ui.editing.history import Snapshot
 from ui.editing.selection import Selection
 from ui.session.session import Session
 from ui.viewport.document import Document
@@ -71,7 +72,7 @@ def test_merely_showing_the_editors_changes_nothing(artist, surfaceless):
     artist.click(*([] if surfaceless else GROUPS))
     assert "Scattering" in artist.places and ("Dispersion" in artist.places) != surfaceless
     artist.click("Scene medium")
-    assert artist.session.revision == revision and not artist.editor.modified
+    assert artist.session.revision == revision and not artist.editor.draft.modified
 
 
 @pytest.mark.parametrize("index", [CUBE, GLASS])
@@ -133,9 +134,9 @@ def test_scenes_medium_is_an_edit_that_can_be_undone(artist):
     artist.click("Filled", "Filled")
     thick = replace(haze, density=2)
     for medium in (thick, None, thick, haze):
-        assert (artist.scene.medium, artist.editor.modified) == (medium, medium is not None)
+        assert (artist.scene.medium, artist.editor.draft.modified) == (medium, medium is not None)
         artist.click("Undo")
-    assert artist.scene.medium is None and not artist.editor.modified
+    assert artist.scene.medium is None and not artist.editor.draft.modified
 
 
 def test_grid_is_chosen_shared_removed_and_brought_back(artist):
@@ -190,20 +191,20 @@ def test_edit_that_is_impossible_or_refused_says_so_and_loses_nothing(artist, ca
     monkeypatch.setattr(Easel, "update", refuse)
     artist.click("Filled")
     assert caplog.messages == ["too large"]
-    assert artist.scene is before and not artist.editor.modified
+    assert artist.scene is before and not artist.editor.draft.modified
 
 
 def test_edits_are_saved_and_a_new_grid_is_then_watched(artist, monkeypatch):
     monkeypatch.setattr("ui.viewport.watching.POLL_SECONDS", 0)
     document = Document(artist.session, artist.editor, artist.notices, artist.dialogs)
-    unedited = document.edits
+    unedited = Snapshot.of(artist.scene)
     artist.click("Scene medium", "Filled")
-    assert document.edits != unedited
+    assert not unedited.describes(artist.scene)
     choose_grid(artist, "smoke.npy")
     select(artist, CUBE)
     artist.click("Kind", "Medium")
-    document.save()
-    assert not artist.editor.modified
+    document.file.save()
+    assert not artist.editor.draft.modified
     assert_same(load_scene("edited.json"), artist.scene)
 
     np.save("smoke.npy", np.full((1, 1, 1), 9))

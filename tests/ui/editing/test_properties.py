@@ -43,7 +43,7 @@ def test_merely_showing_every_editor_changes_nothing(artist):
         artist.editor.select(Selection("light", index))
         artist.wait()
         assert label in artist.places
-    assert artist.session.revision == revision and not artist.editor.modified
+    assert artist.session.revision == revision and not artist.editor.draft.modified
 
 
 def test_typed_numbers_keep_a_shear_and_a_mirror(artist):
@@ -69,9 +69,9 @@ def test_a_typed_value_and_a_drag_are_one_step_each(artist):
     for keys, objects in (("z", typed), ("z", first), ("z", first), ("y", typed), ("mod_shift z", dragged)):
         artist.press("mod_ctrl", *keys.split())
         assert artist.scene.objects is objects
-        assert artist.editor.modified == (objects is not first)
-    artist.editor.mark_saved()
-    assert not artist.editor.modified
+        assert artist.editor.draft.modified == (objects is not first)
+    artist.editor.draft.mark_saved()
+    assert not artist.editor.draft.modified
 
 
 def test_an_edit_reaches_all_that_share_the_material_until_one_gets_a_copy(artist):
@@ -153,4 +153,4 @@ def test_lights_are_added_in_view_edited_and_deleted(artist):
 def test_one_directional_light_too_many_is_refused_with_a_notice(artist):
     artist.open(lights=(DirectionalLight(irradiance=(1, 1, 1)),) * 256)
     artist.click("Add a directional light")
-    assert "the limit is 256" in artist.notices.current[0].text and not artist.editor.modified
+    assert "the limit is 256" in artist.notices.current[0].text and not artist.editor.draft.modified

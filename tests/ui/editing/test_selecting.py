@@ -22,7 +22,7 @@ def test_a_click_selects_and_outlines_and_the_background_deselects(artist):
     artist.wait()
     assert artist.editor.selection and not artist.session.outlined
     artist.click(BACKGROUND)
-    assert artist.editor.selection is None and not artist.editor.modified
+    assert artist.editor.selection is None and not artist.editor.draft.modified
 
 
 def test_a_drag_walks_the_camera_and_selects_nothing(artist):

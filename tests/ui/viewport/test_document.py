@@ -48,9 +48,10 @@ def test_a_half_written_file_keeps_the_scene_and_a_whole_one_keeps_the_view(driv
     file.write_text(text.replace('"DEPTH": 12', '"DEPTH": 3'))
     remove_an_object(file)
     driver.until(lambda: driver.shows("Reloaded"))
+    assert not any(notice.level == 40 for notice in driver.notices.current)
     assert len(session.scene.objects) == len(before.objects) - 1
     assert (session.scene.camera, session.settings.exposure, session.settings.depth) == (before.camera, 2, 3)
-    assert driver.viewport.editor.modified  # The exposure is still not saved.
+    assert driver.viewport.editor.draft.modified  # The exposure is still not saved.
 
 
 def test_saving_does_not_reload_and_opening_the_file_brings_back_its_settings(driver, file):

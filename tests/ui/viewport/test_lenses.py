@@ -32,11 +32,11 @@ def test_a_lens_file_is_loaded_saved_and_followed_on_disk(driver):
 
     driver.click("Load a lens…")
     driver.answer_dialog("my.dat")
-    assert driver.viewport.editor.modified
+    assert driver.viewport.editor.draft.modified
     driver.press(imgui.Key.mod_ctrl, imgui.Key.mod_shift, imgui.Key.s)
     assert json.loads(Path("edited.json").read_text())["Camera"]["LENS"] == "my.dat"
 
     Path("my.dat").write_text(SINGLET_TABLE.replace("1.5", "1.75"))
     driver.until(lambda: driver.shows("Reloaded"))
     assert driver.session.scene.camera.lens.surfaces[1].index == 1.75
-    assert not driver.viewport.editor.modified
+    assert not driver.viewport.editor.draft.modified

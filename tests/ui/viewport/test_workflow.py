@@ -83,6 +83,16 @@ def test_a_final_render_has_its_own_size_and_samples_and_leaves_the_viewport_as_
     assert np.allclose(driver.session.renderer.image(), image, rtol=1e-4)
 
 
+def test_the_final_dialog_names_the_settings_that_it_takes_from_the_viewport(driver, monkeypatch):
+    texts = []
+    monkeypatch.setattr(imgui, "text_wrapped", texts.append)
+    driver.session.change_settings(noise_threshold=0.125, transparent=True)
+    driver.press(Key.f12)
+    driver.wait()
+    (mention,) = {text for text in texts if "0.125" in text}
+    assert "transparent" in mention and "AOVs" not in mention
+
+
 def test_cancelling_a_final_render_offers_to_go_on_or_to_keep_it(driver):
     final, renderer = driver.viewport.final, driver.session.renderer
     final.start(Order((20, 10), 2**24, False, Path("part.png")))

@@ -1,0 +1,51 @@
+"""The session's scene as the user's work: its edits, their history, and whether they are saved."""
+
+import logging
+from collections.abc import Callable
+
+from core import Scene, SceneError
+from ui.editing.history import History
+from ui.notices import Notices
+from ui.session.session import Session
+
+
+class Draft:
+    def __init__(self, session: Session, notices: Notices) -> None:
+        self._session, self._notices = session, notices
+        self.reset()
+
+    def reset(self, *, reloaded: bool = False) -> None:
+        """Start from the scene as it is. A reload keeps the lens and the film, saved or not."""
+        self.history = History(self._session.scene)
+        if not reloaded:
+            self._saved_finish = self._finish
+
+    @property
+    def modified(self) -> bool:
+        """Whether there are edits that are not saved."""
+        return self.content_modified or self._finish != self._saved_finish
+
+    @property
+    def content_modified(self) -> bool:
+        """Likewise, of those that a reload would lose."""
+        return not self.history.is_saved(self._session.scene)
+
+    def mark_saved(self) -> None:
+        self.history.mark_saved(self._session.scene)
+        self._saved_finish = self._finish
+
+    def edit(self, change: Callable[[Scene], Scene]) -> bool:
+        """Returns whether the scene has changed. One that would be impossible stays as it is."""
+        scene = self._session.scene
+        try:
+            edited = change(scene)
+        except SceneError as error:
+            self._notices.add(f"That is not possible: {error}.", logging.WARNING, topic="edit")
+            return False
+        return edited is not scene and self._session.set_scene(edited)
+
+    @property
+    def _finish(self) -> tuple[object, ...]:
+        """What is not in the history, and yet is the user's work."""
+        camera, settings = self._session.scene.camera, self._session.settings
+        return camera.lens_settings, settings.tonemap, settings.exposure

@@ -1,0 +1,51 @@
+"""Using what the image shows at a point, given from (0, 0) at the top left to (1, 1)."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from core import Renderer, SceneError
+from core.scene.arrays import Floats
+from ui.editing.projection import View
+from ui.editing.selection import Selection
+from ui.notices import Notices
+from ui.session.session import Session
+
+
+def selection_at(renderer: Renderer, x: float, y: float) -> Selection | None:
+    probe = renderer.probe(x, y)
+    if probe and probe.light is not None:
+        return Selection("light", probe.light)
+    if probe and probe.object is not None:
+        return Selection("object", probe.object)
+    return None
+
+
+def focus_at(session: Session, notices: Notices, x: float, y: float) -> None:
+    if not (depth := _depth_at(session.renderer, x, y)):
+        notices.add("There is nothing there to focus on.", topic="focus")
+        return
+    try:
+        camera = replace(session.scene.camera, focus=depth)
+    except SceneError as error:
+        notices.add(str(error), logging.ERROR, topic="focus")
+        return
+    session.set_camera(camera)
+    hint = " Choose a thin lens to see it." if camera.lens == "pinhole" else ""
+    notices.add(f"Focused at {depth:.4g}.{hint}", topic="focus")
+
+
+def place_for_light(renderer: Renderer) -> tuple[Floats, Floats]:
+    """A position before whatever is in the middle of the image and a little above it, and that target."""
+    camera = renderer.scene.camera
+    depth = _depth_at(renderer, 0.5, 0.5) or camera.focus_distance
+    _, up, forward = camera.basis()
+    target = camera.eye + depth * forward
+    (span,) = View(camera, 1, 1).span_at(np.array([depth]))
+    return target + 0.15 * span * up - 0.3 * min(depth, span) * forward, target
+
+
+def _depth_at(renderer: Renderer, x: float, y: float) -> float | None:
+    probe = renderer.probe(x, y, through_media=True)
+    return probe.depth if probe and probe.depth > 0 else None

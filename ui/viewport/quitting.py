@@ -1,0 +1,40 @@
+"""Leaving the viewport, once neither a final render nor an edit would be lost."""
+
+from functools import partial
+
+from ui.editing.history import Snapshot
+from ui.panels.dialogs import Action, Dialogs, Question
+from ui.session.session import Session
+from ui.viewport.document import Document
+from ui.viewport.final import FinalRender
+from ui.viewport.saving import Saver
+
+
+class Exit:
+    def __init__(
+        self, session: Session, document: Document, final: FinalRender, saver: Saver, dialogs: Dialogs
+    ) -> None:
+        self.taken = False
+        self._session, self._document, self._final = session, document, final
+        self._saver, self._dialogs = saver, dialogs
+
+    def quit(self) -> None:
+        self._when_safe(self._take)
+
+    def save_and_quit(self) -> None:
+        self._when_safe(self._save)
+
+    def _save(self) -> None:
+        """The image may take a while to have a sample, and the user may edit on meanwhile."""
+        given_up = Snapshot.of(self._session.scene)
+        self._saver.request(then=partial(self._document.unless_unsaved, self._take, given_up))
+
+    def _take(self) -> None:
+        self.taken = True
+
+    def _when_safe(self, leave: Action) -> None:
+        """An open question is answered first."""
+        if self._final.tracing:
+            self._final.cancel(then=partial(self._when_safe, leave))
+        elif not self._final.running and not isinstance(self._dialogs.current, Question):
+            self._document.unless_unsaved(leave)

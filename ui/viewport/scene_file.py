@@ -1,0 +1,98 @@
+"""The open scene's file: saving to it, and noticing that it or what it uses has changed."""
+
+import logging
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import scenes
+from core import SceneError
+from core.formats import save_scene
+from core.scene import EnvironmentMap
+from ui.console import print_result
+from ui.editing.draft import Draft
+from ui.notices import Notices
+from ui.panels.dialogs import Action, Dialogs
+from ui.panels.file_dialog import SaveFileDialog, replacing
+from ui.session.session import Session
+from ui.viewport.grids import grids_of
+from ui.viewport.recent import add_recent_file
+from ui.viewport.watching import Watcher, stamp
+
+log = logging.getLogger(__name__)
+
+
+class SceneFile:
+    def __init__(self, session: Session, draft: Draft, notices: Notices, dialogs: Dialogs) -> None:
+        self._session, self._draft, self._notices, self._dialogs = session, draft, notices, dialogs
+        self.watcher = Watcher()
+        self.adopt()
+
+    @property
+    def name(self) -> str:
+        return Path(self._session.job.source).stem
+
+    @property
+    def folder(self) -> Path:
+        """The current one, for a built-in scene."""
+        return Path(self._session.job.source).parent
+
+    def adopt(self) -> None:
+        """The session's scene is now what its file holds."""
+        scene = self._session.job.scene
+        files = [path.resolve() for path in scene.files]
+        if isinstance(source := scene.environment.source, EnvironmentMap) and source.file:
+            files.append(source.file.resolve())  # It may have come from `--env`, or from a drop.
+        files += [grid.file.resolve() for grid in grids_of(scene) if grid.file]  # Some were chosen here.
+        self._stamp = None
+        if self._path:
+            # A scene that was saved under a new name no longer depends on the JSON file that it came from.
+            files = [self._path.resolve(), *(path for path in files if path.suffix.lower() != ".json")]
+            self._stamp = stamp(self._path)
+            add_recent_file(self._path)
+        self.watcher.watch(files)
+
+    def save(self, then: Action | None = None) -> None:
+        """To the scene's own file, if that is a JSON file of the user's. `then` follows a success."""
+        path = self._path
+        if not path or path.suffix.lower() != ".json":
+            self.save_as(then)
+        elif stamp(path) not in (self._stamp, None):
+            write = partial(self._write, path, then=then)
+            self._dialogs.show(replacing(path, write, "has been changed by another program"))
+        else:
+            self._write(path, then=then)
+
+    def save_as(self, then: Action | None = None, problem: str = "") -> None:
+        suggestion, write = self.folder / f"{self.name}.json", partial(self._write, then=then)
+        dialog = SaveFileDialog("Save the scene", suggestion, {".json": "JSON"}, write, self._dialogs)
+        dialog.problem = problem
+        self._dialogs.show(dialog)
+
+    @property
+    def _path(self) -> Path | None:
+        source = self._session.job.source
+        return None if source in scenes.BUILT_IN else Path(source)
+
+    def _write(self, path: Path, then: Action | None) -> None:
+        session = self._session
+        job, settings = session.job, session.settings
+        if job.states_settings or job.source in scenes.BUILT_IN:  # A glTF alone has no size to keep.
+            settings = replace(settings, resolution=job.scene.settings.resolution)
+        scene = replace(session.scene, settings=settings)
+        try:
+            save_scene(scene, path)
+        except (SceneError, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else None
+            problem = f"cannot write {path}: {cause}" if cause else str(error)
+            log.error("%s", problem)
+            self.save_as(then, problem)
+            return
+        session.job = session.job.saved_as(scene, path)
+        self._draft.mark_saved()
+        self.adopt()
+        self.watcher.accept(path.resolve())
+        print_result(f"Saved {path}")
+        self._notices.add(f"Saved {path.absolute()}", topic="save")
+        if then:
+            then()

@@ -1,10 +1,12 @@
 """Minutes of scripted flying, toggling, editing, resizing and scene switching in a window.
 
 Memory is read at the end of each cycle of the script. The first cycle warms up, and so does any other that
-compiles a kernel. The run fails on an exception, a logged error, or growth in memory after that.
+compiles a kernel. The run fails on an exception, on a logged error, or if memory grows over the longest
+stretch of warm cycles.
 """
 
 import argparse
+import ctypes
 import faulthandler
 import logging
 import os
@@ -35,9 +37,9 @@ from ui.console import TerminalLog, logging_to
 
 Reading = dict[str, float]  # In MB, by what was measured.
 
-# The growth in MB that is taken for noise. The pool keeps its peak, which follows the timing of waves, and
-# the whole card may have other users, so those two are only shown.
-TOLERANCES = {"host": 64.0, "arrays": 0.01, "pool in use": 1.0, "process beside the pool": 64.0}
+# The growth in MB that is taken for noise. The rest is only shown: the pool and the host's heap keep freed
+# memory, as much as timing has it, and the whole card may have other users.
+TOLERANCES = {"trimmed host": 64.0, "arrays": 0.01, "pool in use": 1.0, "process beside the pool": 64.0}
 GRACE_SECONDS = 60  # After the deadline, until the process is taken to hang.
 
 
@@ -75,6 +77,8 @@ def compile_side_by_side(sources: list[str]) -> None:
 def read_memory(renderer: Renderer) -> Reading:
     renderer.inspector.make_room()  # The size of the queues follows the timing of the last wave.
     reading = {"host": host_mb(), "arrays": allocated_bytes() / MB}
+    ctypes.CDLL("libc.so.6").malloc_trim(0)  # What it keeps of freed memory varies by tens of MB.
+    reading["trimmed host"] = host_mb()
     if driver().arch == "cuda":
         driver().synchronize()
         reading |= _pool_mb()
@@ -105,14 +109,16 @@ def _process_mb() -> float | None:
 
 
 def soak(script: Script, renderer: Renderer, start: float) -> list[Reading]:
-    """Until the script's time is up. Returns the readings from the end of the warm-up on."""
-    readings: list[Reading] = []
+    """Until the script's time is up. Returns the longest stretch of readings with no compiling between."""
+    stretches: list[list[Reading]] = [[]]
     try:
         while True:
             compiled = compile_seconds()
             script.cycle()
             compiled, reading = compile_seconds() - compiled, read_memory(renderer)
-            readings = [reading] if compiled else [*readings, reading]
+            if compiled:
+                stretches.append([])
+            stretches[-1].append(reading)
             figures = ", ".join(f"{name} {size:,.2f}" for name, size in reading.items())
             print(
                 f"{time.monotonic() - start:4.0f} s, {script.frames:,} frames, {compiled:.1f} s compiling. "
@@ -120,7 +126,7 @@ def soak(script: Script, renderer: Renderer, start: float) -> list[Reading]:
                 flush=True,
             )
     except OutOfTimeError:
-        return readings
+        return max(stretches, key=len)
     finally:
         print(
             f"Ended while {script.doing}, after {script.steps:,} steps and {script.frames:,} frames: "

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.device import Array
 from core.device.language import u32, vec3
+from core.errors import SceneError
 from core.film.denoiser import Denoiser
 from core.film.layers import Costs, Layer, Sight
 from core.film.views import Layers, Scale, paint_outline, paint_view
@@ -119,7 +120,7 @@ class Inspector:
         """Of all the samples so far. It waits, and needs the setting `denoise`."""
         self.keep_layers()
         if not self.denoiser:
-            raise ValueError("the setting denoise is off")
+            raise SceneError("a denoised image needs the setting denoise")
         while not self.done:
             self.step()
         return self.denoiser.finish(self._residence.film, self._layers["guides"].pixels, self.image_paths)

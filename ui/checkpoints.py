@@ -5,8 +5,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from core import DeviceError
-from core.formats.frames import is_frame_file, write_frame
+from core import DeviceError, Scene, SceneError
+from core.formats.frames import is_frame_file, read_frame, write_frame
+from core.frame import Recipe
 from ui.console import count
 from ui.job import Job
 from ui.outputs import unused
@@ -16,14 +17,18 @@ log = logging.getLogger(__name__)
 
 
 class Checkpoints:
-    """They go to the EXR of `--out`, or else the one that was resumed, or else one beside the image."""
+    """They go to the EXR of `--out`, or else the one that was resumed, or else one beside the image.
+
+    Someone who forgets `--resume` loses nothing: an earlier render of the same frame stays until this one ends.
+    """
 
     def __init__(self, job: Job, result: Result) -> None:
         image = job.outputs.image_path(job.scene, job.scene.settings.spp)
-        self.are_the_image, self._is_scratch = (
-            is_frame_file(image),
-            not is_frame_file(image) and not job.earlier,
-        )
+        self.spare_the_image = not job.earlier and _has_samples_of(image, job.scene)
+        self.are_the_image = is_frame_file(image) and not self.spare_the_image
+        self._is_scratch = not self.are_the_image and not job.earlier
+        if self.spare_the_image:
+            log.info("%s has samples of this frame, and stays until the end. See --resume.", image)
         self.path: Path = image if self.are_the_image else job.flags.resume or unused(_beside(image))
         self._result, self._interval = result, job.flags.checkpoint
         self._due = time.monotonic() + self._interval
@@ -62,6 +67,14 @@ class Checkpoints:
             self.path.unlink(missing_ok=True)
         elif not self.are_the_image:
             self.write()
+
+
+def _has_samples_of(path: Path, scene: Scene) -> bool:
+    try:
+        read_frame(path).recipe.require_same(Recipe.of(scene, scene.settings), "this render")
+    except SceneError:
+        return False
+    return True
 
 
 def _beside(image: Path) -> Path:

@@ -66,7 +66,9 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) 
         is_cut_short = interrupted.is_set() and not result.done
         if is_cut_short and not checkpoints.are_the_image:
             checkpoints.rescue()
-        _save(result, job)
+        _save(
+            result, job, overwrite=result.samples > 0 and not (is_cut_short and checkpoints.spare_the_image)
+        )
     except (DeviceError, SceneError, MemoryError):
         checkpoints.rescue()
         raise
@@ -100,11 +102,11 @@ def _render(result: Result, job: Job, interrupted: Event, checkpoints: Checkpoin
                 checkpoints.write_if_due()
 
 
-def _save(result: Result, job: Job) -> None:
+def _save(result: Result, job: Job, *, overwrite: bool) -> None:
     """If the image cannot go where it should, keep it elsewhere. That still raises `OSError`."""
     path = job.outputs.image_path(job.scene, result.samples)
     try:
-        save_image(result, path, overwrite=path == job.outputs.image and result.samples > 0)
+        save_image(result, path, overwrite=overwrite and path == job.outputs.image)
     except OSError as error:
         for folder in spare_folders():
             with suppress(OSError):

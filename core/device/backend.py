@@ -7,6 +7,7 @@ import logging
 import os
 from contextlib import redirect_stdout
 from functools import cache
+from typing import Any
 
 import taichi as ti
 from taichi.lang import impl
@@ -73,9 +74,18 @@ def _open_cuda() -> Driver:
         raise DeviceError("no NVIDIA driver was found") from error
 
 
+def start_compiler() -> Any:
+    """Taichi's program. On CUDA, a process whose kernels are all in the cache never needs it."""
+    program = _start_taichi()
+    if impl.get_runtime().prog is not program:
+        raise DeviceError("ti.init or ti.reset has ended Wavelight's kernels; render in a new process")
+    return program
+
+
 @cache
-def start_compiler() -> None:
-    """On CUDA, a process whose kernels are all in the cache never needs it."""
+def _start_taichi() -> Any:
+    if impl.get_runtime().prog:
+        log.warning("Wavelight starts Taichi anew, which ends the fields and kernels of an earlier ti.init.")
     on_cuda = driver().arch == "cuda"
     folder = None if on_cuda else cache_folder()
     with redirect_stdout(io.StringIO()):  # Taichi announces itself there.
@@ -101,3 +111,4 @@ def start_compiler() -> None:
     # Destroying the program crashes if it holds kernels that it could not save, so it is only ever stopped.
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(impl.get_runtime().prog))
     atexit.register(write_cache_and_stop)
+    return impl.get_runtime().prog

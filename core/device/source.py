@@ -20,7 +20,7 @@ from taichi.lang import impl
 from taichi.lang.ast import ASTTransformerContext, transform_tree
 from taichi.lang.kernel_arguments import KernelArgument, decl_scalar_arg
 
-from core.device import layout
+from core.device import backend, layout
 
 
 class Source:
@@ -93,10 +93,10 @@ class TaichiKernel:
 
     def __call__(self, packed: bytes) -> None:
         """The first launch makes the machine code."""
-        context = self._traced.make_launch_context()
+        program, context = backend.start_compiler(), self._traced.make_launch_context()
         for index, argument in enumerate(memoryview(packed).cast("Q")):
             context.set_arg_uint((index,), argument)
-        impl.get_runtime().prog.launch_kernel(self._code, context)
+        program.launch_kernel(self._code, context)
 
 
 def parsed(text: str, place: ast.stmt) -> Any:

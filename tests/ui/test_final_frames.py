@@ -94,6 +94,16 @@ def test_another_run_leaves_an_earlier_checkpoint_alone(render, box):
     assert (files(), Path("a.checkpoint.exr").read_text()) == (["a.checkpoint.exr", "a.png"], "old")
 
 
+def test_forgetting_to_resume_costs_nothing(render, box, at_sample):
+    render(box, "--spp", 6, "--out", "a.exr")
+    flags = [box, "--spp", 8, "--checkpoint", 1e-9, "--out", "a.exr"]
+    at_sample(3, lambda: signal.raise_signal(signal.SIGINT))
+    assert "See --resume" in render(*flags).err
+    assert [read_frame(Path(name)).samples for name in ("a.exr", "a-2.exr")] == [6, 3]
+    render(*flags)
+    assert read_frame(Path("a.exr")).samples == 8
+
+
 def test_a_failure_keeps_the_samples_so_far(render, box, at_sample):
     def fail():
         raise DeviceError("the card is gone")

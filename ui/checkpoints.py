@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Checkpoints:
     """They go to the EXR of `--out`, or else the one that was resumed, or else one beside the image.
 
-    Someone who forgets `--resume` loses nothing: an earlier render of the same frame stays until this one ends.
+    Someone who forgets `--resume` loses nothing: an earlier render of the frame stays until this one ends.
     """
 
     def __init__(self, job: Job, result: Result) -> None:

@@ -51,7 +51,8 @@ class Wave(Record):
 
     @func
     def sampler(self, path: int) -> Sampler:
-        index, sample = divide(path, self.samples)
+        """A path that has ended has a negative number, and may get any sampler."""
+        index, sample = divide(max(path, 0), self.samples)
         pick = self.pick(index)
         return Sampler(pick.pixel, self.first_sample + pick.samples + sample, self.seed, self.sobol)
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from core.errors import SceneError
 from core.formats import load_scene
 from core.scene import Scene
-from scenes.generators import GENERATORS, GRID_GENERATORS
+from scenes.generators import GENERATORS
 
 if TYPE_CHECKING:
     from core.formats.gltf.options import Glass
 
-__all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "GRID_GENERATORS", "load_built_in", "open_scene"]
+__all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "load_built_in", "open_scene"]
 
 BUILT_IN = {
     "showcase": "A water garden in the evening sun, with arcades, lanterns and hills to fly through",
@@ -52,11 +52,4 @@ def open_scene(
     if not Path(source).suffix:
         names = ", ".join(BUILT_IN)
         raise SceneError(f"{source}: neither a .json, .gltf or .glb file, nor a built-in scene ({names})")
-    return load_scene(
-        source,
-        glass=glass,
-        variant=variant,
-        light_scale=light_scale,
-        generators=GENERATORS,
-        grid_generators=GRID_GENERATORS,
-    )
+    return load_scene(source, glass=glass, variant=variant, light_scale=light_scale, generators=GENERATORS)

@@ -1,14 +1,11 @@
 """The procedural objects and grids that a scene file can name. Their names are a part of the scene format."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
-
-from core.scene import SceneObject
-from core.scene.arrays import Floats
 
 # The module that makes each. It has a function of the same name, with _ for -, that takes random numbers.
 MODULES = {
@@ -23,6 +20,7 @@ MODULES = {
     "chess": "studio.chess",
     "cloister": "garden.cloister",
     "crystal-cavern": "cavern.cavern",
+    "cumulus": "media.cumulus",  # A density grid.
     "cypress": "garden.trees",
     "fairy-lights": "studio.fairy_lights",
     "forest": "forest.forest",
@@ -39,7 +37,6 @@ MODULES = {
     "prism": "media.optics",
     "rotunda": "garden.rotunda",
 }
-GRID_MODULES = {"cumulus": "media.cumulus"}
 
 
 def _generate(module: str, name: str, seed: int) -> Any:
@@ -48,9 +45,6 @@ def _generate(module: str, name: str, seed: int) -> Any:
     return function(np.random.default_rng(seed))
 
 
-GENERATORS: dict[str, Callable[[int], Sequence[SceneObject]]] = {
+GENERATORS: dict[str, Callable[[int], Any]] = {
     name: partial(_generate, module, name) for name, module in MODULES.items()
-}
-GRID_GENERATORS: dict[str, Callable[[int], Floats]] = {
-    name: partial(_generate, module, name) for name, module in GRID_MODULES.items()
 }

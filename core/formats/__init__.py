@@ -11,7 +11,7 @@ from core.scene import Scene
 
 if TYPE_CHECKING:
     from core.formats.gltf import Glass
-    from core.formats.scene_json.procedural import GridGenerator, ObjectGenerator
+    from core.formats.scene_json.procedural import Generator
 
 __all__ = ["load_scene", "save_scene"]
 
@@ -22,8 +22,7 @@ def load_scene(
     glass: "Glass | None" = None,
     variant: str | None = None,
     light_scale: float | None = None,
-    generators: "Mapping[str, ObjectGenerator] | None" = None,
-    grid_generators: "Mapping[str, GridGenerator] | None" = None,
+    generators: "Mapping[str, Generator] | None" = None,
 ) -> Scene:
     """Read a scene from a `.json`, `.gltf` or `.glb` file.
 
@@ -31,8 +30,8 @@ def load_scene(
     materials, and `light_scale` multiplies their point, spot and directional lights. All three apply to the
     models that a JSON file places too.
 
-    `generators` make the procedural objects that a JSON file names. Each takes a seed, and returns the parts
-    of its object, among which may be lights. `grid_generators` likewise return the densities of a medium.
+    `generators` make what a JSON file names by a `GENERATOR`. Each takes a seed, and returns either the
+    objects and lights of a procedural object, or a medium's densities as an array.
 
     Bad input raises `SceneError`. Notices and warnings go to the `logging` module.
     """
@@ -45,7 +44,7 @@ def load_scene(
             case ".json":
                 from core.formats.scene_json import load_json_scene
 
-                return load_json_scene(path, generators or {}, grid_generators or {}, options)
+                return load_json_scene(path, generators or {}, options)
             case ".gltf" | ".glb":
                 return load_gltf_scene(path, options)
     raise SceneError(f"{path}: a scene must be a .json, .gltf or .glb file")

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Floats, Vector
-from core.scene.checks import LARGEST, check_number, check_positive, check_vector
+from core.scene.checks import LARGEST, check_number, check_positive, settle_vector
 from core.scene.lens import Focusing, Prescription
 from core.scene.lens.distortion import distortion
 
@@ -154,9 +154,9 @@ class Camera:
         return right, _cross(right, forward), forward
 
     def _check_view(self) -> None:
-        check_vector("the eye", self.eye)
-        check_vector("the point to look at", self.look_at)
-        check_vector("the up direction", self.up)
+        settle_vector(self, "eye", "the eye")
+        settle_vector(self, "look_at", "the point to look at")
+        settle_vector(self, "up", "the up direction")
         if math.dist(self.eye, self.look_at) < 1 / LARGEST:
             raise SceneError("the eye and the point to look at are the same, so the view has no direction")
         if not 0 < math.radians(self.fov_y) / 2 < math.pi / 2:

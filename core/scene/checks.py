@@ -1,6 +1,10 @@
-"""Checks that the parts of a scene run on themselves. Each is written so that NaN fails it."""
+"""Checks that the parts of a scene run on themselves. Each is written so that NaN fails it.
 
-from collections.abc import Sequence
+Those named `settle_…` also turn what a user may give for a field, such as a list, into the field's own type.
+"""
+
+from types import UnionType
+from typing import Any
 
 import numpy as np
 
@@ -20,15 +24,48 @@ def check_positive(what: str, value: float) -> None:
         raise SceneError(f"{what} must be above 0 and at most {LARGEST:g}, not {value}")
 
 
-def check_vector(what: str, value: Sequence[float], low: float = -LARGEST) -> None:
-    if len(value) != 3:
-        raise SceneError(f"{what} must have 3 components, not {len(value)}")
+def check_type(what: str, value: object, kind: type | UnionType, expected: str) -> None:
+    if not isinstance(value, kind):
+        raise SceneError(f"{what} must be {expected}, not {type(value).__name__}")
+
+
+def settle_vector(part: object, field: str, what: str, low: float = -LARGEST, length: int = 3) -> None:
+    """A tuple can be compared and hashed, and cannot change after it was checked."""
+    value = getattr(part, field)
+    if type(value) is not tuple:
+        value = tuple(as_floats(what, value).ravel().tolist())
+        object.__setattr__(part, field, value)
+    if len(value) != length:
+        raise SceneError(f"{what} must have {length} components, not {len(value)}")
     for component in value:
         check_number(f"each component of {what}", component, low)
 
 
-def check_color(what: str, value: Sequence[float]) -> None:
-    check_vector(what, value, low=0)
+def settle_color(part: object, field: str, what: str) -> None:
+    settle_vector(part, field, what, low=0)
+
+
+def settle_floats(part: object, field: str, what: str, *shape: int | None) -> Floats:
+    array = as_floats(what, getattr(part, field))
+    check_shape(what, array, *shape)
+    object.__setattr__(part, field, array)
+    return array
+
+
+def as_array(what: str, value: Any) -> np.ndarray:
+    """An array is not copied."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise SceneError(f"{what} must have rows of equal length") from None
+    if array.dtype.kind not in "biuf":
+        raise SceneError(f"{what} must hold only real numbers")
+    return array
+
+
+def as_floats(what: str, value: Any) -> Floats:
+    array = as_array(what, value)
+    return array if array.dtype.char in "fd" else array.astype(float)
 
 
 def check_shape(what: str, array: np.ndarray, *shape: int | None) -> None:

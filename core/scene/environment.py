@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from core.scene.arrays import Color, Floats
-from core.scene.checks import check_color, check_number, check_shape, check_values
+from core.scene.checks import as_floats, check_number, check_values, settle_color, settle_floats
 from core.scene.sky import Sky
 
 CONSTANT_MAP_SHAPE = (32, 64, 3)  # Enough rows that sampling by texel is close to uniform over the sphere.
@@ -21,13 +21,16 @@ class EnvironmentMap:
     file: Path | None = None  # Absolute. A scene can only be saved with a map that has one.
 
     def __post_init__(self) -> None:
-        check_shape("an environment map", self.pixels, None, None, 3)
+        settle_floats(self, "pixels", "an environment map", None, None, 3)
         check_values("an environment map", self.pixels, low=0)
 
 
 @dataclass(frozen=True)
 class Environment:
-    """An image, a procedural sky or one colour all around. The default is black."""
+    """An image, a procedural sky or one colour all around. The default is black.
+
+    An image may be given as its array of height × width × RGB.
+    """
 
     source: EnvironmentMap | Sky | Color = (0.0, 0.0, 0.0)
     strength: float = 1.0
@@ -35,7 +38,10 @@ class Environment:
 
     def __post_init__(self) -> None:
         if not isinstance(self.source, EnvironmentMap | Sky):
-            check_color("the environment's colour", self.source)
+            if (values := as_floats("the environment's source", self.source)).ndim > 1:
+                object.__setattr__(self, "source", EnvironmentMap(values))
+            else:
+                settle_color(self, "source", "the environment's colour")
         check_number("the environment's strength", self.strength, low=0)
         check_number("the environment's rotation", self.rotation)
 

@@ -1,4 +1,4 @@
-"""Lights without a surface, as in KHR_lights_punctual, and the links that say what a light reaches."""
+"""Lights without a surface, as in KHR_lights_punctual."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Color, Floats, Vector, as_vector
-from core.scene.checks import check_color, check_number, check_positive, check_vector
+from core.scene.checks import check_number, check_positive, settle_color, settle_vector
 from core.scene.links import check_group
 
 MOST_SUN_ANGLE = 90.0
@@ -27,8 +27,8 @@ class PointLight:
     name: str = ""
 
     def __post_init__(self) -> None:
-        check_vector("a light's position", self.position)
-        check_color("a light's intensity", self.intensity)
+        settle_vector(self, "position", "a light's position")
+        settle_color(self, "intensity", "a light's intensity")
         check_number("a light's radius", self.radius, low=0)
         if self.range != math.inf:
             check_positive("a light's range", self.range)
@@ -49,7 +49,7 @@ class SpotLight(PointLight):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _check_direction(self.direction)
+        _settle_direction(self)
         check_positive("a spot's outer angle", self.outer_angle)
         check_number("a spot's outer angle", self.outer_angle, 0, 90)
         check_number("a spot's inner angle", self.inner_angle, 0, self.outer_angle)
@@ -70,8 +70,8 @@ class DirectionalLight:
     name: str = ""
 
     def __post_init__(self) -> None:
-        check_color("a light's irradiance", self.irradiance)
-        _check_direction(self.direction)
+        settle_color(self, "irradiance", "a light's irradiance")
+        _settle_direction(self)
         check_number("a directional light's angle", self.angle, 0, MOST_SUN_ANGLE)
         check_group(self.group)
 
@@ -82,7 +82,7 @@ class DirectionalLight:
 Light = PointLight | DirectionalLight
 
 
-def _check_direction(direction: Vector) -> None:
-    check_vector("a light's direction", direction)
-    if not np.linalg.norm(direction) > 0:
+def _settle_direction(light: SpotLight | DirectionalLight) -> None:
+    settle_vector(light, "direction", "a light's direction")
+    if not np.linalg.norm(light.direction) > 0:
         raise SceneError("a light's direction must not be zero")

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from core.errors import SceneError
 from core.scene.arrays import Color
-from core.scene.checks import check_color, check_number, check_positive, check_vector
+from core.scene.checks import check_number, check_positive, check_type, settle_color, settle_vector
 from core.scene.medium import Medium
 from core.scene.texture import Texture
 
@@ -60,11 +60,7 @@ class Material:
     transmission: float = 0.0  # The share of the dielectric that is glass, tinted by `base_color`.
     transmission_texture: Texture | None = None  # Red.
     thin_walled: bool = False  # Otherwise the surface bounds a solid.
-    attenuation_color: Color = (
-        1.0,
-        1.0,
-        1.0,
-    )  # What is left of white after `attenuation_distance` in the solid.
+    attenuation_color: Color = (1.0, 1.0, 1.0)  # What is left of white after that distance in the solid.
     attenuation_distance: float = math.inf  # In world space.
     dispersion: float = 0.0  # Of solid glass: 20 over the Abbe number. `ior` is then that at 587.6 nm.
 
@@ -102,10 +98,10 @@ class Material:
     iridescence_thickness_texture: Texture | None = None  # Green blends between the two.
 
     def __post_init__(self) -> None:
-        check_color("the base colour", self.base_color)
-        check_color("the emission", self.emission)
+        settle_color(self, "base_color", "the base colour")
+        settle_color(self, "emission", "the emission")
         for kind in ("specular", "sheen", "attenuation", "diffuse_transmission"):
-            check_color(f"the {kind.replace('_', ' ')} colour", getattr(self, f"{kind}_color"))
+            settle_color(self, f"{kind}_color", f"the {kind.replace('_', ' ')} colour")
         for share in _SHARES:
             check_number(share, getattr(self, share), 0, 1)
         check_positive("the index of refraction", self.ior)
@@ -113,12 +109,16 @@ class Material:
         if self.attenuation_distance != math.inf:
             check_positive("the attenuation distance", self.attenuation_distance)
         check_number("the dispersion", self.dispersion, 0, MOST_DISPERSION)
-        check_vector("the subsurface radius", self.subsurface_radius, low=0)
+        settle_color(self, "subsurface_radius", "the subsurface radius")
         check_number("the normal scale", self.normal_scale)
         for name in ("clearcoat_normal_scale", "anisotropy_rotation", "alpha_cutoff"):
             check_number(name, getattr(self, name))
+        settle_vector(self, "iridescence_thickness", "the iridescent film's thickness", length=2)
         for thickness in self.iridescence_thickness:
             check_number("the iridescent film's thickness", thickness, 0, 1e6)
+        for slot in TEXTURE_SLOTS:
+            if (texture := getattr(self, slot)) is not None:
+                check_type(slot, texture, Texture, "a Texture")
         if self.alpha_mode not in ALPHA_MODES:
             raise SceneError(f"alpha_mode must be one of {', '.join(ALPHA_MODES)}, not {self.alpha_mode!r}")
         for name in ("base_color", "sheen_color", "attenuation_color", "diffuse_transmission_color"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Color, Floats
-from core.scene.checks import LARGEST, check_color, check_number, check_shape, extremes
+from core.scene.checks import LARGEST, check_number, check_shape, extremes, settle_color
 
 MOST_VOXELS = 2**29
 MOST_ANISOTROPY = 0.999  # At 1 the phase function is a single direction.
@@ -57,9 +57,9 @@ class Medium:
     grid: DensityGrid | None = None
 
     def __post_init__(self) -> None:
-        check_color("the absorption", self.sigma_a)
-        check_color("the scattering", self.sigma_s)
-        check_color("the emission", self.emission)
+        settle_color(self, "sigma_a", "the absorption")
+        settle_color(self, "sigma_s", "the scattering")
+        settle_color(self, "emission", "the emission")
         check_number("the mean cosine g", self.g, -MOST_ANISOTROPY, MOST_ANISOTROPY)
         check_number("the density", self.density, low=0)
         densest = self.density * (self.grid.peak if self.grid else 1)

@@ -1,9 +1,10 @@
 """A whole scene."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from operator import countOf
 from pathlib import Path
+from types import UnionType
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from core.errors import SceneError
 from core.scene.arrays import Floats
 from core.scene.camera import Camera
+from core.scene.checks import check_type
 from core.scene.environment import Environment
 from core.scene.lights import DirectionalLight, Light
 from core.scene.material import Material
@@ -44,7 +46,10 @@ class Origin:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
-    """Objects, lights, a camera and an environment. Change one with `dataclasses.replace`."""
+    """Objects, lights, a camera and an environment. Change one with `dataclasses.replace`.
+
+    A list may be given for each tuple.
+    """
 
     objects: tuple[SceneObject, ...]
     camera: Camera
@@ -59,13 +64,29 @@ class Scene:
     origin: Origin | None = field(default=None, repr=False)  # None if it came from no file.
 
     def __post_init__(self) -> None:
-        suns = countOf(map(type, self.lights), DirectionalLight)  # This runs whenever the camera moves.
+        self._settle_tuple("objects", SceneObject, "a SceneObject")
+        self._settle_tuple("lights", Light, "a PointLight, a SpotLight or a DirectionalLight")
+        self._settle_tuple("cameras", Camera, "a Camera")
+        check_type("the camera", self.camera, Camera, "a Camera")
+        check_type("the environment", self.environment, Environment, "an Environment")
+        check_type("the medium", self.medium, Medium | None, "a Medium")
+        check_type("the settings", self.settings, RenderSettings, "RenderSettings")
+        suns = countOf(map(type, self.lights), DirectionalLight)
         for what, count, most in (
             ("lights", len(self.lights), MOST_LIGHTS),
             ("directional lights", suns, MOST_DIRECTIONAL_LIGHTS),
         ):
             if count > most:
                 raise SceneError(f"the scene has {count:,} {what}; the limit is {most:,}")
+
+    def _settle_tuple(self, name: str, kind: type | UnionType, expected: str) -> None:
+        """This runs whenever the camera moves, so a tuple, which may hold a million, is only sampled."""
+        given = getattr(self, name)
+        check_type(f"the {name}", given, Iterable, "a list")
+        items = tuple(given)
+        for item in items[:1] if items is given else items:
+            check_type(f"each of the {name}", item, kind, expected)
+        object.__setattr__(self, name, items)
 
     @property
     def triangle_count(self) -> int:

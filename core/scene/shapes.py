@@ -9,7 +9,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Floats, Integers
-from core.scene.checks import check_indices, check_shape, check_values
+from core.scene.checks import as_array, check_indices, check_shape, check_type, check_values, settle_floats
 from core.scene.links import ALL_GROUPS, check_group, check_mask
 from core.scene.material import Material
 from core.scene.transforms import is_invertible
@@ -19,7 +19,11 @@ MOST_VERTICES_TO_BOUND = 2**25
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Indexed triangles, counter-clockwise seen from the front. Many objects may share one mesh."""
+    """Indexed triangles, counter-clockwise seen from the front. Many objects may share one mesh.
+
+    Each field may be given as an array of any type of number, or as nested lists. Arrays are not copied, so
+    they must not be changed afterwards.
+    """
 
     positions: Floats  # Vertices × 3.
     triangles: Integers  # Triangles × 3.
@@ -31,17 +35,18 @@ class Mesh:
 
     def __post_init__(self) -> None:
         """Kernels do not check bounds, so whatever they will index is checked here."""
-        check_shape("positions", self.positions, None, 3)
-        check_values("positions", self.positions)
-        check_shape("triangles", self.triangles, None, 3)
-        vertex_count = len(self.positions)
-        check_indices(self.triangles, vertex_count)
+        check_values("positions", settle_floats(self, "positions", "positions", None, 3))
+        vertex_count, triangles = len(self.positions), as_array("triangles", self.triangles)
+        check_shape("triangles", triangles, None, 3)
+        check_indices(triangles, vertex_count)
+        if triangles.dtype == np.uint64:  # Its sum with any signed integer would be a float.
+            triangles = triangles.astype(np.int64)
+        object.__setattr__(self, "triangles", triangles)
         for name, width in (("normals", 3), ("uvs", 2), ("second_uvs", 2), ("colors", 4)):
-            if (attribute := getattr(self, name)) is not None:
-                check_shape(name, attribute, vertex_count, width)
-                check_values(name, attribute)
+            if getattr(self, name) is not None:
+                check_values(name, settle_floats(self, name, name, vertex_count, width))
         if self.tangents is not None:  # Their values are free: `corner_tangents` replaces invalid ones.
-            check_shape("tangents", self.tangents, vertex_count, 4)
+            settle_floats(self, "tangents", "tangents", vertex_count, 4)
 
     @cached_property
     def box(self) -> Floats:
@@ -80,6 +85,9 @@ class Sphere:
     box = np.array([[-0.5] * 3, [0.5] * 3])
 
 
+Shape = Mesh | Sphere
+
+
 def _cube() -> Mesh:
     corners = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (-0.5, 0.5)], np.float32)
     faces = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
@@ -107,20 +115,21 @@ MAPPED_CUBE = _mapped_cube()  # The same shape with UVs, for which its faces can
 
 @dataclass(frozen=True, eq=False)
 class SceneObject:
-    """A shape with a material, somewhere in the world."""
+    """A shape with a material, somewhere in the world. As in a mesh, an array is not copied."""
 
-    shape: Mesh | Sphere
-    material: Material
+    shape: Shape
+    material: Material = field(default_factory=Material)
     transform: Floats = field(default_factory=lambda: np.eye(4))  # Affine, from object to world; may mirror.
     name: str = ""
     light_group: int = 0  # Of what it emits.
     light_mask: int = ALL_GROUPS  # The groups that light it.
 
     def __post_init__(self) -> None:
+        check_type("an object's shape", self.shape, Shape, "a Mesh or a Sphere")
+        check_type("an object's material", self.material, Material, "a Material")
         check_group(self.light_group)
         check_mask(self.light_mask)
-        check_shape("the transform", self.transform, 4, 4)
-        check_values("the transform", self.transform)
+        check_values("the transform", settle_floats(self, "transform", "the transform", 4, 4))
         if self.transform[3].tolist() != [0, 0, 0, 1]:
             raise SceneError("the transform must be affine, with a last row of (0, 0, 0, 1)")
         if not is_invertible(self.transform):

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Bytes, Vector
-from core.scene.checks import check_shape, check_values
+from core.scene.checks import as_array, check_shape, check_values
 
 
 class Wrap(IntEnum):
@@ -28,12 +28,10 @@ class Texture:
     wrap_v: Wrap = Wrap.REPEAT
     nearest: bool = False  # Otherwise bilinear.
     uv_set: int = 0  # 0 for a mesh's `uvs`, or 1 for its `second_uvs`.
-    uv_transform: tuple[Vector, Vector] = (
-        (1.0, 0.0, 0.0),
-        (0.0, 1.0, 0.0),
-    )  # Two rows, applied to (u, v, 1).
+    uv_transform: tuple[Vector, Vector] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))  # Rows, applied to (u, v, 1).
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "pixels", as_array("a texture", self.pixels))
         check_shape("a texture", self.pixels, None, None, 4)
         if self.pixels.dtype != np.uint8:
             raise SceneError(f"a texture must hold uint8, not {self.pixels.dtype}")

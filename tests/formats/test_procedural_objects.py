@@ -33,7 +33,8 @@ def load(tmp_path, seeds):
             "Objects": [{"TYPE": "procedural", "GENERATOR": "snowman", **keys} for keys in entries],
         }
         (tmp_path / "yard.json").write_text(json.dumps(content))
-        return load_scene(tmp_path / "yard.json", generators={"Snowman": snowman} if has_generators else None)
+        generators = {"Snowman": snowman, "flurry": lambda _: np.ones((2, 2, 2))}
+        return load_scene(tmp_path / "yard.json", generators=generators if has_generators else None)
 
     return load
 
@@ -57,6 +58,7 @@ def test_a_generator_runs_once_for_each_seed_however_it_is_spelled(load, seeds):
     ("keys", "message"),
     [
         ({"GENERATOR": "yeti"}, 'GENERATOR: unknown generator "yeti"; the generators are snowman'),
+        ({"GENERATOR": "flurry"}, 'GENERATOR: "flurry" makes a density grid, and not an object'),
         ({"GENERATOR": 3}, "GENERATOR: must be text in quotes"),
         ({"SEED": -1}, "SEED: must be at least 0"),
         ({"SEED": 2**32}, "SEED: must be below 4294967296"),

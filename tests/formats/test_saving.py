@@ -47,9 +47,7 @@ def wood(seed):
 
 
 def load(path, **options):
-    return load_scene(
-        path, generators={"lantern": lantern, "wood": wood}, grid_generators=GRID_GENERATORS, **options
-    )
+    return load_scene(path, generators={"lantern": lantern, "wood": wood, **GRID_GENERATORS}, **options)
 
 
 def saved(scene, path):
@@ -249,7 +247,9 @@ def test_every_setting_is_saved_but_those_of_one_run(room, tmp_path):
     assert "Settings" not in saved(scene, path)
     changed = replace(scene.settings, **{name: other_setting(scene.settings, name) for name in SETTINGS})
     save_scene(replace(scene, settings=changed), path)
-    assert load(path).settings == replace(changed, memory=0, first_sample=0, wave_size=scene.settings.wave_size)
+    assert load(path).settings == replace(
+        changed, memory=0, first_sample=0, wave_size=scene.settings.wave_size
+    )
 
 
 def test_options_of_loading_are_saved(room, sample, tmp_path):

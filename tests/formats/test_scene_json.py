@@ -62,10 +62,7 @@ def load(tmp_path, caplog):
         content = json.dumps(content) if isinstance(content, dict) else content
         (tmp_path / "room.json").write_bytes(content.encode() if isinstance(content, str) else content)
         return load_scene(
-            tmp_path / "room.json",
-            generators={"lantern": lantern},
-            grid_generators=GRID_GENERATORS,
-            **options,
+            tmp_path / "room.json", generators={"lantern": lantern, **GRID_GENERATORS}, **options
         )
 
     return load
@@ -339,7 +336,11 @@ def test_albedo_above_one_warns(load, caplog):
         ("Medium.SIGMA_S", -1, "Medium.SIGMA_S[0]: must be at least 0, not -1"),
         ("Medium.SIGMA_S", 1e18, "Medium: a medium's coefficients times its density must be at most"),
         ("Medium.GRID.FILE", "ramp.vol", "Medium.GRID: give either FILE or GENERATOR"),
-        ("Medium.GRID.GENERATOR", "fog", 'Medium.GRID: unknown generator "fog"; the generators are haze'),
+        (
+            "Medium.GRID.GENERATOR",
+            "fog",
+            'Medium.GRID: unknown generator "fog"; the generators are lantern, haze',
+        ),
         ("Materials.fire.DENSITY", -1, "Materials.fire.DENSITY: must be at least 0"),
         ("Materials.fire.GRID", "gone.npy", "Materials.fire.GRID: gone.npy: no such file"),
         ("Materials.tea.MEDIUM.GRID", "a.vdb", "Materials.tea.MEDIUM.GRID: a.vdb: a density grid must be a"),

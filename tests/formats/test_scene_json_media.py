@@ -36,7 +36,7 @@ def load(tmp_path):
             "Objects": [{"TYPE": "sphere", "MATERIAL": name} for name in names],
         } | content
         (tmp_path / "room.json").write_text(json.dumps(content))
-        return load_scene(tmp_path / "room.json", grid_generators=GRID_GENERATORS)
+        return load_scene(tmp_path / "room.json", generators=GRID_GENERATORS)
 
     return load
 
@@ -49,7 +49,7 @@ def saved(tmp_path):
 
     def saved(scene):
         save_scene(scene, path)
-        assert_same(load_scene(path, grid_generators=GRID_GENERATORS), scene)
+        assert_same(load_scene(path, generators=GRID_GENERATORS), scene)
         return json.loads(path.read_bytes())
 
     return saved
@@ -114,10 +114,16 @@ def test_grid_is_read_or_generated_once_however_it_is_spelled(load, tmp_path):
     assert scene.files == (tmp_path / "room.json", tmp_path / "smoke.npy")
 
 
-def test_without_grid_generators_the_error_says_where_to_get_them(load):
+def test_without_generators_the_error_says_where_to_get_them(load):
     scene = load(Medium={"GRID": {"GENERATOR": "haze"}})
     with pytest.raises(SceneError, match=r'Medium.GRID: "haze" .*scenes.open_scene'):
         load_scene(scene.files[0])
+
+
+def test_the_generator_of_an_object_is_refused_as_a_grid(load):
+    scene = load(Medium={"GRID": {"GENERATOR": "haze"}})
+    with pytest.raises(SceneError, match=r'Medium.GRID: "haze" makes an object, and not a density grid'):
+        load_scene(scene.files[0], generators={"haze": lambda _: []})
 
 
 def test_every_grid_is_found_from_another_folder(load, saved):

@@ -86,5 +86,5 @@ def test_a_scene_may_move_to_another_folder(tmp_path):
 
 def test_hashes_are_still_those_that_frames_of_version_1_hold():
     generators = {"lantern": lambda _: (POSTER,)}
-    scene = load_scene(DATA / "version1.json", generators=generators, grid_generators=GRID_GENERATORS)
+    scene = load_scene(DATA / "version1.json", generators=generators | GRID_GENERATORS)
     assert scene_hashes(scene) == json.loads((DATA / "version1.hashes.json").read_text())

@@ -7,12 +7,25 @@ import numpy as np
 import pytest
 
 from core.errors import SceneError
-from core.scene import SPHERE, Camera, Environment, EnvironmentMap, Material, Mesh, SceneObject, Sky, Texture
+from core.scene import (
+    SPHERE,
+    Camera,
+    Environment,
+    EnvironmentMap,
+    Material,
+    Mesh,
+    PointLight,
+    Scene,
+    SceneObject,
+    Sky,
+    Texture,
+)
 
 CAMERA = Camera(eye=(0, 0, 5), look_at=(0, 0, 0))
 MESH = Mesh(np.eye(3), np.array([(0, 1, 2)]))
 OBJECT = SceneObject(SPHERE, Material())
 TEXTURE = Texture(np.zeros((1, 1, 4), np.uint8))
+SCENE = Scene(objects=(OBJECT,), camera=CAMERA)
 MAP = EnvironmentMap(np.ones((2, 4, 3)))
 
 
@@ -64,11 +77,67 @@ MAP = EnvironmentMap(np.ones((2, 4, 3)))
         (OBJECT, {"transform": np.diag([1, 0, 1, 1])}, "scale of zero"),
         (OBJECT, {"transform": np.diag([1, nan, 1, 1])}, "finite"),
         (OBJECT, {"transform": np.diag([1, 1, 1, 2])}, "affine"),
+        (MESH, {"positions": [[0, 0, 0], [1, 0], [0, 1, 0]]}, "positions must have rows of equal length"),
+        (MESH, {"positions": [[0, 0, None]] * 3}, "positions must hold only real numbers"),
+        (MESH, {"positions": np.eye(3) * 1j}, "only real numbers"),
+        (MESH, {"positions": []}, "shape"),
+        (MESH, {"triangles": [[0, 1, 2], [0, 1, 2, 0]]}, "triangles must have rows of equal length"),
+        (MESH, {"triangles": [[0, 1, 2**40]]}, "out of range"),
+        (MESH, {"triangles": [[True, False, True]]}, "integers"),
+        (CAMERA, {"eye": 5}, "3 components"),
+        (CAMERA, {"eye": "far"}, "the eye must hold only real numbers"),
+        (Material(), {"base_color": [1, 1, 1, 1]}, "3 components"),
+        (Material(), {"iridescence_thickness": (400,)}, "2 components"),
+        (Material(), {"base_color_texture": TEXTURE.pixels}, "base_color_texture must be a Texture"),
+        (Environment(), {"source": "sky.hdr"}, "only real numbers"),
+        (Environment(), {"source": np.ones((2, 4, 4))}, "shape"),
+        (OBJECT, {"shape": MESH.positions}, "shape must be a Mesh or a Sphere, not ndarray"),
+        (OBJECT, {"material": (1, 0, 0)}, "material must be a Material, not tuple"),
+        (SCENE, {"objects": [OBJECT, MESH]}, "each of the objects must be a SceneObject, not Mesh"),
+        (SCENE, {"objects": (MESH,)}, "must be a SceneObject"),
+        (SCENE, {"objects": OBJECT}, "the objects must be a list"),
+        (SCENE, {"lights": [OBJECT]}, "must be a PointLight"),
+        (SCENE, {"camera": None}, "must be a Camera"),
+        (SCENE, {"environment": (1, 1, 1)}, "must be an Environment"),
     ],
 )
 def test_bad_value_is_refused_with_its_cause(valid, change, cause):
     with pytest.raises(SceneError, match=cause):
         replace(valid, **change)
+
+
+@pytest.mark.parametrize("given", [list, np.array, np.float32, np.float16, np.uint8])
+def test_lists_and_arrays_make_the_same_values_as_tuples(given):
+    def parts(vector):
+        return (
+            Camera(eye=vector([0, 0, 5]), look_at=vector([0, 1, 0]), up=vector([1, 1, 0])),
+            Material(base_color=vector([1, 0, 1]), emission=vector([1, 2, 3])),
+            Environment(vector([1, 2, 3])),
+            PointLight(position=vector([1, 2, 3]), intensity=vector([4, 5, 6])),
+        )
+
+    assert {parts(given)} == {parts(tuple)}
+
+
+@pytest.mark.parametrize("given", [list, np.array, np.uint8, np.uint64])
+def test_a_scene_is_made_of_lists_or_of_arrays_of_whole_numbers(given):
+    mesh = Mesh(given([[0, 0, 0], [200, 0, 0], [0, 100, 0]]), given([[0, 1, 2]]))
+    doubled = given([[2, 0, 0, 0], [0, 2, 0, 0], [0, 0, 2, 7], [0, 0, 0, 1]])
+    objects = [SceneObject(mesh), SceneObject(mesh, transform=doubled)]
+    scene = Scene(objects=objects, camera=CAMERA, environment=Environment(given([[[1, 2, 3]] * 2])))
+    objects.clear()
+    assert scene.triangle_count == 2
+    assert np.array(scene.bounds()).tolist() == [[0, 0, 0], [400, 200, 7]]
+    assert (mesh.triangles + np.int64(1)).dtype.kind == "i"
+    assert scene.environment.radiance_map().tolist() == [[[1, 2, 3]] * 2]
+
+
+def test_arrays_and_tuples_of_a_loader_are_not_copied():
+    positions, triangles = np.eye(3, dtype=np.float32), np.array([(0, 1, 2)], np.int32)
+    mesh = Mesh(positions, triangles)
+    assert mesh.positions is positions and mesh.triangles is triangles
+    assert replace(OBJECT, name="other").transform is OBJECT.transform
+    assert replace(SCENE, name="other").objects is SCENE.objects
 
 
 def test_albedo_above_one_is_clamped_with_one_warning(caplog):

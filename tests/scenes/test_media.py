@@ -26,7 +26,7 @@ def test_what_light_enters_is_closed_and_faces_outwards(name):
 
 @pytest.mark.filterwarnings("error")
 def test_the_seed_decides_the_cloud_and_its_box_never_cuts_it():
-    first, other, again = (scenes.GRID_GENERATORS["cumulus"](seed) for seed in (0, 2**32 - 1, 0))
+    first, other, again = (scenes.GENERATORS["cumulus"](seed) for seed in (0, 2**32 - 1, 0))
     assert np.array_equal(first, again) and not np.array_equal(first, other)
     for densities in (first, other):
         assert (densities.min(), densities.max()) == (0, 1)

@@ -2,15 +2,13 @@
 
 import logging
 import os
-from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
 from core.errors import located
 from core.formats.grids import load_grid
 from core.formats.reading import beside
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
-from core.formats.scene_json.procedural import Generators, GridGenerator
+from core.formats.scene_json.procedural import Generators
 from core.scene import DensityGrid, Medium
 
 log = logging.getLogger(__name__)
@@ -19,9 +17,9 @@ log = logging.getLogger(__name__)
 class Media:
     """Reads or generates each grid once, so that all its users share it on the device too."""
 
-    def __init__(self, file: Path, generators: Mapping[str, GridGenerator]) -> None:
+    def __init__(self, file: Path, generators: Generators) -> None:
         self._file = file
-        self._generators = Generators({name: partial(_generate, name, g) for name, g in generators.items()})
+        self._generators = generators
         self._read: dict[str, DensityGrid] = {}
         self.files: list[Path] = []
 
@@ -39,7 +37,7 @@ class Media:
 
     def _grid(self, entry: GridEntry) -> DensityGrid:
         if entry.generator is not None:
-            return self._generators.run(entry.generator, entry.seed)
+            return self._generators.grid(entry.generator, entry.seed)
         assert entry.file is not None
         path = beside(self._file, entry.file)
         identity = os.path.realpath(path)
@@ -47,7 +45,3 @@ class Media:
             self._read[identity] = load_grid(path)
             self.files.append(path)
         return self._read[identity]
-
-
-def _generate(name: str, generator: GridGenerator, seed: int) -> DensityGrid:
-    return DensityGrid(generator(seed), generator=name.lower(), seed=seed)

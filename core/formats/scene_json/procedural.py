@@ -1,34 +1,46 @@
 """Objects and grids that are made by code. A file names a generator, and whoever loads it supplies that."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, TypeVar
+
+import numpy as np
 
 from core.errors import SceneError
 from core.formats.limits import Size
 from core.formats.validation import excerpt
-from core.scene import DirectionalLight, Light, Mesh, SceneObject
+from core.scene import DensityGrid, DirectionalLight, Light, Mesh, SceneObject
 from core.scene.arrays import Floats
 
 Part = SceneObject | Light
-Made = TypeVar("Made")
 
-# Each takes a seed, and must give the same for the same one.
-ObjectGenerator = Callable[[int], Sequence[Part]]  # The parts of an object, in its own space.
-GridGenerator = Callable[[int], Floats]  # Densities, indexed by z, y and x.
+# From a seed to the parts of an object in its own space, or to densities that are indexed by z, y and x.
+# It must give the same for the same seed.
+Generator = Callable[[int], Sequence[Part] | Floats]
 
 
-class Generators(Generic[Made]):
+class Generators:
     """Runs a generator once for each seed, so that copies share their meshes, textures or voxels."""
 
-    def __init__(self, generators: Mapping[str, Callable[[int], Made]]) -> None:
+    def __init__(self, generators: Mapping[str, Generator]) -> None:
         self._generators = {name.lower(): generator for name, generator in generators.items()}
-        self._made: dict[tuple[str, int], Made] = {}
+        self._made: dict[tuple[str, int], Sequence[Part] | DensityGrid] = {}
 
-    def run(self, name: str, seed: int) -> Made:
+    def parts(self, name: str, seed: int) -> Sequence[Part]:
+        made = self._run(name, seed)
+        if isinstance(made, DensityGrid):
+            raise SceneError(f"{excerpt(name)} makes a density grid, and not an object")
+        return made
+
+    def grid(self, name: str, seed: int) -> DensityGrid:
+        made = self._run(name, seed)
+        if not isinstance(made, DensityGrid):
+            raise SceneError(f"{excerpt(name)} makes an object, and not a density grid")
+        return made
+
+    def _run(self, name: str, seed: int) -> Sequence[Part] | DensityGrid:
         """Names match in any letter case, as those of types do."""
         if not self._generators:
             raise SceneError(
-                f"{excerpt(name)} is needed, and load_scene was given no generators for it; "
+                f"{excerpt(name)} is needed, and load_scene was given no generators; "
                 "scenes.open_scene has the built-in ones"
             )
         key = name.lower()
@@ -36,7 +48,10 @@ class Generators(Generic[Made]):
             known = ", ".join(self._generators)
             raise SceneError(f"unknown generator {excerpt(name)}; the generators are {known}")
         if (key, seed) not in self._made:
-            self._made[key, seed] = self._generators[key](seed)
+            made = self._generators[key](seed)
+            self._made[key, seed] = (
+                DensityGrid(made, generator=key, seed=seed) if isinstance(made, np.ndarray) else made
+            )
         return self._made[key, seed]
 
 

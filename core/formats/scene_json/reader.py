@@ -1,7 +1,7 @@
 """From a scene file to a `Scene`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -22,7 +22,7 @@ from core.formats.scene_json.materials import Materials, needs_uvs
 from core.formats.scene_json.media import Media
 from core.formats.scene_json.medium_schema import MediumEntry
 from core.formats.scene_json.overrides import Overrides
-from core.formats.scene_json.procedural import Generators, GridGenerator, ObjectGenerator, Part, size_of
+from core.formats.scene_json.procedural import Generator, Generators, Part, size_of
 from core.formats.scene_json.settings_schema import SettingsEntry, render_settings
 from core.formats.validation import excerpt
 from core.scene import CUBE, SPHERE, Environment, Material, Medium, Mesh, Scene, SceneObject, Sky, Sphere
@@ -30,23 +30,16 @@ from core.scene.scene import Origin, Placed
 from core.scene.shapes import MAPPED_CUBE
 
 
-def load_json_scene(
-    path: Path,
-    generators: Mapping[str, ObjectGenerator],
-    grid_generators: Mapping[str, GridGenerator],
-    options: GltfOptions,
-) -> Scene:
+def load_json_scene(path: Path, generators: Mapping[str, Generator], options: GltfOptions) -> Scene:
     with located(path):
-        return _Reader(path, Generators(generators), Media(path, grid_generators), options).scene()
+        return _Reader(path, Generators(generators), options).scene()
 
 
 class _Reader:
-    def __init__(
-        self, path: Path, generators: Generators[Sequence[Part]], media: Media, options: GltfOptions
-    ) -> None:
+    def __init__(self, path: Path, generators: Generators, options: GltfOptions) -> None:
         self._path = path
         self._generators = generators
-        self._media = media
+        self._media = Media(path, generators)
         self._options = options
         self._keys = KeyChecker(path)
         self._models: dict[str, Model] = {}
@@ -142,7 +135,7 @@ class _Reader:
                 model = self._model(entry.file)
             return model, model.size
         with located(f"{place}.GENERATOR"):
-            parts = self._generators.run(entry.generator, entry.seed)
+            parts = self._generators.parts(entry.generator, entry.seed)
             return (entry.generator.lower(), entry.seed), size_of(parts)
 
     def _place_all(
@@ -178,7 +171,7 @@ class _Reader:
                 options = self._options_for(entry, model)
             with located(f"{place}.FILE"):
                 return [*model.objects(transform, override, options), *model.lights(transform, options)]
-        parts = self._generators.run(entry.generator, entry.seed)
+        parts = self._generators.parts(entry.generator, entry.seed)
         with located(place):
             return [
                 replace(part, material=override or part.material, transform=transform @ part.transform)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pygltflib as gltf
 import pytest
 
 import scenes
@@ -26,7 +25,8 @@ from core.scene import (
 )
 from core.settings import SETTINGS
 from tests.formats.editing import assert_same, edit, other_setting, users, with_objects
-from tests.formats.gltf.builder import Builder
+from tests.formats.published import SCHEMA, VALIDATOR
+from tests.formats.room import export_room
 from tests.formats.version1 import ASSETS, GRID_GENERATORS
 
 DATA = Path(__file__).parents[1] / "data"
@@ -62,26 +62,6 @@ def written(path, **content):
     return path
 
 
-def export_room(folder, nodes=("leg", "seat", "leg", "leg#2", "pane"), lamps=("lamp", "sun", "lamp")):
-    model = Builder(folder)
-    texture = gltf.TextureInfo(index=model.flat_texture(200, 100, 50))
-    oak = gltf.Material(name="oak", pbrMetallicRoughness=gltf.PbrMetallicRoughness(baseColorTexture=texture))
-    glass = gltf.Material(name="glass", extensions={"KHR_materials_transmission": {"transmissionFactor": 1}})
-    for name in nodes:
-        material = glass if name == "pane" else oak
-        if material not in model.file.materials:
-            model.add("materials", material)
-        index = model.file.materials.index(material)
-        mesh = model.mesh(material=index, TEXCOORD_0=np.zeros((3, 2), np.float32))
-        model.node(name=name, mesh=mesh, translation=[len(name), 0.1, 0])
-    for number, name in enumerate(lamps):
-        light = model.light(type="directional" if name == "sun" else "spot", spot={}, color=[0.9, 0.7, 0.3])
-        model.light_node(light, name=name, translation=[0, number, 0])
-    model.node(name="door", camera=model.camera(yfov=0.7, aspectRatio=1.5), translation=[0, 1, 9])
-    model.load()
-    return folder / "model.gltf"
-
-
 @pytest.fixture
 def room(tmp_path):
     return export_room(tmp_path)
@@ -108,6 +88,7 @@ def test_random_edits_come_back_exactly_however_often_they_are_saved(request, tm
         again = load(path)
         assert_same(again, scene)
         scene = rng.choice([scene, again])
+    VALIDATOR.validate(json.loads(path.read_bytes()))
     assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
 
@@ -115,6 +96,21 @@ def test_unchanged_scene_is_saved_as_it_was_written(sample):
     content = json.loads(sample.read_bytes())
     content["Objects"][5]["BY_LIGHT"]["flame"]["RGB"] = [1, 0.3 / 0.7, 0.1 / 0.7]  # It goes with INTENSITY.
     assert saved(load(sample), sample) == content
+
+
+@pytest.mark.parametrize("schema", ["https://example.com/scene.schema.json", "gone.json", "x" * 300])
+def test_a_schema_that_is_no_file_here_is_kept_as_it_is(tmp_path, caplog, schema):
+    (tmp_path / "down").mkdir()
+    content = saved(load(written(tmp_path / "a.json", **{"$schema": schema})), tmp_path / "down/b.json")
+    assert next(iter(content.items())) == ("$schema", schema)
+    assert not caplog.messages
+
+
+def test_a_schema_beside_the_scene_is_found_from_another_folder(tmp_path):
+    shutil.copy(SCHEMA, tmp_path)
+    (tmp_path / "down").mkdir()
+    scene = load(written(tmp_path / "a.json", **{"$schema": SCHEMA.name}))
+    assert saved(scene, tmp_path / "down/b.json")["$schema"] == "../scene.schema.json"
 
 
 def test_saving_again_changes_no_byte(room, tmp_path):

@@ -136,6 +136,15 @@ def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
     assert not caplog.messages
 
 
+def test_the_other_environments_of_version_1_keep_their_meaning(caplog):
+    caplog.set_level(logging.INFO, "core")
+    assert load_scene(DATA / "version1-colour.json").environment == Environment((1, 2, 3))
+    scene = load_scene(DATA / "version1-panorama.json")
+    assert scene.environment.radiance_map().tolist() == [[[1, 2, 4], [8, 4, 2]]]
+    assert scene.camera.effective_focal_length == pytest.approx(50, rel=0.02)
+    assert not caplog.messages
+
+
 def test_defaults(load):
     materials = {"metal": {"TYPE": "Specular", "RGB": [1, 1, 1]}, "glass": {"TYPE": "Refractive"}}
     objects = [{"TYPE": "sphere", "MATERIAL": name} for name in materials]
@@ -426,10 +435,3 @@ def test_damaged_file_loads_or_is_refused_in_one_line(load):
         else:
             assert np.isfinite([*scene.camera.basis(), *scene.bounds()]).all()
     assert 100 < refused < 450
-
-
-def test_example_in_the_manual_loads_without_a_remark(load, caplog):
-    manual = (DATA.parents[1] / "docs/scenes.md").read_text(encoding="utf-8")
-    scene = load(manual.partition("```json")[2].partition("```")[0])
-    assert [o.material.name for o in scene.objects] == ["floor", "gold"]
-    assert not caplog.messages

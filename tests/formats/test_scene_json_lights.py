@@ -2,7 +2,6 @@
 
 import json
 from math import inf
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -148,10 +147,3 @@ def test_lights_of_models_and_generators_count_towards_the_limit(load):
     assert len(load([SUN] * 254, [MODEL, GENERATED]).lights) == 258
     with pytest.raises(SceneError, match=r"up to Objects\[1\]: has 257 directional lights"):
         load([SUN] * 255, [MODEL, GENERATED])
-
-
-def test_example_in_the_manual_loads_without_a_remark(load, caplog):
-    manual = (Path(__file__).parents[2] / "docs/scenes.md").read_text(encoding="utf-8")
-    example = manual.partition("### Lights")[2].partition("```json")[2].partition("```")[0]
-    assert len(load(json.loads(f"{{{example}}}")["Lights"]).lights) == 3
-    assert not caplog.messages

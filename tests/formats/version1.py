@@ -1,4 +1,7 @@
-"""What the longer entries of tests/data/version1.json must mean."""
+"""What the longer entries of tests/data/version1.json must mean.
+
+That file is frozen: a new key may be added to it, and nothing in it may be changed.
+"""
 
 from dataclasses import replace
 from math import inf
@@ -15,6 +18,17 @@ GRID_GENERATORS = {"haze": lambda seed: np.full((1, 2, 3), float(seed))}
 CAMERAS = (
     Camera(name="door", eye=(4, 1, 0), look_at=(0, 1, 0), fov_y=60, lens="thin", aperture=0.1, focus=3),
     Camera(eye=(0, 9, 0), look_at=(0, 0, 0), up=(0, 0, -1), view_height=12, aspect=1),
+    Camera(
+        eye=(0, 1, 9),
+        look_at=(0, 1, 0),
+        lens="thin",
+        focal_length=85,
+        sensor_height=20.25,
+        f_number=1.8,
+        blades=7,
+        blade_rotation=10,
+        units_per_meter=2,
+    ),
 )
 
 SETTINGS = RenderSettings(
@@ -41,6 +55,9 @@ SETTINGS = RenderSettings(
     instancing="never",
     tonemap="aces",
     exposure=1.5,
+    scheduler="wavefront",
+    sort_key="ray",
+    pupil_sampling=False,
 )
 
 EVERYTHING = Material(

@@ -1,7 +1,5 @@
 """The scenes of media, subsurface scattering and dispersion."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -37,12 +35,3 @@ def test_the_cloud_is_saved_as_its_generator(tmp_path):
     scene = scenes.load_built_in("cloud")
     save_scene(scene, tmp_path / "cloud.json")
     assert_same(scenes.open_scene(tmp_path / "cloud.json"), scene)
-
-
-def test_example_in_the_manual_loads_without_a_remark(tmp_path, caplog):
-    manual = (Path(__file__).parents[2] / "docs/media.md").read_text(encoding="utf-8")
-    (tmp_path / "example.json").write_text(manual.partition("```json")[2].partition("```")[0])
-    scene = scenes.open_scene(tmp_path / "example.json")
-    smoke, opal, wax, flint = (placed.material for placed in scene.objects)
-    assert scene.medium and smoke.filling.grid and opal.filling and wax.subsurface and flint.dispersion
-    assert not caplog.messages

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from core.formats.scene_json.schema import Entry, FileName
+from core.formats.scene_json.entry import Entry, FileName
 from core.formats.validation import NonNegative, Number, Positive, Triple, Whole
 from core.scene.camera import F_NUMBERS, FOCAL_LENGTHS, SENSOR_HEIGHTS, UNITS_PER_METER, Camera, IdealLens
 from core.settings import SETTINGS, RenderSettings

@@ -1,16 +1,15 @@
 """From `Camera` and `Cameras` to a scene's cameras."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from core.errors import located
 from core.formats.lenses import find_lens
 from core.formats.reading import beside
-from core.formats.scene_json.camera_schema import PLAIN_FIELDS, CameraEntry, ViewEntry, implied_lens
-from core.formats.scene_json.keys import KeyChecker
-from core.formats.scene_json.schema import SceneFile
+from core.formats.scene_json.camera_schema import PLAIN_FIELDS, ViewEntry, implied_lens
+from core.formats.scene_json.file_schema import SceneFile
 from core.scene.camera import Camera, Lens
 from core.scene.checks import LARGEST
 
@@ -19,25 +18,12 @@ log = logging.getLogger(__name__)
 UNUSED_BY_A_REAL_LENS = {"fovy": "sensor_height", "focal_length": "sensor_height", "aperture": "f_number"}
 
 
-@dataclass(frozen=True)
-class Cameras:
-    entry: CameraEntry  # It also says what to render.
-    current: Camera
-    all: tuple[Camera, ...]
-
-    @property
-    def files(self) -> list[Path]:
-        """Those of their lenses."""
-        return [file for camera in (self.current, *self.all) for file in camera.files]
-
-
-def read_cameras(file: SceneFile, path: Path, keys: KeyChecker) -> Cameras:
-    entry = keys.entry(CameraEntry, file.camera, "Camera")
-    current = _camera(entry, path, "Camera", is_course_file=file.version is None)
+def read_cameras(file: SceneFile, path: Path) -> tuple[Camera, tuple[Camera, ...]]:
+    """The current one, and all that there are to choose from."""
+    current = _camera(file.camera, path, "Camera", is_course_file=file.version is None)
     if file.cameras is None:
-        return Cameras(entry, current, (current,))
-    views = [keys.entry(ViewEntry, value, "Cameras", index) for index, value in enumerate(file.cameras)]
-    return Cameras(entry, current, tuple(_camera(v, path, f"Cameras[{i}]") for i, v in enumerate(views)))
+        return current, (current,)
+    return current, tuple(_camera(view, path, f"Cameras[{i}]") for i, view in enumerate(file.cameras))
 
 
 def _camera(entry: ViewEntry, path: Path, place: str, is_course_file: bool = False) -> Camera:

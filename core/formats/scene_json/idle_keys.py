@@ -1,7 +1,7 @@
 """The keys of a material's entry that have no effect."""
 
+from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.material_schema import STRENGTHS, MaterialEntry, PrincipledEntry, SolidEntry
-from core.formats.scene_json.schema import keys_of
 from core.scene import Material
 from core.scene.idle import idle_fields
 

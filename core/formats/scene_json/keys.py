@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from core.errors import SceneError
-from core.formats.scene_json.schema import Entry, TypedEntry, keys_of
+from core.formats.scene_json.entry import Entry, TypedEntry, keys_of
 from core.formats.validation import excerpt, format_place, validate
 
 log = logging.getLogger(__name__)
@@ -58,5 +58,10 @@ class KeyChecker:
                 hint = f"; did you mean {known[similar[0]]}?" if similar else ""
                 log.warning("%s: %s: unknown key, ignored%s", self._path, format_place((*place, key)), hint)
         for name, key in keys.items():
-            if isinstance(child := getattr(entry, name), Entry):
-                self._warn_of_unknown_keys(child, *place, key)
+            value = getattr(entry, name)
+            if isinstance(value, Entry):
+                self._warn_of_unknown_keys(value, *place, key)
+            elif isinstance(value, list | dict):
+                for step, item in enumerate(value) if isinstance(value, list) else value.items():
+                    if isinstance(item, Entry):
+                        self._warn_of_unknown_keys(item, *place, key, step)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from core.formats.scene_json.schema import TypedEntry
+from core.formats.scene_json.entry import TypedEntry
 from core.formats.validation import LightGroup, NonNegative, Number, Positive, Rgb, SunAngle, Triple
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.arrays import Color, Vector

@@ -10,8 +10,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from core.formats.scene_json.choices import AnyCase
+from core.formats.scene_json.entry import Entry, FileName, Switch, TypedEntry, file_if_text
 from core.formats.scene_json.medium_schema import MediumEntry, RgbOrGrey
-from core.formats.scene_json.schema import AnyCase, Entry, FileIfText, FileName, Switch, TypedEntry
 from core.formats.validation import NonNegative, Number, Positive, Rgb, Whole
 from core.scene import Material
 from core.scene.material import ABBE_SCALE, MOST_DISPERSION, AlphaMode
@@ -38,11 +39,13 @@ def _infinite_if_none(distance: float | None) -> float:
 Share = Annotated[Number, Field(ge=0, le=1)]
 Nanometres = Annotated[Number, Field(ge=0, le=1e6)]
 WrapName = Annotated[Literal["repeat", "clamp", "mirror"], AnyCase]
+WrapPair = tuple[WrapName, WrapName]
+Wraps = Annotated[WrapPair, BeforeValidator(_twice_if_text, json_schema_input_type=WrapName | WrapPair)]
 
 
 class TextureEntry(Entry):
     file: FileName
-    wrap: Annotated[tuple[WrapName, WrapName], BeforeValidator(_twice_if_text)] = ("repeat", "repeat")
+    wrap: Wraps = ("repeat", "repeat")
     filter: Annotated[Literal["linear", "nearest"], AnyCase] = "linear"
     uv_set: Annotated[Whole, Field(ge=0, le=1)] = 0
     trans: tuple[Number, Number] = (0.0, 0.0)
@@ -50,7 +53,7 @@ class TextureEntry(Entry):
     scale: tuple[Number, Number] = (1.0, 1.0)
 
 
-Map = Annotated[TextureEntry | None, FileIfText]
+Map = Annotated[TextureEntry | None, file_if_text(TextureEntry)]
 
 
 class NamedEntry(TypedEntry):

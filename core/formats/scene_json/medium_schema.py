@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from core.formats.scene_json.schema import Entry, FileIfText, FileName, Seed
+from core.formats.scene_json.entry import Entry, FileName, Seed, file_if_text
 from core.formats.validation import NonNegative, Number, Rgb
 from core.scene import Medium
 from core.scene.medium import MOST_ANISOTROPY
@@ -14,7 +14,7 @@ def _thrice_if_number(value: Any) -> Any:
     return (value,) * 3 if isinstance(value, int | float) else value
 
 
-RgbOrGrey = Annotated[Rgb, BeforeValidator(_thrice_if_number)]
+RgbOrGrey = Annotated[Rgb, BeforeValidator(_thrice_if_number, json_schema_input_type=NonNegative | Rgb)]
 
 
 class GridEntry(Entry):
@@ -36,7 +36,7 @@ class MediumEntry(Entry):
     emission: Rgb = Field(Medium.emission, alias="EMISSION_RGB")
     emittance: NonNegative = 1.0
     density: NonNegative = Medium.density
-    grid: Annotated[GridEntry | None, FileIfText] = None
+    grid: Annotated[GridEntry | None, file_if_text(GridEntry)] = None
 
     def numbers(self) -> dict[str, Any]:
         """The fields of a `Medium`, all but its grid."""

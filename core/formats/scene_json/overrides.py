@@ -1,18 +1,25 @@
 """`BY_MATERIAL`, `BY_PART` and `BY_LIGHT`: changes to what a model or a generator brings."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from core.errors import located
-from core.formats.scene_json import schema
+from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.labels import labels, users_by_label
 from core.formats.scene_json.light_keys import color_of, factors, light_keys
 from core.formats.scene_json.light_schema import LIGHT_TYPES
 from core.formats.scene_json.materials import Materials
+from core.formats.scene_json.object_schema import (
+    AssemblyEntry,
+    ObjectEntry,
+    OverrideEntry,
+    PartOverrideEntry,
+    affine,
+)
 from core.formats.validation import excerpt, format_place
 from core.scene import Light, SceneObject
 from core.scene.scene import Placed
@@ -32,34 +39,32 @@ class Overrides:
         self._keys = keys
         self._materials = materials
 
-    def apply(self, index: int, entry: schema.ObjectEntry, placed: Placed) -> Placed:
-        if not isinstance(entry, schema.AssemblyEntry):
+    def apply(self, index: int, entry: ObjectEntry, placed: Placed) -> Placed:
+        if not isinstance(entry, AssemblyEntry):
             return placed
         objects, place = list(placed.objects), ("Objects", index)
         if entry.by_material:
             users = users_by_label(placed.objects)
-            self._change(objects, users, schema.OverrideEntry, entry.by_material, (*place, "BY_MATERIAL"))
+            self._change(objects, users, entry.by_material, (*place, "BY_MATERIAL"))
         if entry.by_part:
             parts = {label: [i] for i, label in enumerate(labels(part.name for part in objects))}
-            self._change(objects, parts, schema.PartOverrideEntry, entry.by_part, (*place, "BY_PART"))
+            self._change(objects, parts, entry.by_part, (*place, "BY_PART"))
         return Placed(tuple(objects), self._lights(placed.lights, entry.by_light, (*place, "BY_LIGHT")))
 
     def _change(
         self,
         objects: list[SceneObject],
         targets: dict[str, list[int]],
-        model: type[schema.OverrideEntry],
-        values: dict[str, Any],
+        overrides: Mapping[str, OverrideEntry],
         place: Place,
     ) -> None:
-        self._warn_of_unmatched(values, targets, place)
-        for label, value in values.items():
-            override = self._keys.entry(model, value, *place, label)
+        self._warn_of_unmatched(overrides, targets, place)
+        for label, override in overrides.items():
             changes: dict[str, Any] = {"light_group": override.light_group, "light_mask": override.light_mask}
             if override.material is not None:
                 changes["material"] = self._materials.find(override.material, format_place((*place, label)))
-            if isinstance(override, schema.PartOverrideEntry) and override.matrix:
-                changes["transform"] = schema.affine(override.matrix)
+            if isinstance(override, PartOverrideEntry) and override.matrix:
+                changes["transform"] = affine(override.matrix)
             changes = {field: change for field, change in changes.items() if change is not None}
             for index in targets.get(label, ()):
                 objects[index] = replace(objects[index], **changes)
@@ -82,7 +87,7 @@ class Overrides:
         if "RGB" in changes or "INTENSITY" in changes:
             own["RGB"], own["INTENSITY"] = factors(color_of(light))
         if model := LIGHT_TYPES.get(str(changes.get("TYPE")).lower()):
-            own = {key: value for key, value in own.items() if key in schema.keys_of(model).values()}
+            own = {key: value for key, value in own.items() if key in keys_of(model).values()}
         entry = self._keys.typed_entry(LIGHT_TYPES, own | changes, *place)
         with located(format_place(place)):
             return entry.light(light.name)

@@ -12,20 +12,21 @@ from core.formats.gltf.standalone import model_files, option_keys
 from core.formats.images import load_environment_map
 from core.formats.limits import Size
 from core.formats.reading import beside, parse_json_object, read_file
-from core.formats.scene_json import schema
 from core.formats.scene_json.cameras import read_cameras
+from core.formats.scene_json.environment_schema import EnvironmentEntry
+from core.formats.scene_json.file_schema import VERSION, SceneFile
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.labels import source_labels
 from core.formats.scene_json.lights import count_lights, read_lights
 from core.formats.scene_json.material_schema import MATERIAL_TYPES
 from core.formats.scene_json.materials import Materials, needs_uvs
 from core.formats.scene_json.media import Media
-from core.formats.scene_json.medium_schema import MediumEntry
+from core.formats.scene_json.object_schema import OBJECT_TYPES, CubeEntry, MeshEntry, ObjectEntry, ShapeEntry
 from core.formats.scene_json.overrides import Overrides
 from core.formats.scene_json.procedural import Generator, Generators, Part, size_of
-from core.formats.scene_json.settings_schema import SettingsEntry, render_settings
+from core.formats.scene_json.settings_schema import render_settings
 from core.formats.validation import excerpt
-from core.scene import CUBE, SPHERE, Environment, Material, Medium, Mesh, Scene, SceneObject, Sky, Sphere
+from core.scene import CUBE, SPHERE, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
 from core.scene.scene import Origin, Placed
 from core.scene.shapes import MAPPED_CUBE
 
@@ -48,10 +49,9 @@ class _Reader:
     def scene(self) -> Scene:
         content = parse_json_object(read_file(self._path), object_pairs_hook=self._keys.object_from_pairs)
         _refuse_newer_version(content)
-        file = self._keys.entry(schema.SceneFile, content)
-        cameras = read_cameras(file, self._path, self._keys)
-        self._files += cameras.files
-        settings = render_settings(cameras.entry, self._keys.entry(SettingsEntry, file.settings, "Settings"))
+        file = self._keys.entry(SceneFile, content)
+        camera, cameras = read_cameras(file, self._path)
+        self._files += [lens for view in (camera, *cameras) for lens in view.files]
         size_of_lights = count_lights(file.lights)
         materials = self._read_materials(file.materials)
         entries = self._object_entries(file.objects, size_of_lights)
@@ -61,19 +61,19 @@ class _Reader:
         shown = [overrides.apply(index, entry, placed[index]) for index, entry in enumerate(entries)]
         objects = tuple(part for parts in shown for part in parts.objects)
         environment = self._environment(file.environment)
-        medium = self._medium(file.medium)
+        medium = None if file.medium is None else self._media.medium(file.medium, "Medium")
         files = (*self._files, *materials.files, *self._media.files)
         return Scene(
             objects=objects,
             # The file's own come last, so that a light which is added to a scene is saved in its place.
             lights=(*(light for parts in shown for light in parts.lights), *own_lights),
-            camera=cameras.current,
-            cameras=cameras.all,
+            camera=camera,
+            cameras=cameras,
             environment=environment,
             medium=medium,
-            settings=settings,
+            settings=render_settings(file.camera, file.settings),
             name=self._path.stem,
-            output_name=PureWindowsPath(cameras.entry.file).name,  # It splits at both kinds of slash.
+            output_name=PureWindowsPath(file.camera.file).name,  # It splits at both kinds of slash.
             files=tuple(dict.fromkeys(path.absolute() for path in files)),
             origin=Origin(
                 file=self._path.absolute(),
@@ -85,7 +85,7 @@ class _Reader:
             ),
         )
 
-    def _environment(self, entry: schema.EnvironmentEntry) -> Environment:
+    def _environment(self, entry: EnvironmentEntry) -> Environment:
         source = Environment().source
         if entry.file is not None:
             with located("Environment.FILE"):
@@ -97,11 +97,6 @@ class _Reader:
             source = entry.rgb
         return Environment(source, entry.strength, entry.rotation)
 
-    def _medium(self, value: dict[str, Any] | None) -> Medium | None:
-        if value is None:
-            return None
-        return self._media.medium(self._keys.entry(MediumEntry, value, "Medium"), "Medium")
-
     def _read_materials(self, values: dict[str, Any]) -> Materials:
         entries = {
             name: self._keys.typed_entry(MATERIAL_TYPES, value, "Materials", name)
@@ -109,10 +104,10 @@ class _Reader:
         }
         return Materials(self._path, entries, self._media)
 
-    def _object_entries(self, values: list[Any], total: Size) -> list[schema.ObjectEntry]:
+    def _object_entries(self, values: list[Any], total: Size) -> list[ObjectEntry]:
         """Refuses what it can before any model's meshes are read. `total` is the size of all else."""
         entries = [
-            self._keys.typed_entry(schema.OBJECT_TYPES, value, "Objects", index)
+            self._keys.typed_entry(OBJECT_TYPES, value, "Objects", index)
             for index, value in enumerate(values)
         ]
         sources: set[object] = set()
@@ -126,11 +121,11 @@ class _Reader:
         self._options.check_variant(name for model in self._models.values() for name in model.variants)
         return entries
 
-    def _size(self, place: str, entry: schema.ObjectEntry) -> tuple[object, Size]:
+    def _size(self, place: str, entry: ObjectEntry) -> tuple[object, Size]:
         """Where its meshes come from, which others may share, and how much it draws."""
-        if isinstance(entry, schema.ShapeEntry):
+        if isinstance(entry, ShapeEntry):
             return None, Size(objects=1)
-        if isinstance(entry, schema.MeshEntry):
+        if isinstance(entry, MeshEntry):
             with located(f"{place}.FILE"):
                 model = self._model(entry.file)
             return model, model.size
@@ -139,7 +134,7 @@ class _Reader:
             return (entry.generator.lower(), entry.seed), size_of(parts)
 
     def _place_all(
-        self, entries: list[schema.ObjectEntry], values: list[Any], materials: Materials
+        self, entries: list[ObjectEntry], values: list[Any], materials: Materials
     ) -> tuple[Placed, ...]:
         """Entries with materials of their own come first, since the others may be given one of those."""
         sources = source_labels(values)
@@ -147,17 +142,17 @@ class _Reader:
         materials.make_edited({label: early[index] for label, index in sources.items()})
         return tuple(early.get(i) or self._place(i, entry, materials) for i, entry in enumerate(entries))
 
-    def _place(self, index: int, entry: schema.ObjectEntry, materials: Materials) -> Placed:
+    def _place(self, index: int, entry: ObjectEntry, materials: Materials) -> Placed:
         parts = [_linked(part, entry) for part in self._parts(index, entry, materials)]
         return Placed(
             tuple(part for part in parts if isinstance(part, SceneObject)),
             tuple(part for part in parts if not isinstance(part, SceneObject)),
         )
 
-    def _parts(self, index: int, entry: schema.ObjectEntry, materials: Materials) -> list[Part]:
+    def _parts(self, index: int, entry: ObjectEntry, materials: Materials) -> list[Part]:
         """What one entry of `Objects` adds: a shape, or the objects and lights of a model or a generator."""
         place = f"Objects[{index}]"
-        if isinstance(entry, schema.ShapeEntry):
+        if isinstance(entry, ShapeEntry):
             kind, material = entry.type.lower(), materials.find(entry.material, place)
             with located(place):
                 return [
@@ -165,7 +160,7 @@ class _Reader:
                 ]
         override = None if entry.material is None else materials.find(entry.material, place)
         transform = entry.transform()
-        if isinstance(entry, schema.MeshEntry):
+        if isinstance(entry, MeshEntry):
             model = self._model(entry.file)
             with located(f"{place}.VARIANT"):
                 options = self._options_for(entry, model)
@@ -180,7 +175,7 @@ class _Reader:
                 for part in parts
             ]
 
-    def _options_for(self, entry: schema.MeshEntry, model: Model) -> GltfOptions:
+    def _options_for(self, entry: MeshEntry, model: Model) -> GltfOptions:
         """The caller's choices override the file's."""
         GltfOptions(variant=entry.variant).check_variant(model.variants)
         chosen = self._options
@@ -188,9 +183,9 @@ class _Reader:
         light_scale = entry.light_scale if chosen.light_scale is None else chosen.light_scale
         return GltfOptions(glass=chosen.glass or entry.glass, variant=variant, light_scale=light_scale)
 
-    def _with_options(self, value: dict[str, Any], entry: schema.ObjectEntry) -> dict[str, Any]:
+    def _with_options(self, value: dict[str, Any], entry: ObjectEntry) -> dict[str, Any]:
         """An entry as it must be written to give the same parts without the caller's choices."""
-        if not isinstance(entry, schema.MeshEntry):
+        if not isinstance(entry, MeshEntry):
             return value
         return value | option_keys(self._options_for(entry, self._model(entry.file)))
 
@@ -203,7 +198,7 @@ class _Reader:
         return self._models[identity]
 
 
-def _linked(part: Part, entry: schema.ObjectEntry) -> Part:
+def _linked(part: Part, entry: ObjectEntry) -> Part:
     """The entry's group and mask replace those that a part has from its model or its generator."""
     group, mask = entry.light_group, entry.light_mask
     if not isinstance(part, SceneObject):
@@ -213,8 +208,8 @@ def _linked(part: Part, entry: schema.ObjectEntry) -> Part:
     return part if mask is None else replace(part, light_mask=mask)
 
 
-def _shape(entry: schema.ShapeEntry, material: Material) -> Mesh | Sphere:
-    if not isinstance(entry, schema.CubeEntry):
+def _shape(entry: ShapeEntry, material: Material) -> Mesh | Sphere:
+    if not isinstance(entry, CubeEntry):
         return SPHERE
     return MAPPED_CUBE if (needs_uvs(material) if entry.uvs is None else entry.uvs) else CUBE
 
@@ -222,7 +217,5 @@ def _shape(entry: schema.ShapeEntry, material: Material) -> Mesh | Sphere:
 def _refuse_newer_version(content: dict[str, Any]) -> None:
     """This comes before all other checks, whose complaints would only mislead."""
     version = content.get("VERSION")
-    if isinstance(version, int | float) and version > schema.VERSION:
-        raise SceneError(
-            f"VERSION {excerpt(version)} needs a newer Wavelight; this one reads {schema.VERSION}"
-        )
+    if isinstance(version, int | float) and version > VERSION:
+        raise SceneError(f"VERSION {excerpt(version)} needs a newer Wavelight; this one reads {VERSION}")

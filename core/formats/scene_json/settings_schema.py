@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, create_model
 
 from core.formats.scene_json.camera_schema import CameraEntry
-from core.formats.scene_json.schema import AnyCase, Entry, Switch
+from core.formats.scene_json.choices import AnyCase
+from core.formats.scene_json.entry import Entry, Switch
 from core.formats.validation import Number, Whole
 from core.settings import OF_THE_JOB, SETTINGS, RenderSettings, Setting
 
@@ -14,23 +15,22 @@ DEFAULTS = {name: getattr(RenderSettings, name) for name in SETTINGS if name not
 
 
 def _type(setting: Setting, default: Any) -> Any:
-    if isinstance(default, tuple):
-        return tuple.__class_getitem__(tuple(_type(setting, part) for part in default))
     if setting.choices:
         return Annotated[Literal[setting.choices], AnyCase]
     if isinstance(default, bool):
         return Switch
-    if isinstance(default, str):
-        return str
     low, high = setting.limits or (None, None)
     return Annotated[Whole if isinstance(default, int) else Number, Field(ge=low, le=high)]
 
 
 _FIELDS: dict[str, Any] = {name: (_type(SETTINGS[name], value), value) for name, value in DEFAULTS.items()}
-SettingsEntry: type[Entry] = create_model("SettingsEntry", __base__=Entry, **_FIELDS)
 
 
-def render_settings(camera: CameraEntry, settings: Entry) -> RenderSettings:
+class SettingsEntry(create_model("Fields", __base__=Entry, **_FIELDS)):  # type: ignore[misc]
+    """A class, so that it can annotate a field."""
+
+
+def render_settings(camera: CameraEntry, settings: SettingsEntry) -> RenderSettings:
     return RenderSettings(
         **{name: getattr(camera, key.lower()) for name, key in IN_CAMERA.items()},
         **{name: getattr(settings, name) for name in DEFAULTS},

@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import takewhile
 
+from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.labels import labels
 from core.formats.scene_json.light_keys import light_keys
 from core.formats.scene_json.light_schema import LIGHT_TYPES
 from core.formats.scene_json.saving.entries import Json, updated, without
-from core.formats.scene_json.schema import keys_of
 from core.scene import Light
 from core.scene.scene import Origin
 

@@ -4,11 +4,11 @@ import math
 from dataclasses import fields, replace
 from pathlib import Path
 
+from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.light_keys import exact_factors
 from core.formats.scene_json.material_schema import MODELS, PLAIN, STRENGTHS, EditedEntry, PrincipledEntry
 from core.formats.scene_json.saving.entries import Json, without
 from core.formats.scene_json.saving.media import medium_entry
-from core.formats.scene_json.schema import keys_of
 from core.formats.validation import validate
 from core.scene import Material, Medium
 

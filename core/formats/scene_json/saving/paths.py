@@ -7,10 +7,10 @@ from pathlib import Path
 
 from core.errors import SceneError
 from core.formats.reading import beside
+from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.material_schema import MODELS, SolidEntry
 from core.formats.scene_json.medium_schema import MediumEntry
 from core.formats.scene_json.saving.entries import Json
-from core.formats.scene_json.schema import keys_of
 from core.formats.validation import excerpt
 from core.scene.material import TEXTURE_SLOTS
 
@@ -32,6 +32,12 @@ def reference(asset: Path, file: Path) -> str:
     if any(c == "\\" or c < " " or "\ud800" <= c <= "\udfff" for c in text):
         raise SceneError(f"a scene file cannot hold the path {excerpt(text)}; rename it")
     return text
+
+
+def moved_schema(value: str, source: Path, file: Path) -> str:
+    """`$schema` may be a URL, or a path on another computer. Those stay as they are."""
+    path = beside(source, value)
+    return reference(path, file) if os.path.isfile(path) else value  # noqa: PTH113 (`is_file` may raise.)
 
 
 def moved_object(entry: Json, source: Path, file: Path) -> Json:

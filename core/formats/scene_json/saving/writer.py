@@ -6,6 +6,8 @@ from pathlib import Path
 
 from core.errors import SceneError, located
 from core.formats.atomic import write_atomically
+from core.formats.scene_json.entry import keys_of
+from core.formats.scene_json.file_schema import VERSION, SceneFile
 from core.formats.scene_json.saving import view
 from core.formats.scene_json.saving.cameras import camera_entries, camera_entry
 from core.formats.scene_json.saving.entries import Json, with_sections, without
@@ -13,23 +15,10 @@ from core.formats.scene_json.saving.lights import light_entries
 from core.formats.scene_json.saving.materials import MaterialTable
 from core.formats.scene_json.saving.media import medium_entry
 from core.formats.scene_json.saving.objects import object_entry
-from core.formats.scene_json.saving.paths import moved_material, moved_medium, moved_object
+from core.formats.scene_json.saving.paths import moved_material, moved_medium, moved_object, moved_schema
 from core.formats.scene_json.saving.text import json_bytes
-from core.formats.scene_json.schema import VERSION
 from core.scene import Scene
 from core.scene.scene import Origin
-
-ORDER = (
-    "VERSION",
-    "Camera",
-    "Cameras",
-    "Settings",
-    "Environment",
-    "Medium",
-    "Materials",
-    "Objects",
-    "Lights",
-)
 
 
 def save_json_scene(scene: Scene, path: Path) -> None:
@@ -83,4 +72,6 @@ def _content(scene: Scene, origin: Origin, file: Path) -> Json:
     if scene.medium:
         medium = medium_entry(source.get("Medium") or {}, scene.medium, origin.file)
         content["Medium"] = moved_medium(medium, origin.file, file)
-    return {key: content[key] for key in ORDER if key in content} | content
+    if schema := source.get("$schema"):
+        content["$schema"] = moved_schema(schema, origin.file, file)
+    return {key: content[key] for key in keys_of(SceneFile).values() if key in content} | content

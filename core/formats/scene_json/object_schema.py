@@ -1,0 +1,110 @@
+"""The keys of each type of object in a scene file, and of its overrides."""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import AfterValidator, Field, model_validator
+
+from core.formats.gltf import Glass
+from core.formats.scene_json.choices import AnyCase, ChangesByType
+from core.formats.scene_json.entry import Entry, FileName, Seed, Switch, TypedEntry
+from core.formats.scene_json.light_schema import LIGHT_TYPES
+from core.formats.validation import LightGroup, LightMask, NonNegative, Number, Triple
+from core.scene.arrays import Floats
+from core.scene.transforms import compose, euler_rotation, is_invertible
+
+
+def _not_zero(scale: float) -> float:
+    if scale == 0:
+        raise ValueError("must not be zero, which flattens the object")
+    return scale
+
+
+def affine(rows: Any) -> Floats:
+    """The transform of which a file gives the top three rows."""
+    return np.array([*rows, (0, 0, 0, 1)], float)
+
+
+def _not_flat(rows: Any) -> Any:
+    if not is_invertible(affine(rows)):
+        raise ValueError("has a scale of zero, which flattens the object")
+    return rows
+
+
+Scale = Annotated[Number, AfterValidator(_not_zero), Field(json_schema_extra={"not": {"const": 0}})]
+Row = tuple[Number, Number, Number, Number]
+Matrix = Annotated[tuple[Row, Row, Row], AfterValidator(_not_flat)]
+LightChanges = Annotated[dict[str, Any], ChangesByType(LIGHT_TYPES)]
+
+
+class PlacedEntry(TypedEntry):
+    trans: Triple = (0.0, 0.0, 0.0)
+    rotat: Triple = (0.0, 0.0, 0.0)
+    scale: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
+    matrix: Matrix | None = None
+    light_group: LightGroup | None = None  # Without these, the parts of a model keep their own.
+    light_mask: LightMask | None = None
+
+    @model_validator(mode="after")
+    def _is_placed_in_one_way(self) -> Self:
+        if self.matrix and self.model_fields_set & {"trans", "rotat", "scale"}:
+            raise ValueError("give either MATRIX, or TRANS, ROTAT and SCALE")
+        return self
+
+    def transform(self) -> Floats:
+        if self.matrix:
+            return affine(self.matrix)
+        return compose(self.trans, euler_rotation(self.rotat), self.scale)
+
+
+class ShapeEntry(PlacedEntry):
+    material: str
+
+
+class CubeEntry(ShapeEntry):
+    uvs: Switch | None = None  # Without it, the cube has them if its material needs them.
+
+
+class OverrideEntry(Entry):
+    """One of `BY_MATERIAL`."""
+
+    material: str | None = None
+    light_group: LightGroup | None = None
+    light_mask: LightMask | None = None
+
+
+class PartOverrideEntry(OverrideEntry):
+    """One of `BY_PART`."""
+
+    matrix: Matrix | None = None  # In world space: through the entry's transform, it would not be exact.
+
+
+class AssemblyEntry(PlacedEntry):
+    """An object of many parts."""
+
+    material: str | None = None
+    by_material: dict[str, OverrideEntry] = Field(default_factory=dict)
+    by_part: dict[str, PartOverrideEntry] = Field(default_factory=dict)
+    by_light: dict[str, LightChanges | None] = Field(default_factory=dict)
+
+
+class MeshEntry(AssemblyEntry):
+    file: FileName
+    glass: Annotated[Glass, AnyCase] | None = None
+    variant: str | None = None
+    light_scale: NonNegative | None = None
+
+
+class ProceduralEntry(AssemblyEntry):
+    generator: str
+    seed: Seed = 0
+
+
+ObjectEntry = ShapeEntry | MeshEntry | ProceduralEntry
+
+OBJECT_TYPES: dict[str, type[ObjectEntry]] = {
+    "cube": CubeEntry,
+    "sphere": ShapeEntry,
+    "mesh": MeshEntry,
+    "procedural": ProceduralEntry,
+}

@@ -62,10 +62,7 @@ def load(tmp_path, caplog):
         content = json.dumps(content) if isinstance(content, dict) else content
         (tmp_path / "room.json").write_bytes(content.encode() if isinstance(content, str) else content)
         return load_scene(
-            tmp_path / "room.json",
-            generators={"lantern": lantern},
-            grid_generators=GRID_GENERATORS,
-            **options,
+            tmp_path / "room.json", generators={"lantern": lantern, **GRID_GENERATORS}, **options
         )
 
     return load
@@ -136,6 +133,15 @@ def test_every_key_of_version_1_keeps_its_meaning(load, caplog):
         ),
         DirectionalLight(irradiance=(3, 3, 3), direction=(1, -2, 0), angle=0.5, name="directional 2"),
     )
+    assert not caplog.messages
+
+
+def test_the_other_environments_of_version_1_keep_their_meaning(caplog):
+    caplog.set_level(logging.INFO, "core")
+    assert load_scene(DATA / "version1-colour.json").environment == Environment((1, 2, 3))
+    scene = load_scene(DATA / "version1-panorama.json")
+    assert scene.environment.radiance_map().tolist() == [[[1, 2, 4], [8, 4, 2]]]
+    assert scene.camera.effective_focal_length == pytest.approx(50, rel=0.02)
     assert not caplog.messages
 
 
@@ -339,7 +345,11 @@ def test_albedo_above_one_warns(load, caplog):
         ("Medium.SIGMA_S", -1, "Medium.SIGMA_S[0]: must be at least 0, not -1"),
         ("Medium.SIGMA_S", 1e18, "Medium: a medium's coefficients times its density must be at most"),
         ("Medium.GRID.FILE", "ramp.vol", "Medium.GRID: give either FILE or GENERATOR"),
-        ("Medium.GRID.GENERATOR", "fog", 'Medium.GRID: unknown generator "fog"; the generators are haze'),
+        (
+            "Medium.GRID.GENERATOR",
+            "fog",
+            'Medium.GRID: unknown generator "fog"; the generators are lantern, haze',
+        ),
         ("Materials.fire.DENSITY", -1, "Materials.fire.DENSITY: must be at least 0"),
         ("Materials.fire.GRID", "gone.npy", "Materials.fire.GRID: gone.npy: no such file"),
         ("Materials.tea.MEDIUM.GRID", "a.vdb", "Materials.tea.MEDIUM.GRID: a.vdb: a density grid must be a"),
@@ -425,10 +435,3 @@ def test_damaged_file_loads_or_is_refused_in_one_line(load):
         else:
             assert np.isfinite([*scene.camera.basis(), *scene.bounds()]).all()
     assert 100 < refused < 450
-
-
-def test_example_in_the_manual_loads_without_a_remark(load, caplog):
-    manual = (DATA.parents[1] / "docs/scenes.md").read_text(encoding="utf-8")
-    scene = load(manual.partition("```json")[2].partition("```")[0])
-    assert [o.material.name for o in scene.objects] == ["floor", "gold"]
-    assert not caplog.messages

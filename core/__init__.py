@@ -1,17 +1,30 @@
-"""Wavelight: a wavefront path tracer. What this module exports is the public API."""
+"""Wavelight: a wavefront path tracer. What this module exports is the public API: see docs/python.md."""
 
 from typing import TYPE_CHECKING
 
 from core.errors import DeviceError, SceneError
 from core.formats import load_scene
-from core.scene import Scene
+from core.scene import Camera, Environment, Material, Mesh, Scene, SceneObject
 from core.settings import RenderSettings
+from core.version import __version__
 
 if TYPE_CHECKING:
     from core.renderer import Renderer
 
-__version__ = "0.1.0"
-__all__ = ["DeviceError", "RenderSettings", "Renderer", "Scene", "SceneError", "__version__", "load_scene"]
+__all__ = [
+    "Camera",
+    "DeviceError",
+    "Environment",
+    "Material",
+    "Mesh",
+    "RenderSettings",
+    "Renderer",
+    "Scene",
+    "SceneError",
+    "SceneObject",
+    "__version__",
+    "load_scene",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -47,11 +47,9 @@ class Renderer:
     """Renders a scene progressively. Use it from the thread that made it.
 
     `settings` default to the scene's own. `arch` is "cuda", "cpu" or "auto", and the first renderer of a
-    process settles it for all. With `profile`, `timings` tells what each stage took. While a CUDA kernel is
-    compiled, the process is in another folder, so other threads should use absolute paths.
+    process settles it for all. With `profile`, `timings` tells what each stage took.
 
-    `film`, `inspector`, `profiler`, `agenda` and the methods for frames serve the viewport and the command
-    line, and are no part of the public API.
+    docs/python.md lists the members that are public. The others serve the viewport and the command line.
     """
 
     agenda: EvenAgenda | AdaptiveAgenda

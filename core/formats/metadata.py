@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-import core
 from core.errors import SceneError
 from core.formats.reading import parse_json_object
 from core.formats.validation import Whole, validate
 from core.frame import Ranges, Recipe
 from core.settings import SETTINGS, RenderSettings
+from core.version import __version__
 
 VERSION = 1
 Count = Annotated[Whole, Field(ge=0, lt=2**31)]
@@ -33,7 +33,7 @@ class Header(BaseModel):
 
 def describe_render(recipe: Recipe, samples: int, ranges: Ranges | None = None) -> str:
     """With `ranges`, it holds all that resuming needs."""
-    made = {"software": f"Wavelight {core.__version__}", "scene": recipe.scene, "samples": samples}
+    made = {"software": f"Wavelight {__version__}", "scene": recipe.scene, "samples": samples}
     if ranges is not None:
         entries = [
             {"first": span.start // ranges.pixels, "samples": len(span) // ranges.pixels}

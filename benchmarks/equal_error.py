@@ -19,6 +19,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from benchmarks.error import weights
 from benchmarks.mitsuba_peer import MitsubaPeer
 from core import Renderer
 from core.scene.arrays import Floats
@@ -76,7 +77,7 @@ def errors_by_samples(runs: list[dict[int, Floats]]) -> dict[int, list[float]]:
     for run, last in zip(runs, lasts, strict=True):
         reference = (total - last) / others
         variance = ((squares - last**2) / others - reference**2) / (others - 1)
-        weight = 1 / (reference**2 + 0.01)
+        weight = weights(reference)
         own_error = np.mean(weight * variance)
         for spp, image in run.items():
             errors[spp].append(float(np.mean(weight * (image - reference) ** 2) - own_error))

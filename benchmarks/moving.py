@@ -7,8 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-import scenes
-from benchmarks.suite import SCENES, load_benchmark
+from benchmarks.suite import load_benchmark
 from core import Renderer
 
 MOVES = 11
@@ -36,7 +35,7 @@ def main() -> None:
 
     print("| Scene | Objects | Moved | Its triangles | ms |\n|---|--:|---|--:|--:|")
     for name in flags.scenes:
-        scene = load_benchmark(name) if name in SCENES else scenes.load_built_in(name)
+        scene = load_benchmark(name)
         renderer = Renderer(scene, replace(scene.settings, resolution=(320, 180)), arch=flags.arch)
         counts = np.array([len(getattr(placed.shape, "triangles", ())) for placed in scene.objects])
         glows = np.array([any(placed.material.emission) for placed in scene.objects])

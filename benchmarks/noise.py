@@ -14,6 +14,7 @@ from functools import partial
 import numpy as np
 
 import scenes
+from benchmarks.error import relative_error
 from benchmarks.suite import shrunk
 from core import Renderer, RenderSettings, Scene
 from core.device import backend
@@ -31,9 +32,7 @@ def converged(render: Render, spp: int) -> Floats:
 
 
 def error(render: Render, spp: int, reference: Floats) -> float:
-    return statistics.fmean(
-        np.mean((render(spp, seed) - reference) ** 2 / (reference**2 + 0.01)) for seed in range(IMAGES)
-    )
+    return statistics.fmean(relative_error(render(spp, seed), reference) for seed in range(IMAGES))
 
 
 def rendered(renderer: Renderer, settings: RenderSettings, spp: int, seed: int) -> Floats:

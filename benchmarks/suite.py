@@ -40,6 +40,9 @@ def data_path(file: str) -> Path:
 
 
 def load_benchmark(name: str) -> Scene:
+    """Any other name is that of a built-in scene."""
+    if name not in SCENES | TEXTURED_SCENES | MEDIA_SCENES:
+        return load_built_in(name)
     if name in MEDIA_SCENES:
         return _sized(load_scene(OWN_DATA / f"{name}.json"), MEDIA_SCENES[name])
     file, resolution = (SCENES | TEXTURED_SCENES)[name]

@@ -1,0 +1,145 @@
+"""All features in one scene, under random combinations of all settings."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core import Renderer, RenderSettings
+from core.agenda.adaptive import LEAST_SAMPLES
+from core.formats.lenses import find_lens
+from core.scene import CUBE, SPHERE, DensityGrid, DirectionalLight, Material, Medium, PointLight, SceneObject
+from core.scene.environment import Environment, EnvironmentMap
+from core.scene.instancing import shared_meshes
+from core.scene.traits import Traits
+from core.settings import SETTINGS
+from tests.crowd import crowd
+from tests.stage import DATA, QUAD, placement
+
+pytestmark = pytest.mark.usefixtures("device")
+
+NUMBERS = {
+    "resolution": [(1, 1), (13, 9), (3, 40), (33, 2)],
+    "spp": [1, 3, 20],
+    "first_sample": [0, 5, 2**30],
+    "noise_threshold": [0.0, 0.0, 0.1],
+    "depth": [1, 2, 5, 40],
+    "seed": [0, 7, 2**32 - 1],
+    "clamp": [0.0, 0.5],
+    "wave_size": [37, 2**24],
+    "memory": [0, 1000],
+    "exposure": [0.0, 1.0, 1e12],
+}
+INSTANCED = {"instancing": ["always"], "cull_back_faces": [False], "bvh": SETTINGS["bvh"].choices[:-1]}
+STAGED = {"scheduler": ["persistent", "wavefront"]}
+# Each kind has kernels of its own, which for this scene take minutes to compile. A CPU tests just the first.
+KINDS = {
+    "instanced": INSTANCED | STAGED,
+    "megakernel": INSTANCED | {"scheduler": ["megakernel"]},
+    "baked": {"instancing": ["auto", "never"], "cull_back_faces": [True], "scheduler": ["wavefront"]},
+}
+UNBIASED = (
+    *("nee", "roulette", "env_nee", "env_compensation", "light_picking", "sampler", "pupil_sampling"),
+    *("sort", "sort_key", "compact", "scheduler", "bvh"),
+)
+
+
+def everything():
+    """Instances with alpha and links, among media, glass and wax. No light has a size of zero."""
+    rng, white, scene = np.random.default_rng(0), (1, 1, 1), crowd("always")
+    smoke = Medium(sigma_s=(0.6, 0.5, 0.4), emission=(0.1, 0, 0), grid=DensityGrid(rng.random((3, 3, 3))))
+    velvet = Material(clearcoat=1, clearcoat_roughness=0.3, sheen_color=(0.5, 0, 0), diffuse_transmission=0.5)
+    more = (
+        SceneObject(CUBE, Material.volume(smoke), placement((-1, -1, 0.5), 2.5)),
+        SceneObject(SPHERE, replace(Material.glass(white), dispersion=2), placement((1.3, 1, 2))),
+        SceneObject(QUAD, replace(Material.glass(white), thin_walled=True), placement((1, -1, 2.5))),
+        SceneObject(SPHERE, Material.wax((0.8, 0.6, 0.4), (0.3, 0.2, 0.1)), placement((-1, 1.2, 2))),
+        SceneObject(QUAD, velvet, placement((0, -1, 1.5), 0.5)),
+    )
+    return replace(
+        scene,
+        objects=scene.objects + more,
+        lights=(
+            PointLight(position=(3, 2, 3), intensity=(6, 6, 6), radius=1, group=1),
+            DirectionalLight(irradiance=(0.5, 0.4, 0.3), direction=(1, -1, -1), angle=50),
+        ),
+        environment=Environment(EnvironmentMap(rng.random((4, 8, 3)) ** 3)),
+        medium=Medium(sigma_a=(0.01, 0.01, 0.02), sigma_s=(0.02, 0.02, 0.02), g=0.5),
+    )
+
+
+SCENE = everything()
+CAMERAS = (
+    SCENE.camera,
+    replace(SCENE.camera, lens="thin", aperture=0.2, blades=5),
+    replace(SCENE.camera, view_height=5),
+    SCENE.camera.with_lens(find_lens("double-gauss", DATA)),
+)
+
+
+def drawn(rng, kind, names=SETTINGS):
+    def values(name):
+        is_switch = isinstance(getattr(RenderSettings, name), bool)
+        return [False, True] if is_switch else SETTINGS[name].choices or NUMBERS[name]
+
+    return {name: rng.choice(KINDS[kind].get(name) or values(name)) for name in names}
+
+
+@pytest.fixture(params=KINDS)
+def kind(request, arch):
+    if arch == "cpu" and request.param != "instanced":
+        pytest.skip("it compiles for minutes")
+    return request.param
+
+
+def test_the_scene_has_every_trait():
+    assert all(vars(Traits.of(SCENE, shared_meshes(SCENE.objects, SCENE.settings))).values())
+
+
+def test_any_settings_give_a_finite_image_that_resumes_to_the_single_run(kind, arch, tmp_path):
+    rng = random.Random(kind)
+    renderer = Renderer(SCENE, RenderSettings(**drawn(rng, kind)))
+    for _ in range(200 if arch == "cuda" else 25):
+        settings = RenderSettings(**drawn(rng, kind))
+        renderer.update(scene=SCENE.seen_by(rng.choice(CAMERAS)), settings=settings)
+        renderer.restart()
+        renderer.step(1)
+        renderer.save(tmp_path / "begun.exr")
+        renderer.render()
+        image = renderer.image()
+        assert renderer.stats().non_finite_samples == 0, settings
+        assert np.isfinite(image).all() and image.min() >= 0, settings
+        assert not settings.denoise or np.isfinite(renderer.denoised_image()).all(), settings
+        assert renderer.display_image().shape == (*settings.resolution[::-1], 4)
+
+        renderer.resume(tmp_path / "begun.exr")
+        renderer.render()
+        if settings.is_adaptive:  # It chooses its pixels anew.
+            counts = renderer.frame().counts
+            assert min(LEAST_SAMPLES, settings.spp) <= counts.min() <= counts.max() <= settings.spp, settings
+        else:
+            np.testing.assert_allclose(renderer.image(), image, rtol=1e-4, atol=1e-7, err_msg=str(settings))
+
+
+def test_the_unbiased_switches_keep_the_mean_in_any_combination(kind, arch):
+    usual = replace(SCENE.settings, resolution=(16, 16), depth=6, spp=4096 if arch == "cuda" else 32)
+    rng = random.Random(kind)
+    usual = replace(usual, **drawn(rng, kind, KINDS[kind]))
+    renderer = Renderer(SCENE.seen_by(CAMERAS[-1]), usual)
+
+    def mean_and_error(switches):
+        means = []
+        for _ in range(16):
+            renderer.update(settings=replace(usual, seed=rng.getrandbits(32), **switches))
+            renderer.render()
+            means.append(renderer.image().mean(dtype=float))
+        return np.mean(means), np.std(means, ddof=1) / np.sqrt(len(means))
+
+    expected, own_error = mean_and_error({})
+    for _ in range(8 if arch == "cuda" else 5):
+        switches = drawn(rng, kind, UNBIASED)
+        mean, error = mean_and_error(switches)
+        tolerance = 4 * np.hypot(error, own_error)
+        assert tolerance < expected * (0.01 if arch == "cuda" else 0.08), "too noisy to show a bias"
+        assert abs(mean - expected) < tolerance, switches

@@ -87,6 +87,13 @@ class Geometry(Record):
             self.sphere(item.index).intersect(ray, item.index, sieve, hit)
 
     @func
+    def intersect_all(self, start: int, end: int, ray: Ray, sieve: Sieve, hit: Hit) -> None:
+        """By brute force, for a range of baked primitives."""
+        shapes, space = self, RaySpace.of(ray)  # A copy stays in registers, as in `traverse`.
+        for primitive in range(start, end):
+            shapes.intersect(shapes.item(primitive), BAKED, ray, space, sieve, hit)
+
+    @func
     def _wins_tie(self, triangle: Hit, hit: Hit) -> bool:
         """The lower index wins, as the primitives would be numbered if they were all baked."""
         wins = triangle.primitive < hit.primitive

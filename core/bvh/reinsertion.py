@@ -8,12 +8,11 @@ together, though each has reckoned without the others: locking whole paths would
 
 import numpy as np
 
-from core.bvh.binary_tree import NO_NODE, BinaryTree
+from core.bvh.binary_tree import NO_NODE, BinaryNode, BinaryTree
 from core.bvh.box import Box
 from core.device import Array, Record, func, kernel
 from core.device.intrinsics import STACK_CAPACITY, memory_fence
 from core.device.language import bit_cast, select, static
-from core.device.layout import WORD, dtype_of
 from core.device.math import ROUNDING, TINY
 from core.device.stack import Stack
 from core.device.warp import append
@@ -25,8 +24,7 @@ SAMPLES = 2**12  # Of areas, to tell what is large.
 MOST_STEPS = STACK_CAPACITY // 2  # Of a search, which could otherwise visit every node. Each may push twice.
 LEAST_GAIN = 1e-3  # Of the parent's area. Less may be rounding, and is not worth a link.
 
-LEFT_WORD = dtype_of(Box).itemsize // WORD  # In a `BinaryNode`, the children follow the box.
-RIGHT_WORD = LEFT_WORD + 1
+LEFT_WORD, RIGHT_WORD = BinaryNode.word_of("left"), BinaryNode.word_of("right")
 
 
 class Move(Record):

@@ -128,6 +128,6 @@ def is_blocked(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve) -> bo
 
 @func
 def count_tests(
-    tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stop_at_first: Static[bool]
+    tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stops_at_first: Static[bool]
 ) -> Tests:
-    return traverse(tree, geometry, ray, sieve, stop_at_first).tests
+    return traverse(tree, geometry, ray, sieve, stops_at_first).tests

@@ -61,6 +61,12 @@ class Record:
         return np.zeros(length, layout.dtype_of(cls))
 
     @classmethod
+    def word_of(cls, field: str) -> int:
+        """Where a field begins, for code that must touch one word of a stored record and no other."""
+        offset: int = (layout.dtype_of(cls).fields or {})[field][1]
+        return offset // layout.WORD
+
+    @classmethod
     def zero(cls) -> Self:
         """A record of zeros, on the device."""
         record: Self = layout.from_words(cls, repeat(layout.convert(u32, 0)))

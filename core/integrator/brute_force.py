@@ -7,10 +7,8 @@ launch takes a limited span of primitives, since an operating system resets a GP
 from collections.abc import Iterator
 
 from core.bvh.geometry import Geometry
-from core.bvh.ray import BAKED, MISS, Hit, Ray, Sieve
-from core.bvh.traversal import closest_hit
-from core.bvh.triangle import RaySpace
-from core.device import func, kernel
+from core.bvh.ray import MISS, Hit
+from core.device import kernel
 from core.device.language import select, vec3
 from core.integrator.obstacles import Obstacles
 from core.integrator.queues import ENDED, MEETS_PANES, Hits, PathQueue, ShadowQueue
@@ -40,7 +38,7 @@ def _find_hits(queue: PathQueue, hits: Hits, obstacles: Obstacles, start: int, e
     for slot in range(queue.length[0]):
         path, hit = queue.paths[slot], hits.at(slot)
         if path.id != ENDED:
-            intersect_all(obstacles.shapes.geometry, start, end, path.ray(), obstacles.sieve(path.id), hit)
+            obstacles.shapes.geometry.intersect_all(start, end, path.ray(), obstacles.sieve(path.id), hit)
             hits.put(slot, hit)
 
 
@@ -49,23 +47,8 @@ def _darken_blocked(queue: ShadowQueue, obstacles: Obstacles, start: int, end: i
     for slot in range(queue.length[0]):
         shadow_ray = queue.rays[slot]
         hit, sieve = Hit.none(shadow_ray.t_max), obstacles.shadow_sieve(shadow_ray.path)
-        intersect_all(obstacles.shapes.geometry, start, end, shadow_ray.ray(), sieve, hit)
+        obstacles.shapes.geometry.intersect_all(start, end, shadow_ray.ray(), sieve, hit)
         if hit.primitive != MISS:
             shadow_ray.radiance = vec3(0.0)
         shadow_ray.way = select(sieve.met_pane, MEETS_PANES, shadow_ray.way)
         queue.rays[slot] = shadow_ray
-
-
-@func
-def nearest(obstacles: Obstacles, ray: Ray, sieve: Sieve, without_tree: int) -> Hit:
-    """For a stage that traces rays of its own: the hit in the tree, or among that many primitives."""
-    hit = closest_hit(obstacles.tree, obstacles.shapes.geometry, ray, sieve)
-    intersect_all(obstacles.shapes.geometry, 0, without_tree, ray, sieve, hit)
-    return hit
-
-
-@func
-def intersect_all(geometry: Geometry, start: int, end: int, ray: Ray, sieve: Sieve, hit: Hit) -> None:
-    shapes, space = geometry, RaySpace.of(ray)
-    for primitive in range(start, end):
-        shapes.intersect(shapes.item(primitive), BAKED, ray, space, sieve, hit)

@@ -15,32 +15,31 @@ from core.shading.media.medium import NO_MEDIUM
 
 
 @kernel
-def emerge(queue: PathQueue, hits: Hits, memory: PathMemory, obstacles: Obstacles, without_tree: int) -> None:
-    """`without_tree` is the number of primitives to test by brute force."""
+def emerge(queue: PathQueue, hits: Hits, memory: PathMemory, obstacles: Obstacles) -> None:
     for slot in range(queue.length[0]):
         path, hit = queue.paths[slot], hits.at(slot)
         if is_submerged(path, memory):
-            come_out(path, hit, memory, obstacles, without_tree)
+            come_out(path, hit, memory, obstacles)
             if path.id == ENDED:
                 queue.paths[slot] = path
                 hits.put(slot, hit)
 
 
 @func
-def come_out(path: Path, hit: Hit, memory: PathMemory, obstacles: Obstacles, without_tree: int) -> None:
+def come_out(path: Path, hit: Hit, memory: PathMemory, obstacles: Obstacles) -> None:
     surface, dive = obstacles.shapes.surface_hit(path.ray(), hit), memory.dives[path.id]
     journey, enclosure, reach = memory.journeys.of(path.id), Enclosure.none(), TOUCHING * surface.error
     enclosure.solids = journey.inside
     if static(obstacles.materials.traits.misty):
         enclosure.volumes = memory.surroundings[path.id].volumes
     way_out, sieve = surface.just_off(-path.direction, reach), vessels(obstacles, path.id, dive.material)
-    enclosure.carry(dive.way_in, way_out, sieve, obstacles, without_tree)
+    enclosure.carry(dive.way_in, way_out, sieve, obstacles)
     journey.inside = enclosure.solids
     memory.journeys.keep(path.id, journey)
     if static(obstacles.materials.traits.misty):
         memory.surroundings[path.id] = Surroundings.of(enclosure.volumes, enclosure.solids.x, NO_MEDIUM)
 
-    cover = neighbour(path, surface, reach, obstacles, without_tree)
+    cover = neighbour(path, surface, reach, obstacles)
     if cover.primitive != MISS:  # noqa: SIM102
         if not obstacles.is_glass(cover) and obstacles.shapes.geometry.at(cover).material != dive.material:
             path.id, hit.primitive = ENDED, MISS

@@ -5,7 +5,6 @@ from core.device import Record, func
 from core.device.language import ivec4, select, vec3
 from core.device.math import dot, largest
 from core.integrator.beyond import MOST_CROSSINGS, NO_BULBS, Beyond
-from core.integrator.brute_force import nearest
 from core.integrator.obstacles import Obstacles
 from core.shading.volumes import AIR, crossed
 
@@ -35,10 +34,10 @@ class Enclosure(Record):
         return Enclosure(ivec4(AIR), ivec4(AIR))
 
     @func
-    def carry(self, start: vec3, end: vec3, sieve: Vessels, obstacles: Obstacles, without_tree: int) -> None:
+    def carry(self, start: vec3, end: vec3, sieve: Vessels, obstacles: Obstacles) -> None:
         ray = Ray(start, end - start, 1.0)
         for _ in range(select(largest(abs(ray.direction)) > 0.0, MOST_CROSSINGS, 0)):
-            hit = nearest(obstacles, ray, sieve, without_tree)
+            hit = obstacles.nearest(ray, sieve)
             if hit.primitive == MISS:
                 break
             surface = obstacles.shapes.surface_hit(ray, hit)

@@ -17,21 +17,16 @@ OUTSIDE = 0.1413, 1.0, 0.2207
 
 @kernel
 def immerse(
-    queue: PathQueue,
-    memory: PathMemory,
-    media: Media,
-    at_eye: Array[Enclosure],
-    obstacles: Obstacles,
-    without_tree: int,
+    queue: PathQueue, memory: PathMemory, media: Media, at_eye: Array[Enclosure], obstacles: Obstacles
 ) -> None:
-    """`at_eye` is room for one. `without_tree` is the number of primitives to test by brute force."""
+    """`at_eye` is room for one."""
     for _ in range(1):
         enclosure, outside = Enclosure.none(), media.eye + 2.0 * media.radius * vec3(*OUTSIDE)
-        enclosure.carry(outside, media.eye, vessels(obstacles, 0, AIR), obstacles, without_tree)
+        enclosure.carry(outside, media.eye, vessels(obstacles, 0, AIR), obstacles)
         at_eye[0] = enclosure
     for slot in range(queue.length[0]):
         path, enclosure, journey = queue.paths[slot], at_eye[0], Journey.start()
-        enclosure.carry(media.eye, path.origin, vessels(obstacles, path.id, AIR), obstacles, without_tree)
+        enclosure.carry(media.eye, path.origin, vessels(obstacles, path.id, AIR), obstacles)
         journey.inside = enclosure.solids
         memory.journeys.keep(path.id, journey)
         memory.surroundings[path.id] = Surroundings.of(enclosure.volumes, enclosure.solids.x, NO_MEDIUM)

@@ -68,20 +68,21 @@ def follow(
 def _bounce(path: Path, receiver: PackedReceiver, shader: Shader, obstacles: Obstacles, held: Held) -> None:
     world, memory, index = shader.world, shader.memory, shader.bounce.index
     obstacles.dimension = dimension(RAY_DIMENSION, index)
+    obstacles.without_tree = 0  # It is anyway, but as a constant it leaves no loop behind.
     hit = closest_hit(world.tree, world.shapes.geometry, path.ray(), obstacles.sieve(path.id))
     if static(world.materials.traits.subsurface):  # noqa: SIM102
         if is_submerged(path, memory):
             walk = Walk.of(path, memory, obstacles)
             while walk.layers > 0:
-                walk.step(path, hit, obstacles, 0)
+                walk.step(path, hit, obstacles)
             if path.id != ENDED:
-                come_out(path, hit, memory, obstacles, 0)
+                come_out(path, hit, memory, obstacles)
     if static(world.materials.traits.misty):  # noqa: SIM102
         if path.id != ENDED:
-            go_through_media(path, hit, shader, obstacles, 0)
+            go_through_media(path, hit, shader, obstacles)
     if static(world.materials.traits.glassy):  # noqa: SIM102
         if hit.is_on_surface():
-            hit = really_met(path, hit, memory.journeys, obstacles, 0)
+            hit = really_met(path, hit, memory.journeys, obstacles)
     arrived, came_from = path, receiver
     if static(world.materials.traits.misty):  # noqa: SIM102
         if hit.primitive == SCATTERED:
@@ -102,7 +103,7 @@ def _connect(ray: ShadowRay, shader: Shader, obstacles: Obstacles) -> None:
             shader.memory.radiance.add(ray.path, ray.radiance)
         elif static(obstacles.materials.traits.dims_shadow_rays):
             ray.way = select(sieve.met_pane, MEETS_PANES, IS_OPEN)
-            pass_through(ray, shader.memory, shader.world, obstacles, 0)
+            pass_through(ray, shader.memory, shader.world, obstacles)
 
 
 @func

@@ -1,6 +1,9 @@
 """What the rays of one stage can run into."""
 
-from core.bvh.ray import MISS, Hit
+from dataclasses import replace
+
+from core.bvh.ray import MISS, Hit, Ray, Sieve
+from core.bvh.traversal import closest_hit
 from core.bvh.wide_tree import WideTree
 from core.device import Record, Static, func
 from core.device.language import static
@@ -17,17 +20,26 @@ class Obstacles(Record):
     shapes: Shapes
     materials: Materials
     first_bulb: int
+    without_tree: int  # The primitives to test by brute force: all of them with `--bvh none`, or else 0.
     wave: Wave
     dimension: int  # Of the random numbers that decide about partly covered surfaces, and media.
     culls: Static[bool]
 
     @staticmethod
-    def of(world: World, wave: Wave, dimension: int, culls: bool = False) -> "Obstacles":
-        return Obstacles(world.tree, world.shapes, world.materials, world.first_bulb, wave, dimension, culls)
+    def of(world: World, without_tree: int, wave: Wave, dimension: int, culls: bool) -> "Obstacles":
+        scene = world.tree, world.shapes, world.materials, world.first_bulb
+        return Obstacles(*scene, without_tree, wave, dimension, culls)
 
     @func
     def for_shadows(self, dimension: int) -> "Obstacles":
-        return Obstacles(self.tree, self.shapes, self.materials, self.first_bulb, self.wave, dimension, False)
+        return replace(self, dimension=dimension, culls=False)
+
+    @func
+    def nearest(self, ray: Ray, sieve: Sieve) -> Hit:
+        """For a stage that traces rays of its own."""
+        hit = closest_hit(self.tree, self.shapes.geometry, ray, sieve)
+        self.shapes.geometry.intersect_all(0, self.without_tree, ray, sieve, hit)
+        return hit
 
     @func
     def is_glass(self, hit: Hit) -> bool:

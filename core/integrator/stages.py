@@ -55,13 +55,9 @@ class Stages:
     ) -> None:
         self._buffers, self._wave, self._world, self._settings = buffers, wave, world, settings
         self._profiler, self._tally = profiler, tally
-        self._hits, self._memory, self._traits = (
-            buffers.hits(world),
-            buffers.memory(world),
-            world.materials.traits,
-        )
+        self._hits, self._memory = buffers.hits(world), buffers.memory(world)
+        self._traits = world.materials.traits
         self._order = self._unsorted = Order(buffers.sorter.items, is_sorted=False)
-        # The primitives that are tested by brute force.
         self._without_tree = len(world.shapes.geometry.primitives) * (settings.bvh == "none")
 
     def generate(self, camera: DeviceCamera) -> None:
@@ -71,10 +67,10 @@ class Stages:
 
     def immerse(self) -> None:
         if self._traits.misty:
-            obstacles = Obstacles.of(self._world, self._wave, RAY_DIMENSION)
+            obstacles = self._obstacles_for(RAY_DIMENSION)
             with self._profiler.stage("immerse"):
                 media, at_eye = self._world.media, self._buffers.at_eye
-                immerse(self._paths(0), self._memory, media, at_eye, obstacles, self._without_tree)
+                immerse(self._paths(0), self._memory, media, at_eye, obstacles)
 
     def sort_by_ray(self, bounce: int) -> None:
         """Camera rays are in order already."""
@@ -96,28 +92,26 @@ class Stages:
         if self._traits.subsurface and bounce > 0:
             paths, taken = self._paths(bounce), self._buffers.counter(bounce, TAKEN_WALKS)
             with self._profiler.stage("wander", bounce):
-                wander(paths, self._hits, self._memory, self._obstacles(bounce), taken, self._without_tree)
+                wander(paths, self._hits, self._memory, self._obstacles(bounce), taken)
 
     def emerge(self, bounce: int) -> None:
         if self._traits.subsurface and bounce > 0:
             driver().join()  # As for `travel`.
             with self._profiler.stage("emerge", bounce):
-                emerge(
-                    self._paths(bounce), self._hits, self._memory, self._obstacles(bounce), self._without_tree
-                )
+                emerge(self._paths(bounce), self._hits, self._memory, self._obstacles(bounce))
 
     def travel(self, bounce: int) -> None:
         if self._traits.misty:
             driver().join()  # The last bounce's shadow rays read the surroundings that this changes.
             paths, shader = self._paths(bounce), self._shader(bounce)
             with self._profiler.stage("travel", bounce):
-                travel(paths, self._hits, shader, self._obstacles(bounce), self._without_tree)
+                travel(paths, self._hits, shader, self._obstacles(bounce))
 
     def touch(self, bounce: int) -> None:
         if self._traits.glassy:
             with self._profiler.stage("touch", bounce):
                 obstacles = self._obstacles(bounce)
-                touch(self._paths(bounce), self._hits, self._memory.journeys, obstacles, self._without_tree)
+                touch(self._paths(bounce), self._hits, self._memory.journeys, obstacles)
 
     def sort_by_material(self, bounce: int) -> None:
         if self._settings.sort and self._settings.sort_key == "material":
@@ -151,7 +145,7 @@ class Stages:
 
     def sight(self, bounce: int, sights: Array[Sight], gaze: Gaze) -> None:
         queues = self._paths(bounce), self._paths(bounce + 1)
-        sight(*queues, self._hits, sights, Obstacles.of(self._world, self._wave, RAY_DIMENSION), gaze)
+        sight(*queues, self._hits, sights, self._obstacles_for(RAY_DIMENSION), gaze)
 
     def follow(self, bounce: int, span: int) -> None:
         """All the stages of that many bounces, in the megakernel."""
@@ -171,7 +165,7 @@ class Stages:
 
     def _connect(self, bounce: int) -> None:
         rays, radiance = self._buffers.shadow_rays(bounce), self._memory.radiance
-        obstacles = Obstacles.of(self._world, self._wave, dimension(SHADOW_RAY_DIMENSION, bounce))
+        obstacles = self._obstacles_for(dimension(SHADOW_RAY_DIMENSION, bounce))
         with self._profiler.stage("connect", bounce):
             if self._without_tree:
                 brute_force.darken_blocked(rays, obstacles)
@@ -180,14 +174,17 @@ class Stages:
             tally_shadows(rays, obstacles, self._tally.counters)
         if self._traits.dims_shadow_rays:
             with self._profiler.stage("transmit", bounce):
-                transmit(rays, self._memory, self._world, obstacles, self._without_tree)
+                transmit(rays, self._memory, self._world, obstacles)
 
     def _paths(self, bounce: int) -> PathQueue:
         return self._buffers.paths(bounce, self._settings.compact)
 
     def _obstacles(self, bounce: int) -> Obstacles:
         culls = self._settings.cull_back_faces and bounce == 0
-        return Obstacles.of(self._world, self._wave, dimension(RAY_DIMENSION, bounce), culls)
+        return self._obstacles_for(dimension(RAY_DIMENSION, bounce), culls)
+
+    def _obstacles_for(self, dimension: int, culls: bool = False) -> Obstacles:
+        return Obstacles.of(self._world, self._without_tree, self._wave, dimension, culls)
 
     def _crew(self, bounce: int, counter: int) -> Crew:
         return self._buffers.crew(bounce, counter, self._settings.scheduler != "wavefront")

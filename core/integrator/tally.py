@@ -3,7 +3,10 @@
 The stages themselves count nothing, so they pay nothing for it.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from core.bvh.traversal import Tests, count_tests
 from core.device import Array, Record, func, kernel
@@ -38,9 +41,14 @@ class Tally:
 
     def totals(self) -> tuple[RayCosts, RayCosts]:
         """Of path rays, and of shadow rays."""
-        words = self.counters.stripes.to_numpy().view(np.uint32).reshape(2, STRIPES, -1)
-        paths, shadows = (RayCosts(*kind[:-1]) for kind in words.sum(axis=1, dtype=int).tolist())
-        return paths, shadows
+        stripes = self.counters.stripes.to_numpy().reshape(2, STRIPES)
+        return _total(stripes[PATH_RAYS]), _total(stripes[SHADOW_RAYS])
+
+
+def _total(stripes: NDArray[Any]) -> RayCosts:
+    """Counters are read without their sign, which doubles their room."""
+    counts = (stripes[name].astype(np.uint32) for name in ("rays", "nodes", "primitives"))
+    return RayCosts(*(int(count.sum(dtype=np.int64)) for count in counts))
 
 
 @kernel
@@ -65,5 +73,5 @@ def tally_shadows(queue: ShadowQueue, obstacles: Obstacles, counters: Counters) 
 @func
 def _add(sums: Array[Costs], index: int, costs: Costs) -> None:
     words = sums.from_(index).viewed_as(int)
-    for word, name in static(list(enumerate(Costs.fields))):
-        words.atomic_add(word, getattr(costs, name))
+    for name in static(tuple(Costs.fields)):
+        words.atomic_add(Costs.word_of(name), getattr(costs, name))

@@ -9,7 +9,6 @@ from core.bvh.ray import MISS, Hit, Ray
 from core.device import Record, func, kernel
 from core.device.language import select
 from core.device.math import dot
-from core.integrator.brute_force import nearest
 from core.integrator.obstacles import Obstacles
 from core.integrator.queues import ENDED, Hits, Journey, Journeys, Path, PathQueue
 from core.shading.surface import Surface
@@ -32,18 +31,17 @@ class OtherObjects(Record):
 
 
 @kernel
-def touch(queue: PathQueue, hits: Hits, journeys: Journeys, obstacles: Obstacles, without_tree: int) -> None:
-    """`without_tree` is the number of primitives to test by brute force."""
+def touch(queue: PathQueue, hits: Hits, journeys: Journeys, obstacles: Obstacles) -> None:
     for slot in range(queue.length[0]):
         path, hit = queue.paths[slot], hits.at(slot)
         if path.id != ENDED and hit.is_on_surface():
-            met = really_met(path, hit, journeys, obstacles, without_tree)
+            met = really_met(path, hit, journeys, obstacles)
             if met.primitive != hit.primitive or met.instance != hit.instance:
                 hits.put(slot, met)
 
 
 @func
-def really_met(path: Path, hit: Hit, journeys: Journeys, obstacles: Obstacles, without_tree: int) -> Hit:
+def really_met(path: Path, hit: Hit, journeys: Journeys, obstacles: Obstacles) -> Hit:
     """The hit, or its neighbour. The path's journey notes what touches there."""
     met, is_glass = hit, obstacles.is_glass(hit)
     if is_glass or journeys.of(path.id).clearance > 0.0:
@@ -52,7 +50,7 @@ def really_met(path: Path, hit: Hit, journeys: Journeys, obstacles: Obstacles, w
         reach = TOUCHING * surface.error
         # A ray that starts between the two surfaces has the other one behind it.
         if is_glass and abs(dot(path.origin - surface.position, surface.normal)) > 2.0 * reach:
-            other_hit = neighbour(path, surface, reach, obstacles, without_tree)
+            other_hit = neighbour(path, surface, reach, obstacles)
             if other_hit.primitive != MISS:
                 other_hit.t, journey.clearance = hit.t, reach
                 if _is_met_instead(path, surface, other_hit, journey, obstacles):
@@ -62,11 +60,11 @@ def really_met(path: Path, hit: Hit, journeys: Journeys, obstacles: Obstacles, w
 
 
 @func
-def neighbour(path: Path, surface: Surface, reach: float, obstacles: Obstacles, without_tree: int) -> Hit:
+def neighbour(path: Path, surface: Surface, reach: float, obstacles: Obstacles) -> Hit:
     """The hit on another object within `reach` of the surface, on either side."""
     onwards = select(dot(path.direction, surface.normal) > 0.0, surface.normal, -surface.normal)
     probe = Ray(surface.position - reach * onwards, onwards, 2.0 * reach)
-    return nearest(obstacles, probe, OtherObjects(obstacles.sieve(path.id), surface.object), without_tree)
+    return obstacles.nearest(probe, OtherObjects(obstacles.sieve(path.id), surface.object))
 
 
 @func

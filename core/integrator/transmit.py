@@ -5,7 +5,6 @@ from core.device import func, kernel
 from core.device.language import static, vec3
 from core.device.math import largest, normalize
 from core.integrator.beyond import MOST_CROSSINGS, Beyond
-from core.integrator.brute_force import nearest
 from core.integrator.obstacles import Obstacles
 from core.integrator.queues import MAX_PASSES, MEETS_PANES, SETTLED, PathMemory, ShadowQueue, ShadowRay
 from core.integrator.whereabouts import Whereabouts
@@ -16,20 +15,15 @@ from core.shading.world import World
 
 
 @kernel
-def transmit(
-    queue: ShadowQueue, memory: PathMemory, world: World, obstacles: Obstacles, without_tree: int
-) -> None:
-    """`without_tree` is the number of primitives to test by brute force."""
+def transmit(queue: ShadowQueue, memory: PathMemory, world: World, obstacles: Obstacles) -> None:
     for slot in range(queue.length[0]):
         shadow_ray = queue.rays[slot]
         if shadow_ray.way != SETTLED:
-            pass_through(shadow_ray, memory, world, obstacles, without_tree)
+            pass_through(shadow_ray, memory, world, obstacles)
 
 
 @func
-def pass_through(
-    shadow_ray: ShadowRay, memory: PathMemory, world: World, obstacles: Obstacles, without_tree: int
-) -> None:
+def pass_through(shadow_ray: ShadowRay, memory: PathMemory, world: World, obstacles: Obstacles) -> None:
     ray, sieve = shadow_ray.ray(), Beyond.origin(obstacles.sieve(shadow_ray.path), obstacles.first_bulb)
     whereabouts, stream = Whereabouts.zero(), Stream.zero()
     if static(world.materials.traits.misty):
@@ -39,7 +33,7 @@ def pass_through(
     for _ in range(1 + MAX_PASSES + MOST_CROSSINGS * world.materials.traits.misty):
         hit = Hit.none(ray.t_max)
         if shadow_ray.way == MEETS_PANES:
-            hit = nearest(obstacles, ray, sieve, without_tree)
+            hit = obstacles.nearest(ray, sieve)
         if static(world.materials.traits.misty):
             stretch = whereabouts.stretch(world.media, ray, sieve.own_t, hit.t)
             shadow_ray.radiance *= stretch.mixture.transmittance(stretch.ray, stream)

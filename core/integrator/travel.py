@@ -8,7 +8,6 @@ from core.device import func, kernel_within
 from core.device.language import vec3
 from core.device.math import largest
 from core.integrator.beyond import MOST_CROSSINGS, NO_BULBS, Beyond, doubt
-from core.integrator.brute_force import nearest
 from core.integrator.obstacles import Obstacles
 from core.integrator.queues import ENDED, SCATTERED, Hits, Path, PathQueue, Surroundings
 from core.integrator.shade import Shader
@@ -19,18 +18,17 @@ from core.shading.volumes import AIR
 
 
 @kernel_within(registers=128)
-def travel(queue: PathQueue, hits: Hits, shader: Shader, obstacles: Obstacles, without_tree: int) -> None:
-    """`without_tree` is the number of primitives to test by brute force."""
+def travel(queue: PathQueue, hits: Hits, shader: Shader, obstacles: Obstacles) -> None:
     for slot in range(queue.length[0]):
         path, hit = queue.paths[slot], hits.at(slot)
         if path.id != ENDED:
-            go_through_media(path, hit, shader, obstacles, without_tree)
+            go_through_media(path, hit, shader, obstacles)
             queue.paths[slot] = path
             hits.put(slot, hit)
 
 
 @func
-def go_through_media(path: Path, hit: Hit, shader: Shader, obstacles: Obstacles, without_tree: int) -> None:
+def go_through_media(path: Path, hit: Hit, shader: Shader, obstacles: Obstacles) -> None:
     """The hit becomes a real one, a miss, or `SCATTERED` with the path's origin at that place."""
     world, memory, ray = shader.world, shader.memory, path.ray()
     journey, stream = memory.journeys.of(path.id), obstacles.stream(path.id)
@@ -57,7 +55,7 @@ def go_through_media(path: Path, hit: Hit, shader: Shader, obstacles: Obstacles,
             break
         whereabouts.cross(ray, boundary)
         sieve.pass_boundary(ray, hit, boundary)
-        hit = nearest(obstacles, ray, sieve, without_tree)
+        hit = obstacles.nearest(ray, sieve)
 
     memory.surroundings[path.id] = Surroundings.of(whereabouts.volumes, whereabouts.solid, scatterer)
     if largest(glow) > 0.0:

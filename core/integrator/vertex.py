@@ -16,9 +16,8 @@ from core.shading.surface import Surface
 from core.shading.volumes import Crossing, transmittance
 from core.shading.world import World
 
-LEAST_RADIUS = (
-    256.0  # Of subsurface scattering, in rounding errors of the surface. Shorter steps would be lost.
-)
+# Of subsurface scattering, in rounding errors of the surface. Shorter steps would be lost.
+LEAST_RADIUS = 256.0
 
 
 class Vertex(Record):

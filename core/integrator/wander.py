@@ -8,7 +8,6 @@ from core.device import Array, Record, func, kernel
 from core.device.language import select, vec3
 from core.device.math import HUGE, dot, largest
 from core.device.warp import append, warp_size
-from core.integrator.brute_force import nearest
 from core.integrator.obstacles import Obstacles
 from core.integrator.persistent import WARPS
 from core.integrator.queues import ENDED, SUBMERGED, Dive, Hits, Path, PathMemory, PathQueue
@@ -49,13 +48,13 @@ class Walk(Record):
         )
 
     @func
-    def step(self, path: Path, hit: Hit, obstacles: Obstacles, without_tree: int) -> None:
+    def step(self, path: Path, hit: Hit, obstacles: Obstacles) -> None:
         """The last one leaves the path and its hit as if it had met the way out from outside, head on."""
         flight, u = Flight.of(path.throughput * self.weight, self.dive.sigma_t), self.stream.next()
         ray = Ray(self.position, self.direction, flight.distance(u.xy))
         if self.steps == MOST_STEPS:
             ray, flight.rate, self.layers = Ray(path.origin, -path.direction, HUGE), vec3(0.0), 1
-        hit = nearest(obstacles, ray, Body(obstacles.shapes, self.dive.material), without_tree)
+        hit = obstacles.nearest(ray, Body(obstacles.shapes, self.dive.material))
         self.weight *= flight.weight(hit.t, hit.primitive == MISS)
         if hit.primitive == MISS:
             self._turn(ray)
@@ -83,15 +82,8 @@ class Walk(Record):
 
 
 @kernel
-def wander(
-    queue: PathQueue,
-    hits: Hits,
-    memory: PathMemory,
-    obstacles: Obstacles,
-    taken: Array[int],
-    without_tree: int,
-) -> None:
-    """`taken` counts the slots that threads have looked at. `without_tree` is as for `touch`."""
+def wander(queue: PathQueue, hits: Hits, memory: PathMemory, obstacles: Obstacles, taken: Array[int]) -> None:
+    """`taken` counts the slots that threads have looked at."""
     for _ in range(min(WARPS * warp_size(), queue.length[0])):
         walk, path, hit, slot = Walk.zero(), Path.zero(), Hit.zero(), 0
         while slot < queue.length[0]:
@@ -102,7 +94,7 @@ def wander(
                     if is_submerged(path, memory):
                         walk = Walk.of(path, memory, obstacles)
             if walk.layers > 0:
-                walk.step(path, hit, obstacles, without_tree)
+                walk.step(path, hit, obstacles)
                 if walk.layers == 0:
                     queue.paths[slot] = path
                     hits.put(slot, hit)

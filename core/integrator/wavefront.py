@@ -26,7 +26,7 @@ MEDIA_ROUNDS = 17  # Into and out of eight media.
 
 # Where a look ends: at the first surface, even that of a medium; at the first real one; or, as for the
 # denoiser's guides, at whatever is seen through mirrors, clear glass and media.
-Aim = Literal["anything", "surfaces", "guides"]
+Target = Literal["anything", "surfaces", "guides"]
 
 
 class Wavefront:
@@ -88,11 +88,11 @@ class Wavefront:
         camera: DeviceCamera,
         settings: RenderSettings,
         sights: Array[Sight],
-        aim: Aim,
+        target: Target,
     ) -> None:
         """Add a wave of one sample to `sights`, and wait for it."""
         stages = Stages(self._buffers, wave, world, replace(settings, compact=False), Profiler(False), None)
-        is_guide, passes_media = aim == "guides", aim == "surfaces" and world.materials.traits.misty
+        is_guide, passes_media = target == "guides", target == "surfaces" and world.materials.traits.misty
         rounds = GUIDE_ROUNDS if is_guide else MEDIA_ROUNDS if passes_media else 1
         stages.generate(camera)
         if is_guide:

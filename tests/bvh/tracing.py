@@ -8,7 +8,6 @@ from core.bvh.traversal import closest_hit, is_blocked
 from core.bvh.wide_tree import WideTree
 from core.device import Array, Record, kernel
 from core.device.math import HUGE
-from core.integrator.brute_force import intersect_all
 
 
 class Answers(Record):
@@ -24,7 +23,7 @@ def _trace(
     for i in range(n):
         ray = rays[i]
         brute = Hit.none(ray.t_max)
-        intersect_all(geometry, 0, primitives, ray, AllSurfaces(), brute)
+        geometry.intersect_all(0, primitives, ray, AllSurfaces(), brute)
         answers[i] = Answers(
             closest_hit(tree, geometry, ray, AllSurfaces()),
             brute,

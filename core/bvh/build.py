@@ -11,19 +11,16 @@ from numpy.typing import ArrayLike
 from core.bvh import splitting
 from core.bvh.binary_tree import BinaryTree
 from core.bvh.collapse import collapse
-from core.bvh.geometry import Geometry
 from core.bvh.hploc import build_hploc
 from core.bvh.lbvh import build_balanced, build_lbvh
+from core.bvh.members import Members
 from core.bvh.ploc import build_ploc
 from core.bvh.ploc_plus_plus import build_ploc_plus_plus
 from core.bvh.quality import sah_cost
-from core.bvh.ray import BAKED
 from core.bvh.reinsertion import reinsert
-from core.bvh.wide_tree import INSTANCE, Item, WideTree
-from core.device import Array, Record, kernel
+from core.bvh.wide_tree import WideTree
 from core.device.backend import driver
 from core.device.compiler import compile_seconds
-from core.device.language import static
 from core.errors import SceneError
 
 BUILDERS: dict[str, Callable[[BinaryTree], None]] = {
@@ -43,20 +40,6 @@ class Bvh:
     levels: int = 1
     build_ms: float = 0.0  # From primitives on the device to wide nodes, without compiling.
     sah_cost: float = 0.0
-
-
-class Members(Record):
-    """What a tree is over: a range of primitives, and then the first so many instances."""
-
-    geometry: Geometry
-    first: int
-    primitives: int
-    instances: int
-
-    def leaves(self) -> BinaryTree:
-        tree = BinaryTree.empty(self.primitives + self.instances)
-        _make_leaves(tree, self)
-        return tree
 
 
 def most_leaves(members: int, builder: str) -> int:
@@ -91,9 +74,7 @@ def _build(members: Members, most_levels: int, builder: str) -> tuple[BinaryTree
     for build in dict.fromkeys((BUILDERS[builder], build_lbvh, build_balanced)):
         build(binary)
         if collapsed := collapse(binary, members.primitives, most_levels):
-            wide = WideTree(collapsed.nodes, Array[Item].empty(binary.leaf_count))
-            _list_items(wide.items, collapsed.listing, binary.leaf_count, members)
-            return binary, wide, collapsed.levels
+            return binary, WideTree(collapsed.nodes, members.items(collapsed.listing)), collapsed.levels
     raise SceneError(f"the scene's BVH is more than {most_levels} levels deep")
 
 
@@ -102,43 +83,10 @@ def _build_refined(members: Members, most_levels: int) -> tuple[BinaryTree, Wide
     pieces = splitting.split(
         splitting.Wholes(members.leaves(), members.geometry, members.first, members.primitives)
     )
-    count = pieces.tree.leaf_count
     build_hploc(pieces.tree)
     reinsert(pieces.tree)
-    if collapsed := collapse(pieces.tree, count - members.instances, most_levels):
-        wide = WideTree(collapsed.nodes, Array[Item].empty(count))
-        _list_owners(collapsed.listing, count, pieces.owners)
-        _list_items(wide.items, collapsed.listing, count, members)
-        return pieces.tree, wide, collapsed.levels
+    if collapsed := collapse(pieces.tree, pieces.tree.leaf_count - members.instances, most_levels):
+        pieces.list_wholes(collapsed.listing)
+        return pieces.tree, WideTree(collapsed.nodes, members.items(collapsed.listing)), collapsed.levels
     del pieces  # To make room.
     return _build(members, most_levels, "hploc")
-
-
-@kernel
-def _make_leaves(tree: BinaryTree, members: Members) -> None:
-    for leaf in range(members.primitives):
-        tree.set_leaf(leaf, members.geometry.bounds(members.first + leaf, BAKED))
-    if static(members.geometry.instanced):
-        for instance in range(members.instances):
-            tree.set_leaf(members.primitives + instance, members.geometry.instances[instance].bounds())
-
-
-@kernel
-def _list_owners(listing: Array[int], count: int, owners: Array[int]) -> None:
-    """Turns a listing of pieces into one of the members that they were cut from."""
-    for place in range(count):
-        entry = listing[place]
-        owner = owners[max(entry, ~entry)]
-        listing[place] = owner if entry >= 0 else ~owner
-
-
-@kernel
-def _list_items(items: Array[Item], listing: Array[int], count: int, members: Members) -> None:
-    for place in range(count):
-        leaf, item = max(listing[place], ~listing[place]), Item.zero()
-        if leaf < members.primitives:
-            item = members.geometry.item(members.first + leaf)
-        else:
-            item.index, item.kind = leaf - members.primitives, INSTANCE
-        item.has_next = listing[place] >= 0
-        items[place] = item

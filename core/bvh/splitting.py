@@ -46,6 +46,10 @@ class Pieces(Record):
     tree: BinaryTree
     owners: Array[int]  # For each leaf, its whole.
 
+    def list_wholes(self, listing: Array[int]) -> None:
+        """Turn a collapsed tree's listing of pieces into one of the wholes that they were cut from."""
+        _list_owners(listing, len(listing), self.owners)
+
 
 def split(wholes: Wholes) -> Pieces:
     """Shares are rounded down, which leaves much of the budget unspent, and all where triangles are alike."""
@@ -103,6 +107,14 @@ def _make_pieces(wholes: Wholes, before: Array[int], starts: Array[int], pieces:
         if count > 1:
             box = _piece(wholes.triangle(leaf), box, piece - starts[leaf], count)
         pieces.tree.set_leaf(piece, box)
+
+
+@kernel
+def _list_owners(listing: Array[int], count: int, owners: Array[int]) -> None:
+    for place in range(count):
+        entry = listing[place]
+        owner = owners[max(entry, ~entry)]
+        listing[place] = owner if entry >= 0 else ~owner
 
 
 @func

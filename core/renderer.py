@@ -17,7 +17,8 @@ from core.device import backend
 from core.device.array import allocated_bytes
 from core.device.compiler import compile_seconds
 from core.errors import located
-from core.film.film import CLEAR, Film
+from core.film.develop import CLEAR
+from core.film.film import Film
 from core.film.pictures import save_picture
 from core.formats.frames import is_frame_file, read_frame, write_frame
 from core.frame import Frame, Ranges, Recipe

@@ -13,7 +13,7 @@ import math
 from core.device import Array, kernel
 from core.device.intrinsics import sqrt
 from core.device.warp import append
-from core.film.film import Pixel
+from core.film.pixel import Pixel
 from core.frame import Ranges
 from core.integrator.wave import ALL_PIXELS, Pick, Wave
 from core.residence import Residence

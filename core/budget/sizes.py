@@ -19,8 +19,8 @@ from core.device.language import ivec3, u32, vec2, vec3
 from core.device.layout import dtype_of
 from core.device.radix_sort import DIGITS, TILE, SortItem
 from core.film import denoiser
-from core.film.film import Pixel
 from core.film.layers import Sight
+from core.film.pixel import Pixel
 from core.integrator.queues import Dive, Find, Gain, Journey, Path, ShadowRay, StoredHit, Surroundings
 from core.integrator.receivers import PackedReceiver
 from core.integrator.wave import Pick

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from core.device import Array, kernel
 from core.device.language import vec3
 from core.errors import DeviceError
-from core.film.film import Film, Pixel
+from core.film.film import Film
 from core.film.layers import Sight
+from core.film.pixel import Pixel
 
 if TYPE_CHECKING:
     from core.film.oidn import Job

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from core.device import Array
 from core.device.language import vec3
-from core.film.film import BLACK, CLEAR, Film
+from core.film.develop import BLACK, CLEAR
+from core.film.film import Film
 from core.film.views import Layers, Scale, paint_view
 from core.formats.images import write_image
 from core.formats.metadata import describe_render

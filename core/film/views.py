@@ -5,8 +5,10 @@ from typing import Any
 from core.device import Array, Record, func, kernel
 from core.device.language import log, select, static, u32, uvec4, vec3
 from core.device.math import TINY, clamp
-from core.film.film import Film, Pixel, packed
+from core.film.develop import packed
+from core.film.film import Film
 from core.film.layers import NO_OBJECT, Costs, Layer, Sight
+from core.film.pixel import Pixel
 from core.film.view_transforms import to_display
 from core.settings import VIEW_TRANSFORMS
 from core.shading.sampler import hashed, to_unit_interval

@@ -1,7 +1,7 @@
 """Gather: add the finished paths to the film, in an order that never depends on how they were traced."""
 
 from core.device import kernel
-from core.film.film import Sums
+from core.film.pixel import Sums
 from core.integrator.queues import PathRadiance
 from core.integrator.wave import Wave
 

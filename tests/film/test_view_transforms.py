@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from core import RenderSettings
-from core.film.film import Film, Pixel
+from core.film.film import Film
+from core.film.pixel import Pixel
 from core.settings import VIEW_TRANSFORMS
 
 pytestmark = pytest.mark.usefixtures("device")

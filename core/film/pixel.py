@@ -1,0 +1,54 @@
+"""What the film keeps of a pixel's samples, in scene-linear float32."""
+
+from core.device import Array, Record, func
+from core.device.intrinsics import as_computed
+from core.device.language import static, vec3
+from core.device.math import dot, is_finite
+from core.scene.arrays import LUMINANCE
+
+BRIGHTEST = 1e12  # Its squares can still be added up.
+DARK = 0.1  # Errors are relative to no less than this, so that black does not decide.
+
+
+class Pixel(Record):
+    total: vec3
+    samples: int
+    excess: vec3  # What rounding has added to `total`. Without it, a million samples drift by a percent.
+    squares: float  # The sum of the samples' squared luminances.
+
+    @func
+    def add(self, color: vec3) -> bool:
+        """Add a sample by Kahan's summation, unless the total would not be finite. Says whether it did."""
+        total, excess = self.total, self.excess
+        for channel in static(range(3)):
+            step = as_computed(color[channel] - self.excess[channel])
+            total[channel] = as_computed(self.total[channel] + step)
+            excess[channel] = as_computed(total[channel] - self.total[channel]) - step
+        finite = is_finite(total.x) and is_finite(total.y) and is_finite(total.z)
+        if finite:
+            self.total, self.excess, self.samples = total, excess, self.samples + 1
+            self.squares += min(dot(color, vec3(LUMINANCE)), BRIGHTEST) ** 2
+        return finite
+
+    @func
+    def mean(self) -> vec3:
+        return self.total / max(self.samples, 1)
+
+    @func
+    def luminance(self) -> float:
+        return min(dot(self.mean(), vec3(LUMINANCE)), BRIGHTEST)
+
+    @func
+    def variance(self) -> float:
+        """Of one sample's luminance."""
+        return max(self.squares - self.samples * self.luminance() ** 2, 0.0) / max(self.samples - 1, 1)
+
+    @func
+    def relative_variance(self) -> float:
+        return self.variance() / (self.luminance() ** 2 + DARK**2)
+
+
+class Sums(Record):
+    pixels: Array[Pixel]
+    transparency: Array[float]  # For each pixel.
+    dropped: Array[int]  # One element: the samples that were not finite.

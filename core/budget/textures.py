@@ -14,7 +14,8 @@ from PIL import Image
 
 from core.budget.sizes import TEXEL
 from core.scene import Material, SceneObject, Texture
-from core.scene.arrays import Bytes, Floats
+from core.scene.arrays import Bytes
+from core.scene.color import from_srgb, to_srgb
 from core.scene.material import SRGB_SLOTS
 
 SMALLEST_SIDE = 64  # An image that is no longer than this either way is not halved.
@@ -110,15 +111,7 @@ def _resample(image: TextureImage) -> Bytes:
     levels = np.linspace(0, 1, 256, dtype=np.float32)
     for channel in range(4):
         is_srgb = image.is_color and channel != ALPHA
-        linear = (_from_srgb(levels) if is_srgb else levels)[image.pixels[..., channel]]
+        linear = (from_srgb(levels) if is_srgb else levels)[image.pixels[..., channel]]
         mean = np.asarray(Image.fromarray(linear).resize((image.width, image.height), Image.Resampling.BOX))
-        result[..., channel] = np.rint(255 * (_to_srgb(mean) if is_srgb else mean))
+        result[..., channel] = np.rint(255 * (to_srgb(mean) if is_srgb else mean))
     return result
-
-
-def _from_srgb(encoded: Floats) -> Floats:
-    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
-
-
-def _to_srgb(linear: Floats) -> Floats:
-    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)

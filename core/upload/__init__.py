@@ -1,1 +1,4 @@
-"""From a `Scene` to the records that kernels read. This runs on the host, in numpy."""
+"""From a `Scene` to the records that kernels read. Start reading at `world.py`.
+
+Tables are packed in numpy. Only what grows with the triangles runs on the device: baking, and light trees.
+"""

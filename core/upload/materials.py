@@ -11,6 +11,7 @@ import numpy as np
 from core.device import Array
 from core.device.language import u32, vec2, vec3
 from core.scene import Material, Texture
+from core.scene.color import from_srgb
 from core.scene.material import ABBE_SCALE, ALPHA_MODES, SRGB_SLOTS, TEXTURE_SLOTS
 from core.scene.traits import Traits
 from core.shading.lobes.albedo import ALBEDO_FILE, Albedos
@@ -65,10 +66,7 @@ class _Textures:
     def __init__(self) -> None:
         self.maps: list[TextureMap] = []
         self._images: dict[int, Array[u32]] = {}
-        levels = np.arange(256) / 255
-        self._srgb = Array[float].of(
-            np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-        )
+        self._srgb = Array[float].of(from_srgb(np.arange(256) / 255))
 
     def add_all(self, material: Material) -> dict[str, int]:
         """The parameters that say where the material's textures are. Emission is kept out of their range."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.device import Array
 from core.scene.arrays import Floats
+from core.scene.color import XYZ_TO_RGB
 from core.shading.spectrum import WAVELENGTHS, Spectrum, Wavelength
 
 VISIBLE = 380.0, 780.0  # Nanometres.
@@ -17,7 +18,6 @@ OBSERVER = (
     ((0.821, 568.8, 46.9, 40.5), (0.286, 530.9, 16.3, 31.1)),
     ((1.217, 437.0, 11.8, 36.0), (0.681, 459.0, 26.0, 13.8)),
 )
-XYZ_TO_RGB = np.array([(3.2406, -1.5372, -0.4986), (-0.9689, 1.8758, 0.0415), (0.0557, -0.2040, 1.0570)])
 
 
 @cache

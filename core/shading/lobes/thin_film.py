@@ -7,15 +7,10 @@ from core.device import func
 from core.device.intrinsics import sqrt
 from core.device.language import cos, exp, maximum, minimum, select, static, vec3
 from core.device.math import Matrix, safe_sqrt
+from core.scene.color import XYZ_TO_RGB
 from core.shading.lobes.fresnel import head_on_reflectance, schlick_weight
 
-XYZ_TO_RGB = Matrix.of(
-    [
-        [3.2404542, -1.5371385, -0.4985314],
-        [-0.9692660, 1.8760108, 0.0415560],
-        [0.0556434, -0.2040259, 1.0572252],
-    ]
-)
+FROM_XYZ = Matrix.of(XYZ_TO_RGB)
 # The eye's response over wave number, as Gaussians: the channel of XYZ, height, mean and variance, in metres.
 _GAUSSIANS = (
     (0, 5.4856e-13, 1.6810e6, 4.3278e9),
@@ -60,7 +55,7 @@ def _fringes(path_difference: float, shift: vec3) -> vec3:
     for channel, area, frequency, decay in static(RESPONSE):
         wave = cos(frequency * path_difference + shift[channel])
         xyz[channel] += area * wave * exp(-decay * path_difference * path_difference)
-    return XYZ_TO_RGB.times(xyz)
+    return FROM_XYZ.times(xyz)
 
 
 @func

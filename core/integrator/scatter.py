@@ -17,7 +17,7 @@ from core.integrator.shade import Aim, Outbox, Queued, Shader
 from core.integrator.sort import Order
 from core.integrator.wave import SCATTER_DIMENSION, dimension
 from core.shading.lights.sample import Receiver
-from core.shading.lobes.results import Evaluation
+from core.shading.lobes.lobe import Evaluation
 from core.shading.media.phase import Phase
 
 # A path may be scattered hundreds of times in a cloud. Any toll on each would leave few, with huge weights.

@@ -35,7 +35,7 @@ from core.integrator.vertex import Vertex
 from core.integrator.wave import LIGHT_DIMENSION, SCATTER_DIMENSION, Wave, dimension
 from core.shading.bsdf import SMOOTH_PDF
 from core.shading.lights.sample import LightSample
-from core.shading.lobes.results import Evaluation
+from core.shading.lobes.lobe import Evaluation
 from core.shading.sampling import power_heuristic
 from core.shading.scattering import Scattering
 from core.shading.volumes import transmittance

@@ -1,4 +1,4 @@
-"""A sum of lobes, in the local frame of `core.shading.lobes`. `principled` makes one from a material."""
+"""A sum of lobes, in the local frame of a `Lobe`. `principled` makes one from a material."""
 
 from core.device import Record, Static, func
 from core.device.language import select, static, vec3
@@ -7,7 +7,7 @@ from core.scene.traits import Traits
 from core.shading.lobes.clearcoat import Clearcoat
 from core.shading.lobes.diffuse import Diffuse
 from core.shading.lobes.glass import Glass
-from core.shading.lobes.results import Evaluation, LobeSample
+from core.shading.lobes.lobe import Evaluation, Lobe, LobeSample
 from core.shading.lobes.sheen import Sheen
 from core.shading.lobes.specular import Specular
 from core.shading.lobes.subsurface import Subsurface
@@ -15,8 +15,6 @@ from core.shading.lobes.translucent import Translucent
 
 SMOOTH_PDF = 0.0  # Marks a direction that only the BSDF can find, so that it needs no MIS.
 MOST_GLOSS = 0.9  # Even a metal may have a coat or a sheen, which reflects elsewhere.
-
-Lobe = Diffuse | Specular | Glass | Sheen | Clearcoat | Translucent | Subsurface
 
 
 class BsdfSample(Record):

@@ -11,7 +11,7 @@ from core.scene.traits import Traits
 from core.shading.bsdf import Bsdf, BsdfSample
 from core.shading.frame import frame_around
 from core.shading.lobes.albedo import Albedos
-from core.shading.lobes.results import Evaluation
+from core.shading.lobes.lobe import Evaluation
 from core.shading.material import Parameters
 from core.shading.principled import Situation, principled
 from core.shading.surface import Surface

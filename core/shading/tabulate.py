@@ -12,6 +12,7 @@ from core.shading.lobes.albedo import BRUSH_STEPS, ETA_STEPS, SIDE, TABLES
 from core.shading.lobes.fresnel import Reflectance, head_on_reflectance
 from core.shading.lobes.ggx import Ggx
 from core.shading.lobes.glass import Glass
+from core.shading.lobes.lobe import Lobe
 from core.shading.lobes.sheen import Sheen
 from core.shading.lobes.specular import Specular
 
@@ -53,7 +54,7 @@ def _integrate(entries: Array[int], results: Array[float], count: int) -> None:
 
 
 @func
-def _mean_weight(lobe: Specular | Sheen | Glass, wo: vec3) -> float:
+def _mean_weight(lobe: Lobe, wo: vec3) -> float:
     total = 0.0
     for point in range(POINTS):
         wi = lobe.sample(wo, vec3([(point * stride % POINTS + 0.5) / POINTS for stride in LATTICE])).wi

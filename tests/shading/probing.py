@@ -7,7 +7,7 @@ from core.device.language import vec3
 from core.scene.traits import Traits
 from core.shading.bsdf import BsdfSample
 from core.shading.lobes.albedo import ALBEDO_FILE, GRAZING, SHEEN, SIDE, Albedos
-from core.shading.lobes.results import Evaluation
+from core.shading.lobes.lobe import Evaluation
 from core.shading.material import Materials
 from core.shading.principled import Situation, principled
 from core.shading.sampler import Sampler

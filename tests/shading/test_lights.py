@@ -14,7 +14,7 @@ from core.device.math import HUGE
 from core.scene import SPHERE, DirectionalLight, Environment, EnvironmentMap, Material, SceneObject, Texture
 from core.scene.links import ALL_GROUPS
 from core.shading.lights.sample import LightSample, Receiver
-from core.shading.lobes.results import Evaluation
+from core.shading.lobes.lobe import Evaluation
 from core.shading.sampler import Sampler
 from core.shading.world import World
 from tests.shading.chi_square import SAMPLES, directions_fit

@@ -4,7 +4,7 @@ from core.device import Record, func
 from core.device.language import select, vec3
 from core.device.math import Matrix
 from core.shading.lobes.fresnel import schlick_weight
-from core.shading.lobes.results import Evaluation, LobeSample
+from core.shading.lobes.lobe import Evaluation, LobeSample
 from core.shading.lobes.specular import Specular
 
 

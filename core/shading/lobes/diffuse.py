@@ -6,7 +6,7 @@ from core.device import Record, func
 from core.device.language import vec3
 from core.device.math import dot, largest, safe_sqrt
 from core.shading.lobes.fresnel import Reflectance
-from core.shading.lobes.results import Evaluation, LobeSample
+from core.shading.lobes.lobe import Evaluation, LobeSample
 from core.shading.sampling import cosine_hemisphere
 
 

@@ -8,7 +8,7 @@ from core.device.language import maximum, select, vec3
 from core.device.math import dot, largest, normalize
 from core.shading.lobes.fresnel import Reflectance, dielectric_reflectance, head_on_reflectance
 from core.shading.lobes.ggx import Ggx, reflect
-from core.shading.lobes.results import Evaluation, LobeSample
+from core.shading.lobes.lobe import Evaluation, LobeSample
 
 
 class Glass(Record):

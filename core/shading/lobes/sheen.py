@@ -5,7 +5,7 @@ from math import tau
 from core.device import Record, func
 from core.device.language import exp, log, select, vec3
 from core.device.math import TINY, normalize
-from core.shading.lobes.results import Evaluation, LobeSample
+from core.shading.lobes.lobe import Evaluation, LobeSample
 from core.shading.sampling import on_cap
 
 LEAST_ROUGHNESS = 0.07  # The fit to its shadowing holds down to here.

@@ -5,7 +5,7 @@ from core.device.language import vec3
 from core.device.math import dot, largest, normalize
 from core.shading.lobes.fresnel import Reflectance
 from core.shading.lobes.ggx import Ggx, reflect
-from core.shading.lobes.results import Evaluation, LobeSample
+from core.shading.lobes.lobe import Evaluation, LobeSample
 
 
 class Specular(Record):

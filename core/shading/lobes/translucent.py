@@ -3,7 +3,7 @@
 from core.device import Record, func
 from core.device.language import vec3
 from core.shading.lobes.diffuse import Diffuse
-from core.shading.lobes.results import Evaluation, LobeSample
+from core.shading.lobes.lobe import Evaluation, LobeSample
 
 
 class Translucent(Record):

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from core.errors import DeviceError, OutOfDeviceMemoryError
 
 DEFAULT_STREAM = 0
-GL_TEXTURE_2D = 0x0DE1
 
 
 def checked(result: tuple[Any, ...]) -> Any:
@@ -123,27 +122,3 @@ def _unused_bytes(pool: Any) -> int:
     reserved = checked(cu.cuMemPoolGetAttribute(pool, attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT))
     used = checked(cu.cuMemPoolGetAttribute(pool, attribute.CU_MEMPOOL_ATTR_USED_MEM_CURRENT))
     return int(reserved) - int(used)
-
-
-class RegisteredTexture:
-    """An OpenGL texture that CUDA may write to."""
-
-    def __init__(self, texture_id: int) -> None:
-        overwrite = cu.CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD
-        self._resource = checked(cu.cuGraphicsGLRegisterImage(texture_id, GL_TEXTURE_2D, overwrite))
-
-    def copy_from(self, address: int, row_size: int, rows: int) -> None:
-        checked(cu.cuGraphicsMapResources(1, self._resource, DEFAULT_STREAM))
-        try:
-            copy = cu.CUDA_MEMCPY2D()
-            copy.srcMemoryType, copy.srcDevice = cu.CUmemorytype.CU_MEMORYTYPE_DEVICE, address
-            copy.dstMemoryType = cu.CUmemorytype.CU_MEMORYTYPE_ARRAY
-            copy.dstArray = checked(cu.cuGraphicsSubResourceGetMappedArray(self._resource, 0, 0))
-            copy.srcPitch = copy.WidthInBytes = row_size
-            copy.Height = rows
-            checked(cu.cuMemcpy2D(copy))
-        finally:
-            checked(cu.cuGraphicsUnmapResources(1, self._resource, DEFAULT_STREAM))
-
-    def unregister(self) -> None:
-        checked(cu.cuGraphicsUnregisterResource(self._resource))

@@ -7,7 +7,7 @@ from cuda.bindings import driver as cu
 
 from core.device import backend
 from core.device.cuda import checked
-from core.device.ptx import BLOCK, Ptx
+from core.device.ptx import BLOCK, HEADER, Ptx
 
 # Of the blocks that fit on the card at once. With more, a multiprocessor that finishes early gets another.
 BLOCKS_PER_PLACE = 8
@@ -21,8 +21,8 @@ class CudaLaunch:
         places = checked(cu.cuOccupancyMaxActiveBlocksPerMultiprocessor(self._function, BLOCK, 0))
         most = BLOCKS_PER_PLACE * places * _multiprocessors()
         self._blocks = [most if turns is None else max(-(-turns // BLOCK), 1) for turns in ptx.turns]
-        self._arguments = (ctypes.c_uint64 * (1 + size // 8))()
-        self._packed = memoryview(self._arguments).cast("B")[8:]
+        self._arguments = (ctypes.c_uint64 * ((HEADER + size) // 8))()
+        self._packed = memoryview(self._arguments).cast("B")[HEADER:]
         self._pointer = ctypes.c_void_p(ctypes.addressof(self._arguments))
 
     def __call__(self, packed: bytes) -> None:

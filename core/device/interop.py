@@ -15,7 +15,7 @@ class SharedTexture:
     def __init__(self, texture_id: int) -> None:
         if driver().arch != "cuda":
             raise DeviceError("only CUDA can share a texture with OpenGL")
-        from core.device.cuda import RegisteredTexture
+        from core.device.cuda_texture import RegisteredTexture
 
         self._texture = RegisteredTexture(texture_id)
 

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from core.device import intrinsics
+from core.device.layout import WORD
 from core.device.source import Source, TaichiKernel, parsed
 
 BLOCK = 128  # Threads, as in cuda.ll.
+HEADER = 8  # The bytes before a kernel's own arguments, with the loop's number.
 
 # A launch runs one of a kernel's loops, which the first word of its arguments names.
 _ONE_THREAD = """
@@ -62,12 +64,12 @@ def compile_ptx(source: Source, given: Sequence[Any], size: int, registers: int)
 
     def body(_: list[Any]) -> None:
         intrinsics.argument(next(_serial_numbers))  # Taichi would not print a kernel that it has seen before.
-        words = map(intrinsics.argument, count(2))
+        words = map(intrinsics.argument, count(HEADER // WORD))
         source.trace_as_kernel(words, given, _for_one_thread, _loops=loops)
 
     text = _printed(TaichiKernel(source.func.__name__, 0, body))
     (entry,) = re.findall(r"\.entry (\w+)", text)
-    text = re.sub(rf"{entry}_param_0\[\d+\]", f"arguments[{8 + size}]", text)
+    text = re.sub(rf"{entry}_param_0\[\d+\]", f"arguments[{HEADER + size}]", text)
     text = re.sub(r"mov.b32 (%r\d+), 0; // argument (\d+)", r"ld.param.b32 \1, [arguments + 4 * \2];", text)
     text = re.sub(r"\.maxntid.*\n\.minnctapersm", f".maxnreg {registers} //", text)
     return Ptx(text, entry, loops.turns)

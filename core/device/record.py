@@ -63,8 +63,8 @@ class Record:
     @classmethod
     def word_of(cls, field: str) -> int:
         """Where a field begins, for code that must touch one word of a stored record and no other."""
-        offset: int = (layout.dtype_of(cls).fields or {})[field][1]
-        return offset // layout.WORD
+        before = list(cls.fields.values())[: list(cls.fields).index(field)]
+        return sum(layout.dtype_of(kind).itemsize for kind in before) // layout.WORD
 
     @classmethod
     def zero(cls) -> Self:

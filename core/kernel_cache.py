@@ -1,6 +1,7 @@
-"""The folder of compiled kernels, and filling it from another process. This does not import Taichi.
+"""The folders of compiled kernels. This does not import Taichi.
 
-Compiling holds Python's global lock, so a thread could not do it without freezing a window.
+An install has one, which Taichi fills on the CPU. Within it, each state of the source has one for its PTX.
+Both kinds are deleted when no process has started with them for `KEPT_DAYS`.
 """
 
 import hashlib
@@ -8,23 +9,22 @@ import json
 import logging
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
-
-from core.scene.traits import Traits
 
 log = logging.getLogger(__name__)
 
 CORE = Path(__file__).parent
 LOCK = "ticache.lock"  # Taichi holds it for milliseconds, while it reads or writes the cache.
 STALE_SECONDS = 10
+KEPT_DAYS = 30
+DIGITS = 12  # Of the digest that names a folder.
 
 
 @cache
@@ -34,10 +34,10 @@ def cache_folder() -> Path | None:
     # Taichi knows the bitcode by its name alone, so each content gets a cache of its own.
     folder = Path(base, "wavelight", _digest(CORE.glob("device/llvm/*.bc"))).absolute()
     with suppress(OSError):
-        if time.time() - (folder / LOCK).stat().st_mtime > STALE_SECONDS:
+        if _age(folder / LOCK) > STALE_SECONDS:
             shutil.rmtree(folder)  # A process was killed, perhaps halfway through a file.
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _source_digest()).mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         log.info(
@@ -47,15 +47,23 @@ def cache_folder() -> Path | None:
             error.strerror,
         )
         return None
+    _prune_beside(folder)
+    _prune_beside(folder / _source_digest())
     return folder
+
+
+def code_folder() -> Path | None:
+    """The folder for what holds only until `core` changes."""
+    folder = cache_folder()
+    return folder and folder / _source_digest()
 
 
 def remembered(source_file: str, key: str, make: Callable[[], Any]) -> Any:
     """What `make` gives, as JSON holds it. For a file of `core`, that is kept until `core` changes."""
-    folder = cache_folder()
+    folder = code_folder()
     if folder is None or not Path(source_file).is_relative_to(CORE):
         return make()
-    file = folder / f"{_source_digest()}-{hashlib.sha256((source_file + key).encode()).hexdigest()[:16]}.json"
+    file = folder / f"{hashlib.sha256((source_file + key).encode()).hexdigest()[:16]}.json"
     with suppress(OSError, ValueError):
         return json.loads(file.read_bytes())
     made = make()
@@ -65,24 +73,17 @@ def remembered(source_file: str, key: str, make: Callable[[], Any]) -> Any:
     return made
 
 
-def start_compiling(arch: str, scheduler: str, traits: Traits) -> subprocess.Popen[bytes] | None:
-    """Start a process that compiles the kernels into the cache, unless that is done or would be useless.
-
-    It is silent. If it fails, a `Renderer` will meet the same problem and report it. Taichi lists the CPU's
-    kernels only as it starts, so there this cannot help a process that already has a renderer.
-    """
-    receipt = receipt_path(arch, scheduler, traits)
-    if receipt is None or receipt.exists():
-        return None
-    command = [sys.executable, "-m", "core.warm_up", arch, scheduler, *traits.names]
-    quiet = subprocess.DEVNULL
-    return subprocess.Popen(command, cwd=CORE.parent, stdin=quiet, stdout=quiet, stderr=quiet)
+def _prune_beside(used: Path) -> None:
+    """A process whose folder is deleted while it runs only has to compile again."""
+    with suppress(OSError):
+        os.utime(used)
+        for other in used.parent.glob("[0-9a-f]" * DIGITS):
+            if _age(other) > timedelta(days=KEPT_DAYS).total_seconds():
+                shutil.rmtree(other, ignore_errors=True)
 
 
-def receipt_path(arch: str, scheduler: str, traits: Traits) -> Path | None:
-    """The file that says that the cache holds the kernels of this very code."""
-    folder = cache_folder()
-    return folder and folder / "-".join([arch, scheduler, *traits.names, _source_digest()])
+def _age(path: Path) -> float:
+    return time.time() - path.stat().st_mtime
 
 
 @cache
@@ -93,4 +94,4 @@ def _source_digest() -> str:
 def _digest(files: Iterable[Path]) -> str:
     # Where the bitcode lies is part of each kernel's key, so two installs share nothing.
     content = b"".join([bytes(CORE), *(file.read_bytes() for file in sorted(files))])
-    return hashlib.sha256(content).hexdigest()[:12]
+    return hashlib.sha256(content).hexdigest()[:DIGITS]

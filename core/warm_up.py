@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core import Renderer, RenderSettings, Scene
 from core.device import backend
-from core.kernel_cache import receipt_path
+from core.precompile import receipt_path
 from core.scene import CUBE, SPHERE, Camera, Material, Medium, SceneObject
 from core.scene.traits import Traits
 

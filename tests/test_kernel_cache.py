@@ -8,7 +8,8 @@ from itertools import product
 
 import pytest
 
-from core.kernel_cache import CORE, LOCK, cache_folder, remembered, start_compiling
+from core.kernel_cache import CORE, KEPT_DAYS, LOCK, cache_folder, code_folder, remembered
+from core.precompile import start_compiling
 from core.scene.instancing import shared_meshes
 from core.scene.traits import Traits
 from core.warm_up import example
@@ -31,7 +32,7 @@ def start_render(out, arch, **options):
 
 
 def kernels():
-    return {file.name for file in cache_folder().iterdir() if file.suffix in (".tic", ".json")}
+    return {file.name for file in cache_folder().rglob("*") if file.suffix in (".tic", ".json")}
 
 
 def test_what_core_makes_is_made_once_for_each_key_and_again_after_a_broken_write():
@@ -40,9 +41,29 @@ def test_what_core_makes_is_made_once_for_each_key_and_again_after_a_broken_writ
 
     assert [recall("a", 1), recall("a", 2), recall("b", 3)] == [1, 1, 3]
     assert [recall("a", 4, __file__), recall("a", 5, __file__)] == [4, 5]
-    for file in cache_folder().glob("*.json"):
+    for file in code_folder().glob("*.json"):
         file.write_text('{"text": "half')
     assert [recall("a", 6), recall("a", 7)] == [6, 6]
+
+
+def test_only_the_kernels_of_other_code_that_has_long_been_unused_are_deleted(tmp_path):
+    def filled(folder, days):
+        folder.mkdir(exist_ok=True)
+        (folder / "kernel.json").touch()
+        os.utime(folder, (time.time() - days * 24 * 3600,) * 2)
+        return folder
+
+    remembered(str(CORE / "renderer.py"), "a", lambda: 1)
+    own, install, old = code_folder(), cache_folder(), KEPT_DAYS + 1
+    unused = [filled(parent / ("0" * 12), old) for parent in (install, install.parent)]
+    kept = [filled(parent / ("1" * 12), KEPT_DAYS - 1) for parent in (install, install.parent)]
+    kept += [filled(folder, old) for folder in (own, install, install.parent / "notes", tmp_path / "linked")]
+    (install.parent / ("2" * 12)).symlink_to(tmp_path / "linked")
+
+    cache_folder.cache_clear()
+    assert remembered(str(CORE / "renderer.py"), "a", lambda: 2) == 1
+    assert not any(folder.exists() for folder in unused)
+    assert all((folder / "kernel.json").exists() for folder in kept)
 
 
 def test_after_the_child_has_compiled_a_render_compiles_nothing_new(arch, tmp_path):

@@ -13,7 +13,7 @@ from threading import Event
 
 from imgui_bundle import imgui
 
-from core.kernel_cache import start_compiling
+from core.precompile import start_compiling
 from core.scene.instancing import shared_meshes
 from core.scene.traits import Traits
 from ui.console import console

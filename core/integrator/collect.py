@@ -6,7 +6,7 @@ chance that the other way had. In `shade`, whole warps would wait for the few th
 """
 
 from core.bvh.ray import MISS, Hit
-from core.device import func, kernel
+from core.device import func, kernel_within
 from core.device.language import vec3
 from core.device.math import dot, largest
 from core.integrator.bounce import Bounce
@@ -17,7 +17,7 @@ from core.shading.sampling import power_heuristic
 from core.shading.world import World
 
 
-@kernel
+@kernel_within(registers=64)
 def collect(
     finds: FindQueue, queue: PathQueue, hits: Hits, radiance: PathRadiance, world: World, bounce: Bounce
 ) -> None:

@@ -6,7 +6,7 @@ path meets the one that it enters, and leaves the other at the same time.
 """
 
 from core.bvh.ray import MISS, Hit, Ray
-from core.device import Record, func, kernel
+from core.device import Record, func, kernel_within
 from core.device.language import select
 from core.device.math import dot
 from core.integrator.obstacles import Obstacles
@@ -30,7 +30,7 @@ class OtherObjects(Record):
         return is_other and self.visibility.stops(ray, hit)
 
 
-@kernel
+@kernel_within(registers=64)
 def touch(queue: PathQueue, hits: Hits, journeys: Journeys, obstacles: Obstacles) -> None:
     for slot in range(queue.length[0]):
         path, hit = queue.paths[slot], hits.at(slot)

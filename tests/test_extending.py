@@ -1,0 +1,141 @@
+"""The manual's examples of device code run, and the places that it names exist."""
+
+import re
+import runpy
+from importlib.util import find_spec
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from core.bvh.build import BUILDERS, REFINED, build_bvh
+from core.bvh.quality import sah_cost
+from core.bvh.traversal import MAX_LEVELS
+from core.device import Array, Record, kernel
+from core.device.language import vec3
+from core.settings import SETTINGS
+from core.shading.bsdf import Bsdf, BsdfSample
+from core.shading.lobes.diffuse import Diffuse
+from core.shading.lobes.fresnel import Reflectance
+from core.shading.lobes.lobe import Evaluation
+from core.shading.sampler import Sampler
+from tests.bvh.tracing import trace, trace_in_numpy
+from tests.bvh.trees import assert_valid_binary, binary_tree, members_of, scattered
+from tests.shading.chi_square import SAMPLES, directions_fit, sphere_grid
+from tests.shading.probing import at_angle
+from tests.stage import soup, world_of
+
+ROOT = Path(__file__).parents[1]
+PAGES = {name: (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("extending", "architecture")}
+COLOR, EXPONENT, GREY = np.array([0.6, 0.3, 0.1]), 12.0, 0.25
+
+
+@pytest.fixture(scope="module")
+def examples(device, tmp_path_factory):
+    """All that the pages' code defines."""
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", "".join(PAGES.values()), re.DOTALL):
+        file = tmp_path_factory.mktemp("example") / "example.py"
+        file.write_text(code, "utf-8")
+        names |= runpy.run_path(str(file))
+    return SimpleNamespace(**names)
+
+
+@pytest.fixture(scope="module")
+def phong_over_grey(examples):
+    """Samples and values of the lobe beside a diffuse one, mixed by the code of `Bsdf`."""
+
+    class Mixed(Record):
+        wo: vec3
+        diffuse: Diffuse
+        phong: examples.Phong
+
+        sample, evaluate = Bsdf.sample, Bsdf.evaluate
+
+        def lobes(self):
+            return self.diffuse, self.phong
+
+    @kernel
+    def probe(samples: Array[BsdfSample], values: Array[Evaluation], wi: Array[vec3], n: int, bsdf: Mixed):
+        for i in range(SAMPLES):
+            samples[i] = bsdf.sample(Sampler(i, 0, 0, False).uniform(0).xyz)
+        for i in range(n):
+            values[i] = bsdf.evaluate(wi[i])
+
+    def run(wo):
+        lobes = Diffuse(vec3(GREY), Reflectance(vec3(0), vec3(0))), examples.Phong(vec3(*COLOR), EXPONENT)
+        wi = Array[vec3].of(sphere_grid())
+        samples, values = Array[BsdfSample].empty(SAMPLES), Array[Evaluation].empty(len(wi))
+        probe(samples, values, wi, len(wi), Mixed(vec3(*wo), *lobes))
+        return samples.to_numpy(), values.to_numpy()
+
+    return run
+
+
+def quoted(page):
+    return re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", PAGES[page], flags=re.DOTALL))
+
+
+def paths(page):
+    named = (text for text in quoted(page) if re.fullmatch(r"\w+/[\w./]*", text))
+    return [ROOT / text for text in named if text not in ("assets/", "references/")]  # Those are test data.
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_path_and_command_exists(page):
+    assert len(paths(page)) > 20
+    assert [path for path in paths(page) if not path.exists()] == []
+    assert [name for name in re.findall(r"python -m ([\w.]*\w)", PAGES[page]) if not find_spec(name)] == []
+
+
+def test_every_name_is_in_a_file_that_the_page_names():
+    source = "".join(path.read_text("utf-8") for path in paths("extending") if path.is_file())
+    names = {
+        name for text in quoted("extending") if re.fullmatch(r"[\w.]+", text) for name in text.split(".")
+    }
+    examples = "".join(re.findall(r"```.*?```", PAGES["extending"], re.DOTALL))
+    assert "BUILDERS" in names
+    assert names - set(re.findall(r"\w+", source + examples)) == set()
+
+
+def test_every_builder_can_be_chosen():
+    assert set(SETTINGS["bvh"].choices) == {*BUILDERS, REFINED, "none"}
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 333])
+def test_the_builder_gives_a_valid_tree_and_the_hits_of_numpy(examples, count, monkeypatch):
+    monkeypatch.setitem(BUILDERS, "pairs", examples.build_pairs)
+    corners = scattered(count)
+    binary, bvh = binary_tree(corners, "pairs"), build_bvh(members_of(corners), "pairs", MAX_LEVELS)
+    assert_valid_binary(binary, corners)
+    assert bvh.sah_cost == sah_cost(binary)  # No other builder has stood in for it.
+
+    origins = np.random.default_rng(0).normal(0, 5, (count, 3))
+    directions = corners.mean(axis=1) - origins
+    hits = trace(world_of(soup(corners)), origins, directions, tree=bvh.tree)
+    np.testing.assert_array_equal(hits["primitive"], trace_in_numpy(corners, origins, directions)[0])
+
+
+@pytest.mark.parametrize("angle", [10, 75])
+def test_the_lobe_has_phongs_values_and_its_samples_follow_its_pdf(phong_over_grey, angle):
+    wo, wi = at_angle(angle), sphere_grid()
+    samples, values = phong_over_grey(wo)
+    highlight = (EXPONENT + 2) / (2 * np.pi) * (wi @ (wo * (-1, -1, 1))).clip(0) ** EXPONENT
+    expected = (GREY / np.pi + highlight[:, None] * COLOR) * wi[:, 2:].clip(0)
+    np.testing.assert_allclose(values["value"], expected, rtol=1e-3, atol=1e-6)
+    assert directions_fit(samples["wi"], lambda _: values["pdf"])
+
+
+def test_head_on_the_lobe_reflects_its_colour(phong_over_grey):
+    samples, _ = phong_over_grey(at_angle(0))
+    np.testing.assert_allclose(samples["weight"].mean(axis=0, dtype=float), GREY + COLOR, rtol=0.01)
+
+
+def test_the_particles_move(examples):
+    table = examples.Particle.table(3)
+    table["position"], table["mass"] = np.eye(3), (1, 2, 3)
+    particles = Array[examples.Particle].of(table)
+    examples.move(particles, 3, vec3(1, 2, 3))
+    np.testing.assert_array_equal(particles.to_numpy()["position"], np.eye(3) + np.array([1, 2, 3]))
+    np.testing.assert_array_equal(particles.to_numpy()["mass"], (1, 2, 3))

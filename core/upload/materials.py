@@ -28,7 +28,7 @@ def upload_materials(materials: Sequence[Material], traits: Traits) -> Materials
     textures = _Textures()
     rows = [_derived(material) | textures.add_all(material) for material in materials]
     table = Parameters.table(len(materials))
-    for name in Parameters.fields if materials else ():
+    for name in Parameters.fields.keys() - {"padding"} if materials else ():
         table[name] = [
             row[name] if name in row else getattr(m, name) for m, row in zip(materials, rows, strict=True)
         ]
@@ -56,7 +56,6 @@ def _derived(material: Material) -> dict[str, Any]:
         "least_film_thickness": material.iridescence_thickness[0],
         "film_thickness": material.iridescence_thickness[1],
         "ior_spread": (material.ior - 1) * material.dispersion / ABBE_SCALE if material.disperses else 0.0,
-        "padding": (0.0, 0.0),
     }
 
 

@@ -52,7 +52,7 @@ def test_identical_triangles_make_a_balanced_tree(builder):
     assert build_bvh(members_of(SOUPS["identical"]), builder, MAX_LEVELS).levels <= 12
 
 
-@every_builder
+@pytest.mark.parametrize("builder", ["lbvh", "ploc", "ploc++", "hploc"])  # Those whose trees can be deep.
 def test_a_tree_that_is_too_deep_gives_way_to_a_shallow_one(builder):
     corners = scattered(1) * growing(60, 0.7)
     members = members_of(corners)

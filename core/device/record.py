@@ -61,6 +61,12 @@ class Record:
         return np.zeros(length, layout.dtype_of(cls))
 
     @classmethod
+    def word_of(cls, field: str) -> int:
+        """Where a field begins, for code that must touch one word of a stored record and no other."""
+        before = list(cls.fields.values())[: list(cls.fields).index(field)]
+        return sum(layout.dtype_of(kind).itemsize for kind in before) // layout.WORD
+
+    @classmethod
     def zero(cls) -> Self:
         """A record of zeros, on the device."""
         record: Self = layout.from_words(cls, repeat(layout.convert(u32, 0)))

@@ -38,7 +38,7 @@ def _can_be_traced(mesh: Mesh) -> bool:
     return bool(size >= SMALLEST_SPACE and reach <= min(FARTHEST_POINT, MOST_ERROR_GROWTH * size))
 
 
-def keeps_precision(transforms: Floats) -> NDArray[np.bool]:
+def keeps_precision(transforms: Floats) -> NDArray[np.bool_]:
     """For each, whether a ray can go into its space and back. A slanted squash magnifies rounding."""
     linear = transforms[:, :3, :3]
     return np.asarray((abs(linear) @ abs(np.linalg.inv(linear))).max(axis=(1, 2)) <= MOST_ERROR_GROWTH)

@@ -20,7 +20,8 @@ ABBE_SCALE = 20.0  # glTF's dispersion is this over the Abbe number.
 MOST_DISPERSION = 20.0  # An Abbe number of 1. Beyond it, red light's index of refraction could fall below 1.
 SMOOTH = 1e-3  # Below this GGX alpha a surface is a perfect mirror: 32 bits cannot resolve the lobe.
 
-_SHARES = (
+# The fields that run from 0 to 1.
+SHARES = (
     *("metallic", "roughness", "specular", "transmission", "opacity"),
     *("clearcoat", "clearcoat_roughness", "sheen_roughness", "anisotropy", "iridescence"),
     *("diffuse_transmission", "subsurface"),
@@ -102,7 +103,7 @@ class Material:
         settle_color(self, "emission", "the emission")
         for kind in ("specular", "sheen", "attenuation", "diffuse_transmission"):
             settle_color(self, f"{kind}_color", f"the {kind.replace('_', ' ')} colour")
-        for share in _SHARES:
+        for share in SHARES:
             check_number(share, getattr(self, share), 0, 1)
         check_positive("the index of refraction", self.ior)
         check_positive("the iridescent film's index of refraction", self.iridescence_ior)

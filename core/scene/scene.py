@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from operator import countOf
 from pathlib import Path
 from types import UnionType
-from typing import Any
 
 import numpy as np
 
@@ -15,33 +14,13 @@ from core.scene.camera import Camera
 from core.scene.checks import check_type
 from core.scene.environment import Environment
 from core.scene.lights import DirectionalLight, Light
-from core.scene.material import Material
 from core.scene.medium import Medium
+from core.scene.origin import Origin
 from core.scene.shapes import Mesh, SceneObject, bounds_of
 from core.settings import RenderSettings
 
 MOST_LIGHTS = 1_000_000
 MOST_DIRECTIONAL_LIGHTS = 256
-
-
-@dataclass(frozen=True, eq=False)
-class Placed:
-    """What one entry of a file's `Objects` brings, before its overrides."""
-
-    objects: tuple[SceneObject, ...]
-    lights: tuple[Light, ...]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Origin:
-    """A scene as it was read. Saving writes how a scene differs from this, and never changes it."""
-
-    file: Path  # Absolute.
-    content: Mapping[str, Any]  # As scene JSON, with the options that it was loaded with.
-    placed: tuple[Placed, ...]  # One for each entry of `Objects`.
-    objects: tuple[SceneObject, ...]  # After the overrides.
-    materials: Mapping[str, Material] = field(default_factory=dict)  # Those of `Materials`.
-    lights: tuple[Light, ...] = ()  # Those of `Lights`.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

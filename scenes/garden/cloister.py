@@ -9,11 +9,11 @@ from core.scene.arrays import Floats
 from scenes.garden.climbers import climber
 from scenes.garden.lanterns import hanging_lantern
 from scenes.garden.roofs import tiled_slope
-from scenes.garden.stonework import arch_stones, arched_wall, balustrade, column, column_blocks
 from scenes.materials.crafted import masonry, paving, star_tiles
 from scenes.materials.natural import limestone, mottled, terracotta
 from scenes.modelling.meshes import box, box_mapped, merge, repeated
 from scenes.modelling.placing import Parts, around, at, placed
+from scenes.modelling.stonework import arch_stones, arched_wall, balustrade, column, column_blocks
 
 BAY = 3.0  # From column to column, and from the columns to the wall behind them.
 BAYS_ACROSS, BAYS_ALONG = 5, 8

@@ -6,11 +6,11 @@ import numpy as np
 
 from core.scene import Material, Mesh, SceneObject
 from scenes.garden.lanterns import hanging_lantern
-from scenes.garden.stonework import column, column_blocks
 from scenes.materials.crafted import GOLD, star_tiles
 from scenes.materials.natural import limestone, mottled
 from scenes.modelling.meshes import box_mapped, merge, repeated
 from scenes.modelling.placing import Parts, around, at, placed
+from scenes.modelling.stonework import column, column_blocks
 from scenes.modelling.sweeps import arc, lathe, rounded, tube
 from scenes.modelling.vectors import vectors
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from core.scene import Material, Mesh, SceneObject
 from core.scene.arrays import Floats
-from scenes.garden.stonework import arch_stones, arched_wall, balustrade, column, column_blocks
 from scenes.materials.crafted import chequered_marble, masonry
 from scenes.materials.natural import limestone, mottled
 from scenes.modelling.meshes import box, box_mapped, grid, merge, moved, repeated
 from scenes.modelling.placing import Parts, around, at, placed
+from scenes.modelling.stonework import arch_stones, arched_wall, balustrade, column, column_blocks
 from scenes.modelling.sweeps import arc, tube
 from scenes.modelling.vectors import vectors
 

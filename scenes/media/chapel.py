@@ -4,11 +4,11 @@ import numpy as np
 
 from core.scene import Mesh, SceneObject
 from scenes.garden.lanterns import IRON, hanging_lantern
-from scenes.garden.stonework import arch_stones, arched_wall, column, column_blocks
 from scenes.materials.crafted import masonry, paving
 from scenes.materials.natural import mottled, walnut
 from scenes.modelling.meshes import box, box_mapped, merge, moved, repeated
 from scenes.modelling.placing import Parts, at, placed
+from scenes.modelling.stonework import arch_stones, arched_wall, column, column_blocks
 
 HALF_WIDTH, HALF_LENGTH, HEIGHT, WALL = 5.0, 12.0, 10.0, 0.3
 BAY = 4.0

@@ -1,1 +1,1 @@
-"""The tools that generators build with: meshes, placement, noise and textures. Lengths are in metres."""
+"""The tools that generators build with: meshes, stonework, noise and textures. Lengths are in metres."""

@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+import struct
 from dataclasses import replace
 from pathlib import Path
 
@@ -111,6 +112,14 @@ def test_a_schema_beside_the_scene_is_found_from_another_folder(tmp_path):
     (tmp_path / "down").mkdir()
     scene = load(written(tmp_path / "a.json", **{"$schema": SCHEMA.name}))
     assert saved(scene, tmp_path / "down/b.json")["$schema"] == "../scene.schema.json"
+
+
+def test_a_glb_depends_on_the_images_beside_it(tmp_path):
+    uris = ["oak%20grain.png", "data:image/png;base64,", "oak%20grain.png"]
+    text = json.dumps({"asset": {"version": "2.0"}, "images": [{"uri": uri} for uri in uris]}).encode()
+    header = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text), len(text), b"JSON")
+    (tmp_path / "a.glb").write_bytes(header + text)
+    assert load(tmp_path / "a.glb").files == (tmp_path / "a.glb", tmp_path / "oak grain.png")
 
 
 def test_saving_again_changes_no_byte(room, tmp_path):

@@ -40,6 +40,13 @@ def split_chunks(data: bytes) -> tuple[bytes, memoryview | None]:
     return bytes(chunks[b"JSON"]), chunks.get(b"BIN\0")
 
 
+def file_of(uri: str, model: Path) -> Path | None:
+    """The file that a URI in `model` names; None for embedded data or a URL."""
+    if uri.startswith("data:") or URL.match(reference := unquote(uri)):
+        return None
+    return beside(model, reference)
+
+
 def read_uri(uri: str, model: Path) -> bytes:
     """The bytes that a URI in `model` stands for. Opening a model never touches the network."""
     if uri.startswith("data:"):
@@ -49,9 +56,8 @@ def read_uri(uri: str, model: Path) -> bytes:
             return base64.b64decode(content) if header.endswith(";base64") else content
         except ValueError as error:
             raise SceneError(f"its data URI is not valid base64: {error}") from error
-    reference = unquote(uri)
-    if URL.match(reference):
+    path = file_of(uri, model)
+    if path is None:
         raise SceneError(f"{uri} is a URL, which is never fetched; put the file beside the model")
-    path = beside(model, reference)
     with located(path):
         return read_file(path)

@@ -10,7 +10,7 @@ from core.errors import SceneError, located
 from core.formats import limits
 from core.formats.gltf import schema
 from core.formats.gltf.compression import decode_meshopt
-from core.formats.gltf.container import read_uri, split_chunks
+from core.formats.gltf.container import file_of, read_uri, split_chunks
 from core.formats.gltf.extensions import unsupported_extensions
 from core.formats.reading import parse_json_object, read_file
 from core.formats.validation import excerpt, validate
@@ -40,6 +40,13 @@ class Document:
         self._buffers: dict[int, memoryview] = {}
         self._decompressed_views: dict[int, memoryview] = {}
         self._messages: set[str] = set()
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """Its own, and those of the buffers and images beside it."""
+        uris = [buffer.uri for buffer in self.root.buffers] + [image.uri for image in self.root.images]
+        named = (file_of(uri, self.path) for uri in uris if uri)
+        return self.path, *dict.fromkeys(filter(None, named))
 
     def warn(self, message: str) -> None:
         self._log_once(logging.WARNING, message)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import located
+from core.formats.colors import scaled
 from core.formats.gltf import light_schema
 from core.formats.gltf.document import Document, look_up
 from core.formats.limits import Size
@@ -81,16 +82,14 @@ class Lights:
 
 def _light(source: light_schema.Light, transform: Floats, factor: float, **fields: Any) -> Light:
     """A light shines down its node's -Z axis. The node's scale changes neither its strength nor its size."""
-    red, green, blue = (channel * source.intensity * factor for channel in source.color)
+    color = scaled(scaled(source.color, source.intensity), factor)
     direction, position = as_vector(-transform[:3, 2]), as_vector(transform[:3, 3])
     if isinstance(source, light_schema.Directional):
-        return DirectionalLight(
-            irradiance=(red, green, blue), direction=direction, angle=source.extras.angle, **fields
-        )
+        return DirectionalLight(irradiance=color, direction=direction, angle=source.extras.angle, **fields)
     assert isinstance(source, light_schema.Point)
     fields |= {
         "position": position,
-        "intensity": (red, green, blue),
+        "intensity": color,
         "radius": source.extras.radius,
         "range": source.range or math.inf,
     }

@@ -7,6 +7,7 @@ import math
 from typing import Any
 
 from core.errors import SceneError
+from core.formats.colors import scaled
 from core.formats.glossiness import INFINITE_IOR
 from core.formats.gltf.material_schema import MaterialExtensions, SpecularGlossiness, TextureInfo
 from core.formats.validation import excerpt, validate
@@ -122,5 +123,4 @@ def _texture(owner: Any, key: str) -> TextureInfo | None:
 def _color(key: str, factor: list[float], scale: float = 1.0) -> Color:
     if len(factor) < 3 or None in factor:
         raise SceneError(f"{key} must be a colour, not {excerpt(factor)}")
-    red, green, blue = (0.0 if -COLOR_ROUNDING < value < 0 else scale * value for value in factor[:3])
-    return red, green, blue
+    return scaled([0.0 if -COLOR_ROUNDING < value < 0 else value for value in factor[:3]], scale)

@@ -12,14 +12,10 @@ from core.formats.gltf.material_schema import MaterialExtensions, TextureInfo
 from core.formats.gltf.textures import Textures
 from core.formats.validation import validate
 from core.scene import Material
-from core.scene.material import MOST_DISPERSION
+from core.scene.material import MOST_DISPERSION, SHARES
 
 DEFAULT_MATERIAL = Material(name="default", base_color=(1.0, 1.0, 1.0), metallic=1.0, roughness=1.0)
-SHARES = (
-    *("opacity", "metallic", "roughness", "glossiness", "specular", "transmission", "diffuse_transmission"),
-    *("clearcoat", "clearcoat_roughness", "sheen_roughness", "anisotropy", "iridescence"),
-)
-CEILINGS = dict.fromkeys(SHARES, 1.0) | {"dispersion": MOST_DISPERSION}
+CEILINGS = dict.fromkeys((*SHARES, "glossiness"), 1.0) | {"dispersion": MOST_DISPERSION}
 
 
 @dataclass(frozen=True, eq=False)

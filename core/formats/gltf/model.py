@@ -36,6 +36,7 @@ class Model:
             self._hierarchy = Hierarchy(self._document)
             self._lights = Lights(self._document, self._hierarchy.drawn)
             self.size = drawn_size(self._document, self._hierarchy.drawn) + self._lights.size
+        self.files = self._document.files
         self.variants = variant_names(self._document.root)
         self._materials = Materials(self._document)
         self._parts_with_looks: dict[tuple[Glass | None, str | None], Parts] = {}

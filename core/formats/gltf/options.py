@@ -23,6 +23,10 @@ class GltfOptions:
         if self.light_scale is not None:
             check_number("the light scale", self.light_scale, low=0)
 
+    def as_keys(self) -> dict[str, object]:
+        """The keys with which a scene file's `mesh` is read in the same way."""
+        return {name.upper(): value for name, value in vars(self).items() if value is not None}
+
     def check_variant(self, available: Iterable[str]) -> None:
         """Refuse a variant that none of a scene's models has."""
         names = dict.fromkeys(available)

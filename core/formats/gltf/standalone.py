@@ -2,18 +2,15 @@
 
 import logging
 from pathlib import Path
-from urllib.parse import unquote
 
 import numpy as np
 
 from core.errors import located
-from core.formats.gltf.container import URL, split_chunks
 from core.formats.gltf.model import Model
 from core.formats.gltf.options import GltfOptions
-from core.formats.reading import beside, parse_json_object, read_file
 from core.scene import Environment, Scene, Sky
 from core.scene.framing import frame_box
-from core.scene.scene import Origin, Placed
+from core.scene.origin import Origin, Placed
 from core.scene.shapes import bounds_of
 from core.settings import MAX_IMAGE_SIDE, RenderSettings
 
@@ -35,7 +32,7 @@ def load_gltf_scene(path: Path, options: GltfOptions) -> Scene:
         width = min(max(round(height * camera.aspect), 1), MAX_IMAGE_SIDE)
     log.info("%s: glTF has no environment, so the default sky lights it; --env none turns it off", path)
     lights, file = tuple(model.lights(np.eye(4), options)), path.absolute()
-    content = {"Objects": [{"TYPE": "mesh", "FILE": path.name, **option_keys(options)}]}
+    content = {"Objects": [{"TYPE": "mesh", "FILE": path.name, **options.as_keys()}]}
     return Scene(
         objects=objects,
         lights=lights,
@@ -44,23 +41,6 @@ def load_gltf_scene(path: Path, options: GltfOptions) -> Scene:
         environment=Environment(Sky()),
         settings=RenderSettings(resolution=(width, height)),
         name=path.stem,
-        files=model_files(file),
+        files=tuple(part.absolute() for part in model.files),
         origin=Origin(file=file, content=content, placed=(Placed(objects, lights),), objects=objects),
     )
-
-
-def option_keys(options: GltfOptions) -> dict[str, object]:
-    """The keys with which a scene file's `mesh` is read in the same way."""
-    return {name.upper(): value for name, value in vars(options).items() if value is not None}
-
-
-def model_files(path: Path) -> tuple[Path, ...]:
-    """A model's file, and the buffers and images beside a `.gltf`. A `.glb` is taken to hold its own."""
-    if path.suffix.lower() == ".glb":
-        return (path,)
-    with located(path):
-        content = parse_json_object(split_chunks(read_file(path))[0])
-    arrays = [array for key in ("buffers", "images") if isinstance(array := content.get(key), list)]
-    uris = [item.get("uri") for array in arrays for item in array if isinstance(item, dict)]
-    names = [unquote(uri) for uri in uris if uri and isinstance(uri, str) and not uri.startswith("data:")]
-    return path, *dict.fromkeys(beside(path, name) for name in names if not URL.match(name))

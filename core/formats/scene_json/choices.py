@@ -43,7 +43,7 @@ class ChangesByType(ByType):
     """Likewise for an object with any of the keys of all those types."""
 
     def __get_pydantic_json_schema__(self, _: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
-        keys = {}
+        keys: JsonSchemaValue = {}
         for model in self.models.values():
             keys |= handler.resolve_ref_schema(handler(model.__pydantic_core_schema__))["properties"]
         keys = {key: {k: v for k, v in value.items() if k != "default"} for key, value in keys.items()}

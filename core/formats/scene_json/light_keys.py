@@ -3,6 +3,7 @@
 from math import inf
 from typing import Any
 
+from core.formats.colors import exact_factors
 from core.scene import DirectionalLight, Light, SpotLight
 from core.scene.arrays import Color
 
@@ -24,17 +25,3 @@ def light_keys(light: Light) -> dict[str, Any]:
 
 def color_of(light: Light) -> Color:
     return light.irradiance if isinstance(light, DirectionalLight) else light.intensity
-
-
-def factors(color: Color) -> tuple[Color, float]:
-    """A tint whose greatest channel is 1, and a strength. Their product may be off by a rounding."""
-    peak = float(max(color))
-    red, green, blue = (float(channel) / peak if peak else 1.0 for channel in color)
-    return (red, green, blue), peak
-
-
-def exact_factors(color: Color) -> tuple[Color, float]:
-    """The same where their product is exact, and else the colour itself and 1."""
-    tint, peak = factors(color)
-    is_exact = all(part * peak == float(channel) for part, channel in zip(tint, color, strict=True))
-    return (tint, peak) if is_exact else (color, 1.0)

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from core.formats.colors import scaled
 from core.formats.scene_json.entry import TypedEntry
 from core.formats.validation import LightGroup, NonNegative, Number, Positive, Rgb, SunAngle, Triple
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
-from core.scene.arrays import Color, Vector
+from core.scene.arrays import Vector
 from core.scene.lights import DOWN
 
 
@@ -34,10 +35,6 @@ class LightEntry(TypedEntry):
     def _name(self, default: str) -> str:
         return default if self.name is None else self.name
 
-    def _color(self) -> Color:
-        red, green, blue = (channel * self.intensity for channel in self.rgb)
-        return red, green, blue
-
 
 class PointEntry(LightEntry):
     position: Triple
@@ -50,7 +47,7 @@ class PointEntry(LightEntry):
     def _fields(self, default_name: str) -> dict[str, Any]:
         return {
             "position": self.position,
-            "intensity": self._color(),
+            "intensity": scaled(self.rgb, self.intensity),
             "radius": self.radius,
             "range": self.range or inf,
             "group": self.light_group,
@@ -86,7 +83,7 @@ class DirectionalEntry(LightEntry):
 
     def light(self, default_name: str) -> Light:
         return DirectionalLight(
-            irradiance=self._color(),
+            irradiance=scaled(self.rgb, self.intensity),
             direction=self.direction,
             angle=self.angle,
             group=self.light_group,

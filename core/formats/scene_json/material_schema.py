@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from core.formats.colors import scaled
 from core.formats.scene_json.choices import AnyCase
 from core.formats.scene_json.entry import Entry, FileName, Switch, TypedEntry, file_if_text
 from core.formats.scene_json.medium_schema import MediumEntry, RgbOrGrey
@@ -72,8 +73,7 @@ class EmittingEntry(NamedEntry):
     emittance: NonNegative
 
     def material(self, name: str) -> Material:
-        red, green, blue = (self.emittance * channel for channel in self.rgb)
-        return Material.emitter((red, green, blue), name)
+        return Material.emitter(scaled(self.rgb, self.emittance), name)
 
 
 class SpecularEntry(NamedEntry):
@@ -146,7 +146,7 @@ class TexturedEntry(NamedEntry):
         del fields["name"]
         fields.pop("medium", None)
         return fields | {
-            "emission": tuple(self.emittance * channel for channel in self.emission),
+            "emission": scaled(self.emission, self.emittance),
             "alpha_mode": self.alpha_mode or ("blend" if self.opacity < 1 else "opaque"),
         }
 
@@ -215,7 +215,7 @@ class EditedEntry(PrincipledEntry):
         given = self.model_fields_set
         changes = {name: value for name, value in self.fields().items() if name in given}
         if "emission" not in given:
-            changes["emission"] = tuple(self.emittance * channel for channel in original.emission)
+            changes["emission"] = scaled(original.emission, self.emittance)
         return changes
 
 

@@ -27,7 +27,7 @@ from core.formats.scene_json.media import Media
 from core.formats.texture_images import TextureImages
 from core.formats.validation import excerpt
 from core.scene import Material, Texture, Wrap
-from core.scene.scene import Placed
+from core.scene.origin import Placed
 from core.scene.transforms import uv_transform
 
 log = logging.getLogger(__name__)

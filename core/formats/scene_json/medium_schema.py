@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from core.formats.colors import scaled
 from core.formats.scene_json.entry import Entry, FileName, Seed, file_if_text
 from core.formats.validation import NonNegative, Number, Rgb
 from core.scene import Medium
@@ -40,6 +41,5 @@ class MediumEntry(Entry):
 
     def numbers(self) -> dict[str, Any]:
         """The fields of a `Medium`, all but its grid."""
-        emission = tuple(self.emittance * channel for channel in self.emission)
         plain = {name: getattr(self, name) for name in ("sigma_a", "sigma_s", "g", "density")}
-        return plain | {"emission": emission}
+        return plain | {"emission": scaled(self.emission, self.emittance)}

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import located
+from core.formats.colors import factors
 from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.labels import labels, users_by_label
-from core.formats.scene_json.light_keys import color_of, factors, light_keys
+from core.formats.scene_json.light_keys import color_of, light_keys
 from core.formats.scene_json.light_schema import LIGHT_TYPES
 from core.formats.scene_json.materials import Materials
 from core.formats.scene_json.object_schema import (
@@ -22,7 +23,7 @@ from core.formats.scene_json.object_schema import (
 )
 from core.formats.validation import excerpt, format_place
 from core.scene import Light, SceneObject
-from core.scene.scene import Placed
+from core.scene.origin import Placed
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from core.errors import SceneError, located
 from core.formats.gltf import GltfOptions, Model
-from core.formats.gltf.standalone import model_files, option_keys
 from core.formats.images import load_environment_map
 from core.formats.limits import Size
 from core.formats.reading import beside, parse_json_object, read_file
@@ -27,7 +26,7 @@ from core.formats.scene_json.procedural import Generator, Generators, Part, size
 from core.formats.scene_json.settings_schema import render_settings
 from core.formats.validation import excerpt
 from core.scene import CUBE, SPHERE, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
-from core.scene.scene import Origin, Placed
+from core.scene.origin import Origin, Placed
 from core.scene.shapes import MAPPED_CUBE
 
 
@@ -187,14 +186,14 @@ class _Reader:
         """An entry as it must be written to give the same parts without the caller's choices."""
         if not isinstance(entry, MeshEntry):
             return value
-        return value | option_keys(self._options_for(entry, self._model(entry.file)))
+        return value | self._options_for(entry, self._model(entry.file)).as_keys()
 
     def _model(self, reference: str) -> Model:
         path = beside(self._path, reference)
         identity = os.path.realpath(path)
         if identity not in self._models:
             self._models[identity] = Model(path)
-            self._files += model_files(path)
+            self._files += self._models[identity].files
         return self._models[identity]
 
 

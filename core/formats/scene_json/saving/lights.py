@@ -15,7 +15,7 @@ from core.formats.scene_json.light_keys import light_keys
 from core.formats.scene_json.light_schema import LIGHT_TYPES
 from core.formats.scene_json.saving.entries import Json, updated, without
 from core.scene import Light
-from core.scene.scene import Origin
+from core.scene.origin import Origin
 
 ALL_KEYS = {key for model in LIGHT_TYPES.values() for key in keys_of(model).values()}
 DEFAULTS = {"RADIUS": 0, "RANGE": None, "ANGLE": 0, "INNER_ANGLE": 0, "LIGHT_GROUP": 0}

@@ -4,8 +4,8 @@ import math
 from dataclasses import fields, replace
 from pathlib import Path
 
+from core.formats.colors import exact_factors
 from core.formats.scene_json.entry import keys_of
-from core.formats.scene_json.light_keys import exact_factors
 from core.formats.scene_json.material_schema import MODELS, PLAIN, STRENGTHS, EditedEntry, PrincipledEntry
 from core.formats.scene_json.saving.entries import Json, without
 from core.formats.scene_json.saving.media import medium_entry

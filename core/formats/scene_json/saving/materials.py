@@ -11,7 +11,7 @@ from core.formats.scene_json.saving.entries import Json, without
 from core.formats.scene_json.saving.material_keys import can_become, changed_entry, differences
 from core.formats.validation import excerpt
 from core.scene import Material, SceneObject
-from core.scene.scene import Origin
+from core.scene.origin import Origin
 
 
 class MaterialTable:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from core.errors import SceneError
+from core.formats.colors import exact_factors
 from core.formats.reading import beside
-from core.formats.scene_json.light_keys import exact_factors
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
 from core.formats.scene_json.saving.entries import Json, without
 from core.formats.scene_json.saving.paths import reference

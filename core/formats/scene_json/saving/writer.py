@@ -18,7 +18,7 @@ from core.formats.scene_json.saving.objects import object_entry
 from core.formats.scene_json.saving.paths import moved_material, moved_medium, moved_object, moved_schema
 from core.formats.scene_json.saving.text import json_bytes
 from core.scene import Scene
-from core.scene.scene import Origin
+from core.scene.origin import Origin
 
 
 def save_json_scene(scene: Scene, path: Path) -> None:

@@ -20,7 +20,7 @@ def check_scene(scene: Any, view_layer: Any, warn: Warn) -> None:
     sky = getattr(scene.world, "cycles_visibility", None)
     for lost, what in (
         (render.use_motion_blur, "Motion blur"),
-        (render.film_transparent, "The transparent film"),
+        (render.film_transparent and _has_transparent_glass(scene), "The film's Transparent Glass"),
         (not all(getattr(sky, ray, True) for ray in ("camera", *RAYS)), "The world's ray visibility"),
         (render.use_border, "The render region"),
         (view_layer.material_override, "The view layer's material override"),
@@ -53,6 +53,10 @@ def check_material(material: Any, warn: Warn) -> None:
         lost = {node.name for node in _upstream(output, set()) if node.type not in EXPORTED_NODES}
         if lost:
             warn(f'Material "{material.name}": glTF may not carry {", ".join(sorted(lost))}')
+
+
+def _has_transparent_glass(scene: Any) -> bool:
+    return bool(scene.render.engine == "CYCLES" and scene.cycles.film_transparent_glass)
 
 
 def _differs_in_render(modifier: Any) -> bool:

@@ -21,7 +21,7 @@ def scene_file(
 ) -> Entry:
     """All but the environment and the model."""
     view = camera_entry(camera, scene.render, warn) | _effort(scene)
-    settings = _settings(scene.view_settings, warn)
+    settings = _view_transform(scene.view_settings, warn) | {"TRANSPARENT": scene.render.film_transparent}
     file: Entry = {
         "VERSION": 1,
         "Camera": view,
@@ -58,7 +58,7 @@ def _effort(scene: Any) -> Entry:
     return {"ITERATIONS": scene.cycles.samples, "DEPTH": min(scene.cycles.max_bounces + 2, MAX_DEPTH)}
 
 
-def _settings(view: Any, warn: Warn) -> Entry:
+def _view_transform(view: Any, warn: Warn) -> Entry:
     tonemap = TONEMAPS.get(view.view_transform, "agx")
     if view.view_transform not in TONEMAPS:
         warn(f'AgX replaces the view transform "{view.view_transform}"')

@@ -59,9 +59,13 @@ RENDER = Data(
     resolution_percentage=100,
     pixel_aspect_x=1,
     pixel_aspect_y=1,
+    film_transparent=False,
+    use_motion_blur=False,
+    use_border=False,
 )
-VIEW = Data(view_transform="AgX", look="None", exposure=0)
-SCENE = Data(render=RENDER, view_settings=VIEW, cycles=Data(samples=4096, max_bounces=12))
+VIEW = Data(view_transform="AgX", look="None", exposure=0, gamma=1, use_curve_mapping=False)
+CYCLES = Data(samples=4096, max_bounces=12, film_transparent_glass=False)
+SCENE = Data(render=RENDER, view_settings=VIEW, cycles=CYCLES, world=None)
 
 LIGHT = Data(color=(1, 1, 1), energy=10, node_tree=None)
 POINT = LIGHT.but(type="POINT", shadow_soft_size=0)

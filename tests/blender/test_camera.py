@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.blender.mocks import DOF, LENS, LEVEL, RENDER, SCENE, VIEW, Data, matrix, place
+from blender.losses import check_scene
+from tests.blender.mocks import CYCLES, DOF, LENS, LEVEL, RENDER, SCENE, VIEW, Data, matrix, place
 
 
 def sized(width, height, **more):
@@ -83,6 +84,17 @@ def test_a_focus_distance_of_zero_leaves_the_image_sharp(convert):
 def test_what_a_camera_loses_is_reported(convert, warnings, change, word):
     convert(camera=place(LENS.but(**change)))
     assert [word in warning for warning in warnings] == [True]
+
+
+@pytest.mark.parametrize("glass", [False, True])
+@pytest.mark.parametrize("film", [False, True])
+def test_a_transparent_film_carries_over_but_not_through_glass(convert, warnings, film, glass):
+    scene = SCENE.but(
+        render=RENDER.but(film_transparent=film), cycles=CYCLES.but(film_transparent_glass=glass)
+    )
+    check_scene(scene, Data(material_override=None), warnings.append)
+    assert convert(scene=scene).settings.transparent is film
+    assert warnings == ["The film's Transparent Glass is ignored"] * (film and glass)
 
 
 def test_samples_bounces_and_the_view_transform_carry_over(convert, warnings):

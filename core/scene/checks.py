@@ -46,9 +46,11 @@ def settle_color(part: object, field: str, what: str) -> None:
 
 
 def settle_floats(part: object, field: str, what: str, *shape: int | None) -> Floats:
-    array = as_floats(what, getattr(part, field))
+    array: Floats = getattr(part, field)
+    if type(array) is not np.ndarray or array.dtype.char not in "fd":  # Loaders give a million that are.
+        array = as_floats(what, array)
+        object.__setattr__(part, field, array)
     check_shape(what, array, *shape)
-    object.__setattr__(part, field, array)
     return array
 
 
@@ -70,6 +72,8 @@ def as_floats(what: str, value: Any) -> Floats:
 
 def check_shape(what: str, array: np.ndarray, *shape: int | None) -> None:
     """None, which may stand for the first lengths, is any length but 0."""
+    if array.shape == shape:
+        return
     free = shape.count(None)
     if array.ndim != len(shape) or array.size == 0 or array.shape[free:] != shape[free:]:
         wanted = ", ".join(str(length or "1 or more") for length in shape)

@@ -33,7 +33,7 @@ class ByType:
 
     def __get_pydantic_json_schema__(self, _: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
         cases = [
-            {"if": _with_type({"pattern": _pattern(name)}), "then": handler(model.__pydantic_core_schema__)}
+            {"if": _with_type({"pattern": _pattern(name)}), "then": _reference(model, handler)}
             for name, model in self.models.items()
         ]
         return {"type": "object", **_with_type(_any_case(*self.models)), "allOf": cases}
@@ -45,10 +45,15 @@ class ChangesByType(ByType):
     def __get_pydantic_json_schema__(self, _: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
         keys: JsonSchemaValue = {}
         for model in self.models.values():
-            keys |= handler.resolve_ref_schema(handler(model.__pydantic_core_schema__))["properties"]
+            keys |= handler.resolve_ref_schema(_reference(model, handler))["properties"]
         keys = {key: {k: v for k, v in value.items() if k != "default"} for key, value in keys.items()}
         keys["TYPE"] = _any_case(*self.models)
         return {"type": "object", "properties": keys, "additionalProperties": False}
+
+
+def _reference(model: type[Entry], handler: GetJsonSchemaHandler) -> JsonSchemaValue:
+    """As a union of one, since some releases of pydantic would spell a bare model out in place."""
+    return handler(core_schema.union_schema([model.__pydantic_core_schema__]))
 
 
 def _with_type(schema: JsonSchemaValue) -> JsonSchemaValue:

@@ -7,6 +7,7 @@ from typing import Any
 from core.errors import SceneError
 
 MAX_DEPTH = 1024
+MAX_SPP = 2**24
 MAX_IMAGE_SIDE = 16384
 OF_THE_JOB = ("memory", "wave_size", "first_sample")  # Settings that no scene file holds.
 VIEW_TRANSFORMS = ("none", "aces", "aces-hill", "agx", "agx-punchy", "neutral")
@@ -36,7 +37,7 @@ class RenderSettings:
         (1280, 720), "Resolution", "Width and height in pixels.", "--res", limits=(1, MAX_IMAGE_SIDE)
     )
     spp: int = _setting(
-        1024, "Samples", "Samples a pixel at which to stop.", "--spp", limits=(1, 2**24), restarts=False
+        1024, "Samples", "Samples a pixel at which to stop.", "--spp", limits=(1, MAX_SPP), restarts=False
     )
     first_sample: int = _setting(
         0,

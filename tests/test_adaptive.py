@@ -49,6 +49,13 @@ def test_a_pixel_gets_the_samples_that_it_would_get_anyway_and_only_their_number
     assert_each_pixel_has_its_first_samples(frame, first_sample=100)
 
 
+def test_a_dim_scene_with_more_exposure_gets_the_same_samples():
+    settings = replace(SETTINGS, noise_threshold=0.05, exposure=128)
+    dim = Renderer(replace(SCENE, environment=replace(SCENE.environment, strength=1 / 128)), settings)
+    dim.render()
+    assert dim.progress == pytest.approx(rendered(noise_threshold=0.05).progress, rel=0.01)
+
+
 @pytest.mark.parametrize("threshold", [0.02, 0.06])
 def test_it_stops_at_the_noise_that_was_asked_for_and_keeps_the_mean(threshold):
     """Half of the wall's rays find the sky, so its radiance is a quarter."""

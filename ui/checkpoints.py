@@ -24,7 +24,8 @@ class Checkpoints:
 
     def __init__(self, job: Job, result: Result) -> None:
         image = job.outputs.image_path(job.scene, job.scene.settings.spp)
-        self.spare_the_image = not job.earlier and _has_samples_of(image, job.scene)
+        is_resumed = job.earlier and image.exists() and image.samefile(job.flags.resume)
+        self.spare_the_image = not is_resumed and _has_samples_of(image, job.scene)
         self.are_the_image = is_frame_file(image) and not self.spare_the_image
         self._is_scratch = not self.are_the_image and not job.earlier
         if self.spare_the_image:
@@ -32,14 +33,14 @@ class Checkpoints:
         self.path: Path = image if self.are_the_image else job.flags.resume or unused(_beside(image))
         self._result, self._interval = result, job.flags.checkpoint
         self._due = time.monotonic() + self._interval
-        self._kept = result.progress  # What a crash would leave.
-        self._is_announced = False
+        self._first = self._kept = result.progress  # What a crash would leave.
+        self.are_announced = False
 
     def write_if_due(self) -> None:
         if time.monotonic() >= self._due:
-            if self.write() and not self._is_announced:
+            if self.write() and not self.are_announced:
                 log.info("Checkpoints go to %s, from which --resume can go on.", self.path)
-                self._is_announced = True
+                self.are_announced = True
             self._due = time.monotonic() + self._interval
 
     def write(self) -> bool:
@@ -65,8 +66,9 @@ class Checkpoints:
         """The image has been saved."""
         if self._is_scratch:
             self.path.unlink(missing_ok=True)
-        elif not self.are_the_image:
-            self.write()
+        elif not self.are_the_image and self._result.progress != self._first:
+            with writing(self.path):
+                self._result.save(self.path)  # With its layers.
 
 
 def _has_samples_of(path: Path, scene: Scene) -> bool:

@@ -7,8 +7,15 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """The Ctrl+C that ends a render also ends the `tee` that it writes to, and it has yet to save."""
+        self.quiet = True
+
+
 # File and scene names pass through here, so nothing is read as markup, and paths are not wrapped.
-console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+console = _Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 _LOGGERS = [logging.getLogger(name) for name in ("core", "scenes", "ui")]
 

@@ -45,7 +45,10 @@ def _run_on_cluster(job: Job) -> None:
         renderer = ClusterRenderer(job.scene, workers, job.earlier)
         kind = "CPU worker" if workers.arch == "cpu" else "GPU worker"
         _render_and_save(renderer, count(workers.count, kind), job, interrupted)
-        save_stats(renderer, job)
+        if job.earlier and renderer.progress == job.earlier.samples and job.outputs.stats:
+            log.warning("No worker has rendered anything, so there is no --stats.")
+        else:
+            save_stats(renderer, job)
 
 
 def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) -> None:
@@ -63,8 +66,9 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) 
             log.info("%s after %s", reason, count(result.samples, "sample"))
         if result.samples == 0:
             log.warning("Only %.3g%% of the pixels have a sample; the rest are black.", 100 * result.progress)
-        is_cut_short = interrupted.is_set() and not result.done
-        if is_cut_short and not checkpoints.are_the_image:
+        is_cut_short = not result.done and (interrupted.is_set() or checkpoints.are_announced)
+        has_layers = job.scene.settings.aovs or job.scene.settings.denoise  # SIGKILL may not wait for them.
+        if is_cut_short and (has_layers or not checkpoints.are_the_image):
             checkpoints.rescue()
         _save(
             result, job, overwrite=result.samples > 0 and not (is_cut_short and checkpoints.spare_the_image)

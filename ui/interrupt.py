@@ -1,16 +1,20 @@
-"""Putting off Ctrl+C and SIGTERM, since neither a wave nor an import may be abandoned halfway."""
+"""Putting off Ctrl+C and other signals, since neither a wave nor an import may be abandoned halfway."""
 
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event
 
+from ui.console import console
+
 
 @contextmanager
 def deferred_interrupt() -> Iterator[Event]:
-    """Either sets the event. A second Ctrl+C raises `KeyboardInterrupt` as usual.
+    """Ctrl+C, SIGTERM and a lost terminal set the event.
 
-    A second SIGTERM does not, since schedulers send one to the process and one to its group.
+    A second Ctrl+C raises `KeyboardInterrupt` as usual. A second SIGTERM does not, since schedulers send one
+    to the process and one to its group.
     """
     interrupted = Event()
 
@@ -18,10 +22,16 @@ def deferred_interrupt() -> Iterator[Event]:
         interrupted.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
+    def on_hangup(*_: object) -> None:
+        interrupted.set()
+        console.quiet = True
+
     previous = {
         signal.SIGINT: signal.signal(signal.SIGINT, on_interrupt),
         signal.SIGTERM: signal.signal(signal.SIGTERM, lambda *_: interrupted.set()),
     }
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        previous[signal.SIGHUP] = signal.signal(signal.SIGHUP, on_hangup)
     try:
         yield interrupted
     finally:

@@ -1,5 +1,6 @@
 """From parsed flags to a checked job: what to render, and where the results go."""
 
+import logging
 import os
 import time
 from argparse import Namespace
@@ -9,11 +10,13 @@ from pathlib import Path
 import scenes
 from core import Scene, SceneError
 from core.errors import located
-from core.formats.frames import read_frame
+from core.formats.frames import is_frame_file, read_frame
 from core.frame import Frame, Recipe
 from ui.arguments import refuse_together
 from ui.outputs import Outputs
 from ui.overrides import VIEW_FLAGS, override_settings, override_view
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +58,8 @@ def prepare_job(flags: Namespace) -> Job:
     scene, seconds = _load(flags.scene, flags)
     if flags.cluster and scene.settings.is_adaptive:
         raise SceneError("--cluster cannot sample adaptively: give --noise-threshold 0")
+    if flags.aovs and flags.headless and not is_frame_file(flags.resume or flags.out or Path()):
+        log.warning("--aovs does nothing unless --out is an .exr.")
     if earlier:
         scene = _going_on_from(earlier, scene, flags)
     return Job(
@@ -69,10 +74,10 @@ def prepare_job(flags: Namespace) -> Job:
 
 
 def _going_on_from(earlier: Frame, scene: Scene, flags: Namespace) -> Scene:
-    """A part of a frame stays in its own range."""
-    if flags.first_sample is None:
-        first_sample = earlier.recipe.settings.first_sample
-        scene = replace(scene, settings=replace(scene.settings, first_sample=first_sample))
+    """Unless flags say otherwise, a part of a frame stays in its own range, and keeps its AOVs."""
+    unstated = [name for name in ("first_sample", "spp", "aovs") if getattr(flags, name) is None]
+    kept = {name: getattr(earlier.recipe.settings, name) for name in unstated}
+    scene = replace(scene, settings=replace(scene.settings, **kept))
     with located(flags.resume):
         earlier.require_resumable(Recipe.of(scene, scene.settings))
     return scene

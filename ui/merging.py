@@ -13,7 +13,7 @@ from core.frame import Frame, merge
 from core.saving import save_frame
 from ui.arguments import refuse_together
 from ui.outputs import Outputs, default_image_path, unused
-from ui.overrides import override_settings
+from ui.overrides import VIEW_FLAGS, override_settings
 from ui.results import report_saved, writing
 
 log = logging.getLogger(__name__)
@@ -21,23 +21,35 @@ log = logging.getLogger(__name__)
 
 def run_merge(flags: Namespace) -> None:
     refuse_together(flags, "merge", ("resume", "cluster", "stats", "timing", "sample_map"))
-    if flags.denoise:
-        raise SceneError("--denoise needs the scene: merge into an .exr, and --resume that with --denoise")
+    for name in VIEW_FLAGS:
+        if getattr(flags, name) is not None:
+            log.warning("--%s does nothing with --merge.", name.replace("_", "-"))
     Outputs(image=flags.out).check(inputs={})
     frame = _as_flagged(merge((str(path), read_frame(path)) for path in flags.merge), flags)
-    for before, after in pairwise(frame.ranges.spans):
-        log.warning("No part has all of %s.", frame.ranges.describe(range(before.stop, after.start)))
+    if not frame.is_adaptive:
+        _warn_of_gaps(frame)
     path = flags.out or unused(default_image_path(frame.recipe.scene, frame.samples, datetime.now()))
     with writing(path):
         save_frame(path, frame, flags.arch)
     report_saved(path, frame.samples)
 
 
+def _warn_of_gaps(frame: Frame) -> None:
+    """From sample 0 to the last that a part was to render."""
+    ranges, settings = frame.ranges, frame.recipe.settings
+    end = (settings.first_sample + settings.spp) * ranges.pixels
+    for before, after in pairwise([range(0), *ranges.spans, range(end, end)]):
+        if gap := range(before.stop, after.start):
+            log.warning("No part has all of %s.", ranges.describe(gap))
+
+
 def _as_flagged(frame: Frame, flags: Namespace) -> Frame:
     """Flags can change how it is shown, and no more."""
-    if flags.aovs and not frame.aovs:
-        raise SceneError("--aovs needs the scene: merge into an .exr, and --resume that with --aovs")
-    settings = override_settings(frame.recipe.settings, flags)
+    if flag := "--denoise" if flags.denoise else "--aovs" if flags.aovs and not frame.aovs else None:
+        advice = f"merge into an .exr, and --resume that with {flag}"
+        raise SceneError(f"{flag} needs the scene" + ("" if frame.is_adaptive else f": {advice}"))
+    own = frame.recipe.settings
+    settings = replace(override_settings(own, flags), spp=own.spp, first_sample=own.first_sample)
     recipe = replace(frame.recipe, settings=replace(settings, denoise=False, aovs=bool(frame.aovs)))
     with located(flags.merge[0]):
         frame.recipe.require_same(recipe, "the flags")

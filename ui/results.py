@@ -3,7 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -59,7 +59,8 @@ def save_image(result: Result, path: Path, *, overwrite: bool) -> Path:
 
 
 def report_saved(path: Path, samples: int) -> None:
-    print_result(f"Saved {path} ({count(samples, 'sample')})")
+    with suppress(OSError):  # The terminal may be gone. The file is saved all the same.
+        print_result(f"Saved {path} ({count(samples, 'sample')})")
 
 
 def save_stats(result: Result, job: Job) -> None:

@@ -13,7 +13,7 @@ import math
 from core.device import Array, kernel
 from core.device.intrinsics import sqrt
 from core.device.warp import append
-from core.film.pixel import Pixel
+from core.film.pixel import DARK, Pixel
 from core.frame import Ranges
 from core.integrator.wave import ALL_PIXELS, Pick, Wave
 from core.residence import Residence
@@ -65,6 +65,7 @@ class AdaptiveAgenda:
     def reconsider(self) -> None:
         """The settings may ask for less noise, or allow more samples."""
         self._rung, self._sweep_start = 0, self.paths
+        self._is_off_the_rungs = self.paths > 0  # Gather then drops what a round adds beyond `spp`.
         self._start_round()
 
     def next_wave(self, most_samples: float) -> Wave:
@@ -83,6 +84,8 @@ class AdaptiveAgenda:
         while not self._round:
             if self._rung >= settings.spp:
                 if self.paths - self._sweep_start <= LEAST_SWEEP * self.paths:
+                    if self._is_off_the_rungs:
+                        self.paths = int(self._residence.film.pixels.to_numpy()["samples"].sum(dtype=int))
                     return
                 self._rung, self._sweep_start = 0, self.paths
             low, self._rung = self._rung, min(_rung_above(self._rung), settings.spp)
@@ -94,7 +97,8 @@ class AdaptiveAgenda:
         film, settings = self._residence.film, self._residence.settings
         if self._estimated_at != self.paths:
             row_sums = Array[float].empty(film.height)
-            _estimate(self._deviations, row_sums, film.pixels, film.width, film.height)
+            dark = DARK / min(max(settings.exposure, 1e-6), 1e12)  # What looks dark on the screen.
+            _estimate(self._deviations, row_sums, film.pixels, film.width, film.height, dark)
             self._mean_deviation = float(row_sums.to_numpy().sum(dtype=float)) / self._pixels
             self._estimated_at = self.paths
         samples_a_deviation = min(
@@ -113,7 +117,12 @@ def _rung_above(rung: int) -> int:
 
 @kernel
 def _estimate(
-    deviations: Array[float], row_sums: Array[float], pixels: Array[Pixel], width: int, height: int
+    deviations: Array[float],
+    row_sums: Array[float],
+    pixels: Array[Pixel],
+    width: int,
+    height: int,
+    dark: float,
 ) -> None:
     for index in range(width * height):
         row, column, total = index // width, index % width, 0.0
@@ -121,7 +130,7 @@ def _estimate(
         top, bottom = max(row - REACH, 0), min(row + REACH + 1, height)
         for y in range(top, bottom):
             for x in range(left, right):
-                total += pixels[y * width + x].relative_variance()
+                total += pixels[y * width + x].relative_variance(dark)
         deviations[index] = sqrt(total / ((right - left) * (bottom - top)))
     for row in range(height):
         total = 0.0

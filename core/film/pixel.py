@@ -44,8 +44,8 @@ class Pixel(Record):
         return max(self.squares - self.samples * self.luminance() ** 2, 0.0) / max(self.samples - 1, 1)
 
     @func
-    def relative_variance(self) -> float:
-        return self.variance() / (self.luminance() ** 2 + DARK**2)
+    def relative_variance(self, dark: float) -> float:
+        return self.variance() / (self.luminance() ** 2 + dark**2)
 
 
 class Sums(Record):

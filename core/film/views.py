@@ -8,7 +8,7 @@ from core.device.math import TINY, clamp
 from core.film.develop import packed
 from core.film.film import Film
 from core.film.layers import NO_OBJECT, Costs, Layer, Sight
-from core.film.pixel import Pixel
+from core.film.pixel import DARK, Pixel
 from core.film.view_transforms import to_display
 from core.settings import VIEW_TRANSFORMS
 from core.shading.sampler import hashed, to_unit_interval
@@ -59,7 +59,7 @@ class Layers(Record):
             value, is_known = self.sights[index].distance, self.sights[index].samples > 0
         elif view == _VIEW["variance"]:
             pixel = self.pixels[index]
-            value, is_known = pixel.relative_variance(), pixel.samples > 0
+            value, is_known = pixel.relative_variance(DARK), pixel.samples > 0
         elif view == _VIEW["samples"]:
             value, is_known = float(self.pixels[index].samples), self.pixels[index].samples > 0
         else:

@@ -1,5 +1,6 @@
 """Frames as EXR files. A file has only the channels that say something, so a plain one is R, G and B."""
 
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -38,7 +39,8 @@ def write_frame(path: Path, frame: Frame, denoised: Floats | None = None) -> Non
         channels[COUNTS] = frame.counts.astype(np.float32)
     if frame.squares is not None:
         channels[SQUARES] = frame.squares
-    write_channels(path, channels, describe_render(frame.recipe, frame.samples, frame.ranges))
+    description = describe_render(frame.recipe, frame.samples, frame.ranges, _checksum(frame.color))
+    write_channels(path, channels, description)
 
 
 def read_frame(path: Path) -> Frame:
@@ -47,11 +49,13 @@ def read_frame(path: Path) -> Frame:
         if not is_frame_file(path):
             raise SceneError("only an .exr can be resumed or merged")
         channels, description = read_channels(path)
-        recipe, ranges = read_description(description)
+        recipe, ranges, checksum = read_description(description)
         settings = recipe.settings
         color = _stacked(channels, *(RAW if RAW[0] in channels else RGB))
         if color.shape[1::-1] != settings.resolution:
             raise SceneError("it has been resized or cropped since it was rendered")
+        if _checksum(color) != checksum:
+            raise SceneError("its pixels have been edited, or saved with losses, since it was rendered")
         counts = np.full(color.shape[:2], ranges.samples)
         if COUNTS in channels or settings.is_adaptive or ranges.paths % ranges.pixels:
             counts = _stacked(channels, COUNTS)[..., 0].clip(0, 2**30).astype(int)
@@ -64,6 +68,10 @@ def read_frame(path: Path) -> Frame:
             squares=channels.get(SQUARES),
             aovs={name: channels[name] for name in AOVS} if channels.keys() >= set(AOVS) else {},
         )
+
+
+def _checksum(color: Floats) -> int:
+    return zlib.crc32(np.ascontiguousarray(color, "<f4").data)
 
 
 def _stacked(channels: Mapping[str, Floats], *names: str) -> Floats:

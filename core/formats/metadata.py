@@ -29,10 +29,11 @@ class Header(BaseModel):
     camera: dict[str, Any]
     hashes: dict[str, str]
     ranges: list[RangeEntry]
+    checksum: int
 
 
-def describe_render(recipe: Recipe, samples: int, ranges: Ranges | None = None) -> str:
-    """With `ranges`, it holds all that resuming needs."""
+def describe_render(recipe: Recipe, samples: int, ranges: Ranges | None = None, checksum: int = 0) -> str:
+    """With `ranges` and the `checksum` of the pixels, it holds all that resuming needs."""
     made = {"software": f"Wavelight {__version__}", "scene": recipe.scene, "samples": samples}
     if ranges is not None:
         entries = [
@@ -40,11 +41,11 @@ def describe_render(recipe: Recipe, samples: int, ranges: Ranges | None = None) 
             | ({"pixels": len(span) % ranges.pixels} if len(span) % ranges.pixels else {})
             for span in ranges.spans
         ]
-        made |= {"version": VERSION, "ranges": entries, "hashes": recipe.hashes}
+        made |= {"version": VERSION, "ranges": entries, "hashes": recipe.hashes, "checksum": checksum}
     return json.dumps(made | {"settings": asdict(recipe.settings), "camera": recipe.camera}, default=float)
 
 
-def read_description(text: str) -> tuple[Recipe, Ranges]:
+def read_description(text: str) -> tuple[Recipe, Ranges, int]:
     """Raises `SceneError` for any text but that of a frame that can be resumed."""
     try:
         made = parse_json_object(text.encode(errors="replace"))
@@ -59,4 +60,4 @@ def read_description(text: str) -> tuple[Recipe, Ranges]:
     pixels = settings.resolution[0] * settings.resolution[1]
     spans = [range(e.first * pixels, (e.first + e.samples) * pixels + e.pixels) for e in header.ranges]
     recipe = Recipe(settings=settings, hashes=header.hashes, scene=header.scene, camera=header.camera)
-    return recipe, Ranges(pixels).plus(spans)
+    return recipe, Ranges(pixels).plus(spans), header.checksum

@@ -1,7 +1,7 @@
 """The samples of a render, and joining those of several."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from core.errors import SceneError, located
 from core.frame.ranges import Ranges
 from core.frame.recipe import Recipe
 from core.scene.arrays import Floats, Integers
+from core.settings import MAX_SPP
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,13 +75,20 @@ def joined(a: Frame, b: Frame) -> Frame:
     if a.transparency is not None and b.transparency is not None:
         transparency = a.transparency * (1 - share) + b.transparency * share
     return Frame(
-        recipe=min(a.recipe, b.recipe, key=lambda recipe: recipe.settings.first_sample),
+        recipe=_spanning(a.recipe, b.recipe),
         ranges=a.ranges.plus(b.ranges.spans),
         counts=counts,
         color=a.color * (1 - share[..., None]) + b.color * share[..., None],
         transparency=transparency,
         aovs=a.aovs or b.aovs,  # They do not depend on the range.
     )
+
+
+def _spanning(a: Recipe, b: Recipe) -> Recipe:
+    """It asks for all the samples that either does, and for those in between."""
+    a, b = sorted((a, b), key=lambda recipe: recipe.settings.first_sample)
+    spp = max(a.settings.spp, b.settings.first_sample + b.settings.spp - a.settings.first_sample)
+    return replace(a, settings=replace(a.settings, spp=min(spp, MAX_SPP)))
 
 
 def _require_apart(ours: Ranges, theirs: Ranges, owner: str) -> None:

@@ -90,6 +90,7 @@ def edit_header(**changes):
         (edit_header(ranges=[{"first": 0, "samples": 2, "pixels": 7}]), "lost its channel samples.X"),
         (edit_header(settings={"depth": 0}), "depth must be"),
         (lambda channels, text: ({n: c[:8] for n, c in channels.items()}, text), "resized or cropped"),
+        (lambda channels, text: (channels | {"G": channels["G"] * 2}, text), "have been edited"),
         (lambda channels, text: ({n: channels[n] for n in "RGB"}, text), "lost its channel A"),
         (
             lambda channels, text: (channels | {"G": channels["G"] * np.nan}, text),

@@ -147,11 +147,45 @@ def test_parts_merge_into_the_single_run_and_its_picture(render, wavelight, box,
     assert np.abs(merged - single).max() <= 1
 
 
-def test_a_merge_names_its_gaps(render, wavelight, box):
-    for first in (0, 10):
-        render(box, "--first-sample", first, "--out", f"{first}.exr")
-    outcome = wavelight("--merge", "0.exr", "10.exr", "--out", "a.exr")
-    assert (outcome.status, outcome.err) == (0, "warning: No part has all of samples 2 to 9.\n")
+def test_a_merge_names_its_gaps_which_resuming_fills(
+    render, wavelight, box, at_sample, assert_is_the_single_run
+):
+    render(box, "--first-sample", 3, "--out", "3.exr")
+    at_sample(2, lambda: signal.raise_signal(signal.SIGTERM))
+    render(box, "--first-sample", 10, "--spp", 4, "--out", "10.exr")
+    outcome = wavelight("--merge", "10.exr", "3.exr", "--out", "a.exr")
+    gaps = [f"warning: No part has all of samples {gap}." for gap in ("0 to 2", "5 to 9", "12 to 13")]
+    assert (outcome.status, outcome.err.splitlines()) == (0, gaps)
+    assert "11 samples" in wavelight(box, "--res", "16x12", "--resume", "a.exr", "--out", "a.exr").out
+    assert_is_the_single_run("a.exr", "--first-sample", 3)
+
+
+def test_a_resumed_file_keeps_its_aovs(render, box):
+    render(box, "--aovs", "--out", "a.exr")
+    render(box, "--resume", "a.exr", "--spp", 4, "--out", "a.png")
+    frame = read_frame(Path("a.exr"))
+    assert (frame.samples, "depth.Z" in frame.aovs) == (4, True)
+
+
+def test_running_out_of_time_keeps_a_checkpoint_that_was_announced(render, box, at_sample):
+    at_sample(3, lambda: time.sleep(0.5))
+    outcome = render(box, "--spp", ENDLESS, "--time", 0.5, "--checkpoint", 1e-9, "--out", "a.png")
+    assert f"({read_frame(Path('a.checkpoint.exr')).samples:,} sample" in outcome.out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
+def test_losing_the_terminal_saves_the_samples(box, arch):
+    flags = ["--res", "16x12", "--spp", ENDLESS, "--wave-size", 70, "--checkpoint", 1e-3, "--out", "a.png"]
+    for number in (signal.SIGINT, signal.SIGHUP):
+        with running(box, "--headless", "--arch", arch, *flags) as process:
+            wait_for_samples(process, "a.checkpoint.exr", 1)
+            process.stdout.close()
+            process.stderr.close()
+            process.send_signal(number)
+            process.wait()
+        assert files() == ["a.checkpoint.exr", "a.png"]
+        for name in files():
+            Path(name).unlink()
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_what_files_say(render, box):
     render(box, "--out", "a.png")
     with Image.open("a.png") as picture:
         frame, picture = json.loads(description), json.loads(picture.info["Description"])
-    assert frame.keys() >= {"version", "ranges", "hashes"}
+    assert frame.keys() >= {"version", "ranges", "hashes", "checksum"}
     assert frame["ranges"] == [{"first": 0, "samples": 2}]
     for made in (frame, picture):
         assert (made["software"], made["scene"], made["samples"]) == (

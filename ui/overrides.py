@@ -41,7 +41,7 @@ def override_view(scene: Scene, flags: Namespace) -> Scene:
 
 def still_true(flags: Namespace) -> Callable[[logging.LogRecord], bool]:
     """A log filter. The loader knows no flags, so it announces a default sky that `--env` replaces."""
-    return lambda record: flags.env is None or "default sky" not in record.msg
+    return lambda record: flags.env is None or not hasattr(record, "is_about_the_sky")
 
 
 def _override(part: Part, flag: str, **change: Any) -> Part:

@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import site
+import socket
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -14,12 +15,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from urllib.parse import urlsplit
 
 from core.errors import DeviceError, SceneError
 
 log = logging.getLogger(__name__)
 
 MOST_LOCAL_WORKERS = 64
+KNOCK_SECONDS = 10
 LOCAL_WORKER = "wavelight_worker"  # A resource, of which a local cluster has one for each worker.
 THREADS = "TI_CPU_MAX_NUM_THREADS"
 NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0"}
@@ -63,8 +66,9 @@ def connected(address: str, arch: str) -> Iterator[Workers]:
     else:
         with _environment(NO_REPORTS), _ray() as ray:
             try:
+                _knock(address)
                 ray.init(address=address, **QUIET)
-            except (ConnectionError, RuntimeError, ValueError) as error:
+            except (OSError, RuntimeError, ValueError) as error:
                 raise DeviceError(
                     f"cannot join the cluster {address}: {str(error).splitlines()[0]}"
                 ) from error
@@ -85,6 +89,13 @@ def private_home() -> Iterator[dict[str, str]]:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         with _environment(NO_REPORTS | LOOPBACK_ONLY | packages | token | dict.fromkeys(homes, home)):
             yield own_home
+
+
+def _knock(address: str) -> None:
+    """Ray would try a mistyped address for a quarter of an hour."""
+    if address != "auto":
+        place = urlsplit(address if "//" in address else f"//{address}")
+        socket.create_connection((place.hostname, place.port or 0), KNOCK_SECONDS).close()
 
 
 def _local_workers(ray: ModuleType, count: int, arch: str, own_home: dict[str, str]) -> Workers:

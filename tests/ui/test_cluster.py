@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -66,6 +67,11 @@ def test_a_worker_that_is_killed_midway_leaves_the_single_runs_image(render, box
     assert (ours["arch"], ours["spp"], ours["rays"]) == (arch, spp, single["rays"])
 
 
+def is_listening(port):
+    with socket.socket() as caller:
+        return caller.connect_ex(("127.0.0.1", port)) == 0
+
+
 @pytest.fixture
 def existing_cluster(tmp_path_factory):
     """Its address. Meanwhile this process has the environment of a machine that belongs to it."""
@@ -86,6 +92,9 @@ def existing_cluster(tmp_path_factory):
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as head:
             try:
                 os.environ.update(own_home)
+                while not is_listening(port):
+                    assert head.poll() is None
+                    time.sleep(0.1)
                 yield f"127.0.0.1:{port}"
             finally:
                 for process in (*descendants(head), head):
@@ -104,6 +113,16 @@ def test_an_existing_cluster_resumes_a_file_and_adds_aovs(render, box, arch, exi
     render(box, "--first-sample", 5, *flags, "--out", "single.exr")
     ours, single = (read_channels(Path(name))[0] for name in ("a.exr", "single.exr"))
     np.testing.assert_allclose([ours[name] for name in single], list(single.values()), rtol=1e-4, atol=1e-6)
+
+
+def test_an_address_without_a_cluster_is_refused(box):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        with running(box, "--cluster", address) as process:
+            _, err = process.communicate()
+    assert process.returncode == 1
+    assert f"error: cannot join the cluster {address}: " in err
 
 
 def test_without_ray_the_error_says_how_to_get_it(wavelight, box, monkeypatch):

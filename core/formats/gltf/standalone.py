@@ -30,7 +30,8 @@ def load_gltf_scene(path: Path, options: GltfOptions) -> Scene:
         camera = cameras[0] if cameras else frame_box(*bounds, aspect=width / height)
     if camera.aspect:
         width = min(max(round(height * camera.aspect), 1), MAX_IMAGE_SIDE)
-    log.info("%s: glTF has no environment, so the default sky lights it; --env none turns it off", path)
+    notice = "%s: glTF has no environment, so the default sky lights it; --env none turns it off"
+    log.info(notice, path, extra={"is_about_the_sky": True})
     lights, file = tuple(model.lights(np.eye(4), options)), path.absolute()
     content = {"Objects": [{"TYPE": "mesh", "FILE": path.name, **options.as_keys()}]}
     return Scene(

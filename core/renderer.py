@@ -17,7 +17,8 @@ from core.device import backend
 from core.device.array import allocated_bytes
 from core.device.compiler import compile_seconds
 from core.errors import located
-from core.film.film import CLEAR, Film
+from core.film.develop import CLEAR
+from core.film.film import Film
 from core.film.pictures import save_picture
 from core.formats.frames import is_frame_file, read_frame, write_frame
 from core.frame import Frame, Ranges, Recipe
@@ -47,11 +48,9 @@ class Renderer:
     """Renders a scene progressively. Use it from the thread that made it.
 
     `settings` default to the scene's own. `arch` is "cuda", "cpu" or "auto", and the first renderer of a
-    process settles it for all. With `profile`, `timings` tells what each stage took. While a CUDA kernel is
-    compiled, the process is in another folder, so other threads should use absolute paths.
+    process settles it for all. With `profile`, `timings` tells what each stage took.
 
-    `film`, `inspector`, `profiler`, `agenda` and the methods for frames serve the viewport and the command
-    line, and are no part of the public API.
+    docs/python.md lists the members that are public. The others serve the viewport and the command line.
     """
 
     agenda: EvenAgenda | AdaptiveAgenda

@@ -5,8 +5,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from core import DeviceError
-from core.formats.frames import is_frame_file, write_frame
+from core import DeviceError, Scene, SceneError
+from core.formats.frames import is_frame_file, read_frame, write_frame
+from core.frame import Recipe
 from ui.console import count
 from ui.job import Job
 from ui.outputs import unused
@@ -16,25 +17,30 @@ log = logging.getLogger(__name__)
 
 
 class Checkpoints:
-    """They go to the EXR of `--out`, or else the one that was resumed, or else one beside the image."""
+    """They go to the EXR of `--out`, or else the one that was resumed, or else one beside the image.
+
+    Someone who forgets `--resume` loses nothing: an earlier render of the frame stays until this one ends.
+    """
 
     def __init__(self, job: Job, result: Result) -> None:
         image = job.outputs.image_path(job.scene, job.scene.settings.spp)
-        self.are_the_image, self._is_scratch = (
-            is_frame_file(image),
-            not is_frame_file(image) and not job.earlier,
-        )
+        is_resumed = job.earlier and image.exists() and image.samefile(job.flags.resume)
+        self.spare_the_image = not is_resumed and _has_samples_of(image, job.scene)
+        self.are_the_image = is_frame_file(image) and not self.spare_the_image
+        self._is_scratch = not self.are_the_image and not job.earlier
+        if self.spare_the_image:
+            log.info("%s has samples of this frame, and stays until the end. See --resume.", image)
         self.path: Path = image if self.are_the_image else job.flags.resume or unused(_beside(image))
         self._result, self._interval = result, job.flags.checkpoint
         self._due = time.monotonic() + self._interval
-        self._kept = result.progress  # What a crash would leave.
-        self._is_announced = False
+        self._first = self._kept = result.progress  # What a crash would leave.
+        self.are_announced = False
 
     def write_if_due(self) -> None:
         if time.monotonic() >= self._due:
-            if self.write() and not self._is_announced:
+            if self.write() and not self.are_announced:
                 log.info("Checkpoints go to %s, from which --resume can go on.", self.path)
-                self._is_announced = True
+                self.are_announced = True
             self._due = time.monotonic() + self._interval
 
     def write(self) -> bool:
@@ -60,8 +66,17 @@ class Checkpoints:
         """The image has been saved."""
         if self._is_scratch:
             self.path.unlink(missing_ok=True)
-        elif not self.are_the_image:
-            self.write()
+        elif not self.are_the_image and self._result.progress != self._first:
+            with writing(self.path):
+                self._result.save(self.path)  # With its layers.
+
+
+def _has_samples_of(path: Path, scene: Scene) -> bool:
+    try:
+        read_frame(path).recipe.require_same(Recipe.of(scene, scene.settings), "this render")
+    except SceneError:
+        return False
+    return True
 
 
 def _beside(image: Path) -> Path:

@@ -11,6 +11,7 @@ import numpy as np
 from core.device import Array
 from core.device.language import u32, vec2, vec3
 from core.scene import Material, Texture
+from core.scene.color import from_srgb
 from core.scene.material import ABBE_SCALE, ALPHA_MODES, SRGB_SLOTS, TEXTURE_SLOTS
 from core.scene.traits import Traits
 from core.shading.lobes.albedo import ALBEDO_FILE, Albedos
@@ -27,7 +28,7 @@ def upload_materials(materials: Sequence[Material], traits: Traits) -> Materials
     textures = _Textures()
     rows = [_derived(material) | textures.add_all(material) for material in materials]
     table = Parameters.table(len(materials))
-    for name in Parameters.fields if materials else ():
+    for name in Parameters.fields.keys() - {"padding"} if materials else ():
         table[name] = [
             row[name] if name in row else getattr(m, name) for m, row in zip(materials, rows, strict=True)
         ]
@@ -55,7 +56,6 @@ def _derived(material: Material) -> dict[str, Any]:
         "least_film_thickness": material.iridescence_thickness[0],
         "film_thickness": material.iridescence_thickness[1],
         "ior_spread": (material.ior - 1) * material.dispersion / ABBE_SCALE if material.disperses else 0.0,
-        "padding": (0.0, 0.0),
     }
 
 
@@ -65,10 +65,7 @@ class _Textures:
     def __init__(self) -> None:
         self.maps: list[TextureMap] = []
         self._images: dict[int, Array[u32]] = {}
-        levels = np.arange(256) / 255
-        self._srgb = Array[float].of(
-            np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-        )
+        self._srgb = Array[float].of(from_srgb(np.arange(256) / 255))
 
     def add_all(self, material: Material) -> dict[str, int]:
         """The parameters that say where the material's textures are. Emission is kept out of their range."""

@@ -1,11 +1,11 @@
 import json
 import random
 import shutil
+import struct
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pygltflib as gltf
 import pytest
 
 import scenes
@@ -26,7 +26,8 @@ from core.scene import (
 )
 from core.settings import SETTINGS
 from tests.formats.editing import assert_same, edit, other_setting, users, with_objects
-from tests.formats.gltf.builder import Builder
+from tests.formats.published import SCHEMA, VALIDATOR
+from tests.formats.room import export_room
 from tests.formats.version1 import ASSETS, GRID_GENERATORS
 
 DATA = Path(__file__).parents[1] / "data"
@@ -47,9 +48,7 @@ def wood(seed):
 
 
 def load(path, **options):
-    return load_scene(
-        path, generators={"lantern": lantern, "wood": wood}, grid_generators=GRID_GENERATORS, **options
-    )
+    return load_scene(path, generators={"lantern": lantern, "wood": wood, **GRID_GENERATORS}, **options)
 
 
 def saved(scene, path):
@@ -62,26 +61,6 @@ def saved(scene, path):
 def written(path, **content):
     path.write_text(json.dumps({"VERSION": 1, "Camera": VIEW} | content))
     return path
-
-
-def export_room(folder, nodes=("leg", "seat", "leg", "leg#2", "pane"), lamps=("lamp", "sun", "lamp")):
-    model = Builder(folder)
-    texture = gltf.TextureInfo(index=model.flat_texture(200, 100, 50))
-    oak = gltf.Material(name="oak", pbrMetallicRoughness=gltf.PbrMetallicRoughness(baseColorTexture=texture))
-    glass = gltf.Material(name="glass", extensions={"KHR_materials_transmission": {"transmissionFactor": 1}})
-    for name in nodes:
-        material = glass if name == "pane" else oak
-        if material not in model.file.materials:
-            model.add("materials", material)
-        index = model.file.materials.index(material)
-        mesh = model.mesh(material=index, TEXCOORD_0=np.zeros((3, 2), np.float32))
-        model.node(name=name, mesh=mesh, translation=[len(name), 0.1, 0])
-    for number, name in enumerate(lamps):
-        light = model.light(type="directional" if name == "sun" else "spot", spot={}, color=[0.9, 0.7, 0.3])
-        model.light_node(light, name=name, translation=[0, number, 0])
-    model.node(name="door", camera=model.camera(yfov=0.7, aspectRatio=1.5), translation=[0, 1, 9])
-    model.load()
-    return folder / "model.gltf"
 
 
 @pytest.fixture
@@ -110,6 +89,7 @@ def test_random_edits_come_back_exactly_however_often_they_are_saved(request, tm
         again = load(path)
         assert_same(again, scene)
         scene = rng.choice([scene, again])
+    VALIDATOR.validate(json.loads(path.read_bytes()))
     assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
 
@@ -117,6 +97,29 @@ def test_unchanged_scene_is_saved_as_it_was_written(sample):
     content = json.loads(sample.read_bytes())
     content["Objects"][5]["BY_LIGHT"]["flame"]["RGB"] = [1, 0.3 / 0.7, 0.1 / 0.7]  # It goes with INTENSITY.
     assert saved(load(sample), sample) == content
+
+
+@pytest.mark.parametrize("schema", ["https://example.com/scene.schema.json", "gone.json", "x" * 300])
+def test_a_schema_that_is_no_file_here_is_kept_as_it_is(tmp_path, caplog, schema):
+    (tmp_path / "down").mkdir()
+    content = saved(load(written(tmp_path / "a.json", **{"$schema": schema})), tmp_path / "down/b.json")
+    assert next(iter(content.items())) == ("$schema", schema)
+    assert not caplog.messages
+
+
+def test_a_schema_beside_the_scene_is_found_from_another_folder(tmp_path):
+    shutil.copy(SCHEMA, tmp_path)
+    (tmp_path / "down").mkdir()
+    scene = load(written(tmp_path / "a.json", **{"$schema": SCHEMA.name}))
+    assert saved(scene, tmp_path / "down/b.json")["$schema"] == "../scene.schema.json"
+
+
+def test_a_glb_depends_on_the_images_beside_it(tmp_path):
+    uris = ["oak%20grain.png", "data:image/png;base64,", "oak%20grain.png"]
+    text = json.dumps({"asset": {"version": "2.0"}, "images": [{"uri": uri} for uri in uris]}).encode()
+    header = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text), len(text), b"JSON")
+    (tmp_path / "a.glb").write_bytes(header + text)
+    assert load(tmp_path / "a.glb").files == (tmp_path / "a.glb", tmp_path / "oak grain.png")
 
 
 def test_saving_again_changes_no_byte(room, tmp_path):
@@ -249,7 +252,9 @@ def test_every_setting_is_saved_but_those_of_one_run(room, tmp_path):
     assert "Settings" not in saved(scene, path)
     changed = replace(scene.settings, **{name: other_setting(scene.settings, name) for name in SETTINGS})
     save_scene(replace(scene, settings=changed), path)
-    assert load(path).settings == replace(changed, memory=0, first_sample=0, wave_size=scene.settings.wave_size)
+    assert load(path).settings == replace(
+        changed, memory=0, first_sample=0, wave_size=scene.settings.wave_size
+    )
 
 
 def test_options_of_loading_are_saved(room, sample, tmp_path):

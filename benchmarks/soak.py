@@ -29,7 +29,7 @@ from core.device.array import allocated_bytes
 from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.device.cuda import checked
-from core.kernel_cache import start_compiling
+from core.precompile import start_compiling
 from core.scene.instancing import shared_meshes
 from core.scene.traits import Traits
 from core.settings import SETTINGS

@@ -243,3 +243,9 @@ def test_a_label_shows_all_of_a_name(gui):
         width = imgui.calc_text_size(as_label(name), hide_text_after_double_hash=True).x
         assert width == imgui.calc_text_size(shown).x
     imgui.end_frame()
+
+
+def test_a_threshold_that_reads_as_off_takes_a_typed_number(user, session):
+    user.click("Sampling")
+    user.type("Noise threshold", "0.25")
+    assert session.settings.noise_threshold == 0.25

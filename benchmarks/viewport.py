@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
+from benchmarks.error import relative_error
 from benchmarks.suite import data_path, load_benchmark
 from core import DeviceError, Renderer, load_scene
 from core.device.backend import driver
@@ -52,7 +51,7 @@ def measure_error(arch: str) -> None:
     renderer = Renderer(scene, replace(scene.settings, spp=16, denoise=True), arch=arch)
     renderer.render()
     images = renderer.image(), renderer.denoised_image()
-    raw, clean = (np.mean((image - reference) ** 2 / (reference**2 + 0.01)) for image in images)
+    raw, clean = (relative_error(image, reference) for image in images)
     print(
         f"\nOn living_room at 16 samples, denoising cuts the error {raw / clean:.1f} times, from {raw:.4f}."
     )

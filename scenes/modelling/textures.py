@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from core.scene import Texture
 from core.scene.arrays import Color, Floats
+from core.scene.color import to_srgb
 from scenes.modelling.vectors import unit, vectors
 
 
@@ -23,7 +24,7 @@ def mix(first: ArrayLike, second: ArrayLike, share: Floats) -> Floats:
 
 def color_texture(linear: Floats) -> Texture:
     linear = np.clip(linear, 0, 1, dtype=np.float32)
-    return _texture(np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055))
+    return _texture(to_srgb(linear))
 
 
 def palette_texture(*colors: Color) -> Texture:

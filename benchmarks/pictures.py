@@ -4,7 +4,6 @@ import argparse
 import time
 from pathlib import Path
 
-from imgui_bundle import imgui
 from OpenGL import GL
 from PIL import Image
 
@@ -17,6 +16,7 @@ from ui.viewport.window import Window
 SELECTED = "clear glass"  # The material of the ball in the pond.
 SAMPLES, COMPARED_SAMPLES = 1024, 64
 DIVIDER = 0.58
+POINTER = (0.42, 0.28)  # On the dome, as shares of the window.
 QUALITY = 90
 
 
@@ -40,8 +40,9 @@ def photograph(viewport: Viewport, path: Path, seconds: float) -> None:
     while time.monotonic() - compile_seconds() < end and (not session.finished or viewport.seeing.is_busy):
         viewport.frame()
     viewport.notices.current = []
+    width, height = viewport.window.size
+    viewport.window.point_at(POINTER[0] * width, POINTER[1] * height)
     for _ in range(3):  # The panels lay out their last figures.
-        imgui.get_io().add_mouse_pos_event(-imgui.FLT_MAX, -imgui.FLT_MAX)  # So that nothing is hovered.
         viewport.frame()
     assert isinstance(viewport.window, PhotographedWindow)
     viewport.window.path = path

@@ -1,8 +1,8 @@
 """Minutes of scripted flying, toggling, editing, resizing and scene switching in a window.
 
 Memory is read at the end of each cycle of the script. The first cycle warms up, and so does any other that
-compiles a kernel. The run fails on an exception, on a logged error, or if memory grows over the longest
-stretch of warm cycles.
+compiles for over a second. The run fails on an exception, on a logged error, or if memory grows over the
+longest stretch of warm cycles.
 """
 
 import argparse
@@ -40,6 +40,7 @@ Reading = dict[str, float]  # In MB, by what was measured.
 # The growth in MB that is taken for noise. The rest is only shown: the pool and the host's heap keep freed
 # memory, as much as timing has it, and the whole card may have other users.
 TOLERANCES = {"trimmed host": 64.0, "arrays": 0.01, "pool in use": 1.0, "process beside the pool": 64.0}
+WARM_SECONDS = 1.0  # The most that a warm cycle compiles for. Timing may call for a small kernel late.
 GRACE_SECONDS = 60  # After the deadline, until the process is taken to hang.
 
 
@@ -109,14 +110,14 @@ def _process_mb() -> float | None:
 
 
 def soak(script: Script, renderer: Renderer, start: float) -> list[Reading]:
-    """Until the script's time is up. Returns the longest stretch of readings with no compiling between."""
+    """Until the script's time is up. Returns the readings around the longest stretch of warm cycles."""
     stretches: list[list[Reading]] = [[]]
     try:
         while True:
             compiled = compile_seconds()
             script.cycle()
             compiled, reading = compile_seconds() - compiled, read_memory(renderer)
-            if compiled:
+            if compiled > WARM_SECONDS:
                 stretches.append([])
             stretches[-1].append(reading)
             figures = ", ".join(f"{name} {size:,.2f}" for name, size in reading.items())

@@ -91,7 +91,7 @@ class Script:
         events.add_key_event(key, True)
         start = time.monotonic()
         while (seconds := time.monotonic() - start) < FLIGHT_SECONDS:
-            events.add_mouse_pos_event(x + turn * seconds, y)
+            self._viewport.window.point_at(x + turn * seconds, y)
             self._frame()
         events.add_key_event(key, False)
         self._frame()
@@ -108,7 +108,7 @@ class Script:
         """Somewhere that the panels leave free."""
         size = imgui.get_io().display_size
         place = size.x * self._random.uniform(0.7, 0.9), size.y * self._random.uniform(0.3, 0.55)
-        imgui.get_io().add_mouse_pos_event(*place)
+        self._viewport.window.point_at(*place)
         self._frame()
         return place
 

@@ -84,6 +84,11 @@ class Window:
         """In the screen's units, which are points on macOS and else pixels."""
         glfw.set_window_size(self._handle, *size)
 
+    def point_at(self, x: float, y: float) -> None:
+        """Move the pointer, for a script. The real one moves only if the window has the focus."""
+        glfw.set_cursor_pos(self._handle, x, y)
+        imgui.get_io().add_mouse_pos_event(x, y)
+
     @contextmanager
     def frame(self, *, wait: float = 0.0, hurried: bool = False) -> Iterator[None]:
         """Take input, after sleeping up to `wait` seconds for some, and show what the body draws.

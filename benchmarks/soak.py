@@ -153,20 +153,20 @@ def main() -> None:
     start = time.monotonic()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
-    parser.add_argument("--seconds", type=float, default=300, help="in all, with starting and the warm-up")
+    parser.add_argument("--seconds", type=float, default=300, help="of the script, once the window is open")
     parser.add_argument("--scenes", nargs="+", default=["showcase", "cornell", "cloud"], metavar="SCENE")
     parser.add_argument("--window", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
     parser.add_argument("--seed", type=int, default=0)
     flags = parser.parse_args()
     faulthandler.enable()
-    faulthandler.dump_traceback_later(flags.seconds + GRACE_SECONDS, exit=True)
 
     if flags.arch == "cuda":
         compile_side_by_side(flags.scenes)
     errors, arguments = Errors(), [flags.scenes[0], "--arch", flags.arch]
     with logging_to(errors), open_viewport(arguments, tuple(flags.window)) as viewport:
         print(f"{time.monotonic() - start:4.0f} s, started on {driver().name}", flush=True)
-        script = Script(viewport, flags.scenes, flags.seed, deadline=start + flags.seconds)
+        script = Script(viewport, flags.scenes, flags.seed, deadline=time.monotonic() + flags.seconds)
+        faulthandler.dump_traceback_later(flags.seconds + GRACE_SECONDS, exit=True)
         problems = report(soak(script, viewport.session.renderer, start))
     if errors.count:
         problems.append(f"{errors.count} errors are listed above")

@@ -49,7 +49,7 @@ def logging_to(handler: logging.Handler) -> Iterator[None]:
 
 def print_result(line: str) -> None:
     """Print on standard output, escaping any character of a file name that it cannot encode."""
-    encoding = sys.stdout.encoding
+    encoding = sys.stdout.encoding or "utf-8"
     print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 

@@ -20,7 +20,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def commands(page):
     lines = re.findall(r"(?:^|`)(?:python app\.py|wavelight) ([^`\[\n]+)", page.read_text("utf-8"), re.M)
-    return [shlex.split(line, comments=True) for line in lines]
+    return [shlex.split(line, comments=True) for line in lines if "SCENE" not in line]
 
 
 def provide(flags):

@@ -30,6 +30,7 @@ from core.integrator.wave import ALL_PIXELS, Wave
 from core.probing import Probe, probe
 from core.residence import Residence
 from core.scene import Scene
+from core.scene.checks import check_type
 from core.settings import SETTINGS, RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
@@ -63,6 +64,7 @@ class Renderer:
         arch: str = "auto",
         profile: bool = False,
     ) -> None:
+        _check_types(scene, settings)
         self._driver = backend.start(arch)
         self._residence = Residence(scene, settings or scene.settings)
         self.inspector, self.profiler = Inspector(self._residence), Profiler(profile)
@@ -117,6 +119,7 @@ class Renderer:
         """
         residence, old = self._residence, self.settings
         scene, settings = scene or self.scene, settings or old
+        _check_types(scene, settings)
         old_storage, was_dark = residence.memory.contents.storage, residence.uploaded.is_dark
         old_looks, were_small, old_film = self._looks(), residence.waves_are_small, self.film.identity
         try:
@@ -219,6 +222,7 @@ class Renderer:
         layer `raw`.
         """
         path, settings = Path(path), self.settings
+        path.parent.mkdir(parents=True, exist_ok=True)
         if is_frame_file(path):
             frame = replace(self.frame(), aovs=trace_aovs(self._residence) if settings.aovs else {})
             write_frame(path, frame, self.denoised_image() if settings.denoise else None)
@@ -307,6 +311,11 @@ class Renderer:
                 "To fit in device memory, a wave is only %s paths. That costs speed, and not quality.",
                 f"{int(self._residence.memory.paths):,}",
             )
+
+
+def _check_types(scene: Scene, settings: RenderSettings | None) -> None:
+    check_type("the scene", scene, Scene, "a Scene, such as load_scene gives")
+    check_type("the settings", settings, RenderSettings | None, "RenderSettings")
 
 
 def _schedule(settings: RenderSettings) -> tuple[object, ...]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from core.errors import SceneError
 
 MAX_DEPTH = 1024
@@ -218,7 +220,8 @@ class RenderSettings:
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
-            _check(name, setting, getattr(self, name), default=getattr(RenderSettings, name))
+            value = _checked(name, setting, getattr(self, name), default=getattr(RenderSettings, name))
+            object.__setattr__(self, name, value)
 
     @property
     def is_adaptive(self) -> bool:
@@ -237,16 +240,19 @@ class RenderSettings:
 SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(RenderSettings)}
 
 
-def _check(name: str, setting: Setting, value: Any, default: Any) -> None:
+def _checked(name: str, setting: Setting, value: Any, default: Any) -> Any:
+    """The value as the type of its default, since numpy's integers overflow and are no JSON."""
     if isinstance(default, tuple):
-        if not isinstance(value, tuple) or len(value) != len(default):
+        if np.shape(np.array(value, object)) != (len(default),):
             raise SceneError(f"{name} must be a tuple of {len(default)} numbers, not {value!r}")
-        for part in value:
-            _check(name, setting, part, default[0])
-    elif setting.choices and value not in setting.choices:
+        return tuple(_checked(name, setting, part, default[0]) for part in value)
+    if isinstance(default, bool) and value not in (False, True):
+        raise SceneError(f"{name} must be True or False, not {value!r}")
+    if setting.choices and value not in setting.choices:
         raise SceneError(f"{name} must be one of {', '.join(setting.choices)}, not {value!r}")
-    elif setting.limits:
+    if setting.limits:
         low, high = setting.limits
         kind, noun = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
         if not (isinstance(value, kind) and low <= float(value) <= high):
             raise SceneError(f"{name} must be {noun} from {low:,.0f} to {high:,.0f}, not {value!r}")
+    return type(default)(value)

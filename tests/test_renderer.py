@@ -170,3 +170,16 @@ def test_a_process_keeps_to_one_backend(arch):
         Renderer(BOX, SMALL, arch="cpu" if arch == "cuda" else "cuda")
     with pytest.raises(SceneError, match="auto, cuda, cpu"):
         Renderer(BOX, SMALL, arch="vulkan")
+
+
+def test_settings_from_numpy_can_be_saved_in_a_new_folder_and_resumed(device, tmp_path):
+    settings = RenderSettings(resolution=np.array([4, 3], np.int32), spp=np.int64(2), nee=np.True_)
+    renderer = Renderer(load_scene(DATA / "box.json"), settings)
+    renderer.render()
+    renderer.save(tmp_path / "new" / "a.exr")
+    renderer.resume(tmp_path / "new" / "a.exr")
+    assert renderer.samples == 2
+    with pytest.raises(SceneError, match="must be a Scene"):
+        Renderer("cornell")
+    with pytest.raises(SceneError, match="denoise must be True or False"):
+        RenderSettings(denoise="false")

@@ -77,7 +77,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("rendering").add_argument
     add("--time", type=_seconds, metavar="SECONDS", help="Stop early, after rendering for this long.")
     for name, setting in SETTINGS.items():
-        add(setting.flag, dest=name, **_setting_options(name))
+        add(setting.flag.replace("--no-", "--"), dest=name, **_setting_options(name))
 
     add = parser.add_argument_group("camera").add_argument
     add("--camera", metavar="NAME|INDEX", help="One of the file's cameras, counted from 0.")
@@ -118,8 +118,8 @@ def _setting_options(name: str) -> dict[str, Any]:
     """How argparse reads one setting. `RenderSettings` checks the limits."""
     setting, default = SETTINGS[name], getattr(RenderSettings, name)
     if isinstance(default, bool):
-        effect = f"{setting.label} {'off' if default else 'on'}. ({setting.help})"
-        return {"action": "store_const", "const": not default, "help": effect}
+        effect = f"{setting.label}, {'on' if default else 'off'} by default. {setting.help}"
+        return {"action": argparse.BooleanOptionalAction, "help": effect}
     if setting.choices:
         return {"choices": setting.choices, "help": f"{setting.help} Default: {default}."}
     if isinstance(default, tuple):

@@ -19,16 +19,16 @@ log = logging.getLogger(__name__)
 class Checkpoints:
     """They go to the EXR of `--out`, or else the one that was resumed, or else one beside the image.
 
-    Someone who forgets `--resume` loses nothing: an earlier render of the frame stays until this one ends.
+    For someone who forgets `--resume`, an earlier render of the frame stays until this one is done.
     """
 
     def __init__(self, job: Job, result: Result) -> None:
         image = job.outputs.image_path(job.scene, job.scene.settings.spp)
         is_resumed = job.earlier and image.exists() and image.samefile(job.flags.resume)
-        self.spare_the_image = not is_resumed and _has_samples_of(image, job.scene)
-        self.are_the_image = is_frame_file(image) and not self.spare_the_image
+        self.samples_at_stake = 0 if is_resumed else _samples_in(image, job.scene)
+        self.are_the_image = is_frame_file(image) and not self.samples_at_stake
         self._is_scratch = not self.are_the_image and not job.earlier
-        if self.spare_the_image:
+        if self.samples_at_stake:
             log.info("%s has samples of this frame, and stays until the end. See --resume.", image)
         self.path: Path = image if self.are_the_image else job.flags.resume or unused(_beside(image))
         self._result, self._interval = result, job.flags.checkpoint
@@ -71,12 +71,14 @@ class Checkpoints:
                 self._result.save(self.path)  # With its layers.
 
 
-def _has_samples_of(path: Path, scene: Scene) -> bool:
+def _samples_in(path: Path, scene: Scene) -> int:
+    """0 unless it is a frame of that scene."""
     try:
-        read_frame(path).recipe.require_same(Recipe.of(scene, scene.settings), "this render")
+        frame = read_frame(path)
+        frame.recipe.require_same(Recipe.of(scene, scene.settings), "this render")
     except SceneError:
-        return False
-    return True
+        return 0
+    return frame.samples
 
 
 def _beside(image: Path) -> Path:

@@ -70,9 +70,7 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) 
         has_layers = job.scene.settings.aovs or job.scene.settings.denoise  # SIGKILL may not wait for them.
         if is_cut_short and (has_layers or not checkpoints.are_the_image):
             checkpoints.rescue()
-        _save(
-            result, job, overwrite=result.samples > 0 and not (is_cut_short and checkpoints.spare_the_image)
-        )
+        _save(result, job, overwrite=result.done or result.samples >= max(checkpoints.samples_at_stake, 1))
     except (DeviceError, SceneError, MemoryError):
         checkpoints.rescue()
         raise

@@ -74,8 +74,8 @@ def prepare_job(flags: Namespace) -> Job:
 
 
 def _going_on_from(earlier: Frame, scene: Scene, flags: Namespace) -> Scene:
-    """Unless flags say otherwise, a part of a frame stays in its own range, and keeps its AOVs."""
-    unstated = [name for name in ("first_sample", "spp", "aovs") if getattr(flags, name) is None]
+    """Unless flags say otherwise, a part of a frame stays in its own range, and keeps its layers."""
+    unstated = [name for name in ("first_sample", "spp", "aovs", "denoise") if getattr(flags, name) is None]
     kept = {name: getattr(earlier.recipe.settings, name) for name in unstated}
     scene = replace(scene, settings=replace(scene.settings, **kept))
     with located(flags.resume):

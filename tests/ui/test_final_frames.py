@@ -100,6 +100,8 @@ def test_forgetting_to_resume_costs_nothing(render, box, at_sample):
     at_sample(3, lambda: signal.raise_signal(signal.SIGINT))
     assert "See --resume" in render(*flags).err
     assert [read_frame(Path(name)).samples for name in ("a.exr", "a-2.exr")] == [6, 3]
+    render(*flags, "--time", 1e-9, "--wave-size", 192)
+    assert [read_frame(Path(name)).samples for name in ("a.exr", "a-3.exr")] == [6, 1]
     render(*flags)
     assert read_frame(Path("a.exr")).samples == 8
 

@@ -214,3 +214,9 @@ def test_an_unknown_variant_is_bad_input(wavelight, pane):
 def test_fovy_turns_an_orthographic_camera_into_a_perspective_one(job_for, pane):
     assert job_for(pane).scene.camera.view_height == 4
     assert job_for(pane, "--fovy", "30").scene.camera.view_height is None
+
+
+def test_a_flag_undoes_a_switch_of_the_file(job_for, edited_box):
+    file = edited_box(lambda scene: scene.update(Settings={"DENOISE": True, "NEE": False}))
+    saved, undone = (job_for(file, *flags).scene.settings for flags in ([], ["--no-denoise", "--nee"]))
+    assert (saved.denoise, saved.nee, undone.denoise, undone.nee) == (True, False, False, True)

@@ -27,7 +27,9 @@ FLAGS = """
     --aovs, --tonemap none|aces|aces-hill|agx|agx-punchy|neutral, --exposure 1.5, --camera 0, --fovy 1.5,
     --focal-length 1.5, --sensor-height 1.5, --lens thin, --aperture 1.5, --f-number 1.5, --blades 5,
     --blade-rotation 1.5, --focus 1.5, --units-per-meter 1.5, --glass solid|thin, --light-scale 1.5,
-    --variant a, --env sky, --env-strength 1.5, --env-rotation 1.5"""
+    --variant a, --env sky, --env-strength 1.5, --env-rotation 1.5, --nee, --rr, --env-nee, --aa, --compact,
+    --env-compensation, --pupil-sampling, --no-sort, --no-denoise, --no-transparent, --no-aovs,
+    --no-cull-back-faces"""
 DEFAULTS = {
     **{"resolution": (1280, 720), "spp": 1024, "first_sample": 0, "depth": 8, "seed": 0, "clamp": 0},
     **{"noise_threshold": 0, "light_picking": "tree", "sampler": "sobol", "tonemap": "agx-punchy"},

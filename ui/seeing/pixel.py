@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from imgui_bundle import imgui
 
 from core import Renderer
+from ui.console import count
 from ui.panels.widgets import readout
 
 
@@ -29,7 +30,7 @@ def describe_pixel(renderer: Renderer, x: float, y: float) -> dict[str, str]:
     column, row = int(x * width), int(y * height)
     [pixel] = renderer.film.pixels.part(row * width + column, 1).to_numpy()
     rows = dict.fromkeys(("Pixel", "Radiance", "Object", "Material", "Depth", "Albedo", "Normal"), "none")
-    rows["Pixel"] = f"{column}, {row}, with {pixel['samples']:,} samples"
+    rows["Pixel"] = f"{column}, {row}, with {count(pixel['samples'], 'sample')}"
     rows["Radiance"] = _numbers(pixel["total"] / max(pixel["samples"], 1))
     if probe := renderer.probe((column + 0.5) / width, (row + 0.5) / height):
         rows |= {

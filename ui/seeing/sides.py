@@ -5,6 +5,7 @@ from typing import Any
 from imgui_bundle import ImVec2, imgui
 
 from core import Renderer
+from ui.console import count
 from ui.panels import theme
 from ui.panels.overlays import BARE_WINDOW
 from ui.panels.settings import edit_techniques
@@ -81,4 +82,4 @@ class Sides:
 
 def summary(renderer: Renderer) -> str:
     noise = f"{renderer.film.noise():.1%}" if renderer.samples > 1 else "unknown"
-    return f"{renderer.samples:,} samples in {renderer.stats().render_s:,.2f} s\nnoise {noise}"
+    return f"{count(renderer.samples, 'sample')} in {renderer.stats().render_s:,.2f} s\nnoise {noise}"

@@ -7,7 +7,7 @@ from core.budget import sizes
 from core.budget.plan import MemoryPlan
 from core.device import Array
 from core.errors import OutOfDeviceMemoryError
-from core.film.film import Film
+from core.film.film import Film, film_format
 from core.integrator.buffers import Extras
 from core.integrator.schedule import FIRST_WAVE, LEAST_WAVE, Growth, next_wave, wave_limit
 from core.integrator.wave import ALL_PIXELS, Pick, Wave
@@ -22,7 +22,7 @@ class Residence:
         self.scene, self.settings = scene, settings
         self.memory = MemoryPlan(scene, settings, previous=None)
         self.uploaded = _upload(scene, settings, self.memory, previous=None)
-        self.film = Film(settings.resolution)
+        self.film = Film(*film_format(settings))
         self.wavefront = Wavefront(1)
         self.growth = self._new_growth()
         self._paths_that_fit = self.memory.paths
@@ -90,14 +90,13 @@ class Residence:
 
     def _load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
         """Allocate what is new, and only then let go of the old."""
-        same_size = settings.resolution == (self.film.width, self.film.height)
-        film = self.film if same_size else Film(settings.resolution)
+        film = self.film if self.film.format == film_format(settings) else Film(*film_format(settings))
         self.uploaded = _upload(scene, settings, memory, previous=self.uploaded)
         self.scene, self.settings, self.memory, self.film = scene, settings, memory, film
 
     def _free_and_load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
         """For a budget with no room for the old and the new together. After a failure the old comes back."""
-        if settings.resolution != self.settings.resolution:
+        if self.film.format != film_format(settings):
             self.film = Film((1, 1))
         if not memory.same_upload(self.memory):
             nothing = replace(scene, objects=(), lights=(), environment=Environment(), medium=None)

@@ -12,10 +12,10 @@ def save_frame(path: Path, frame: Frame, arch: str) -> None:
         write_frame(path, frame)
         return
     from core.device import backend
-    from core.film.film import Film
+    from core.film.film import Film, film_format
     from core.film.pictures import save_picture
 
     backend.start(arch)
-    film = Film(frame.recipe.settings.resolution)
+    film = Film(*film_format(frame.recipe.settings))
     film.load(frame)
     save_picture(path, film, frame.recipe, frame.samples, denoised=None)

@@ -42,6 +42,16 @@ def test_over_its_own_sky_a_transparent_image_is_the_opaque_one(saved, scheduler
     assert "A" not in opaque
 
 
+def test_a_renderer_keeps_alpha_only_while_its_background_is_transparent():
+    renderer = Renderer(scene_of(CARD, camera=FLAT_VIEW, environment=SKY), SETTINGS)
+    for transparent, sky_alpha in [(False, 255), (True, 0), (False, 255)]:
+        renderer.update(settings=replace(SETTINGS, transparent=transparent))
+        renderer.render()
+        alpha = renderer.display_image()[..., 3]
+        assert (alpha[:, :8] == 255).all() and (alpha[:, 9:] == sky_alpha).all()
+        assert len(renderer.film.sums.transparency) == 16 * 16 * transparent
+
+
 def test_a_black_background_is_transparent_too(saved):
     assert not saved(CARD, environment=Environment(), transparent=True)["A"][:, 9:].any()
 

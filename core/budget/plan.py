@@ -17,6 +17,7 @@ from core.budget.sizes import MB
 from core.budget.textures import halve_largest, image_bytes, images_of, shrink_textures, with_textures_of
 from core.device.backend import driver
 from core.errors import SceneError, located
+from core.film.film import film_format
 from core.integrator.schedule import LEAST_WAVE
 from core.scene import Mesh, Scene, SceneObject
 from core.scene.arrays import Integers
@@ -84,7 +85,7 @@ class MemoryPlan:
 
     def fits_beside(self, old: "MemoryPlan") -> bool:
         """Whether what is new in this plan can be allocated before anything of `old` is freed."""
-        added = 0 if self._settings.resolution == old._settings.resolution else self._film
+        added = 0 if film_format(self._settings) == film_format(old._settings) else self._film
         if not self._same_but_for_edits(old):
             added += self.resident - self._film + self._build(self.contents)
         elif not self.same_upload(old):
@@ -213,7 +214,7 @@ def _demands(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
     return (
         scene.objects,
         scene.lights,
-        settings.resolution,
+        film_format(settings),
         sizes.film_bytes(settings),
         settings.memory,
         *_uploads(scene, settings),

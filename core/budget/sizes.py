@@ -54,7 +54,7 @@ def _size(*kinds: Any) -> int:
 
 SMALL_TABLES = MB  # Counters, look-up tables and all else that no scene makes larger.
 TEXEL = _size(u32)
-PIXEL = _size(Pixel, float, u32)
+PIXEL = _size(Pixel, u32)
 SORT_ITEM = _size(SortItem, SortItem) + DIGITS * _size(int) // TILE
 PATH_EXTRAS = _size(int, Journey, Surroundings, Dive) + SORT_ITEM
 PATH = 2 * _size(Path, PackedReceiver) + _size(StoredHit, Find, ShadowRay, Gain) + PATH_EXTRAS
@@ -63,9 +63,8 @@ PATH = 2 * _size(Path, PackedReceiver) + _size(StoredHit, Find, ShadowRay, Gain)
 def film_bytes(settings: RenderSettings) -> int:
     """With the images beside it that the settings call for."""
     adaptive, aovs = _size(Pick, float) * settings.is_adaptive, _size(Sight) * settings.aovs
-    return math.prod(settings.resolution) * (
-        PIXEL + denoiser.PIXEL_BYTES * settings.denoise + adaptive + aovs
-    )
+    denoising, transparency = denoiser.PIXEL_BYTES * settings.denoise, _size(float) * settings.transparent
+    return math.prod(settings.resolution) * (PIXEL + transparency + denoising + adaptive + aovs)
 
 
 def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:

@@ -5,20 +5,27 @@ from numpy.typing import NDArray
 
 from core.device import Array
 from core.device.language import u32, vec3
-from core.film.develop import CHECKS, Look, develop
+from core.film.develop import BLACK, CHECKS, Look, develop
 from core.film.noise import relative_noise
 from core.film.pixel import Pixel, Sums
 from core.frame import Frame, Ranges, Recipe
 from core.settings import VIEW_TRANSFORMS, RenderSettings
 
 
+def film_format(settings: RenderSettings) -> tuple[tuple[int, int], bool]:
+    """The arguments of `Film`. A change in any other setting keeps the film."""
+    return settings.resolution, settings.transparent
+
+
 class Film:
     """Each pixel counts its own samples, so the image is valid even in the middle of a sample."""
 
-    def __init__(self, resolution: tuple[int, int]) -> None:
+    def __init__(self, resolution: tuple[int, int], transparent: bool = False) -> None:
+        self.format = resolution, transparent
         self.width, self.height = resolution
         self.pixels = Array[Pixel].zeros(self.width * self.height)
-        self.sums = Sums(self.pixels, Array[float].zeros(len(self.pixels)), Array[int].zeros(1))
+        transparency = Array[float].zeros(len(self.pixels) if transparent else 0)
+        self.sums = Sums(self.pixels, transparency, Array[int].zeros(1))
         self.screen = Array[u32].empty(self.width * self.height)  # RGBA bytes.
         self.identity = object()  # Tells it from another without keeping its memory alive.
 
@@ -64,6 +71,7 @@ class Film:
         self, settings: RenderSettings, denoised: Array[vec3] | None = None, backdrop: int = CHECKS
     ) -> None:
         """Fill `screen`. A pixel without samples is transparent black. Only `CLEAR` leaves others so."""
+        backdrop = backdrop if len(self.sums.transparency) else BLACK
         look = Look(settings.exposure, VIEW_TRANSFORMS.index(settings.tonemap), backdrop)
         develop(self.sums, denoised or Array[vec3](0), self.screen, self.width, self.height, look)
 

@@ -50,5 +50,5 @@ class Pixel(Record):
 
 class Sums(Record):
     pixels: Array[Pixel]
-    transparency: Array[float]  # For each pixel.
+    transparency: Array[float]  # For each pixel, or empty if the background is opaque.
     dropped: Array[int]  # One element: the samples that were not finite.

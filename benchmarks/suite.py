@@ -1,9 +1,12 @@
 """The scenes to measure. The benchmarks' models are third parties', in `$WAVELIGHT_TEST_DATA`."""
 
+import json
 import os
+import tempfile
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,21 +17,19 @@ from scenes import load_built_in
 from scenes.cavern.cavern import crystal_cavern
 
 SQUARE, FULL_HD, PORTRAIT = (1024, 1024), (1920, 1080), (1080, 1920)
-SCENES = {
-    "cornell": ("assets/gltf/BitterliCornellBox/cornell_box_extended.gltf", SQUARE),
-    "box": ("references/box.json", SQUARE),
-    "living_room": ("references/living_room.json", FULL_HD),
-    "sponza": ("references/sponza.json", FULL_HD),
-    "million": ("references/million.json", FULL_HD),
-}
-HELMET = "assets/gltf/DamagedHelmet/glTF-Binary/DamagedHelmet.glb"
-TEXTURED_SCENES = {
-    "staircase": ("assets/gltf/BitterliStaircase/staircase.gltf", PORTRAIT),
-    "helmet": (HELMET, FULL_HD),
-}
-OWN_DATA = Path(__file__).parents[1] / "tests" / "data"
+SCENES = {"cornell": SQUARE, "box": SQUARE, "living_room": FULL_HD, "sponza": FULL_HD, "million": FULL_HD}
+TEXTURED_SCENES = {"staircase": PORTRAIT, "helmet": FULL_HD}
 MEDIA_SCENES = {"haze": SQUARE, "smoke": SQUARE}
-PANORAMAS = {"helmet": "assets/hdri/venice_sunset_1k.hdr"}  # Any other glTF file has only its own lights.
+
+OWN_DATA = Path(__file__).parents[1] / "tests" / "data"
+SCENE_FILES = Path(__file__).parent / "scenes"
+HELMET = "assets/gltf/DamagedHelmet/glTF-Binary/DamagedHelmet.glb"
+MODELS = {
+    "cornell": "assets/gltf/BitterliCornellBox/cornell_box_extended.gltf",
+    "staircase": "assets/gltf/BitterliStaircase/staircase.gltf",
+    "helmet": HELMET,
+}
+PANORAMAS = {"helmet": "assets/hdri/venice_sunset_1k.hdr"}  # Any other model has only its own lights.
 CAVERN_TRIANGLES, CAVERN_FIXTURES = 8_752_000, 47_000  # Those that grow with its detail, and the rest.
 LEAST_CAVERN = 100_000
 
@@ -42,17 +43,31 @@ def data_path(file: str) -> Path:
 
 def load_benchmark(name: str) -> Scene:
     """Any other name is that of a built-in scene."""
-    if name not in SCENES | TEXTURED_SCENES | MEDIA_SCENES:
+    resolution = (SCENES | TEXTURED_SCENES | MEDIA_SCENES).get(name)
+    if resolution is None:
         return load_built_in(name)
-    if name in MEDIA_SCENES:
-        return _sized(load_scene(OWN_DATA / f"{name}.json"), MEDIA_SCENES[name])
-    file, resolution = (SCENES | TEXTURED_SCENES)[name]
-    scene = load_scene(data_path(file))
-    if name in PANORAMAS:
-        scene = replace(scene, environment=Environment(load_environment_map(data_path(PANORAMAS[name]))))
-    elif file.endswith(".gltf"):
-        scene = replace(scene, environment=Environment())
-    return _sized(scene, resolution)
+    if name in MODELS:
+        sky = (
+            Environment(load_environment_map(data_path(PANORAMAS[name])))
+            if name in PANORAMAS
+            else Environment()
+        )
+        return _sized(replace(load_scene(data_path(MODELS[name])), environment=sky), resolution)
+    if (own := OWN_DATA / f"{name}.json").exists():
+        return _sized(load_scene(own), resolution)
+    return _sized(load_with_data(name), resolution)
+
+
+def load_with_data(name: str) -> Scene:
+    """A file of `scenes/`, whose paths are within the folder of models."""
+
+    def located(entry: dict[str, Any]) -> dict[str, Any]:
+        return entry | {"FILE": str(data_path(entry["FILE"]).absolute())} if "FILE" in entry else entry
+
+    content = json.loads((SCENE_FILES / f"{name}.json").read_bytes(), object_hook=located)
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, f"{name}.json")).write_text(json.dumps(content))
+        return load_scene(path)
 
 
 def _sized(scene: Scene, resolution: tuple[int, int]) -> Scene:

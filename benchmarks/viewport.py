@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from benchmarks.error import relative_error
-from benchmarks.suite import data_path, load_benchmark
-from core import DeviceError, Renderer, load_scene
+from benchmarks.suite import load_benchmark, load_with_data
+from core import DeviceError, Renderer
 from core.device.backend import driver
-from core.formats.images import read_linear_image
 
 REPEATS = 11
+CONVERGED_SPP = 65_536
 
 
 def milliseconds(action: Callable[[], object]) -> float:
@@ -46,9 +46,11 @@ def measure_denoising(renderer: Renderer) -> None:
 
 
 def measure_error(arch: str) -> None:
-    scene = load_scene(data_path("references/living_room.json"))
-    reference = read_linear_image(data_path("references/living_room.exr"))
-    renderer = Renderer(scene, replace(scene.settings, spp=16, denoise=True), arch=arch)
+    scene = load_with_data("living_room")
+    renderer = Renderer(scene, replace(scene.settings, spp=CONVERGED_SPP, seed=1), arch=arch)
+    renderer.render()
+    reference = renderer.image()
+    renderer.update(settings=replace(scene.settings, spp=16, denoise=True))
     renderer.render()
     images = renderer.image(), renderer.denoised_image()
     raw, clean = (relative_error(image, reference) for image in images)

@@ -10,8 +10,8 @@ class Stats:
     spp: int  # Whole samples a pixel so far.
     triangles: int
     ms_per_sample: float  # Synchronised, without loading and compiling.
-    render_s: float  # Likewise, for all samples so far.
-    rays: int  # Path segments and shadow rays.
+    render_s: float  # Likewise, for all samples so far but those resumed.
+    rays: int  # Path segments and shadow rays, of those samples.
     rays_per_second: float
     bvh_build_ms: float
     sah_cost: float

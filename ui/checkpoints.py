@@ -19,28 +19,36 @@ log = logging.getLogger(__name__)
 class Checkpoints:
     """They go to the EXR of `--out`, or else the one that was resumed, or else one beside the image.
 
-    For someone who forgets `--resume`, an earlier render of the frame stays until this one is done.
+    For someone who forgets `--resume`, an earlier render of the frame stays until this one has caught up.
     """
 
     def __init__(self, job: Job, result: Result) -> None:
-        image = job.outputs.image_path(job.scene, job.scene.settings.spp)
+        self._image = image = job.outputs.image_path(job.scene, job.scene.settings.spp)
+        self._result, self._interval = result, job.flags.checkpoint
         is_resumed = job.earlier and image.exists() and image.samefile(job.flags.resume)
         self.samples_at_stake = 0 if is_resumed else _samples_in(image, job.scene)
-        self.are_the_image = is_frame_file(image) and not self.samples_at_stake
-        self._is_scratch = not self.are_the_image and not job.earlier
         if self.samples_at_stake:
-            log.info("%s has samples of this frame, and stays until the end. See --resume.", image)
-        self.path: Path = image if self.are_the_image else job.flags.resume or unused(_beside(image))
-        self._result, self._interval = result, job.flags.checkpoint
+            samples = count(self.samples_at_stake, "sample")
+            log.info("%s has %s of this frame, and will be replaced. See --resume.", image, samples)
+        self._is_scratch = not self.are_the_image and not job.earlier
+        self._elsewhere: Path = job.flags.resume or unused(_beside(image))
         self._due = time.monotonic() + self._interval
         self._first = self._kept = result.progress  # What a crash would leave.
-        self.are_announced = False
+        self.announced: Path | None = None
+
+    @property
+    def are_the_image(self) -> bool:
+        return is_frame_file(self._image) and self._result.samples >= self.samples_at_stake
+
+    @property
+    def path(self) -> Path:
+        return self._image if self.are_the_image else self._elsewhere
 
     def write_if_due(self) -> None:
         if time.monotonic() >= self._due:
-            if self.write() and not self.are_announced:
+            if self.write() and self.announced != self.path:
                 log.info("Checkpoints go to %s, from which --resume can go on.", self.path)
-                self.are_announced = True
+                self.announced = self.path
             self._due = time.monotonic() + self._interval
 
     def write(self) -> bool:
@@ -54,6 +62,8 @@ class Checkpoints:
             log.warning("No checkpoint: %s", error)
             return False
         self._kept = self._result.progress
+        if self.are_the_image:
+            self._drop_scratch()
         return True
 
     def rescue(self) -> None:
@@ -64,11 +74,15 @@ class Checkpoints:
 
     def finish(self) -> None:
         """The image has been saved."""
-        if self._is_scratch:
-            self.path.unlink(missing_ok=True)
-        elif not self.are_the_image and self._result.progress != self._first:
+        if not (self._is_scratch or self.are_the_image) and self._result.progress != self._first:
             with writing(self.path):
                 self._result.save(self.path)  # With its layers.
+        self._drop_scratch()
+
+    def _drop_scratch(self) -> None:
+        if self._is_scratch:
+            self._elsewhere.unlink(missing_ok=True)
+            self._is_scratch = False
 
 
 def _samples_in(path: Path, scene: Scene) -> int:

@@ -66,7 +66,7 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) 
             log.info("%s after %s", reason, count(result.samples, "sample"))
         if result.samples == 0:
             log.warning("Only %.3g%% of the pixels have a sample; the rest are black.", 100 * result.progress)
-        is_cut_short = not result.done and (interrupted.is_set() or checkpoints.are_announced)
+        is_cut_short = not result.done and (interrupted.is_set() or checkpoints.announced is not None)
         has_layers = job.scene.settings.aovs or job.scene.settings.denoise  # SIGKILL may not wait for them.
         if is_cut_short and (has_layers or not checkpoints.are_the_image):
             checkpoints.rescue()
@@ -74,7 +74,7 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) 
     except (DeviceError, SceneError, MemoryError):
         checkpoints.rescue()
         raise
-    if not is_cut_short:
+    if checkpoints.are_the_image or not is_cut_short:
         checkpoints.finish()
 
 

@@ -106,6 +106,19 @@ def test_forgetting_to_resume_costs_nothing(render, box, at_sample):
     assert read_frame(Path("a.exr")).samples == 8
 
 
+def test_checkpoints_replace_a_preview_once_they_have_caught_up(render, box, at_sample):
+    def look():
+        seen.append({name: read_frame(Path(name)).samples for name in files()})
+
+    seen = []
+    for samples in (3, 6):
+        render(box, "--spp", 4, "--out", "a.exr")
+        at_sample(samples, look)
+        render(box, "--spp", 8, "--checkpoint", 1e-9, "--out", "a.exr")
+    look()
+    assert seen == [{"a.exr": 4, "a.checkpoint.exr": 2}, {"a.exr": 5}, {"a.exr": 8}]
+
+
 def test_a_failure_keeps_the_samples_so_far(render, box, at_sample):
     def fail():
         raise DeviceError("the card is gone")

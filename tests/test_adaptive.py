@@ -8,7 +8,7 @@ import pytest
 from core import Renderer, RenderSettings, SceneError
 from core.formats.frames import write_frame
 from core.frame import merge
-from core.scene import Environment, SceneObject
+from core.scene import Environment, Material, SceneObject
 from tests.stage import GREY, QUAD, placement, scene_of
 
 # The left of the picture is sky. On the right, a wall is lit by what a half-hidden sky sends it by chance.
@@ -36,6 +36,15 @@ def assert_each_pixel_has_its_first_samples(frame, first_sample=0):
             even.step(count - even.samples)
         chosen = frame.counts == count
         np.testing.assert_allclose(frame.color[chosen], even.image()[chosen], rtol=1e-4)
+
+
+def test_the_noise_of_alpha_counts_too():
+    """Each sample of the black veil is opaque or clear by chance, so only its alpha is noisy."""
+    veil = replace(Material.diffuse((0, 0, 0)), alpha_mode="blend", opacity=0.5)
+    settings = replace(SETTINGS, transparent=True, noise_threshold=0.03)
+    renderer = Renderer(scene_of(SceneObject(QUAD, veil, placement(scale=100))), settings)
+    renderer.render()
+    assert 0.02 < np.sqrt(np.mean((renderer.frame().transparency - 0.5) ** 2)) < 0.033
 
 
 def test_it_is_off_by_default():

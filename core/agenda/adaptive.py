@@ -13,7 +13,7 @@ import math
 from core.device import Array, kernel
 from core.device.intrinsics import sqrt
 from core.device.warp import append
-from core.film.pixel import DARK, Pixel
+from core.film.pixel import DARK, Pixel, Sums
 from core.frame import Ranges
 from core.integrator.wave import ALL_PIXELS, Pick, Wave
 from core.residence import Residence
@@ -98,7 +98,9 @@ class AdaptiveAgenda:
         if self._estimated_at != self.paths:
             row_sums = Array[float].empty(film.height)
             dark = DARK / min(max(settings.exposure, 1e-6), 1e12)  # What looks dark on the screen.
-            _estimate(self._deviations, row_sums, film.pixels, film.width, film.height, dark)
+            _estimate(
+                self._deviations, row_sums, film.sums, film.width, film.height, dark, settings.transparent
+            )
             self._mean_deviation = float(row_sums.to_numpy().sum(dtype=float)) / self._pixels
             self._estimated_at = self.paths
         samples_a_deviation = min(
@@ -119,10 +121,11 @@ def _rung_above(rung: int) -> int:
 def _estimate(
     deviations: Array[float],
     row_sums: Array[float],
-    pixels: Array[Pixel],
+    sums: Sums,
     width: int,
     height: int,
     dark: float,
+    transparent: bool,
 ) -> None:
     for index in range(width * height):
         row, column, total = index // width, index % width, 0.0
@@ -130,7 +133,11 @@ def _estimate(
         top, bottom = max(row - REACH, 0), min(row + REACH + 1, height)
         for y in range(top, bottom):
             for x in range(left, right):
-                total += pixels[y * width + x].relative_variance(dark)
+                pixel = sums.pixels[y * width + x]
+                total += pixel.relative_variance(dark)
+                if transparent:
+                    alpha = sums.alpha(y * width + x, pixel.samples)
+                    total += alpha * (1.0 - alpha)  # The most that samples from 0 to 1 can vary.
         deviations[index] = sqrt(total / ((right - left) * (bottom - top)))
     for row in range(height):
         total = 0.0

@@ -2,7 +2,6 @@
 
 from core.device import Array, Record, func, kernel
 from core.device.language import cast, select, u32, vec3, vec4
-from core.device.math import clamp
 from core.film.pixel import Sums
 from core.film.view_transforms import to_display
 
@@ -29,7 +28,7 @@ def develop(
             if instead.address != 0:
                 radiance = instead[index]
             if look.backdrop != BLACK:
-                alpha = clamp(1.0 - sums.transparency[index] / pixel.samples, 0.0, 1.0)
+                alpha = sums.alpha(index, pixel.samples)
             color = to_display(radiance * (look.exposure / max(alpha, 1 / 255)), look.transform)
             if look.backdrop == CHECKS and alpha < 1.0:
                 side = max(height // CHECKS_A_COLUMN, 1)

@@ -3,7 +3,7 @@
 from core.device import Array, Record, func
 from core.device.intrinsics import as_computed
 from core.device.language import static, vec3
-from core.device.math import dot, is_finite
+from core.device.math import clamp, dot, is_finite
 from core.scene.arrays import LUMINANCE
 
 BRIGHTEST = 1e12  # Its squares can still be added up.
@@ -52,3 +52,7 @@ class Sums(Record):
     pixels: Array[Pixel]
     transparency: Array[float]  # For each pixel, or empty if the background is opaque.
     dropped: Array[int]  # One element: the samples that were not finite.
+
+    @func
+    def alpha(self, index: int, samples: int) -> float:
+        return clamp(1.0 - self.transparency[index] / max(samples, 1), 0.0, 1.0)

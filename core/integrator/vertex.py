@@ -16,8 +16,9 @@ from core.shading.surface import Surface
 from core.shading.volumes import Crossing, transmittance
 from core.shading.world import World
 
-# Of subsurface scattering, in rounding errors of the surface. Shorter steps would be lost.
-LEAST_RADIUS = 256.0
+# Of subsurface scattering, in rounding errors of the surface. A walk starts one error deep, which darkens a
+# body with shorter steps. A greater limit would make one translucent that is far from the origin.
+LEAST_RADIUS = 32.0
 
 
 class Vertex(Record):

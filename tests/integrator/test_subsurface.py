@@ -77,6 +77,14 @@ def test_a_thick_body_has_its_colour():
     )
 
 
+def test_a_body_keeps_its_colour_a_kilometre_from_the_origin():
+    def seen_at(z):
+        ball = SceneObject(SPHERE, Material.wax(COLOR, (0.01, 0.01, 0.01)), placement((0, 0, z)))
+        return mean_radiance(ball, camera=replace(NARROW_VIEW, eye=(0, 0, z + 3), look_at=(0, 0, z)), spp=256)
+
+    np.testing.assert_allclose(seen_at(-1000), seen_at(0), atol=0.015)
+
+
 def test_a_walk_takes_no_depth():
     ball = SceneObject(SPHERE, Material.wax(WHITE, (0.1, 0.1, 0.1)))
     assert not mean_radiance(ball, depth=1, spp=4).any()

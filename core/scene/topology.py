@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.scene.arrays import Floats, Integers
-from core.scene.shapes import Mesh
+from core.scene.shapes import Mesh, SceneObject, Shape
 
 GOLDEN_RATIO_64 = np.uint64(0x9E3779B97F4A7C15)  # The multiplier of Fibonacci hashing.
 
@@ -35,3 +35,17 @@ def is_closed(meshes: Sequence[Mesh]) -> bool:
     edges = np.minimum(starts, ends) * len(vertices) + np.maximum(starts, ends)
     _, faces_at_edge = np.unique(edges[starts != ends], return_counts=True)
     return not (faces_at_edge % 2).any()
+
+
+def is_inside_out(parts: Sequence[SceneObject]) -> bool:
+    """Whether they close around a volume with their fronts towards it, and are no larger body's cavity."""
+    volumes = {shape: _signed_volume(shape) for shape in {part.shape for part in parts}}
+    total = sum(volumes[part.shape] * abs(np.linalg.det(part.transform)) for part in parts)
+    return bool(total < 0) and is_closed([shape for shape in volumes if isinstance(shape, Mesh)])
+
+
+def _signed_volume(shape: Shape) -> float:
+    if not isinstance(shape, Mesh):
+        return np.pi / 6
+    a, b, c = shape.positions.astype(float)[shape.triangles.T]
+    return float(np.vdot(a, np.cross(b - a, c - a))) / 6

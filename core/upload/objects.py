@@ -1,5 +1,6 @@
 """A scene's objects and lights on the device, without trees for rays."""
 
+import logging
 from collections.abc import Sequence
 from copy import copy
 
@@ -14,12 +15,15 @@ from core.scene.edits import Edit
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
+from core.scene.topology import is_inside_out
 from core.scene.traits import Traits
 from core.upload.lighting import Lighting
 from core.upload.local_lights import Emitters
 from core.upload.material_slots import MaterialSlots
 from core.upload.materials import upload_materials
 from core.upload.shapes import Labels, UploadedShapes
+
+log = logging.getLogger(__name__)
 
 
 class UploadedObjects:
@@ -36,6 +40,11 @@ class UploadedObjects:
         self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.traits)
         self._groups = self._emitters.upload_groups(self.shapes.with_instances(), self.materials)
         self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, objects)
+        for first, *_ in filter(is_inside_out, self.filled_by_slot):
+            log.warning(
+                "%s is inside out, so its medium lies around it. Flip its faces to fill it.",
+                first.name or "An object",
+            )
 
     @property
     def diameter(self) -> float:

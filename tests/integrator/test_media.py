@@ -278,3 +278,24 @@ def test_size_and_place_do_not_matter(size, place):
         return mean_radiance(volume(move=(place, 0, 0), scale=size, **medium), camera=camera, spp=256)
 
     np.testing.assert_allclose(seen(size, place), seen(1.0, 0.0), rtol=0.02)
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+@pytest.mark.parametrize("kind", ["outward", "inward", "inward in parts", "open", "hollow"])
+def test_an_object_that_is_inside_out_gets_a_warning(caplog, kind, mirror):
+    inward, fog = CUBE.triangles[:, ::-1], Material.volume(Medium(sigma_a=WHITE))
+    parts = {
+        "outward": [(CUBE.triangles, 1)],
+        "inward": [(inward, 1)],
+        "inward in parts": [(inward[:4], 1), (inward[4:], 1)],
+        "open": [(inward[2:], 1)],
+        "hollow": [(CUBE.triangles, 1), (inward, 0.5)],
+    }[kind]
+    objects = [
+        SceneObject(
+            replace(CUBE, triangles=faces), fog, placement(scale=size * np.array([mirror, 1, 1])), "room"
+        )
+        for faces, size in parts
+    ]
+    mean_radiance(*objects, spp=1)
+    assert caplog.text.count("room is inside out") == kind.startswith("inward")

@@ -170,7 +170,7 @@ class RenderSettings:
     memory: int = _setting(
         0,
         "Memory",
-        "The most device memory to use, in MB. With 0, 90% of what a card has free, and no limit on a CPU.",
+        "The most device memory to use, in MB. With 0, nine tenths of what is free, or no limit on a CPU.",
         "--memory",
         limits=(0, 2**24),
         restarts=False,

@@ -129,9 +129,9 @@ def save(results: list[Result], flags: argparse.Namespace) -> None:
 
 
 def parse_flags() -> argparse.Namespace:
-    names = [*SCENES, *TEXTURED_SCENES, *MEDIA_SCENES]
+    usual = [*SCENES, *TEXTURED_SCENES]  # With media, Mitsuba takes minutes at the usual samples.
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scenes", nargs="+", choices=names, default=names)
+    parser.add_argument("--scenes", nargs="+", choices=[*usual, *MEDIA_SCENES], default=usual)
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--spp", type=int, default=64, help="samples a call")
     parser.add_argument("--shrink", type=int, default=1, help="divides the sides of each image")

@@ -9,7 +9,7 @@ from core.bvh.ray import Ray
 from core.device import Record, func
 from core.device.intrinsics import fma
 from core.device.language import maximum, select, vec3
-from core.device.math import ROUNDING, TINY, clamp, difference_of_products, dot, greater, lesser
+from core.device.math import ROUNDING, TINY, clamp, difference_of_products, greater, lesser, steady_dot
 
 RELATIVE_ERROR = 2.0**-13  # The most by which the distance to a hit is off, beyond the error of its surface.
 DOUBT = 16 * ROUNDING
@@ -68,8 +68,8 @@ def _distance_to_plane(ray: RaySpace, a: vec3, b: vec3, c: vec3) -> float:
     """Uncertain only by the extent along the normal's axes, so a level floor is exact however wide it is."""
     ab, ac = b - a, c - a
     normal = vec3([difference_of_products(ab[i], ac[j], ab[j], ac[i]) for i, j in ((1, 2), (2, 0), (0, 1))])
-    approach = dot(normal, ray.direction)
-    return dot(normal, a - ray.origin) / select(approach == 0.0, TINY, approach)
+    approach = steady_dot(normal, ray.direction)
+    return steady_dot(normal, a - ray.origin) / select(approach == 0.0, TINY, approach)
 
 
 @func

@@ -24,6 +24,16 @@ def dot(a: vec3, b: vec3) -> float:
     return a.x * b.x + a.y * b.y + a.z * b.z
 
 
+def steady_dot(a: vec3, b: vec3) -> float:
+    """`dot`, rounded alike wherever it is called. On a CPU that one is regrouped to suit the code nearby."""
+    return _fused_dot(a, b) if driver().arch == "cpu" else dot(a, b)
+
+
+@func
+def _fused_dot(a: vec3, b: vec3) -> float:
+    return fma(a.z, b.z, fma(a.y, b.y, a.x * b.x))
+
+
 @func
 def cross(a: vec3, b: vec3) -> vec3:
     return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)

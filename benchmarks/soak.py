@@ -172,7 +172,7 @@ def main() -> None:
         problems.append(f"{errors.count} errors are listed above")
     if problems:
         raise SystemExit(f"Failed: {'; '.join(problems)}.")
-    print("\nPassed, with no error and no growth in memory.")
+    print("\nPassed, with no error and no growth in the memory in use.")
 
 
 if __name__ == "__main__":

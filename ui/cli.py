@@ -14,7 +14,7 @@ import scenes
 from core import DeviceError, RenderSettings, SceneError
 from ui.arguments import build_parser
 from ui.console import TerminalLog, console, logging_to, print_result
-from ui.interrupt import uninterrupted
+from ui.interrupt import Terminated, uninterrupted
 from ui.job import Job, prepare_job
 from ui.merging import run_merge
 from ui.notices import Notices
@@ -47,6 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt:
             log.error("interrupted")
             return FAILURE
+        except Terminated as termination:
+            log.error("%s", termination)
+            return termination.status
     return SUCCESS
 
 

@@ -4,11 +4,19 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console
+from rich.text import Text
+
+from core.text import printable
 
 
 class _Console(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        """Every string that is printed comes through here."""
+        return super().render_str(printable(text), **options)
+
     def on_broken_pipe(self) -> None:
         """The Ctrl+C that ends a render also ends the `tee` that it writes to, and it has yet to save."""
         self.quiet = True
@@ -50,7 +58,7 @@ def logging_to(handler: logging.Handler) -> Iterator[None]:
 def print_result(line: str) -> None:
     """Print on standard output, escaping any character of a file name that it cannot encode."""
     encoding = sys.stdout.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    print(printable(line).encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def count(number: int, noun: str) -> str:

@@ -5,7 +5,6 @@ import math
 import sys
 import time
 from contextlib import redirect_stdout, suppress
-from threading import Event
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
@@ -14,7 +13,7 @@ from core.cluster.connection import connected
 from core.errors import located
 from ui.checkpoints import Checkpoints
 from ui.console import console, count
-from ui.interrupt import deferred_interrupt
+from ui.interrupt import Interruption, deferred_interrupt
 from ui.job import Job
 from ui.outputs import spare_folders
 from ui.results import Result, save_image, save_reports, save_stats
@@ -36,6 +35,8 @@ def run_headless(job: Job) -> None:
     with deferred_interrupt() as interrupted:
         _render_and_save(renderer, renderer.stats().device, job, interrupted)
         save_reports(renderer, job)
+    if not renderer.done:
+        interrupted.raise_if_terminated()
 
 
 def _run_on_cluster(job: Job) -> None:
@@ -49,9 +50,11 @@ def _run_on_cluster(job: Job) -> None:
             log.warning("No worker has rendered anything, so there is no --stats.")
         else:
             save_stats(renderer, job)
+    if not renderer.done:
+        interrupted.raise_if_terminated()
 
 
-def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) -> None:
+def _render_and_save(result: Result, device: str, job: Job, interrupted: Interruption) -> None:
     width, height = job.scene.settings.resolution
     log.info("Rendering %s at %dx%d on %s", job.scene.name, width, height, device)
     if job.earlier:
@@ -60,6 +63,7 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) 
     try:
         _render(result, job, interrupted, checkpoints)
         if result.progress == 0:
+            interrupted.raise_if_terminated()
             raise KeyboardInterrupt  # Nothing else stops a render before its first wave.
         if not result.done:
             reason = "Interrupted" if interrupted.is_set() else "Out of time"
@@ -78,7 +82,7 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Event) 
         checkpoints.finish()
 
 
-def _render(result: Result, job: Job, interrupted: Event, checkpoints: Checkpoints) -> None:
+def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: Checkpoints) -> None:
     time_limit, start = job.time_limit or math.inf, time.perf_counter()
     seconds, explained = 0.0, False
     with _progress_bar() as bar, redirect_stdout(sys.stderr):  # Ray prints there when it loses a worker.

@@ -65,7 +65,7 @@ def test_a_render_that_is_killed_again_and_again_is_the_single_run(
             out, _ = process.communicate()
         samples = read_frame(Path("a.exr")).samples
         if death == signal.SIGTERM:
-            assert (process.returncode, out) == (0, f"Saved a.exr ({samples:,} samples)\n")
+            assert (process.returncode, out) == (143, f"Saved a.exr ({samples:,} samples)\n")
     assert render(box, "--resume", "a.exr", "--spp", samples + 3, "--out", "a.exr").status == 0
     assert read_frame(Path("a.exr")).samples == samples + 3
     assert_is_the_single_run("a.exr")
@@ -86,6 +86,16 @@ def test_an_interrupted_picture_can_be_resumed(render, box, at_sample, assert_is
     outcome = render(box, "--spp", 5, "--out", "a.png", "--resume", "a.checkpoint.exr")
     assert (outcome.out, read_frame(Path("a.checkpoint.exr")).samples) == ("Saved a.png (5 samples)\n", 5)
     assert_is_the_single_run("a.checkpoint.exr")
+
+
+@pytest.mark.parametrize(
+    ("number", "samples", "status"), [(signal.SIGTERM, 3, 143), (signal.SIGTERM, 5, 0), (signal.SIGINT, 3, 0)]
+)
+def test_a_scheduler_can_tell_an_unfinished_frame(render, box, at_sample, number, samples, status):
+    at_sample(samples, lambda: signal.raise_signal(number))
+    outcome = render(box, "--spp", 5, "--out", "a.exr", "--stats", "a.json")
+    assert (outcome.status, files()) == (status, ["a.exr", "a.json"])
+    assert read_frame(Path("a.exr")).samples == samples
 
 
 def test_another_run_leaves_an_earlier_checkpoint_alone(render, box):

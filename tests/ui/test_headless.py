@@ -148,11 +148,12 @@ def test_part_of_a_sample_never_replaces_an_earlier_image(render, box, interrupt
     assert Path("a.png").read_text() == "old"
 
 
-def test_ctrl_c_before_the_first_wave_writes_nothing(render, box, monkeypatch):
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 1), (signal.SIGTERM, 143)])
+def test_a_signal_before_the_first_wave_writes_nothing(render, box, monkeypatch, number, status):
     stats = Renderer.stats  # Naming the device comes just before that wave.
-    monkeypatch.setattr(Renderer, "stats", lambda self: signal.raise_signal(signal.SIGINT) or stats(self))
+    monkeypatch.setattr(Renderer, "stats", lambda self: signal.raise_signal(number) or stats(self))
     outcome = render(box, "--out", "a.png", "--stats", "stats.json")
-    assert (outcome.status, outcome.out) == (1, "")
+    assert (outcome.status, outcome.out) == (status, "")
     assert not list(Path().iterdir())
 
 

@@ -20,7 +20,10 @@ from core.errors import located
 from core.film.develop import CLEAR
 from core.film.film import Film
 from core.film.pictures import save_picture
+from core.formats.destination import Destination, Ending
 from core.formats.frames import is_frame_file, read_frame, write_frame
+from core.formats.images import require_image_suffix
+from core.formats.inputs import require_not_an_input
 from core.frame import Frame, Ranges, Recipe
 from core.frame.hashes import fitting_hashes, scene_hashes
 from core.inspector import Inspector
@@ -219,10 +222,17 @@ class Renderer:
         """Write a scene-linear `.exr` or `.hdr`, or a `.png` or `.jpg` as it is displayed.
 
         The settings go into its metadata, and an EXR can be resumed. A denoised one also has `image`, in the
-        layer `raw`.
+        layer `raw`. An EXR that is there already, with samples of this frame that this one lacks, is renamed
+        and kept. A file that the scene reads raises `SceneError`.
         """
-        path, settings = Path(path), self.settings
+        path = Path(path)
+        require_image_suffix(path)
+        require_not_an_input(path, self.scene)
         path.parent.mkdir(parents=True, exist_ok=True)
+        Destination(path).save(self._write, Ending.FINISHED)
+
+    def _write(self, path: Path) -> None:
+        settings = self.settings
         if is_frame_file(path):
             frame = replace(self.frame(), aovs=trace_aovs(self._residence) if settings.aovs else {})
             write_frame(path, frame, self.denoised_image() if settings.denoise else None)

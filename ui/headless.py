@@ -11,12 +11,14 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, Ti
 from core import DeviceError, Renderer, SceneError
 from core.cluster.connection import connected
 from core.errors import located
+from core.formats.destination import Ending
+from core.formats.frames import is_frame_file
 from ui.checkpoints import Checkpoints
 from ui.console import console, count
 from ui.interrupt import Interruption, deferred_interrupt
 from ui.job import Job
 from ui.outputs import spare_folders
-from ui.results import Result, save_image, save_reports, save_stats
+from ui.results import Result, save_image, save_new_image, save_reports, save_stats
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +62,7 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Interru
     if job.earlier:
         log.info("Going on from the %s of %s", count(result.samples, "sample"), job.flags.resume)
     checkpoints = Checkpoints(job, result)
+    image_keeps_samples = job.outputs.image is not None and is_frame_file(job.outputs.image)
     try:
         _render(result, job, interrupted, checkpoints)
         if result.progress == 0:
@@ -72,13 +75,13 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Interru
             log.warning("Only %.3g%% of the pixels have a sample; the rest are black.", 100 * result.progress)
         is_cut_short = not result.done and (interrupted.is_set() or checkpoints.announced is not None)
         has_layers = job.scene.settings.aovs or job.scene.settings.denoise  # SIGKILL may not wait for them.
-        if is_cut_short and (has_layers or not checkpoints.are_the_image):
+        if is_cut_short and (has_layers or not image_keeps_samples):
             checkpoints.rescue()
-        _save(result, job, overwrite=result.done or result.samples >= max(checkpoints.samples_at_stake, 1))
+        _save(result, job, _ending(result, interrupted))
     except (DeviceError, SceneError, MemoryError):
         checkpoints.rescue()
         raise
-    if checkpoints.are_the_image or not is_cut_short:
+    if image_keeps_samples or not is_cut_short:
         checkpoints.finish()
 
 
@@ -108,15 +111,24 @@ def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: Ch
                 checkpoints.write_if_due()
 
 
-def _save(result: Result, job: Job, *, overwrite: bool) -> None:
+def _ending(result: Result, interrupted: Interruption) -> Ending:
+    if result.done:
+        return Ending.FINISHED
+    return Ending.INTERRUPTED if interrupted.is_set() or result.samples == 0 else Ending.STOPPED
+
+
+def _save(result: Result, job: Job, ending: Ending) -> None:
     """If the image cannot go where it should, keep it elsewhere. That still raises `OSError`."""
     path = job.outputs.image_path(job.scene, result.samples)
     try:
-        save_image(result, path, overwrite=overwrite and path == job.outputs.image)
+        if job.destination:
+            save_image(result, job.destination, ending)
+        else:
+            save_new_image(result, path)
     except OSError as error:
         for folder in spare_folders():
             with suppress(OSError):
-                kept = save_image(result, folder / path.name, overwrite=False)
+                kept = save_new_image(result, folder / path.name)
                 break
         else:
             raise

@@ -10,6 +10,7 @@ from pathlib import Path
 import scenes
 from core import Scene, SceneError
 from core.errors import located
+from core.formats.destination import Destination
 from core.formats.frames import is_frame_file, read_frame
 from core.frame import Frame, Recipe
 from ui.arguments import refuse_together
@@ -30,7 +31,9 @@ class Job:
     time_limit: float | None
     ends_on_whole_sample: bool = True  # Even if that overruns the time limit.
     outputs: Outputs
-    earlier: Frame | None = None  # The file of `--resume`.
+    destination: Destination | None = None  # Of `--out`.
+    resumed: Destination | None = None  # The file of `--resume`,
+    earlier: Frame | None = None  # and the samples that it held.
 
     def with_scene(self, source: str) -> "Job":
         """The same job for another file or built-in name. Raises `SceneError`."""
@@ -54,8 +57,10 @@ def prepare_job(flags: Namespace) -> Job:
     outputs = Outputs(image=flags.out, stats=flags.stats, timing=flags.timing, sample_map=flags.sample_map)
     inputs = {"SCENE": flags.scene, "--env": flags.env, "--lens": flags.lens, "--resume": flags.resume}
     outputs.check(inputs)
+    destination, resumed = _destinations(flags.out, flags.resume)
     earlier = read_frame(flags.resume) if flags.resume else None
     scene, seconds = _load(flags.scene, flags)
+    outputs.check_against(scene)
     if flags.cluster and scene.settings.is_adaptive:
         raise SceneError("--cluster cannot sample adaptively: give --noise-threshold 0")
     if flags.aovs and flags.headless and not is_frame_file(flags.resume or flags.out or Path()):
@@ -69,8 +74,18 @@ def prepare_job(flags: Namespace) -> Job:
         load_seconds=seconds,
         time_limit=flags.time,
         outputs=outputs,
+        destination=destination,
+        resumed=resumed,
         earlier=earlier,
     )
+
+
+def _destinations(out: Path | None, resume: Path | None) -> tuple[Destination | None, Destination | None]:
+    """Those of `--out` and `--resume`, which may be one."""
+    if out and resume and os.path.realpath(out) == os.path.realpath(resume):
+        both = Destination(out, resumed=True)
+        return both, both
+    return Destination(out) if out else None, Destination(resume, resumed=True) if resume else None
 
 
 def _going_on_from(earlier: Frame, scene: Scene, flags: Namespace) -> Scene:

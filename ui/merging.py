@@ -4,15 +4,17 @@ import logging
 from argparse import Namespace
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
 
 from core import SceneError
 from core.errors import located
+from core.formats.destination import Destination, Ending, save_under_a_free_name
 from core.formats.frames import read_frame
 from core.frame import Frame, merge
 from core.saving import save_frame
 from ui.arguments import refuse_together
-from ui.outputs import Outputs, default_image_path, unused
+from ui.outputs import Outputs, default_image_path
 from ui.overrides import VIEW_FLAGS, override_settings
 from ui.results import report_saved, writing
 
@@ -25,12 +27,17 @@ def run_merge(flags: Namespace) -> None:
         if getattr(flags, name) is not None:
             log.warning("--%s does nothing with --merge.", name.replace("_", "-"))
     Outputs(image=flags.out).check(inputs={})
+    destination = Destination(flags.out) if flags.out else None
     frame = _as_flagged(merge((str(path), read_frame(path)) for path in flags.merge), flags)
     if not frame.is_adaptive:
         _warn_of_gaps(frame)
-    path = flags.out or unused(default_image_path(frame.recipe.scene, frame.samples, datetime.now()))
+    path = flags.out or default_image_path(frame.recipe.scene, frame.samples, datetime.now())
+    write = partial(save_frame, frame=frame, arch=flags.arch)
     with writing(path):
-        save_frame(path, frame, flags.arch)
+        if destination:
+            path = destination.save(write, Ending.FINISHED if frame.is_finished else Ending.STOPPED)
+        else:
+            path = save_under_a_free_name(path, write)
     report_saved(path, frame.samples)
 
 

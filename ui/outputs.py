@@ -1,6 +1,5 @@
 """Where results go: checked before rendering, and named when they are written."""
 
-import itertools
 import os
 import tempfile
 from collections.abc import Mapping
@@ -10,7 +9,10 @@ from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
 from core import Scene, SceneError
+from core.errors import located
+from core.formats.atomic import real_path, require_unprotected
 from core.formats.images import DISPLAY_SUFFIXES, LINEAR_SUFFIXES
+from core.formats.inputs import require_not_an_input
 
 DEFAULT_FOLDER = Path("renders")
 
@@ -31,13 +33,17 @@ class Outputs:
         if self.image:
             check_image_suffix(self.image, prefix="--out: ")
         flags_by_file = {os.path.realpath(path): flag for flag, path in inputs.items() if path}
-        reports = {"--stats": self.stats, "--timing": self.timing, "--sample-map": self.sample_map}
-        for flag, path in {"--out": self.image, **reports}.items():
-            if path:
-                _check_writable(path, flag)
-                other = flags_by_file.setdefault(os.path.realpath(path), flag)
-                if other != flag and (flag, other) != ("--out", "--resume"):
-                    raise SceneError(f"{flag}: {path} is already the file of {other}")
+        for flag, path in self._by_flag().items():
+            _check_writable(path, flag)
+            other = flags_by_file.setdefault(os.path.realpath(path), flag)
+            if other != flag and (flag, other) != ("--out", "--resume"):
+                raise SceneError(f"{flag}: {path} is already the file of {other}")
+
+    def check_against(self, scene: Scene) -> None:
+        """Raise `SceneError` for a path that would replace a file that the scene reads."""
+        for flag, path in self._by_flag().items():
+            with located(flag):
+                require_not_an_input(path, scene)
 
     def check_default_image(self, scene: Scene) -> None:
         """Likewise for `renders/`. A viewport skips this, since it may never save."""
@@ -47,6 +53,10 @@ class Outputs:
     def image_path(self, scene: Scene, samples: int) -> Path:
         """Where to save now."""
         return self.image or default_image_path(scene.output_name or scene.name, samples, datetime.now())
+
+    def _by_flag(self) -> dict[str, Path]:
+        reports = {"--stats": self.stats, "--timing": self.timing, "--sample-map": self.sample_map}
+        return {flag: path for flag, path in {"--out": self.image, **reports}.items() if path}
 
 
 def check_image_suffix(path: Path, prefix: str = "") -> None:
@@ -71,18 +81,13 @@ def spare_folders() -> list[Path]:
     return folders
 
 
-def unused(path: Path) -> Path:
-    """`path`, or the first of `name-2.png`, `name-3.png` and so on that does not exist."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(p for p in itertools.chain([path], numbered) if not p.exists())
-
-
 def _check_writable(path: Path, flag: str) -> None:
     """Rehearse the path in a scratch folder inside the nearest one that exists, leaving nothing behind."""
     try:
         if path.exists() and not path.is_file():
             raise SceneError(f"{flag}: {path} is {'a folder' if path.is_dir() else 'not a regular file'}")
-        target = Path(os.path.realpath(path.parent), path.name)
+        require_unprotected(path)
+        target = real_path(path)
         folder = next(parent for parent in target.parents if parent.exists())
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             (scratch / target.relative_to(folder)).mkdir(parents=True)

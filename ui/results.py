@@ -4,16 +4,16 @@ import csv
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from core.formats.atomic import write_atomically
+from core.formats.atomic import real_path, write_atomically
+from core.formats.destination import Destination, Ending, save_under_a_free_name
 from core.frame import Frame
 from core.stats import Stats
 from ui.console import count, print_result
 from ui.job import Job
-from ui.outputs import unused
 
 if TYPE_CHECKING:
     from core import Renderer
@@ -46,14 +46,18 @@ class Result(Protocol):
     def stats(self) -> Stats: ...
 
 
-def save_image(result: Result, path: Path, *, overwrite: bool) -> Path:
-    """Save the image as it stands, and say where on standard output. Raises `OSError`.
+def save_image(result: Result, destination: Destination, ending: Ending) -> Path:
+    """Save the image as it stands, and say where on standard output. Raises `OSError`."""
+    with writing(destination.path):
+        path = destination.save(result.save, ending)
+    report_saved(path, result.samples)
+    return path
 
-    Without `overwrite`, a name that is taken gets a number.
-    """
+
+def save_new_image(result: Result, path: Path) -> Path:
+    """Like `save_image`, but it replaces nothing: a name that is taken gets a number."""
     with writing(path):
-        path = path if overwrite else unused(path)
-        result.save(path)
+        path = save_under_a_free_name(path, result.save)
     report_saved(path, result.samples)
     return path
 
@@ -75,6 +79,8 @@ def save_reports(renderer: "Renderer", job: Job) -> None:
     """Write `--stats`, `--timing` and `--sample-map`, where they were asked for. Raises `OSError`."""
     from core.film.pictures import save_sample_map
 
+    reports = replace(job.outputs, image=None)
+    reports.check_against(renderer.scene)  # The window may have opened another scene since the start.
     save_stats(renderer, job)
     if path := job.outputs.timing:
         rows = [(t.stage, t.bounce, round(t.paths, 1), round(t.ms, 6)) for t in renderer.timings()]
@@ -90,7 +96,7 @@ def save_reports(renderer: "Renderer", job: Job) -> None:
 def writing(path: Path) -> Iterator[None]:
     """Make the file's folder, and let a failure name the file rather than its temporary draft."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        real_path(path).parent.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,24 +1,88 @@
-"""Writing a file so that it is either complete or untouched."""
+"""Writing a file so that it is either complete or untouched, and stays the file that it was."""
 
+import errno
 import os
 import secrets
+import stat
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+HIDDEN = ".partial-"  # All that a killed process can leave behind begins with this.
+LOCK_PATIENCE = 10.0  # Seconds. A lock that is held for longer was left by a process that died.
 
 
 @contextmanager
 def write_atomically(path: Path) -> Iterator[Path]:
-    """Yield a temporary path to write to, which replaces `path` unless the block raises.
+    """Yield a draft to write to, which replaces `path` unless the block raises."""
+    with draft_of(path) as draft:
+        yield draft
+        commit(draft, path)
 
-    It lies beside `path`, since a rename is only atomic within one file system, and has the same
-    suffix, from which image writers choose their format.
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """Yield an empty file with the permissions of `path`. It is deleted unless it has been committed.
+
+    It lies beside the file that `path` leads to, since a rename is only atomic within one file system. It has
+    the suffix of `path`, from which image writers choose their format.
     """
-    temporary = path.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")
+    require_unprotected(path)
+    draft = real_path(path).with_name(f"{HIDDEN}{secrets.token_hex(4)}{path.suffix}")
     try:
-        yield temporary
-        with temporary.open("r+b") as file:
-            os.fsync(file)  # Or a power cut could leave the new name on an empty file.
-        temporary.replace(path)
+        _create_like(draft, path)
+        yield draft
     finally:
-        temporary.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+def commit(draft: Path, path: Path) -> None:
+    """Put the draft in the place of `path`. A symbolic link stays, and leads to the new content."""
+    with draft.open("r+b") as file:
+        os.fsync(file)  # Or a power cut could leave the new name on an empty file.
+    draft.replace(real_path(path))
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes that lock the folder waiting, for as long as it takes to choose a name."""
+    lock = folder / f"{HIDDEN}lock"
+    deadline = time.monotonic() + LOCK_PATIENCE
+    while time.monotonic() < deadline:
+        try:
+            lock.touch(exist_ok=False)
+            break
+        except (FileExistsError, PermissionError):  # Windows gives the second while a file is being deleted.
+            time.sleep(0.01)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock.unlink()
+
+
+def require_unprotected(path: Path) -> None:
+    """Raise `PermissionError` for a read-only file, which a rename would replace all the same."""
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, "The file is read-only", str(path))
+
+
+def real_path(path: Path) -> Path:
+    """The file that `path` leads to through any links. It need not exist."""
+    return Path(os.path.realpath(path))
+
+
+def _create_like(draft: Path, original: Path) -> None:
+    if not original.exists():
+        draft.touch(exist_ok=False)
+        return
+    status = original.stat()
+    draft.touch(0o600, exist_ok=False)
+    if sys.platform != "win32":
+        for owner in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):  # Only root may give a file away.
+                os.chown(draft, *owner)
+    with suppress(OSError):  # Some file systems have no modes.
+        draft.chmod(stat.S_IMODE(status.st_mode))

@@ -59,6 +59,17 @@ def read_channels(path: Path) -> tuple[dict[str, Floats], str]:
         return dict(zip(spec.channelnames, channels, strict=True)), spec.get_string_attribute(DESCRIPTION)
 
 
+def read_picture_description(path: Path) -> bytes:
+    """The description that `write_image` gave a `.png` or `.jpg`. It is empty for any other file."""
+    from PIL import Image
+
+    try:
+        with Image.open(path, formats=("PNG", "JPEG")) as picture:
+            return bytes(picture.info.get("comment") or picture.info.get("Description", "").encode())
+    except (OSError, ValueError, TypeError, Image.DecompressionBombError):
+        return b""
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator["ImageInput"]:
     import OpenImageIO
@@ -85,15 +96,19 @@ def _unreadable(reason: str) -> SceneError:
     return SceneError(f"not a readable image: {first_line}")
 
 
+def require_image_suffix(path: Path) -> None:
+    if path.suffix.lower() not in LINEAR_SUFFIXES + DISPLAY_SUFFIXES:
+        raise SceneError(f"{path}: an image must end in {', '.join(DISPLAY_SUFFIXES + LINEAR_SUFFIXES)}")
+
+
 def write_image(path: Path, pixels: Floats | Bytes, description: str = "") -> None:
     """Save floating-point RGB as `.exr` or `.hdr`, or 8-bit RGB or RGBA as `.png` or `.jpg`.
 
     An `.hdr` has no room for the `description`. The file appears whole or not at all. A failure to write
     raises `OSError`.
     """
+    require_image_suffix(path)
     suffix = path.suffix.lower()
-    if suffix not in LINEAR_SUFFIXES + DISPLAY_SUFFIXES:
-        raise SceneError(f"{path}: an image must end in {', '.join(DISPLAY_SUFFIXES + LINEAR_SUFFIXES)}")
     linear = suffix in LINEAR_SUFFIXES
     right_type = pixels.dtype.kind == "f" if linear else pixels.dtype == np.uint8
     if not right_type or pixels.shape[2:] not in ([(3,)] if linear else [(3,), (4,)]):

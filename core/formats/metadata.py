@@ -32,6 +32,16 @@ class Header(BaseModel):
     checksum: int
 
 
+class Goal(BaseModel):
+    spp: Count
+    noise_threshold: float
+
+
+class Progress(BaseModel):
+    samples: Count
+    settings: Goal
+
+
 def describe_render(recipe: Recipe, samples: int, ranges: Ranges | None = None, checksum: int = 0) -> str:
     """With `ranges` and the `checksum` of the pixels, it holds all that resuming needs."""
     made = {"software": f"Wavelight {__version__}", "scene": recipe.scene, "samples": samples}
@@ -43,6 +53,13 @@ def describe_render(recipe: Recipe, samples: int, ranges: Ranges | None = None, 
         ]
         made |= {"version": VERSION, "ranges": entries, "hashes": recipe.hashes, "checksum": checksum}
     return json.dumps(made | {"settings": asdict(recipe.settings), "camera": recipe.camera}, default=float)
+
+
+def read_progress(description: bytes) -> tuple[int, bool]:
+    """The samples of any image that Wavelight saved, and whether it was finished. Raises `SceneError`."""
+    progress = validate(Progress, parse_json_object(description))
+    goal = progress.settings
+    return progress.samples, goal.noise_threshold > 0 or progress.samples >= goal.spp
 
 
 def read_description(text: str) -> tuple[Recipe, Ranges, int]:

@@ -33,6 +33,16 @@ class Frame:
         """That every pixel has, or with adaptive sampling their mean."""
         return int(self.counts.mean()) if self.is_adaptive else self.ranges.samples
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether it has all the samples that were asked for. An adaptive one cannot tell, and says yes."""
+        return self.is_adaptive or self.samples >= self.recipe.settings.spp
+
+    def includes(self, other: "Frame") -> bool:
+        """Whether each sample of the other is one of its own."""
+        has_ranges = self.recipe.matches(other.recipe) and self.ranges.includes(other.ranges)
+        return has_ranges and bool(np.all(self.counts >= other.counts))
+
     def require_resumable(self, recipe: Recipe) -> None:
         """Raise `SceneError` unless a render with that recipe can go on from this."""
         self.recipe.require_same(recipe, "this render")

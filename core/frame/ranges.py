@@ -22,6 +22,12 @@ class Ranges:
         """That every pixel has."""
         return sum(len(span) // self.pixels for span in self.spans)
 
+    def includes(self, other: "Ranges") -> bool:
+        return all(
+            any(own.start <= span.start and span.stop <= own.stop for own in self.spans)
+            for span in other.spans
+        )
+
     def plus(self, spans: Iterable[range]) -> "Ranges":
         """Raises `SceneError` for paths that it has already."""
         joined: list[range] = []

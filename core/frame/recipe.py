@@ -29,17 +29,23 @@ class Recipe:
             camera=vars(scene.camera) | {"lens": lens_name(scene.camera.lens)},
         )
 
+    def matches(self, other: "Recipe") -> bool:
+        """Whether their samples are of the same frame, and so can be mixed."""
+        return not self._differences(other)
+
     def require_same(self, other: "Recipe", other_name: str) -> None:
         """Raise a `SceneError` that names all that keeps their samples from being mixed."""
+        if causes := self._differences(other):
+            raise SceneError(f"it does not match {other_name}: {'; '.join(causes)}")
+
+    def _differences(self, other: "Recipe") -> list[str]:
         causes = [
             f"{name} is {_spelled(self.settings, name)}, not {_spelled(other.settings, name)} "
             f"({SETTINGS[name].flag})"
             for name in self.settings.conflicts(other.settings)
         ]
         parts = [part for part, digest in self.hashes.items() if other.hashes.get(part, digest) != digest]
-        causes += [f"different {part.replace('_', ' ')}" for part in parts]
-        if causes:
-            raise SceneError(f"it does not match {other_name}: {'; '.join(causes)}")
+        return causes + [f"different {part.replace('_', ' ')}" for part in parts]
 
 
 def _spelled(settings: RenderSettings, name: str) -> str:

@@ -85,6 +85,25 @@ def render(wavelight):
 
 
 @pytest.fixture
+def at_sample(monkeypatch):
+    """Arranges for something to happen once the image has that many samples."""
+    from core import Renderer
+
+    step = Renderer.step
+
+    def arrange(samples, happen):
+        def step_by_step(renderer, _=None):
+            step(renderer, 1)
+            if renderer.progress == samples:
+                monkeypatch.setattr(Renderer, "step", step)
+                happen()
+
+        monkeypatch.setattr(Renderer, "step", step_by_step)
+
+    return arrange
+
+
+@pytest.fixture
 def session(job_for, arch):
     from ui.session.session import Session
 

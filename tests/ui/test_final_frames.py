@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from core import DeviceError, Renderer
+from core import DeviceError
 from core.formats.frames import read_frame, write_frame
 from core.formats.images import read_channels, read_linear_image, write_image
 from tests.ui.processes import running, wait_for_samples
@@ -31,23 +31,6 @@ def assert_is_the_single_run(render, box):
         np.testing.assert_allclose(frame.color, read_linear_image(Path("single.exr")), rtol=1e-4)
 
     return check
-
-
-@pytest.fixture
-def at_sample(monkeypatch):
-    """Arranges for something to happen once the image has that many samples."""
-    step = Renderer.step
-
-    def arrange(samples, happen):
-        def step_by_step(renderer, _=None):
-            step(renderer, 1)
-            if renderer.progress == samples:
-                monkeypatch.setattr(Renderer, "step", step)
-                happen()
-
-        monkeypatch.setattr(Renderer, "step", step_by_step)
-
-    return arrange
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
@@ -122,6 +105,7 @@ def test_checkpoints_replace_a_preview_once_they_have_caught_up(render, box, at_
 
     seen = []
     for samples in (3, 6):
+        Path("a.exr").unlink(missing_ok=True)
         render(box, "--spp", 4, "--out", "a.exr")
         at_sample(samples, look)
         render(box, "--spp", 8, "--checkpoint", 1e-9, "--out", "a.exr")

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from ui.outputs import Outputs, default_image_path, unused
+from core.formats.destination import unused
+from ui.outputs import Outputs, default_image_path
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from core import RenderSettings, SceneError
+from core import RenderSettings, Scene, SceneError
 from core.settings import SETTINGS
 from ui.outputs import Outputs
 from ui.panels.dialogs import Action, Dialog, Dialogs, buttons
@@ -41,17 +41,18 @@ class OrderDialog(Dialog):
         self,
         order: Order,
         sizes: dict[Size, str],
-        settings: RenderSettings,
+        scene: Scene,
         start: Callable[[Order], object],
         dialogs: Dialogs,
     ) -> None:
-        """`settings` are the viewport's, which hold for all that an order leaves open."""
+        """The scene has the viewport's settings, which hold for all that an order leaves open."""
         super().__init__("Render final")
         self._order, self._start, self._dialogs = order, start, dialogs
         self._sizes = sizes | {size: name for size, name in COMMON_SIZES.items() if size not in sizes}
         self._path = encodable(str(order.path))
         self._agreed: Path | None = None  # A file that the user has agreed to replace.
-        self._problem, self._inherited = "", _worth_a_mention(settings)
+        self._problem, self._inherited = "", _worth_a_mention(scene.settings)
+        self._scene = scene
 
     def draw(self) -> None:
         size = self._order.resolution
@@ -90,7 +91,9 @@ class OrderDialog(Dialog):
         order = replace(self._order, path=typed_path(self._path))
         try:
             RenderSettings(resolution=order.resolution, spp=order.spp)
-            Outputs(image=order.path).check(inputs={})
+            outputs = Outputs(image=order.path)
+            outputs.check(inputs={})
+            outputs.check_against(self._scene)
         except SceneError as error:
             self._problem = str(error).removeprefix("--out: ").replace("spp must", "samples must")
             return

@@ -11,9 +11,11 @@ from imgui_bundle import ImVec2, imgui
 from OpenGL import GL
 
 from core import DeviceError, Renderer, SceneError
+from core.formats.destination import Destination, Ending, unused
+from core.formats.inputs import require_not_an_input
 from ui.console import count
 from ui.notices import Notices
-from ui.outputs import DEFAULT_FOLDER, spare_folders, unused
+from ui.outputs import DEFAULT_FOLDER, spare_folders
 from ui.panels import theme
 from ui.panels.dialogs import Action, Dialogs, Question
 from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog
@@ -34,6 +36,7 @@ class FinalRender:
         self._session, self._notices, self._dialogs = session, notices, dialogs
         self._order: Order | None = None  # The latest, from which the next one starts,
         self._source = ""  # if it is of this scene too.
+        self._destination: Destination | None = None
         self._progress: ProgressDialog | None = None
         self._pacer, self._picture = Pacer(), _Picture()
         self._afterwards: Action | None = None
@@ -60,10 +63,12 @@ class FinalRender:
         order = Order(settings.resolution, spp, denoise, unused(path).absolute())
         if self._order and self._source == session.job.source:
             order = self._order
-        self._dialogs.show(OrderDialog(order, sizes, session.settings, self.start, self._dialogs))
+        scene = replace(session.scene, settings=session.settings)
+        self._dialogs.show(OrderDialog(order, sizes, scene, self.start, self._dialogs))
 
     def start(self, order: Order) -> None:
         self._order, self._source = order, self._session.job.source
+        self._destination = Destination(order.path)
         if self._session.lend_renderer(resolution=order.resolution, spp=order.spp, denoise=order.denoise):
             adaptive = self._session.settings.is_adaptive
             self._pacer, self._progress = Pacer(), ProgressDialog(order, self.cancel, adaptive=adaptive)
@@ -105,14 +110,18 @@ class FinalRender:
 
     def _save(self, elsewhere: Path | None = None) -> None:
         assert self._order
-        path = elsewhere or self._order.path
+        assert self._destination
+        renderer = self._session.renderer
+        destination = Destination(elsewhere) if elsewhere else self._destination
+        path = destination.path
         try:
-            save_image(self._session.renderer, path, overwrite=True)
+            require_not_an_input(path, renderer.scene)
+            path = save_image(renderer, destination, Ending.FINISHED if renderer.done else Ending.INTERRUPTED)
         except (OSError, SceneError, DeviceError) as error:
             log.error("%s", error)
             self._rescue(path, str(error))
         else:
-            self._order = replace(self._order, path=path)
+            self._order = replace(self._order, path=destination.path)
             self._notices.add(f"Saved {path.absolute()}", topic="save")
             self._end()
 

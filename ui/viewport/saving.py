@@ -6,11 +6,13 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from core import DeviceError, SceneError
+from core.formats.destination import Destination, Ending
+from core.formats.inputs import require_not_an_input
 from ui.notices import Notices
 from ui.outputs import check_image_suffix, spare_folders
 from ui.panels.dialogs import Action, Dialogs, Prompt
 from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog, typed_path
-from ui.results import save_image
+from ui.results import save_image, save_new_image
 from ui.session.session import Session
 
 log = logging.getLogger(__name__)
@@ -62,7 +64,11 @@ class Saver:
         once, self._once = self._once, None
         path = once or self.path
         try:
-            path = save_image(self._session.renderer, path, overwrite=bool(once))
+            if once:
+                require_not_an_input(path, self._session.scene)
+                path = save_image(self._session.renderer, Destination(path), Ending.FINISHED)
+            else:
+                path = save_new_image(self._session.renderer, path)
         except (OSError, SceneError, DeviceError) as error:
             log.error("%s", error)
             self._notices.withdraw("save")

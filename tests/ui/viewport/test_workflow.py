@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image
 
-from core.formats.images import read_linear_image
+from core.formats.images import read_linear_image, write_image
 from tests.ui.viewport.driver import SIZE, SPP
 from ui.editing.projection import View
 from ui.fly_camera import Controls
@@ -117,6 +117,32 @@ def test_a_final_render_that_cannot_be_written_is_kept_until_a_place_is_found(dr
     driver.answer_dialog("")
     assert f"Saved {spare_folders[0] / 'final.png'} (1 sample)" in capsys.readouterr().out
     assert not driver.dialog
+
+
+def test_the_window_saves_over_no_file_that_the_scene_reads(drive, box):
+    write_image(Path("studio.exr"), np.ones((2, 4, 3)))
+    panorama = Path("studio.exr").read_bytes()
+    driver = drive(box, "--env", "studio.exr")
+    driver.finish()
+    driver.press(Key.f12)
+    driver.type("File", "studio.exr")
+    driver.press(Key.enter)
+    assert (driver.dialog, driver.viewport.final.running) == ("Render final", False)
+    driver.click("Cancel", "File", "Save image as…")
+    driver.answer_dialog(Path.cwd() / "studio.exr")
+    driver.click("Replace")
+    driver.wait(1)
+    assert (driver.dialog, Path("studio.exr").read_bytes()) == ("The image was not saved", panorama)
+
+
+def test_an_unfinished_final_render_leaves_a_finished_image_alone(driver):
+    Path("part.png").write_text("finished")
+    driver.viewport.final.start(Order((20, 10), 2**24, False, Path("part.png")))
+    driver.until(lambda: driver.session.renderer.samples)
+    driver.wait(2)
+    driver.press(Key.escape)
+    driver.click("Save it")
+    assert (Path("part.png").read_text(), Image.open("part-2.png").size) == ("finished", (20, 10))
 
 
 def test_screenshots_take_the_chosen_format_or_name(driver):

@@ -1,0 +1,169 @@
+"""Saving a render where another may be, without losing work that cannot be had again at once.
+
+A finished render always ends at its destination, and moves a file that must be kept aside. An unfinished one
+leaves such a file where it is, and takes a numbered name.
+"""
+
+import itertools
+import logging
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from core.errors import SceneError
+from core.formats.atomic import commit, draft_of, locked, real_path
+from core.formats.frames import read_frame
+from core.formats.images import read_picture_description
+from core.formats.metadata import read_progress
+from core.frame import Frame
+
+log = logging.getLogger(__name__)
+
+Writer = Callable[[Path], None]
+
+
+class Ending(Enum):
+    """How the render that is saved has ended."""
+
+    FINISHED = auto()
+    STOPPED = auto()  # Short of its samples, but as planned: by a time limit, or as a merge with gaps.
+    INTERRUPTED = auto()  # By a signal or a failure, or not at all, as a checkpoint.
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What an image file holds. One that does not say counts as finished."""
+
+    samples: int = 0
+    is_finished: bool = True
+    frame: Frame | None = None  # Its raw samples, if it can be resumed.
+
+    @staticmethod
+    def of(frame: Frame) -> "Contents":
+        return Contents(frame.samples, frame.is_finished, frame)
+
+    @staticmethod
+    def read(path: Path) -> "Contents":
+        try:
+            return Contents.of(read_frame(path))
+        except SceneError:
+            pass
+        try:
+            return Contents(*read_progress(read_picture_description(path)))
+        except SceneError:
+            return Contents()
+
+    @property
+    def has_layers(self) -> bool:
+        """Whether it has AOVs or a denoised image beside its samples."""
+        return bool(self.frame and (self.frame.aovs or self.frame.recipe.settings.denoise))
+
+    def includes(self, other: "Contents") -> bool:
+        return bool(self.frame and other.frame and self.frame.includes(other.frame))
+
+    def is_same_frame(self, other: "Contents") -> bool:
+        return bool(self.frame and other.frame and self.frame.recipe.matches(other.frame.recipe))
+
+
+class Destination:
+    """The path that a render is meant for. Make it before rendering, so that it notices other runs' saves.
+
+    With `resumed`, the render goes on from the samples of the file that is there.
+    """
+
+    def __init__(self, path: Path, *, resumed: bool = False) -> None:
+        self.path = path
+        self._stamp = _stamp(path)
+        self._is_ours = resumed
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether the file there is an earlier state of this same render."""
+        return self._is_ours and self._stamp == _stamp(self.path)
+
+    def accepts(self, frame: Frame) -> bool:
+        """Whether a checkpoint with these samples may replace what is there now."""
+        return self._may_replace(lambda: Contents.of(frame), Ending.INTERRUPTED)
+
+    def save(self, write: Writer, ending: Ending) -> Path:
+        """Have `write` fill a draft, and return the name that it got. Raises `OSError`."""
+        with draft_of(self.path) as draft:
+            write(draft)
+            with locked(draft.parent):
+                if not self._may_replace(lambda: Contents.read(draft), ending):
+                    if ending is not Ending.FINISHED:
+                        log.info("%s stays as it is, since this render is not finished.", self.path)
+                        return shutil.move(draft, unused(self.path))
+                    _move_aside(self.path)
+                commit(draft, self.path)
+                self._stamp = _stamp(self.path)
+                self._is_ours = True
+        return self.path
+
+    def _may_replace(self, read_new: Callable[[], Contents], ending: Ending) -> bool:
+        if self.is_ours or not self.path.exists() or self.path.stat().st_size == 0:
+            return True
+        old = Contents.read(self.path)
+        is_another_runs = self._stamp != _stamp(self.path)
+        if ending is Ending.FINISHED and not old.frame:
+            return not is_another_runs
+        new = read_new()
+        if new.is_same_frame(old):
+            # With all the samples of the old file it loses nothing, unless that has layers.
+            may_lose_layers = ending is not Ending.FINISHED and old.is_finished and old.has_layers
+            return new.includes(old) and not may_lose_layers
+        if is_another_runs:
+            return False
+        if ending is Ending.FINISHED:
+            return True
+        if old.is_finished:
+            return False
+        # Neither is finished. A timed run is a result, and an interrupted picture may follow a poorer one.
+        return ending is Ending.STOPPED or (not old.frame and new.samples >= max(old.samples, 1))
+
+
+def save_under_a_free_name(path: Path, write: Writer) -> Path:
+    """Replace nothing: a name that is taken gets a number. Raises `OSError`."""
+    with draft_of(unused(path)) as draft:
+        write(draft)
+        with locked(draft.parent):
+            path = unused(path)
+            commit(draft, path)
+    return path
+
+
+def unused(path: Path) -> Path:
+    """`path`, or the first of `name-2.png`, `name-3.png` and so on that does not exist."""
+    return next(name for name in _numbered(path) if not os.path.lexists(name))
+
+
+def _numbered(path: Path) -> Iterator[Path]:
+    yield path
+    for number in itertools.count(2):
+        yield path.with_stem(f"{path.stem}-{number}")
+
+
+def _move_aside(path: Path) -> None:
+    """A copy of the same samples that was moved aside before is replaced, so that copies do not pile up."""
+    old = Contents.read(path)
+    names = _numbered(path.with_stem(f"{path.stem}.{old.samples}spp" if old.samples else f"{path.stem}.old"))
+    aside = next(name for name in names if not os.path.lexists(name) or _is_a_copy(name, old))
+    shutil.move(real_path(path), aside)
+    log.info("The earlier %s has samples that this render lacks. It is now %s.", path, aside)
+
+
+def _is_a_copy(path: Path, of: Contents) -> bool:
+    found = Contents.read(path)
+    return of.includes(found) and found.includes(of) and (of.has_layers or not found.has_layers)
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    """It changes whenever the file is written or replaced."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

@@ -1,0 +1,22 @@
+"""The files that a scene reads, which nothing that is saved may replace."""
+
+from pathlib import Path
+
+from core.errors import SceneError
+from core.scene import EnvironmentMap, Scene
+
+
+def input_files(scene: Scene) -> set[Path]:
+    """Those that it was read from, and those that flags and edits have brought in since."""
+    media = (scene.medium, *(placed.material.medium for placed in scene.objects))
+    grids = {medium.grid.file for medium in media if medium and medium.grid}
+    lenses = [file for camera in (scene.camera, *scene.cameras) for file in camera.files]
+    source = scene.environment.source
+    panorama = source.file if isinstance(source, EnvironmentMap) else None
+    return {file for file in (*scene.files, *grids, *lenses, panorama) if file}
+
+
+def require_not_an_input(path: Path, scene: Scene) -> None:
+    """Raise `SceneError` if the scene reads that file, under whatever name, link or letter case."""
+    if path.exists() and any(file.exists() and file.samefile(path) for file in input_files(scene)):
+        raise SceneError(f"{path} is a file that the scene reads; choose another name")

@@ -96,7 +96,7 @@ class Destination:
                 if not self._may_replace(lambda: Contents.read(draft), ending):
                     if ending is not Ending.FINISHED:
                         log.info("%s stays as it is, since this render is not finished.", self.path)
-                        return shutil.move(draft, unused(self.path))
+                        return Path(shutil.move(draft, unused(self.path)))
                     _move_aside(self.path)
                 commit(draft, self.path)
                 self._stamp = _stamp(self.path)

@@ -1,5 +1,6 @@
 import math
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +60,27 @@ def test_a_table_reads_the_same_however_it_was_typed_and_saved(load, seed):
     end = rng.choice(["\n", "\r\n", "\r"])
     text = end.join(lines) + rng.choice(["", end])
     assert load(text.encode(rng.choice(["utf-8", "utf-8-sig"]))).surfaces == DOUBLE_GAUSS.surfaces
+
+
+@pytest.mark.parametrize("column", range(4))
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!", "#REF!", "#NAME?", "#NV", "#¡VALOR!", "#Н/Д", "#####"])
+def test_a_spreadsheets_error_does_not_turn_a_surface_into_a_comment(load, error, column):
+    row = ["40", "5", "1.5", "20", "# The second element."]
+    row[column] = error
+    with pytest.raises(SceneError, match=f"line 4: the {lenses.COLUMNS[column]} is '{re.escape(error)}'"):
+        load("0 2 0 10\n50 5 1.5 20\n-50 1 1 20\n" + "\t".join(row) + "\n-50 0 1 20")
+
+
+def test_nor_does_a_whole_row_of_them(load):
+    with pytest.raises(SceneError, match="line 1: the radius is '#N/A'"):
+        load("#N/A #N/A #N/A #N/A\n" + SINGLET_TABLE)
+
+
+@pytest.mark.parametrize(
+    "comment", ["#50 5 1.5 20", "#INF 5 1.5 20 mm", "### 50 5 1.5 20", "### ### ### ###", "#R T N D", "#N/A"]
+)
+def test_a_comment_needs_no_space(load, comment):
+    assert load(f"{comment}\n{SINGLET_TABLE}").surfaces == singlet().surfaces
 
 
 def test_a_comment_may_be_in_a_windows_code_page(load):

@@ -2,7 +2,7 @@
 
 import math
 import os
-from contextlib import suppress
+import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,8 @@ SHIPPED_LENSES = ("double-gauss", "wide-angle")
 LENS_NAMES = (*IDEAL_LENSES, *SHIPPED_LENSES)
 COLUMNS = ("radius", "thickness", "index", "diameter")
 MOST_BYTES = 2**20
+# What a spreadsheet writes in place of a number, in any language: #N/A, #DIV/0!, #¡VALOR! or ####.
+SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d][^\s\da-z]+(0!)?|#{3,}")
 
 
 def find_lens(name: str, file: Path) -> Lens:
@@ -51,14 +53,29 @@ def _surfaces(text: str) -> list[LensSurface]:
         raise SceneError("this is not text in UTF-8; save it so")
     surfaces: list[LensSurface] = []
     for number, line in enumerate(text.split("\n"), start=1):
-        if words := line.partition("#")[0].split():
-            with located(f"line {number}"):
+        with located(f"line {number}"):
+            if words := _words(line):
                 if len(surfaces) == MOST_SURFACES:
                     raise SceneError(f"a lens may have at most {MOST_SURFACES} surfaces")
                 surfaces.append(_surface(words, number))
     if not surfaces:
         raise SceneError(f"there is no surface in it; each is a line with {', '.join(COLUMNS)}")
     return surfaces
+
+
+def _words(line: str) -> list[str]:
+    """The words before the comment. A row with a spreadsheet's error in it only looks as if it had one."""
+    words = line.split()
+    cells, rest = words[: len(COLUMNS)], words[len(COLUMNS) :]
+    errors = [cell for cell in cells if SPREADSHEET_ERROR.fullmatch(cell)]
+    numbers = [cell for cell in cells if not math.isnan(_as_float(cell))]
+    is_row = len(errors) + len(numbers) == len(COLUMNS) and (not rest or rest[0].startswith("#"))
+    if errors and is_row and "".join(cells).strip("#"):
+        raise SceneError(
+            f"the {COLUMNS[cells.index(errors[0])]} is {errors[0][:40]!r}, a spreadsheet's error in place of "
+            "a number; if it starts a comment, put a space after the first #"
+        )
+    return line.partition("#")[0].split()
 
 
 def _surface(words: list[str], line: int) -> LensSurface:
@@ -72,10 +89,17 @@ def _surface(words: list[str], line: int) -> LensSurface:
 
 
 def _number(column: str, word: str) -> float:
-    with suppress(ValueError):
-        if not math.isnan(value := float(word.replace("−", "-"))):  # As it is copied from print.
-            return value
-    raise SceneError(f"the {column} must be a number like -12.5, not {word[:40]!r}")
+    if math.isnan(value := _as_float(word)):
+        raise SceneError(f"the {column} must be a number like -12.5, not {word[:40]!r}")
+    return value
+
+
+def _as_float(word: str) -> float:
+    """A word that is no number gives NaN."""
+    try:
+        return float(word.replace("−", "-"))  # As it is copied from print.
+    except ValueError:
+        return math.nan
 
 
 def _with_stop(surfaces: list[LensSurface]) -> tuple[LensSurface, ...]:

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from core.formats.limits import Size, SizedGenerator
+
 # The module that makes each. It has a function of the same name, with _ for -, that takes random numbers.
 MODULES = {
     "armillary": "garden.sculptures",
@@ -38,6 +40,36 @@ MODULES = {
     "rotunda": "garden.rotunda",
 }
 
+# The objects and distinct triangles that each object has at least, whatever its seed.
+LEAST_SIZES = {
+    "armillary": Size(4, 5_480),
+    "backdrop": Size(1, 54),
+    "balloon": Size(5, 5_964),
+    "banquet-hall": Size(469, 157_612),
+    "brilliant": Size(1, 120),
+    "candles": Size(9, 17_802),
+    "chapel": Size(12, 11_160),
+    "cherry-tree": Size(2, 45_888),
+    "chess": Size(20, 32_460),
+    "cloister": Size(309, 21_000),
+    "crystal-cavern": Size(20, 8_800_546),
+    "cypress": Size(2, 8_192),
+    "fairy-lights": Size(49, 352),
+    "forest": Size(35_000, 616_690),
+    "hills": Size(2, 137_824),
+    "jade-bowl": Size(1, 8_320),
+    "jade-knot": Size(1, 30_720),
+    "knot": Size(2, 6_528),
+    "lantern": Size(2, 156),
+    "lavender": Size(2, 13_860),
+    "light-bars": Size(15, 12),
+    "material-rows": Size(43, 72),
+    "orange-tree": Size(33, 5_768),
+    "pool": Size(5, 7_586),
+    "prism": Size(1, 12),
+    "rotunda": Size(27, 9_516),
+}
+
 
 def _generate(module: str, name: str, seed: int) -> Any:
     """The module is imported only now, so that listing the scenes or opening a plain one does not wait."""
@@ -46,5 +78,6 @@ def _generate(module: str, name: str, seed: int) -> Any:
 
 
 GENERATORS: dict[str, Callable[[int], Any]] = {
-    name: partial(_generate, module, name) for name, module in MODULES.items()
+    name: SizedGenerator(partial(_generate, module, name), LEAST_SIZES.get(name, Size()))
+    for name, module in MODULES.items()
 }

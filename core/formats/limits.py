@@ -1,6 +1,8 @@
 """How much a file may ask for. Each limit is far above real use, and is checked before the work is done."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from core.errors import SceneError
 from core.scene.scene import MOST_DIRECTIONAL_LIGHTS, MOST_LIGHTS
@@ -50,3 +52,14 @@ class Size:
             self.lights + other.lights,
             self.directional_lights + other.directional_lights,
         )
+
+
+@dataclass(frozen=True)
+class SizedGenerator:
+    """A generator that says how much it makes, so that a scene with too much is refused before it runs."""
+
+    generate: Callable[[int], Any]
+    least: Size  # For any seed.
+
+    def __call__(self, seed: int) -> Any:
+        return self.generate(seed)

@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 MAGENTA: Bytes = np.array([[(255, 0, 255, 255)]], np.uint8)
 SLOTS_THAT_SHOW_MAGENTA = ("base_color_texture", "emission_texture")
+BAND_TEXELS = 2**20  # An image is converted a band of rows at a time, so that no step copies all of it.
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class TextureImages:
                 limits.TEXTURE_SIDE.check(max(image.width, image.height))
             self._texel_count += image.width * image.height
         limits.TEXELS.check(self._texel_count)
+        _require_memory(sum(image.width * image.height for image in opened.values()))
 
         # The decoders release Python's global lock.
         with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -79,6 +81,14 @@ class TextureImages:
             cause = error if isinstance(error, SceneError) else f"not a readable image: {error}"
             log.warning("%s: %s: %s; a colour that needs it is magenta", self._file, name, cause)
             self._pixels[name] = None
+
+
+def _require_memory(texels: int) -> None:
+    """Asking for all of it at once costs nothing, and fails before any time is spent on decoding."""
+    try:
+        np.empty((texels, 4), np.uint8)
+    except MemoryError:
+        raise SceneError(f"its images take {4 * texels / 2**20:,.0f} MB, and less memory is free") from None
 
 
 def _open(data: bytes) -> _OpenImage:
@@ -103,8 +113,18 @@ def _open(data: bytes) -> _OpenImage:
     ):
         if data.startswith(signature):
             image = kind(io.BytesIO(data))
-            return _OpenImage(image.width, image.height, partial(_rgba, image))
+            return _OpenImage(image.width, image.height, partial(_decode, image))
     raise SceneError("not a PNG, JPEG, WebP or KTX2 image")
+
+
+def _decode(image: "Image") -> Bytes:
+    pixels = np.empty((image.height, image.width, 4), np.uint8)
+    rows = max(BAND_TEXELS // image.width, 1)
+    with closing(image):
+        for top in range(0, image.height, rows):
+            bottom = min(top + rows, image.height)
+            pixels[top:bottom] = _rgba(image.crop((0, top, image.width, bottom)))
+    return pixels
 
 
 def _rgba(image: "Image") -> Bytes:

@@ -64,7 +64,7 @@ class _Hasher:
             plain = value.astype("<f4") + 0.0 if value.dtype.kind == "f" else value
             if plain.dtype.kind in "iu" and plain.itemsize > 1:
                 plain = plain.astype("<u4")
-            return repr(value.shape).encode() + hashlib.sha256(plain.tobytes()).digest()
+            return repr(value.shape).encode() + hashlib.sha256(np.ascontiguousarray(plain).data).digest()
         if isinstance(value, tuple | list):
             return b"".join(map(self.digest, value))
         if is_dataclass(value):

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.formats.scene_json.procedural import size_of
 from core.scene import Mesh, Texture
 from scenes import GENERATORS
 
@@ -35,3 +36,11 @@ def test_the_manual_lists_every_generator():
     manual = (Path(__file__).parents[2] / "docs/scenes.md").read_text(encoding="utf-8")
     table = manual.partition("| `GENERATOR` | Size |")[2].partition("\n\n")[0]
     assert set(re.findall(r"^\| `(.+?)`", table, re.MULTILINE)) == set(OBJECTS)
+
+
+@pytest.mark.parametrize("name", OBJECTS)
+def test_a_generator_states_about_its_size_and_never_more(name, monkeypatch):
+    monkeypatch.undo()  # The cavern and the forest are whole.
+    least, size = GENERATORS[name].least, size_of(GENERATORS[name](7))
+    assert 0.9 * size.objects <= least.objects <= size.objects
+    assert 0.9 * size.triangles <= least.triangles <= size.triangles

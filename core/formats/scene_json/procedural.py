@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from core.errors import SceneError
-from core.formats.limits import Size
+from core.formats.limits import Size, SizedGenerator
 from core.formats.validation import excerpt
 from core.scene import DensityGrid, DirectionalLight, Light, Mesh, SceneObject
 from core.scene.arrays import Floats
@@ -29,6 +29,14 @@ class Generators:
         if isinstance(made, DensityGrid):
             raise SceneError(f"{excerpt(name)} makes a density grid, and not an object")
         return made
+
+    def size(self, name: str, seed: int) -> Size:
+        return size_of(self.parts(name, seed))
+
+    def least_size(self, name: str, seed: int) -> Size:
+        """What `size` is known to reach, without running anything."""
+        generator = self._generators.get(name.lower())
+        return generator.least if isinstance(generator, SizedGenerator) else Size()
 
     def grid(self, name: str, seed: int) -> DensityGrid:
         made = self._run(name, seed)

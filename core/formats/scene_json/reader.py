@@ -1,7 +1,7 @@
 """From a scene file to a `Scene`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from core.errors import SceneError, located
 from core.formats.gltf import GltfOptions, Model
 from core.formats.images import load_environment_map
-from core.formats.limits import Size
+from core.formats.limits import OBJECTS, Size
 from core.formats.reading import beside, parse_json_object, read_file
 from core.formats.scene_json.cameras import read_cameras
 from core.formats.scene_json.environment_schema import EnvironmentEntry
@@ -22,7 +22,7 @@ from core.formats.scene_json.materials import Materials, needs_uvs
 from core.formats.scene_json.media import Media
 from core.formats.scene_json.object_schema import OBJECT_TYPES, CubeEntry, MeshEntry, ObjectEntry, ShapeEntry
 from core.formats.scene_json.overrides import Overrides
-from core.formats.scene_json.procedural import Generator, Generators, Part, size_of
+from core.formats.scene_json.procedural import Generator, Generators, Part
 from core.formats.scene_json.settings_schema import render_settings
 from core.formats.validation import excerpt
 from core.scene import CUBE, SPHERE, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
@@ -52,8 +52,13 @@ class _Reader:
         camera, cameras = read_cameras(file, self._path)
         self._files += [lens for view in (camera, *cameras) for lens in view.files]
         size_of_lights = count_lights(file.lights)
+        with located("Objects"):
+            OBJECTS.check(len(file.objects))
+        self._check_size(file.objects, size_of_lights, self._generators.least_size)
         materials = self._read_materials(file.materials)
-        entries = self._object_entries(file.objects, size_of_lights)
+        entries = self._object_entries(file.objects)
+        self._check_size(file.objects, size_of_lights, self._generators.size)
+        self._options.check_variant(name for model in self._models.values() for name in model.variants)
         own_lights = tuple(read_lights(file.lights, self._keys))
         placed = self._place_all(entries, file.objects, materials)
         overrides = Overrides(self._path, self._keys, materials)
@@ -103,24 +108,33 @@ class _Reader:
         }
         return Materials(self._path, entries, self._media)
 
-    def _object_entries(self, values: list[Any], total: Size) -> list[ObjectEntry]:
-        """Refuses what it can before any model's meshes are read. `total` is the size of all else."""
-        entries = [
+    def _object_entries(self, values: list[Any]) -> list[ObjectEntry]:
+        return [
             self._keys.typed_entry(OBJECT_TYPES, value, "Objects", index)
             for index, value in enumerate(values)
         ]
+
+    def _check_size(self, values: list[Any], total: Size, generated: Callable[[str, int], Size]) -> None:
+        """Refuse too much before any model's meshes are read. `total` is the size of all else.
+
+        Of the entries that name the same thing only the first is checked here, so millions cost no memory.
+        """
         sources: set[object] = set()
-        for index, entry in enumerate(entries):
-            source, size = self._size(f"Objects[{index}]", entry)
-            if source in sources:
-                size = replace(size, triangles=0)
-            sources.add(source)
+        repeats: dict[object, Size] = {}  # What each further entry that is spelled alike adds.
+        for index, value in enumerate(values):
+            spelling = _source_spelling(value)
+            if (size := repeats.get(spelling)) is None:
+                entry = self._keys.typed_entry(OBJECT_TYPES, value, "Objects", index)
+                source, whole = self._size(f"Objects[{index}]", entry, generated)
+                repeats[spelling] = replace(whole, triangles=0)
+                size = repeats[spelling] if source in sources else whole
+                sources.add(source)
             with located(f"up to Objects[{index}]"):
                 total += size
-        self._options.check_variant(name for model in self._models.values() for name in model.variants)
-        return entries
 
-    def _size(self, place: str, entry: ObjectEntry) -> tuple[object, Size]:
+    def _size(
+        self, place: str, entry: ObjectEntry, generated: Callable[[str, int], Size]
+    ) -> tuple[object, Size]:
         """Where its meshes come from, which others may share, and how much it draws."""
         if isinstance(entry, ShapeEntry):
             return None, Size(objects=1)
@@ -129,8 +143,7 @@ class _Reader:
                 model = self._model(entry.file)
             return model, model.size
         with located(f"{place}.GENERATOR"):
-            parts = self._generators.parts(entry.generator, entry.seed)
-            return (entry.generator.lower(), entry.seed), size_of(parts)
+            return (entry.generator.lower(), entry.seed), generated(entry.generator, entry.seed)
 
     def _place_all(
         self, entries: list[ObjectEntry], values: list[Any], materials: Materials
@@ -195,6 +208,14 @@ class _Reader:
             self._models[identity] = Model(path)
             self._files += self._models[identity].files
         return self._models[identity]
+
+
+def _source_spelling(value: Any) -> object:
+    """The keys of an unchecked entry that decide its size. One of a wrong type is refused later."""
+    if not isinstance(value, dict):
+        return None
+    given = map(value.get, ("TYPE", "FILE", "GENERATOR", "SEED"))
+    return tuple(part if isinstance(part, str | int | float) else None for part in given)
 
 
 def _linked(part: Part, entry: ObjectEntry) -> Part:

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, GetCoreSchemaHandler, ValidationError
+from pydantic_core import CoreSchema, ErrorDetails
 
 from core.errors import SceneError
-from core.scene.checks import LARGEST
+from core.scene.checks import LARGEST, snap_to_range
 from core.scene.lights import MOST_SUN_ANGLE
 from core.scene.links import ALL_GROUPS, GROUPS
 
@@ -24,14 +26,30 @@ def _unsigned_with_group_0(mask: int) -> int:
     return (mask % (1 << GROUPS)) | 1
 
 
+@dataclass(frozen=True)
+class Within:
+    """The range of a `Number`. One that an exporter's float32 has left just outside becomes the end."""
+
+    low: float
+    high: float
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        limits = Field(ge=self.low, le=self.high)
+        return handler.generate_schema(Annotated[Number, limits, BeforeValidator(self._snapped)])
+
+    def _snapped(self, value: Any) -> Any:
+        return snap_to_range(value, self.low, self.high) if isinstance(value, float) else value
+
+
 # Strict, or `true` would count as 1. JSON has one kind of number, so 800.0 is still a whole one.
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-LARGEST, le=LARGEST)]
 Whole = Annotated[int, Field(strict=True), BeforeValidator(_whole_float_to_int)]
 NonNegative = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Number, Field(gt=0)]
 Triple = tuple[Number, Number, Number]
-Rgb = tuple[NonNegative, NonNegative, NonNegative]
-SunAngle = Annotated[Number, Field(ge=0, le=MOST_SUN_ANGLE)]
+Channel = Annotated[Number, Within(0, LARGEST)]
+Rgb = tuple[Channel, Channel, Channel]
+SunAngle = Annotated[Number, Within(0, MOST_SUN_ANGLE)]
 LightGroup = Annotated[Whole, Field(ge=0, le=GROUPS - 1)]
 LightMask = Annotated[
     Whole, Field(ge=-(2 ** (GROUPS - 1)), le=ALL_GROUPS), AfterValidator(_unsigned_with_group_0)
@@ -48,10 +66,13 @@ REQUIREMENTS = {
     "too_long": "a list of at most {max_length}",
     "string_type": "text in quotes",
     "float_type": "a number",
+    "float_parsing": "a number",
     "int_type": "a whole number",
     "int_parsing": "a whole number",
     "int_from_float": "a whole number",
+    "int_parsing_size": "a whole number of fewer digits",
     "bool_type": "true or false",
+    "bool_parsing": "true or false",
     "finite_number": "a finite number",
     "greater_than": "above {gt:.10g}",
     "greater_than_equal": "at least {ge:.10g}",
@@ -77,7 +98,8 @@ def format_place(steps: Iterable[str | int]) -> str:
 
 def excerpt(value: Any) -> str:
     """A value as its file spells it, cut short enough for a message."""
-    text = json.dumps(value, ensure_ascii=False)
+    pieces = json.JSONEncoder(ensure_ascii=False).iterencode(value)  # Lazy, since it may be huge or deep.
+    text = "".join(islice(pieces, 41))
     return text if len(text) <= 40 else text[:40] + "..."
 
 
@@ -85,6 +107,8 @@ def _explain(problem: ErrorDetails) -> str:
     kind, context = problem["type"], problem.get("ctx", {})
     if kind == "missing":
         return "is missing"
+    if kind == "string_unicode":
+        return "must not hold half of a surrogate pair, which is no character"
     if kind in REQUIREMENTS:
         return f"must be {REQUIREMENTS[kind].format(**context)}, not {excerpt(problem['input'])}"
     return str(context.get("error", problem["msg"]))

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Floats, Vector
-from core.scene.checks import LARGEST, check_number, check_positive, settle_vector
+from core.scene.checks import LARGEST, check_number, check_positive, settle_number, settle_vector
 from core.scene.lens import Focusing, Prescription
 from core.scene.lens.distortion import distortion
 
@@ -25,6 +25,13 @@ BLADES = (3, 32)
 UNITS_PER_METER = (1e-6, 1e9)
 
 F_NUMBER_ROUNDING = 1.05  # A lens that is sold as f/2 may measure f/2.1.
+
+
+class _UnstatedLens(str):
+    """A lens that nobody chose: it is a pinhole until the camera has an opening, and then a thin lens."""
+
+
+UNSTATED_LENS = cast(IdealLens, _UnstatedLens("pinhole"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +51,7 @@ class Camera:
     view_height: float | None = None  # If set, the view is orthographic and this high, and `fov_y` is unused.
     sensor_height: float = 24.0  # In millimetres. Its width follows the image's aspect.
 
-    lens: Lens = "pinhole"
+    lens: Lens = UNSTATED_LENS  # Unless it is given, an `aperture` or an `f_number` makes it "thin".
     aperture: float = 0.0  # The radius of a thin lens; a pinhole ignores it.
     f_number: float | None = None  # In place of `aperture`. Without it, a real lens is wide open.
     blades: int = 0  # 0 for a round opening.
@@ -56,6 +63,8 @@ class Camera:
     name: str = ""
 
     def __post_init__(self) -> None:
+        if isinstance(self.lens, _UnstatedLens) and (self.aperture or self.f_number):
+            object.__setattr__(self, "lens", "thin")
         self._check_view()
         self._check_lens()
         if self.real_lens:
@@ -162,8 +171,8 @@ class Camera:
         if not 0 < math.radians(self.fov_y) / 2 < math.pi / 2:
             raise SceneError(f"the field of view must be above 0 and below 180 degrees, not {self.fov_y}")
         if self.focal_length is not None:
-            check_number("the focal length in millimetres", self.focal_length, *FOCAL_LENGTHS)
-        check_number("the sensor's height in millimetres", self.sensor_height, *SENSOR_HEIGHTS)
+            settle_number(self, "focal_length", "the focal length in millimetres", *FOCAL_LENGTHS)
+        settle_number(self, "sensor_height", "the sensor's height in millimetres", *SENSOR_HEIGHTS)
         if self.view_height is not None:
             check_positive("the height of an orthographic view", self.view_height)
             if self.focal_length or self.real_lens:
@@ -174,9 +183,9 @@ class Camera:
     def _check_lens(self) -> None:
         if not self.real_lens and self.lens not in IDEAL_LENSES:
             raise SceneError(f"the lens must be {', '.join(IDEAL_LENSES)} or a real one, not {self.lens!r}")
-        check_number("the number of units in a metre", self.units_per_meter, *UNITS_PER_METER)
+        settle_number(self, "units_per_meter", "the number of units in a metre", *UNITS_PER_METER)
         if self.f_number is not None:
-            check_number("the f-number", self.f_number, *F_NUMBERS)
+            settle_number(self, "f_number", "the f-number", *F_NUMBERS)
         for radius in (self.aperture, self.aperture_radius):
             check_number("the aperture", radius, low=0)
         if self.blades != 0 and self.blades not in range(BLADES[0], BLADES[1] + 1):

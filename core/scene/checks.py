@@ -12,11 +12,32 @@ from core.errors import SceneError
 from core.scene.arrays import Floats, Integers
 
 LARGEST = 1e18  # Devices work in float32, where the square of a number must still be finite.
+ROUNDING = 1e-6  # The relative error that a few steps of float32 arithmetic leave.
 
 
 def check_number(what: str, value: float, low: float = -LARGEST, high: float = LARGEST) -> None:
     if not low <= value <= high:
         raise SceneError(f"{what} must be from {low:g} to {high:g}, not {value}")
+
+
+def snap_to_range(value: float, low: float, high: float) -> float:
+    """A value that only rounding has put outside the range becomes its end. Any other is left as it is.
+
+    An end of 0 has no size of its own, so there the rounding is that of 1.
+    """
+    if low - ROUNDING * abs(low or 1) <= value < low:
+        return low
+    if high < value <= high + ROUNDING * abs(high or 1):
+        return high
+    return value
+
+
+def settle_number(part: object, field: str, what: str, low: float, high: float) -> None:
+    value = getattr(part, field)
+    if not low <= value <= high:
+        value = snap_to_range(value, low, high)
+        check_number(what, value, low, high)
+        object.__setattr__(part, field, float(value))
 
 
 def check_positive(what: str, value: float) -> None:
@@ -42,7 +63,13 @@ def settle_vector(part: object, field: str, what: str, low: float = -LARGEST, le
 
 
 def settle_color(part: object, field: str, what: str) -> None:
-    settle_vector(part, field, what, low=0)
+    """A change of colour space in float32 can leave a channel just below 0."""
+    try:
+        settle_vector(part, field, what, low=0)
+    except SceneError:
+        channels = as_floats(what, getattr(part, field)).ravel().tolist()
+        object.__setattr__(part, field, tuple(snap_to_range(channel, 0.0, LARGEST) for channel in channels))
+        settle_vector(part, field, what, low=0)
 
 
 def settle_floats(part: object, field: str, what: str, *shape: int | None) -> Floats:

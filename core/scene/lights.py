@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Color, Floats, Vector, as_vector
-from core.scene.checks import check_number, check_positive, settle_color, settle_vector
+from core.scene.checks import check_number, check_positive, settle_color, settle_number, settle_vector
 from core.scene.links import check_group
 
 MOST_SUN_ANGLE = 90.0
@@ -51,8 +51,8 @@ class SpotLight(PointLight):
         super().__post_init__()
         _settle_direction(self)
         check_positive("a spot's outer angle", self.outer_angle)
-        check_number("a spot's outer angle", self.outer_angle, 0, 90)
-        check_number("a spot's inner angle", self.inner_angle, 0, self.outer_angle)
+        settle_number(self, "outer_angle", "a spot's outer angle", 0, 90)
+        settle_number(self, "inner_angle", "a spot's inner angle", 0, self.outer_angle)
 
     def transformed(self, transform: Floats) -> Self:
         moved = super().transformed(transform)
@@ -72,7 +72,7 @@ class DirectionalLight:
     def __post_init__(self) -> None:
         settle_color(self, "irradiance", "a light's irradiance")
         _settle_direction(self)
-        check_number("a directional light's angle", self.angle, 0, MOST_SUN_ANGLE)
+        settle_number(self, "angle", "a directional light's angle", 0, MOST_SUN_ANGLE)
         check_group(self.group)
 
     def transformed(self, transform: Floats) -> Self:

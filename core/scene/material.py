@@ -7,7 +7,15 @@ from typing import Literal, get_args
 
 from core.errors import SceneError
 from core.scene.arrays import Color
-from core.scene.checks import check_number, check_positive, check_type, settle_color, settle_vector
+from core.scene.checks import (
+    ROUNDING,
+    check_number,
+    check_positive,
+    check_type,
+    settle_color,
+    settle_number,
+    settle_vector,
+)
 from core.scene.medium import Medium
 from core.scene.texture import Texture
 
@@ -104,12 +112,12 @@ class Material:
         for kind in ("specular", "sheen", "attenuation", "diffuse_transmission"):
             settle_color(self, f"{kind}_color", f"the {kind.replace('_', ' ')} colour")
         for share in SHARES:
-            check_number(share, getattr(self, share), 0, 1)
+            settle_number(self, share, share, 0, 1)
         check_positive("the index of refraction", self.ior)
         check_positive("the iridescent film's index of refraction", self.iridescence_ior)
         if self.attenuation_distance != math.inf:
             check_positive("the attenuation distance", self.attenuation_distance)
-        check_number("the dispersion", self.dispersion, 0, MOST_DISPERSION)
+        settle_number(self, "dispersion", "the dispersion", 0, MOST_DISPERSION)
         settle_color(self, "subsurface_radius", "the subsurface radius")
         check_number("the normal scale", self.normal_scale)
         for name in ("clearcoat_normal_scale", "anisotropy_rotation", "alpha_cutoff"):
@@ -127,10 +135,11 @@ class Material:
 
     def _keep_below_one(self, name: str) -> None:
         color = getattr(self, name)
-        if max(color) > 1:
+        if max(color) > 1 + ROUNDING:
             log.warning(
                 "material %r: an albedo above 1 would create light, so %s is clamped to 1", self.name, color
             )
+        if max(color) > 1:
             object.__setattr__(self, name, tuple(min(value, 1.0) for value in color))
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.scene import panorama
 from core.scene.arrays import Floats
-from core.scene.checks import check_number
+from core.scene.checks import check_number, settle_number
 
 HEIGHT = 512  # Of the map, which is twice as wide.
 SUN_RADIUS = math.radians(0.5)
@@ -26,7 +26,7 @@ class Sky:
     sun_azimuth: float = 50.0  # Degrees around +Y: 0 is towards +Z, and 90 towards +X.
 
     def __post_init__(self) -> None:
-        check_number("the sun's elevation", self.sun_elevation, 0, 90)
+        settle_number(self, "sun_elevation", "the sun's elevation", 0, 90)
         check_number("the sun's azimuth", self.sun_azimuth)
 
     @property

@@ -339,3 +339,22 @@ def test_failed_write_leaves_the_earlier_file_whole(sample, tmp_path, monkeypatc
     with pytest.raises(OSError, match="No space"):
         save_scene(scene.moved({0: np.eye(4)}), sample)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"a":', "}")])
+def test_an_unknown_key_is_kept_however_deeply_it_nests(tmp_path, opening, closing):
+    deep = json.loads(opening * 600 + "0.5" + closing * 600)
+    scene = load(written(tmp_path / "a.json", Notes=deep, Camera=VIEW | {"NOTES": deep}))
+    content = saved(scene, tmp_path / "b.json")
+    assert content["Notes"] == content["Camera"]["NOTES"] == deep
+
+
+def test_a_key_too_deep_for_the_encoder_is_an_error_that_leaves_the_file(tmp_path):
+    path = written(tmp_path / "a.json", Notes=[])
+    scene, before = load(path), path.read_bytes()
+    innermost = scene.origin.content["Notes"]
+    for _ in range(100_000):
+        innermost.append(innermost := [])
+    with pytest.raises(SceneError, match="nested too deeply"):
+        save_scene(scene, path)
+    assert path.read_bytes() == before

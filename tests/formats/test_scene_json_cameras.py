@@ -2,13 +2,15 @@
 
 import json
 import math
+import pickle
 from dataclasses import replace
 
 import pytest
 
-from core import SceneError, load_scene
+from core import Camera, SceneError, load_scene
 from core.formats import save_scene
 from core.formats.lenses import load_lens
+from core.frame.hashes import scene_hashes
 from tests.lenses import DOUBLE_GAUSS, SINGLET_TABLE, WIDE_ANGLE, singlet
 
 VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}
@@ -113,3 +115,33 @@ def test_a_lens_from_no_file_cannot_be_saved(load, tmp_path):
     scene = load({})
     with pytest.raises(SceneError, match="the lens came from no file"):
         save_scene(scene.seen_by(scene.camera.with_lens(singlet())), tmp_path / "a.json")
+
+
+@pytest.mark.parametrize("opening", [{"aperture": 0.5}, {"f_number": 2}])
+def test_in_python_too_an_opening_implies_a_thin_lens(load, opening):
+    view = {"eye": (0, 0, 5), "look_at": (0, 0, 0)}
+    from_json = load({name.upper(): value for name, value in opening.items()}).camera
+    assert Camera(**view, **opening) == from_json == Camera(**view, **opening, lens="thin")
+    for plain in (Camera(**view), load({}).camera, pickle.loads(pickle.dumps(Camera(**view)))):
+        assert plain.lens == "pinhole"
+        assert replace(plain, **opening) == from_json
+
+
+def test_a_pinhole_that_was_asked_for_stays_one(load, tmp_path):
+    scene = load({"LENS": "pinhole"})
+    camera = replace(scene.camera, aperture=0.5)
+    assert camera == Camera(eye=(0, 0, 5), look_at=(0, 0, 0), aperture=0.5, lens="pinhole")
+    assert saved(replace(scene, camera=camera), tmp_path / "b.json")["LENS"] == "pinhole"
+
+
+@pytest.mark.parametrize(
+    ("keys", "digest"),
+    [
+        ({}, "0e39996a77a48923"),
+        ({"LENS": "pinhole"}, "0e39996a77a48923"),
+        ({"APERTURE": 0.5}, "3a0139624bc5e6d4"),
+        ({"APERTURE": 0.5, "LENS": "pinhole"}, "05793fc8db8413b6"),
+    ],
+)
+def test_a_camera_has_the_hash_that_frames_of_version_1_hold(load, keys, digest):
+    assert scene_hashes(load(keys))["camera"] == digest

@@ -87,7 +87,7 @@ def test_a_setting_flag_changes_its_setting_and_no_other(job_for, box, name):
     [
         ("--fovy 70", {"fov_y": 70}),
         ("--aperture 0.2 --focus 3", {"lens": "thin", "aperture": 0.2, "focus": 3}),
-        ("--aperture 0.2 --lens pinhole", {"aperture": 0.2}),
+        ("--aperture 0.2 --lens pinhole", {"lens": "pinhole", "aperture": 0.2}),
         ("--lens thin", {"lens": "thin"}),
         ("--aperture 0", {}),
         ("--camera 0", {}),

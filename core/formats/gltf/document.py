@@ -1,10 +1,12 @@
 """An open glTF file: its checked JSON, its buffers, and its warnings."""
 
 import logging
-import warnings
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
+
+from pydantic import ConfigDict, RootModel
 
 from core.errors import SceneError, located
 from core.formats import limits
@@ -18,6 +20,7 @@ from core.formats.validation import excerpt, validate
 log = logging.getLogger(__name__)
 
 BLENDER = "Khronos glTF Blender I/O"
+DEEPEST_KEY = 8  # No key that is read lies further inside a material, and unknown ones may nest without end.
 
 Item = TypeVar("Item")
 
@@ -100,16 +103,20 @@ class Document:
 
     def decode(self, array: str, index: int) -> Any:
         """One of the materials, textures, samplers or cameras, as pygltflib's class for it."""
-        import pygltflib
-
-        kind = getattr(pygltflib, array.removesuffix("s").capitalize())
         value = look_up(array, getattr(self.root, array), index)
-        try:
-            # It warns of required keys that are missing, which its callers report with their place.
-            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-                return kind.from_dict(_without_extras_or_nulls(value))
-        except (AttributeError, TypeError, ValueError, OverflowError, RecursionError) as error:
-            raise SceneError(f"{array}[{index}]: a value has the wrong type: {error}") from error
+        return validate(_decoder(array), _without_extras_or_nulls(value), array, index).root
+
+
+@cache
+def _decoder(array: str) -> type[RootModel[Any]]:
+    """pydantic fills pygltflib's dataclass, whose own decoder cannot say where a value has the wrong type."""
+    import pygltflib
+
+    class Decoder(RootModel[Any]):
+        model_config = ConfigDict(coerce_numbers_to_str=True)
+        root: getattr(pygltflib, array.removesuffix("s").capitalize())  # type: ignore[valid-type]
+
+    return Decoder
 
 
 def look_up(name: str, items: Sequence[Item], index: int | None) -> Item:
@@ -121,8 +128,9 @@ def look_up(name: str, items: Sequence[Item], index: int | None) -> Item:
     return items[index]
 
 
-def _without_extras_or_nulls(value: Any) -> Any:
+def _without_extras_or_nulls(value: Any, levels: int = DEEPEST_KEY) -> Any:
     """pygltflib fails on `extras` that are not objects, and would let a null replace a default."""
-    if not isinstance(value, dict):
+    if not (isinstance(value, dict) and levels):
         return value
-    return {k: _without_extras_or_nulls(v) for k, v in value.items() if k != "extras" and v is not None}
+    kept = {key: item for key, item in value.items() if key != "extras" and item is not None}
+    return {key: _without_extras_or_nulls(item, levels - 1) for key, item in kept.items()}

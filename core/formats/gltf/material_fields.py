@@ -121,6 +121,6 @@ def _texture(owner: Any, key: str) -> TextureInfo | None:
 
 
 def _color(key: str, factor: list[float], scale: float = 1.0) -> Color:
-    if len(factor) < 3 or None in factor:
+    if len(factor) < 3:
         raise SceneError(f"{key} must be a colour, not {excerpt(factor)}")
     return scaled([0.0 if -COLOR_ROUNDING < value < 0 else value for value in factor[:3]], scale)

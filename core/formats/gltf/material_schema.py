@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from core.formats.gltf.schema import Index, Property
-from core.formats.validation import NonNegative, Number, Rgb, Whole
+from core.formats.validation import Channel, NonNegative, Number, Rgb, Whole
 
 WHITE = (1.0, 1.0, 1.0)
 
@@ -122,7 +122,7 @@ class Iridescence(Property):
 
 
 class SpecularGlossiness(Property):
-    diffuse_factor: tuple[NonNegative, NonNegative, NonNegative, Number] = (*WHITE, 1.0)
+    diffuse_factor: tuple[Channel, Channel, Channel, Number] = (*WHITE, 1.0)
     diffuse_texture: TextureInfo | None = None
     specular_factor: Rgb = WHITE
     glossiness_factor: Number = 1.0

@@ -12,6 +12,7 @@ from core.formats.gltf.material_schema import MaterialExtensions, TextureInfo
 from core.formats.gltf.textures import Textures
 from core.formats.validation import validate
 from core.scene import Material
+from core.scene.checks import snap_to_range
 from core.scene.material import MOST_DISPERSION, SHARES
 
 DEFAULT_MATERIAL = Material(name="default", base_color=(1.0, 1.0, 1.0), metallic=1.0, roughness=1.0)
@@ -87,7 +88,10 @@ class _Draft:
         """Exporters do write factors out of their range, and viewers clamp them."""
         fields = dict(fields)
         for name, most in CEILINGS.items():
-            if name in fields and (fields[name] < 0 or fields[name] > most):
+            if name not in fields:
+                continue
+            fields[name] = snap_to_range(fields[name], 0.0, most)
+            if fields[name] < 0 or fields[name] > most:
                 self._document.warn(
                     f"a material's {name.replace('_', ' ')} is outside 0 to {most:g}, and is clamped"
                 )

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from core.formats.scene_json.entry import Entry, FileName
-from core.formats.validation import NonNegative, Number, Positive, Triple, Whole
+from core.formats.validation import NonNegative, Number, Positive, Triple, Whole, Within
 from core.scene.camera import F_NUMBERS, FOCAL_LENGTHS, SENSOR_HEIGHTS, UNITS_PER_METER, Camera, IdealLens
 from core.settings import SETTINGS, RenderSettings
 
@@ -45,16 +45,16 @@ class ViewEntry(Entry):
     lookat: Triple
     up: Triple = Camera.up
     fovy: Annotated[Number, Field(gt=0, lt=180)] | None = None
-    focal_length: Annotated[Number, _within(FOCAL_LENGTHS)] | None = None
+    focal_length: Annotated[Number, Within(*FOCAL_LENGTHS)] | None = None
     view_height: Positive | None = None
-    sensor_height: Annotated[Number, _within(SENSOR_HEIGHTS)] = Camera.sensor_height
+    sensor_height: Annotated[Number, Within(*SENSOR_HEIGHTS)] = Camera.sensor_height
     lens: FileName | None = None  # Or a name.
     aperture: NonNegative = Camera.aperture
-    f_number: Annotated[Number, _within(F_NUMBERS)] | None = None
+    f_number: Annotated[Number, Within(*F_NUMBERS)] | None = None
     blades: Whole = Camera.blades
     blade_rotation: Number = Camera.blade_rotation
     focus: Positive | None = None
-    units_per_meter: Annotated[Number, _within(UNITS_PER_METER)] = Camera.units_per_meter
+    units_per_meter: Annotated[Number, Within(*UNITS_PER_METER)] = Camera.units_per_meter
     aspect: Positive | None = None
     name: str = ""
 

@@ -8,9 +8,9 @@ from typing import Any
 from core.errors import located
 from core.formats.lenses import find_lens
 from core.formats.reading import beside
-from core.formats.scene_json.camera_schema import PLAIN_FIELDS, ViewEntry, implied_lens
+from core.formats.scene_json.camera_schema import PLAIN_FIELDS, ViewEntry
 from core.formats.scene_json.file_schema import SceneFile
-from core.scene.camera import Camera, Lens
+from core.scene.camera import UNSTATED_LENS, Camera, Lens
 from core.scene.checks import LARGEST
 
 log = logging.getLogger(__name__)
@@ -55,5 +55,5 @@ def _camera(entry: ViewEntry, path: Path, place: str, is_course_file: bool = Fal
 
 def _lens(entry: ViewEntry, path: Path) -> Lens:
     if entry.lens is None:
-        return implied_lens(entry.aperture, entry.f_number)
+        return UNSTATED_LENS
     return find_lens(entry.lens, beside(path, entry.lens))

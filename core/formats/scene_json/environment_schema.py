@@ -2,15 +2,15 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from core.formats.scene_json.entry import Entry, FileName
-from core.formats.validation import NonNegative, Number, Rgb
+from core.formats.validation import NonNegative, Number, Rgb, Within
 from core.scene import Environment, Sky
 
 
 class SkyEntry(Entry):
-    sun_elevation: Annotated[Number, Field(ge=0, le=90)] = Sky.sun_elevation
+    sun_elevation: Annotated[Number, Within(0, 90)] = Sky.sun_elevation
     sun_azimuth: Number = Sky.sun_azimuth
 
 

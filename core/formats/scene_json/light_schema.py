@@ -8,9 +8,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from core.formats.colors import scaled
 from core.formats.scene_json.entry import TypedEntry
-from core.formats.validation import LightGroup, NonNegative, Number, Positive, Rgb, SunAngle, Triple
+from core.formats.validation import LightGroup, NonNegative, Number, Positive, Rgb, SunAngle, Triple, Within
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.arrays import Vector
+from core.scene.checks import LARGEST, snap_to_range
 from core.scene.lights import DOWN
 
 
@@ -58,11 +59,11 @@ class PointEntry(LightEntry):
 class SpotEntry(PointEntry):
     direction: Direction = DOWN
     inner_angle: NonNegative = SpotLight.inner_angle
-    outer_angle: Annotated[Number, Field(gt=0, le=90)] = SpotLight.outer_angle
+    outer_angle: Annotated[Number, Within(-LARGEST, 90), Field(gt=0)] = SpotLight.outer_angle
 
     @model_validator(mode="after")
     def _has_its_inner_cone_inside(self) -> Self:
-        if self.inner_angle > self.outer_angle:
+        if snap_to_range(self.inner_angle, 0, self.outer_angle) > self.outer_angle:
             raise ValueError(
                 f"INNER_ANGLE {self.inner_angle:g} is wider than OUTER_ANGLE {self.outer_angle:g}"
             )

@@ -14,8 +14,9 @@ from core.formats.colors import scaled
 from core.formats.scene_json.choices import AnyCase
 from core.formats.scene_json.entry import Entry, FileName, Switch, TypedEntry, file_if_text
 from core.formats.scene_json.medium_schema import MediumEntry, RgbOrGrey
-from core.formats.validation import NonNegative, Number, Positive, Rgb, Whole
+from core.formats.validation import NonNegative, Number, Positive, Rgb, Whole, Within
 from core.scene import Material
+from core.scene.checks import LARGEST
 from core.scene.material import ABBE_SCALE, MOST_DISPERSION, AlphaMode
 
 WHITE, BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
@@ -37,7 +38,7 @@ def _infinite_if_none(distance: float | None) -> float:
     return math.inf if distance is None else distance
 
 
-Share = Annotated[Number, Field(ge=0, le=1)]
+Share = Annotated[Number, Within(0, 1)]
 Nanometres = Annotated[Number, Field(ge=0, le=1e6)]
 WrapName = Annotated[Literal["repeat", "clamp", "mirror"], AnyCase]
 WrapPair = tuple[WrapName, WrapName]
@@ -88,8 +89,8 @@ class SolidEntry(NamedEntry):
     """The keys of solid glass that `Refractive` and `Principled` share."""
 
     medium: MediumEntry | None = None
-    dispersion: Annotated[Number, Field(ge=0, le=MOST_DISPERSION)] = 0.0
-    abbe: Annotated[Number, Field(ge=ABBE_SCALE / MOST_DISPERSION)] | None = None
+    dispersion: Annotated[Number, Within(0, MOST_DISPERSION)] = 0.0
+    abbe: Annotated[Number, Within(ABBE_SCALE / MOST_DISPERSION, LARGEST)] | None = None
 
     @model_validator(mode="after")
     def _take_dispersion_from_abbe(self) -> Self:

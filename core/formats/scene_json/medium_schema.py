@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from core.formats.colors import scaled
 from core.formats.scene_json.entry import Entry, FileName, Seed, file_if_text
-from core.formats.validation import NonNegative, Number, Rgb
+from core.formats.validation import NonNegative, Number, Rgb, Within
 from core.scene import Medium
 from core.scene.medium import MOST_ANISOTROPY
 
@@ -33,7 +33,7 @@ class GridEntry(Entry):
 class MediumEntry(Entry):
     sigma_a: RgbOrGrey = Medium.sigma_a
     sigma_s: RgbOrGrey = Medium.sigma_s
-    g: Annotated[Number, Field(ge=-MOST_ANISOTROPY, le=MOST_ANISOTROPY)] = Medium.g
+    g: Annotated[Number, Within(-MOST_ANISOTROPY, MOST_ANISOTROPY)] = Medium.g
     emission: Rgb = Field(Medium.emission, alias="EMISSION_RGB")
     emittance: NonNegative = 1.0
     density: NonNegative = Medium.density

@@ -7,7 +7,7 @@ from pydantic import Field, create_model
 from core.formats.scene_json.camera_schema import CameraEntry
 from core.formats.scene_json.choices import AnyCase
 from core.formats.scene_json.entry import Entry, Switch
-from core.formats.validation import Number, Whole
+from core.formats.validation import Number, Whole, Within
 from core.settings import OF_THE_JOB, SETTINGS, RenderSettings, Setting
 
 IN_CAMERA = {"resolution": "RES", "spp": "ITERATIONS", "depth": "DEPTH"}
@@ -19,6 +19,8 @@ def _type(setting: Setting, default: Any) -> Any:
         return Annotated[Literal[setting.choices], AnyCase]
     if isinstance(default, bool):
         return Switch
+    if setting.limits and isinstance(default, float):
+        return Annotated[Number, Within(*setting.limits)]
     low, high = setting.limits or (None, None)
     return Annotated[Whole if isinstance(default, int) else Number, Field(ge=low, le=high)]
 

@@ -118,7 +118,7 @@ def test_unknown_extension_warns_once_and_is_an_error_if_required(whole, caplog)
         ("nodes", 1, {"scale": [1, 1]}, "nodes[1].scale[2]: is missing"),
         ("materials", 0, {"emissiveFactor": [1]}, "materials[0]: emissiveFactor must be a colour"),
         ("materials", 0, {"emissiveFactor": [-1, 0, 0]}, "materials[0]: each component of the emission"),
-        ("materials", 0, {"pbrMetallicRoughness": 1}, "materials[0]: a value has the wrong type"),
+        ("materials", 0, {"pbrMetallicRoughness": 1}, "materials[0].pbrMetallicRoughness: must be an obj"),
         ("textures", 0, {"source": -1}, "images[-1] is out of range"),
     ],
 )

@@ -1,6 +1,11 @@
 """Whatever is done to a valid file, it loads or is refused in one line."""
 
+import copy
+import json
 import random
+import re
+from functools import reduce
+from operator import getitem
 
 import numpy as np
 import pygltflib as gltf
@@ -115,3 +120,43 @@ def test_damaged_file_loads_or_is_refused_in_one_line(model, fill, form, damage)
         else:
             assert np.isfinite([*scene.camera.basis(), *scene.bounds()]).all()
     assert 0.1 < refused / MUTATIONS < 0.9
+
+
+def places(value, *place):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield (*place, key)
+            yield from places(value[key], *place, key)
+
+
+@pytest.mark.parametrize("fill", [add_materials, add_poses_and_cameras, add_lights])
+@pytest.mark.parametrize("wrong", [None, "text", [None] * 4, 7], ids=str)
+def test_a_wrong_type_anywhere_is_explained_in_the_files_terms(model, fill, wrong):
+    fill(model)
+    original, messages = model.json(), []
+    for *path, key in places(original):
+        content = copy.deepcopy(original)
+        reduce(getitem, path, content)[key] = wrong
+        try:
+            model.load(content)
+        except SceneError as error:
+            messages.append(str(error).removeprefix(str(model.folder)))
+    pythons_words = r"NoneType|'(int|str|list)' object|(int|float)\(\)|could not convert|Input should"
+    assert messages
+    assert [message for message in messages if re.search(pythons_words, message)] == []
+
+
+def test_a_null_in_a_colour_is_named_by_its_place(model):
+    model.material()
+    content = model.json()
+    content["materials"][0]["pbrMetallicRoughness"] = {"baseColorFactor": [1, 1, 1, None]}
+    cause = "materials[0].pbrMetallicRoughness.baseColorFactor[3]: must be a number, not null"
+    with pytest.raises(SceneError, match=re.escape(cause)):
+        model.load(content)
+
+
+def test_an_unknown_extension_may_nest_deeply(model):
+    model.material(name="deep")
+    content = model.json()
+    content["materials"][0]["extensions"] = json.loads('{"EXT_tree":' * 600 + "1" + "}" * 600)
+    assert model.load(content).objects[0].material.name == "deep"

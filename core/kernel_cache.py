@@ -63,7 +63,7 @@ def remembered(source_file: str, key: str, make: Callable[[], Any]) -> Any:
     folder = code_folder()
     if folder is None or not Path(source_file).is_relative_to(CORE):
         return make()
-    file = folder / f"{hashlib.sha256((source_file + key).encode()).hexdigest()[:16]}.json"
+    file = folder / f"{hashlib.sha256(os.fsencode(source_file) + key.encode()).hexdigest()[:16]}.json"
     with suppress(OSError, ValueError):
         return json.loads(file.read_bytes())
     made = make()

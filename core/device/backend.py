@@ -7,13 +7,17 @@ import logging
 import os
 from contextlib import redirect_stdout
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import taichi as ti
+from taichi._lib import core as taichi_core
 from taichi.lang import impl
 
+from core.device import cuda_library
 from core.device.cpu import CpuDriver
 from core.device.driver import Driver
+from core.device.narrow_paths import allow_any_name, narrow, without_default_cache
 from core.errors import DeviceError, SceneError
 from core.kernel_cache import cache_folder
 
@@ -62,6 +66,7 @@ def _choose(arch: str) -> Driver:
 
 
 def _open_cuda() -> Driver:
+    cuda_library.library()
     try:
         from core.device.cuda import CudaDriver
 
@@ -71,7 +76,7 @@ def _open_cuda() -> Driver:
     except ImportError as error:
         raise DeviceError("cuda-bindings is not installed") from error
     except RuntimeError as error:
-        raise DeviceError("no NVIDIA driver was found") from error
+        raise DeviceError(f"the NVIDIA driver cannot be used: {error}") from error
 
 
 def start_compiler() -> Any:
@@ -88,13 +93,17 @@ def _start_taichi() -> Any:
         log.warning("Wavelight starts Taichi anew, which ends the fields and kernels of an earlier ti.init.")
     on_cuda = driver().arch == "cuda"
     folder = None if on_cuda else cache_folder()
-    with redirect_stdout(io.StringIO()):  # Taichi announces itself there.
+    if on_cuda:
+        cuda_library.show_to_taichi()
+    allow_any_name()
+    taichi_core.set_lib_dir(narrow(Path(ti.__file__).resolve().parent / "_lib" / "runtime"))
+    with without_default_cache(), redirect_stdout(io.StringIO()):  # Taichi announces itself there.
         ti.init(
             arch=ti.cuda if on_cuda else ti.cpu,
             enable_fallback=False,
             log_level=ti.ERROR,
             offline_cache=folder is not None,
-            offline_cache_file_path=str(folder or os.devnull),
+            offline_cache_file_path=narrow(folder or os.devnull),
             # LLVM does the same work afterwards, in a fraction of the time.
             advanced_optimization=False,
             cfg_optimization=False,

@@ -34,6 +34,9 @@ class CpuDriver:
     def free_bytes(self) -> float:
         return math.inf
 
+    def trim(self) -> None:
+        pass
+
     def fill(self, address: int, size: int, byte: int) -> None:
         ctypes.memset(address, byte, size)
 

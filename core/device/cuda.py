@@ -1,5 +1,6 @@
 """An NVIDIA card as a device. Taichi uses the same primary context and the same default stream."""
 
+import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 from cuda.bindings import driver as cu
 from numpy.typing import NDArray
 
+from core.device.cuda_library import library
 from core.errors import DeviceError, OutOfDeviceMemoryError
 
 DEFAULT_STREAM = 0
+OLDEST_CARD = (5, 0)  # A compute capability.
 
 
 def checked(result: tuple[Any, ...]) -> Any:
@@ -28,10 +31,11 @@ class CudaDriver:
     def __init__(self) -> None:
         checked(cu.cuInit(0))
         device = checked(cu.cuDeviceGet(0))
+        self.name: str = checked(cu.cuDeviceGetName(256, device)).partition(b"\0")[0].decode()
+        _require_capability(device, self.name)
         checked(cu.cuCtxSetCurrent(checked(cu.cuDevicePrimaryCtxRetain(device))))
         # The card keeps a stack for every thread that it could run, and enlarges them as kernels need.
         checked(cu.cuCtxSetLimit(cu.CUlimit.CU_LIMIT_STACK_SIZE, 0))
-        self.name: str = checked(cu.cuDeviceGetName(256, device)).partition(b"\0")[0].decode()
         self._pool = _memory_pool(device)
         self._side_stream = checked(cu.cuStreamCreate(cu.CUstream_flags.CU_STREAM_NON_BLOCKING.value))
         self._event = checked(cu.cuEventCreate(cu.CUevent_flags.CU_EVENT_DISABLE_TIMING.value))
@@ -58,6 +62,12 @@ class CudaDriver:
         self.synchronize()  # Freeing waits its turn in the stream.
         free, _ = checked(cu.cuMemGetInfo())
         return int(free) + (_unused_bytes(self._pool) if self._pool else 0)
+
+    def trim(self) -> None:
+        # As with `free`, a failure is an earlier kernel's.
+        if self._pool:
+            cu.cuStreamSynchronize(DEFAULT_STREAM)  # Freeing waits its turn in the stream.
+            cu.cuMemPoolTrimTo(self._pool, 0)
 
     def fill(self, address: int, size: int, byte: int) -> None:
         checked(cu.cuMemsetD8Async(address, byte, size, DEFAULT_STREAM))
@@ -90,10 +100,25 @@ class CudaDriver:
 
     def milliseconds(self, start: Any, end: Any) -> float:
         checked(cu.cuEventSynchronize(end))
-        elapsed = float(checked(cu.cuEventElapsedTime(start, end)))
+        # cuda-bindings offers only the version of this call that came with CUDA 12.8.
+        elapsed = ctypes.c_float()
+        events = (ctypes.c_void_p(int(event)) for event in (start, end))
+        status = library().cuEventElapsedTime(ctypes.byref(elapsed), *events)
+        checked((cu.CUresult(status),))
         for event in (start, end):
             checked(cu.cuEventDestroy(event))
-        return elapsed
+        return elapsed.value
+
+
+def _require_capability(device: Any, name: str) -> None:
+    attribute = cu.CUdevice_attribute
+    major = checked(cu.cuDeviceGetAttribute(attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device))
+    minor = checked(cu.cuDeviceGetAttribute(attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device))
+    if (major, minor) < OLDEST_CARD:
+        raise DeviceError(
+            f"{name} has compute capability {major}.{minor}, and Wavelight needs "
+            f"{OLDEST_CARD[0]}.{OLDEST_CARD[1]}: a GeForce GTX 900 or later"
+        )
 
 
 def _order(first: Any, then: Any, event: Any) -> None:

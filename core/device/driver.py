@@ -22,6 +22,9 @@ class Driver(Protocol):
     def free_bytes(self) -> float:
         """How much more could be allocated. It is infinite where no limit is known."""
 
+    def trim(self) -> None:
+        """Give other programs the memory that was freed. Until then it is kept for quick reuse."""
+
     def fill(self, address: int, size: int, byte: int) -> None: ...
 
     def upload(self, address: int, source: NDArray[Any]) -> None: ...

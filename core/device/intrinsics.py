@@ -16,6 +16,7 @@ from taichi.math import ivec4, vec4
 from core.device import backend
 from core.device.bitcode import bitcode_path
 from core.device.layout import to_words, variable
+from core.device.narrow_paths import narrow
 
 STACK_CAPACITY = 192  # As in common.ll.
 ABSENT = 0x7FFFFFFF  # The key of a value that is not to be stacked.
@@ -175,7 +176,7 @@ def _call(name: str, inputs: Sequence[tuple[Any, Any]], outputs: Sequence[Any] =
     impl.get_runtime().compiling_callable.ast_builder().insert_external_func_call(
         0,
         "",
-        str(bitcode_path(backend.driver().arch)),
+        narrow(bitcode_path(backend.driver().arch)),
         f"wavelight_{name}",
         make_expr_group(arguments + results),
         make_expr_group([]),

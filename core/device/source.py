@@ -129,4 +129,5 @@ def _is_static(statement: Any) -> bool:
 
 class _Context(ASTTransformerContext):  # type: ignore[misc]
     def get_pos_info(self, node: ast.stmt) -> str:
-        return f'File "{self.file}", line {node.lineno + self.lineno_offset}\n'
+        file = self.file.encode(errors="backslashreplace").decode()  # Taichi takes only valid Unicode.
+        return f'File "{file}", line {node.lineno + self.lineno_offset}\n'

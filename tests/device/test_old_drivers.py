@@ -1,0 +1,84 @@
+"""Against a stand-in for the driver, which has only the name libcuda.so.1, as in WSL2."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from core.kernel_cache import CORE
+
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux" or not shutil.which("cc"), reason="the stand-in needs Linux and a C compiler"
+)
+
+START = """
+import logging, sys
+from core.device import backend
+logging.basicConfig(level=logging.INFO)
+print(backend.start(sys.argv[1]).arch)
+"""
+TIME_A_KERNEL = """
+from core.device import Array, backend, kernel
+
+@kernel
+def clear(numbers: Array[int]) -> None:
+    for index in range(4):
+        numbers[index] = 0
+
+driver = backend.start("auto")
+start = driver.mark()
+clear(Array[int].empty(4))
+driver.trim()
+print(driver.name, driver.milliseconds(start, driver.mark()))
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    source = Path(__file__).with_name("old_driver.c")
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "libcuda.so.1"], check=True)
+
+    def run(program, *arguments, version=12000, capability=50, **more):
+        (tmp_path / "program.py").write_text(program)
+        variables = {
+            "LD_LIBRARY_PATH": str(tmp_path),
+            "PYTHONPATH": os.pathsep.join([str(CORE.parent), *sys.path]),
+            "XDG_CACHE_HOME": str(tmp_path),
+            "CUDA_VERSION": str(version),
+            "CAPABILITY": str(capability),
+        }
+        command = [sys.executable, tmp_path / "program.py", *arguments]
+        return subprocess.run(command, env=os.environ | variables | more, capture_output=True, text=True)
+
+    return run
+
+
+def test_the_oldest_driver_and_card_compile_and_time_a_kernel(run):
+    result = run(TIME_A_KERNEL)
+    assert (result.returncode, result.stdout) == (0, "Old card 1.5\n"), result.stderr
+
+
+def test_the_oldest_driver_has_every_call_that_goes_through_the_bindings(run):
+    sources = "".join(file.read_text("utf-8") for file in CORE.rglob("*.py"))
+    calls = set(re.findall(r"\bcu\.(cu[A-Z]\w+)", sources))
+    assert "cuLaunchKernel" in calls
+    assert calls <= set(run(START, "cuda", LIST_CALLS="1").stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("age", "cause"),
+    [
+        ({"version": 11080}, "is for CUDA 11.8, and Wavelight needs 12.0: install driver 525"),
+        ({"capability": 35}, "Old card has compute capability 3.5, and Wavelight needs 5.0"),
+    ],
+)
+def test_an_older_one_is_named_at_the_start_and_the_cpu_takes_over(run, age, cause):
+    automatic, insisting = (run(START, arch, **age) for arch in ("auto", "cuda"))
+    assert automatic.stdout == "cpu\n"
+    assert cause in automatic.stderr
+    assert "DeviceError: cannot render on CUDA" in insisting.stderr
+    assert cause in insisting.stderr

@@ -1,12 +1,14 @@
 """Device memory as the CUDA driver reports it, with the context, on a card that nothing else is using.
 
-Freed memory stays in the process's pool, so a reading is the peak so far. Each part runs by itself.
+Freed memory stays in the process's pool until the scene changes or the window is idle. Each part runs by
+itself, and `flight` needs a display.
 """
 
 import argparse
 import gc
 import itertools
 import os
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from core.device.cuda import checked
 
 SWITCHES = 50
 SWITCHED = ("cornell", "showcase", "forest", "gallery", "night")
+FLIGHTS, FLIGHT_FRAMES = 3, 60
 SIZES = ((1920, 1080), (640, 360), (2560, 1440), (1280, 720))
 
 
@@ -57,10 +60,36 @@ def switch() -> None:
         print(f"After the {round_name} {SWITCHES}: device {device_mb():,.0f} MB, host {host_mb():,.0f} MB")
 
 
+def fly_denoised(memory: int) -> None:
+    """This flies the showcase at 1080p, and lets each flight end in a finished, denoised image."""
+    from benchmarks.flying import fly
+    from benchmarks.windowed import open_viewport
+    from ui.seeing.seeing import IDLE_SECONDS
+
+    flags = ["showcase", "--arch", "cuda", "--denoise", "--spp", "64", "--memory", str(memory)]
+    with open_viewport(flags, (1920, 1080)) as viewport:
+        session, peak = viewport.session, 0.0
+        for _ in range(FLIGHTS):
+            fly(viewport, FLIGHT_FRAMES)
+            while not session.finished or viewport.seeing.is_busy:
+                viewport.frame()
+                peak = max(peak, device_mb())
+        if not (session.settings.denoise and session.renderer.done):
+            raise SystemExit("error: the image was not finished and denoised")
+        deadline = time.monotonic() + 2 * IDLE_SECONDS
+        while time.monotonic() < deadline:
+            viewport.frame()
+        print(f"On {session.renderer.stats().device}: at most {peak:,.0f} MB, and {device_mb():,.0f} MB idle")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("unique", "forest", "switches"))
-    match parser.parse_args().part:
+    parser.add_argument("part", choices=("unique", "forest", "switches", "flight"))
+    parser.add_argument("--memory", type=int, default=2500, help="the budget of the flight, in MB")
+    flags = parser.parse_args()
+    match flags.part:
+        case "flight":
+            fly_denoised(flags.memory)
         case "unique":
             render_once(load_cavern(10e6), (3840, 2160))
         case "forest":

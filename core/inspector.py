@@ -43,9 +43,10 @@ class Inspector:
         """The image has begun again."""
         self.image_paths = 0
         self._flags: Array[int] | None = None
+        size = self._residence.settings.resolution
         if self.denoiser:
             self.denoiser.forget()
-        size = self._residence.settings.resolution
+            self.denoiser.fit(size)
         self._layers = {name: layer for name, layer in self._layers.items() if layer.resolution == size}
         for layer in self._layers.values():
             layer.clear()
@@ -53,6 +54,10 @@ class Inspector:
     def make_room(self) -> None:
         """For a second renderer."""
         self._residence.free_queues()
+
+    @property
+    def denoiser_bytes(self) -> int:
+        return self.denoiser.library_bytes if self.denoiser else 0
 
     def recount(self) -> None:
         """The trees have changed, though the image has not."""
@@ -73,6 +78,8 @@ class Inspector:
         if self.denoiser and not denoises:
             self.denoiser.close()
             self.denoiser = None
+        if self.denoiser:
+            self.denoiser.fit(size)
 
         unplanned = (pixels for name, (pixels, _) in wanted.items() if not (denoises and name == "guides"))
         self._residence.lend(self._pixels * sum(pixels.element_size for pixels in unplanned))

@@ -30,6 +30,7 @@ from core.inspector import Inspector
 from core.integrator.profiler import Profiler
 from core.integrator.tally import Tally
 from core.integrator.wave import ALL_PIXELS, Wave
+from core.integrator.whole_samples import LivePaths
 from core.probing import Probe, probe
 from core.residence import Residence
 from core.scene import Scene
@@ -126,7 +127,7 @@ class Renderer:
         old_storage, was_dark = residence.memory.contents.storage, residence.uploaded.is_dark
         old_looks, were_small, old_film = self._looks(), residence.waves_are_small, self.film.identity
         try:
-            residence.change(scene, settings)
+            residence.change(scene, settings, self.inspector.denoiser_bytes)
         except BaseException:
             if self.film.identity is not old_film:
                 self.restart()
@@ -149,7 +150,7 @@ class Renderer:
         self.film.clear()
         self._camera = upload_camera(self.scene.camera, self.settings)
         self._total, self._recent = _Work(), _Work()
-        self._live_paths: list[int] = []
+        self._live_paths = LivePaths()
         self.profiler.restart()
         self.inspector.restart()
         self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
@@ -194,6 +195,13 @@ class Renderer:
         """Take all the samples that the settings ask for."""
         while not self.done:
             self.step()
+
+    def rest(self) -> None:
+        """Give back the memory that only tracing and denoising need. They take it again when they go on."""
+        self._residence.free_queues()
+        if self.inspector.denoiser:
+            self.inspector.denoiser.rest()
+        self._driver.trim()
 
     def image(self) -> NDArray[np.float32]:
         """Scene-linear radiance without exposure or denoising, as height × width × RGB. Row 0 is the top."""
@@ -258,11 +266,11 @@ class Renderer:
             compile_s=compile_seconds(),
             device_memory_mb=allocated_bytes() / 2**20,
             non_finite_samples=int(self.film.sums.dropped.to_numpy()[0]),
-            live_paths=tuple(self._live_paths),
+            live_paths=self._live_paths.of_a_sample(len(self.film.pixels)),
         )
 
     def timings(self) -> list[StageTiming]:
-        """The time of each stage and bounce since the last restart. Empty without `profile`."""
+        """The time of each stage and bounce, in the whole samples since a restart. It needs `profile`."""
         return self.profiler.timings()
 
     def _looks(self) -> tuple[object, ...]:
@@ -286,15 +294,16 @@ class Renderer:
         residence = self._residence
         tally = Tally() if self.profiler.wants_tally else None
         start = time.perf_counter() - compile_seconds()
-        self._live_paths, shadow_rays = residence.wavefront.trace(
+        live_paths, shadow_rays = residence.wavefront.trace(
             wave, residence.uploaded.world, self._camera, self.settings, self.film, self.profiler, tally
         )
         self.agenda.advance(wave)
         seconds = time.perf_counter() - compile_seconds() - start
-        residence.growth.follow(wave.paths, seconds, sum(self._live_paths) / wave.paths)
+        residence.growth.follow(wave.paths, seconds, sum(live_paths) / wave.paths)
+        self._live_paths.add(wave, live_paths)
         for work in (self._total, self._recent):
             work.paths += wave.paths
-            work.rays += sum(self._live_paths) + sum(shadow_rays)
+            work.rays += sum(live_paths) + sum(shadow_rays)
             work.seconds += seconds
         self.inspector.image_paths = self.agenda.paths
 

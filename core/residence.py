@@ -1,11 +1,14 @@
 """All that a render keeps on the device, held within the memory budget as the scene and settings change."""
 
+import sys
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
 
 from core.budget import sizes
 from core.budget.plan import MemoryPlan
 from core.device import Array
+from core.device.backend import driver
 from core.errors import OutOfDeviceMemoryError
 from core.film.film import Film, film_format
 from core.integrator.buffers import Extras
@@ -27,6 +30,12 @@ class Residence:
         self.growth = self._new_growth()
         self._paths_that_fit = self.memory.paths
         self._lent = 0
+        driver().trim()
+
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not is_exiting():
+            vars(self).clear()
+            driver().trim()
 
     @property
     def waves_are_small(self) -> bool:
@@ -34,7 +43,7 @@ class Residence:
         wanted = min(self._wave_limit(), FIRST_WAVE, len(self.film.pixels) * self.settings.spp)
         return self.memory.paths < wanted
 
-    def change(self, scene: Scene, settings: RenderSettings) -> None:
+    def change(self, scene: Scene, settings: RenderSettings, denoiser_holds: int) -> None:
         """Upload what differs. After a failure the old scene is back, though the film may be a blank one."""
         if (settings.depth, settings.scheduler) != (self.settings.depth, self.settings.scheduler):
             self.growth = self._new_growth()
@@ -42,12 +51,15 @@ class Residence:
             self._load(scene, settings, self.memory)
             return
         self.free_queues()
-        memory = MemoryPlan(scene, settings, previous=self.memory)
+        memory = MemoryPlan(scene, settings, self.memory, denoiser_holds)
+        is_another_scene = memory.contents.storage is not self.memory.contents.storage
         if memory.fits_beside(self.memory):
             self._load(scene, settings, memory)
         else:
             self._free_and_load(scene, settings, memory)
         self._paths_that_fit, self.growth = memory.paths, self._new_growth()
+        if is_another_scene:  # Edits and previews come in every frame, and reuse what they free.
+            driver().trim()
 
     def free_queues(self) -> None:
         """Give their room to something else. The next wave gets new ones, as large as then fit."""

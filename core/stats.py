@@ -19,12 +19,12 @@ class Stats:
     compile_s: float  # In this process, reading the kernel cache included.
     device_memory_mb: float  # All of this process's arrays, in units of 2^20 bytes.
     non_finite_samples: int  # They are left out of the image.
-    live_paths: tuple[int, ...]  # At each bounce of the last wave.
+    live_paths: tuple[int, ...]  # At each bounce of one sample: the mean of the whole ones so far.
 
 
 @dataclass(frozen=True)
 class StageTiming:
-    """One stage at one bounce, summed over all waves."""
+    """One stage at one bounce, summed over whole samples."""
 
     stage: str
     bounce: int | None  # None for generate and gather.
@@ -43,6 +43,8 @@ class RayCosts:
 
 @dataclass(frozen=True)
 class WaveProfile:
+    """What the latest waves took for one sample of every pixel."""
+
     paths: int
     ms: float  # On the device, from its first stage to its last.
     stages: tuple[StageTiming, ...]

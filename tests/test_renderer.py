@@ -98,7 +98,7 @@ def test_rays_are_counted_exactly(compact):
     renderer = Renderer(scene_of(SceneObject(QUAD, GREY), lamp), settings, profile=True)
     renderer.render()
     stats = renderer.stats()
-    assert (stats.rays, stats.live_paths, stats.triangles, stats.spp) == (3 * 480, (480, 480, 0, 0), 2, 4)
+    assert (stats.rays, stats.live_paths, stats.triangles, stats.spp) == (3 * 480, (120, 120, 0, 0), 2, 4)
     paths = {(timing.stage, timing.bounce): timing.paths for timing in renderer.timings()}
     assert [paths["generate", None], paths["extend", 1], paths["connect", 0], paths["connect", 1]] == [
         480

@@ -51,12 +51,15 @@ class MemoryPlan:
     """How a render fits its budget, in bytes. Making one allocates nothing, and may raise `SceneError`.
 
     `previous` is what the renderer holds now. Its textures are kept while they fit, so that dragging the
-    window's edge does not resample them over and over.
+    window's edge does not resample them over and over. `denoiser_holds` is what its library has now.
     """
 
-    def __init__(self, scene: Scene, settings: RenderSettings, previous: "MemoryPlan | None") -> None:
+    def __init__(
+        self, scene: Scene, settings: RenderSettings, previous: "MemoryPlan | None", denoiser_holds: int = 0
+    ) -> None:
         self._scene, self._settings = scene, settings
-        self.budget = _budget(settings, held=previous.resident if previous else 0)
+        arrays = previous.resident - sizes.denoiser_bytes(previous._settings) if previous else 0
+        self.budget = _budget(settings, held=arrays + denoiser_holds)
         self._film = sizes.film_bytes(settings)
         self._environment = sizes.environment_bytes(scene.environment)
         edit = small_edit(previous._scene, scene) if previous else None

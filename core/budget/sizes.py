@@ -18,7 +18,7 @@ from core.bvh.wide_tree import Item, WideNode
 from core.device.language import ivec3, u32, vec2, vec3
 from core.device.layout import dtype_of
 from core.device.radix_sort import DIGITS, TILE, SortItem
-from core.film import denoiser
+from core.film import denoiser, scratch
 from core.film.layers import Sight
 from core.film.pixel import Pixel
 from core.integrator.queues import Dive, Find, Gain, Journey, Path, ShadowRay, StoredHit, Surroundings
@@ -64,7 +64,13 @@ def film_bytes(settings: RenderSettings) -> int:
     """With the images beside it that the settings call for."""
     adaptive, aovs = _size(Pick, float) * settings.is_adaptive, _size(Sight) * settings.aovs
     denoising, transparency = denoiser.PIXEL_BYTES * settings.denoise, _size(float) * settings.transparent
-    return math.prod(settings.resolution) * (PIXEL + transparency + denoising + adaptive + aovs)
+    images = math.prod(settings.resolution) * (PIXEL + transparency + denoising + adaptive + aovs)
+    return images + denoiser_bytes(settings)
+
+
+def denoiser_bytes(settings: RenderSettings) -> int:
+    """The denoiser's library allocates this itself, and only once it has a job."""
+    return scratch.library_bytes(settings.resolution) if settings.denoise else 0
 
 
 def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:

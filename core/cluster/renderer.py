@@ -17,6 +17,7 @@ from core.errors import DeviceError, SceneError, located
 from core.formats.frames import is_frame_file
 from core.frame import Frame, Ranges
 from core.frame.frame import joined
+from core.integrator.whole_samples import summed
 from core.saving import save_frame
 from core.scene import Scene
 from core.stats import Stats
@@ -38,6 +39,8 @@ class ClusterRenderer:
         self._workers, self._frame, self._start = workers, earlier, time.perf_counter()
         self._pixels = self.settings.resolution[0] * self.settings.resolution[1]
         self._stats: Stats | None = None
+        self._live_paths: list[int] = []  # Summed over the workers' whole samples,
+        self._whole_samples = 0  # which are so many.
         self._notices: set[tuple[int, str]] = set()
         self._first_progress, self._seconds = self.progress, 0.0
 
@@ -91,7 +94,7 @@ class ClusterRenderer:
             save_frame(path, self.frame(), arch)
 
     def stats(self) -> Stats:
-        """Times are of the whole cluster, start-up included. The rest is one worker's."""
+        """Times and counts are of the whole cluster, start-up included. The rest is one worker's."""
         if not self._stats:
             raise DeviceError("no worker has finished a range, so there are no statistics")
         return replace(
@@ -101,6 +104,7 @@ class ClusterRenderer:
             render_s=self._seconds,
             ms_per_sample=1e3 * self._seconds / (self.progress - self._first_progress),
             rays_per_second=self._stats.rays / self._seconds,
+            live_paths=tuple(round(count / self._whole_samples) for count in self._live_paths),
         )
 
     @property
@@ -125,6 +129,9 @@ class ClusterRenderer:
                 part.frame.recipe.require_same(self._frame.recipe, "the samples so far")
         self._frame = joined(self._frame, part.frame) if self._frame else part.frame
         stats, before = part.stats, self._stats
+        if stats.live_paths:
+            self._live_paths = summed([self._live_paths, [stats.spp * count for count in stats.live_paths]])
+            self._whole_samples += stats.spp
         if before:
             dropped = stats.non_finite_samples + before.non_finite_samples
             stats = replace(stats, rays=stats.rays + before.rays, non_finite_samples=dropped)

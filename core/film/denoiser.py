@@ -12,15 +12,18 @@ from core.film.pixel import Pixel
 if TYPE_CHECKING:
     from core.film.oidn import Job
 
-# The guides, the library's three inputs, the last result and the next.
-PIXEL_BYTES = Array[Sight].element_size + 5 * Array[vec3].element_size
+# The guides, the last result and the next.
+PIXEL_BYTES = Array[Sight].element_size + 2 * Array[vec3].element_size
 
 
 class Denoiser:
     """Its failures are raised as `DeviceError`."""
 
     def __init__(self) -> None:
-        from core.film import oidn  # Only now, since the library is large.
+        try:
+            from core.film import oidn  # Only now, since the library is large.
+        except (ImportError, RuntimeError) as error:
+            raise DeviceError(f"cannot denoise: {error}") from error
 
         self._oidn, self._engine = oidn, oidn.engine()
         self._job: Job | None = None
@@ -31,6 +34,11 @@ class Denoiser:
         """With this film, or with another."""
         return self._engine.is_busy
 
+    @property
+    def library_bytes(self) -> int:
+        """What the library holds now on the device."""
+        return self._engine.device_bytes
+
     def forget(self) -> None:
         """Drop the last result, and cancel the next."""
         self._cancel()
@@ -40,6 +48,14 @@ class Denoiser:
     def close(self) -> None:
         self.forget()
         self._engine.release()
+
+    def rest(self) -> None:
+        """Free the library's memory until the next job. The last result stays."""
+        self._engine.release()
+
+    def fit(self, resolution: tuple[int, int]) -> None:
+        """Free the library's memory if it is for another size, which the budget does not count."""
+        self._engine.release_unless(resolution)
 
     def start(self, film: Film, guides: Array[Sight], paths: int) -> None:
         job = self._oidn.Job((film.width, film.height))

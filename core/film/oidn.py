@@ -6,6 +6,7 @@ the library would wait for that lock while holding Python's, for ever. So none i
 
 import atexit
 import logging
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,11 +21,11 @@ from core.device import Array, kernel
 from core.device.backend import driver
 from core.device.language import vec3
 from core.errors import DeviceError
+from core.film.scratch import SCRATCH_MB, library_bytes
 
 log = logging.getLogger(__name__)
 
 INPUTS = ("color", "albedo", "normal")  # One after another in one buffer. The result replaces the first.
-SCRATCH_MB = 512  # The library works in tiles to stay within this.
 
 
 @dataclass
@@ -46,6 +47,11 @@ class Engine:
     @property
     def is_busy(self) -> bool:
         return self._running is not None and self._running[1].is_alive()
+
+    @property
+    def device_bytes(self) -> int:
+        """What the library holds now on the renderer's device."""
+        return library_bytes(self._resolution) if self._resolution and self._arch == driver().arch else 0
 
     def start(self, job: Job, fill: Callable[[Array[vec3]], None]) -> None:
         """`fill` writes the `INPUTS`. This waits for an earlier job, and not for this one."""
@@ -86,8 +92,14 @@ class Engine:
             self._filter: Any = None
             self._buffer: Any = None
 
+    def release_unless(self, resolution: tuple[int, int]) -> None:
+        """Free the memory that it holds for images of any other size."""
+        if self._resolution not in (None, resolution):
+            self.release()
+
     def _set_up(self, resolution: tuple[int, int]) -> None:
         self.release()
+        driver().trim()  # The library allocates beside the pool.
         width, height = resolution
         size = width * height * Array[vec3].element_size
         storage = oidn.Storage.Device if self._arch == "cuda" else oidn.Storage.Host
@@ -126,9 +138,10 @@ def _failures() -> Iterator[None]:
 
 
 def _open_device() -> Any:
-    if driver().arch == "cuda":
+    on_cuda = driver().arch == "cuda"
+    if on_cuda or sys.platform == "darwin":
         try:
-            device = oidn.Device.cuda()
+            device = oidn.Device.cuda() if on_cuda else oidn.Device(oidn.DeviceType.Metal)
             device.commit()
         except oidn.Error as error:
             log.info("Denoising on the CPU, which is slower (%s).", error)

@@ -1,25 +1,45 @@
 """Timing the stages on the device, without waiting for it in between."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import astuple, dataclass, replace
+from itertools import chain
 from typing import Any
 
 from core.device.backend import driver
+from core.integrator.wave import Wave
+from core.integrator.whole_samples import WholeSamples, summed
 from core.stats import RayCosts, StageTiming, WaveProfile
 
 Stage = tuple[str, int | None]  # A name and a bounce.
+Costs = tuple[RayCosts, RayCosts]  # Of path rays, and of shadow rays.
 
-WAVES_PER_TALLY = 8  # Counting tests doubles the time of a wave.
+REPORTS_PER_TALLY = 8  # Counting tests doubles the time of a wave.
+
+
+@dataclass(frozen=True)
+class _Measured:
+    """What one wave took."""
+
+    paths: int  # With those that a real lens blocked.
+    ms: float
+    stages: list[StageTiming]
+    live_paths: list[int]
+    shadow_rays: list[int]
+    costs: Costs | None
 
 
 class Profiler:
-    """Does nothing unless it is always on, or `watched`. While it is watched, it counts tests too."""
+    """Does nothing unless it is always on, or `watched`. While it is watched, it counts tests too.
+
+    It reports whole samples, however they were cut into waves.
+    """
 
     def __init__(self, always_on: bool) -> None:
         self.watched = False
-        self.last_wave: WaveProfile | None = None
-        self.last_costs: tuple[RayCosts, RayCosts] | None = None  # Of path rays, and of shadow rays.
-        self._always_on, self._waves = always_on, 0
+        self.last_wave: WaveProfile | None = None  # The latest waves, scaled to one sample of every pixel.
+        self.last_costs: Costs | None = None
+        self._always_on, self._reports = always_on, 0
         self._pending: list[tuple[Stage, Any, Any]] = []
         self._wave_start: Any = None
         self.restart()
@@ -30,10 +50,12 @@ class Profiler:
 
     @property
     def wants_tally(self) -> bool:
-        return self.watched and self._waves % WAVES_PER_TALLY == 0
+        return self.watched and self._reports % REPORTS_PER_TALLY == 0
 
     def restart(self) -> None:
-        self._totals: dict[Stage, tuple[int, float]] = {}
+        self._totals: list[StageTiming] = []
+        self._samples = WholeSamples[_Measured]()
+        self._unreported: list[_Measured] = []
 
     def stage(self, name: str, bounce: int | None = None) -> AbstractContextManager[None]:
         return self._timed((name, bounce)) if self.is_on else nullcontext()
@@ -49,22 +71,59 @@ class Profiler:
     def end_of_launches(self) -> None:
         self._wave_end = driver().mark() if self._pending else None
 
-    def finish_wave(self, live_paths: list[int], shadow_rays: list[int]) -> None:
+    def finish_wave(
+        self, wave: Wave, live_paths: list[int], shadow_rays: list[int], costs: Costs | None
+    ) -> None:
         if not self._pending:
             return
         stages = []
         for (name, bounce), start, end in self._pending:
             count = (shadow_rays if name == "connect" else live_paths)[bounce or 0]
             stages.append(StageTiming(name, bounce, count, driver().milliseconds(start, end)))
-            paths, ms = self._totals.get((name, bounce), (0, 0.0))
-            self._totals[name, bounce] = paths + count, ms + stages[-1].ms
         self._pending.clear()
         ms = driver().milliseconds(self._wave_start, self._wave_end)
-        was_tallied, self._waves = self.wants_tally, self._waves + 1
-        if not was_tallied:  # Counting comes between the stages, and spoils the whole.
-            self.last_wave = WaveProfile(
-                live_paths[0], ms, tuple(stages), tuple(live_paths), tuple(shadow_rays)
-            )
+        measured = _Measured(wave.paths, ms, stages, live_paths, shadow_rays, costs)
+        if waves := self._samples.completed_by(wave, measured):
+            self._totals = _by_stage(chain(self._totals, *(each.stages for each in waves)))
+            self._unreported += waves
+            self._report(wave.width * wave.height)
 
     def timings(self) -> list[StageTiming]:
-        return [StageTiming(name, bounce, paths, ms) for (name, bounce), (paths, ms) in self._totals.items()]
+        return list(self._totals)
+
+    def _report(self, pixels: int) -> None:
+        """A report waits for as many paths as there are pixels, since adaptive sampling may pick few."""
+        waves = self._unreported
+        if sum(wave.paths for wave in waves) < pixels:
+            return
+        self._unreported = []
+        self._reports += 1
+        costs = [wave.costs for wave in waves if wave.costs]
+        if len(costs) == len(waves):
+            path_rays, shadow_rays = zip(*costs, strict=True)
+            self.last_costs = _total(path_rays), _total(shadow_rays)
+        elif not costs:  # Counting comes between the stages, and spoils the whole.
+            self.last_wave = _one_sample(waves, pixels)
+
+
+def _one_sample(waves: list[_Measured], pixels: int) -> WaveProfile:
+    scale = pixels / sum(wave.paths for wave in waves)
+    live_paths = tuple(round(scale * count) for count in summed(wave.live_paths for wave in waves))
+    shadow_rays = tuple(round(scale * count) for count in summed(wave.shadow_rays for wave in waves))
+    stages = tuple(
+        replace(timing, paths=round(scale * timing.paths), ms=scale * timing.ms)
+        for timing in _by_stage(timing for wave in waves for timing in wave.stages)
+    )
+    return WaveProfile(live_paths[0], scale * sum(wave.ms for wave in waves), stages, live_paths, shadow_rays)
+
+
+def _by_stage(timings: Iterable[StageTiming]) -> list[StageTiming]:
+    totals: dict[Stage, tuple[int, float]] = {}
+    for timing in timings:
+        paths, ms = totals.get((timing.stage, timing.bounce), (0, 0.0))
+        totals[timing.stage, timing.bounce] = paths + timing.paths, ms + timing.ms
+    return [StageTiming(name, bounce, paths, ms) for (name, bounce), (paths, ms) in totals.items()]
+
+
+def _total(costs: Iterable[RayCosts]) -> RayCosts:
+    return RayCosts(*summed(map(astuple, costs)))

@@ -49,6 +49,11 @@ class Wave(Record):
     def paths(self) -> int:
         return self.pixels * self.samples
 
+    @property
+    def ends_a_sample(self) -> bool:
+        pixels = len(self.picks) if self.picks.address else self.width * self.height
+        return self.first_pixel + self.pixels == pixels
+
     @func
     def sampler(self, path: int) -> Sampler:
         """A path that has ended has a negative number, and may get any sampler."""

@@ -76,9 +76,7 @@ class Wavefront:
 
         profiler.end_of_launches()
         counts = self._buffers.counts(bounce, settings.depth)
-        profiler.finish_wave(*counts)
-        if tally:
-            profiler.last_costs = tally.totals()
+        profiler.finish_wave(wave, *counts, tally.totals() if tally and profiler.is_on else None)
         return counts
 
     def look(

@@ -1,13 +1,22 @@
 import json
+import logging
+import re
+import sys
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
+import mitsuba_oidn
 import numpy as np
 import OpenImageIO
 import pytest
 from PIL import Image
 
 from core import Renderer, RenderSettings, SceneError, load_scene
+from core.budget import sizes
+from core.device.array import allocated_bytes
+from core.film import oidn
+from core.film.scratch import library_bytes
 from core.formats.images import read_linear_image
 from tests.stage import DATA, render
 
@@ -105,5 +114,82 @@ def test_a_saved_image_holds_its_settings(renderer, tmp_path, suffix):
 
 
 def test_a_budget_without_room_for_it_says_so_before_rendering():
-    with pytest.raises(SceneError, match=r"needs 3\d MB"):
+    with pytest.raises(SceneError, match=r"needs 18\d MB"):
         Renderer(load_scene(DATA / "box.json"), replace(SETTINGS, resolution=(500, 500), memory=20))
+
+
+@pytest.mark.parametrize(
+    "resolution", [(1, 1), (500, 500), (4000, 3), (960, 600), (1920, 1080), (7680, 4320)]
+)
+def test_the_budget_covers_what_the_library_says_that_it_takes(resolution, capfd):
+    engine = oidn.Engine()
+    engine._device.verbose = 2
+    engine._set_up(resolution)
+    engine._filter.commit()
+    taken = engine._buffer.size + int(re.search(r"Memory usage: (\d+)", capfd.readouterr().out)[1])
+    assert library_bytes(resolution) / 3 < taken <= library_bytes(resolution)
+
+
+def test_waves_leave_the_library_its_room():
+    settings = replace(SETTINGS, resolution=(256, 256), depth=1, spp=2, memory=56)
+    before = allocated_bytes()
+    renderer = Renderer(load_scene(DATA / "box.json"), settings)
+    renderer.render()
+    assert allocated_bytes() - before + library_bytes(settings.resolution) <= 56 * sizes.MB
+
+
+def test_room_for_the_library_is_not_taken_for_free_memory_twice(renderer, device, monkeypatch):
+    def free_bytes():
+        return 10**9 - allocated_bytes() - oidn.engine().device_bytes
+
+    monkeypatch.setattr(device, "free_bytes", free_bytes)
+    budgets = []
+    for side in (256, 257, 258):
+        renderer.update(settings=replace(SETTINGS, resolution=(side, side), spp=1, depth=1))
+        renderer.inspector.keep_layers()
+        budgets.append(renderer._residence.memory.budget)
+        if side == 257:
+            renderer.denoised_image()
+    assert budgets == pytest.approx([budgets[0]] * 3, abs=3 * sizes.MB)
+
+
+def test_the_library_lets_go_at_rest_and_for_another_size(renderer):
+    renderer.render()
+    image = renderer.denoised_image()
+    assert oidn.engine()._buffer
+    renderer.rest()
+    assert not oidn.engine()._buffer
+    renderer.restart()
+    renderer.render()
+    np.testing.assert_allclose(renderer.denoised_image(), image, rtol=1e-3)
+    renderer.update(settings=replace(SETTINGS, resolution=(24, 20)))
+    assert not oidn.engine()._buffer
+
+
+@pytest.mark.parametrize("has_metal", [True, False])
+def test_a_mac_denoises_on_metal_if_it_can(has_metal, renderer, arch, monkeypatch, caplog):
+    """The library's CPU device stands in, under Metal's name."""
+    if arch != "cpu":
+        pytest.skip("a Mac has no CUDA")
+    kinds, real_device = mitsuba_oidn.DeviceType, mitsuba_oidn.Device
+
+    def open_device(kind):
+        cpu = real_device(kinds.CPU)
+        if kind == kinds.Metal and not has_metal:
+            raise mitsuba_oidn.Error("unsupported device type")
+        return SimpleNamespace(
+            type=kind, **{n: getattr(cpu, n) for n in ("commit", "new_buffer", "new_filter")}
+        )
+
+    renderer.render()
+    expected = renderer.denoised_image()
+    with monkeypatch.context() as mac, caplog.at_level(logging.INFO, "core"):
+        mac.setattr(mitsuba_oidn, "Device", open_device)
+        mac.setattr(sys, "platform", "darwin")
+        engine = oidn.Engine()
+    assert engine._device.type == (kinds.Metal if has_metal else kinds.CPU)
+    assert ("Denoising on the CPU" in caplog.text) != has_metal
+    monkeypatch.setattr(oidn, "engine", lambda: engine)
+    on_mac = Renderer(renderer.scene, SETTINGS)
+    on_mac.render()
+    np.testing.assert_allclose(on_mac.denoised_image(), expected, rtol=1e-3)

@@ -65,6 +65,8 @@ def test_a_worker_that_is_killed_midway_leaves_the_single_runs_image(render, box
     )
     ours, single = (json.loads(Path(name).read_text()) for name in ("a.json", "single.json"))
     assert (ours["arch"], ours["spp"], ours["rays"]) == (arch, spp, single["rays"])
+    assert ours["live_paths"][0] == 32 * 24
+    np.testing.assert_allclose(ours["live_paths"], single["live_paths"], atol=1)
 
 
 def is_listening(port):

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 
 from imgui_bundle import ImVec2, implot
 
@@ -18,6 +19,8 @@ from ui.session.session import Session
 
 log = logging.getLogger(__name__)
 
+IDLE_SECONDS = 2.0  # After so long without work or an edit, other programs get the memory that tracing needs.
+
 
 class Seeing:
     """Call `work` and `draw` in each frame, once the session has traced."""
@@ -29,6 +32,7 @@ class Seeing:
         self._screen = Screen(session.renderer)
         self._screen_of_b: tuple[Renderer, Screen] | None = None
         self._is_profiling = False
+        self._idle_since, self._idle_revision = time.monotonic(), session.revision
         self._refused: frozenset[int] = frozenset()  # A selection whose outline there was no room for.
         self._plots = implot.create_context()
 
@@ -46,6 +50,7 @@ class Seeing:
             self.sides.trace(budget)
             for renderer in self._renderers():
                 self._inspect(renderer, budget)
+            self._rest_when_idle()
         except (SceneError, DeviceError) as error:
             log.error("%s", error)
             self._give_up()
@@ -88,6 +93,15 @@ class Seeing:
         self._screen.close()
         if self._screen_of_b:
             self._screen_of_b[1].close()
+
+    def _rest_when_idle(self) -> None:
+        session, now = self._session, time.monotonic()
+        if not session.finished or self.is_busy or session.revision != self._idle_revision:
+            self._idle_since, self._idle_revision = now, session.revision
+        elif now - self._idle_since >= IDLE_SECONDS:
+            self._idle_since = now
+            for renderer in self._renderers():
+                renderer.rest()
 
     def _give_up(self) -> None:
         """After a failure, most likely for want of memory: the extras go first, and denoising only next."""

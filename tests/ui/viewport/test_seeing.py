@@ -96,3 +96,14 @@ def test_dragging_the_divider_uncovers_a_and_leaves_the_camera_alone(driver, mon
     after = settle(driver)
     np.testing.assert_array_equal(before[0], after[0])
     assert after[1].sum() > before[1].sum()
+
+
+def test_an_idle_window_gives_back_its_queues_and_keeps_its_picture(driver, monkeypatch):
+    monkeypatch.setattr("ui.seeing.seeing.IDLE_SECONDS", float("inf"))
+    shown = settle(driver)
+    residence = driver.session.renderer._residence
+    assert residence.wavefront.capacity > 1
+    monkeypatch.setattr("ui.seeing.seeing.IDLE_SECONDS", 0)
+    driver.wait()
+    assert residence.wavefront.capacity == 1
+    np.testing.assert_array_equal(driver.shown[-1], shown)

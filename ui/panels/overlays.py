@@ -45,4 +45,4 @@ def draw_message(text: str) -> None:
 
 
 def _write(canvas: imgui.ImDrawList, text: str, position: ImVec2, color: ImVec4, wrap: float) -> None:
-    canvas.add_text(imgui.get_font(), em(1), position, imgui.get_color_u32(color), text, wrap)
+    canvas.add_text(imgui.get_font(), em(1), position, imgui.get_color_u32(color), text, wrap_width=wrap)

@@ -70,7 +70,7 @@ class Outliner:
         for row in clipped(len(rows), including=wanted):
             this = Selection(kind, rows[row])
             title, detail = _texts(scene, kind, this.index)
-            if _draw_row(f"{as_label(one_line(title))}##{kind}{this.index}", detail, this == selection):
+            if _draw_row(f"{as_label(title)}##{kind}{this.index}", detail, this == selection):
                 selection = this
             if this == reveal and not imgui.is_item_visible():
                 imgui.set_scroll_here_y()

@@ -98,4 +98,4 @@ class Properties:
 
 
 def _label(material: Material) -> str:
-    return as_label(one_line(material_title(material)))
+    return as_label(material_title(material))

@@ -4,6 +4,7 @@ from imgui_bundle import imgui
 
 from ui.editing.gizmo import Gizmo, Handle, Tool
 from ui.panels.controls import Chord
+from ui.panels.keys import ctrl_name
 from ui.panels.theme import DIM_ACCENT, em
 from ui.panels.widgets import tooltip
 
@@ -33,7 +34,7 @@ def draw_tools(gizmo: Gizmo, handle: Handle) -> None:
             gizmo.tool = tool
         imgui.pop_style_color()
         imgui.end_disabled()
-        tooltip(f"{chord}. Hold Ctrl while dragging to snap.")
+        tooltip(f"{chord}. Hold {ctrl_name()} while dragging to snap.")
         imgui.same_line(0, em(0.2))
     imgui.same_line()
     gizmo.local = imgui.checkbox("Local", gizmo.local)[1]

@@ -5,7 +5,7 @@ import math
 from imgui_bundle import imgui
 
 from core.scene.arrays import Color, Vector
-from ui.panels.text import encodable
+from ui.panels.text import one_line
 from ui.panels.theme import DIM_ACCENT, em
 from ui.panels.widgets import Range, field, slider
 
@@ -28,7 +28,7 @@ def switch(label: str, on: bool, explanation: str) -> bool:
 
 
 def name_field(label: str, name: str, explanation: str) -> str:
-    changed, edited = imgui.input_text(field(label, explanation), encodable(name))
+    changed, edited = imgui.input_text(field(label, explanation), one_line(name))
     return edited if changed else name
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from imgui_bundle import imgui
 
 from ui.fly_camera import Controls
+from ui.panels.keys import alt_name, ctrl_name, place_name
 
 LONGEST_FLIGHT = 1.0  # Seconds in one frame, so that a stall does not fling the camera out of the scene.
 
@@ -19,8 +20,8 @@ class Chord:
     alt: bool = False
 
     def __str__(self) -> str:
-        modifiers = {"Ctrl": self.ctrl, "Shift": self.shift, "Alt": self.alt}
-        key = "Esc" if self.key == imgui.Key.escape else imgui.get_key_name(self.key)
+        modifiers = {ctrl_name(): self.ctrl, "Shift": self.shift, alt_name(): self.alt}
+        key = imgui.get_key_name(self.key) if self.ctrl else place_name(self.key)
         return "+".join([*(name for name, wanted in modifiers.items() if wanted), key])
 
     def pressed(self) -> bool:

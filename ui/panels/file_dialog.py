@@ -1,8 +1,11 @@
 """Choosing a file, by browsing or by typing its path."""
 
+import ctypes
 import os
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from string import ascii_uppercase
 
 from imgui_bundle import imgui
 
@@ -35,6 +38,7 @@ class FileDialog(Dialog):
         self.problem = ""
         self._suffixes, self._chosen = suffixes, chosen
         self._name = ""
+        self._drives = drives()
         self._picked: Path | None = None  # In the list. Its name may hold bytes that the field cannot.
         self._entering: Path | None = None  # A folder that was double-clicked in this frame.
         self._refocus = self._rewind = False
@@ -64,9 +68,20 @@ class FileDialog(Dialog):
         imgui.same_line()
         if imgui.button("Home"):
             self._enter(typed_path("~"))
+        if self._drives:
+            imgui.same_line()
+            self._draw_drives()
         imgui.same_line()
         imgui.align_text_to_frame_padding()
         paragraph(str(self._folder))
+
+    def _draw_drives(self) -> None:
+        imgui.set_next_item_width(em(4))
+        if imgui.begin_combo("##Drive", "Drive"):
+            for drive in self._drives:
+                if imgui.selectable(drive, drive == self._folder.anchor)[0]:
+                    self._enter(Path(drive))
+            imgui.end_combo()
 
     def _draw_list(self) -> bool:
         """Returns whether an entry was double-clicked."""
@@ -180,6 +195,14 @@ class SaveFileDialog(FileDialog):
 def replacing(path: Path, replace: Callable[[], object], why: str = "exists already") -> Question:
     answers = {"Replace": replace, "Cancel": None}
     return Question("Replace the file?", f"{path} {why}.", answers, enter=False)
+
+
+def drives() -> list[str]:
+    """The roots of Windows' drives. None is touched, since a network drive may take long to answer."""
+    present = 0  # A bit for each letter.
+    if sys.platform == "win32":
+        present = ctypes.windll.kernel32.GetLogicalDrives()
+    return [f"{letter}:\\" for bit, letter in enumerate(ascii_uppercase) if present >> bit & 1]
 
 
 def typed_path(text: str) -> Path:

@@ -6,29 +6,30 @@ from imgui_bundle import imgui
 
 from core.settings import SETTINGS
 from ui.panels.commands import Entry, describe_shortcuts
+from ui.panels.keys import with_key_names
 from ui.panels.settings import SWITCH_KEYS
 from ui.panels.theme import em
 
 CAMERA_CONTROLS = {
     "Right drag": "Look around",
-    "Right + W A S D": "Fly",
-    "Right + Q E": "Fly down and up",
+    "Right + {w} {a} {s} {d}": "Fly",
+    "Right + {q} {e}": "Fly down and up",
     "Right + wheel": "Set the speed",
     "Left drag": "Walk and turn",
     "Middle drag": "Pan",
     "Wheel": "Dolly",
-    "Alt + left drag": "Orbit",
-    "Alt + right drag": "Dolly to the pivot",
+    "{alt} + left drag": "Orbit",
+    "{alt} + right drag": "Dolly to the pivot",
 }
 EDITING_CONTROLS = {
     "Click": "Select, or deselect on the background",
-    "Ctrl + click": "Focus the lens there",
-    "W, E, R": "Move, rotate or scale with the gizmo",
-    "X": "The world's axes, or the selection's own",
-    "Ctrl + drag a handle": "Snap to steps",
+    "{ctrl} + click": "Focus the lens there",
+    "{w}, {e}, {r}": "Move, rotate or scale with the gizmo",
+    "{x}": "The world's axes, or the selection's own",
+    "{ctrl} + drag a handle": "Snap to steps",
 }
 PANEL_CONTROLS = {
-    "Ctrl + click a slider": "Type a number",
+    "{ctrl} + click a slider": "Type a number",
     "Rest on a label": "Explain it",
     "Drag a tab": "Move, dock or float a panel",
 }
@@ -38,11 +39,11 @@ COLUMN_WIDTH, GESTURE_WIDTH = 24.0, 9.0  # In font heights.
 def draw_help(commands: Iterable[Entry], edits: Iterable[Entry]) -> bool:
     """A window with all gestures, the menus' shortcuts among them. Returns whether it stays open."""
     groups = {
-        "Camera": CAMERA_CONTROLS,
+        "Camera": _named(CAMERA_CONTROLS),
         "Commands": describe_shortcuts(commands),
-        "Editing": EDITING_CONTROLS | describe_shortcuts(edits),
+        "Editing": _named(EDITING_CONTROLS) | describe_shortcuts(edits),
         "Switches": {imgui.get_key_name(key): SETTINGS[name].label for name, key in SWITCH_KEYS.items()},
-        "Panels": PANEL_CONTROLS,
+        "Panels": _named(PANEL_CONTROLS),
     }
     room = imgui.get_main_viewport().work_size
     columns = 2 if room.x > em(2 * COLUMN_WIDTH + 2) else 1
@@ -63,6 +64,10 @@ def draw_help(commands: Iterable[Entry], edits: Iterable[Entry]) -> bool:
         imgui.end_table()
     imgui.end()
     return bool(stays_open)
+
+
+def _named(effects: Mapping[str, str]) -> dict[str, str]:
+    return {with_key_names(gesture): effect for gesture, effect in effects.items()}
 
 
 def _draw_group(title: str, effects: Mapping[str, str]) -> None:

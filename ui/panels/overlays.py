@@ -7,7 +7,7 @@ from imgui_bundle import ImVec2, ImVec4, imgui
 
 from ui.notices import Notice
 from ui.panels import theme
-from ui.panels.text import encodable
+from ui.panels.text import legible
 from ui.panels.theme import em
 
 NOTICE_COLORS = {logging.INFO: theme.TEXT, logging.WARNING: theme.WARNING, logging.ERROR: theme.ERROR}
@@ -29,7 +29,7 @@ def draw_notices(notices: Sequence[Notice], corner: ImVec2) -> None:
     corner = corner - margin
     wrap = max(min(em(26), corner.x - em(2)), em(4))
     for notice in reversed(notices):
-        text = encodable(notice.text)
+        text = legible(notice.text)
         start = corner - imgui.calc_text_size(text, wrap_width=wrap) - padding * 2
         canvas.add_rect_filled(start, corner, imgui.get_color_u32(theme.SURFACE), em(0.4))
         _write(canvas, text, start + padding, NOTICE_COLORS[notice.level], wrap)
@@ -40,7 +40,7 @@ def draw_message(text: str) -> None:
     """Cover the window, and put `text` in the middle."""
     canvas, size = imgui.get_foreground_draw_list(), imgui.get_io().display_size
     canvas.add_rect_filled((0, 0), size, imgui.get_color_u32(theme.BACKDROP))
-    text, wrap = encodable(text), 0.9 * size.x
+    text, wrap = legible(text), 0.9 * size.x
     _write(canvas, text, (size - imgui.calc_text_size(text, wrap_width=wrap)) / 2, theme.TEXT, wrap)
 
 

@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 import scenes
 from ui.panels.camera import draw_camera
 from ui.panels.environment import edit_environment
+from ui.panels.keys import ctrl_name
 from ui.panels.settings import edit_film, edit_sampling, edit_tracing, edit_trees
 from ui.panels.statistics import draw_progress, draw_statistics, draw_tree_statistics
 from ui.panels.widgets import choice, section, tooltip, warning
@@ -30,7 +31,7 @@ def draw_panel(session: Session) -> Requests:
     requests = Requests(scene=_choose_scene(session))
     draw_progress(session.progress, session.renderer.goal, adaptive=session.settings.is_adaptive)
     requests.save = imgui.button("Save image", (imgui.get_content_region_avail().x / 2, 0))
-    tooltip("Ctrl+S. It leaves out the panels, and never overwrites a file.")
+    tooltip(f"{ctrl_name()}+S. It leaves out the panels, and never overwrites a file.")
     imgui.same_line()
     requests.final = imgui.button("Render final…", (-1, 0))
     tooltip("F12. At any size and sample count.")

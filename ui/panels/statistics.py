@@ -24,7 +24,7 @@ def draw_statistics(stats: Stats, resolution: tuple[int, int]) -> None:
     readout("Resolution", f"{width}×{height}", "It is lowered while the view changes, to keep up with it.")
     readout("Time a sample", f"{stats.ms_per_sample:,.2f} ms", "At this resolution.")
     readout("Rays a second", f"{stats.rays_per_second / 1e6:,.1f} million", "Shadow rays included.")
-    readout("Live paths", "by bounce", "How many paths of the last wave reached each bounce.")
+    readout("Live paths", "by bounce", "How many paths of a sample reach each bounce.")
     paths = np.array(stats.live_paths or [0], np.float32)
     imgui.plot_histogram("##live paths", paths, scale_min=0, graph_size=(-1, em(2.6)))
 

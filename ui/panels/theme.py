@@ -4,6 +4,8 @@ from importlib.resources import files
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
+from ui.panels.fonts import merge_system_fonts
+
 FONT = files("imgui_bundle") / "assets/fonts/Roboto/Roboto-Regular.ttf"
 FONT_SIZE = 15.0
 
@@ -45,6 +47,7 @@ _COLORS = (
 def apply(scale: float) -> None:
     """Style the current context, for a screen that enlarges interfaces by `scale`."""
     imgui.get_io().fonts.add_font_from_file_ttf(str(FONT), FONT_SIZE)
+    merge_system_fonts(FONT_SIZE)
     style = imgui.get_style()
     style.window_padding = ImVec2(10, 8)
     style.frame_padding = ImVec2(6, 3)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from imgui_bundle import ImVec4, imgui
 
-from ui.panels.text import as_label, encodable
+from ui.panels.text import as_label, legible
 from ui.panels.theme import ERROR, TEXT, WARNING, em
 
 Key = TypeVar("Key")
@@ -25,20 +25,20 @@ def tooltip(text: str) -> None:
     """Explain the last item while the pointer rests on it."""
     if text and imgui.begin_item_tooltip():
         imgui.push_text_wrap_pos(em(22))
-        imgui.text_unformatted(encodable(text))
+        imgui.text_unformatted(legible(text))
         imgui.pop_text_wrap_pos()
         imgui.end_tooltip()
 
 
 def readout(label: str, value: str, explanation: str = "") -> None:
     _label(label, explanation)
-    imgui.text_wrapped(encodable(value))
+    imgui.text_wrapped(legible(value))
 
 
 def paragraph(text: str, color: ImVec4 = TEXT) -> None:
     if text:
         imgui.push_style_color(imgui.Col_.text, color)
-        imgui.text_wrapped(encodable(text))
+        imgui.text_wrapped(legible(text))
         imgui.pop_style_color()
 
 

@@ -6,6 +6,7 @@ from imgui_bundle import imgui
 
 from core import Renderer
 from ui.console import count
+from ui.panels.text import one_line
 from ui.panels.widgets import readout
 
 
@@ -21,7 +22,7 @@ class PixelReadout:
         if 0 <= x < 1 and 0 <= y < 1 and not io.want_capture_mouse:
             self._place = x, y
         for label, text in describe_pixel(renderer, *self._place).items():
-            readout(label, text)
+            readout(label, one_line(text))
 
 
 def describe_pixel(renderer: Renderer, x: float, y: float) -> dict[str, str]:

@@ -10,6 +10,7 @@ from core import Renderer
 from core.stats import RayCosts, WaveProfile
 from ui.panels.theme import em
 from ui.panels.widgets import readout
+from ui.seeing.axes import SteadyAxis
 
 WIDE, PLOT_HEIGHT, LEAST_HEIGHT = 44.0, 13.0, 8.0  # In font heights.
 MOST_TICKS = 8
@@ -52,35 +53,48 @@ def costliest(times: dict[str, list[float]]) -> dict[str, list[float]]:
     return {stage: by_bounce for stage, by_bounce in times.items() if stage not in cheap} | {"others": others}
 
 
-def draw_profile(renderer: Renderer) -> None:
-    wave = renderer.profiler.last_wave
-    if wave is None:
-        imgui.text_wrapped(
-            "It shows the next wave that is traced. Move the camera, or raise the sample limit."
-        )
-        return
-    times = stage_times(wave)
-    rays = {"paths": wave.live_paths, "shadow rays": wave.shadow_rays}
-    is_wide = imgui.get_content_region_avail().x > em(WIDE)
-    height = (
-        max(imgui.get_content_region_avail().y - em(0.5), em(LEAST_HEIGHT)) if is_wide else em(PLOT_HEIGHT)
-    )
-    if imgui.begin_table("parts", 3 if is_wide else 1):
-        imgui.table_next_column()
-        _plot("Time by bounce", "ms", costliest(times), height, stacked=True)
-        imgui.table_next_column()
-        _plot(
-            "Rays by bounce",
-            "thousands",
-            {k: np.divide(v, 1e3) for k, v in rays.items()},
-            height,
-            stacked=False,
-        )
-        imgui.table_next_column()
-        if imgui.begin_child("figures", (0, height)):
-            _draw_figures(renderer, wave, times)
-        imgui.end_child()
-        imgui.end_table()
+class Profiler:
+    """Its axes keep still from one sample to the next, and no bar leaves them."""
+
+    def __init__(self) -> None:
+        self._time_axis = SteadyAxis()
+        self._depth = self._bounces = 0
+
+    def draw(self, renderer: Renderer) -> None:
+        wave = renderer.profiler.last_wave
+        if wave is None:
+            imgui.text_wrapped(
+                "It shows the next sample that is traced. Move the camera, or raise the sample limit."
+            )
+            return
+        if renderer.settings.depth != self._depth:
+            self._depth, self._bounces = renderer.settings.depth, 0
+        self._bounces = max(self._bounces, len(wave.live_paths))
+        times = stage_times(wave)
+        room = imgui.get_content_region_avail()
+        is_wide = room.x > em(WIDE)
+        height = max(room.y - em(0.5), em(LEAST_HEIGHT)) if is_wide else em(PLOT_HEIGHT)
+        if imgui.begin_table("parts", 3 if is_wide else 1):
+            imgui.table_next_column()
+            self._plot_times(times, height)
+            imgui.table_next_column()
+            self._plot_rays(wave, height)
+            imgui.table_next_column()
+            if imgui.begin_child("figures", (0, height)):
+                _draw_figures(renderer, wave, times)
+            imgui.end_child()
+            imgui.end_table()
+
+    def _plot_times(self, times: dict[str, list[float]], height: float) -> None:
+        top = self._time_axis.fit(float(np.sum(list(times.values()), axis=0).max()))
+        _plot("Time by bounce", "ms", costliest(times), (self._bounces, top), height, stacked=True)
+
+    def _plot_rays(self, wave: WaveProfile, height: float) -> None:
+        """As shares, which a preview and adaptive sampling leave alike."""
+        rays = {"paths": wave.live_paths, "shadow rays": wave.shadow_rays}
+        whole = max(*wave.live_paths, *wave.shadow_rays, 1)  # The camera rays, since no path splits.
+        shares = {kind: 100 * np.divide(counts, whole) for kind, counts in rays.items()}
+        _plot("Rays by bounce", "% of camera rays", shares, (self._bounces, 100), height, stacked=False)
 
 
 def _draw_figures(renderer: Renderer, wave: WaveProfile, times: dict[str, list[float]]) -> None:
@@ -106,12 +120,22 @@ def _tests(costs: RayCosts) -> str:
     return f"{costs.nodes / rays:.1f} nodes, {costs.primitives / rays:.1f} shapes"
 
 
-def _plot(title: str, unit: str, series: Mapping[str, ArrayLike], height: float, *, stacked: bool) -> None:
+def _plot(
+    title: str,
+    unit: str,
+    series: Mapping[str, ArrayLike],
+    ends: tuple[int, float],
+    height: float,
+    *,
+    stacked: bool,
+) -> None:
+    """`ends` are those of the axes: the last bounce, and the highest value."""
+    bounces, top = ends
     if implot.begin_plot(title, (-1, height), PLOT_FLAGS):
-        implot.setup_axes("", unit, implot.AxisFlags_.auto_fit, implot.AxisFlags_.auto_fit)
+        implot.setup_axes("", unit)
+        implot.setup_axes_limits(0.5, bounces + 0.5, 0, top, implot.Cond_.always)
         implot.setup_legend(implot.Location_.north_east)
         values = np.array(list(series.values()), float)
-        bounces = values.shape[1]
         ticks = [float(bounce) for bounce in range(1, bounces + 1, -(-bounces // MOST_TICKS))]
         implot.setup_axis_ticks(implot.ImAxis_.x1, ticks)
         spec = implot.Spec()

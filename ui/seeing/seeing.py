@@ -11,7 +11,7 @@ from core.views import VIEWS
 from ui.panels.widgets import choice, note, section, slider
 from ui.seeing.legends import draw_legend, legend_for
 from ui.seeing.pixel import PixelReadout
-from ui.seeing.profile import draw_profile
+from ui.seeing.profile import Profiler
 from ui.seeing.screen import Screen
 from ui.seeing.sides import Sides
 from ui.session.pacing import Pacer
@@ -31,6 +31,7 @@ class Seeing:
         self._pacer, self._readout = Pacer(), PixelReadout()
         self._screen = Screen(session.renderer)
         self._screen_of_b: tuple[Renderer, Screen] | None = None
+        self._profiler = Profiler()
         self._is_profiling = False
         self._idle_since, self._idle_revision = time.monotonic(), session.revision
         self._refused: frozenset[int] = frozenset()  # A selection whose outline there was no room for.
@@ -86,7 +87,7 @@ class Seeing:
     def draw_profiler(self) -> None:
         """Waves are profiled only while this is called."""
         self._is_profiling = True
-        draw_profile(self._session.renderer)
+        self._profiler.draw(self._session.renderer)
 
     def close(self) -> None:
         implot.destroy_context(self._plots)

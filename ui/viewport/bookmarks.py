@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from core.scene import Camera
 from ui.panels.dialogs import Dialogs, Prompt
-from ui.panels.text import as_label
+from ui.panels.text import as_label, one_line
 from ui.session.session import Session
 
 
@@ -51,7 +51,7 @@ class Bookmarks:
 
     def _rename(self, index: int) -> None:
         store = partial(self._store, index, self._session.scene.cameras[index])
-        self._dialogs.show(Prompt("Rename the camera", self._names()[index], store, verb="Rename"))
+        self._dialogs.show(Prompt("Rename the camera", one_line(self._names()[index]), store, verb="Rename"))
 
     def _store(self, index: int, camera: Camera, name: str) -> str | None:
         names, name = self._names(), name.strip()

@@ -14,6 +14,7 @@ from ui.panels.commands import Command, Entry, draw_menu_bar, take_shortcuts
 from ui.panels.controls import Chord, close_menus_on_escape, pressed, read_controls
 from ui.panels.dialogs import Dialogs
 from ui.panels.help import draw_help
+from ui.panels.keys import with_key_names
 from ui.panels.lenses import ask_for_lens
 from ui.panels.overlays import draw_notices
 from ui.panels.panel import draw_panel
@@ -22,7 +23,6 @@ from ui.results import save_reports
 from ui.seeing.seeing import Seeing
 from ui.session.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
 from ui.session.session import Session
-from ui.session.sizing import Size
 from ui.viewport.bookmarks import Bookmarks
 from ui.viewport.document import Document
 from ui.viewport.file_menu import file_menu
@@ -39,13 +39,14 @@ NAP = 0.01
 SLEEP = 0.5
 
 COMPILING = "Compiling kernels, which can take a while…"
+WELCOME = "Hold the right mouse button to look around, and fly with {w} {a} {s} {d}. F1 lists all controls."
 
 
 class Viewport:
     """Shows a job in a window. Creating one starts the renderer, which takes seconds."""
 
     def __init__(self, job: Job, window: Window, notices: Notices) -> None:
-        self.session = session = Session(job, _at_least_a_pixel(window.size))
+        self.session = session = Session(job, window.size)
         self.window, self.notices = window, notices
         self.seeing = Seeing(session)
         self.dialogs = Dialogs()
@@ -63,9 +64,7 @@ class Viewport:
         self._selection = self.editor.selection
         before_compiling.append(self._announce_compiling)
         console.print(f"Rendering {job.scene.name} on {session.renderer.stats().device}")
-        notices.add(
-            "Hold the right mouse button to look around, and fly with W A S D. F1 lists all controls."
-        )
+        notices.add(with_key_names(WELCOME))
 
     def run(self) -> None:
         """Until Esc or Ctrl+C, which both save the image, or until the window is closed."""
@@ -219,7 +218,3 @@ class Viewport:
         self.window.show_stall(COMPILING)
         if driver().arch == "cuda":  # Its compiler leaves the folder that relative paths start in.
             wait_for_loading()
-
-
-def _at_least_a_pixel(size: Size) -> Size:
-    return max(size[0], 1), max(size[1], 1)

@@ -18,9 +18,10 @@ from OpenGL import GL
 
 from ui.panels import theme
 from ui.panels.overlays import draw_message
-from ui.panels.text import encodable
+from ui.panels.text import one_line
 from ui.session.sizing import Size, starting_size
 from ui.viewport import NoDisplayError
+from ui.viewport.keyboard import Keyboard
 from ui.viewport.stall import StallMessage
 
 # Dear ImGui needs frames after an event too: to work off queued input, size a popup or open a tooltip.
@@ -41,8 +42,10 @@ class Window:
         imgui.create_context()
         imgui.get_io().set_ini_filename(None)  # `Layout` keeps it.
         imgui.get_io().config_flags |= imgui.ConfigFlags_.docking_enable
+        # A minimised window measures 0×0 on Windows, and may start so. It then keeps its last size.
+        self._size = self._display_size = _starting_size(resolution)
         # Where a window is measured in points, as on macOS, its framebuffer already holds the scale.
-        pixels_per_unit = self.size[0] / glfw.get_window_size(self._handle)[0]
+        pixels_per_unit = 1 if self._minimised else self.size[0] / glfw.get_window_size(self._handle)[0]
         self._scale = glfw.get_window_content_scale(self._handle)[0] / pixels_per_unit
         theme.apply(self._scale)
         if self._scale != 1:
@@ -50,11 +53,18 @@ class Window:
         self._stall_message, self._stalled = StallMessage(), False
         imgui.backends.glfw_init_for_opengl(ctypes.addressof(self._handle.contents), True)
         imgui.backends.opengl3_init("#version 150")
+        self._keyboard = Keyboard(self._handle)
 
     @property
     def size(self) -> Size:
-        """In pixels; zero while minimised on some systems."""
-        return _framebuffer_size(self._handle)
+        """In pixels. It is never zero."""
+        if all(size := _framebuffer_size(self._handle)):
+            self._size = size
+        return self._size
+
+    @property
+    def _minimised(self) -> bool:
+        return not all(_framebuffer_size(self._handle))
 
     @property
     def attended(self) -> bool:
@@ -100,14 +110,16 @@ class Window:
         glfw.poll_events()
         imgui.backends.opengl3_new_frame()
         imgui.backends.glfw_new_frame()
+        self._keep_display_size()
+        self._keyboard.read_layout()
         imgui.new_frame()
         if len(imgui.get_current_context().input_events_trail) or imgui.is_any_mouse_down():
             self._last_input = time.monotonic()
         yield
         imgui.render()
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
-        if not hurried:
-            self._stall_message.keep_frame(_framebuffer_size(self._handle))
+        if not hurried and all(size := _framebuffer_size(self._handle)):
+            self._stall_message.keep_frame(size)
         self._stalled = False
         self.swap()
 
@@ -122,7 +134,7 @@ class Window:
 
     def show_stall(self, text: str) -> None:
         """Put `text` over the last frame, until the next is shown. That one may be under way."""
-        if not self._stalled:
+        if not (self._stalled or self._minimised):
             self._stalled = True
             self._stall_message.draw(text, glfw.get_window_content_scale(self._handle)[0])
             self.swap()
@@ -130,10 +142,18 @@ class Window:
             GL.glClear(GL.GL_COLOR_BUFFER_BIT)
 
     def close(self) -> None:
+        self._keyboard.close()
         imgui.backends.opengl3_shutdown()
         imgui.backends.glfw_shutdown()
         imgui.destroy_context()
         glfw.terminate()
+
+    def _keep_display_size(self) -> None:
+        """Panels, dialogs and gizmos are laid out as before while the window is minimised."""
+        io = imgui.get_io()
+        if io.display_size.x and io.display_size.y:
+            self._display_size = round(io.display_size.x), round(io.display_size.y)
+        io.display_size = imgui.ImVec2(*self._display_size)
 
     def _on_drop(self, _handle: Any, *arguments: Any) -> None:
         """`glfw` passes just a list of names, although its annotations say otherwise."""
@@ -141,7 +161,7 @@ class Window:
 
 
 def _title(scene_name: str, modified: bool) -> str:
-    return f"{encodable(scene_name)}{' (unsaved)' if modified else ''} - Wavelight"
+    return f"{one_line(scene_name)}{' (unsaved)' if modified else ''} - Wavelight"
 
 
 def _framebuffer_size(handle: Any) -> Size:

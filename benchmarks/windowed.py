@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
 from core import DeviceError, SceneError
 from ui.arguments import build_parser
@@ -28,7 +29,7 @@ def open_viewport(arguments: list[str], size: Size, kind: type[Window] = Window)
             window.show_message("Starting")
             if window.size != size:
                 raise SystemExit(f"error: the window is {window.size}, not {size}: use a larger screen")
-            viewport = stack.enter_context(closing(Viewport(job, window, Notices())))
+            viewport = stack.enter_context(closing(Viewport(job, window, Notices(), Path(config))))
         except NoDisplayError as error:
             raise SystemExit(f"error: no usable display ({error}); xvfb-run gives a virtual one") from None
         except (SceneError, DeviceError) as error:

@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from core.formats.frames import is_frame_file, read_frame
 from core.frame import Frame, Recipe
 from ui.arguments import refuse_together
 from ui.outputs import Outputs
-from ui.overrides import VIEW_FLAGS, override_settings, override_view
+from ui.overrides import override_settings, override_view
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ class Job:
     flags: Namespace
     source: str  # The scene's file or built-in name.
     scene: Scene  # With the flags applied, those for its settings included.
+    stated: Scene  # With the camera, the environment and the settings that its file states.
     load_seconds: float
     time_limit: float | None
     ends_on_whole_sample: bool = True  # Even if that overruns the time limit.
@@ -37,13 +39,15 @@ class Job:
 
     def with_scene(self, source: str) -> "Job":
         """The same job for another file or built-in name. Raises `SceneError`."""
-        scene, seconds = _load(source, self.flags)
-        return replace(self, source=source, scene=scene, load_seconds=seconds)
+        scene, stated, seconds = _load(source, self.flags)
+        return replace(self, source=source, scene=scene, stated=stated, load_seconds=seconds)
 
-    def saved_as(self, scene: Scene, path: Path) -> "Job":
-        """The job once its scene has been saved. The file holds what the flags for the view did to it."""
-        flags = Namespace(**vars(self.flags) | dict.fromkeys(VIEW_FLAGS))
-        return replace(self, flags=flags, source=str(path), scene=scene)
+    def moved_to(self, source: str, overruled: Iterable[str] = ()) -> "Job":
+        """The job once its scene lives in another file. Its flags follow, but for the `overruled` ones."""
+        flags = vars(self.flags) | dict.fromkeys(overruled)
+        if os.path.realpath(self.source) == os.path.realpath(self.flags.scene):
+            flags["scene"] = source
+        return replace(self, flags=Namespace(**flags), source=source)
 
     @property
     def states_settings(self) -> bool:
@@ -59,7 +63,7 @@ def prepare_job(flags: Namespace) -> Job:
     outputs.check(inputs)
     destination, resumed = _destinations(flags.out, flags.resume)
     earlier = read_frame(flags.resume) if flags.resume else None
-    scene, seconds = _load(flags.scene, flags)
+    scene, stated, seconds = _load(flags.scene, flags)
     outputs.check_against(scene)
     if flags.cluster and scene.settings.is_adaptive:
         raise SceneError("--cluster cannot sample adaptively: give --noise-threshold 0")
@@ -71,6 +75,7 @@ def prepare_job(flags: Namespace) -> Job:
         flags=flags,
         source=flags.scene,
         scene=scene,
+        stated=stated,
         load_seconds=seconds,
         time_limit=flags.time,
         outputs=outputs,
@@ -98,14 +103,13 @@ def _going_on_from(earlier: Frame, scene: Scene, flags: Namespace) -> Scene:
     return scene
 
 
-def _load(source: str, flags: Namespace) -> tuple[Scene, float]:
-    """The scene with the flags applied, and the seconds that took."""
+def _load(source: str, flags: Namespace) -> tuple[Scene, Scene, float]:
+    """The scene with the flags applied, the same without them, and the seconds that took."""
     start = time.perf_counter()
     # A variant, a camera or a focus distance means nothing in another scene.
     is_first = os.path.realpath(source) == os.path.realpath(flags.scene)
     variant = flags.variant if is_first else None
-    scene = scenes.open_scene(source, glass=flags.glass, variant=variant, light_scale=flags.light_scale)
-    if is_first:
-        scene = override_view(scene, flags)
+    stated = scenes.open_scene(source, glass=flags.glass, variant=variant, light_scale=flags.light_scale)
+    scene = override_view(stated, flags) if is_first else stated
     scene = replace(scene, settings=override_settings(scene.settings, flags))
-    return scene, time.perf_counter() - start
+    return scene, stated, time.perf_counter() - start

@@ -1,6 +1,6 @@
 """What a scene remembers of its file, so that it can be saved."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ class Origin:
 
     file: Path  # Absolute.
     content: Mapping[str, Any]  # As scene JSON, with the options that it was loaded with.
+    stated_objects: Sequence[Mapping[str, Any]]  # The entries of `Objects`, without those options.
     placed: tuple[Placed, ...]  # One for each entry of `Objects`.
     objects: tuple[SceneObject, ...]  # After the overrides.
     materials: Mapping[str, Material] = field(default_factory=dict)  # Those of `Materials`.

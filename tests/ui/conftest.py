@@ -32,6 +32,15 @@ def config_folder(tmp_path_factory, monkeypatch):
     return folder / "wavelight"
 
 
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    """Likewise for recovery copies."""
+    folder = tmp_path_factory.mktemp("state")
+    for variable in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(variable, str(folder))
+    return folder / "wavelight"
+
+
 @pytest.fixture
 def spare_folders(tmp_path, monkeypatch):
     """Stand-ins for the home folder and the temporary one, where an image goes if it cannot be saved."""

@@ -18,12 +18,12 @@ class Draft:
         """Start from the scene as it is. A reload keeps the lens and the film, saved or not."""
         self.history = History(self._session.scene)
         if not reloaded:
-            self._saved_finish = self._finish
+            self._saved_finish = self.finish
 
     @property
     def modified(self) -> bool:
         """Whether there are edits that are not saved."""
-        return self.content_modified or self._finish != self._saved_finish
+        return self.content_modified or self.finish != self._saved_finish
 
     @property
     def content_modified(self) -> bool:
@@ -32,7 +32,7 @@ class Draft:
 
     def mark_saved(self) -> None:
         self.history.mark_saved(self._session.scene)
-        self._saved_finish = self._finish
+        self._saved_finish = self.finish
 
     def edit(self, change: Callable[[Scene], Scene]) -> bool:
         """Returns whether the scene has changed. One that would be impossible stays as it is."""
@@ -45,7 +45,7 @@ class Draft:
         return edited is not scene and self._session.set_scene(edited)
 
     @property
-    def _finish(self) -> tuple[object, ...]:
+    def finish(self) -> tuple[object, ...]:
         """What is not in the history, and yet is the user's work."""
         camera, settings = self._session.scene.camera, self._session.settings
         return camera.lens_settings, settings.tonemap, settings.exposure

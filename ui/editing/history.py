@@ -37,7 +37,8 @@ class History:
     """Watches a scene, whoever edits it. All that changes between two calls of `record` is one step."""
 
     def __init__(self, scene: Scene) -> None:
-        self._present = self._saved = Snapshot.of(scene)
+        self._present = Snapshot.of(scene)
+        self._saved: Snapshot | None = self._present
         self._past: deque[Snapshot] = deque(maxlen=MOST_STEPS)
         self._future: deque[Snapshot] = deque()
 
@@ -65,8 +66,12 @@ class History:
     def mark_saved(self, scene: Scene) -> None:
         self._saved = Snapshot.of(scene)
 
+    def mark_unsaved(self) -> None:
+        """No step is what the file holds."""
+        self._saved = None
+
     def is_saved(self, scene: Scene) -> bool:
-        return self._saved.describes(scene)
+        return self._saved is not None and self._saved.describes(scene)
 
     def _step(
         self, scene: Scene, show: Callable[[Scene], bool], ahead: deque[Snapshot], behind: deque[Snapshot]

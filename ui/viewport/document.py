@@ -19,6 +19,7 @@ from ui.session.session import Session
 from ui.viewport.inbox import Inbox
 from ui.viewport.recent import add_recent_file
 from ui.viewport.scene_file import SceneFile
+from ui.viewport.watching import Stamp
 
 log = logging.getLogger(__name__)
 
@@ -79,6 +80,17 @@ class Document:
     def reload(self) -> None:
         load = partial(self._load, self._session.job.source, reloading=True, forfeit=True)
         self.unless_unsaved(load, reloading=True)
+
+    def recover(self, copy: Job, source: str, stamp: Stamp) -> bool:
+        """Show a recovery copy as unsaved edits of `source`, which had `stamp`. Returns whether it worked."""
+        if not self._session.open(copy):
+            return False
+        self._session.job = copy.moved_to(source)
+        self._editor.reset()
+        self._editor.draft.history.mark_unsaved()
+        self.file.adopt()
+        self.file.stamp = stamp  # If the file has changed since, saving asks first.
+        return True
 
     def ask_for_scene(self) -> None:
         self._ask("Open a scene or an HDRI", SCENE_SUFFIXES + LINEAR_SUFFIXES)

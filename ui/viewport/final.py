@@ -50,6 +50,11 @@ class FinalRender:
         """It pauses while the user is asked something."""
         return self.running and self._dialogs.current is self._progress
 
+    @property
+    def path(self) -> Path | None:
+        """Where the latest one goes."""
+        return self._order.path if self._order else None
+
     def ask(self) -> None:
         session, settings = self._session, self._session.job.scene.settings
         width, height = session.settings.resolution

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import scenes
-from core import SceneError
+from core import Scene, SceneError
 from core.formats import save_scene
 from core.scene import EnvironmentMap
 from ui.console import print_result
@@ -14,6 +14,7 @@ from ui.editing.draft import Draft
 from ui.notices import Notices
 from ui.panels.dialogs import Action, Dialogs
 from ui.panels.file_dialog import SaveFileDialog, replacing
+from ui.session.changes import PARTS, overruled_flags, without_flags
 from ui.session.session import Session
 from ui.viewport.grids import grids_of
 from ui.viewport.recent import add_recent_file
@@ -44,11 +45,11 @@ class SceneFile:
         if isinstance(source := scene.environment.source, EnvironmentMap) and source.file:
             files.append(source.file.resolve())  # It may have come from `--env`, or from a drop.
         files += [grid.file.resolve() for grid in grids_of(scene) if grid.file]  # Some were chosen here.
-        self._stamp = None
+        self.stamp = None  # Of its own file, when that was read or saved.
         if self._path:
             # A scene that was saved under a new name no longer depends on the JSON file that it came from.
             files = [self._path.resolve(), *(path for path in files if path.suffix.lower() != ".json")]
-            self._stamp = stamp(self._path)
+            self.stamp = stamp(self._path)
             add_recent_file(self._path)
         self.watcher.watch(files)
 
@@ -57,7 +58,7 @@ class SceneFile:
         path = self._path
         if not path or path.suffix.lower() != ".json":
             self.save_as(then)
-        elif stamp(path) not in (self._stamp, None):
+        elif stamp(path) not in (self.stamp, None):
             write = partial(self._write, path, then=then)
             self._dialogs.show(replacing(path, write, "has been changed by another program"))
         else:
@@ -69,17 +70,22 @@ class SceneFile:
         dialog.problem = problem
         self._dialogs.show(dialog)
 
+    def shown(self) -> Scene:
+        """The scene with the window's settings. A glTF takes its size too, unless a flag set one."""
+        job, settings = self._session.job, self._session.settings
+        is_sized_by_a_flag = job.scene.settings.resolution != job.stated.settings.resolution
+        if job.states_settings or job.source in scenes.BUILT_IN or is_sized_by_a_flag:
+            settings = replace(settings, resolution=job.scene.settings.resolution)
+        return replace(self._session.scene, settings=settings)
+
     @property
     def _path(self) -> Path | None:
         source = self._session.job.source
         return None if source in scenes.BUILT_IN else Path(source)
 
     def _write(self, path: Path, then: Action | None) -> None:
-        session = self._session
-        job, settings = session.job, session.settings
-        if job.states_settings or job.source in scenes.BUILT_IN:  # A glTF alone has no size to keep.
-            settings = replace(settings, resolution=job.scene.settings.resolution)
-        scene = replace(session.scene, settings=settings)
+        job, shown = self._session.job, self.shown()
+        scene = without_flags(job, shown)
         try:
             save_scene(scene, path)
         except (SceneError, OSError) as error:
@@ -88,11 +94,14 @@ class SceneFile:
             log.error("%s", problem)
             self.save_as(then, problem)
             return
-        session.job = session.job.saved_as(scene, path)
+        job = job.moved_to(str(path), overruled_flags(job, shown))
+        self._session.job = replace(job, scene=shown, stated=scene)
         self._draft.mark_saved()
         self.adopt()
         self.watcher.accept(path.resolve())
         print_result(f"Saved {path}")
-        self._notices.add(f"Saved {path.absolute()}", topic="save")
+        is_whole = all(getattr(scene, part) == getattr(shown, part) for part in PARTS)
+        remark = "" if is_whole else ", without what the flags set for this run"
+        self._notices.add(f"Saved {path.absolute()}{remark}", topic="save")
         if then:
             then()

@@ -9,7 +9,6 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from subprocess import Popen
-from threading import Event
 
 from imgui_bundle import imgui
 
@@ -17,11 +16,12 @@ from core.precompile import start_compiling
 from core.scene.instancing import shared_meshes
 from core.scene.traits import Traits
 from ui.console import console
-from ui.interrupt import deferred_interrupt, uninterrupted
+from ui.interrupt import Interruption, deferred_interrupt, uninterrupted
 from ui.job import Job, prepare_job
 from ui.notices import Notices
 from ui.panels.controls import pressed
 from ui.panels.overlays import draw_message
+from ui.viewport.copies import recovery_folder
 from ui.viewport.loading import Loading
 from ui.viewport.window import Window
 
@@ -43,7 +43,7 @@ def run_viewport(window: Window, flags: Namespace, notices: Notices) -> None:
     window.show_message(STARTING)
     with uninterrupted():
         from ui.viewport.viewport import Viewport
-    with closing(Viewport(job, window, notices)) as viewport:
+    with closing(Viewport(job, window, notices, recovery_folder())) as viewport:
         viewport.run()
 
 
@@ -81,13 +81,16 @@ def _compiler(job: Job) -> Iterator[Popen[bytes] | None]:
             process.wait()
 
 
-def _wait(window: Window, interrupted: Event, until: Callable[[], bool], status: Callable[[], str]) -> None:
+def _wait(
+    window: Window, interrupted: Interruption, until: Callable[[], bool], status: Callable[[], str]
+) -> None:
     """Draw frames, and heed the user's wish to quit."""
     while True:
         with window.frame(wait=FRAME_SECONDS):
             draw_message(status())
             escape = pressed(imgui.Key.escape)
         if interrupted.is_set():
+            interrupted.raise_if_terminated()
             raise KeyboardInterrupt
         if window.take_close_request() or escape:
             raise _WindowClosedError

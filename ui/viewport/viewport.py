@@ -1,5 +1,7 @@
 """The viewport's loop: take input, trace, and show the image with the panels over it."""
 
+from pathlib import Path
+
 from imgui_bundle import imgui
 
 from core.device.backend import driver
@@ -31,7 +33,9 @@ from ui.viewport.grids import GridPicker
 from ui.viewport.layout import Layout, Pane
 from ui.viewport.loading import wait_for_loading
 from ui.viewport.quitting import Exit
+from ui.viewport.recovery import Recovery
 from ui.viewport.saving import Saver
+from ui.viewport.termination import save_unattended
 from ui.viewport.window import Window
 
 # How long a frame may sleep, in seconds, unless input wakes it.
@@ -45,7 +49,7 @@ WELCOME = "Hold the right mouse button to look around, and fly with {w} {a} {s} 
 class Viewport:
     """Shows a job in a window. Creating one starts the renderer, which takes seconds."""
 
-    def __init__(self, job: Job, window: Window, notices: Notices) -> None:
+    def __init__(self, job: Job, window: Window, notices: Notices, recovery_folder: Path) -> None:
         self.session = session = Session(job, window.size)
         self.window, self.notices = window, notices
         self.seeing = Seeing(session)
@@ -56,6 +60,9 @@ class Viewport:
         self.final = FinalRender(session, notices, self.dialogs)
         self._saver = Saver(session, notices, self.dialogs)
         self._exit = Exit(session, self.document, self.final, self._saver, self.dialogs)
+        self.recovery = Recovery(
+            recovery_folder, session, self.editor.draft, self.document, notices, self.dialogs
+        )
         self._bookmarks = Bookmarks(session, self.dialogs)
         self.layout = Layout(self._panes())
         self._menus = self._make_menus()
@@ -67,10 +74,17 @@ class Viewport:
         notices.add(with_key_names(WELCOME))
 
     def run(self) -> None:
-        """Until Esc or Ctrl+C, which both save the image, or until the window is closed."""
+        """Until Esc or Ctrl+C, which both save the image, or until the window is closed.
+
+        SIGTERM and a lost terminal save it too, ask nothing, and raise `Terminated`.
+        """
         with deferred_interrupt() as interrupted:
             while not self._exit.taken:
                 self.frame()
+                if interrupted.terminator and not self._exit.taken:
+                    self.recovery.flush()  # First, since SIGKILL may follow soon.
+                    save_unattended(self.session, self.final, self._saver)
+                    break
                 if interrupted.is_set():
                     interrupted.clear()
                     self._exit.save_and_quit()
@@ -78,8 +92,9 @@ class Viewport:
                         console.print("The window has a question before it quits.")
                 if self.window.take_close_request():
                     self._exit.quit()
-        self.session.end_preview()  # The reports are of the full-size image.
-        save_reports(self.session.renderer, self.session.job)
+            self.session.end_preview()  # The reports are of the full-size image.
+            save_reports(self.session.renderer, self.session.job)
+        interrupted.raise_if_terminated()
 
     def frame(self) -> None:
         with self.window.frame(wait=self._wait(), hurried=self.session.previewing):
@@ -95,9 +110,11 @@ class Viewport:
             close_menus_on_escape()
             self.notices.age(imgui.get_io().delta_time)
             draw_notices(self.notices.current, self.layout.free_corner)
+        self.recovery.frame()
         self.window.set_scene_name(self.document.file.name, modified=self.editor.draft.modified)
 
     def close(self) -> None:
+        self.recovery.close(given_up=self._exit.taken)  # First, since the device may be lost.
         before_compiling.remove(self._announce_compiling)
         self.layout.save()
         self.seeing.close()
@@ -134,7 +151,7 @@ class Viewport:
 
     @property
     def _loading(self) -> bool:
-        return self.document.loading or self.grids.inbox.loading
+        return self.document.loading or self.grids.inbox.loading or self.recovery.busy
 
     def _wait(self) -> float:
         if self.final.running:
@@ -156,6 +173,7 @@ class Viewport:
             self.document.open_dropped(dropped)
         self.document.frame()
         self.grids.inbox.frame()
+        self.recovery.inbox.frame()
         self._fly()
         if self._helping and pressed(imgui.Key.escape):
             self._helping = False

@@ -33,7 +33,8 @@ def load_gltf_scene(path: Path, options: GltfOptions) -> Scene:
     notice = "%s: glTF has no environment, so the default sky lights it; --env none turns it off"
     log.info(notice, path, extra={"is_about_the_sky": True})
     lights, file = tuple(model.lights(np.eye(4), options)), path.absolute()
-    content = {"Objects": [{"TYPE": "mesh", "FILE": path.name, **options.as_keys()}]}
+    entry = {"TYPE": "mesh", "FILE": path.name}
+    content = {"Objects": [entry | options.as_keys()]}
     return Scene(
         objects=objects,
         lights=lights,
@@ -43,5 +44,11 @@ def load_gltf_scene(path: Path, options: GltfOptions) -> Scene:
         settings=RenderSettings(resolution=(width, height)),
         name=path.stem,
         files=tuple(part.absolute() for part in model.files),
-        origin=Origin(file=file, content=content, placed=(Placed(objects, lights),), objects=objects),
+        origin=Origin(
+            file=file,
+            content=content,
+            stated_objects=[entry],
+            placed=(Placed(objects, lights),),
+            objects=objects,
+        ),
     )

@@ -82,6 +82,7 @@ class _Reader:
             origin=Origin(
                 file=self._path.absolute(),
                 content=content | {"Objects": list(map(self._with_options, file.objects, entries))},
+                stated_objects=file.objects,
                 placed=placed,
                 objects=objects,
                 materials=materials.by_key,

@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 from tests.ui.widgets import watch_widgets
 from ui.notices import Notices
 from ui.panels.text import as_label
+from ui.viewport.copies import recovery_folder
 
 PATIENCE = 120  # Seconds, for a busy machine.
 SIZE, SPP = (64, 48), 2
@@ -31,8 +32,9 @@ class Driver:
 
         self.window, self.size, self.notices = window, SIZE, Notices()
         monkeypatch.setattr(type(window), "size", property(lambda _: self.size))
+        self.closed = False
         self.places = watch_widgets(monkeypatch, WIDGETS)
-        self.viewport = Viewport(job, window, self.notices)
+        self.viewport = Viewport(job, window, self.notices, recovery_folder())
         self.session, self.document = self.viewport.session, self.viewport.document
 
     @property
@@ -41,7 +43,9 @@ class Driver:
         return getattr(self.viewport.dialogs.current, "title", None)
 
     def close(self):
-        self.viewport.close()
+        if not self.closed:
+            self.closed = True
+            self.viewport.close()
 
     def wait(self, frames=3):
         for _ in range(frames):

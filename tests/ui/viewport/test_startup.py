@@ -8,6 +8,7 @@ from threading import Event
 import pytest
 from imgui_bundle import imgui
 
+from ui.interrupt import Terminated
 from ui.notices import Notices
 from ui.viewport import startup
 
@@ -68,3 +69,9 @@ def test_ctrl_c_ends_the_compiler(launch):
     with pytest.raises(KeyboardInterrupt):
         launch.run(Loading=launch.loaded.set, Compiling=lambda: signal.raise_signal(signal.SIGINT))
     assert launch.compiler.returncode == -signal.SIGTERM
+
+
+def test_sigterm_ends_the_compiler_and_gives_its_status(launch):
+    with pytest.raises(Terminated) as ending:
+        launch.run(Loading=launch.loaded.set, Compiling=lambda: signal.raise_signal(signal.SIGTERM))
+    assert (ending.value.status, launch.compiler.returncode) == (143, -signal.SIGTERM)

@@ -210,3 +210,29 @@ def test_bad_input_closes_the_window_with_status_2_and_one_line(start, arguments
     app = start(*arguments)
     assert app.process.wait(PATIENCE) == 2
     assert re.fullmatch(r"error: (missing.json|--fovy).*\n", app.log)
+
+
+def test_edits_outlive_a_killed_process_and_sigterm_gives_143(start, edited_box, state_folder):
+    def launch():
+        app = start(file, "--depth", 2, "--res", "64x48")
+        app.until(lambda: "Rendering room" in app.log, PATIENCE_TO_COMPILE)
+        app.focus()
+        return app
+
+    def is_unsaved_after(keys):
+        app.xdotool(f"key {keys}")
+        return "unsaved" in app.xdotool(f"getwindowname {app.window}")
+
+    file = edited_box(lambda document: None, "room.json")
+    app = launch()
+    app.xdotool("key ctrl+b")
+    app.until(lambda: is_unsaved_after("Return"))
+    [copy] = app.until(lambda: list(state_folder.glob("recovery/edits-*.json")))
+    app.process.kill()
+    app.process.wait()
+
+    app = launch()
+    app.until(lambda: is_unsaved_after("Return"))
+    app.process.terminate()
+    assert app.process.wait(PATIENCE) == 143, app.log
+    assert (len(app.saved), load_scene(copy).cameras[-1].name) == (1, "View 1")

@@ -55,7 +55,7 @@ def test_a_model_is_opened_edited_and_saved_and_renders_alike_without_a_window(d
     assert driver.window.title == "lit 100% ##é - Wavelight"
 
     driver.finish()
-    assert wavelight("lit 100% ##é.json", "--headless", "--out", "headless.exr").status == 0
+    assert wavelight("lit 100% ##é.json", "--headless", "--spp", SPP, "--out", "headless.exr").status == 0
     image = session.renderer.image()
     assert np.allclose(read_linear_image(Path("headless.exr")), image, rtol=1e-4, atol=1e-6)
     assert not np.allclose(image, untouched, rtol=0.1)

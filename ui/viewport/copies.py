@@ -1,0 +1,97 @@
+"""Recovery copies on disk. Each is a scene file, a note of where it belongs, and a lock.
+
+A window holds the lock for as long as it lives, and the system lets go of it when the process dies. So a copy
+that can be locked has been abandoned, and only one window gets it.
+"""
+
+import json
+import secrets
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_state_path
+from pydantic import TypeAdapter
+
+from core import Scene
+from core.formats import save_scene
+from core.formats.atomic import write_atomically
+from ui.viewport.watching import Stamp, stamp
+
+PREFIX = "edits-"
+
+
+@dataclass(frozen=True)
+class Note:
+    source: str = "recovered.json"  # The scene's absolute path, or its built-in name.
+    stamp: Stamp = None  # Of that file, when it was read or saved.
+    overruled: tuple[str, ...] = ()  # The flags that would undo the edits.
+
+
+class RecoveryCopy:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._note = path.with_suffix(".note")
+        self._lock = FileLock(path.with_suffix(".lock"), timeout=0, thread_local=False)
+
+    @staticmethod
+    def new(folder: Path) -> "RecoveryCopy":
+        """It touches the disk only once it is written."""
+        return RecoveryCopy(folder / f"{PREFIX}{secrets.token_hex(8)}.json")
+
+    @property
+    def written_at(self) -> float:
+        """In seconds since the epoch."""
+        nanoseconds, _ = stamp(self.path) or (0, 0)
+        return nanoseconds / 1e9
+
+    def read_note(self) -> Note:
+        """Without its note, a copy is a scene that belongs nowhere."""
+        with suppress(OSError, ValueError, RecursionError):
+            note = TypeAdapter(Note).validate_python(json.loads(self._note.read_bytes()))
+            if note.source and "\0" not in note.source:
+                return note
+        return Note()
+
+    def claim(self) -> bool:
+        """Returns whether it was abandoned, and is now this window's."""
+        try:
+            self._lock.acquire()
+        except OSError:
+            return False
+        if not self.path.exists():  # Its window has just removed it.
+            self.remove()
+        return self._lock.is_locked
+
+    def write(self, scene: Scene, note: Note) -> None:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._lock.acquire()
+        with write_atomically(self._note) as draft:
+            draft.write_text(json.dumps(asdict(note)), encoding="ascii")
+        save_scene(scene, self.path)
+
+    def release(self) -> None:
+        """Leave it for the next start."""
+        self._lock.release(force=True)
+
+    def remove(self) -> None:
+        with suppress(OSError):
+            self.path.unlink(missing_ok=True)
+            self._note.unlink(missing_ok=True)
+        self.release()
+        with suppress(OSError):
+            Path(self._lock.lock_file).unlink()
+
+
+def recovery_folder() -> Path:
+    return user_state_path("wavelight", appauthor=False).absolute() / "recovery"
+
+
+def claim_abandoned(folder: Path) -> list[RecoveryCopy]:
+    """The newest first."""
+    try:
+        copies = [RecoveryCopy(path) for path in folder.glob(f"{PREFIX}*.json")]
+    except OSError:
+        return []
+    return sorted((copy for copy in copies if copy.claim()), key=lambda copy: -copy.written_at)

@@ -110,6 +110,7 @@ def test_a_lost_device_leaves_even_the_last_edit_which_is_saved_to_its_own_file(
     with pytest.raises(DeviceError):
         first.viewport.run()
     first.close()
+    imgui.end_frame()  # The next viewport shares its window.
 
     camera, second = load_scene(file).camera, drive(file, "--exposure", 2, "--fovy", 20)
     recover(second)

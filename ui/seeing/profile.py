@@ -1,4 +1,4 @@
-"""The profiler's window: where the last wave's time went."""
+"""The profiler's window: where the last sample's time went."""
 
 from collections.abc import Mapping
 
@@ -98,7 +98,7 @@ class Profiler:
 
 
 def _draw_figures(renderer: Renderer, wave: WaveProfile, times: dict[str, list[float]]) -> None:
-    readout("Wave", f"{wave.ms:,.2f} ms", "The last, timed on the device.")
+    readout("Sample", f"{wave.ms:,.2f} ms", "The last whole one, timed on the device.")
     for stage, by_bounce in times.items():
         readout(
             f"   {stage}",

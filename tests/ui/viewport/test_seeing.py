@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from imgui_bundle import imgui
+from imgui_bundle import imgui, implot
 from OpenGL import GL
 
 from core.inspector import LAYERS
@@ -107,3 +107,24 @@ def test_an_idle_window_gives_back_its_queues_and_keeps_its_picture(driver, monk
     driver.wait()
     assert residence.wavefront.capacity == 1
     np.testing.assert_array_equal(driver.shown[-1], shown)
+
+
+def test_no_bar_of_the_profiler_leaves_its_axis_and_that_of_the_rays_never_moves(driver, monkeypatch):
+    limit, plot, ends, ray_tops = implot.setup_axes_limits, implot.plot_bar_groups, [], set()
+
+    def check(names, values, *options):
+        _, right, _, top, _ = ends.pop()
+        bars = values.reshape(len(names), -1)
+        assert bars.shape[1] < right
+        assert (bars if "paths" in names else bars.sum(axis=0)).max() <= top
+        if "paths" in names:
+            ray_tops.add((bars[0, 0], top))
+        plot(names, values, *options)
+
+    monkeypatch.setattr(implot, "setup_axes_limits", lambda *given: (ends.append(given), limit(*given)))
+    monkeypatch.setattr(implot, "plot_bar_groups", check)
+    driver.viewport.layout.toggle("Profiler")
+    driver.wait(4)
+    for driver.size in ((8, 6), (96, 72), (16, 12)):
+        driver.finish()
+    assert ray_tops == {(100, 100)}

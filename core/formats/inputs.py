@@ -1,5 +1,6 @@
 """The files that a scene reads, which nothing that is saved may replace."""
 
+import os
 from pathlib import Path
 
 from core.errors import SceneError
@@ -18,5 +19,6 @@ def input_files(scene: Scene) -> set[Path]:
 
 def require_not_an_input(path: Path, scene: Scene) -> None:
     """Raise `SceneError` if the scene reads that file, under whatever name, link or letter case."""
-    if path.exists() and any(file.exists() and file.samefile(path) for file in input_files(scene)):
+    present = filter(os.path.exists, input_files(scene))  # `Path.exists` raises for a name that is too long.
+    if path.exists() and any(map(path.samefile, present)):
         raise SceneError(f"{path} is a file that the scene reads; choose another name")

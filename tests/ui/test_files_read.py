@@ -9,8 +9,9 @@ import numpy as np
 import pygltflib as gltf
 import pytest
 
+from core.formats import save_scene
 from core.formats.images import write_image
-from core.scene import EnvironmentMap
+from core.formats.inputs import input_files, require_not_an_input
 from tests.formats.gltf.builder import Builder
 from tests.lenses import SINGLET_TABLE
 from tests.stage import DATA
@@ -72,12 +73,6 @@ def folder(tmp_path):
     return tmp_path.resolve()
 
 
-def named_by(scene):
-    source = scene.environment.source
-    environment = [source.file] if isinstance(source, EnvironmentMap) else []
-    return {*scene.files, *environment}
-
-
 @pytest.mark.parametrize(
     ("arguments", "unopened"),
     [
@@ -95,5 +90,16 @@ def test_the_scene_names_each_file_that_loading_opens(job_for, folder, arguments
         RECORDINGS.pop()
     opened = {path for name in recorded if (path := Path(name).resolve()).is_relative_to(folder)}
     assert opened == set(filter(Path.is_file, folder.rglob("*"))) - set(folder.glob(unopened))
-    assert all(path.is_absolute() for path in named_by(scene))
-    assert {path.resolve() for path in named_by(scene)} == opened
+    assert all(path.is_absolute() for path in input_files(scene))
+    assert {path.resolve() for path in input_files(scene)} == opened
+
+
+def test_an_image_whose_name_no_file_can_have_keeps_nothing_from_being_saved(job_for, tmp_path):
+    model = Builder(tmp_path)
+    texture = model.texture(model.add("images", gltf.Image(uri="x" * 5000)))
+    model.material(emissiveTexture=gltf.TextureInfo(index=texture))
+    scene, path = model.load(), tmp_path / "saved.json"
+    path.write_text("earlier")
+    require_not_an_input(path, scene)
+    save_scene(scene, path)
+    assert len(job_for(path).scene.objects) == 1

@@ -40,7 +40,7 @@ def save_json_scene(scene: Scene, path: Path) -> None:
 def _refuse_to_replace_an_asset(scene: Scene, origin: Origin, path: Path) -> None:
     """Buffers and textures may have any name, and a link may lead to a model."""
     own = origin.file if origin.file.suffix.lower() == ".json" else None
-    assets = (file for file in scene.files if file != own and file.exists())
+    assets = (file for file in filter(os.path.exists, scene.files) if file != own)
     if path.exists() and any(map(path.samefile, assets)):
         raise SceneError("the scene reads a model or an image from this file; choose another name")
 

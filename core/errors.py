@@ -1,8 +1,13 @@
 """The errors that Wavelight raises on purpose. Each message can be shown to a user as it is."""
 
+from core.text import printable
+
 
 class SceneError(ValueError):
     """Bad input: a scene, a file that it names, or a setting."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class DeviceError(RuntimeError):

@@ -6,7 +6,6 @@ Both kinds are deleted when no process has started with them for `KEPT_DAYS`.
 
 import hashlib
 import json
-import logging
 import os
 import shutil
 import tempfile
@@ -18,7 +17,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-log = logging.getLogger(__name__)
+from core.text import logger
+
+log = logger(__name__)
 
 CORE = Path(__file__).parent
 LOCK = "ticache.lock"  # Taichi holds it for milliseconds, while it reads or writes the cache.

@@ -1,6 +1,5 @@
 """A scene and settings in, samples out."""
 
-import logging
 import math
 import os
 import time
@@ -37,9 +36,10 @@ from core.scene import Scene
 from core.scene.checks import check_type
 from core.settings import SETTINGS, RenderSettings
 from core.stats import StageTiming, Stats
+from core.text import logger
 from core.upload.camera import upload_camera
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 
 @dataclass

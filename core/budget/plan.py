@@ -4,7 +4,6 @@ The wave gives way first, since it costs only speed. Then baked copies of meshes
 The queues are empty while a tree is built, so the two take turns in the same room.
 """
 
-import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,8 +25,9 @@ from core.scene.edits import Edit, medium_demands, small_edit
 from core.scene.instancing import shared_meshes
 from core.scene.storage import Storage
 from core.settings import RenderSettings
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 USABLE_SHARE = 0.9  # Of free memory. Kernels' code and stacks, and the window, need the rest.
 WAVE_SHARE = 1 / 16  # Textures that must shrink anyway leave this much of their room to the wave.

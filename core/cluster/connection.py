@@ -18,8 +18,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from core.errors import DeviceError, SceneError
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 MOST_LOCAL_WORKERS = 64
 KNOCK_SECONDS = 10

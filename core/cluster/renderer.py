@@ -1,6 +1,5 @@
 """A frame as tasks of one range each. Ray places them, and runs a lost worker's again elsewhere."""
 
-import logging
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,8 +20,9 @@ from core.integrator.whole_samples import summed
 from core.saving import save_frame
 from core.scene import Scene
 from core.stats import Stats
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 RANGES_A_WORKER = 8  # At least, so that all finish at about the same time.
 MOST_PATHS = {"gpu": 2**31, "cpu": 2**23}  # Of a range. They take seconds, which is all that a loss costs.

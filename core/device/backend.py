@@ -3,7 +3,6 @@
 import atexit
 import ctypes
 import io
-import logging
 import os
 from contextlib import redirect_stdout
 from functools import cache
@@ -20,8 +19,9 @@ from core.device.driver import Driver
 from core.device.narrow_paths import allow_any_name, narrow, without_default_cache
 from core.errors import DeviceError, SceneError
 from core.kernel_cache import cache_folder
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 ARCHS = ("auto", "cuda", "cpu")
 COMPILER_VERSION = ti.__version__

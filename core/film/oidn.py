@@ -5,7 +5,6 @@ the library would wait for that lock while holding Python's, for ever. So none i
 """
 
 import atexit
-import logging
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -22,8 +21,9 @@ from core.device.backend import driver
 from core.device.language import vec3
 from core.errors import DeviceError
 from core.film.scratch import SCRATCH_MB, library_bytes
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 INPUTS = ("color", "albedo", "normal")  # One after another in one buffer. The result replaces the first.
 

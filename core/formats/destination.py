@@ -5,7 +5,6 @@ leaves such a file where it is, and takes a numbered name.
 """
 
 import itertools
-import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -19,8 +18,9 @@ from core.formats.frames import read_frame
 from core.formats.images import read_picture_description
 from core.formats.metadata import read_progress
 from core.frame import Frame
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 Writer = Callable[[Path], None]
 

@@ -1,6 +1,5 @@
 """Image files: scene-linear ones through OpenImageIO, and 8-bit ones through Pillow."""
 
-import logging
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -14,11 +13,12 @@ from core.formats.reading import require_file
 from core.scene import EnvironmentMap
 from core.scene.arrays import Bytes, Floats
 from core.scene.checks import LARGEST
+from core.text import logger
 
 if TYPE_CHECKING:
     from OpenImageIO import ImageInput
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 LINEAR_SUFFIXES = (".exr", ".hdr")
 DISPLAY_SUFFIXES = (".png", ".jpg", ".jpeg")

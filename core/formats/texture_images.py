@@ -1,7 +1,6 @@
 """PNG, JPEG, WebP and KTX2 images, decoded in parallel to 8-bit RGBA."""
 
 import io
-import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -16,11 +15,12 @@ import numpy as np
 from core.errors import SceneError, located
 from core.formats import limits
 from core.scene.arrays import Bytes
+from core.text import logger
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 MAGENTA: Bytes = np.array([[(255, 0, 255, 255)]], np.uint8)
 SLOTS_THAT_SHOW_MAGENTA = ("base_color_texture", "emission_texture")

@@ -1,6 +1,5 @@
 """What surfaces are made of."""
 
-import logging
 import math
 from dataclasses import dataclass, fields
 from typing import Literal, get_args
@@ -18,8 +17,9 @@ from core.scene.checks import (
 )
 from core.scene.medium import Medium
 from core.scene.texture import Texture
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 AlphaMode = Literal["opaque", "mask", "blend"]
 ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)

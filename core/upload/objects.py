@@ -1,6 +1,5 @@
 """A scene's objects and lights on the device, without trees for rays."""
 
-import logging
 from collections.abc import Sequence
 from copy import copy
 
@@ -17,13 +16,14 @@ from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
 from core.scene.topology import is_inside_out
 from core.scene.traits import Traits
+from core.text import logger
 from core.upload.lighting import Lighting
 from core.upload.local_lights import Emitters
 from core.upload.material_slots import MaterialSlots
 from core.upload.materials import upload_materials
 from core.upload.shapes import Labels, UploadedShapes
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 
 class UploadedObjects:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from core import SceneError, load_scene
 from core.text import printable
 
 ESCAPE = Path(__file__).parents[1] / "data" / "text" / "escape.gltf"
@@ -14,6 +15,15 @@ def test_a_model_can_neither_send_escapes_nor_forge_a_line(render):
     assert r"EXT_\x1b]0;TITLE\x07\x1b[2J\x1b[31m\nerror: fake" in outcome.err
     assert "\x1b" not in outcome.err
     assert not [line for line in outcome.err.splitlines() if line.startswith("error:")]
+
+
+def test_nor_through_python(caplog):
+    load_scene(ESCAPE)
+    with pytest.raises(SceneError) as caught:
+        load_scene("a\x1b[2J.json")
+    texts = [*caplog.messages, str(caught.value)]
+    assert sum("\\x1b[2J" in text for text in texts) == 2
+    assert all(text.isprintable() for text in texts)
 
 
 def test_an_error_is_one_line_whatever_the_name(render):

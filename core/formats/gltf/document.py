@@ -16,8 +16,9 @@ from core.formats.gltf.container import file_of, read_uri, split_chunks
 from core.formats.gltf.extensions import unsupported_extensions
 from core.formats.reading import parse_json_object, read_file
 from core.formats.validation import excerpt, validate
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 BLENDER = "Khronos glTF Blender I/O"
 DEEPEST_KEY = 8  # No key that is read lies further inside a material, and unknown ones may nest without end.

@@ -1,6 +1,5 @@
 """A glTF file as a scene of its own."""
 
-import logging
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,9 @@ from core.scene.framing import frame_box
 from core.scene.origin import Origin, Placed
 from core.scene.shapes import bounds_of
 from core.settings import MAX_IMAGE_SIDE, RenderSettings
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 
 def load_gltf_scene(path: Path, options: GltfOptions) -> Scene:

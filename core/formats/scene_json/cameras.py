@@ -1,6 +1,5 @@
 """From `Camera` and `Cameras` to a scene's cameras."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,9 @@ from core.formats.scene_json.camera_schema import PLAIN_FIELDS, ViewEntry
 from core.formats.scene_json.file_schema import SceneFile
 from core.scene.camera import UNSTATED_LENS, Camera, Lens
 from core.scene.checks import LARGEST
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 UNUSED_BY_A_REAL_LENS = {"fovy": "sensor_height", "focal_length": "sensor_height", "aperture": "f_number"}
 

@@ -1,6 +1,5 @@
 """Checks entries, and warns about keys that have no effect: unknown ones and repeated ones."""
 
-import logging
 from collections import Counter
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -10,8 +9,9 @@ from typing import Any, TypeVar
 from core.errors import SceneError
 from core.formats.scene_json.entry import Entry, TypedEntry, keys_of
 from core.formats.validation import excerpt, format_place, validate
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 

@@ -1,6 +1,5 @@
 """The materials of a scene file, with the images and media that they name."""
 
-import logging
 import math
 from collections.abc import Mapping
 from dataclasses import replace
@@ -29,8 +28,9 @@ from core.formats.validation import excerpt
 from core.scene import Material, Texture, Wrap
 from core.scene.origin import Placed
 from core.scene.transforms import uv_transform
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 
 class Materials:

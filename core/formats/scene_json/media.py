@@ -1,6 +1,5 @@
 """The media of a scene file, with the grids that they name."""
 
-import logging
 import os
 from pathlib import Path
 
@@ -10,8 +9,9 @@ from core.formats.reading import beside
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
 from core.formats.scene_json.procedural import Generators
 from core.scene import DensityGrid, Medium
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 
 class Media:

@@ -1,6 +1,5 @@
 """`BY_MATERIAL`, `BY_PART` and `BY_LIGHT`: changes to what a model or a generator brings."""
 
-import logging
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -24,8 +23,9 @@ from core.formats.scene_json.object_schema import (
 from core.formats.validation import excerpt, format_place
 from core.scene import Light, SceneObject
 from core.scene.origin import Placed
+from core.text import logger
 
-log = logging.getLogger(__name__)
+log = logger(__name__)
 
 MOST_LISTED = 5
 

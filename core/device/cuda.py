@@ -64,10 +64,12 @@ class CudaDriver:
         return int(free) + (_unused_bytes(self._pool) if self._pool else 0)
 
     def trim(self) -> None:
-        # As with `free`, a failure is an earlier kernel's.
-        if self._pool:
-            cu.cuStreamSynchronize(DEFAULT_STREAM)  # Freeing waits its turn in the stream.
-            cu.cuMemPoolTrimTo(self._pool, 0)
+        if not self._pool:
+            return
+        # Freeing waits its turn in the stream. As with `free`, a failure is an earlier kernel's.
+        (status,) = cu.cuStreamSynchronize(DEFAULT_STREAM)
+        if status == cu.CUresult.CUDA_SUCCESS and _unused_bytes(self._pool):
+            checked(cu.cuMemPoolTrimTo(self._pool, 0))
 
     def fill(self, address: int, size: int, byte: int) -> None:
         checked(cu.cuMemsetD8Async(address, byte, size, DEFAULT_STREAM))

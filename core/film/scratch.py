@@ -7,7 +7,7 @@ SCRATCH_MB = 512  # The library works in tiles to stay within this.
 LEAST_TILE = 768**2  # Pixels. It goes over the limit rather than cut smaller tiles.
 ALIGNMENT = 16  # Of a tile's sides.
 WEIGHTS = 4 * MB
-TILE_PIXEL = 576  # Bytes of the network's layers, in single precision. A card needs fewer.
+TILE_PIXEL = 576  # Bytes of the network's layers, in single precision. A card needs half.
 IMAGE_PIXEL = 12
 
 

@@ -124,6 +124,7 @@ def test_a_budget_without_room_for_it_says_so_before_rendering():
 def test_the_budget_covers_what_the_library_says_that_it_takes(resolution, capfd):
     engine = oidn.Engine()
     engine._device.verbose = 2
+    engine._device.commit()
     engine._set_up(resolution)
     engine._filter.commit()
     taken = engine._buffer.size + int(re.search(r"Memory usage: (\d+)", capfd.readouterr().out)[1])

@@ -75,8 +75,9 @@ def test_too_many_generated_objects_are_refused_before_one_is_made(load, objects
     assert cause in load(256, objects)
 
 
-def test_too_many_entries_are_refused_before_each_is_checked(load):
-    assert "Objects: has 2,000,001 objects" in load(1024, [CUBE] * (OBJECTS.most + 1))
+def test_too_many_entries_are_refused_before_each_is_kept(load):
+    placed = CUBE | {"TRANS": [0.5, 1.5, 2.5]}
+    assert "Objects: has 2,000,001 objects" in load(512, [placed] * (OBJECTS.most + 1))
 
 
 def test_so_are_entries_that_pass_the_limit_together_with_a_generator(load):

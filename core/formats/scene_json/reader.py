@@ -46,14 +46,12 @@ class _Reader:
         self._files = [path]
 
     def scene(self) -> Scene:
-        content = parse_json_object(read_file(self._path), object_pairs_hook=self._keys.object_from_pairs)
+        content = self._content()
         _refuse_newer_version(content)
         file = self._keys.entry(SceneFile, content)
         camera, cameras = read_cameras(file, self._path)
         self._files += [lens for view in (camera, *cameras) for lens in view.files]
         size_of_lights = count_lights(file.lights)
-        with located("Objects"):
-            OBJECTS.check(len(file.objects))
         self._check_size(file.objects, size_of_lights, self._generators.least_size)
         materials = self._read_materials(file.materials)
         entries = self._object_entries(file.objects)
@@ -89,6 +87,12 @@ class _Reader:
                 lights=own_lights,
             ),
         )
+
+    def _content(self) -> dict[str, Any]:
+        data = read_file(self._path)
+        if data.count(b"{") > OBJECTS.most:
+            _refuse_too_many_entries(data)
+        return parse_json_object(data, object_pairs_hook=self._keys.object_from_pairs)
 
     def _environment(self, entry: EnvironmentEntry) -> Environment:
         source = Environment().source
@@ -233,6 +237,16 @@ def _shape(entry: ShapeEntry, material: Material) -> Mesh | Sphere:
     if not isinstance(entry, CubeEntry):
         return SPHERE
     return MAPPED_CUBE if (needs_uvs(material) if entry.uvs is None else entry.uvs) else CUBE
+
+
+def _refuse_too_many_entries(data: bytes) -> None:
+    """This pass keeps none of the entries, so it takes a fraction of the time and the memory."""
+    dropped: dict[str, Any] = {}
+    outline = parse_json_object(data, object_hook=lambda value: value if "Objects" in value else dropped)
+    _refuse_newer_version(outline)
+    if isinstance(entries := outline.get("Objects"), list):
+        with located("Objects"):
+            OBJECTS.check(len(entries))
 
 
 def _refuse_newer_version(content: dict[str, Any]) -> None:

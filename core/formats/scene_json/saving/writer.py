@@ -31,10 +31,8 @@ def save_json_scene(scene: Scene, path: Path) -> None:
             raise SceneError("objects were added to the scene or removed from it, which cannot be saved")
         _refuse_to_replace_an_asset(scene, scene.origin, path)
         data = json_bytes(_content(scene, scene.origin, path.absolute()))
-    with write_atomically(path) as temporary, temporary.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())  # Or a crash could leave the new name on an empty file.
+    with write_atomically(path) as temporary:
+        temporary.write_bytes(data)
 
 
 def _refuse_to_replace_an_asset(scene: Scene, origin: Origin, path: Path) -> None:

@@ -97,6 +97,7 @@ def writing(path: Path) -> Iterator[None]:
     """Make the file's folder, and let a failure name the file rather than its temporary draft."""
     try:
         real_path(path).parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)  # The `new` of `new/../a.png`.
         yield
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror or error}") from error

@@ -65,7 +65,8 @@ def locked(folder: Path) -> Iterator[None]:
 
 def require_unprotected(path: Path) -> None:
     """Raise `PermissionError` for a read-only file, which a rename would replace all the same."""
-    if path.exists() and not os.access(path, os.W_OK):
+    target = real_path(path)
+    if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "The file is read-only", str(path))
 
 

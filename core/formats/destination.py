@@ -104,9 +104,10 @@ class Destination:
         return self.path
 
     def _may_replace(self, read_new: Callable[[], Contents], ending: Ending) -> bool:
-        if self.is_ours or not self.path.exists() or self.path.stat().st_size == 0:
+        target = real_path(self.path)
+        if self.is_ours or not target.exists() or target.stat().st_size == 0:
             return True
-        old = Contents.read(self.path)
+        old = Contents.read(target)
         is_another_runs = self._stamp != _stamp(self.path)
         if ending is Ending.FINISHED and not old.frame:
             return not is_another_runs
@@ -163,7 +164,7 @@ def _is_a_copy(path: Path, of: Contents) -> bool:
 def _stamp(path: Path) -> tuple[int, int, int] | None:
     """It changes whenever the file is written or replaced."""
     try:
-        status = path.stat()
+        status = real_path(path).stat()
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from core.errors import SceneError
+from core.formats.atomic import real_path
 from core.scene import EnvironmentMap, Scene
 
 
@@ -19,6 +20,7 @@ def input_files(scene: Scene) -> set[Path]:
 
 def require_not_an_input(path: Path, scene: Scene) -> None:
     """Raise `SceneError` if the scene reads that file, under whatever name, link or letter case."""
+    target = real_path(path)  # `new/../a.png` is that file too, although there is no folder `new` yet.
     present = filter(os.path.exists, input_files(scene))  # `Path.exists` raises for a name that is too long.
-    if path.exists() and any(map(path.samefile, present)):
+    if target.exists() and any(map(target.samefile, present)):
         raise SceneError(f"{path} is a file that the scene reads; choose another name")

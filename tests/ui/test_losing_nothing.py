@@ -60,6 +60,7 @@ def studio(edited_box):
         ("--sample-map", "duck.png"),
         ("--stats", "duck.gltf"),
         ("--timing", "smoke.npy"),
+        ("--out", str(Path("new/../duck.png"))),
     ],
 )
 def test_no_output_replaces_a_file_that_the_scene_reads(render, studio, flag, name):
@@ -95,6 +96,12 @@ def test_a_finished_run_moves_the_samples_that_it_lacks_aside(render, box, flags
     assert (outcome.status, samples()) == (0, {"a.exr": flags[1], "a.8spp.exr": 8})
     assert Path("a.8spp.exr").read_bytes() == earlier
     assert "It is now a.8spp.exr" in outcome.err
+
+
+def test_so_does_one_whose_path_leads_through_a_missing_folder(render, box):
+    render(box, "--spp", 8, "--out", "a.exr")
+    render(box, "--spp", 1, "--checkpoint", 1e-9, "--wave-size", 64, "--out", "new/../a.exr")
+    assert samples() == {"a.exr": 1, "a.8spp.exr": 8}
 
 
 def test_so_does_a_merge_and_so_does_python(render, wavelight, box, arch):

@@ -121,10 +121,9 @@ def test_a_budget_without_room_for_it_says_so_before_rendering():
 @pytest.mark.parametrize(
     "resolution", [(1, 1), (500, 500), (4000, 3), (960, 600), (1920, 1080), (7680, 4320)]
 )
-def test_the_budget_covers_what_the_library_says_that_it_takes(resolution, capfd):
+def test_the_budget_covers_what_the_library_says_that_it_takes(resolution, capfd, monkeypatch):
+    monkeypatch.setenv("OIDN_VERBOSE", "2")
     engine = oidn.Engine()
-    engine._device.verbose = 2
-    engine._device.commit()
     engine._set_up(resolution)
     engine._filter.commit()
     taken = engine._buffer.size + int(re.search(r"Memory usage: (\d+)", capfd.readouterr().out)[1])

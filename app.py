@@ -9,6 +9,6 @@ if __name__ == "__main__":
             "With uv, `uv run app.py` fetches one and starts."
         )
 
-    from ui.cli import main
+    from ui.cli.main import main
 
     sys.exit(main())

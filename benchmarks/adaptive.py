@@ -19,7 +19,7 @@ from core.device import backend
 from core.scene.arrays import Floats
 
 SCENES = ("mis", "helmet", "million", "glass", "living_room")
-MOST_SAMPLES = 16  # For one pixel, as a multiple of `--spp`.
+MAX_SAMPLES = 16  # For one pixel, as a multiple of `--spp`.
 COUNTS = (0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8)  # Of even sampling, likewise.
 
 
@@ -49,7 +49,7 @@ def measure(name: str, flags: argparse.Namespace) -> str:
     errors = even_errors(renderer, reference, counts, flags.seeds)
     threshold = float(f"{errors[COUNTS.index(1)] ** 0.5:.2g}")
 
-    adaptive = replace(even, noise_threshold=threshold, spp=MOST_SAMPLES * flags.spp)
+    adaptive = replace(even, noise_threshold=threshold, spp=MAX_SAMPLES * flags.spp)
     timed(renderer, replace(adaptive, spp=32, seed=flags.seeds))  # This compiles.
     runs = []
     for seed in range(flags.seeds):

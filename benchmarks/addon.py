@@ -19,7 +19,7 @@ from core.scene.arrays import Floats
 ROOT = Path(__file__).parents[1]
 SCENES = ("everything", "links", "area_lights", "lamps", "portrait", "orthographic", "bokeh")
 TILE = 16
-MOST_DIFFERENCE, MOST_TILE_DIFFERENCE, MOST_SHIFT = 0.03, 0.1, 0.5
+MAX_DIFFERENCE, MAX_TILE_DIFFERENCE, MAX_SHIFT = 0.03, 0.1, 0.5
 
 
 def worst_tile(ours: Floats, theirs: Floats) -> float:
@@ -79,7 +79,7 @@ def main() -> None:
         )
         figures = f"{our_mean:.4f} | {their_mean:.4f} | {difference:+.1%} | {tile:.1%} | {shift:.2f} px"
         print(f"| `{name}` | {figures} |", flush=True)
-        if not (abs(difference) <= MOST_DIFFERENCE and tile <= MOST_TILE_DIFFERENCE and shift <= MOST_SHIFT):
+        if not (abs(difference) <= MAX_DIFFERENCE and tile <= MAX_TILE_DIFFERENCE and shift <= MAX_SHIFT):
             misses.append(name)
     if misses:
         raise SystemExit(f"Too far from Cycles: {', '.join(misses)}")

@@ -23,7 +23,7 @@ SWITCHES: dict[str, dict[str, Any]] = {
     "--light-picking power": {"light_picking": "power"},
     "--no-env-compensation": {"env_compensation": False},
 }
-SIZE, LEAST_BATCHES = (128, 128), 16
+SIZE, MIN_BATCHES = (128, 128), 16
 PRECISION, TARGET = 1.5e-4, 1e-3
 
 
@@ -31,7 +31,7 @@ def converged_mean(renderer: Renderer, settings: RenderSettings, seconds: float)
     """The mean, and its relative standard error."""
     means: list[float] = []
     error, deadline = np.inf, time.perf_counter() + seconds
-    while len(means) < LEAST_BATCHES or (error > PRECISION and time.perf_counter() < deadline):
+    while len(means) < MIN_BATCHES or (error > PRECISION and time.perf_counter() < deadline):
         renderer.update(settings=replace(settings, seed=renderer.settings.seed + 1))
         renderer.render()
         means.append(renderer.image().mean(dtype=float))

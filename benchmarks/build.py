@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.suite import SCENES, load_benchmark, load_cavern
 from benchmarks.timing import milliseconds_a_sample
 from core import Renderer, Scene
-from core.bvh.build import BUILDERS, REFINED
+from core.bvh.build.builders import BUILDERS, REFINED
 from core.upload.objects import UploadedObjects
 from core.upload.trees import Trees
 

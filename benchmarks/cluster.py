@@ -42,7 +42,7 @@ def main() -> None:
 
     renderer = Renderer(scene, arch=flags.arch)
     renderer.render()
-    stats, frame_size = renderer.stats(), len(pickle.dumps(renderer.frame())) / MB
+    stats, frame_size = renderer.stats(), len(pickle.dumps(renderer.checkpoint())) / MB
     del renderer
 
     start = time.perf_counter()

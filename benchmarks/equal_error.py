@@ -25,7 +25,7 @@ from core import Renderer
 from core.scene.arrays import Floats
 
 PEER_SPP = 256
-FEWEST_SPP, MOST_SPP = 16, 4096
+FEWEST_SPP, MAX_SPP = 16, 4096
 COUNTS_AN_OCTAVE = 8
 FEWEST_SEEDS = 3  # One to judge, and two to have a spread.
 
@@ -64,7 +64,7 @@ def measure(renderer: Renderer, peer: MitsubaPeer, resolution: tuple[int, int], 
     while True:
         runs = [_images_on_the_way(renderer, most, seed) for seed in range(seeds)]
         result = EqualError(resolution, peer_errors, errors_by_samples(runs))
-        if result.samples() <= most or most >= MOST_SPP:
+        if result.samples() <= most or most >= MAX_SPP:
             return result
         most *= 2
 

@@ -11,8 +11,8 @@ import numpy as np
 import scenes
 from core.bvh.geometry import NO_LIGHT
 from core.device import backend
+from core.scene.features import SceneFeatures
 from core.scene.storage import Storage
-from core.scene.traits import Traits
 from core.upload.local_lights import Emitters
 from core.upload.materials import upload_materials
 from core.upload.shapes import Labels, UploadedShapes
@@ -24,10 +24,14 @@ def main() -> None:
     device = backend.start(parser.parse_args().arch)
 
     scene = scenes.load_built_in("stress")
-    objects, traits, storage = scene.objects, Traits.of(scene, shared=[]), Storage(scene.objects, shared=[])
+    objects, features, storage = (
+        scene.objects,
+        SceneFeatures.of(scene, shared=[]),
+        Storage(scene.objects, shared=[]),
+    )
     indices, no_lights = np.arange(len(objects)), np.full(len(objects), NO_LIGHT)
-    shapes = UploadedShapes(objects, storage, Labels(indices, no_lights), traits).without_instances
-    materials = upload_materials([placed.material for placed in objects], traits)
+    shapes = UploadedShapes(objects, storage, Labels(indices, no_lights), features).without_instances
+    materials = upload_materials([placed.material for placed in objects], features)
     print("| Set-up | Triangles | Emitters | s |\n|---|--:|--:|--:|")
     for name in ("first", "later"):
         start = time.perf_counter()

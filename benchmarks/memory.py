@@ -64,14 +64,14 @@ def fly_denoised(memory: int) -> None:
     """This flies the showcase at 1080p, and lets each flight end in a finished, denoised image."""
     from benchmarks.flying import fly
     from benchmarks.windowed import open_viewport
-    from ui.seeing.seeing import IDLE_SECONDS
+    from ui.inspect.inspection import IDLE_SECONDS
 
     flags = ["showcase", "--arch", "cuda", "--denoise", "--spp", "64", "--memory", str(memory)]
     with open_viewport(flags, (1920, 1080)) as viewport:
         session, peak = viewport.session, 0.0
         for _ in range(FLIGHTS):
             fly(viewport, FLIGHT_FRAMES)
-            while not session.finished or viewport.seeing.is_busy:
+            while not session.finished or viewport.inspection.is_busy:
                 viewport.frame()
                 peak = max(peak, device_mb())
         if not (session.settings.denoise and session.renderer.done):

@@ -27,7 +27,7 @@ TRANSLATED_TEXTURES = {
     for slot in ("base_color", "metallic_roughness", "normal", "emission", "clearcoat", "transmission")
 }
 LAMBERT_ROUGHNESS = 0.5  # Where Burley's diffuse lobe reflects about as much as Lambert's.
-LEAST_SPECULAR = 1e-3  # At 0, Mitsuba drops the highlight of metals too, and they turn black.
+MIN_SPECULAR = 1e-3  # At 0, Mitsuba drops the highlight of metals too, and they turn black.
 COAT_ALPHAS = (0.001, 0.1)  # At a `clearcoat_gloss` of 1 and of 0.
 
 
@@ -97,7 +97,7 @@ def _principled(material: Material) -> Plugin:
         bsdf["eta"] = material.ior
     else:  # Its `specular` is the head-on reflectance over 8%.
         specular = material.specular * ((material.ior - 1) / (material.ior + 1)) ** 2 / 0.08
-        bsdf["specular"] = max(specular, LEAST_SPECULAR) if material.metallic else specular
+        bsdf["specular"] = max(specular, MIN_SPECULAR) if material.metallic else specular
     if material.metallic == material.transmission == material.specular == 0:
         # There is no highlight to spend samples on, and roughness is left to shape the diffuse lobe alone.
         bsdf |= {"main_specular_sampling_rate": 0.0, "roughness": LAMBERT_ROUGHNESS}

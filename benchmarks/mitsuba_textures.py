@@ -54,7 +54,7 @@ def emission_map(radiance: Color, texture: Texture | None) -> Any:
 def _glow_class() -> Any:
     """Mitsuba's classes exist only once it has a variant."""
 
-    class Glow(mi.Texture):  # type: ignore[misc]
+    class LightBounds(mi.Texture):  # type: ignore[misc]
         """An image that claims to be uniform, so that its emitter is sampled by area.
 
         Otherwise Mitsuba picks a texel, and traces one more ray to find it on the mesh. That is more work,
@@ -71,7 +71,7 @@ def _glow_class() -> Any:
         def is_spatially_varying(self) -> bool:
             return False
 
-    return Glow
+    return LightBounds
 
 
 def _bitmap(texture: Texture, texels: Bytes, srgb: bool) -> dict[str, Any]:

@@ -37,7 +37,9 @@ class PhotographedWindow(Window):
 def photograph(viewport: Viewport, path: Path, seconds: float) -> None:
     """Once the image is finished, or after that many seconds beside compiling."""
     session, end = viewport.session, time.monotonic() - compile_seconds() + seconds
-    while time.monotonic() - compile_seconds() < end and (not session.finished or viewport.seeing.is_busy):
+    while time.monotonic() - compile_seconds() < end and (
+        not session.finished or viewport.inspection.is_busy
+    ):
         viewport.frame()
     viewport.notices.current = []
     width, height = viewport.window.size
@@ -61,7 +63,7 @@ def compare_sides(viewport: Viewport) -> None:
     for pane in ("Profiler", "Inspect"):
         viewport.layout.toggle(pane)
         viewport.frame()
-    viewport.seeing.sides.is_wanted, viewport.seeing.sides.divider = True, DIVIDER
+    viewport.inspection.sides.is_wanted, viewport.inspection.sides.divider = True, DIVIDER
     viewport.session.change_settings(spp=COMPARED_SAMPLES, seed=1)  # Another seed starts the image again.
 
 

@@ -29,11 +29,11 @@ from core.device.array import allocated_bytes
 from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.device.cuda import checked
-from core.precompile import start_compiling
+from core.kernel_cache.precompile import start_compiling
+from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
-from core.scene.traits import Traits
 from core.settings import SETTINGS
-from ui.console import TerminalLog, logging_to
+from ui.terminal.console import TerminalLog, logging_to
 
 Reading = dict[str, float]  # In MB, by what was measured.
 
@@ -67,16 +67,16 @@ def compile_side_by_side(sources: list[str]) -> None:
         loaded = [scenes.open_scene(source) for source in sources]
     except SceneError as error:
         raise SystemExit(f"error: {error}") from None
-    kinds = {Traits.of(scene, shared_meshes(scene.objects, scene.settings)) for scene in loaded}
+    kinds = {SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings)) for scene in loaded}
     processes = [
-        start_compiling("cuda", s, traits) for traits in kinds for s in SETTINGS["scheduler"].choices
+        start_compiling("cuda", s, features) for features in kinds for s in SETTINGS["scheduler"].choices
     ]
     for process in filter(None, processes):
         process.wait()
 
 
 def read_memory(renderer: Renderer) -> Reading:
-    renderer.inspector.make_room()  # The size of the queues follows the timing of the last wave.
+    renderer.passes.make_room()  # The size of the queues follows the timing of the last wave.
     reading = {"host": host_mb(), "arrays": allocated_bytes() / MB}
     ctypes.CDLL("libc.so.6").malloc_trim(0)  # What it keeps of freed memory varies by tens of MB.
     reading["trimmed host"] = host_mb()
@@ -141,7 +141,7 @@ def report(readings: list[Reading]) -> list[str]:
         return ["no whole cycle followed the warm-up; give more --seconds"]
     first, last = readings[0], readings[-1]
     growth = {name: last[name] - first[name] for name in first if name in last}
-    print(f"\n| Memory, MB | After the warm-up | {len(readings) - 1} cycles later | Growth | Allowed |")
+    print(f"\n| Memory, MB | After the warm-up | {len(readings) - 1} cycles later | WaveSizer | Allowed |")
     print("|---|--:|--:|--:|--:|")
     for name, grown in growth.items():
         allowed = TOLERANCES.get(name, "any")

@@ -13,8 +13,8 @@ from imgui_bundle import imgui
 
 from benchmarks.flying import darkened, lifted
 from core import Scene
+from core.render.passes.views import VIEWS
 from core.settings import SETTINGS
-from core.views import VIEWS
 from ui.panels.final_dialogs import Order
 from ui.panels.settings import SWITCH_KEYS
 from ui.viewport.viewport import Viewport
@@ -124,12 +124,12 @@ class Script:
         self._run_until(lambda: self._session.settings.resolution == (width, height))
 
     def _look_at(self, view: str) -> None:
-        self._viewport.seeing.view = view
+        self._viewport.inspection.view = view
         self._run_for(max(PAUSES))
-        self._viewport.seeing.view = "image"
+        self._viewport.inspection.view = "image"
 
     def _toggle_sides(self) -> None:
-        self._viewport.seeing.sides.is_wanted ^= True
+        self._viewport.inspection.sides.is_wanted ^= True
 
     def _edit(self, edit: Callable[[Scene], Scene]) -> None:
         self._session.set_scene(edit(self._session.scene))
@@ -150,7 +150,7 @@ class Script:
 
     def _return_to_start(self) -> None:
         viewport, settings = self._viewport, self._first_settings
-        viewport.seeing.sides.is_wanted = False
+        viewport.inspection.sides.is_wanted = False
         viewport.layout.reset()
         viewport.window.resize(settings.resolution)
         self._session.change_settings(**vars(settings))

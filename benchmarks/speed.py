@@ -113,8 +113,8 @@ def print_tables(results: list[Result]) -> None:
         print_equal_errors(with_noise)
     if textured := [result for result in results if result.name in TEXTURED_SCENES]:
         print_speeds("Textured scene", textured)
-    if misty := [result for result in results if result.name in MEDIA_SCENES]:
-        print_speeds("Scene with a medium", misty)
+    if media := [result for result in results if result.name in MEDIA_SCENES]:
+        print_speeds("Scene with a medium", media)
 
 
 def save(results: list[Result], flags: argparse.Namespace) -> None:

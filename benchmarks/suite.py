@@ -31,7 +31,7 @@ MODELS = {
 }
 PANORAMAS = {"helmet": "assets/hdri/venice_sunset_1k.hdr"}  # Any other model has only its own lights.
 CAVERN_TRIANGLES, CAVERN_FIXTURES = 8_752_000, 47_000  # Those that grow with its detail, and the rest.
-LEAST_CAVERN = 100_000
+MIN_CAVERN = 100_000
 
 
 def data_path(file: str) -> Path:
@@ -81,8 +81,8 @@ def shrunk(scene: Scene, times: int) -> Scene:
 
 def load_cavern(triangles: float) -> Scene:
     """`stress`, at the detail that gives about that many triangles. No two of its objects share a mesh."""
-    if triangles < LEAST_CAVERN:
-        raise SystemExit(f"A cavern has at least {LEAST_CAVERN / 1e6} million triangles.")
+    if triangles < MIN_CAVERN:
+        raise SystemExit(f"A cavern has at least {MIN_CAVERN / 1e6} million triangles.")
     objects = crystal_cavern(np.random.default_rng(0), (triangles - CAVERN_FIXTURES) / CAVERN_TRIANGLES)
     return replace(_stress(), objects=tuple(objects), name="cavern")
 

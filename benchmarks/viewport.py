@@ -40,7 +40,7 @@ def measure_denoising(renderer: Renderer) -> None:
 
     def denoise() -> None:
         renderer.step(1)
-        renderer.inspector.denoised()
+        renderer.passes.denoised()
 
     print(f"| A sample, with its guides, and denoised | {milliseconds(denoise):.1f} ms |")
 

@@ -7,9 +7,9 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from core import DeviceError, SceneError
-from ui.arguments import build_parser
-from ui.job import prepare_job
-from ui.notices import Notices
+from ui.job.arguments import build_parser
+from ui.job.job import prepare_job
+from ui.panels.notices import Notices
 from ui.session.sizing import Size
 from ui.viewport import NoDisplayError
 from ui.viewport.viewport import Viewport

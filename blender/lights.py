@@ -8,7 +8,7 @@ import numpy as np
 from .nodes import constant, feeder, output_node
 from .placement import Entry, Floats, Placed, Warn
 
-MOST_SUN_ANGLE = 90.0
+MAX_SUN_ANGLE = 90.0
 # A spot fades along the cosine. Cycles' smoothstep loses 1/2 of that band's light, and glTF's square 2/3.
 # So a band that is this much narrower keeps the spot's power.
 BAND_RATIO = (1 / 2) / (2 / 3)
@@ -39,14 +39,14 @@ def lamp_entry(light: Placed, warn: Warn) -> Entry:
     data, (color, strength) = light.data, power(light, warn)
     entry: Entry = {"NAME": light.name, "RGB": color}
     if data.type == "SUN":
-        if math.degrees(data.angle) > MOST_SUN_ANGLE:
-            warn(f'Light "{light.name}": its angle is reduced to {MOST_SUN_ANGLE:g}°')
+        if math.degrees(data.angle) > MAX_SUN_ANGLE:
+            warn(f'Light "{light.name}": its angle is reduced to {MAX_SUN_ANGLE:g}°')
         disc = math.pi * math.sin(data.angle / 2) ** 2
         return entry | {
             "TYPE": "directional",
             "INTENSITY": strength * (1 if _is_normalized(data) else disc or 1),
             "DIRECTION": light.forward.tolist(),
-            "ANGLE": min(math.degrees(data.angle), MOST_SUN_ANGLE),
+            "ANGLE": min(math.degrees(data.angle), MAX_SUN_ANGLE),
         }
     ball = 4 * math.pi * data.shadow_soft_size**2
     entry |= {

@@ -9,7 +9,7 @@ from core.settings import RenderSettings
 from core.version import __version__
 
 if TYPE_CHECKING:
-    from core.renderer import Renderer
+    from core.render.renderer import Renderer
 
 __all__ = [
     "Camera",
@@ -30,7 +30,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """`Renderer` brings in Taichi, which takes a second, so it is imported when it is first asked for."""
     if name == "Renderer":
-        from core.renderer import Renderer
+        from core.render.renderer import Renderer
 
         return Renderer
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,6 @@
 """The errors that Wavelight raises on purpose. Each message can be shown to a user as it is."""
 
-from core.text import printable
+from core.util.text import printable
 
 
 class SceneError(ValueError):

@@ -41,7 +41,7 @@ MODULES = {
 }
 
 # The objects and distinct triangles that each object has at least, whatever its seed.
-LEAST_SIZES = {
+MIN_SIZES = {
     "armillary": Size(4, 5_480),
     "backdrop": Size(1, 54),
     "balloon": Size(5, 5_964),
@@ -78,6 +78,6 @@ def _generate(module: str, name: str, seed: int) -> Any:
 
 
 GENERATORS: dict[str, Callable[[int], Any]] = {
-    name: SizedGenerator(partial(_generate, module, name), LEAST_SIZES.get(name, Size()))
+    name: SizedGenerator(partial(_generate, module, name), MIN_SIZES.get(name, Size()))
     for name, module in MODULES.items()
 }

@@ -8,7 +8,7 @@ import numpy as np
 from core import Renderer, Scene
 from core.scene import Camera, Material, Mesh, SceneObject
 from core.scene.instancing import shared_meshes
-from core.upload.world import UploadedScene
+from core.upload.scene import UploadedScene
 
 DATA = Path(__file__).with_name("data")
 GREY = Material.diffuse((0.5, 0.5, 0.5))

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings, SceneError
-from core.formats.frames import write_frame
-from core.frame import merge
+from core.checkpoint import merge
+from core.formats.checkpoints import write_checkpoint
 from core.scene import Environment, Material, SceneObject
 from tests.stage import GREY, QUAD, placement, scene_of
 
@@ -29,13 +29,13 @@ def rendered(**settings):
     return renderer
 
 
-def assert_each_pixel_has_its_first_samples(frame, first_sample=0):
+def assert_each_pixel_has_its_first_samples(checkpoint, first_sample=0):
     even = Renderer(SCENE, replace(SETTINGS, first_sample=first_sample))
-    for count in np.unique(frame.counts):
+    for count in np.unique(checkpoint.counts):
         while even.samples < count:
             even.step(count - even.samples)
-        chosen = frame.counts == count
-        np.testing.assert_allclose(frame.color[chosen], even.image()[chosen], rtol=1e-4)
+        chosen = checkpoint.counts == count
+        np.testing.assert_allclose(checkpoint.color[chosen], even.image()[chosen], rtol=1e-4)
 
 
 def test_the_noise_of_alpha_counts_too():
@@ -44,18 +44,18 @@ def test_the_noise_of_alpha_counts_too():
     settings = replace(SETTINGS, transparent=True, noise_threshold=0.03)
     renderer = Renderer(scene_of(SceneObject(QUAD, veil, placement(scale=100))), settings)
     renderer.render()
-    assert 0.02 < np.sqrt(np.mean((renderer.frame().transparency - 0.5) ** 2)) < 0.033
+    assert 0.02 < np.sqrt(np.mean((renderer.checkpoint().transparency - 0.5) ** 2)) < 0.033
 
 
 def test_it_is_off_by_default():
-    assert np.all(rendered(spp=40).frame().counts == 40)
+    assert np.all(rendered(spp=40).checkpoint().counts == 40)
 
 
 def test_a_pixel_gets_the_samples_that_it_would_get_anyway_and_only_their_number_differs():
-    frame = rendered(noise_threshold=0.05, first_sample=100, wave_size=1000).frame()
-    assert np.all(frame.counts[SKY] == 16)
-    assert np.all(frame.counts[WALL] > 100)
-    assert_each_pixel_has_its_first_samples(frame, first_sample=100)
+    checkpoint = rendered(noise_threshold=0.05, first_sample=100, wave_size=1000).checkpoint()
+    assert np.all(checkpoint.counts[SKY] == 16)
+    assert np.all(checkpoint.counts[WALL] > 100)
+    assert_each_pixel_has_its_first_samples(checkpoint, first_sample=100)
 
 
 def test_a_dim_scene_with_more_exposure_gets_the_same_samples():
@@ -78,12 +78,14 @@ def test_it_stops_at_the_noise_that_was_asked_for_and_keeps_the_mean(threshold):
 
 @pytest.mark.parametrize("spp", [1, 7, 50])
 def test_no_pixel_gets_more_than_spp(spp):
-    counts = rendered(noise_threshold=1e-30, spp=spp).frame().counts
+    counts = rendered(noise_threshold=1e-30, spp=spp).checkpoint().counts
     assert (counts[WALL].min(), counts.max()) == (spp, spp)
 
 
 def test_the_counts_do_not_depend_on_the_schedule():
-    a, b = (rendered(noise_threshold=0.08, **more).frame() for more in ({}, {"wave_size": 333, "sort": True}))
+    a, b = (
+        rendered(noise_threshold=0.08, **more).checkpoint() for more in ({}, {"wave_size": 333, "sort": True})
+    )
     np.testing.assert_array_equal(a.counts, b.counts)
 
 
@@ -105,7 +107,7 @@ def test_resuming_at_any_moment_neither_repeats_nor_skips_a_sample(tmp_path):
         renderer.save(tmp_path / "a.exr")
         renderer.restart()
         renderer.resume(tmp_path / "a.exr")
-    assert_each_pixel_has_its_first_samples(renderer.frame())
+    assert_each_pixel_has_its_first_samples(renderer.checkpoint())
     assert renderer.progress == pytest.approx(rendered(noise_threshold=0.05).progress, rel=0.2)
 
 
@@ -117,6 +119,6 @@ def test_files_that_cannot_go_on_are_refused_by_name(tmp_path):
         rendered(spp=1).resume(path)
     with pytest.raises(SceneError, match="adaptive render can only go on from its first sample, 0"):
         parts[1].resume(path)
-    write_frame(path, merge(("", part.frame()) for part in parts))
+    write_checkpoint(path, merge(("", part.checkpoint()) for part in parts))
     with pytest.raises(SceneError, match="merges adaptive renders"):
         parts[0].resume(path)

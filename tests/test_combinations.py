@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings
-from core.agenda.adaptive import LEAST_SAMPLES
 from core.formats.lenses import find_lens
+from core.render.sample_schedulers.adaptive import MIN_SAMPLES
 from core.scene import CUBE, SPHERE, DensityGrid, DirectionalLight, Material, Medium, PointLight, SceneObject
 from core.scene.environment import Environment, EnvironmentMap
+from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
-from core.scene.traits import Traits
 from core.settings import SETTINGS
 from tests.crowd import crowd
 from tests.stage import DATA, QUAD, placement
@@ -94,7 +94,7 @@ def kind(request, arch):
 
 
 def test_the_scene_has_every_trait():
-    assert all(vars(Traits.of(SCENE, shared_meshes(SCENE.objects, SCENE.settings))).values())
+    assert all(vars(SceneFeatures.of(SCENE, shared_meshes(SCENE.objects, SCENE.settings))).values())
 
 
 def test_any_settings_give_a_finite_image_that_resumes_to_the_single_run(kind, arch, tmp_path):
@@ -116,8 +116,8 @@ def test_any_settings_give_a_finite_image_that_resumes_to_the_single_run(kind, a
         renderer.resume(tmp_path / "begun.exr")
         renderer.render()
         if settings.is_adaptive:  # It chooses its pixels anew.
-            counts = renderer.frame().counts
-            assert min(LEAST_SAMPLES, settings.spp) <= counts.min() <= counts.max() <= settings.spp, settings
+            counts = renderer.checkpoint().counts
+            assert min(MIN_SAMPLES, settings.spp) <= counts.min() <= counts.max() <= settings.spp, settings
         else:
             np.testing.assert_allclose(renderer.image(), image, rtol=1e-4, atol=1e-7, err_msg=str(settings))
 

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from core.bvh.build import BUILDERS, REFINED, build_bvh
-from core.bvh.quality import sah_cost
+from core.bvh.build.builders import BUILDERS, REFINED, build_bvh
+from core.bvh.build.quality import sah_cost
 from core.bvh.traversal import MAX_LEVELS
 from core.device import Array, Record, kernel
 from core.device.language import vec3
@@ -19,7 +19,7 @@ from core.shading.bsdf import Bsdf, BsdfSample
 from core.shading.lobes.diffuse import Diffuse
 from core.shading.lobes.fresnel import Reflectance
 from core.shading.lobes.lobe import Evaluation
-from core.shading.sampler import Sampler
+from core.shading.sampling.sampler import Sampler
 from tests.bvh.tracing import trace, trace_in_numpy
 from tests.bvh.trees import assert_valid_binary, binary_tree, members_of, scattered
 from tests.shading.chi_square import SAMPLES, directions_fit, sphere_grid

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings
-from core.film.views import OUTLINE_COLOR
+from core.render.passes.painting import OUTLINE_COLOR
+from core.render.passes.views import HEAT_COLORS, VIEWS, Legend
 from core.scene import CUBE, Camera, Environment, Material, PointLight, SceneObject
 from core.stats import RayCosts
-from core.views import HEAT_COLORS, VIEWS, Legend
 from tests.crowd import crowd
 from tests.integrator.volumes import volume
 from tests.stage import GREY, QUAD, placement, render, scene_of, soup
@@ -30,12 +30,12 @@ def tile_on_a_wall(**settings):
 
 
 def painted(renderer, view, legend=None, outlined=frozenset()):
-    renderer.inspector.show(view, legend or Legend(0, 1), outlined)
+    renderer.passes.show(view, legend or Legend(0, 1), outlined)
     renderer.render()
-    renderer.inspector.keep_layers()
-    while not renderer.inspector.done:
-        renderer.inspector.step()
-    renderer.inspector.paint()
+    renderer.passes.keep_layers()
+    while not renderer.passes.done:
+        renderer.passes.step()
+    renderer.passes.paint()
     return renderer.film.screen_image()[..., :3] / 255
 
 
@@ -141,7 +141,7 @@ def test_the_counters_are_exact_for_one_triangle():
     )
     renderer.update(settings=replace(SETTINGS, nee=False))
     painted(renderer, "traversal cost")
-    assert renderer.inspector.costs_at(7) == (2, 4)
+    assert renderer.passes.costs_at(7) == (2, 4)
 
 
 def test_a_ray_that_misses_every_box_tests_the_root_alone():

@@ -8,11 +8,11 @@ from itertools import product
 
 import pytest
 
-from core.kernel_cache import CORE, KEPT_DAYS, LOCK, cache_folder, code_folder, remembered
-from core.precompile import start_compiling
+from core.kernel_cache.folders import CORE, KEPT_DAYS, LOCK, cache_folder, code_folder, remembered
+from core.kernel_cache.precompile import start_compiling
+from core.render.warm_up import example
+from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
-from core.scene.traits import Traits
-from core.warm_up import example
 from scenes import load_built_in
 
 
@@ -67,8 +67,8 @@ def test_only_the_kernels_of_other_code_that_has_long_been_unused_are_deleted(tm
 
 
 def test_after_the_child_has_compiled_a_render_compiles_nothing_new(arch, tmp_path):
-    assert start_compiling(arch, "persistent", Traits.of(load_built_in("cornell"), [])).wait() == 0
-    assert start_compiling(arch, "persistent", Traits.of(load_built_in("cornell"), [])) is None
+    assert start_compiling(arch, "persistent", SceneFeatures.of(load_built_in("cornell"), [])).wait() == 0
+    assert start_compiling(arch, "persistent", SceneFeatures.of(load_built_in("cornell"), [])) is None
     compiled = kernels()
     assert compiled
     render = start_render(tmp_path / "image.png", arch)
@@ -110,7 +110,7 @@ def test_a_home_that_cannot_be_written_gets_a_notice_and_an_image(arch, tmp_path
 def test_without_a_cache_no_child_is_started(tmp_path, caplog):
     (tmp_path / "cache").touch()
     with caplog.at_level(logging.INFO, "core"):
-        assert start_compiling("cpu", "persistent", Traits()) is None
+        assert start_compiling("cpu", "persistent", SceneFeatures()) is None
     assert "every start" in caplog.text
 
 
@@ -121,9 +121,11 @@ def test_a_missing_home_variable_is_no_crash(arch, tmp_path):
 
 
 def test_the_child_can_compile_for_every_set_of_traits():
-    for traits in (Traits(*flags) for flags in product((False, True), repeat=len(fields(Traits)))):
+    for features in (
+        SceneFeatures(*flags) for flags in product((False, True), repeat=len(fields(SceneFeatures)))
+    ):
         # Layers always come with tangents, and a path must remember what it passes or is split by.
-        needs_journeys = traits.paned or traits.subsurface or traits.dispersive
-        if traits.textured >= traits.layered and traits.glassy >= needs_journeys:
-            scene = example(traits)
-            assert Traits.of(scene, shared_meshes(scene.objects, scene.settings)) == traits
+        needs_journeys = features.transparent_shadows or features.subsurface or features.dispersive
+        if features.textured >= features.layered and features.tracks_interior >= needs_journeys:
+            scene = example(features)
+            assert SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings)) == features

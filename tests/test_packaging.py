@@ -26,7 +26,7 @@ def test_every_file_that_is_not_python_is_listed_as_package_data():
 @pytest.mark.parametrize("minor", range(10, 16))
 def test_the_app_refuses_just_the_pythons_that_the_package_does(minor, monkeypatch):
     supported = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["requires-python"]
-    monkeypatch.setattr("ui.cli.main", lambda: "started")
+    monkeypatch.setattr("ui.cli.main.main", lambda: "started")
     with monkeypatch.context() as patch, pytest.raises(SystemExit) as outcome:
         patch.setattr(sys, "version_info", (3, minor, 0))
         runpy.run_path(str(ROOT / "app.py"), run_name="__main__")

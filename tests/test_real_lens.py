@@ -9,14 +9,14 @@ from PIL import Image
 
 from core import Renderer, RenderSettings
 from core.device.compiler import compile_seconds
+from core.render.passes.views import Legend
 from core.scene import SPHERE, Environment, Material, SceneObject
 from core.scene.lens.distortion import distortion
 from core.scene.lens.exit_pupil import exit_pupil
-from core.views import Legend
 from tests.lenses import DOUBLE_GAUSS, WIDE_ANGLE, looking_down_z
 from tests.stage import GREY, QUAD, placement, render, scene_of
 from ui.editing.projection import View
-from ui.fly_camera import Controls, FlyCamera
+from ui.session.fly_camera import Controls, FlyCamera
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -49,11 +49,11 @@ def test_the_picture_is_upright_and_things_are_where_overlays_and_picking_put_th
     assert probe.object == 0
     assert probe.position == pytest.approx(place * (1 - 0.025 / np.linalg.norm(place)), abs=0.004)
 
-    renderer.inspector.show("image", Legend(0, 1), frozenset([0]))
-    plain = renderer.inspector.paint().to_numpy().copy()
-    while not renderer.inspector.done:
-        renderer.inspector.step()
-    outline = np.argwhere((renderer.inspector.paint().to_numpy() != plain).reshape(size[::-1]))
+    renderer.passes.show("image", Legend(0, 1), frozenset([0]))
+    plain = renderer.passes.paint().to_numpy().copy()
+    while not renderer.passes.done:
+        renderer.passes.step()
+    outline = np.argwhere((renderer.passes.paint().to_numpy() != plain).reshape(size[::-1]))
     assert np.linalg.norm(outline.mean(axis=0)[::-1] + 0.5 - seen) < 0.6
 
 
@@ -86,10 +86,10 @@ def test_a_blocked_ray_is_never_traced():
 def test_every_pixel_has_the_true_albedo_after_one_sample_even_where_no_light_arrives(sensor_height):
     def albedo(camera):
         renderer = Renderer(scene_of(WALL, camera=camera, environment=WHITE), SMALL)
-        renderer.inspector.show("albedo", Legend(0, 1), frozenset())
-        renderer.inspector.keep_layers()
-        renderer.inspector.step()
-        return renderer.inspector.paint().to_numpy()
+        renderer.passes.show("albedo", Legend(0, 1), frozenset())
+        renderer.passes.keep_layers()
+        renderer.passes.step()
+        return renderer.passes.paint().to_numpy()
 
     real = looking_down_z(DOUBLE_GAUSS, blades=3, sensor_height=sensor_height)
     np.testing.assert_array_equal(albedo(real), albedo(looking_down_z("pinhole")))

@@ -17,7 +17,7 @@ from core.budget.textures import halve_largest, image_bytes, images_of, shrink_t
 from core.device.backend import driver
 from core.errors import SceneError, located
 from core.film.film import film_format
-from core.integrator.schedule import LEAST_WAVE
+from core.render.wave_sizing import MIN_WAVE
 from core.scene import Mesh, Scene, SceneObject
 from core.scene.arrays import Integers
 from core.scene.bulbs import has_bulb
@@ -25,13 +25,13 @@ from core.scene.edits import Edit, medium_demands, small_edit
 from core.scene.instancing import shared_meshes
 from core.scene.storage import Storage
 from core.settings import RenderSettings
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 
 USABLE_SHARE = 0.9  # Of free memory. Kernels' code and stacks, and the window, need the rest.
 WAVE_SHARE = 1 / 16  # Textures that must shrink anyway leave this much of their room to the wave.
-LEAST_GAIN = 0.1  # The share of the scene's memory that instancing must save, to be worth its time.
+MIN_GAIN = 0.1  # The share of the scene's memory that instancing must save, to be worth its time.
 
 
 @dataclass(frozen=True)
@@ -133,11 +133,11 @@ class MemoryPlan:
     def _build(self, contents: Contents) -> int:
         return max(contents.upload, sizes.build_bytes(contents.members, self._settings.bvh))
 
-    def _least_peak(self, contents: Contents) -> int:
-        return self._resident(contents) + max(self._build(contents), LEAST_WAVE * sizes.PATH)
+    def _min_peak(self, contents: Contents) -> int:
+        return self._resident(contents) + max(self._build(contents), MIN_WAVE * sizes.PATH)
 
     def _fits(self, contents: Contents) -> bool:
-        return self._least_peak(contents) <= self.budget
+        return self._min_peak(contents) <= self.budget
 
     def _bare_contents(self, instancing: str) -> Contents:
         """Without textures."""
@@ -167,21 +167,21 @@ class MemoryPlan:
             usual = self._bare_contents("auto")
         except SceneError:
             return self._bare_contents("always")
-        if self._least_peak(usual) <= room:
+        if self._min_peak(usual) <= room:
             return usual
         lean = self._bare_contents("always")
-        return lean if self._least_peak(lean) < (1 - LEAST_GAIN) * self._least_peak(usual) else usual
+        return lean if self._min_peak(lean) < (1 - MIN_GAIN) * self._min_peak(usual) else usual
 
     def _fitted_contents(self) -> Contents:
         objects = self._scene.objects
         images = images_of(objects)
         bare = self._instanced_as_needed(self.budget - image_bytes(images))
-        room = self.budget - self._least_peak(bare)
+        room = self.budget - self._min_peak(bare)
         full_size = image_bytes(images)
         if full_size > room:
             images = halve_largest(images, room * (1 - WAVE_SHARE))
             if image_bytes(images) > room:
-                raise self._refusal(self._least_peak(bare), image_bytes(images), full_size)
+                raise self._refusal(self._min_peak(bare), image_bytes(images), full_size)
             log.info(
                 "%s: to fit in %s of device memory, %d of %d textures are shrunk, from %s in all to %s.",
                 self._scene.name,
@@ -193,9 +193,9 @@ class MemoryPlan:
             )
         return replace(bare, objects=shrink_textures(objects, images), size=bare.size + image_bytes(images))
 
-    def _refusal(self, without_textures: int, least_textures: int, full_textures: int) -> SceneError:
+    def _refusal(self, without_textures: int, min_textures: int, full_textures: int) -> SceneError:
         width, height = self._settings.resolution
-        least, full = _in_mb(without_textures + least_textures), _in_mb(without_textures + full_textures)
+        least, full = _in_mb(without_textures + min_textures), _in_mb(without_textures + full_textures)
         unshrunk = "" if full == least else f" ({full} with its textures at full size)"
         limit = "--memory allows" if self._settings.memory else f"{driver().name} can spare"
         return SceneError(

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from core.bvh.binary_tree import BinaryNode
-from core.bvh.build import REFINED, most_leaves
-from core.bvh.collapse import most_nodes
+from core.bvh.build.binary_tree import BinaryNode
+from core.bvh.build.builders import REFINED, max_leaves
+from core.bvh.build.collapse import max_nodes
 from core.bvh.ellipsoid import Ellipsoid
 from core.bvh.geometry import Primitive
 from core.bvh.instance import Instance
@@ -19,30 +19,30 @@ from core.device.language import ivec3, u32, vec2, vec3
 from core.device.layout import dtype_of
 from core.device.radix_sort import DIGITS, TILE, SortItem
 from core.film import denoiser, scratch
-from core.film.layers import Sight
+from core.film.gbuffer import GBufferPixel
 from core.film.pixel import Pixel
-from core.integrator.queues import Dive, Find, Gain, Journey, Path, ShadowRay, StoredHit, Surroundings
-from core.integrator.receivers import PackedReceiver
-from core.integrator.wave import Pick
+from core.integrator.state.light_context import PackedLightContext
+from core.integrator.state.queues import Dive, Find, Gain, Journey, Path, ShadowRay, StoredHit, Surroundings
+from core.integrator.state.wave import ActivePixel
 from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneObject, Sky, sky
 from core.scene.bulbs import has_bulb
 from core.scene.environment import CONSTANT_MAP_SHAPE
 from core.scene.storage import Storage
 from core.settings import RenderSettings
-from core.shading.alias import AliasSlot
 from core.shading.lights.environment import Texel
 from core.shading.lights.lamp import Lamp
 from core.shading.lights.local import Emitter
-from core.shading.lights.tree import Fork
+from core.shading.lights.tree import LightTreeNode
 from core.shading.material import Parameters
 from core.shading.media import medium as device
 from core.shading.media.grid import CELLS
+from core.shading.sampling.alias import AliasSlot
 from core.shading.shapes import Attribute, Corners, ObjectAttributes
 from core.shading.texture import TextureMap
 from core.upload.attributes import blocks_of
 from core.upload.baking import Piece
 from core.upload.cdf import guide_bits
-from core.upload.light_tree import Glow
+from core.upload.light_tree import LightBounds
 
 MB = 2**20
 
@@ -57,12 +57,12 @@ TEXEL = _size(u32)
 PIXEL = _size(Pixel, u32)
 SORT_ITEM = _size(SortItem, SortItem) + DIGITS * _size(int) // TILE
 PATH_EXTRAS = _size(int, Journey, Surroundings, Dive) + SORT_ITEM
-PATH = 2 * _size(Path, PackedReceiver) + _size(StoredHit, Find, ShadowRay, Gain) + PATH_EXTRAS
+PATH = 2 * _size(Path, PackedLightContext) + _size(StoredHit, Find, ShadowRay, Gain) + PATH_EXTRAS
 
 
 def film_bytes(settings: RenderSettings) -> int:
     """With the images beside it that the settings call for."""
-    adaptive, aovs = _size(Pick, float) * settings.is_adaptive, _size(Sight) * settings.aovs
+    adaptive, aovs = _size(ActivePixel, float) * settings.is_adaptive, _size(GBufferPixel) * settings.aovs
     denoising, transparency = denoiser.PIXEL_BYTES * settings.denoise, _size(float) * settings.transparent
     images = math.prod(settings.resolution) * (PIXEL + transparency + denoising + adaptive + aovs)
     return images + denoiser_bytes(settings)
@@ -97,7 +97,7 @@ def media_bytes(objects: Sequence[SceneObject], everywhere: Medium | None) -> in
 
 
 def movable_bytes(instances: int, emitters: int) -> int:
-    return instances * _size(Instance) + emitters * _size(Emitter, AliasSlot, Fork, int, int)
+    return instances * _size(Instance) + emitters * _size(Emitter, AliasSlot, LightTreeNode, int, int)
 
 
 def baking_bytes(meshes: Sequence[Mesh]) -> int:
@@ -107,24 +107,24 @@ def baking_bytes(meshes: Sequence[Mesh]) -> int:
 
 
 def tree_bytes(members: int, builder: str) -> int:
-    leaves = most_leaves(members, builder)
-    return most_nodes(leaves) * _size(WideNode) + leaves * _size(Item)
+    leaves = max_leaves(members, builder)
+    return max_nodes(leaves) * _size(WideNode) + leaves * _size(Item)
 
 
 def build_bytes(members: int, builder: str) -> int:
     """What a build holds beside the finished tree. Its peak is when both trees exist, and the listing."""
     owner = _size(int) * (builder == REFINED)
-    return most_leaves(members, builder) * (2 * _size(BinaryNode, int) + _size(int) + owner)
+    return max_leaves(members, builder) * (2 * _size(BinaryNode, int) + _size(int) + owner)
 
 
 def light_bytes(lights: Sequence[Light]) -> int:
     bulb = _size(ObjectAttributes, u32, Primitive, Ellipsoid, Parameters)
-    return len(lights) * _size(Lamp, Glow) + sum(map(has_bulb, lights)) * bulb
+    return len(lights) * _size(Lamp, LightBounds) + sum(map(has_bulb, lights)) * bulb
 
 
 def light_build_bytes(emitters: int) -> int:
     """What building the light trees holds beside them."""
-    return emitters * _size(BinaryNode, BinaryNode, Glow, Glow, int)
+    return emitters * _size(BinaryNode, BinaryNode, LightBounds, LightBounds, int)
 
 
 def environment_bytes(environment: Environment) -> int:

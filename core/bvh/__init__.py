@@ -1,6 +1,1 @@
-"""Finding what a ray hits: primitives, the trees over them, and traversal.
-
-A builder (`lbvh`, `ploc`, `ploc_plus_plus` or `hploc`) joins the leaves of a `BinaryTree`, with `splitting`
-before and `reinsertion` after it for a refined one. `collapse` turns that into a `WideTree`, and `traversal`
-walks it. `build` is the place to start reading.
-"""
+"""Finding what a ray hits: primitives, the wide BVH over them, and its traversal. `build` makes the trees."""

@@ -1,7 +1,7 @@
 """Exact spheres under any affine transform."""
 
 from core.bvh.box import Box
-from core.bvh.ray import BAKED, Hit, Ray, Sieve
+from core.bvh.ray import BAKED, Hit, HitFilter, Ray
 from core.device import Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import vec3
@@ -33,7 +33,7 @@ class Ellipsoid(Record):
         return Box(self.center - reach, self.center + reach)
 
     @func
-    def intersect(self, ray: Ray, primitive: int, sieve: Sieve, hit: Hit) -> None:
+    def intersect(self, ray: Ray, primitive: int, hit_filter: HitFilter, hit: Hit) -> None:
         """Measures from the ray's closest approach, which stays accurate far away (Haines et al. 2019)."""
         origin = self.local_point(ray.origin)
         direction = self.to_local.times(ray.direction)
@@ -45,4 +45,4 @@ class Ellipsoid(Record):
             t_inside = sqrt(depth_squared / speed_squared)
             for side in range(2):
                 t = t_closest + (2 * side - 1) * t_inside
-                hit.offer(Hit(t, 0.0, 0.0, primitive, BAKED), primitive < hit.primitive, ray, sieve)
+                hit.offer(Hit(t, 0.0, 0.0, primitive, BAKED), primitive < hit.primitive, ray, hit_filter)

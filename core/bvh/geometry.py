@@ -3,7 +3,7 @@
 from core.bvh.box import Box
 from core.bvh.ellipsoid import Ellipsoid
 from core.bvh.instance import Instance
-from core.bvh.ray import BAKED, Hit, Ray, Sieve
+from core.bvh.ray import BAKED, Hit, HitFilter, Ray
 from core.bvh.triangle import RaySpace, intersect_triangle
 from core.bvh.wide_tree import SPHERE, TRIANGLE, Item
 from core.device import Array, Record, Static, func
@@ -77,21 +77,23 @@ class Geometry(Record):
         return Item(triangle.a, primitive, triangle.b, kind, triangle.c, False)
 
     @func
-    def intersect(self, item: Item, instance: int, ray: Ray, space: RaySpace, sieve: Sieve, hit: Hit) -> None:
+    def intersect(
+        self, item: Item, instance: int, ray: Ray, space: RaySpace, hit_filter: HitFilter, hit: Hit
+    ) -> None:
         """Offer a primitive to `hit` if the ray meets it. `space` is the ray in the primitive's own."""
         if item.kind == TRIANGLE:
             t, u, v = intersect_triangle(space, item.a, item.b, item.c)
             candidate = Hit(t, u, v, item.index, instance)
-            hit.offer(candidate, self._wins_tie(candidate, hit), ray, sieve)
+            hit.offer(candidate, self._wins_tie(candidate, hit), ray, hit_filter)
         else:
-            self.sphere(item.index).intersect(ray, item.index, sieve, hit)
+            self.sphere(item.index).intersect(ray, item.index, hit_filter, hit)
 
     @func
-    def intersect_all(self, start: int, end: int, ray: Ray, sieve: Sieve, hit: Hit) -> None:
+    def intersect_all(self, start: int, end: int, ray: Ray, hit_filter: HitFilter, hit: Hit) -> None:
         """By brute force, for a range of baked primitives."""
         shapes, space = self, RaySpace.of(ray)  # A copy stays in registers, as in `traverse`.
         for primitive in range(start, end):
-            shapes.intersect(shapes.item(primitive), BAKED, ray, space, sieve, hit)
+            shapes.intersect(shapes.item(primitive), BAKED, ray, space, hit_filter, hit)
 
     @func
     def _wins_tie(self, triangle: Hit, hit: Hit) -> bool:

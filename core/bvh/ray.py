@@ -34,22 +34,22 @@ class Hit(Record):
         return self.primitive >= 0
 
     @func
-    def offer(self, candidate: "Hit", wins_tie: bool, ray: Ray, sieve: "Sieve") -> None:
+    def offer(self, candidate: "Hit", wins_tie: bool, ray: Ray, hit_filter: "HitFilter") -> None:
         """Keep the nearer hit. Ties have a rule of their own, so the order of testing never matters."""
         t = candidate.t
         if t > 0.0 and (t < self.t or (t == self.t and wins_tie)):
-            stops = sieve.stops(ray, candidate)
-            if stops:
+            accepts = hit_filter.accepts(ray, candidate)
+            if accepts:
                 self.t, self.u, self.v = t, candidate.u, candidate.v
                 self.primitive, self.instance = candidate.primitive, candidate.instance
 
 
-class Sieve(Protocol):
+class HitFilter(Protocol):
     """Decides which surfaces a ray passes as if they were not there. It is asked in no particular order."""
 
-    def stops(self, ray: Ray, hit: Hit) -> bool: ...
+    def accepts(self, ray: Ray, hit: Hit) -> bool: ...
 
 
 class AllSurfaces:
-    def stops(self, ray: Ray, hit: Hit) -> bool:
+    def accepts(self, ray: Ray, hit: Hit) -> bool:
         return True

@@ -5,7 +5,7 @@ At an instance the same steps go on in the mesh's tree, with the ray in the mesh
 """
 
 from core.bvh.geometry import Geometry
-from core.bvh.ray import BAKED, MISS, Hit, Ray, Sieve
+from core.bvh.ray import BAKED, MISS, Hit, HitFilter, Ray
 from core.bvh.triangle import RaySpace
 from core.bvh.wide_tree import INSTANCE, ROOT, WIDTH, BoxRay, WideTree
 from core.device import Record, Static, func
@@ -48,13 +48,13 @@ class Traversal(Record):
     stack: Stack
     current: int  # A node, `~` of an item, or a mark.
     tests: Tests
-    stops_at_first: Static[bool]
+    any_hit: Static[bool]
 
     @staticmethod
     @func
-    def idle(tree: WideTree, stops_at_first: Static[bool]) -> "Traversal":
+    def idle(tree: WideTree, any_hit: Static[bool]) -> "Traversal":
         walk = Walk(tree, BAKED, BoxRay.zero(), RaySpace.zero())
-        return Traversal(Ray.zero(), walk, Hit.zero(), Stack.empty(), NOTHING, Tests(0, 0), stops_at_first)
+        return Traversal(Ray.zero(), walk, Hit.zero(), Stack.empty(), NOTHING, Tests(0, 0), any_hit)
 
     @func
     def start(self, tree: WideTree, ray: Ray) -> None:
@@ -67,12 +67,12 @@ class Traversal(Record):
         return self.current == NOTHING
 
     @func
-    def step(self, tree: WideTree, geometry: Geometry, sieve: Sieve) -> None:
+    def step(self, tree: WideTree, geometry: Geometry, hit_filter: HitFilter) -> None:
         """Does nothing once it is done."""
         if u32(self.current) < u32(END_OF_INSTANCE):  # A node.
             self._test_node()
         if self.current < 0:
-            self._test_item(geometry, sieve)
+            self._test_item(geometry, hit_filter)
         if geometry.instanced and self.current == END_OF_INSTANCE:
             self.walk, self.current = Walk.of(tree, BAKED, self.ray), self.stack.pop()
 
@@ -82,13 +82,13 @@ class Traversal(Record):
         node = self.walk.tree.nodes[self.current]
         self.walk.tree.prefetch(node.children)
         distances = node.entry_distances(self.walk.box_ray, self.hit.t)
-        if static(self.stops_at_first):  # A shadow ray gains little from meeting the nearest child first.
+        if static(self.any_hit):  # A shadow ray gains little from meeting the nearest child first.
             self.current = self.stack.take_any(node.children, distances)
         else:
             self.current = self.stack.take_least(node.children, distances)
 
     @func
-    def _test_item(self, geometry: Geometry, sieve: Sieve) -> None:
+    def _test_item(self, geometry: Geometry, hit_filter: HitFilter) -> None:
         self.tests.items += 1
         item = self.walk.tree.items[~self.current]
         if geometry.instanced and item.kind == INSTANCE:
@@ -96,38 +96,38 @@ class Traversal(Record):
             instance = geometry.instances[item.index]
             self.walk, self.current = Walk.of(instance.tree, item.index, instance.local_ray(self.ray)), ROOT
         else:
-            geometry.intersect(item, self.walk.instance, self.ray, self.walk.space, sieve, self.hit)
+            geometry.intersect(item, self.walk.instance, self.ray, self.walk.space, hit_filter, self.hit)
             self.current -= 1
             if not item.has_next:
                 self.current = self.stack.pop()
-        if static(self.stops_at_first):
+        if static(self.any_hit):
             self.current = select(self.hit.primitive == MISS, self.current, NOTHING)
 
 
 @func
 def traverse(
-    tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stops_at_first: Static[bool]
+    tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter, any_hit: Static[bool]
 ) -> Traversal:
     # On a CPU, kernel arguments lie in memory. This copy keeps them in registers for the whole loop.
-    shapes, traversal = geometry, Traversal.idle(tree, stops_at_first)
+    shapes, traversal = geometry, Traversal.idle(tree, any_hit)
     traversal.start(tree, ray)
     while not traversal.is_done():
-        traversal.step(tree, shapes, sieve)
+        traversal.step(tree, shapes, hit_filter)
     return traversal
 
 
 @func
-def closest_hit(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve) -> Hit:
-    return traverse(tree, geometry, ray, sieve, False).hit
+def closest_hit(tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter) -> Hit:
+    return traverse(tree, geometry, ray, hit_filter, False).hit
 
 
 @func
-def is_blocked(tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve) -> bool:
-    return traverse(tree, geometry, ray, sieve, True).hit.primitive != MISS
+def is_occluded(tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter) -> bool:
+    return traverse(tree, geometry, ray, hit_filter, True).hit.primitive != MISS
 
 
 @func
 def count_tests(
-    tree: WideTree, geometry: Geometry, ray: Ray, sieve: Sieve, stops_at_first: Static[bool]
+    tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter, any_hit: Static[bool]
 ) -> Tests:
-    return traverse(tree, geometry, ray, sieve, stops_at_first).tests
+    return traverse(tree, geometry, ray, hit_filter, any_hit).tests

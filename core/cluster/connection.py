@@ -18,11 +18,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from core.errors import DeviceError, SceneError
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 
-MOST_LOCAL_WORKERS = 64
+MAX_LOCAL_WORKERS = 64
 KNOCK_SECONDS = 10
 LOCAL_WORKER = "wavelight_worker"  # A resource, of which a local cluster has one for each worker.
 THREADS = "TI_CPU_MAX_NUM_THREADS"
@@ -41,10 +41,10 @@ class Workers:
 
 def check_address(address: str) -> str:
     """`local`, a number of local workers, `auto` for the cluster that this machine is in, or HOST:PORT."""
-    is_count = address.isdecimal() and 1 <= int(address) <= MOST_LOCAL_WORKERS
+    is_count = address.isdecimal() and 1 <= int(address) <= MAX_LOCAL_WORKERS
     if not (is_count or re.fullmatch(r"local|auto|\S+:\d+", address)):
         raise SceneError(
-            f"expected local, 1 to {MOST_LOCAL_WORKERS} workers, auto or HOST:PORT, not {address!r}"
+            f"expected local, 1 to {MAX_LOCAL_WORKERS} workers, auto or HOST:PORT, not {address!r}"
         )
     return address
 

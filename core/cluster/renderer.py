@@ -10,22 +10,22 @@ from typing import Any
 import ray
 
 import core
+from core.checkpoint import Checkpoint, Ranges
+from core.checkpoint.checkpoint import joined
 from core.cluster.connection import Workers
 from core.cluster.worker import Order, Part, render_range
 from core.errors import DeviceError, SceneError, located
-from core.formats.frames import is_frame_file
-from core.frame import Frame, Ranges
-from core.frame.frame import joined
+from core.formats.checkpoints import is_checkpoint_file
 from core.integrator.whole_samples import summed
-from core.saving import save_frame
+from core.render.saving import save_checkpoint
 from core.scene import Scene
 from core.stats import Stats
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 
 RANGES_A_WORKER = 8  # At least, so that all finish at about the same time.
-MOST_PATHS = {"gpu": 2**31, "cpu": 2**23}  # Of a range. They take seconds, which is all that a loss costs.
+MAX_PATHS = {"gpu": 2**31, "cpu": 2**23}  # Of a range. They take seconds, which is all that a loss costs.
 QUEUED_A_WORKER = 4
 RETRIES = 8  # A range that has killed this many workers is itself the cause.
 PATIENCE = 0.2  # Seconds.
@@ -34,9 +34,9 @@ PATIENCE = 0.2  # Seconds.
 class ClusterRenderer:
     """It stands in for a `Renderer` of the scene, and needs a cluster that is `connected`."""
 
-    def __init__(self, scene: Scene, workers: Workers, earlier: Frame | None) -> None:
+    def __init__(self, scene: Scene, workers: Workers, earlier: Checkpoint | None) -> None:
         self.scene, self.settings, self.goal = scene, scene.settings, float(scene.settings.spp)
-        self._workers, self._frame, self._start = workers, earlier, time.perf_counter()
+        self._workers, self._checkpoint, self._start = workers, earlier, time.perf_counter()
         self._pixels = self.settings.resolution[0] * self.settings.resolution[1]
         self._stats: Stats | None = None
         self._live_paths: list[int] = []  # Summed over the workers' whole samples,
@@ -65,7 +65,7 @@ class ClusterRenderer:
 
     @property
     def is_mid_sample(self) -> bool:
-        return self._frame is None
+        return self._checkpoint is None
 
     def step(self, samples: float | None = None) -> None:
         """Wait a moment for a range. Its size is settled, whatever `samples` asks for."""
@@ -79,19 +79,21 @@ class ClusterRenderer:
             kind = SceneError if isinstance(cause, SceneError) else DeviceError
             raise kind(f"a worker failed: {str(cause).strip().splitlines()[0]}") from error
 
-    def frame(self) -> Frame:
-        assert self._frame
-        return replace(self._frame, recipe=replace(self._frame.recipe, settings=self.settings))
+    def checkpoint(self) -> Checkpoint:
+        assert self._checkpoint
+        return replace(
+            self._checkpoint, provenance=replace(self._checkpoint.provenance, settings=self.settings)
+        )
 
     def save(self, path: Path) -> None:
         """Denoising and AOVs need the scene on this machine's own device."""
         arch = "cpu" if self._workers.arch == "cpu" else "auto"
-        if self.settings.denoise or (self.settings.aovs and is_frame_file(path)):
+        if self.settings.denoise or (self.settings.aovs and is_checkpoint_file(path)):
             renderer = core.Renderer(self.scene, arch=arch)
-            renderer.resume_frame(self.frame())
+            renderer.resume_from(self.checkpoint())
             renderer.save(path)
         else:
-            save_frame(path, self.frame(), arch)
+            save_checkpoint(path, self.checkpoint(), arch)
 
     def stats(self) -> Stats:
         """Times and counts are of the whole cluster, start-up included. The rest is one worker's."""
@@ -109,12 +111,12 @@ class ClusterRenderer:
 
     @property
     def _ranges(self) -> Ranges:
-        return self._frame.ranges if self._frame else Ranges(self._pixels)
+        return self._checkpoint.ranges if self._checkpoint else Ranges(self._pixels)
 
     def _cut(self) -> Iterator[range]:
         missing = self._ranges.missing(self.settings.first_sample, self.settings.spp)
         even_share = sum(map(len, missing)) // (RANGES_A_WORKER * self._workers.count)
-        paths = min(even_share, MOST_PATHS["cpu" if self._workers.arch == "cpu" else "gpu"])
+        paths = min(even_share, MAX_PATHS["cpu" if self._workers.arch == "cpu" else "gpu"])
         size = max(paths // self._pixels, 1) * self._pixels
         for span in missing:
             yield from (range(start, min(start + size, span.stop)) for start in span[::size])
@@ -124,10 +126,10 @@ class ClusterRenderer:
             if notice not in self._notices:
                 self._notices.add(notice)
                 log.log(notice[0], "%s", notice[1])
-        if self._frame:
+        if self._checkpoint:
             with located("a worker's range"):
-                part.frame.recipe.require_same(self._frame.recipe, "the samples so far")
-        self._frame = joined(self._frame, part.frame) if self._frame else part.frame
+                part.checkpoint.provenance.require_same(self._checkpoint.provenance, "the samples so far")
+        self._checkpoint = joined(self._checkpoint, part.checkpoint) if self._checkpoint else part.checkpoint
         stats, before = part.stats, self._stats
         if stats.live_paths:
             self._live_paths = summed([self._live_paths, [stats.spp * count for count in stats.live_paths]])

@@ -8,12 +8,12 @@ from logging.handlers import BufferingHandler
 from typing import Any
 
 import core
+from core.checkpoint import Checkpoint
 from core.cluster.connection import Workers
 from core.errors import DeviceError
-from core.frame import Frame
 from core.stats import Stats
 
-MOST_NOTICES = 100
+MAX_NOTICES = 100
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Order:
 
 @dataclass(frozen=True)
 class Part:
-    frame: Frame
+    checkpoint: Checkpoint
     stats: Stats
     notices: list[tuple[int, str]]  # What the worker has logged, with the levels.
 
@@ -36,12 +36,14 @@ def render_range(order: Order, paths: range) -> Part:
     if order.version != core.__version__:
         raise DeviceError(f"it has Wavelight {core.__version__}, and this machine has {order.version}")
     os.environ.update(order.workers.environment)
-    logger, kept = logging.getLogger("core"), BufferingHandler(MOST_NOTICES)
+    logger, kept = logging.getLogger("core"), BufferingHandler(MAX_NOTICES)
     logger.setLevel(logging.INFO)
     logger.handlers = [kept]
     renderer = _renderer(order.scene, order.workers.arch)
-    frame = renderer.frame_of(paths)
-    return Part(frame, renderer.stats(), [(record.levelno, record.getMessage()) for record in kept.buffer])
+    checkpoint = renderer.checkpoint_of(paths)
+    return Part(
+        checkpoint, renderer.stats(), [(record.levelno, record.getMessage()) for record in kept.buffer]
+    )
 
 
 @lru_cache(maxsize=1)

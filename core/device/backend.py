@@ -18,8 +18,8 @@ from core.device.cpu import CpuDriver
 from core.device.driver import Driver
 from core.device.narrow_paths import allow_any_name, narrow, without_default_cache
 from core.errors import DeviceError, SceneError
-from core.kernel_cache import cache_folder
-from core.text import logger
+from core.kernel_cache.folders import cache_folder
+from core.util.text import logger
 
 log = logger(__name__)
 

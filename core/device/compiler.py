@@ -7,19 +7,19 @@ from dataclasses import asdict
 from functools import partial, wraps
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from core.collector import collector_paused
 from core.device import backend, layout
 from core.device.language import u64
 from core.device.ptx import Ptx, compile_ptx
 from core.device.source import Source, TaichiKernel
-from core.kernel_cache import remembered
+from core.kernel_cache.folders import remembered
+from core.util.garbage_collection import collector_paused
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Launch = Callable[[bytes], None]
 Registers = int | Callable[..., int]  # A function gets the kernel's arguments, and may heed `Static` fields.
 
-MOST_REGISTERS = 255
+MAX_REGISTERS = 255
 
 # Called before any kernel is compiled, which holds up the whole process for a moment or for seconds. On CUDA,
 # the process is in another folder for that time.
@@ -55,7 +55,7 @@ def func(function: Callable[P, T]) -> Callable[P, T]:
 
 def kernel(function: Callable[P, None]) -> "Kernel[P]":
     """A function that the host launches. Each of its outermost loops runs in parallel, one after another."""
-    return Kernel(function, MOST_REGISTERS)
+    return Kernel(function, MAX_REGISTERS)
 
 
 def kernel_within(registers: Registers) -> Callable[[Callable[P, None]], "Kernel[P]"]:

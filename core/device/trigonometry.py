@@ -30,7 +30,7 @@ ARC_TANGENT = (
     0.00286623,
 )
 PI_REST = pi - float(np.float32(pi))  # What a float of 32 bits leaves out.
-LEAST_NORMAL = 2.0**-126
+MIN_NORMAL = 2.0**-126
 
 
 def sin(x: float) -> float:
@@ -70,7 +70,7 @@ def _arc_tangent(y: float, x: float) -> float:
     y, x = variable(float, y), variable(float, x)
     is_steep = variable(bool, abs(y) > abs(x))
     rise, run = abs(ti.select(is_steep, x, y)), abs(ti.select(is_steep, y, x))
-    slope = variable(float, rise / ti.max(run, LEAST_NORMAL))
+    slope = variable(float, rise / ti.max(run, MIN_NORMAL))
     angle = variable(float, slope * _polynomial(ARC_TANGENT, slope * slope))
     angle = variable(float, ti.select(is_steep, pi / 2 - angle, angle))
     angle = variable(float, ti.select(x < 0.0, pi - angle, angle))

@@ -6,14 +6,14 @@ from core.device import Array, kernel
 from core.device.language import vec3
 from core.errors import DeviceError
 from core.film.film import Film
-from core.film.layers import Sight
+from core.film.gbuffer import GBufferPixel
 from core.film.pixel import Pixel
 
 if TYPE_CHECKING:
     from core.film.oidn import Job
 
 # The guides, the last result and the next.
-PIXEL_BYTES = Array[Sight].element_size + 2 * Array[vec3].element_size
+PIXEL_BYTES = Array[GBufferPixel].element_size + 2 * Array[vec3].element_size
 
 
 class Denoiser:
@@ -57,7 +57,7 @@ class Denoiser:
         """Free the library's memory if it is for another size, which the budget does not count."""
         self._engine.release_unless(resolution)
 
-    def start(self, film: Film, guides: Array[Sight], paths: int) -> None:
+    def start(self, film: Film, guides: Array[GBufferPixel], paths: int) -> None:
         job = self._oidn.Job((film.width, film.height))
         self._engine.start(job, lambda inputs: _copy_inputs(inputs, film.pixels, guides, len(film.pixels)))
         self._job, self._next_paths = job, paths
@@ -71,7 +71,7 @@ class Denoiser:
                 raise DeviceError(f"cannot denoise: {job.error}")
             self.image, self.paths = job.result, self._next_paths
 
-    def finish(self, film: Film, guides: Array[Sight], paths: int) -> Array[vec3]:
+    def finish(self, film: Film, guides: Array[GBufferPixel], paths: int) -> Array[vec3]:
         """The result for the film as it is now."""
         if self._next_paths != paths:
             self._cancel()
@@ -87,7 +87,7 @@ class Denoiser:
 
 
 @kernel
-def _copy_inputs(inputs: Array[vec3], pixels: Array[Pixel], guides: Array[Sight], count: int) -> None:
+def _copy_inputs(inputs: Array[vec3], pixels: Array[Pixel], guides: Array[GBufferPixel], count: int) -> None:
     for index in range(count):
         inputs[index] = pixels[index].mean()
         inputs[count + index], inputs[2 * count + index] = guides[index].means()

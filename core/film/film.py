@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from core.checkpoint import Checkpoint, Provenance, Ranges
 from core.device import Array
 from core.device.language import u32, vec3
-from core.film.develop import BLACK, CHECKS, Look, develop
 from core.film.noise import relative_noise
 from core.film.pixel import Pixel, Sums
-from core.frame import Frame, Ranges, Recipe
+from core.film.tonemap import BLACK, CHECKS, DisplayParams, tonemap
 from core.settings import VIEW_TRANSFORMS, RenderSettings
 
 
@@ -33,14 +33,14 @@ class Film:
         for sums in (self.pixels, self.sums.transparency, self.sums.dropped):
             sums.fill_bytes(0)
 
-    def frame(self, recipe: Recipe, ranges: Ranges) -> Frame:
-        pixels, settings = self.pixels.to_numpy().reshape(self.height, self.width), recipe.settings
+    def checkpoint(self, provenance: Provenance, ranges: Ranges) -> Checkpoint:
+        pixels, settings = self.pixels.to_numpy().reshape(self.height, self.width), provenance.settings
         counts = np.maximum(pixels["samples"], 1, dtype=np.float32)
         transparency = None
         if settings.transparent:
             transparency = self.sums.transparency.to_numpy().reshape(counts.shape) / counts
-        return Frame(
-            recipe=recipe,
+        return Checkpoint(
+            provenance=provenance,
             ranges=ranges,
             counts=pixels["samples"].copy(),
             color=pixels["total"] / counts[..., None],
@@ -48,16 +48,19 @@ class Film:
             squares=pixels["squares"] / counts if settings.is_adaptive else None,
         )
 
-    def load(self, frame: Frame) -> None:
+    def load(self, checkpoint: Checkpoint) -> None:
         """Replace the samples by a frame's."""
         self.clear()
-        pixels = Pixel.table(len(self.pixels)).reshape(frame.counts.shape)
-        pixels["total"], pixels["samples"] = frame.color * frame.counts[..., None], frame.counts
-        if frame.squares is not None:
-            pixels["squares"] = frame.squares * frame.counts
+        pixels = Pixel.table(len(self.pixels)).reshape(checkpoint.counts.shape)
+        pixels["total"], pixels["samples"] = (
+            checkpoint.color * checkpoint.counts[..., None],
+            checkpoint.counts,
+        )
+        if checkpoint.squares is not None:
+            pixels["squares"] = checkpoint.squares * checkpoint.counts
         self.pixels.write(pixels)
-        if frame.transparency is not None:
-            self.sums.transparency.write((frame.transparency * frame.counts).astype(np.float32))
+        if checkpoint.transparency is not None:
+            self.sums.transparency.write((checkpoint.transparency * checkpoint.counts).astype(np.float32))
 
     def linear(self) -> NDArray[np.float32]:
         """Height × width × RGB. A pixel without samples is black."""
@@ -67,13 +70,13 @@ class Film:
     def noise(self) -> float:
         return relative_noise(self.pixels, self.width, self.height)
 
-    def develop(
+    def tonemap(
         self, settings: RenderSettings, denoised: Array[vec3] | None = None, backdrop: int = CHECKS
     ) -> None:
         """Fill `screen`. A pixel without samples is transparent black. Only `CLEAR` leaves others so."""
         backdrop = backdrop if len(self.sums.transparency) else BLACK
-        look = Look(settings.exposure, VIEW_TRANSFORMS.index(settings.tonemap), backdrop)
-        develop(self.sums, denoised or Array[vec3](0), self.screen, self.width, self.height, look)
+        display = DisplayParams(settings.exposure, VIEW_TRANSFORMS.index(settings.tonemap), backdrop)
+        tonemap(self.sums, denoised or Array[vec3](0), self.screen, self.width, self.height, display)
 
     def screen_image(self) -> NDArray[np.uint8]:
         """On the host, as height × width × RGBA."""

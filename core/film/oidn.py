@@ -21,7 +21,7 @@ from core.device.backend import driver
 from core.device.language import vec3
 from core.errors import DeviceError
 from core.film.scratch import SCRATCH_MB, library_bytes
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 

@@ -2,27 +2,29 @@
 
 from pathlib import Path
 
+from core.checkpoint import Provenance
 from core.device import Array
 from core.device.language import vec3
-from core.film.develop import BLACK, CLEAR
 from core.film.film import Film
-from core.film.views import Layers, Scale, paint_view
+from core.film.tonemap import BLACK, CLEAR
 from core.formats.images import write_image
 from core.formats.metadata import describe_render
-from core.frame import Recipe
-from core.views import VIEWS
+from core.render.passes.painting import Layers, Scale, paint_view
+from core.render.passes.views import VIEWS
 
 
-def save_picture(path: Path, film: Film, recipe: Recipe, samples: int, denoised: Array[vec3] | None) -> None:
+def save_picture(
+    path: Path, film: Film, provenance: Provenance, samples: int, denoised: Array[vec3] | None
+) -> None:
     """As `.hdr`, `.png` or `.jpg`. Only a PNG has alpha, so the others lie over black."""
-    settings, text = recipe.settings, describe_render(recipe, samples)
+    settings, text = provenance.settings, describe_render(provenance, samples)
     if path.suffix.lower() == ".hdr":
         write_image(
             path, denoised.to_numpy().reshape(film.height, -1, 3) if denoised else film.linear(), text
         )
     else:
         has_alpha = settings.transparent and path.suffix.lower() == ".png"
-        film.develop(settings, denoised, CLEAR if has_alpha else BLACK)
+        film.tonemap(settings, denoised, CLEAR if has_alpha else BLACK)
         write_image(path, film.screen_image()[..., : 3 + has_alpha], text)
 
 

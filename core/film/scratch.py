@@ -4,7 +4,7 @@ import math
 
 MB = 2**20
 SCRATCH_MB = 512  # The library works in tiles to stay within this.
-LEAST_TILE = 768**2  # Pixels. It goes over the limit rather than cut smaller tiles.
+MIN_TILE = 768**2  # Pixels. It goes over the limit rather than cut smaller tiles.
 ALIGNMENT = 16  # Of a tile's sides.
 WEIGHTS = 4 * MB
 TILE_PIXEL = 576  # Bytes of the network's layers, in single precision. A card needs half.
@@ -16,5 +16,5 @@ def library_bytes(resolution: tuple[int, int]) -> int:
     image = IMAGE_PIXEL * math.prod(resolution)
     padded = math.prod(side + -side % ALIGNMENT for side in resolution)
     whole = WEIGHTS + TILE_PIXEL * padded
-    tiled = max(SCRATCH_MB * MB, WEIGHTS + TILE_PIXEL * LEAST_TILE + image)  # With a copy of the result.
+    tiled = max(SCRATCH_MB * MB, WEIGHTS + TILE_PIXEL * MIN_TILE + image)  # With a copy of the result.
     return 3 * image + min(whole, tiled)

@@ -5,9 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.collector import collector_paused
 from core.errors import SceneError
 from core.scene import Scene
+from core.util.garbage_collection import collector_paused
 
 if TYPE_CHECKING:
     from core.formats.gltf import Glass

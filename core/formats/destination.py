@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from core.checkpoint import Checkpoint
 from core.errors import SceneError
 from core.formats.atomic import commit, draft_of, locked, real_path
-from core.formats.frames import read_frame
+from core.formats.checkpoints import read_checkpoint
 from core.formats.images import read_picture_description
 from core.formats.metadata import read_progress
-from core.frame import Frame
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 
@@ -39,16 +39,16 @@ class Contents:
 
     samples: int = 0
     is_finished: bool = True
-    frame: Frame | None = None  # Its raw samples, if it can be resumed.
+    checkpoint: Checkpoint | None = None  # Its raw samples, if it can be resumed.
 
     @staticmethod
-    def of(frame: Frame) -> "Contents":
-        return Contents(frame.samples, frame.is_finished, frame)
+    def of(checkpoint: Checkpoint) -> "Contents":
+        return Contents(checkpoint.samples, checkpoint.is_finished, checkpoint)
 
     @staticmethod
     def read(path: Path) -> "Contents":
         try:
-            return Contents.of(read_frame(path))
+            return Contents.of(read_checkpoint(path))
         except SceneError:
             pass
         try:
@@ -59,13 +59,17 @@ class Contents:
     @property
     def has_layers(self) -> bool:
         """Whether it has AOVs or a denoised image beside its samples."""
-        return bool(self.frame and (self.frame.aovs or self.frame.recipe.settings.denoise))
+        return bool(self.checkpoint and (self.checkpoint.aovs or self.checkpoint.provenance.settings.denoise))
 
     def includes(self, other: "Contents") -> bool:
-        return bool(self.frame and other.frame and self.frame.includes(other.frame))
+        return bool(self.checkpoint and other.checkpoint and self.checkpoint.includes(other.checkpoint))
 
     def is_same_frame(self, other: "Contents") -> bool:
-        return bool(self.frame and other.frame and self.frame.recipe.matches(other.frame.recipe))
+        return bool(
+            self.checkpoint
+            and other.checkpoint
+            and self.checkpoint.provenance.matches(other.checkpoint.provenance)
+        )
 
 
 class Destination:
@@ -84,9 +88,9 @@ class Destination:
         """Whether the file there is an earlier state of this same render."""
         return self._is_ours and self._stamp == _stamp(self.path)
 
-    def accepts(self, frame: Frame) -> bool:
+    def accepts(self, checkpoint: Checkpoint) -> bool:
         """Whether a checkpoint with these samples may replace what is there now."""
-        return self._may_replace(lambda: Contents.of(frame), Ending.INTERRUPTED)
+        return self._may_replace(lambda: Contents.of(checkpoint), Ending.INTERRUPTED)
 
     def save(self, write: Writer, ending: Ending) -> Path:
         """Have `write` fill a draft, and return the name that it got. Raises `OSError`."""
@@ -109,7 +113,7 @@ class Destination:
             return True
         old = Contents.read(target)
         is_another_runs = self._stamp != _stamp(self.path)
-        if ending is Ending.FINISHED and not old.frame:
+        if ending is Ending.FINISHED and not old.checkpoint:
             return not is_another_runs
         new = read_new()
         if new.is_same_frame(old):
@@ -123,7 +127,7 @@ class Destination:
         if old.is_finished:
             return False
         # Neither is finished. A timed run is a result, and an interrupted picture may follow a poorer one.
-        return ending is Ending.STOPPED or (not old.frame and new.samples >= max(old.samples, 1))
+        return ending is Ending.STOPPED or (not old.checkpoint and new.samples >= max(old.samples, 1))
 
 
 def save_under_a_free_name(path: Path, write: Writer) -> Path:

@@ -13,7 +13,7 @@ from core.formats.reading import require_file
 from core.scene import EnvironmentMap
 from core.scene.arrays import Bytes, Floats
 from core.scene.checks import LARGEST
-from core.text import logger
+from core.util.text import logger
 
 if TYPE_CHECKING:
     from OpenImageIO import ImageInput

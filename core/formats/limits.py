@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.errors import SceneError
-from core.scene.scene import MOST_DIRECTIONAL_LIGHTS, MOST_LIGHTS
-from core.scene.storage import MOST_TRIANGLES
+from core.scene.scene import MAX_DIRECTIONAL_LIGHTS, MAX_LIGHTS
+from core.scene.storage import MAX_TRIANGLES
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,10 @@ class Limit:
             raise SceneError(f"has {count:,} {self.unit}; the limit is {self.most:,}")
 
 
-TRIANGLES = Limit(MOST_TRIANGLES, "triangles, with a repeated mesh counted once")
+TRIANGLES = Limit(MAX_TRIANGLES, "triangles, with a repeated mesh counted once")
 OBJECTS = Limit(2_000_000, "objects, instances counted")
-LIGHTS = Limit(MOST_LIGHTS, "lights")
-DIRECTIONAL_LIGHTS = Limit(MOST_DIRECTIONAL_LIGHTS, "directional lights")
+LIGHTS = Limit(MAX_LIGHTS, "lights")
+DIRECTIONAL_LIGHTS = Limit(MAX_DIRECTIONAL_LIGHTS, "directional lights")
 NODES = Limit(1_000_000, "nodes")
 NESTING = Limit(100_000, "levels of nested nodes")
 UNBACKED_ELEMENTS = Limit(2**24, "elements and no bufferView")  # Nothing in the file bounds their number.

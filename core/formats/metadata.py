@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from core.checkpoint import Provenance, Ranges
 from core.errors import SceneError
 from core.formats.reading import parse_json_object
 from core.formats.validation import Whole, validate
-from core.frame import Ranges, Recipe
 from core.settings import SETTINGS, RenderSettings
 from core.version import __version__
 
@@ -42,17 +42,21 @@ class Progress(BaseModel):
     settings: Goal
 
 
-def describe_render(recipe: Recipe, samples: int, ranges: Ranges | None = None, checksum: int = 0) -> str:
+def describe_render(
+    provenance: Provenance, samples: int, ranges: Ranges | None = None, checksum: int = 0
+) -> str:
     """With `ranges` and the `checksum` of the pixels, it holds all that resuming needs."""
-    made = {"software": f"Wavelight {__version__}", "scene": recipe.scene, "samples": samples}
+    made = {"software": f"Wavelight {__version__}", "scene": provenance.scene, "samples": samples}
     if ranges is not None:
         entries = [
             {"first": span.start // ranges.pixels, "samples": len(span) // ranges.pixels}
             | ({"pixels": len(span) % ranges.pixels} if len(span) % ranges.pixels else {})
             for span in ranges.spans
         ]
-        made |= {"version": VERSION, "ranges": entries, "hashes": recipe.hashes, "checksum": checksum}
-    return json.dumps(made | {"settings": asdict(recipe.settings), "camera": recipe.camera}, default=float)
+        made |= {"version": VERSION, "ranges": entries, "hashes": provenance.hashes, "checksum": checksum}
+    return json.dumps(
+        made | {"settings": asdict(provenance.settings), "camera": provenance.camera}, default=float
+    )
 
 
 def read_progress(description: bytes) -> tuple[int, bool]:
@@ -62,7 +66,7 @@ def read_progress(description: bytes) -> tuple[int, bool]:
     return progress.samples, goal.noise_threshold > 0 or progress.samples >= goal.spp
 
 
-def read_description(text: str) -> tuple[Recipe, Ranges, int]:
+def read_description(text: str) -> tuple[Provenance, Ranges, int]:
     """Raises `SceneError` for any text but that of a frame that can be resumed."""
     try:
         made = parse_json_object(text.encode(errors="replace"))
@@ -76,5 +80,5 @@ def read_description(text: str) -> tuple[Recipe, Ranges, int]:
     settings = RenderSettings(**{name: value for name, value in stated.items() if name in SETTINGS})
     pixels = settings.resolution[0] * settings.resolution[1]
     spans = [range(e.first * pixels, (e.first + e.samples) * pixels + e.pixels) for e in header.ranges]
-    recipe = Recipe(settings=settings, hashes=header.hashes, scene=header.scene, camera=header.camera)
-    return recipe, Ranges(pixels).plus(spans), header.checksum
+    provenance = Provenance(settings=settings, hashes=header.hashes, scene=header.scene, camera=header.camera)
+    return provenance, Ranges(pixels).plus(spans), header.checksum

@@ -15,7 +15,7 @@ import numpy as np
 from core.errors import SceneError, located
 from core.formats import limits
 from core.scene.arrays import Bytes
-from core.text import logger
+from core.util.text import logger
 
 if TYPE_CHECKING:
     from PIL.Image import Image

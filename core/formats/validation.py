@@ -11,7 +11,7 @@ from pydantic_core import CoreSchema, ErrorDetails
 
 from core.errors import SceneError
 from core.scene.checks import LARGEST, snap_to_range
-from core.scene.lights import MOST_SUN_ANGLE
+from core.scene.lights import MAX_SUN_ANGLE
 from core.scene.links import ALL_GROUPS, GROUPS
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -49,7 +49,7 @@ Positive = Annotated[Number, Field(gt=0)]
 Triple = tuple[Number, Number, Number]
 Channel = Annotated[Number, Within(0, LARGEST)]
 Rgb = tuple[Channel, Channel, Channel]
-SunAngle = Annotated[Number, Within(0, MOST_SUN_ANGLE)]
+SunAngle = Annotated[Number, Within(0, MAX_SUN_ANGLE)]
 LightGroup = Annotated[Whole, Field(ge=0, le=GROUPS - 1)]
 LightMask = Annotated[
     Whole, Field(ge=-(2 ** (GROUPS - 1)), le=ALL_GROUPS), AfterValidator(_unsigned_with_group_0)

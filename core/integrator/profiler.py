@@ -7,14 +7,14 @@ from itertools import chain
 from typing import Any
 
 from core.device.backend import driver
-from core.integrator.wave import Wave
+from core.integrator.state.wave import Wave
 from core.integrator.whole_samples import WholeSamples, summed
 from core.stats import RayCosts, StageTiming, WaveProfile
 
 Stage = tuple[str, int | None]  # A name and a bounce.
 Costs = tuple[RayCosts, RayCosts]  # Of path rays, and of shadow rays.
 
-REPORTS_PER_TALLY = 8  # Counting tests doubles the time of a wave.
+REPORTS_PER_COUNT = 8  # Counting tests doubles the time of a wave.
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Profiler:
         return self._always_on or self.watched
 
     @property
-    def wants_tally(self) -> bool:
-        return self.watched and self._reports % REPORTS_PER_TALLY == 0
+    def wants_traversal_stats(self) -> bool:
+        return self.watched and self._reports % REPORTS_PER_COUNT == 0
 
     def restart(self) -> None:
         self._totals: list[StageTiming] = []

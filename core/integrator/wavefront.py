@@ -6,17 +6,17 @@ from typing import Literal
 from core.device import Array
 from core.device.backend import driver
 from core.film.film import Film
-from core.film.layers import Sight
+from core.film.gbuffer import GBufferPixel
 from core.integrator import megakernel
-from core.integrator.buffers import Buffers, Extras
+from core.integrator.passes.gbuffer import Gaze
+from core.integrator.passes.traversal_stats import Tally
 from core.integrator.profiler import Profiler
-from core.integrator.queues import MAX_PASSES
-from core.integrator.sight import Gaze
-from core.integrator.stages import Stages
-from core.integrator.tally import Tally
-from core.integrator.wave import Wave
+from core.integrator.scheduler import Stages
+from core.integrator.state.buffers import Buffers, Extras
+from core.integrator.state.queues import MAX_PASSES
+from core.integrator.state.wave import Wave
 from core.settings import RenderSettings
-from core.shading.camera import DeviceCamera
+from core.shading.camera.camera import DeviceCamera
 from core.shading.world import World
 
 ALL_EXTRAS = Extras()
@@ -85,12 +85,12 @@ class Wavefront:
         world: World,
         camera: DeviceCamera,
         settings: RenderSettings,
-        sights: Array[Sight],
+        sights: Array[GBufferPixel],
         target: Target,
     ) -> None:
         """Add a wave of one sample to `sights`, and wait for it."""
         stages = Stages(self._buffers, wave, world, replace(settings, compact=False), Profiler(False), None)
-        is_guide, passes_media = target == "guides", target == "surfaces" and world.materials.traits.misty
+        is_guide, passes_media = target == "guides", target == "surfaces" and world.materials.features.media
         rounds = GUIDE_ROUNDS if is_guide else MEDIA_ROUNDS if passes_media else 1
         stages.generate(camera)
         if is_guide:
@@ -106,7 +106,7 @@ class Wavefront:
 
     def _goes_on(self, bounce: int, settings: RenderSettings, world: World) -> bool:
         """Paths that passed through glass need more rounds than the depth. Only this asks if any is left."""
-        if bounce >= settings.depth + MAX_PASSES * world.materials.traits.glassy:
+        if bounce >= settings.depth + MAX_PASSES * world.materials.features.tracks_interior:
             return False
         asks = bounce >= settings.depth or (bounce > 0 and bounce % BOUNCES_PER_QUESTION == 0)
         return not asks or self._buffers.has_paths(bounce)

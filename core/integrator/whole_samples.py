@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Generic, TypeVar
 
-from core.integrator.wave import Wave
+from core.integrator.state.wave import Wave
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from core.scene.shapes import SceneObject, rough_bounds_of
 # A boundary grows by this share of its reach from the origin. Fog that is flush with a floor or a window
 # then lies clearly around it, and rounding cannot decide which of the two a ray meets first.
 MARGIN = 2e-5
-MOST_GROWTH = 0.01
+MAX_GROWTH = 0.01
 CLEAR = replace(Material.glass((1.0, 1.0, 1.0), ior=1.0), specular=0.0, thin_walled=True, surfaceless=True)
 
 
@@ -28,7 +28,7 @@ def drawn_transform(placed: SceneObject) -> Floats:
     box, linear = placed.shape.box, placed.transform[:3, :3]
     margin = MARGIN * np.abs(rough_bounds_of([placed])).max()
     half_sides = np.ptp(box, axis=0) / 2 * np.linalg.norm(linear, axis=0)
-    growth = margin / np.maximum(half_sides, margin / MOST_GROWTH)
+    growth = margin / np.maximum(half_sides, margin / MAX_GROWTH)
     grown = np.diag([*(1 + growth), 1.0])
     grown[:3, 3] = -growth * box.mean(axis=0)
     return np.asarray(placed.transform @ grown)

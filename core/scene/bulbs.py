@@ -12,14 +12,12 @@ from core.scene.material import Material
 from core.scene.shapes import SPHERE, SceneObject
 
 # A ball smaller than this share of its distance from the origin is lost in rounding, so it is a point.
-LEAST_RADIUS = 1e-5
+MIN_RADIUS = 1e-5
 TWIN_GAP = 5e-5  # As the same share. Surfaces that are this far apart do not touch.
 
 
 def has_bulb(light: Light) -> bool:
-    return isinstance(light, PointLight) and light.radius > LEAST_RADIUS * max(
-        *map(abs, light.position), 1e-3
-    )
+    return isinstance(light, PointLight) and light.radius > MIN_RADIUS * max(*map(abs, light.position), 1e-3)
 
 
 def bulbs_of(lights: Sequence[Light]) -> tuple[SceneObject, ...]:

@@ -13,11 +13,11 @@ from core.scene.arrays import Floats
 from core.scene.shapes import Mesh, SceneObject
 from core.settings import RenderSettings
 
-LEAST_SAVING = 2**21  # Triangles in a whole scene. They would take 400 MB.
-LEAST_MESH_SAVING = 2**14  # A mesh's own tree takes a millisecond or two, however small it is.
+MIN_SAVING = 2**21  # Triangles in a whole scene. They would take 400 MB.
+MIN_MESH_SAVING = 2**14  # A mesh's own tree takes a millisecond or two, however small it is.
 # Intersecting multiplies three lengths, and the product must fit in a float32.
 SMALLEST_SPACE, FARTHEST_POINT = 1e-9, 1e10
-MOST_ERROR_GROWTH = 1e3  # Beyond this, rays would have to start visibly far from an instance's surface.
+MAX_ERROR_GROWTH = 1e3  # Beyond this, rays would have to start visibly far from an instance's surface.
 
 
 def shared_meshes(objects: Sequence[SceneObject], settings: RenderSettings) -> list[Mesh]:
@@ -25,20 +25,20 @@ def shared_meshes(objects: Sequence[SceneObject], settings: RenderSettings) -> l
     if settings.instancing == "never" or settings.bvh == "none":
         return []
     uses = Counter(placed.shape for placed in objects)
-    least = LEAST_MESH_SAVING if settings.instancing == "auto" else 1
+    least = MIN_MESH_SAVING if settings.instancing == "auto" else 1
     savings = {m: (count - 1) * len(m.triangles) for m, count in uses.items() if isinstance(m, Mesh)}
     shared = [mesh for mesh, saving in savings.items() if saving >= least and _can_be_traced(mesh)]
-    is_worthwhile = settings.instancing == "always" or sum(map(savings.__getitem__, shared)) >= LEAST_SAVING
+    is_worthwhile = settings.instancing == "always" or sum(map(savings.__getitem__, shared)) >= MIN_SAVING
     return shared if is_worthwhile else []
 
 
 def _can_be_traced(mesh: Mesh) -> bool:
     """In its own space."""
     size, reach = np.ptp(mesh.box, axis=0).max(), np.abs(mesh.box).max()
-    return bool(size >= SMALLEST_SPACE and reach <= min(FARTHEST_POINT, MOST_ERROR_GROWTH * size))
+    return bool(size >= SMALLEST_SPACE and reach <= min(FARTHEST_POINT, MAX_ERROR_GROWTH * size))
 
 
 def keeps_precision(transforms: Floats) -> NDArray[np.bool_]:
     """For each, whether a ray can go into its space and back. A slanted squash magnifies rounding."""
     linear = transforms[:, :3, :3]
-    return np.asarray((abs(linear) @ abs(np.linalg.inv(linear))).max(axis=(1, 2)) <= MOST_ERROR_GROWTH)
+    return np.asarray((abs(linear) @ abs(np.linalg.inv(linear))).max(axis=(1, 2)) <= MAX_ERROR_GROWTH)

@@ -11,7 +11,7 @@ from core.scene.arrays import Color, Floats, Vector, as_vector
 from core.scene.checks import check_number, check_positive, settle_color, settle_number, settle_vector
 from core.scene.links import check_group
 
-MOST_SUN_ANGLE = 90.0
+MAX_SUN_ANGLE = 90.0
 DOWN = (0.0, -1.0, 0.0)
 
 
@@ -72,7 +72,7 @@ class DirectionalLight:
     def __post_init__(self) -> None:
         settle_color(self, "irradiance", "a light's irradiance")
         _settle_direction(self)
-        settle_number(self, "angle", "a directional light's angle", 0, MOST_SUN_ANGLE)
+        settle_number(self, "angle", "a directional light's angle", 0, MAX_SUN_ANGLE)
         check_group(self.group)
 
     def transformed(self, transform: Floats) -> Self:

@@ -17,7 +17,7 @@ from core.scene.checks import (
 )
 from core.scene.medium import Medium
 from core.scene.texture import Texture
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 
@@ -25,8 +25,8 @@ AlphaMode = Literal["opaque", "mask", "blend"]
 ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)
 
 ABBE_SCALE = 20.0  # glTF's dispersion is this over the Abbe number.
-MOST_DISPERSION = 20.0  # An Abbe number of 1. Beyond it, red light's index of refraction could fall below 1.
-SMOOTH = 1e-3  # Below this GGX alpha a surface is a perfect mirror: 32 bits cannot resolve the lobe.
+MAX_DISPERSION = 20.0  # An Abbe number of 1. Beyond it, red light's index of refraction could fall below 1.
+DELTA_ALPHA = 1e-3  # Below this GGX alpha a surface is a perfect mirror: 32 bits cannot resolve the lobe.
 
 # The fields that run from 0 to 1.
 SHARES = (
@@ -117,7 +117,7 @@ class Material:
         check_positive("the iridescent film's index of refraction", self.iridescence_ior)
         if self.attenuation_distance != math.inf:
             check_positive("the attenuation distance", self.attenuation_distance)
-        settle_number(self, "dispersion", "the dispersion", 0, MOST_DISPERSION)
+        settle_number(self, "dispersion", "the dispersion", 0, MAX_DISPERSION)
         settle_color(self, "subsurface_radius", "the subsurface radius")
         check_number("the normal scale", self.normal_scale)
         for name in ("clearcoat_normal_scale", "anisotropy_rotation", "alpha_cutoff"):
@@ -163,7 +163,7 @@ class Material:
     @property
     def may_be_pane(self) -> bool:
         """Whether light can go straight through it somewhere: whether it is thin glass, and may be smooth."""
-        may_be_smooth = self.roughness**2 <= SMOOTH or self.metallic_roughness_texture is not None
+        may_be_smooth = self.roughness**2 <= DELTA_ALPHA or self.metallic_roughness_texture is not None
         return self.transmission > 0 and self.thin_walled and may_be_smooth and not self.unlit
 
     @staticmethod

@@ -10,8 +10,8 @@ from core.errors import SceneError
 from core.scene.arrays import Color, Floats
 from core.scene.checks import LARGEST, check_number, check_shape, extremes, settle_color, settle_number
 
-MOST_VOXELS = 2**29
-MOST_ANISOTROPY = 0.999  # At 1 the phase function is a single direction.
+MAX_VOXELS = 2**29
+MAX_ANISOTROPY = 0.999  # At 1 the phase function is a single direction.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,8 @@ class DensityGrid:
 
 
 def check_voxel_count(count: int) -> None:
-    if count > MOST_VOXELS:
-        raise SceneError(f"the grid has {count:,} voxels; the limit is {MOST_VOXELS:,}")
+    if count > MAX_VOXELS:
+        raise SceneError(f"the grid has {count:,} voxels; the limit is {MAX_VOXELS:,}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +60,7 @@ class Medium:
         settle_color(self, "sigma_a", "the absorption")
         settle_color(self, "sigma_s", "the scattering")
         settle_color(self, "emission", "the emission")
-        settle_number(self, "g", "the mean cosine g", -MOST_ANISOTROPY, MOST_ANISOTROPY)
+        settle_number(self, "g", "the mean cosine g", -MAX_ANISOTROPY, MAX_ANISOTROPY)
         check_number("the density", self.density, low=0)
         densest = self.density * (self.grid.peak if self.grid else 1)
         if densest * max(*self.sigma_a, *self.sigma_s, *self.emission) > LARGEST:

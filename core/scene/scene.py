@@ -19,8 +19,8 @@ from core.scene.origin import Origin
 from core.scene.shapes import Mesh, SceneObject, bounds_of
 from core.settings import RenderSettings
 
-MOST_LIGHTS = 1_000_000
-MOST_DIRECTIONAL_LIGHTS = 256
+MAX_LIGHTS = 1_000_000
+MAX_DIRECTIONAL_LIGHTS = 256
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,8 +52,8 @@ class Scene:
         check_type("the settings", self.settings, RenderSettings, "RenderSettings")
         suns = countOf(map(type, self.lights), DirectionalLight)
         for what, count, most in (
-            ("lights", len(self.lights), MOST_LIGHTS),
-            ("directional lights", suns, MOST_DIRECTIONAL_LIGHTS),
+            ("lights", len(self.lights), MAX_LIGHTS),
+            ("directional lights", suns, MAX_DIRECTIONAL_LIGHTS),
         ):
             if count > most:
                 raise SceneError(f"the scene has {count:,} {what}; the limit is {most:,}")

@@ -14,7 +14,7 @@ from core.scene.links import ALL_GROUPS, check_group, check_mask
 from core.scene.material import Material
 from core.scene.transforms import is_invertible
 
-MOST_VERTICES_TO_BOUND = 2**25
+MAX_VERTICES_TO_BOUND = 2**25
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +154,7 @@ class SceneObject:
 def bounds_of(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
     """The corners of the box around the objects. It is the tightest, unless they draw very many vertices."""
     vertices = sum(len(placed.shape.positions) for placed in objects if isinstance(placed.shape, Mesh))
-    if not objects or vertices > MOST_VERTICES_TO_BOUND:
+    if not objects or vertices > MAX_VERTICES_TO_BOUND:
         low, high = rough_bounds_of(objects)
         return low, high
     boxes = np.array([o._box for o in objects])

@@ -8,7 +8,7 @@ from core.errors import SceneError
 from core.scene.instancing import keeps_precision
 from core.scene.shapes import Mesh, SceneObject
 
-MOST_TRIANGLES = 200_000_000
+MAX_TRIANGLES = 200_000_000
 BAKED, SPHERE = -1, -2  # In place of the number of a shared mesh.
 
 
@@ -45,5 +45,5 @@ class Storage:
 
 
 def _check(count: int, what: str) -> None:
-    if count > MOST_TRIANGLES:
-        raise SceneError(f"the scene has {count:,} {what}; the limit is {MOST_TRIANGLES:,}")
+    if count > MAX_TRIANGLES:
+        raise SceneError(f"the scene has {count:,} {what}; the limit is {MAX_TRIANGLES:,}")

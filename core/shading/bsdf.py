@@ -3,7 +3,7 @@
 from core.device import Record, Static, func
 from core.device.language import select, static, vec3
 from core.device.math import BELOW_ONE, TINY
-from core.scene.traits import Traits
+from core.scene.features import SceneFeatures
 from core.shading.lobes.clearcoat import Clearcoat
 from core.shading.lobes.diffuse import Diffuse
 from core.shading.lobes.glass import Glass
@@ -13,16 +13,16 @@ from core.shading.lobes.specular import Specular
 from core.shading.lobes.subsurface import Subsurface
 from core.shading.lobes.translucent import Translucent
 
-SMOOTH_PDF = 0.0  # Marks a direction that only the BSDF can find, so that it needs no MIS.
-MOST_GLOSS = 0.9  # Even a metal may have a coat or a sheen, which reflects elsewhere.
+DELTA_PDF = 0.0  # Marks a direction that only the BSDF can find, so that it needs no MIS.
+MAX_GLOSS = 0.9  # Even a metal may have a coat or a sheen, which reflects elsewhere.
 
 
 class BsdfSample(Record):
     wi: vec3
     weight: vec3  # The BSDF times the cosine, over the pdf. Zero if the light is lost.
-    pdf: float  # Or `SMOOTH_PDF`.
+    pdf: float  # Or `DELTA_PDF`.
     eta: float
-    dives: bool  # Whether it goes on below the surface.
+    enters_subsurface: bool  # Whether it goes on below the surface.
 
 
 class Bsdf(Record):
@@ -36,20 +36,20 @@ class Bsdf(Record):
     clearcoat: Clearcoat
     translucent: Translucent
     subsurface: Subsurface
-    traits: Static[Traits]
+    features: Static[SceneFeatures]
 
     def lobes(self) -> tuple[Lobe, ...]:
         return (
             *(self.diffuse, self.specular, self.glass),
-            *(self.sheen, self.clearcoat) * self.traits.layered,
-            *(self.translucent,) * self.traits.translucent,
-            *(self.subsurface,) * self.traits.subsurface,
+            *(self.sheen, self.clearcoat) * self.features.layered,
+            *(self.translucent,) * self.features.translucent,
+            *(self.subsurface,) * self.features.subsurface,
         )
 
     @func
-    def gathers_from_behind(self) -> bool:
+    def transmits(self) -> bool:
         return self.glass.weight > 0.0 or (
-            self.traits.translucent and self.translucent.importance(self.wo) > 0.0
+            self.features.translucent and self.translucent.sampling_weight(self.wo) > 0.0
         )
 
     @func
@@ -57,45 +57,45 @@ class Bsdf(Record):
         """Whether `evaluate` can be above zero, without which aiming at a light is wasted."""
         rough = False
         for lobe in static(self.lobes()):
-            rough = rough or (lobe.importance(self.wo) > 0.0 and lobe.is_rough())
+            rough = rough or (lobe.sampling_weight(self.wo) > 0.0 and lobe.is_rough())
         return rough
 
     @func
     def gloss(self) -> float:
         """About what share of the reflected light is in the base's rough highlight."""
-        highlight = select(self.specular.is_rough(), self.specular.importance(self.wo), 0.0)
-        return min(highlight / max(highlight + self.diffuse.importance(self.wo), TINY), MOST_GLOSS)
+        highlight = select(self.specular.is_rough(), self.specular.sampling_weight(self.wo), 0.0)
+        return min(highlight / max(highlight + self.diffuse.sampling_weight(self.wo), TINY), MAX_GLOSS)
 
     @func
     def evaluate(self, wi: vec3) -> Evaluation:
-        total, total_importance = Evaluation.zero(), TINY
+        total, total_weight = Evaluation.zero(), TINY
         for lobe in static(self.lobes()):
-            importance = lobe.importance(self.wo)
-            total_importance += importance
-            if importance > 0.0:
+            sampling_weight = lobe.sampling_weight(self.wo)
+            total_weight += sampling_weight
+            if sampling_weight > 0.0:
                 part = lobe.evaluate(self.wo, wi)
                 total.value += part.value
-                total.pdf += importance * part.pdf
-        total.pdf /= total_importance
+                total.pdf += sampling_weight * part.pdf
+        total.pdf /= total_weight
         return total
 
     @func
     def sample(self, u: vec3) -> BsdfSample:
         """One lobe picks the direction, and all of them weigh it."""
-        importances = [lobe.importance(self.wo) for lobe in self.lobes()]
-        total_importance = sum(importances)
-        picked, chance, dives = LobeSample.zero(), 1.0, False
-        remaining = u.z * total_importance
-        for lobe, importance in static(zip(self.lobes(), importances, strict=True)):
-            if 0.0 <= remaining < importance:
-                chance, dives = importance / total_importance, isinstance(lobe, Subsurface)
-                picked = lobe.sample(self.wo, vec3(u.xy, min(remaining / importance, BELOW_ONE)))
-            remaining -= importance
+        sampling_weights = [lobe.sampling_weight(self.wo) for lobe in self.lobes()]
+        total_weight = sum(sampling_weights)
+        picked, probability, enters_subsurface = LobeSample.zero(), 1.0, False
+        remaining = u.z * total_weight
+        for lobe, sampling_weight in static(zip(self.lobes(), sampling_weights, strict=True)):
+            if 0.0 <= remaining < sampling_weight:
+                probability, enters_subsurface = sampling_weight / total_weight, isinstance(lobe, Subsurface)
+                picked = lobe.sample(self.wo, vec3(u.xy, min(remaining / sampling_weight, BELOW_ONE)))
+            remaining -= sampling_weight
 
-        result = BsdfSample(picked.wi, vec3(0.0), SMOOTH_PDF, picked.eta, dives)
+        result = BsdfSample(picked.wi, vec3(0.0), DELTA_PDF, picked.eta, enters_subsurface)
         if picked.wi.z != 0.0:
-            if picked.is_smooth:
-                result.weight = picked.smooth_weight / chance
+            if picked.is_delta:
+                result.weight = picked.delta_weight / probability
             else:
                 total = self.evaluate(picked.wi)
                 result.weight, result.pdf = total.value / max(total.pdf, TINY), total.pdf

@@ -3,8 +3,8 @@
 from core.device import Array, Record, Static, func
 from core.device.language import minimum, select, static, vec2, vec3, vec4
 from core.device.math import dot, length
+from core.scene.features import SceneFeatures
 from core.scene.material import ALPHA_MODES, TEXTURE_SLOTS
-from core.scene.traits import Traits
 from core.shading.lobes.clearcoat import coat_reflectance
 from core.shading.surface import Surface
 from core.shading.texture import NO_TEXTURE, TextureMap
@@ -49,7 +49,7 @@ class Parameters(Record):
     iridescence: float
     iridescence_ior: float
     film_thickness: float
-    least_film_thickness: float
+    min_film_thickness: float
     may_be_pane: bool
 
     diffuse_transmission_color: vec3
@@ -64,21 +64,21 @@ class Parameters(Record):
 class Materials(Record):
     parameters: Array[Parameters]
     textures: Array[TextureMap]
-    traits: Static[Traits]
+    features: Static[SceneFeatures]
 
     @func
     def at(self, surface: Surface) -> Parameters:
         """The surface's material, with all that decides how it scatters. One loop serves every texture."""
         material = self.parameters[surface.material]
-        if static(self.traits.textured):
+        if static(self.features.textured):
             material.base_color = minimum(material.base_color * surface.color.xyz, 1.0)
             for index in range(material.first_texture, material.first_texture + material.texture_count):
                 texture = self.textures[index]
                 texel = texture.on(surface)
                 _apply_to_base(material, texture.slot, texel)
-                if static(self.traits.layered):
+                if static(self.features.layered):
                     _apply_to_layers(material, texture.slot, texel)
-                if static(self.traits.translucent):
+                if static(self.features.translucent):
                     _apply_to_translucency(material, texture.slot, texel)
         return material
 
@@ -87,7 +87,7 @@ class Materials(Record):
         """The radiance that leaves the surface in a direction."""
         material = self.parameters[surface.material]
         radiance = material.emission * self._factor(material.emission_texture, surface).xyz
-        if static(self.traits.layered):
+        if static(self.features.layered):
             radiance *= 1.0 - material.clearcoat * coat_reflectance(
                 abs(dot(surface.shading_normal, direction))
             )
@@ -97,7 +97,7 @@ class Materials(Record):
     def coverage(self, surface: Surface) -> float:
         """The chance that a ray stops at the surface."""
         coverage = 1.0
-        if static(self.traits.cut_out):
+        if static(self.features.alpha_tested):
             material = self.parameters[surface.material]
             if material.alpha_mode != OPAQUE:
                 coverage = (
@@ -110,7 +110,7 @@ class Materials(Record):
     @func
     def _factor(self, index: int, surface: Surface) -> vec4:
         factor = vec4(1.0)
-        if static(self.traits.textured):  # noqa: SIM102
+        if static(self.features.textured):  # noqa: SIM102
             if index != NO_TEXTURE:
                 factor = self.textures[index].on(surface)
         return factor
@@ -162,4 +162,4 @@ def _apply_to_layers(material: Parameters, slot: int, texel: vec4) -> None:
     elif slot == SLOT["iridescence"]:
         material.iridescence *= texel.x
     elif slot == SLOT["iridescence_thickness"]:
-        material.film_thickness += (material.least_film_thickness - material.film_thickness) * (1.0 - texel.y)
+        material.film_thickness += (material.min_film_thickness - material.film_thickness) * (1.0 - texel.y)

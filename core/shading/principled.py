@@ -8,7 +8,7 @@ Paint may let some light through to its other side, and take some of the rest be
 from core.device import Record, Static, func
 from core.device.language import minimum, select, static, vec2, vec3
 from core.device.math import dot, largest
-from core.scene.traits import Traits
+from core.scene.features import SceneFeatures
 from core.shading.bsdf import Bsdf
 from core.shading.frame import frame_around
 from core.shading.lobes.albedo import Albedos
@@ -34,9 +34,11 @@ class Situation(Record):
 
 
 @func
-def principled(material: Parameters, at: Situation, albedos: Albedos, traits: Static[Traits]) -> Bsdf:
+def principled(
+    material: Parameters, at: Situation, albedos: Albedos, features: Static[SceneFeatures]
+) -> Bsdf:
     clearcoat, sheen, left, anisotropy = Clearcoat.zero(), Sheen.zero(), 1.0, 0.0
-    if static(traits.layered):
+    if static(features.layered):
         clearcoat = _clearcoat(material, at, albedos)
         left = 1.0 - clearcoat.lobe.reflectance.head_on.x
         sheen = _sheen(material, at.wo, albedos, left)
@@ -46,7 +48,7 @@ def principled(material: Parameters, at: Situation, albedos: Albedos, traits: St
     glass_eta = select(material.thin_walled, material.ior, at.eta)
     metal = Reflectance(material.base_color, vec3(1.0))
     boundary, glass_boundary = _dielectric(material, material.ior), _dielectric(material, glass_eta)
-    if static(traits.layered):  # noqa: SIM102
+    if static(features.layered):  # noqa: SIM102
         if material.iridescence > 0.0 and material.film_thickness > 0.0:
             on_metal, on_dielectric = _film(material, at.wo, metal), _film(material, at.wo, boundary)
             metal = metal.towards(on_metal, material.iridescence)
@@ -55,27 +57,29 @@ def principled(material: Parameters, at: Situation, albedos: Albedos, traits: St
 
     facets = Ggx.of(material.roughness, anisotropy)
     metallic, dielectric = left * material.metallic, left * (1.0 - material.metallic)
-    opaque, glassy = dielectric * (1.0 - material.transmission), dielectric * material.transmission
+    opaque, transmissive = dielectric * (1.0 - material.transmission), dielectric * material.transmission
     reflectance = Reflectance(
         metallic * metal.head_on + opaque * boundary.head_on,
         metallic * metal.grazing + opaque * boundary.grazing,
     )
     specular = _specular(facets, reflectance, metallic + opaque, at.wo, albedos)
-    glass = Glass(facets, glassy, 1.0, glass_boundary, material.base_color, glass_eta, material.thin_walled)
+    glass = Glass(
+        facets, transmissive, 1.0, glass_boundary, material.base_color, glass_eta, material.thin_walled
+    )
     _compensate(glass, at.wo, albedos)
 
     paint, translucent, subsurface = opaque, Translucent.zero(), Subsurface.zero()
     if paint * largest(boundary.grazing) > 0.0:
         paint *= _left_for_paint(boundary, albedos.of_grazing(at.wo.z, material.roughness))
-    if static(traits.translucent):
+    if static(features.translucent):
         through = paint * material.diffuse_transmission
         translucent = Translucent(Diffuse(through * material.diffuse_transmission_color, boundary))
         paint -= through
-    if static(traits.subsurface):
+    if static(features.subsurface):
         subsurface = Subsurface(paint * material.subsurface * (1.0 - largest(boundary.head_on)))
         paint *= 1.0 - material.subsurface
     diffuse = Diffuse(paint * material.base_color, boundary)
-    return Bsdf(at.wo, diffuse, specular, glass, sheen, clearcoat, translucent, subsurface, traits)
+    return Bsdf(at.wo, diffuse, specular, glass, sheen, clearcoat, translucent, subsurface, features)
 
 
 @func
@@ -99,7 +103,7 @@ def _film(material: Parameters, wo: vec3, base: Reflectance) -> vec3:
 def _specular(facets: Ggx, reflectance: Reflectance, weight: float, wo: vec3, albedos: Albedos) -> Specular:
     """`reflectance` has been scaled by `weight`. Light that meets a second facet is tinted again."""
     gain = vec3(1.0)
-    if not facets.is_smooth() and largest(reflectance.head_on) > 0.0:
+    if not facets.is_delta() and largest(reflectance.head_on) > 0.0:
         gain += reflectance.head_on / weight * (1.0 / albedos.of_mirror(wo, facets) - 1.0)
     return Specular(facets, reflectance, gain)
 

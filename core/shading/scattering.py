@@ -7,7 +7,7 @@ true surface therefore meets it again from the same side, so light neither leaks
 from core.device import Record, Static, func
 from core.device.language import select, static, vec3
 from core.device.math import Matrix, cross, dot, normalize
-from core.scene.traits import Traits
+from core.scene.features import SceneFeatures
 from core.shading.bsdf import Bsdf, BsdfSample
 from core.shading.frame import frame_around
 from core.shading.lobes.albedo import Albedos
@@ -16,7 +16,7 @@ from core.shading.material import Parameters
 from core.shading.principled import Situation, principled
 from core.shading.surface import Surface
 
-LEAST_COSINE = 1e-3
+MIN_COSINE = 1e-3
 
 
 class Scattering(Record):
@@ -27,21 +27,26 @@ class Scattering(Record):
     @staticmethod
     @func
     def at(
-        surface: Surface, material: Parameters, wo: vec3, eta: float, albedos: Albedos, traits: Static[Traits]
+        surface: Surface,
+        material: Parameters,
+        wo: vec3,
+        eta: float,
+        albedos: Albedos,
+        features: Static[SceneFeatures],
     ) -> "Scattering":
         side = select(dot(wo, surface.normal) > 0.0, 1.0, -1.0)
         facing, normal = side * surface.normal, side * surface.shading_normal
-        if static(traits.textured):  # noqa: SIM102
+        if static(features.textured):  # noqa: SIM102
             if material.normal.x != 0.0 or material.normal.y != 0.0:
                 normal = side * from_tangent_space(surface, material.normal)
         if material.specular + material.metallic + material.transmission > 0.0:
             normal = _with_clear_reflection(normal, facing, wo)
         # A shading normal can point away from a viewer who sees the surface. Turn it just far enough back.
-        if dot(normal, wo) < LEAST_COSINE:
-            normal = normalize(normal + (LEAST_COSINE - dot(normal, wo)) * wo)
+        if dot(normal, wo) < MIN_COSINE:
+            normal = normalize(normal + (MIN_COSINE - dot(normal, wo)) * wo)
 
         to_local, coat_normal = frame_around(normal), normal
-        if static(traits.layered):
+        if static(features.layered):
             if material.clearcoat > 0.0:
                 coat_normal = side * from_tangent_space(surface, material.clearcoat_normal)
                 coat_normal = _with_clear_reflection(coat_normal, facing, wo)
@@ -51,7 +56,7 @@ class Scattering(Record):
                     across = normalize(across)
                     to_local = Matrix(cross(across, normal), across, normal)
         situation = Situation(to_local.times(wo), to_local.times(coat_normal), eta)
-        return Scattering(principled(material, situation, albedos, traits), to_local, facing)
+        return Scattering(principled(material, situation, albedos, features), to_local, facing)
 
     @func
     def evaluate(self, wi: vec3) -> Evaluation:
@@ -76,7 +81,7 @@ class Scattering(Record):
         """
         side = select(self.crosses(wi), -self.facing, self.facing)
         lift = max(surface.bulge * dot(side, surface.normal), 0.0)
-        return surface.just_off(side, select(dot(wi, side) < 0.0, lift, 0.0))
+        return surface.offset_origin(side, select(dot(wi, side) < 0.0, lift, 0.0))
 
 
 @func
@@ -85,7 +90,7 @@ def from_tangent_space(surface: Surface, local: vec3) -> vec3:
     normal = surface.shading_normal
     tangent = normalize(surface.tangent.xyz - normal * dot(normal, surface.tangent.xyz))
     bitangent = cross(normal, tangent) * select(surface.tangent.w < 0.0, -1.0, 1.0)
-    return normalize(local.x * tangent + local.y * bitangent + max(local.z, LEAST_COSINE) * normal)
+    return normalize(local.x * tangent + local.y * bitangent + max(local.z, MIN_COSINE) * normal)
 
 
 @func

@@ -12,7 +12,7 @@ from core.shading.surface import Surface
 
 ABSENT = -(2**31)
 BULGE_SHARE = 0.75  # Of the way to the corners' tangent planes, as in Phong tessellation.
-LEAST_AGREEMENT = 0.8  # Corner normals with a lower cosine to their facet stand for no smooth surface.
+MIN_AGREEMENT = 0.8  # Corner normals with a lower cosine to their facet stand for no smooth surface.
 
 
 class Corners(Record):
@@ -99,7 +99,7 @@ class Shapes(Record):
             surface.shading_normal = side * normalize(smooth)
             # The mean depth below the corners' tangent planes.
             below = u * dot(ab, corners.normal_b) + v * dot(ac, corners.normal_c) - dot(from_a, smooth)
-            is_curved = -largest(-side * normals.times(surface.normal)) > LEAST_AGREEMENT
+            is_curved = -largest(-side * normals.times(surface.normal)) > MIN_AGREEMENT
             surface.bulge = select(is_curved, BULGE_SHARE * side * below, 0.0)
 
         if static(self.textured):

@@ -22,7 +22,7 @@ class Surface(Record):
     light: int
 
     @func
-    def just_off(self, direction: vec3, further: float) -> vec3:
+    def offset_origin(self, direction: vec3, further: float) -> vec3:
         """A point from which rays cannot hit this surface by rounding, on the side that `direction` is on."""
         distance = self.error + further
         return self.position + self.normal * select(dot(direction, self.normal) > 0.0, distance, -distance)

@@ -4,19 +4,19 @@ import numpy as np
 
 from core.device import Array
 from core.scene.arrays import Floats
-from core.shading.alias import AliasSlot, AliasTable
+from core.shading.sampling.alias import AliasSlot, AliasTable
 
 
-def alias_table(chances: Floats) -> AliasTable:
+def alias_table(probabilities: Floats) -> AliasTable:
     """A table for chances that add up to 1, by prefix sums (Hübschle-Schneider and Sanders 2019).
 
     Light items, which are less likely than the mean, fill their slots from the heavy items in turn. A heavy
     item that has given too much in this way fills its own slot from the next heavy one.
     """
-    count = len(chances)
+    count = len(probabilities)
     slots = AliasSlot.table(count)
     slots["keep"], slots["alias"] = 1.0, np.arange(count)
-    load = np.asarray(chances, np.float64) * count
+    load = np.asarray(probabilities, np.float64) * count
     light, heavy = np.flatnonzero(load < 1), np.flatnonzero(load >= 1)
     if len(light) and len(heavy):
         wanted = np.concatenate([[0.0], np.cumsum(1 - load[light])])  # By the light items before each.

@@ -7,8 +7,8 @@ from core.device.math import Matrix
 from core.scene import Camera
 from core.scene.arrays import Floats
 from core.settings import RenderSettings
-from core.shading.aperture import Aperture
-from core.shading.camera import DeviceCamera, ThinLens
+from core.shading.camera.aperture import Aperture
+from core.shading.camera.camera import DeviceCamera, ThinLens
 from core.upload.real_lens import NO_LENS, Purpose, upload_real_lens
 
 ROUND = Aperture(0, 0.0)

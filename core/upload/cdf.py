@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.device import Array
-from core.shading.cdf import POINT_BITS, Cdfs
+from core.shading.sampling.cdf import POINT_BITS, Cdfs
 
 POINTS = 2**POINT_BITS
 

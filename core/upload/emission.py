@@ -2,26 +2,26 @@
 
 from math import pi
 
-from core.bvh.binary_tree import BinaryTree
 from core.bvh.box import Box
+from core.bvh.build.binary_tree import BinaryTree
 from core.device import Array, Record, func, kernel
 from core.device.language import floor, select, static, vec2, vec3
 from core.device.math import clamp, dot
 from core.scene.arrays import LUMINANCE
 from core.shading.lights.area import triangle_area
-from core.shading.lights.cluster import ALL_AROUND, FLAT, Beam
+from core.shading.lights.cluster import ALL_AROUND, FLAT, EmissionCone
 from core.shading.lights.lamp import Lamp
 from core.shading.lights.local import NONE, Emitter
 from core.shading.material import Materials
-from core.shading.sampling import in_triangle, on_cap
+from core.shading.sampling.warps import in_triangle, on_cap
 from core.shading.shapes import Shapes
 from core.shading.surface import Surface
 from core.shading.texture import NO_TEXTURE, TextureMap
-from core.upload.light_tree import Glow
+from core.upload.light_tree import LightBounds
 
 GOLDEN = 0.6180339887
 TEXELS_A_PROBE = 4
-LEAST_PROBES, MOST_PROBES, MOST_PROBES_IN_ALL = 8, 2**14, 2**26
+MIN_PROBES, MAX_PROBES, MAX_PROBES_IN_ALL = 8, 2**14, 2**26
 DIMMEST_TEXTURE = 1e-4  # A primitive whose probes all fell on black may still have a bright texel.
 
 
@@ -29,19 +29,17 @@ class Survey(Record):
     shapes: Shapes
     materials: Materials
     lamps: Array[Lamp]
-    lamp_glows: Array[Glow]
+    lamp_bounds: Array[LightBounds]
 
-    def measure(self, emitters: Array[Emitter]) -> tuple[BinaryTree, Array[Glow]]:
+    def measure(self, emitters: Array[Emitter]) -> tuple[BinaryTree, Array[LightBounds]]:
         """The leaves of a tree over the emitters, as `build_light_tree` takes them."""
         count = len(emitters)
-        tree, glows = BinaryTree.empty(count), Array[Glow].empty(2 * count - 1)
-        _measure(
-            tree, glows, emitters, self, min(max(MOST_PROBES_IN_ALL // count, LEAST_PROBES), MOST_PROBES)
-        )
-        return tree, glows
+        tree, bounds = BinaryTree.empty(count), Array[LightBounds].empty(2 * count - 1)
+        _measure(tree, bounds, emitters, self, min(max(MAX_PROBES_IN_ALL // count, MIN_PROBES), MAX_PROBES))
+        return tree, bounds
 
     @func
-    def glow(self, emitter: Emitter, most_probes: int) -> Glow:
+    def light_bounds(self, emitter: Emitter, max_probes: int) -> LightBounds:
         geometry, primitive, surface = (
             self.shapes.geometry,
             emitter.primitive,
@@ -49,25 +47,25 @@ class Survey(Record):
         )
         material = self.materials.parameters[surface.material]
         radiance = material.emission
-        if static(self.materials.traits.textured):  # noqa: SIM102
+        if static(self.materials.features.textured):  # noqa: SIM102
             if material.emission_texture != NO_TEXTURE:
                 radiance *= self._mean(
-                    self.materials.textures[material.emission_texture], emitter, most_probes
+                    self.materials.textures[material.emission_texture], emitter, max_probes
                 )
 
-        area, beam = 0.0, Beam(vec3(0.0, 0.0, 1.0), ALL_AROUND)
+        area, cone = 0.0, EmissionCone(vec3(0.0, 0.0, 1.0), ALL_AROUND)
         if geometry.is_triangle(primitive):
             area = triangle_area(geometry.drawn(primitive, emitter.instance))
             if not material.double_sided:
-                beam = Beam(surface.normal, FLAT)
+                cone = EmissionCone(surface.normal, FLAT)
         else:
             reach = geometry.sphere(primitive).reach()
             area = 4.0 / 3.0 * pi * dot(reach, reach.yzx)  # Exact for a sphere, and near enough for others.
         sides = select(material.double_sided, 2.0, 1.0)
-        return Glow(beam, pi * sides * area * dot(radiance, vec3(LUMINANCE)), vec3(0.0))
+        return LightBounds(cone, pi * sides * area * dot(radiance, vec3(LUMINANCE)), vec3(0.0))
 
     @func
-    def _mean(self, texture: TextureMap, emitter: Emitter, most_probes: int) -> vec3:
+    def _mean(self, texture: TextureMap, emitter: Emitter, max_probes: int) -> vec3:
         """Of a texture over a primitive, from a Fibonacci lattice with a probe for every few texels."""
         texels = float(texture.width) * float(texture.height)
         if self.shapes.geometry.is_triangle(emitter.primitive):
@@ -78,7 +76,7 @@ class Survey(Record):
                 for weights in ((0.0, 0.0), (1.0, 0.0), (0.0, 1.0))
             ]
             texels *= 0.5 * abs((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x))
-        probes, total = int(clamp(texels / TEXELS_A_PROBE, LEAST_PROBES, most_probes)), vec3(0.0)
+        probes, total = int(clamp(texels / TEXELS_A_PROBE, MIN_PROBES, max_probes)), vec3(0.0)
         for probe in range(probes):
             turns = (probe + 0.5) * GOLDEN
             total += texture.on(self._probe(emitter, vec2((probe + 0.5) / probes, turns - floor(turns)))).xyz
@@ -96,14 +94,14 @@ class Survey(Record):
 
 @kernel
 def _measure(
-    tree: BinaryTree, glows: Array[Glow], emitters: Array[Emitter], survey: Survey, most_probes: int
+    tree: BinaryTree, bounds: Array[LightBounds], emitters: Array[Emitter], survey: Survey, max_probes: int
 ) -> None:
     for leaf in range(tree.leaf_count):
         emitter, box = emitters[leaf], Box.zero()
         if emitter.lamp == NONE:
-            glows[leaf] = survey.glow(emitter, most_probes)
+            bounds[leaf] = survey.light_bounds(emitter, max_probes)
         else:
-            glows[leaf] = survey.lamp_glows[emitter.lamp]
+            bounds[leaf] = survey.lamp_bounds[emitter.lamp]
         if emitter.primitive == NONE:
             box = Box(survey.lamps[emitter.lamp].position, survey.lamps[emitter.lamp].position)
         else:

@@ -10,7 +10,7 @@ from core.shading.lights.environment import EnvironmentLight, Texel
 from core.upload.cdf import upload_cdfs
 
 # If less than this share of the light is above the mean, the map is as good as even, and is sampled whole.
-LEAST_EXCESS = 0.05
+MIN_EXCESS = 0.05
 
 
 class Panorama:
@@ -44,7 +44,7 @@ def _integral(image: Floats) -> float:
 def _compensated(luminance: Floats, integral: float) -> Floats:
     """MIS compensation (Karlík et al. 2019): scattered rays cover the mean, so only the rest is aimed at."""
     excess = np.maximum(luminance - integral / (4 * np.pi), 0)
-    return excess if _integral(excess) > LEAST_EXCESS * integral else luminance
+    return excess if _integral(excess) > MIN_EXCESS * integral else luminance
 
 
 def _as_filtered(image: Floats) -> Floats:

@@ -38,7 +38,7 @@ class Emitters:
     """In order of their groups, with those of one object side by side. The last objects are lamps' bulbs."""
 
     def __init__(self, objects: Sequence[SceneObject], storage: Storage, lamps: Sequence[PointLight]) -> None:
-        self._lamps, self._lamp_glows = upload_lamps(lamps)
+        self._lamps, self._lamp_bounds = upload_lamps(lamps)
         with_bulb = np.array([has_bulb(lamp) for lamp in lamps], bool)
         points, bulbs = np.flatnonzero(~with_bulb), np.flatnonzero(with_bulb)
 
@@ -65,7 +65,7 @@ class Emitters:
         self, shapes: Shapes, materials: Materials, only: Collection[int] | None = None
     ) -> dict[int, Group]:
         """By their numbers."""
-        survey = Survey(shapes, materials, self._lamps, self._lamp_glows)
+        survey = Survey(shapes, materials, self._lamps, self._lamp_bounds)
         return {n: self._group(n, survey) for n in only or np.flatnonzero(self._counts).tolist()}
 
     def upload(self, groups: dict[int, Group]) -> tuple[LocalLights, list[Source]]:
@@ -78,9 +78,9 @@ class Emitters:
 
     def _group(self, number: int, survey: Survey) -> Group:
         first, count = int(self._counts[:number].sum()), int(self._counts[number])
-        leaves, glows = survey.measure(Array[Emitter].of(self._table[first : first + count]))
-        tree, whole = build_light_tree(leaves, glows)
-        powers = glows.part(0, count).to_numpy()["power"].astype(float)
+        leaves, bounds = survey.measure(Array[Emitter].of(self._table[first : first + count]))
+        tree, whole = build_light_tree(leaves, bounds)
+        powers = bounds.part(0, count).to_numpy()["power"].astype(float)
         shares = powers / (powers.sum() or 1.0)
         lights = LightGroup(tree, alias_table(shares), first, number, 0.0)
         return Group(lights, _source(whole.to_numpy()[0], number), shares.astype(np.float32))

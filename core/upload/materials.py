@@ -12,8 +12,8 @@ from core.device import Array
 from core.device.language import u32, vec2, vec3
 from core.scene import Material, Texture
 from core.scene.color import from_srgb
+from core.scene.features import SceneFeatures
 from core.scene.material import ABBE_SCALE, ALPHA_MODES, SRGB_SLOTS, TEXTURE_SLOTS
-from core.scene.traits import Traits
 from core.shading.lobes.albedo import ALBEDO_FILE, Albedos
 from core.shading.material import Materials, Parameters
 from core.shading.texture import NO_TEXTURE, TextureMap
@@ -24,7 +24,7 @@ DARKEST = 1e-30  # Stands for a channel of zero, which has no logarithm.
 _on_device: WeakValueDictionary[Texture, Array[u32]] = WeakValueDictionary()
 
 
-def upload_materials(materials: Sequence[Material], traits: Traits) -> Materials:
+def upload_materials(materials: Sequence[Material], features: SceneFeatures) -> Materials:
     textures = _Textures()
     rows = [_derived(material) | textures.add_all(material) for material in materials]
     table = Parameters.table(len(materials))
@@ -32,7 +32,7 @@ def upload_materials(materials: Sequence[Material], traits: Traits) -> Materials
         table[name] = [
             row[name] if name in row else getattr(m, name) for m, row in zip(materials, rows, strict=True)
         ]
-    return Materials(Array[Parameters].of(table), Array[TextureMap].of(textures.maps), traits)
+    return Materials(Array[Parameters].of(table), Array[TextureMap].of(textures.maps), features)
 
 
 @cache
@@ -53,7 +53,7 @@ def _derived(material: Material) -> dict[str, Any]:
         "normal": (normal_scale, normal_scale, 1.0),
         "clearcoat_normal": (coat_scale, coat_scale, 1.0),
         "anisotropy_direction": (math.cos(turn), math.sin(turn)),
-        "least_film_thickness": material.iridescence_thickness[0],
+        "min_film_thickness": material.iridescence_thickness[0],
         "film_thickness": material.iridescence_thickness[1],
         "ior_spread": (material.ior - 1) * material.dispersion / ABBE_SCALE if material.disperses else 0.0,
     }

@@ -16,8 +16,8 @@ from core.scene.shapes import rough_bounds_of
 from core.shading.media import medium as device
 from core.shading.media.grid import CELLS, NUDGE, Grid
 
-MOST_DEPTH = 2048  # Mean free paths along a grid's shortest side. Denser matter would only take longer.
-LEAST_GLOWING_DEPTH = 32  # Collisions across a grid at its densest, so that glow is found without extinction.
+MAX_DEPTH = 2048  # Mean free paths along a grid's shortest side. Denser matter would only take longer.
+MIN_GLOWING_DEPTH = 32  # Collisions across a grid at its densest, so that glow is found without extinction.
 FLATTEST = 1e-6  # The shortest side of a grid's box, over its longest.
 NO_GRID = Grid(Array[float](0), Array[float](0), ivec3(0), 0.0, vec3(0.0), Matrix.of(np.zeros((3, 3))))
 
@@ -37,9 +37,9 @@ class UploadedMedia:
                 box = np.array([corners.min(axis=0), corners.max(axis=0)])
                 rows[slot] = self._row(medium, box, parts[0].transform, parts[0].light_mask)
 
-        is_misty = bool(filled) or scene.medium is not None
-        box = rough_bounds_of(scene.objects if is_misty else ())
-        lamps = [light for light in scene.lights if isinstance(light, PointLight)] if is_misty else []
+        has_media = bool(filled) or scene.medium is not None
+        box = rough_bounds_of(scene.objects if has_media else ())
+        lamps = [light for light in scene.lights if isinstance(light, PointLight)] if has_media else []
         self._center = box.mean(axis=0)
         reaches = [math.dist(lamp.position, self._center) + lamp.radius for lamp in lamps]
         self._radius = max([math.dist(*box) / 2, *reaches])
@@ -67,9 +67,9 @@ class UploadedMedia:
             edges = transform[:3, :3] * np.maximum(sides, FLATTEST * (sides.max() or 1))
             shortest, _, longest = sorted(np.linalg.norm(edges, axis=0))
             if medium.glows and medium.grid.peak:
-                least = min(LEAST_GLOWING_DEPTH / shortest, MOST_DEPTH / longest) / medium.grid.peak
+                least = min(MIN_GLOWING_DEPTH / shortest, MAX_DEPTH / longest) / medium.grid.peak
                 rate = np.maximum(rate, min(least, LARGEST))
-            densest = min(MOST_DEPTH / max(shortest * rate.max(), TINY), medium.grid.peak)
+            densest = min(MAX_DEPTH / max(shortest * rate.max(), TINY), medium.grid.peak)
             corner, to_cells = transform[:3] @ [*box[0], 1], CELLS * np.linalg.inv(edges)
             size = ivec3(*medium.grid.values.shape[::-1])
             grid = Grid(*self._arrays(medium.grid), size, densest, vec3(*corner), Matrix.of(to_cells))
@@ -88,11 +88,14 @@ class UploadedMedia:
     def _arrays(self, grid: DensityGrid) -> tuple[Array[float], Array[float]]:
         if grid not in self._grids:
             kept = self._spare.get(grid)
-            self._grids[grid] = kept or (Array[float].of(grid.values), Array[float].of(peaks_of(grid.values)))
+            self._grids[grid] = kept or (
+                Array[float].of(grid.values),
+                Array[float].of(majorants_of(grid.values)),
+            )
         return self._grids[grid]
 
 
-def peaks_of(values: Floats) -> Floats:
+def majorants_of(values: Floats) -> Floats:
     """For each cell, the greatest of the voxels that interpolation reads in it or within a nudge of it."""
     for axis, count in enumerate(values.shape):
         cells = np.arange(CELLS)

@@ -11,17 +11,17 @@ from core.scene.arrays import Floats, Integers
 from core.scene.boundaries import as_drawn
 from core.scene.bulbs import bulbs_of
 from core.scene.edits import Edit
+from core.scene.features import SceneFeatures
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
 from core.scene.topology import is_inside_out
-from core.scene.traits import Traits
-from core.text import logger
 from core.upload.lighting import Lighting
 from core.upload.local_lights import Emitters
 from core.upload.material_slots import MaterialSlots
 from core.upload.materials import upload_materials
 from core.upload.shapes import Labels, UploadedShapes
+from core.util.text import logger
 
 log = logger(__name__)
 
@@ -35,9 +35,9 @@ class UploadedObjects:
         self.first_bulb = storage.primitives - len(self._bulbs)
 
         self._slots = MaterialSlots(objects)
-        self.materials = upload_materials(self._slots.materials, Traits.of(scene, shared))
+        self.materials = upload_materials(self._slots.materials, SceneFeatures.of(scene, shared))
         self._emitters = Emitters(objects, storage, _lamps(scene))
-        self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.traits)
+        self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.features)
         self._groups = self._emitters.upload_groups(self.shapes.with_instances(), self.materials)
         self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, objects)
         for first, *_ in filter(is_inside_out, self.filled_by_slot):
@@ -84,7 +84,7 @@ class UploadedObjects:
         if repainted:
             new._slots = self._slots.edited(new._objects, repainted)
             new.materials = upload_materials(
-                new._slots.materials, Traits.of(scene, self.shapes.storage.shared)
+                new._slots.materials, SceneFeatures.of(scene, self.shapes.storage.shared)
             )
         if edit.lights or any(old.light_group != now.light_group for old, now in pairs.values()):
             new._emitters, new._groups = Emitters(new._objects, self.shapes.storage, _lamps(scene)), {}
@@ -93,7 +93,7 @@ class UploadedObjects:
 
     def place(self, which: Integers) -> None:
         """Write some objects into the shapes, which all states share."""
-        self.shapes.place(self._objects, which, self._labels, self.materials.traits)
+        self.shapes.place(self._objects, which, self._labels, self.materials.features)
 
     def relight(self, scene: Scene, edit: Edit, before: "UploadedObjects") -> None:
         """Once an edit is placed: measure again the groups of lights that it has touched."""

@@ -9,7 +9,7 @@ from core.device import Array
 from core.scene import Camera
 from core.scene.lens import Prescription
 from core.scene.lens.exit_pupil import ExitPupil, clear_radius, exit_pupil, rear_radius
-from core.shading.real_lens import Interface, PupilBound, RealLens
+from core.shading.camera.real_lens import Interface, PupilBound, RealLens
 
 # What rays are for: light, the surfaces behind that light, or the one surface at each pixel's centre.
 Purpose = Literal["image", "guides", "identities"]

@@ -15,8 +15,8 @@ from core.device import Array
 from core.scene import Mesh, SceneObject
 from core.scene.arrays import Floats, Integers
 from core.scene.boundaries import drawn_transform
+from core.scene.features import SceneFeatures
 from core.scene.storage import Storage
-from core.scene.traits import Traits
 from core.shading.shapes import Corners, ObjectAttributes, Shapes
 from core.upload.attributes import upload_attributes
 from core.upload.baking import Piece, bake
@@ -37,7 +37,7 @@ class UploadedShapes:
         objects: Sequence[SceneObject],
         storage: Storage,
         labels: Labels,
-        traits: Traits,
+        features: SceneFeatures,
     ) -> None:
         self.storage = storage
         self._object_table, attributes = upload_attributes(objects, storage.first)
@@ -49,10 +49,10 @@ class UploadedShapes:
         )
         per_object = Array[ObjectAttributes].empty(len(objects))
         corners = Array[Corners].empty(storage.triangles)
-        self.without_instances = Shapes(geometry, corners, per_object, attributes, traits.textured)
+        self.without_instances = Shapes(geometry, corners, per_object, attributes, features.textured)
 
         self._store_shared_meshes()
-        self.place(objects, np.arange(len(objects)), labels, traits)
+        self.place(objects, np.arange(len(objects)), labels, features)
 
     def with_instances(self, trees: Sequence[WideTree] = ()) -> Shapes:
         """To be traced, they need a tree for each shared mesh."""
@@ -65,9 +65,11 @@ class UploadedShapes:
         geometry = replace(shapes.geometry, instances=Array[Instance].of(table, trees), instanced=True)
         return replace(shapes, geometry=geometry)
 
-    def place(self, objects: Sequence[SceneObject], which: Integers, labels: Labels, traits: Traits) -> None:
+    def place(
+        self, objects: Sequence[SceneObject], which: Integers, labels: Labels, features: SceneFeatures
+    ) -> None:
         """Give some of the objects their transforms and labels. That overwrites what is on the device."""
-        self.without_instances = shapes = replace(self.without_instances, textured=traits.textured)
+        self.without_instances = shapes = replace(self.without_instances, textured=features.textured)
         storage = self.storage
         if not len(which):
             return

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from core.bvh.build import Bvh, build_bvh
-from core.bvh.members import Members
+from core.bvh.build.builders import Bvh, build_bvh
+from core.bvh.build.members import Members
 from core.bvh.traversal import MAX_LEVELS
 from core.upload.shapes import UploadedShapes
 

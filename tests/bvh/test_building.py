@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from core import RenderSettings, load_scene
-from core.bvh.build import BUILDERS, build_bvh
-from core.bvh.morton import sort_leaves
-from core.bvh.quality import sah_cost
+from core.bvh.build.builders import BUILDERS, build_bvh
+from core.bvh.build.morton import sort_leaves
+from core.bvh.build.quality import sah_cost
 from core.bvh.ray import MISS
 from core.bvh.traversal import MAX_LEVELS
-from core.upload.world import UploadedScene
+from core.upload.scene import UploadedScene
 from tests.bvh.soups import CORNER, SOUPS, growing
 from tests.bvh.tracing import trace
 from tests.bvh.trees import (

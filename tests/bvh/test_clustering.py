@@ -5,7 +5,7 @@ from bisect import bisect_left
 import numpy as np
 import pytest
 
-from core.bvh.morton import sort_leaves
+from core.bvh.build.morton import sort_leaves
 from tests.bvh.trees import binary_tree, members_of, nested
 
 pytestmark = pytest.mark.usefixtures("device")

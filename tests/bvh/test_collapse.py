@@ -4,10 +4,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from core.bvh import build
-from core.bvh.binary_tree import BinaryNode
-from core.bvh.collapse import collapse, most_nodes
-from core.bvh.cuts import LARGEST_LEAF, PRIMITIVE_COST
+from core.bvh.build import builders as build
+from core.bvh.build.binary_tree import BinaryNode
+from core.bvh.build.collapse import collapse, max_nodes
+from core.bvh.build.cuts import LARGEST_LEAF, PRIMITIVE_COST
 from core.bvh.traversal import MAX_LEVELS
 from tests.bvh.tracing import trace
 from tests.bvh.trees import binary_tree, child_boxes, members_of, nested, scattered
@@ -40,12 +40,12 @@ def test_no_other_way_to_collapse_is_cheaper(seed):
     corners[::2] = corners[1::2] + rng.normal(0, 0.2, (40, 3, 3))
 
     @cache
-    def least_cost(subtree, may_be_leaf=True):
+    def min_cost(subtree, may_be_leaf=True):
         leaves = leaves_of(subtree)
         area = half_area(corners[leaves])
         costs = [area * len(leaves) * PRIMITIVE_COST] if may_be_leaf and len(leaves) <= LARGEST_LEAF else []
         if len(leaves) > 1:
-            costs += [area + sum(map(least_cost, cut)) for cut in cuts_of(subtree, min(len(leaves), 4))]
+            costs += [area + sum(map(min_cost, cut)) for cut in cuts_of(subtree, min(len(leaves), 4))]
         return min(costs)
 
     tree = binary_tree(corners, "hploc")
@@ -63,13 +63,13 @@ def test_no_other_way_to_collapse_is_cheaper(seed):
         return leaves, half_area(corners[leaves]) + sum(cost for _, cost in parts)
 
     assert (listing >= 0).any()  # Some leaf has several triangles.
-    assert leaves_and_cost(0)[1] == pytest.approx(least_cost(nested(tree), may_be_leaf=False), rel=1e-5)
+    assert leaves_and_cost(0)[1] == pytest.approx(min_cost(nested(tree), may_be_leaf=False), rel=1e-5)
 
 
 def test_the_nodes_never_outgrow_their_room():
     for count in range(1, 70):
         wide = collapse(binary_tree(scattered(count), "lbvh"), count, MAX_LEVELS)
-        assert len(wide.nodes) <= most_nodes(count)
+        assert len(wide.nodes) <= max_nodes(count)
 
 
 def chain(count):

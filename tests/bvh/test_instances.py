@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial import ConvexHull
 
 from core import RenderSettings
-from core.bvh.build import BUILDERS, REFINED
+from core.bvh.build.builders import BUILDERS, REFINED
 from core.bvh.ray import BAKED, MISS
 from core.scene import Mesh, SceneObject
 from tests.bvh.tracing import trace, trace_in_numpy

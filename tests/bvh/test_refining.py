@@ -5,12 +5,12 @@ import pytest
 from scipy.spatial import ConvexHull
 
 from core import RenderSettings
-from core.bvh import reinsertion, splitting
-from core.bvh.build import build_bvh
-from core.bvh.quality import sah_cost
+from core.bvh.build import reinsertion, splitting
+from core.bvh.build.builders import build_bvh
+from core.bvh.build.quality import sah_cost
+from core.bvh.build.reinsertion import reinsert
+from core.bvh.build.splitting import Wholes, split
 from core.bvh.ray import MISS
-from core.bvh.reinsertion import reinsert
-from core.bvh.splitting import Wholes, split
 from core.bvh.traversal import MAX_LEVELS
 from core.scene import SPHERE, Environment, SceneObject
 from tests.bvh.soups import CORNER, SOUPS, growing, slivers

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.bvh.geometry import Geometry
 from core.bvh.ray import MISS, AllSurfaces, Hit, Ray
-from core.bvh.traversal import closest_hit, is_blocked
+from core.bvh.traversal import closest_hit, is_occluded
 from core.bvh.wide_tree import WideTree
 from core.device import Array, Record, kernel
 from core.device.math import HUGE
@@ -27,7 +27,7 @@ def _trace(
         answers[i] = Answers(
             closest_hit(tree, geometry, ray, AllSurfaces()),
             brute,
-            is_blocked(tree, geometry, ray, AllSurfaces()),
+            is_occluded(tree, geometry, ray, AllSurfaces()),
         )
 
 

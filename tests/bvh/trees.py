@@ -3,8 +3,8 @@
 import numpy as np
 
 from core import RenderSettings
-from core.bvh.build import BUILDERS
-from core.bvh.members import Members
+from core.bvh.build.builders import BUILDERS
+from core.bvh.build.members import Members
 from tests.stage import soup, world_of
 
 

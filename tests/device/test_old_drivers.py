@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from core.kernel_cache import CORE
+from core.kernel_cache.folders import CORE
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or not shutil.which("cc"), reason="the stand-in needs Linux and a C compiler"

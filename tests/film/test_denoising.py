@@ -55,21 +55,21 @@ def test_it_never_alters_the_samples(renderer):
 def test_the_background_gives_the_same_image_and_drops_one_that_is_out_of_date(renderer):
     def catch_up():
         deadline = time.monotonic() + 60
-        while renderer.inspector.denoiser.paths != 4 * 48 * 40 and time.monotonic() < deadline:
-            renderer.inspector.step()
-            renderer.inspector.denoise_in_background(is_final=True)
+        while renderer.passes.denoiser.paths != 4 * 48 * 40 and time.monotonic() < deadline:
+            renderer.passes.step()
+            renderer.passes.denoise_in_background(is_final=True)
             time.sleep(0.001)
 
     renderer.render()
-    while not renderer.inspector.done:
-        renderer.inspector.step()
-    renderer.inspector.denoise_in_background(is_final=True)
+    while not renderer.passes.done:
+        renderer.passes.step()
+    renderer.passes.denoise_in_background(is_final=True)
     renderer.update(settings=replace(SETTINGS, seed=1))
     renderer.render()
     catch_up()
     fresh = Renderer(renderer.scene, renderer.settings)
     fresh.render()
-    renderer.inspector.paint()
+    renderer.passes.paint()
     np.testing.assert_allclose(renderer.film.screen_image(), fresh.display_image(), atol=1)
 
 
@@ -77,9 +77,9 @@ def test_two_renderers_take_turns_at_any_size(renderer):
     other = Renderer(renderer.scene, replace(SETTINGS, resolution=(160, 120), spp=1, depth=1))
     for each in (renderer, other):
         each.render()
-        while not each.inspector.done:
-            each.inspector.step()
-    other.inspector.denoise_in_background(is_final=True)
+        while not each.passes.done:
+            each.passes.step()
+    other.passes.denoise_in_background(is_final=True)
     first = renderer.denoised_image()  # While the other's job is under way.
     assert other.denoised_image().shape == (120, 160, 3)
     renderer.restart()
@@ -146,8 +146,8 @@ def test_room_for_the_library_is_not_taken_for_free_memory_twice(renderer, devic
     budgets = []
     for side in (256, 257, 258):
         renderer.update(settings=replace(SETTINGS, resolution=(side, side), spp=1, depth=1))
-        renderer.inspector.keep_layers()
-        budgets.append(renderer._residence.memory.budget)
+        renderer.passes.keep_layers()
+        budgets.append(renderer._resources.memory.budget)
         if side == 257:
             renderer.denoised_image()
     assert budgets == pytest.approx([budgets[0]] * 3, abs=3 * sizes.MB)

@@ -8,10 +8,10 @@ import pytest
 
 from core import SceneError
 from core.formats import lenses
-from core.formats.lenses import MOST_BYTES, load_lens
+from core.formats.lenses import MAX_BYTES, load_lens
 from core.scene.lens.distortion import distortion
 from core.scene.lens.exit_pupil import clear_radius, exit_pupil
-from core.scene.lens.prescription import MOST_SURFACES
+from core.scene.lens.prescription import MAX_SURFACES
 from tests.lenses import DOUBLE_GAUSS, SINGLET_TABLE, WIDE_ANGLE, singlet
 
 GAUSS_TABLE = Path(lenses.__file__).with_name("double-gauss.dat").read_text("utf-8")
@@ -111,8 +111,8 @@ def test_a_comment_may_be_in_a_windows_code_page(load):
         ("10 40 2 10\ninf 0 1 10", "lines 1 to 2: the image forms inside"),
         (SINGLET_TABLE.encode("utf-16"), "this is not text in UTF-8"),
         ("<!DOCTYPE html>", "this is an HTML page"),
-        ("inf 1 1 9\n" * 50_000, f"line {MOST_SURFACES + 1}: .* at most {MOST_SURFACES} surfaces"),
-        ("#" * (MOST_BYTES + 1), "has 1,048,577 bytes; the limit"),
+        ("inf 1 1 9\n" * 50_000, f"line {MAX_SURFACES + 1}: .* at most {MAX_SURFACES} surfaces"),
+        ("#" * (MAX_BYTES + 1), "has 1,048,577 bytes; the limit"),
     ],
     ids=lambda value: repr(value[:30]),
 )

@@ -8,9 +8,9 @@ from dataclasses import replace
 import pytest
 
 from core import Camera, SceneError, load_scene
+from core.checkpoint.hashes import scene_hashes
 from core.formats import save_scene
 from core.formats.lenses import load_lens
-from core.frame.hashes import scene_hashes
 from tests.lenses import DOUBLE_GAUSS, SINGLET_TABLE, WIDE_ANGLE, singlet
 
 VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}

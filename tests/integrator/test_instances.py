@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings
-from core.bvh.build import BUILDERS, REFINED
+from core.bvh.build.builders import BUILDERS, REFINED
 from core.scene import CUBE, Camera, Environment, Material, SceneObject
 from core.scene.transforms import euler_rotation
 from tests.crowd import MIRROR, crowd

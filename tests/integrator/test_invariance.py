@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core import load_scene
-from core.integrator import brute_force
+from core.integrator.tracing import brute_force
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject, Sky
 from tests.stage import DATA, GREY, assert_same_picture, placement, relative_difference, render, scene_of
 

@@ -1,4 +1,4 @@
-"""The schedulers in scenes with more traits, and how waves grow."""
+"""The schedulers in scenes with more features, and how waves grow."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import pytest
 
 from core import Renderer, RenderSettings
 from core.integrator import megakernel
-from core.integrator.schedule import FIRST_WAVE, LONG_WAVE_SECONDS, SHORT_WAVE_SECONDS, Growth
+from core.render.wave_sizing import FIRST_WAVE, LONG_WAVE_SECONDS, SHORT_WAVE_SECONDS, WaveSizer
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject
 from tests.bvh.trees import poison_allocations
 from tests.crowd import crowd
@@ -72,32 +72,32 @@ def test_bounces_without_any_path_read_nothing(device, monkeypatch):
 
 @pytest.mark.parametrize("seconds_a_path", [1e-10, 1e-9, 4e-9, 1e-7])
 def test_waves_grow_until_they_are_no_longer_short(seconds_a_path):
-    growth = Growth()
+    growth = WaveSizer()
     for _ in range(10):
-        growth.follow(growth.most_paths, growth.most_paths * seconds_a_path)
-    seconds = growth.most_paths * seconds_a_path
+        growth.follow(growth.max_paths, growth.max_paths * seconds_a_path)
+    seconds = growth.max_paths * seconds_a_path
     assert seconds >= SHORT_WAVE_SECONDS
-    assert seconds < 2 * SHORT_WAVE_SECONDS or growth.most_paths == FIRST_WAVE
+    assert seconds < 2 * SHORT_WAVE_SECONDS or growth.max_paths == FIRST_WAVE
 
 
 def test_waves_shrink_again_when_the_view_gets_slow():
-    growth = Growth()
-    growth.most_paths = 2**24
+    growth = WaveSizer()
+    growth.max_paths = 2**24
     growth.follow(2**24, 3 * LONG_WAVE_SECONDS)
-    assert growth.most_paths == 2**22
+    assert growth.max_paths == 2**22
     growth.follow(2**22, 60.0)
-    assert growth.most_paths == FIRST_WAVE
+    assert growth.max_paths == FIRST_WAVE
 
 
 def test_where_paths_take_many_steps_waves_start_small_and_grow_by_the_time_of_a_bounce():
-    one_slow_bounce, many_quick_ones = Growth(takes_steps=True), Growth(takes_steps=True)
+    one_slow_bounce, many_quick_ones = WaveSizer(takes_steps=True), WaveSizer(takes_steps=True)
     for _ in range(20):
-        one_slow_bounce.follow(one_slow_bounce.most_paths, 1.0, 1.5)
-        many_quick_ones.follow(many_quick_ones.most_paths, 1.0 + many_quick_ones.most_paths * 1e-7, 15)
-    assert 16 * one_slow_bounce.most_paths <= FIRST_WAVE <= many_quick_ones.most_paths
+        one_slow_bounce.follow(one_slow_bounce.max_paths, 1.0, 1.5)
+        many_quick_ones.follow(many_quick_ones.max_paths, 1.0 + many_quick_ones.max_paths * 1e-7, 15)
+    assert 16 * one_slow_bounce.max_paths <= FIRST_WAVE <= many_quick_ones.max_paths
 
 
 def test_a_small_wave_says_nothing_about_large_ones():
-    growth = Growth()
+    growth = WaveSizer()
     growth.follow(1000, 1e-9)
-    assert growth.most_paths == FIRST_WAVE
+    assert growth.max_paths == FIRST_WAVE

@@ -48,7 +48,7 @@ def test_a_sample_that_is_begun_counts_nowhere():
 def test_the_rest_of_a_resumed_sample_counts_nowhere():
     renderer = Renderer(HALF_WALL, replace(SETTINGS, spp=2), profile=True)
     renderer.step(0.5)
-    renderer.resume_frame(renderer.frame())
+    renderer.resume_from(renderer.checkpoint())
     finish(renderer, 0.25)
     assert (renderer.stats().live_paths, renderer.timings()[0].paths) == (A_SAMPLE, PIXELS)
 

@@ -6,8 +6,8 @@ import pytest
 
 import scenes
 from core import Renderer, SceneError
+from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
-from core.scene.traits import Traits
 from scenes.forest.woods import SPECIES
 
 
@@ -63,9 +63,9 @@ def test_instances_are_cut_out_and_no_material_needs_a_larger_kernel(scene):
     masked = [o for o in scene.objects if o.material.alpha_mode == "mask"]
     assert min(Counter(o.shape for o in masked).values()) > 100
     assert 0.2 < (masked[0].material.base_color_texture.pixels[..., 3] > 127).mean() < 0.8
-    assert Traits.of(scene, shared_meshes(scene.objects, scene.settings)).names == [
+    assert SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings)).names == [
         "textured",
-        "cut_out",
+        "alpha_tested",
         "instanced",
     ]
 

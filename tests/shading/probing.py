@@ -4,17 +4,17 @@ import numpy as np
 
 from core.device import Array, kernel
 from core.device.language import vec3
-from core.scene.traits import Traits
+from core.scene.features import SceneFeatures
 from core.shading.bsdf import BsdfSample
 from core.shading.lobes.albedo import ALBEDO_FILE, GRAZING, SHEEN, SIDE, Albedos
 from core.shading.lobes.lobe import Evaluation
 from core.shading.material import Materials
 from core.shading.principled import Situation, principled
-from core.shading.sampler import Sampler
+from core.shading.sampling.sampler import Sampler
 from core.upload.materials import upload_albedos, upload_materials
 from tests.shading.chi_square import SAMPLES
 
-ALL_LOBES = Traits(layered=True, translucent=True, subsurface=True)
+ALL_LOBES = SceneFeatures(layered=True, translucent=True, subsurface=True)
 
 
 @kernel
@@ -35,7 +35,7 @@ def _evaluate(
 
 def _setting(material, wo, from_front, coat_normal):
     eta = material.ior if from_front else 1 / material.ior
-    return upload_materials([material], Traits()), Situation(vec3(*wo), vec3(*coat_normal), eta)
+    return upload_materials([material], SceneFeatures()), Situation(vec3(*wo), vec3(*coat_normal), eta)
 
 
 def sample(material, wo, from_front=True, coat_normal=(0, 0, 1)):

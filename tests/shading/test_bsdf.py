@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.scene import Material
-from core.shading.bsdf import SMOOTH_PDF, BsdfSample
+from core.shading.bsdf import DELTA_PDF, BsdfSample
 from tests.shading.chi_square import SAMPLES, directions_fit, sphere_grid
 from tests.shading.probing import at_angle, evaluate, sample
 from tests.stage import unit
@@ -85,7 +85,7 @@ def test_smooth_glass_obeys_snell_and_fresnel(angle, eta):
     samples = sample(Material.glass(ORANGE, 1.5), wo, from_front=eta > 1)
     reflected, through = samples[samples["wi"][:, 2] > 0], samples[samples["wi"][:, 2] < 0]
     assert len(reflected) / SAMPLES == pytest.approx(reflectance, abs=4 * np.sqrt(reflectance / SAMPLES))
-    assert (samples["pdf"] == SMOOTH_PDF).all()
+    assert (samples["pdf"] == DELTA_PDF).all()
     assert np.allclose(reflected["wi"], wo * (-1, -1, 1), atol=1e-5)
     assert np.allclose(reflected["weight"], 1)
     assert np.allclose(through["wi"], -at_angle(np.degrees(refracted)), atol=1e-5)
@@ -100,7 +100,7 @@ def test_past_the_critical_angle_glass_reflects_everything():
 
 def test_a_polished_dielectric_reflects_four_percent_as_a_mirror():
     samples = sample(Material(base_color=ORANGE, roughness=0.0), at_angle(0))
-    mirrored = samples["weight"][samples["pdf"] == SMOOTH_PDF].sum(axis=0, dtype=float) / SAMPLES
+    mirrored = samples["weight"][samples["pdf"] == DELTA_PDF].sum(axis=0, dtype=float) / SAMPLES
     np.testing.assert_allclose(mirrored, 0.04, rtol=0.04)
     np.testing.assert_allclose(
         samples["weight"].mean(axis=0, dtype=float), 0.04 + 0.96 * np.array(ORANGE), rtol=0.015

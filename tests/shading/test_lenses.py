@@ -9,9 +9,9 @@ import pytest
 from core import RenderSettings
 from core.device import Array, kernel
 from core.device.language import vec2, vec3
-from core.shading.camera import DeviceCamera
-from core.shading.real_lens import LensRay, RealLens
-from core.shading.sampler import Sampler
+from core.shading.camera.camera import DeviceCamera
+from core.shading.camera.real_lens import LensRay, RealLens
+from core.shading.sampling.sampler import Sampler
 from core.upload.camera import upload_camera
 from tests.lenses import DOUBLE_GAUSS, WIDE_ANGLE, looking_down_z, singlet
 from tests.shading.chi_square import counts_fit

@@ -13,9 +13,9 @@ from core.device.language import vec3
 from core.device.math import HUGE
 from core.scene import SPHERE, DirectionalLight, Environment, EnvironmentMap, Material, SceneObject, Texture
 from core.scene.links import ALL_GROUPS
-from core.shading.lights.sample import LightSample, Receiver
+from core.shading.lights.sample import LightSample, LightSampleContext
 from core.shading.lobes.lobe import Evaluation
-from core.shading.sampler import Sampler
+from core.shading.sampling.sampler import Sampler
 from core.shading.world import World
 from tests.shading.chi_square import SAMPLES, directions_fit
 from tests.stage import QUAD, placement, soup, unit, world_of
@@ -28,45 +28,45 @@ PATCHY = EnvironmentMap(np.random.default_rng(0).random((6, 9, 3)) ** 4)
 
 
 @kernel
-def _sample(samples: Array[LightSample], world: World, receiver: Receiver) -> None:
+def _sample(samples: Array[LightSample], world: World, context: LightSampleContext) -> None:
     for i in range(SAMPLES):
         bits = Sampler(i, 0, 0, False).bits(0)
-        samples[i] = world.lights.sample(world.shapes, world.materials, receiver, bits)
+        samples[i] = world.lights.sample(world.shapes, world.materials, context, bits)
 
 
 @kernel
 def _look(
-    results: Array[Evaluation], directions: Array[vec3], n: int, world: World, receiver: Receiver
+    results: Array[Evaluation], directions: Array[vec3], n: int, world: World, context: LightSampleContext
 ) -> None:
     for i in range(n):
         ray = Ray(vec3(0.0), directions[i], HUGE)
         radiance, pdf = vec3(0.0), 0.0
         for source in range(world.lights.first_lit, world.lights.first_group):
-            more_radiance, more_pdf = world.lights.from_afar(source, receiver, ray.direction)
+            more_radiance, more_pdf = world.lights.evaluate_infinite(source, context, ray.direction)
             radiance, pdf = radiance + more_radiance, pdf + more_pdf
         hit = closest_hit(world.tree, world.shapes.geometry, ray, AllSurfaces())
         if hit.primitive != MISS:
             surface = world.shapes.surface_hit(ray, hit)
             if surface.light != NO_LIGHT:
-                radiance = world.lights.local.emitted_to(receiver, world.materials, surface, -ray.direction)
-                pdf += world.lights.emitter_pdf(world.shapes, receiver, surface)
+                radiance = world.lights.local.emitted_to(context, world.materials, surface, -ray.direction)
+                pdf += world.lights.emitter_pdf(world.shapes, context, surface)
         results[i] = Evaluation(radiance, pdf)
 
 
 def at_origin(normal=(0, 0, 0), mask=ALL_GROUPS, gloss=0.0, wo=(0, 0, 1), alpha=1.0):
-    return Receiver(vec3(0.0), mask, vec3(*normal), gloss, vec3(*wo), alpha)
+    return LightSampleContext(vec3(0.0), mask, vec3(*normal), gloss, vec3(*wo), alpha)
 
 
-def sample(world, **receiver):
+def sample(world, **context):
     samples = Array[LightSample].empty(SAMPLES)
-    _sample(samples, world, at_origin(**receiver))
+    _sample(samples, world, at_origin(**context))
     return samples.to_numpy()
 
 
-def look(world, directions, **receiver):
+def look(world, directions, **context):
     """From the origin: the radiance in each direction, and the pdf of all lights that lie in it."""
     results = Array[Evaluation].empty(len(directions))
-    _look(results, Array[vec3].of(np.asarray(directions)), len(directions), world, at_origin(**receiver))
+    _look(results, Array[vec3].of(np.asarray(directions)), len(directions), world, at_origin(**context))
     return results.to_numpy()
 
 
@@ -133,18 +133,18 @@ def test_a_sample_reports_what_a_ray_in_its_direction_finds(name):
 
 
 def test_a_tilted_and_masked_receiver_gets_the_pdf_that_its_rays_find():
-    world, receiver = in_groups(), {"normal": unit((1, 2, -1)), "mask": 1 | 1 << 31}
-    samples = sample(world, **receiver)
-    assert directions_fit(samples["wi"], lambda directions: look(world, directions, **receiver)["pdf"])
-    found = look(world, samples["wi"][samples["pdf"] > 0], **receiver)
+    world, context = in_groups(), {"normal": unit((1, 2, -1)), "mask": 1 | 1 << 31}
+    samples = sample(world, **context)
+    assert directions_fit(samples["wi"], lambda directions: look(world, directions, **context)["pdf"])
+    found = look(world, samples["wi"][samples["pdf"] > 0], **context)
     assert (found["value"] > 0).all(axis=1).mean() > 0.999  # No sample goes to the group that is masked.
 
 
 def test_a_glossy_receiver_gets_the_pdf_that_its_rays_find():
     world = SETUPS["a tree of triangles"]()
-    receiver = {"normal": (0, 0, 1), "gloss": 0.7, "wo": unit((3, 0, 1)), "alpha": 0.1}
-    samples = sample(world, **receiver)
-    assert directions_fit(samples["wi"], lambda directions: look(world, directions, **receiver)["pdf"])
+    context = {"normal": (0, 0, 1), "gloss": 0.7, "wo": unit((3, 0, 1)), "alpha": 0.1}
+    samples = sample(world, **context)
+    assert directions_fit(samples["wi"], lambda directions: look(world, directions, **context)["pdf"])
 
 
 def test_the_tree_favours_the_light_in_a_highlight():

@@ -6,8 +6,8 @@ from core.device import Array, kernel
 from core.device.language import vec3
 from core.shading.media.grid import CELLS, NUDGE
 from core.shading.media.phase import Phase
-from core.shading.sampler import Sampler
-from core.upload.media import peaks_of
+from core.shading.sampling.sampler import Sampler
+from core.upload.media import majorants_of
 from tests.shading.chi_square import SAMPLES, directions_fit, sphere_grid
 from tests.stage import unit
 
@@ -57,11 +57,11 @@ def test_no_density_in_or_beside_a_cell_exceeds_its_peak(seed):
     cells = rng.integers(CELLS, size=(20_000, 3))
     points = cells + rng.uniform(-0.3, 1.3, cells.shape).clip(-NUDGE, 1 + NUDGE)
     densities = ndimage.map_coordinates(values, (points * shape / CELLS - 0.5).T, order=1, mode="nearest")
-    assert (densities <= peaks_of(values)[*cells.T] * (1 + 1e-12)).all()
+    assert (densities <= majorants_of(values)[*cells.T] * (1 + 1e-12)).all()
 
 
 def test_cells_far_from_all_matter_are_empty():
     values = np.zeros((64, 64, 64))
     values[30, 10, 50] = 3
-    assert np.argwhere(peaks_of(values) == 3).tolist() == [[7, 2, 12]]
-    assert np.count_nonzero(peaks_of(values)) == 1
+    assert np.argwhere(majorants_of(values) == 3).tolist() == [[7, 2, 12]]
+    assert np.count_nonzero(majorants_of(values)) == 1

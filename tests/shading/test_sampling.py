@@ -3,10 +3,10 @@ import pytest
 
 from core.device import Array, Record, kernel
 from core.device.language import u32, vec2, vec3, vec4
-from core.shading.alias import AliasTable
 from core.shading.frame import frame_around
-from core.shading.sampler import Sampler
-from core.shading.sampling import cosine_hemisphere, in_disk, in_triangle, on_cap
+from core.shading.sampling.alias import AliasTable
+from core.shading.sampling.sampler import Sampler
+from core.shading.sampling.warps import cosine_hemisphere, in_disk, in_triangle, on_cap
 from core.upload.alias import alias_table
 from tests.shading.chi_square import SAMPLES, counts_fit, directions_fit
 
@@ -115,13 +115,13 @@ def weights_of(kind):
     "kind", ["one", "equal", "random", "mostly zero", "one giant", "whole numbers", "all scales"]
 )
 def test_an_alias_table_gives_each_item_its_chance(kind):
-    chances = weights_of(kind) / weights_of(kind).sum()
-    table = alias_table(chances)
+    probabilities = weights_of(kind) / weights_of(kind).sum()
+    table = alias_table(probabilities)
     slots = table.slots.to_numpy()
     keep = slots["keep"].astype(float)
     implied = (keep + np.bincount(slots["alias"], 1 - keep, len(keep))) / len(keep)
-    np.testing.assert_allclose(implied, chances, rtol=1e-5, atol=0)
+    np.testing.assert_allclose(implied, probabilities, rtol=1e-5, atol=0)
 
     items = Array[int].empty(SAMPLES)
     draw_items(items, table)
-    assert counts_fit(np.bincount(items.to_numpy(), minlength=len(chances)), chances * SAMPLES)
+    assert counts_fit(np.bincount(items.to_numpy(), minlength=len(probabilities)), probabilities * SAMPLES)

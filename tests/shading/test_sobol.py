@@ -4,8 +4,8 @@ from scipy.stats import qmc
 
 from core.device import Array, kernel
 from core.device.language import vec4
-from core.shading.sampler import Dice, Sampler, to_unit_interval
-from core.shading.sobol import COLUMNS
+from core.shading.sampling.sampler import ReusedSample, Sampler, to_unit_interval
+from core.shading.sampling.sobol import COLUMNS
 from tests.shading.chi_square import SAMPLES, counts_fit
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -52,18 +52,18 @@ def test_dimensions_and_runs_are_not_correlated():
 
 
 @kernel
-def _roll(wins: Array[int], chance: float) -> None:
+def _roll(wins: Array[int], probability: float) -> None:
     for i in range(SAMPLES):
         bits = Sampler(0, i, 0, True).bits(0)
-        dice = Dice(to_unit_interval(bits).x, bits.y)
+        reused = ReusedSample(to_unit_interval(bits).x, bits.y)
         for choice in range(64):
-            if dice.takes(chance):
+            if reused.takes(probability):
                 wins.atomic_add(choice, 1)
 
 
 @pytest.mark.parametrize("chance", [0.5, 0.3, 0.01])
-def test_dice_stay_fair_long_after_a_float_has_run_out_of_digits(chance):
+def test_dice_stay_fair_long_after_a_float_has_run_out_of_digits(probability):
     wins = Array[int].zeros(64)
-    _roll(wins, chance)
+    _roll(wins, probability)
     counts = np.stack([wins.to_numpy(), SAMPLES - wins.to_numpy()])
-    assert counts_fit(counts, np.outer([chance, 1 - chance], np.full(64, SAMPLES)))
+    assert counts_fit(counts, np.outer([probability, 1 - probability], np.full(64, SAMPLES)))

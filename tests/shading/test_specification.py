@@ -7,7 +7,7 @@ import pytest
 
 from core.scene import Material
 from core.shading.lobes.albedo import ALBEDO_FILE
-from core.shading.tabulate import tabulate
+from core.shading.lobes.tabulate import tabulate
 from tests.shading.chi_square import sphere_grid
 from tests.shading.probing import at_angle, evaluate
 from tests.stage import unit

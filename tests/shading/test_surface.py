@@ -3,12 +3,12 @@ import pytest
 
 from core import RenderSettings
 from core.bvh.ray import BAKED, MISS, AllSurfaces, Ray
-from core.bvh.traversal import closest_hit, is_blocked
+from core.bvh.traversal import closest_hit, is_occluded
 from core.device import Array, kernel
 from core.device.math import HUGE, dot
 from core.scene import SPHERE, SceneObject
-from core.shading.sampler import Sampler
-from core.shading.sampling import in_triangle, on_cap
+from core.shading.sampling.sampler import Sampler
+from core.shading.sampling.warps import in_triangle, on_cap
 from core.shading.surface import Surface
 from core.shading.world import World
 from tests.stage import GREY, placement, soup, world_of
@@ -30,10 +30,10 @@ def _leave(failures: Array[int], world: World) -> None:
             )
         else:
             surface = world.shapes.on_sphere(0, on_cap(2.0, u.xy))
-        ray = Ray(surface.just_off(direction, 0.0), direction, HUGE)
+        ray = Ray(surface.offset_origin(direction, 0.0), direction, HUGE)
         hit = closest_hit(world.tree, world.shapes.geometry, ray, AllSurfaces())
         if world.shapes.geometry.is_triangle(0) or dot(direction, surface.normal) > 0.0:
-            if is_blocked(world.tree, world.shapes.geometry, ray, AllSurfaces()):
+            if is_occluded(world.tree, world.shapes.geometry, ray, AllSurfaces()):
                 failures.atomic_add(0, 1)
         elif hit.primitive == MISS or dot(world.shapes.surface_hit(ray, hit).normal, direction) < 0.0:
             failures.atomic_add(0, 1)

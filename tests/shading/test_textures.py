@@ -6,7 +6,7 @@ import pytest
 from core.device import Array, kernel
 from core.device.language import vec2, vec3
 from core.scene import SPHERE, Camera, Environment, EnvironmentMap, Material, SceneObject, Texture, Wrap
-from core.scene.traits import Traits
+from core.scene.features import SceneFeatures
 from core.shading.material import Materials
 from core.upload.materials import upload_materials
 from tests.stage import QUAD, placement, relative_difference, render, scene_of, unit
@@ -30,7 +30,7 @@ def look_up(uv, slot="base_color_texture", **sampler):
     colors = Array[vec3].empty(1)
     _look_up(
         colors,
-        upload_materials([Material(**{slot: Texture(PIXELS, **sampler)})], Traits(textured=True)),
+        upload_materials([Material(**{slot: Texture(PIXELS, **sampler)})], SceneFeatures(textured=True)),
         vec2(*uv),
     )
     return colors.to_numpy()[0]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from ui.arguments import build_parser
-from ui.cli import main
-from ui.job import prepare_job
+from ui.cli.main import main
+from ui.job.arguments import build_parser
+from ui.job.job import prepare_job
 
 BOX = Path(__file__).parents[1] / "data" / "box.json"
 

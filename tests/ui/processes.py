@@ -6,7 +6,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from core.formats.frames import read_frame
+from core.formats.checkpoints import read_checkpoint
 
 APP = Path(__file__).parents[2] / "app.py"
 PATIENCE = 600  # Seconds, only so that a hang ends.
@@ -26,7 +26,7 @@ def running(*arguments):
 def wait_for_samples(process, path, samples):
     """Every look at the file must find it whole."""
     deadline = time.monotonic() + PATIENCE
-    while not (Path(path).exists() and read_frame(Path(path)).samples >= samples):
+    while not (Path(path).exists() and read_checkpoint(Path(path)).samples >= samples):
         assert process.poll() is None, process.stderr.read()
         assert time.monotonic() < deadline
         time.sleep(0.01)

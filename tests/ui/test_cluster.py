@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from core.cluster.connection import private_home
-from core.formats.frames import read_frame
+from core.formats.checkpoints import read_checkpoint
 from core.formats.images import read_channels, read_linear_image
 from tests.ui.processes import running, wait_for_samples
 
@@ -50,7 +50,7 @@ def test_a_worker_that_is_killed_midway_leaves_the_single_runs_image(render, box
         wait_for_samples(process, "a.exr", 1)
         family = descendants(process)
         next(busy_workers(family)).kill()
-        assert read_frame(Path("a.exr")).samples < spp
+        assert read_checkpoint(Path("a.exr")).samples < spp
         addresses = addresses_of([psutil.Process(process.pid), *family])
         out, err = process.communicate()
     assert (process.returncode, out) == (0, f"Saved a.exr ({spp:,} samples)\n"), err

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from core import DeviceError
-from core.formats.frames import read_frame, write_frame
+from core.formats.checkpoints import read_checkpoint, write_checkpoint
 from core.formats.images import read_channels, read_linear_image, write_image
 from tests.ui.processes import running, wait_for_samples
 
@@ -26,9 +26,9 @@ def files():
 @pytest.fixture
 def assert_is_the_single_run(render, box):
     def check(name, *flags):
-        frame = read_frame(Path(name))
-        render(box, "--spp", frame.samples, *flags, "--out", "single.exr")
-        np.testing.assert_allclose(frame.color, read_linear_image(Path("single.exr")), rtol=1e-4)
+        checkpoint = read_checkpoint(Path(name))
+        render(box, "--spp", checkpoint.samples, *flags, "--out", "single.exr")
+        np.testing.assert_allclose(checkpoint.color, read_linear_image(Path("single.exr")), rtol=1e-4)
 
     return check
 
@@ -46,11 +46,11 @@ def test_a_render_that_is_killed_again_and_again_is_the_single_run(
             time.sleep(rng.uniform(0, 0.1))
             process.send_signal(death)
             out, _ = process.communicate()
-        samples = read_frame(Path("a.exr")).samples
+        samples = read_checkpoint(Path("a.exr")).samples
         if death == signal.SIGTERM:
             assert (process.returncode, out) == (143, f"Saved a.exr ({samples:,} samples)\n")
     assert render(box, "--resume", "a.exr", "--spp", samples + 3, "--out", "a.exr").status == 0
-    assert read_frame(Path("a.exr")).samples == samples + 3
+    assert read_checkpoint(Path("a.exr")).samples == samples + 3
     assert_is_the_single_run("a.exr")
 
 
@@ -67,7 +67,10 @@ def test_an_interrupted_picture_can_be_resumed(render, box, at_sample, assert_is
     at_sample(3, lambda: signal.raise_signal(number))
     assert "a.checkpoint.exr holds 3 samples" in render(box, "--spp", 5, "--out", "a.png").err
     outcome = render(box, "--spp", 5, "--out", "a.png", "--resume", "a.checkpoint.exr")
-    assert (outcome.out, read_frame(Path("a.checkpoint.exr")).samples) == ("Saved a.png (5 samples)\n", 5)
+    assert (outcome.out, read_checkpoint(Path("a.checkpoint.exr")).samples) == (
+        "Saved a.png (5 samples)\n",
+        5,
+    )
     assert_is_the_single_run("a.checkpoint.exr")
 
 
@@ -78,7 +81,7 @@ def test_a_scheduler_can_tell_an_unfinished_frame(render, box, at_sample, number
     at_sample(samples, lambda: signal.raise_signal(number))
     outcome = render(box, "--spp", 5, "--out", "a.exr", "--stats", "a.json")
     assert (outcome.status, files()) == (status, ["a.exr", "a.json"])
-    assert read_frame(Path("a.exr")).samples == samples
+    assert read_checkpoint(Path("a.exr")).samples == samples
 
 
 def test_another_run_leaves_an_earlier_checkpoint_alone(render, box):
@@ -92,16 +95,16 @@ def test_forgetting_to_resume_costs_nothing(render, box, at_sample):
     flags = [box, "--spp", 8, "--checkpoint", 1e-9, "--out", "a.exr"]
     at_sample(3, lambda: signal.raise_signal(signal.SIGINT))
     assert "See --resume" in render(*flags).err
-    assert [read_frame(Path(name)).samples for name in ("a.exr", "a-2.exr")] == [6, 3]
+    assert [read_checkpoint(Path(name)).samples for name in ("a.exr", "a-2.exr")] == [6, 3]
     render(*flags, "--time", 1e-9, "--wave-size", 192)
-    assert [read_frame(Path(name)).samples for name in ("a.exr", "a-3.exr")] == [6, 1]
+    assert [read_checkpoint(Path(name)).samples for name in ("a.exr", "a-3.exr")] == [6, 1]
     render(*flags)
-    assert read_frame(Path("a.exr")).samples == 8
+    assert read_checkpoint(Path("a.exr")).samples == 8
 
 
 def test_checkpoints_replace_a_preview_once_they_have_caught_up(render, box, at_sample):
     def look():
-        seen.append({name: read_frame(Path(name)).samples for name in files()})
+        seen.append({name: read_checkpoint(Path(name)).samples for name in files()})
 
     seen = []
     for samples in (3, 6):
@@ -119,16 +122,16 @@ def test_a_failure_keeps_the_samples_so_far(render, box, at_sample):
 
     at_sample(3, fail)
     assert render(box, "--spp", 5, "--out", "a.exr").status == 1
-    assert read_frame(Path("a.exr")).samples == 3
+    assert read_checkpoint(Path("a.exr")).samples == 3
 
 
 def test_a_full_disk_does_not_stop_the_render(render, box, monkeypatch):
-    def write(path, frame):
-        if frame.samples == 2:
+    def write(path, checkpoint):
+        if checkpoint.samples == 2:
             raise OSError(errno.ENOSPC, "No space left on device")
-        write_frame(path, frame)
+        write_checkpoint(path, checkpoint)
 
-    monkeypatch.setattr("ui.checkpoints.write_frame", write)
+    monkeypatch.setattr("ui.cli.checkpoints.write_checkpoint", write)
     outcome = render(box, "--spp", 4, "--checkpoint", 1e-9, "--wave-size", 192, "--out", "a.exr")
     assert (outcome.status, outcome.out) == (0, "Saved a.exr (4 samples)\n")
     assert "warning: No checkpoint: cannot write a.exr: No space left on device" in outcome.err
@@ -172,14 +175,14 @@ def test_a_merge_names_its_gaps_which_resuming_fills(
 def test_a_resumed_file_keeps_its_aovs(render, box):
     render(box, "--aovs", "--out", "a.exr")
     render(box, "--resume", "a.exr", "--spp", 4, "--out", "a.png")
-    frame = read_frame(Path("a.exr"))
-    assert (frame.samples, "depth.Z" in frame.aovs) == (4, True)
+    checkpoint = read_checkpoint(Path("a.exr"))
+    assert (checkpoint.samples, "depth.Z" in checkpoint.aovs) == (4, True)
 
 
 def test_running_out_of_time_keeps_a_checkpoint_that_was_announced(render, box, at_sample):
     at_sample(3, lambda: time.sleep(0.5))
     outcome = render(box, "--spp", ENDLESS, "--time", 0.5, "--checkpoint", 1e-9, "--out", "a.png")
-    assert f"({read_frame(Path('a.checkpoint.exr')).samples:,} sample" in outcome.out
+    assert f"({read_checkpoint(Path('a.checkpoint.exr')).samples:,} sample" in outcome.out
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
@@ -264,7 +267,7 @@ def test_the_sample_map_is_lighter_where_pixels_have_more(render, box):
         "--sample-map",
         "a.png",
     )
-    counts, lightness = read_frame(Path("a.exr")).counts, np.asarray(Image.open("a.png").convert("L"))
+    counts, lightness = read_checkpoint(Path("a.exr")).counts, np.asarray(Image.open("a.png").convert("L"))
     by_count = [lightness[counts == count].mean() for count in np.unique(counts)]
     assert len(by_count) > 3
     assert by_count == sorted(set(by_count))

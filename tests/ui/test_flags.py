@@ -15,7 +15,7 @@ from core import __version__
 from core.formats.images import write_image
 from core.scene import Sky
 from core.settings import SETTINGS
-from ui.arguments import build_parser
+from ui.job.arguments import build_parser
 
 ROOT = Path(__file__).parents[2]
 

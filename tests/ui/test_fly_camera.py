@@ -7,7 +7,7 @@ from pytest import approx
 
 from core.scene import Camera
 from tests.lenses import DOUBLE_GAUSS
-from ui.fly_camera import SECONDS_TO_CROSS_SCENE, SPEED_PER_NOTCH, TURN_PER_PIXEL, Controls, FlyCamera
+from ui.session.fly_camera import SECONDS_TO_CROSS_SCENE, SPEED_PER_NOTCH, TURN_PER_PIXEL, Controls, FlyCamera
 
 HOME = Camera(eye=(0, 0, 10), look_at=(0, 0, 0), fov_y=90)
 QUARTER_TURN = math.pi / 2 / TURN_PER_PIXEL  # Pixels.

@@ -131,7 +131,7 @@ def test_time_stops_early_on_a_whole_sample(render, box):
 
 
 def test_a_long_last_sample_is_explained_and_can_be_interrupted(render, box, interrupt_at, monkeypatch):
-    monkeypatch.setattr("ui.headless.UNREMARKED_SECONDS", 0)
+    monkeypatch.setattr("ui.cli.headless.UNREMARKED_SECONDS", 0)
     interrupt_at(0.75)
     outcome = render(box, "--time", 1e-6, "--wave-size", 48)
     assert (outcome.status, samples_saved(outcome)) == (0, 0)
@@ -246,7 +246,7 @@ def test_without_a_display_it_says_so_and_renders_headless(wavelight, box, no_di
 
 @linux_only
 def test_without_a_display_or_a_limit_it_stops_even_within_a_sample(wavelight, box, no_display, monkeypatch):
-    monkeypatch.setattr("ui.cli.SECONDS_WITHOUT_DISPLAY", 1e-6)
+    monkeypatch.setattr("ui.cli.main.SECONDS_WITHOUT_DISPLAY", 1e-6)
     outcome = wavelight(box, "--res", "16x12", "--wave-size", 48)
     assert (outcome.status, samples_saved(outcome)) == (0, 0)
     assert "Only 25% of the pixels" in outcome.err

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-import ui.interrupt
-from ui.console import console
-from ui.interrupt import Terminated, deferred_interrupt, uninterrupted
+import ui.terminal.interrupt
+from ui.terminal.console import console
+from ui.terminal.interrupt import Terminated, deferred_interrupt, uninterrupted
 
 
 def test_the_first_ctrl_c_is_a_request_and_the_second_aborts():
@@ -56,7 +56,7 @@ def test_closing_a_windows_console_waits_for_the_save(monkeypatch):
     monkeypatch.setattr(signal, "SIGBREAK", getattr(signal, "SIGBREAK", signal.SIGABRT), raising=False)
     monkeypatch.setattr(sys, "platform", "win32")
     monkeypatch.setattr(console, "quiet", False)
-    on_windows = runpy.run_path(ui.interrupt.__file__)
+    on_windows = runpy.run_path(ui.terminal.interrupt.__file__)
 
     with on_windows["deferred_interrupt"]() as interrupted:
         [handler] = handlers

@@ -17,8 +17,8 @@ from PIL import Image
 from core import Renderer, SceneError, load_scene
 from core.formats import save_scene
 from core.formats.atomic import write_atomically
+from core.formats.checkpoints import read_checkpoint
 from core.formats.destination import Destination, Ending, save_under_a_free_name
-from core.formats.frames import read_frame
 from core.formats.images import write_image
 
 DATA = Path(__file__).parents[1] / "data"
@@ -30,7 +30,7 @@ def contents():
 
 
 def samples():
-    return {path.name: read_frame(path).samples for path in Path().glob("*.exr")}
+    return {path.name: read_checkpoint(path).samples for path in Path().glob("*.exr")}
 
 
 @pytest.fixture
@@ -171,7 +171,7 @@ def test_nor_does_a_merge_with_gaps(render, wavelight, box):
 def test_a_checkpoint_that_has_caught_up_leaves_finished_layers_alone(render, box, at_sample):
     render(box, "--aovs", "--out", "a.exr")
     seen = []
-    at_sample(5, lambda: seen.append(bool(read_frame(Path("a.exr")).aovs)))
+    at_sample(5, lambda: seen.append(bool(read_checkpoint(Path("a.exr")).aovs)))
     render(box, "--aovs", "--spp", 8, "--checkpoint", 1e-9, "--out", "a.exr")
     assert (seen, samples()) == ([True], {"a.exr": 8})
 

@@ -12,7 +12,7 @@ from pygltflib import GLTF2
 import scenes
 from core.formats.images import write_image
 from tests.stage import DATA
-from ui.arguments import build_parser
+from ui.job.arguments import build_parser
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -1,7 +1,7 @@
 import logging
 
-from ui.console import logging_to
-from ui.notices import MOST_SHOWN, Notices
+from ui.panels.notices import MAX_SHOWN, Notices
+from ui.terminal.console import logging_to
 
 
 def texts(notices):
@@ -35,4 +35,4 @@ def test_a_flood_leaves_the_newest():
     notices = Notices()
     for number in range(100):
         notices.add(str(number))
-    assert texts(notices) == [str(number) for number in range(100 - MOST_SHOWN, 100)]
+    assert texts(notices) == [str(number) for number in range(100 - MAX_SHOWN, 100)]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from core.formats.destination import unused
-from ui.outputs import Outputs, default_image_path
+from ui.job.outputs import Outputs, default_image_path
 
 
 @pytest.fixture

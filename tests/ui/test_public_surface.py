@@ -14,7 +14,7 @@ from PIL import Image
 
 import core
 from core.formats.images import read_channels
-from ui.arguments import build_parser
+from ui.job.arguments import build_parser
 
 FLAGS = """
     --headless, --list, --arch auto|cuda|cpu, --out a.png, --stats a.json, --timing a.csv, --sample-map a.png,

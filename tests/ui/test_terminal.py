@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from core import SceneError, load_scene
-from core.text import printable
+from core.util.text import printable
 
 ESCAPE = Path(__file__).parents[1] / "data" / "text" / "escape.gltf"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from core import Scene, SceneError
 from ui.editing.history import History
-from ui.notices import Notices
+from ui.panels.notices import Notices
 from ui.session.session import Session
 
 

@@ -22,9 +22,9 @@ from ui.editing.properties import Properties
 from ui.editing.scene_medium import SceneMediumEditor
 from ui.editing.selection import LIGHT_KINDS, Selection
 from ui.editing.tools import draw_tools, take_tool_keys
-from ui.notices import Notices
 from ui.panels.commands import Command, Entry, draw_entries, take_shortcuts
 from ui.panels.controls import Chord
+from ui.panels.notices import Notices
 from ui.panels.overlays import BARE_WINDOW
 from ui.panels.widgets import note
 from ui.session.session import Session

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from core.scene import Camera, Environment, Light, Medium, Scene, SceneObject
 
-MOST_STEPS = 200
+MAX_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class History:
     def __init__(self, scene: Scene) -> None:
         self._present = Snapshot.of(scene)
         self._saved: Snapshot | None = self._present
-        self._past: deque[Snapshot] = deque(maxlen=MOST_STEPS)
+        self._past: deque[Snapshot] = deque(maxlen=MAX_STEPS)
         self._future: deque[Snapshot] = deque()
 
     @property

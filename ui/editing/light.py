@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.arrays import Vector
-from core.scene.lights import MOST_SUN_ANGLE
+from core.scene.lights import MAX_SUN_ANGLE
 from ui.editing.links import edit_group
 from ui.editing.placement import direction_from, height_and_bearing
 from ui.editing.widgets import Tinted, distance_or_none, name_field, number, vector
@@ -37,7 +37,7 @@ class LightEditor:
             sun,
             irradiance=self._glow.edit("Irradiance", sun.irradiance, "In lux, on a surface that faces it."),
             direction=_edit_direction(sun.direction),
-            angle=slider("Angle", sun.angle, (0, MOST_SUN_ANGLE), across, form=DEGREES),
+            angle=slider("Angle", sun.angle, (0, MAX_SUN_ANGLE), across, form=DEGREES),
         )
 
     def _edit_lamp(self, lamp: PointLight, scene_size: float) -> PointLight:
@@ -46,7 +46,7 @@ class LightEditor:
             lamp,
             intensity=self._glow.edit("Intensity", lamp.intensity, "In candela: lux at a distance of 1."),
             position=vector("Position", lamp.position, "In the world.", step=step),
-            radius=number("Radius", lamp.radius, "A larger bulb casts softer shadows.", least_step=step / 4),
+            radius=number("Radius", lamp.radius, "A larger bulb casts softer shadows.", min_step=step / 4),
             range=distance_or_none("Range", lamp.range, "Where it has faded out.", first=scene_size),
         )
 

@@ -14,7 +14,7 @@ from ui.editing.projection import View
 from ui.panels import theme
 from ui.panels.theme import em
 
-MOST_SHOWN = 100  # The nearest ones. More would bury the image.
+MAX_SHOWN = 100  # The nearest ones. More would bury the image.
 RADIUS, REACH = 0.3, 0.7  # Of the dot and of a click, in font heights.
 CONE_LENGTH = 0.2  # Of the window's height.
 SHADOW = ImVec4(0, 0, 0, 0.7)
@@ -63,8 +63,8 @@ class Markers:
         self._lights, self._view = lights, view
         places, depths = view.project(self._positions)
         seen = np.flatnonzero(view.shows(places, depths))
-        if len(seen) > MOST_SHOWN:
-            seen = seen[np.argpartition(depths[seen], MOST_SHOWN)[:MOST_SHOWN]]
+        if len(seen) > MAX_SHOWN:
+            seen = seen[np.argpartition(depths[seen], MAX_SHOWN)[:MAX_SHOWN]]
         self._places = {index: ImVec2(*places[index]) for index in seen.tolist()}
 
     def _position(self, light: Light) -> Floats | tuple[float, ...]:

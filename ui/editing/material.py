@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from core.scene import Material, Medium
 from core.scene.idle import idle_fields
-from core.scene.material import ALPHA_MODES, MOST_DISPERSION
+from core.scene.material import ALPHA_MODES, MAX_DISPERSION
 from ui.editing.medium import MediumEditor
 from ui.editing.widgets import Tinted, color, distance_or_none, name_field, share, switch
 from ui.panels.widgets import choice, note, slider, warning
@@ -94,7 +94,7 @@ class MaterialEditor:
         wanders = "The share of the diffuse light that wanders through the object first, as in wax or skin."
         strength = share("Subsurface", m.subsurface, wanders)
         travels = "The mean free path inside, and the colours that travel furthest, as red does in skin."
-        radius = self._radius.edit("Radius", m.subsurface_radius, travels, least_step=size / 1e4)
+        radius = self._radius.edit("Radius", m.subsurface_radius, travels, min_step=size / 1e4)
         if strength and not m.subsurface and radius == Material.subsurface_radius:
             first = float(f"{FIRST_RADIUS * size:.2g}")  # The default knows nothing of the scene's units.
             radius = (first, first, first)
@@ -153,7 +153,7 @@ def _glass(m: Material, scene_size: float) -> Values:
             m.dispersion,
             (0, 2),
             "Splits light into colours. It is 20 over the Abbe number: about 0.33 for crown glass.",
-            limits=(0, MOST_DISPERSION),
+            limits=(0, MAX_DISPERSION),
             form="%.3f",
         ),
     }

@@ -6,7 +6,7 @@ from dataclasses import replace
 from imgui_bundle import imgui
 
 from core.scene import DensityGrid, Medium
-from core.scene.medium import MOST_ANISOTROPY
+from core.scene.medium import MAX_ANISOTROPY
 from ui.editing.widgets import Tinted, number, switch
 from ui.panels.text import one_line
 from ui.panels.theme import em
@@ -43,11 +43,11 @@ class MediumEditor:
         turns = "Above 0 light is turned mostly forwards, as in fog and cloud. Below 0 it is turned back."
         edited = replace(
             medium,
-            density=number("Density", medium.density, "Multiplies the three below.", least_step=FINEST_STEP),
-            sigma_s=self._scattering.edit("Scattering", medium.sigma_s, scatters, least_step=step),
-            sigma_a=self._absorption.edit("Absorption", medium.sigma_a, absorbs, least_step=step),
-            emission=self._emission.edit("Emission", medium.emission, emits, least_step=step),
-            g=slider("Anisotropy", medium.g, (-MOST_ANISOTROPY, MOST_ANISOTROPY), turns, form="%.3f"),
+            density=number("Density", medium.density, "Multiplies the three below.", min_step=FINEST_STEP),
+            sigma_s=self._scattering.edit("Scattering", medium.sigma_s, scatters, min_step=step),
+            sigma_a=self._absorption.edit("Absorption", medium.sigma_a, absorbs, min_step=step),
+            emission=self._emission.edit("Emission", medium.emission, emits, min_step=step),
+            g=slider("Anisotropy", medium.g, (-MAX_ANISOTROPY, MAX_ANISOTROPY), turns, form="%.3f"),
             grid=self._edit_grid(medium.grid),
         )
         note(_thickness(edited, size))

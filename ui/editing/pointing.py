@@ -9,7 +9,7 @@ from core import Renderer, SceneError
 from core.scene.arrays import Floats
 from ui.editing.projection import View
 from ui.editing.selection import Selection
-from ui.notices import Notices
+from ui.panels.notices import Notices
 from ui.session.session import Session
 
 

@@ -10,7 +10,7 @@ from ui.editing.placement import Placement
 from ui.editing.widgets import vector
 from ui.panels.widgets import note
 
-LEAST_SCALE = 1e-9  # Zero would flatten the object for good.
+MIN_SCALE = 1e-9  # Zero would flatten the object for good.
 
 
 class TransformEditor:
@@ -33,7 +33,7 @@ class TransformEditor:
             note("It is also sheared, which these numbers leave as it is.")
 
         if (angles, scale) != (old.angles, old.scale):
-            scale = as_vector(np.array([math.copysign(max(abs(s), LEAST_SCALE), s) for s in scale]))
+            scale = as_vector(np.array([math.copysign(max(abs(s), MIN_SCALE), s) for s in scale]))
             self._placement = replace(old, position=position, angles=angles, scale=scale)
             self._transform = self._placement.transform()
         elif position != old.position:

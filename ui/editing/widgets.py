@@ -32,9 +32,9 @@ def name_field(label: str, name: str, explanation: str) -> str:
     return edited if changed else name
 
 
-def number(label: str, value: float, explanation: str, *, least_step: float, lowest: float = 0.0) -> float:
-    """A size without a natural scale. A drag changes it by a share of itself, or by `least_step` a pixel."""
-    return _drag(field(label, explanation), value, max(value / 100, least_step), (lowest, LARGE), "%.4g")
+def number(label: str, value: float, explanation: str, *, min_step: float, lowest: float = 0.0) -> float:
+    """A size without a natural scale. A drag changes it by a share of itself, or by `min_step` a pixel."""
+    return _drag(field(label, explanation), value, max(value / 100, min_step), (lowest, LARGE), "%.4g")
 
 
 def vector(label: str, value: Vector, explanation: str, *, step: float, form: str = "%.4g") -> Vector:
@@ -77,7 +77,7 @@ class Tinted:
         self._value: Color = (0.0, 0.0, 0.0)
         self._color, self._strength = WHITE, 0.0
 
-    def edit(self, label: str, value: Color, explanation: str, *, least_step: float = 0.01) -> Color:
+    def edit(self, label: str, value: Color, explanation: str, *, min_step: float = 0.01) -> Color:
         """The strength is dragged as a `number` is."""
         if value != self._value:
             self._value, self._strength = value, max(value)
@@ -86,11 +86,9 @@ class Tinted:
         tint = _swatch(f"{identifier} colour", self._color)
         imgui.same_line(0, em(0.2))
         imgui.set_next_item_width(-1)
-        strength = _drag(
-            identifier, self._strength, max(self._strength / 100, least_step), (0, LARGE), "%.4g"
-        )
+        strength = _drag(identifier, self._strength, max(self._strength / 100, min_step), (0, LARGE), "%.4g")
         if tint != self._color and not strength:
-            strength = 100 * least_step  # Or the choice would have no effect.
+            strength = 100 * min_step  # Or the choice would have no effect.
         if (tint, strength) != (self._color, self._strength):
             self._color, self._strength, self._value = tint, strength, _scaled(tint, strength)
         return self._value

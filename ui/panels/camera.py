@@ -115,13 +115,13 @@ class _Sliders:
             self._slide("Blade angle", "blade_rotation", self._camera.blade_rotation, angles)
 
     def _focus(self) -> None:
-        camera, most_units = self._camera, 1000.0
+        camera, max_units = self._camera, 1000.0
         nearest = max(0.01, 1.02 * camera.nearest_focus / self._size)
         self._slide("Focus", "focus", camera.focus_distance, self._lengths(nearest, max(4, 4 * nearest)))
         if camera.real_lens:
             room = camera.focus_distance / camera.nearest_focus
-            most_units = min(most_units, 0.95 * room * camera.units_per_meter)
-        units = _Scale((min(0.1, most_units / 10), most_units), UNITS_PER_METER, "%.3f")
+            max_units = min(max_units, 0.95 * room * camera.units_per_meter)
+        units = _Scale((min(0.1, max_units / 10), max_units), UNITS_PER_METER, "%.3f")
         self._slide("Units a metre", "units_per_meter", camera.units_per_meter, units)
 
     def _lengths(self, least: float, most: float) -> _Scale:

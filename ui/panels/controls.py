@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from imgui_bundle import imgui
 
-from ui.fly_camera import Controls
 from ui.panels.keys import alt_name, ctrl_name, place_name
+from ui.session.fly_camera import Controls
 
 LONGEST_FLIGHT = 1.0  # Seconds in one frame, so that a stall does not fling the camera out of the scene.
 

@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 
 from core import RenderSettings, Scene, SceneError
 from core.settings import SETTINGS
-from ui.outputs import Outputs
+from ui.job.outputs import Outputs
 from ui.panels.dialogs import Action, Dialog, Dialogs, buttons
 from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog, replacing, typed_path
 from ui.panels.statistics import draw_progress

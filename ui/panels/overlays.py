@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from ui.notices import Notice
 from ui.panels import theme
+from ui.panels.notices import Notice
 from ui.panels.text import legible
 from ui.panels.theme import em
 

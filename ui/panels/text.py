@@ -1,6 +1,6 @@
 """Making the user's own words, such as file names, safe to show."""
 
-from core.text import printable
+from core.util.text import printable
 
 ZERO_WIDTH_SPACE = "\u200b"
 

@@ -9,7 +9,7 @@ from core.scene import Camera, Environment
 from core.scene.lens import Prescription
 from core.scene.origin import Origin
 from core.settings import SETTINGS
-from ui.job import Job
+from ui.job.job import Job
 
 Part = TypeVar("Part", Camera, Environment, RenderSettings)
 Groups = Mapping[tuple[str, ...], tuple[str, ...]]  # Flags, and the fields that they set as one.

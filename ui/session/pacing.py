@@ -13,7 +13,7 @@ UNATTENDED_SECONDS = 0.100
 
 # A wave lasts at least this many times its overhead. Otherwise a deep path, whose launches alone overrun
 # the budget, would shrink waves to nothing.
-LEAST_WAVE_IN_OVERHEADS = 4
+MIN_WAVE_IN_OVERHEADS = 4
 
 
 class Tracer(Protocol):
@@ -67,7 +67,7 @@ class Pacer:
     def _samples_in(self, seconds: float, pixels: int) -> float:
         if not self._paths_per_second:
             return 1 / pixels
-        return self._paths_per_second * max(seconds, LEAST_WAVE_IN_OVERHEADS * self.overhead) / pixels
+        return self._paths_per_second * max(seconds, MIN_WAVE_IN_OVERHEADS * self.overhead) / pixels
 
     def _step(self, renderer: Tracer, samples: float, pixels: int) -> float:
         start, progress = self._clock(), renderer.progress

@@ -7,7 +7,7 @@ from collections import deque
 from ui.session.sizing import Size
 
 SAMPLE_SECONDS = 0.02  # What one sample of the whole view should take.
-LEAST_PIXELS = 128 * 72  # Below this it is hard to steer, so the frame rate gives way instead,
+MIN_PIXELS = 128 * 72  # Below this it is hard to steer, so the frame rate gives way instead,
 SLOWEST_SAMPLE_SECONDS = 0.2  # though not beyond this.
 TOLERANCE = 1.5  # A size is kept until it takes this many times too long, so that it does not flicker.
 FRAMES_REMEMBERED = 5
@@ -32,7 +32,7 @@ class PreviewSizer:
 
     def _divisor_for(self, pixels: int, slack: float) -> int:
         """The least divisor that meets the time limits, when they are stretched by `slack`."""
-        legible = math.isqrt(pixels // LEAST_PIXELS)
+        legible = math.isqrt(pixels // MIN_PIXELS)
         if not self._seconds_per_path:
             return max(legible, 1)
         # The median ignores a frame in which the machine was busy with something else.

@@ -12,8 +12,8 @@ from core.errors import OutOfDeviceMemoryError
 from core.formats.lenses import load_lens
 from core.scene import Camera, Environment
 from core.settings import OF_THE_JOB, SETTINGS
-from ui.fly_camera import Controls, FlyCamera
-from ui.job import Job
+from ui.job.job import Job
+from ui.session.fly_camera import Controls, FlyCamera
 from ui.session.pacing import HURRIED_SECONDS, RESTING_SECONDS, Pacer
 from ui.session.preview import SLOWEST_SAMPLE_SECONDS, TOLERANCE, PreviewSizer
 from ui.session.sizing import Size

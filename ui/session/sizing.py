@@ -2,13 +2,13 @@
 
 Size = tuple[int, int]  # Width and height, in pixels.
 
-LEAST_HEIGHT = 720
+MIN_HEIGHT = 720
 TITLE_BAR = 40  # Its real height is known only once the window is shown.
 
 
 def starting_size(resolution: Size, screen: Size, dpi_scale: float = 1.0) -> Size:
     """`resolution`, enlarged to a useful height and then shrunk to fit the screen, keeping its aspect."""
     width, height = resolution
-    least, most = dpi_scale * LEAST_HEIGHT, screen[1] - dpi_scale * TITLE_BAR
+    least, most = dpi_scale * MIN_HEIGHT, screen[1] - dpi_scale * TITLE_BAR
     scale = min(max(1, least / height), screen[0] / width, most / height)
     return max(1, round(width * scale)), max(1, round(height * scale))

@@ -1,6 +1,6 @@
 """The interactive window, and its loop.
 
-Imports go one way: from here to `ui.editing` and `ui.seeing`, then to `ui.panels`, and then to `ui.session`.
+Imports go one way: from here to `ui.editing` and `ui.inspect`, then to `ui.panels`, and then to `ui.session`.
 """
 
 

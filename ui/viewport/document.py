@@ -11,10 +11,10 @@ from core.formats.images import LINEAR_SUFFIXES, load_environment_map
 from core.scene import EnvironmentMap
 from ui.editing.editor import Editor
 from ui.editing.history import Snapshot
-from ui.job import Job
-from ui.notices import Notices
+from ui.job.job import Job
 from ui.panels.dialogs import Action, Answers, Dialogs, Question
 from ui.panels.file_dialog import FileDialog
+from ui.panels.notices import Notices
 from ui.session.session import Session
 from ui.viewport.inbox import Inbox
 from ui.viewport.recent import add_recent_file

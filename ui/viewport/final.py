@@ -13,16 +13,16 @@ from OpenGL import GL
 from core import DeviceError, Renderer, SceneError
 from core.formats.destination import Destination, Ending, unused
 from core.formats.inputs import require_not_an_input
-from ui.console import count
-from ui.notices import Notices
-from ui.outputs import DEFAULT_FOLDER, spare_folders
+from ui.job.outputs import DEFAULT_FOLDER, spare_folders
+from ui.job.results import save_image
 from ui.panels import theme
 from ui.panels.dialogs import Action, Dialogs, Question
 from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog
 from ui.panels.final_dialogs import Order, OrderDialog, ProgressDialog
-from ui.results import save_image
+from ui.panels.notices import Notices
 from ui.session.pacing import UNATTENDED_SECONDS, Pacer
 from ui.session.session import Session
+from ui.terminal.console import count
 
 log = logging.getLogger(__name__)
 
@@ -173,7 +173,7 @@ class _Picture:
             return
         (width, height), window = renderer.settings.resolution, imgui.get_io().display_size
         stride = max(int(max(width / max(window.x, 1), height / max(window.y, 1))), 1)
-        renderer.film.develop(renderer.settings)  # Denoising waits for the end.
+        renderer.film.tonemap(renderer.settings)  # Denoising waits for the end.
         pixels = np.ascontiguousarray(renderer.film.screen_image()[::stride, ::stride])
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)

@@ -11,9 +11,9 @@ from core import Scene, SceneError
 from core.formats.grids import GRID_SUFFIXES, load_grid
 from core.scene import DensityGrid
 from ui.editing.edits import with_material_replaced
-from ui.notices import Notices
 from ui.panels.dialogs import Dialogs
 from ui.panels.file_dialog import FileDialog
+from ui.panels.notices import Notices
 from ui.session.session import Session
 from ui.viewport.inbox import Inbox
 

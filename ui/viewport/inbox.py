@@ -7,8 +7,8 @@ from typing import Generic
 from imgui_bundle import imgui
 
 from core import SceneError
-from ui.notices import Notices
 from ui.panels.dialogs import Dialogs
+from ui.panels.notices import Notices
 from ui.viewport.loading import Loading, Result
 
 log = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ import scenes
 from core import Scene
 from ui.editing.draft import Draft
 from ui.editing.history import Snapshot
-from ui.job import Job
-from ui.notices import Notices
+from ui.job.job import Job
 from ui.panels.dialogs import Answers, Dialogs, Question
+from ui.panels.notices import Notices
 from ui.session.changes import overruled_flags, without_flags
 from ui.session.session import Session
 from ui.viewport.copies import Note, RecoveryCopy, claim_abandoned

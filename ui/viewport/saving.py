@@ -8,11 +8,11 @@ from imgui_bundle import imgui
 from core import DeviceError, SceneError
 from core.formats.destination import Destination, Ending
 from core.formats.inputs import require_not_an_input
-from ui.notices import Notices
-from ui.outputs import check_image_suffix, spare_folders
+from ui.job.outputs import check_image_suffix, spare_folders
+from ui.job.results import save_image, save_new_image
 from ui.panels.dialogs import Action, Dialogs, Prompt
 from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog, typed_path
-from ui.results import save_image, save_new_image
+from ui.panels.notices import Notices
 from ui.session.session import Session
 
 log = logging.getLogger(__name__)

@@ -9,13 +9,13 @@ import scenes
 from core import Scene, SceneError
 from core.formats import save_scene
 from core.scene import EnvironmentMap
-from ui.console import print_result
 from ui.editing.draft import Draft
-from ui.notices import Notices
 from ui.panels.dialogs import Action, Dialogs
 from ui.panels.file_dialog import SaveFileDialog, replacing
+from ui.panels.notices import Notices
 from ui.session.changes import PARTS, overruled_flags, without_flags
 from ui.session.session import Session
+from ui.terminal.console import print_result
 from ui.viewport.grids import grids_of
 from ui.viewport.recent import add_recent_file
 from ui.viewport.watching import Watcher, stamp

@@ -12,15 +12,15 @@ from subprocess import Popen
 
 from imgui_bundle import imgui
 
-from core.precompile import start_compiling
+from core.kernel_cache.precompile import start_compiling
+from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
-from core.scene.traits import Traits
-from ui.console import console
-from ui.interrupt import Interruption, deferred_interrupt, uninterrupted
-from ui.job import Job, prepare_job
-from ui.notices import Notices
+from ui.job.job import Job, prepare_job
 from ui.panels.controls import pressed
+from ui.panels.notices import Notices
 from ui.panels.overlays import draw_message
+from ui.terminal.console import console
+from ui.terminal.interrupt import Interruption, deferred_interrupt, uninterrupted
 from ui.viewport.copies import recovery_folder
 from ui.viewport.loading import Loading
 from ui.viewport.window import Window
@@ -71,8 +71,8 @@ def _load_and_compile(window: Window, flags: Namespace) -> Job:
 def _compiler(job: Job) -> Iterator[Popen[bytes] | None]:
     """The process that fills a cold kernel cache, if one is needed. It does not outlive the block."""
     scene = job.scene
-    traits = Traits.of(scene, shared_meshes(scene.objects, scene.settings))
-    process = start_compiling(job.flags.arch, scene.settings.scheduler, traits)
+    features = SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings))
+    process = start_compiling(job.flags.arch, scene.settings.scheduler, features)
     try:
         yield process
     finally:

@@ -4,8 +4,8 @@ import logging
 from pathlib import Path
 
 from core import DeviceError, Renderer, SceneError
-from ui.outputs import spare_folders
-from ui.results import save_new_image
+from ui.job.outputs import spare_folders
+from ui.job.results import save_new_image
 from ui.session.session import Session
 from ui.viewport.final import FinalRender
 from ui.viewport.saving import Saver

@@ -7,24 +7,24 @@ from imgui_bundle import imgui
 from core.device.backend import driver
 from core.device.compiler import before_compiling
 from core.settings import SETTINGS
-from ui.console import console
 from ui.editing.editor import Editor
-from ui.interrupt import deferred_interrupt
-from ui.job import Job
-from ui.notices import Notices
+from ui.inspect.inspection import Inspection
+from ui.job.job import Job
+from ui.job.results import save_reports
 from ui.panels.commands import Command, Entry, draw_menu_bar, take_shortcuts
 from ui.panels.controls import Chord, close_menus_on_escape, pressed, read_controls
 from ui.panels.dialogs import Dialogs
 from ui.panels.help import draw_help
 from ui.panels.keys import with_key_names
 from ui.panels.lenses import ask_for_lens
+from ui.panels.notices import Notices
 from ui.panels.overlays import draw_notices
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
-from ui.results import save_reports
-from ui.seeing.seeing import Seeing
 from ui.session.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
 from ui.session.session import Session
+from ui.terminal.console import console
+from ui.terminal.interrupt import deferred_interrupt
 from ui.viewport.bookmarks import Bookmarks
 from ui.viewport.document import Document
 from ui.viewport.file_menu import file_menu
@@ -52,7 +52,7 @@ class Viewport:
     def __init__(self, job: Job, window: Window, notices: Notices, recovery_folder: Path) -> None:
         self.session = session = Session(job, window.size)
         self.window, self.notices = window, notices
-        self.seeing = Seeing(session)
+        self.inspection = Inspection(session)
         self.dialogs = Dialogs()
         self.grids = GridPicker(session, notices, self.dialogs)
         self.editor = Editor(session, notices, self.grids.ask)
@@ -117,15 +117,15 @@ class Viewport:
         self.recovery.close(given_up=self._exit.taken)  # First, since the device may be lost.
         before_compiling.remove(self._announce_compiling)
         self.layout.save()
-        self.seeing.close()
+        self.inspection.close()
 
     def _panes(self) -> list[Pane]:
         return [
             Pane("Outliner", self.editor.draw_outliner, "top"),
             Pane("Render", self._use_panel, "column"),
             Pane("Properties", self.editor.draw_properties, "column"),
-            Pane("Inspect", self.seeing.draw_inspector, "column", starts_open=False),
-            Pane("Profiler", self.seeing.draw_profiler, "strip", starts_open=False),
+            Pane("Inspect", self.inspection.draw_inspector, "column", starts_open=False),
+            Pane("Profiler", self.inspection.draw_profiler, "strip", starts_open=False),
         ]
 
     def _make_menus(self) -> dict[str, list[Entry]]:
@@ -159,7 +159,7 @@ class Viewport:
         if self._loading:
             return NAP  # A kernel holds Python's global lock, so the loading thread needs these pauses.
         if self.session.finished:
-            return NAP if self.window.attended or self.seeing.is_busy else SLEEP
+            return NAP if self.window.attended or self.inspection.is_busy else SLEEP
         return 0.0
 
     def _budget(self) -> float:
@@ -193,8 +193,8 @@ class Viewport:
 
     def _show_image(self) -> None:
         self.session.trace(self._budget())
-        self.seeing.work(self._budget())
-        self.seeing.draw(legend_above=None if self.layout.hidden else self.layout.free_foot)
+        self.inspection.work(self._budget())
+        self.inspection.draw(legend_above=None if self.layout.hidden else self.layout.free_foot)
 
     def _show_panels(self) -> None:
         if not self.layout.hidden:

@@ -16,7 +16,7 @@ from core.formats.gltf.container import file_of, read_uri, split_chunks
 from core.formats.gltf.extensions import unsupported_extensions
 from core.formats.reading import parse_json_object, read_file
 from core.formats.validation import excerpt, validate
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 

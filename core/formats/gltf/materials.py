@@ -13,10 +13,10 @@ from core.formats.gltf.textures import Textures
 from core.formats.validation import validate
 from core.scene import Material
 from core.scene.checks import snap_to_range
-from core.scene.material import MOST_DISPERSION, SHARES
+from core.scene.material import MAX_DISPERSION, SHARES
 
 DEFAULT_MATERIAL = Material(name="default", base_color=(1.0, 1.0, 1.0), metallic=1.0, roughness=1.0)
-CEILINGS = dict.fromkeys((*SHARES, "glossiness"), 1.0) | {"dispersion": MOST_DISPERSION}
+CEILINGS = dict.fromkeys((*SHARES, "glossiness"), 1.0) | {"dispersion": MAX_DISPERSION}
 
 
 @dataclass(frozen=True, eq=False)

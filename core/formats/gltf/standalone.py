@@ -12,7 +12,7 @@ from core.scene.framing import frame_box
 from core.scene.origin import Origin, Placed
 from core.scene.shapes import bounds_of
 from core.settings import MAX_IMAGE_SIDE, RenderSettings
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 

@@ -11,12 +11,12 @@ from core.errors import SceneError, located
 from core.formats.reading import require_file
 from core.scene.camera import IDEAL_LENSES, Lens
 from core.scene.lens import LensSurface, Prescription
-from core.scene.lens.prescription import AIR, MOST_SURFACES
+from core.scene.lens.prescription import AIR, MAX_SURFACES
 
 SHIPPED_LENSES = ("double-gauss", "wide-angle")
 LENS_NAMES = (*IDEAL_LENSES, *SHIPPED_LENSES)
 COLUMNS = ("radius", "thickness", "index", "diameter")
-MOST_BYTES = 2**20
+MAX_BYTES = 2**20
 # What a spreadsheet writes in place of a number, in any language: #N/A, #DIV/0!, #¡VALOR! or ####.
 SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d][^\s\da-z]+(0!)?|#{3,}")
 
@@ -41,8 +41,8 @@ def shipped_lens(name: str) -> Prescription:
 def load_lens(path: Path) -> Prescription:
     with located(path):
         require_file(path)
-        if path.stat().st_size > MOST_BYTES:
-            raise SceneError(f"has {path.stat().st_size:,} bytes; the limit for a lens is {MOST_BYTES:,}")
+        if path.stat().st_size > MAX_BYTES:
+            raise SceneError(f"has {path.stat().st_size:,} bytes; the limit for a lens is {MAX_BYTES:,}")
         # Only comments may hold more than ASCII, so their encoding does not matter.
         text = path.read_text("utf-8-sig", errors="replace")
         return Prescription(_with_stop(_surfaces(text)), path.name, path.absolute())
@@ -55,8 +55,8 @@ def _surfaces(text: str) -> list[LensSurface]:
     for number, line in enumerate(text.split("\n"), start=1):
         with located(f"line {number}"):
             if words := _words(line):
-                if len(surfaces) == MOST_SURFACES:
-                    raise SceneError(f"a lens may have at most {MOST_SURFACES} surfaces")
+                if len(surfaces) == MAX_SURFACES:
+                    raise SceneError(f"a lens may have at most {MAX_SURFACES} surfaces")
                 surfaces.append(_surface(words, number))
     if not surfaces:
         raise SceneError(f"there is no surface in it; each is a line with {', '.join(COLUMNS)}")

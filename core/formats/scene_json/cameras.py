@@ -11,7 +11,7 @@ from core.formats.scene_json.camera_schema import PLAIN_FIELDS, ViewEntry
 from core.formats.scene_json.file_schema import SceneFile
 from core.scene.camera import UNSTATED_LENS, Camera, Lens
 from core.scene.checks import LARGEST
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from core.errors import SceneError
 from core.formats.scene_json.entry import Entry, TypedEntry, keys_of
 from core.formats.validation import excerpt, format_place, validate
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 

@@ -17,7 +17,7 @@ from core.formats.scene_json.medium_schema import MediumEntry, RgbOrGrey
 from core.formats.validation import NonNegative, Number, Positive, Rgb, Whole, Within
 from core.scene import Material
 from core.scene.checks import LARGEST
-from core.scene.material import ABBE_SCALE, MOST_DISPERSION, AlphaMode
+from core.scene.material import ABBE_SCALE, MAX_DISPERSION, AlphaMode
 
 WHITE, BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
 
@@ -89,8 +89,8 @@ class SolidEntry(NamedEntry):
     """The keys of solid glass that `Refractive` and `Principled` share."""
 
     medium: MediumEntry | None = None
-    dispersion: Annotated[Number, Within(0, MOST_DISPERSION)] = 0.0
-    abbe: Annotated[Number, Within(ABBE_SCALE / MOST_DISPERSION, LARGEST)] | None = None
+    dispersion: Annotated[Number, Within(0, MAX_DISPERSION)] = 0.0
+    abbe: Annotated[Number, Within(ABBE_SCALE / MAX_DISPERSION, LARGEST)] | None = None
 
     @model_validator(mode="after")
     def _take_dispersion_from_abbe(self) -> Self:

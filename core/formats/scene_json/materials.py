@@ -28,7 +28,7 @@ from core.formats.validation import excerpt
 from core.scene import Material, Texture, Wrap
 from core.scene.origin import Placed
 from core.scene.transforms import uv_transform
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 

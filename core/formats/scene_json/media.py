@@ -9,7 +9,7 @@ from core.formats.reading import beside
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
 from core.formats.scene_json.procedural import Generators
 from core.scene import DensityGrid, Medium
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 

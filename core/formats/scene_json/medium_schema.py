@@ -8,7 +8,7 @@ from core.formats.colors import scaled
 from core.formats.scene_json.entry import Entry, FileName, Seed, file_if_text
 from core.formats.validation import NonNegative, Number, Rgb, Within
 from core.scene import Medium
-from core.scene.medium import MOST_ANISOTROPY
+from core.scene.medium import MAX_ANISOTROPY
 
 
 def _thrice_if_number(value: Any) -> Any:
@@ -33,7 +33,7 @@ class GridEntry(Entry):
 class MediumEntry(Entry):
     sigma_a: RgbOrGrey = Medium.sigma_a
     sigma_s: RgbOrGrey = Medium.sigma_s
-    g: Annotated[Number, Within(-MOST_ANISOTROPY, MOST_ANISOTROPY)] = Medium.g
+    g: Annotated[Number, Within(-MAX_ANISOTROPY, MAX_ANISOTROPY)] = Medium.g
     emission: Rgb = Field(Medium.emission, alias="EMISSION_RGB")
     emittance: NonNegative = 1.0
     density: NonNegative = Medium.density

@@ -23,11 +23,11 @@ from core.formats.scene_json.object_schema import (
 from core.formats.validation import excerpt, format_place
 from core.scene import Light, SceneObject
 from core.scene.origin import Placed
-from core.text import logger
+from core.util.text import logger
 
 log = logger(__name__)
 
-MOST_LISTED = 5
+MAX_LISTED = 5
 
 Place = tuple[str | int, ...]
 
@@ -95,8 +95,8 @@ class Overrides:
 
     def _warn_of_unmatched(self, wanted: Iterable[str], present: Collection[str], place: Place) -> None:
         if lost := [label for label in wanted if label not in present]:
-            listed = ", ".join(map(excerpt, lost[:MOST_LISTED]))
-            more = f" and {len(lost) - MOST_LISTED:,} more" if len(lost) > MOST_LISTED else ""
+            listed = ", ".join(map(excerpt, lost[:MAX_LISTED]))
+            more = f" and {len(lost) - MAX_LISTED:,} more" if len(lost) > MAX_LISTED else ""
             log.warning(
                 "%s: %s: nothing is called %s%s; such an override has no effect, and is kept on saving",
                 *(self._path, format_place(place), listed, more),

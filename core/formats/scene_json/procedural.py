@@ -33,7 +33,7 @@ class Generators:
     def size(self, name: str, seed: int) -> Size:
         return size_of(self.parts(name, seed))
 
-    def least_size(self, name: str, seed: int) -> Size:
+    def min_size(self, name: str, seed: int) -> Size:
         """What `size` is known to reach, without running anything."""
         generator = self._generators.get(name.lower())
         return generator.least if isinstance(generator, SizedGenerator) else Size()

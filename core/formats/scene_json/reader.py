@@ -52,7 +52,7 @@ class _Reader:
         camera, cameras = read_cameras(file, self._path)
         self._files += [lens for view in (camera, *cameras) for lens in view.files]
         size_of_lights = count_lights(file.lights)
-        self._check_size(file.objects, size_of_lights, self._generators.least_size)
+        self._check_size(file.objects, size_of_lights, self._generators.min_size)
         materials = self._read_materials(file.materials)
         entries = self._object_entries(file.objects)
         self._check_size(file.objects, size_of_lights, self._generators.size)

@@ -14,8 +14,8 @@ from core.scene.arrays import Floats
 from core.scene.checks import check_number, settle_number
 
 AIR = 1.0
-MOST_INDEX = 5.0
-MOST_SURFACES = 128
+MAX_INDEX = 5.0
+MAX_SURFACES = 128
 SHORTEST, LONGEST = 0.01, 100_000.0
 
 
@@ -31,7 +31,7 @@ class LensSurface:
 
     def __post_init__(self) -> None:
         check_number("the thickness", self.thickness, 0, LONGEST)
-        settle_number(self, "index", "the index of refraction", AIR, MOST_INDEX)
+        settle_number(self, "index", "the index of refraction", AIR, MAX_INDEX)
         check_number("the diameter", self.diameter, SHORTEST, LONGEST)
         if not (self.is_stop or self.diameter <= 2 * abs(self.radius)):
             raise SceneError(f"a sphere of radius {self.radius:g} cannot have the diameter {self.diameter:g}")

@@ -1,4 +1,4 @@
-"""Exact rays from the film out through a lens, many at once. `core/shading/real_lens.py` does the same."""
+"""Exact rays from the film out through a lens, many at once. `core/shading/camera/real_lens.py` does the same."""
 
 from dataclasses import dataclass
 

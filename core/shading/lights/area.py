@@ -14,12 +14,12 @@ from core.device.language import select, vec2, vec3
 from core.device.math import ROUNDING, TINY, cross, dot, length, normalize, safe_sqrt
 from core.shading.frame import frame_around
 from core.shading.lights.spherical_triangle import SphericalTriangle
-from core.shading.sampling import in_triangle, on_cap
+from core.shading.sampling.warps import in_triangle, on_cap
 from core.shading.shapes import Shapes
 from core.shading.surface import Surface
 
 # In steradians. Below these, sampling by area is nearly as good. Above, the origin is almost on the triangle.
-LEAST_SOLID_ANGLE, MOST_SOLID_ANGLE = 0.03, 6.2
+MIN_SOLID_ANGLE, MAX_SOLID_ANGLE = 0.03, 6.2
 
 
 @func
@@ -63,7 +63,7 @@ def triangle_area(triangle: Primitive) -> float:
 
 @func
 def _looks_large(seen: SphericalTriangle) -> bool:
-    return LEAST_SOLID_ANGLE < seen.solid_angle < MOST_SOLID_ANGLE
+    return MIN_SOLID_ANGLE < seen.solid_angle < MAX_SOLID_ANGLE
 
 
 @func
@@ -71,7 +71,7 @@ def _triangle_pdf(triangle: Primitive, seen: SphericalTriangle, origin: vec3, su
     offset = surface.position - origin
     projected_area = triangle_area(triangle) * max(abs(dot(surface.normal, normalize(offset))), ROUNDING)
     by_area = min(dot(offset, offset) / max(projected_area, TINY), 1.0 / TINY)
-    return select(_looks_large(seen), 1.0 / max(seen.solid_angle, LEAST_SOLID_ANGLE), by_area)
+    return select(_looks_large(seen), 1.0 / max(seen.solid_angle, MIN_SOLID_ANGLE), by_area)
 
 
 @func

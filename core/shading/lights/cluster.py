@@ -11,16 +11,16 @@ from core.device import Record, func
 from core.device.language import acos, cos, select, sin, vec3
 from core.device.math import clamp, dot, length, normalize, safe_sqrt
 from core.shading.frame import frame_around
-from core.shading.lights.sample import Receiver
+from core.shading.lights.sample import LightSampleContext
 
-FLAT, ALL_AROUND = pi / 2, 3 * pi / 2  # Values of `Beam.reach`.
+FLAT, ALL_AROUND = pi / 2, 3 * pi / 2  # Values of `EmissionCone.reach`.
 SLACK = 1e-3  # Covers the rounding of angles and cosines.
 NEAREST = 1e-10
 TYPICAL = 0.5  # How far a typical light is from the centre, as a share of the way to a corner.
 QUADRATURE_POINTS = 8
 
 
-class Beam(Record):
+class EmissionCone(Record):
     """Where light goes. It fades as a cosine over the last quarter turn before `reach` from the axis."""
 
     axis: vec3
@@ -39,7 +39,7 @@ class Beam(Record):
         return tau * step * total
 
     @func
-    def union(self, other: "Beam") -> "Beam":
+    def union(self, other: "EmissionCone") -> "EmissionCone":
         """The narrowest beam that is nowhere dimmer than either."""
         cosine = clamp(dot(self.axis, other.axis), -1.0, 1.0)
         between = acos(cosine)
@@ -47,34 +47,34 @@ class Beam(Record):
         turn = min(reach - self.reach, between)
         aside = other.axis - cosine * self.axis
         aside = select(dot(aside, aside) > 1e-10, normalize(aside), frame_around(self.axis).x)
-        return Beam(normalize(cos(turn) * self.axis + sin(turn) * aside), min(reach, ALL_AROUND))
+        return EmissionCone(normalize(cos(turn) * self.axis + sin(turn) * aside), min(reach, ALL_AROUND))
 
 
-class Cluster(Record):
+class LightCluster(Record):
     center: vec3
     intensity: float  # Its power, spread over the beam.
     extent: vec3  # From the centre to a corner of its box.
     node: int
-    beam: Beam
+    cone: EmissionCone
 
     @staticmethod
     @func
-    def of(box: Box, beam: Beam, power: float, node: int) -> "Cluster":
-        return Cluster(box.center(), power / beam.solid_angle(), 0.5 * (box.high - box.low), node, beam)
+    def of(box: Box, cone: EmissionCone, power: float, node: int) -> "LightCluster":
+        return LightCluster(box.center(), power / cone.solid_angle(), 0.5 * (box.high - box.low), node, cone)
 
     @func
-    def importance(self, receiver: Receiver) -> float:
+    def importance(self, context: LightSampleContext) -> float:
         """An estimate of the irradiance, which is zero only if none of the lights can reach the receiver."""
-        offset, radius = self.center - receiver.position, length(self.extent)
+        offset, radius = self.center - context.position, length(self.extent)
         distance = max(length(offset), NEAREST)
         direction, size = offset / distance, radius / distance
-        margin = dot(abs(receiver.normal), self.extent) / distance
-        response = receiver.response(direction, margin, TYPICAL * min(size, 1.0))
+        margin = dot(abs(context.normal), self.extent) / distance
+        response = context.response(direction, margin, TYPICAL * min(size, 1.0))
 
         # A light may lie anywhere in the box, which takes the angle that the box fills off the beam's.
         filled = pi / 2 - _rough_acos(min(size, 1.0))
-        angle = select(size < 1.0, _rough_acos(-dot(self.beam.axis, direction)) - filled, 0.0)
-        return self.intensity * self.beam.falloff(angle) * response / max(distance, TYPICAL * radius) ** 2
+        angle = select(size < 1.0, _rough_acos(-dot(self.cone.axis, direction)) - filled, 0.0)
+        return self.intensity * self.cone.falloff(angle) * response / max(distance, TYPICAL * radius) ** 2
 
 
 @func

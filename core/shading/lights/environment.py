@@ -5,8 +5,8 @@ from math import pi, tau
 from core.device import Array, Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import atan2, cos, floor, select, sin, static, uvec4, vec2, vec3
-from core.shading.cdf import Cdfs
 from core.shading.lights.sample import LightSample
+from core.shading.sampling.cdf import Cdfs
 
 NEAR_POLE = 1e-6  # The least sine of a polar angle.
 

@@ -3,7 +3,7 @@
 from core.device import Record, func
 from core.device.language import select, vec3
 from core.device.math import ROUNDING, TINY, clamp, dot, largest, length
-from core.shading.lights.sample import LightSample, Receiver
+from core.shading.lights.sample import LightSample, LightSampleContext
 from core.shading.surface import Surface
 
 
@@ -27,11 +27,11 @@ class Lamp(Record):
         return LightSample(wi, irradiance, 1.0, False, end, False)
 
     @func
-    def on_bulb(self, receiver: Receiver, surface: Surface, wo: vec3) -> float:
+    def on_bulb(self, context: LightSampleContext, surface: Surface, wo: vec3) -> float:
         """`falloff`, for a point of its sphere. The inside lights the surfaces within, but not a camera."""
-        is_within = length(receiver.position - self.position) < length(surface.position - self.position)
-        shines = dot(surface.normal, wo) > 0.0 or (is_within and receiver.has_horizon())
-        return select(shines, self.falloff(wo, length(surface.position - receiver.position)), 0.0)
+        is_within = length(context.position - self.position) < length(surface.position - self.position)
+        shines = dot(surface.normal, wo) > 0.0 or (is_within and context.has_horizon())
+        return select(shines, self.falloff(wo, length(surface.position - context.position)), 0.0)
 
     @func
     def falloff(self, direction: vec3, distance: float) -> float:

@@ -3,13 +3,13 @@
 from core.device import Array, Record, func
 from core.device.language import select, u32, vec2, vec3
 from core.device.math import ROUNDING, TINY, length
-from core.shading.alias import AliasTable
 from core.shading.lights.area import primitive_pdf, sample_primitive
 from core.shading.lights.lamp import Lamp
-from core.shading.lights.sample import LightSample, Receiver
+from core.shading.lights.sample import LightSample, LightSampleContext
 from core.shading.lights.tree import LightTree
 from core.shading.material import Materials
-from core.shading.sampler import Dice
+from core.shading.sampling.alias import AliasTable
+from core.shading.sampling.sampler import ReusedSample
 from core.shading.shapes import Shapes
 from core.shading.surface import Surface
 
@@ -41,18 +41,22 @@ class LocalLights(Record):
     uses_tree: bool
 
     @func
-    def pick(self, group_index: int, receiver: Receiver, dice: Dice, bits: u32) -> tuple[int, float]:
+    def pick(
+        self, group_index: int, context: LightSampleContext, reused: ReusedSample, bits: u32
+    ) -> tuple[int, float]:
         """An emitter of a group, and the chance that it had."""
-        group, light, chance = self.groups[group_index], 0, 0.0
+        group, light, probability = self.groups[group_index], 0, 0.0
         if self.uses_tree:
-            light, chance = group.tree.sample(receiver, dice)
+            light, probability = group.tree.sample(context, reused)
         else:
-            light = group.by_power.sample(bits, dice.u)
-            chance = self.emitters[group.first + light].share
-        return group.first + light, chance
+            light = group.by_power.sample(bits, reused.u)
+            probability = self.emitters[group.first + light].share
+        return group.first + light, probability
 
     @func
-    def sample(self, light: int, shapes: Shapes, materials: Materials, to: Receiver, u: vec2) -> LightSample:
+    def sample(
+        self, light: int, shapes: Shapes, materials: Materials, to: LightSampleContext, u: vec2
+    ) -> LightSample:
         emitter, origin, result = self.emitters[light], to.position, LightSample.zero()
         if emitter.primitive == NONE:
             result = self.lamps[emitter.lamp].sample(origin)
@@ -61,31 +65,33 @@ class LocalLights(Record):
             distance = length(surface.position - origin)
             wi = (surface.position - origin) / max(distance, TINY)
             # The far end of a ray is less certain than the point that it aims at.
-            end = surface.just_off(-wi, 16 * ROUNDING * distance)
+            end = surface.offset_origin(-wi, 16 * ROUNDING * distance)
             radiance = self._emitted(to, materials, surface, -wi) * materials.coverage(surface)
             result = LightSample(wi, radiance, pdf, False, end, True)
         return result
 
     @func
-    def emitted_to(self, receiver: Receiver, materials: Materials, surface: Surface, wo: vec3) -> vec3:
+    def emitted_to(
+        self, context: LightSampleContext, materials: Materials, surface: Surface, wo: vec3
+    ) -> vec3:
         """The radiance that a ray from the receiver finds on an emitter."""
-        radiance = self._emitted(receiver, materials, surface, wo)
+        radiance = self._emitted(context, materials, surface, wo)
         group = self.groups[self.emitters[surface.light].group]
-        return select(receiver.is_linked_to(group.number), radiance, 0.0)
+        return select(context.is_linked_to(group.number), radiance, 0.0)
 
     @func
-    def pdf(self, shapes: Shapes, receiver: Receiver, surface: Surface) -> float:
+    def pdf(self, shapes: Shapes, context: LightSampleContext, surface: Surface) -> float:
         """Of `pick` and then `sample` giving this point of an emitter."""
         emitter = self.emitters[surface.light]
-        chance = emitter.share
+        probability = emitter.share
         if self.uses_tree:
             group = self.groups[emitter.group]
-            chance = group.tree.chance(receiver, surface.light - group.first)
-        return chance * primitive_pdf(shapes, receiver.position, surface)
+            probability = group.tree.probability(context, surface.light - group.first)
+        return probability * primitive_pdf(shapes, context.position, surface)
 
     @func
-    def _emitted(self, receiver: Receiver, materials: Materials, surface: Surface, wo: vec3) -> vec3:
+    def _emitted(self, context: LightSampleContext, materials: Materials, surface: Surface, wo: vec3) -> vec3:
         radiance, lamp = materials.emitted(surface, wo), self.emitters[surface.light].lamp
         if lamp != NONE:
-            radiance *= self.lamps[lamp].on_bulb(receiver, surface, wo)
+            radiance *= self.lamps[lamp].on_bulb(context, surface, wo)
         return radiance

@@ -6,7 +6,7 @@ from core.device.language import select, u32, vec3
 from core.device.math import TINY, clamp, dot
 
 
-class Receiver(Record):
+class LightSampleContext(Record):
     """A point that gathers light, with a sketch of its BSDF: a matte part and one round highlight."""
 
     position: vec3
@@ -18,9 +18,9 @@ class Receiver(Record):
 
     @staticmethod
     @func
-    def anywhere(position: vec3, mask: u32) -> "Receiver":
+    def anywhere(position: vec3, mask: u32) -> "LightSampleContext":
         """One that gathers evenly from all around."""
-        return Receiver(position, mask, vec3(0.0), 0.0, vec3(0.0), 1.0)
+        return LightSampleContext(position, mask, vec3(0.0), 0.0, vec3(0.0), 1.0)
 
     @func
     def is_linked_to(self, group: int) -> bool:
@@ -55,6 +55,6 @@ class LightSample(Record):
     wi: vec3
     radiance: vec3  # If nothing is in the way.
     pdf: float  # Zero if there is no sample.
-    is_distant: bool
+    is_infinite: bool
     end: vec3  # Where a shadow ray must stop, just short of a light that is not distant.
     has_size: bool  # If not, no ray can hit the light: `radiance` is an irradiance, and `pdf` a probability.

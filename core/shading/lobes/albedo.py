@@ -12,12 +12,12 @@ from core.device.language import select, vec3
 from core.device.math import clamp, normalize
 from core.shading.lobes.ggx import Ggx
 
-ALBEDO_FILE = Path(__file__).with_name("albedo.npy")  # Written by `python -m core.shading.tabulate`.
+ALBEDO_FILE = Path(__file__).with_name("albedo.npy")  # Written by `python -m core.shading.lobes.tabulate`.
 
 # The file is a stack of square tables, by roughness and by the square root of the cosine.
 SIDE = 32
 ETA_STEPS = 24  # For each side of glass, by the square root of the contrast |eta - 1| / (eta + 1).
-MOST_CONTRAST_ROOT = 0.92  # That of eta 12.
+MAX_CONTRAST_ROOT = 0.92  # That of eta 12.
 BRUSH_STEPS = 8  # For a mirror, of the anisotropy, and of the cosine of the view's azimuth.
 SHEEN, GRAZING, ENTERING_GLASS, LEAVING_GLASS, MIRROR = 0, 1, 2, 2 + ETA_STEPS, 2 + 2 * ETA_STEPS
 TABLES = MIRROR + BRUSH_STEPS**2
@@ -53,7 +53,7 @@ class Albedos(Record):
     @func
     def of_glass(self, cosine: float, roughness: float, eta: float) -> float:
         """Reflection and refraction together, as power."""
-        step, blend = _cell(sqrt(abs(eta - 1.0) / (eta + 1.0)) / MOST_CONTRAST_ROOT, ETA_STEPS)
+        step, blend = _cell(sqrt(abs(eta - 1.0) / (eta + 1.0)) / MAX_CONTRAST_ROOT, ETA_STEPS)
         first = select(eta > 1.0, ENTERING_GLASS, LEAVING_GLASS) + step
         albedo = 0.0
         for side in range(2):

@@ -21,7 +21,7 @@ class Clearcoat(Record):
     to_coat: Matrix
 
     @func
-    def importance(self, wo: vec3) -> float:
+    def sampling_weight(self, wo: vec3) -> float:
         return self.lobe.reflectance.head_on.x
 
     @func

@@ -7,7 +7,7 @@ from core.device.language import vec3
 from core.device.math import dot, largest, safe_sqrt
 from core.shading.lobes.fresnel import Reflectance
 from core.shading.lobes.lobe import Evaluation, LobeSample
-from core.shading.sampling import cosine_hemisphere
+from core.shading.sampling.warps import cosine_hemisphere
 
 
 class Diffuse(Record):
@@ -15,7 +15,7 @@ class Diffuse(Record):
     lost: Reflectance  # Of the boundary above it. If that is zero, this is pure Lambert.
 
     @func
-    def importance(self, wo: vec3) -> float:
+    def sampling_weight(self, wo: vec3) -> float:
         return largest(self.color) * (1.0 - min(largest(self.lost.head_on), 0.9))
 
     def is_rough(self) -> bool:

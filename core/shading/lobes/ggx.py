@@ -6,8 +6,8 @@ from core.device import Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import maximum, vec2, vec3
 from core.device.math import dot, length, normalize, safe_sqrt
-from core.scene.material import SMOOTH
-from core.shading.sampling import on_cap
+from core.scene.material import DELTA_ALPHA
+from core.shading.sampling.warps import on_cap
 
 
 class Ggx(Record):
@@ -18,11 +18,11 @@ class Ggx(Record):
     def of(roughness: float, anisotropy: float) -> "Ggx":
         """As in KHR_materials_anisotropy. With a constant 0, the compiler sees that both axes are one."""
         alpha = roughness * roughness
-        return Ggx(maximum(vec2(alpha + (1.0 - alpha) * anisotropy * anisotropy, alpha), SMOOTH))
+        return Ggx(maximum(vec2(alpha + (1.0 - alpha) * anisotropy * anisotropy, alpha), DELTA_ALPHA))
 
     @func
-    def is_smooth(self) -> bool:
-        return self.alpha.x <= SMOOTH
+    def is_delta(self) -> bool:
+        return self.alpha.x <= DELTA_ALPHA
 
     @func
     def roughness(self) -> float:
@@ -51,7 +51,7 @@ class Ggx(Record):
     def sample_visible(self, wo: vec3, u: vec2) -> vec3:
         """The normal of a facet that `wo` sees, by spherical caps (Dupuy and Benyoub 2023)."""
         h = vec3(0.0, 0.0, 1.0)
-        if not self.is_smooth():
+        if not self.is_delta():
             stretched = normalize(vec3(self.alpha * wo.xy, wo.z))
             halfway = stretched + on_cap(1.0 + stretched.z, u)
             h = normalize(vec3(self.alpha * halfway.xy, halfway.z))

@@ -21,12 +21,12 @@ class Glass(Record):
     is_thin: bool
 
     @func
-    def importance(self, wo: vec3) -> float:
+    def sampling_weight(self, wo: vec3) -> float:
         return self.weight
 
     @func
     def is_rough(self) -> bool:
-        return not self.facets.is_smooth()
+        return not self.facets.is_delta()
 
     @func
     def evaluate(self, wo: vec3, wi: vec3) -> Evaluation:
@@ -45,10 +45,10 @@ class Glass(Record):
             density = self.facets.visible_density(wo, h) * (
                 -cos_o * cos_i / (spread * spread) if refracts else 0.25
             )
-            chance = select(crosses, 1.0 - largest(reflected), largest(reflected))
-            color = select(crosses, chance * self._transmitted(), reflected)
+            probability = select(crosses, 1.0 - largest(reflected), largest(reflected))
+            color = select(crosses, probability * self._transmitted(), reflected)
             value = color * (self.weight * self.gain * density * self.facets.unshadowed(wo, wi))
-            result = Evaluation(value, chance * density)
+            result = Evaluation(value, probability * density)
         return result
 
     @func
@@ -56,9 +56,9 @@ class Glass(Record):
         h = self.facets.sample_visible(wo, u.xy)
         cos_o = dot(wo, h)
         reflected, cos_refracted = self._fresnel(cos_o)
-        result = LobeSample(reflect(wo, h), 1.0, self.facets.is_smooth(), self.weight * self._transmitted())
+        result = LobeSample(reflect(wo, h), 1.0, self.facets.is_delta(), self.weight * self._transmitted())
         if u.z < largest(reflected):
-            result.smooth_weight = self.weight * reflected / largest(reflected)
+            result.delta_weight = self.weight * reflected / largest(reflected)
         elif self.is_thin:
             result.wi.z = -result.wi.z
         else:

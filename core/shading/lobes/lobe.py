@@ -14,14 +14,14 @@ class Evaluation(Record):
 class LobeSample(Record):
     wi: vec3  # Zero if the light is lost.
     eta: float  # The index of refraction that `wi` is in, over that of `wo`.
-    is_smooth: bool
-    smooth_weight: vec3  # What `evaluate` cannot give for a smooth lobe: its value over its pdf.
+    is_delta: bool
+    delta_weight: vec3  # What `evaluate` cannot give for a smooth lobe: its value over its pdf.
 
 
 class Lobe(Protocol):
     """Directions are in a frame whose +z is the shading normal, with `wo` above the surface."""
 
-    def importance(self, wo: vec3) -> float:
+    def sampling_weight(self, wo: vec3) -> float:
         """Roughly how much light it scatters, which decides how often it is sampled. At 0 it is left out."""
 
     def is_rough(self) -> bool:

@@ -6,9 +6,9 @@ from core.device import Record, func
 from core.device.language import exp, log, select, vec3
 from core.device.math import TINY, normalize
 from core.shading.lobes.lobe import Evaluation, LobeSample
-from core.shading.sampling import on_cap
+from core.shading.sampling.warps import on_cap
 
-LEAST_ROUGHNESS = 0.07  # The fit to its shadowing holds down to here.
+MIN_ROUGHNESS = 0.07  # The fit to its shadowing holds down to here.
 
 
 class Sheen(Record):
@@ -17,7 +17,7 @@ class Sheen(Record):
     albedo: float  # In its brightest channel, as seen from `wo`.
 
     @func
-    def importance(self, wo: vec3) -> float:
+    def sampling_weight(self, wo: vec3) -> float:
         return self.albedo + 0.02 * max(self.color.x, self.color.y, self.color.z)
 
     def is_rough(self) -> bool:
@@ -27,7 +27,7 @@ class Sheen(Record):
     def evaluate(self, wo: vec3, wi: vec3) -> Evaluation:
         result = Evaluation.zero()
         if wi.z > 0.0:
-            alpha = max(self.roughness, LEAST_ROUGHNESS) ** 2
+            alpha = max(self.roughness, MIN_ROUGHNESS) ** 2
             h = normalize(wo + wi)
             density = (2.0 + 1.0 / alpha) * _power(h.x * h.x + h.y * h.y, 0.5 / alpha) / tau
             shadowing = 1.0 + _hidden(wo.z, alpha) + _hidden(wi.z, alpha)

@@ -14,13 +14,13 @@ class Specular(Record):
     gain: vec3  # Puts back the light that is reflected by several facets in turn.
 
     @func
-    def importance(self, wo: vec3) -> float:
+    def sampling_weight(self, wo: vec3) -> float:
         # Tilted facets reflect even where the mean surface reflects nothing, so it is never taken as head-on.
         return largest(self.reflectance.schlick(min(wo.z, 0.5)))
 
     @func
     def is_rough(self) -> bool:
-        return not self.facets.is_smooth()
+        return not self.facets.is_delta()
 
     @func
     def evaluate(self, wo: vec3, wi: vec3) -> Evaluation:
@@ -35,4 +35,4 @@ class Specular(Record):
     @func
     def sample(self, wo: vec3, u: vec3) -> LobeSample:
         wi = reflect(wo, self.facets.sample_visible(wo, u.xy))
-        return LobeSample(wi, 1.0, self.facets.is_smooth(), self.reflectance.schlick(wo.z))
+        return LobeSample(wi, 1.0, self.facets.is_delta(), self.reflectance.schlick(wo.z))

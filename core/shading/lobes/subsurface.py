@@ -1,4 +1,4 @@
-"""The way into a material that scatters below its surface. `core.integrator.wander` finds the way out."""
+"""The way into a material that scatters below its surface. `core.integrator.subsurface.random_walk` finds the way out."""
 
 from core.device import Record, func
 from core.device.intrinsics import sqrt
@@ -12,7 +12,7 @@ class Subsurface(Record):
     weight: float
 
     @func
-    def importance(self, wo: vec3) -> float:
+    def sampling_weight(self, wo: vec3) -> float:
         return self.weight
 
     def is_rough(self) -> bool:

@@ -12,8 +12,8 @@ class Translucent(Record):
     lobe: Diffuse
 
     @func
-    def importance(self, wo: vec3) -> float:
-        return self.lobe.importance(wo)
+    def sampling_weight(self, wo: vec3) -> float:
+        return self.lobe.sampling_weight(wo)
 
     def is_rough(self) -> bool:
         return True

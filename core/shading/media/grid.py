@@ -11,7 +11,7 @@ NUDGE = 2.0**-10  # Of a cell. A point this near a wall counts to the cell that 
 
 class Grid(Record):
     voxels: Array[float]  # With x running fastest.
-    peaks: Array[float]  # For each cell, a density that none in it or just beside it exceeds.
+    majorants: Array[float]  # For each cell, a density that none in it or just beside it exceeds.
     size: ivec3
     densest: float  # Anything denser is thinned to this, since tracking takes steps in proportion.
     corner: vec3
@@ -46,5 +46,5 @@ class Grid(Record):
         end = -largest(-select(has_wall, (wall - origin) / select(has_wall, direction, 1.0), HUGE))
         peak = 0.0
         if largest(abs(cell + 0.5 - 0.5 * CELLS)) < 0.5 * CELLS:
-            peak = min(self.peaks[int((cell.z * CELLS + cell.y) * CELLS + cell.x)], self.densest)
+            peak = min(self.majorants[int((cell.z * CELLS + cell.y) * CELLS + cell.x)], self.densest)
         return peak, max(end, t * (1.0 + 4.0 * ROUNDING))

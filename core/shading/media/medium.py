@@ -5,7 +5,7 @@ from core.device import Array, Record, func
 from core.device.language import u32, vec3
 from core.device.math import dot, safe_sqrt
 from core.shading.media.grid import Grid
-from core.shading.volumes import AIR
+from core.shading.nested_dielectrics import AIR
 
 NO_MEDIUM = AIR  # Lists of media are made as those of solids are.
 

@@ -7,7 +7,7 @@ from core.device.intrinsics import sqrt
 from core.device.language import select, vec2, vec3
 from core.device.math import dot
 from core.shading.frame import frame_around
-from core.shading.sampling import on_cap
+from core.shading.sampling.warps import on_cap
 
 
 class Phase(Record):

@@ -9,19 +9,19 @@ from core.bvh.ray import Ray
 from core.device import Array, Record, func
 from core.device.language import exp, ivec4, maximum, select, vec3
 from core.device.math import TINY, dot, largest
-from core.shading.media.flight import Flight, thinned_out
+from core.shading.media.distance import DistanceSampler, roulette_if_dim
 from core.shading.media.medium import NO_MEDIUM, Medium
-from core.shading.sampler import Dice, Stream
-from core.shading.volumes import pushed, without_first
+from core.shading.nested_dielectrics import pushed, without_first
+from core.shading.sampling.sampler import RandomStream, ReusedSample
 
-MOST_STEPS = 2**13  # Only a ray along a wide, dense and nearly empty grid needs more. It ignores the rest.
+MAX_STEPS = 2**13  # Only a ray along a wide, dense and nearly empty grid needs more. It ignores the rest.
 
 
-class Passage(Record):
+class TrackingResult(Record):
     """What became of a path in one stretch of media."""
 
     throughput: vec3
-    glow: vec3  # The radiance that it has gained, times its throughput there.
+    emitted: vec3  # The radiance that it has gained, times its throughput there.
     scatterer: int  # Or `NO_MEDIUM`, if it got through.
     t: float
 
@@ -59,82 +59,88 @@ class Mixture(Record):
         return mixture
 
     @func
-    def follow(self, ray: Ray, throughput: vec3, stream: Stream) -> Passage:
+    def delta_track(self, ray: Ray, throughput: vec3, stream: RandomStream) -> TrackingResult:
         """Delta tracking, along a ray of unit speed. Absorption dims the path, and does not end it."""
-        passage = Passage(throughput, vec3(0.0), NO_MEDIUM, 0.0)
-        for _ in range(MOST_STEPS):
-            if passage.t >= ray.t_max or passage.scatterer != NO_MEDIUM or largest(passage.throughput) == 0.0:
+        result = TrackingResult(throughput, vec3(0.0), NO_MEDIUM, 0.0)
+        for _ in range(MAX_STEPS):
+            if result.t >= ray.t_max or result.scatterer != NO_MEDIUM or largest(result.throughput) == 0.0:
                 break
-            bound, end = self._bound(ray, passage.t)
-            if largest(bound + self.sigma_a + self.sigma_s + self.emission) == 0.0:
-                passage.t = end
+            majorant, end = self._majorant(ray, result.t)
+            if largest(majorant + self.sigma_a + self.sigma_s + self.emission) == 0.0:
+                result.t = end
             else:
-                self._step(ray, bound, end, passage, stream)
-        return passage
+                self._step(ray, majorant, end, result, stream)
+        return result
 
     @func
-    def transmittance(self, ray: Ray, stream: Stream) -> vec3:
+    def transmittance(self, ray: Ray, stream: RandomStream) -> vec3:
         """Ratio tracking, along a ray of unit speed."""
         left, t = vec3(1.0), 0.0
-        for _ in range(MOST_STEPS):
+        for _ in range(MAX_STEPS):
             if self.grids.x == NO_MEDIUM or t >= ray.t_max or largest(left) == 0.0:
                 break
-            bound, end = self._bound(ray, t)
-            distance, rate = end - t, largest(bound)
+            majorant, end = self._majorant(ray, t)
+            distance, rate = end - t, largest(majorant)
             if rate > 0.0:
                 u = stream.next()
-                distance = Flight(vec3(1.0, 0.0, 0.0), vec3(rate)).distance(u.xy)
+                distance = DistanceSampler(vec3(1.0, 0.0, 0.0), vec3(rate)).distance(u.xy)
                 if distance < end - t:
                     end = t + distance
                     extinction = self._extinction_of_grids(ray.origin + end * ray.direction)
-                    left = thinned_out(left * maximum(1.0 - extinction / rate, 0.0), u.w)
+                    left = roulette_if_dim(left * maximum(1.0 - extinction / rate, 0.0), u.w)
             t = end
         return left * exp(-ray.t_max * (self.sigma_a + self.sigma_s))
 
     @func
-    def _step(self, ray: Ray, bound: vec3, end: float, passage: Passage, stream: Stream) -> None:
+    def _step(
+        self, ray: Ray, majorant: vec3, end: float, result: TrackingResult, stream: RandomStream
+    ) -> None:
         """To the next collision, or else to `end`."""
-        flight, room, u = Flight.of(passage.throughput, self.sigma_s + bound), end - passage.t, stream.next()
+        distances, room, u = (
+            DistanceSampler.of(result.throughput, self.sigma_s + majorant),
+            end - result.t,
+            stream.next(),
+        )
         if largest(self.emission) > 0.0:
-            passage.glow += passage.throughput * self.emission * _reach(flight.rate + self.sigma_a, room)
-        free = flight.distance(u.xy)
+            result.emitted += result.throughput * self.emission * _reach(distances.rate + self.sigma_a, room)
+        free = distances.distance(u.xy)
         collides, distance = free < room, min(free, room)
-        passage.throughput *= flight.weight(distance, collides) * exp(-distance * self.sigma_a)
-        passage.t = select(collides, passage.t + distance, end)
+        result.throughput *= distances.weight(distance, collides) * exp(-distance * self.sigma_a)
+        result.t = select(collides, result.t + distance, end)
         if collides:
-            point = ray.origin + passage.t * ray.direction
-            collision = self._collide(point, bound, passage.throughput, Dice(u.z, stream.bits.x))
-            passage.glow += passage.throughput * collision.emission
-            passage.throughput *= collision.sigma
-            passage.scatterer = collision.scatterer
+            point = ray.origin + result.t * ray.direction
+            collision = self._collide(point, majorant, result.throughput, ReusedSample(u.z, stream.bits.x))
+            result.emitted += result.throughput * collision.emission
+            result.throughput *= collision.sigma
+            result.scatterer = collision.scatterer
             if collision.scatterer == NO_MEDIUM:
-                passage.throughput = thinned_out(passage.throughput, u.w)
+                result.throughput = roulette_if_dim(result.throughput, u.w)
 
     @func
-    def _collide(self, point: vec3, bound: vec3, throughput: vec3, dice: Dice) -> Collision:
+    def _collide(self, point: vec3, majorant: vec3, throughput: vec3, reused: ReusedSample) -> Collision:
         """Choose between flying on and scattering in each medium, by the light that each would carry."""
-        collision, total, null, rest = Collision.zero(), 0.0, bound, self.members
+        collision, total, null, rest = Collision.zero(), 0.0, majorant, self.members
         while rest.x != NO_MEDIUM:
             medium, density = self.media[rest.x], 1.0
             if medium.has_grid:
                 density = medium.grid.density(point)
                 null -= density * (medium.sigma_a + medium.sigma_s)
                 collision.emission += density * medium.emission
-            total = _offer(collision, rest.x, density * medium.sigma_s, throughput, total, dice)
+            total = _offer(collision, rest.x, density * medium.sigma_s, throughput, total, reused)
             rest = without_first(rest)
-        total = _offer(collision, NO_MEDIUM, maximum(null, 0.0), throughput, total, dice)
+        total = _offer(collision, NO_MEDIUM, maximum(null, 0.0), throughput, total, reused)
         collision.sigma *= total / max(dot(throughput, collision.sigma), TINY)
         return collision
 
     @func
-    def _bound(self, ray: Ray, t: float) -> tuple[vec3, float]:
+    def _majorant(self, ray: Ray, t: float) -> tuple[vec3, float]:
         """The grids' rate of collisions from `t` on, and the t up to which that holds."""
-        bound, end, rest = vec3(0.0), ray.t_max, self.grids
+        majorant, end, rest = vec3(0.0), ray.t_max, self.grids
         while rest.x != NO_MEDIUM:
             medium = self.media[rest.x]
             peak, cell_end = medium.grid.peak(ray, t)
-            bound, end, rest = bound + peak * medium.rate, min(end, cell_end), without_first(rest)
-        return bound, end
+            majorant, end, rest = majorant + peak * medium.rate, min(end, cell_end), without_first(rest)
+        return majorant, end
 
     @func
     def _extinction_of_grids(self, point: vec3) -> vec3:
@@ -148,11 +154,11 @@ class Mixture(Record):
 
 @func
 def _offer(
-    chosen: Collision, scatterer: int, sigma: vec3, throughput: vec3, total: float, dice: Dice
+    chosen: Collision, scatterer: int, sigma: vec3, throughput: vec3, total: float, reused: ReusedSample
 ) -> float:
     """Reservoir sampling. Returns the new total of the weights."""
     weight = dot(throughput, sigma)
-    if dice.chooses(weight, total):
+    if reused.chooses(weight, total):
         chosen.scatterer, chosen.sigma = scatterer, sigma
     return total + weight
 

@@ -7,9 +7,9 @@ from imgui_bundle import imgui
 from tests.ui.widgets import watch_widgets
 from ui.editing.editor import Editor
 from ui.editing.projection import View
-from ui.notices import Notices
 from ui.panels.controls import read_controls
 from ui.panels.dialogs import Dialogs
+from ui.panels.notices import Notices
 from ui.viewport.grids import GridPicker
 
 WIDGETS = (

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from core.scene import Camera, Environment, PointLight, Scene
-from ui.editing.history import MOST_STEPS, History
+from ui.editing.history import MAX_STEPS, History
 
 
 class Desk:
@@ -66,7 +66,7 @@ def test_a_step_that_is_refused_stays_in_the_history(desk):
 
 
 def test_the_oldest_steps_are_forgotten(desk):
-    for strength in range(MOST_STEPS + 5):
+    for strength in range(MAX_STEPS + 5):
         desk.edit(environment=Environment(strength=strength))
     while desk.history.can_undo:
         desk.undo()

@@ -21,7 +21,7 @@ GROUPS = [f"{title} group" for title in ("Diffuse transmission", "Subsurface", "
 
 
 class Easel:
-    """In place of a renderer, which would compile for each new trait."""
+    """In place of a renderer, which would compile for each new feature."""
 
     def __init__(self, scene, settings, **_):
         self.update(scene=scene, settings=settings)

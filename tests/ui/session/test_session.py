@@ -6,7 +6,7 @@ import pytest
 from core import Renderer
 from core.errors import OutOfDeviceMemoryError
 from core.scene import Environment, Sky
-from ui.fly_camera import Controls
+from ui.session.fly_camera import Controls
 from ui.session.session import Session
 
 
@@ -142,7 +142,7 @@ def test_a_scene_that_the_renderer_refuses_leaves_the_old_one(session, caplog, e
 @pytest.mark.parametrize(
     ("allocation", "change"),
     [
-        ("core.residence.Film", lambda session: [session.resize((32, 24)) for _frame in range(3)]),
+        ("core.render.resources.Film", lambda session: [session.resize((32, 24)) for _frame in range(3)]),
         ("core.upload.trees.build_bvh", lambda session: session.change_settings(bvh="none")),
     ],
     ids=["resize", "bvh"],
@@ -160,7 +160,7 @@ def test_running_out_of_memory_is_said_once_and_keeps_the_image(
 
 def test_without_room_for_the_full_size_the_preview_becomes_the_image(session, slow_device, monkeypatch):
     session.trace()
-    monkeypatch.setattr("core.residence.Film", refuse)
+    monkeypatch.setattr("core.render.resources.Film", refuse)
     monkeypatch.setattr("ui.session.session.SETTLING_SECONDS", 0)
     finish(session)
     assert (session.settings.resolution, session.samples) == ((4, 3), 2)

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from ui.console import logging_to
+from ui.terminal.console import logging_to
 
 
 @pytest.fixture(scope="session")

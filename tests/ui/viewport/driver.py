@@ -5,7 +5,7 @@ import time
 from imgui_bundle import imgui
 
 from tests.ui.widgets import watch_widgets
-from ui.notices import Notices
+from ui.panels.notices import Notices
 from ui.panels.text import as_label
 from ui.viewport.copies import recovery_folder
 

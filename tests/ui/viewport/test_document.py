@@ -11,8 +11,8 @@ from imgui_bundle import imgui
 from core import load_scene
 from core.formats.images import write_image
 from core.scene import Environment
-from ui.fly_camera import Controls
-from ui.job import Job
+from ui.job.job import Job
+from ui.session.fly_camera import Controls
 from ui.viewport.recent import recent_files
 
 Key = imgui.Key

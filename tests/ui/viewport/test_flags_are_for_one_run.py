@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 from core import load_scene
 from core.scene import Sky
 from ui.editing.edits import with_material_replaced
-from ui.fly_camera import Controls
+from ui.session.fly_camera import Controls
 
 Key = imgui.Key
 PYRAMID = Path(__file__).parents[2] / "data" / "pyramid.gltf"

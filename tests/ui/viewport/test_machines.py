@@ -42,7 +42,7 @@ def minimise():
 
 def test_a_minimised_window_goes_on_and_comes_back_as_it_was(driver, window, minimise, monkeypatch):
     driver.viewport.layout.open_titles |= {"Profiler", "Inspect"}
-    driver.viewport.seeing.sides.is_wanted = True
+    driver.viewport.inspection.sides.is_wanted = True
     driver.press(Key.f1)
     driver.press(Key.mod_ctrl, Key.o)
     driver.finish()

@@ -14,8 +14,8 @@ from PIL import Image
 from core import DeviceError, load_scene
 from core.scene import Environment
 from tests.ui.viewport.driver import SIZE
-from ui.interrupt import Terminated
 from ui.panels.final_dialogs import Order
+from ui.terminal.interrupt import Terminated
 
 Key = imgui.Key
 GREY = Environment((0.5, 0.5, 0.5))

@@ -8,8 +8,8 @@ from threading import Event
 import pytest
 from imgui_bundle import imgui
 
-from ui.interrupt import Terminated
-from ui.notices import Notices
+from ui.panels.notices import Notices
+from ui.terminal.interrupt import Terminated
 from ui.viewport import startup
 
 

@@ -12,8 +12,8 @@ from PIL import Image
 
 from core.scene import Camera, Environment
 from tests.ui.viewport.driver import SIZE, SPP
-from ui.fly_camera import Controls
-from ui.job import Job
+from ui.job.job import Job
+from ui.session.fly_camera import Controls
 
 
 @contextmanager

@@ -14,7 +14,7 @@ import pytest
 from PIL import Image, ImageGrab
 
 from core import Renderer, load_scene
-from ui.fly_camera import Controls, FlyCamera
+from ui.session.fly_camera import Controls, FlyCamera
 
 APP = Path(__file__).parents[3] / "app.py"
 PATIENCE, PATIENCE_TO_COMPILE = 120, 600  # Seconds, for a busy machine.

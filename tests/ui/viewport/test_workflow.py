@@ -9,8 +9,8 @@ from PIL import Image
 from core.formats.images import read_linear_image, write_image
 from tests.ui.viewport.driver import SIZE, SPP
 from ui.editing.projection import View
-from ui.fly_camera import Controls
 from ui.panels.final_dialogs import Order
+from ui.session.fly_camera import Controls
 
 Key = imgui.Key
 PYRAMID = Path(__file__).parents[2] / "data" / "pyramid.gltf"

@@ -1,0 +1,78 @@
+"""The row of all clusters, which PLOC and PLOC++ shorten round by round.
+
+Each of a fixed number of warps has a stretch of the row. It packs the survivors of its stretch, and then
+`close_gaps` moves each stretch by the sum of the counts before it, so the order is kept.
+"""
+
+from collections.abc import Iterator
+
+from core.bvh.build.binary_tree import BinaryTree
+from core.bvh.build.clustering import BY_AREA, BY_PLACE, Cluster, leaf_clusters
+from core.bvh.build.morton import sort_leaves
+from core.device import Array, Record, func, kernel
+from core.device.intrinsics import lane
+from core.device.warp import broadcast, running_sum, warp_size
+
+ROUNDS_PER_WAIT = 4  # A needless round costs less than asking the device whether it is needed.
+STEP = 128  # Stretches are multiples of this.
+SHORT_ROW, MIN_PROGRESS = 256, 0.1
+
+
+def stretches() -> int:
+    return 1024 if warp_size() == 1 else 4096
+
+
+class ClusterRow(Record):
+    clusters: Array[Cluster]
+    count: Array[int]  # One element.
+    packed: Array[Cluster]  # The survivors of each stretch, from its start on.
+    packed_counts: Array[int]
+
+    @staticmethod
+    def of_leaves(tree: BinaryTree) -> "ClusterRow":
+        clusters = leaf_clusters(sort_leaves(tree).leaves)
+        packed = Array[Cluster].empty(len(clusters))
+        return ClusterRow(clusters, Array[int].of([len(clusters)]), packed, Array[int].empty(stretches()))
+
+    def rounds(self, goal: int) -> Iterator[int]:
+        """Until at most `goal` clusters are left: for each round, the bits of the area that count.
+
+        Where sizes grow steadily along the row, each round merges just one pair. A round that ignores areas
+        then halves the row, which bounds the time.
+        """
+        count = len(self.clusters)
+        while count > goal:
+            yield from [BY_AREA] * ROUNDS_PER_WAIT
+            before, count = count, int(self.count.to_numpy()[0])
+            if count > max(SHORT_ROW, (1 - MIN_PROGRESS) * before):
+                yield BY_PLACE
+
+    @func
+    def stretch(self, index: int, count: int) -> tuple[int, int]:
+        """Its start and its end, in a row of `count`."""
+        length = (count + stretches() * STEP - 1) // (stretches() * STEP) * STEP
+        return min(index * length, count), min((index + 1) * length, count)
+
+
+@kernel
+def close_gaps(row: ClusterRow) -> None:
+    for thread in range(stretches() * warp_size()):
+        index = thread // warp_size()
+        start, end = row.stretch(index, row.count[0])
+        if start < end:
+            before, place = _sum(row.packed_counts, index), lane()
+            while place < row.packed_counts[index]:
+                row.clusters[before + place] = row.packed[start + place]
+                place += warp_size()
+    for _ in range(warp_size()):
+        row.count[0] = _sum(row.packed_counts, stretches())
+
+
+@func
+def _sum(values: Array[int], count: int) -> int:
+    """Of the first `count`. For a whole warp."""
+    total, index = 0, lane()
+    while index < count:
+        total += values[index]
+        index += warp_size()
+    return broadcast(running_sum(total), warp_size() - 1)

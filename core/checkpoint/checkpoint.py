@@ -1,0 +1,108 @@
+"""The samples of a render, and joining those of several."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from core.checkpoint.provenance import Provenance
+from core.checkpoint.ranges import Ranges
+from core.errors import SceneError, located
+from core.scene.arrays import Floats, Integers
+from core.settings import MAX_SPP
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Checkpoint:
+    """Its arrays begin with height × width. Each holds the means of a pixel's samples."""
+
+    provenance: Provenance
+    ranges: Ranges  # With adaptive sampling, those of the pixels that have the most.
+    counts: Integers  # The samples of each pixel.
+    color: Floats
+    transparency: Floats | None = None  # 1 - alpha, with the setting `transparent`.
+    squares: Floats | None = None  # Of luminance. Adaptive sampling needs them to go on.
+    aovs: Mapping[str, Floats] = field(default_factory=dict)  # By their channels' names.
+
+    @property
+    def is_adaptive(self) -> bool:
+        return self.provenance.settings.is_adaptive
+
+    @property
+    def samples(self) -> int:
+        """That every pixel has, or with adaptive sampling their mean."""
+        return int(self.counts.mean()) if self.is_adaptive else self.ranges.samples
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether it has all the samples that were asked for. An adaptive one cannot tell, and says yes."""
+        return self.is_adaptive or self.samples >= self.provenance.settings.spp
+
+    def includes(self, other: "Checkpoint") -> bool:
+        """Whether each sample of the other is one of its own."""
+        has_ranges = self.provenance.matches(other.provenance) and self.ranges.includes(other.ranges)
+        return has_ranges and bool(np.all(self.counts >= other.counts))
+
+    def require_resumable(self, provenance: Provenance) -> None:
+        """Raise `SceneError` unless a render with that provenance can go on from this."""
+        self.provenance.require_same(provenance, "this render")
+        ranges, first, own_first = (
+            self.ranges,
+            provenance.settings.first_sample,
+            self.provenance.settings.first_sample,
+        )
+        if self.is_adaptive and self.squares is None:
+            raise SceneError("it merges adaptive renders, whose pixels do not know which samples they lack")
+        if self.is_adaptive and first != own_first:
+            raise SceneError(f"an adaptive render can only go on from its first sample, {own_first:,}")
+        for span in ranges.spans:
+            if first != own_first and span.start < first * ranges.pixels < span.stop:
+                raise SceneError(
+                    f"the ranges overlap: it has {ranges.describe(span)}, and so sample {first:,}"
+                )
+
+
+def merge(checkpoints: Iterable[tuple[str, Checkpoint]]) -> Checkpoint:
+    """Join named frames, of which one at a time is in memory. Raises `SceneError` if they do not belong."""
+    named = iter(checkpoints)
+    first_name, total = next(named)
+    owners = [(first_name, total.ranges)]
+    for name, checkpoint in named:
+        with located(name):
+            checkpoint.provenance.require_same(total.provenance, first_name)
+            for owner, ranges in owners:
+                _require_apart(checkpoint.ranges, ranges, owner)
+        owners.append((name, checkpoint.ranges))
+        total = joined(total, checkpoint)
+    return total
+
+
+def joined(a: Checkpoint, b: Checkpoint) -> Checkpoint:
+    """Two frames of one provenance. The means have double precision, so that no order of joining is better."""
+    counts = a.counts + b.counts
+    share = b.counts / np.maximum(counts, 1)
+    transparency = None
+    if a.transparency is not None and b.transparency is not None:
+        transparency = a.transparency * (1 - share) + b.transparency * share
+    return Checkpoint(
+        provenance=_spanning(a.provenance, b.provenance),
+        ranges=a.ranges.plus(b.ranges.spans),
+        counts=counts,
+        color=a.color * (1 - share[..., None]) + b.color * share[..., None],
+        transparency=transparency,
+        aovs=a.aovs or b.aovs,  # They do not depend on the range.
+    )
+
+
+def _spanning(a: Provenance, b: Provenance) -> Provenance:
+    """It asks for all the samples that either does, and for those in between."""
+    a, b = sorted((a, b), key=lambda provenance: provenance.settings.first_sample)
+    spp = max(a.settings.spp, b.settings.first_sample + b.settings.spp - a.settings.first_sample)
+    return replace(a, settings=replace(a.settings, spp=min(spp, MAX_SPP)))
+
+
+def _require_apart(ours: Ranges, theirs: Ranges, owner: str) -> None:
+    try:
+        theirs.plus(ours.spans)
+    except SceneError as error:
+        raise SceneError(f"{error}, which {owner} has too") from error

@@ -1,0 +1,55 @@
+"""What a frame was made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from core.checkpoint.hashes import scene_hashes
+from core.errors import SceneError
+from core.scene import Scene
+from core.scene.camera import lens_name
+from core.settings import SETTINGS, RenderSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    settings: RenderSettings
+    hashes: Mapping[str, str]
+    # For people to read.
+    scene: str
+    camera: Mapping[str, Any]
+
+    @staticmethod
+    def of(scene: Scene, settings: RenderSettings, hashes: Mapping[str, str] | None = None) -> "Provenance":
+        """Hashing reads the whole scene, so a caller may bring `hashes` that it knows."""
+        return Provenance(
+            settings=settings,
+            hashes=scene_hashes(scene) if hashes is None else hashes,
+            scene=scene.name,
+            camera=vars(scene.camera) | {"lens": lens_name(scene.camera.lens)},
+        )
+
+    def matches(self, other: "Provenance") -> bool:
+        """Whether their samples are of the same frame, and so can be mixed."""
+        return not self._differences(other)
+
+    def require_same(self, other: "Provenance", other_name: str) -> None:
+        """Raise a `SceneError` that names all that keeps their samples from being mixed."""
+        if causes := self._differences(other):
+            raise SceneError(f"it does not match {other_name}: {'; '.join(causes)}")
+
+    def _differences(self, other: "Provenance") -> list[str]:
+        causes = [
+            f"{name} is {_spelled(self.settings, name)}, not {_spelled(other.settings, name)} "
+            f"({SETTINGS[name].flag})"
+            for name in self.settings.conflicts(other.settings)
+        ]
+        parts = [part for part, digest in self.hashes.items() if other.hashes.get(part, digest) != digest]
+        return causes + [f"different {part.replace('_', ' ')}" for part in parts]
+
+
+def _spelled(settings: RenderSettings, name: str) -> str:
+    value = getattr(settings, name)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "x".join(map(str, value)) if isinstance(value, tuple) else str(value)

@@ -1,0 +1,85 @@
+"""Frames as EXR files. A file has only the channels that say something, so a plain one is R, G and B."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from core.checkpoint import Checkpoint
+from core.errors import SceneError, located
+from core.formats.images import read_channels, write_channels
+from core.formats.metadata import describe_render, read_description
+from core.scene.arrays import Floats
+
+RGB, RAW = ("R", "G", "B"), ("raw.R", "raw.G", "raw.B")
+ALPHA, COUNTS, SQUARES = "A", "samples.X", "squares.X"
+ALBEDO, NORMAL = ("albedo.R", "albedo.G", "albedo.B"), ("normal.X", "normal.Y", "normal.Z")
+DEPTH, OBJECT_ID = "depth.Z", "id.X"
+AOVS = (ALPHA, *ALBEDO, *NORMAL, DEPTH, OBJECT_ID)
+
+
+def is_checkpoint_file(path: Path) -> bool:
+    return path.suffix.lower() == ".exr"
+
+
+def planes(names: tuple[str, ...], image: Floats) -> dict[str, Floats]:
+    return dict(zip(names, np.moveaxis(image, -1, 0), strict=True))
+
+
+def write_checkpoint(path: Path, checkpoint: Checkpoint, denoised: Floats | None = None) -> None:
+    """The file appears whole or not at all. A failure to write raises `OSError`."""
+    channels = planes(RGB, checkpoint.color)
+    if denoised is not None:
+        channels = planes(RGB, denoised) | planes(RAW, checkpoint.color)
+    channels |= checkpoint.aovs
+    if checkpoint.transparency is not None:
+        channels[ALPHA] = 1 - checkpoint.transparency
+    if checkpoint.is_adaptive or np.any(checkpoint.counts != checkpoint.ranges.samples):
+        channels[COUNTS] = checkpoint.counts.astype(np.float32)
+    if checkpoint.squares is not None:
+        channels[SQUARES] = checkpoint.squares
+    description = describe_render(
+        checkpoint.provenance, checkpoint.samples, checkpoint.ranges, _checksum(checkpoint.color)
+    )
+    write_channels(path, channels, description)
+
+
+def read_checkpoint(path: Path) -> Checkpoint:
+    """Its raw samples. Raises `SceneError`."""
+    with located(path):
+        if not is_checkpoint_file(path):
+            raise SceneError("only an .exr can be resumed or merged")
+        channels, description = read_channels(path)
+        provenance, ranges, checksum = read_description(description)
+        settings = provenance.settings
+        color = _stacked(channels, *(RAW if RAW[0] in channels else RGB))
+        if color.shape[1::-1] != settings.resolution:
+            raise SceneError("it has been resized or cropped since it was rendered")
+        if _checksum(color) != checksum:
+            raise SceneError("its pixels have been edited, or saved with losses, since it was rendered")
+        counts = np.full(color.shape[:2], ranges.samples)
+        if COUNTS in channels or settings.is_adaptive or ranges.paths % ranges.pixels:
+            counts = _stacked(channels, COUNTS)[..., 0].clip(0, 2**30).astype(int)
+        return Checkpoint(
+            provenance=provenance,
+            ranges=ranges,
+            counts=counts,
+            color=color,
+            transparency=1 - _stacked(channels, ALPHA)[..., 0] if settings.transparent else None,
+            squares=channels.get(SQUARES),
+            aovs={name: channels[name] for name in AOVS} if channels.keys() >= set(AOVS) else {},
+        )
+
+
+def _checksum(color: Floats) -> int:
+    return zlib.crc32(np.ascontiguousarray(color, "<f4").data)
+
+
+def _stacked(channels: Mapping[str, Floats], *names: str) -> Floats:
+    for name in names:
+        if name not in channels:
+            raise SceneError(f"it has lost its channel {name}")
+        if not np.isfinite(channels[name]).all():
+            raise SceneError(f"its channel {name} has values that are not finite")
+    return np.dstack([channels[name] for name in names])

@@ -1,0 +1,98 @@
+"""The folders of compiled kernels. This does not import Taichi.
+
+An install has one, which Taichi fills on the CPU. Within it, each state of the source has one for its PTX.
+Both kinds are deleted when no process has started with them for `KEPT_DAYS`.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from core.util.text import logger
+
+log = logger(__name__)
+
+CORE = Path(__file__).parent
+LOCK = "ticache.lock"  # Taichi holds it for milliseconds, while it reads or writes the cache.
+STALE_SECONDS = 10
+KEPT_DAYS = 30
+DIGITS = 12  # Of the digest that names a folder.
+
+
+@cache
+def cache_folder() -> Path | None:
+    """A folder that is ready for Taichi, or None with a notice if it cannot be written."""
+    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache"
+    # Taichi knows the bitcode by its name alone, so each content gets a cache of its own.
+    folder = Path(base, "wavelight", _digest(CORE.glob("device/llvm/*.bc"))).absolute()
+    with suppress(OSError):
+        if _age(folder / LOCK) > STALE_SECONDS:
+            shutil.rmtree(folder)  # A process was killed, perhaps halfway through a file.
+    try:
+        (folder / _source_digest()).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        log.info(
+            "Kernels will be compiled at every start, since %s cannot be written (%s). Set XDG_CACHE_HOME "
+            "to keep them elsewhere.",
+            folder.parent,
+            error.strerror,
+        )
+        return None
+    _prune_beside(folder)
+    _prune_beside(folder / _source_digest())
+    return folder
+
+
+def code_folder() -> Path | None:
+    """The folder for what holds only until `core` changes."""
+    folder = cache_folder()
+    return folder and folder / _source_digest()
+
+
+def remembered(source_file: str, key: str, make: Callable[[], Any]) -> Any:
+    """What `make` gives, as JSON holds it. For a file of `core`, that is kept until `core` changes."""
+    folder = code_folder()
+    if folder is None or not Path(source_file).is_relative_to(CORE):
+        return make()
+    file = folder / f"{hashlib.sha256(os.fsencode(source_file) + key.encode()).hexdigest()[:16]}.json"
+    with suppress(OSError, ValueError):
+        return json.loads(file.read_bytes())
+    made = make()
+    with suppress(OSError):  # A part of a file is no JSON, so a failed or unfinished write does no harm.
+        if _digest(CORE.rglob("*.py")) == _source_digest():  # Or else `make` may have read an edited file.
+            file.write_text(json.dumps(made), "ascii")
+    return made
+
+
+def _prune_beside(used: Path) -> None:
+    """A process whose folder is deleted while it runs only has to compile again."""
+    with suppress(OSError):
+        os.utime(used)
+        for other in used.parent.glob("[0-9a-f]" * DIGITS):
+            if _age(other) > timedelta(days=KEPT_DAYS).total_seconds():
+                shutil.rmtree(other, ignore_errors=True)
+
+
+def _age(path: Path) -> float:
+    return time.time() - path.stat().st_mtime
+
+
+@cache
+def _source_digest() -> str:
+    return _digest(CORE.rglob("*.py"))
+
+
+def _digest(files: Iterable[Path]) -> str:
+    # Where the bitcode lies is part of each kernel's key, so two installs share nothing.
+    content = b"".join([bytes(CORE), *(file.read_bytes() for file in sorted(files))])
+    return hashlib.sha256(content).hexdigest()[:DIGITS]

@@ -1,0 +1,114 @@
+"""Pictures other than the image: what surfaces are like, heat maps, and the outline of a selection."""
+
+from typing import Any
+
+from core.device import Array, Record, func, kernel
+from core.device.language import log, select, static, u32, uvec4, vec3
+from core.device.math import TINY, clamp
+from core.film.film import Film
+from core.film.gbuffer import NO_OBJECT, Costs, GBufferPixel, Layer
+from core.film.pixel import DARK, Pixel
+from core.film.tonemap import packed
+from core.film.view_transforms import to_display
+from core.render.passes.views import HEAT_COLORS, VIEWS
+from core.settings import VIEW_TRANSFORMS
+from core.shading.sampling.sampler import hashed, to_unit_interval
+
+OUTLINE_COLOR = (1.0, 0.62, 0.1)
+ROWS_PER_OUTLINE_PIXEL = 600  # A preview is stretched over the window, and its outline with it.
+_VIEW = {name: index for index, name in enumerate(VIEWS)}
+_PLAIN = VIEW_TRANSFORMS.index("none")
+
+
+class Scale(Record):
+    """Maps values to the colours of a legend."""
+
+    low: float
+    high: float
+    logarithmic: bool
+
+    @func
+    def color(self, value: float) -> vec3:
+        place = (value - self.low) / max(self.high - self.low, TINY)
+        if self.logarithmic:
+            place = log(max(value, self.low) / self.low) / log(self.high / self.low)
+        color = vec3(HEAT_COLORS[0])
+        for step in static(range(len(HEAT_COLORS) - 1)):
+            rise = vec3(HEAT_COLORS[step + 1]) - vec3(HEAT_COLORS[step])
+            color += rise * clamp(place * (len(HEAT_COLORS) - 1) - step, 0.0, 1.0)
+        return color
+
+
+class Layers(Record):
+    """A view reads only the layer that it needs."""
+
+    pixels: Array[Pixel]
+    sights: Array[GBufferPixel]
+    costs: Array[Costs]
+
+    @staticmethod
+    def of(film: Film, layer: Layer[Any] | None = None) -> "Layers":
+        address = layer.pixels.address if layer else 0
+        return Layers(film.pixels, Array[GBufferPixel](address), Array[Costs](address))
+
+    @func
+    def measure(self, view: int, index: int) -> tuple[float, bool]:
+        """The number that a heat map shows, and whether the pixel has one yet."""
+        value, is_known = 0.0, False
+        if view == _VIEW["depth"]:
+            value, is_known = self.sights[index].distance, self.sights[index].samples > 0
+        elif view == _VIEW["variance"]:
+            pixel = self.pixels[index]
+            value, is_known = pixel.relative_variance(DARK), pixel.samples > 0
+        elif view == _VIEW["samples"]:
+            value, is_known = float(self.pixels[index].samples), self.pixels[index].samples > 0
+        else:
+            costs = self.costs[index]
+            total = select(view == _VIEW["path length"], costs.rays, costs.nodes + costs.primitives)
+            value, is_known = total / max(costs.paths, 1), costs.paths > 0
+        return value, is_known
+
+
+@kernel
+def paint_view(screen: Array[u32], layers: Layers, count: int, view: int, scale: Scale) -> None:
+    """Like the image, it is transparent where nothing is known yet."""
+    for index in range(count):
+        color, is_known = vec3(0.0), False
+        if view >= _VIEW["depth"]:
+            value, is_known = layers.measure(view, index)
+            color = select(view == _VIEW["depth"] and value == 0.0, vec3(0.0), scale.color(value))
+        else:
+            sight = layers.sights[index]
+            albedo, normal = sight.means()
+            color, is_known = to_display(albedo, _PLAIN), sight.samples > 0
+            if view == _VIEW["normals"]:
+                color = 0.5 + 0.5 * normal
+            elif view == _VIEW["material"]:
+                hue = to_unit_interval(hashed(uvec4(sight.material, 0, 0, 0))).xyz
+                color = select(sight.object == NO_OBJECT, vec3(0.0), 0.15 + 0.85 * hue)
+        screen[index] = select(is_known, packed(color, 1.0), u32(0))
+
+
+@kernel
+def paint_outline(
+    screen: Array[u32], sights: Array[GBufferPixel], selected: Array[int], width: int, height: int
+) -> None:
+    """Just inside the edge of what is seen of the selection. `selected` has a flag for each object."""
+    for index in range(width * height):
+        if _is_selected(sights[index], selected):
+            row, column, is_at_edge = index // width, index % width, False
+            reach = 1 + height // ROWS_PER_OUTLINE_PIXEL
+            for across, down in static([(1, 0), (-1, 0), (0, 1), (0, -1)]):
+                x, y = column + across * reach, row + down * reach
+                if 0 <= x < width and 0 <= y < height:
+                    other = sights[y * width + x]
+                    is_at_edge = is_at_edge or (other.samples > 0 and not _is_selected(other, selected))
+                else:
+                    is_at_edge = True
+            if is_at_edge:
+                screen[index] = packed(vec3(OUTLINE_COLOR), 1.0)
+
+
+@func
+def _is_selected(sight: GBufferPixel, selected: Array[int]) -> bool:
+    return sight.samples > 0 and sight.object != NO_OBJECT and selected[max(sight.object, 0)] != 0

@@ -1,0 +1,67 @@
+"""What lies under one point of the image."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.device import Array
+from core.film.gbuffer import NO_OBJECT, GBufferPixel
+from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS
+from core.render.resources import RenderResources
+from core.scene.arrays import Color, Floats, Vector, as_vector
+from core.scene.boundaries import MARGIN
+from core.scene.bulbs import has_bulb
+from core.upload.camera import upload_ray
+
+STEP = MARGIN / 8  # Past a boundary's rounding error, and short of a surface that is flush with it.
+
+
+@dataclass(frozen=True)
+class Probe:
+    """The first surface along one ray from the camera."""
+
+    object: int | None  # An index into the scene's objects,
+    light: int | None  # or into its lights, for a bulb.
+    position: Vector
+    normal: Vector
+    albedo: Color
+    depth: float  # Along the view's axis, like `Camera.focus`.
+
+
+def probe(resources: RenderResources, x: float, y: float, through_media: bool) -> Probe | None:
+    """Through media, it is the first real surface. Where there is none, it is the first medium's."""
+    scene, (width, height) = resources.scene, resources.settings.resolution
+    origin, direction = scene.camera.ray(x, y, width / height)
+    found = first = _first_surface(resources, origin, origin, direction)
+    for _ in range(MAX_CROSSINGS * through_media):
+        if not (found and found.object is not None and scene.objects[found.object].material.surfaceless):
+            break
+        step = STEP * (np.abs(found.position).max() + found.depth)
+        found = _first_surface(resources, origin, found.position + step * direction, direction)
+    return found or first
+
+
+def _first_surface(
+    resources: RenderResources, origin: Floats, start: Floats, direction: Floats
+) -> Probe | None:
+    """From `start` on, along the camera's ray from `origin`."""
+    scene, settings, sights = resources.scene, resources.settings, Array[GBufferPixel].zeros(1)
+    resources.plan(0, 0)  # For queues that suit the scene.
+    wave, lens = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS), upload_ray(start, direction)
+    centered = replace(settings, antialias=False)
+    resources.wavefront.look(wave, resources.uploaded.world, lens, centered, sights, "anything")
+    [sight] = sights.to_numpy()
+    index, offset = int(sight["object"]), start - origin + float(sight["distance"]) * direction
+    if index == NO_OBJECT:
+        return None
+    bulb = index - len(scene.objects)
+    light = [i for i, lamp in enumerate(scene.lights) if has_bulb(lamp)][bulb] if bulb >= 0 else None
+    return Probe(
+        object=index if light is None else None,
+        light=light,
+        position=as_vector(origin + offset),
+        normal=as_vector(sight["normal"]),
+        albedo=as_vector(sight["albedo"]),
+        depth=float(offset @ scene.camera.basis()[2]),
+    )

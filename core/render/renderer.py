@@ -1,0 +1,353 @@
+"""A scene and settings in, samples out."""
+
+import math
+import os
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.checkpoint import Checkpoint, Provenance, Ranges
+from core.checkpoint.hashes import fitting_hashes, scene_hashes
+from core.device import backend
+from core.device.array import allocated_bytes
+from core.device.compiler import compile_seconds
+from core.errors import located
+from core.film.film import Film
+from core.film.pictures import save_picture
+from core.film.tonemap import CLEAR
+from core.formats.checkpoints import is_checkpoint_file, read_checkpoint, write_checkpoint
+from core.formats.destination import Destination, Ending
+from core.formats.images import require_image_suffix
+from core.formats.inputs import require_not_an_input
+from core.integrator.passes.traversal_stats import Tally
+from core.integrator.profiler import Profiler
+from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.integrator.whole_samples import LivePaths
+from core.render.passes.aovs import trace_aovs
+from core.render.passes.passes import RenderPasses
+from core.render.passes.picking import Probe, probe
+from core.render.resources import RenderResources
+from core.render.sample_schedulers.adaptive import AdaptiveSampleScheduler
+from core.render.sample_schedulers.uniform import UniformSampleScheduler
+from core.scene import Scene
+from core.scene.checks import check_type
+from core.settings import SETTINGS, RenderSettings
+from core.stats import StageTiming, Stats
+from core.upload.camera import upload_camera
+from core.util.text import logger
+
+log = logger(__name__)
+
+
+@dataclass
+class _Work:
+    paths: int = 0
+    rays: int = 0
+    seconds: float = 0.0
+
+
+class Renderer:
+    """Renders a scene progressively. Use it from the thread that made it.
+
+    `settings` default to the scene's own. `arch` is "cuda", "cpu" or "auto", and the first renderer of a
+    process settles it for all. With `profile`, `timings` tells what each stage took.
+
+    docs/python.md lists the members that are public. The others serve the viewport and the command line.
+    """
+
+    sample_scheduler: UniformSampleScheduler | AdaptiveSampleScheduler
+
+    def __init__(
+        self,
+        scene: Scene,
+        settings: RenderSettings | None = None,
+        *,
+        arch: str = "auto",
+        profile: bool = False,
+    ) -> None:
+        _check_types(scene, settings)
+        self._driver = backend.start(arch)
+        self._resources = RenderResources(scene, settings or scene.settings)
+        self.passes, self.profiler = RenderPasses(self._resources), Profiler(profile)
+        self._hashes: dict[str, str] | None = None
+        self.restart()
+        self.passes.keep_layers()
+        self._compile()
+        self._explain_darkness(was_dark=False)
+        self._explain_small_waves(were_small=False)
+
+    @property
+    def scene(self) -> Scene:
+        return self._resources.scene
+
+    @property
+    def settings(self) -> RenderSettings:
+        return self._resources.settings
+
+    @property
+    def film(self) -> Film:
+        return self._resources.film
+
+    @property
+    def samples(self) -> int:
+        """The samples that every pixel has. With a noise threshold, their mean."""
+        return self.sample_scheduler.samples
+
+    @property
+    def progress(self) -> float:
+        """The samples so far, with a fraction for one that only some pixels have."""
+        return self.sample_scheduler.paths / len(self.film.pixels)
+
+    @property
+    def goal(self) -> float:
+        """The `progress` at which it will be done. With a noise threshold, that is an estimate."""
+        return self.sample_scheduler.goal
+
+    @property
+    def done(self) -> bool:
+        return self.sample_scheduler.done
+
+    @property
+    def is_mid_sample(self) -> bool:
+        """Whether a sample has been begun that only some pixels have."""
+        return self.sample_scheduler.is_mid_sample
+
+    def update(self, *, scene: Scene | None = None, settings: RenderSettings | None = None) -> None:
+        """Change the scene or the settings. Samples are kept unless the change alters the image.
+
+        Only what differs is uploaded again, so a moved object or an edited material takes milliseconds. If
+        that fails, the renderer keeps its scene and settings.
+        """
+        resources, old = self._resources, self.settings
+        scene, settings = scene or self.scene, settings or old
+        _check_types(scene, settings)
+        old_storage, was_dark = resources.memory.contents.storage, resources.uploaded.is_dark
+        old_looks, were_small, old_film = self._looks(), resources.waves_are_small, self.film.identity
+        try:
+            resources.change(scene, settings, self.passes.denoiser_bytes)
+        except BaseException:
+            if self.film.identity is not old_film:
+                self.restart()
+            raise
+        if self._looks() != old_looks:
+            self._hashes = None
+        if old.restarts(settings) or self._looks() != old_looks:
+            self.restart()
+        else:
+            if (settings.spp, settings.noise_threshold) != (old.spp, old.noise_threshold):
+                self.sample_scheduler.reconsider()
+            if _schedule(settings) != _schedule(old):
+                self._recent = _Work()
+                self.passes.recount()
+        self._explain_darkness(was_dark and resources.memory.contents.storage is old_storage)
+        self._explain_small_waves(were_small)
+
+    def restart(self) -> None:
+        """Drop all samples."""
+        self.film.clear()
+        self._camera = upload_camera(self.scene.camera, self.settings)
+        self._total, self._recent = _Work(), _Work()
+        self._live_paths = LivePaths()
+        self.profiler.restart()
+        self.passes.restart()
+        self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
+
+    def resume(self, path: str | os.PathLike[str]) -> None:
+        """Replace the samples by those of an EXR that `save` wrote, and go on until there are `spp` in all.
+
+        The new ones are the lowest that it lacks, from `first_sample` on. A file of another scene, or of
+        settings that change the samples, raises `SceneError`.
+        """
+        checkpoint = read_checkpoint(Path(path))
+        with located(path):
+            self.resume_from(checkpoint)
+
+    def resume_from(self, checkpoint: Checkpoint) -> None:
+        checkpoint.require_resumable(self._provenance())
+        self.restart()
+        self.film.load(checkpoint)
+        self._go_on_from(checkpoint.ranges, int(checkpoint.counts.sum(dtype=np.int64)))
+
+    def checkpoint(self) -> Checkpoint:
+        """The raw samples so far."""
+        return self.film.checkpoint(self._provenance(), self.sample_scheduler.ranges())
+
+    def checkpoint_of(self, paths: range) -> Checkpoint:
+        """Drop all samples, and take just these, which end with a whole sample."""
+        self.restart()
+        self.sample_scheduler = UniformSampleScheduler(self._resources, Ranges(len(self.film.pixels)))
+        self.sample_scheduler.missing = [paths]
+        self.render()
+        return self.checkpoint()
+
+    def step(self, samples: float | None = None) -> None:
+        """Trace one wave, of at most that many samples a pixel, and wait for it. Does nothing once `done`.
+
+        A wave may be just a part of one sample, and `samples` may be a fraction.
+        """
+        if not self.done:
+            self._trace(self.sample_scheduler.next_wave(math.inf if samples is None else samples))
+
+    def render(self) -> None:
+        """Take all the samples that the settings ask for."""
+        while not self.done:
+            self.step()
+
+    def rest(self) -> None:
+        """Give back the memory that only tracing and denoising need. They take it again when they go on."""
+        self._resources.free_queues()
+        if self.passes.denoiser:
+            self.passes.denoiser.rest()
+        self._driver.trim()
+
+    def image(self) -> NDArray[np.float32]:
+        """Scene-linear radiance without exposure or denoising, as height × width × RGB. Row 0 is the top."""
+        return self.film.linear()
+
+    def denoised_image(self) -> NDArray[np.float32]:
+        """`image` after denoising, for which the setting `denoise` must be on."""
+        return self.passes.denoised().to_numpy().reshape(self.film.height, self.film.width, 3)
+
+    def display_image(self) -> NDArray[np.uint8]:
+        """sRGB after denoising, exposure and the view transform, as height × width × RGBA.
+
+        A pixel that has no sample yet is transparent black. Alpha is not premultiplied.
+        """
+        self.film.tonemap(self.settings, self.passes.denoised() if self.settings.denoise else None, CLEAR)
+        return self.film.screen_image()
+
+    def probe(self, x: float, y: float, *, through_media: bool = False) -> Probe | None:
+        """What is at a point of the image, from (0, 0) at the top left to (1, 1). None is the background.
+
+        With `through_media`, an object that only bounds a medium counts only if nothing is behind it.
+        """
+        return probe(self._resources, x, y, through_media)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a scene-linear `.exr` or `.hdr`, or a `.png` or `.jpg` as it is displayed.
+
+        The settings go into its metadata, and an EXR can be resumed. A denoised one also has `image`, in the
+        layer `raw`. An EXR that is there already, with samples of this frame that this one lacks, is renamed
+        and kept. A file that the scene reads raises `SceneError`.
+        """
+        path = Path(path)
+        require_image_suffix(path)
+        require_not_an_input(path, self.scene)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Destination(path).save(self._write, Ending.FINISHED)
+
+    def _write(self, path: Path) -> None:
+        settings = self.settings
+        if is_checkpoint_file(path):
+            checkpoint = replace(self.checkpoint(), aovs=trace_aovs(self._resources) if settings.aovs else {})
+            write_checkpoint(path, checkpoint, self.denoised_image() if settings.denoise else None)
+        else:
+            denoised = self.passes.denoised() if settings.denoise else None
+            save_picture(
+                path, self.film, Provenance.of(self.scene, settings, hashes={}), self.samples, denoised
+            )
+
+    def stats(self) -> Stats:
+        """Counts are since the last restart, and speeds since the last change that could affect them."""
+        recent, uploaded = self._recent, self._resources.uploaded
+        return Stats(
+            arch=self._driver.arch,
+            device=self._driver.name,
+            spp=self.samples,
+            triangles=self._resources.memory.contents.storage.drawn_triangles,
+            ms_per_sample=1e3 * recent.seconds * len(self.film.pixels) / max(recent.paths, 1),
+            render_s=self._total.seconds,
+            rays=self._total.rays,
+            rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
+            bvh_build_ms=uploaded.trees.build_ms,
+            sah_cost=uploaded.trees.world.sah_cost,
+            load_s=uploaded.load_seconds,
+            compile_s=compile_seconds(),
+            device_memory_mb=allocated_bytes() / 2**20,
+            non_finite_samples=int(self.film.sums.dropped.to_numpy()[0]),
+            live_paths=self._live_paths.of_a_sample(len(self.film.pixels)),
+        )
+
+    def timings(self) -> list[StageTiming]:
+        """The time of each stage and bounce, in the whole samples since a restart. It needs `profile`."""
+        return self.profiler.timings()
+
+    def _looks(self) -> tuple[object, ...]:
+        """All of the scene that the image depends on."""
+        scene = self.scene
+        objects = self._resources.memory.contents.objects
+        return objects, scene.lights, scene.camera, scene.environment, scene.medium
+
+    def _provenance(self) -> Provenance:
+        if self._hashes is None:
+            self._hashes = scene_hashes(self.scene) | fitting_hashes(self._resources.memory.contents.objects)
+        return Provenance.of(self.scene, self.settings, self._hashes)
+
+    def _go_on_from(self, taken: Ranges, paths: int) -> None:
+        self.sample_scheduler = UniformSampleScheduler(self._resources, taken)
+        if self.settings.is_adaptive:
+            self.sample_scheduler = AdaptiveSampleScheduler(self._resources, paths)
+        self.passes.image_paths = self.sample_scheduler.paths
+
+    def _trace(self, wave: Wave) -> None:
+        resources = self._resources
+        tally = Tally() if self.profiler.wants_traversal_stats else None
+        start = time.perf_counter() - compile_seconds()
+        live_paths, shadow_rays = resources.wavefront.trace(
+            wave, resources.uploaded.world, self._camera, self.settings, self.film, self.profiler, tally
+        )
+        self.sample_scheduler.advance(wave)
+        seconds = time.perf_counter() - compile_seconds() - start
+        resources.wave_sizer.follow(wave.paths, seconds, sum(live_paths) / wave.paths)
+        self._live_paths.add(wave, live_paths)
+        for work in (self._total, self._recent):
+            work.paths += wave.paths
+            work.rays += sum(live_paths) + sum(shadow_rays)
+            work.seconds += seconds
+        self.passes.image_paths = self.sample_scheduler.paths
+
+    def _compile(self) -> None:
+        """Launch every stage on an empty wave, so that no switch has to wait for the compiler."""
+        resources, everything = self._resources, replace(self.settings, depth=2, nee=True, sort=True)
+        empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True, ALL_PIXELS)
+        world = resources.uploaded.world
+        for key in SETTINGS["sort_key"].choices:
+            sorting = replace(everything, sort_key=key)
+            resources.wavefront.trace(empty, world, self._camera, sorting, self.film, Profiler(False))
+        self.film.tonemap(self.settings)
+
+    def _explain_darkness(self, was_dark: bool) -> None:
+        if self._resources.uploaded.is_dark and not was_dark:
+            log.warning(
+                "%s renders black: nothing in it emits light, and its environment is black. Try --env sky.",
+                self.scene.name,
+            )
+
+    def _explain_small_waves(self, were_small: bool) -> None:
+        if self._resources.waves_are_small and not were_small:
+            log.info(
+                "To fit in device memory, a wave is only %s paths. That costs speed, and not quality.",
+                f"{int(self._resources.memory.paths):,}",
+            )
+
+
+def _check_types(scene: Scene, settings: RenderSettings | None) -> None:
+    check_type("the scene", scene, Scene, "a Scene, such as load_scene gives")
+    check_type("the settings", settings, RenderSettings | None, "RenderSettings")
+
+
+def _schedule(settings: RenderSettings) -> tuple[object, ...]:
+    """The settings that change the speed and not the image."""
+    return (
+        settings.sort,
+        settings.sort_key,
+        settings.scheduler,
+        settings.compact,
+        settings.bvh,
+        settings.instancing,
+        settings.wave_size,
+        settings.memory,
+    )

@@ -1,0 +1,165 @@
+"""Adaptive sampling: each pixel gets the samples that lower the image's noise most.
+
+A pixel whose samples have the relative deviation σ has the squared error σ²/n after n of them. For a given
+mean of those errors, the fewest samples are needed when n is proportional to σ (Neyman 1934). Bringing every
+pixel to the same error instead, with n proportional to σ², would take as many as sampling evenly does.
+
+Counts climb a ladder. Each round takes the pixels on one rung that want more to the next. Later samples can
+reveal noise in pixels that were left behind, so the ladder is swept again until that adds little.
+"""
+
+import math
+
+from core.checkpoint import Ranges
+from core.device import Array, kernel
+from core.device.intrinsics import sqrt
+from core.device.warp import append
+from core.film.pixel import DARK, Pixel, Sums
+from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
+from core.render.resources import RenderResources
+
+MIN_SAMPLES = 16
+RUNGS_A_DOUBLING = 2
+# A pixel is judged with its neighbours. Alone, it would stop before it had met its rare bright paths, and
+# stay too dark.
+REACH = 3
+MIN_SWEEP = 0.02  # The share of all paths that a sweep must add to be followed by another.
+
+
+class AdaptiveSampleScheduler:
+    """The film's counts are all the state that matters, so it can go on from any film."""
+
+    def __init__(self, resources: RenderResources, paths: int) -> None:
+        self._resources, self.paths = resources, paths
+        self._pixels = len(resources.film.pixels)
+        self._picks, self._count = Array[ActivePixel].empty(self._pixels), Array[int].zeros(1)
+        self._deviations = Array[float].zeros(self._pixels)
+        self._picked, self._round = self._picks, range(0)  # Its paths, numbered over the picked pixels.
+        self._estimated_at, self._mean_deviation = 0, math.inf
+        self.reconsider()
+
+    @property
+    def samples(self) -> int:
+        return self.paths // self._pixels
+
+    @property
+    def goal(self) -> float:
+        """An estimate, in samples a pixel."""
+        settings, progress = self._resources.settings, self.paths / self._pixels
+        wanted = min((self._mean_deviation / settings.noise_threshold) ** 2, settings.spp)
+        return progress if self.done else max(wanted, progress + len(self._round) / self._pixels)
+
+    @property
+    def done(self) -> bool:
+        return not self._round
+
+    @property
+    def is_mid_sample(self) -> bool:
+        return 0 < self.paths < self._pixels
+
+    def ranges(self) -> Ranges:
+        first = self._resources.settings.first_sample
+        last = first + int(self._resources.film.pixels.to_numpy()["samples"].max())
+        return Ranges(self._pixels).plus([range(first * self._pixels, last * self._pixels)])
+
+    def reconsider(self) -> None:
+        """The settings may ask for less noise, or allow more samples."""
+        self._rung, self._sweep_start = 0, self.paths
+        self._is_off_the_rungs = self.paths > 0  # Gather then drops what a round adds beyond `spp`.
+        self._start_round()
+
+    def next_wave(self, max_samples: float) -> Wave:
+        picked = len(self._picked)
+        max_samples = min(max_samples * self._pixels / picked, math.ceil(len(self._round) / picked))
+        return self._resources.plan(self._round.start, max_samples, self._picked)
+
+    def advance(self, wave: Wave) -> None:
+        self.paths, self._round = self.paths + wave.paths, self._round[wave.paths :]
+        if not self._round:
+            self._start_round()
+
+    def _start_round(self) -> None:
+        """On the next rung where any pixel wants more."""
+        settings, self._round = self._resources.settings, range(0)
+        while not self._round:
+            if self._rung >= settings.spp:
+                if self.paths - self._sweep_start <= MIN_SWEEP * self.paths:
+                    if self._is_off_the_rungs:
+                        self.paths = int(self._resources.film.pixels.to_numpy()["samples"].sum(dtype=int))
+                    return
+                self._rung, self._sweep_start = 0, self.paths
+            low, self._rung = self._rung, min(_rung_above(self._rung), settings.spp)
+            self._picked = self._choose(low, self._rung)
+            first, picked = settings.first_sample, len(self._picked)
+            self._round = range(first * picked, (first + self._rung - low) * picked)
+
+    def _choose(self, low: int, high: int) -> Array[ActivePixel]:
+        film, settings = self._resources.film, self._resources.settings
+        if self._estimated_at != self.paths:
+            row_sums = Array[float].empty(film.height)
+            dark = DARK / min(max(settings.exposure, 1e-6), 1e12)  # What looks dark on the screen.
+            _estimate(
+                self._deviations, row_sums, film.sums, film.width, film.height, dark, settings.transparent
+            )
+            self._mean_deviation = float(row_sums.to_numpy().sum(dtype=float)) / self._pixels
+            self._estimated_at = self.paths
+        samples_a_deviation = min(
+            self._mean_deviation / settings.noise_threshold / settings.noise_threshold, 1e20
+        )
+        image = Wave(0, 1, 0, self._pixels, film.width, film.height, 0, False, ALL_PIXELS)
+        self._count.fill_bytes(0)
+        _pick(self._picks, self._count, image, film.pixels, self._deviations, samples_a_deviation, low, high)
+        return self._picks.part(0, int(self._count.to_numpy()[0]))
+
+
+def _rung_above(rung: int) -> int:
+    """Multiples of a large power of two, at which Sobol points are the most even."""
+    return rung + max((1 << rung.bit_length()) // (2 * RUNGS_A_DOUBLING), MIN_SAMPLES)
+
+
+@kernel
+def _estimate(
+    deviations: Array[float],
+    row_sums: Array[float],
+    sums: Sums,
+    width: int,
+    height: int,
+    dark: float,
+    transparent: bool,
+) -> None:
+    for index in range(width * height):
+        row, column, total = index // width, index % width, 0.0
+        left, right = max(column - REACH, 0), min(column + REACH + 1, width)
+        top, bottom = max(row - REACH, 0), min(row + REACH + 1, height)
+        for y in range(top, bottom):
+            for x in range(left, right):
+                pixel = sums.pixels[y * width + x]
+                total += pixel.relative_variance(dark)
+                if transparent:
+                    alpha = sums.alpha(y * width + x, pixel.samples)
+                    total += alpha * (1.0 - alpha)  # The most that samples from 0 to 1 can vary.
+        deviations[index] = sqrt(total / ((right - left) * (bottom - top)))
+    for row in range(height):
+        total = 0.0
+        for column in range(width):
+            total += deviations[row * width + column]
+        row_sums[row] = total
+
+
+@kernel
+def _pick(
+    picks: Array[ActivePixel],
+    count: Array[int],
+    image: Wave,
+    pixels: Array[Pixel],
+    deviations: Array[float],
+    samples_a_deviation: float,
+    low: int,
+    high: int,
+) -> None:
+    for pixel in range(image.pixels):
+        place = image.place(pixel)
+        samples = pixels[place].samples
+        if low <= samples < high and samples < max(deviations[place] * samples_a_deviation, MIN_SAMPLES):
+            slot = append(count)
+            picks[slot] = ActivePixel(pixel, samples)

@@ -1,0 +1,65 @@
+"""Cutting a render into waves."""
+
+from core.device import Array
+from core.device.backend import driver
+from core.integrator.state.wave import ActivePixel, Wave
+from core.settings import RenderSettings
+
+MIN_WAVE = 2**12  # A device without room for this many paths is out of memory.
+# A CPU gains nothing from a larger wave, and its kernels hold up the window while they run.
+CPU_WAVE = 2**16
+# Without a BVH, waves shrink so that a bounce makes about this many ray-primitive tests.
+BRUTE_FORCE_TESTS = {"cuda": 2**31, "cpu": 2**23}
+MIN_BRUTE_FORCE_WAVE = {"cuda": 2**13, "cpu": 2**9}
+FIRST_WAVE, SHORT_WAVE_SECONDS, LONG_WAVE_SECONDS = 2**21, 0.025, 0.1
+# A path can take thousands of steps in one launch, in a grid or below a surface. Such scenes start with small
+# waves. Their hundreds of launches take a while even then, so what counts is the time of one bounce.
+FIRST_STEPPING_WAVE, STEPPING_PATIENCE = {"cuda": 2**17, "cpu": 2**11}, 4
+
+
+class WaveSizer:
+    """Each launch ends by waiting for its slowest rays, so large waves are faster.
+
+    They double while they are short, and halve when they get long. A slow scene or card thus stays
+    responsive, and keeps its memory.
+    """
+
+    def __init__(self, takes_steps: bool = False) -> None:
+        self._takes_steps = takes_steps
+        self.max_paths = self._first = FIRST_STEPPING_WAVE[driver().arch] if takes_steps else FIRST_WAVE
+
+    def follow(self, paths: int, seconds: float, segments: float = 1) -> None:
+        """After a wave, whose paths had that many segments on average."""
+        if self._takes_steps:
+            seconds /= STEPPING_PATIENCE * max(segments, 1)
+        while seconds * self.max_paths < SHORT_WAVE_SECONDS * paths and 4 * paths > self.max_paths:
+            self.max_paths *= 2
+        while seconds * min(self.max_paths / paths, 1) > LONG_WAVE_SECONDS and self.max_paths > self._first:
+            self.max_paths //= 2
+
+
+def wave_limit(settings: RenderSettings, primitive_count: int) -> int:
+    """The most paths to have in flight."""
+    arch = driver().arch
+    limit = settings.wave_size if arch == "cuda" else min(settings.wave_size, CPU_WAVE)
+    if settings.bvh == "none":
+        limit = min(
+            limit, max(BRUTE_FORCE_TESTS[arch] // max(primitive_count, 1), MIN_BRUTE_FORCE_WAVE[arch])
+        )
+    return limit
+
+
+def next_wave(
+    settings: RenderSettings, picks: Array[ActivePixel], paths_done: int, max_samples: float, limit: int
+) -> Wave:
+    """As many whole samples as are wanted and fit. If not even one does, the next equal part of a sample."""
+    width, height = settings.resolution
+    pixels = len(picks) if picks.address else width * height
+    sample, pixel = divmod(paths_done, pixels)
+    limit = min(limit, max(int(max_samples * pixels), 1))
+    image = width, height, settings.seed, settings.sampler == "sobol", picks
+    if pixel == 0 and pixels <= limit:
+        return Wave(sample, limit // pixels, 0, pixels, *image)
+    remaining = pixels - pixel
+    parts = -(-remaining // limit)
+    return Wave(sample, 1, pixel, -(-remaining // parts), *image)

@@ -1,0 +1,78 @@
+"""The few coarse facts about a scene that kernels are compiled for, so that it pays only for what it uses."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.scene.bulbs import has_bulb
+from core.scene.material import Material
+from core.scene.scene import Scene
+from core.scene.shapes import SPHERE, Mesh
+
+
+@dataclass(frozen=True)
+class SceneFeatures:
+    textured: bool = False  # Textures, vertex colours or tangents.
+    layered: bool = False  # Clearcoat, sheen, anisotropy, iridescence or unlit surfaces.
+    alpha_tested: bool = False  # Alpha.
+    tracks_interior: bool = (
+        False  # Anything that a path can be inside or pass, unless it is a lone, plain ball.
+    )
+    transparent_shadows: bool = (
+        False  # Smooth thin glass, which shadow rays pass. The bulb of a light is that too.
+    )
+    instanced: bool = False  # A second level of trees.
+    media: bool = False  # Media.
+    translucent: bool = False  # Diffuse transmission.
+    subsurface: bool = False
+    dispersive: bool = False
+
+    @property
+    def attenuates_shadow_rays(self) -> bool:
+        """Whether one can lose a part of its light."""
+        return self.transparent_shadows or self.media
+
+    @property
+    def names(self) -> list[str]:
+        """Of those that hold."""
+        return [name for name, holds in vars(self).items() if holds]
+
+    @staticmethod
+    def of(scene: Scene, shared: Sequence[Mesh]) -> "SceneFeatures":
+        """`shared` are the meshes that are drawn by instances."""
+        objects, has_bulbs = scene.objects, any(map(has_bulb, scene.lights))
+        distinct = {id(placed.material): placed.material for placed in objects}.values()
+        materials = [material for material in distinct if not material.surfaceless]
+        media = scene.medium is not None or any(m.surfaceless or m.filling for m in distinct)
+        subsurface = any(material.subsurface for material in materials)
+        colored = any(isinstance(o.shape, Mesh) and o.shape.colors is not None for o in objects)
+        layered = any(map(_is_layered, materials))
+        solids = [placed.shape for placed in objects if placed.material.is_solid_glass]
+        # A lone ball holds no other solid, and has no face to share with a table. But it does keep fog out.
+        is_simple = not solids or (solids == [SPHERE] and not media)
+        return SceneFeatures(
+            textured=layered or colored or any(material.textures for material in materials),
+            layered=layered,
+            alpha_tested=any(material.alpha_mode != "opaque" for material in materials),
+            tracks_interior=has_bulbs
+            or subsurface
+            or not is_simple
+            or any(map(_is_special_glass, materials)),
+            transparent_shadows=has_bulbs or any(material.may_be_pane for material in materials),
+            instanced=bool(shared),
+            media=media,
+            translucent=any(material.diffuse_transmission for material in materials),
+            subsurface=subsurface,
+            dispersive=any(material.disperses for material in materials),
+        )
+
+
+def _is_layered(material: Material) -> bool:
+    return material.unlit or any(
+        (material.clearcoat, material.anisotropy, material.iridescence, *material.sheen_color)
+    )
+
+
+def _is_special_glass(material: Material) -> bool:
+    absorbs = material.attenuation_distance < math.inf and min(material.attenuation_color) < 1
+    return material.transmission > 0 and (material.thin_walled or absorbs or material.disperses)

@@ -1,0 +1,1 @@
+"""From a point of the film to a ray, through a pinhole, a thin lens or a real one."""

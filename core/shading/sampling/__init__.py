@@ -1,0 +1,1 @@
+"""Random numbers, and turning them into choices and points."""

@@ -1,0 +1,62 @@
+from dataclasses import replace
+from itertools import count
+from types import SimpleNamespace
+
+import numpy as np
+
+from tests.stage import render
+from ui.inspect.comparison import Comparison
+from ui.inspect.pixel import describe_pixel
+
+
+def level(comparison):
+    comparison.follow()
+    while not comparison.done:
+        comparison.trace(budget=1)
+
+
+def test_at_equal_samples_b_is_the_render_of_its_own_settings(session):
+    comparison = Comparison(session, {"nee": False})
+    for change in ({"seed": 3}, {"nee": False}, {"depth": 2, "spp": 3}):
+        session.change_settings(**change)
+        session.renderer.render()
+        level(comparison)
+        expected = render(replace(session.scene, settings=replace(session.settings, nee=False)))
+        np.testing.assert_array_equal(comparison.b.image(), expected)
+
+
+def test_b_begins_again_when_a_does_and_never_runs_ahead(session):
+    comparison = Comparison(session, {"nee": False})
+    session.renderer.render()
+    level(comparison)
+    session.change_settings(nee=False)
+    level(comparison)
+    assert comparison.b.progress == 0
+
+
+def test_at_equal_time_b_stops_within_a_wave_of_a(session, monkeypatch):
+    monkeypatch.setattr(
+        "core.render.renderer.time", SimpleNamespace(perf_counter=count().__next__)
+    )  # A second a wave.
+    comparison = Comparison(session, {"depth": 1})
+    comparison.equal_time = True
+    for _ in range(6):
+        session.change_settings(spp=session.settings.spp + 1)
+        session.renderer.step(0.25)
+    level(comparison)
+    assert comparison.b.stats().render_s >= session.renderer.stats().render_s > 0
+    assert comparison.b.stats().render_s <= session.renderer.stats().render_s + 1
+
+
+def test_the_readout_names_what_is_under_the_cursor(session):
+    session.renderer.render()
+    rows = describe_pixel(session.renderer, 0.53, 0.3)
+    placed = session.scene.objects[session.renderer.probe(8.5 / 16, 3.5 / 12).object]
+    assert (rows["Pixel"], rows["Object"], rows["Material"]) == (
+        "8, 3, with 2 samples",
+        placed.name,
+        placed.material.name,
+    )
+    np.testing.assert_allclose(
+        np.float64(rows["Radiance"].split()), session.renderer.image()[3, 8], rtol=0.01
+    )

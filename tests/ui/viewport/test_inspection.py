@@ -1,0 +1,130 @@
+"""The views, the profiler and the A/B view, in the real window."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from imgui_bundle import imgui, implot
+from OpenGL import GL
+
+from core.render.passes.passes import LAYERS
+from core.render.passes.views import VIEWS
+from ui.editing.selection import Selection
+
+
+@pytest.fixture
+def driver(window, drive, box, monkeypatch):
+    driver = drive(box, "--spp", 3)
+    driver.shown = []
+    monkeypatch.setattr(type(window), "swap", lambda _: driver.shown.append(two_pixels()))
+    return driver
+
+
+def two_pixels():
+    """At the middles of the pixels (24, 24) and (56, 24) of the image, which the panels leave free."""
+    size = imgui.get_io().display_size
+    places = [(int(size.x * column / 64), int(size.y * (1 - 24.5 / 48))) for column in (24.5, 56.5)]
+    return np.array(
+        [list(GL.glReadPixels(x, y, 1, 1, GL.GL_RGB, GL.GL_UNSIGNED_BYTE)[:3]) for x, y in places]
+    )
+
+
+def settle(driver):
+    driver.finish()
+    driver.until(lambda: not driver.viewport.inspection.is_busy)
+    driver.viewport.frame()
+    return driver.shown[-1]
+
+
+def test_each_view_and_the_denoised_image_reach_the_screen(driver):
+    inspection, renderer = driver.viewport.inspection, driver.session.renderer
+    driver.viewport.layout.toggle("Inspect")
+    for inspection.view in reversed(VIEWS):
+        shown = settle(driver)
+        renderer.passes.paint()
+        np.testing.assert_allclose(shown, renderer.film.screen_image()[24, [24, 56], :3], atol=12)
+    driver.session.change_settings(denoise=True)
+    np.testing.assert_allclose(settle(driver), renderer.display_image()[24, [24, 56], :3], atol=8)
+
+
+def test_both_sides_are_denoised(driver):
+    driver.viewport.inspection.sides.is_wanted = True
+    driver.session.change_settings(denoise=True)
+    shown, b = settle(driver), driver.viewport.inspection.sides.comparison.b
+    expected = driver.session.renderer.display_image()[24, 24, :3], b.display_image()[24, 56, :3]
+    np.testing.assert_allclose(shown, expected, atol=8)
+
+
+def test_an_outline_that_does_not_fit_is_refused_once_and_the_image_goes_on(driver, monkeypatch, caplog):
+    monkeypatch.setitem(LAYERS, "identities", (SimpleNamespace(element_size=2**20), 1))
+    driver.session.change_settings(memory=64)
+    driver.viewport.editor.select(Selection("object", 0))
+    settle(driver)
+    driver.session.set_scene(driver.session.scene.moved({0: np.eye(4)}))
+    settle(driver)
+    assert (driver.session.samples, caplog.text.count("no room for")) == (3, 1)
+
+
+def test_waves_are_profiled_only_while_the_profiler_is_in_sight(driver):
+    profiler = driver.session.renderer.profiler
+    for is_open in (False, True, False):
+        profiler.last_wave = None
+        driver.session.change_settings(seed=driver.session.settings.seed + 1)
+        settle(driver)
+        assert (profiler.last_wave is not None) == is_open
+        driver.viewport.layout.toggle("Profiler")
+        for _ in range(4):
+            driver.viewport.frame()
+
+
+def test_dragging_the_divider_uncovers_a_and_leaves_the_camera_alone(driver, monkeypatch):
+    inspection, io, home = driver.viewport.inspection, imgui.get_io(), driver.session.scene.camera
+    inspection.view, inspection.sides.is_wanted = "path length", True
+    driver.viewport.layout.toggle("Inspect")
+    driver.viewport.frame()
+    inspection.sides.comparison.changes["depth"] = 1
+    before = settle(driver)
+
+    monkeypatch.setattr("ui.viewport.window.imgui.backends.glfw_new_frame", lambda: None)
+    for place, is_down in ((0.5, False), (0.5, True), (0.95, True), (0.95, False)):
+        io.add_mouse_pos_event(place * io.display_size.x, 100)
+        io.add_mouse_button_event(0, is_down)
+        for _ in range(3):
+            driver.viewport.frame()
+    assert inspection.sides.divider == pytest.approx(0.95, abs=0.01)
+    assert driver.session.scene.camera == home
+    after = settle(driver)
+    np.testing.assert_array_equal(before[0], after[0])
+    assert after[1].sum() > before[1].sum()
+
+
+def test_an_idle_window_gives_back_its_queues_and_keeps_its_picture(driver, monkeypatch):
+    monkeypatch.setattr("ui.inspect.inspection.IDLE_SECONDS", float("inf"))
+    shown = settle(driver)
+    resources = driver.session.renderer._resources
+    assert resources.wavefront.capacity > 1
+    monkeypatch.setattr("ui.inspect.inspection.IDLE_SECONDS", 0)
+    driver.wait()
+    assert resources.wavefront.capacity == 1
+    np.testing.assert_array_equal(driver.shown[-1], shown)
+
+
+def test_no_bar_of_the_profiler_leaves_its_axis_and_that_of_the_rays_never_moves(driver, monkeypatch):
+    limit, plot, ends, ray_tops = implot.setup_axes_limits, implot.plot_bar_groups, [], set()
+
+    def check(names, values, *options):
+        _, right, _, top, _ = ends.pop()
+        bars = values.reshape(len(names), -1)
+        assert bars.shape[1] < right
+        assert (bars if "paths" in names else bars.sum(axis=0)).max() <= top
+        if "paths" in names:
+            ray_tops.add((bars[0, 0], top))
+        plot(names, values, *options)
+
+    monkeypatch.setattr(implot, "setup_axes_limits", lambda *given: (ends.append(given), limit(*given)))
+    monkeypatch.setattr(implot, "plot_bar_groups", check)
+    driver.viewport.layout.toggle("Profiler")
+    driver.wait(4)
+    for driver.size in ((8, 6), (96, 72), (16, 12)):
+        driver.finish()
+    assert ray_tops == {(100, 100)}

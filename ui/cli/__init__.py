@@ -1,0 +1,1 @@
+"""The command line and the runs that need no window. Start at `main.py`."""

@@ -1,0 +1,56 @@
+"""Side B of an A/B view: a second renderer that keeps level with the session's. It needs no window."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from core import Renderer
+from core.settings import SETTINGS
+from ui.session.pacing import Pacer
+from ui.session.session import Session
+
+MAX_SAMPLES = int((SETTINGS["spp"].limits or (0, 0))[1])
+
+
+class Comparison:
+    """B has A's scene and settings, but for `changes`, and samples evenly.
+
+    Making or following may raise what `Renderer` does.
+    """
+
+    def __init__(self, session: Session, changes: dict[str, Any]) -> None:
+        self.changes, self.equal_time = changes, False
+        self._a, self._pacer, self._a_seconds = session.renderer, Pacer(), 0.0
+        self._a.passes.make_room()
+        self.b = Renderer(self._a.scene, self._a.settings, arch=session.job.flags.arch)
+        self.follow()
+
+    @property
+    def done(self) -> bool:
+        if self.equal_time:
+            return self.b.stats().render_s >= self._a.stats().render_s or self.b.done
+        return self.b.progress >= self._a.progress
+
+    @property
+    def progress(self) -> float:
+        return self.b.progress
+
+    def step(self, samples: float) -> None:
+        """No further than A has come."""
+        a, b = self._a.stats(), self.b.stats()
+        lag = self._a.progress - self.b.progress
+        if self.equal_time:
+            lag = 1e3 * (a.render_s - b.render_s) / b.ms_per_sample if b.ms_per_sample else samples
+        self.b.step(min(samples, lag + 1e-9))
+
+    def follow(self, *, afresh: bool = False) -> None:
+        """Take over A's scene and settings. With `afresh`, or if A has begun again, so does B."""
+        settings = replace(self._a.settings, **{"spp": MAX_SAMPLES, "noise_threshold": 0.0, **self.changes})
+        a_seconds, last_seconds = self._a.stats().render_s, self._a_seconds
+        self.b.update(scene=self._a.scene, settings=settings)
+        if afresh or a_seconds < last_seconds:
+            self.b.restart()
+        self._a_seconds = a_seconds
+
+    def trace(self, budget: float) -> None:
+        self._pacer.trace(self, math.prod(self.b.settings.resolution), budget, patience=4 * budget)

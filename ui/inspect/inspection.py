@@ -1,0 +1,150 @@
+"""What the window shows of a session: the chosen view, denoised if wanted, and perhaps beside another."""
+
+import logging
+import math
+import time
+
+from imgui_bundle import ImVec2, implot
+
+from core import DeviceError, Renderer, SceneError
+from core.render.passes.views import VIEWS
+from ui.inspect.legends import draw_legend, legend_for
+from ui.inspect.pixel import PixelReadout
+from ui.inspect.profile import Profiler
+from ui.inspect.screen import Screen
+from ui.inspect.sides import Sides
+from ui.panels.widgets import choice, note, section, slider
+from ui.session.pacing import Pacer
+from ui.session.session import Session
+
+log = logging.getLogger(__name__)
+
+IDLE_SECONDS = 2.0  # After so long without work or an edit, other programs get the memory that tracing needs.
+
+
+class Inspection:
+    """Call `work` and `draw` in each frame, once the session has traced."""
+
+    def __init__(self, session: Session) -> None:
+        self.view, self.sides = "image", Sides(session)
+        self._session, self._stretch = session, 1.0
+        self._pacer, self._readout = Pacer(), PixelReadout()
+        self._screen = Screen(session.renderer)
+        self._screen_of_b: tuple[Renderer, Screen] | None = None
+        self._profiler = Profiler()
+        self._is_profiling = False
+        self._idle_since, self._idle_revision = time.monotonic(), session.revision
+        self._refused: frozenset[int] = frozenset()  # A selection whose outline there was no room for.
+        self._plots = implot.create_context()
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the picture will still change, even if the session has finished."""
+        comparison = self.sides.comparison
+        lags = comparison is not None and not comparison.done
+        return lags or any(not r.passes.done or _awaits_denoising(r) for r in self._renderers())
+
+    def work(self, budget: float) -> None:
+        session = self._session
+        session.renderer.profiler.watched, self._is_profiling = self._is_profiling, False
+        try:
+            self.sides.trace(budget)
+            for renderer in self._renderers():
+                self._inspect(renderer, budget)
+            self._rest_when_idle()
+        except (SceneError, DeviceError) as error:
+            log.error("%s", error)
+            self._give_up()
+
+    def draw(self, *, legend_above: ImVec2 | None) -> None:
+        """Cover the window with the picture."""
+        session, comparison = self._session, self.sides.comparison
+        self._screen.refresh(self._revision(session.renderer), final=session.finished)
+        self._screen.draw()
+        if self._screen_of_b and (comparison is None or self._screen_of_b[0] is not comparison.b):
+            self._screen_of_b[1].close()
+            self._screen_of_b = None
+        if comparison:
+            _, screen = self._screen_of_b = self._screen_of_b or (comparison.b, Screen(comparison.b))
+            screen.refresh(self._revision(comparison.b), final=comparison.done)
+            screen.draw(left=self.sides.divider)
+            self.sides.draw_divider()
+        if legend_above is not None and VIEWS[self.view].unit:
+            draw_legend(self.view, session.renderer.passes.legend, legend_above)
+
+    def draw_inspector(self) -> None:
+        self.view = choice("View", self.view, {name: name for name in VIEWS}, VIEWS[self.view].help)
+        if VIEWS[self.view].unit:
+            explanation = "Stretches the legend's scale."
+            self._stretch = slider("Range", self._stretch, (0.1, 10), explanation, logarithmic=True)
+        if self.view == "samples" and not self._session.settings.is_adaptive:
+            note("All pixels get the same, until a noise threshold is set under Render > Sampling.")
+        if section("Under the cursor"):
+            self._readout.draw(self._session.renderer)
+        if section("A/B"):
+            self.sides.draw_controls()
+
+    def draw_profiler(self) -> None:
+        """Waves are profiled only while this is called."""
+        self._is_profiling = True
+        self._profiler.draw(self._session.renderer)
+
+    def close(self) -> None:
+        implot.destroy_context(self._plots)
+        self._screen.close()
+        if self._screen_of_b:
+            self._screen_of_b[1].close()
+
+    def _rest_when_idle(self) -> None:
+        session, now = self._session, time.monotonic()
+        if not session.finished or self.is_busy or session.revision != self._idle_revision:
+            self._idle_since, self._idle_revision = now, session.revision
+        elif now - self._idle_since >= IDLE_SECONDS:
+            self._idle_since = now
+            for renderer in self._renderers():
+                renderer.rest()
+
+    def _give_up(self) -> None:
+        """After a failure, most likely for want of memory: the extras go first, and denoising only next."""
+        session, passes = self._session, self._session.renderer.passes
+        if self.view == "image" and not (self.sides.is_wanted or self._outlined()):
+            session.change_settings(denoise=False)
+        self.view, self.sides.is_wanted, self.sides.comparison = "image", False, None
+        self._refused = session.outlined
+        passes.show(self.view, passes.legend, frozenset())
+
+    def _outlined(self) -> frozenset[int]:
+        return frozenset() if self._session.outlined == self._refused else self._session.outlined
+
+    def _renderers(self) -> list[Renderer]:
+        return [self._session.renderer, *([self.sides.comparison.b] if self.sides.comparison else [])]
+
+    def _inspect(self, renderer: Renderer, budget: float) -> None:
+        session, passes = self._session, renderer.passes
+        legend = legend_for(self.view, session, self._stretch) if VIEWS[self.view].unit else passes.legend
+        passes.show(self.view, legend, self._outlined())
+        passes.keep_layers()
+        if session.is_resting or self.view != "image" or self._outlined():
+            self._pacer.trace(passes, math.prod(renderer.settings.resolution), budget, patience=4 * budget)
+        if session.is_resting:
+            passes.denoise_in_background(is_final=session.finished)
+
+    def _revision(self, renderer: Renderer) -> object:
+        """All that the picture depends on, beside the samples."""
+        passes, session = renderer.passes, self._session
+        layers = passes.progress if self.view != "image" else min(passes.progress, 1)
+        denoised = passes.denoiser.paths if passes.denoiser else 0
+        return (
+            session.revision,
+            renderer.settings,
+            self.view,
+            passes.legend,
+            self._outlined(),
+            layers,
+            denoised,
+        )
+
+
+def _awaits_denoising(renderer: Renderer) -> bool:
+    passes = renderer.passes
+    return passes.denoiser is not None and passes.denoiser.paths != passes.image_paths

@@ -1,0 +1,144 @@
+"""The profiler's window: where the last sample's time went."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from imgui_bundle import imgui, implot
+from numpy.typing import ArrayLike
+
+from core import Renderer
+from core.stats import RayCosts, WaveProfile
+from ui.inspect.axes import SteadyAxis
+from ui.panels.theme import em
+from ui.panels.widgets import readout
+
+WIDE, PLOT_HEIGHT, MIN_HEIGHT = 44.0, 13.0, 8.0  # In font heights.
+MAX_TICKS = 8
+MAX_SERIES = 10  # As many as there are colours.
+PLOT_FLAGS = implot.Flags_.no_menus | implot.Flags_.no_mouse_text | implot.Flags_.no_box_select
+STAGES = {
+    "generate": "Makes the camera rays.",
+    "immerse": "Finds the media that the camera is in.",
+    "extend": "Finds what each path's ray hits.",
+    "wander": "Walks paths below surfaces.",
+    "emerge": "Finds what lies around them where they come out.",
+    "travel": "Takes paths through media.",
+    "touch": "Looks for surfaces that lie flush against glass.",
+    "sort": "Orders the paths by the sort key.",
+    "shade": "Aims at a light, and scatters.",
+    "scatter": "Does the same inside a medium.",
+    "collect": "Adds the light that paths have run into.",
+    "connect": "Traces the shadow rays.",
+    "transmit": "Takes shadow rays through panes and media.",
+    "megakernel": "Does all of that in one thread a path, for several bounces.",
+    "gather": "Adds the paths to the film.",
+}
+
+
+def stage_times(wave: WaveProfile) -> dict[str, list[float]]:
+    """Milliseconds by stage and bounce. `gather` counts to the last bounce, and the like to the first."""
+    times = {timing.stage: [0.0] * len(wave.live_paths) for timing in wave.stages}
+    for timing in wave.stages:
+        bounce = timing.bounce if timing.bounce is not None else -(timing.stage == "gather")
+        times[timing.stage][bounce] += timing.ms
+    return times
+
+
+def costliest(times: dict[str, list[float]]) -> dict[str, list[float]]:
+    """Where there are too many stages to tell apart, the cheapest are added up."""
+    if len(times) <= MAX_SERIES:
+        return times
+    cheap = sorted(times, key=lambda stage: -sum(times[stage]))[MAX_SERIES - 1 :]
+    others = np.sum([times[stage] for stage in cheap], axis=0).tolist()
+    return {stage: by_bounce for stage, by_bounce in times.items() if stage not in cheap} | {"others": others}
+
+
+class Profiler:
+    """Its axes keep still from one sample to the next, and no bar leaves them."""
+
+    def __init__(self) -> None:
+        self._time_axis = SteadyAxis()
+        self._depth = self._bounces = 0
+
+    def draw(self, renderer: Renderer) -> None:
+        wave = renderer.profiler.last_wave
+        if wave is None:
+            imgui.text_wrapped(
+                "It shows the next sample that is traced. Move the camera, or raise the sample limit."
+            )
+            return
+        if renderer.settings.depth != self._depth:
+            self._depth, self._bounces = renderer.settings.depth, 0
+        self._bounces = max(self._bounces, len(wave.live_paths))
+        times = stage_times(wave)
+        room = imgui.get_content_region_avail()
+        is_wide = room.x > em(WIDE)
+        height = max(room.y - em(0.5), em(MIN_HEIGHT)) if is_wide else em(PLOT_HEIGHT)
+        if imgui.begin_table("parts", 3 if is_wide else 1):
+            imgui.table_next_column()
+            self._plot_times(times, height)
+            imgui.table_next_column()
+            self._plot_rays(wave, height)
+            imgui.table_next_column()
+            if imgui.begin_child("figures", (0, height)):
+                _draw_figures(renderer, wave, times)
+            imgui.end_child()
+            imgui.end_table()
+
+    def _plot_times(self, times: dict[str, list[float]], height: float) -> None:
+        top = self._time_axis.fit(float(np.sum(list(times.values()), axis=0).max()))
+        _plot("Time by bounce", "ms", costliest(times), (self._bounces, top), height, stacked=True)
+
+    def _plot_rays(self, wave: WaveProfile, height: float) -> None:
+        """As shares, which a preview and adaptive sampling leave alike."""
+        rays = {"paths": wave.live_paths, "shadow rays": wave.shadow_rays}
+        whole = max(*wave.live_paths, *wave.shadow_rays, 1)  # The camera rays, since no path splits.
+        shares = {kind: 100 * np.divide(counts, whole) for kind, counts in rays.items()}
+        _plot("Rays by bounce", "% of camera rays", shares, (self._bounces, 100), height, stacked=False)
+
+
+def _draw_figures(renderer: Renderer, wave: WaveProfile, times: dict[str, list[float]]) -> None:
+    readout("Sample", f"{wave.ms:,.2f} ms", "The last whole one, timed on the device.")
+    for stage, by_bounce in times.items():
+        readout(
+            f"   {stage}",
+            f"{sum(by_bounce):,.2f} ms, {sum(by_bounce) / max(wave.ms, 1e-9):.0%}",
+            STAGES[stage],
+        )
+    readout("Camera rays", f"{wave.paths:,}")
+    readout("Bounce rays", f"{sum(wave.live_paths[1:]):,}")
+    readout("Shadow rays", f"{sum(wave.shadow_rays):,}")
+    for label, kind in zip(
+        ("A path's ray", "A shadow ray"), renderer.profiler.last_costs or (), strict=False
+    ):
+        readout(label, _tests(kind), "The mean of what one tests on its way through the trees.")
+    readout("Memory", f"{renderer.stats().device_memory_mb:,.0f} MB", "The renderer's arrays on the device.")
+
+
+def _tests(costs: RayCosts) -> str:
+    rays = max(costs.rays, 1)
+    return f"{costs.nodes / rays:.1f} nodes, {costs.primitives / rays:.1f} shapes"
+
+
+def _plot(
+    title: str,
+    unit: str,
+    series: Mapping[str, ArrayLike],
+    ends: tuple[int, float],
+    height: float,
+    *,
+    stacked: bool,
+) -> None:
+    """`ends` are those of the axes: the last bounce, and the highest value."""
+    bounces, top = ends
+    if implot.begin_plot(title, (-1, height), PLOT_FLAGS):
+        implot.setup_axes("", unit)
+        implot.setup_axes_limits(0.5, bounces + 0.5, 0, top, implot.Cond_.always)
+        implot.setup_legend(implot.Location_.north_east)
+        values = np.array(list(series.values()), float)
+        ticks = [float(bounce) for bounce in range(1, bounces + 1, -(-bounces // MAX_TICKS))]
+        implot.setup_axis_ticks(implot.ImAxis_.x1, ticks)
+        spec = implot.Spec()
+        spec.flags = implot.BarGroupsFlags_.stacked if stacked else 0
+        implot.plot_bar_groups(list(series), values.ravel(), 0.8, 1, spec)
+        implot.end_plot()

@@ -1,0 +1,85 @@
+"""The A/B view on the screen: its controls, its two pictures, and the divider between them."""
+
+from typing import Any
+
+from imgui_bundle import ImVec2, imgui
+
+from core import Renderer
+from ui.inspect.comparison import Comparison
+from ui.panels import theme
+from ui.panels.overlays import BARE_WINDOW
+from ui.panels.settings import edit_techniques
+from ui.panels.theme import em
+from ui.panels.widgets import choice, readout, tooltip
+from ui.session.session import Session
+from ui.terminal.console import count
+
+FIRST_CHANGES = {"nee": False}
+
+
+class Sides:
+    def __init__(self, session: Session) -> None:
+        self.is_wanted = False
+        self.comparison: Comparison | None = None
+        self.divider = 0.5  # Of the window's width.
+        self._session = session
+        self._changes: dict[str, Any] = dict(FIRST_CHANGES)
+        self._afresh = False
+
+    def trace(self, budget: float) -> None:
+        """Let B catch up. Raises what `Renderer` does."""
+        if not self.is_wanted:
+            self.comparison = None
+            return
+        self.comparison = self.comparison or Comparison(self._session, self._changes)
+        self.comparison.follow(afresh=self._afresh)
+        self._afresh = False
+        self.comparison.trace(budget)
+
+    def draw_controls(self) -> None:
+        _, self.is_wanted = imgui.checkbox("Compare A with B", self.is_wanted)
+        tooltip(
+            "A, on the left, has the render's own settings, and B has those below. B takes as much memory."
+        )
+        if not (comparison := self.comparison):
+            return
+        levels = {False: "samples", True: "time"}
+        equal_time = choice("At equal", comparison.equal_time, levels, "What the two sides get the same of.")
+        self._afresh |= equal_time != comparison.equal_time
+        comparison.equal_time = equal_time
+        for side, renderer in (("A", self._session.renderer), ("B", comparison.b)):
+            readout(side, summary(renderer), "Noise is the mean relative error, if samples were independent.")
+
+        imgui.push_id("B")
+        shown = comparison.b.settings
+        for name, value in edit_techniques(shown).items():
+            if value != getattr(shown, name):
+                self._changes[name], self._afresh = value, True
+        imgui.pop_id()
+
+    def draw_divider(self) -> None:
+        io, reach = imgui.get_io(), em(0.4)
+        x, height = self.divider * io.display_size.x, io.display_size.y
+        imgui.set_next_window_pos((x - reach, 0))
+        imgui.set_next_window_size((2 * reach, height))
+        imgui.push_style_var(imgui.StyleVar_.window_padding, (0, 0))
+        imgui.push_style_var(imgui.StyleVar_.window_min_size, (1, 1))
+        imgui.begin("##divider", flags=BARE_WINDOW)
+        imgui.invisible_button("divider", (2 * reach, max(height, 1)))
+        if imgui.is_item_hovered() or imgui.is_item_active():
+            imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew)
+        if imgui.is_item_active():
+            self.divider = min(max(io.mouse_pos.x / io.display_size.x, 0.02), 0.98)
+        imgui.end()
+        imgui.pop_style_var(2)
+
+        canvas, white = imgui.get_background_draw_list(), imgui.get_color_u32(theme.TEXT)
+        canvas.add_line((x, 0), (x, height), white, em(0.1))
+        middle, half = ImVec2(x, height / 2), ImVec2(em(1.3), em(0.8))
+        canvas.add_rect_filled(middle - half, middle + half, imgui.get_color_u32(theme.SURFACE), em(0.4))
+        canvas.add_text(middle - imgui.calc_text_size("A | B") / 2, white, "A | B")
+
+
+def summary(renderer: Renderer) -> str:
+    noise = f"{renderer.film.noise():.1%}" if renderer.samples > 1 else "unknown"
+    return f"{count(renderer.samples, 'sample')} in {renderer.stats().render_s:,.2f} s\nnoise {noise}"

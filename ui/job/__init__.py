@@ -1,0 +1,1 @@
+"""From flags to a checked job, and from a render to its files."""

@@ -1,0 +1,115 @@
+"""From parsed flags to a checked job: what to render, and where the results go."""
+
+import logging
+import os
+import time
+from argparse import Namespace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import scenes
+from core import Scene, SceneError
+from core.checkpoint import Checkpoint, Provenance
+from core.errors import located
+from core.formats.checkpoints import is_checkpoint_file, read_checkpoint
+from core.formats.destination import Destination
+from ui.job.arguments import refuse_together
+from ui.job.outputs import Outputs
+from ui.job.overrides import override_settings, override_view
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """All that a headless run or a viewport starts from."""
+
+    flags: Namespace
+    source: str  # The scene's file or built-in name.
+    scene: Scene  # With the flags applied, those for its settings included.
+    stated: Scene  # With the camera, the environment and the settings that its file states.
+    load_seconds: float
+    time_limit: float | None
+    ends_on_whole_sample: bool = True  # Even if that overruns the time limit.
+    outputs: Outputs
+    destination: Destination | None = None  # Of `--out`.
+    resumed: Destination | None = None  # The file of `--resume`,
+    earlier: Checkpoint | None = None  # and the samples that it held.
+
+    def with_scene(self, source: str) -> "Job":
+        """The same job for another file or built-in name. Raises `SceneError`."""
+        scene, stated, seconds = _load(source, self.flags)
+        return replace(self, source=source, scene=scene, stated=stated, load_seconds=seconds)
+
+    def moved_to(self, source: str, overruled: Iterable[str] = ()) -> "Job":
+        """The job once its scene lives in another file. Its flags follow, but for the `overruled` ones."""
+        flags = vars(self.flags) | dict.fromkeys(overruled)
+        if os.path.realpath(self.source) == os.path.realpath(self.flags.scene):
+            flags["scene"] = source
+        return replace(self, flags=Namespace(**flags), source=source)
+
+    @property
+    def states_settings(self) -> bool:
+        """Whether its scene is a user's JSON file, in which all the settings can be saved."""
+        return Path(self.source).suffix.lower() == ".json"
+
+
+def prepare_job(flags: Namespace) -> Job:
+    """Check the outputs and load the scene. Raises `SceneError` for bad input, before any device starts."""
+    refuse_together(flags, "cluster", ("timing", "sample_map"))
+    outputs = Outputs(image=flags.out, stats=flags.stats, timing=flags.timing, sample_map=flags.sample_map)
+    inputs = {"SCENE": flags.scene, "--env": flags.env, "--lens": flags.lens, "--resume": flags.resume}
+    outputs.check(inputs)
+    destination, resumed = _destinations(flags.out, flags.resume)
+    earlier = read_checkpoint(flags.resume) if flags.resume else None
+    scene, stated, seconds = _load(flags.scene, flags)
+    outputs.check_against(scene)
+    if flags.cluster and scene.settings.is_adaptive:
+        raise SceneError("--cluster cannot sample adaptively: give --noise-threshold 0")
+    if flags.aovs and flags.headless and not is_checkpoint_file(flags.resume or flags.out or Path()):
+        log.warning("--aovs does nothing unless --out is an .exr.")
+    if earlier:
+        scene = _going_on_from(earlier, scene, flags)
+    return Job(
+        flags=flags,
+        source=flags.scene,
+        scene=scene,
+        stated=stated,
+        load_seconds=seconds,
+        time_limit=flags.time,
+        outputs=outputs,
+        destination=destination,
+        resumed=resumed,
+        earlier=earlier,
+    )
+
+
+def _destinations(out: Path | None, resume: Path | None) -> tuple[Destination | None, Destination | None]:
+    """Those of `--out` and `--resume`, which may be one."""
+    if out and resume and os.path.realpath(out) == os.path.realpath(resume):
+        both = Destination(out, resumed=True)
+        return both, both
+    return Destination(out) if out else None, Destination(resume, resumed=True) if resume else None
+
+
+def _going_on_from(earlier: Checkpoint, scene: Scene, flags: Namespace) -> Scene:
+    """Unless flags say otherwise, a part of a frame stays in its own range, and keeps its layers."""
+    unstated = [name for name in ("first_sample", "spp", "aovs", "denoise") if getattr(flags, name) is None]
+    kept = {name: getattr(earlier.provenance.settings, name) for name in unstated}
+    scene = replace(scene, settings=replace(scene.settings, **kept))
+    with located(flags.resume):
+        earlier.require_resumable(Provenance.of(scene, scene.settings))
+    return scene
+
+
+def _load(source: str, flags: Namespace) -> tuple[Scene, Scene, float]:
+    """The scene with the flags applied, the same without them, and the seconds that took."""
+    start = time.perf_counter()
+    # A variant, a camera or a focus distance means nothing in another scene.
+    is_first = os.path.realpath(source) == os.path.realpath(flags.scene)
+    variant = flags.variant if is_first else None
+    stated = scenes.open_scene(source, glass=flags.glass, variant=variant, light_scale=flags.light_scale)
+    scene = override_view(stated, flags) if is_first else stated
+    scene = replace(scene, settings=override_settings(scene.settings, flags))
+    return scene, stated, time.perf_counter() - start

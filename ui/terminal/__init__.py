@@ -1,0 +1,1 @@
+"""The terminal that Wavelight runs in: its output, and its signals."""

@@ -8,6 +8,7 @@ after a first. A scene is one of the five benchmarks, or a number of millions of
 import argparse
 import statistics
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,8 +16,9 @@ from benchmarks.suite import SCENES, load_benchmark, load_cavern
 from benchmarks.timing import milliseconds_a_sample
 from core import Renderer, Scene
 from core.bvh.build.builders import BUILDERS, REFINED
-from core.upload.objects import UploadedObjects
-from core.upload.trees import Trees
+from core.integrator.tracing.software import SoftwareTracer
+from core.scene.storage import Storage
+from core.upload.scene import UploadedScene
 
 BUILDS = 11
 AGREEMENT = 1e-3
@@ -24,10 +26,13 @@ AGREEMENT = 1e-3
 
 def measure_builds(scene: Scene) -> dict[str, tuple[float, float]]:
     """Milliseconds and the SAH cost."""
-    shapes, results = UploadedObjects(scene, shared=[]).shapes, {}
+    baked = replace(scene.settings, instancing="never")
+    uploaded = UploadedScene(scene, baked, Storage.of(scene, baked))
+    results = {}
     for builder in (*BUILDERS, REFINED):
-        cost = Trees(shapes, builder).world.sah_cost
-        results[builder] = statistics.median(Trees(shapes, builder).build_ms for _ in range(BUILDS)), cost
+        build = partial(SoftwareTracer.build, uploaded, replace(baked, bvh=builder), previous=None)
+        cost = build().sah_cost
+        results[builder] = statistics.median(build().build_ms for _ in range(BUILDS)), cost
     return results
 
 

@@ -113,7 +113,7 @@ def main() -> None:
         name, device = viewport.session.scene.name, driver().name
 
     median, worst = 1 / statistics.median(seconds), 1 / np.percentile(seconds, 99)
-    shares = ", ".join(f"{w}×{h} ({n / len(sizes):.0%})" for (w, h), n in Counter(sizes).max_common())
+    shares = ", ".join(f"{w}×{h} ({n / len(sizes):.0%})" for (w, h), n in Counter(sizes).most_common())
     print("| Scene | Device | Frames a second, median | Worst 1% | Resolutions |\n|---|---|--:|--:|---|")
     print(f"| {name} | {device} | {median:.1f} | {worst:.1f} | {shares} |")
     print(f"\nA frame takes {1e3 / worst:.1f} ms at the 99th percentile.")

@@ -76,7 +76,7 @@ def compile_side_by_side(sources: list[str]) -> None:
 
 
 def read_memory(renderer: Renderer) -> Reading:
-    renderer.passes.make_room()  # The size of the queues follows the timing of the last wave.
+    renderer.make_room()  # The size of the queues follows the timing of the last wave.
     reading = {"host": host_mb(), "arrays": allocated_bytes() / MB}
     ctypes.CDLL("libc.so.6").malloc_trim(0)  # What it keeps of freed memory varies by tens of MB.
     reading["trimmed host"] = host_mb()

@@ -227,6 +227,10 @@ class RenderSettings:
     def is_adaptive(self) -> bool:
         return self.noise_threshold > 0
 
+    @property
+    def has_bvh(self) -> bool:
+        return self.bvh != "none"
+
     def conflicts(self, other: "RenderSettings") -> list[str]:
         """The names of the settings that keep samples taken with these from being mixed with `other`'s."""
         names = [n for n, s in SETTINGS.items() if s.restarts and getattr(self, n) != getattr(other, n)]

@@ -27,7 +27,7 @@ class StageTiming:
     """One stage at one bounce, summed over whole samples."""
 
     stage: str
-    bounce: int | None  # None for generate and gather.
+    bounce: int | None  # None for the stages before and after the bounces.
     paths: int  # For connect, shadow rays.
     ms: float
 

@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from core import Renderer, Scene
+from core.budget.plan import MemoryPlan
+from core.bvh.wide_tree import WideTree
+from core.render.device_scene import DeviceScene
 from core.scene import Camera, Material, Mesh, SceneObject
-from core.scene.instancing import shared_meshes
-from core.upload.scene import UploadedScene
+from core.shading.world import World
 
 DATA = Path(__file__).with_name("data")
 GREY = Material.diffuse((0.5, 0.5, 0.5))
@@ -38,9 +40,15 @@ def scene_of(*objects, camera=FRONT_VIEW, **more):
     return Scene(objects=objects, camera=camera, **more)
 
 
+class TracedWorld(World):
+    tree: WideTree
+
+
 def world_of(*objects, **more):
     scene = scene_of(*objects, **more)
-    return UploadedScene(scene, scene.settings, shared_meshes(objects, scene.settings), previous=None).world
+    built = DeviceScene(scene, scene.settings, MemoryPlan(scene, scene.settings))
+    parts = {name: getattr(built.world, name) for name in World.fields}
+    return TracedWorld(**parts, tree=built.tracer.accelerator.tree)
 
 
 def render(scene, **settings):

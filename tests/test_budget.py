@@ -12,8 +12,9 @@ from core.budget.plan import MemoryPlan
 from core.budget.sizes import MB
 from core.budget.textures import halve_largest, images_of, shrink_textures
 from core.device.array import allocated_bytes
-from core.integrator.wavefront import Wavefront
+from core.integrator.integrator import Integrator
 from core.scene import SPHERE, Environment, EnvironmentMap, Material, Mesh, SceneObject, Sky, Texture, Wrap
+from core.scene.change import Change
 from tests.integrator.volumes import grid, volume
 from tests.stage import GREY, QUAD, placement, relative_difference, render, scene_of
 
@@ -118,9 +119,9 @@ def test_a_scene_renders_in_what_its_refusal_asks_for_and_uses_most_of_that(name
 def test_the_size_of_a_path_is_that_of_the_queues(meter):
     count, totals = 2**14, []
     for capacity in (count, 2 * count):
-        wavefront = Wavefront(capacity)
+        integrator = Integrator(capacity)
         totals.append(meter.now)
-        del wavefront
+        del integrator
     assert totals[1] - totals[0] == count * sizes.PATH
 
 
@@ -188,8 +189,11 @@ def test_flying_keeps_the_shrunk_textures_and_the_users_scene(meter, notices):
 
 def test_a_small_resize_keeps_the_shrunk_textures():
     scene, settings = poster(ramp(1024)), replace(SETTINGS, memory=4)
-    plan = MemoryPlan(scene, settings, previous=None)
-    assert MemoryPlan(scene, replace(settings, resolution=(70, 70)), plan).contents is plan.contents
+    plan = MemoryPlan(scene, settings)
+    assert (
+        plan.after(Change(scene, scene, settings, replace(settings, resolution=(70, 70)))).contents
+        is plan.contents
+    )
 
 
 def test_changes_stay_within_the_budget_even_as_they_happen(meter):

@@ -8,9 +8,10 @@ import pytest
 from core import Renderer, RenderSettings, SceneError
 from core.device.array import allocated_bytes
 from core.errors import OutOfDeviceMemoryError
+from core.integrator.tracing import software
 from core.scene import DirectionalLight, PointLight, SceneObject
 from core.scene.transforms import euler_rotation
-from core.upload import objects, trees
+from core.upload import objects
 from tests.crowd import MIRROR, crowd
 from tests.stage import GREY, QUAD, placement, relative_difference, render, scene_of
 
@@ -95,7 +96,7 @@ def test_a_bulb_follows_its_light(monkeypatch):
 def test_editing_all_users_of_a_material_builds_no_tree_and_uploads_no_image(monkeypatch):
     renderer = Renderer(crowd("always"))
     before = allocated_bytes()
-    monkeypatch.delattr(trees, "build_bvh")
+    monkeypatch.delattr(software, "build_bvh")
     monkeypatch.setattr(np, "ascontiguousarray", _refusing_images(np.ascontiguousarray))
     renderer.update(scene=repainted(renderer.scene, [0, 1, 2, 4], roughness=0.9))
     assert allocated_bytes() <= before
@@ -111,9 +112,9 @@ def _refusing_images(function):
 
 def test_a_move_builds_the_worlds_tree_alone(monkeypatch):
     renderer, built = Renderer(crowd("always")), []
-    build = trees.build_bvh
+    build = software.build_bvh
     monkeypatch.setattr(
-        trees, "build_bvh", lambda members, *more: built.append(members) or build(members, *more)
+        software, "build_bvh", lambda members, *more: built.append(members) or build(members, *more)
     )
     renderer.update(scene=renderer.scene.moved({BUMPY: ELSEWHERE}))
     assert [(members.primitives, members.instances) for members in built] == [(13, 16)]
@@ -130,7 +131,7 @@ def test_a_move_that_fails_leaves_the_scene_whole(instancing, monkeypatch):
     with pytest.raises(SceneError, match="from the origin"):
         renderer.update(scene=scene.moved({BUMPY: placement((1e11, 0, 0))}))
     with monkeypatch.context() as patch:
-        patch.setattr(trees, "build_bvh", no_room)
+        patch.setattr(software, "build_bvh", no_room)
         with pytest.raises(OutOfDeviceMemoryError):
             renderer.update(scene=scene.moved(dict.fromkeys((BUMPY, WALL, BALL, LAMP), ELSEWHERE)))
     assert (renderer.scene, renderer.samples) == (scene, 2)

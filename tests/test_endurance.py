@@ -9,7 +9,7 @@ import pytest
 
 from core import Renderer, RenderSettings
 from core.device.array import allocated_bytes
-from core.integrator.wavefront import Wavefront
+from core.integrator.integrator import Integrator
 from core.scene import SPHERE, Material, SceneObject
 from tests.crowd import crowd
 from tests.stage import placement, scene_of
@@ -44,9 +44,9 @@ def test_switching_resizing_and_moving_grow_neither_device_nor_host_memory():
 
 def test_rays_are_counted_exactly_past_32_bits(device, monkeypatch):
     """No path leaves a closed room, so each is as long as it may be. A CPU traces a 65,536th of them."""
-    scale, trace = 1 if device.arch == "cuda" else 2**16, Wavefront.trace
+    scale, trace = 1 if device.arch == "cuda" else 2**16, Integrator.trace
     monkeypatch.setattr(
-        Wavefront, "trace", lambda *given: tuple([scale * n for n in counts] for counts in trace(*given))
+        Integrator, "trace", lambda *given: tuple([scale * n for n in counts] for counts in trace(*given))
     )
     room = SceneObject(SPHERE, Material.diffuse((1, 1, 1)), placement(scale=20))
     side = round((2**20 / scale) ** 0.5)

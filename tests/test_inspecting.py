@@ -32,7 +32,7 @@ def tile_on_a_wall(**settings):
 def painted(renderer, view, legend=None, outlined=frozenset()):
     renderer.passes.show(view, legend or Legend(0, 1), outlined)
     renderer.render()
-    renderer.passes.keep_layers()
+    renderer.passes.allocate()
     while not renderer.passes.done:
         renderer.passes.step()
     renderer.passes.paint()

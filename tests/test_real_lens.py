@@ -87,7 +87,7 @@ def test_every_pixel_has_the_true_albedo_after_one_sample_even_where_no_light_ar
     def albedo(camera):
         renderer = Renderer(scene_of(WALL, camera=camera, environment=WHITE), SMALL)
         renderer.passes.show("albedo", Legend(0, 1), frozenset())
-        renderer.passes.keep_layers()
+        renderer.passes.allocate()
         renderer.passes.step()
         return renderer.passes.paint().to_numpy()
 

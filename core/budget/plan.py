@@ -17,11 +17,11 @@ from core.budget.textures import halve_largest, image_bytes, images_of, shrink_t
 from core.device.backend import driver
 from core.errors import SceneError, located
 from core.film.film import film_format
-from core.render.wave_sizing import MIN_WAVE
+from core.integrator.tracing.tracer import TracerBytes
+from core.integrator.tracing.tracers import tracer_class
 from core.scene import Mesh, Scene, SceneObject
 from core.scene.arrays import Integers
-from core.scene.bulbs import has_bulb
-from core.scene.edits import Edit, medium_demands, small_edit
+from core.scene.change import Change
 from core.scene.instancing import shared_meshes
 from core.scene.storage import Storage
 from core.settings import RenderSettings
@@ -34,42 +34,53 @@ WAVE_SHARE = 1 / 16  # Textures that must shrink anyway leave this much of their
 MIN_GAIN = 0.1  # The share of the scene's memory that instancing must save, to be worth its time.
 
 
+# The settings that decide the scene's tables on the device.
+LAYOUT_SETTINGS = frozenset({"env_compensation", "bvh", "instancing"})
+
+
 @dataclass(frozen=True)
 class Contents:
     """A scene's objects as the device is to get them."""
 
     objects: tuple[SceneObject, ...]
-    storage: Storage  # The very same for as long as edits are small.
-    primitives: int  # With the bulbs of lights.
-    members: int  # Of all trees.
+    storage: Storage  # The very same for as long as the upload can be patched in place.
     emitters: int
-    size: int  # In bytes, with textures and without trees.
+    size: int  # In bytes, with textures and without the tracer's structures.
     upload: int  # What uploading them holds beside that.
+    has_shrunk_textures: bool = False
+
+    @property
+    def leaves(self) -> int:
+        """The primitives and the instances that a tracer has to index."""
+        return self.storage.primitives + len(self.storage.instances)
 
 
 class MemoryPlan:
     """How a render fits its budget, in bytes. Making one allocates nothing, and may raise `SceneError`.
 
-    `previous` is what the renderer holds now. Its textures are kept while they fit, so that dragging the
-    window's edge does not resample them over and over. `denoiser_holds` is what its library has now.
+    `held` is the memory that the renderer has now, and can use again. `kept` are its contents, if they would
+    serve. They stay while they fit, so that dragging the window's edge does not resample textures each time.
     """
 
+    # How the plan differs from the one that it was made `after`.
+    keeps_storage = False
+    refits_textures = False
+    alters_device_scene = True
+    fits_beside_previous = False  # Whether what is new can be allocated before anything old is freed.
+
     def __init__(
-        self, scene: Scene, settings: RenderSettings, previous: "MemoryPlan | None", denoiser_holds: int = 0
+        self, scene: Scene, settings: RenderSettings, held: int = 0, kept: Contents | None = None
     ) -> None:
-        self._scene, self._settings = scene, settings
-        arrays = previous.resident - sizes.denoiser_bytes(previous._settings) if previous else 0
-        self.budget = _budget(settings, held=arrays + denoiser_holds)
+        self._scene = scene
+        self._settings = settings
+        self.budget = settings.memory * MB or USABLE_SHARE * (driver().free_bytes() + held)
         self._film = sizes.film_bytes(settings)
         self._environment = sizes.environment_bytes(scene.environment)
-        edit = small_edit(previous._scene, scene) if previous else None
-        self._edited = np.array(edit.objects if edit else [], int)
-        kept = previous._contents_for(scene, settings, edit) if previous and edit is not None else None
         self.contents: Contents = kept if kept and self._fits(kept) else self._fitted_contents()
 
     @property
     def resident(self) -> int:
-        """All but the queues."""
+        """The bytes of all but the queues."""
         return self._resident(self.contents)
 
     @property
@@ -77,83 +88,88 @@ class MemoryPlan:
         """The largest wave that there is room for. Without a limit to memory, that is infinite."""
         return (self.budget - self.resident) / sizes.PATH
 
-    def serves(self, scene: Scene, settings: RenderSettings) -> bool:
-        """Whether these need just the same memory. It is quick, since a moving camera asks every frame."""
-        return _demands(scene, settings) == _demands(self._scene, self._settings)
-
-    def same_upload(self, other: "MemoryPlan") -> bool:
-        """Whether the two have the same objects, environment and tree on the device."""
-        ours, theirs = ((plan.contents.objects, plan._scene.lights) for plan in (self, other))
-        return ours == theirs and self._same_but_for_edits(other)
-
-    def fits_beside(self, old: "MemoryPlan") -> bool:
-        """Whether what is new in this plan can be allocated before anything of `old` is freed."""
-        added = 0 if film_format(self._settings) == film_format(old._settings) else self._film
-        if not self._same_but_for_edits(old):
-            added += self.resident - self._film + self._build(self.contents)
-        elif not self.same_upload(old):
-            added += self._editing()
-        return old.resident + added <= self.budget
-
-    def _editing(self) -> int:
-        """What following a small edit holds beside the old scene."""
-        contents, storage = self.contents, self.contents.storage
-        members, builder = contents.members - storage.shared_triangles, self._settings.bvh
-        baking = sizes.baking_bytes(_meshes(contents.objects, np.intersect1d(self._edited, storage.baked)))
-        building = sizes.tree_bytes(members, builder) + sizes.build_bytes(members, builder)
-        lights = sizes.light_build_bytes(contents.emitters)
-        return sizes.movable_bytes(len(storage.instances), contents.emitters) + max(baking, building, lights)
-
-    def _same_but_for_edits(self, other: "MemoryPlan") -> bool:
-        ours, theirs = ((p.contents.storage, *_uploads(p._scene, p._settings)) for p in (self, other))
-        return ours == theirs
-
-    def _contents_for(self, scene: Scene, settings: RenderSettings, edit: Edit) -> Contents | None:
-        """This plan's, if they serve for these after a small edit."""
-        ours = self._settings
-        if settings.memory != ours.memory:
-            return None
-        may_share_others = len({(s.instancing, s.bvh == "none") for s in (settings, ours)}) > 1
-        if may_share_others and shared_meshes(scene.objects, settings) != self.contents.storage.shared:
-            return None
-        if not edit.objects:
-            return self.contents
-        if self.contents.objects is self._scene.objects:
-            return replace(self.contents, objects=scene.objects)
-        return replace(
-            self.contents, objects=with_textures_of(self.contents.objects, scene.objects, edit.objects)
+    def holds_after(self, change: Change) -> bool:
+        """Whether just the same memory is needed after the change, as it is when only the camera moves."""
+        before, after = change.settings_before, change.settings_after
+        keeps_film = film_format(before) == film_format(after) and self._film == sizes.film_bytes(after)
+        return keeps_film and not (
+            change.alters_contents or _alters_layout(change) or "memory" in change.settings
         )
 
-    def _trees(self, contents: Contents) -> int:
-        return sizes.tree_bytes(contents.members, self._settings.bvh)
+    def after(self, change: Change, denoiser_holds: int = 0) -> "MemoryPlan":
+        """The plan that follows this one. `denoiser_holds` is what the denoiser's library has now."""
+        held = self.resident - sizes.denoiser_bytes(self._settings) + denoiser_holds
+        kept = self._contents_after(change)
+        plan = MemoryPlan(change.after, change.settings_after, held, kept)
+        old, new = self.contents, plan.contents
+        plan.refits_textures = new is not kept and (old.has_shrunk_textures or new.has_shrunk_textures)
+        if not (change.is_structural or plan.refits_textures) and new.storage.shared == old.storage.shared:
+            plan.contents = new if new is kept else replace(new, storage=old.storage)
+            plan.keeps_storage = True
+
+        uploads_anew = not plan.keeps_storage or _alters_layout(change)
+        plan.alters_device_scene = uploads_anew or change.alters_contents
+        added = 0 if film_format(plan._settings) == film_format(self._settings) else plan._film
+        if uploads_anew:
+            added += plan.resident - plan._film + plan._building(plan.contents)
+        elif change.alters_contents:
+            added += plan._patching(change)
+        plan.fits_beside_previous = self.resident + added <= plan.budget
+        return plan
+
+    def _contents_after(self, change: Change) -> Contents | None:
+        """This plan's contents with the change's objects, if its layout still serves."""
+        if change.is_structural or "memory" in change.settings:
+            return None
+        before, after = change.settings_before, change.settings_after
+        may_share_others = (before.instancing, before.has_bvh) != (after.instancing, after.has_bvh)
+        if may_share_others and shared_meshes(change.after.objects, after) != self.contents.storage.shared:
+            return None
+        if not change.objects:
+            return self.contents
+        objects = change.after.objects
+        if self.contents.has_shrunk_textures:
+            objects = with_textures_of(self.contents.objects, objects, change.objects)
+        return replace(self.contents, objects=objects)
+
+    def _patching(self, change: Change) -> int:
+        """What following a change in place holds beside the old scene."""
+        contents, storage = self.contents, self.contents.storage
+        rebaked = np.intersect1d(np.array(change.objects, int), storage.baked)
+        baking = sizes.baking_bytes(_meshes(contents.objects, rebaked))
+        world_tree = self._tracer_bytes(contents.leaves - storage.shared_triangles)
+        lights = sizes.light_build_bytes(contents.emitters)
+        temporary = max(baking, world_tree.resident + world_tree.building, lights)
+        return sizes.movable_bytes(len(storage.instances), contents.emitters) + temporary
+
+    def _tracer_bytes(self, leaves: int) -> TracerBytes:
+        return tracer_class(self._settings).memory(leaves, self._settings)
 
     def _resident(self, contents: Contents) -> int:
-        return sizes.SMALL_TABLES + self._film + self._environment + contents.size + self._trees(contents)
+        tracer = self._tracer_bytes(contents.leaves).resident
+        return sizes.SMALL_TABLES + self._film + self._environment + contents.size + tracer
 
-    def _build(self, contents: Contents) -> int:
-        return max(contents.upload, sizes.build_bytes(contents.members, self._settings.bvh))
+    def _building(self, contents: Contents) -> int:
+        return max(contents.upload, self._tracer_bytes(contents.leaves).building)
 
     def _min_peak(self, contents: Contents) -> int:
-        return self._resident(contents) + max(self._build(contents), MIN_WAVE * sizes.PATH)
+        return self._resident(contents) + max(self._building(contents), sizes.MIN_WAVE * sizes.PATH)
 
     def _fits(self, contents: Contents) -> bool:
         return self._min_peak(contents) <= self.budget
 
     def _bare_contents(self, instancing: str) -> Contents:
-        """Without textures."""
+        """The contents without their textures."""
         objects, lights = self._scene.objects, self._scene.lights
         with located(self._scene.name):
-            storage = Storage(objects, shared_meshes(objects, replace(self._settings, instancing=instancing)))
-        primitives = storage.primitives + sum(map(has_bulb, lights))
-        emitters = int(storage.emitters.sum()) + len(lights)
+            storage = Storage.of(self._scene, replace(self._settings, instancing=instancing))
+        emitters = int(storage.emitters[: len(objects)].sum()) + len(lights)
         movable = sizes.movable_bytes(len(storage.instances), emitters)
         media = sizes.media_bytes(objects, self._scene.medium)
         baking = max(sizes.baking_bytes(storage.shared), sizes.baking_bytes(_meshes(objects, storage.baked)))
         return Contents(
             objects,
             storage,
-            primitives,
-            members=primitives + len(storage.instances),
             emitters=emitters,
             size=sizes.object_bytes(objects, storage) + sizes.light_bytes(lights) + movable + media,
             upload=max(baking, sizes.light_build_bytes(emitters)),
@@ -191,7 +207,12 @@ class MemoryPlan:
                 _in_mb(full_size),
                 _in_mb(image_bytes(images)),
             )
-        return replace(bare, objects=shrink_textures(objects, images), size=bare.size + image_bytes(images))
+        return replace(
+            bare,
+            objects=shrink_textures(objects, images),
+            size=bare.size + image_bytes(images),
+            has_shrunk_textures=any(image.is_shrunk for image in images),
+        )
 
     def _refusal(self, without_textures: int, min_textures: int, full_textures: int) -> SceneError:
         width, height = self._settings.resolution
@@ -208,31 +229,9 @@ def _meshes(objects: Sequence[SceneObject], indices: Integers) -> list[Mesh]:
     return [cast(Mesh, objects[index].shape) for index in indices.tolist()]
 
 
-def _budget(settings: RenderSettings, held: int) -> float:
-    return settings.memory * MB or USABLE_SHARE * (driver().free_bytes() + held)
-
-
-def _demands(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
-    """All that a plan depends on."""
-    return (
-        scene.objects,
-        scene.lights,
-        film_format(settings),
-        sizes.film_bytes(settings),
-        settings.memory,
-        *_uploads(scene, settings),
-    )
-
-
-def _uploads(scene: Scene, settings: RenderSettings) -> tuple[object, ...]:
-    """What decides the tables on the device, beside the objects and lights."""
-    return (
-        scene.environment.source,
-        medium_demands(scene.medium),
-        settings.env_compensation,
-        settings.bvh,
-        settings.instancing,
-    )
+def _alters_layout(change: Change) -> bool:
+    """Whether the environment's image or the tracer's structures have to be made anew."""
+    return change.environment_source or not change.settings.isdisjoint(LAYOUT_SETTINGS)
 
 
 def _in_mb(size: float) -> str:

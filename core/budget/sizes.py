@@ -5,24 +5,17 @@ Each figure is a close upper bound. A new table needs a term here, and the tests
 
 import math
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
 from core.bvh.build.binary_tree import BinaryNode
-from core.bvh.build.builders import REFINED, max_leaves
-from core.bvh.build.collapse import max_nodes
 from core.bvh.ellipsoid import Ellipsoid
 from core.bvh.geometry import Primitive
 from core.bvh.instance import Instance
-from core.bvh.wide_tree import Item, WideNode
 from core.device.language import ivec3, u32, vec2, vec3
-from core.device.layout import dtype_of
-from core.device.radix_sort import DIGITS, TILE, SortItem
+from core.device.layout import size_of
 from core.film import denoiser, scratch
 from core.film.gbuffer import GBufferPixel
 from core.film.pixel import Pixel
-from core.integrator.state.light_context import PackedLightContext
-from core.integrator.state.queues import Dive, Find, Gain, Journey, Path, ShadowRay, StoredHit, Surroundings
+from core.integrator.state.buffers import BYTES_PER_PATH
 from core.integrator.state.wave import ActivePixel
 from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneObject, Sky, sky
 from core.scene.bulbs import has_bulb
@@ -47,23 +40,17 @@ from core.upload.light_tree import LightBounds
 MB = 2**20
 
 
-@cache
-def _size(*kinds: Any) -> int:
-    return sum(dtype_of(kind).itemsize for kind in kinds)
-
-
 SMALL_TABLES = MB  # Counters, look-up tables and all else that no scene makes larger.
-TEXEL = _size(u32)
-PIXEL = _size(Pixel, u32)
-SORT_ITEM = _size(SortItem, SortItem) + DIGITS * _size(int) // TILE
-PATH_EXTRAS = _size(int, Journey, Surroundings, Dive) + SORT_ITEM
-PATH = 2 * _size(Path, PackedLightContext) + _size(StoredHit, Find, ShadowRay, Gain) + PATH_EXTRAS
+TEXEL = size_of(u32)
+PIXEL = size_of(Pixel, u32)
+PATH = BYTES_PER_PATH
+MIN_WAVE = 2**12  # A device without room for this many paths is out of memory.
 
 
 def film_bytes(settings: RenderSettings) -> int:
     """With the images beside it that the settings call for."""
-    adaptive, aovs = _size(ActivePixel, float) * settings.is_adaptive, _size(GBufferPixel) * settings.aovs
-    denoising, transparency = denoiser.PIXEL_BYTES * settings.denoise, _size(float) * settings.transparent
+    adaptive, aovs = size_of(ActivePixel, float) * settings.is_adaptive, size_of(GBufferPixel) * settings.aovs
+    denoising, transparency = denoiser.PIXEL_BYTES * settings.denoise, size_of(float) * settings.transparent
     images = math.prod(settings.resolution) * (PIXEL + transparency + denoising + adaptive + aovs)
     return images + denoiser_bytes(settings)
 
@@ -78,12 +65,12 @@ def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
     materials = {placed.material for placed in objects}
     blocks = {block for placed in objects for block in blocks_of(placed)}
     return (
-        len(objects) * _size(ObjectAttributes, u32)
-        + storage.triangles * _size(Primitive, Corners)
-        + len(storage.spheres) * _size(Primitive, Ellipsoid)
-        + sum(len(mesh.triangles) for mesh, _, _ in blocks) * _size(Attribute)
-        + len(materials) * _size(Parameters)
-        + sum(len(material.textures) for material in materials) * _size(TextureMap)
+        len(objects) * size_of(ObjectAttributes, u32)
+        + storage.triangles * size_of(Primitive, Corners)
+        + len(storage.spheres) * size_of(Primitive, Ellipsoid)
+        + sum(len(mesh.triangles) for mesh, _, _ in blocks) * size_of(Attribute)
+        + len(materials) * size_of(Parameters)
+        + sum(len(material.textures) for material in materials) * size_of(TextureMap)
     )
 
 
@@ -92,39 +79,28 @@ def media_bytes(objects: Sequence[SceneObject], everywhere: Medium | None) -> in
     media = [medium for medium in (everywhere, *(placed.material.filling for placed in objects)) if medium]
     grids = {medium.grid for medium in media if medium.grid}
     rows = len(media) + len({id(placed.material) for placed in objects}) if media else 0
-    tables = rows * _size(device.Medium) + len(media) * _size(Parameters)
-    return tables + sum(grid.values.size + CELLS**3 for grid in grids) * _size(float)
+    tables = rows * size_of(device.Medium) + len(media) * size_of(Parameters)
+    return tables + sum(grid.values.size + CELLS**3 for grid in grids) * size_of(float)
 
 
 def movable_bytes(instances: int, emitters: int) -> int:
-    return instances * _size(Instance) + emitters * _size(Emitter, AliasSlot, LightTreeNode, int, int)
+    return instances * size_of(Instance) + emitters * size_of(Emitter, AliasSlot, LightTreeNode, int, int)
 
 
 def baking_bytes(meshes: Sequence[Mesh]) -> int:
     """What baking holds beside the triangles that it makes."""
     vertices, faces = sum(len(m.positions) for m in set(meshes)), sum(len(m.triangles) for m in meshes)
-    return vertices * _size(vec3, vec3, vec2) + faces * _size(ivec3) + len(meshes) * _size(Piece)
-
-
-def tree_bytes(members: int, builder: str) -> int:
-    leaves = max_leaves(members, builder)
-    return max_nodes(leaves) * _size(WideNode) + leaves * _size(Item)
-
-
-def build_bytes(members: int, builder: str) -> int:
-    """What a build holds beside the finished tree. Its peak is when both trees exist, and the listing."""
-    owner = _size(int) * (builder == REFINED)
-    return max_leaves(members, builder) * (2 * _size(BinaryNode, int) + _size(int) + owner)
+    return vertices * size_of(vec3, vec3, vec2) + faces * size_of(ivec3) + len(meshes) * size_of(Piece)
 
 
 def light_bytes(lights: Sequence[Light]) -> int:
-    bulb = _size(ObjectAttributes, u32, Primitive, Ellipsoid, Parameters)
-    return len(lights) * _size(Lamp, LightBounds) + sum(map(has_bulb, lights)) * bulb
+    bulb = size_of(ObjectAttributes, u32, Parameters)
+    return len(lights) * size_of(Lamp, LightBounds) + sum(map(has_bulb, lights)) * bulb
 
 
 def light_build_bytes(emitters: int) -> int:
     """What building the light trees holds beside them."""
-    return emitters * _size(BinaryNode, BinaryNode, LightBounds, LightBounds, int)
+    return emitters * size_of(BinaryNode, BinaryNode, LightBounds, LightBounds, int)
 
 
 def environment_bytes(environment: Environment) -> int:
@@ -138,4 +114,4 @@ def environment_bytes(environment: Environment) -> int:
             shape = CONSTANT_MAP_SHAPE
     height, width = shape[:2]
     cdf_words = (width + (1 << guide_bits(width)) + 4) * height + 2
-    return height * width * _size(Texel) + cdf_words * _size(int)
+    return height * width * size_of(Texel) + cdf_words * size_of(int)

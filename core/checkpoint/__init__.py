@@ -4,4 +4,4 @@ from core.checkpoint.checkpoint import Checkpoint, merge
 from core.checkpoint.provenance import Provenance
 from core.checkpoint.ranges import Ranges
 
-__all__ = ["Checkpoint", "Ranges", "Provenance", "merge"]
+__all__ = ["Checkpoint", "Provenance", "Ranges", "merge"]

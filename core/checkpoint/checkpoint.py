@@ -78,7 +78,7 @@ def merge(checkpoints: Iterable[tuple[str, Checkpoint]]) -> Checkpoint:
 
 
 def joined(a: Checkpoint, b: Checkpoint) -> Checkpoint:
-    """Two frames of one provenance. The means have double precision, so that no order of joining is better."""
+    """Join two of the same frame. The means have double precision, so that the order does not matter."""
     counts = a.counts + b.counts
     share = b.counts / np.maximum(counts, 1)
     transparency = None

@@ -1,5 +1,6 @@
 """`func` and `kernel`: Taichi's compiler, behind decorators that understand records and plain annotations."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -107,6 +108,7 @@ class Kernel(Generic[P]):
 
         function = self._source.func
         key = repr((function.__qualname__, variant, backend.driver().name, backend.COMPILER_VERSION))
+        key = re.sub(r" at 0x\w+", "", key)  # A `Static` function goes by its name, and not by its address.
         return CudaLaunch(Ptx(**remembered(function.__code__.co_filename, key, compiled)), size)
 
 

@@ -7,6 +7,7 @@ being traced, where a value is a Taichi expression.
 
 import struct
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -97,3 +98,9 @@ def to_words(kind: Any, value: Any) -> list[Any]:
     if kind is ti.u64:
         return [ti.cast(scalar, ti.u32), ti.cast(scalar >> 32, ti.u32)]
     return [ti.cast(scalar, ti.u32) if kind is bool else ti.bit_cast(scalar, ti.u32)]
+
+
+@cache
+def size_of(*kinds: Any) -> int:
+    """The bytes of one value of each kind."""
+    return sum(dtype_of(kind).itemsize for kind in kinds)

@@ -7,11 +7,12 @@ from itertools import chain
 from typing import Any
 
 from core.device.backend import driver
+from core.integrator.stage import Counted
 from core.integrator.state.wave import Wave
 from core.integrator.whole_samples import WholeSamples, summed
 from core.stats import RayCosts, StageTiming, WaveProfile
 
-Stage = tuple[str, int | None]  # A name and a bounce.
+StageKey = tuple[str, int | None]  # A name and a bounce.
 Costs = tuple[RayCosts, RayCosts]  # Of path rays, and of shadow rays.
 
 REPORTS_PER_COUNT = 8  # Counting tests doubles the time of a wave.
@@ -40,7 +41,7 @@ class Profiler:
         self.last_wave: WaveProfile | None = None  # The latest waves, scaled to one sample of every pixel.
         self.last_costs: Costs | None = None
         self._always_on, self._reports = always_on, 0
-        self._pending: list[tuple[Stage, Any, Any]] = []
+        self._pending: list[tuple[StageKey, Counted, Any, Any]] = []
         self._wave_start: Any = None
         self.restart()
 
@@ -57,16 +58,17 @@ class Profiler:
         self._samples = WholeSamples[_Measured]()
         self._unreported: list[_Measured] = []
 
-    def stage(self, name: str, bounce: int | None = None) -> AbstractContextManager[None]:
-        return self._timed((name, bounce)) if self.is_on else nullcontext()
+    def stage(self, name: str, bounce: int | None, counted: Counted) -> AbstractContextManager[None]:
+        """Time the launches of a block. `counted` is the queue whose length goes with that time."""
+        return self._timed((name, bounce), counted) if self.is_on and counted else nullcontext()
 
     @contextmanager
-    def _timed(self, stage: Stage) -> Iterator[None]:
+    def _timed(self, stage: StageKey, counted: Counted) -> Iterator[None]:
         if not self._pending:
             self._wave_start = driver().mark()
         start = driver().mark()
         yield
-        self._pending.append((stage, start, driver().mark()))
+        self._pending.append((stage, counted, start, driver().mark()))
 
     def end_of_launches(self) -> None:
         self._wave_end = driver().mark() if self._pending else None
@@ -77,8 +79,8 @@ class Profiler:
         if not self._pending:
             return
         stages = []
-        for (name, bounce), start, end in self._pending:
-            count = (shadow_rays if name == "connect" else live_paths)[bounce or 0]
+        for (name, bounce), counted, start, end in self._pending:
+            count = (shadow_rays if counted == "shadow_rays" else live_paths)[bounce or 0]
             stages.append(StageTiming(name, bounce, count, driver().milliseconds(start, end)))
         self._pending.clear()
         ms = driver().milliseconds(self._wave_start, self._wave_end)
@@ -118,7 +120,7 @@ def _one_sample(waves: list[_Measured], pixels: int) -> WaveProfile:
 
 
 def _by_stage(timings: Iterable[StageTiming]) -> list[StageTiming]:
-    totals: dict[Stage, tuple[int, float]] = {}
+    totals: dict[StageKey, tuple[int, float]] = {}
     for timing in timings:
         paths, ms = totals.get((timing.stage, timing.bounce), (0, 0.0))
         totals[timing.stage, timing.bounce] = paths + timing.paths, ms + timing.ms

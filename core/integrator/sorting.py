@@ -1,71 +1,66 @@
-"""Sort: order a queue so that the threads of a warp do alike. Only slot numbers move.
+"""Sorting a path queue, so that the threads of a warp do alike. Only slot numbers move, and no path."""
 
-A key of the ray comes before `extend`, and a key of the material before `shade`.
-"""
+from dataclasses import replace
 
 from core.bvh.build.morton import interleaved
 from core.bvh.geometry import Geometry
 from core.bvh.wide_tree import GRID, ROOT, WideTree
-from core.device import Array, Record, func, kernel
+from core.device import Array, func, kernel
 from core.device.language import maximum, minimum, vec3
 from core.device.math import BELOW_ONE, TINY, largest
 from core.device.radix_sort import RadixSort, SortItem
-from core.integrator.state.queues import ENDED, Hits, PathQueue
+from core.integrator.stage import host_stage
+from core.integrator.state.path import TERMINATED
+from core.integrator.state.queues import Hits, PathQueue
+from core.integrator.tracing.ray_query import RayQuery
 from core.shading.world import World
 
-ENDED_KEY, MISS_KEY, FIRST_MATERIAL_KEY = 0, 1, 2
-ORIGIN_BITS, DIRECTION_BITS = 6, 2  # For each axis.
+TERMINATED_KEY, MISS_KEY, FIRST_MATERIAL_KEY = range(3)
+ORIGIN_BITS = 6  # For each axis.
+DIRECTION_BITS = 2
 
 
-class Order(Record):
-    """The order in which to take the slots of a queue."""
-
-    items: Array[SortItem]
-    is_sorted: bool
-
-    @func
-    def slot(self, position: int) -> int:
-        slot = position
-        if self.is_sorted:
-            slot = self.items[position].value
-        return slot
-
-
-def sort_by_material(queue: PathQueue, hits: Hits, world: World, sorter: RadixSort) -> Order:
-    _key_materials(queue, hits, world.shapes.geometry, sorter.items)
+@host_stage(name="sort", overlaps=True)
+def sort_by_material(paths: PathQueue, hits: Hits, world: World, sorter: RadixSort) -> PathQueue:
+    """Returns the queue in the order of its hits' materials, for shading."""
+    _material_keys(paths, hits, world.shapes.geometry, sorter.items)
     last_key = FIRST_MATERIAL_KEY + len(world.materials.parameters) - 1
-    return Order(sorter.sort(queue.length, last_key.bit_length()), True)
+    return replace(paths, order=sorter.sort(paths.length, last_key.bit_length()))
 
 
-def sort_by_ray(queue: PathQueue, world: World, sorter: RadixSort) -> Order:
-    """By the cell that a ray starts in, and then by its direction (Meister et al. 2020)."""
-    _key_rays(queue, world.tree, sorter.items)
-    return Order(sorter.sort(queue.length, 3 * (ORIGIN_BITS + DIRECTION_BITS)), True)
+@host_stage(name="sort", overlaps=True)
+def sort_by_ray(paths: PathQueue, query: RayQuery, sorter: RadixSort) -> PathQueue:
+    """The queue, ordered by the cell of each ray's origin, then by direction (Meister et al. 2020)."""
+    _ray_keys(paths, query.accelerator.tree, sorter.items)
+    return replace(paths, order=sorter.sort(paths.length, 3 * (ORIGIN_BITS + DIRECTION_BITS)))
 
 
 @kernel
-def _key_materials(queue: PathQueue, hits: Hits, geometry: Geometry, items: Array[SortItem]) -> None:
-    for slot in range(queue.length[0]):
-        key = ENDED_KEY
-        if queue.paths[slot].id != ENDED:
+def _material_keys(paths: PathQueue, hits: Hits, geometry: Geometry, items: Array[SortItem]) -> None:
+    for slot in range(paths.count()):
+        key = TERMINATED_KEY
+        if paths.load(slot).id != TERMINATED:
             key = MISS_KEY
-            hit = hits.at(slot)
+            hit = hits.load(slot)
             if hit.is_on_surface():
                 key = FIRST_MATERIAL_KEY + geometry.at(hit).material
         items[slot] = SortItem(key, slot)
 
 
 @kernel
-def _key_rays(queue: PathQueue, tree: WideTree, items: Array[SortItem]) -> None:
-    for slot in range(queue.length[0]):
-        path, root, key = queue.paths[slot], tree.nodes[ROOT], ENDED_KEY
-        if path.id != ENDED:
-            origin = _cell((path.origin - root.corner) / max(GRID * largest(root.cell), TINY), ORIGIN_BITS)
-            key = origin << 3 * DIRECTION_BITS | _cell(0.5 * path.direction + 0.5, DIRECTION_BITS)
+def _ray_keys(paths: PathQueue, tree: WideTree, items: Array[SortItem]) -> None:
+    for slot in range(paths.count()):
+        path = paths.load(slot)
+        key = TERMINATED_KEY
+        if path.id != TERMINATED:
+            root = tree.nodes[ROOT]
+            in_scene = (path.origin - root.corner) / max(GRID * largest(root.cell), TINY)
+            key = _cell(in_scene, ORIGIN_BITS) << 3 * DIRECTION_BITS
+            key |= _cell(0.5 * path.direction + 0.5, DIRECTION_BITS)
         items[slot] = SortItem(key, slot)
 
 
 @func
 def _cell(point: vec3, bits: int) -> int:
-    """Of the unit cube, along a Morton curve."""
+    """The Morton code of a point's cell in the unit cube."""
     return int(interleaved(minimum(maximum(point, 0.0), BELOW_ONE) * (1 << bits)))

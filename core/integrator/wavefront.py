@@ -1,112 +1,97 @@
-"""The loop over the stages. The host only launches them, and reads the counts when the wave is done."""
+"""The path tracing loop. The order of the stages, their queues and their conditions stand here alone.
 
-from dataclasses import replace
-from typing import Literal
+Each `run` is one parallel loop over a queue. The host only launches them, and never waits in between.
+"""
 
-from core.device import Array
-from core.device.backend import driver
 from core.film.film import Film
-from core.film.gbuffer import GBufferPixel
-from core.integrator import megakernel
-from core.integrator.passes.gbuffer import Gaze
-from core.integrator.passes.traversal_stats import Tally
-from core.integrator.profiler import Profiler
-from core.integrator.scheduler import Stages
-from core.integrator.state.buffers import Buffers, Extras
-from core.integrator.state.queues import MAX_PASSES
-from core.integrator.state.wave import Wave
-from core.settings import RenderSettings
+from core.integrator.megakernel import Span, megakernel
+from core.integrator.passes.gbuffer import write_gbuffer
+from core.integrator.passes.traversal_stats import count_path_tests, count_shadow_tests
+from core.integrator.scheduler import BounceWork, Options, QueueScheduler, Scheduler
+from core.integrator.sorting import sort_by_material, sort_by_ray
+from core.integrator.stages.accumulate import accumulate
+from core.integrator.stages.connect import connect
+from core.integrator.stages.extend import extend
+from core.integrator.stages.generate import generate
+from core.integrator.stages.shade_emission import shade_emission
+from core.integrator.stages.shade_surface import shade_surface
+from core.integrator.subsurface.exit import subsurface_exit
+from core.integrator.subsurface.random_walk import subsurface_random_walk
+from core.integrator.transmission.resolve_coincident import resolve_coincident
+from core.integrator.transmission.shadow_transmittance import shadow_transmittance
+from core.integrator.volume.init_volume_stack import init_volume_stack
+from core.integrator.volume.sample_distance import sample_distance
+from core.integrator.volume.shade_volume import shade_volume
 from core.shading.camera.camera import DeviceCamera
-from core.shading.world import World
-
-ALL_EXTRAS = Extras()
-BOUNCES_PER_QUESTION = 16  # Media ask for a great depth, which most waves never reach.
-GUIDE_ROUNDS = 5  # Enough to see through a ball of glass in a mirror.
-MEDIA_ROUNDS = 17  # Into and out of eight media.
-
-# Where a look ends: at the first surface, even that of a medium; at the first real one; or, as for the
-# denoiser's guides, at whatever is seen through mirrors, clear glass and media.
-Target = Literal["anything", "surfaces", "guides"]
 
 
-class Wavefront:
-    """Traces waves of up to `capacity` paths."""
+def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera, film: Film | None) -> None:
+    """Take every path of a wave from the camera to the film."""
+    run, settings = scheduler.run, scheduler.settings
+    first = scheduler.work(bounce=0)
+    paths, state, wave = first.queues.paths, first.context.state, first.context.wave
 
-    def __init__(self, capacity: int, extras: Extras = ALL_EXTRAS) -> None:
-        self.capacity, self.extras = capacity, extras
-        self._buffers = Buffers(capacity, extras)
+    run(generate, paths, state, wave, camera, settings.antialias)
+    if options.features.media:
+        run(init_volume_stack, paths, scheduler.buffers.at_eye, first.context, first.query.without_culling())
 
-    def trace(
-        self,
-        wave: Wave,
-        world: World,
-        camera: DeviceCamera,
-        settings: RenderSettings,
-        film: Film | None,
-        profiler: Profiler,
-        tally: Tally | None = None,
-    ) -> tuple[list[int], list[int]]:
-        """Add a wave to the film. Returns the live paths and the shadow rays of each bounce."""
-        stages = Stages(self._buffers, wave, world, settings, profiler, tally)
-        # Brute force and the tally work between the stages, so they need them apart.
-        is_fused = settings.scheduler == "megakernel" and settings.bvh != "none" and not tally
+    # The two path queues take turns: one bounce's `next_paths` are the next one's `paths`.
+    for bounce, span in scheduler.bounces(options):
+        work = scheduler.work(bounce)
+        if options.is_megakernel:
+            survivors = scheduler.work(bounce + span).queues.paths
+            bounces = Span(span, scheduler.buffers.counters, trace_bounce)
+            run(megakernel, work.queues.paths, survivors, work.context, work.query, bounces)
+        else:
+            trace_bounce(scheduler, options, work)
 
-        stages.generate(camera)
-        stages.immerse()
-        bounce = 0
-        while self._goes_on(bounce, settings, world):
-            if is_fused:
-                span = 1 if settings.cull_back_faces and bounce == 0 else megakernel.SPAN
-                stages.follow(bounce, span)
-                bounce += span
-            else:
-                stages.sort_by_ray(bounce)
-                stages.extend(bounce)
-                stages.wander(bounce)
-                stages.emerge(bounce)
-                stages.travel(bounce)
-                stages.touch(bounce)
-                stages.sort_by_material(bounce)
-                stages.shade(bounce)
-                stages.scatter(bounce)
-                stages.collect(bounce)
-                stages.connect(bounce)
-                bounce += 1
-        stages.gather(film)
+    if film:
+        run(accumulate, state.contributions, wave, film.sums, settings.spp)
 
-        profiler.end_of_launches()
-        counts = self._buffers.counts(bounce, settings.depth)
-        profiler.finish_wave(wave, *counts, tally.totals() if tally and profiler.is_on else None)
-        return counts
 
-    def look(
-        self,
-        wave: Wave,
-        world: World,
-        camera: DeviceCamera,
-        settings: RenderSettings,
-        sights: Array[GBufferPixel],
-        target: Target,
-    ) -> None:
-        """Add a wave of one sample to `sights`, and wait for it."""
-        stages = Stages(self._buffers, wave, world, replace(settings, compact=False), Profiler(False), None)
-        is_guide, passes_media = target == "guides", target == "surfaces" and world.materials.features.media
-        rounds = GUIDE_ROUNDS if is_guide else MEDIA_ROUNDS if passes_media else 1
-        stages.generate(camera)
-        if is_guide:
-            stages.immerse()
-        for bounce in range(rounds):
-            stages.extend(bounce)
-            if is_guide:
-                stages.travel(bounce)
-            goes_on = bounce + 1 < rounds
-            gaze = Gaze(camera.eye, camera.basis.z, goes_on and is_guide, goes_on and passes_media)
-            stages.sight(bounce, sights, gaze)
-        driver().synchronize()
+def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> None:
+    """Extend each path by one ray, and shade where it ends. A megakernel is this function, compiled."""
+    run, tracer, features = scheduler.run, scheduler.tracer, options.features
+    paths, hits, next_paths, light_hits, shadow_rays, walks = work.queues
+    context, query = work.context, work.query
 
-    def _goes_on(self, bounce: int, settings: RenderSettings, world: World) -> bool:
-        """Paths that passed through glass need more rounds than the depth. Only this asks if any is left."""
-        if bounce >= settings.depth + MAX_PASSES * world.materials.features.tracks_interior:
-            return False
-        asks = bounce >= settings.depth or (bounce > 0 and bounce % BOUNCES_PER_QUESTION == 0)
-        return not asks or self._buffers.has_paths(bounce)
+    # Find the closest hit of each path's ray.
+    if options.sort and options.sort.key == "ray" and not work.from_camera:
+        paths = run(sort_by_ray, paths, query, options.sort.sorter)
+    run(extend, tracer, paths, hits, query)
+    if options.test_counters:
+        run(count_path_tests, paths, query, options.test_counters)
+
+    # Find where the path really scatters, which may be elsewhere than at that hit.
+    if features.subsurface and not work.from_camera:
+        run(subsurface_random_walk, paths, hits, walks, context, query)
+        run(subsurface_exit, paths, hits, context, query)
+    if features.media:
+        run(sample_distance, paths, hits, context, query)
+    if features.tracks_interior:
+        run(resolve_coincident, paths, hits, context, query)
+
+    # A G-buffer pass records that place, and computes no light.
+    if options.gbuffer:
+        run(write_gbuffer, paths, hits, next_paths, context, options.gbuffer)
+        return
+
+    # Sample a light and a new direction there. The paths that survive are appended to `next_paths`.
+    if options.sort and options.sort.key == "material":
+        paths = run(sort_by_material, paths, hits, context.world, options.sort.sorter)
+    run(shade_surface, paths, hits, next_paths, light_hits, shadow_rays, context)
+    if features.media:
+        run(shade_volume, paths, hits, next_paths, shadow_rays, context)
+
+    # Add the light that the rays have hit, with the MIS weight of BSDF sampling.
+    run(shade_emission, light_hits, paths, hits, context)
+
+    # Add the sampled lights that are not occluded. Their radiance holds the MIS weight of light sampling.
+    if options.nee and not work.is_last:
+        shadow_query = query.for_shadow_rays()
+        with scheduler.overlapping_next_bounce():
+            run(connect, tracer, shadow_rays, context.state, shadow_query)
+            if options.test_counters:
+                run(count_shadow_tests, shadow_rays, shadow_query, options.test_counters)
+            if features.attenuates_shadow_rays:
+                run(shadow_transmittance, shadow_rays, context, shadow_query)

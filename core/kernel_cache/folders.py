@@ -21,7 +21,7 @@ from core.util.text import logger
 
 log = logger(__name__)
 
-CORE = Path(__file__).parent
+CORE = Path(__file__).parents[1]
 LOCK = "ticache.lock"  # Taichi holds it for milliseconds, while it reads or writes the cache.
 STALE_SECONDS = 10
 KEPT_DAYS = 30

@@ -1,1 +1,1 @@
-"""The renderer, what it keeps on the device, its choice of samples, and its passes. Start at `renderer.py`."""
+"""The renderer, its resources on the device, its choice of samples and its passes. Start at `renderer.py`."""

@@ -16,23 +16,24 @@ from core.device.array import allocated_bytes
 from core.device.compiler import compile_seconds
 from core.errors import located
 from core.film.film import Film
-from core.film.pictures import save_picture
 from core.film.tonemap import CLEAR
 from core.formats.checkpoints import is_checkpoint_file, read_checkpoint, write_checkpoint
 from core.formats.destination import Destination, Ending
 from core.formats.images import require_image_suffix
 from core.formats.inputs import require_not_an_input
-from core.integrator.passes.traversal_stats import Tally
+from core.integrator.passes.traversal_stats import TraversalStats
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.integrator.whole_samples import LivePaths
 from core.render.passes.aovs import trace_aovs
 from core.render.passes.passes import RenderPasses
 from core.render.passes.picking import Probe, probe
+from core.render.pictures import save_picture
 from core.render.resources import RenderResources
 from core.render.sample_schedulers.adaptive import AdaptiveSampleScheduler
 from core.render.sample_schedulers.uniform import UniformSampleScheduler
 from core.scene import Scene
+from core.scene.change import Change
 from core.scene.checks import check_type
 from core.settings import SETTINGS, RenderSettings
 from core.stats import StageTiming, Stats
@@ -71,10 +72,11 @@ class Renderer:
         _check_types(scene, settings)
         self._driver = backend.start(arch)
         self._resources = RenderResources(scene, settings or scene.settings)
-        self.passes, self.profiler = RenderPasses(self._resources), Profiler(profile)
+        self.passes = RenderPasses(self._resources)
+        self.profiler = Profiler(profile)
         self._hashes: dict[str, str] | None = None
         self.restart()
-        self.passes.keep_layers()
+        self.passes.allocate()
         self._compile()
         self._explain_darkness(was_dark=False)
         self._explain_small_waves(were_small=False)
@@ -115,45 +117,45 @@ class Renderer:
         """Whether a sample has been begun that only some pixels have."""
         return self.sample_scheduler.is_mid_sample
 
-    def update(self, *, scene: Scene | None = None, settings: RenderSettings | None = None) -> None:
-        """Change the scene or the settings. Samples are kept unless the change alters the image.
+    def update(self, *, scene: Scene | None = None, settings: RenderSettings | None = None) -> Change:
+        """Change the scene or the settings, and return what has changed. Samples are kept if they can be.
 
         Only what differs is uploaded again, so a moved object or an edited material takes milliseconds. If
         that fails, the renderer keeps its scene and settings.
         """
-        resources, old = self._resources, self.settings
-        scene, settings = scene or self.scene, settings or old
+        resources = self._resources
+        scene = scene or self.scene
+        settings = settings or self.settings
         _check_types(scene, settings)
-        old_storage, was_dark = resources.memory.contents.storage, resources.uploaded.is_dark
-        old_looks, were_small, old_film = self._looks(), resources.waves_are_small, self.film.identity
+        was_dark = resources.device_scene.uploaded.is_dark
+        were_small = resources.waves_are_small
+        old_film = self.film.identity
         try:
-            resources.change(scene, settings, self.passes.denoiser_bytes)
+            change = Change(self.scene, scene, self.settings, settings)
+            change = resources.apply(change, self.passes.denoiser_bytes)
         except BaseException:
             if self.film.identity is not old_film:
                 self.restart()
             raise
-        if self._looks() != old_looks:
+
+        self.passes.follow(change)
+        if change.alters_scene:
             self._hashes = None
-        if old.restarts(settings) or self._looks() != old_looks:
-            self.restart()
+        if change.restarts_image:
+            self._restart_film()
         else:
-            if (settings.spp, settings.noise_threshold) != (old.spp, old.noise_threshold):
+            if not change.settings.isdisjoint({"spp", "noise_threshold"}):
                 self.sample_scheduler.reconsider()
-            if _schedule(settings) != _schedule(old):
+            if change.alters_speed:
                 self._recent = _Work()
-                self.passes.recount()
-        self._explain_darkness(was_dark and resources.memory.contents.storage is old_storage)
+        self._explain_darkness(was_dark and not change.is_structural)
         self._explain_small_waves(were_small)
+        return change
 
     def restart(self) -> None:
         """Drop all samples."""
-        self.film.clear()
-        self._camera = upload_camera(self.scene.camera, self.settings)
-        self._total, self._recent = _Work(), _Work()
-        self._live_paths = LivePaths()
-        self.profiler.restart()
         self.passes.restart()
-        self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
+        self._restart_film()
 
     def resume(self, path: str | os.PathLike[str]) -> None:
         """Replace the samples by those of an EXR that `save` wrote, and go on until there are `spp` in all.
@@ -195,6 +197,10 @@ class Renderer:
         """Take all the samples that the settings ask for."""
         while not self.done:
             self.step()
+
+    def make_room(self) -> None:
+        """Free the queues, so that a second renderer can plan with their memory."""
+        self._resources.free_queues()
 
     def rest(self) -> None:
         """Give back the memory that only tracing and denoising need. They take it again when they go on."""
@@ -252,19 +258,20 @@ class Renderer:
 
     def stats(self) -> Stats:
         """Counts are since the last restart, and speeds since the last change that could affect them."""
-        recent, uploaded = self._recent, self._resources.uploaded
+        recent = self._recent
+        device_scene = self._resources.device_scene
         return Stats(
             arch=self._driver.arch,
             device=self._driver.name,
             spp=self.samples,
-            triangles=self._resources.memory.contents.storage.drawn_triangles,
+            triangles=self._resources.plan.contents.storage.drawn_triangles,
             ms_per_sample=1e3 * recent.seconds * len(self.film.pixels) / max(recent.paths, 1),
             render_s=self._total.seconds,
             rays=self._total.rays,
             rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
-            bvh_build_ms=uploaded.trees.build_ms,
-            sah_cost=uploaded.trees.world.sah_cost,
-            load_s=uploaded.load_seconds,
+            bvh_build_ms=device_scene.tracer.build_ms,
+            sah_cost=device_scene.tracer.sah_cost,
+            load_s=device_scene.uploaded.load_seconds,
             compile_s=compile_seconds(),
             device_memory_mb=allocated_bytes() / 2**20,
             non_finite_samples=int(self.film.sums.dropped.to_numpy()[0]),
@@ -275,15 +282,18 @@ class Renderer:
         """The time of each stage and bounce, in the whole samples since a restart. It needs `profile`."""
         return self.profiler.timings()
 
-    def _looks(self) -> tuple[object, ...]:
-        """All of the scene that the image depends on."""
-        scene = self.scene
-        objects = self._resources.memory.contents.objects
-        return objects, scene.lights, scene.camera, scene.environment, scene.medium
+    def _restart_film(self) -> None:
+        self.film.clear()
+        self._camera = upload_camera(self.scene.camera, self.settings)
+        self._total = _Work()
+        self._recent = _Work()
+        self._live_paths = LivePaths()
+        self.profiler.restart()
+        self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
 
     def _provenance(self) -> Provenance:
         if self._hashes is None:
-            self._hashes = scene_hashes(self.scene) | fitting_hashes(self._resources.memory.contents.objects)
+            self._hashes = scene_hashes(self.scene) | fitting_hashes(self._resources.plan.contents.objects)
         return Provenance.of(self.scene, self.settings, self._hashes)
 
     def _go_on_from(self, taken: Ranges, paths: int) -> None:
@@ -294,11 +304,10 @@ class Renderer:
 
     def _trace(self, wave: Wave) -> None:
         resources = self._resources
-        tally = Tally() if self.profiler.wants_traversal_stats else None
+        stats = TraversalStats() if self.profiler.wants_traversal_stats else None
+        shot = resources.shot(self._camera, self.settings)
         start = time.perf_counter() - compile_seconds()
-        live_paths, shadow_rays = resources.wavefront.trace(
-            wave, resources.uploaded.world, self._camera, self.settings, self.film, self.profiler, tally
-        )
+        live_paths, shadow_rays = resources.integrator.trace(wave, shot, self.film, self.profiler, stats)
         self.sample_scheduler.advance(wave)
         seconds = time.perf_counter() - compile_seconds() - start
         resources.wave_sizer.follow(wave.paths, seconds, sum(live_paths) / wave.paths)
@@ -311,16 +320,16 @@ class Renderer:
 
     def _compile(self) -> None:
         """Launch every stage on an empty wave, so that no switch has to wait for the compiler."""
-        resources, everything = self._resources, replace(self.settings, depth=2, nee=True, sort=True)
+        resources = self._resources
+        everything = replace(self.settings, depth=2, nee=True, sort=True)
         empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True, ALL_PIXELS)
-        world = resources.uploaded.world
         for key in SETTINGS["sort_key"].choices:
-            sorting = replace(everything, sort_key=key)
-            resources.wavefront.trace(empty, world, self._camera, sorting, self.film, Profiler(False))
+            shot = resources.shot(self._camera, replace(everything, sort_key=key))
+            resources.integrator.trace(empty, shot, self.film, Profiler(False))
         self.film.tonemap(self.settings)
 
     def _explain_darkness(self, was_dark: bool) -> None:
-        if self._resources.uploaded.is_dark and not was_dark:
+        if self._resources.device_scene.uploaded.is_dark and not was_dark:
             log.warning(
                 "%s renders black: nothing in it emits light, and its environment is black. Try --env sky.",
                 self.scene.name,
@@ -330,24 +339,10 @@ class Renderer:
         if self._resources.waves_are_small and not were_small:
             log.info(
                 "To fit in device memory, a wave is only %s paths. That costs speed, and not quality.",
-                f"{int(self._resources.memory.paths):,}",
+                f"{int(self._resources.plan.paths):,}",
             )
 
 
 def _check_types(scene: Scene, settings: RenderSettings | None) -> None:
     check_type("the scene", scene, Scene, "a Scene, such as load_scene gives")
     check_type("the settings", settings, RenderSettings | None, "RenderSettings")
-
-
-def _schedule(settings: RenderSettings) -> tuple[object, ...]:
-    """The settings that change the speed and not the image."""
-    return (
-        settings.sort,
-        settings.sort_key,
-        settings.scheduler,
-        settings.compact,
-        settings.bvh,
-        settings.instancing,
-        settings.wave_size,
-        settings.memory,
-    )

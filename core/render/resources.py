@@ -11,25 +11,30 @@ from core.device import Array
 from core.device.backend import driver
 from core.errors import OutOfDeviceMemoryError
 from core.film.film import Film, film_format
-from core.integrator.state.buffers import Extras
+from core.integrator.integrator import Integrator, Shot
+from core.integrator.state.buffers import needs_of
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
-from core.integrator.wavefront import Wavefront
-from core.render.wave_sizing import FIRST_WAVE, MIN_WAVE, WaveSizer, next_wave, wave_limit
-from core.scene import Environment, Scene
+from core.render.device_scene import DeviceScene
+from core.render.wave_sizing import FIRST_WAVE, WaveSizer, next_wave, wave_limit
+from core.scene import Scene
+from core.scene.change import Change
 from core.settings import RenderSettings
-from core.upload.scene import UploadedScene
+from core.shading.camera.camera import DeviceCamera
 
 
 class RenderResources:
+    """The scene on the device, the film and the queues."""
+
     def __init__(self, scene: Scene, settings: RenderSettings) -> None:
-        self.scene, self.settings = scene, settings
-        self.memory = MemoryPlan(scene, settings, previous=None)
-        self.uploaded = _upload(scene, settings, self.memory, previous=None)
+        self.scene = scene
+        self.settings = settings
+        self.plan = MemoryPlan(scene, settings)
+        self._device_scene: DeviceScene | None = DeviceScene(scene, settings, self.plan)
         self.film = Film(*film_format(settings))
-        self.wavefront = Wavefront(1)
+        self.integrator = Integrator(1)
         self.wave_sizer = self._new_wave_sizer()
-        self._paths_that_fit = self.memory.paths
-        self._lent = 0
+        self._paths_that_fit = self.plan.paths
+        self._reserved = 0
         driver().trim()
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
@@ -38,92 +43,105 @@ class RenderResources:
             driver().trim()
 
     @property
-    def waves_are_small(self) -> bool:
-        """Whether it is the budget that limits them."""
-        wanted = min(self._wave_limit(), FIRST_WAVE, len(self.film.pixels) * self.settings.spp)
-        return self.memory.paths < wanted
+    def device_scene(self) -> DeviceScene:
+        """If the device has failed with a new scene and then with the old, this tries the old again."""
+        if self._device_scene is None:
+            self._device_scene = DeviceScene(self.scene, self.settings, self.plan)
+        return self._device_scene
 
-    def change(self, scene: Scene, settings: RenderSettings, denoiser_holds: int) -> None:
-        """Upload what differs. After a failure the old scene is back, though the film may be a blank one."""
-        if (settings.depth, settings.scheduler) != (self.settings.depth, self.settings.scheduler):
+    @property
+    def waves_are_small(self) -> bool:
+        """Whether it is the budget that limits their size."""
+        wanted = min(self._wave_limit(), FIRST_WAVE, len(self.film.pixels) * self.settings.spp)
+        return self.plan.paths < wanted
+
+    def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
+        return Shot(self.device_scene.world, self.device_scene.tracer, camera, settings)
+
+    def apply(self, change: Change, denoiser_holds: int) -> Change:
+        """Upload what differs, and return the change with what the budget has added to it.
+
+        After a failure the old scene is back, though the film may be a blank one.
+        """
+        if not change.settings.isdisjoint({"depth", "scheduler"}):
             self.wave_sizer = self._new_wave_sizer()
-        if self.memory.serves(scene, settings):
-            self._load(scene, settings, self.memory)
-            return
+        if self.plan.holds_after(change):
+            self._load(change, self.plan)
+            return change
+
         self.free_queues()
-        memory = MemoryPlan(scene, settings, self.memory, denoiser_holds)
-        is_another_scene = memory.contents.storage is not self.memory.contents.storage
-        if memory.fits_beside(self.memory):
-            self._load(scene, settings, memory)
+        plan = self.plan.after(change, denoiser_holds)
+        if plan.fits_beside_previous:
+            self._load(change, plan)
         else:
-            self._free_and_load(scene, settings, memory)
-        self._paths_that_fit, self.wave_sizer = memory.paths, self._new_wave_sizer()
-        if is_another_scene:  # Edits and previews come in every frame, and reuse what they free.
+            self._free_and_load(change, plan)
+        self._paths_that_fit = plan.paths
+        self.wave_sizer = self._new_wave_sizer()
+        if not plan.keeps_storage:  # Edits and previews come in every frame, and reuse what they free.
             driver().trim()
+        return replace(change, refits_textures=True) if plan.refits_textures else change
 
     def free_queues(self) -> None:
         """Give their room to something else. The next wave gets new ones, as large as then fit."""
-        self.wavefront = Wavefront(1)
+        self.integrator = Integrator(1)
 
-    def lend(self, size: int) -> None:
-        """Leave that many bytes in all of the queues' room to images beside the film."""
-        if size > self._lent:
-            if self.memory.paths - size / sizes.PATH < MIN_WAVE:
+    def reserve(self, size: int) -> None:
+        """Keep that many bytes in all, out of the queues' room, for render passes."""
+        if size > self._reserved:
+            if self.plan.paths - size / sizes.PATH < sizes.MIN_WAVE:
                 wanted = f"{size / sizes.MB:,.0f} MB"
                 raise OutOfDeviceMemoryError(f"the memory budget has no room for {wanted} of extra images")
-            if self.wavefront.capacity > self._paths_that_fit - size / sizes.PATH:
+            if self.integrator.capacity > self._paths_that_fit - size / sizes.PATH:
                 self.free_queues()
-        self._lent = size
+        self._reserved = size
 
-    def plan(self, paths_done: int, max_samples: float, picks: Array[ActivePixel] = ALL_PIXELS) -> Wave:
-        """The next wave, with queues for it. If they do not fit on the device, waves get smaller."""
-        extras = Extras.needed(self.uploaded.world, self.settings)
+    def prepare_wave(
+        self, paths_done: int, max_samples: float, active: Array[ActivePixel] = ALL_PIXELS
+    ) -> Wave:
+        """The next wave, for which `integrator` then has queues. If they do not fit, waves get smaller."""
+        needs = needs_of(self.device_scene.world.features, self.settings)
         while True:
-            room = max(self._paths_that_fit - self._lent / sizes.PATH, min(self._paths_that_fit, MIN_WAVE))
+            unreserved = self._paths_that_fit - self._reserved / sizes.PATH
+            room = max(unreserved, min(self._paths_that_fit, sizes.MIN_WAVE))
             limit = int(min(self._wave_limit(), room))
             max_paths = min(limit, self.wave_sizer.max_paths)
-            wave = next_wave(self.settings, picks, paths_done, max_samples, max_paths)
-            if wave.paths <= self.wavefront.capacity <= limit and self.wavefront.extras == extras:
+            wave = next_wave(self.settings, active, paths_done, max_samples, max_paths)
+            if wave.paths <= self.integrator.capacity <= limit and self.integrator.needs == needs:
                 return wave
             self.free_queues()
             try:
-                self.wavefront = Wavefront(wave.paths, extras)
+                self.integrator = Integrator(wave.paths, needs)
             except OutOfDeviceMemoryError:
-                if wave.paths <= MIN_WAVE:
+                if wave.paths <= sizes.MIN_WAVE:
                     raise
                 self._paths_that_fit = wave.paths // 2
 
     def _new_wave_sizer(self) -> WaveSizer:
-        features = self.uploaded.world.materials.features
+        features = self.device_scene.world.features
         return WaveSizer(takes_steps=features.media or features.subsurface)
 
     def _wave_limit(self) -> int:
-        return wave_limit(self.settings, self.memory.contents.primitives)
+        return wave_limit(self.settings, self.plan.contents.storage.primitives)
 
-    def _load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
+    def _load(self, change: Change, plan: MemoryPlan) -> None:
         """Allocate what is new, and only then let go of the old."""
+        scene, settings = change.after, change.settings_after
         film = self.film if self.film.format == film_format(settings) else Film(*film_format(settings))
-        self.uploaded = _upload(scene, settings, memory, previous=self.uploaded)
-        self.scene, self.settings, self.memory, self.film = scene, settings, memory, film
+        self._device_scene = DeviceScene(scene, settings, plan, change, self._device_scene)
+        self.scene = scene
+        self.settings = settings
+        self.plan = plan
+        self.film = film
 
-    def _free_and_load(self, scene: Scene, settings: RenderSettings, memory: MemoryPlan) -> None:
+    def _free_and_load(self, change: Change, plan: MemoryPlan) -> None:
         """For a budget with no room for the old and the new together. After a failure the old comes back."""
-        if self.film.format != film_format(settings):
+        if self.film.format != film_format(change.settings_after):
             self.film = Film((1, 1))
-        if not memory.same_upload(self.memory):
-            nothing = replace(scene, objects=(), lights=(), environment=Environment(), medium=None)
-            self.uploaded = UploadedScene(nothing, settings, (), previous=None)
+        if plan.alters_device_scene:
+            self._device_scene = None
         try:
-            self._load(scene, settings, memory)
+            self._load(change, plan)
         except BaseException as error:
             traceback.clear_frames(error.__traceback__)  # They hold what was uploaded so far.
-            self._load(self.scene, self.settings, self.memory)
+            self._load(Change(self.scene, self.scene, self.settings, self.settings), self.plan)
             raise
-
-
-def _upload(
-    scene: Scene, settings: RenderSettings, memory: MemoryPlan, previous: UploadedScene | None
-) -> UploadedScene:
-    """As it fits on the device, which may be with smaller textures."""
-    fitted = replace(scene, objects=memory.contents.objects)
-    return UploadedScene(fitted, settings, memory.contents.storage.shared, previous)

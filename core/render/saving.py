@@ -13,7 +13,7 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint, arch: str) -> None:
         return
     from core.device import backend
     from core.film.film import Film, film_format
-    from core.film.pictures import save_picture
+    from core.render.pictures import save_picture
 
     backend.start(arch)
     film = Film(*film_format(checkpoint.provenance.settings))

@@ -1,4 +1,4 @@
-"""`python -m core.render.warm_up ARCH SCHEDULER [FEATURE ...]` fills the kernel cache for scenes with those features."""
+"""`python -m core.render.warm_up ARCH SCHEDULER [FEATURE ...]` fills the kernel cache for such scenes."""
 
 import sys
 from dataclasses import replace

@@ -3,18 +3,18 @@
 from core.device import Array
 from core.device.backend import driver
 from core.integrator.state.wave import ActivePixel, Wave
+from core.integrator.tracing.tracers import tracer_class
 from core.settings import RenderSettings
 
-MIN_WAVE = 2**12  # A device without room for this many paths is out of memory.
 # A CPU gains nothing from a larger wave, and its kernels hold up the window while they run.
 CPU_WAVE = 2**16
-# Without a BVH, waves shrink so that a bounce makes about this many ray-primitive tests.
-BRUTE_FORCE_TESTS = {"cuda": 2**31, "cpu": 2**23}
-MIN_BRUTE_FORCE_WAVE = {"cuda": 2**13, "cpu": 2**9}
-FIRST_WAVE, SHORT_WAVE_SECONDS, LONG_WAVE_SECONDS = 2**21, 0.025, 0.1
+FIRST_WAVE = 2**21
+SHORT_WAVE_SECONDS = 0.025
+LONG_WAVE_SECONDS = 0.1
 # A path can take thousands of steps in one launch, in a grid or below a surface. Such scenes start with small
 # waves. Their hundreds of launches take a while even then, so what counts is the time of one bounce.
-FIRST_STEPPING_WAVE, STEPPING_PATIENCE = {"cuda": 2**17, "cpu": 2**11}, 4
+FIRST_STEPPING_WAVE = {"cuda": 2**17, "cpu": 2**11}
+STEPPING_PATIENCE = 4
 
 
 class WaveSizer:
@@ -42,22 +42,18 @@ def wave_limit(settings: RenderSettings, primitive_count: int) -> int:
     """The most paths to have in flight."""
     arch = driver().arch
     limit = settings.wave_size if arch == "cuda" else min(settings.wave_size, CPU_WAVE)
-    if settings.bvh == "none":
-        limit = min(
-            limit, max(BRUTE_FORCE_TESTS[arch] // max(primitive_count, 1), MIN_BRUTE_FORCE_WAVE[arch])
-        )
-    return limit
+    return int(min(limit, tracer_class(settings).max_wave(primitive_count)))
 
 
 def next_wave(
-    settings: RenderSettings, picks: Array[ActivePixel], paths_done: int, max_samples: float, limit: int
+    settings: RenderSettings, active: Array[ActivePixel], paths_done: int, max_samples: float, limit: int
 ) -> Wave:
     """As many whole samples as are wanted and fit. If not even one does, the next equal part of a sample."""
     width, height = settings.resolution
-    pixels = len(picks) if picks.address else width * height
+    pixels = len(active) if active.address else width * height
     sample, pixel = divmod(paths_done, pixels)
     limit = min(limit, max(int(max_samples * pixels), 1))
-    image = width, height, settings.seed, settings.sampler == "sobol", picks
+    image = width, height, settings.seed, settings.sampler == "sobol", active
     if pixel == 0 and pixels <= limit:
         return Wave(sample, limit // pixels, 0, pixels, *image)
     remaining = pixels - pixel

@@ -22,7 +22,7 @@ MAX_ERROR_GROWTH = 1e3  # Beyond this, rays would have to start visibly far from
 
 def shared_meshes(objects: Sequence[SceneObject], settings: RenderSettings) -> list[Mesh]:
     """In order of their first use. Brute force has no trees, and so no instances."""
-    if settings.instancing == "never" or settings.bvh == "none":
+    if settings.instancing == "never" or not settings.has_bvh:
         return []
     uses = Counter(placed.shape for placed in objects)
     least = MIN_MESH_SAVING if settings.instancing == "auto" else 1

@@ -5,19 +5,28 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.errors import SceneError
-from core.scene.instancing import keeps_precision
-from core.scene.shapes import Mesh, SceneObject
+from core.scene.bulbs import has_bulb
+from core.scene.instancing import keeps_precision, shared_meshes
+from core.scene.scene import Scene
+from core.scene.shapes import SPHERE as SPHERE_SHAPE
+from core.scene.shapes import Mesh, SceneObject, Sphere
+from core.settings import RenderSettings
 
 MAX_TRIANGLES = 200_000_000
 BAKED, SPHERE = -1, -2  # In place of the number of a shared mesh.
 
 
 class Storage:
-    """Each array has an element for each object. Raises `SceneError` if there is too much to store."""
+    """Each array has an element for each object, and then for each light that has a shape for rays to hit.
 
-    def __init__(self, objects: Sequence[SceneObject], shared: Sequence[Mesh]) -> None:
+    Raises `SceneError` if there is too much to store.
+    """
+
+    def __init__(
+        self, objects: Sequence[SceneObject], shared: Sequence[Mesh], light_shapes: Sequence[Sphere] = ()
+    ) -> None:
         numbers = {mesh: number for number, mesh in enumerate(shared)}
-        shapes = [placed.shape for placed in objects]
+        shapes = [*(placed.shape for placed in objects), *light_shapes]
         self.shared = shared
         self.mesh = np.array([numbers.get(s, BAKED) if isinstance(s, Mesh) else SPHERE for s in shapes], int)
         self.count = np.array([len(s.triangles) if isinstance(s, Mesh) else 1 for s in shapes], int)
@@ -34,14 +43,20 @@ class Storage:
         self.shared_triangles, self.primitives = int(starts[len(shared)]), int(starts[-1])
         self.triangles = self.primitives - len(self.spheres)
         self.drawn_triangles = int(self.count.sum()) - len(self.spheres)
-        self.first = np.empty(len(objects), int)
+        self.first = np.empty(len(shapes), int)
         self.first[self.instances] = self.mesh_starts[self.mesh[self.instances]]
         self.first[np.r_[self.baked, self.spheres]] = starts[len(shared) : -1]
 
-        glows = np.array([any(placed.material.emission) for placed in objects], bool)
-        self.emitters = self.count * glows  # Each needs its own place in a light tree, instanced or not.
+        # Each needs its own place in a light tree, instanced or not. A dark light may be turned up later.
+        emits = [any(placed.material.emission) and not placed.material.surfaceless for placed in objects]
+        self.emitters = self.count * np.array(emits + [True] * len(light_shapes), bool)
         _check(self.triangles, "triangles to store, with every use of a mesh counted unless it is instanced")
         _check(self.emitters.sum(), "triangles that emit light, with every instance counted")
+
+    @staticmethod
+    def of(scene: Scene, settings: RenderSettings) -> "Storage":
+        bulbs = [SPHERE_SHAPE] * sum(map(has_bulb, scene.lights))
+        return Storage(scene.objects, shared_meshes(scene.objects, settings), bulbs)
 
 
 def _check(count: int, what: str) -> None:

@@ -10,7 +10,7 @@ from core.shading.shapes import Shapes
 
 
 class AlphaFilter(Record):
-    """A `HitFilter` for one ray. A partly covered surface stops it by chance, so a hit is always a whole one."""
+    """The any-hit filter of one ray. It accepts a partly covered surface with the probability alpha."""
 
     shapes: Shapes
     materials: Materials

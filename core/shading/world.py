@@ -1,7 +1,7 @@
 """A scene as kernels see it."""
 
-from core.bvh.wide_tree import WideTree
 from core.device import Record
+from core.scene.features import SceneFeatures
 from core.shading.lights.selection import Lights
 from core.shading.lobes.albedo import Albedos
 from core.shading.material import Materials
@@ -11,7 +11,6 @@ from core.shading.spectrum import Spectrum
 
 
 class World(Record):
-    tree: WideTree
     shapes: Shapes
     materials: Materials
     lights: Lights
@@ -20,3 +19,7 @@ class World(Record):
     spectrum: Spectrum
     first_bulb: int  # The primitives from here on are lights' bulbs, which cast no shadow.
     diameter: float  # Of all the objects.
+
+    @property
+    def features(self) -> SceneFeatures:
+        return self.materials.features

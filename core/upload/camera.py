@@ -17,7 +17,7 @@ ROUND = Aperture(0, 0.0)
 def upload_camera(camera: Camera, settings: RenderSettings, purpose: Purpose = "image") -> DeviceCamera:
     width, height = settings.resolution
     half_view, lens = camera.half_height * vec2(width / height, 1), camera.real_lens
-    radius = camera.aperture_radius if camera.lens == "thin" and purpose != "identities" else 0.0
+    radius = camera.aperture_radius if camera.lens == "thin" and purpose != "ids" else 0.0
     real = NO_LENS
     if lens:
         real = upload_real_lens(lens, camera, math.hypot(*half_view), settings.pupil_sampling, purpose)

@@ -13,7 +13,7 @@ from core.upload.cdf import upload_cdfs
 MIN_EXCESS = 0.05
 
 
-class Panorama:
+class UploadedEnvironment:
     """An environment's source on the device. Its strength and rotation can change without another upload."""
 
     def __init__(self, environment: Environment, compensated: bool) -> None:

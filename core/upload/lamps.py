@@ -26,7 +26,7 @@ def upload_lamps(lights: Sequence[PointLight]) -> tuple[Array[Lamp], Array[Light
     lamps["intensity"] = np.reshape([light.intensity for light in lights], (-1, 3))
     lamps["inverse_range"] = [1 / light.range for light in lights]
     lamps["axis"], lamps["cone_offset"] = (0, 0, 1), 1
-    bounds["beam"]["reach"], bounds["power"] = ALL_AROUND, 4 * np.pi
+    bounds["cone"]["reach"], bounds["power"] = ALL_AROUND, 4 * np.pi
     for index, spot in enumerate(lights):
         if isinstance(spot, SpotLight):
             inner, outer = (math.cos(math.radians(angle)) for angle in (spot.inner_angle, spot.outer_angle))
@@ -34,9 +34,9 @@ def upload_lamps(lights: Sequence[PointLight]) -> tuple[Array[Lamp], Array[Light
             rim = inner - outer
             lamps["axis"][index] = _unit(spot.direction)
             lamps["cone_scale"][index], lamps["cone_offset"][index] = 1 / rim, -outer / rim
-            bounds["beam"]["reach"][index] = CONE_MARGIN * math.acos(outer)
+            bounds["cone"]["reach"][index] = CONE_MARGIN * math.acos(outer)
             bounds["power"][index] = math.tau * (1 - inner + rim / 3)
-    bounds["beam"]["axis"] = lamps["axis"]
+    bounds["cone"]["axis"] = lamps["axis"]
     bounds["power"] *= lamps["intensity"] @ LUMINANCE
     return Array[Lamp].of(lamps), Array[LightBounds].of(bounds)
 

@@ -12,7 +12,7 @@ from core.settings import RenderSettings
 from core.shading.lights.local import LocalLights
 from core.shading.lights.selection import ENVIRONMENT, FIRST_SUN, Lights, Source
 from core.shading.lights.sun import Sun
-from core.upload.environment import Panorama
+from core.upload.environment import UploadedEnvironment
 from core.upload.lamps import sun_and_source
 
 
@@ -36,12 +36,14 @@ class Lighting:
     def is_dark(self) -> bool:
         return not any(source.strength for source in self._sources)
 
-    def under(self, panorama: Panorama, environment: Environment, settings: RenderSettings) -> Lights:
+    def under(
+        self, uploaded: UploadedEnvironment, environment: Environment, settings: RenderSettings
+    ) -> Lights:
         # On average over its orientations, a surface receives a quarter of the integral.
-        irradiance = environment.strength * panorama.luminance_integral / 4
+        irradiance = environment.strength * uploaded.luminance_integral / 4
         sources = self._with_environment(irradiance * settings.env_nee)
         return Lights(
-            environment=panorama.light(environment),
+            environment=uploaded.light(environment),
             suns=self._suns,
             local=replace(self._local, uses_tree=settings.light_picking == "tree"),
             sources=sources,

@@ -6,11 +6,11 @@ from copy import copy
 import numpy as np
 
 from core.errors import SceneError
-from core.scene import Mesh, PointLight, Scene, SceneObject
+from core.scene import PointLight, Scene, SceneObject
 from core.scene.arrays import Floats, Integers
 from core.scene.boundaries import as_drawn
 from core.scene.bulbs import bulbs_of
-from core.scene.edits import Edit
+from core.scene.change import Change
 from core.scene.features import SceneFeatures
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
 from core.scene.shapes import rough_bounds_of
@@ -27,15 +27,14 @@ log = logger(__name__)
 
 
 class UploadedObjects:
-    def __init__(self, scene: Scene, shared: Sequence[Mesh]) -> None:
+    def __init__(self, scene: Scene, storage: Storage) -> None:
         self._bounds = _checked(rough_bounds_of(scene.objects), scene.name, _lamps(scene))
         self._bulbs = bulbs_of(_lamps(scene))
         self._objects = objects = (*map(as_drawn, scene.objects), *self._bulbs)
-        storage = Storage(objects, shared)
         self.first_bulb = storage.primitives - len(self._bulbs)
 
         self._slots = MaterialSlots(objects)
-        self.materials = upload_materials(self._slots.materials, SceneFeatures.of(scene, shared))
+        self.materials = upload_materials(self._slots.materials, SceneFeatures.of(scene, storage.shared))
         self._emitters = Emitters(objects, storage, _lamps(scene))
         self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.features)
         self._groups = self._emitters.upload_groups(self.shapes.with_instances(), self.materials)
@@ -59,14 +58,14 @@ class UploadedObjects:
     def filled_by_slot(self) -> list[list[SceneObject]]:
         return self._slots.filled(self._objects)
 
-    def edited(self, scene: Scene, edit: Edit) -> tuple["UploadedObjects", Integers]:
+    def edited(self, scene: Scene, change: Change) -> tuple["UploadedObjects", Integers]:
         """Their new state, and the objects that must be placed again before it holds."""
-        new, which = copy(self), edit.objects
-        if edit.lights:
+        new, which = copy(self), change.objects
+        if change.lights:
             new._bulbs = bulbs_of(_lamps(scene))
             which = [*which, *range(len(scene.objects), len(self._objects))]
         objects = list(self._objects[: len(scene.objects)])
-        for index in edit.objects:
+        for index in change.objects:
             objects[index] = as_drawn(scene.objects[index])
         new._objects = (*objects, *new._bulbs)
         pairs = {index: (self._objects[index], new._objects[index]) for index in which}
@@ -76,7 +75,7 @@ class UploadedObjects:
             [scene.objects[i] for i in moved if i < len(scene.objects)] or scene.objects[:1]
         )
         grown = np.array([np.fmin(low, self._bounds[0]), np.fmax(high, self._bounds[1])])
-        new._bounds = _checked(grown, scene.name, _lamps(scene) if edit.lights else ())
+        new._bounds = _checked(grown, scene.name, _lamps(scene) if change.lights else ())
 
         repainted = [
             i for i, (old, now) in pairs.items() if old.material is not now.material or now.material.filling
@@ -86,7 +85,7 @@ class UploadedObjects:
             new.materials = upload_materials(
                 new._slots.materials, SceneFeatures.of(scene, self.shapes.storage.shared)
             )
-        if edit.lights or any(old.light_group != now.light_group for old, now in pairs.values()):
+        if change.lights or any(old.light_group != now.light_group for old, now in pairs.values()):
             new._emitters, new._groups = Emitters(new._objects, self.shapes.storage, _lamps(scene)), {}
         relabelled = (np.array(new._labels) != np.array(self._labels)).any(axis=0)
         return new, np.union1d(np.flatnonzero(relabelled), np.array(moved, int))
@@ -95,9 +94,9 @@ class UploadedObjects:
         """Write some objects into the shapes, which all states share."""
         self.shapes.place(self._objects, which, self._labels, self.materials.features)
 
-    def relight(self, scene: Scene, edit: Edit, before: "UploadedObjects") -> None:
+    def relight(self, scene: Scene, change: Change, before: "UploadedObjects") -> None:
         """Once an edit is placed: measure again the groups of lights that it has touched."""
-        changed = [(before._objects[index], self._objects[index]) for index in edit.objects]
+        changed = [(before._objects[index], self._objects[index]) for index in change.objects]
         numbers = {now.light_group for _, now in changed if any(now.material.emission)}
         is_afresh = self._emitters is not before._emitters
         if numbers or is_afresh:

@@ -12,7 +12,7 @@ from core.scene.lens.exit_pupil import ExitPupil, clear_radius, exit_pupil, rear
 from core.shading.camera.real_lens import Interface, PupilBound, RealLens
 
 # What rays are for: light, the surfaces behind that light, or the one surface at each pixel's centre.
-Purpose = Literal["image", "guides", "identities"]
+Purpose = Literal["image", "guides", "ids"]
 GUIDE_TRIES = 16
 
 NO_LENS = RealLens(Array[Interface](0), Array[PupilBound](0))

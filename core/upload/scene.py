@@ -2,104 +2,114 @@
 
 import time
 import traceback
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from core.device.compiler import compile_seconds
-from core.errors import SceneError
-from core.scene import Mesh, Scene
-from core.scene.edits import Edit, small_edit
+from core.scene import Scene
+from core.scene.arrays import Integers
+from core.scene.change import Change
+from core.scene.storage import Storage
 from core.settings import RenderSettings
 from core.shading.lights.selection import ENVIRONMENT
+from core.shading.shapes import Shapes
 from core.shading.world import World
-from core.upload.environment import Panorama
+from core.upload.environment import UploadedEnvironment
 from core.upload.materials import upload_albedos
 from core.upload.media import UploadedMedia
 from core.upload.objects import UploadedObjects
+from core.upload.shapes import UploadedShapes
 from core.upload.spectrum import upload_spectrum
-from core.upload.trees import Trees
-
-MAX_WALKED_WITHOUT_TREE = 2**13  # Each step of a walk tests all primitives, and no launch may take seconds.
 
 
 class UploadedScene:
-    """Takes over whatever `previous` holds that is still right. If this fails, `previous` stays whole.
+    """All that kernels read of a scene, but for a tracer's structures.
 
-    `shared` are the meshes to draw by instances.
+    It lays out the primitives as `storage` says, and decides nothing itself. From `previous`, which has the
+    state before `change`, it takes over whatever is still right. If this fails, `previous` stays whole.
     """
 
     def __init__(
-        self, scene: Scene, settings: RenderSettings, shared: Sequence[Mesh], previous: "UploadedScene | None"
+        self,
+        scene: Scene,
+        settings: RenderSettings,
+        storage: Storage,
+        change: Change | None = None,
+        previous: "UploadedScene | None" = None,
     ) -> None:
         start = time.perf_counter() - compile_seconds()
-        self._scene, self._shared, self._builder = scene, shared, settings.bvh
-        self._backdrop = scene.environment.source, settings.env_compensation
-        if previous and previous._backdrop == self._backdrop:
-            self._panorama: Panorama = previous._panorama
-        else:
-            self._panorama = Panorama(scene.environment, settings.env_compensation)
+        self.name = scene.name
+        self.keeps_meshes = previous is not None and previous.shapes.storage is storage
+        self.rewritten: Integers = np.zeros(0, int)  # The objects that it has changed in shared memory.
+        try:
+            self._environment: UploadedEnvironment = _environment(scene, settings, change, previous)
+            if previous and change and self.keeps_meshes:
+                self._objects: UploadedObjects = self._patched(previous._objects, scene, change)
+                self.load_seconds: float = previous.load_seconds
+            else:
+                self._objects = UploadedObjects(scene, storage)
+                self.load_seconds = time.perf_counter() - compile_seconds() - start
+            self.shapes: UploadedShapes = self._objects.shapes
+            self.features = self._objects.materials.features
+            self._media: UploadedMedia = self._upload_media(scene, change, previous)
+            self._lights = self._objects.lighting.under(self._environment, scene.environment, settings)
+        except BaseException as error:
+            traceback.clear_frames(error.__traceback__)  # They hold what was allocated so far.
+            if previous:
+                previous.restore(self.rewritten)
+            raise
+        self._camera = scene.camera
+        self._medium_glows = scene.medium is not None and scene.medium.glows
 
-        edit = small_edit(previous._scene, scene) if previous and previous._shared == shared else None
-        if previous and edit is not None:
-            self._follow(previous, edit, settings)
-        else:
-            self._objects: UploadedObjects = UploadedObjects(scene, shared)
-            self.load_seconds: float = time.perf_counter() - compile_seconds() - start
-            self.trees: Trees = Trees(self._objects.shapes, settings.bvh)
-            self.world = self._world(settings, previous)
+    @property
+    def keeps_placements(self) -> bool:
+        """Whether every primitive is just as it was in `previous`."""
+        return self.keeps_meshes and not len(self.rewritten)
 
     @property
     def is_dark(self) -> bool:
-        is_lit = self.world.lights.first_lit == ENVIRONMENT or not self._objects.lighting.is_dark
-        medium_glows = self._scene.medium is not None and self._scene.medium.glows
-        return not (is_lit or medium_glows or self._objects.glows_without_lights)
+        is_lit = self._lights.first_lit == ENVIRONMENT or not self._objects.lighting.is_dark
+        return not (is_lit or self._medium_glows or self._objects.glows_without_lights)
 
-    def _follow(self, previous: "UploadedScene", edit: Edit, settings: RenderSettings) -> None:
-        """Of the trees, a small edit builds at most the world's anew."""
-        before, placed = previous._objects, np.zeros(0, int)
-        self._objects, self.trees, self.load_seconds = before, previous.trees, previous.load_seconds
-        try:
-            if edit:
-                self._objects, placed = before.edited(self._scene, edit)
-                self._objects.place(placed)
-                self._objects.relight(self._scene, edit, before)
-            if previous._builder != settings.bvh:
-                self.trees = Trees(self._objects.shapes, settings.bvh)
-            elif len(placed):
-                self.trees = Trees(self._objects.shapes, settings.bvh, previous.trees.meshes)
-            self.world = self._world(settings, previous)
-        except BaseException as error:
-            traceback.clear_frames(error.__traceback__)  # They hold what was allocated so far.
-            before.place(placed)
-            raise
-
-    def _world(self, settings: RenderSettings, previous: "UploadedScene | None") -> World:
-        objects, scene = self._objects, self._scene
-        count = objects.shapes.storage.primitives
-        if (
-            settings.bvh == "none"
-            and objects.materials.features.subsurface
-            and count > MAX_WALKED_WITHOUT_TREE
-        ):
-            raise SceneError(
-                f"{scene.name} has subsurface scattering and {count:,} primitives; "
-                f"with --bvh none, the limit is {MAX_WALKED_WITHOUT_TREE:,}"
-            )
-        if previous and (previous._objects, previous._scene.medium) == (objects, scene.medium):
-            self._media: UploadedMedia = previous._media
-        else:
-            users = objects.filled_by_slot if objects.materials.features.media else []
-            self._media = UploadedMedia(scene, users, previous._media if previous else None)
+    def world(self, shapes: Shapes) -> World:
+        """The scene as kernels take it, with the shapes of its tracer."""
+        objects = self._objects
         return World(
-            self.trees.world.tree,
-            replace(self.trees.shapes, textured=objects.materials.features.textured),
+            replace(shapes, textured=self.features.textured),
             objects.materials,
-            objects.lighting.under(self._panorama, scene.environment, settings),
-            self._media.seen_from(scene.camera),
+            self._lights,
+            self._media.seen_from(self._camera),
             upload_albedos(),
             upload_spectrum(),
             objects.first_bulb,
             objects.diameter,
         )
+
+    def restore(self, rewritten: Integers) -> None:
+        """Undo what a successor that has failed wrote into the memory that the two share."""
+        self._objects.place(rewritten)
+
+    def _patched(self, before: UploadedObjects, scene: Scene, change: Change) -> UploadedObjects:
+        if not (change.objects or change.lights):
+            return before
+        objects, self.rewritten = before.edited(scene, change)
+        objects.place(self.rewritten)
+        objects.relight(scene, change, before)
+        return objects
+
+    def _upload_media(
+        self, scene: Scene, change: Change | None, previous: "UploadedScene | None"
+    ) -> UploadedMedia:
+        if previous and change and previous._objects is self._objects and not change.medium:
+            return previous._media
+        filled = self._objects.filled_by_slot if self.features.media else []
+        return UploadedMedia(scene, filled, previous._media if previous else None)
+
+
+def _environment(
+    scene: Scene, settings: RenderSettings, change: Change | None, previous: UploadedScene | None
+) -> UploadedEnvironment:
+    if previous and change and not (change.environment_source or "env_compensation" in change.settings):
+        return previous._environment
+    return UploadedEnvironment(scene.environment, settings.env_compensation)

@@ -9,6 +9,8 @@ from core.bvh.build.morton import sort_leaves
 from core.bvh.build.quality import sah_cost
 from core.bvh.ray import MISS
 from core.bvh.traversal import MAX_LEVELS
+from core.integrator.tracing.software import SoftwareTracer
+from core.scene.storage import Storage
 from core.upload.scene import UploadedScene
 from tests.bvh.soups import CORNER, SOUPS, growing
 from tests.bvh.tracing import trace
@@ -94,10 +96,10 @@ def test_sah_cost_is_all_areas_over_the_roots():
 
 
 def test_clustering_is_a_fifth_cheaper_than_splitting_on_sponza(test_data):
-    scene, costs, uploaded = load_scene(test_data / "references/sponza.json"), {}, None
+    scene = load_scene(test_data / "references/sponza.json")
+    uploaded, costs = UploadedScene(scene, scene.settings, Storage(scene.objects, shared=[])), {}
     for builder in BUILDERS:
-        uploaded = UploadedScene(scene, replace(scene.settings, bvh=builder), [], previous=uploaded)
-        costs[builder] = uploaded.trees.world.sah_cost
+        costs[builder] = SoftwareTracer.build(uploaded, replace(scene.settings, bvh=builder), None).sah_cost
     assert max(costs["ploc"], costs["ploc++"], costs["hploc"]) <= 0.8 * costs["lbvh"]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings
-from core.integrator import megakernel
+from core.integrator.scheduler import MEGAKERNEL_SPAN
 from core.render.wave_sizing import FIRST_WAVE, LONG_WAVE_SECONDS, SHORT_WAVE_SECONDS, WaveSizer
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject
 from tests.bvh.trees import poison_allocations
@@ -21,7 +21,7 @@ def behind_panes():
     """Behind more panes than a megakernel's launch has bounces, with a block of glass against the wall."""
     pane = Material(base_color=(1, 1, 0.98), transmission=1.0, thin_walled=True, roughness=0.0, ior=1.05)
     tea = replace(Material.glass((1, 1, 1)), attenuation_color=(0.8, 0.5, 0.1), attenuation_distance=1.0)
-    panes = [SceneObject(QUAD, pane, placement((-1, 0, 3 + z / 10))) for z in range(megakernel.SPAN + 2)]
+    panes = [SceneObject(QUAD, pane, placement((-1, 0, 3 + z / 10))) for z in range(MEGAKERNEL_SPAN + 2)]
     block = SceneObject(CUBE, tea, placement((2.5, 0, -1)))
     wall_from_behind = SceneObject(QUAD, GREY, placement((1.5, 1, 3), linear=np.diag([-1, 1, -1])))
     wall = SceneObject(CUBE, GREY, placement((0, 0, -1.6), np.array([9, 9, 0.2])))
@@ -40,7 +40,7 @@ def test_schedulers_trace_the_same_paths(behind_panes, scheduler, change):
     usual.render()
     other.render()
     assert relative_difference(other.image(), usual.image()) < 2e-3
-    assert len(usual.stats().live_paths) > megakernel.SPAN
+    assert len(usual.stats().live_paths) > MEGAKERNEL_SPAN
     assert other.stats().rays == pytest.approx(usual.stats().rays, rel=1e-3)
     np.testing.assert_allclose(other.stats().live_paths[:16], usual.stats().live_paths[:16], atol=5)
 
@@ -50,7 +50,7 @@ def test_a_megakernel_sees_instances_textures_and_alpha_alike():
     assert relative_difference(render(scene, scheduler="megakernel"), render(scene)) < 2e-3
 
 
-@pytest.mark.parametrize("depth", [megakernel.SPAN, megakernel.SPAN + 1, 2 * megakernel.SPAN + 3])
+@pytest.mark.parametrize("depth", [MEGAKERNEL_SPAN, MEGAKERNEL_SPAN + 1, 2 * MEGAKERNEL_SPAN + 3])
 def test_a_megakernel_carries_paths_from_launch_to_launch(depth):
     """In a white room that glows, each segment adds the same light."""
     room = SceneObject(SPHERE, replace(Material.diffuse((1, 1, 1)), emission=(1, 1, 1), double_sided=True))

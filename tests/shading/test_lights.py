@@ -16,9 +16,8 @@ from core.scene.links import ALL_GROUPS
 from core.shading.lights.sample import LightSample, LightSampleContext
 from core.shading.lobes.lobe import Evaluation
 from core.shading.sampling.sampler import Sampler
-from core.shading.world import World
 from tests.shading.chi_square import SAMPLES, directions_fit
-from tests.stage import QUAD, placement, soup, unit, world_of
+from tests.stage import QUAD, TracedWorld, placement, soup, unit, world_of
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -28,7 +27,7 @@ PATCHY = EnvironmentMap(np.random.default_rng(0).random((6, 9, 3)) ** 4)
 
 
 @kernel
-def _sample(samples: Array[LightSample], world: World, context: LightSampleContext) -> None:
+def _sample(samples: Array[LightSample], world: TracedWorld, context: LightSampleContext) -> None:
     for i in range(SAMPLES):
         bits = Sampler(i, 0, 0, False).bits(0)
         samples[i] = world.lights.sample(world.shapes, world.materials, context, bits)
@@ -36,7 +35,11 @@ def _sample(samples: Array[LightSample], world: World, context: LightSampleConte
 
 @kernel
 def _look(
-    results: Array[Evaluation], directions: Array[vec3], n: int, world: World, context: LightSampleContext
+    results: Array[Evaluation],
+    directions: Array[vec3],
+    n: int,
+    world: TracedWorld,
+    context: LightSampleContext,
 ) -> None:
     for i in range(n):
         ray = Ray(vec3(0.0), directions[i], HUGE)

@@ -10,8 +10,7 @@ from core.scene import SPHERE, SceneObject
 from core.shading.sampling.sampler import Sampler
 from core.shading.sampling.warps import in_triangle, on_cap
 from core.shading.surface import Surface
-from core.shading.world import World
-from tests.stage import GREY, placement, soup, world_of
+from tests.stage import GREY, TracedWorld, placement, soup, world_of
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -19,7 +18,7 @@ RAYS = 20_000
 
 
 @kernel
-def _leave(failures: Array[int], world: World) -> None:
+def _leave(failures: Array[int], world: TracedWorld) -> None:
     for i in range(RAYS):
         u = Sampler(i, 0, 0, False).uniform(0)
         direction = on_cap(2.0, u.zw)

@@ -2,45 +2,28 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from core.scene import Camera, Environment, Light, Medium, Scene, SceneObject
+from core.scene import Scene
+from core.scene.change import Change
 
 MAX_STEPS = 200
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """All that can be edited. The camera is left out, since looking around is not an edit."""
-
-    objects: tuple[SceneObject, ...]
-    lights: tuple[Light, ...]
-    environment: Environment
-    medium: Medium | None
-    cameras: tuple[Camera, ...]
-
-    @staticmethod
-    def of(scene: Scene) -> "Snapshot":
-        return Snapshot(scene.objects, scene.lights, scene.environment, scene.medium, scene.cameras)
-
-    def describes(self, scene: Scene) -> bool:
-        """This runs in every frame, so the long tuples are compared by identity."""
-        same_content = self.objects is scene.objects and self.lights is scene.lights
-        same_surroundings = (self.environment, self.medium) == (scene.environment, scene.medium)
-        return same_content and same_surroundings and self.cameras == scene.cameras
-
-    def restore(self, scene: Scene) -> Scene:
-        return replace(scene, **vars(self))
+def with_contents_of(earlier: Scene, scene: Scene) -> Scene:
+    """The scene with all that can be edited as it was earlier. The camera stays, since it is no edit."""
+    names = ("objects", "lights", "environment", "medium", "cameras")
+    return replace(scene, **{name: getattr(earlier, name) for name in names})
 
 
 class History:
     """Watches a scene, whoever edits it. All that changes between two calls of `record` is one step."""
 
     def __init__(self, scene: Scene) -> None:
-        self._present = Snapshot.of(scene)
-        self._saved: Snapshot | None = self._present
-        self._past: deque[Snapshot] = deque(maxlen=MAX_STEPS)
-        self._future: deque[Snapshot] = deque()
+        self._present = scene
+        self._saved: Scene | None = self._present
+        self._past: deque[Scene] = deque(maxlen=MAX_STEPS)
+        self._future: deque[Scene] = deque()
 
     @property
     def can_undo(self) -> bool:
@@ -51,9 +34,9 @@ class History:
         return bool(self._future)
 
     def record(self, scene: Scene) -> None:
-        if not self._present.describes(scene):
+        if Change.between(self._present, scene).is_edit:
             self._past.append(self._present)
-            self._present = Snapshot.of(scene)
+            self._present = scene
             self._future.clear()
 
     def undo(self, scene: Scene, show: Callable[[Scene], bool]) -> None:
@@ -64,19 +47,19 @@ class History:
         self._step(scene, show, self._future, self._past)
 
     def mark_saved(self, scene: Scene) -> None:
-        self._saved = Snapshot.of(scene)
+        self._saved = scene
 
     def mark_unsaved(self) -> None:
         """No step is what the file holds."""
         self._saved = None
 
     def is_saved(self, scene: Scene) -> bool:
-        return self._saved is not None and self._saved.describes(scene)
+        return self._saved is not None and not Change.between(self._saved, scene).is_edit
 
     def _step(
-        self, scene: Scene, show: Callable[[Scene], bool], ahead: deque[Snapshot], behind: deque[Snapshot]
+        self, scene: Scene, show: Callable[[Scene], bool], ahead: deque[Scene], behind: deque[Scene]
     ) -> None:
         self.record(scene)
-        if ahead and show(ahead[-1].restore(scene)):
+        if ahead and show(with_contents_of(ahead[-1], scene)):
             behind.append(self._present)
             self._present = ahead.pop()

@@ -21,7 +21,7 @@ class Comparison:
     def __init__(self, session: Session, changes: dict[str, Any]) -> None:
         self.changes, self.equal_time = changes, False
         self._a, self._pacer, self._a_seconds = session.renderer, Pacer(), 0.0
-        self._a.passes.make_room()
+        self._a.make_room()
         self.b = Renderer(self._a.scene, self._a.settings, arch=session.job.flags.arch)
         self.follow()
 

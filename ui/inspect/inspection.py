@@ -123,7 +123,7 @@ class Inspection:
         session, passes = self._session, renderer.passes
         legend = legend_for(self.view, session, self._stretch) if VIEWS[self.view].unit else passes.legend
         passes.show(self.view, legend, self._outlined())
-        passes.keep_layers()
+        passes.allocate()
         if session.is_resting or self.view != "image" or self._outlined():
             self._pacer.trace(passes, math.prod(renderer.settings.resolution), budget, patience=4 * budget)
         if session.is_resting:
@@ -132,7 +132,7 @@ class Inspection:
     def _revision(self, renderer: Renderer) -> object:
         """All that the picture depends on, beside the samples."""
         passes, session = renderer.passes, self._session
-        layers = passes.progress if self.view != "image" else min(passes.progress, 1)
+        progress = passes.progress if self.view != "image" else min(passes.progress, 1)
         denoised = passes.denoiser.paths if passes.denoiser else 0
         return (
             session.revision,
@@ -140,7 +140,7 @@ class Inspection:
             self.view,
             passes.legend,
             self._outlined(),
-            layers,
+            progress,
             denoised,
         )
 

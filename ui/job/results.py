@@ -77,7 +77,7 @@ def save_stats(result: Result, job: Job) -> None:
 
 def save_reports(renderer: "Renderer", job: Job) -> None:
     """Write `--stats`, `--timing` and `--sample-map`, where they were asked for. Raises `OSError`."""
-    from core.film.pictures import save_sample_map
+    from core.render.pictures import save_sample_map
 
     reports = replace(job.outputs, image=None)
     reports.check_against(renderer.scene)  # The window may have opened another scene since the start.

@@ -8,9 +8,9 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from core.formats.images import LINEAR_SUFFIXES, load_environment_map
-from core.scene import EnvironmentMap
+from core.scene import EnvironmentMap, Scene
+from core.scene.change import Change
 from ui.editing.editor import Editor
-from ui.editing.history import Snapshot
 from ui.job.job import Job
 from ui.panels.dialogs import Action, Answers, Dialogs, Question
 from ui.panels.file_dialog import FileDialog
@@ -48,7 +48,7 @@ class Document:
             self._load(self._session.job.source, reloading=True)
 
     def unless_unsaved(
-        self, proceed: Action, given_up: Snapshot | None = None, *, reloading: bool = False
+        self, proceed: Action, given_up: Scene | None = None, *, reloading: bool = False
     ) -> None:
         """Do something that ends this scene, once its edits are saved or given up."""
         if self._would_lose_edits(given_up, reloading):
@@ -105,11 +105,11 @@ class Document:
         """With `forfeit`, the user has given up the edits so far."""
         if reloading:
             self.file.watcher.accept()
-        given_up = Snapshot.of(self._session.scene) if forfeit else None
+        given_up = self._session.scene if forfeit else None
         take = partial(self._take_scene, given_up=given_up, reloading=reloading)
         self._scenes.expect(source, partial(self._session.job.with_scene, source), take)
 
-    def _take_scene(self, job: Job, *, given_up: Snapshot | None, reloading: bool) -> None:
+    def _take_scene(self, job: Job, *, given_up: Scene | None, reloading: bool) -> None:
         switch = partial(self._switch, job, reloading=reloading)
         if not self._would_lose_edits(given_up, reloading):
             switch()
@@ -137,7 +137,7 @@ class Document:
         self._session.set_environment(replace(environment, source=panorama, strength=strength))
         add_recent_file(path)
 
-    def _would_lose_edits(self, given_up: Snapshot | None, reloading: bool) -> bool:
+    def _would_lose_edits(self, given_up: Scene | None, reloading: bool) -> bool:
         draft = self._editor.draft
         modified = draft.content_modified if reloading else draft.modified
-        return modified and not (given_up and given_up.describes(self._session.scene))
+        return modified and (given_up is None or Change.between(given_up, self._session.scene).is_edit)

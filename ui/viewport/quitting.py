@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from ui.editing.history import Snapshot
 from ui.panels.dialogs import Action, Dialogs, Question
 from ui.session.session import Session
 from ui.viewport.document import Document
@@ -26,7 +25,7 @@ class Exit:
 
     def _save(self) -> None:
         """The image may take a while to have a sample, and the user may edit on meanwhile."""
-        given_up = Snapshot.of(self._session.scene)
+        given_up = self._session.scene
         self._saver.request(then=partial(self._document.unless_unsaved, self._take, given_up))
 
     def _take(self) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import scenes
 from core import Scene
+from core.scene.change import Change
 from ui.editing.draft import Draft
-from ui.editing.history import Snapshot
 from ui.job.job import Job
 from ui.panels.dialogs import Answers, Dialogs, Question
 from ui.panels.notices import Notices
@@ -43,7 +43,7 @@ class Recovery:
         self._document, self._notices, self._dialogs = document, notices, dialogs
         self.inbox = Inbox[Job]("recovery", notices, dialogs)
         self._copy = RecoveryCopy.new(folder)
-        self._copied: tuple[Snapshot, object] | None = None  # The content and the finish that it holds.
+        self._copied: tuple[Scene, object] | None = None  # The content and the finish that it holds.
         self._overruled: set[str] = set()  # By the edits that were recovered.
         self._writing: Loading[None] | None = None
         self._next_write = 0.0
@@ -89,7 +89,7 @@ class Recovery:
         if not self._copied or self._has_failed:
             return False
         content, finish = self._copied
-        return content.describes(self._session.scene) and finish == self._draft.finish
+        return not Change.between(content, self._session.scene).is_edit and finish == self._draft.finish
 
     def _start_writing(self) -> None:
         job, file = self._session.job, self._document.file
@@ -100,7 +100,7 @@ class Recovery:
         self._writing = Loading(job.source, partial(_write, self._copy, job, shown, note))
 
     def _mark_copied(self) -> None:
-        self._copied = Snapshot.of(self._session.scene), self._draft.finish
+        self._copied = self._session.scene, self._draft.finish
 
     def _finish_writing(self) -> None:
         writing, self._writing = self._writing, None

@@ -9,8 +9,8 @@ from functools import partial
 from numpy.typing import ArrayLike
 
 from core.bvh.build import splitting
-from core.bvh.build.binary_tree import BinaryTree
-from core.bvh.build.collapse import collapse
+from core.bvh.build.binary_tree import BinaryNode, BinaryTree
+from core.bvh.build.collapse import collapse, max_nodes
 from core.bvh.build.hploc import build_hploc
 from core.bvh.build.lbvh import build_balanced, build_lbvh
 from core.bvh.build.members import Members
@@ -18,9 +18,10 @@ from core.bvh.build.ploc import build_ploc
 from core.bvh.build.ploc_plus_plus import build_ploc_plus_plus
 from core.bvh.build.quality import sah_cost
 from core.bvh.build.reinsertion import reinsert
-from core.bvh.wide_tree import WideTree
+from core.bvh.wide_tree import Item, WideNode, WideTree
 from core.device.backend import driver
 from core.device.compiler import compile_seconds
+from core.device.layout import size_of
 from core.errors import SceneError
 
 BUILDERS: dict[str, Callable[[BinaryTree], None]] = {
@@ -43,14 +44,23 @@ class Bvh:
 
 
 def max_leaves(members: int, builder: str) -> int:
-    if builder == "none":
-        return 0
     return members + math.ceil(splitting.BUDGET * members) * (builder == REFINED)
 
 
+def tree_bytes(members: int, builder: str) -> int:
+    """A close upper bound on a finished tree's device memory."""
+    leaves = max_leaves(members, builder)
+    return max_nodes(leaves) * size_of(WideNode) + leaves * size_of(Item)
+
+
+def build_bytes(members: int, builder: str) -> int:
+    """What a build holds beside the finished tree. Its peak is when both trees exist, and the listing."""
+    owner = size_of(int) * (builder == REFINED)
+    return max_leaves(members, builder) * (2 * size_of(BinaryNode, int) + size_of(int) + owner)
+
+
 def build_bvh(members: Members, builder: str, max_levels: int, instance_costs: ArrayLike = ()) -> Bvh:
-    """The builder `none` gives an empty tree, and leaves all primitives to brute force."""
-    if builder == "none" or members.primitives + members.instances == 0:
+    if members.primitives + members.instances == 0:
         return Bvh(WideTree.without_items())
     build = _build_refined if builder == REFINED else partial(_build, builder=builder)
     if (builder, members.variant) not in _rehearsed:  # Or else compiling would blur the time.

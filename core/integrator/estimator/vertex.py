@@ -1,13 +1,16 @@
-"""Where a path has met a surface: the geometry, the material, and the solids on either side."""
+"""A path's vertex on a surface: the geometry, the material, and the dielectrics on either side."""
 
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import Hit
-from core.device import Record, func
+from core.device import Record, Static, func
 from core.device.language import maximum, select, static, vec3
 from core.device.math import dot
-from core.integrator.state.queues import SPECTRAL, SUBMERGED, Dive, Journey, Path
-from core.integrator.state.wave import WAVELENGTH_DIMENSION, Wave
-from core.integrator.transmission.resolve_coincident import TOUCHING
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.path import Path
+from core.integrator.state.path_state import IN_SUBSURFACE, SPECTRAL, InteriorState, SubsurfaceState
+from core.integrator.state.wave import WAVELENGTH_DIMENSION
+from core.integrator.tracing.boundary_cursor import COINCIDENT
+from core.scene.features import SceneFeatures
 from core.shading.lights.sample import LightSampleContext
 from core.shading.lobes.subsurface import single_scattering_albedo
 from core.shading.material import Parameters
@@ -16,97 +19,115 @@ from core.shading.scattering import Scattering
 from core.shading.surface import Surface
 from core.shading.world import World
 
-# Of subsurface scattering, in rounding errors of the surface. A walk starts one error deep, which darkens a
-# body with shorter steps. A greater limit would make one translucent that is far from the origin.
-MIN_RADIUS = 32.0
+# The shortest mean free path below a surface, in its rounding errors. A walk starts one error deep, which
+# darkens a body with shorter steps. A greater limit would make one translucent that is far from the origin.
+MIN_SUBSURFACE_RADIUS = 32.0
 
 
-class Vertex(Record):
+class SurfaceVertex(Record):
     surface: Surface
-    material: Parameters
-    journey: Journey
-    crossing: Crossing  # Only in a glassy scene. In any other, all that is not the one solid is air.
+    material: Parameters  # With its textures applied.
+    interior: InteriorState
+    crossing: Crossing  # Only with `tracks_interior`. In any other scene, all outside the one solid is air.
     eta: float  # The index of refraction beyond the surface, over that before it.
 
     @staticmethod
     @func
-    def reached(path: Path, hit: Hit, journey: Journey, world: World, wave: Wave) -> "Vertex":
-        """This also takes from the path what was absorbed on the way, and perhaps all but one wavelength."""
+    def arrive(path: Path, hit: Hit, interior: InteriorState, context: ShadeContext) -> "SurfaceVertex":
+        """The vertex at a hit. Changes the throughput of `path` by absorption, and for dispersion."""
+        world = context.world
         surface = world.shapes.surface_hit(path.ray(), hit)
         material = world.materials.at(surface)
-        if static(world.materials.features.subsurface):  # noqa: SIM102
-            if journey.has(SUBMERGED):
-                material, surface.light = _way_out(material), NO_LIGHT
-                surface.error *= 1.0 + TOUCHING  # The next ray starts where `emerge` has looked.
+
+        # The end of a random walk is shaded as an exit, and not with the surface's own material.
+        if static(context.features.subsurface):  # noqa: SIM102
+            if interior.has(IN_SUBSURFACE):
+                material = _subsurface_exit_material(material)
+                surface.light = NO_LIGHT
+                surface.error *= 1.0 + COINCIDENT  # The next ray starts where `subsurface_exit` has looked.
+
+        # Find the relative index of refraction: against air, or against the nested dielectric that is there.
         from_front = dot(path.direction, surface.normal) < 0.0
-        crossing, eta = Crossing.zero(), select(from_front, material.ior, 1.0 / material.ior)
-        if static(world.materials.features.tracks_interior):
-            solid = material.is_solid_glass
-            crossing = Crossing.of(journey.inside, surface.material, solid, from_front, journey.touching)
+        crossing = Crossing.zero()
+        eta = select(from_front, material.ior, 1.0 / material.ior)
+        if static(context.features.tracks_interior):
+            is_solid = material.is_solid_glass
+            crossing = Crossing.of(
+                interior.solids, surface.material, is_solid, from_front, interior.coincident
+            )
             shift = 0.0
-            if static(world.materials.features.dispersive):  # noqa: SIM102
+            if static(context.features.dispersive):  # noqa: SIM102
                 if material.transmission > 0.0 and crossing.disperses(world.materials):
-                    shift = _keep_one_wavelength(path, journey, world, wave)
+                    shift = _keep_one_wavelength(path, interior, context)
             eta = crossing.eta(world.materials, shift)
-            # `travel` has done this for a solid that the path was known to be in.
-            if not (world.materials.features.media and crossing.here == journey.inside.x):
+
+            # Beer-Lambert absorption along the ray, unless `sample_distance` has applied it with the media.
+            if not (context.features.media and crossing.here == interior.solids.x):
                 path.throughput *= transmittance(world.materials, crossing.here, hit.t)
-            surface.error += journey.clearance
-        return Vertex(surface, material, journey, crossing, eta)
+            surface.error += interior.clearance
+        return SurfaceVertex(surface, material, interior, crossing, eta)
 
     @func
-    def is_unlit(self, world: World) -> bool:
-        return world.materials.features.layered and self.material.unlit
+    def is_unlit(self, features: Static[SceneFeatures]) -> bool:
+        return features.layered and self.material.unlit
 
     @func
-    def may_be_passed(self, world: World) -> bool:
-        return world.materials.features.tracks_interior and self.material.transmission > 0.0
-
-    @func
-    def receiver(self, wo: vec3, scattering: Scattering, world: World) -> LightSampleContext:
-        position, mask = self.surface.offset_origin(wo, 0.0), world.lights.masks[self.surface.object]
-        bsdf, normal = scattering.bsdf, scattering.to_local.z
-        receiver = LightSampleContext(position, mask, normal, bsdf.gloss(), wo, bsdf.specular.facets.alpha.x)
-        if bsdf.transmits():
-            receiver = LightSampleContext.anywhere(position, mask)
-        return receiver
+    def may_pass_through(self, features: Static[SceneFeatures]) -> bool:
+        """Whether a path could go straight on, which it may do even at the full depth."""
+        return features.tracks_interior and self.material.transmission > 0.0
 
     @func
     def scattering(self, wo: vec3, world: World) -> Scattering:
-        scattering = Scattering.at(
-            self.surface, self.material, wo, self.eta, world.albedos, world.materials.features
-        )
-        if static(world.materials.features.tracks_interior):  # noqa: SIM102
+        """The BSDF here, in world space."""
+        scattering = Scattering.at(self.surface, self.material, wo, self.eta, world.albedos, world.features)
+        if static(world.features.tracks_interior):  # noqa: SIM102
             if self.material.is_solid_glass and self.crossing.here == self.crossing.after.x:
-                scattering.bsdf.glass.tint = vec3(1.0)  # A surface within one solid is no boundary.
+                scattering.bsdf.glass.tint = vec3(1.0)  # A surface within one solid is a false interface.
         return scattering
 
     @func
+    def light_context(self, wo: vec3, scattering: Scattering, world: World) -> LightSampleContext:
+        """What light sampling gets to know of this vertex."""
+        position = self.surface.offset_origin(wo, 0.0)
+        mask = world.lights.masks[self.surface.object]
+        bsdf = scattering.bsdf
+        normal = scattering.to_local.z
+        context = LightSampleContext(position, mask, normal, bsdf.gloss(), wo, bsdf.specular.facets.alpha.x)
+        if bsdf.transmits():
+            context = LightSampleContext.anywhere(position, mask)
+        return context
+
+    @func
     def solid_towards(self, wi: vec3, scattering: Scattering) -> int:
+        """The glass, or `AIR`, that a ray in that direction starts in."""
         return select(scattering.crosses(wi), self.crossing.after.x, self.crossing.here)
 
     @func
-    def dive(self, direction: vec3) -> Dive:
+    def subsurface_state(self, direction: vec3) -> SubsurfaceState:
+        """The medium of a random walk that enters in that direction."""
         albedo = vec3([single_scattering_albedo(channel) for channel in self.material.base_color])
-        sigma_t = 1.0 / maximum(self.material.subsurface_radius, MIN_RADIUS * self.surface.error)
+        sigma_t = 1.0 / maximum(self.material.subsurface_radius, MIN_SUBSURFACE_RADIUS * self.surface.error)
         side = select(dot(direction, self.surface.normal) < 0.0, 1.0, -1.0)
-        way_in = self.surface.offset_origin(-direction, TOUCHING * self.surface.error)
-        return Dive(albedo, self.surface.material, sigma_t, side, way_in, 0.0)
+        entry = self.surface.offset_origin(-direction, COINCIDENT * self.surface.error)
+        return SubsurfaceState(albedo, self.surface.material, sigma_t, side, entry, 0.0)
 
 
 @func
-def _way_out(material: Parameters) -> Parameters:
-    """Light that has wandered below a surface leaves it as if white paint had reflected it."""
-    paint = Parameters.zero()
-    paint.base_color, paint.roughness, paint.ior, paint.normal = vec3(1.0), 1.0, 1.0, material.normal
-    return paint
+def _subsurface_exit_material(material: Parameters) -> Parameters:
+    """Light leaves a random walk as from a white Lambertian surface, which lets the exit sample a light."""
+    lambert = Parameters.zero()
+    lambert.base_color = vec3(1.0)
+    lambert.roughness = 1.0
+    lambert.ior = 1.0
+    lambert.normal = material.normal
+    return lambert
 
 
 @func
-def _keep_one_wavelength(path: Path, journey: Journey, world: World, wave: Wave) -> float:
-    """Returns the wavelength's shift."""
-    wavelength = world.spectrum.sample(wave.sampler(path.id).uniform(WAVELENGTH_DIMENSION).x)
-    if not journey.has(SPECTRAL):
+def _keep_one_wavelength(path: Path, interior: InteriorState, context: ShadeContext) -> float:
+    """Returns the shift of the path's wavelength. The first time, it tints `path` and flags `interior`."""
+    wavelength = context.world.spectrum.sample(context.wave.sampler(path.id).uniform(WAVELENGTH_DIMENSION).x)
+    if not interior.has(SPECTRAL):
         path.throughput *= wavelength.color
-        journey.flags |= SPECTRAL
+        interior.flags |= SPECTRAL
     return wavelength.shift

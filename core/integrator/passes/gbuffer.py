@@ -1,83 +1,104 @@
-"""GBufferPixel: in place of shading, note what each camera ray has met. A wave has one sample a pixel."""
+"""The G-buffer stage: in place of shading, record what each camera ray has hit."""
 
-from core.device import Array, Record, func, kernel
+from typing import Literal
+
+from core.device import Array, Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import minimum, select, static, vec3
 from core.device.math import dot, largest
 from core.film.gbuffer import NO_OBJECT, GBufferPixel
-from core.integrator.state.queues import ENDED, Hits, Path, PathQueue
-from core.integrator.tracing.ray_query import Obstacles
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.light_context import PackedLightContext
+from core.integrator.state.path import TERMINATED, Path
+from core.integrator.state.queues import Hits, PathQueue
 from core.scene.material import DELTA_ALPHA
 from core.shading.material import Parameters
 from core.shading.scattering import from_tangent_space
 from core.shading.surface import Surface
 
+# What a G-buffer records: the first hit, even on the boundary of a medium; the first real surface; or, as the
+# denoiser's guides need, whatever is seen through mirrors, clear glass and media.
+GBufferTarget = Literal["first_hit", "surfaces", "guides"]
 
-class Gaze(Record):
+
+class GBufferParams(Record):
+    pixels: Array[GBufferPixel]
     eye: vec3
-    forward: vec3
-    passes_glass: bool  # And mirrors.
-    passes_media: bool  # As if they were not there.
+    forward: vec3  # The camera's axis, along which depth is measured.
+    follows_delta_lobes: bool  # Whether a path goes on through clear glass and from mirrors.
+    skips_boundaries: bool  # Whether it goes on through the boundaries of media.
 
 
-@kernel
-def sight(
-    queue: PathQueue,
-    next_queue: PathQueue,
-    hits: Hits,
-    pixels: Array[GBufferPixel],
-    seen: Obstacles,
-    gaze: Gaze,
+@stage()
+def write_gbuffer(
+    paths: PathQueue, hits: Hits, next_paths: PathQueue, context: ShadeContext, gbuffer: GBufferParams
 ) -> None:
-    """A path that goes on keeps its slot, and its throughput tints what it meets later."""
-    for slot in range(queue.length[0]):
-        path, hit = queue.paths[slot], hits.at(slot)
-        if path.id != ENDED:
-            albedo, normal, ends = vec3(1.0), vec3(0.0), True
-            place = seen.wave.place(seen.wave.first_pixel + path.id)
-            pixel = pixels[place]
-            pixel.distance, pixel.object, pixel.material = 0.0, NO_OBJECT, NO_OBJECT
+    """The wave must have one sample a pixel, so that each pixel has one thread."""
+    for slot in range(paths.count()):
+        path = paths.load(slot)
+        hit = hits.load(slot)
+        if path.id != TERMINATED:
+            film_index = context.wave.film_index(context.wave.first_pixel + path.id)
+            pixel = gbuffer.pixels[film_index]
+            pixel.distance = 0.0
+            pixel.object = NO_OBJECT
+            pixel.material = NO_OBJECT
+            albedo = vec3(1.0)  # The background and media are white, and have no normal.
+            normal = vec3(0.0)
+            goes_on = False
+
             if hit.is_on_surface():
-                surface = seen.shapes.surface_hit(path.ray(), hit)
-                material, normal = seen.materials.at(surface), surface.shading_normal
-                if static(seen.materials.features.textured):
+                # Describe the surface.
+                materials = context.world.materials
+                surface = context.world.shapes.surface_hit(path.ray(), hit)
+                material = materials.at(surface)
+                normal = surface.shading_normal
+                if static(context.features.textured):
                     normal = from_tangent_space(surface, material.normal)
                 normal *= select(dot(path.direction, surface.normal) < 0.0, 1.0, -1.0)
-                albedo = minimum(material.base_color + seen.materials.emitted(surface, -path.direction), 1.0)
-                pixel.distance, pixel.object, pixel.material = hit.t, surface.object, surface.material
-                pixel.depth = dot(surface.position - gaze.eye, gaze.forward)
-                if gaze.passes_media and seen.is_boundary(hit):
-                    path.origin, ends = surface.offset_origin(path.direction, 0.0), False
-                elif gaze.passes_glass and _is_clear(material):
-                    _go_on(path, surface, material, normal)
-                    ends = False
-            if ends:
+                albedo = minimum(material.base_color + materials.emitted(surface, -path.direction), 1.0)
+                pixel.distance = hit.t
+                pixel.depth = dot(surface.position - gbuffer.eye, gbuffer.forward)
+                pixel.object = surface.object
+                pixel.material = surface.material
+
+                # Go on instead, if it has no look of its own and a bounce is left.
+                if context.bounce.index + 1 < context.bounce.depth:
+                    if gbuffer.skips_boundaries and material.surfaceless:
+                        path.origin = surface.offset_origin(path.direction, 0.0)
+                        goes_on = True
+                    elif gbuffer.follows_delta_lobes and _is_mirror_or_clear_glass(material):
+                        _follow_delta_lobe(path, surface, material, normal)
+                        goes_on = True
+
+            # Add the sample, tinted by the mirrors and the glass on the way.
+            if not goes_on:
                 pixel.albedo += path.throughput * albedo
                 pixel.normal += normal
                 pixel.samples += 1
                 pixel.hits += int(hit.is_on_surface())
-                pixels[place] = pixel
-                path.id = ENDED
-        next_queue.paths[slot] = path
+                gbuffer.pixels[film_index] = pixel
+                path.id = TERMINATED
+        next_paths.push(path, PackedLightContext.zero(), slot)
 
 
 @func
-def _is_clear(material: Parameters) -> bool:
-    """Whether it shows other things, and has no look of its own."""
+def _is_mirror_or_clear_glass(material: Parameters) -> bool:
     is_delta = material.roughness**2 <= DELTA_ALPHA and largest(material.base_color) > 0.0
     return is_delta and max(material.metallic, material.transmission) > 0.5
 
 
 @func
-def _go_on(path: Path, surface: Surface, material: Parameters, normal: vec3) -> None:
-    """Through glass if it can, and otherwise as from a mirror."""
+def _follow_delta_lobe(path: Path, surface: Surface, material: Parameters, normal: vec3) -> None:
+    """Changes `path`: it is refracted if it can be, and otherwise reflected."""
     cosine = -dot(path.direction, normal)
     ratio = select(dot(path.direction, surface.normal) < 0.0, 1.0 / material.ior, material.ior)
     ratio = select(material.thin_walled, 1.0, ratio)
-    squared = 1.0 - ratio * ratio * (1.0 - cosine * cosine)
-    if material.metallic > 0.5 or squared <= 0.0:
+    refracted_cosine_squared = 1.0 - ratio * ratio * (1.0 - cosine * cosine)
+    if material.metallic > 0.5 or refracted_cosine_squared <= 0.0:
         path.direction += 2.0 * cosine * normal
     else:
-        path.direction = ratio * path.direction + (ratio * cosine - sqrt(squared)) * normal
+        path.direction = ratio * path.direction + (ratio * cosine - sqrt(refracted_cosine_squared)) * normal
     path.origin = surface.offset_origin(path.direction, 0.0)
     path.throughput *= material.base_color

@@ -1,23 +1,29 @@
-"""Gather: add the finished paths to the film, in an order that never depends on how they were traced."""
+"""Accumulation: add the finished paths to the film.
 
-from core.device import kernel
+A thread adds one pixel's samples in their own order, so the sum never depends on how they were traced.
+"""
+
+from core.device import Array
 from core.film.pixel import Sums
-from core.integrator.state.queues import PathRadiance
+from core.integrator.stage import stage
+from core.integrator.state.path_state import PathContribution
 from core.integrator.state.wave import Wave
 
 
-@kernel
-def gather(radiance: PathRadiance, wave: Wave, sums: Sums, max_samples: int) -> None:
-    """Picked pixels may differ in their counts, and none is to get more than `max_samples`."""
+@stage()
+def accumulate(contributions: Array[PathContribution], wave: Wave, sums: Sums, max_samples: int) -> None:
+    """Adaptively sampled pixels differ in their counts, and none may get more than `max_samples`."""
     for index in range(wave.pixels):
-        place = wave.place(wave.pick(index).pixel)
-        pixel, transparency = sums.pixels[place], 0.0
+        film_index = wave.film_index(wave.pixel(index).pixel)
+        pixel = sums.pixels[film_index]
+        transparency = 0.0
         for sample in range(min(wave.samples, max_samples - pixel.samples)):
-            gain = radiance.gains[index * wave.samples + sample]
-            if pixel.add(gain.radiance):
-                transparency += gain.transparency
+            contribution = contributions[index * wave.samples + sample]
+            is_finite = pixel.add(contribution.radiance)
+            if is_finite:
+                transparency += contribution.transparency
             else:
                 sums.dropped.atomic_add(0, 1)
-        sums.pixels[place] = pixel
+        sums.pixels[film_index] = pixel
         if transparency != 0.0:
-            sums.transparency[place] = sums.transparency[place] + transparency
+            sums.transparency[film_index] = sums.transparency[film_index] + transparency

@@ -1,55 +1,34 @@
-"""Connect: trace the shadow rays, and give each path the light that gets through.
+"""Connection: trace the shadow rays, and give each path the light that is not occluded.
 
-A ray that has only panes or media in its way is left to `transmit`.
+Traversal stops at any hit that `ShadowFilter` accepts. That filter lets panes and the boundaries of media
+pass, and only notes that there was one, since any-hit tests come in no order and may repeat. A ray that has
+met nothing else is left to `shadow_transmittance`, which visits those surfaces in order.
 """
 
-from core.bvh.ray import MISS, Hit, Ray
-from core.device import Record, func, kernel_within
-from core.device.language import select, static
-from core.device.warp import warp_size
-from core.integrator.state.queues import IS_OPEN, MEETS_PANES, PathRadiance, ShadowQueue
-from core.integrator.tracing.persistent import WARPS, Crew, registers_for, trace_all, trace_one
-from core.integrator.tracing.ray_query import Obstacles
-from core.shading.hit_filters import Opacity
+from core.device import Static, func
+from core.device.language import select
+from core.integrator.stage import host_stage
+from core.integrator.state.path import THROUGH_MEDIA, THROUGH_SURFACES
+from core.integrator.state.path_state import PathState
+from core.integrator.state.queues import ShadowQueue
+from core.integrator.tracing.ray_query import RayQuery
+from core.integrator.tracing.tracer import QueueTracer
+from core.scene.features import SceneFeatures
 
 
-class ShadowRays(Record):
-    queue: ShadowQueue
-    radiance: PathRadiance
-    obstacles: Obstacles
-
-    @func
-    def count(self) -> int:
-        return self.queue.length[0]
-
-    @func
-    def ray(self, slot: int) -> Ray:
-        return self.queue.rays[slot].ray()
-
-    @func
-    def sieve(self, slot: int) -> Opacity:
-        return self.obstacles.shadow_sieve(self.queue.rays[slot].path)
-
-    @func
-    def finish(self, slot: int, hit: Hit, sieve: Opacity) -> None:
-        if hit.primitive == MISS:
-            shadow_ray = self.queue.rays[slot]
-            meets_panes = sieve.met_pane or shadow_ray.way == MEETS_PANES
-            if self.obstacles.materials.features.media or (
-                self.obstacles.materials.features.transparent_shadows and meets_panes
-            ):
-                shadow_ray.way = select(meets_panes, MEETS_PANES, IS_OPEN)
-                self.queue.rays[slot] = shadow_ray
-            else:
-                self.radiance.add(shadow_ray.path, shadow_ray.radiance)
+@host_stage(counted="shadow_rays")
+def connect(tracer: QueueTracer, shadow_rays: ShadowQueue, state: PathState, query: RayQuery) -> None:
+    tracer.occlusion(shadow_rays, state, query)
 
 
-@kernel_within(registers=registers_for)
-def connect(rays: ShadowRays, crew: Crew) -> None:
-    if static(crew.is_persistent):
-        for _ in range(WARPS * warp_size()):
-            if rays.count() > 0:
-                trace_all(rays, crew, True)
+@func
+def deliver_unoccluded(
+    shadow_rays: ShadowQueue, slot: int, met_pane: bool, state: PathState, features: Static[SceneFeatures]
+) -> None:
+    """Add a shadow ray's radiance to its path, or mark the ray if something on its way attenuates it."""
+    shadow_ray = shadow_rays.load(slot)
+    if features.media or (features.transparent_shadows and met_pane):
+        shadow_ray.status = select(met_pane, THROUGH_SURFACES, THROUGH_MEDIA)
+        shadow_rays.store(slot, shadow_ray)
     else:
-        for slot in range(rays.count()):
-            trace_one(rays, slot, True)
+        state.add_radiance(shadow_ray.path, shadow_ray.radiance)

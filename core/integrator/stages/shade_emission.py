@@ -1,70 +1,83 @@
-"""Collect: add the light that paths have run into, from afar or on an emitter.
+"""Emission: add the light that paths have hit, on an emitter or at infinity.
 
-A light can be found in two ways: by next event estimation, and by a scattered ray that happens to hit it.
-Both are used, and the power heuristic divides each contribution between them. So this stage works out the
-chance that the other way had. In `shade`, whole warps would wait for the few threads that have to.
+A light can be found in two ways: by next event estimation, and by a sampled direction that happens to hit it.
+Multiple importance sampling uses both, and divides each contribution between them (Veach and Guibas 1995).
+This stage applies the weight of the second way, and `estimator/direct_light.py` that of the first.
+
+The weight needs the pdf that light sampling would have had, which is a walk up the light tree. In
+`shade_surface`, whole warps would wait for the few threads that have to take it.
 """
 
 from core.bvh.ray import MISS, Hit
-from core.device import func, kernel_within
+from core.device import func
 from core.device.language import vec3
 from core.device.math import dot, largest
-from core.integrator.state.context import Bounce
-from core.integrator.state.queues import Find, FindQueue, Hits, Path, PathQueue, PathRadiance
+from core.integrator.stage import stage
+from core.integrator.state.context import Bounce, ShadeContext
+from core.integrator.state.path import LightHit, Path
+from core.integrator.state.queues import Hits, LightHitQueue, PathQueue
 from core.shading.bsdf import DELTA_PDF
 from core.shading.lights.sample import LightSampleContext
 from core.shading.sampling.warps import power_heuristic
-from core.shading.world import World
 
 
-@kernel_within(registers=64)
-def collect(
-    finds: FindQueue, queue: PathQueue, hits: Hits, radiance: PathRadiance, world: World, bounce: Bounce
-) -> None:
-    for position in range(finds.length[0]):
-        find = finds.finds[position]
-        path, receiver = queue.paths[find.slot], queue.receiver(find.slot).unpacked()
-        add_find(find, path, hits.at(find.slot), receiver, radiance, world, bounce)
+@stage(registers=64)
+def shade_emission(light_hits: LightHitQueue, paths: PathQueue, hits: Hits, context: ShadeContext) -> None:
+    """`paths` still holds each path as it arrived, since shading writes to the next bounce's queue."""
+    for index in range(light_hits.count()):
+        light_hit = light_hits.load(index)
+        path = paths.load(light_hit.slot)
+        last_vertex = paths.light_context(light_hit.slot).unpacked()
+        hit = hits.load(light_hit.slot)
 
-
-@func
-def add_find(
-    find: Find,
-    path: Path,
-    hit: Hit,
-    receiver: LightSampleContext,
-    radiance: PathRadiance,
-    world: World,
-    bounce: Bounce,
-) -> None:
-    """For a path as it was before it was shaded."""
-    if bounce.transparent and hit.primitive == MISS and find.segments == 1:
-        radiance.see_through(path.id, dot(find.throughput, vec3(1 / 3)))
-    else:
-        radiance.add(path.id, _found_light(find, path, hit, receiver, world, bounce))
+        if context.bounce.transparent and hit.primitive == MISS and light_hit.segments == 1:
+            # The camera sees the background, which lowers the pixel's alpha and adds no light.
+            context.state.set_transparency(path.id, dot(light_hit.throughput, vec3(1 / 3)))
+        else:
+            contribution = vec3(0.0)
+            if hit.primitive == MISS:
+                contribution = _from_infinite_lights(light_hit, path, last_vertex, context)
+            else:
+                contribution = _from_emitter(light_hit, path, hit, last_vertex, context)
+            context.state.add_radiance(path.id, contribution)
 
 
 @func
-def _found_light(
-    find: Find, path: Path, hit: Hit, receiver: LightSampleContext, world: World, bounce: Bounce
+def _from_infinite_lights(
+    light_hit: LightHit, path: Path, last_vertex: LightSampleContext, context: ShadeContext
 ) -> vec3:
-    lights, gain = world.lights, vec3(0.0)
-    if hit.primitive == MISS:
-        for source in range(lights.first_lit, lights.first_group):
-            light, light_pdf = lights.evaluate_infinite(source, receiver, path.direction)
-            gain += _gain(light, light_pdf, find, path, bounce)
-    else:
-        surface, light_pdf = world.shapes.surface_hit(path.ray(), hit), 0.0
-        light = lights.local.emitted_to(receiver, world.materials, surface, -path.direction)
-        if bounce.nee and path.pdf != DELTA_PDF and largest(light) > 0.0:
-            light_pdf = lights.emitter_pdf(world.shapes, receiver, surface)
-        gain = _gain(light, light_pdf, find, path, bounce)
-    return gain
+    """The environment and each sun are sampled apart, so each has an MIS weight of its own."""
+    lights = context.world.lights
+    contribution = vec3(0.0)
+    for source in range(lights.first_lit, lights.first_group):
+        radiance, light_pdf = lights.evaluate_infinite(source, last_vertex, path.direction)
+        contribution += _mis_weighted(radiance, light_pdf, light_hit, path, context.bounce)
+    return contribution
 
 
 @func
-def _gain(light: vec3, light_pdf: float, find: Find, path: Path, bounce: Bounce) -> vec3:
-    gain = find.throughput * light
-    if bounce.nee and path.pdf != DELTA_PDF:
-        gain *= power_heuristic(path.pdf, light_pdf)
-    return bounce.clamped(gain, find.segments)
+def _from_emitter(
+    light_hit: LightHit, path: Path, hit: Hit, last_vertex: LightSampleContext, context: ShadeContext
+) -> vec3:
+    world = context.world
+    surface = world.shapes.surface_hit(path.ray(), hit)
+    radiance = world.lights.local.emitted_to(last_vertex, world.materials, surface, -path.direction)
+    light_pdf = 0.0
+    if _competes_with_nee(path, context.bounce) and largest(radiance) > 0.0:
+        light_pdf = world.lights.emitter_pdf(world.shapes, last_vertex, surface)
+    return _mis_weighted(radiance, light_pdf, light_hit, path, context.bounce)
+
+
+@func
+def _mis_weighted(radiance: vec3, light_pdf: float, light_hit: LightHit, path: Path, bounce: Bounce) -> vec3:
+    """The path's contribution. `light_pdf` and `path.pdf` are both by solid angle at the last vertex."""
+    contribution = light_hit.throughput * radiance
+    if _competes_with_nee(path, bounce):
+        contribution *= power_heuristic(path.pdf, light_pdf)
+    return bounce.clamped(contribution, light_hit.segments)
+
+
+@func
+def _competes_with_nee(path: Path, bounce: Bounce) -> bool:
+    """Whether a light sample could have had the path's direction. If not, the MIS weight is 1."""
+    return bounce.nee and path.pdf != DELTA_PDF

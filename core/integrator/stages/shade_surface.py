@@ -1,200 +1,166 @@
-"""Shade: at each hit, aim at a light and choose how the path goes on.
+"""Surface shading: at each hit, sample a light and sample the BSDF.
 
-The light that a path has run into is left to `collect`, and the shadow ray to `connect`.
+This stage only queues light. A path that has hit an emitter or left the scene goes to `shade_emission`, and a
+light sample goes to `connect` as a shadow ray. Every path that survives is appended to the next bounce's
+queue.
+
+Directions are unit vectors in world space that point away from the vertex: `wo` back along the path, and `wi`
+onwards. Every pdf is by solid angle.
 """
-
-from typing import Protocol
 
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
-from core.bvh.triangle import relative_error
-from core.device import Record, func, kernel_within
-from core.device.language import select, static, vec3
-from core.device.math import HUGE, largest, length
-from core.integrator.estimator.roulette import MAX_SURVIVAL, play_roulette
-from core.integrator.estimator.vertex import Vertex
-from core.integrator.sorting import Order
-from core.integrator.state.context import Bounce
+from core.device import func
+from core.device.language import static, vec3
+from core.integrator.estimator.direct_light import DirectLightSample, queue_shadow_ray, sample_direct_light
+from core.integrator.estimator.roulette import MAX_SURFACE_SURVIVAL, play_roulette
+from core.integrator.estimator.vertex import SurfaceVertex
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
-from core.integrator.state.queues import (
-    ENDED,
-    MAX_PASSES,
-    SCATTERED,
-    SETTLED,
-    SUBMERGED,
-    Find,
-    FindQueue,
-    Hits,
-    Path,
-    PathMemory,
-    PathQueue,
-    ShadowQueue,
-    ShadowRay,
-    Surroundings,
-)
-from core.integrator.state.wave import LIGHT_DIMENSION, SCATTER_DIMENSION, Wave, dimension
-from core.shading.bsdf import DELTA_PDF
-from core.shading.lights.sample import LightSample
-from core.shading.lobes.lobe import Evaluation
-from core.shading.nested_dielectrics import transmittance
-from core.shading.sampling.warps import power_heuristic
+from core.integrator.state.path import IN_MEDIUM, TERMINATED, LightHit, Path
+from core.integrator.state.path_state import IN_SUBSURFACE, MAX_PASS_THROUGHS, PathState
+from core.integrator.state.queues import Hits, LightHitQueue, PathQueue, ShadowQueue
+from core.integrator.state.wave import SCATTER_DIMENSION
+from core.shading.bsdf import DELTA_PDF, BsdfSample
 from core.shading.scattering import Scattering
-from core.shading.world import World
 
 
-class Outbox(Protocol):
-    """Takes the work that shading a path leaves to other stages."""
-
-    def found(self, throughput: vec3, segments: int) -> None: ...
-
-    def aimed(self, ray: ShadowRay) -> None: ...
-
-
-class Queued(Record):
-    """The `Outbox` of the path in one slot."""
-
-    slot: int
-    finds: FindQueue
-    shadow_rays: ShadowQueue
-
-    @func
-    def found(self, throughput: vec3, segments: int) -> None:
-        self.finds.put(Find(throughput, self.slot, segments))
-
-    @func
-    def aimed(self, ray: ShadowRay) -> None:
-        self.shadow_rays.put(ray)
-
-
-class Aim(Record):
-    """A point on a light, as a path's vertex sees it."""
-
-    light: LightSample
-    scattered: Evaluation
-    origin: vec3  # Of the shadow ray.
-    solid: int  # That it starts in.
-
-
-class Shader(Record):
-    """All that is the same for the paths of one bounce."""
-
-    world: World
-    memory: PathMemory
-    wave: Wave
-    bounce: Bounce
-
-    @func
-    def shade(self, path: Path, receiver: PackedLightContext, hit: Hit, outbox: Outbox) -> None:
-        """Turn a live path and its receiver into those of the next bounce."""
-        journey = self.memory.journeys.of(path.id)
-        segments = self.bounce.segments(journey)
-        if hit.primitive == MISS:
-            if self.world.lights.has_infinite() or self.bounce.transparent:
-                outbox.found(path.throughput, segments)
-            path.id = ENDED
-        else:
-            vertex = Vertex.reached(path, hit, journey, self.world, self.wave)
-            is_last = segments >= self.bounce.depth
-            if vertex.surface.light != NO_LIGHT:
-                outbox.found(path.throughput, segments)
-            if vertex.is_unlit(self.world):
-                gain = self.bounce.clamped(path.throughput * vertex.material.base_color, segments)
-                self.memory.radiance.add(path.id, gain)
-                path.id = ENDED
-            elif is_last and not vertex.may_be_passed(self.world):
-                path.id = ENDED
-            else:
-                self._go_on(path, receiver, vertex, is_last, outbox)
-
-    @func
-    def _go_on(
-        self, path: Path, receiver: PackedLightContext, vertex: Vertex, is_last: bool, outbox: Outbox
-    ) -> None:
-        sampler, scattering = self.wave.sampler(path.id), vertex.scattering(-path.direction, self.world)
-        here = PackedLightContext.of(vertex.receiver(-path.direction, scattering, self.world))
-        if self.bounce.nee and not is_last and scattering.bsdf.is_rough():
-            light = self.sample_light(path, here)
-            origin, solid = (
-                scattering.origin(vertex.surface, light.wi),
-                vertex.solid_towards(light.wi, scattering),
-            )
-            aim = Aim(light, scattering.evaluate(light.wi), origin, solid)
-            self.aim(aim, path, self.bounce.segments(vertex.journey), outbox)
-        u = sampler.uniform(dimension(SCATTER_DIMENSION, self.bounce.index))
-        if _scatter(path, vertex, scattering, self.memory, u.xyz):
-            receiver = here  # noqa: F841 (This copies it into the caller's record.)
-        play_roulette(path, self.bounce.segments(vertex.journey), self.bounce, u.w, MAX_SURVIVAL)
-
-    @func
-    def sample_light(self, path: Path, here: PackedLightContext) -> LightSample:
-        bits = self.wave.sampler(path.id).bits(dimension(LIGHT_DIMENSION, self.bounce.index))
-        return self.world.lights.sample(self.world.shapes, self.world.materials, here.unpacked(), bits)
-
-    @func
-    def aim(self, aim: Aim, path: Path, segments: int, outbox: Outbox) -> None:
-        """Next event estimation. `connect` adds the light later, if nothing is in the way."""
-        light, materials = aim.light, self.world.materials
-        gain = path.throughput * aim.scattered.value * light.radiance
-        if light.pdf > 0.0 and largest(gain) > 0.0:
-            gain *= power_heuristic(light.pdf, select(light.has_size, aim.scattered.pdf, 0.0)) / light.pdf
-            gain = self.bounce.clamped(gain, segments + 1)
-            ray = ShadowRay(aim.origin, HUGE, light.wi, path.id, gain, SETTLED)
-            if not light.is_infinite:
-                ray.direction = light.end - aim.origin
-                ray.t_max = 1.0 - relative_error(length(ray.direction), self.world.diameter)
-                if static(materials.features.tracks_interior):
-                    ray.radiance *= transmittance(materials, aim.solid, length(ray.direction))
-            if static(materials.features.tracks_interior and materials.features.media):
-                around = self.memory.surroundings[path.id]
-                self.memory.surroundings[path.id] = Surroundings.of(
-                    around.volumes, aim.solid, around.scatterer
-                )
-            outbox.aimed(ray)
-
-
-@kernel_within(registers=128)
-def shade(
-    queue: PathQueue,
+@stage(registers=128)
+def shade_surface(
+    paths: PathQueue,
     hits: Hits,
-    order: Order,
-    next_queue: PathQueue,
-    finds: FindQueue,
+    next_paths: PathQueue,
+    light_hits: LightHitQueue,
     shadow_rays: ShadowQueue,
-    shader: Shader,
+    context: ShadeContext,
 ) -> None:
-    for position in range(queue.length[0]):
-        slot = order.slot(position)
-        path, hit, receiver = queue.paths[slot], hits.at(slot), PackedLightContext.zero()
-        if static(shader.memory.journeys.are_kept):  # Elsewhere no path keeps its receiver.
-            receiver = queue.receiver(slot)
-        if not (shader.world.materials.features.media and hit.primitive == SCATTERED):
-            if path.id != ENDED:
-                shader.shade(path, receiver, hit, Queued(slot, finds, shadow_rays))
-            next_queue.put(path, receiver, position)
+    for position in range(paths.count()):
+        slot = paths.slot_at(position)
+        path = paths.load(slot)
+        hit = hits.load(slot)
+        light_context = PackedLightContext.zero()
+        if static(context.features.tracks_interior):  # Passing through glass keeps the old one.
+            light_context = paths.light_context(slot)
+
+        is_for_shade_volume = context.features.media and hit.primitive == IN_MEDIUM
+        if not is_for_shade_volume:
+            if path.id != TERMINATED:
+                _shade_hit(path, light_context, hit, slot, light_hits, shadow_rays, context)
+            next_paths.push(path, light_context, position)
 
 
 @func
-def _scatter(path: Path, vertex: Vertex, scattering: Scattering, memory: PathMemory, u: vec3) -> bool:
-    """Give the path its next ray, and tell whether that starts a new segment."""
-    sample, passes = scattering.sample(u), False
-    path.origin, path.direction = scattering.origin(vertex.surface, sample.wi), sample.wi
-    path.throughput *= sample.weight
+def _shade_hit(
+    path: Path,
+    light_context: PackedLightContext,
+    hit: Hit,
+    slot: int,
+    light_hits: LightHitQueue,
+    shadow_rays: ShadowQueue,
+    context: ShadeContext,
+) -> None:
+    """Changes `path` and `light_context` into those of the next bounce, or terminates the path."""
+    interior = context.state.load_interior(path.id)
+    segments = context.bounce.segments(interior)
+
+    if hit.primitive == MISS:
+        # The path has left the scene, where infinite lights or a transparent background may wait.
+        if context.world.lights.has_infinite() or context.bounce.transparent:
+            light_hits.push(LightHit(path.throughput, slot, segments))
+        path.id = TERMINATED
+    else:
+        # Evaluate the geometry and the material, and apply the absorption of any glass on the way here.
+        vertex = SurfaceVertex.arrive(path, hit, interior, context)
+        is_last = segments >= context.bounce.depth
+
+        # An emitter is queued, and scatters like any other surface.
+        if vertex.surface.light != NO_LIGHT:
+            light_hits.push(LightHit(path.throughput, slot, segments))
+
+        if vertex.is_unlit(context.features):
+            # An unlit surface shows its colour and reflects nothing. No light sample finds it, so no MIS.
+            contribution = context.bounce.clamped(path.throughput * vertex.material.base_color, segments)
+            context.state.add_radiance(path.id, contribution)
+            path.id = TERMINATED
+        elif is_last and not vertex.may_pass_through(context.features):
+            path.id = TERMINATED
+        else:
+            scatter_surface(path, light_context, vertex, is_last, shadow_rays, context)
+
+
+@func
+def scatter_surface(
+    path: Path,
+    light_context: PackedLightContext,
+    vertex: SurfaceVertex,
+    is_last: bool,
+    shadow_rays: ShadowQueue,
+    context: ShadeContext,
+) -> None:
+    """Take both of MIS's samples at a vertex. Changes `path`, `light_context` and the vertex's interior."""
+    # Build the BSDF, and the sketch of this vertex from which lights are sampled.
+    wo = -path.direction
+    scattering = vertex.scattering(wo, context.world)
+    here = PackedLightContext.of(vertex.light_context(wo, scattering, context.world))
+
+    # Next event estimation: sample a light, evaluate the BSDF towards it, and queue a shadow ray.
+    # Delta lobes have no value in any direction that is given to them.
+    if context.bounce.nee and not is_last and scattering.bsdf.is_rough():
+        light = sample_direct_light(path, here, context)
+        origin = scattering.origin(vertex.surface, light.wi)
+        solid = vertex.solid_towards(light.wi, scattering)
+        direct = DirectLightSample(light, scattering.evaluate(light.wi), origin, solid)
+        queue_shadow_ray(direct, path, context.bounce.segments(vertex.interior), shadow_rays, context)
+
+    # BSDF sampling: choose the path's next ray. Any light that this hits is weighed against `here`.
+    u = context.random_uniform(path, SCATTER_DIMENSION)
+    passes_through = sample_bsdf(path, vertex, scattering, context.state, u.xyz)
+    if not passes_through:
+        light_context = here  # noqa: F841 (This copies it into the caller's record.)
+
+    # Russian roulette, and the limit on depth.
+    play_roulette(path, context.bounce.segments(vertex.interior), context.bounce, u.w, MAX_SURFACE_SURVIVAL)
+
+
+@func
+def sample_bsdf(path: Path, vertex: SurfaceVertex, scattering: Scattering, state: PathState, u: vec3) -> bool:
+    """Changes `path` to follow a sampled direction. Returns whether that goes straight through."""
+    sample = scattering.sample(u)
+    path.origin = scattering.origin(vertex.surface, sample.wi)
+    path.direction = sample.wi
+    path.throughput *= sample.weight  # BSDF × cosine / pdf.
     path.eta *= sample.eta
-    if static(memory.journeys.are_kept):
-        crosses, flags = scattering.crosses(sample.wi), vertex.journey.flags
-        passes = (
-            crosses and sample.pdf == DELTA_PDF and sample.eta == 1.0 and vertex.journey.passes < MAX_PASSES
-        )
-        vertex.journey.passes += int(passes)
-        vertex.journey.flags &= ~SUBMERGED
-        if sample.dives:
-            vertex.journey.flags |= SUBMERGED
-            memory.dives[path.id] = vertex.dive(sample.wi)
-        elif crosses:
-            vertex.journey.inside = vertex.crossing.after
-        if crosses or flags != 0:
-            memory.journeys.keep(path.id, vertex.journey)
-    # A shadow ray could have come through a pane too, so the two still share the light behind it.
-    if not (passes and vertex.material.thin_walled):
+
+    passes_through = False
+    if static(state.tracks_interior):
+        passes_through = _update_interior(path, vertex, scattering, sample, state)
+
+    # Shadow rays pass through a pane too. So behind one, the light is still shared with the light sample of
+    # the vertex before it, and MIS needs the pdf from there.
+    if not (passes_through and vertex.material.thin_walled):
         path.pdf = sample.pdf
-    return not passes
+    return passes_through
+
+
+@func
+def _update_interior(
+    path: Path, vertex: SurfaceVertex, scattering: Scattering, sample: BsdfSample, state: PathState
+) -> bool:
+    """Changes and stores the vertex's interior state. Returns whether the sample goes straight through."""
+    is_transmitted = scattering.crosses(sample.wi)
+    had_flags = vertex.interior.flags != 0
+    is_straight = is_transmitted and sample.pdf == DELTA_PDF and sample.eta == 1.0
+    passes_through = is_straight and vertex.interior.pass_throughs < MAX_PASS_THROUGHS
+    vertex.interior.pass_throughs += int(passes_through)
+
+    vertex.interior.flags &= ~IN_SUBSURFACE
+    if sample.enters_subsurface:
+        vertex.interior.flags |= IN_SUBSURFACE
+        state.subsurface[path.id] = vertex.subsurface_state(sample.wi)
+    elif is_transmitted:
+        vertex.interior.solids = vertex.crossing.after
+
+    if is_transmitted or had_flags:  # A plain reflection has changed nothing.
+        state.store_interior(path.id, vertex.interior)
+    return passes_through

@@ -1,135 +1,120 @@
-"""The memory behind the queues.
+"""The device memory behind the queues and the paths' state.
 
 Each bounce has counters of its own, so they are cleared once a wave, and tell afterwards what happened.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any
 
 import numpy as np
 
 from core.device import Array, Columns
-from core.device.radix_sort import RadixSort
+from core.device.layout import size_of
+from core.device.radix_sort import DIGITS, TILE, RadixSort, SortItem
 from core.integrator.state.light_context import PackedLightContext
+from core.integrator.state.path import LightHit, Path, ShadowRay
+from core.integrator.state.path_state import MAX_PASS_THROUGHS, PathState
 from core.integrator.state.queues import (
-    MAX_PASSES,
-    Dive,
-    Find,
-    FindQueue,
-    Gain,
+    UNSORTED,
     Hits,
-    Journey,
-    Journeys,
-    Path,
-    PathMemory,
+    LightHitQueue,
     PathQueue,
-    PathRadiance,
+    Queues,
     ShadowQueue,
-    ShadowRay,
+    SlotCounter,
     StoredHit,
-    Surroundings,
 )
-from core.integrator.tracing.persistent import Crew
-from core.integrator.volume.containment import Enclosure
+from core.integrator.volume.containment import Containment
+from core.scene.features import SceneFeatures
 from core.settings import MAX_DEPTH, RenderSettings
-from core.shading.world import World
-
-T = TypeVar("T")
-Key = TypeVarTuple("Key")
 
 # A bounce's counters: the lengths of its queues, and how many slots persistent threads have taken.
-PATHS, SHADOW_RAYS, FINDS, TAKEN_PATHS, TAKEN_SHADOW_RAYS, TAKEN_WALKS = range(COUNTERS := 6)
-MAX_BOUNCES = MAX_DEPTH + 2 * MAX_PASSES  # With room for a megakernel's last launch.
+PATHS, SHADOW_RAYS, LIGHT_HITS, FETCHED_PATHS, FETCHED_SHADOW_RAYS, FETCHED_WALKS = range(COUNTERS := 6)
+MAX_BOUNCES = MAX_DEPTH + 2 * MAX_PASS_THROUGHS  # With room for a megakernel's last launch.
+
+# Each array with an element for every path: its type, and the need that calls for it, if not all scenes do.
+PER_PATH: dict[str, tuple[Any, str | None]] = {
+    "even_paths": (Columns[Path], None),
+    "even_light_contexts": (Columns[PackedLightContext], None),
+    "odd_paths": (Columns[Path], None),
+    "odd_light_contexts": (Columns[PackedLightContext], None),
+    "hits": (Array[StoredHit], None),
+    "instances": (Array[int], "instanced"),
+    "light_hits": (Array[LightHit], None),
+    "shadow_rays": (Columns[ShadowRay], None),
+    **{name: (kind, kind.element.needed_by) for name, kind in PathState.fields.items()},
+}
+ALL_NEEDS = frozenset({"sort", *(need for _, need in PER_PATH.values() if need)})
+
+_SORT_BYTES = size_of(SortItem, SortItem) + DIGITS * size_of(int) // TILE
+BYTES_PER_PATH: int = _SORT_BYTES + sum(kind.element_size for kind, _ in PER_PATH.values())  # With all needs.
 
 
-@dataclass(frozen=True)
-class Extras:
-    """The state that only some scenes or settings need room for."""
-
-    instances: bool = True
-    journeys: bool = True
-    surroundings: bool = True
-    dives: bool = True
-    sorting: bool = True
-
-    @staticmethod
-    def needed(world: World, settings: RenderSettings) -> "Extras":
-        instanced, features = world.shapes.geometry.instanced, world.materials.features
-        return Extras(instanced, features.tracks_interior, features.media, features.subsurface, settings.sort)
-
-
-def _kept(make: Callable[["Buffers", *Key], T]) -> Callable[["Buffers", *Key], T]:
-    """For a record that every wave asks for. Making and packing one takes longer than a launch.
-
-    `functools.cache` would keep the buffers alive.
-    """
-
-    def recall(buffers: "Buffers", *key: *Key) -> T:
-        record: T | None = buffers._records.get((make, key))
-        if record is None:
-            record = buffers._records[make, key] = make(buffers, *key)
-        return record
-
-    return recall
+def needs_of(features: SceneFeatures, settings: RenderSettings) -> frozenset[str]:
+    """The names of the optional buffers that a render uses."""
+    return ALL_NEEDS & {*features.names, *["sort"] * settings.sort}
 
 
 class Buffers:
-    """For up to `capacity` paths. Bounces take turns with two path queues."""
+    """Room for `capacity` paths. An optional array that is not among the `needs` has no elements."""
 
-    def __init__(self, capacity: int, extras: Extras) -> None:
-        self._paths = [
-            (Columns[Path].empty(capacity), Columns[PackedLightContext].empty(capacity)) for _ in "ab"
-        ]
-        self._hits = Array[StoredHit].empty(capacity), Array[int].empty(capacity * extras.instances)
-        self._finds, self._shadow_rays = Array[Find].empty(capacity), Columns[ShadowRay].empty(capacity)
-        self._radiance = PathRadiance(Array[Gain].empty(capacity))
-        self._journeys = Array[Journey].empty(capacity * extras.journeys)
-        self._surroundings = Array[Surroundings].empty(capacity * extras.surroundings)
-        self._dives = Array[Dive].empty(capacity * extras.dives)
-        self.at_eye = Array[Enclosure].empty(1)
-        self.sorter = RadixSort(capacity * extras.sorting)
+    def __init__(self, capacity: int, needs: frozenset[str]) -> None:
+        self._arrays = {
+            name: kind.empty(capacity if need is None or need in needs else 0)
+            for name, (kind, need) in PER_PATH.items()
+        }
+        self.sorter = RadixSort(capacity if "sort" in needs else 0)
+        self.at_eye = Array[Containment].empty(1)
         self.counters = Array[int].zeros(COUNTERS * MAX_BOUNCES)
-        self._records: dict[object, Any] = {}
+        self._queues: dict[tuple[int, bool, bool], Queues] = {}
 
-    def counter(self, bounce: int, kind: int) -> Array[int]:
-        return self.counters.part(COUNTERS * bounce + kind, 1)
+    def state(self, tracks_interior: bool) -> PathState:
+        arrays = {name: self._arrays[name] for name in PathState.fields}
+        return PathState(**arrays, tracks_interior=tracks_interior)
 
-    @_kept
-    def crew(self, bounce: int, counter: int, is_persistent: bool) -> Crew:
-        from_camera = bounce == 0 and counter == TAKEN_PATHS
-        return Crew(self.counter(bounce, counter), from_camera, is_persistent)
-
-    @_kept
-    def paths(self, bounce: int, compact: bool) -> PathQueue:
-        live = self.counter(bounce, PATHS)
-        length = live if compact else self.counter(0, PATHS)
-        return PathQueue(*self._paths[bounce % 2], length, live, compact, bounce == 0)
-
-    def hits(self, world: World) -> Hits:
-        return Hits(*self._hits, world.shapes.geometry.instanced)
-
-    @_kept
-    def finds(self, bounce: int) -> FindQueue:
-        return FindQueue(self._finds, self.counter(bounce, FINDS))
-
-    @_kept
-    def shadow_rays(self, bounce: int) -> ShadowQueue:
-        return ShadowQueue(self._shadow_rays, self.counter(bounce, SHADOW_RAYS))
-
-    def memory(self, world: World) -> PathMemory:
-        journeys = Journeys(self._journeys, are_kept=world.materials.features.tracks_interior)
-        return PathMemory(self._radiance, journeys, self._surroundings, self._dives)
+    def queues(self, bounce: int, compact: bool, instanced: bool) -> Queues:
+        """The records are kept, since making and packing them takes longer than a launch."""
+        key = bounce, compact, instanced
+        if key not in self._queues:
+            arrays = self._arrays
+            self._queues[key] = Queues(
+                paths=self._path_queue(bounce, compact),
+                hits=Hits(arrays["hits"], arrays["instances"], instanced),
+                next_paths=self._path_queue(bounce + 1, compact),
+                light_hits=LightHitQueue(arrays["light_hits"], self._counter(bounce, LIGHT_HITS)),
+                shadow_rays=ShadowQueue(
+                    arrays["shadow_rays"],
+                    length=self._counter(bounce, SHADOW_RAYS),
+                    fetched=self._counter(bounce, FETCHED_SHADOW_RAYS),
+                ),
+                walks=SlotCounter(self._counter(bounce, FETCHED_WALKS)),
+            )
+        return self._queues[key]
 
     def has_paths(self, bounce: int) -> bool:
-        """Waits for the bounce before."""
-        return bool(self.counter(bounce, PATHS).to_numpy()[0])
+        """Whether any path has reached that bounce. This waits for the one before."""
+        return bool(self._counter(bounce, PATHS).to_numpy()[0])
 
     def counts(self, bounces: int, depth: int) -> tuple[list[int], list[int]]:
-        """The live paths and the shadow rays of each bounce, without empty ones beyond the depth.
+        """The live paths and the shadow rays of each bounce, without empty bounces beyond the depth.
 
-        Waits for the wave to finish.
+        This waits for the wave to finish.
         """
         counters = self.counters.part(0, COUNTERS * bounces).to_numpy().reshape(bounces, COUNTERS)
         counters = counters[: max(depth, np.count_nonzero(counters[:, PATHS]))]
         return counters[:, PATHS].tolist(), counters[:, SHADOW_RAYS].tolist()
+
+    def _path_queue(self, bounce: int, compact: bool) -> PathQueue:
+        parity = "odd" if bounce % 2 else "even"
+        return PathQueue(
+            paths=self._arrays[f"{parity}_paths"],
+            light_contexts=self._arrays[f"{parity}_light_contexts"],
+            length=self._counter(bounce if compact else 0, PATHS),
+            live=self._counter(bounce, PATHS),
+            fetched=self._counter(bounce, FETCHED_PATHS),
+            order=UNSORTED,
+            compact=compact,
+            from_camera=bounce == 0,
+        )
+
+    def _counter(self, bounce: int, kind: int) -> Array[int]:
+        return self.counters.part(COUNTERS * bounce + kind, 1)

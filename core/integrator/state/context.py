@@ -1,28 +1,59 @@
-"""How far along the paths are, and the settings that depend on that."""
+"""What is the same for all the paths of one bounce."""
 
 from core.device import Record, func
-from core.device.language import select, vec3
+from core.device.language import select, uvec4, vec3, vec4
 from core.device.math import TINY, largest
-from core.integrator.state.queues import Journey
+from core.integrator.state.path import Path
+from core.integrator.state.path_state import InteriorState, PathState
+from core.integrator.state.wave import Wave, dimension
+from core.scene.features import SceneFeatures
+from core.shading.world import World
 
-DIRECT_SEGMENTS = 2
+DIRECT_SEGMENTS = 2  # From the camera to a surface, and from there to a light.
 
 
 class Bounce(Record):
-    index: int
-    depth: int
+    """The number of a bounce, and the settings that shading reads. Changing them compiles nothing."""
+
+    index: int  # From 0, for camera rays.
+    depth: int  # The most segments that a path may have.
     nee: bool
     roulette: bool
-    clamp: float
+    clamp: float  # The most that one contribution of indirect light may be.
     transparent: bool  # Whether the camera sees no environment.
 
     @func
-    def segments(self, journey: Journey) -> int:
-        """From the camera to where a path has now arrived. Passing straight through starts no new one."""
-        return self.index + 1 - journey.passes
+    def segments(self, interior: InteriorState) -> int:
+        """The path's length from the camera to its new vertex. Passing straight through adds nothing."""
+        return self.index + 1 - interior.pass_throughs
 
     @func
-    def clamped(self, gain: vec3, segments: int) -> vec3:
-        """For light that takes that many segments to the camera. Its colour is kept."""
-        too_bright = segments > DIRECT_SEGMENTS and largest(gain) > self.clamp
-        return select(too_bright, gain * (self.clamp / max(largest(gain), TINY)), gain)
+    def clamped(self, contribution: vec3, segments: int) -> vec3:
+        """Scale down a firefly that has taken that many segments, and keep its colour."""
+        is_firefly = segments > DIRECT_SEGMENTS and largest(contribution) > self.clamp
+        return select(
+            is_firefly, contribution * (self.clamp / max(largest(contribution), TINY)), contribution
+        )
+
+
+class ShadeContext(Record):
+    """The argument through which a stage reaches the scene, the paths' state and their random numbers."""
+
+    world: World
+    state: PathState
+    wave: Wave
+    bounce: Bounce
+
+    @property
+    def features(self) -> SceneFeatures:
+        return self.world.features
+
+    @func
+    def random_bits(self, path: Path, purpose: int) -> uvec4:
+        """Four random words of this bounce. `purpose` is one of the dimensions in `wave.py`."""
+        return self.wave.sampler(path.id).bits(dimension(purpose, self.bounce.index))
+
+    @func
+    def random_uniform(self, path: Path, purpose: int) -> vec4:
+        """The same as four numbers from 0 up to 1."""
+        return self.wave.sampler(path.id).uniform(dimension(purpose, self.bounce.index))

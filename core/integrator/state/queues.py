@@ -1,84 +1,77 @@
-"""All the state of the paths in flight.
+"""The queues between stages, in device memory.
 
-Queue lengths stay on the device: one stage appends, and the next one's loop reads the length.
+Their lengths stay on the device: one stage appends, and the next one's loop reads the length. Stages use them
+through their methods alone, since in a megakernel the classes of `registers.py` stand in for them.
 """
 
-from core.bvh.ray import BAKED, MISS, Hit, Ray
+from typing import NamedTuple
+
+from core.bvh.ray import BAKED, Hit
 from core.device import Array, Columns, Record, Static, func
-from core.device.language import ivec4, static, vec2, vec3
-from core.device.math import HUGE
+from core.device.language import static
+from core.device.radix_sort import SortItem
 from core.device.warp import append
 from core.integrator.state.light_context import PackedLightContext
-from core.shading.nested_dielectrics import AIR
+from core.integrator.state.path import TERMINATED, LightHit, Path, ShadowRay
 
-ENDED = -1
-SCATTERED = MISS - 1  # In place of a hit's primitive, for a path that a medium has stopped.
-# The ways of a shadow ray: `connect` has settled it, or left it to `transmit` with or without panes.
-SETTLED, IS_OPEN, MEETS_PANES = range(3)
-# The flags of a `Journey`.
-SUBMERGED = 1  # The path has dived below a surface. Its next hit is where it comes out.
-SPECTRAL = 2  # It has met dispersive glass, and carries one wavelength since.
-MAX_PASSES = 64  # Through thin glass and the like. Any more count towards the depth.
-
-
-class Path(Record):
-    origin: vec3
-    id: int  # Its number within the wave, or `ENDED`.
-    direction: vec3
-    pdf: float  # With which `direction` was sampled at its receiver, or `DELTA_PDF`.
-    throughput: vec3
-    eta: float  # The index of refraction where it is, over that at the camera.
-
-    @func
-    def ray(self) -> Ray:
-        return Ray(self.origin, self.direction, HUGE)
-
-
-class ShadowRay(Record):
-    origin: vec3
-    t_max: float
-    direction: vec3
-    path: int
-    radiance: vec3  # What the path gains unless the ray is blocked.
-    way: int
-
-    @func
-    def ray(self) -> Ray:
-        return Ray(self.origin, self.direction, self.t_max)
+UNSORTED = Array[SortItem](0)
 
 
 class PathQueue(Record):
-    """The paths of one bounce. Without compaction, ended paths keep their slots, and threads idle on them."""
+    """The paths of one bounce. Without compaction, threads idle on those that have terminated."""
 
     paths: Columns[Path]
-    receivers: Columns[
-        PackedLightContext
-    ]  # Where each last changed direction. Only finding a light reads it.
+    light_contexts: Columns[PackedLightContext]  # Of the vertex where each last changed direction.
     length: Array[int]  # One element: the slots in use.
-    live: Array[int]  # One element: the paths that have not ended. With compaction it is `length` itself.
+    live: Array[int]  # One element: the paths that are alive. With compaction it is `length` itself.
+    fetched: Array[int]  # One element: the positions that persistent threads have taken.
+    order: Array[SortItem]  # The slot at each position, or `UNSORTED`.
     compact: bool
-    is_first: bool  # Its paths start at the camera, which needs no stored receivers.
+    from_camera: bool  # Its paths have had no vertex yet, so no light contexts are stored.
 
     @func
-    def receiver(self, slot: int) -> PackedLightContext:
-        receiver = PackedLightContext.at_camera(self.paths[slot].origin)
-        if not self.is_first:
-            receiver = self.receivers[slot]
-        return receiver
+    def count(self) -> int:
+        return self.length[0]
 
     @func
-    def put(self, path: Path, receiver: PackedLightContext, old_slot: int) -> None:
-        slot = old_slot
-        if path.id != ENDED:
-            packed_slot = append(self.live)
+    def slot_at(self, position: int) -> int:
+        """The slot of the path that comes at that position in the sorted order."""
+        slot = position
+        if self.order.address != 0:
+            slot = self.order[position].value
+        return slot
+
+    @func
+    def load(self, slot: int) -> Path:
+        return self.paths[slot]
+
+    @func
+    def store(self, slot: int, path: Path) -> None:
+        self.paths[slot] = path
+
+    @func
+    def light_context(self, slot: int) -> PackedLightContext:
+        context = PackedLightContext.at_camera(self.paths[slot].origin)
+        if not self.from_camera:
+            context = self.light_contexts[slot]
+        return context
+
+    @func
+    def push(self, path: Path, light_context: PackedLightContext, position: int) -> None:
+        """Append a path if it lives, which is all there is to compaction. Without that, none moves."""
+        slot = position
+        if path.id != TERMINATED:
+            compacted_slot = append(self.live)
             if self.compact:
-                slot = packed_slot
-            self.receivers[slot] = receiver
-        if path.id != ENDED or not self.compact:
+                slot = compacted_slot
+            self.light_contexts[slot] = light_context
+        if path.id != TERMINATED or not self.compact:
             self.paths[slot] = path
 
 
 class StoredHit(Record):
+    """A `Hit` without its instance, which is one 128-bit access."""
+
     t: float
     u: float
     v: float
@@ -86,144 +79,88 @@ class StoredHit(Record):
 
 
 class Hits(Record):
-    """By slot. Only a scene with instances pays for their numbers."""
+    """The hit of each path, at the path's slot. Only a scene with instances pays for their numbers."""
 
-    all: Array[StoredHit]
+    hits: Array[StoredHit]
     instances: Array[int]
     instanced: Static[bool]
 
     @func
-    def at(self, slot: int) -> Hit:
-        stored, instance = self.all[slot], BAKED
+    def load(self, slot: int) -> Hit:
+        stored = self.hits[slot]
+        instance = BAKED
         if static(self.instanced):
             instance = self.instances[slot]
         return Hit(stored.t, stored.u, stored.v, stored.primitive, instance)
 
     @func
-    def put(self, slot: int, hit: Hit) -> None:
-        self.all[slot] = StoredHit(hit.t, hit.u, hit.v, hit.primitive)
+    def store(self, slot: int, hit: Hit) -> None:
+        self.hits[slot] = StoredHit(hit.t, hit.u, hit.v, hit.primitive)
         if static(self.instanced):
             self.instances[slot] = hit.instance
 
 
-class ShadowQueue(Record):
-    rays: Columns[ShadowRay]
+class LightHitQueue(Record):
+    """The paths of one bounce that have hit an emitter or left the scene."""
+
+    light_hits: Array[LightHit]
     length: Array[int]  # One element.
 
     @func
-    def put(self, ray: ShadowRay) -> None:
+    def count(self) -> int:
+        return self.length[0]
+
+    @func
+    def load(self, slot: int) -> LightHit:
+        return self.light_hits[slot]
+
+    @func
+    def push(self, light_hit: LightHit) -> None:
+        slot = append(self.length)
+        self.light_hits[slot] = light_hit
+
+
+class ShadowQueue(Record):
+    """The shadow rays of one bounce. A path has at most one."""
+
+    rays: Columns[ShadowRay]
+    length: Array[int]  # One element.
+    fetched: Array[int]  # One element: the slots that persistent threads have taken.
+
+    @func
+    def count(self) -> int:
+        return self.length[0]
+
+    @func
+    def load(self, slot: int) -> ShadowRay:
+        return self.rays[slot]
+
+    @func
+    def store(self, slot: int, ray: ShadowRay) -> None:
+        self.rays[slot] = ray
+
+    @func
+    def push(self, ray: ShadowRay) -> None:
         slot = append(self.length)
         self.rays[slot] = ray
 
 
-class Find(Record):
-    """A path that has left the scene, or run into an emitter."""
+class SlotCounter(Record):
+    """Hands out the slots of a queue to threads that each take as many as they get through."""
 
-    throughput: vec3  # As it arrived there.
-    slot: int
-    segments: int
-
-
-class FindQueue(Record):
-    finds: Array[Find]
-    length: Array[int]  # One element.
+    taken: Array[int]  # One element.
 
     @func
-    def put(self, find: Find) -> None:
-        slot = append(self.length)
-        self.finds[slot] = find
+    def take(self) -> int:
+        return append(self.taken)
 
 
-class Gain(Record):
-    radiance: vec3
-    transparency: float  # How much of a transparent background the path has seen.
+class Queues(NamedTuple):
+    """All the queues of one bounce."""
 
-
-class PathRadiance(Record):
-    """What each path has gathered, by its id. A path has one thread a stage, so this needs no atomics."""
-
-    gains: Array[Gain]
-
-    @func
-    def clear(self, path: int) -> None:
-        self.gains[path] = Gain.zero()
-
-    @func
-    def add(self, path: int, radiance: vec3) -> None:
-        gain = self.gains[path]
-        self.gains[path] = Gain(gain.radiance + radiance, gain.transparency)
-
-    @func
-    def see_through(self, path: int, transparency: float) -> None:
-        self.gains[path] = Gain(self.gains[path].radiance, transparency)
-
-
-class Journey(Record):
-    """What a path must remember in a scene with the feature `tracks_interior`."""
-
-    inside: ivec4  # The solids that it is in, the last entered first, and then `AIR`.
-    passes: int  # The surfaces that it has gone straight through.
-    touching: int  # The solid that ends where the path has now hit another, or `AIR`.
-    clearance: float  # Takes the next ray past a surface that touches the one that was hit.
-    flags: int
-
-    @staticmethod
-    @func
-    def start() -> "Journey":
-        return Journey(ivec4(AIR), 0, AIR, 0.0, 0)
-
-    @func
-    def has(self, flag: int) -> bool:
-        return self.flags & flag != 0
-
-
-class Journeys(Record):
-    """By path id. In other scenes they never change, so they are never read or written."""
-
-    all: Array[Journey]
-    are_kept: Static[bool]
-
-    @func
-    def of(self, path: int) -> Journey:
-        if static(self.are_kept):
-            return self.all[path]
-        return Journey.start()
-
-    @func
-    def keep(self, path: int, journey: Journey) -> None:
-        if static(self.are_kept):
-            self.all[path] = journey
-
-
-class Surroundings(Record):
-    """What a path must remember in a scene with the feature `media`."""
-
-    volumes: ivec4  # As in `Whereabouts`.
-    solid: int  # The one that its shadow ray starts in.
-    scatterer: int  # The medium that has stopped it.
-    padding: vec2
-
-    @staticmethod
-    @func
-    def of(volumes: ivec4, solid: int, scatterer: int) -> "Surroundings":
-        return Surroundings(volumes, solid, scatterer, vec2(0.0))
-
-
-class Dive(Record):
-    """The matter below the surface where a path went in, in a scene with the feature `subsurface`."""
-
-    albedo: vec3
-    material: int
-    sigma_t: vec3
-    side: float  # 1 if it came from the surface's front, or else -1.
-    way_in: vec3  # Just outside.
-    padding: float
-
-
-class PathMemory(Record):
-    """What is kept by path id, and so never moves with a queue."""
-
-    radiance: PathRadiance
-    journeys: Journeys
-    surroundings: Array[Surroundings]
-    dives: Array[Dive]
+    paths: PathQueue
+    hits: Hits
+    next_paths: PathQueue
+    light_hits: LightHitQueue
+    shadow_rays: ShadowQueue
+    walks: SlotCounter  # The slots of `paths` that subsurface random walks have looked at.

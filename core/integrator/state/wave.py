@@ -8,14 +8,18 @@ from core.shading.sampling.sampler import Sampler
 STRIP_HEIGHT = 4
 
 # The dimensions of `Sampler`, of four numbers each: one for the camera, and then four for each bounce.
-CAMERA_DIMENSION = 0
-LIGHT_DIMENSION, SCATTER_DIMENSION, RAY_DIMENSION, SHADOW_RAY_DIMENSION = 1, 2, 3, 4
-WAVELENGTH_DIMENSION = 2**30  # A path has one, whichever bounce first needs it.
+CAMERA_DIMENSION = 0  # The point in the pixel, and the point on the lens.
+LIGHT_DIMENSION = 1  # The choice of a light, and of a point on it.
+SCATTER_DIMENSION = 2  # The direction, the choice of a lobe, and Russian roulette.
+RAY_DIMENSION = 3  # Alpha tests, distances in media and random walks along a path's ray.
+SHADOW_RAY_DIMENSION = 4  # The same along its shadow ray.
+DIMENSIONS_PER_BOUNCE = 4
+WAVELENGTH_DIMENSION = 2**30  # A path has one wavelength, whichever bounce first needs it.
 
 
-def dimension(first: int, bounce: int) -> int:
-    """On the host or on the device."""
-    return first + 4 * bounce
+def dimension(purpose: int, bounce: int) -> int:
+    """The sampler's dimension for one of those purposes at a bounce, on the host or on the device."""
+    return purpose + DIMENSIONS_PER_BOUNCE * bounce
 
 
 class ActivePixel(Record):
@@ -32,7 +36,7 @@ class Wave(Record):
     """A range of samples for a range of pixels. Paths are numbered with a pixel's samples side by side.
 
     Pixels are numbered column by column within strips of a few rows, so that a warp covers a small tile.
-    With `picks`, the range is of those instead, and each goes on from its own count of samples.
+    With `active` pixels, the range is of those instead, and each goes on from its own count of samples.
     """
 
     first_sample: int
@@ -43,7 +47,7 @@ class Wave(Record):
     height: int
     seed: u32
     sobol: bool
-    picks: Array[ActivePixel]  # Its address may be zero.
+    active: Array[ActivePixel]  # Or `ALL_PIXELS`.
 
     @property
     def paths(self) -> int:
@@ -51,26 +55,27 @@ class Wave(Record):
 
     @property
     def ends_a_sample(self) -> bool:
-        pixels = len(self.picks) if self.picks.address else self.width * self.height
+        pixels = len(self.active) if self.active.address else self.width * self.height
         return self.first_pixel + self.pixels == pixels
 
     @func
     def sampler(self, path: int) -> Sampler:
-        """A path that has ended has a negative number, and may get any sampler."""
+        """The random numbers of the path with that id. A terminated path gets those of some other."""
         index, sample = divide(max(path, 0), self.samples)
-        pick = self.pick(index)
-        return Sampler(pick.pixel, self.first_sample + pick.samples + sample, self.seed, self.sobol)
+        pixel = self.pixel(index)
+        return Sampler(pixel.pixel, self.first_sample + pixel.samples + sample, self.seed, self.sobol)
 
     @func
-    def pick(self, index: int) -> ActivePixel:
-        pick = ActivePixel(self.first_pixel + index, 0)
-        if self.picks.address != 0:
-            pick = self.picks[self.first_pixel + index]
-        return pick
+    def pixel(self, index: int) -> ActivePixel:
+        """The wave's pixel at that index, from 0 up to `pixels`."""
+        pixel = ActivePixel(self.first_pixel + index, 0)
+        if self.active.address != 0:
+            pixel = self.active[self.first_pixel + index]
+        return pixel
 
     @func
-    def place(self, pixel: int) -> int:
-        """Where a pixel is in an image that is stored row by row."""
+    def film_index(self, pixel: int) -> int:
+        """The index of a pixel in an image that is stored row by row."""
         column, row = self.coordinates(pixel)
         return row * self.width + column
 

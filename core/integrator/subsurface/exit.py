@@ -1,45 +1,65 @@
-"""Emerge: settle what lies around each path that has wandered out of a body.
+"""The exit of a random walk: find what lies around each path that has come out of a body.
 
 It may have gone in from the air and come out under water, or under something that the body rests on.
 """
 
-from core.bvh.ray import MISS, Hit
-from core.device import func, kernel
+from core.bvh.ray import MISS
+from core.device import func
 from core.device.language import static
-from core.integrator.state.queues import ENDED, Hits, Path, PathMemory, PathQueue, Surroundings
-from core.integrator.subsurface.random_walk import is_submerged
-from core.integrator.tracing.ray_query import Obstacles
-from core.integrator.transmission.resolve_coincident import TOUCHING, neighbour
-from core.integrator.volume.containment import Enclosure, vessels
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.path import TERMINATED, Path
+from core.integrator.state.path_state import PathState, VolumeState
+from core.integrator.state.queues import Hits, PathQueue
+from core.integrator.subsurface.random_walk import is_in_subsurface
+from core.integrator.tracing.boundary_cursor import COINCIDENT
+from core.integrator.tracing.ray_query import RayQuery
+from core.integrator.transmission.resolve_coincident import coincident_hit
+from core.integrator.volume.containment import BoundaryFilter, Containment
 from core.shading.media.medium import NO_MEDIUM
+from core.shading.surface import Surface
 
 
-@kernel
-def emerge(queue: PathQueue, hits: Hits, memory: PathMemory, obstacles: Obstacles) -> None:
-    for slot in range(queue.length[0]):
-        path, hit = queue.paths[slot], hits.at(slot)
-        if is_submerged(path, memory):
-            come_out(path, hit, memory, obstacles)
-            if path.id == ENDED:
-                queue.paths[slot] = path
-                hits.put(slot, hit)
+@stage()
+def subsurface_exit(paths: PathQueue, hits: Hits, context: ShadeContext, query: RayQuery) -> None:
+    for slot in range(paths.count()):
+        path = paths.load(slot)
+        hit = hits.load(slot)
+        if is_in_subsurface(path, context.state):
+            surface = query.shapes.surface_hit(path.ray(), hit)
+            _move_stacks_to_exit(path, surface, context.state, query)
+            if _is_covered(path, surface, context.state, query):
+                path.id = TERMINATED
+                hit.primitive = MISS
+                paths.store(slot, path)
+                hits.store(slot, hit)
 
 
 @func
-def come_out(path: Path, hit: Hit, memory: PathMemory, obstacles: Obstacles) -> None:
-    surface, dive = obstacles.shapes.surface_hit(path.ray(), hit), memory.dives[path.id]
-    journey, enclosure, reach = memory.journeys.of(path.id), Enclosure.none(), TOUCHING * surface.error
-    enclosure.solids = journey.inside
-    if static(obstacles.materials.features.media):
-        enclosure.volumes = memory.surroundings[path.id].volumes
-    way_out, sieve = surface.offset_origin(-path.direction, reach), vessels(obstacles, path.id, dive.material)
-    enclosure.carry(dive.way_in, way_out, sieve, obstacles)
-    journey.inside = enclosure.solids
-    memory.journeys.keep(path.id, journey)
-    if static(obstacles.materials.features.media):
-        memory.surroundings[path.id] = Surroundings.of(enclosure.volumes, enclosure.solids.x, NO_MEDIUM)
+def _move_stacks_to_exit(path: Path, surface: Surface, state: PathState, query: RayQuery) -> None:
+    """Store the glass and the media around the exit, found along a straight line from the entry."""
+    body = state.subsurface[path.id]
+    interior = state.load_interior(path.id)
+    containment = Containment.outside()
+    containment.solids = interior.solids
+    if static(query.features.media):
+        containment.volumes = state.volumes[path.id].volumes
 
-    cover = neighbour(path, surface, reach, obstacles)
-    if cover.primitive != MISS:  # noqa: SIM102
-        if not obstacles.is_glass(cover) and obstacles.shapes.geometry.at(cover).material != dive.material:
-            path.id, hit.primitive = ENDED, MISS
+    exit_point = surface.offset_origin(-path.direction, COINCIDENT * surface.error)
+    containment.move(body.entry, exit_point, BoundaryFilter.of(query, path.id, body.material), query)
+
+    interior.solids = containment.solids
+    state.store_interior(path.id, interior)
+    if static(query.features.media):
+        state.volumes[path.id] = VolumeState.of(containment.volumes, containment.solids.x, NO_MEDIUM)
+
+
+@func
+def _is_covered(path: Path, surface: Surface, state: PathState, query: RayQuery) -> bool:
+    """Whether something opaque lies against the exit, so that no light can come in there."""
+    is_covered = False
+    cover = coincident_hit(path, surface, COINCIDENT * surface.error, query)
+    if cover.primitive != MISS:
+        is_same_body = query.shapes.geometry.at(cover).material == state.subsurface[path.id].material
+        is_covered = not query.is_glass(cover) and not is_same_body
+    return is_covered

@@ -1,18 +1,22 @@
-"""Wander: walk each path that has dived below a surface at random, until it comes out again.
+"""The random walk below a surface, in a homogeneous and isotropic medium (Chiang, Kutz and Burley 2016).
 
-Walks differ hugely in length, so a thread takes one step at a time, and a new walk when it is done with one.
+Walks differ hugely in length. So a thread takes one step at a time, and a new walk when it is done with one.
 """
 
 from core.bvh.ray import MISS, Hit, Ray
-from core.device import Array, Record, func, kernel
+from core.device import Record, func
 from core.device.language import select, vec3
 from core.device.math import HUGE, dot, largest
-from core.device.warp import append, warp_size
-from core.integrator.state.queues import ENDED, SUBMERGED, Dive, Hits, Path, PathMemory, PathQueue
+from core.device.warp import warp_size
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.path import TERMINATED, Path
+from core.integrator.state.path_state import IN_SUBSURFACE, PathState, SubsurfaceState
+from core.integrator.state.queues import Hits, PathQueue, SlotCounter
 from core.integrator.tracing.persistent import WARPS
-from core.integrator.tracing.ray_query import Obstacles
-from core.shading.media.distance import Flight, roulette_if_dim
-from core.shading.sampling.sampler import Stream
+from core.integrator.tracing.ray_query import RayQuery
+from core.shading.media.distance import DistanceSampler, roulette_if_dim
+from core.shading.sampling.sampler import RandomStream
 from core.shading.sampling.warps import on_cap
 from core.shading.shapes import Shapes
 
@@ -20,89 +24,109 @@ from core.shading.shapes import Shapes
 MAX_STEPS = 1024
 
 
-class Body(Record):
-    """A `HitFilter`: the surfaces of one material. Whatever else reaches into a body is ignored."""
+@stage(overlaps=True)
+def subsurface_random_walk(
+    paths: PathQueue, hits: Hits, walks: SlotCounter, context: ShadeContext, query: RayQuery
+) -> None:
+    for _ in range(min(WARPS * warp_size(), paths.count())):
+        walk = RandomWalk.zero()
+        path = Path.zero()
+        hit = Hit.zero()
+        slot = 0
+        while slot < paths.count():
+            # An idle thread takes the next slot, and starts a walk if that path has gone below a surface.
+            if walk.depth == 0:
+                slot = walks.take()
+                if slot < paths.count():
+                    path = paths.load(slot)
+                    if is_in_subsurface(path, context.state):
+                        walk = RandomWalk.of(path, context.state, query)
+
+            # A busy thread takes one step, and stores the result after the last.
+            if walk.depth > 0:
+                walk.step(path, hit, query)
+                if walk.depth == 0:
+                    paths.store(slot, path)
+                    hits.store(slot, hit)
+
+
+@func
+def is_in_subsurface(path: Path, state: PathState) -> bool:
+    is_inside = False
+    if path.id != TERMINATED:
+        is_inside = state.load_interior(path.id).has(IN_SUBSURFACE)
+    return is_inside
+
+
+class SameMaterialFilter(Record):
+    """A `HitFilter` that accepts one material's surfaces, and ignores all else that reaches into a body."""
 
     shapes: Shapes
     material: int
 
     @func
-    def stops(self, ray: Ray, hit: Hit) -> bool:
+    def accepts(self, ray: Ray, hit: Hit) -> bool:
         return self.shapes.geometry.at(hit).material == self.material
 
 
-class Walk(Record):
-    dive: Dive
-    stream: Stream
+class RandomWalk(Record):
+    medium: SubsurfaceState
+    stream: RandomStream
     position: vec3
     direction: vec3
-    weight: vec3
+    weight: vec3  # The walk's own factor of the path's throughput.
     steps: int
-    layers: int  # The overlapping parts of the body that it is in. At zero the walk is over.
+    depth: int  # The overlapping parts of the body that it is in. At zero the walk is over.
 
     @staticmethod
     @func
-    def of(path: Path, memory: PathMemory, obstacles: Obstacles) -> "Walk":
-        return Walk(
-            memory.dives[path.id], obstacles.stream(path.id), path.origin, path.direction, vec3(1.0), 0, 1
-        )
+    def of(path: Path, state: PathState, query: RayQuery) -> "RandomWalk":
+        medium = state.subsurface[path.id]
+        return RandomWalk(medium, query.random_stream(path.id), path.origin, path.direction, vec3(1.0), 0, 1)
 
     @func
-    def step(self, path: Path, hit: Hit, obstacles: Obstacles) -> None:
-        """The last one leaves the path and its hit as if it had met the way out from outside, head on."""
-        flight, u = Flight.of(path.throughput * self.weight, self.dive.sigma_t), self.stream.next()
-        ray = Ray(self.position, self.direction, flight.distance(u.xy))
+    def step(self, path: Path, hit: Hit, query: RayQuery) -> None:
+        """Changes `hit`. The last step leaves it and `path` as if the path had met the exit head-on."""
+        # Sample a free-flight distance. A walk that is out of steps goes back to where it entered.
+        distances = DistanceSampler.of(path.throughput * self.weight, self.medium.sigma_t)
+        u = self.stream.next()
+        ray = Ray(self.position, self.direction, distances.sample(u.xy))
         if self.steps == MAX_STEPS:
-            ray, flight.rate, self.layers = Ray(path.origin, -path.direction, HUGE), vec3(0.0), 1
-        hit = obstacles.nearest(ray, Body(obstacles.shapes, self.dive.material))
-        self.weight *= flight.weight(hit.t, hit.primitive == MISS)
+            ray = Ray(path.origin, -path.direction, HUGE)
+            distances.rate = vec3(0.0)
+            self.depth = 1
+
+        # Scatter at that distance, unless the body's surface comes first.
+        hit = query.closest(ray, SameMaterialFilter(query.shapes, self.medium.material))
+        self.weight *= distances.weight(hit.t, hit.primitive == MISS)
         if hit.primitive == MISS:
-            self._turn(ray)
+            self._scatter(ray)
         else:
-            self._cross(ray, path, hit, obstacles.shapes)
-        if self.layers > 0 and (largest(self.weight) == 0.0 or self.steps == MAX_STEPS):
-            self.layers, path.id, hit.primitive = 0, ENDED, MISS
+            self._cross(ray, path, hit, query.shapes)
+
+        # A walk that is absorbed, or finds no way out, ends its path.
+        if self.depth > 0 and (largest(self.weight) == 0.0 or self.steps == MAX_STEPS):
+            self.depth = 0
+            path.id = TERMINATED
+            hit.primitive = MISS
         self.steps += 1
 
     @func
-    def _turn(self, ray: Ray) -> None:
+    def _scatter(self, ray: Ray) -> None:
         u = self.stream.next()
-        self.position, self.direction = ray.origin + ray.t_max * ray.direction, on_cap(2.0, u.xy)
-        self.weight = roulette_if_dim(self.weight * self.dive.sigma_t * self.dive.albedo, u.z)
+        self.position = ray.origin + ray.t_max * ray.direction
+        self.direction = on_cap(2.0, u.xy)  # Uniform over the sphere.
+        self.weight = roulette_if_dim(self.weight * self.medium.sigma_t * self.medium.albedo, u.z)
 
     @func
     def _cross(self, ray: Ray, path: Path, hit: Hit, shapes: Shapes) -> None:
+        """Changes `path` and `hit` if this surface is the exit."""
         surface = shapes.surface_hit(ray, hit)
-        outwards = self.dive.side * surface.normal
-        self.layers += select(dot(ray.direction, outwards) > 0.0, -1, 1)
+        outwards = self.medium.side * surface.normal
+        self.depth += select(dot(ray.direction, outwards) > 0.0, -1, 1)
         self.position = surface.offset_origin(ray.direction, 0.0)
-        if self.layers == 0:
-            path.origin, path.direction, hit.t = surface.position, -outwards, 0.0
+        if self.depth == 0:
+            path.origin = surface.position
+            path.direction = -outwards
             path.throughput *= self.weight
-
-
-@kernel
-def wander(queue: PathQueue, hits: Hits, memory: PathMemory, obstacles: Obstacles, taken: Array[int]) -> None:
-    """`taken` counts the slots that threads have looked at."""
-    for _ in range(min(WARPS * warp_size(), queue.length[0])):
-        walk, path, hit, slot = Walk.zero(), Path.zero(), Hit.zero(), 0
-        while slot < queue.length[0]:
-            if walk.layers == 0:
-                slot = append(taken)
-                if slot < queue.length[0]:
-                    path = queue.paths[slot]
-                    if is_submerged(path, memory):
-                        walk = Walk.of(path, memory, obstacles)
-            if walk.layers > 0:
-                walk.step(path, hit, obstacles)
-                if walk.layers == 0:
-                    queue.paths[slot] = path
-                    hits.put(slot, hit)
-
-
-@func
-def is_submerged(path: Path, memory: PathMemory) -> bool:
-    submerged = False
-    if path.id != ENDED:
-        submerged = memory.journeys.of(path.id).has(SUBMERGED)
-    return submerged
+            hit.t = 0.0

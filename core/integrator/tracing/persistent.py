@@ -1,4 +1,4 @@
-"""Two ways to trace a queue: a thread for each ray, or persistent threads (Aila and Laine 2009).
+"""Two ways to give rays their threads: one for each ray, or persistent threads (Aila and Laine 2009).
 
 With a thread for each ray, a warp waits for the longest of its rays while most of its threads idle. A
 persistent warp gives its idle threads new rays, and the others go on where they were.
@@ -12,78 +12,88 @@ from core.device import Array, Record, Static, func
 from core.device.intrinsics import ballot, lane
 from core.device.language import popcnt, select
 from core.device.warp import broadcast, lanes_before, warp_size
-from core.integrator.tracing.ray_query import Obstacles
+from core.integrator.tracing.ray_query import RayQuery
 
-NO_SLOT = -1
+NO_RAY = -1
 WARPS = 2**13  # More than any card holds at once. Those that start late find nothing left.
-PATIENCE = 8  # The idle threads for which a warp stops to take new rays.
-# A warp reserves slots in batches: long ones keep neighbouring rays together, and short ones share the end.
-MIN_BATCH, MAX_BATCH, RAYS_PER_LEAST_BATCH = 32, 128, 2**19
+REFILL_THRESHOLD = 8  # The idle threads for which a warp stops to fetch new rays.
+# A warp reserves rays in batches: long ones keep neighbouring rays together, and short ones share the end.
+MIN_BATCH = 32
+MAX_BATCH = 128
+RAYS_PER_MIN_BATCH = 2**19
 
 
-class Rays(Protocol):
-    """A queue, as a stage traces it."""
+class RayBatch(Protocol):
+    """A queue as traversal sees it: by index, a ray, its any-hit filter and a place for its result."""
 
     @property
-    def obstacles(self) -> Obstacles: ...
+    def query(self) -> RayQuery: ...
 
     def count(self) -> int: ...
 
-    def ray(self, slot: int) -> Ray: ...
+    def ray(self, index: int) -> Ray: ...
 
-    def sieve(self, slot: int) -> HitFilter: ...
+    def hit_filter(self, index: int) -> HitFilter: ...
 
-    def finish(self, slot: int, hit: Hit, sieve: Any) -> None: ...
-
-
-class Crew(Record):
-    """The threads of one launch."""
-
-    taken: Array[int]  # One element, zero at first: the slots that warps have reserved.
-    rays_are_alike: bool  # Camera rays are. They lose more by getting out of step than by waiting.
-    is_persistent: Static[bool]
+    def finish(self, index: int, hit: Hit, hit_filter: Any) -> None: ...
 
 
-def registers_for(rays: Rays, _: Crew) -> int:
-    """The fewest that keep traversal's loop from spilling. Instances and alpha each add to its state."""
-    obstacles = rays.obstacles
-    return 64 if obstacles.shapes.geometry.instanced or obstacles.materials.features.alpha_tested else 48
+class PersistentThreads(Record):
+    """How the threads of one launch share its rays."""
+
+    fetched: Array[int]  # One element, zero at first: the rays that warps have reserved.
+    rays_are_coherent: bool  # Camera rays are. They lose more by getting out of step than by waiting.
+    enabled: Static[bool]
 
 
 @func
-def trace_one(rays: Rays, slot: int, any_hit: Static[bool]) -> None:
-    tree, geometry, sieve = rays.obstacles.tree, rays.obstacles.shapes.geometry, rays.sieve(slot)
-    rays.finish(slot, traverse(tree, geometry, rays.ray(slot), sieve, any_hit).hit, sieve)
+def trace_one(rays: RayBatch, index: int, any_hit: Static[bool]) -> None:
+    """Trace one ray to its end. With `any_hit`, the first accepted hit ends it, and else the closest."""
+    tree = rays.query.accelerator.tree
+    geometry = rays.query.shapes.geometry
+    hit_filter = rays.hit_filter(index)
+    rays.finish(index, traverse(tree, geometry, rays.ray(index), hit_filter, any_hit).hit, hit_filter)
 
 
 @func
-def trace_all(rays: Rays, crew: Crew, any_hit: Static[bool]) -> None:
-    """For whole warps, and at least one ray."""
-    tree, geometry, count = rays.obstacles.tree, rays.obstacles.shapes.geometry, rays.count()
-    traversal, slot, sieve = Traversal.idle(tree, any_hit), NO_SLOT, rays.sieve(0)
-    batch = min(max(count // RAYS_PER_LEAST_BATCH, 1) * MIN_BATCH, MAX_BATCH)
-    patience = select(crew.rays_are_alike, warp_size(), min(PATIENCE, warp_size()))
-    first, end = 0, 0  # The slots that this warp has reserved, and not yet started.
+def trace_persistently(rays: RayBatch, threads: PersistentThreads, any_hit: Static[bool]) -> None:
+    """Trace rays until none is left. A whole warp must call it, and there must be at least one ray."""
+    tree = rays.query.accelerator.tree
+    geometry = rays.query.shapes.geometry
+    count = rays.count()
+    traversal = Traversal.idle(tree, any_hit)
+    index = NO_RAY
+    hit_filter = rays.hit_filter(0)
+    batch = min(max(count // RAYS_PER_MIN_BATCH, 1) * MIN_BATCH, MAX_BATCH)
+    threshold = select(threads.rays_are_coherent, warp_size(), min(REFILL_THRESHOLD, warp_size()))
+    first, end = 0, 0  # The rays that this warp has reserved, and not yet started.
     while True:
-        if traversal.is_done() and slot != NO_SLOT:
-            rays.finish(slot, traversal.hit, sieve)
-            slot = NO_SLOT
+        # Hand in the rays that are done.
+        if traversal.is_done() and index != NO_RAY:
+            rays.finish(index, traversal.hit, hit_filter)
+            index = NO_RAY
 
+        # Reserve another batch, with one atomic addition for the warp.
         if first >= end and end < count:
             if lane() == 0:
-                first = crew.taken.atomic_add(0, batch)
+                first = threads.fetched.atomic_add(0, batch)
             first = broadcast(first, 0)
             end = min(first + batch, count)
+
+        # Once no ray is left to start, the warp runs until all its threads are idle, and then leaves.
         idle = ballot(traversal.is_done())
         if first >= count:
-            patience = warp_size()
+            threshold = warp_size()
             if popcnt(idle) == warp_size():
                 break
+
+        # Give each idle thread the next ray of the batch.
         if traversal.is_done() and first + lanes_before(idle) < end:
-            slot = first + lanes_before(idle)
-            traversal.start(tree, rays.ray(slot))
-            sieve = rays.sieve(slot)
+            index = first + lanes_before(idle)
+            traversal.start(tree, rays.ray(index))
+            hit_filter = rays.hit_filter(index)
         first += int(popcnt(idle))
 
-        while popcnt(ballot(traversal.is_done())) < patience:
-            traversal.step(tree, geometry, sieve)
+        # Traverse until enough threads are idle again.
+        while popcnt(ballot(traversal.is_done())) < threshold:
+            traversal.step(tree, geometry, hit_filter)

@@ -1,4 +1,4 @@
-"""What the rays of one stage can run into."""
+"""All that tracing a ray needs: the acceleration structure, and the data of its any-hit filters."""
 
 from dataclasses import replace
 
@@ -7,63 +7,80 @@ from core.bvh.traversal import closest_hit
 from core.bvh.wide_tree import WideTree
 from core.device import Record, Static, func
 from core.device.language import static
-from core.integrator.state.wave import Wave
-from core.shading.hit_filters import Opacity, Visibility
+from core.integrator.state.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave
+from core.scene.features import SceneFeatures
+from core.shading.hit_filters import AlphaFilter, ShadowFilter
 from core.shading.material import Materials
-from core.shading.sampling.sampler import Stream
+from core.shading.sampling.sampler import RandomStream
 from core.shading.shapes import Shapes
 from core.shading.world import World
 
 
-class Obstacles(Record):
+class Accelerator(Record):
+    """What a kernel can traverse by itself."""
+
     tree: WideTree
+    unindexed: int  # The primitives, from the first on, that the tree lacks and that are tested one by one.
+
+
+class RayQuery(Record):
+    """The scene as the rays of one stage see it."""
+
+    accelerator: Accelerator
     shapes: Shapes
     materials: Materials
-    first_bulb: int
-    without_tree: int  # The primitives to test by brute force: all of them with `--bvh none`, or else 0.
+    first_bulb: int  # The primitives from here on are the surfaces of lights, which cast no shadow.
     wave: Wave
-    dimension: int  # Of the random numbers that decide about partly covered surfaces, and media.
-    culls: Static[bool]
+    dimension: int  # Of the random numbers for alpha tests, and for tracking through media.
+    culls: Static[bool]  # Whether the backs of single-sided surfaces are ignored.
 
     @staticmethod
-    def of(world: World, without_tree: int, wave: Wave, dimension: int, culls: bool) -> "Obstacles":
-        scene = world.tree, world.shapes, world.materials, world.first_bulb
-        return Obstacles(*scene, without_tree, wave, dimension, culls)
+    def of(accelerator: Accelerator, world: World, wave: Wave, dimension: int, culls: bool) -> "RayQuery":
+        return RayQuery(accelerator, world.shapes, world.materials, world.first_bulb, wave, dimension, culls)
+
+    @property
+    def features(self) -> SceneFeatures:
+        return self.materials.features
+
+    def without_culling(self) -> "RayQuery":
+        return replace(self, culls=False)
+
+    def for_shadow_rays(self) -> "RayQuery":
+        """The query of the same bounce's shadow rays. It runs on the host and on the device."""
+        return replace(self, dimension=self.dimension + (SHADOW_RAY_DIMENSION - RAY_DIMENSION), culls=False)
 
     @func
-    def for_shadows(self, dimension: int) -> "Obstacles":
-        return replace(self, dimension=dimension, culls=False)
-
-    @func
-    def nearest(self, ray: Ray, sieve: HitFilter) -> Hit:
-        """For a stage that traces rays of its own."""
-        hit = closest_hit(self.tree, self.shapes.geometry, ray, sieve)
-        self.shapes.geometry.intersect_all(0, self.without_tree, ray, sieve, hit)
+    def closest(self, ray: Ray, hit_filter: HitFilter) -> Hit:
+        """Trace one ray from within a stage's own kernel."""
+        hit = closest_hit(self.accelerator.tree, self.shapes.geometry, ray, hit_filter)
+        self.shapes.geometry.intersect_all(0, self.accelerator.unindexed, ray, hit_filter, hit)
         return hit
+
+    @func
+    def alpha_filter(self, path: int) -> AlphaFilter:
+        """The any-hit filter of the path with that id."""
+        return AlphaFilter(
+            self.shapes, self.materials, self.wave.sampler(path).key(self.dimension), self.culls
+        )
+
+    @func
+    def shadow_filter(self, path: int) -> ShadowFilter:
+        """The any-hit filter of that path's shadow ray."""
+        return ShadowFilter(self.alpha_filter(path), self.first_bulb, False)
+
+    @func
+    def random_stream(self, path: int) -> RandomStream:
+        return RandomStream(self.wave.sampler(path).bits(self.dimension))
 
     @func
     def is_glass(self, hit: Hit) -> bool:
         return self.materials.parameters[self.shapes.geometry.at(hit).material].transmission > 0.0
 
     @func
-    def is_boundary(self, hit: Hit) -> bool:
-        """Whether it is on an object that only bounds a medium."""
+    def is_medium_boundary(self, hit: Hit) -> bool:
+        """Whether the hit is on an object that has no surface, and only bounds a medium."""
         is_boundary = False
-        if static(self.materials.features.media):  # noqa: SIM102
+        if static(self.features.media):  # noqa: SIM102
             if hit.primitive != MISS:
                 is_boundary = self.materials.parameters[self.shapes.geometry.at(hit).material].surfaceless
         return is_boundary
-
-    @func
-    def stream(self, path: int) -> Stream:
-        return Stream(self.wave.sampler(path).bits(self.dimension))
-
-    @func
-    def sieve(self, path: int) -> Visibility:
-        return Visibility(
-            self.shapes, self.materials, self.wave.sampler(path).key(self.dimension), self.culls
-        )
-
-    @func
-    def shadow_sieve(self, path: int) -> Opacity:
-        return Opacity(self.sieve(path), self.first_bulb, False)

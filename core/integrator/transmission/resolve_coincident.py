@@ -1,81 +1,94 @@
-"""Touch: where glass lies against something else, make the two coincident surfaces one boundary.
+"""Coincident surfaces: where glass lies against something else, make the two surfaces one interface.
 
 A ray finds only one of them, by the luck of rounding, and the next ray may start beyond both. So a very short
-ray looks across each hit on glass. An opaque neighbour is what the path has really met. Of two solids, the
-path meets the one that it enters, and leaves the other at the same time.
+ray probes across each hit on glass. An opaque neighbour is what the path has really hit. Of two solids, the
+path hits the one that it enters, and leaves the other at the same time.
 """
 
 from core.bvh.ray import MISS, Hit, Ray
-from core.device import Record, func, kernel_within
+from core.device import Record, func
 from core.device.language import select
 from core.device.math import dot
-from core.integrator.state.queues import ENDED, Hits, Journey, Journeys, Path, PathQueue
-from core.integrator.tracing.ray_query import Obstacles
-from core.shading.hit_filters import Visibility
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.path import TERMINATED, Path
+from core.integrator.state.path_state import InteriorState, PathState
+from core.integrator.state.queues import Hits, PathQueue
+from core.integrator.tracing.boundary_cursor import COINCIDENT
+from core.integrator.tracing.ray_query import RayQuery
+from core.shading.hit_filters import AlphaFilter
 from core.shading.nested_dielectrics import AIR
 from core.shading.surface import Surface
 
-TOUCHING = 8.0  # Surfaces touch if they are within this many of their rounding errors.
+
+@stage(registers=64, overlaps=True)
+def resolve_coincident(paths: PathQueue, hits: Hits, context: ShadeContext, query: RayQuery) -> None:
+    for slot in range(paths.count()):
+        path = paths.load(slot)
+        hit = hits.load(slot)
+        if path.id != TERMINATED and hit.is_on_surface():
+            resolved = _resolved_hit(path, hit, context.state, query)
+            if resolved.primitive != hit.primitive or resolved.instance != hit.instance:
+                hits.store(slot, resolved)
 
 
-class OtherObjects(Record):
-    """A `HitFilter`: what the path's own ray could have hit, apart from one object."""
+@func
+def _resolved_hit(path: Path, hit: Hit, state: PathState, query: RayQuery) -> Hit:
+    """The hit, or its coincident neighbour. Stores in the path's interior state what coincides there."""
+    resolved = hit
+    is_glass = query.is_glass(hit)
+    if is_glass or state.load_interior(path.id).clearance > 0.0:
+        # Forget what coincided at the last vertex.
+        interior = state.load_interior(path.id)
+        interior.coincident = AIR
+        interior.clearance = 0.0
 
-    visibility: Visibility
-    own: int
+        # A ray that starts between the two surfaces has the other one behind it, and needs no probe.
+        surface = query.shapes.surface_hit(path.ray(), hit)
+        reach = COINCIDENT * surface.error
+        if is_glass and abs(dot(path.origin - surface.position, surface.normal)) > 2.0 * reach:
+            neighbour = coincident_hit(path, surface, reach, query)
+            if neighbour.primitive != MISS:
+                neighbour.t = hit.t
+                interior.clearance = reach
+                if _takes_priority(neighbour, path, surface, interior, query):
+                    resolved = neighbour
+        state.store_interior(path.id, interior)
+    return resolved
+
+
+class OtherObjectFilter(Record):
+    """A `HitFilter` that accepts what the path's own ray could have hit, apart from one object."""
+
+    alpha_filter: AlphaFilter
+    ignored: int
 
     @func
-    def stops(self, ray: Ray, hit: Hit) -> bool:
-        is_other = self.visibility.shapes.geometry.at(hit).object != self.own
-        return is_other and self.visibility.stops(ray, hit)
-
-
-@kernel_within(registers=64)
-def touch(queue: PathQueue, hits: Hits, journeys: Journeys, obstacles: Obstacles) -> None:
-    for slot in range(queue.length[0]):
-        path, hit = queue.paths[slot], hits.at(slot)
-        if path.id != ENDED and hit.is_on_surface():
-            met = really_met(path, hit, journeys, obstacles)
-            if met.primitive != hit.primitive or met.instance != hit.instance:
-                hits.put(slot, met)
+    def accepts(self, ray: Ray, hit: Hit) -> bool:
+        is_other = self.alpha_filter.shapes.geometry.at(hit).object != self.ignored
+        return is_other and self.alpha_filter.accepts(ray, hit)
 
 
 @func
-def really_met(path: Path, hit: Hit, journeys: Journeys, obstacles: Obstacles) -> Hit:
-    """The hit, or its neighbour. The path's journey notes what touches there."""
-    met, is_glass = hit, obstacles.is_glass(hit)
-    if is_glass or journeys.of(path.id).clearance > 0.0:
-        journey, surface = journeys.of(path.id), obstacles.shapes.surface_hit(path.ray(), hit)
-        journey.touching, journey.clearance = AIR, 0.0
-        reach = TOUCHING * surface.error
-        # A ray that starts between the two surfaces has the other one behind it.
-        if is_glass and abs(dot(path.origin - surface.position, surface.normal)) > 2.0 * reach:
-            other_hit = neighbour(path, surface, reach, obstacles)
-            if other_hit.primitive != MISS:
-                other_hit.t, journey.clearance = hit.t, reach
-                if _is_met_instead(path, surface, other_hit, journey, obstacles):
-                    met = other_hit
-        journeys.keep(path.id, journey)
-    return met
-
-
-@func
-def neighbour(path: Path, surface: Surface, reach: float, obstacles: Obstacles) -> Hit:
+def coincident_hit(path: Path, surface: Surface, reach: float, query: RayQuery) -> Hit:
     """The hit on another object within `reach` of the surface, on either side."""
     onwards = select(dot(path.direction, surface.normal) > 0.0, surface.normal, -surface.normal)
     probe = Ray(surface.position - reach * onwards, onwards, 2.0 * reach)
-    return obstacles.nearest(probe, OtherObjects(obstacles.sieve(path.id), surface.object))
+    return query.closest(probe, OtherObjectFilter(query.alpha_filter(path.id), surface.object))
 
 
 @func
-def _is_met_instead(
-    path: Path, surface: Surface, other_hit: Hit, journey: Journey, obstacles: Obstacles
+def _takes_priority(
+    neighbour: Hit, path: Path, surface: Surface, interior: InteriorState, query: RayQuery
 ) -> bool:
-    """Whether the path has really met the neighbour. Notes in `journey` a solid that ends here."""
-    other, materials = obstacles.shapes.surface_hit(path.ray(), other_hit), obstacles.materials.parameters
-    enters, enters_other = dot(path.direction, surface.normal) < 0.0, dot(path.direction, other.normal) < 0.0
-    instead = materials[other.material].transmission == 0.0
+    """Whether the path has really hit the neighbour. Changes `interior` if a solid ends here."""
+    materials = query.materials.parameters
+    other = query.shapes.surface_hit(path.ray(), neighbour)
+    enters = dot(path.direction, surface.normal) < 0.0
+    enters_other = dot(path.direction, other.normal) < 0.0
+    takes_priority = materials[other.material].transmission == 0.0
     both_are_solid = materials[surface.material].is_solid_glass and materials[other.material].is_solid_glass
     if both_are_solid and enters != enters_other:
-        journey.touching, instead = select(enters, other.material, surface.material), enters_other
-    return instead
+        interior.coincident = select(enters, other.material, surface.material)
+        takes_priority = enters_other
+    return takes_priority

@@ -1,63 +1,82 @@
-"""Transmit: finish the shadow rays that have only panes and media in their way, with what gets through."""
+"""Transparent shadows: attenuate the shadow rays that only panes and media stand in the way of.
+
+A pane is thin-walled glass with a delta lobe, which light crosses without bending. `connect` has found that
+nothing opaque is on these rays. Here each visits its panes and the boundaries of media from near to far.
+"""
 
 from core.bvh.ray import MISS, Hit
-from core.device import func, kernel
+from core.device import func
 from core.device.language import static, vec3
 from core.device.math import largest, normalize
-from core.integrator.state.queues import MAX_PASSES, MEETS_PANES, SETTLED, PathMemory, ShadowQueue, ShadowRay
-from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS, Beyond
-from core.integrator.tracing.ray_query import Obstacles
-from core.integrator.volume.volume_stack import Whereabouts
-from core.shading.sampling.sampler import Stream
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.path import RESOLVED, THROUGH_SURFACES, ShadowRay
+from core.integrator.state.path_state import MAX_PASS_THROUGHS
+from core.integrator.state.queues import ShadowQueue
+from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS, BoundaryCursor
+from core.integrator.tracing.ray_query import RayQuery
+from core.integrator.volume.volume_stack import VolumeStack
+from core.shading.sampling.sampler import RandomStream
 from core.shading.scattering import Scattering
 from core.shading.surface import Surface
 from core.shading.world import World
 
 
-@kernel
-def transmit(queue: ShadowQueue, memory: PathMemory, world: World, obstacles: Obstacles) -> None:
-    for slot in range(queue.length[0]):
-        shadow_ray = queue.rays[slot]
-        if shadow_ray.way != SETTLED:
-            pass_through(shadow_ray, memory, world, obstacles)
+@stage(counted="shadow_rays")
+def shadow_transmittance(shadow_rays: ShadowQueue, context: ShadeContext, query: RayQuery) -> None:
+    for slot in range(shadow_rays.count()):
+        shadow_ray = shadow_rays.load(slot)
+        if shadow_ray.status != RESOLVED:
+            _attenuate_and_add(shadow_ray, context, query)
 
 
 @func
-def pass_through(shadow_ray: ShadowRay, memory: PathMemory, world: World, obstacles: Obstacles) -> None:
-    ray, sieve = shadow_ray.ray(), Beyond.origin(obstacles.sieve(shadow_ray.path), obstacles.first_bulb)
-    whereabouts, stream = Whereabouts.zero(), Stream.zero()
-    if static(world.materials.features.media):
-        around = memory.surroundings[shadow_ray.path]
-        whereabouts, stream = Whereabouts(around.solid, around.volumes), obstacles.stream(shadow_ray.path)
+def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQuery) -> None:
+    """Changes the ray's radiance by all that it passes, and adds what is left to its path."""
+    world = context.world
+    ray = shadow_ray.ray()
+    cursor = BoundaryCursor.at_origin(query.alpha_filter(shadow_ray.path), query.first_bulb)
+    stack = VolumeStack.zero()
+    stream = RandomStream.zero()
+    if static(context.features.media):
+        around = context.state.volumes[shadow_ray.path]
+        stack = VolumeStack(around.solid, around.volumes)
+        stream = query.random_stream(shadow_ray.path)
 
-    for _ in range(1 + MAX_PASSES + MAX_CROSSINGS * world.materials.features.media):
+    for _ in range(1 + MAX_PASS_THROUGHS + MAX_CROSSINGS * context.features.media):
+        # Find the next surface.
         hit = Hit.none(ray.t_max)
-        if shadow_ray.way == MEETS_PANES:
-            hit = obstacles.nearest(ray, sieve)
-        if static(world.materials.features.media):
-            stretch = whereabouts.stretch(world.media, ray, sieve.own_t, hit.t)
-            shadow_ray.radiance *= stretch.mixture.transmittance(stretch.ray, stream)
+        if shadow_ray.status == THROUGH_SURFACES:
+            hit = query.closest(ray, cursor)
+
+        # Estimate the transmittance of the media up to there, by ratio tracking.
+        if static(context.features.media):
+            segment = stack.segment(world.media, ray, cursor.own_t, hit.t)
+            shadow_ray.radiance *= segment.mixture.transmittance(segment.ray, stream)
+
+        # With no surface left, the ray has reached its light.
         if hit.primitive == MISS:
-            memory.radiance.add(shadow_ray.path, shadow_ray.radiance)
+            context.state.add_radiance(shadow_ray.path, shadow_ray.radiance)
             break
-        surface = obstacles.shapes.surface_hit(ray, hit)
-        if obstacles.is_boundary(hit):
-            whereabouts.cross(ray, surface)
-            sieve.pass_boundary(ray, hit, surface)
+
+        # Cross the surface: a boundary changes the volume stack, and a pane takes its share of the light.
+        surface = query.shapes.surface_hit(ray, hit)
+        if query.is_medium_boundary(hit):
+            stack.cross(ray, surface)
+            cursor.pass_boundary(ray, hit, surface)
         else:
-            shadow_ray.radiance *= _passed(surface, -normalize(ray.direction), world)
-            sieve.pass_pane(ray, hit, surface)
+            shadow_ray.radiance *= _pane_transmittance(surface, -normalize(ray.direction), world)
+            cursor.pass_pane(ray, hit, surface)
         if largest(shadow_ray.radiance) == 0.0:
             break
 
 
 @func
-def _passed(surface: Surface, wo: vec3, world: World) -> vec3:
-    passed = vec3(0.0)
-    if static(world.materials.features.transparent_shadows):
+def _pane_transmittance(surface: Surface, wo: vec3, world: World) -> vec3:
+    """The share of the light that the glass lobe lets straight through. Where it is rough, that is none."""
+    transmittance = vec3(0.0)
+    if static(world.features.transparent_shadows):
         material = world.materials.at(surface)
-        bsdf = Scattering.at(
-            surface, material, wo, material.ior, world.albedos, world.materials.features
-        ).bsdf
-        passed = bsdf.glass.straight_through(bsdf.wo)
-    return passed
+        bsdf = Scattering.at(surface, material, wo, material.ior, world.albedos, world.features).bsdf
+        transmittance = bsdf.glass.straight_through(bsdf.wo)
+    return transmittance

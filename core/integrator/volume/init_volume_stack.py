@@ -1,32 +1,39 @@
-"""Immerse: find the media and the glass that each camera ray starts in.
+"""The first volume stack: find the media and the glass that each camera ray starts in."""
 
-One line comes to the eye from outside the scene. A short one goes on from there to each ray's origin.
-"""
-
-from core.device import Array, kernel
+from core.device import Array
 from core.device.language import vec3
-from core.integrator.state.queues import Journey, PathMemory, PathQueue, Surroundings
-from core.integrator.tracing.ray_query import Obstacles
-from core.integrator.volume.containment import Enclosure, vessels
-from core.shading.media.medium import NO_MEDIUM, Media
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.path_state import InteriorState, VolumeState
+from core.integrator.state.queues import PathQueue
+from core.integrator.tracing.ray_query import RayQuery
+from core.integrator.volume.containment import BoundaryFilter, Containment
+from core.shading.media.medium import NO_MEDIUM
 from core.shading.nested_dielectrics import AIR
 
 # From above, since a body of fog or water more often lacks a bottom than a top, and along no likely edge.
-OUTSIDE = 0.1413, 1.0, 0.2207
+TOWARDS_OUTSIDE = 0.1413, 1.0, 0.2207
 
 
-@kernel
-def immerse(
-    queue: PathQueue, memory: PathMemory, media: Media, at_eye: Array[Enclosure], obstacles: Obstacles
+@stage()
+def init_volume_stack(
+    paths: PathQueue, at_eye: Array[Containment], context: ShadeContext, query: RayQuery
 ) -> None:
-    """`at_eye` is room for one."""
+    """`at_eye` is room for one element, which the first loop hands to the second."""
+    # One thread follows a line from outside the scene to the eye.
     for _ in range(1):
-        enclosure, outside = Enclosure.none(), media.eye + 2.0 * media.radius * vec3(*OUTSIDE)
-        enclosure.carry(outside, media.eye, vessels(obstacles, 0, AIR), obstacles)
-        at_eye[0] = enclosure
-    for slot in range(queue.length[0]):
-        path, enclosure, journey = queue.paths[slot], at_eye[0], Journey.start()
-        enclosure.carry(media.eye, path.origin, vessels(obstacles, path.id, AIR), obstacles)
-        journey.inside = enclosure.solids
-        memory.journeys.keep(path.id, journey)
-        memory.surroundings[path.id] = Surroundings.of(enclosure.volumes, enclosure.solids.x, NO_MEDIUM)
+        media = context.world.media
+        containment = Containment.outside()
+        outside = media.eye + 2.0 * media.radius * vec3(*TOWARDS_OUTSIDE)
+        containment.move(outside, media.eye, BoundaryFilter.of(query, 0, AIR), query)
+        at_eye[0] = containment
+
+    # Each path goes on from there to its own origin, which may be elsewhere on the lens.
+    for slot in range(paths.count()):
+        path = paths.load(slot)
+        containment = at_eye[0]
+        containment.move(context.world.media.eye, path.origin, BoundaryFilter.of(query, path.id, AIR), query)
+        interior = InteriorState.in_air()
+        interior.solids = containment.solids
+        context.state.store_interior(path.id, interior)
+        context.state.volumes[path.id] = VolumeState.of(containment.volumes, containment.solids.x, NO_MEDIUM)

@@ -1,62 +1,86 @@
-"""Travel: take each path through the media along its ray, until it is scattered or meets a real surface.
+"""Distance sampling: take each path through the media on its ray, to a collision or a real surface.
 
-The boundaries of media are crossed here, so they take no bounce, and `shade` never sees one.
+The boundaries of media are crossed here, so they take no bounce, and `shade_surface` never sees one.
 """
 
 from core.bvh.ray import MISS, Hit
-from core.device import func, kernel_within
+from core.device import func
 from core.device.language import vec3
 from core.device.math import largest
-from core.integrator.stages.shade_surface import Shader
-from core.integrator.state.queues import ENDED, SCATTERED, Hits, Path, PathQueue, Surroundings
-from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS, NO_BULBS, Beyond, doubt
-from core.integrator.tracing.ray_query import Obstacles
-from core.integrator.volume.volume_stack import Whereabouts
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.path import IN_MEDIUM, TERMINATED, Path
+from core.integrator.state.path_state import VolumeState
+from core.integrator.state.queues import Hits, PathQueue
+from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS, NO_BULBS, BoundaryCursor, t_error
+from core.integrator.tracing.ray_query import RayQuery
+from core.integrator.volume.volume_stack import VolumeStack
 from core.shading.media.medium import NO_MEDIUM
 from core.shading.nested_dielectrics import AIR
 from core.shading.surface import Surface
 
 
-@kernel_within(registers=128)
-def travel(queue: PathQueue, hits: Hits, shader: Shader, obstacles: Obstacles) -> None:
-    for slot in range(queue.length[0]):
-        path, hit = queue.paths[slot], hits.at(slot)
-        if path.id != ENDED:
-            go_through_media(path, hit, shader, obstacles)
-            queue.paths[slot] = path
-            hits.put(slot, hit)
+@stage(registers=128)
+def sample_distance(paths: PathQueue, hits: Hits, context: ShadeContext, query: RayQuery) -> None:
+    for slot in range(paths.count()):
+        path = paths.load(slot)
+        hit = hits.load(slot)
+        if path.id != TERMINATED:
+            _track_through_media(path, hit, context, query)
+            paths.store(slot, path)
+            hits.store(slot, hit)
 
 
 @func
-def go_through_media(path: Path, hit: Hit, shader: Shader, obstacles: Obstacles) -> None:
-    """The hit becomes a real one, a miss, or `SCATTERED` with the path's origin at that place."""
-    world, memory, ray = shader.world, shader.memory, path.ray()
-    journey, stream = memory.journeys.of(path.id), obstacles.stream(path.id)
-    whereabouts = Whereabouts(journey.inside.x, memory.surroundings[path.id].volumes)
-    sieve, glow, scatterer = Beyond.origin(obstacles.sieve(path.id), NO_BULBS), vec3(0.0), NO_MEDIUM
+def _track_through_media(path: Path, hit: Hit, context: ShadeContext, query: RayQuery) -> None:
+    """Changes `hit` to a real surface, a miss or `IN_MEDIUM`, and the throughput of `path` to match.
+
+    In a medium, the path's origin moves to the point where it scatters.
+    """
+    world = context.world
+    ray = path.ray()
+    interior = context.state.load_interior(path.id)
+    stream = query.random_stream(path.id)
+    stack = VolumeStack(interior.solids.x, context.state.volumes[path.id].volumes)
+    cursor = BoundaryCursor.at_origin(query.alpha_filter(path.id), NO_BULBS)
+    emitted = vec3(0.0)
+    scatterer = NO_MEDIUM
+
     for crossings in range(MAX_CROSSINGS + 1):
-        # No path is scattered so near a boundary that rounding could put it on the other side.
-        is_boundary, boundary, start, end = obstacles.is_boundary(hit), Surface.zero(), sieve.own_t, hit.t
+        # Take the segment up to the hit. It ends short of a boundary, or rounding could put a vertex beyond.
+        is_boundary = query.is_medium_boundary(hit)
+        boundary = Surface.zero()
+        end = hit.t
         if is_boundary:
             boundary = world.shapes.surface_hit(ray, hit)
-            end -= doubt(ray, boundary)
-        stretch = whereabouts.stretch(world.media, ray, start, end)
-        if whereabouts.solid != AIR and hit.primitive != MISS:
-            stretch.mixture.sigma_a += world.materials.parameters[whereabouts.solid].absorption
-        passage = stretch.mixture.follow(stretch.ray, path.throughput, stream)
-        path.throughput, glow, scatterer = passage.throughput, glow + passage.glow, passage.scatterer
+            end -= t_error(ray, boundary)
+        segment = stack.segment(world.media, ray, cursor.own_t, end)
+        if stack.solid != AIR and hit.primitive != MISS:
+            segment.mixture.sigma_a += world.materials.parameters[stack.solid].absorption
+
+        # Delta tracking either finds a real collision in it, or gets through.
+        tracked = segment.mixture.delta_track(segment.ray, path.throughput, stream)
+        path.throughput = tracked.throughput
+        emitted += tracked.emitted
+        scatterer = tracked.scatterer
         if scatterer != NO_MEDIUM:
-            path.origin = stretch.ray.origin + passage.t * stretch.ray.direction
-            hit.primitive = SCATTERED
+            path.origin = segment.ray.origin + tracked.t * segment.ray.direction
+            hit.primitive = IN_MEDIUM
         if scatterer != NO_MEDIUM or not is_boundary:
             break
         if largest(path.throughput) == 0.0 or crossings == MAX_CROSSINGS:
-            path.throughput, hit.primitive = vec3(0.0), MISS
+            path.throughput = vec3(0.0)
+            hit.primitive = MISS
             break
-        whereabouts.cross(ray, boundary)
-        sieve.pass_boundary(ray, hit, boundary)
-        hit = obstacles.nearest(ray, sieve)
 
-    memory.surroundings[path.id] = Surroundings.of(whereabouts.volumes, whereabouts.solid, scatterer)
-    if largest(glow) > 0.0:
-        memory.radiance.add(path.id, shader.bounce.clamped(glow, shader.bounce.segments(journey)))
+        # Cross the boundary, and find the next hit on the same ray.
+        stack.cross(ray, boundary)
+        cursor.pass_boundary(ray, hit, boundary)
+        hit = query.closest(ray, cursor)
+
+    # Light sampling never picks a medium, so its emission needs no MIS.
+    context.state.volumes[path.id] = VolumeState.of(stack.volumes, stack.solid, scatterer)
+    if largest(emitted) > 0.0:
+        context.state.add_radiance(
+            path.id, context.bounce.clamped(emitted, context.bounce.segments(interior))
+        )

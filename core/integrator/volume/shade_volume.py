@@ -1,62 +1,59 @@
-"""Scatter: what `shade` does at a surface, for the paths that `travel` has stopped inside a medium."""
+"""Volume shading: what `shade_surface` does at a hit, for the paths that scatter inside a medium.
 
-from core.device import func, kernel
+The phase function takes the place of the BSDF. It is sampled exactly, so its value is its pdf by solid angle,
+and scattering leaves the throughput as `sample_distance` made it.
+"""
+
+from core.device import func
 from core.device.language import vec3
 from core.device.math import normalize
-from core.integrator.estimator.roulette import play_roulette
-from core.integrator.sorting import Order
-from core.integrator.stages.shade_surface import Aim, Outbox, Queued, Shader
+from core.integrator.estimator.direct_light import DirectLightSample, queue_shadow_ray, sample_direct_light
+from core.integrator.estimator.roulette import MAX_VOLUME_SURVIVAL, play_roulette
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
-from core.integrator.state.queues import (
-    SCATTERED,
-    FindQueue,
-    Hits,
-    Path,
-    PathQueue,
-    ShadowQueue,
-)
-from core.integrator.state.wave import SCATTER_DIMENSION, dimension
+from core.integrator.state.path import IN_MEDIUM, Path
+from core.integrator.state.queues import Hits, PathQueue, ShadowQueue
+from core.integrator.state.wave import SCATTER_DIMENSION
 from core.shading.lights.sample import LightSampleContext
 from core.shading.lobes.lobe import Evaluation
 from core.shading.media.phase import Phase
 
-# A path may be scattered hundreds of times in a cloud. Any toll on each would leave few, with huge weights.
-MAX_SURVIVAL = 1.0
 
-
-@kernel
-def scatter(
-    queue: PathQueue,
-    hits: Hits,
-    order: Order,
-    next_queue: PathQueue,
-    finds: FindQueue,
-    shadow_rays: ShadowQueue,
-    shader: Shader,
+@stage()
+def shade_volume(
+    paths: PathQueue, hits: Hits, next_paths: PathQueue, shadow_rays: ShadowQueue, context: ShadeContext
 ) -> None:
-    for position in range(queue.length[0]):
-        slot = order.slot(position)
-        if hits.at(slot).primitive == SCATTERED:
-            path, receiver = queue.paths[slot], PackedLightContext.zero()
-            scatter_in_medium(path, receiver, shader, Queued(slot, finds, shadow_rays))
-            next_queue.put(path, receiver, position)
+    for position in range(paths.count()):
+        slot = paths.slot_at(position)
+        if hits.load(slot).primitive == IN_MEDIUM:
+            path = paths.load(slot)
+            light_context = scatter_volume(path, shadow_rays, context)
+            next_paths.push(path, light_context, position)
 
 
 @func
-def scatter_in_medium(path: Path, receiver: PackedLightContext, shader: Shader, outbox: Outbox) -> None:
-    """Turn a scattered path and its receiver into those of the next bounce."""
-    world, bounce, journey = shader.world, shader.bounce, shader.memory.journeys.of(path.id)
-    medium = world.media.all[shader.memory.surroundings[path.id].scatterer]
-    phase, segments = Phase(path.direction, medium.g), bounce.segments(journey)
-    receiver = PackedLightContext.of(LightSampleContext.anywhere(path.origin, medium.light_mask))
+def scatter_volume(path: Path, shadow_rays: ShadowQueue, context: ShadeContext) -> PackedLightContext:
+    """Changes `path` into that of the next bounce, and returns the light context of this vertex."""
+    bounce = context.bounce
+    interior = context.state.load_interior(path.id)
+    medium = context.world.media.all[context.state.volumes[path.id].scatterer]
+    phase = Phase(path.direction, medium.g)
+    segments = bounce.segments(interior)
+    here = PackedLightContext.of(LightSampleContext.anywhere(path.origin, medium.light_mask))
 
+    # Next event estimation: sample a light, evaluate the phase function towards it, and queue a shadow ray.
     if bounce.nee and segments < bounce.depth:
-        light = shader.sample_light(path, receiver)
+        light = sample_direct_light(path, here, context)
         pdf = phase.pdf(light.wi)
-        shader.aim(
-            Aim(light, Evaluation(vec3(pdf), pdf), path.origin, journey.inside.x), path, segments, outbox
-        )
-    u = shader.wave.sampler(path.id).uniform(dimension(SCATTER_DIMENSION, bounce.index))
+        direct = DirectLightSample(light, Evaluation(vec3(pdf), pdf), path.origin, interior.solids.x)
+        queue_shadow_ray(direct, path, segments, shadow_rays, context)
+
+    # Phase function sampling: choose the path's next ray.
+    u = context.random_uniform(path, SCATTER_DIMENSION)
     path.direction = normalize(phase.sample(u.xy))
     path.pdf = phase.pdf(path.direction)
-    play_roulette(path, segments, bounce, u.w, MAX_SURVIVAL)
+
+    # Russian roulette, and the limit on depth.
+    play_roulette(path, segments, bounce, u.w, MAX_VOLUME_SURVIVAL)
+    return here

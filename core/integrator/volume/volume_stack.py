@@ -1,4 +1,4 @@
-"""Which media a ray is in, as it crosses their boundaries."""
+"""The volume stack: the media that a ray is in, as it crosses their boundaries."""
 
 from core.bvh.ray import Ray
 from core.device import Record, func
@@ -10,30 +10,35 @@ from core.shading.nested_dielectrics import AIR, crossed, pushed
 from core.shading.surface import Surface
 
 
-class Stretch(Record):
-    """A part of a ray, at unit speed, and what fills it."""
+class VolumeSegment(Record):
+    """A part of a ray between two boundaries, and the media that fill it."""
 
-    ray: Ray
+    ray: Ray  # Its direction is of unit length, so t is a distance.
     mixture: Mixture
 
 
-class Whereabouts(Record):
-    solid: int  # The glass that it travels through, or `AIR`. Glass holds no medium but its own.
-    volumes: ivec4  # The objects without a surface that it is in, by material, the last entered first.
+class VolumeStack(Record):
+    solid: int  # The glass that the ray travels through, or `AIR`. Glass holds no medium but its own.
+    volumes: ivec4  # The materials of the surfaceless objects that it is in, the last entered first.
 
     @func
     def cross(self, ray: Ray, boundary: Surface) -> None:
-        self.volumes = crossed(self.volumes, boundary.material, dot(ray.direction, boundary.normal) < 0.0)
+        """Changes the stack as the ray enters or leaves an object."""
+        enters = dot(ray.direction, boundary.normal) < 0.0
+        self.volumes = crossed(self.volumes, boundary.material, enters)
 
     @func
-    def stretch(self, media: Media, ray: Ray, start: float, end: float) -> Stretch:
-        """From one t to another. A ray that never ends has left every object, even one that is open."""
+    def segment(self, media: Media, ray: Ray, start: float, end: float) -> VolumeSegment:
+        """The part of a ray from one t to another."""
         speed = length(ray.direction)
         part = Ray(ray.origin + start * ray.direction, ray.direction / speed, max(end - start, 0.0) * speed)
-        members, around = self.volumes, media.everywhere
+        members = self.volumes
+        scene_medium = media.everywhere
         if self.solid != AIR:
-            members, around = pushed(ivec4(NO_MEDIUM), self.solid), NO_MEDIUM
-        if end >= HUGE:
-            members, part.t_max = ivec4(NO_MEDIUM), media.distance_to_edge(part)
-        members = select(around == NO_MEDIUM, members, pushed(members, around))
-        return Stretch(part, Mixture.of(media.all, members))
+            members = pushed(ivec4(NO_MEDIUM), self.solid)
+            scene_medium = NO_MEDIUM
+        if end >= HUGE:  # A ray that never ends has left every object, even one that is open.
+            members = ivec4(NO_MEDIUM)
+            part.t_max = media.distance_to_edge(part)
+        members = select(scene_medium == NO_MEDIUM, members, pushed(members, scene_medium))
+        return VolumeSegment(part, Mixture.of(media.all, members))

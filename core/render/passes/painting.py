@@ -6,10 +6,11 @@ from core.device import Array, Record, func, kernel
 from core.device.language import log, select, static, u32, uvec4, vec3
 from core.device.math import TINY, clamp
 from core.film.film import Film
-from core.film.gbuffer import NO_OBJECT, Costs, GBufferPixel, Layer
+from core.film.gbuffer import NO_OBJECT, GBufferPixel
 from core.film.pixel import DARK, Pixel
 from core.film.tonemap import packed
 from core.film.view_transforms import to_display
+from core.integrator.passes.traversal_stats import TraversalCosts
 from core.render.passes.views import HEAT_COLORS, VIEWS
 from core.settings import VIEW_TRANSFORMS
 from core.shading.sampling.sampler import hashed, to_unit_interval
@@ -39,24 +40,24 @@ class Scale(Record):
         return color
 
 
-class Layers(Record):
-    """A view reads only the layer that it needs."""
+class ViewSources(Record):
+    """The images that a view may read. Only the film and the one pass that it needs have an address."""
 
     pixels: Array[Pixel]
-    sights: Array[GBufferPixel]
-    costs: Array[Costs]
+    gbuffer: Array[GBufferPixel]
+    costs: Array[TraversalCosts]
 
     @staticmethod
-    def of(film: Film, layer: Layer[Any] | None = None) -> "Layers":
-        address = layer.pixels.address if layer else 0
-        return Layers(film.pixels, Array[GBufferPixel](address), Array[Costs](address))
+    def of(film: Film, pass_pixels: "Array[Any] | None" = None) -> "ViewSources":
+        address = pass_pixels.address if pass_pixels else 0
+        return ViewSources(film.pixels, Array[GBufferPixel](address), Array[TraversalCosts](address))
 
     @func
     def measure(self, view: int, index: int) -> tuple[float, bool]:
         """The number that a heat map shows, and whether the pixel has one yet."""
         value, is_known = 0.0, False
         if view == _VIEW["depth"]:
-            value, is_known = self.sights[index].distance, self.sights[index].samples > 0
+            value, is_known = self.gbuffer[index].distance, self.gbuffer[index].samples > 0
         elif view == _VIEW["variance"]:
             pixel = self.pixels[index]
             value, is_known = pixel.relative_variance(DARK), pixel.samples > 0
@@ -70,38 +71,38 @@ class Layers(Record):
 
 
 @kernel
-def paint_view(screen: Array[u32], layers: Layers, count: int, view: int, scale: Scale) -> None:
+def paint_view(screen: Array[u32], sources: ViewSources, count: int, view: int, scale: Scale) -> None:
     """Like the image, it is transparent where nothing is known yet."""
     for index in range(count):
         color, is_known = vec3(0.0), False
         if view >= _VIEW["depth"]:
-            value, is_known = layers.measure(view, index)
+            value, is_known = sources.measure(view, index)
             color = select(view == _VIEW["depth"] and value == 0.0, vec3(0.0), scale.color(value))
         else:
-            sight = layers.sights[index]
-            albedo, normal = sight.means()
-            color, is_known = to_display(albedo, _PLAIN), sight.samples > 0
+            hit = sources.gbuffer[index]
+            albedo, normal = hit.means()
+            color, is_known = to_display(albedo, _PLAIN), hit.samples > 0
             if view == _VIEW["normals"]:
                 color = 0.5 + 0.5 * normal
             elif view == _VIEW["material"]:
-                hue = to_unit_interval(hashed(uvec4(sight.material, 0, 0, 0))).xyz
-                color = select(sight.object == NO_OBJECT, vec3(0.0), 0.15 + 0.85 * hue)
+                hue = to_unit_interval(hashed(uvec4(hit.material, 0, 0, 0))).xyz
+                color = select(hit.object == NO_OBJECT, vec3(0.0), 0.15 + 0.85 * hue)
         screen[index] = select(is_known, packed(color, 1.0), u32(0))
 
 
 @kernel
 def paint_outline(
-    screen: Array[u32], sights: Array[GBufferPixel], selected: Array[int], width: int, height: int
+    screen: Array[u32], gbuffer: Array[GBufferPixel], selected: Array[int], width: int, height: int
 ) -> None:
     """Just inside the edge of what is seen of the selection. `selected` has a flag for each object."""
     for index in range(width * height):
-        if _is_selected(sights[index], selected):
+        if _is_selected(gbuffer[index], selected):
             row, column, is_at_edge = index // width, index % width, False
             reach = 1 + height // ROWS_PER_OUTLINE_PIXEL
             for across, down in static([(1, 0), (-1, 0), (0, 1), (0, -1)]):
                 x, y = column + across * reach, row + down * reach
                 if 0 <= x < width and 0 <= y < height:
-                    other = sights[y * width + x]
+                    other = gbuffer[y * width + x]
                     is_at_edge = is_at_edge or (other.samples > 0 and not _is_selected(other, selected))
                 else:
                     is_at_edge = True
@@ -110,5 +111,5 @@ def paint_outline(
 
 
 @func
-def _is_selected(sight: GBufferPixel, selected: Array[int]) -> bool:
-    return sight.samples > 0 and sight.object != NO_OBJECT and selected[max(sight.object, 0)] != 0
+def _is_selected(hit: GBufferPixel, selected: Array[int]) -> bool:
+    return hit.samples > 0 and hit.object != NO_OBJECT and selected[max(hit.object, 0)] != 0

@@ -1,8 +1,7 @@
-"""What can be seen of a render beside its image. None of it touches the film's samples."""
+"""The passes that a renderer keeps up beside its image, and the pictures that are made of them."""
 
 import math
-from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,165 +9,170 @@ from core.device import Array
 from core.device.language import u32, vec3
 from core.errors import SceneError
 from core.film.denoiser import Denoiser
-from core.film.gbuffer import Costs, GBufferPixel, Layer
-from core.integrator.passes.traversal_stats import Tally
-from core.integrator.profiler import Profiler
-from core.render.passes.painting import Layers, Scale, paint_outline, paint_view
+from core.render.passes.kinds import COSTS, GUIDES, IDS, VIEW_PASSES
+from core.render.passes.painting import Scale, ViewSources, paint_outline, paint_view
+from core.render.passes.render_pass import PassKind, RenderPass
 from core.render.passes.views import VIEWS, Legend
 from core.render.resources import RenderResources
-from core.upload.camera import upload_camera
-from core.upload.real_lens import Purpose
+from core.scene.change import Change
 
-# The pixels of each layer, and the samples beyond which it gains nothing.
-LAYERS: dict[str, tuple[Any, int]] = {
-    "identities": (Array[GBufferPixel], 1),
-    "guides": (Array[GBufferPixel], 64),
-    "costs": (Array[Costs], 64),
-}
-PURPOSES: dict[str, Purpose] = {"identities": "identities", "guides": "guides", "costs": "image"}
+T = TypeVar("T")
 
 
 class RenderPasses:
-    """A layer takes memory only while something needs it, and is filled step by step, like the image."""
+    """A pass takes memory only while something needs it, and is filled step by step, like the image."""
 
     def __init__(self, resources: RenderResources) -> None:
-        self.view, self.legend = "image", Legend(0, 1)
+        self.view = "image"
+        self.legend = Legend(0, 1)
+        self.requested: list[PassKind[Any]] = []  # Beside those that the view and the denoiser need.
         self.denoiser: Denoiser | None = None
+        self.image_paths = 0  # That the film has. No pass takes more samples than that.
         self._resources = resources
         self._outlined: frozenset[int] = frozenset()
-        self._layers: dict[str, Layer[Any]] = {}
-        self.restart()
+        self._outline_flags: Array[int] | None = None
+        self._passes: dict[PassKind[Any], RenderPass[Any]] = {}
+
+    def __getitem__(self, kind: PassKind[T]) -> RenderPass[T]:
+        """A pass that was needed at the last `allocate`."""
+        return self._passes[kind]
+
+    def follow(self, change: Change) -> None:
+        """Let each pass decide what the change leaves of it."""
+        for render_pass in self._passes.values():
+            render_pass.follow(change)
+        if change.restarts_image:
+            self._forget_image()
 
     def restart(self) -> None:
-        """The image has begun again."""
-        self.image_paths = 0
-        self._flags: Array[int] | None = None
-        size = self._resources.settings.resolution
-        if self.denoiser:
-            self.denoiser.forget()
-            self.denoiser.fit(size)
-        self._layers = {name: layer for name, layer in self._layers.items() if layer.resolution == size}
-        for layer in self._layers.values():
-            layer.clear()
+        for render_pass in self._passes.values():
+            render_pass.restart()
+        self._forget_image()
 
-    def make_room(self) -> None:
-        """For a second renderer."""
-        self._resources.free_queues()
+    def show(self, view: str, legend: Legend, outlined: frozenset[int]) -> None:
+        """Choose what `paint` gives: one of `VIEWS`, with an outline around some objects."""
+        if outlined != self._outlined:
+            self._outline_flags = None
+        self.view = view
+        self.legend = legend
+        self._outlined = outlined
+
+    def allocate(self) -> None:
+        """Allocate the passes that are needed now, and free the rest. Raises `OutOfDeviceMemoryError`."""
+        resolution, denoises = self._resources.settings.resolution, self._resources.settings.denoise
+        needed = self._needed()
+        self._passes = {kind: self._passes[kind] for kind in needed if kind in self._passes}
+        if self.denoiser and not denoises:
+            self.denoiser.close()
+            self.denoiser = None
+        if self.denoiser:
+            self.denoiser.fit(resolution)
+
+        unplanned = (kind for kind in needed if not (denoises and kind is GUIDES))  # The plan has the guides.
+        self._resources.reserve(sum(kind.bytes_at(resolution) for kind in unplanned))
+        self._passes = {kind: self._passes.get(kind) or RenderPass(kind, self._resources) for kind in needed}
+        for render_pass in self._passes.values():
+            render_pass.allocate()
+        if denoises and not self.denoiser:
+            self.denoiser = Denoiser()
+
+    # Filling them.
+
+    @property
+    def progress(self) -> float:
+        """The samples of all passes together."""
+        return sum(render_pass.progress for render_pass in self._passes.values())
+
+    @property
+    def done(self) -> bool:
+        """Whether all passes have caught up with the image."""
+        return self._lagging() is None
+
+    def step(self, samples: float = 1) -> None:
+        """Trace a wave for a pass that lags."""
+        if render_pass := self._lagging():
+            render_pass.step(samples)
+
+    # Denoising.
 
     @property
     def denoiser_bytes(self) -> int:
         return self.denoiser.library_bytes if self.denoiser else 0
 
-    def recount(self) -> None:
-        """The trees have changed, though the image has not."""
-        self._layers.pop("costs", None)
-
-    def show(self, view: str, legend: Legend, outlined: frozenset[int]) -> None:
-        """Choose what `paint` gives: one of `VIEWS`, with an outline around some objects."""
-        if outlined != self._outlined:
-            self._flags = None
-        self.view, self.legend, self._outlined = view, legend, outlined
-
-    def keep_layers(self) -> None:
-        """Allocate those that are needed now, and free the rest. Raises `OutOfDeviceMemoryError`."""
-        size, denoises = self._resources.settings.resolution, self._resources.settings.denoise
-        needed = {VIEWS[self.view].layer, denoises and "guides", self._outlined and "identities"}
-        wanted = {name: layout for name, layout in LAYERS.items() if name in needed}
-        self._layers = {name: layer for name, layer in self._layers.items() if name in wanted}
-        if self.denoiser and not denoises:
-            self.denoiser.close()
-            self.denoiser = None
-        if self.denoiser:
-            self.denoiser.fit(size)
-
-        unplanned = (pixels for name, (pixels, _) in wanted.items() if not (denoises and name == "guides"))
-        self._resources.lend(self._pixels * sum(pixels.element_size for pixels in unplanned))
-        for name, (pixels, max_samples) in wanted.items():
-            if name not in self._layers:
-                self._layers[name] = Layer(size, pixels.zeros(self._pixels), max_samples)
-        if denoises and not self.denoiser:
-            self.denoiser = Denoiser()
-
-    @property
-    def progress(self) -> float:
-        """The samples of all layers together."""
-        return sum(layer.progress for layer in self._layers.values())
-
-    @property
-    def done(self) -> bool:
-        """Whether the layers have caught up with the image."""
-        return self._lagging() is None
-
-    def step(self, samples: float = 1) -> None:
-        """Trace a wave for a layer that lags."""
-        if not (name := self._lagging()):
-            return
-        resources, layer, settings = self._resources, self._layers[name], self._resources.settings
-        if name == "identities":
-            settings = replace(settings, antialias=False)
-        wave, camera = resources.plan(layer.paths, min(samples, 1)), resources.scene.camera
-        lens = upload_camera(camera, settings, PURPOSES[name])
-        view = wave, resources.uploaded.world, lens, settings
-        if name == "costs":
-            resources.wavefront.trace(*view, None, Profiler(False), Tally(layer.pixels))
-        else:
-            resources.wavefront.look(*view, layer.pixels, "guides" if name == "guides" else "anything")
-        layer.paths += wave.paths
-
     def denoise_in_background(self, *, is_final: bool) -> None:
-        """Call it often. It takes a finished image, and starts another when the samples have doubled."""
+        """Take a finished image, and start another when the samples have doubled. Call this often."""
         if self.denoiser and not self.denoiser.is_busy:
             self.denoiser.collect()
             last = self.denoiser.paths
             if self.done and self.image_paths >= (last + 1 if is_final else max(2 * last, self._pixels)):
-                self.denoiser.start(self._resources.film, self._layers["guides"].pixels, self.image_paths)
+                self.denoiser.start(self._resources.film, self[GUIDES].pixels, self.image_paths)
 
     def denoised(self) -> Array[vec3]:
-        """Of all the samples so far. It waits, and needs the setting `denoise`."""
-        self.keep_layers()
+        """Denoise all the samples so far, and wait for the result. This needs the setting `denoise`."""
+        self.allocate()
         if not self.denoiser:
             raise SceneError("a denoised image needs the setting denoise")
         while not self.done:
             self.step()
-        return self.denoiser.finish(self._resources.film, self._layers["guides"].pixels, self.image_paths)
+        return self.denoiser.finish(self._resources.film, self[GUIDES].pixels, self.image_paths)
+
+    # Showing them.
 
     def paint(self) -> Array[u32]:
         """The chosen view as RGBA bytes. The image is the last that was denoised, if there is one."""
         film, settings = self._resources.film, self._resources.settings
-        self.keep_layers()
+        self.allocate()
         if self.view == "image":
             film.tonemap(settings, self.denoiser.image if self.denoiser else None)
         else:
-            layers = Layers.of(film, self._layers.get(VIEWS[self.view].layer or ""))
+            name = VIEWS[self.view].render_pass
+            sources = ViewSources.of(film, self[VIEW_PASSES[name]].pixels if name else None)
             scale = Scale(self.legend.low, self.legend.high, self.legend.logarithmic)
-            paint_view(film.screen, layers, self._pixels, list(VIEWS).index(self.view), scale)
+            paint_view(film.screen, sources, self._pixels, list(VIEWS).index(self.view), scale)
         if self._outlined:
-            sights = self._layers["identities"].pixels
-            paint_outline(film.screen, sights, self._selection(), *settings.resolution)
+            paint_outline(film.screen, self[IDS].pixels, self._selection(), *settings.resolution)
         return film.screen
 
     def costs_at(self, index: int) -> tuple[float, float] | None:
         """A pixel's segments and tests a path, while a view counts them."""
-        if "costs" not in self._layers:
+        if COSTS not in self._passes:
             return None
-        [(rays, nodes, primitives, paths)] = self._layers["costs"].pixels.part(index, 1).to_numpy().tolist()
+        [(rays, nodes, primitives, paths)] = self[COSTS].pixels.part(index, 1).to_numpy().tolist()
         return (rays / paths, (nodes + primitives) / paths) if paths else None
 
     @property
     def _pixels(self) -> int:
         return math.prod(self._resources.settings.resolution)
 
-    def _lagging(self) -> str | None:
-        samples, layers = max(self.image_paths // self._pixels, 1), self._layers
+    def _needed(self) -> list[PassKind[Any]]:
+        names = {VIEWS[self.view].render_pass}
+        if self._resources.settings.denoise:
+            names.add("guides")
+        if self._outlined:
+            names.add("ids")
+        return [
+            *dict.fromkeys([*(kind for name, kind in VIEW_PASSES.items() if name in names), *self.requested])
+        ]
+
+    def _lagging(self) -> RenderPass[Any] | None:
+        samples = max(self.image_paths // self._pixels, 1)
         behind = (
-            n for n in LAYERS if n in layers and layers[n].progress < min(layers[n].max_samples, samples)
+            each for each in self._passes.values() if each.progress < min(each.kind.max_samples, samples)
         )
         return next(behind, None)
 
+    def _forget_image(self) -> None:
+        self.image_paths = 0
+        self._outline_flags = None
+        if self.denoiser:
+            self.denoiser.forget()
+            self.denoiser.fit(self._resources.settings.resolution)
+
     def _selection(self) -> Array[int]:
-        if self._flags is None:
+        """A flag for each object, and for each bulb, that says whether it is outlined."""
+        if self._outline_flags is None:
             scene = self._resources.scene
             flags = np.zeros(len(scene.objects) + len(scene.lights) + 1, np.int32)
             flags[[index for index in self._outlined if index < len(scene.objects)]] = 1
-            self._flags = Array[int].of(flags)
-        return self._flags
+            self._outline_flags = Array[int].of(flags)
+        return self._outline_flags

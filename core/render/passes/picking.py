@@ -1,4 +1,4 @@
-"""What lies under one point of the image."""
+"""Picking: a G-buffer of one pixel, for what lies under one point of the image."""
 
 from dataclasses import dataclass, replace
 
@@ -46,13 +46,15 @@ def _first_surface(
     resources: RenderResources, origin: Floats, start: Floats, direction: Floats
 ) -> Probe | None:
     """From `start` on, along the camera's ray from `origin`."""
-    scene, settings, sights = resources.scene, resources.settings, Array[GBufferPixel].zeros(1)
-    resources.plan(0, 0)  # For queues that suit the scene.
-    wave, lens = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS), upload_ray(start, direction)
-    centered = replace(settings, antialias=False)
-    resources.wavefront.look(wave, resources.uploaded.world, lens, centered, sights, "anything")
-    [sight] = sights.to_numpy()
-    index, offset = int(sight["object"]), start - origin + float(sight["distance"]) * direction
+    scene = resources.scene
+    gbuffer = Array[GBufferPixel].zeros(1)
+    resources.prepare_wave(0, 0)  # For queues that suit the scene.
+    one_path = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS)
+    shot = resources.shot(upload_ray(start, direction), replace(resources.settings, antialias=False))
+    resources.integrator.trace_gbuffer(one_path, shot, gbuffer, "first_hit")
+    [hit] = gbuffer.to_numpy()
+    index = int(hit["object"])
+    offset = start - origin + float(hit["distance"]) * direction
     if index == NO_OBJECT:
         return None
     bulb = index - len(scene.objects)
@@ -61,7 +63,7 @@ def _first_surface(
         object=index if light is None else None,
         light=light,
         position=as_vector(origin + offset),
-        normal=as_vector(sight["normal"]),
-        albedo=as_vector(sight["albedo"]),
+        normal=as_vector(hit["normal"]),
+        albedo=as_vector(hit["albedo"]),
         depth=float(offset @ scene.camera.basis()[2]),
     )

@@ -16,7 +16,7 @@ HEAT_COLORS = (
 @dataclass(frozen=True)
 class View:
     help: str
-    layer: Literal["guides", "identities", "costs", None]  # What it needs beside the film.
+    render_pass: Literal["guides", "ids", "costs", None]  # The one that it needs beside the film.
     unit: str = ""  # Of a heat map. These come last.
 
 
@@ -28,8 +28,8 @@ VIEWS = {
     "normals": View(
         "Shading normals in world space, as the denoiser gets them. X is red, and Y green.", "guides"
     ),
-    "material": View("A colour for each material.", "identities"),
-    "depth": View("How far the first surface is from the camera.", "identities", "scene units"),
+    "material": View("A colour for each material.", "ids"),
+    "depth": View("How far the first surface is from the camera.", "ids", "scene units"),
     "traversal cost": View("The nodes and primitives that all rays of a path test.", "costs", "tests a path"),
     "path length": View("How many rays a path has, without its shadow rays.", "costs", "segments a path"),
     "variance": View(

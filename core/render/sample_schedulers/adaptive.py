@@ -65,13 +65,13 @@ class AdaptiveSampleScheduler:
     def reconsider(self) -> None:
         """The settings may ask for less noise, or allow more samples."""
         self._rung, self._sweep_start = 0, self.paths
-        self._is_off_the_rungs = self.paths > 0  # Gather then drops what a round adds beyond `spp`.
+        self._is_off_the_rungs = self.paths > 0  # `accumulate` then drops what a round adds beyond `spp`.
         self._start_round()
 
     def next_wave(self, max_samples: float) -> Wave:
         picked = len(self._picked)
         max_samples = min(max_samples * self._pixels / picked, math.ceil(len(self._round) / picked))
-        return self._resources.plan(self._round.start, max_samples, self._picked)
+        return self._resources.prepare_wave(self._round.start, max_samples, self._picked)
 
     def advance(self, wave: Wave) -> None:
         self.paths, self._round = self.paths + wave.paths, self._round[wave.paths :]
@@ -158,7 +158,7 @@ def _pick(
     high: int,
 ) -> None:
     for pixel in range(image.pixels):
-        place = image.place(pixel)
+        place = image.film_index(pixel)
         samples = pixels[place].samples
         if low <= samples < high and samples < max(deviations[place] * samples_a_deviation, MIN_SAMPLES):
             slot = append(count)

@@ -42,7 +42,9 @@ class UniformSampleScheduler:
 
     def next_wave(self, max_samples: float) -> Wave:
         span = self.missing[0]
-        return self._resources.plan(span.start, min(max_samples, math.ceil(len(span) / self._taken.pixels)))
+        return self._resources.prepare_wave(
+            span.start, min(max_samples, math.ceil(len(span) / self._taken.pixels))
+        )
 
     def advance(self, wave: Wave) -> None:
         span, *later = self.missing

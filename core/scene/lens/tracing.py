@@ -1,4 +1,4 @@
-"""Exact rays from the film out through a lens, many at once. `core/shading/camera/real_lens.py` does the same."""
+"""Exact rays from the film out through a lens, many at once. `RealLens` does the same on the device."""
 
 from dataclasses import dataclass
 

@@ -67,7 +67,7 @@ class LocalLights(Record):
             # The far end of a ray is less certain than the point that it aims at.
             end = surface.offset_origin(-wi, 16 * ROUNDING * distance)
             radiance = self._emitted(to, materials, surface, -wi) * materials.coverage(surface)
-            result = LightSample(wi, radiance, pdf, False, end, True)
+            result = LightSample(wi, radiance, pdf, False, end, False)
         return result
 
     @func

@@ -57,4 +57,4 @@ class LightSample(Record):
     pdf: float  # Zero if there is no sample.
     is_infinite: bool
     end: vec3  # Where a shadow ray must stop, just short of a light that is not distant.
-    has_size: bool  # If not, no ray can hit the light: `radiance` is an irradiance, and `pdf` a probability.
+    is_delta: bool  # If so, no ray can hit the light: `radiance` is an irradiance, and `pdf` a probability.

@@ -1,4 +1,4 @@
-"""The way into a material that scatters below its surface. `core.integrator.subsurface.random_walk` finds the way out."""
+"""The way into a material that scatters below its surface. `subsurface_random_walk` finds the way out."""
 
 from core.device import Record, func
 from core.device.intrinsics import sqrt

@@ -1,4 +1,4 @@
-"""`python -m core.shading.lobes.tabulate` integrates the lobes, and writes the tables of `lobes/albedo.py`."""
+"""`python -m core.shading.lobes.tabulate` integrates the lobes, and writes the tables of `albedo.py`."""
 
 import numpy as np
 

@@ -23,7 +23,7 @@ class DistanceSampler(Record):
         return DistanceSampler(throughput / max(throughput.x + throughput.y + throughput.z, TINY), rate)
 
     @func
-    def distance(self, u: vec2) -> float:
+    def sample(self, u: vec2) -> float:
         later = select(u.y < 1.0 - self.shares.z, self.rate.y, self.rate.z)
         rate = select(u.y < self.shares.x, self.rate.x, later)
         return select(rate > MIN_RATE, -log(1.0 - u.x) / max(rate, MIN_RATE), HUGE)

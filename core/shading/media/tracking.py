@@ -83,7 +83,7 @@ class Mixture(Record):
             distance, rate = end - t, largest(majorant)
             if rate > 0.0:
                 u = stream.next()
-                distance = DistanceSampler(vec3(1.0, 0.0, 0.0), vec3(rate)).distance(u.xy)
+                distance = DistanceSampler(vec3(1.0, 0.0, 0.0), vec3(rate)).sample(u.xy)
                 if distance < end - t:
                     end = t + distance
                     extinction = self._extinction_of_grids(ray.origin + end * ray.direction)
@@ -103,7 +103,7 @@ class Mixture(Record):
         )
         if largest(self.emission) > 0.0:
             result.emitted += result.throughput * self.emission * _reach(distances.rate + self.sigma_a, room)
-        free = distances.distance(u.xy)
+        free = distances.sample(u.xy)
         collides, distance = free < room, min(free, room)
         result.throughput *= distances.weight(distance, collides) * exp(-distance * self.sigma_a)
         result.t = select(collides, result.t + distance, end)

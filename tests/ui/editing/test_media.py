@@ -9,8 +9,8 @@ import pytest
 
 from core import SceneError, load_scene
 from core.scene import DensityGrid, Medium
+from core.scene.change import Change
 from tests.formats.editing import assert_same, with_objects
-from ui.editing.history import Snapshot
 from ui.editing.selection import Selection
 from ui.session.session import Session
 from ui.viewport.document import Document
@@ -197,9 +197,9 @@ def test_edit_that_is_impossible_or_refused_says_so_and_loses_nothing(artist, ca
 def test_edits_are_saved_and_a_new_grid_is_then_watched(artist, monkeypatch):
     monkeypatch.setattr("ui.viewport.watching.POLL_SECONDS", 0)
     document = Document(artist.session, artist.editor, artist.notices, artist.dialogs)
-    unedited = Snapshot.of(artist.scene)
+    unedited = artist.scene
     artist.click("Scene medium", "Filled")
-    assert not unedited.describes(artist.scene)
+    assert Change.between(unedited, artist.scene).is_edit
     choose_grid(artist, "smoke.npy")
     select(artist, CUBE)
     artist.click("Kind", "Medium")

@@ -1,13 +1,11 @@
 """The views, the profiler and the A/B view, in the real window."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from imgui_bundle import imgui, implot
 from OpenGL import GL
 
-from core.render.passes.passes import LAYERS
+from core.render.passes.render_pass import PassKind
 from core.render.passes.views import VIEWS
 from ui.editing.selection import Selection
 
@@ -56,7 +54,7 @@ def test_both_sides_are_denoised(driver):
 
 
 def test_an_outline_that_does_not_fit_is_refused_once_and_the_image_goes_on(driver, monkeypatch, caplog):
-    monkeypatch.setitem(LAYERS, "identities", (SimpleNamespace(element_size=2**20), 1))
+    monkeypatch.setattr(PassKind, "bytes_at", lambda kind, resolution: 2**30)
     driver.session.change_settings(memory=64)
     driver.viewport.editor.select(Selection("object", 0))
     settle(driver)

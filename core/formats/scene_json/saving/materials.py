@@ -54,7 +54,7 @@ class MaterialTable:
             if before in in_use or key in originals or _kind(self._sources[key]) == "specularglossiness":
                 continue
             users = Counter(part.material for part in successors[id(before)])
-            if after := next((m for m, _ in users.max_common() if _can_replace(before, m)), None):
+            if after := next((m for m, _ in users.most_common() if _can_replace(before, m)), None):
                 self._entries[key] = changed_entry(self._sources[key], before, after, self._origin.file)
                 self.by_key[key] = after
 

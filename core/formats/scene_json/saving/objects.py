@@ -88,7 +88,7 @@ class _Assembly:
         if not changed:
             return
 
-        common, agreeing = Counter(news).max_common(1)[0]
+        common, agreeing = Counter(news).most_common(1)[0]
         others = len(users) - agreeing
         was_shared = key in self._source.get("BY_MATERIAL", {}).get(label, {})
         was_own = key in self._source.get("BY_PART", {}).get(self._labels[users[0]], {})

@@ -9,7 +9,7 @@ from core.film.film import Film
 from core.film.tonemap import BLACK, CLEAR
 from core.formats.images import write_image
 from core.formats.metadata import describe_render
-from core.render.passes.painting import Layers, Scale, paint_view
+from core.render.passes.painting import Scale, ViewSources, paint_view
 from core.render.passes.views import VIEWS
 
 
@@ -33,6 +33,6 @@ def save_sample_map(path: Path, film: Film) -> tuple[int, int]:
     counts = film.pixels.to_numpy()["samples"]
     fewest, most = int(counts.min()), int(counts.max())
     scale = Scale(max(fewest, 1), max(most, fewest + 1, 2), logarithmic=True)
-    paint_view(film.screen, Layers.of(film), len(counts), list(VIEWS).index("samples"), scale)
+    paint_view(film.screen, ViewSources.of(film), len(counts), list(VIEWS).index("samples"), scale)
     write_image(path, film.screen_image()[..., :3], f"From {fewest} to {most} samples a pixel")
     return fewest, most

@@ -1,0 +1,65 @@
+"""Next event estimation: one light sample at a vertex, on a surface or in a medium.
+
+The sample's whole contribution is worked out here, with the MIS weight of light sampling, and travels with
+its shadow ray. The weight of the other strategy, hitting a light by chance, is in `stages/shade_emission.py`.
+"""
+
+from core.bvh.triangle import relative_error
+from core.device import Record, func
+from core.device.language import select, static, vec3
+from core.device.math import HUGE, largest, length
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.light_context import PackedLightContext
+from core.integrator.state.path import RESOLVED, Path, ShadowRay
+from core.integrator.state.path_state import VolumeState
+from core.integrator.state.queues import ShadowQueue
+from core.integrator.state.wave import LIGHT_DIMENSION
+from core.shading.lights.sample import LightSample
+from core.shading.lobes.lobe import Evaluation
+from core.shading.nested_dielectrics import transmittance
+from core.shading.sampling.warps import power_heuristic
+
+
+class DirectLightSample(Record):
+    """A light sample, and how a vertex scatters its light."""
+
+    light: LightSample
+    scattered: Evaluation  # BSDF × cosine or the phase function, and the solid-angle pdf of sampling it.
+    origin: vec3  # Of the shadow ray.
+    solid: int  # The glass that the shadow ray starts in, or `AIR`.
+
+
+@func
+def sample_direct_light(path: Path, vertex: PackedLightContext, context: ShadeContext) -> LightSample:
+    """Choose a light, and a point on it. The sample's pdf includes the probability of that choice."""
+    world = context.world
+    bits = context.random_bits(path, LIGHT_DIMENSION)
+    return world.lights.sample(world.shapes, world.materials, vertex.unpacked(), bits)
+
+
+@func
+def queue_shadow_ray(
+    direct: DirectLightSample, path: Path, segments: int, shadow_rays: ShadowQueue, context: ShadeContext
+) -> None:
+    """Weigh a light sample at the end of that many segments, and leave its visibility to `connect`."""
+    light = direct.light
+    contribution = path.throughput * direct.scattered.value * light.radiance
+    if light.pdf > 0.0 and largest(contribution) > 0.0:
+        # The MIS weight, from two pdfs by solid angle. No ray can hit a delta light, so its weight is 1.
+        scatter_pdf = select(light.is_delta, 0.0, direct.scattered.pdf)
+        contribution *= power_heuristic(light.pdf, scatter_pdf) / light.pdf
+        contribution = context.bounce.clamped(contribution, segments + 1)
+
+        # A ray to a light with a position stops short of it by its own rounding error.
+        ray = ShadowRay(direct.origin, HUGE, light.wi, path.id, contribution, RESOLVED)
+        if not light.is_infinite:
+            ray.direction = light.end - direct.origin
+            ray.t_max = 1.0 - relative_error(length(ray.direction), context.world.diameter)
+            if static(context.features.tracks_interior):  # Glass around both ends absorbs all the way.
+                ray.radiance *= transmittance(context.world.materials, direct.solid, length(ray.direction))
+
+        # The shadow ray may start on the other side of a glass surface than the path arrived on.
+        if static(context.features.tracks_interior and context.features.media):
+            around = context.state.volumes[path.id]
+            context.state.volumes[path.id] = VolumeState.of(around.volumes, direct.solid, around.scatterer)
+        shadow_rays.push(ray)

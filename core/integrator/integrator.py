@@ -1,0 +1,91 @@
+"""The integrator as the renderer sees it: queues of some capacity, and waves to trace through them."""
+
+from dataclasses import dataclass, replace
+
+from core.device import Array
+from core.device.backend import driver
+from core.film.film import Film
+from core.film.gbuffer import GBufferPixel
+from core.integrator.passes.gbuffer import GBufferParams, GBufferTarget
+from core.integrator.passes.traversal_stats import TraversalStats
+from core.integrator.profiler import Profiler
+from core.integrator.scheduler import Options, QueueScheduler, Sort
+from core.integrator.state.buffers import ALL_NEEDS, Buffers
+from core.integrator.state.wave import Wave
+from core.integrator.tracing.tracer import Tracer
+from core.integrator.wavefront import trace_wave
+from core.scene.features import SceneFeatures
+from core.settings import RenderSettings
+from core.shading.camera.camera import DeviceCamera
+from core.shading.world import World
+
+GUIDE_BOUNCES = 5  # Enough to see through a ball of glass in a mirror.
+BOUNDARY_BOUNCES = 17  # Into and out of eight media.
+
+
+@dataclass(frozen=True)
+class Shot:
+    """All that decides what a wave's paths find."""
+
+    world: World
+    tracer: Tracer
+    camera: DeviceCamera
+    settings: RenderSettings
+
+
+class Integrator:
+    """Traces waves of up to `capacity` paths. `needs` names the optional buffers that it has."""
+
+    def __init__(self, capacity: int, needs: frozenset[str] = ALL_NEEDS) -> None:
+        self.capacity = capacity
+        self.needs = needs
+        self._buffers = Buffers(capacity, needs)
+
+    def trace(
+        self,
+        wave: Wave,
+        shot: Shot,
+        film: Film | None,
+        profiler: Profiler,
+        stats: TraversalStats | None = None,
+    ) -> tuple[list[int], list[int]]:
+        """Add a wave to the film, and wait for it. Returns the live paths and shadow rays of each bounce."""
+        settings = shot.settings
+        options = Options(
+            shot.world.features,
+            nee=settings.nee,
+            sort=Sort(settings.sort_key, self._buffers.sorter) if settings.sort else None,
+            # Counting tests is a launch between two stages, so it needs them apart.
+            is_megakernel=settings.scheduler == "megakernel" and shot.tracer.can_inline and not stats,
+            test_counters=stats.counters if stats else None,
+        )
+        bounces = self._run(wave, shot, options, film, profiler)
+        profiler.end_of_launches()
+        counts = self._buffers.counts(bounces, settings.depth)
+        profiler.finish_wave(wave, *counts, stats.totals() if stats and profiler.is_on else None)
+        return counts
+
+    def trace_gbuffer(
+        self, wave: Wave, shot: Shot, pixels: Array[GBufferPixel], target: GBufferTarget
+    ) -> None:
+        """Add a wave of one sample to a G-buffer, and wait for it."""
+        has_media = shot.world.features.media
+        is_guide = target == "guides"
+        skips_boundaries = target == "surfaces" and has_media
+        depth = GUIDE_BOUNCES if is_guide else BOUNDARY_BOUNCES if skips_boundaries else 1
+        params = GBufferParams(pixels, shot.camera.eye, shot.camera.basis.z, is_guide, skips_boundaries)
+        # Of the optional stages, only a medium's can change what a guide shows.
+        options = Options(SceneFeatures(media=has_media and is_guide), gbuffer=params)
+        self._run(
+            wave, replace(shot, settings=replace(shot.settings, depth=depth)), options, None, Profiler(False)
+        )
+        driver().synchronize()
+
+    def _run(self, wave: Wave, shot: Shot, options: Options, film: Film | None, profiler: Profiler) -> int:
+        """Launch the loop, and return the number of its bounces."""
+        scheduler = QueueScheduler(
+            self._buffers, wave, shot.world, shot.tracer, shot.settings, options.features, profiler
+        )
+        trace_wave(scheduler, options, shot.camera, film)
+        scheduler.join()
+        return scheduler.bounces_traced

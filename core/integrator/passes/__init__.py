@@ -1,0 +1,1 @@
+"""The optional stages that add no light. They fill the images of `core/render/passes`."""

@@ -1,0 +1,52 @@
+"""The records that travel through the queues. All their points and directions are in world space."""
+
+from core.bvh.ray import MISS, Ray
+from core.device import Record, func
+from core.device.language import vec3
+from core.device.math import HUGE
+
+TERMINATED = -1  # In place of a path's id.
+IN_MEDIUM = MISS - 1  # In place of a hit's primitive: a medium scatters the path, at the path's origin.
+
+# What is left to do for a shadow ray once `connect` has traced it.
+RESOLVED = 0  # Nothing: it was occluded, or its radiance has been added.
+THROUGH_MEDIA = 1  # It meets no surface, but media may attenuate it.
+THROUGH_SURFACES = 2  # It meets only panes and boundaries of media, which must be visited in order.
+
+
+class Path(Record):
+    """A path between two vertices: its next ray, and the weight of whatever that ray finds."""
+
+    origin: vec3
+    id: int  # Its number within the wave, or `TERMINATED`. It indexes `PathState`.
+    direction: vec3  # Of unit length.
+    pdf: float  # By solid angle, with which `direction` was sampled, or `DELTA_PDF`. Only MIS reads it.
+    throughput: vec3  # The product, over its vertices, of BSDF × cosine / pdf and of roulette's weights.
+    eta: float  # The index of refraction where it is, over that at the camera. Only roulette reads it.
+
+    @func
+    def ray(self) -> Ray:
+        return Ray(self.origin, self.direction, HUGE)
+
+
+class ShadowRay(Record):
+    """A light sample of next event estimation, whose visibility has yet to be tested."""
+
+    origin: vec3
+    t_max: float
+    direction: vec3  # To a light with a position, it is the whole way there, so `t_max` is just under 1.
+    path: int  # The id of the path that gets its radiance.
+    radiance: vec3  # The path's whole contribution if nothing is in the way, MIS weight included.
+    status: int  # `RESOLVED`, `THROUGH_MEDIA` or `THROUGH_SURFACES`.
+
+    @func
+    def ray(self) -> Ray:
+        return Ray(self.origin, self.direction, self.t_max)
+
+
+class LightHit(Record):
+    """A path whose ray has hit an emitter, or has left the scene."""
+
+    throughput: vec3  # As it arrived there, after any absorption on the way.
+    slot: int  # Of the path and its hit, in this bounce's queue.
+    segments: int  # From the camera to there.

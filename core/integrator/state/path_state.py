@@ -1,0 +1,105 @@
+"""The state that is stored by a path's id, and so never moves when a queue is compacted or sorted.
+
+An optional part is declared here alone: a record that names the scene feature which needs it, and a field of
+`PathState`. `Buffers` allocates it for such scenes only, and the memory budget counts it.
+"""
+
+from core.device import Array, Record, Static, func
+from core.device.language import ivec4, static, vec2, vec3
+from core.shading.nested_dielectrics import AIR
+
+MAX_PASS_THROUGHS = 64  # Through thin glass and the like. Any more count towards the depth.
+
+# The flags of `InteriorState`.
+IN_SUBSURFACE = 1  # The path has gone below a surface. Its next vertex is where it comes out.
+SPECTRAL = 2  # It has met dispersive glass, and has carried one wavelength since.
+
+
+class PathContribution(Record):
+    """A path's estimate of its pixel so far."""
+
+    needed_by = None  # Every scene.
+
+    radiance: vec3
+    transparency: float  # How much of a transparent background the path has seen.
+
+
+class InteriorState(Record):
+    """The nested dielectrics that a path is inside, and what else it must remember about glass."""
+
+    needed_by = "tracks_interior"
+
+    solids: ivec4  # Their materials, the last entered first, and then `AIR`.
+    pass_throughs: int  # The surfaces that it has crossed without bending.
+    coincident: int  # The solid that ends just where the path has now hit another, or `AIR`.
+    clearance: float  # The extra offset that takes the next ray past a coincident surface.
+    flags: int
+
+    @staticmethod
+    @func
+    def in_air() -> "InteriorState":
+        return InteriorState(ivec4(AIR), 0, AIR, 0.0, 0)
+
+    @func
+    def has(self, flag: int) -> bool:
+        return self.flags & flag != 0
+
+
+class VolumeState(Record):
+    """The media around a path's latest vertex."""
+
+    needed_by = "media"
+
+    volumes: ivec4  # The path's volume stack, as in `VolumeStack`.
+    solid: int  # The glass that its shadow ray starts in, or `AIR`.
+    scatterer: int  # The medium that has scattered it, or `NO_MEDIUM`.
+    padding: vec2
+
+    @staticmethod
+    @func
+    def of(volumes: ivec4, solid: int, scatterer: int) -> "VolumeState":
+        return VolumeState(volumes, solid, scatterer, vec2(0.0))
+
+
+class SubsurfaceState(Record):
+    """The medium below the surface where a path went in, for its random walk."""
+
+    needed_by = "subsurface"
+
+    albedo: vec3  # Of single scattering.
+    material: int
+    sigma_t: vec3  # The extinction coefficient.
+    side: float  # 1 if the path came from the surface's front, or else -1.
+    entry: vec3  # The point where it went in, just outside the surface.
+    padding: float
+
+
+class PathState(Record):
+    """The arrays that a path's id indexes. A path has one thread in a stage, so none needs atomics."""
+
+    contributions: Array[PathContribution]
+    interiors: Array[InteriorState]
+    volumes: Array[VolumeState]
+    subsurface: Array[SubsurfaceState]
+    tracks_interior: Static[bool]
+
+    @func
+    def add_radiance(self, path: int, radiance: vec3) -> None:
+        so_far = self.contributions[path]
+        self.contributions[path] = PathContribution(so_far.radiance + radiance, so_far.transparency)
+
+    @func
+    def set_transparency(self, path: int, transparency: float) -> None:
+        self.contributions[path] = PathContribution(self.contributions[path].radiance, transparency)
+
+    @func
+    def load_interior(self, path: int) -> InteriorState:
+        """In a scene that does not track it, the state is a constant, which compiles away."""
+        if static(self.tracks_interior):
+            return self.interiors[path]
+        return InteriorState.in_air()
+
+    @func
+    def store_interior(self, path: int, interior: InteriorState) -> None:
+        if static(self.tracks_interior):
+            self.interiors[path] = interior

@@ -1,0 +1,176 @@
+"""The tracer that walks our own BVH, in two levels: a tree for each shared mesh, and one over the world."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.bvh.build.builders import Bvh, build_bvh, build_bytes, tree_bytes
+from core.bvh.build.members import Members
+from core.bvh.ray import MISS, Hit, Ray
+from core.bvh.traversal import MAX_LEVELS
+from core.device import Record, func, kernel_within
+from core.device.language import select, static
+from core.device.math import HUGE
+from core.device.warp import warp_size
+from core.integrator.stages.connect import deliver_unoccluded
+from core.integrator.state.path import TERMINATED
+from core.integrator.state.path_state import PathState
+from core.integrator.state.queues import Hits, PathQueue, ShadowQueue
+from core.integrator.tracing.persistent import (
+    WARPS,
+    PersistentThreads,
+    RayBatch,
+    trace_one,
+    trace_persistently,
+)
+from core.integrator.tracing.ray_query import Accelerator, RayQuery
+from core.integrator.tracing.tracer import Tracer, TracerBytes
+from core.settings import RenderSettings
+from core.shading.hit_filters import AlphaFilter, ShadowFilter
+from core.shading.shapes import Shapes
+from core.upload.scene import UploadedScene
+from core.upload.shapes import UploadedShapes
+
+MESH_LEVELS = MAX_LEVELS // 2  # The world's tree may have those that no mesh uses.
+
+
+@dataclass
+class SoftwareTracer:
+    shapes: Shapes
+    accelerator: Accelerator
+    build_ms: float
+    sah_cost: float
+    builder: str
+    mesh_trees: list[Bvh]
+    is_persistent: bool
+    can_inline: bool = True
+
+    @classmethod
+    def build(cls, scene: UploadedScene, settings: RenderSettings, previous: Tracer | None) -> Tracer:
+        """An edit keeps the meshes' trees. A move builds the world's anew, so that it never degrades."""
+        is_persistent = settings.scheduler != "wavefront"
+        if scene.keeps_meshes and isinstance(previous, SoftwareTracer) and previous.builder == settings.bvh:
+            if scene.keeps_placements:
+                return replace(previous, is_persistent=is_persistent)
+            mesh_trees, mesh_ms = previous.mesh_trees, 0.0
+        else:
+            mesh_trees = _build_mesh_trees(scene.shapes, settings.bvh)
+            mesh_ms = sum(bvh.build_ms for bvh in mesh_trees)
+        shapes = scene.shapes.with_instances([bvh.tree for bvh in mesh_trees])
+        world = _build_world_tree(scene.shapes, shapes, mesh_trees, settings.bvh)
+        accelerator = Accelerator(world.tree, unindexed=0)
+        build_ms = mesh_ms + world.build_ms
+        return cls(shapes, accelerator, build_ms, world.sah_cost, settings.bvh, mesh_trees, is_persistent)
+
+    @staticmethod
+    def memory(leaves: int, settings: RenderSettings) -> TracerBytes:
+        return TracerBytes(tree_bytes(leaves, settings.bvh), build_bytes(leaves, settings.bvh))
+
+    @staticmethod
+    def max_wave(primitives: int) -> float:
+        return math.inf
+
+    def closest(self, paths: PathQueue, hits: Hits, query: RayQuery) -> None:
+        threads = PersistentThreads(paths.fetched, paths.from_camera, self.is_persistent)
+        _trace_closest(PathRays(paths, hits, query), threads)
+
+    def occlusion(self, shadow_rays: ShadowQueue, state: PathState, query: RayQuery) -> None:
+        threads = PersistentThreads(shadow_rays.fetched, False, self.is_persistent)
+        _trace_any(ShadowRays(shadow_rays, state, query), threads)
+
+
+def _build_mesh_trees(shapes: UploadedShapes, builder: str) -> list[Bvh]:
+    storage, geometry = shapes.storage, shapes.without_instances.geometry
+    return [
+        build_bvh(Members(geometry, first, len(mesh.triangles), 0), builder, MESH_LEVELS)
+        for mesh, first in zip(storage.shared, storage.mesh_starts.tolist(), strict=True)
+    ]
+
+
+def _build_world_tree(uploaded: UploadedShapes, shapes: Shapes, mesh_trees: list[Bvh], builder: str) -> Bvh:
+    """Its leaves are the baked triangles, the spheres and the instances."""
+    storage = uploaded.storage
+    first = storage.shared_triangles
+    members = Members(shapes.geometry, first, storage.primitives - first, len(storage.instances))
+    levels = MAX_LEVELS - max((bvh.levels for bvh in mesh_trees), default=0)
+    instance_costs = np.array([bvh.sah_cost for bvh in mesh_trees])[storage.mesh[storage.instances]]
+    return build_bvh(members, builder, levels, instance_costs)
+
+
+class PathRays(Record):
+    """The `RayBatch` of a path queue, in its sorted order."""
+
+    paths: PathQueue
+    hits: Hits
+    query: RayQuery
+
+    @func
+    def count(self) -> int:
+        return self.paths.count()
+
+    @func
+    def ray(self, index: int) -> Ray:
+        """A terminated path's ray has no length."""
+        path = self.paths.load(self.paths.slot_at(index))
+        return Ray(path.origin, path.direction, select(path.id == TERMINATED, -1.0, HUGE))
+
+    @func
+    def hit_filter(self, index: int) -> AlphaFilter:
+        return self.query.alpha_filter(self.paths.load(self.paths.slot_at(index)).id)
+
+    @func
+    def finish(self, index: int, hit: Hit, hit_filter: AlphaFilter) -> None:
+        self.hits.store(self.paths.slot_at(index), hit)
+
+
+class ShadowRays(Record):
+    """The `RayBatch` of a shadow queue."""
+
+    shadow_rays: ShadowQueue
+    state: PathState
+    query: RayQuery
+
+    @func
+    def count(self) -> int:
+        return self.shadow_rays.count()
+
+    @func
+    def ray(self, index: int) -> Ray:
+        return self.shadow_rays.load(index).ray()
+
+    @func
+    def hit_filter(self, index: int) -> ShadowFilter:
+        return self.query.shadow_filter(self.shadow_rays.load(index).path)
+
+    @func
+    def finish(self, index: int, hit: Hit, hit_filter: ShadowFilter) -> None:
+        if hit.primitive == MISS:
+            deliver_unoccluded(self.shadow_rays, index, hit_filter.met_pane, self.state, self.query.features)
+
+
+def _registers(rays: RayBatch, _: PersistentThreads) -> int:
+    """The fewest that keep traversal's loop from spilling. Instances and alpha each add to its state."""
+    return 64 if rays.query.shapes.geometry.instanced or rays.query.features.alpha_tested else 48
+
+
+@kernel_within(registers=_registers)
+def _trace_closest(rays: PathRays, threads: PersistentThreads) -> None:
+    if static(threads.enabled):
+        for _ in range(WARPS * warp_size()):
+            if rays.count() > 0:
+                trace_persistently(rays, threads, any_hit=False)
+    else:
+        for index in range(rays.count()):
+            trace_one(rays, index, any_hit=False)
+
+
+@kernel_within(registers=_registers)
+def _trace_any(rays: ShadowRays, threads: PersistentThreads) -> None:
+    if static(threads.enabled):
+        for _ in range(WARPS * warp_size()):
+            if rays.count() > 0:
+                trace_persistently(rays, threads, any_hit=True)
+    else:
+        for index in range(rays.count()):
+            trace_one(rays, index, any_hit=True)

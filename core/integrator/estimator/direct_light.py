@@ -32,9 +32,8 @@ class DirectLightSample(Record):
 @func
 def sample_direct_light(path: Path, vertex: PackedLightContext, context: ShadeContext) -> LightSample:
     """Choose a light, and a point on it. The sample's pdf includes the probability of that choice."""
-    world = context.world
     bits = context.random_bits(path, LIGHT_DIMENSION)
-    return world.lights.sample(world.shapes, world.materials, vertex.unpacked(), bits)
+    return context.world.lights.sample(context.world.shapes, context.world.materials, vertex.unpacked(), bits)
 
 
 @func

@@ -35,9 +35,10 @@ def shade_volume(
 @func
 def scatter_volume(path: Path, shadow_rays: ShadowQueue, context: ShadeContext) -> PackedLightContext:
     """Changes `path` into that of the next bounce, and returns the light context of this vertex."""
+    world = context.world
     bounce = context.bounce
     interior = context.state.load_interior(path.id)
-    medium = context.world.media.all[context.state.volumes[path.id].scatterer]
+    medium = world.media.all[context.state.volumes[path.id].scatterer]
     phase = Phase(path.direction, medium.g)
     segments = bounce.segments(interior)
     here = PackedLightContext.of(LightSampleContext.anywhere(path.origin, medium.light_mask))

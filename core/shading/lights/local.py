@@ -57,7 +57,7 @@ class LocalLights(Record):
     def sample(
         self, light: int, shapes: Shapes, materials: Materials, to: LightSampleContext, u: vec2
     ) -> LightSample:
-        emitter, origin, result = self.emitters[light], to.position, LightSample.zero()
+        emitter, origin, result = self.emitters[light], to.position, LightSample.none()
         if emitter.primitive == NONE:
             result = self.lamps[emitter.lamp].sample(origin)
         else:

@@ -58,3 +58,8 @@ class LightSample(Record):
     is_infinite: bool
     end: vec3  # Where a shadow ray must stop, just short of a light that is not distant.
     is_delta: bool  # If so, no ray can hit the light: `radiance` is an irradiance, and `pdf` a probability.
+
+    @staticmethod
+    @func
+    def none() -> "LightSample":
+        return LightSample(vec3(0.0), vec3(0.0), 0.0, False, vec3(0.0), True)

@@ -45,7 +45,7 @@ def queue_shadow_ray(
     contribution = path.throughput * direct.scattered.value * light.radiance
     if light.pdf > 0.0 and largest(contribution) > 0.0:
         # The MIS weight, from two pdfs by solid angle. No ray can hit a delta light, so its weight is 1.
-        scatter_pdf = select(not light.is_delta, direct.scattered.pdf, 0.0)
+        scatter_pdf = select(light.uses_mis, direct.scattered.pdf, 0.0)
         contribution *= power_heuristic(light.pdf, scatter_pdf) / light.pdf
         contribution = context.bounce.clamped(contribution, segments + 1)
 

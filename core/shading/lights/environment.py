@@ -34,7 +34,7 @@ class EnvironmentLight(Record):
         polar = pi * position.y / self.height
         sine = sin(polar)
         wi = vec3(sine * cos(azimuth), cos(polar), sine * sin(azimuth))
-        return LightSample(wi, self._radiance(position), self._pdf(texel, sine), True, vec3(0.0), False)
+        return LightSample(wi, self._radiance(position), self._pdf(texel, sine), True, vec3(0.0), True)
 
     @func
     def towards(self, wi: vec3) -> tuple[vec3, float]:

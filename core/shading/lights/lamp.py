@@ -24,7 +24,7 @@ class Lamp(Record):
         irradiance = self.intensity * (self.falloff(-wi, distance) / (distance * distance))
         # A lamp that lies on a ceiling is not hidden by it.
         end = self.position - wi * (64 * ROUNDING * (largest(abs(self.position)) + distance))
-        return LightSample(wi, irradiance, 1.0, False, end, True)
+        return LightSample(wi, irradiance, 1.0, False, end, False)
 
     @func
     def on_bulb(self, context: LightSampleContext, surface: Surface, wo: vec3) -> float:

@@ -57,7 +57,7 @@ class LocalLights(Record):
     def sample(
         self, light: int, shapes: Shapes, materials: Materials, to: LightSampleContext, u: vec2
     ) -> LightSample:
-        emitter, origin, result = self.emitters[light], to.position, LightSample.none()
+        emitter, origin, result = self.emitters[light], to.position, LightSample.zero()
         if emitter.primitive == NONE:
             result = self.lamps[emitter.lamp].sample(origin)
         else:
@@ -67,7 +67,7 @@ class LocalLights(Record):
             # The far end of a ray is less certain than the point that it aims at.
             end = surface.offset_origin(-wi, 16 * ROUNDING * distance)
             radiance = self._emitted(to, materials, surface, -wi) * materials.coverage(surface)
-            result = LightSample(wi, radiance, pdf, False, end, False)
+            result = LightSample(wi, radiance, pdf, False, end, True)
         return result
 
     @func

@@ -57,9 +57,5 @@ class LightSample(Record):
     pdf: float  # Zero if there is no sample.
     is_infinite: bool
     end: vec3  # Where a shadow ray must stop, just short of a light that is not distant.
-    is_delta: bool  # If so, no ray can hit the light: `radiance` is an irradiance, and `pdf` a probability.
-
-    @staticmethod
-    @func
-    def none() -> "LightSample":
-        return LightSample(vec3(0.0), vec3(0.0), 0.0, False, vec3(0.0), True)
+    # False for a delta light, which no ray can hit. Its `radiance` is an irradiance, and `pdf` a probability.
+    uses_mis: bool

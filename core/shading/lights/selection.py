@@ -70,7 +70,7 @@ class Lights(Record):
     def sample(
         self, shapes: Shapes, materials: Materials, context: LightSampleContext, bits: uvec4
     ) -> LightSample:
-        u, result = to_unit_interval(bits), LightSample.none()
+        u, result = to_unit_interval(bits), LightSample.zero()
         reused = ReusedSample(u.z, bits.w)
         source, probability = self._pick_source(context, reused)
         if source >= self.first_group:

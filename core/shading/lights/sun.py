@@ -20,7 +20,7 @@ class Sun(Record):
     def sample(self, u: vec2) -> LightSample:
         wi = frame_around(self.direction).transposed_times(on_cap(self.height, u))
         has_disc = self.height > 0.0
-        return LightSample(wi, self.radiance, self._pdf(), True, vec3(0.0), not has_disc)
+        return LightSample(wi, self.radiance, self._pdf(), True, vec3(0.0), has_disc)
 
     @func
     def towards(self, wi: vec3) -> tuple[vec3, float]:

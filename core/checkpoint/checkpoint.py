@@ -14,7 +14,7 @@ from core.settings import MAX_SPP
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Checkpoint:
-    """Its arrays begin with height × width. Each holds the means of a pixel's samples."""
+    """A render's raw samples. Each array begins with height × width, and holds means of a pixel's samples."""
 
     provenance: Provenance
     ranges: Ranges  # With adaptive sampling, those of the pixels that have the most.
@@ -30,7 +30,7 @@ class Checkpoint:
 
     @property
     def samples(self) -> int:
-        """That every pixel has, or with adaptive sampling their mean."""
+        """The number of samples that every pixel has, or with adaptive sampling their mean."""
         return int(self.counts.mean()) if self.is_adaptive else self.ranges.samples
 
     @property
@@ -46,11 +46,9 @@ class Checkpoint:
     def require_resumable(self, provenance: Provenance) -> None:
         """Raise `SceneError` unless a render with that provenance can go on from this."""
         self.provenance.require_same(provenance, "this render")
-        ranges, first, own_first = (
-            self.ranges,
-            provenance.settings.first_sample,
-            self.provenance.settings.first_sample,
-        )
+        ranges = self.ranges
+        first = provenance.settings.first_sample
+        own_first = self.provenance.settings.first_sample
         if self.is_adaptive and self.squares is None:
             raise SceneError("it merges adaptive renders, whose pixels do not know which samples they lack")
         if self.is_adaptive and first != own_first:
@@ -95,7 +93,7 @@ def joined(a: Checkpoint, b: Checkpoint) -> Checkpoint:
 
 
 def _spanning(a: Provenance, b: Provenance) -> Provenance:
-    """It asks for all the samples that either does, and for those in between."""
+    """The result asks for all the samples that either does, and for those in between."""
     a, b = sorted((a, b), key=lambda provenance: provenance.settings.first_sample)
     spp = max(a.settings.spp, b.settings.first_sample + b.settings.spp - a.settings.first_sample)
     return replace(a, settings=replace(a.settings, spp=min(spp, MAX_SPP)))

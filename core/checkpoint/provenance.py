@@ -10,12 +10,22 @@ from core.scene import Scene
 from core.scene.camera import lens_name
 from core.settings import SETTINGS, RenderSettings
 
+# Raise this when the same scene and settings converge to another image, and not for a change of noise or
+# speed alone. If only some scenes change, have `Provenance.of` give the others their old number, so that
+# their files still resume. Release 1.0 ignores the number, so a file with any other than 1 also needs a later
+# `FORMAT_VERSION` in core/formats/metadata.py.
+ESTIMATOR_VERSION = 1
+
 
 @dataclass(frozen=True, kw_only=True)
 class Provenance:
+    """Samples can be mixed only if they agree in the estimator, the settings and the hashes."""
+
+    estimator: int  # Its version. A frame of any version can be read, and merged with its own kind.
     settings: RenderSettings
-    hashes: Mapping[str, str]
-    # For people to read.
+    hashes: Mapping[str, str]  # By the part of the scene.
+
+    # These are for people to read.
     scene: str
     camera: Mapping[str, Any]
 
@@ -23,6 +33,7 @@ class Provenance:
     def of(scene: Scene, settings: RenderSettings, hashes: Mapping[str, str] | None = None) -> "Provenance":
         """Hashing reads the whole scene, so a caller may bring `hashes` that it knows."""
         return Provenance(
+            estimator=ESTIMATOR_VERSION,
             settings=settings,
             hashes=scene_hashes(scene) if hashes is None else hashes,
             scene=scene.name,
@@ -39,6 +50,11 @@ class Provenance:
             raise SceneError(f"it does not match {other_name}: {'; '.join(causes)}")
 
     def _differences(self, other: "Provenance") -> list[str]:
+        if self.estimator != other.estimator:  # No flag can mend this, so other causes would only mislead.
+            return [
+                f"its samples are from version {self.estimator} of the estimator, not {other.estimator}, "
+                "and the two converge to different images"
+            ]
         causes = [
             f"{name} is {_spelled(self.settings, name)}, not {_spelled(other.settings, name)} "
             f"({SETTINGS[name].flag})"

@@ -12,6 +12,7 @@ import ray
 import core
 from core.checkpoint import Checkpoint, Ranges
 from core.checkpoint.checkpoint import joined
+from core.checkpoint.provenance import ESTIMATOR_VERSION
 from core.cluster.connection import Workers
 from core.cluster.worker import Order, Part, render_range
 from core.errors import DeviceError, SceneError, located
@@ -35,18 +36,23 @@ class ClusterRenderer:
     """It stands in for a `Renderer` of the scene, and needs a cluster that is `connected`."""
 
     def __init__(self, scene: Scene, workers: Workers, earlier: Checkpoint | None) -> None:
-        self.scene, self.settings, self.goal = scene, scene.settings, float(scene.settings.spp)
-        self._workers, self._checkpoint, self._start = workers, earlier, time.perf_counter()
+        self.scene = scene
+        self.settings = scene.settings
+        self.goal = float(scene.settings.spp)
+        self._workers = workers
+        self._checkpoint = earlier
+        self._start = time.perf_counter()
         self._pixels = self.settings.resolution[0] * self.settings.resolution[1]
         self._stats: Stats | None = None
         self._live_paths: list[int] = []  # Summed over the workers' whole samples,
         self._whole_samples = 0  # which are so many.
         self._notices: set[tuple[int, str]] = set()
-        self._first_progress, self._seconds = self.progress, 0.0
+        self._first_progress = self.progress
+        self._seconds = 0.0
 
         # Workers only sample.
         plain = replace(scene, origin=None, settings=replace(self.settings, denoise=False, aovs=False))
-        order = Order(ray.put(plain), workers, core.__version__)
+        order = Order(ray.put(plain), workers, core.__version__, ESTIMATOR_VERSION)
         task = ray.remote(max_calls=0, max_retries=RETRIES, **workers.needs)(render_range)
         self._waiting = (task.remote(order, paths) for paths in self._cut())
         self._running: list[Any] = list(islice(self._waiting, QUEUED_A_WORKER * workers.count))
@@ -130,11 +136,14 @@ class ClusterRenderer:
             with located("a worker's range"):
                 part.checkpoint.provenance.require_same(self._checkpoint.provenance, "the samples so far")
         self._checkpoint = joined(self._checkpoint, part.checkpoint) if self._checkpoint else part.checkpoint
-        stats, before = part.stats, self._stats
+        self._add_stats(part.stats)
+
+    def _add_stats(self, stats: Stats) -> None:
         if stats.live_paths:
             self._live_paths = summed([self._live_paths, [stats.spp * count for count in stats.live_paths]])
             self._whole_samples += stats.spp
-        if before:
+        if before := self._stats:
             dropped = stats.non_finite_samples + before.non_finite_samples
             stats = replace(stats, rays=stats.rays + before.rays, non_finite_samples=dropped)
-        self._stats, self._seconds = stats, time.perf_counter() - self._start
+        self._stats = stats
+        self._seconds = time.perf_counter() - self._start

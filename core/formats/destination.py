@@ -8,6 +8,7 @@ import itertools
 import os
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -15,9 +16,9 @@ from pathlib import Path
 from core.checkpoint import Checkpoint
 from core.errors import SceneError
 from core.formats.atomic import commit, draft_of, locked, real_path
-from core.formats.checkpoints import read_checkpoint
-from core.formats.images import read_picture_description
-from core.formats.metadata import read_progress
+from core.formats.checkpoints import is_checkpoint_file, read_checkpoint
+from core.formats.images import read_channels, read_picture_description
+from core.formats.metadata import read_estimator, read_progress
 from core.util.text import logger
 
 log = logger(__name__)
@@ -40,21 +41,25 @@ class Contents:
     samples: int = 0
     is_finished: bool = True
     checkpoint: Checkpoint | None = None  # Its raw samples, if it can be resumed.
+    estimator: int | None = None  # The version that took its raw samples, even if they cannot be read.
 
     @staticmethod
     def of(checkpoint: Checkpoint) -> "Contents":
-        return Contents(checkpoint.samples, checkpoint.is_finished, checkpoint)
+        return Contents(
+            checkpoint.samples, checkpoint.is_finished, checkpoint, checkpoint.provenance.estimator
+        )
 
     @staticmethod
     def read(path: Path) -> "Contents":
-        try:
+        with suppress(SceneError):
             return Contents.of(read_checkpoint(path))
-        except SceneError:
-            pass
-        try:
+        with suppress(SceneError):
             return Contents(*read_progress(read_picture_description(path)))
-        except SceneError:
-            return Contents()
+        if is_checkpoint_file(path):  # A later release may have saved it.
+            with suppress(SceneError):
+                _, description = read_channels(path)
+                return Contents(estimator=read_estimator(description))
+        return Contents()
 
     @property
     def has_layers(self) -> bool:
@@ -113,9 +118,11 @@ class Destination:
             return True
         old = Contents.read(target)
         is_another_runs = self._stamp != _stamp(self.path)
-        if ending is Ending.FINISHED and not old.checkpoint:
+        if ending is Ending.FINISHED and old.estimator is None:  # It has no raw samples to lose.
             return not is_another_runs
         new = read_new()
+        if old.estimator not in (None, new.estimator):  # This release cannot take those samples again.
+            return False
         if new.is_same_frame(old):
             # With all the samples of the old file it loses nothing, unless that has layers.
             may_lose_layers = ending is not Ending.FINISHED and old.is_finished and old.has_layers

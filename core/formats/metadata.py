@@ -13,7 +13,7 @@ from core.formats.validation import Whole, validate
 from core.settings import SETTINGS, RenderSettings
 from core.version import __version__
 
-VERSION = 1
+FORMAT_VERSION = 1
 Count = Annotated[Whole, Field(ge=0, lt=2**31)]
 
 
@@ -23,7 +23,14 @@ class RangeEntry(BaseModel):
     pixels: Count = 0  # That have the next sample too, in the order in which waves take them.
 
 
-class Header(BaseModel):
+class Versions(BaseModel):
+    """The keys that every release can read in the frames of every other."""
+
+    version: Count
+    estimator: Count = 1  # Release 1.0 wrote none.
+
+
+class Header(Versions):
     scene: str
     settings: dict[str, Any]
     camera: dict[str, Any]
@@ -45,7 +52,7 @@ class Progress(BaseModel):
 def describe_render(
     provenance: Provenance, samples: int, ranges: Ranges | None = None, checksum: int = 0
 ) -> str:
-    """With `ranges` and the `checksum` of the pixels, it holds all that resuming needs."""
+    """With `ranges` and the `checksum` of the pixels, the description holds all that resuming needs."""
     made = {"software": f"Wavelight {__version__}", "scene": provenance.scene, "samples": samples}
     if ranges is not None:
         entries = [
@@ -53,7 +60,8 @@ def describe_render(
             | ({"pixels": len(span) % ranges.pixels} if len(span) % ranges.pixels else {})
             for span in ranges.spans
         ]
-        made |= {"version": VERSION, "ranges": entries, "hashes": provenance.hashes, "checksum": checksum}
+        made |= {"version": FORMAT_VERSION, "estimator": provenance.estimator}
+        made |= {"ranges": entries, "hashes": provenance.hashes, "checksum": checksum}
     return json.dumps(
         made | {"settings": asdict(provenance.settings), "camera": provenance.camera}, default=float
     )
@@ -66,19 +74,30 @@ def read_progress(description: bytes) -> tuple[int, bool]:
     return progress.samples, goal.noise_threshold > 0 or progress.samples >= goal.spp
 
 
+def read_estimator(text: str) -> int:
+    """The version of the estimator that sampled a frame, whatever its format. Raises `SceneError`."""
+    return validate(Versions, parse_json_object(text.encode(errors="replace"))).estimator
+
+
 def read_description(text: str) -> tuple[Provenance, Ranges, int]:
-    """Raises `SceneError` for any text but that of a frame that can be resumed."""
+    """A frame's provenance, ranges and checksum. Raises `SceneError` for the text of any other image."""
     try:
         made = parse_json_object(text.encode(errors="replace"))
         version = made["version"]
     except (SceneError, KeyError) as error:
         raise SceneError("it has no sample ranges, so Wavelight did not save it like this") from error
-    if version != VERSION:
-        raise SceneError(f"its format is version {version}, and this Wavelight reads up to {VERSION}")
+    if version != FORMAT_VERSION:
+        raise SceneError(f"its format is version {version}, and this Wavelight reads up to {FORMAT_VERSION}")
     header = validate(Header, made)
     stated: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in header.settings.items()}
     settings = RenderSettings(**{name: value for name, value in stated.items() if name in SETTINGS})
     pixels = settings.resolution[0] * settings.resolution[1]
     spans = [range(e.first * pixels, (e.first + e.samples) * pixels + e.pixels) for e in header.ranges]
-    provenance = Provenance(settings=settings, hashes=header.hashes, scene=header.scene, camera=header.camera)
+    provenance = Provenance(
+        estimator=header.estimator,
+        settings=settings,
+        hashes=header.hashes,
+        scene=header.scene,
+        camera=header.camera,
+    )
     return provenance, Ranges(pixels).plus(spans), header.checksum

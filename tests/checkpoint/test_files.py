@@ -21,6 +21,7 @@ SAMPLES = np.random.default_rng(0).random((12, 30, 40, 4))  # Colour and transpa
 def checkpoint_of(first, stop, **settings):
     mean = SAMPLES[first:stop].mean(axis=0)
     provenance = Provenance(
+        estimator=1,
         settings=replace(SETTINGS, first_sample=first, **settings),
         hashes={"camera": "a"},
         scene="s",
@@ -85,6 +86,7 @@ def edit_header(**changes):
         (lambda channels, _: (channels, ""), "no sample ranges"),
         (lambda channels, _: (channels, "[1]"), "no sample ranges"),
         (edit_header(version=2), "its format is version 2"),
+        (edit_header(estimator="new"), "estimator: must be a whole number"),
         (edit_header(ranges=[{"first": -1, "samples": 1}]), r"ranges\[0\].first: must be at least 0"),
         (edit_header(ranges=[{"first": 0, "samples": 2}] * 2), "overlap"),
         (edit_header(ranges=[{"first": 0, "samples": 2, "pixels": 7}]), "lost its channel samples.X"),

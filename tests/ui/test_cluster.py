@@ -14,6 +14,7 @@ import numpy as np
 import psutil
 import pytest
 
+from core.checkpoint.provenance import ESTIMATOR_VERSION
 from core.cluster.connection import private_home
 from core.formats.checkpoints import read_checkpoint
 from core.formats.images import read_channels, read_linear_image
@@ -67,6 +68,19 @@ def test_a_worker_that_is_killed_midway_leaves_the_single_runs_image(render, box
     assert (ours["arch"], ours["spp"], ours["rays"]) == (arch, spp, single["rays"])
     assert ours["live_paths"][0] == 32 * 24
     np.testing.assert_allclose(ours["live_paths"], single["live_paths"], atol=1)
+
+
+def test_a_worker_with_another_estimator_is_refused(box):
+    program = (
+        "import sys, core.checkpoint.provenance as provenance; provenance.ESTIMATOR_VERSION += 1;"
+        "from ui.cli.main import main; sys.exit(main())"
+    )
+    flags = [box, "--arch", "cpu", "--cluster", "1", "--res", "16x12", "--out", Path("a.exr").absolute()]
+    root = Path(__file__).parents[2]
+    result = subprocess.run([sys.executable, "-c", program, *flags], cwd=root, capture_output=True, text=True)
+    assert (result.returncode, list(Path().iterdir())) == (1, [])
+    versions = f"version {ESTIMATOR_VERSION} of the estimator, and this machine has {ESTIMATOR_VERSION + 1}"
+    assert f"a worker failed: it has {versions}" in result.stderr
 
 
 def is_listening(port):

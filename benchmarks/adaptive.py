@@ -1,8 +1,8 @@
-"""The time that adaptive sampling takes, beside even sampling with the same error.
+"""The time that adaptive sampling takes, beside uniform sampling with the same error.
 
-Error is against a converged image of evenly taken samples, with a seed of its own. Each scene's threshold
-is the root of its error after `--spp` even samples. Even sampling is measured at many counts, since Sobol
-points follow no 1/N law. All figures are medians over the seeds, which a firefly cannot move.
+Error is against a converged image of uniformly taken samples, with a seed of its own. Each scene's threshold
+is the root of its error after `--spp` uniform samples. Uniform sampling is measured at many counts, since
+Sobol points follow no 1/N law. All figures are medians over the seeds, which a firefly cannot move.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from core.scene.arrays import Floats
 
 SCENES = ("mis", "helmet", "million", "glass", "living_room")
 MAX_SAMPLES = 16  # For one pixel, as a multiple of `--spp`.
-COUNTS = (0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8)  # Of even sampling, likewise.
+COUNTS = (0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8)  # Of uniform sampling, likewise.
 
 
 def timed(renderer: Renderer, settings: RenderSettings) -> float:
@@ -31,7 +31,7 @@ def timed(renderer: Renderer, settings: RenderSettings) -> float:
     return time.perf_counter() - start
 
 
-def even_errors(renderer: Renderer, reference: Floats, counts: list[int], seeds: int) -> Floats:
+def uniform_errors(renderer: Renderer, reference: Floats, counts: list[int], seeds: int) -> Floats:
     errors = np.zeros((seeds, len(counts)))
     for seed, index in np.ndindex(errors.shape):
         timed(renderer, replace(renderer.settings, spp=counts[index], seed=seed))
@@ -42,14 +42,14 @@ def even_errors(renderer: Renderer, reference: Floats, counts: list[int], seeds:
 def measure(name: str, flags: argparse.Namespace) -> str:
     scene = load_benchmark(name)
     width, height = scene.settings.resolution
-    even = replace(scene.settings, resolution=(flags.height * width // height, flags.height))
-    renderer = Renderer(scene, replace(even, seed=flags.seeds, spp=flags.converged), arch=flags.arch)
+    uniform = replace(scene.settings, resolution=(flags.height * width // height, flags.height))
+    renderer = Renderer(scene, replace(uniform, seed=flags.seeds, spp=flags.converged), arch=flags.arch)
     seconds_a_sample = timed(renderer, renderer.settings) / flags.converged
     reference, counts = renderer.image(), [round(count * flags.spp) for count in COUNTS]
-    errors = even_errors(renderer, reference, counts, flags.seeds)
+    errors = uniform_errors(renderer, reference, counts, flags.seeds)
     threshold = float(f"{errors[COUNTS.index(1)] ** 0.5:.2g}")
 
-    adaptive = replace(even, noise_threshold=threshold, spp=MAX_SAMPLES * flags.spp)
+    adaptive = replace(uniform, noise_threshold=threshold, spp=MAX_SAMPLES * flags.spp)
     timed(renderer, replace(adaptive, spp=32, seed=flags.seeds))  # This compiles.
     runs = []
     for seed in range(flags.seeds):
@@ -71,7 +71,7 @@ def main() -> None:
     parser.add_argument("--converged", type=int, default=4096, help="samples of the converged image")
     parser.add_argument("--seeds", type=int, default=3)
     flags = parser.parse_args()
-    print("| Scene | Threshold | Root of the error | Samples | Even samples | Time ratio | Mean |")
+    print("| Scene | Threshold | Root of the error | Samples | Uniform samples | Time ratio | Mean |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name in flags.scenes:
         print(measure(name, flags), flush=True)

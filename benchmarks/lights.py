@@ -24,11 +24,9 @@ def main() -> None:
     device = backend.start(parser.parse_args().arch)
 
     scene = scenes.load_built_in("stress")
-    objects, features, storage = (
-        scene.objects,
-        SceneFeatures.of(scene, shared=[]),
-        Storage(scene.objects, shared=[]),
-    )
+    objects = scene.objects
+    features = SceneFeatures.of(scene, shared=[])
+    storage = Storage(objects, shared=[])
     indices, no_lights = np.arange(len(objects)), np.full(len(objects), NO_LIGHT)
     shapes = UploadedShapes(objects, storage, Labels(indices, no_lights), features).without_instances
     materials = upload_materials([placed.material for placed in objects], features)

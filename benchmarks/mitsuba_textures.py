@@ -47,14 +47,14 @@ def normal_map(texture: Texture, scale: float) -> dict[str, Any]:
 def emission_map(radiance: Color, texture: Texture | None) -> Any:
     if texture is None:
         return rgb(radiance)
-    return _glow_class()(mi.load_dict(color_map((1.0, 1.0, 1.0), texture)), radiance)
+    return _emission_texture_class()(mi.load_dict(color_map((1.0, 1.0, 1.0), texture)), radiance)
 
 
 @cache
-def _glow_class() -> Any:
+def _emission_texture_class() -> Any:
     """Mitsuba's classes exist only once it has a variant."""
 
-    class LightBounds(mi.Texture):  # type: ignore[misc]
+    class EmissionTexture(mi.Texture):  # type: ignore[misc]
         """An image that claims to be uniform, so that its emitter is sampled by area.
 
         Otherwise Mitsuba picks a texel, and traces one more ray to find it on the mesh. That is more work,
@@ -71,7 +71,7 @@ def _glow_class() -> Any:
         def is_spatially_varying(self) -> bool:
             return False
 
-    return LightBounds
+    return EmissionTexture
 
 
 def _bitmap(texture: Texture, texels: Bytes, srgb: bool) -> dict[str, Any]:

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 STAGE_COLORS = {
     "extend": "#1f5fa8",
     "connect": "#6baed6",
-    "transmit": "#a6d8e7",
-    "touch": "#9e9ac8",
-    "shade": "#e6701e",
-    "collect": "#fdb863",
+    "shadow_transmittance": "#a6d8e7",
+    "resolve_coincident": "#9e9ac8",
+    "shade_surface": "#e6701e",
+    "shade_emission": "#fdb863",
     "generate": "#808080",
-    "gather": "#bdbdbd",
+    "accumulate": "#bdbdbd",
 }
 SCENE_COLORS = "#6baed6", "#1f5fa8", "#fdb863", "#c65102"  # Two open scenes, and two closed ones.
 NOISE_TOGGLES = "--no-nee", "--no-rr"  # The others leave the image as it is.
@@ -25,11 +25,14 @@ NOISE_TOGGLES = "--no-nee", "--no-rr"  # The others leave the image as it is.
 def plot_stages(scenes: dict[str, Any], device: str) -> Figure:
     figure = Figure((9, 3.8), layout="constrained")
     axes = figure.subplots()
-    times = np.array([[scene["stages"].get(stage, 0) for scene in scenes.values()] for stage in STAGE_COLORS])
+    # A stage that has no colour here is drawn last, in one of matplotlib's.
+    measured = {stage for scene in scenes.values() for stage in scene["stages"]}
+    stages = [*STAGE_COLORS, *sorted(measured - STAGE_COLORS.keys())]
+    times = np.array([[scene["stages"].get(stage, 0) for scene in scenes.values()] for stage in stages])
     shares = 100 * times / times.sum(axis=0)
     labels = [f"{name}, {scene['ms']:.2f} ms" for name, scene in scenes.items()]
-    for (stage, color), share, end in zip(STAGE_COLORS.items(), shares, shares.cumsum(axis=0), strict=True):
-        bars = axes.barh(labels, share, left=end - share, color=color, label=stage)
+    for stage, share, end in zip(stages, shares, shares.cumsum(axis=0), strict=True):
+        bars = axes.barh(labels, share, left=end - share, color=STAGE_COLORS.get(stage), label=stage)
         texts = [f"{part:.0f}" if part >= 4 else "" for part in share]
         axes.bar_label(bars, texts, label_type="center", color="white" if stage == "extend" else "black")
     axes.set(xlim=(0, 100), xlabel="% of the stages' time", title=f"A sample by stage, on an {device}")

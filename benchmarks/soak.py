@@ -141,7 +141,7 @@ def report(readings: list[Reading]) -> list[str]:
         return ["no whole cycle followed the warm-up; give more --seconds"]
     first, last = readings[0], readings[-1]
     growth = {name: last[name] - first[name] for name in first if name in last}
-    print(f"\n| Memory, MB | After the warm-up | {len(readings) - 1} cycles later | WaveSizer | Allowed |")
+    print(f"\n| Memory, MB | After the warm-up | {len(readings) - 1} cycles later | Growth | Allowed |")
     print("|---|--:|--:|--:|--:|")
     for name, grown in growth.items():
         allowed = TOLERANCES.get(name, "any")

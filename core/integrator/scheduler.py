@@ -1,4 +1,8 @@
-"""Running the loop's stages as a wavefront: each is launched over its whole queue, one after another."""
+"""Running the loop's stages as a wavefront: each is launched over its whole queue, one after another.
+
+Path regeneration is no faster than plain waves of the same size. Finishing the last paths in a megakernel, or
+replaying the launches as a CUDA graph, helps only a tiny wave, and a small image takes many samples a wave.
+"""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext

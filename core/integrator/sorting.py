@@ -1,4 +1,7 @@
-"""Sorting a path queue, so that the threads of a warp do alike. Only slot numbers move, and no path."""
+"""Sorting a path queue, so that the threads of a warp do alike. Only slot numbers move, and no path.
+
+It at best repays its own cost, since all materials run the same code and rays start out in order.
+"""
 
 from dataclasses import replace
 

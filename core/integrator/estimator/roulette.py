@@ -2,6 +2,9 @@
 
 Terminating a path saves its further bounces, and adds variance with the square of what it could still have
 found. The two balance when the probability of survival is in proportion to its throughput (Rath et al. 2022).
+
+The usual rule, Mitsuba's, takes the throughput itself. Twice that is slower a sample, but leaves less error
+in the same time.
 """
 
 from core.device import func

@@ -1,4 +1,8 @@
-"""Ray generation: start a path at the camera for each sample of the wave."""
+"""Ray generation: start a path at the camera for each sample of the wave.
+
+Tracing the camera rays here, and queueing only their hits, would help only where most of them miss, and would
+need a second route through the first bounce.
+"""
 
 from core.device.language import select, static, vec2, vec3
 from core.device.warp import append

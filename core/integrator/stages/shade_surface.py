@@ -2,7 +2,7 @@
 
 This stage only queues light. A path that has hit an emitter or left the scene goes to `shade_emission`, and a
 light sample goes to `connect` as a shadow ray. Every path that survives is appended to the next bounce's
-queue.
+queue. One kernel shades every kind of material, since a kernel for each is slower.
 
 Directions are unit vectors in world space that point away from the vertex: `wo` back along the path, and `wi`
 onwards. Every pdf is by solid angle.

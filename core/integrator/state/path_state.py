@@ -2,6 +2,8 @@
 
 An optional part is declared here alone: a record that names the scene feature which needs it, and a field of
 `PathState`. `Buffers` allocates it for such scenes only, and the memory budget counts it.
+
+Keep it small: every 16 bytes that a path carries cost a few percent of a sample's time.
 """
 
 from core.device import Array, Record, Static, func

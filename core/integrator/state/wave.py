@@ -36,6 +36,7 @@ class Wave(Record):
     """A range of samples for a range of pixels. Paths are numbered with a pixel's samples side by side.
 
     Pixels are numbered column by column within strips of a few rows, so that a warp covers a small tile.
+    Rows or taller tiles gain nothing: it matters more that a pixel's samples lie side by side.
     With `active` pixels, the range is of those instead, and each goes on from its own count of samples.
     """
 

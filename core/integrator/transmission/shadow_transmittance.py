@@ -2,6 +2,8 @@
 
 A pane is thin-walled glass with a delta lobe, which light crosses without bending. `connect` has found that
 nothing opaque is on these rays. Here each visits its panes and the boundaries of media from near to far.
+
+A queue of only these rays is slower, since long rays then share warps.
 """
 
 from core.bvh.ray import MISS, Hit

@@ -32,8 +32,7 @@ def folder(tmp_path, monkeypatch):
     """With the files that the examples name."""
     monkeypatch.chdir(tmp_path)
     export_room(tmp_path).rename("chair.gltf")
-    for name in ("oak.png", "tiles.png"):
-        shutil.copy(ROOT / "tests/data/texels.png", name)
+    shutil.copy(ROOT / "tests/data/texels.png", "oak.png")
 
 
 @pytest.mark.parametrize(
@@ -70,6 +69,6 @@ def test_the_page_of_scenes_or_one_that_it_links_to_names_every_key():
     """Settings are listed by their flags."""
     sections = {name: part for name, part in VALIDATOR.schema["$defs"].items() if name != "SettingsEntry"}
     keys = set(re.findall(r'"([A-Z_]+)": \{', json.dumps([VALIDATOR.schema["properties"], sections])))
-    named = set(re.findall(r"`(?:SKY\.)?\"?([A-Z_]+)[`\"]", "".join(PAGES.values())))
+    named = set(re.findall(r"`\"?([A-Z_]+)[`\"]", "".join(PAGES.values())))
     assert len(keys) > 100
     assert keys <= named

@@ -34,8 +34,9 @@ def test_the_seed_and_nothing_else_decides_the_object(name):
 
 def test_the_manual_lists_every_generator():
     manual = (Path(__file__).parents[2] / "docs/scenes.md").read_text(encoding="utf-8")
-    table = manual.partition("| `GENERATOR` | Size |")[2].partition("\n\n")[0]
-    assert set(re.findall(r"^\| `(.+?)`", table, re.MULTILINE)) == set(OBJECTS)
+    section = manual.partition("### Procedural objects")[2].partition("\n### ")[0]
+    names_with_sizes = re.findall(r"`([a-z-]+)`\s\(\d", section)
+    assert sorted(names_with_sizes) == sorted(OBJECTS)
 
 
 @pytest.mark.parametrize("name", OBJECTS)

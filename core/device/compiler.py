@@ -12,6 +12,7 @@ from core.device import backend, layout
 from core.device.language import u64
 from core.device.ptx import Ptx, compile_ptx
 from core.device.source import Source, TaichiKernel
+from core.errors import DeviceError
 from core.kernel_cache.folders import remembered
 from core.util.garbage_collection import collector_paused
 
@@ -68,7 +69,8 @@ class Kernel(Generic[P]):
     """Compiles at its first launch, and again only for other `Static` fields in its arguments."""
 
     def __init__(self, function: Callable[P, None], registers: Registers) -> None:
-        self._source, self._registers = Source(function), registers
+        self._source = Source(function)
+        self._registers = registers
         kinds = self._source.kinds
         self._packers = [layout.packer(kind) for kind in kinds]
         self._with_statics = [index for index, kind in enumerate(kinds) if getattr(kind, "_static_paths", ())]
@@ -107,9 +109,16 @@ class Kernel(Generic[P]):
                 return asdict(compile_ptx(self._source, given, size, registers))
 
         function = self._source.func
-        key = repr((function.__qualname__, variant, backend.driver().name, backend.COMPILER_VERSION))
-        key = re.sub(r" at 0x\w+", "", key)  # A `Static` function goes by its name, and not by its address.
+        key = repr((function.__qualname__, spelled(variant), backend.driver().name, backend.COMPILER_VERSION))
         return CudaLaunch(Ptx(**remembered(function.__code__.co_filename, key, compiled)), size)
+
+
+def spelled(variant: tuple[Any, ...]) -> str:
+    """The `Static` values as text that is the same in every process. A function goes by its name."""
+    text = re.sub(r"(<function \S+) at 0x\w+>", r"\1>", repr(variant))  # Most variants have none.
+    if re.search(r"\b0x[0-9a-fA-F]+", text):
+        raise DeviceError(f"a Static value is known only by its address, so it cannot name a kernel: {text}")
+    return text
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """A kernel as PTX, which Taichi compiles and the CUDA driver launches directly.
 
 Taichi's own launch copies the arguments to device memory, where they cost loads and registers, and its cache
-still traces every kernel at each start. So Taichi is given the work of one thread, and its PTX is kept.
+still traces every kernel at each start. So Taichi is given the work of one thread, and its PTX is patched
+and kept. Each patch checks itself, since a kernel that missed one could run and be silently wrong or slow.
 """
 
 import ast
@@ -17,6 +18,7 @@ from typing import Any
 from core.device import intrinsics
 from core.device.layout import WORD
 from core.device.source import Source, TaichiKernel, parsed
+from core.errors import DeviceError
 
 BLOCK = 128  # Threads, as in cuda.ll.
 HEADER = 8  # The bytes before a kernel's own arguments, with the loop's number.
@@ -35,12 +37,16 @@ _serial_numbers = count()
 
 @dataclass(frozen=True)
 class Ptx:
+    """A kernel's code, and what its launch must know."""
+
     text: str
     entry: str
-    turns: list[int | None]  # Of each loop, where the number is a constant.
+    turns: list[int | None]  # How many each loop makes, where that is a constant.
 
 
 class _Loops:
+    """`_ONE_THREAD` calls this while it is traced, which counts the kernel's loops."""
+
     def __init__(self) -> None:
         self.turns: list[int | None] = []
 
@@ -49,7 +55,7 @@ class _Loops:
         return loop == len(self.turns) + 1
 
     def bounds(self, *bounds: int) -> tuple[int, int]:
-        """Given the arguments of `range`: this thread's first turn, and the end."""
+        """Returns this thread's first turn and the end, for these arguments of `range`."""
         start, end = (0, *bounds)[-2:]
         self.turns.append(end - start if isinstance(end - start, int) else None)
         return start + intrinsics.thread(), end
@@ -59,7 +65,7 @@ class _Loops:
 
 
 def compile_ptx(source: Source, given: Sequence[Any], size: int, registers: int) -> Ptx:
-    """For arguments like `given`, which take `size` bytes after the loop's number."""
+    """Compile for arguments like `given`, which take `size` bytes after the loop's number."""
     loops = _Loops()
 
     def body(_: list[Any]) -> None:
@@ -67,12 +73,38 @@ def compile_ptx(source: Source, given: Sequence[Any], size: int, registers: int)
         words = map(intrinsics.argument, count(HEADER // WORD))
         source.trace_as_kernel(words, given, _for_one_thread, _loops=loops)
 
-    text = _printed(TaichiKernel(source.func.__name__, 0, body))
-    (entry,) = re.findall(r"\.entry (\w+)", text)
-    text = re.sub(rf"{entry}_param_0\[\d+\]", f"arguments[{HEADER + size}]", text)
-    text = re.sub(r"mov.b32 (%r\d+), 0; // argument (\d+)", r"ld.param.b32 \1, [arguments + 4 * \2];", text)
-    text = re.sub(r"\.maxntid.*\n\.minnctapersm", f".maxnreg {registers} //", text)
+    name = source.func.__name__
+    text = _printed(TaichiKernel(name, 0, body))
+    entry, text = patch(name, text, size, registers)
     return Ptx(text, entry, loops.turns)
+
+
+def patch(name: str, text: str, size: int, registers: int) -> tuple[str, str]:
+    """Returns the entry's name, and the text for the driver. Raises `DeviceError` if a patch does not fit."""
+
+    def require(holds: bool, problem: str) -> None:
+        if not holds:
+            raise DeviceError(f"cannot patch the PTX of the kernel {name}: {problem}")
+
+    entries = re.findall(r"\.entry (\w+)", text)
+    require(len(entries) == 1, f"it has {len(entries)} entries, not 1")
+    entry = entries[0]
+
+    # Declare the packed arguments in place of Taichi's context.
+    text, found = re.subn(rf"{entry}_param_0\[\d+\]", f"arguments[{HEADER + size}]", text)
+    require(found == 1, f"it declares Taichi's context {found} times, not once")
+
+    # Load each argument where cuda.ll has left its marker. A kernel whose loops are all switched off has no
+    # marker, but then it writes nothing either.
+    marker = r"mov.b32 (%r\d+), 0; // argument (\d+)"
+    text, found = re.subn(marker, r"ld.param.b32 \1, [arguments + 4 * \2];", text)
+    require("// argument" not in text, "an argument's marker has an unknown form")
+    require(found > 0 or not re.search(r"\b(st|atom|red)\.", text), "it writes memory, but reads no argument")
+
+    # Limit the registers, in place of Taichi's limit of one thread a block.
+    text, found = re.subn(r"\.maxntid.*\n\.minnctapersm", f".maxnreg {registers} //", text)
+    require(found == 1, f"it states its launch bounds {found} times, not once")
+    return entry, text
 
 
 def _for_one_thread(loop: ast.For) -> ast.stmt:

@@ -35,6 +35,24 @@ clear(Array[int].empty(4))
 driver.trim()
 print(driver.name, driver.milliseconds(start, driver.mark()))
 """
+SWITCH_A_KERNEL_OFF = """
+from core.device import Array, Record, Static, backend, kernel
+from core.device.language import static
+
+class Numbers(Record):
+    values: Array[int]
+    is_on: Static[bool]
+
+@kernel
+def clear(numbers: Numbers) -> None:
+    if static(numbers.is_on):
+        for index in range(4):
+            numbers.values[index] = 0
+
+backend.start("cuda")
+for is_on in (True, False):
+    clear(Numbers(Array[int].empty(4), is_on))
+"""
 
 
 @pytest.fixture
@@ -60,6 +78,11 @@ def run(tmp_path):
 def test_the_oldest_driver_and_card_compile_and_time_a_kernel(run):
     result = run(TIME_A_KERNEL)
     assert (result.returncode, result.stdout) == (0, "Old card 1.5\n"), result.stderr
+
+
+def test_the_patches_fit_taichis_ptx_even_for_a_kernel_that_is_switched_off(run):
+    result = run(SWITCH_A_KERNEL_OFF)
+    assert result.returncode == 0, result.stderr
 
 
 def test_the_oldest_driver_has_every_call_that_goes_through_the_bindings(run):

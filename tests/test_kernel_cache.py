@@ -1,5 +1,7 @@
+import ast
 import logging
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -8,7 +10,7 @@ from itertools import product
 
 import pytest
 
-from core.kernel_cache.folders import CORE, KEPT_DAYS, LOCK, cache_folder, code_folder, remembered
+from core.kernel_cache.folders import CORE, HOST_ONLY, KEPT_DAYS, LOCK, cache_folder, code_folder, remembered
 from core.kernel_cache.precompile import start_compiling
 from core.render.warm_up import example
 from core.scene.features import SceneFeatures
@@ -41,9 +43,62 @@ def test_what_core_makes_is_made_once_for_each_key_and_again_after_a_broken_writ
 
     assert [recall("a", 1), recall("a", 2), recall("b", 3)] == [1, 1, 3]
     assert [recall("a", 4, __file__), recall("a", 5, __file__)] == [4, 5]
+    assert [recall("a", made, CORE / "cluster/worker.py") for made in (4, 5)] == [4, 5]
     for file in code_folder().glob("*.json"):
         file.write_text('{"text": "half')
     assert [recall("a", 6), recall("a", 7)] == [6, 6]
+
+
+def test_an_edit_discards_the_kernels_only_if_it_can_change_one(tmp_path):
+    for package in ("core", "ui"):
+        shutil.copytree(CORE.parent / package, tmp_path / package)
+
+    def folder_after(*edited):
+        for name in edited:
+            (tmp_path / name).write_bytes((tmp_path / name).read_bytes() + b"\n")
+        program = "from core.kernel_cache.folders import code_folder; print(code_folder())"
+        return subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path)
+
+    first = folder_after()
+    readers = ("core/formats/gltf/meshes.py", "core/formats/scene_json/reader.py")
+    assert folder_after(*readers, "core/checkpoint/ranges.py", "ui/cli/main.py") == first
+    sources = ("shading/bsdf.py", "scene/material.py", "settings.py", "device/ptx.py", "device/llvm/cuda.bc")
+    assert len({first, *(folder_after(f"core/{name}") for name in sources)}) == 1 + len(sources)
+
+
+def host_only_names(module):
+    """The names that a module imports from those parts."""
+    parts = tuple(f"core.{part.removesuffix('.py')}." for part in HOST_ONLY)
+    names = set()
+    for node in ast.walk(module):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names |= {a.asname or a.name for a in node.names if f"{prefix}{a.name}.".startswith(parts)}
+    return names
+
+
+def test_no_kernel_is_made_from_a_part_that_counts_as_host_only():
+    """Only the film and the renderer import from one, and not for device code or for its constants."""
+    assert all((CORE / part).exists() for part in HOST_ONLY)
+    checked = 0
+    for file in CORE.rglob("*.py"):
+        part, module = file.relative_to(CORE).parts[0], ast.parse(file.read_bytes())
+        device_code = [
+            node
+            for node in ast.walk(module)
+            for decorator in getattr(node, "decorator_list", ())
+            if ast.unparse(decorator).startswith(("func", "kernel", "stage"))
+        ]
+        if part in HOST_ONLY:
+            assert not device_code, file
+        elif imported := host_only_names(module):
+            assert part in ("__init__.py", "film", "render"), file
+            if device_code:
+                constants = [node for node in module.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+                nodes = (node for root in (*device_code, *constants) for node in ast.walk(root))
+                assert not imported & {node.id for node in nodes if isinstance(node, ast.Name)}, file
+                checked += 1
+    assert checked
 
 
 def test_only_the_kernels_of_other_code_that_has_long_been_unused_are_deleted(tmp_path):

@@ -1,7 +1,7 @@
 """The folders of compiled kernels. This does not import Taichi.
 
-An install has one, which Taichi fills on the CPU. Within it, each state of the source has one for its PTX.
-Both kinds are deleted when no process has started with them for `KEPT_DAYS`.
+An install has one, which Taichi fills on the CPU. Within it, each state of the kernels' source has one for
+its PTX. Both kinds are deleted when no process has started with them for `KEPT_DAYS`.
 """
 
 import hashlib
@@ -22,6 +22,8 @@ from core.util.text import logger
 log = logger(__name__)
 
 CORE = Path(__file__).parents[1]
+# The parts of `core` that no kernel is made from. They reach one only through its arguments.
+HOST_ONLY = ("budget", "checkpoint", "cluster", "formats", "version.py")
 LOCK = "ticache.lock"  # Taichi holds it for milliseconds, while it reads or writes the cache.
 STALE_SECONDS = 10
 KEPT_DAYS = 30
@@ -54,22 +56,22 @@ def cache_folder() -> Path | None:
 
 
 def code_folder() -> Path | None:
-    """The folder for what holds only until `core` changes."""
+    """The folder for what holds only until the kernels' source changes."""
     folder = cache_folder()
     return folder and folder / _source_digest()
 
 
 def remembered(source_file: str, key: str, make: Callable[[], Any]) -> Any:
-    """What `make` gives, as JSON holds it. For a file of `core`, that is kept until `core` changes."""
+    """What `make` gives, as JSON holds it. For one of the kernels' sources, it is kept until any changes."""
     folder = code_folder()
-    if folder is None or not Path(source_file).is_relative_to(CORE):
+    if folder is None or not _is_kernel_source(Path(source_file)):
         return make()
     file = folder / f"{hashlib.sha256(os.fsencode(source_file) + key.encode()).hexdigest()[:16]}.json"
     with suppress(OSError, ValueError):
         return json.loads(file.read_bytes())
     made = make()
     with suppress(OSError):  # A part of a file is no JSON, so a failed or unfinished write does no harm.
-        if _digest(CORE.rglob("*.py")) == _source_digest():  # Or else `make` may have read an edited file.
+        if _digest(_kernel_sources()) == _source_digest():  # Or else `make` may have read an edited file.
             file.write_text(json.dumps(made), "ascii")
     return made
 
@@ -89,7 +91,17 @@ def _age(path: Path) -> float:
 
 @cache
 def _source_digest() -> str:
-    return _digest(CORE.rglob("*.py"))
+    """The digest of the kernels' source, as it was when this process first asked."""
+    return _digest(_kernel_sources())
+
+
+def _kernel_sources() -> Iterable[Path]:
+    return filter(_is_kernel_source, CORE.rglob("*.py"))
+
+
+def _is_kernel_source(file: Path) -> bool:
+    """Any other file of `core` counts, since a kernel may take a constant or a helper from it."""
+    return file.is_relative_to(CORE) and file.relative_to(CORE).parts[0] not in HOST_ONLY
 
 
 def _digest(files: Iterable[Path]) -> str:

@@ -2,15 +2,13 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from core.errors import SceneError
 from core.formats import load_scene
+from core.formats.import_options import Glass
+from core.formats.importers import file_kinds, scene_suffixes
 from core.scene import Scene
 from scenes.generators import GENERATORS
-
-if TYPE_CHECKING:
-    from core.formats.gltf.options import Glass
 
 __all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "load_built_in", "open_scene"]
 
@@ -42,7 +40,7 @@ def load_built_in(name: str) -> Scene:
 def open_scene(
     source: str | PathLike[str],
     *,
-    glass: "Glass | None" = None,
+    glass: Glass | None = None,
     variant: str | None = None,
     light_scale: float | None = None,
 ) -> Scene:
@@ -51,5 +49,5 @@ def open_scene(
         source = Path(__file__).with_name(f"{source}.json")
     if not Path(source).suffix:
         names = ", ".join(BUILT_IN)
-        raise SceneError(f"{source}: neither a .json, .gltf or .glb file, nor a built-in scene ({names})")
+        raise SceneError(f"{source}: neither {file_kinds(scene_suffixes())}, nor a built-in scene ({names})")
     return load_scene(source, glass=glass, variant=variant, light_scale=light_scale, generators=GENERATORS)

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.errors import SceneError
+from core.formats.import_options import Glass, ImportOptions
+from core.formats.importers import file_kinds, scene_suffixes
+from core.formats.standalone import load_model_scene
 from core.scene import Scene
 from core.util.garbage_collection import collector_paused
 
 if TYPE_CHECKING:
-    from core.formats.gltf import Glass
     from core.formats.scene_json.procedural import Generator
 
 __all__ = ["load_scene", "save_scene"]
@@ -19,12 +21,12 @@ __all__ = ["load_scene", "save_scene"]
 def load_scene(
     path: str | PathLike[str],
     *,
-    glass: "Glass | None" = None,
+    glass: Glass | None = None,
     variant: str | None = None,
     light_scale: float | None = None,
     generators: "Mapping[str, Generator] | None" = None,
 ) -> Scene:
-    """Read a scene from a `.json`, `.gltf` or `.glb` file.
+    """Read a scene from a `.json` file, or from a model such as a `.gltf` or `.glb` file.
 
     `glass` makes all glass in glTF files "solid" or "thin", `variant` picks one of their named sets of
     materials, and `light_scale` multiplies their point, spot and directional lights. All three apply to the
@@ -35,19 +37,16 @@ def load_scene(
 
     Bad input raises `SceneError`. Notices and warnings go to the `logging` module.
     """
-    # The readers are imported here so that `import core` does not wait for their libraries.
-    from core.formats.gltf import GltfOptions, load_gltf_scene
-
-    path, options = Path(path), GltfOptions(glass=glass, variant=variant, light_scale=light_scale)
+    path = Path(path)
+    options = ImportOptions(glass=glass, variant=variant, light_scale=light_scale)
+    if path.suffix.lower() not in scene_suffixes():
+        raise SceneError(f"{path}: a scene must be {file_kinds(scene_suffixes())}")
     with collector_paused():
-        match path.suffix.lower():
-            case ".json":
-                from core.formats.scene_json import load_json_scene
+        if path.suffix.lower() != ".json":
+            return load_model_scene(path, options)
+        from core.formats.scene_json import load_json_scene  # Here, or `import core` would wait for pydantic.
 
-                return load_json_scene(path, generators or {}, options)
-            case ".gltf" | ".glb":
-                return load_gltf_scene(path, options)
-    raise SceneError(f"{path}: a scene must be a .json, .gltf or .glb file")
+        return load_json_scene(path, generators or {}, options)
 
 
 def save_scene(scene: Scene, path: str | PathLike[str]) -> None:

@@ -9,6 +9,8 @@ from typing import Any, NoReturn
 import scenes
 from core import RenderSettings, SceneError, __version__
 from core.cluster.connection import check_address
+from core.formats.import_options import GLASSES
+from core.formats.importers import file_kinds, scene_suffixes
 from core.formats.lenses import LENS_NAMES
 from core.scene.checks import LARGEST
 from core.settings import SETTINGS
@@ -34,7 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
         nargs="?",
         default=scenes.DEFAULT,
         metavar="SCENE",
-        help="A .json, .gltf or .glb file, or a built-in name (default: %(default)s).",
+        help=f"{file_kinds(scene_suffixes()).capitalize()}, or a built-in name (default: %(default)s).",
     )
     add("--headless", action="store_true", help="Render to a file, without a window.")
     add("--list", action="store_true", help="List the built-in scenes.")
@@ -97,7 +99,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--units-per-meter", type=float, metavar="X", help="The scene's scale, which sizes the lens.")
 
     add = parser.add_argument_group("glTF").add_argument
-    add("--glass", choices=("solid", "thin"), help="Take all glass as solid, or as thin walls.")
+    add("--glass", choices=GLASSES, help="Take all glass as solid, or as thin walls.")
     add("--light-scale", type=_factor, metavar="X", help="Multiplies point, spot and directional lights.")
     add("--variant", metavar="NAME", help="One of the model's sets of materials.")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from core.formats.images import LINEAR_SUFFIXES, load_environment_map
+from core.formats.importers import scene_suffixes
 from core.scene import EnvironmentMap, Scene
 from core.scene.change import Change
 from ui.editing.editor import Editor
@@ -23,7 +24,6 @@ from ui.viewport.watching import Stamp
 
 log = logging.getLogger(__name__)
 
-SCENE_SUFFIXES = (".json", ".gltf", ".glb")
 UNSAVED = "Unsaved edits"
 
 
@@ -69,12 +69,12 @@ class Document:
     def open_dropped(self, paths: list[Path]) -> None:
         """One scene and one panorama at most. A model may come with its buffers and textures."""
         by_kind = [
-            [p for p in paths if p.suffix.lower() in kind] for kind in (SCENE_SUFFIXES, LINEAR_SUFFIXES)
+            [p for p in paths if p.suffix.lower() in kind] for kind in (scene_suffixes(), LINEAR_SUFFIXES)
         ]
         for found in filter(None, by_kind):
             self.open(found[0])
         if not any(by_kind):
-            suffixes = ", ".join(SCENE_SUFFIXES + LINEAR_SUFFIXES)
+            suffixes = ", ".join(scene_suffixes() + LINEAR_SUFFIXES)
             log.error("%s is neither a scene nor a panorama (%s)", paths[0].name, suffixes)
 
     def reload(self) -> None:
@@ -93,7 +93,7 @@ class Document:
         return True
 
     def ask_for_scene(self) -> None:
-        self._ask("Open a scene or an HDRI", SCENE_SUFFIXES + LINEAR_SUFFIXES)
+        self._ask("Open a scene or an HDRI", scene_suffixes() + LINEAR_SUFFIXES)
 
     def ask_for_panorama(self) -> None:
         self._ask("Light the scene with an HDRI", LINEAR_SUFFIXES)

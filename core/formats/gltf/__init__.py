@@ -6,11 +6,9 @@
 - Its looks come from `textures`, `material_schema`, `material_fields`, `materials`, `variants` and `glass`.
 - `nodes` and `cameras` say where things are, and `size` how many there will be.
 - `light_schema` and `lights` read its point, spot and directional lights.
-- `parts` and `model` put these together as objects, and `standalone` makes a scene of them.
+- `parts` and `importer` put these together as objects.
 """
 
-from core.formats.gltf.model import Model
-from core.formats.gltf.options import Glass, GltfOptions
-from core.formats.gltf.standalone import load_gltf_scene
+from core.formats.gltf.importer import GltfImporter
 
-__all__ = ["Glass", "GltfOptions", "Model", "load_gltf_scene"]
+__all__ = ["GltfImporter"]

@@ -28,8 +28,6 @@ Item = TypeVar("Item")
 
 class Document:
     def __init__(self, path: Path) -> None:
-        if path.suffix.lower() not in (".gltf", ".glb"):
-            raise SceneError("a model must be a .gltf or .glb file")
         text, self._binary_chunk = split_chunks(read_file(path))
         content = parse_json_object(text)
         header = validate(schema.Header, content)

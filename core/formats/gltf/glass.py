@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from core.formats.gltf.document import Document
-from core.formats.gltf.options import Glass
+from core.formats.import_options import Glass
 from core.scene import Mesh
 from core.scene.topology import is_closed
 

@@ -10,8 +10,8 @@ from core.formats.gltf.document import Document
 from core.formats.gltf.glass import GlassRule
 from core.formats.gltf.materials import Look
 from core.formats.gltf.meshes import read_mesh
-from core.formats.gltf.options import Glass
 from core.formats.gltf.posing import joint_matrices
+from core.formats.import_options import Glass
 from core.scene import Mesh
 from core.scene.arrays import Floats
 

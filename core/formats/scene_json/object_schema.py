@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from core.formats.gltf import Glass
+from core.formats.import_options import Glass
 from core.formats.scene_json.choices import AnyCase, ChangesByType
 from core.formats.scene_json.entry import Entry, FileName, Seed, Switch, TypedEntry
 from core.formats.scene_json.light_schema import LIGHT_TYPES

@@ -7,8 +7,9 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from core.errors import SceneError, located
-from core.formats.gltf import GltfOptions, Model
 from core.formats.images import load_environment_map
+from core.formats.import_options import ImportOptions
+from core.formats.importers import Importer, open_model
 from core.formats.limits import OBJECTS, Size
 from core.formats.reading import beside, parse_json_object, read_file
 from core.formats.scene_json.cameras import read_cameras
@@ -30,19 +31,19 @@ from core.scene.origin import Origin, Placed
 from core.scene.shapes import MAPPED_CUBE
 
 
-def load_json_scene(path: Path, generators: Mapping[str, Generator], options: GltfOptions) -> Scene:
+def load_json_scene(path: Path, generators: Mapping[str, Generator], options: ImportOptions) -> Scene:
     with located(path):
         return _Reader(path, Generators(generators), options).scene()
 
 
 class _Reader:
-    def __init__(self, path: Path, generators: Generators, options: GltfOptions) -> None:
+    def __init__(self, path: Path, generators: Generators, options: ImportOptions) -> None:
         self._path = path
         self._generators = generators
         self._media = Media(path, generators)
         self._options = options
         self._keys = KeyChecker(path)
-        self._models: dict[str, Model] = {}
+        self._models: dict[str, Importer] = {}
         self._files = [path]
 
     def scene(self) -> Scene:
@@ -192,13 +193,13 @@ class _Reader:
                 for part in parts
             ]
 
-    def _options_for(self, entry: MeshEntry, model: Model) -> GltfOptions:
+    def _options_for(self, entry: MeshEntry, model: Importer) -> ImportOptions:
         """The caller's choices override the file's."""
-        GltfOptions(variant=entry.variant).check_variant(model.variants)
+        ImportOptions(variant=entry.variant).check_variant(model.variants)
         chosen = self._options
         variant = chosen.variant if chosen.variant in model.variants else entry.variant
         light_scale = entry.light_scale if chosen.light_scale is None else chosen.light_scale
-        return GltfOptions(glass=chosen.glass or entry.glass, variant=variant, light_scale=light_scale)
+        return ImportOptions(glass=chosen.glass or entry.glass, variant=variant, light_scale=light_scale)
 
     def _with_options(self, value: dict[str, Any], entry: ObjectEntry) -> dict[str, Any]:
         """An entry as it must be written to give the same parts without the caller's choices."""
@@ -206,11 +207,11 @@ class _Reader:
             return value
         return value | self._options_for(entry, self._model(entry.file)).as_keys()
 
-    def _model(self, reference: str) -> Model:
+    def _model(self, reference: str) -> Importer:
         path = beside(self._path, reference)
         identity = os.path.realpath(path)
         if identity not in self._models:
-            self._models[identity] = Model(path)
+            self._models[identity] = open_model(path)
             self._files += self._models[identity].files
         return self._models[identity]
 

@@ -5,7 +5,8 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from pygltflib import PbrMetallicRoughness, TextureInfo
 
-from core.formats.gltf import Model
+from core.formats.gltf import GltfImporter
+from core.formats.import_options import ImportOptions
 from core.scene import Material, Wrap
 
 PIXELS = np.arange(24, dtype=np.uint8).reshape(2, 3, 4) * 10
@@ -219,5 +220,6 @@ def test_override_replaces_materials_without_reading_them(model, caplog):
     )
     caplog.clear()
     clay = Material.diffuse((0.5, 0.5, 0.5))
-    assert [o.material for o in Model(model.folder / "model.gltf").objects(np.eye(4), clay)] == [clay]
+    objects = GltfImporter(model.folder / "model.gltf").objects(np.eye(4), clay, ImportOptions())
+    assert [o.material for o in objects] == [clay]
     assert not caplog.messages

@@ -11,6 +11,7 @@ from imgui_bundle import imgui
 from core import load_scene
 from core.formats.images import write_image
 from core.scene import Environment
+from tests.formats.triangle_lists import FLOOR, add_format
 from ui.job.job import Job
 from ui.session.fly_camera import Controls
 from ui.viewport.recent import recent_files
@@ -168,6 +169,18 @@ def test_a_built_in_asks_for_a_path_and_neither_a_taken_nor_a_bad_one_loses_anyt
     assert (file.read_text(), driver.dialog) == (before, "Save the scene")
     driver.click("Save", "Replace")
     assert load_scene(file).environment == GREY
+
+
+def test_a_new_format_can_be_dropped_and_chosen_in_the_dialog(driver, monkeypatch):
+    add_format(monkeypatch)
+    for name in ("dropped.tri", "chosen.tri"):
+        Path(name).write_text(FLOOR)
+    driver.drop("dropped.tri")
+    assert driver.session.scene.name == "dropped"
+    driver.document.ask_for_scene()
+    driver.answer_dialog("chosen.tri")
+    driver.until(lambda: not driver.document.loading)
+    assert driver.session.scene.name == "chosen"
 
 
 def test_a_dropped_panorama_lights_the_scene_and_another_file_is_refused(driver):

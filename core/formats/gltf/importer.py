@@ -15,20 +15,23 @@ from core.formats.gltf.lights import Lights
 from core.formats.gltf.materials import DEFAULT_MATERIAL, Look, Materials
 from core.formats.gltf.meshes import has_triangles
 from core.formats.gltf.nodes import Hierarchy, instance_transforms
-from core.formats.gltf.options import AS_WRITTEN, Glass, GltfOptions
 from core.formats.gltf.parts import Parts
 from core.formats.gltf.size import drawn_size
 from core.formats.gltf.variants import material_index, variant_names
+from core.formats.import_options import Glass, ImportOptions
+from core.formats.importers import Importer
 from core.scene import Camera, Light, Material, Mesh, SceneObject
 from core.scene.arrays import Floats
 from core.scene.transforms import is_invertible
 
 
-class Model:
+class GltfImporter(Importer):
     """An open glTF file. However often it is placed, its meshes and materials are read once and shared.
 
     Arithmetic on a file's numbers may overflow. numpy is kept quiet about that, since results are checked.
     """
+
+    format_name = "glTF"
 
     def __init__(self, path: Path) -> None:
         with located(path), np.errstate(all="ignore"):
@@ -45,7 +48,7 @@ class Model:
         self._document.ignore(*self._document.unsupported_extensions)
 
     def objects(
-        self, transform: Floats, override: Material | None = None, options: GltfOptions = AS_WRITTEN
+        self, transform: Floats, override: Material | None, options: ImportOptions
     ) -> list[SceneObject]:
         """One object for each primitive drawn. An `override` replaces materials and vertex colours unread."""
         document = self._document
@@ -67,7 +70,8 @@ class Model:
                             if not is_invertible(placement):
                                 if np.linalg.matrix_rank(placement[:3, :3]) < 2:
                                     continue
-                                flat[len(objects)], placement = placement, np.eye(4)
+                                flat[len(objects)] = placement
+                                placement = np.eye(4)
                             links = node.extras.light_group, node.extras.light_mask
                             objects.append(SceneObject(part.mesh, material, placement, name, *links))
             self._flatten(objects, flat)
@@ -75,7 +79,7 @@ class Model:
             document.warn("has no triangles to draw")
         return objects
 
-    def lights(self, transform: Floats, options: GltfOptions = AS_WRITTEN) -> list[Light]:
+    def lights(self, transform: Floats, options: ImportOptions) -> list[Light]:
         if not self.size.lights:
             return []
         with located(self._document.path), np.errstate(all="ignore"):
@@ -95,7 +99,7 @@ class Model:
             flat = replace(meshes[index], positions=positions, normals=None, tangents=None)
             objects[index] = replace(objects[index], shape=flat)
 
-    def _parts_as(self, options: GltfOptions) -> Parts:
+    def _parts_as(self, options: ImportOptions) -> Parts:
         key = options.glass, options.variant
         if key not in self._parts_with_looks:
             variant = self.variants.index(options.variant) if options.variant in self.variants else None

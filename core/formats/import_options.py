@@ -12,9 +12,11 @@ GLASSES: tuple[Glass, ...] = get_args(Glass)
 
 
 @dataclass(frozen=True, kw_only=True)
-class GltfOptions:
+class ImportOptions:
+    """An importer ignores those that mean nothing in its format."""
+
     glass: Glass | None = None  # What all glass is, whatever its file says.
-    variant: str | None = None  # A name from KHR_materials_variants. A model without it keeps its materials.
+    variant: str | None = None  # A named set of materials. A model without that set keeps its own.
     light_scale: float | None = None  # Multiplies point, spot and directional lights.
 
     def __post_init__(self) -> None:
@@ -33,6 +35,3 @@ class GltfOptions:
         if self.variant is not None and self.variant not in names:
             choice = f"the variants are {', '.join(map(repr, names))}" if names else "there are none"
             raise SceneError(f"unknown variant {self.variant!r}; {choice}")
-
-
-AS_WRITTEN = GltfOptions()

@@ -1,0 +1,69 @@
+"""A model file as a scene of its own."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from core.errors import located
+from core.formats.import_options import ImportOptions
+from core.formats.importers import open_model
+from core.scene import Camera, Environment, Scene, Sky
+from core.scene.framing import frame_box
+from core.scene.origin import Origin, Placed
+from core.scene.shapes import bounds_of
+from core.settings import MAX_IMAGE_SIDE, RenderSettings
+from core.util.text import logger
+
+log = logger(__name__)
+
+
+def load_model_scene(path: Path, options: ImportOptions) -> Scene:
+    """A model without a camera gets one that frames it, and one without an environment gets the sky."""
+    model = open_model(path)
+    with located(path):
+        options.check_variant(model.variants)
+    objects = tuple(model.objects(np.eye(4), None, options))
+
+    bounds = bounds_of(objects)
+    cameras = tuple(model.cameras(bounds))
+    settings = model.settings()
+    width, height = settings.resolution
+    with located(path):
+        camera = cameras[0] if cameras else frame_box(*bounds, aspect=width / height)
+
+    environment = model.environment()
+    if environment is None:
+        notice = "%s: %s has no environment, so the default sky lights it; --env none turns it off"
+        log.info(notice, path, model.format_name, extra={"is_about_the_sky": True})
+        environment = Environment(Sky())
+    lights = tuple(model.lights(np.eye(4), options))
+
+    # It is saved as a scene file that places the model.
+    entry = {"TYPE": "mesh", "FILE": path.name}
+    origin = Origin(
+        file=path.absolute(),
+        content={"Objects": [entry | options.as_keys()]},
+        stated_objects=[entry],
+        placed=(Placed(objects, lights),),
+        objects=objects,
+    )
+    return Scene(
+        objects=objects,
+        lights=lights,
+        camera=camera,
+        cameras=cameras,
+        environment=environment,
+        settings=_with_aspect(settings, camera),
+        name=path.stem,
+        files=tuple(file.absolute() for file in model.files),
+        origin=origin,
+    )
+
+
+def _with_aspect(settings: RenderSettings, camera: Camera) -> RenderSettings:
+    if not camera.aspect:
+        return settings
+    _, height = settings.resolution
+    width = min(max(round(height * camera.aspect), 1), MAX_IMAGE_SIDE)
+    return replace(settings, resolution=(width, height))

@@ -1,4 +1,7 @@
-"""A sum of lobes, in the local frame of a `Lobe`. `principled` makes one from a material."""
+"""A BSDF as a sum of lobes. `principled` makes one from a material.
+
+Directions are in the shading frame, whose +z is the shading normal. Every pdf is by solid angle.
+"""
 
 from core.device import Record, Static, func
 from core.device.language import select, static, vec3
@@ -13,20 +16,20 @@ from core.shading.lobes.specular import Specular
 from core.shading.lobes.subsurface import Subsurface
 from core.shading.lobes.translucent import Translucent
 
-DELTA_PDF = 0.0  # Marks a direction that only the BSDF can find, so that it needs no MIS.
+DELTA_PDF = 0.0  # Marks a sample of a delta lobe. No light sample can find it, so it needs no MIS.
 MAX_GLOSS = 0.9  # Even a metal may have a coat or a sheen, which reflects elsewhere.
 
 
 class BsdfSample(Record):
-    wi: vec3
-    weight: vec3  # The BSDF times the cosine, over the pdf. Zero if the light is lost.
-    pdf: float  # Or `DELTA_PDF`.
-    eta: float
-    enters_subsurface: bool  # Whether it goes on below the surface.
+    wi: vec3  # In the shading frame. `Scattering.sample` turns it into world space.
+    weight: vec3  # BSDF × cosine / pdf, or zero if the sample has failed.
+    pdf: float  # By solid angle, over all non-delta lobes, or `DELTA_PDF`.
+    eta: float  # The index of refraction on the side of `wi`, over that on the side of `wo`.
+    enters_subsurface: bool  # Whether a subsurface random walk starts here.
 
 
 class Bsdf(Record):
-    """The scattering at one point, as seen from `wo`. A lobe is sampled in proportion to its importance."""
+    """The BSDF at one point, for one `wo`. A lobe is chosen in proportion to its `sampling_weight`."""
 
     wo: vec3
     diffuse: Diffuse
@@ -39,6 +42,7 @@ class Bsdf(Record):
     features: Static[SceneFeatures]
 
     def lobes(self) -> tuple[Lobe, ...]:
+        """List the lobes, while compiling. Those that the scene does not use are left out of the kernel."""
         return (
             *(self.diffuse, self.specular, self.glass),
             *(self.sheen, self.clearcoat) * self.features.layered,
@@ -54,7 +58,7 @@ class Bsdf(Record):
 
     @func
     def is_rough(self) -> bool:
-        """Whether `evaluate` can be above zero, without which aiming at a light is wasted."""
+        """Whether it has a non-delta lobe. Without one `evaluate` is zero, and a light sample is wasted."""
         rough = False
         for lobe in static(self.lobes()):
             rough = rough or (lobe.sampling_weight(self.wo) > 0.0 and lobe.is_rough())
@@ -62,13 +66,15 @@ class Bsdf(Record):
 
     @func
     def gloss(self) -> float:
-        """About what share of the reflected light is in the base's rough highlight."""
+        """Estimate the share of the reflected light that is glossy, to guide light sampling."""
         highlight = select(self.specular.is_rough(), self.specular.sampling_weight(self.wo), 0.0)
         return min(highlight / max(highlight + self.diffuse.sampling_weight(self.wo), TINY), MAX_GLOSS)
 
     @func
     def evaluate(self, wi: vec3) -> Evaluation:
-        total, total_weight = Evaluation.zero(), TINY
+        """Sum the lobes' values, and mix their pdfs by the probability of choosing each."""
+        total = Evaluation.zero()
+        total_weight = TINY
         for lobe in static(self.lobes()):
             sampling_weight = lobe.sampling_weight(self.wo)
             total_weight += sampling_weight
@@ -81,22 +87,28 @@ class Bsdf(Record):
 
     @func
     def sample(self, u: vec3) -> BsdfSample:
-        """One lobe picks the direction, and all of them weigh it."""
+        """Sample one lobe, and weigh the direction by all: one-sample MIS with the balance heuristic."""
+        # Choose a lobe by `u.z`, which is then rescaled for the lobe to use again.
         sampling_weights = [lobe.sampling_weight(self.wo) for lobe in self.lobes()]
         total_weight = sum(sampling_weights)
-        picked, probability, enters_subsurface = LobeSample.zero(), 1.0, False
+        picked = LobeSample.zero()
+        probability = 1.0
+        enters_subsurface = False
         remaining = u.z * total_weight
         for lobe, sampling_weight in static(zip(self.lobes(), sampling_weights, strict=True)):
             if 0.0 <= remaining < sampling_weight:
-                probability, enters_subsurface = sampling_weight / total_weight, isinstance(lobe, Subsurface)
+                probability = sampling_weight / total_weight
+                enters_subsurface = isinstance(lobe, Subsurface)
                 picked = lobe.sample(self.wo, vec3(u.xy, min(remaining / sampling_weight, BELOW_ONE)))
             remaining -= sampling_weight
 
+        # Weigh the direction. No other lobe could have sampled that of a delta lobe.
         result = BsdfSample(picked.wi, vec3(0.0), DELTA_PDF, picked.eta, enters_subsurface)
         if picked.wi.z != 0.0:
             if picked.is_delta:
                 result.weight = picked.delta_weight / probability
             else:
                 total = self.evaluate(picked.wi)
-                result.weight, result.pdf = total.value / max(total.pdf, TINY), total.pdf
+                result.weight = total.value / max(total.pdf, TINY)
+                result.pdf = total.pdf
         return result

@@ -1,4 +1,4 @@
-"""Local coordinates."""
+"""An orthonormal basis around a normal."""
 
 from core.device import func
 from core.device.language import vec3
@@ -7,7 +7,7 @@ from core.device.math import Matrix
 
 @func
 def frame_around(n: vec3) -> Matrix:
-    """The rotation that takes the unit vector `n` to +z (Duff et al. 2017). Its transpose goes back."""
+    """Build the rotation that takes the unit vector `n` to +z (Duff et al. 2017). Its transpose goes back."""
     sign = 1.0 if n.z >= 0.0 else -1.0
     a = -1.0 / (sign + n.z)
     b = n.x * n.y * a

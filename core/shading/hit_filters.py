@@ -1,4 +1,4 @@
-"""The surfaces that a ray passes unchanged: where alpha cuts them away, and backs that are culled."""
+"""Any-hit filters, which let a ray pass a surface: the alpha test, back-face culling, and shadow rays."""
 
 from core.bvh.ray import Hit, Ray
 from core.device import Record, Static, func
@@ -10,12 +10,12 @@ from core.shading.shapes import Shapes
 
 
 class AlphaFilter(Record):
-    """The any-hit filter of one ray. It accepts a partly covered surface with the probability alpha."""
+    """The any-hit filter of one ray. It accepts a hit with the probability alpha: stochastic transparency."""
 
     shapes: Shapes
     materials: Materials
-    key: u32  # Random, and the ray's own.
-    culls: Static[bool]
+    key: u32  # The ray's own random word. Hashing it with the hit makes the order of the tests irrelevant.
+    culls: Static[bool]  # Whether it rejects the back faces of single-sided materials.
 
     @func
     def accepts(self, ray: Ray, hit: Hit) -> bool:
@@ -26,7 +26,7 @@ class AlphaFilter(Record):
             if can_be_culled or material.alpha_mode != OPAQUE:
                 surface = self.shapes.surface_hit(ray, hit)
                 from_behind = dot(ray.direction, surface.normal) > 0.0
-                # A sphere can be met twice, and each time has a chance of its own.
+                # A ray can hit a sphere twice, and each hit gets a random number of its own.
                 u = to_unit_interval(
                     hashed(uvec4(self.key, hit.primitive, u32(from_behind), hit.instance + 1))
                 ).x
@@ -35,9 +35,10 @@ class AlphaFilter(Record):
 
 
 class ShadowFilter(Record):
-    """A `HitFilter` for a shadow ray. It lets bulbs and panes pass, and remembers if there was a pane.
+    """The any-hit filter of a shadow ray. It rejects the bulbs of lights, and panes.
 
-    The boundary of a medium is a pane too.
+    A pane is a surface that light may cross without turning: thin, smooth glass, or the boundary of a medium.
+    `shadow_transmittance` later attenuates the rays that have met one.
     """
 
     alpha_filter: AlphaFilter
@@ -46,9 +47,12 @@ class ShadowFilter(Record):
 
     @func
     def accepts(self, ray: Ray, hit: Hit) -> bool:
-        accepts, materials = self.alpha_filter.accepts(ray, hit), self.alpha_filter.materials
+        """Whether the hit occludes the light. Sets `met_pane` if the ray passes a pane."""
+        accepts = self.alpha_filter.accepts(ray, hit)
+        materials = self.alpha_filter.materials
         if static(materials.features.attenuates_shadow_rays):
             material = self.alpha_filter.shapes.geometry.at(hit).material
             if accepts and materials.parameters[material].may_be_pane:
-                accepts, self.met_pane = False, self.met_pane or hit.primitive < self.first_bulb
+                accepts = False
+                self.met_pane = self.met_pane or hit.primitive < self.first_bulb
         return accepts

@@ -1,7 +1,8 @@
-"""Which solids a path is inside (after Wächter and Raab 2019).
+"""Nested dielectrics: a stack of the solids that a path is inside (after Wächter and Raab 2019).
 
-The solid that it entered last is the one that it travels through. Where two overlap, leaving the other is
-therefore no boundary at all. A solid is known by its material.
+The stack is an `ivec4` of material indices, with the top in x and `AIR` in unused places. The path travels
+through the top solid, which it entered last. So where two solids overlap, leaving the other is a false
+interface, and does not refract.
 """
 
 from core.device import Record, func
@@ -12,83 +13,94 @@ AIR = -1
 
 
 class Crossing(Record):
-    """The two sides of a surface."""
+    """The solids on the two sides of a surface."""
 
     here: int  # The solid that the ray has come through, or `AIR`.
-    after: ivec4  # All that the path is inside if it goes through the surface, the last entered first.
+    after: ivec4  # The stack, if the path is transmitted.
 
     @staticmethod
     @func
-    def of(inside: ivec4, material: int, is_solid: bool, from_front: bool, touching: int) -> "Crossing":
-        """`touching` is a solid that ends at this very surface, or `AIR`."""
-        crossing = Crossing(inside.x, inside)
+    def of(stack: ivec4, material: int, is_solid: bool, from_front: bool, touching: int) -> "Crossing":
+        """Find the two sides of a hit.
+
+        `touching` is a solid whose own surface coincides with it, or `AIR`.
+        """
+        crossing = Crossing(stack.x, stack)
         if is_solid and from_front:
-            crossing.after = pushed(without(inside, touching), material)
+            crossing.after = pushed(without(stack, touching), material)
         elif is_solid:
-            crossing.after = without(inside, material)
+            crossing.after = without(stack, material)
+
         # A path that leaves what it never entered has started inside it.
         leaving = select(from_front, touching, material)
-        if is_solid and leaving != AIR and not any(inside == leaving):
+        if is_solid and leaving != AIR and not any(stack == leaving):
             crossing.here = leaving
         return crossing
 
     @func
     def disperses(self, materials: Materials) -> bool:
+        """Whether refraction here depends on the wavelength."""
         return (
             self.after.x != self.here
-            and _spread(materials, self.here) + _spread(materials, self.after.x) > 0.0
+            and _ior_spread(materials, self.here) + _ior_spread(materials, self.after.x) > 0.0
         )
 
     @func
     def eta(self, materials: Materials, shift: float) -> float:
-        """The index of refraction beyond the surface, over that before it, for a `Wavelength`'s shift."""
+        """Give the index of refraction beyond the surface over that before it, at a `Wavelength`'s shift."""
         ratio = _ior(materials, self.after.x, shift) / _ior(materials, self.here, shift)
         return select(self.after.x == self.here, 1.0, ratio)
 
 
 @func
 def transmittance(materials: Materials, solid: int, distance: float) -> vec3:
-    """The law of Beer and Lambert."""
-    left = vec3(1.0)
+    """Give the transmittance over a distance in a solid, by the Beer-Lambert law."""
+    result = vec3(1.0)
     if solid != AIR:
-        left = exp(-distance * materials.parameters[solid].absorption)
-    return left
+        result = exp(-distance * materials.parameters[solid].absorption)
+    return result
 
 
 @func
 def _ior(materials: Materials, solid: int, shift: float) -> float:
     ior = select(solid == AIR, 1.0, materials.parameters[max(solid, 0)].ior)
     if static(materials.features.dispersive):
-        ior += shift * _spread(materials, solid)
+        ior += shift * _ior_spread(materials, solid)
     return ior
 
 
 @func
-def _spread(materials: Materials, solid: int) -> float:
+def _ior_spread(materials: Materials, solid: int) -> float:
     return select(solid == AIR, 0.0, materials.parameters[max(solid, 0)].ior_spread)
 
 
 @func
-def pushed(inside: ivec4, solid: int) -> ivec4:
-    return ivec4(solid, inside.x, inside.y, inside.z)
+def pushed(stack: ivec4, solid: int) -> ivec4:
+    """Give the stack with a solid on top. A full stack loses its bottom entry."""
+    return ivec4(solid, stack.x, stack.y, stack.z)
 
 
 @func
-def crossed(inside: ivec4, solid: int, enters: bool) -> ivec4:
-    """A full list takes no more, since an entry that it dropped would stay lost after the others are left."""
-    return select(enters, select(inside.w == AIR, pushed(inside, solid), inside), without(inside, solid))
+def crossed(stack: ivec4, solid: int, enters: bool) -> ivec4:
+    """Give the stack after entering or leaving a solid.
+
+    A full stack takes no more, since an entry that it dropped would stay lost after the others are left.
+    """
+    return select(enters, select(stack.w == AIR, pushed(stack, solid), stack), without(stack, solid))
 
 
 @func
-def without_first(inside: ivec4) -> ivec4:
-    return ivec4(inside.y, inside.z, inside.w, AIR)
+def without_first(stack: ivec4) -> ivec4:
+    """Give the stack with its top popped."""
+    return ivec4(stack.y, stack.z, stack.w, AIR)
 
 
 @func
-def without(inside: ivec4, solid: int) -> ivec4:
-    """Drop the first entry for a solid, if there is one."""
-    shifted, found = without_first(inside), False
+def without(stack: ivec4, solid: int) -> ivec4:
+    """Give the stack without its topmost entry for a solid, if it has one."""
+    shifted = without_first(stack)
+    found = False
     for place in static(range(4)):
-        found = found or inside[place] == solid
-        inside[place] = select(found, shifted[place], inside[place])
-    return inside
+        found = found or stack[place] == solid
+        stack[place] = select(found, shifted[place], stack[place])
+    return stack

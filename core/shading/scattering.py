@@ -1,7 +1,7 @@
 """A BSDF placed on a surface, in world space. This is where shading normals are kept from doing harm.
 
 The shading normal decides which side of the surface a ray starts on. A reflected ray that heads into the
-true surface therefore meets it again from the same side, so light neither leaks through nor gets lost.
+geometric surface therefore hits it again from the same side, so light neither leaks through nor gets lost.
 """
 
 from core.device import Record, Static, func
@@ -13,16 +13,18 @@ from core.shading.frame import frame_around
 from core.shading.lobes.albedo import Albedos
 from core.shading.lobes.lobe import Evaluation
 from core.shading.material import Parameters
-from core.shading.principled import Situation, principled
+from core.shading.principled import BsdfContext, principled
 from core.shading.surface import Surface
 
 MIN_COSINE = 1e-3
 
 
 class Scattering(Record):
+    """A `Bsdf` with its shading frame. Its methods take and give directions in world space."""
+
     bsdf: Bsdf
-    to_local: Matrix
-    facing: vec3  # The true normal, on the side of `wo`.
+    to_local: Matrix  # From world space to the shading frame.
+    facing: vec3  # The geometric normal, on the side of `wo`.
 
     @staticmethod
     @func
@@ -34,29 +36,36 @@ class Scattering(Record):
         albedos: Albedos,
         features: Static[SceneFeatures],
     ) -> "Scattering":
+        """Build the BSDF at a hit. `eta` is the relative index of refraction, for solid glass."""
+        # Turn the normals to the side of `wo`, and apply the normal map.
         side = select(dot(wo, surface.normal) > 0.0, 1.0, -1.0)
-        facing, normal = side * surface.normal, side * surface.shading_normal
+        facing = side * surface.normal
+        normal = side * surface.shading_normal
         if static(features.textured):  # noqa: SIM102
             if material.normal.x != 0.0 or material.normal.y != 0.0:
                 normal = side * from_tangent_space(surface, material.normal)
+
+        # Bend the shading normal until the mirror direction and `wo` are both above the surface.
         if material.specular + material.metallic + material.transmission > 0.0:
-            normal = _with_clear_reflection(normal, facing, wo)
-        # A shading normal can point away from a viewer who sees the surface. Turn it just far enough back.
+            normal = _with_valid_reflection(normal, facing, wo)
         if dot(normal, wo) < MIN_COSINE:
             normal = normalize(normal + (MIN_COSINE - dot(normal, wo)) * wo)
 
-        to_local, coat_normal = frame_around(normal), normal
+        # Build the shading frame, whose +x is the direction of anisotropy, and find the clearcoat's normal.
+        to_local = frame_around(normal)
+        coat_normal = normal
         if static(features.layered):
             if material.clearcoat > 0.0:
                 coat_normal = side * from_tangent_space(surface, material.clearcoat_normal)
-                coat_normal = _with_clear_reflection(coat_normal, facing, wo)
+                coat_normal = _with_valid_reflection(coat_normal, facing, wo)
             if material.anisotropy > 0.0:
                 across = cross(normal, from_tangent_space(surface, vec3(material.anisotropy_direction, 0.0)))
                 if dot(across, across) > 1e-4:
                     across = normalize(across)
                     to_local = Matrix(cross(across, normal), across, normal)
-        situation = Situation(to_local.times(wo), to_local.times(coat_normal), eta)
-        return Scattering(principled(material, situation, albedos, features), to_local, facing)
+
+        context = BsdfContext(to_local.times(wo), to_local.times(coat_normal), eta)
+        return Scattering(principled(material, context, albedos, features), to_local, facing)
 
     @func
     def evaluate(self, wi: vec3) -> Evaluation:
@@ -70,14 +79,16 @@ class Scattering(Record):
 
     @func
     def crosses(self, wi: vec3) -> bool:
+        """Whether `wi` is a transmitted direction, by the shading normal."""
         return dot(wi, self.to_local.z) < 0.0
 
     @func
     def origin(self, surface: Surface, wi: vec3) -> vec3:
-        """Where a ray starts.
+        """Give the origin of a ray that leaves in the direction `wi`.
 
-        One that the facet itself would block starts on the smooth surface that the facet stands for, or
-        shadow edges would show the facets (after Hanika 2021). No other is moved, as it could skip something.
+        This avoids the shadow terminator problem (after Hanika 2021): a ray that the flat triangle itself
+        would block starts on the smooth surface that the triangle stands for. No other ray is lifted, since
+        it could skip something.
         """
         side = select(self.crosses(wi), -self.facing, self.facing)
         lift = max(surface.bulge * dot(side, surface.normal), 0.0)
@@ -86,7 +97,7 @@ class Scattering(Record):
 
 @func
 def from_tangent_space(surface: Surface, local: vec3) -> vec3:
-    """A unit vector on the front of the surface."""
+    """Turn a vector from tangent space into a unit vector in world space, on the front of the surface."""
     normal = surface.shading_normal
     tangent = normalize(surface.tangent.xyz - normal * dot(normal, surface.tangent.xyz))
     bitangent = cross(normal, tangent) * select(surface.tangent.w < 0.0, -1.0, 1.0)
@@ -94,10 +105,14 @@ def from_tangent_space(surface: Surface, local: vec3) -> vec3:
 
 
 @func
-def _with_clear_reflection(normal: vec3, facing: vec3, wo: vec3) -> vec3:
-    """Turn a normal until its mirror ray clears the true surface. Otherwise shiny things have black rims."""
+def _with_valid_reflection(normal: vec3, facing: vec3, wo: vec3) -> vec3:
+    """Bend a normal until the mirror direction is above the geometric surface.
+
+    Otherwise shiny things have black rims.
+    """
     mirrored = 2.0 * dot(wo, normal) * normal - wo
-    height, least = dot(mirrored, facing), min(0.01, dot(wo, facing))
+    height = dot(mirrored, facing)
+    least = min(0.01, dot(wo, facing))
     if height < least:
         along = normalize(mirrored - height * facing)
         normal = normalize(wo + normalize(along + least * facing))

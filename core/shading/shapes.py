@@ -1,4 +1,4 @@
-"""From a primitive and a point on it to a `Surface`."""
+"""From a primitive and a point on it to a `Surface`, in world space."""
 
 from math import pi, tau
 
@@ -11,12 +11,13 @@ from core.device.math import ROUNDING, TINY, Matrix, cross, dot, largest, normal
 from core.shading.surface import Surface
 
 ABSENT = -(2**31)
-BULGE_SHARE = 0.75  # Of the way to the corners' tangent planes, as in Phong tessellation.
-MIN_AGREEMENT = 0.8  # Corner normals with a lower cosine to their facet stand for no smooth surface.
+# Of the way to the vertices' tangent planes: Phong tessellation (Boubekeur and Alexa 2008).
+BULGE_SHARE = 0.75
+MIN_SMOOTH_COSINE = 0.8  # Vertex normals with a lower cosine to their triangle stand for no smooth surface.
 
 
 class Corners(Record):
-    """What every triangle interpolates."""
+    """The vertex attributes that every triangle has. Normals are in the same space as its positions."""
 
     normal_a: vec3  # Zero where the triangle is shaded flat.
     normal_b: vec3
@@ -28,7 +29,7 @@ class Corners(Record):
 
 
 class Attribute(Record):
-    """What only some triangles interpolate: tangents, colours, or second UVs in x and y."""
+    """A vertex attribute that only some triangles have: tangents, colours, or second UVs in x and y."""
 
     a: vec4
     b: vec4
@@ -40,24 +41,25 @@ class ObjectAttributes(Record):
     tangent: int
     color: int
     second_uv: int
-    # How to take tangents into the world.
+    # Tangents are stored in object space.
     handedness: float
-    turn: Matrix
+    tangent_to_world: Matrix
     padding: vec3
 
 
-class Facet(Record):
-    """A triangle in the world. Its edges keep their precision wherever an instance puts it."""
+class WorldTriangle(Record):
+    """A triangle in world space. Its edges keep their precision wherever an instance puts it."""
 
     a: vec3
     ab: vec3
     ac: vec3
     corners: Corners
-    slack: vec3  # What rounding is relative to, beside its own size and place.
+    # What an instance's transform adds to the magnitudes that rounding errors are relative to.
+    error_scale: vec3
 
 
 class Shapes(Record):
-    """The geometry, with what shading needs of it beyond what rays do."""
+    """The geometry that rays hit, with the vertex attributes that only shading needs."""
 
     geometry: Geometry
     corners: Array[Corners]  # For each triangle.
@@ -78,18 +80,26 @@ class Shapes(Record):
 
     @func
     def on_triangle(self, primitive: int, instance: int, weights: vec2) -> Surface:
-        facet, surface = self._facet(primitive, instance), self._on(primitive, instance)
-        ab, ac, corners = facet.ab, facet.ac, facet.corners
+        """Give the surface at a point. `weights` are the barycentric coordinates of the last two vertices."""
+        triangle = self._world_triangle(primitive, instance)
+        surface = self._labelled_surface(primitive, instance)
+        ab, ac = triangle.ab, triangle.ac
+        corners = triangle.corners
         u, v, w = weights.x, weights.y, 1.0 - weights.x - weights.y
+
+        # Find the position, the geometric normal, and the bound on the position's error.
         extent = abs(ab) + abs(ac)
         size = maximum(largest(extent), TINY)
         from_a = u * ab + v * ac
-        surface.position = facet.a + from_a
-        # Scaled first, so that no size can underflow.
+        surface.position = triangle.a + from_a
+        # The edges are scaled first, so that no size can underflow.
         surface.normal = corners.handedness * normalize(cross(ab / size, ac / size))
         # Even a level triangle keeps some error, so that a ray which leaves it starts on one side.
-        surface.error = _error(surface, dot(extent + facet.slack, abs(surface.normal)) + ROUNDING * size)
+        surface.error = _position_error(
+            surface, dot(extent + triangle.error_scale, abs(surface.normal)) + ROUNDING * size
+        )
 
+        # Interpolate the shading normal, and find how far the smooth surface bulges from the triangle.
         normals = Matrix(corners.normal_a, corners.normal_b, corners.normal_c)
         smooth = normals.transposed_times(vec3(w, u, v))
         agreement = dot(smooth, surface.normal)
@@ -97,30 +107,33 @@ class Shapes(Record):
         if agreement != 0.0:
             side = select(agreement < 0.0, -1.0, 1.0)
             surface.shading_normal = side * normalize(smooth)
-            # The mean depth below the corners' tangent planes.
+            # This is the point's mean depth below the vertices' tangent planes.
             below = u * dot(ab, corners.normal_b) + v * dot(ac, corners.normal_c) - dot(from_a, smooth)
-            is_curved = -largest(-side * normals.times(surface.normal)) > MIN_AGREEMENT
+            is_curved = -largest(-side * normals.times(surface.normal)) > MIN_SMOOTH_COSINE
             surface.bulge = select(is_curved, BULGE_SHARE * side * below, 0.0)
 
+        # Interpolate what textures need.
         if static(self.textured):
-            offsets, blend = self.per_object[surface.object], vec3(w, u, v)
+            offsets = self.per_object[surface.object]
+            barycentrics = vec3(w, u, v)
             surface.uv = w * corners.uv_a + u * corners.uv_b + v * corners.uv_c
             if offsets.tangent != ABSENT:
-                tangent = self._interpolate(primitive, offsets.tangent, blend, vec4(0.0))
+                tangent = self._interpolate(primitive, offsets.tangent, barycentrics, vec4(0.0))
                 surface.tangent = vec4(
-                    normalize(offsets.turn.times(tangent.xyz)), tangent.w * offsets.handedness
+                    normalize(offsets.tangent_to_world.times(tangent.xyz)), tangent.w * offsets.handedness
                 )
-            surface.color = self._interpolate(primitive, offsets.color, blend, vec4(1.0))
-            surface.second_uv = self._interpolate(primitive, offsets.second_uv, blend, vec4(0.0)).xy
+            surface.color = self._interpolate(primitive, offsets.color, barycentrics, vec4(1.0))
+            surface.second_uv = self._interpolate(primitive, offsets.second_uv, barycentrics, vec4(0.0)).xy
         return surface
 
     @func
     def on_sphere(self, primitive: int, local: vec3) -> Surface:
-        """At a point of the unit sphere. Seen from outside, u runs to the right and v down from +Y."""
-        sphere, surface = self.geometry.sphere(primitive), self._on(primitive, BAKED)
+        """Give the surface at a point of the unit sphere. From outside, u runs right and v down from +Y."""
+        sphere = self.geometry.sphere(primitive)
+        surface = self._labelled_surface(primitive, BAKED)
         surface.position = sphere.center + sphere.to_world.times(local)
         surface.normal = surface.shading_normal = normalize(sphere.to_local.transposed_times(local))
-        surface.error = _error(surface, 2.0 * largest(sphere.reach()))
+        surface.error = _position_error(surface, 2.0 * largest(sphere.reach()))
         if static(self.textured):
             along_u = sphere.to_world.times(vec3(local.z, 0.0, -local.x))
             surface.tangent = vec4(normalize(along_u), sphere.handedness)
@@ -131,40 +144,48 @@ class Shapes(Record):
         return surface
 
     @func
-    def _facet(self, primitive: int, instance: int) -> Facet:
+    def _world_triangle(self, primitive: int, instance: int) -> WorldTriangle:
         stored = self.geometry.primitives[primitive]
-        facet = Facet(stored.a, stored.b - stored.a, stored.c - stored.a, self.corners[primitive], vec3(0.0))
+        triangle = WorldTriangle(
+            stored.a, stored.b - stored.a, stored.c - stored.a, self.corners[primitive], vec3(0.0)
+        )
         if static(self.geometry.instanced):  # noqa: SIM102
             if instance != BAKED:
-                placed, corners = self.geometry.instances[instance], facet.corners
+                placed = self.geometry.instances[instance]
+                corners = triangle.corners
                 corners.normal_a, corners.normal_b, corners.normal_c = [
                     normalize(placed.to_local.transposed_times(normal))
                     for normal in (corners.normal_a, corners.normal_b, corners.normal_c)
                 ]
                 corners.handedness = placed.handedness
-                ab, ac = placed.to_world.times(facet.ab), placed.to_world.times(facet.ac)
-                slack = placed.round_trip(maximum(abs(stored.a), abs(stored.b), abs(stored.c)))
-                facet = Facet(placed.world_point(facet.a), ab, ac, corners, slack)
-        return facet
+                ab, ac = placed.to_world.times(triangle.ab), placed.to_world.times(triangle.ac)
+                error_scale = placed.round_trip(maximum(abs(stored.a), abs(stored.b), abs(stored.c)))
+                triangle = WorldTriangle(placed.world_point(triangle.a), ab, ac, corners, error_scale)
+        return triangle
 
     @func
-    def _on(self, primitive: int, instance: int) -> Surface:
-        """What is the same all over a primitive."""
-        indices, surface = self.geometry.drawn(primitive, instance), Surface.zero()
-        surface.primitive, surface.instance, surface.object = primitive, instance, indices.object
-        surface.material, surface.light, surface.color = indices.material, indices.light, vec4(1.0)
+    def _labelled_surface(self, primitive: int, instance: int) -> Surface:
+        """Start a `Surface` with what is the same all over a primitive."""
+        indices = self.geometry.drawn(primitive, instance)
+        surface = Surface.zero()
+        surface.primitive = primitive
+        surface.instance = instance
+        surface.object = indices.object
+        surface.material = indices.material
+        surface.light = indices.light
+        surface.color = vec4(1.0)
         return surface
 
     @func
-    def _interpolate(self, primitive: int, offset: int, blend: vec3, otherwise: vec4) -> vec4:
+    def _interpolate(self, primitive: int, offset: int, barycentrics: vec3, otherwise: vec4) -> vec4:
         value = otherwise
         if offset != ABSENT:
             corners = self.attributes[primitive + offset]
-            value = blend.x * corners.a + blend.y * corners.b + blend.z * corners.c
+            value = barycentrics.x * corners.a + barycentrics.y * corners.b + barycentrics.z * corners.c
         return value
 
 
 @func
-def _error(surface: Surface, size: float) -> float:
-    """A point is rounded where it lies. Interpolating and intersecting add errors by the shape's size."""
+def _position_error(surface: Surface, size: float) -> float:
+    """Bound the error along the normal, from the point's distance to the origin and the shape's size."""
     return ROUNDING * (4.0 * dot(abs(surface.position), abs(surface.normal)) + 12.0 * size)

@@ -1,4 +1,4 @@
-"""Wavelengths, for glass that bends each differently."""
+"""Wavelength sampling, for dispersion."""
 
 from core.device import Array, Record, func
 from core.device.language import vec3
@@ -7,12 +7,12 @@ WAVELENGTHS = 1024
 
 
 class Wavelength(Record):
-    color: vec3  # The mean of all is white.
-    shift: float  # How far its index of refraction is above that of yellow, in steps from red's to blue's.
+    color: vec3  # Its linear RGB weight. The mean over all wavelengths is white.
+    shift: float  # (n - n_d) / (n_F - n_C) by Cauchy's equation: 0 for yellow, and 1 more for blue than red.
 
 
 class Spectrum(Record):
-    """Equally likely wavelengths, from violet to red."""
+    """A table of equally probable wavelengths, from violet to red."""
 
     wavelengths: Array[Wavelength]
 

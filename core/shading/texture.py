@@ -1,4 +1,4 @@
-"""Filtered lookups in 8-bit images."""
+"""Bilinear and nearest-neighbour lookups in 8-bit textures."""
 
 from core.device import Array, Record, func
 from core.device.intrinsics import scaled_bytes
@@ -8,7 +8,8 @@ from core.scene import Wrap
 from core.shading.surface import Surface
 
 NO_TEXTURE = -1
-REPEAT, CLAMP = int(Wrap.REPEAT), int(Wrap.CLAMP)
+REPEAT = int(Wrap.REPEAT)
+CLAMP = int(Wrap.CLAMP)
 
 
 class TextureMap(Record):
@@ -18,7 +19,7 @@ class TextureMap(Record):
     height: int
     wrap_u: int
     wrap_v: int
-    to_u: vec3  # The two rows of the transform.
+    to_u: vec3  # With `to_v`, the rows of the UV transform.
     nearest: bool
     to_v: vec3
     uses_second_uvs: bool
@@ -37,9 +38,10 @@ class TextureMap(Record):
 
     @func
     def at(self, uv: vec2) -> vec4:
-        """(0, 0) is the top left corner of the image. All four texels are asked for before any is used."""
+        """Give the linear RGBA at `uv`, where (0, 0) is the top left corner of the image."""
         left, right, across = _neighbours(uv.x, self.width, self.wrap_u, self.nearest)
         upper, lower, down = _neighbours(uv.y, self.height, self.wrap_v, self.nearest)
+        # All four texels are loaded before any is used, so that their latencies overlap.
         texels = uvec4([self.texels[y * self.width + x] for y in (upper, lower) for x in (left, right)])
         weights = vec4([y * x for y in (1.0 - down, down) for x in (1.0 - across, across)])
         color = vec4(0.0)
@@ -54,13 +56,14 @@ class TextureMap(Record):
 
 @func
 def _neighbours(coordinate: float, size: int, wrap: int, nearest: bool) -> tuple[int, int, float]:
-    """The texels on either side of a coordinate, and the weight of the second."""
+    """Give the texels on either side of a coordinate, after wrapping, and the weight of the second."""
     mirrored = abs(coordinate - 2.0 * floor(0.5 * coordinate + 0.5))
     folded = select(
         wrap == REPEAT, coordinate - floor(coordinate), select(wrap == CLAMP, coordinate, mirrored)
     )
     position = clamp(folded, 0.0, 1.0) * size - 0.5
-    before, last = int(floor(position)), size - 1
+    before = int(floor(position))
+    last = size - 1
     first = select(before < 0, select(wrap == REPEAT, last, 0), before)
     second = select(before >= last, select(wrap == REPEAT, 0, last), before + 1)
     return first, second, select(nearest, float(position - before >= 0.5), position - before)

@@ -18,7 +18,7 @@ class World(Record):
     albedos: Albedos
     spectrum: Spectrum
     first_bulb: int  # The primitives from here on are lights' bulbs, which cast no shadow.
-    diameter: float  # Of all the objects.
+    diameter: float  # An upper bound on the distance between any two points of the objects.
 
     @property
     def features(self) -> SceneFeatures:

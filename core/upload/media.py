@@ -80,7 +80,7 @@ class UploadedMedia:
             light_mask=light_mask,
             emission=vec3(*emission),
             has_grid=medium.grid is not None,
-            rate=vec3(*rate),
+            majorant=vec3(*rate),
             padding=0.0,
             grid=grid,
         )

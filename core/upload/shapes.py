@@ -94,7 +94,7 @@ class UploadedShapes:
 
         linear = transforms[:, :3, :3]
         turns = linear / np.abs(linear).max(axis=(1, 2), keepdims=True, initial=0)
-        _set_matrices(self._object_table["turn"], which, turns)
+        _set_matrices(self._object_table["tangent_to_world"], which, turns)
         self._object_table["handedness"][which] = np.sign(np.linalg.det(linear))
         shapes.per_object.write(self._object_table)
 

@@ -9,7 +9,7 @@ from core.shading.bsdf import BsdfSample
 from core.shading.lobes.albedo import ALBEDO_FILE, GRAZING, SHEEN, SIDE, Albedos
 from core.shading.lobes.lobe import Evaluation
 from core.shading.material import Materials
-from core.shading.principled import Situation, principled
+from core.shading.principled import BsdfContext, principled
 from core.shading.sampling.sampler import Sampler
 from core.upload.materials import upload_albedos, upload_materials
 from tests.shading.chi_square import SAMPLES
@@ -18,7 +18,7 @@ ALL_LOBES = SceneFeatures(layered=True, translucent=True, subsurface=True)
 
 
 @kernel
-def _sample(samples: Array[BsdfSample], materials: Materials, at: Situation, albedos: Albedos) -> None:
+def _sample(samples: Array[BsdfSample], materials: Materials, at: BsdfContext, albedos: Albedos) -> None:
     for i in range(SAMPLES):
         samples[i] = principled(materials.parameters[0], at, albedos, ALL_LOBES).sample(
             Sampler(i, 0, 0, False).uniform(0).xyz
@@ -27,7 +27,12 @@ def _sample(samples: Array[BsdfSample], materials: Materials, at: Situation, alb
 
 @kernel
 def _evaluate(
-    results: Array[Evaluation], wi: Array[vec3], n: int, materials: Materials, at: Situation, albedos: Albedos
+    results: Array[Evaluation],
+    wi: Array[vec3],
+    n: int,
+    materials: Materials,
+    at: BsdfContext,
+    albedos: Albedos,
 ) -> None:
     for i in range(n):
         results[i] = principled(materials.parameters[0], at, albedos, ALL_LOBES).evaluate(wi[i])
@@ -35,7 +40,7 @@ def _evaluate(
 
 def _setting(material, wo, from_front, coat_normal):
     eta = material.ior if from_front else 1 / material.ior
-    return upload_materials([material], SceneFeatures()), Situation(vec3(*wo), vec3(*coat_normal), eta)
+    return upload_materials([material], SceneFeatures()), BsdfContext(vec3(*wo), vec3(*coat_normal), eta)
 
 
 def sample(material, wo, from_front=True, coat_normal=(0, 0, 1)):

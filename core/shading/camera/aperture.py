@@ -1,4 +1,4 @@
-"""The shape of a lens's opening."""
+"""The shape of the aperture, which is also that of the bokeh."""
 
 from math import pi, tau
 
@@ -16,7 +16,10 @@ class Aperture(Record):
 
     @func
     def sample(self, u: vec2) -> vec2:
-        """A uniform point. In a polygon, `u.y` walks along the edge and `u.x` goes out from the middle."""
+        """Sample it uniformly by area.
+
+        In a polygon, `u.y` runs along the rim and `u.x` out from the centre.
+        """
         point = in_disk(u)
         if self.blades > 0:
             blade = floor(u.y * self.blades)

@@ -1,4 +1,8 @@
-"""The camera. Its lens turns a *field*, the point of the picture at distance 1, into a ray."""
+"""The camera, which turns a point of the film into a ray.
+
+Lenses work in camera space: x is right, y is up and z is forward. A *field* is a point of the picture on the
+plane z = 1.
+"""
 
 from core.bvh.ray import Ray
 from core.device import Record, Static, func
@@ -9,15 +13,16 @@ from core.shading.camera.real_lens import LensRay, RealLens
 
 
 class ThinLens(Record):
-    """A pinhole is a thin lens of radius zero."""
+    """The thin lens model of depth of field. A pinhole is a thin lens of radius zero."""
 
     radius: float
-    focus: float
+    focus: float  # The distance to the plane of focus.
     orthographic: bool  # Each point of the picture then has a lens of its own, straight behind it.
 
     @func
     def sample(self, field: vec2, u: vec2, aperture: Aperture) -> LensRay:
-        center, on_lens = select(self.orthographic, field, 0.0), self.radius * aperture.sample(u)
+        center = select(self.orthographic, field, 0.0)
+        on_lens = self.radius * aperture.sample(u)
         # All rays through one point of the film meet on the plane of focus.
         direction = normalize(vec3(field - center - on_lens / self.focus, 1.0))
         return LensRay(vec3(center + on_lens, 0.0), direction, 1.0)
@@ -25,18 +30,18 @@ class ThinLens(Record):
 
 class DeviceCamera(Record):
     eye: vec3
-    basis: Matrix  # Right, up and forward.
+    basis: Matrix  # From world space to camera space: its rows are right, up and forward.
     half_view: vec2  # Half the width and height of the picture, at distance 1.
     aperture: Aperture
     thin: ThinLens
     real: RealLens
-    is_real: Static[bool]  # Which of the two it has. The other is never compiled.
+    is_real: Static[bool]  # Which of the two lenses it has. The other is never compiled.
 
     @func
     def ray(self, film: vec2, u: vec2) -> tuple[Ray, float]:
-        """The ray for a point of the picture, from (0, 0) at the top left to (1, 1), and its weight.
+        """Generate a ray in world space and its weight, which is 0 if the lens blocks it.
 
-        That is 0 if the lens blocks it.
+        `film` runs from (0, 0) at the top left to (1, 1), and `u` samples the lens.
         """
         field = self.half_view * vec2(2.0 * film.x - 1.0, 1.0 - 2.0 * film.y)
         ray = LensRay.zero()

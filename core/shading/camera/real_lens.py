@@ -12,11 +12,11 @@ from core.shading.camera.aperture import Aperture
 from core.shading.sampling.warps import in_disk
 
 MIN_COSINE = 1e-3  # A ray that runs more across the lens than this is lost.
-NEXT_POINT = (0.75487767, 0.56984029)  # The step of Roberts' R2 sequence, which spreads points evenly.
+R2_STEP = (0.75487767, 0.56984029)  # The step of Roberts' R2 low-discrepancy sequence.
 
 
 class LensRay(Record):
-    """In the lens's own space."""
+    """A ray in camera space."""
 
     origin: vec3
     direction: vec3
@@ -33,15 +33,22 @@ class Interface(Record):
 
     @func
     def refract(self, ray: LensRay) -> None:
-        """Take the ray to the surface and through it, as in Welford's Aberrations of Optical Systems.
+        """Changes `ray`: moves it to the surface and refracts it, or sets its weight to 0 if it cannot pass.
 
-        Starting from the plane of the vertex keeps a nearly flat surface exact.
+        The formulas are those of Welford's Aberrations of Optical Systems. Starting from the plane of the
+        vertex keeps a nearly flat surface exact.
         """
-        direction, curvature = ray.direction, self.curvature
+        direction = ray.direction
+        curvature = self.curvature
+
+        # Intersect the plane of the vertex, and from there the sphere.
         on_plane = ray.origin.xy + direction.xy * ((self.z - ray.origin.z) / max(direction.z, MIN_COSINE))
-        f, g = curvature * on_plane.dot(on_plane), direction.z - curvature * on_plane.dot(direction.xy)
+        f = curvature * on_plane.dot(on_plane)
+        g = direction.z - curvature * on_plane.dot(direction.xy)
         cos_in = safe_sqrt(g * g - curvature * f)
         point = vec3(on_plane, 0.0) + direction * (f / max(g + cos_in, MIN_COSINE))
+
+        # Refract by Snell's law. A miss, or total internal reflection, leaves a cosine of 0.
         normal = vec3(0.0, 0.0, 1.0) - curvature * point
         cos_out = safe_sqrt(1.0 - self.eta * self.eta * (1.0 - cos_in * cos_in))
         if min(direction.z, cos_in, g + cos_in, normal.z, cos_out) <= MIN_COSINE:
@@ -51,7 +58,7 @@ class Interface(Record):
 
 
 class PupilBound(Record):
-    """An ellipse around the pupil of a ring's points on +x."""
+    """An ellipse that bounds the exit pupil, for the points of one ring of the film that lie on +x."""
 
     radii: vec2
     center: float
@@ -61,9 +68,9 @@ class PupilBound(Record):
 class RealLens(Record):
     interfaces: Array[Interface]  # From the film outwards.
     bounds: Array[PupilBound]  # By ring.
-    count: int = 0
-    stop: int = 0
-    units: float = 0.0  # Of the scene, in a millimetre.
+    count: int = 0  # Of the interfaces.
+    stop: int = 0  # The index of the aperture stop among them.
+    units: float = 0.0  # Scene units in a millimetre.
 
     # As in `Focusing`.
     film_distance: float = 0.0
@@ -71,55 +78,58 @@ class RealLens(Record):
     spread: float = 0.0
     shift: float = 0.0
 
-    # Rays carry light,
+    # For the image, whose rays are weighted.
     carries_light: bool = False
-    gain: float = 0.0  # It exposes the middle of the picture like a pinhole.
-    samples_pupil: bool = False
-    rear_radius: float = 0.0  # Of the disk that rays are aimed at otherwise.
-    # or only ask what is there.
+    gain: float = 0.0  # It exposes the centre of the picture as a pinhole does.
+    samples_pupil: bool = False  # Whether rays aim at the exit pupil's bound, or at the whole rear element.
+    rear_radius: float = 0.0  # Of the disk that stands for the rear element.
+
+    # For a G-buffer, whose rays are not.
     tries: int = 0
 
     @func
     def sample(self, field: vec2, u: vec2, aperture: Aperture) -> LensRay:
-        """A ray that leaves the front surface. Its origin is in the scene's units."""
+        """Sample a ray that leaves the front element. Its origin is in scene units."""
         ray = LensRay.zero()
-        if self.carries_light:  # noqa: SIM108 (An expression would run both.)
-            ray = self._gather(field, u, aperture)
+        if self.carries_light:
+            ray = self._sample_weighted(field, u, aperture)
         else:
-            ray = self._look(field, u, aperture)
+            ray = self._sample_unblocked(field, u, aperture)
         return LensRay(self.units * ray.origin, normalize(ray.direction), ray.weight)
 
     @func
-    def _gather(self, field: vec2, u: vec2, aperture: Aperture) -> LensRay:
-        """The weight estimates the film's irradiance, from the area that is sampled and the cos⁴ law."""
-        aim, area = self._aim_at_pupil(field, u)
+    def _sample_weighted(self, field: vec2, u: vec2, aperture: Aperture) -> LensRay:
+        """Sample a ray whose weight estimates the irradiance, from the sampled area and the cos⁴ law."""
+        target, area = self._sample_exit_pupil(field, u)
         if not self.samples_pupil or self.rear_radius**2 < area:
-            aim, area = self.rear_radius * in_disk(u), self.rear_radius**2
-        ray = self._from_film(field, aim)
+            target = self.rear_radius * in_disk(u)
+            area = self.rear_radius**2
+        ray = self._from_film(field, target)
         ray.weight = self.gain * area * ray.direction.z**4
         self._trace(ray, aperture, True)
         return ray
 
     @func
-    def _look(self, field: vec2, u: vec2, aperture: Aperture) -> LensRay:
-        """The first of `tries` rays to get through, with a weight of 1.
+    def _sample_unblocked(self, field: vec2, u: vec2, aperture: Aperture) -> LensRay:
+        """Give the first of `tries` rays to get through, with a weight of 1.
 
-        After those comes one for the pupil's centre, which no rim stops, so that dark pixels get an answer.
+        After those comes the chief ray, through the pupil's centre. No rim stops it, so that vignetted pixels
+        get an answer too.
         """
         ray = LensRay.zero()
         for attempt in range(self.tries + 1):
-            shifted = u + attempt * vec2(NEXT_POINT)
-            aim, _ = self._aim_at_pupil(field, shifted - floor(shifted))
+            shifted = u + attempt * vec2(R2_STEP)
+            target, _ = self._sample_exit_pupil(field, shifted - floor(shifted))
             is_random = attempt < self.tries
-            ray = self._from_film(field, select(is_random, aim, -self.shift * field))
+            ray = self._from_film(field, select(is_random, target, -self.shift * field))
             self._trace(ray, aperture, is_random)
             if ray.weight > 0.0:
                 break
         return ray
 
     @func
-    def _aim_at_pupil(self, field: vec2, u: vec2) -> tuple[vec2, float]:
-        """A point in the plane of the rear vertex, and the area that it is uniform in, over π."""
+    def _sample_exit_pupil(self, field: vec2, u: vec2) -> tuple[vec2, float]:
+        """Sample a point in the plane of the rear vertex uniformly. Also returns the sampled area, over π."""
         radius = sqrt(field.dot(field))
         bound = self.bounds[min(int(RINGS * radius / (1.0 + radius)), RINGS - 1)]
         point = vec2(bound.center, 0.0) + bound.radii * in_disk(u)
@@ -128,13 +138,14 @@ class RealLens(Record):
         return self.spread * pupil - self.shift * field, bound.radii.x * bound.radii.y * self.spread**2
 
     @func
-    def _from_film(self, field: vec2, aim: vec2) -> LensRay:
-        """The lens turns the picture over, so the film's point lies opposite the field."""
-        direction = normalize(vec3(aim + self.scale * field, self.film_distance))
-        return LensRay(vec3(aim, self.interfaces[0].z), direction, 1.0)
+    def _from_film(self, field: vec2, target: vec2) -> LensRay:
+        """Make the ray from the film to `target`. The image is inverted, so it starts opposite the field."""
+        direction = normalize(vec3(target + self.scale * field, self.film_distance))
+        return LensRay(vec3(target, self.interfaces[0].z), direction, 1.0)
 
     @func
     def _trace(self, ray: LensRay, aperture: Aperture, has_rims: bool) -> None:
+        """Changes `ray`: takes it through every interface, or sets its weight to 0 where it is blocked."""
         for index in range(self.count):
             if ray.weight == 0.0:
                 break

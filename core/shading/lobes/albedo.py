@@ -1,7 +1,8 @@
-"""Tables of how much light each rough lobe scatters in all.
+"""Tables of directional albedo: the share of the light from one direction that a rough lobe scatters.
 
-A microfacet lobe follows light to one facet only, and loses what would go on to another. Dividing by its
-albedo puts that back (Turquin 2019). An upper lobe's albedo also tells what is left for those below.
+A single-scattering microfacet lobe loses the light that would go on to a second microfacet. Dividing by its
+albedo compensates for that (Turquin 2019). An upper lobe's albedo also tells what is left for those below.
+`wo` is in the shading frame, and `cosine` is its z.
 """
 
 from pathlib import Path
@@ -18,32 +19,41 @@ ALBEDO_FILE = Path(__file__).with_name("albedo.npy")  # Written by `python -m co
 SIDE = 32
 ETA_STEPS = 24  # For each side of glass, by the square root of the contrast |eta - 1| / (eta + 1).
 MAX_CONTRAST_ROOT = 0.92  # That of eta 12.
-BRUSH_STEPS = 8  # For a mirror, of the anisotropy, and of the cosine of the view's azimuth.
-SHEEN, GRAZING, ENTERING_GLASS, LEAVING_GLASS, MIRROR = 0, 1, 2, 2 + ETA_STEPS, 2 + 2 * ETA_STEPS
-TABLES = MIRROR + BRUSH_STEPS**2
+ANISOTROPY_STEPS = 8  # For GGX reflection: steps of the anisotropy, and of the cosine of the azimuth of `wo`.
+
+# The first table of each kind.
+SHEEN = 0
+GRAZING = 1
+ENTERING_GLASS = 2
+LEAVING_GLASS = ENTERING_GLASS + ETA_STEPS
+REFLECTION = LEAVING_GLASS + ETA_STEPS
+TABLES = REFLECTION + ANISOTROPY_STEPS**2
 
 
 class Albedos(Record):
     values: Array[float]
 
     @func
-    def of_mirror(self, wo: vec3, facets: Ggx) -> float:
+    def of_reflection(self, wo: vec3, facets: Ggx) -> float:
+        """Give the albedo of GGX reflection with a Fresnel term of 1."""
         albedo = 0.0
         if facets.alpha.x > facets.alpha.y:
-            brushed, more = _cell(facets.anisotropy(), BRUSH_STEPS)
-            azimuth, turn = _cell(abs(normalize(vec3(wo.xy, 0.0)).x), BRUSH_STEPS)
+            anisotropy, anisotropy_blend = _interval(facets.anisotropy(), ANISOTROPY_STEPS)
+            azimuth, azimuth_blend = _interval(abs(normalize(vec3(wo.xy, 0.0)).x), ANISOTROPY_STEPS)
             for corner in range(4):
-                up, along = corner & 1, corner >> 1
-                table = MIRROR + (brushed + up) * BRUSH_STEPS + azimuth + along
-                weight = select(up, more, 1.0 - more) * select(along, turn, 1.0 - turn)
+                up = corner & 1
+                along = corner >> 1
+                table = REFLECTION + (anisotropy + up) * ANISOTROPY_STEPS + azimuth + along
+                by_anisotropy = select(up, anisotropy_blend, 1.0 - anisotropy_blend)
+                weight = by_anisotropy * select(along, azimuth_blend, 1.0 - azimuth_blend)
                 albedo += weight * self._look_up(table, wo.z, facets.roughness())
         else:
-            albedo = self._look_up(MIRROR, wo.z, facets.roughness())
+            albedo = self._look_up(REFLECTION, wo.z, facets.roughness())
         return albedo
 
     @func
     def of_grazing(self, cosine: float, roughness: float) -> float:
-        """Of a specular lobe that reflects nothing head-on, and everything at a grazing angle."""
+        """Give the albedo of GGX reflection with Schlick's Fresnel term for F0 = 0 and F90 = 1."""
         return self._look_up(GRAZING, cosine, roughness)
 
     @func
@@ -52,8 +62,8 @@ class Albedos(Record):
 
     @func
     def of_glass(self, cosine: float, roughness: float, eta: float) -> float:
-        """Reflection and refraction together, as power."""
-        step, blend = _cell(sqrt(abs(eta - 1.0) / (eta + 1.0)) / MAX_CONTRAST_ROOT, ETA_STEPS)
+        """Give the albedo of reflection and refraction together, as power and not radiance."""
+        step, blend = _interval(sqrt(abs(eta - 1.0) / (eta + 1.0)) / MAX_CONTRAST_ROOT, ETA_STEPS)
         first = select(eta > 1.0, ENTERING_GLASS, LEAVING_GLASS) + step
         albedo = 0.0
         for side in range(2):
@@ -62,8 +72,9 @@ class Albedos(Record):
 
     @func
     def _look_up(self, table: int, cosine: float, roughness: float) -> float:
-        row, down = _cell(roughness, SIDE)
-        column, across = _cell(sqrt(cosine), SIDE)
+        """Interpolate one table bilinearly."""
+        row, down = _interval(roughness, SIDE)
+        column, across = _interval(sqrt(cosine), SIDE)
         near = self.values.from_((table * SIDE + row) * SIDE + column)  # One address serves all four loads.
         upper = (1.0 - across) * near[0] + across * near[1]
         lower = (1.0 - across) * near[SIDE] + across * near[SIDE + 1]
@@ -71,8 +82,8 @@ class Albedos(Record):
 
 
 @func
-def _cell(x: float, steps: int) -> tuple[int, float]:
-    """The step at or before `x`, which runs from 0 to 1, and how far it is to the next."""
+def _interval(x: float, steps: int) -> tuple[int, float]:
+    """Give the step at or before `x`, which runs from 0 to 1, and the fraction of the way to the next."""
     position = clamp(x, 0.0, 1.0) * (steps - 1)
     step = min(int(position), steps - 2)
     return step, position - step

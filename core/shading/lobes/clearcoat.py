@@ -10,7 +10,7 @@ from core.shading.lobes.specular import Specular
 
 @func
 def coat_reflectance(cosine: float) -> float:
-    """Its index of refraction is always 1.5."""
+    """Give the coat's Fresnel term. Its index of refraction is always 1.5."""
     return 0.04 + 0.96 * schlick_weight(cosine)
 
 
@@ -18,11 +18,11 @@ class Clearcoat(Record):
     """A specular lobe in a tilted frame. It sends no light below the surface that it lies on."""
 
     lobe: Specular
-    to_coat: Matrix
+    to_coat: Matrix  # From the shading frame to that of the coat's own normal.
 
     @func
     def sampling_weight(self, wo: vec3) -> float:
-        return self.lobe.reflectance.head_on.x
+        return self.lobe.reflectance.f0.x
 
     @func
     def is_rough(self) -> bool:

@@ -1,4 +1,4 @@
-"""Lambertian reflection, of the light that the dielectric's own reflection leaves."""
+"""Lambertian reflection, of the light that the dielectric interface above it lets in."""
 
 from math import pi
 
@@ -12,21 +12,21 @@ from core.shading.sampling.warps import cosine_hemisphere
 
 class Diffuse(Record):
     color: vec3
-    lost: Reflectance  # Of the boundary above it. If that is zero, this is pure Lambert.
+    fresnel: Reflectance  # Of the interface above it. If that is zero, this is pure Lambert.
 
     @func
     def sampling_weight(self, wo: vec3) -> float:
-        return largest(self.color) * (1.0 - min(largest(self.lost.head_on), 0.9))
+        return largest(self.color) * (1.0 - min(largest(self.fresnel.f0), 0.9))
 
     def is_rough(self) -> bool:
         return True
 
     @func
     def evaluate(self, wo: vec3, wi: vec3) -> Evaluation:
-        to_halfway = safe_sqrt(0.5 + 0.5 * dot(wo, wi))
-        lost = largest(self.lost.schlick(to_halfway))
+        cos_half = safe_sqrt(0.5 + 0.5 * dot(wo, wi))  # Between `wo` and the half vector.
+        reflected = largest(self.fresnel.schlick(cos_half))
         pdf = max(wi.z, 0.0) / pi
-        return Evaluation(self.color * ((1.0 - lost) * pdf), pdf)
+        return Evaluation(self.color * ((1.0 - reflected) * pdf), pdf)
 
     @func
     def sample(self, wo: vec3, u: vec3) -> LobeSample:

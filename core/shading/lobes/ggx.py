@@ -1,4 +1,8 @@
-"""The GGX distribution of microfacets (Walter et al. 2007), with height-correlated masking (Heitz 2014)."""
+"""The GGX (Trowbridge-Reitz) microfacet distribution (Walter et al. 2007).
+
+Masking and shadowing are Smith's, height-correlated (Heitz 2014). Directions are sampled from the
+distribution of visible normals, the VNDF. Vectors are in the shading frame, and `h` is a microfacet's normal.
+"""
 
 from math import pi
 
@@ -11,12 +15,15 @@ from core.shading.sampling.warps import on_cap
 
 
 class Ggx(Record):
-    alpha: vec2  # Along x, and along y, where it is no larger.
+    alpha: vec2  # Its width along x and along y. That along y is the roughness squared, and never the larger.
 
     @staticmethod
     @func
     def of(roughness: float, anisotropy: float) -> "Ggx":
-        """As in KHR_materials_anisotropy. With a constant 0, the compiler sees that both axes are one."""
+        """Map the parameters to alpha as KHR_materials_anisotropy does.
+
+        With a constant anisotropy of 0, the compiler sees that both alphas are the same.
+        """
         alpha = roughness * roughness
         return Ggx(maximum(vec2(alpha + (1.0 - alpha) * anisotropy * anisotropy, alpha), DELTA_ALPHA))
 
@@ -33,8 +40,8 @@ class Ggx(Record):
         return safe_sqrt((self.alpha.x - self.alpha.y) / max(1.0 - self.alpha.y, 1e-6))
 
     @func
-    def visible_density(self, wo: vec3, h: vec3) -> float:
-        """The pdf with which `sample_visible` gives the normal `h`, over wo · h."""
+    def vndf_over_cosine(self, wo: vec3, h: vec3) -> float:
+        """Give the pdf of `sample_vndf`, by the solid angle of `h`, over wo · h: that is D · G1 / wo.z."""
         squeezed = vec3(h.xy / self.alpha, h.z)
         spread = dot(squeezed, squeezed)
         return 2.0 / (
@@ -42,14 +49,14 @@ class Ggx(Record):
         )
 
     @func
-    def unshadowed(self, wo: vec3, wi: vec3) -> float:
-        """The share of the facets that `wo` sees which `wi` sees too: G2 / G1."""
+    def g2_over_g1(self, wo: vec3, wi: vec3) -> float:
+        """Give G2 / G1: of the microfacets that `wo` sees, the share that `wi` sees too."""
         length_o, length_i = self._stretched_length(wo), self._stretched_length(wi)
         return abs(wi.z) * (wo.z + length_o) / (abs(wi.z) * length_o + wo.z * length_i)
 
     @func
-    def sample_visible(self, wo: vec3, u: vec2) -> vec3:
-        """The normal of a facet that `wo` sees, by spherical caps (Dupuy and Benyoub 2023)."""
+    def sample_vndf(self, wo: vec3, u: vec2) -> vec3:
+        """Sample a microfacet's normal from the VNDF, by spherical caps (Dupuy and Benyoub 2023)."""
         h = vec3(0.0, 0.0, 1.0)
         if not self.is_delta():
             stretched = normalize(vec3(self.alpha * wo.xy, wo.z))
@@ -59,11 +66,12 @@ class Ggx(Record):
 
     @func
     def _stretched_length(self, w: vec3) -> float:
+        """Give |w.z| · (1 + 2Λ(w)), where Λ is Smith's function."""
         return length(vec3(self.alpha * w.xy, w.z))
 
 
 @func
 def reflect(wo: vec3, h: vec3) -> vec3:
-    """Zero if the reflection points into the surface."""
+    """Reflect `wo` about `h`. The result is zero if it would point into the surface."""
     wi = 2.0 * dot(wo, h) * h - wo
     return wi if wi.z > 0.0 else vec3(0.0)

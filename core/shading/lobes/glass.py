@@ -1,4 +1,4 @@
-"""Glass, smooth or rough, with exact Fresnel: the boundary of a solid (Walter et al. 2007), or a thin wall.
+"""Smooth or rough glass, with exact Fresnel: the interface of a solid (Walter et al. 2007), or a thin wall.
 
 A thin wall, as in KHR_materials_transmission, transmits the mirror image of what it would reflect.
 """
@@ -6,17 +6,17 @@ A thin wall, as in KHR_materials_transmission, transmits the mirror image of wha
 from core.device import Record, func
 from core.device.language import maximum, select, vec3
 from core.device.math import dot, largest, normalize
-from core.shading.lobes.fresnel import Reflectance, dielectric_reflectance, head_on_reflectance
+from core.shading.lobes.fresnel import Reflectance, dielectric_f0, fresnel_dielectric
 from core.shading.lobes.ggx import Ggx, reflect
 from core.shading.lobes.lobe import Evaluation, LobeSample
 
 
 class Glass(Record):
     facets: Ggx
-    weight: float
-    gain: float  # Puts back the light that is scattered by several facets in turn.
-    reflectance: Reflectance  # The ends between which Fresnel's curve is stretched.
-    tint: vec3  # Of the light that crosses it.
+    weight: float  # Its share of the material.
+    compensation: float  # Restores the energy of multiple scattering between microfacets.
+    reflectance: Reflectance  # The F0 and F90 to which the exact Fresnel curve is remapped.
+    tint: vec3  # Of the transmitted light.
     eta: float  # The index of refraction below the surface, over that above.
     is_thin: bool
 
@@ -31,29 +31,33 @@ class Glass(Record):
     @func
     def evaluate(self, wo: vec3, wi: vec3) -> Evaluation:
         result = Evaluation.zero()
-        crosses = wi.z < 0.0
-        refracts = crosses and not self.is_thin
-        if crosses and self.is_thin:
+        is_transmitted = wi.z < 0.0
+        refracts = is_transmitted and not self.is_thin
+        if is_transmitted and self.is_thin:
             wi.z = -wi.z
-        # The one facet that turns `wo` into `wi`.
+
+        # Find the generalised half vector: the normal of the microfacet that turns `wo` into `wi`.
         h = normalize(wo + select(refracts, self.eta, 1.0) * wi)
         h = select(h.z < 0.0, -h, h)
         cos_o, cos_i = dot(wo, h), dot(wi, h)
+
+        # The pdf is the VNDF × the Jacobian from `h` to `wi` × the probability of that side.
         if self.is_rough() and cos_o > 0.0 and cos_i * wi.z > 0.0:
             reflected, _ = self._fresnel(cos_o)
-            spread = cos_i + cos_o / self.eta
-            density = self.facets.visible_density(wo, h) * (
-                -cos_o * cos_i / (spread * spread) if refracts else 0.25
+            denominator = cos_i + cos_o / self.eta
+            density = self.facets.vndf_over_cosine(wo, h) * (
+                -cos_o * cos_i / (denominator * denominator) if refracts else 0.25
             )
-            probability = select(crosses, 1.0 - largest(reflected), largest(reflected))
-            color = select(crosses, probability * self._transmitted(), reflected)
-            value = color * (self.weight * self.gain * density * self.facets.unshadowed(wo, wi))
+            probability = select(is_transmitted, 1.0 - largest(reflected), largest(reflected))
+            color = select(is_transmitted, probability * self._transmitted(), reflected)
+            value = color * (self.weight * self.compensation * density * self.facets.g2_over_g1(wo, wi))
             result = Evaluation(value, probability * density)
         return result
 
     @func
     def sample(self, wo: vec3, u: vec3) -> LobeSample:
-        h = self.facets.sample_visible(wo, u.xy)
+        """Sample a microfacet, and then choose reflection or transmission by its Fresnel term and `u.z`."""
+        h = self.facets.sample_vndf(wo, u.xy)
         cos_o = dot(wo, h)
         reflected, cos_refracted = self._fresnel(cos_o)
         result = LobeSample(reflect(wo, h), 1.0, self.facets.is_delta(), self.weight * self._transmitted())
@@ -63,25 +67,26 @@ class Glass(Record):
             result.wi.z = -result.wi.z
         else:
             wi = (cos_o / self.eta - cos_refracted) * h - wo / self.eta
-            result.wi, result.eta = select(wi.z < 0.0, wi, 0.0), self.eta
+            result.wi = select(wi.z < 0.0, wi, 0.0)
+            result.eta = self.eta
         return result
 
     @func
     def straight_through(self, wo: vec3) -> vec3:
-        """The share of light that crosses it without turning. Only a smooth, thin wall has any."""
+        """Give the transmittance for a shadow ray. Only a smooth, thin wall has any."""
         reflected, _ = self._fresnel(wo.z)
         is_pane = self.is_thin and not self.is_rough()
         return select(is_pane, self.weight * (1.0 - largest(reflected)) * self.tint, 0.0)
 
     @func
     def _fresnel(self, cosine: float) -> tuple[vec3, float]:
-        """What a facet reflects, and the cosine of the refracted ray."""
-        exact, cos_refracted = dielectric_reflectance(cosine, self.eta)
-        least = head_on_reflectance(self.eta)
-        stretched = maximum(self.reflectance.at((exact - least) / max(1.0 - least, 1e-6)), 0.0)
-        return select(cos_refracted > 0.0, stretched, 1.0), cos_refracted
+        """Give a microfacet's reflectance, and the cosine of the refracted ray."""
+        exact, cos_refracted = fresnel_dielectric(cosine, self.eta)
+        exact_f0 = dielectric_f0(self.eta)
+        remapped = maximum(self.reflectance.at((exact - exact_f0) / max(1.0 - exact_f0, 1e-6)), 0.0)
+        return select(cos_refracted > 0.0, remapped, 1.0), cos_refracted
 
     @func
     def _transmitted(self) -> vec3:
-        """Radiance is concentrated by eta squared in the denser medium."""
+        """Give the factor on transmitted radiance, which is eta² times greater in the denser medium."""
         return self.tint / select(self.is_thin, 1.0, self.eta * self.eta)

@@ -1,4 +1,4 @@
-"""What every lobe offers, and what it returns."""
+"""The interface of a BSDF lobe."""
 
 from typing import Protocol
 
@@ -7,27 +7,28 @@ from core.device.language import vec3
 
 
 class Evaluation(Record):
-    value: vec3  # The BSDF times the cosine at `wi`.
-    pdf: float  # Of sampling `wi`.
+    value: vec3  # BSDF × |cosine| at `wi`.
+    pdf: float  # Of sampling `wi`, by solid angle.
 
 
 class LobeSample(Record):
-    wi: vec3  # Zero if the light is lost.
-    eta: float  # The index of refraction that `wi` is in, over that of `wo`.
+    wi: vec3  # In the shading frame, or zero if the sample has failed.
+    eta: float  # The index of refraction on the side of `wi`, over that on the side of `wo`.
     is_delta: bool
-    delta_weight: vec3  # What `evaluate` cannot give for a smooth lobe: its value over its pdf.
+    delta_weight: vec3  # BSDF × cosine / pdf for a delta lobe, which `evaluate` cannot give.
 
 
 class Lobe(Protocol):
-    """Directions are in a frame whose +z is the shading normal, with `wo` above the surface."""
+    """One term of a BSDF. Directions are in the shading frame: +z is the shading normal, and wo.z > 0."""
 
     def sampling_weight(self, wo: vec3) -> float:
-        """Roughly how much light it scatters, which decides how often it is sampled. At 0 it is left out."""
+        """Estimate its albedo, which decides how often it is sampled. At 0 the lobe is left out."""
 
     def is_rough(self) -> bool:
-        """False if it scatters into single directions, as a mirror does."""
+        """Whether it is not a delta lobe, which scatters into single directions as a mirror does."""
 
     def evaluate(self, wo: vec3, wi: vec3) -> Evaluation:
-        """Zero unless it is rough."""
+        """Give its value and its pdf. Both are zero for a delta lobe."""
 
-    def sample(self, wo: vec3, u: vec3) -> LobeSample: ...
+    def sample(self, wo: vec3, u: vec3) -> LobeSample:
+        """Sample `wi` with the pdf that `evaluate` gives. `u.z` is free for a discrete choice."""

@@ -14,7 +14,7 @@ MIN_ROUGHNESS = 0.07  # The fit to its shadowing holds down to here.
 class Sheen(Record):
     color: vec3
     roughness: float
-    albedo: float  # In its brightest channel, as seen from `wo`.
+    albedo: float  # The directional albedo for `wo`, in the brightest channel.
 
     @func
     def sampling_weight(self, wo: vec3) -> float:
@@ -29,20 +29,20 @@ class Sheen(Record):
         if wi.z > 0.0:
             alpha = max(self.roughness, MIN_ROUGHNESS) ** 2
             h = normalize(wo + wi)
-            density = (2.0 + 1.0 / alpha) * _power(h.x * h.x + h.y * h.y, 0.5 / alpha) / tau
-            shadowing = 1.0 + _hidden(wo.z, alpha) + _hidden(wi.z, alpha)
-            result = Evaluation(self.color * (density / (4.0 * wo.z * shadowing)), 1.0 / tau)
+            distribution = (2.0 + 1.0 / alpha) * _power(h.x * h.x + h.y * h.y, 0.5 / alpha) / tau
+            shadowing = 1.0 + _smith_lambda(wo.z, alpha) + _smith_lambda(wi.z, alpha)
+            result = Evaluation(self.color * (distribution / (4.0 * wo.z * shadowing)), 1.0 / tau)
         return result
 
     @func
     def sample(self, wo: vec3, u: vec3) -> LobeSample:
-        """Uniformly, since most of its light leaves near the horizon."""
+        """Sample the hemisphere uniformly, since most of the light leaves near the horizon."""
         return LobeSample(on_cap(1.0, u.xy), 1.0, False, vec3(0.0))
 
 
 @func
-def _hidden(cosine: float, alpha: float) -> float:
-    """Smith's lambda. The fit covers cosines up to a half, and is turned about that point for the rest."""
+def _smith_lambda(cosine: float, alpha: float) -> float:
+    """Give the paper's fit to Λ. It covers cosines up to a half, and is mirrored about that for the rest."""
     exponent = _fit(min(cosine, 1.0 - cosine), alpha)
     return exp(select(cosine < 0.5, exponent, 2.0 * _fit(0.5, alpha) - exponent))
 

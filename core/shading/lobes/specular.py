@@ -11,11 +11,11 @@ from core.shading.lobes.lobe import Evaluation, LobeSample
 class Specular(Record):
     facets: Ggx
     reflectance: Reflectance
-    gain: vec3  # Puts back the light that is reflected by several facets in turn.
+    compensation: vec3  # Restores the energy of multiple scattering between microfacets.
 
     @func
     def sampling_weight(self, wo: vec3) -> float:
-        # Tilted facets reflect even where the mean surface reflects nothing, so it is never taken as head-on.
+        # Tilted microfacets reflect even if F0 is zero, so this never takes normal incidence.
         return largest(self.reflectance.schlick(min(wo.z, 0.5)))
 
     @func
@@ -27,12 +27,12 @@ class Specular(Record):
         result = Evaluation.zero()
         if wi.z > 0.0 and self.is_rough():
             h = normalize(wo + wi)
-            pdf = 0.25 * self.facets.visible_density(wo, h)
-            color = self.gain * self.reflectance.schlick(dot(wo, h))
-            result = Evaluation(color * (pdf * self.facets.unshadowed(wo, wi)), pdf)
+            pdf = 0.25 * self.facets.vndf_over_cosine(wo, h)  # The Jacobian of reflection is 1 / (4 wo · h).
+            color = self.compensation * self.reflectance.schlick(dot(wo, h))
+            result = Evaluation(color * (pdf * self.facets.g2_over_g1(wo, wi)), pdf)
         return result
 
     @func
     def sample(self, wo: vec3, u: vec3) -> LobeSample:
-        wi = reflect(wo, self.facets.sample_visible(wo, u.xy))
+        wi = reflect(wo, self.facets.sample_vndf(wo, u.xy))
         return LobeSample(wi, 1.0, self.facets.is_delta(), self.reflectance.schlick(wo.z))

@@ -1,4 +1,4 @@
-"""The way into a material that scatters below its surface. `subsurface_random_walk` finds the way out."""
+"""The entry into a material with subsurface scattering. `subsurface_random_walk` finds the exit."""
 
 from core.device import Record, func
 from core.device.intrinsics import sqrt
@@ -7,7 +7,7 @@ from core.shading.lobes.lobe import Evaluation, LobeSample
 
 
 class Subsurface(Record):
-    """Light goes straight in, as into a medium. It gets its colour there."""
+    """A delta lobe that sends the path straight in. The random walk then gives it its colour."""
 
     weight: float
 
@@ -29,7 +29,7 @@ class Subsurface(Record):
 
 @func
 def single_scattering_albedo(color: float) -> float:
-    """With which a thick body reflects that share of diffuse light.
+    """Invert the albedo: give that of one collision, for which a thick body has the diffuse albedo `color`.
 
     It solves van de Hulst's (1980) color = (1 - s)(1 - 0.139 s) / (1 + 1.17 s), where s² = 1 - albedo.
     """

@@ -8,10 +8,11 @@ from core.device.intrinsics import sqrt
 from core.device.language import cos, exp, maximum, minimum, select, static, vec3
 from core.device.math import Matrix, safe_sqrt
 from core.scene.color import XYZ_TO_RGB
-from core.shading.lobes.fresnel import head_on_reflectance, schlick_weight
+from core.shading.lobes.fresnel import dielectric_f0, schlick_weight
 
 FROM_XYZ = Matrix.of(XYZ_TO_RGB)
-# The eye's response over wave number, as Gaussians: the channel of XYZ, height, mean and variance, in metres.
+# The CIE colour matching functions over wave number, as Gaussians. Each has the channel of XYZ, a height, a
+# mean and a variance, in metres.
 _GAUSSIANS = (
     (0, 5.4856e-13, 1.6810e6, 4.3278e9),
     (0, 9.7470e-14, 2.2399e6, 4.5282e9),
@@ -26,22 +27,26 @@ RESPONSE = tuple(
 
 
 @func
-def film_reflectance(cosine: float, ior: float, thickness: float, base_head_on: vec3) -> vec3:
-    """Of a film that is `thickness` nanometres thick, in air, on a base with that reflectance."""
+def film_reflectance(cosine: float, ior: float, thickness: float, base_f0: vec3) -> vec3:
+    """Give the reflectance of a film in air, `thickness` nanometres thick, on a base with that F0."""
+    # Refract into the film, and find the reflectance of its top.
     inside_squared = 1.0 - (1.0 - cosine * cosine) / (ior * ior)
     cos_inside = safe_sqrt(inside_squared)
-    top = head_on_reflectance(ior)
+    top = dielectric_f0(ior)
     top += (1.0 - top) * schlick_weight(cosine)
 
-    root = _sqrt(minimum(base_head_on + 0.0001, 0.9999))
+    # Find the reflectance of its bottom, and the phase shift of the two reflections.
+    root = _sqrt(minimum(base_f0 + 0.0001, 0.9999))
     base_ior = (1.0 + root) / (1.0 - root)
     contrast = (base_ior - ior) / (base_ior + ior)
     bottom = contrast * contrast + (1.0 - contrast * contrast) * schlick_weight(cos_inside)
     shift = select(ior < 1.0, 0.0, pi) + select(base_ior < ior, vec3(pi), 0.0)
 
+    # Sum Airy's series: the incoherent term, and the first two orders of interference.
     round_trip = minimum(maximum(top * bottom, 1e-5), 0.9999)
     from_below = (1.0 - top) * (1.0 - top) * bottom / (1.0 - round_trip)
-    reflectance, amplitude = top + from_below, from_below - (1.0 - top)
+    reflectance = top + from_below
+    amplitude = from_below - (1.0 - top)
     for order in range(1, 3):
         amplitude *= _sqrt(round_trip)
         reflectance += 2.0 * amplitude * _fringes(order * 2.0 * ior * thickness * cos_inside, order * shift)
@@ -50,7 +55,7 @@ def film_reflectance(cosine: float, ior: float, thickness: float, base_head_on: 
 
 @func
 def _fringes(path_difference: float, shift: vec3) -> vec3:
-    """The colour of one pair of interfering waves, by the Fourier transform of the eye's response."""
+    """Give the RGB of one order of interference, by the Fourier transform of the matching functions."""
     xyz = vec3(0.0)
     for channel, area, frequency, decay in static(RESPONSE):
         wave = cos(frequency * path_difference + shift[channel])

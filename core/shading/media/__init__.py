@@ -1,1 +1,1 @@
-"""Light between surfaces: what a medium holds, how far light gets in it, and where it turns."""
+"""Participating media: their coefficients, distance sampling, transmittance, and the phase function."""

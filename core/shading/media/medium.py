@@ -1,4 +1,4 @@
-"""The media of a scene. An object's has the number of its material, and the scene's own comes last."""
+"""The media of a scene. An object's medium has the index of its material, and the scene's own is last."""
 
 from core.bvh.ray import Ray
 from core.device import Array, Record, func
@@ -7,33 +7,33 @@ from core.device.math import dot, safe_sqrt
 from core.shading.media.grid import Grid
 from core.shading.nested_dielectrics import AIR
 
-NO_MEDIUM = AIR  # Lists of media are made as those of solids are.
+NO_MEDIUM = AIR  # A volume stack uses the functions of the stack of nested dielectrics.
 
 
 class Medium(Record):
-    """Coefficients are for a unit of length, where the density is 1."""
+    """The coefficients of a medium, for a unit of length in world space where the density is 1."""
 
-    sigma_a: vec3
-    g: float
-    sigma_s: vec3
+    sigma_a: vec3  # Absorption.
+    g: float  # The anisotropy of the phase function: the mean cosine of scattering.
+    sigma_s: vec3  # Scattering.
     light_mask: u32
     emission: vec3
-    has_grid: bool
-    rate: vec3  # Of collisions in a grid. It is no less than the extinction, and glow is found at them too.
+    has_grid: bool  # Whether it is heterogeneous.
+    majorant: vec3  # In a grid. It may exceed the extinction, since emission is gathered at collisions.
     padding: float
     grid: Grid
 
 
 class Media(Record):
     all: Array[Medium]
-    everywhere: int  # The scene's own, or `NO_MEDIUM`.
-    center: vec3  # Of the ball around everything, which it fills.
+    everywhere: int  # The index of the scene's own medium, or `NO_MEDIUM`.
+    center: vec3  # Of the scene's bounding sphere, which its own medium fills.
     radius: float
     eye: vec3
 
     @func
     def distance_to_edge(self, ray: Ray) -> float:
-        """Of the ball, along a ray of unit speed."""
+        """Give the distance at which a ray with a unit direction leaves the bounding sphere."""
         offset = self.center - ray.origin
         closest = dot(offset, ray.direction)
         aside = offset - closest * ray.direction

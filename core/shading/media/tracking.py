@@ -1,8 +1,11 @@
-"""Following a ray through media: delta tracking for a path, and ratio tracking for a shadow ray.
+"""Null-collision tracking: delta tracking for a path, and ratio tracking for a shadow ray.
 
-Both fill a grid up to its cell's bound with matter that does nothing, so that distances can be sampled as in
-an even medium (Novák et al. 2018). Whatever can be had in closed form is: even media need no such matter,
-and their absorption and glow add no noise.
+Both fill a heterogeneous medium up to its majorant with fictitious matter, so that distances can be sampled
+as in a homogeneous one. A null collision with that matter leaves the ray as it is. Novák et al. 2018 survey
+both methods. Homogeneous media are handled in closed form: they need no null collisions, and their absorption
+and emission add no noise.
+
+Rays are in world space, with unit directions, so t is a distance.
 """
 
 from core.bvh.ray import Ray
@@ -18,27 +21,27 @@ MAX_STEPS = 2**13  # Only a ray along a wide, dense and nearly empty grid needs 
 
 
 class TrackingResult(Record):
-    """What became of a path in one stretch of media."""
+    """What became of a path in one segment of media."""
 
     throughput: vec3
     emitted: vec3  # The radiance that it has gained, times its throughput there.
-    scatterer: int  # Or `NO_MEDIUM`, if it got through.
+    scatterer: int  # The medium of its real collision, or `NO_MEDIUM` if it got through.
     t: float
 
 
 class Collision(Record):
-    scatterer: int  # Or `NO_MEDIUM`, if the ray flies on.
-    sigma: vec3  # The coefficient of what happened, over the chance that it had.
+    scatterer: int  # The medium that scatters, or `NO_MEDIUM` for a null collision.
+    sigma: vec3  # The coefficient of the chosen event, over the probability of choosing it.
     emission: vec3
 
 
 class Mixture(Record):
-    """Up to four media in the same place, which add up."""
+    """Up to four overlapping media, whose coefficients add up."""
 
     media: Array[Medium]
-    members: ivec4  # And then `NO_MEDIUM`.
-    grids: ivec4  # Those of them that have one.
-    # The sums over the even ones.
+    members: ivec4  # Their indices, padded with `NO_MEDIUM`.
+    grids: ivec4  # Those of them that are heterogeneous.
+    # The sums over the homogeneous ones.
     sigma_a: vec3
     sigma_s: vec3
     emission: vec3
@@ -46,7 +49,8 @@ class Mixture(Record):
     @staticmethod
     @func
     def of(media: Array[Medium], members: ivec4) -> "Mixture":
-        mixture, rest = Mixture(media, members, ivec4(NO_MEDIUM), vec3(0.0), vec3(0.0), vec3(0.0)), members
+        mixture = Mixture(media, members, ivec4(NO_MEDIUM), vec3(0.0), vec3(0.0), vec3(0.0))
+        rest = members
         while rest.x != NO_MEDIUM:
             medium = media[rest.x]
             if medium.has_grid:
@@ -60,7 +64,11 @@ class Mixture(Record):
 
     @func
     def delta_track(self, ray: Ray, throughput: vec3, stream: RandomStream) -> TrackingResult:
-        """Delta tracking, along a ray of unit speed. Absorption dims the path, and does not end it."""
+        """Find the first real collision by delta tracking (Woodcock et al. 1965). Advances `stream`.
+
+        Absorption lowers the throughput, and does not end the path. Collisions are weighted for each channel
+        as in spectral tracking (Kutz et al. 2017).
+        """
         result = TrackingResult(throughput, vec3(0.0), NO_MEDIUM, 0.0)
         for _ in range(MAX_STEPS):
             if result.t >= ray.t_max or result.scatterer != NO_MEDIUM or largest(result.throughput) == 0.0:
@@ -74,39 +82,55 @@ class Mixture(Record):
 
     @func
     def transmittance(self, ray: Ray, stream: RandomStream) -> vec3:
-        """Ratio tracking, along a ray of unit speed."""
-        left, t = vec3(1.0), 0.0
+        """Estimate the transmittance by ratio tracking (Novák et al. 2014). Advances `stream`."""
+        transmittance = vec3(1.0)
+        t = 0.0
         for _ in range(MAX_STEPS):
-            if self.grids.x == NO_MEDIUM or t >= ray.t_max or largest(left) == 0.0:
+            if self.grids.x == NO_MEDIUM or t >= ray.t_max or largest(transmittance) == 0.0:
                 break
             majorant, end = self._majorant(ray, t)
-            distance, rate = end - t, largest(majorant)
+            distance = end - t
+            rate = largest(majorant)
             if rate > 0.0:
                 u = stream.next()
                 distance = DistanceSampler(vec3(1.0, 0.0, 0.0), vec3(rate)).sample(u.xy)
                 if distance < end - t:
                     end = t + distance
                     extinction = self._extinction_of_grids(ray.origin + end * ray.direction)
-                    left = roulette_if_dim(left * maximum(1.0 - extinction / rate, 0.0), u.w)
+                    # Each tentative collision multiplies it by the probability of a null collision.
+                    transmittance = roulette_if_dim(
+                        transmittance * maximum(1.0 - extinction / rate, 0.0), u.w
+                    )
             t = end
-        return left * exp(-ray.t_max * (self.sigma_a + self.sigma_s))
+
+        # The homogeneous media follow the Beer-Lambert law.
+        return transmittance * exp(-ray.t_max * (self.sigma_a + self.sigma_s))
 
     @func
     def _step(
         self, ray: Ray, majorant: vec3, end: float, result: TrackingResult, stream: RandomStream
     ) -> None:
-        """To the next collision, or else to `end`."""
-        distances, room, u = (
-            DistanceSampler.of(result.throughput, self.sigma_s + majorant),
-            end - result.t,
-            stream.next(),
-        )
+        """Changes `result`: advances it to the next tentative collision, or else to `end`."""
+        distances = DistanceSampler.of(result.throughput, self.sigma_s + majorant)
+        max_distance = end - result.t
+        u = stream.next()
+
+        # Add the expected emission of the homogeneous media over this step.
         if largest(self.emission) > 0.0:
-            result.emitted += result.throughput * self.emission * _reach(distances.rate + self.sigma_a, room)
-        free = distances.sample(u.xy)
-        collides, distance = free < room, min(free, room)
+            result.emitted += (
+                result.throughput
+                * self.emission
+                * _transmittance_integral(distances.rate + self.sigma_a, max_distance)
+            )
+
+        # Sample a free-flight distance against the majorant.
+        free_flight = distances.sample(u.xy)
+        collides = free_flight < max_distance
+        distance = min(free_flight, max_distance)
         result.throughput *= distances.weight(distance, collides) * exp(-distance * self.sigma_a)
         result.t = select(collides, result.t + distance, end)
+
+        # Decide whether the collision is real or null.
         if collides:
             point = ray.origin + result.t * ray.direction
             collision = self._collide(point, majorant, result.throughput, ReusedSample(u.z, stream.bits.x))
@@ -118,33 +142,42 @@ class Mixture(Record):
 
     @func
     def _collide(self, point: vec3, majorant: vec3, throughput: vec3, reused: ReusedSample) -> Collision:
-        """Choose between flying on and scattering in each medium, by the light that each would carry."""
-        collision, total, null, rest = Collision.zero(), 0.0, majorant, self.members
+        """Choose a null collision or scattering in one medium, in proportion to throughput × coefficient."""
+        collision = Collision.zero()
+        total = 0.0
+        sigma_n = majorant
+        rest = self.members
         while rest.x != NO_MEDIUM:
-            medium, density = self.media[rest.x], 1.0
+            medium = self.media[rest.x]
+            density = 1.0
             if medium.has_grid:
                 density = medium.grid.density(point)
-                null -= density * (medium.sigma_a + medium.sigma_s)
+                sigma_n -= density * (medium.sigma_a + medium.sigma_s)
                 collision.emission += density * medium.emission
-            total = _offer(collision, rest.x, density * medium.sigma_s, throughput, total, reused)
+            total = _update_reservoir(collision, rest.x, density * medium.sigma_s, throughput, total, reused)
             rest = without_first(rest)
-        total = _offer(collision, NO_MEDIUM, maximum(null, 0.0), throughput, total, reused)
+        total = _update_reservoir(collision, NO_MEDIUM, maximum(sigma_n, 0.0), throughput, total, reused)
         collision.sigma *= total / max(dot(throughput, collision.sigma), TINY)
         return collision
 
     @func
     def _majorant(self, ray: Ray, t: float) -> tuple[vec3, float]:
-        """The grids' rate of collisions from `t` on, and the t up to which that holds."""
-        majorant, end, rest = vec3(0.0), ray.t_max, self.grids
+        """Give the summed majorant of the grids from `t` on, and the t up to which it holds."""
+        majorant = vec3(0.0)
+        end = ray.t_max
+        rest = self.grids
         while rest.x != NO_MEDIUM:
             medium = self.media[rest.x]
-            peak, cell_end = medium.grid.peak(ray, t)
-            majorant, end, rest = majorant + peak * medium.rate, min(end, cell_end), without_first(rest)
+            density, cell_end = medium.grid.majorant(ray, t)
+            majorant = majorant + density * medium.majorant
+            end = min(end, cell_end)
+            rest = without_first(rest)
         return majorant, end
 
     @func
     def _extinction_of_grids(self, point: vec3) -> vec3:
-        extinction, rest = vec3(0.0), self.grids
+        extinction = vec3(0.0)
+        rest = self.grids
         while rest.x != NO_MEDIUM:
             medium = self.media[rest.x]
             extinction += medium.grid.density(point) * (medium.sigma_a + medium.sigma_s)
@@ -153,18 +186,22 @@ class Mixture(Record):
 
 
 @func
-def _offer(
+def _update_reservoir(
     chosen: Collision, scatterer: int, sigma: vec3, throughput: vec3, total: float, reused: ReusedSample
 ) -> float:
-    """Reservoir sampling. Returns the new total of the weights."""
+    """Changes `chosen` to this event, or not, by weighted reservoir sampling.
+
+    Returns the new total weight.
+    """
     weight = dot(throughput, sigma)
     if reused.chooses(weight, total):
-        chosen.scatterer, chosen.sigma = scatterer, sigma
+        chosen.scatterer = scatterer
+        chosen.sigma = sigma
     return total + weight
 
 
 @func
-def _reach(rate: vec3, length: float) -> vec3:
-    """The integral of the transmittance over a length."""
+def _transmittance_integral(rate: vec3, length: float) -> vec3:
+    """Integrate exp(-rate · t) from 0 to `length`. A series takes over at a small optical depth."""
     depth = rate * length
     return length * select(depth > 0.01, (1.0 - exp(-depth)) / maximum(depth, 0.01), 1.0 - 0.5 * depth)

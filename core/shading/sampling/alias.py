@@ -1,11 +1,11 @@
-"""Choosing among many items by weight, in constant time (Walker 1977)."""
+"""The alias method, which samples a discrete distribution in constant time (Walker 1977)."""
 
 from core.device import Array, Record, func
 from core.device.language import u32, u64
 
 
 class AliasSlot(Record):
-    """All slots are equally likely. Each gives its own item with probability `keep`, and else its alias."""
+    """A slot gives its own item with probability `keep`, and else its alias. Slots are chosen uniformly."""
 
     keep: float
     alias: int
@@ -17,7 +17,10 @@ class AliasTable(Record):
 
     @func
     def sample(self, bits: u32, u: float) -> int:
-        """The slot comes from a whole random word: a float has too few values for a large table."""
+        """Sample an item.
+
+        The slot comes from a whole word, as a float has too few values for a large table.
+        """
         index = int((u64(bits) * u64(self.count)) >> 32)
         slot = self.slots[index]
         return index if u < slot.keep else slot.alias

@@ -8,20 +8,19 @@ from core.device.language import cast, floor, select, static, u32, uvec4, vec4
 from core.device.math import TINY
 from core.shading.sampling.sobol import INDEX_BITS, sobol_point
 
-KEPT_BITS = (
-    12  # Of the 24 in a `ReusedSample`. The others are drawn anew after each choice, as rounding spoils them.
-)
+# Of the 24 bits of a `ReusedSample`. The others are drawn anew after each choice, as rounding spoils them.
+KEPT_BITS = 12
 
 
 class Sampler(Record):
     pixel: u32
     sample: u32
     seed: u32
-    sobol: bool  # Whether a pixel's samples are spread evenly, or are independent.
+    sobol: bool  # Whether a pixel's samples are a low-discrepancy sequence, or are independent.
 
     @func
     def bits(self, dimension: u32) -> uvec4:
-        """Four random words. Each pixel and dimension, and each run of 2¹⁶ samples, has its own scramble."""
+        """Draw four random words. Each pixel, dimension and run of 2¹⁶ samples has its own scramble."""
         run = select(self.sobol, self.sample >> INDEX_BITS, self.sample)
         words = hashed(uvec4(self.pixel, run, dimension, self.seed))
         if self.sobol:
@@ -34,26 +33,27 @@ class Sampler(Record):
 
     @func
     def key(self, dimension: u32) -> u32:
-        """A word that is independent from sample to sample, for further hashing."""
+        """Draw a word that is independent from sample to sample, for further hashing."""
         return hashed(uvec4(self.pixel, self.sample, dimension, self.seed)).x
 
 
 class RandomStream(Record):
-    """As many numbers as a walk needs. The first four are a `Sampler`'s, and each next four hash the last."""
+    """An endless stream of numbers, for a random walk. Each four are the hash of the four before."""
 
     bits: uvec4
 
     @func
     def next(self) -> vec4:
+        """Draw four uniform numbers, which advances the stream."""
         u = to_unit_interval(self.bits)
         self.bits = hashed(self.bits)
         return u
 
 
 class ReusedSample(Record):
-    """One uniform number that makes a chain of choices. What each leaves of it is uniform again.
+    """One uniform number that makes a chain of discrete choices, and is rescaled to [0, 1) after each.
 
-    Neighbouring numbers make the same first choices, so samples that are spread evenly stay so.
+    Neighbouring numbers make the same first choices, so stratified samples stay stratified.
     """
 
     u: float
@@ -61,10 +61,12 @@ class ReusedSample(Record):
 
     @func
     def takes(self, probability: float) -> bool:
+        """Return true with that probability. Changes the sample, so that it is uniform again."""
         taken = self.u < probability
-        rest = select(taken, self.u, self.u - probability) / max(
-            select(taken, probability, 1.0 - probability), TINY
-        )
+        offset = select(taken, self.u, self.u - probability)
+        rest = offset / max(select(taken, probability, 1.0 - probability), TINY)
+
+        # Keep the leading bits, and refill the others from a linear congruential generator.
         self.noise = self.noise * u32(747796405) + u32(2891336453)
         kept = min(floor(rest * 2.0**KEPT_BITS), 2.0**KEPT_BITS - 1.0)
         self.u = kept * 2.0**-KEPT_BITS + float(self.noise >> 8 + KEPT_BITS) * 2.0**-24
@@ -72,19 +74,19 @@ class ReusedSample(Record):
 
     @func
     def chooses(self, first: float, second: float) -> bool:
-        """Whether the first of two weights wins."""
+        """Choose between two weights in proportion, as `takes` does. Returns whether the first has won."""
         return self.takes(share(first, second))
 
 
 @func
 def share(first: float, second: float) -> float:
-    """Of the first weight in the sum. It is exactly 1 beside nothing, which a fast division may not give."""
+    """Give first / (first + second). It is exactly 1 if `second` is 0, which a fast division may not give."""
     return select(second > 0.0, first / max(first + second, TINY), 1.0)
 
 
 @func
 def hashed(key: uvec4) -> uvec4:
-    """The hash pcg4d (Jarzynski and Olano 2020)."""
+    """Hash four words into four, by pcg4d (Jarzynski and Olano 2020)."""
     v = key * u32(1664525) + u32(1013904223)
     for is_last in static((False, True)):
         v.x += v.y * v.w
@@ -98,5 +100,5 @@ def hashed(key: uvec4) -> uvec4:
 
 @func
 def to_unit_interval(bits: uvec4) -> vec4:
-    """At least 0, and below 1."""
+    """Turn words into floats in [0, 1)."""
     return vec4(cast(bits >> 8, float)) * 2.0**-24

@@ -11,11 +11,12 @@ INDEX_BITS = 16  # Two dimensions then fit in a word.
 
 
 def _columns(taps: tuple[int, ...], first: tuple[int, ...]) -> list[int]:
-    """A generator matrix with its digits in reverse, by the recurrence of a primitive polynomial.
+    """Make a generator matrix with its digits in reverse, by the recurrence of a primitive polynomial.
 
     `taps` are the lags at which the polynomial has a term, and `first` its initial direction numbers.
     """
-    degree, numbers = len(first), list(first)
+    degree = len(first)
+    numbers = list(first)
     while len(numbers) < INDEX_BITS:
         number = numbers[-degree]
         for lag in taps:
@@ -31,15 +32,20 @@ COLUMNS = tuple((bit, y, z | w << INDEX_BITS) for bit, (y, z, w) in enumerate(zi
 
 @func
 def sobol_point(index: u32, seeds: uvec4) -> uvec4:
-    """As fractions of 2³². `seeds` scramble the dimensions, and also shuffle the order of the points."""
-    # The top byte of a seed reaches only digits that a float drops, so it is free for the shuffle.
+    """Give a point as fractions of 2³². `seeds` scramble the dimensions, and shuffle the points."""
+    # Shuffle the index. A seed's top byte reaches only digits that a float drops, so it is free for this.
     top = seeds >> 24
     shuffled = reverse_bits(_scramble(reverse_bits(index), top.x | top.y << 8 | top.z << 16 | top.w << 24))
-    second, others = u32(0), u32(0)
+
+    # Multiply by the generator matrices. The third and fourth dimensions share a word.
+    second = u32(0)
+    others = u32(0)
     for bit, column, two_columns in static(COLUMNS):
         is_set = shuffled >> bit & 1
         second ^= select(is_set, u32(column), u32(0))
         others ^= select(is_set, u32(two_columns), u32(0))
+
+    # Scramble each dimension.
     low_half = u32(2**INDEX_BITS - 1)
     digits = uvec4(shuffled & low_half, second, others & low_half, others >> INDEX_BITS)
     return uvec4([reverse_bits(_scramble(digits[axis], seeds[axis])) for axis in range(4)])

@@ -1,4 +1,4 @@
-"""From uniform numbers to points on simple shapes."""
+"""Warps from the unit square to simple shapes, and the weight of multiple importance sampling."""
 
 from math import pi, tau
 
@@ -16,30 +16,34 @@ def on_circle(u: float) -> vec2:
 
 @func
 def in_disk(u: vec2) -> vec2:
+    """Sample the unit disk uniformly, with pdf 1 / π by area."""
     return sqrt(u.x) * on_circle(u.y)
 
 
 @func
 def in_triangle(u: vec2) -> vec2:
-    """The weights of the second and third corners."""
+    """Sample a triangle uniformly by area. Returns the barycentric coordinates of its last two vertices."""
     return sqrt(u.x) * vec2(1.0 - u.y, u.y)
 
 
 @func
 def cosine_hemisphere(u: vec2) -> vec3:
-    """Around +z, with pdf z / π."""
+    """Sample the hemisphere around +z, with pdf z / π by solid angle."""
     return vec3(in_disk(u), sqrt(1.0 - u.x))
 
 
 @func
 def on_cap(height: float, u: vec2) -> vec3:
-    """Uniform on the top of the unit sphere, down to z = 1 - height, with pdf 1 / (2π · height)."""
+    """Sample the spherical cap above z = 1 - height uniformly, with pdf 1 / (2π · height) by solid angle."""
     drop = u.x * height
     return vec3(safe_sqrt(drop * (2.0 - drop)) * on_circle(u.y), 1.0 - drop)
 
 
 @func
 def power_heuristic(pdf: float, other_pdf: float) -> float:
-    """The share of a sample that the other technique could have made too (Veach and Guibas 1995)."""
+    """Give the MIS weight of a sample that was drawn with `pdf` (Veach and Guibas 1995).
+
+    Both pdfs must have the same measure.
+    """
     ratio = min(other_pdf / pdf, 1e18)
     return 1.0 / (1.0 + ratio * ratio)

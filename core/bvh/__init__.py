@@ -1,1 +1,1 @@
-"""Finding what a ray hits: primitives, the wide BVH over them, and its traversal. `build` makes the trees."""
+"""Ray intersection: primitives, the wide BVH over them, and its traversal. `build` makes the trees."""

@@ -1,4 +1,4 @@
-"""Axis-aligned boxes."""
+"""Axis-aligned bounding boxes (AABBs)."""
 
 from core.device import Record, func
 from core.device.language import maximum, minimum, vec3
@@ -18,5 +18,6 @@ class Box(Record):
 
     @func
     def half_area(self) -> float:
+        """Give half the surface area. The surface area heuristic (SAH) needs only ratios of areas."""
         size = self.high - self.low
         return size.x * size.y + size.y * size.z + size.z * size.x

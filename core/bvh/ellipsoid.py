@@ -9,7 +9,7 @@ from core.device.math import Matrix, dot, length
 
 
 class Ellipsoid(Record):
-    """The unit sphere of a local space, mapped into the world."""
+    """The unit sphere of an object space, mapped into world space."""
 
     center: vec3
     to_local: Matrix
@@ -34,15 +34,21 @@ class Ellipsoid(Record):
 
     @func
     def intersect(self, ray: Ray, primitive: int, hit_filter: HitFilter, hit: Hit) -> None:
-        """Measures from the ray's closest approach, which stays accurate far away (Haines et al. 2019)."""
+        """Changes `hit` if the ray has a closer one here.
+
+        It solves from the ray's closest approach to the centre, which stays accurate far away (Haines et al.
+        2019).
+        """
         origin = self.local_point(ray.origin)
         direction = self.to_local.times(ray.direction)
-        speed_squared = dot(direction, direction)
-        t_closest = -dot(origin, direction) / speed_squared
+        length_squared = dot(direction, direction)
+        t_closest = -dot(origin, direction) / length_squared
         closest = origin + t_closest * direction
         depth_squared = 1.0 - dot(closest, closest)
         if depth_squared > 0.0:
-            t_inside = sqrt(depth_squared / speed_squared)
+            t_inside = sqrt(depth_squared / length_squared)
             for side in range(2):
                 t = t_closest + (2 * side - 1) * t_inside
-                hit.offer(Hit(t, 0.0, 0.0, primitive, BAKED), primitive < hit.primitive, ray, hit_filter)
+                hit.update_if_closer(
+                    Hit(t, 0.0, 0.0, primitive, BAKED), primitive < hit.primitive, ray, hit_filter
+                )

@@ -1,10 +1,10 @@
-"""All that rays can hit."""
+"""The scene's geometry: triangles, spheres and instances, with one numbering for all primitives."""
 
 from core.bvh.box import Box
 from core.bvh.ellipsoid import Ellipsoid
 from core.bvh.instance import Instance
 from core.bvh.ray import BAKED, Hit, HitFilter, Ray
-from core.bvh.triangle import RaySpace, intersect_triangle
+from core.bvh.triangle import ShearedRay, intersect_triangle
 from core.bvh.wide_tree import SPHERE, TRIANGLE, Item
 from core.device import Array, Record, Static, func
 from core.device.language import maximum, minimum, select, static, vec3
@@ -13,7 +13,7 @@ NO_LIGHT = -1
 
 
 class Primitive(Record):
-    """A triangle. A sphere has only the three indices.
+    """A triangle's vertices and indices. A sphere uses only the three indices.
 
     On a shared mesh, `light` counts from the mesh's first triangle, and the instance supplies the rest.
     """
@@ -27,10 +27,11 @@ class Primitive(Record):
 
 
 class Geometry(Record):
-    """Primitives are numbered with the triangles of shared meshes first, which are in their own spaces.
+    """All that rays can hit.
 
-    The baked triangles and then the spheres follow, in the world's. So it takes a primitive and an instance,
-    which may be `BAKED`, to name something that is drawn.
+    The triangles of shared meshes are numbered first, and are in object space. The baked triangles and then
+    the spheres follow, in world space. So it takes a primitive and an instance, which may be `BAKED`, to name
+    something that is drawn.
     """
 
     primitives: Array[Primitive]
@@ -49,7 +50,7 @@ class Geometry(Record):
 
     @func
     def drawn(self, primitive: int, instance: int) -> Primitive:
-        """As it would be if it were baked."""
+        """Give a primitive in world space, with its instance's object, material and light."""
         drawn = self.primitives[primitive]
         if static(self.instanced):  # noqa: SIM102
             if instance != BAKED:
@@ -73,31 +74,36 @@ class Geometry(Record):
 
     @func
     def item(self, primitive: int) -> Item:
-        triangle, kind = self.primitives[primitive], select(self.is_triangle(primitive), TRIANGLE, SPHERE)
+        triangle = self.primitives[primitive]
+        kind = select(self.is_triangle(primitive), TRIANGLE, SPHERE)
         return Item(triangle.a, primitive, triangle.b, kind, triangle.c, False)
 
     @func
     def intersect(
-        self, item: Item, instance: int, ray: Ray, space: RaySpace, hit_filter: HitFilter, hit: Hit
+        self, item: Item, instance: int, ray: Ray, sheared: ShearedRay, hit_filter: HitFilter, hit: Hit
     ) -> None:
-        """Offer a primitive to `hit` if the ray meets it. `space` is the ray in the primitive's own."""
+        """Changes `hit` if the ray has a closer one on the item.
+
+        `ray` is in world space, and `sheared` is the same ray in the item's own space.
+        """
         if item.kind == TRIANGLE:
-            t, u, v = intersect_triangle(space, item.a, item.b, item.c)
+            t, u, v = intersect_triangle(sheared, item.a, item.b, item.c)
             candidate = Hit(t, u, v, item.index, instance)
-            hit.offer(candidate, self._wins_tie(candidate, hit), ray, hit_filter)
+            hit.update_if_closer(candidate, self._wins_tie(candidate, hit), ray, hit_filter)
         else:
             self.sphere(item.index).intersect(ray, item.index, hit_filter, hit)
 
     @func
     def intersect_all(self, start: int, end: int, ray: Ray, hit_filter: HitFilter, hit: Hit) -> None:
-        """By brute force, for a range of baked primitives."""
-        shapes, space = self, RaySpace.of(ray)  # A copy stays in registers, as in `traverse`.
+        """Changes `hit` to the closest in a range of baked primitives, by brute force."""
+        shapes = self  # A copy stays in registers, as in `traverse`.
+        sheared = ShearedRay.of(ray)
         for primitive in range(start, end):
-            shapes.intersect(shapes.item(primitive), BAKED, ray, space, hit_filter, hit)
+            shapes.intersect(shapes.item(primitive), BAKED, ray, sheared, hit_filter, hit)
 
     @func
     def _wins_tie(self, triangle: Hit, hit: Hit) -> bool:
-        """The lower index wins, as the primitives would be numbered if they were all baked."""
+        """Whether a triangle beats a hit at the same t: the lower index wins, as if all were baked."""
         wins = triangle.primitive < hit.primitive
         if static(self.instanced):  # noqa: SIM102
             if triangle.t == hit.t and 0 <= hit.primitive < self.triangle_count:

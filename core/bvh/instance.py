@@ -1,4 +1,4 @@
-"""A mesh that is stored once, in its own space and with its own tree, and drawn wherever an instance says."""
+"""Instancing: a mesh is stored once, in object space and with a bottom-level BVH (BLAS) of its own."""
 
 from core.bvh.box import Box
 from core.bvh.ray import Ray
@@ -12,7 +12,7 @@ BOUNDING_LEVELS = 3
 
 class Instance(Record):
     # What rays need.
-    origin: vec3  # Of the mesh's space, in the world.
+    origin: vec3  # Of object space, in world space.
     to_local: Matrix
     tree: WideTree
     # What shading needs.
@@ -25,8 +25,9 @@ class Instance(Record):
 
     @func
     def local_ray(self, ray: Ray) -> Ray:
-        """Its direction is not normalised, so t means the same in both spaces."""
-        origin, direction = self.to_local.times(ray.origin - self.origin), self.to_local.times(ray.direction)
+        """Give the ray in object space. Its direction is not normalised, so t means the same in both."""
+        origin = self.to_local.times(ray.origin - self.origin)
+        direction = self.to_local.times(ray.direction)
         return Ray(origin, direction, ray.t_max)
 
     @func
@@ -34,21 +35,28 @@ class Instance(Record):
         return self.origin + self.to_world.times(point)
 
     @func
-    def round_trip(self, reach: vec3) -> vec3:
-        """For points within `reach` of the mesh's origin: what rounding is relative to, there and back."""
+    def error_scale(self, reach: vec3) -> vec3:
+        """Give the magnitudes that rounding errors are relative to, on the way to object space and back.
+
+        They hold for points within `reach` of the mesh's origin, and are along the world's axes.
+        """
         to_world = self.to_world.absolute()
         return to_world.times(self.to_local.absolute().times(to_world.times(reach)))
 
     @func
     def bounds(self) -> Box:
-        """Around the boxes a few levels down its tree. Turning the one at the top would be far looser."""
+        """Bound it in world space, by the boxes a few levels down. The root's box would be far looser."""
         bounds = Box(vec3(HUGE), vec3(-HUGE))
+        # Each route names a slot at each level. An unused slot has an inside-out box.
         for route in range(WIDTH**BOUNDING_LEVELS):
-            child, box, slots = ROOT, Box.zero(), route
+            child = ROOT
+            box = Box.zero()
+            slots = route
             for _ in range(BOUNDING_LEVELS):
                 if child >= 0:
                     node = self.tree.nodes[child]
-                    child, box = node.children[slots % WIDTH], node.child_box(slots % WIDTH)
+                    child = node.children[slots % WIDTH]
+                    box = node.child_box(slots % WIDTH)
                     slots //= WIDTH
             if box.low.x <= box.high.x:
                 bounds = bounds.union(self._world_box(box))
@@ -56,6 +64,7 @@ class Instance(Record):
 
     @func
     def _world_box(self, box: Box) -> Box:
-        center, extent = box.center(), 0.5 * (box.high - box.low)
-        reach = self.to_world.absolute().times(extent) + 8 * ROUNDING * self.round_trip(abs(center) + extent)
+        center = box.center()
+        extent = 0.5 * (box.high - box.low)
+        reach = self.to_world.absolute().times(extent) + 8 * ROUNDING * self.error_scale(abs(center) + extent)
         return Box(self.world_point(center) - reach, self.world_point(center) + reach)

@@ -1,4 +1,4 @@
-"""Rays, and where they end."""
+"""Rays, hits, and the any-hit filter."""
 
 from typing import Protocol
 
@@ -19,7 +19,7 @@ class Ray(Record):
 
 class Hit(Record):
     t: float
-    u: float  # On a triangle, the weights of its second and third corners.
+    u: float  # With `v`, the barycentric coordinates of a triangle's second and third vertices.
     v: float
     primitive: int  # Or `MISS`.
     instance: int  # Or `BAKED`.
@@ -34,22 +34,30 @@ class Hit(Record):
         return self.primitive >= 0
 
     @func
-    def offer(self, candidate: "Hit", wins_tie: bool, ray: Ray, hit_filter: "HitFilter") -> None:
-        """Keep the nearer hit. Ties have a rule of their own, so the order of testing never matters."""
+    def update_if_closer(self, candidate: "Hit", wins_tie: bool, ray: Ray, hit_filter: "HitFilter") -> None:
+        """Changes this hit to the candidate, if that is closer and passes the any-hit filter.
+
+        Ties have a rule of their own, so the order of testing never matters.
+        """
         t = candidate.t
         if t > 0.0 and (t < self.t or (t == self.t and wins_tie)):
             accepts = hit_filter.accepts(ray, candidate)
             if accepts:
-                self.t, self.u, self.v = t, candidate.u, candidate.v
-                self.primitive, self.instance = candidate.primitive, candidate.instance
+                self.t = t
+                self.u = candidate.u
+                self.v = candidate.v
+                self.primitive = candidate.primitive
+                self.instance = candidate.instance
 
 
 class HitFilter(Protocol):
-    """Decides which surfaces a ray passes as if they were not there. It is asked in no particular order."""
+    """An any-hit test: a ray passes the surfaces that it rejects. It is called in no particular order."""
 
     def accepts(self, ray: Ray, hit: Hit) -> bool: ...
 
 
 class AllSurfaces:
+    """The filter that accepts every hit."""
+
     def accepts(self, ray: Ray, hit: Hit) -> bool:
         return True

@@ -1,65 +1,74 @@
-"""Walking the wide tree.
+"""Stack traversal of the wide BVH, for closest-hit and any-hit queries.
 
 A step handles a node and then an item, so the threads of a warp wait for each other for one step at most.
-At an instance the same steps go on in the mesh's tree, with the ray in the mesh's space.
+This is the "if-if" loop of Aila and Laine 2009. At an instance the same steps go on in the mesh's own tree
+(BLAS), with the ray in object space.
 """
 
 from core.bvh.geometry import Geometry
 from core.bvh.ray import BAKED, MISS, Hit, HitFilter, Ray
-from core.bvh.triangle import RaySpace
+from core.bvh.triangle import ShearedRay
 from core.bvh.wide_tree import INSTANCE, ROOT, WIDTH, BoxRay, WideTree
 from core.device import Record, Static, func
 from core.device.intrinsics import STACK_CAPACITY
 from core.device.language import select, static, u32
 from core.device.stack import Stack
 
-NOTHING, END_OF_INSTANCE = 0x7FFFFFFF, 0x7FFFFFFE  # Marks on the stack, which are neither nodes nor leaves.
-# Each level stacks all but one child. The marks take two more entries, and the stack needs one to spare.
+# Sentinels on the stack, which are neither nodes nor leaves.
+NOTHING = 0x7FFFFFFF
+END_OF_INSTANCE = 0x7FFFFFFE
+
+# Each level stacks all but one child. The sentinels take two more entries, and one must be spare.
 MAX_LEVELS = (STACK_CAPACITY - 3) // (WIDTH - 1)  # Of the world's tree and any mesh's together.
 
 
-class Tests(Record):
-    """How many a ray has made. Where nobody reads the counts, the compiler drops them."""
+class TraversalCounts(Record):
+    """The nodes and items that a ray has tested. Where nobody reads them, the compiler drops them."""
 
     nodes: int
     items: int
 
 
-class Walk(Record):
-    """The tree that a ray is in, and the ray in that tree's space."""
+class Level(Record):
+    """The tree that a ray is in, top-level or bottom-level, and the ray in that tree's space."""
 
     tree: WideTree
     instance: int
     box_ray: BoxRay
-    space: RaySpace
+    sheared: ShearedRay
 
     @staticmethod
     @func
-    def of(tree: WideTree, instance: int, ray: Ray) -> "Walk":
-        return Walk(tree, instance, BoxRay.of(ray), RaySpace.of(ray))
+    def of(tree: WideTree, instance: int, ray: Ray) -> "Level":
+        return Level(tree, instance, BoxRay.of(ray), ShearedRay.of(ray))
 
 
 class Traversal(Record):
-    """One ray on its way through the world's tree."""
+    """The state of one ray's traversal. Its methods change it."""
 
-    ray: Ray
-    walk: Walk
-    hit: Hit
+    ray: Ray  # In world space.
+    level: Level
+    hit: Hit  # The closest so far.
     stack: Stack
-    current: int  # A node, `~` of an item, or a mark.
-    tests: Tests
-    any_hit: Static[bool]
+    current: int  # A node, `~` of an item, or a sentinel.
+    counts: TraversalCounts
+    any_hit: Static[bool]  # Whether it stops at the first accepted hit, as a shadow ray does.
 
     @staticmethod
     @func
     def idle(tree: WideTree, any_hit: Static[bool]) -> "Traversal":
-        walk = Walk(tree, BAKED, BoxRay.zero(), RaySpace.zero())
-        return Traversal(Ray.zero(), walk, Hit.zero(), Stack.empty(), NOTHING, Tests(0, 0), any_hit)
+        level = Level(tree, BAKED, BoxRay.zero(), ShearedRay.zero())
+        return Traversal(
+            Ray.zero(), level, Hit.zero(), Stack.empty(), NOTHING, TraversalCounts(0, 0), any_hit
+        )
 
     @func
     def start(self, tree: WideTree, ray: Ray) -> None:
-        self.ray, self.walk, self.hit = ray, Walk.of(tree, BAKED, ray), Hit.none(ray.t_max)
-        self.stack.size, self.current = 0, ROOT
+        self.ray = ray
+        self.level = Level.of(tree, BAKED, ray)
+        self.hit = Hit.none(ray.t_max)
+        self.stack.size = 0
+        self.current = ROOT
         self.stack.push(NOTHING)
 
     @func
@@ -68,20 +77,21 @@ class Traversal(Record):
 
     @func
     def step(self, tree: WideTree, geometry: Geometry, hit_filter: HitFilter) -> None:
-        """Does nothing once it is done."""
+        """Test a node, an item or both. Once the traversal is done, this does nothing."""
         if u32(self.current) < u32(END_OF_INSTANCE):  # A node.
             self._test_node()
         if self.current < 0:
             self._test_item(geometry, hit_filter)
         if geometry.instanced and self.current == END_OF_INSTANCE:
-            self.walk, self.current = Walk.of(tree, BAKED, self.ray), self.stack.pop()
+            self.level = Level.of(tree, BAKED, self.ray)
+            self.current = self.stack.pop()
 
     @func
     def _test_node(self) -> None:
-        self.tests.nodes += 1
-        node = self.walk.tree.nodes[self.current]
-        self.walk.tree.prefetch(node.children)
-        distances = node.entry_distances(self.walk.box_ray, self.hit.t)
+        self.counts.nodes += 1
+        node = self.level.tree.nodes[self.current]
+        self.level.tree.prefetch(node.children)
+        distances = node.entry_distances(self.level.box_ray, self.hit.t)
         if static(self.any_hit):  # A shadow ray gains little from meeting the nearest child first.
             self.current = self.stack.take_any(node.children, distances)
         else:
@@ -89,15 +99,16 @@ class Traversal(Record):
 
     @func
     def _test_item(self, geometry: Geometry, hit_filter: HitFilter) -> None:
-        self.tests.items += 1
-        item = self.walk.tree.items[~self.current]
+        self.counts.items += 1
+        item = self.level.tree.items[~self.current]
         if geometry.instanced and item.kind == INSTANCE:
             self.stack.push(END_OF_INSTANCE)
             instance = geometry.instances[item.index]
-            self.walk, self.current = Walk.of(instance.tree, item.index, instance.local_ray(self.ray)), ROOT
+            self.level = Level.of(instance.tree, item.index, instance.local_ray(self.ray))
+            self.current = ROOT
         else:
-            geometry.intersect(item, self.walk.instance, self.ray, self.walk.space, hit_filter, self.hit)
-            self.current -= 1
+            geometry.intersect(item, self.level.instance, self.ray, self.level.sheared, hit_filter, self.hit)
+            self.current -= 1  # The next item, since `current` is `~` of an index.
             if not item.has_next:
                 self.current = self.stack.pop()
         if static(self.any_hit):
@@ -109,7 +120,8 @@ def traverse(
     tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter, any_hit: Static[bool]
 ) -> Traversal:
     # On a CPU, kernel arguments lie in memory. This copy keeps them in registers for the whole loop.
-    shapes, traversal = geometry, Traversal.idle(tree, any_hit)
+    shapes = geometry
+    traversal = Traversal.idle(tree, any_hit)
     traversal.start(tree, ray)
     while not traversal.is_done():
         traversal.step(tree, shapes, hit_filter)
@@ -129,5 +141,5 @@ def is_occluded(tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFil
 @func
 def count_tests(
     tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter, any_hit: Static[bool]
-) -> Tests:
-    return traverse(tree, geometry, ray, hit_filter, any_hit).tests
+) -> TraversalCounts:
+    return traverse(tree, geometry, ray, hit_filter, any_hit).counts

@@ -1,7 +1,7 @@
-"""The tree that rays traverse: four children a node, in one cache line (after Ylitie, Karras and Laine 2017).
+"""The compressed wide BVH that rays traverse (after Ylitie, Karras and Laine 2017).
 
-A child is a node's index, or for a leaf `~` of the index of its first item. Its box is stored in bytes, on a
-grid over its parent.
+A node has four children, and fills one cache line. A child is a node's index, or for a leaf `~` of the index
+of its first item. Its box is quantised to bytes, on a grid over its parent's.
 """
 
 from core.bvh.box import Box
@@ -25,13 +25,15 @@ from core.device.math import HUGE, ROUNDING, largest
 
 WIDTH = 4
 ROOT = 0
-GRID = 255
-TRIANGLE, SPHERE, INSTANCE = 0, 1, 2
+GRID = 255  # Cells along each side of a node.
+TRIANGLE = 0
+SPHERE = 1
+INSTANCE = 2
 MISSED = ABSENT  # Above the bits of any distance.
 
 
 class BoxRay(Record):
-    """A ray, prepared for testing boxes."""
+    """A ray, prepared for the slab test."""
 
     origin: vec3
     inverse: vec3  # One over the direction.
@@ -43,8 +45,8 @@ class BoxRay(Record):
 
 
 class WideNode(Record):
-    corner: vec3
-    cell: vec3
+    corner: vec3  # The origin of the quantisation grid.
+    cell: vec3  # The size of one of its cells.
     low: uvec3  # For each axis, a byte for each child.
     high: uvec3
     children: ivec4
@@ -52,10 +54,10 @@ class WideNode(Record):
     @staticmethod
     @func
     def around(box: Box) -> "WideNode":
-        """A node whose children will lie in `box`.
+        """Make an empty node whose children will lie in `box`.
 
-        An unused slot has an inside-out box. Should rounding let a ray into it, the ray tests the first
-        leaf, which does no harm, so traversal needs no test for such slots.
+        An unused slot has an inside-out box. Should rounding let a ray into it, the ray tests the first leaf,
+        which does no harm, so traversal needs no test for such slots.
         """
         margin = _margin(box)
         corner = box.low - margin
@@ -64,6 +66,7 @@ class WideNode(Record):
 
     @func
     def set_child(self, slot: int, child: int, box: Box, parent: Box) -> None:
+        """Changes an unused slot to hold a child, whose box is rounded outwards to the grid."""
         margin = 0.5 * _margin(parent)
         low = floor((box.low - self.corner - margin) / self.cell)
         high = floor((box.high - self.corner + margin) / self.cell) + 1.0
@@ -79,7 +82,7 @@ class WideNode(Record):
 
     @func
     def entry_distances(self, ray: BoxRay, t_max: float) -> ivec4:
-        """Where the ray enters each child's box, or `MISSED` if it does not before `t_max`.
+        """Give the t at which the ray enters each child's box, by the slab test, or else `MISSED`.
 
         Distances are the bits of floats, which order as integers where it matters, and faster.
         """
@@ -97,7 +100,7 @@ class WideNode(Record):
 
 
 class Item(Record):
-    """What a leaf lists. Triangles are copied here, so that neighbours in space are so in memory too."""
+    """An entry of a leaf. It holds a copy of its triangle, so that neighbours in space are so in memory."""
 
     a: vec3
     index: int  # Of a primitive, or of an instance.
@@ -113,14 +116,16 @@ class WideTree(Record):
 
     @staticmethod
     def without_items() -> "WideTree":
-        """A root of unused slots, and a triangle without area for them to point to."""
+        """Make an empty tree: a root of unused slots, and a triangle without area for them to point to."""
         root = WideNode.table(1)
-        root["cell"], root["low"], root["children"] = 1, 0xFFFFFFFF, ~0
+        root["cell"] = 1
+        root["low"] = 0xFFFFFFFF
+        root["children"] = ~0
         return WideTree(Array[WideNode].of(root), Array[Item].zeros(1))
 
     @func
     def prefetch(self, children: ivec4) -> None:
-        """All four, since waiting for the box test costs more than fetching those that the ray misses."""
+        """Prefetch all four children, since waiting for the slab test costs more than the wasted ones do."""
         for slot in static(range(WIDTH)):
             child = children[slot]
             prefetch(select(child >= 0, self.nodes.from_(child).address, self.items.from_(~child).address))
@@ -128,6 +133,6 @@ class WideTree(Record):
 
 @func
 def _margin(box: Box) -> vec3:
-    """More than rounding can move a surface in `box`, in the box test or in the test of its primitive."""
+    """Bound how far rounding can move a surface in `box`, in the slab test or in its primitive's test."""
     position = maximum(abs(box.low), abs(box.high))
     return ROUNDING * (128.0 * largest(box.high - box.low) + 4.0 * position) + 1.0 / HUGE

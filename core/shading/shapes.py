@@ -159,7 +159,7 @@ class Shapes(Record):
                 ]
                 corners.handedness = placed.handedness
                 ab, ac = placed.to_world.times(triangle.ab), placed.to_world.times(triangle.ac)
-                error_scale = placed.round_trip(maximum(abs(stored.a), abs(stored.b), abs(stored.c)))
+                error_scale = placed.error_scale(maximum(abs(stored.a), abs(stored.b), abs(stored.c)))
                 triangle = WorldTriangle(placed.world_point(triangle.a), ab, ac, corners, error_scale)
         return triangle
 

@@ -35,7 +35,7 @@ def _fit(
     arrivals: Array[int],
 ) -> None:
     for start in range(tree.leaf_count, 2 * tree.leaf_count - 1):
-        node = start if tree.is_twig(start) else NO_NODE
+        node = start if tree.has_two_leaves(start) else NO_NODE
         while node != NO_NODE:
             left, right = tree.nodes[node].left, tree.nodes[node].right
             bounds[node] = _sum(bounds[left], bounds[right])

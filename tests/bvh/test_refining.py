@@ -9,7 +9,7 @@ from core.bvh.build import reinsertion, splitting
 from core.bvh.build.builders import build_bvh
 from core.bvh.build.quality import sah_cost
 from core.bvh.build.reinsertion import reinsert
-from core.bvh.build.splitting import Wholes, split
+from core.bvh.build.splitting import UnsplitLeaves, split
 from core.bvh.ray import MISS
 from core.bvh.traversal import MAX_LEVELS
 from core.scene import SPHERE, Environment, SceneObject
@@ -79,7 +79,7 @@ def points_on(rng, corners):
 
 def pieces_of(corners):
     members = members_of(corners)
-    pieces = split(Wholes(members.leaves(), members.geometry, 0, len(corners)))
+    pieces = split(UnsplitLeaves(members.leaves(), members.geometry, 0, len(corners)))
     return pieces.owners.to_numpy(), pieces.tree.nodes.to_numpy()["box"][: pieces.tree.leaf_count]
 
 

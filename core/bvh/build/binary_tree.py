@@ -1,4 +1,4 @@
-"""The tree that every builder makes."""
+"""The binary BVH that every builder makes."""
 
 from core.bvh.box import Box
 from core.device import Array, Record, func
@@ -38,22 +38,24 @@ class BinaryTree(Record):
 
     @func
     def join(self, node: int, left: int, right: int, box: Box) -> None:
+        """Write an inner node, and make it the parent of its two children."""
         self.nodes[node] = BinaryNode(box, left, right)
         self.parents[left] = node
         self.parents[right] = node
 
     @func
-    def is_twig(self, node: int) -> bool:
+    def has_two_leaves(self, node: int) -> bool:
         """Whether an inner node's children are both leaves."""
         children = self.nodes[node]
         return self.is_leaf(children.left) and self.is_leaf(children.right)
 
     @func
     def climb(self, node: int, arrivals: Array[int]) -> int:
-        """For a pass in which a thread climbs from each twig: the parent to work on next, or `NO_NODE`.
+        """Take a step of a bottom-up pass (Karras 2012). Returns the parent to work on next, or `NO_NODE`.
 
-        Of two inner siblings, the first to finish stops. The second sees what both have written, and goes on.
-        `arrivals` starts as a zero for each inner node.
+        A thread starts from each node that `has_two_leaves`. Of two inner siblings, the first to finish
+        stops. The second sees what both have written, and goes on. `arrivals` starts as a zero for each inner
+        node.
         """
         parent = NO_NODE
         if node != self.root[0]:

@@ -1,4 +1,4 @@
-"""Building the trees of a scene: one for each shared mesh, and one over the world."""
+"""Building a scene's BVHs: a bottom-level one for each shared mesh, and a top-level one for the world."""
 
 import math
 import time
@@ -30,9 +30,9 @@ BUILDERS: dict[str, Callable[[BinaryTree], None]] = {
     "ploc++": build_ploc_plus_plus,
     "hploc": build_hploc,
 }
-REFINED = "refined"  # H-PLOC, with a step before it and one after.
+REFINED = "refined"  # H-PLOC, with triangle splitting before it and reinsertion after it.
 
-_rehearsed: set[tuple[str, tuple[object, ...]]] = set()
+_warmed_up: set[tuple[str, tuple[object, ...]]] = set()  # The builders whose kernels are compiled.
 
 
 @dataclass(frozen=True)
@@ -48,25 +48,29 @@ def max_leaves(members: int, builder: str) -> int:
 
 
 def tree_bytes(members: int, builder: str) -> int:
-    """A close upper bound on a finished tree's device memory."""
+    """Give a close upper bound on a finished tree's device memory."""
     leaves = max_leaves(members, builder)
     return max_nodes(leaves) * size_of(WideNode) + leaves * size_of(Item)
 
 
 def build_bytes(members: int, builder: str) -> int:
-    """What a build holds beside the finished tree. Its peak is when both trees exist, and the listing."""
+    """Give the most that a build holds beside the finished tree: the binary tree and the listing."""
     owner = size_of(int) * (builder == REFINED)
     return max_leaves(members, builder) * (2 * size_of(BinaryNode, int) + size_of(int) + owner)
 
 
 def build_bvh(members: Members, builder: str, max_levels: int, instance_costs: ArrayLike = ()) -> Bvh:
+    """Build a tree and time that. `instance_costs` has the SAH cost of each instance's own tree."""
     if members.primitives + members.instances == 0:
         return Bvh(WideTree.without_items())
     build = _build_refined if builder == REFINED else partial(_build, builder=builder)
-    if (builder, members.variant) not in _rehearsed:  # Or else compiling would blur the time.
+
+    # Compile the kernels on a small input first, or that would blur the time.
+    if (builder, members.variant) not in _warmed_up:
         few = replace(members, primitives=min(members.primitives, 256), instances=min(members.instances, 256))
         build(few, max_levels)
-        _rehearsed.add((builder, members.variant))
+        _warmed_up.add((builder, members.variant))
+
     driver().synchronize()
     start = time.perf_counter() - compile_seconds()
     binary, wide, levels = build(members, max_levels)
@@ -76,9 +80,10 @@ def build_bvh(members: Members, builder: str, max_levels: int, instance_costs: A
 
 
 def _build(members: Members, max_levels: int, builder: str) -> tuple[BinaryTree, WideTree, int]:
-    """Shapes within shapes within shapes can make a tree too deep for traversal's stack.
+    """Build and collapse a tree. If it is too deep for traversal's stack, a plainer builder takes over.
 
-    A plainer builder then takes over. The last needs only a level for each bit of the number of members.
+    Only shapes within shapes within shapes cause that. The last builder needs just a level for each bit of
+    the number of members.
     """
     binary = members.leaves()
     for build in dict.fromkeys((BUILDERS[builder], build_lbvh, build_balanced)):
@@ -89,14 +94,14 @@ def _build(members: Members, max_levels: int, builder: str) -> tuple[BinaryTree,
 
 
 def _build_refined(members: Members, max_levels: int) -> tuple[BinaryTree, WideTree, int]:
-    """Refining makes a tree deeper. If that is too deep, a plain one takes its place."""
-    pieces = splitting.split(
-        splitting.Wholes(members.leaves(), members.geometry, members.first, members.primitives)
+    """Split, build, reinsert and collapse. That deepens a tree, so a plain one may have to take its place."""
+    references = splitting.split(
+        splitting.UnsplitLeaves(members.leaves(), members.geometry, members.first, members.primitives)
     )
-    build_hploc(pieces.tree)
-    reinsert(pieces.tree)
-    if collapsed := collapse(pieces.tree, pieces.tree.leaf_count - members.instances, max_levels):
-        pieces.list_wholes(collapsed.listing)
-        return pieces.tree, WideTree(collapsed.nodes, members.items(collapsed.listing)), collapsed.levels
-    del pieces  # To make room.
+    build_hploc(references.tree)
+    reinsert(references.tree)
+    if collapsed := collapse(references.tree, references.tree.leaf_count - members.instances, max_levels):
+        references.restore_owners(collapsed.listing)
+        return references.tree, WideTree(collapsed.nodes, members.items(collapsed.listing)), collapsed.levels
+    del references  # To make room.
     return _build(members, max_levels, "hploc")

@@ -1,7 +1,7 @@
-"""From a binary tree to a wide one, along its cheapest cuts.
+"""Collapsing a binary BVH into a wide one, along the cuts of least SAH cost.
 
-Only the choice of subtrees has to go a level at a time from the root. The boxes and leaves then follow for
-all nodes at once. Leaves list the binary ones from left to right, so a subtree knows where its own begin.
+Only the choice of subtrees has to go top-down, a level at a time. The boxes and leaves then follow for all
+nodes at once. The *listing* has the binary leaves from left to right, so a subtree knows where its own begin.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,8 @@ from core.device.language import static
 from core.device.warp import append, warp_size
 
 # An empty level costs less than a launch, and that less than asking the device whether any is left.
-LEVELS_PER_LAUNCH, LEVELS_PER_WAIT = 2, 24
+LEVELS_PER_LAUNCH = 2
+LEVELS_PER_WAIT = 24
 WARPS = 2**12
 
 
@@ -39,6 +40,8 @@ class Slot(Record):
 
 
 class Draft(Record):
+    """The wide tree's topology, before it has boxes."""
+
     cuts: Cuts
     slots: Array[Slot]
     subtrees: Array[Subtree]  # For each wide node but the root.
@@ -53,15 +56,21 @@ class Draft(Record):
 
 
 def max_nodes(leaf_count: int) -> int:
-    """Only a node whose children are all single primitives can be short of full."""
+    """Bound the number of wide nodes.
+
+    Only one whose children are all single primitives can be short of full.
+    """
     return max(2 * leaf_count // 3, 1)
 
 
 def collapse(tree: BinaryTree, primitives: int, max_levels: int) -> Collapsed | None:
-    """The first so many leaves are primitives. Gives None if the wide tree would have too many levels."""
-    nodes, listing = Array[WideNode].empty(max_nodes(tree.leaf_count)), Array[int].empty(tree.leaf_count)
+    """Collapse a tree whose first leaves are primitives. Gives None if it would have too many levels."""
+    nodes = Array[WideNode].empty(max_nodes(tree.leaf_count))
+    listing = Array[int].empty(tree.leaf_count)
     sizes = Array[int].zeros(max_levels + LEVELS_PER_WAIT)
     draft = Draft(Cuts.of(tree, primitives), nodes.viewed_as(Slot), Array[Subtree].empty(len(nodes)), sizes)
+
+    # Draft levels in batches, until one comes out empty.
     for start in range(0, max_levels, LEVELS_PER_WAIT):
         for level in range(start, start + LEVELS_PER_WAIT, LEVELS_PER_LAUNCH):
             _draft_levels(draft, level)
@@ -82,9 +91,12 @@ def _draft_levels(draft: Draft, first_level: int) -> None:
 
 @func
 def _draft_level(draft: Draft, level: int, thread: int) -> None:
-    start, end = ROOT, ROOT + 1
+    """Fill the slots of one level's nodes, a thread to a slot, and append the next level's nodes."""
+    start = ROOT
+    end = ROOT + 1
     for above in range(level):
-        start, end = end, end + draft.sizes[above]
+        start = end
+        end = end + draft.sizes[above]
     place = WIDTH * start + thread
     while place < WIDTH * end:
         subtree = _in_slot(draft.cuts, draft.subtree(place // WIDTH), place % WIDTH)
@@ -99,27 +111,35 @@ def _draft_level(draft: Draft, level: int, thread: int) -> None:
 
 @func
 def _in_slot(cuts: Cuts, whole: Subtree, slot: int) -> Subtree:
-    """Share out the slots down the tree, until one subtree has this one to itself."""
-    part, slots = whole, min(cuts.at(whole.node).count(), WIDTH)
+    """Find the subtree in one slot of a wide node, by sharing out the slots down the binary tree."""
+    part = whole
+    slots = min(cuts.at(whole.node).count(), WIDTH)
     if slot >= slots:
-        part.node, slots = NO_NODE, 0
+        part.node = NO_NODE
+        slots = 0
     while slots > 1:
         node = cuts.tree.nodes[part.node]
         left = cuts.at(node.left)
         _, taken = left.shared_with(cuts.at(node.right), slots)
         if slot < taken:
-            part.node, slots = node.left, taken
+            part.node = node.left
+            slots = taken
         else:
-            part, slot, slots = Subtree(node.right, part.first + left.count()), slot - taken, slots - taken
+            part = Subtree(node.right, part.first + left.count())
+            slot = slot - taken
+            slots = slots - taken
     return part
 
 
 @kernel
 def _finish(draft: Draft, nodes: Array[WideNode], count: int, listing: Array[int]) -> None:
+    # List the primitives of each wide leaf.
     for place in range(WIDTH * count):
         slot = draft.slots[place]
         if slot.subtree.node != NO_NODE and slot.child < 0:
             _list_leaf(draft.cuts, slot.subtree, listing)
+
+    # Replace each node's draft by its quantised boxes.
     for index in range(count):
         binary = draft.cuts.tree.nodes
         box = binary[draft.subtree(index).node].box
@@ -133,14 +153,17 @@ def _finish(draft: Draft, nodes: Array[WideNode], count: int, listing: Array[int
 
 @func
 def _list_leaf(cuts: Cuts, subtree: Subtree, listing: Array[int]) -> None:
+    """Write the binary leaves of one wide leaf into the listing."""
     count = cuts.at(subtree.node).count()
     for rank in range(count):
-        node, remaining = subtree.node, rank
+        node = subtree.node
+        remaining = rank
         while not cuts.tree.is_leaf(node):
             children = cuts.tree.nodes[node]
             on_left = cuts.at(children.left).count()
             if remaining < on_left:
                 node = children.left
             else:
-                node, remaining = children.right, remaining - on_left
+                node = children.right
+                remaining = remaining - on_left
         listing[subtree.first + rank] = ~node if rank + 1 == count else node

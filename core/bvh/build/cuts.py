@@ -1,8 +1,8 @@
 """The cheapest way to cut each subtree into wide nodes and leaves (Ylitie, Karras and Laine 2017).
 
-By the surface area heuristic, a node or a leaf costs its area times the work of testing it. A subtree may be
-given one slot of its wide parent, or spread over several. Its least cost for each number of slots follows
-from its children's, so one climb from the leaves finds them all.
+By the surface area heuristic (SAH), a node or a leaf costs its area times the work of testing it. A subtree
+may be given one slot of its wide parent, or spread over several. Its least cost for each number of slots
+follows from its children's, so dynamic programming finds them all in one bottom-up pass.
 """
 
 from core.bvh.build.binary_tree import NO_NODE, BinaryTree
@@ -16,6 +16,8 @@ LARGEST_LEAF = 3
 
 
 class Cut(Record):
+    """The least SAH costs of one subtree."""
+
     costs: vec3  # In one, two and three slots. `HUGE` where the subtree has too few primitives.
     signed_count: int  # Of its primitives. Negative if in one slot it is a leaf, and not a wide node.
 
@@ -33,12 +35,14 @@ class Cut(Record):
 
     @func
     def shared_with(self, right: "Cut", slots: int) -> tuple[float, int]:
-        """The least cost of two siblings in that many slots, and how many of them this one takes."""
-        least, taken = HUGE, 1
+        """Give the least cost of two siblings in that many slots, and how many of them this one takes."""
+        least = HUGE
+        taken = 1
         for own in range(1, slots):
             cost = self.cost(own) + right.cost(slots - own)
             if cost < least:
-                least, taken = cost, own
+                least = cost
+                taken = own
         return least, taken
 
 
@@ -50,7 +54,7 @@ class Cuts(Record):
     @staticmethod
     def of(tree: BinaryTree, primitives: int) -> "Cuts":
         cuts = Cuts(tree, Array[Cut].empty(tree.leaf_count - 1), primitives)
-        _find(cuts, Array[int].zeros(tree.leaf_count - 1))
+        _find_costs(cuts, Array[int].zeros(tree.leaf_count - 1))
         return cuts
 
     @func
@@ -68,9 +72,9 @@ class Cuts(Record):
 
 
 @kernel
-def _find(cuts: Cuts, arrivals: Array[int]) -> None:
+def _find_costs(cuts: Cuts, arrivals: Array[int]) -> None:
     for start in range(cuts.tree.leaf_count, 2 * cuts.tree.leaf_count - 1):
-        index = start if cuts.tree.is_twig(start) else NO_NODE
+        index = start if cuts.tree.has_two_leaves(start) else NO_NODE
         while index != NO_NODE:
             node = cuts.tree.nodes[index]
             has_instance = cuts.is_instance(node.left) or cuts.is_instance(node.right)
@@ -81,7 +85,10 @@ def _find(cuts: Cuts, arrivals: Array[int]) -> None:
 
 @func
 def _joined(left: Cut, right: Cut, area: float, has_instance: bool) -> Cut:
-    """A wide node is always as full as it can be, which bounds the number of nodes."""
+    """Give a node's costs from its children's. A wide node is always as full as it can be.
+
+    That bounds the number of nodes.
+    """
     count = left.count() + right.count()
     as_node = area + left.shared_with(right, min(count, WIDTH))[0]
     as_leaf = area * count * PRIMITIVE_COST

@@ -27,19 +27,25 @@ def build_hploc(tree: BinaryTree) -> None:
 
 @kernel
 def _climb(tree: BinaryTree, row: Array[Cluster], radix_tree: RadixTree, threads: int) -> None:
-    """A subtree's cargo is its number of clusters. A thread that has stopped still helps its warp."""
+    """Build the tree bottom-up. A subtree's payload is its number of clusters.
+
+    A thread that has stopped climbing still helps its warp to merge.
+    """
     if tree.leaf_count == 1:
         tree.root[0] = 0
     for position in range(threads):
-        window, own = Window.empty(2 * KEPT), Subtree(position, position, 1)
+        window = Window.empty(2 * KEPT)
+        own = Subtree(position, position, 1)
         climbs = position < tree.leaf_count and tree.leaf_count > 1
         while ballot(climbs) != 0:
+            # Climb a level, unless this thread is the first of the two siblings to arrive.
             left, right = own, own
             if climbs:
                 climbs, left, right = radix_tree.meet_sibling(own)
-                own = Subtree(left.first, right.last, left.cargo + right.cargo)
+                own = Subtree(left.first, right.last, left.payload + right.payload)
 
-            # In a short range nothing has merged yet, so the clusters are side by side already.
+            # The warp clusters each lane's long range in turn. In a short one nothing has merged yet, so its
+            # clusters are side by side already.
             is_root = climbs and radix_tree.is_root(own)
             waiting = ballot(is_root or (climbs and own.last - own.first >= KEPT))
             if waiting != 0:
@@ -49,9 +55,10 @@ def _climb(tree: BinaryTree, row: Array[Cluster], radix_tree: RadixTree, threads
                     goal = broadcast(select(is_root, 1, KEPT), leader)
                     _merge(window, tree, row, _of_lane(left, leader), _of_lane(right, leader), goal)
                     if lane() == leader:
-                        own.cargo = window.count
+                        own.payload = window.count
                     waiting &= waiting - 1
                 memory_fence()
+
             if is_root:
                 tree.root[0] = row[0].node
                 climbs = False
@@ -61,13 +68,15 @@ def _climb(tree: BinaryTree, row: Array[Cluster], radix_tree: RadixTree, threads
 def _merge(
     window: Window, tree: BinaryTree, row: Array[Cluster], left: Subtree, right: Subtree, goal: int
 ) -> None:
-    gap = right.first - left.first - left.cargo
-    window.load(tree, row, left.first, left.cargo + right.cargo, left.cargo, gap)
+    """Merge the clusters of two siblings until at most `goal` are left, at the start of their range."""
+    gap = right.first - left.first - left.payload
+    window.load(tree, row, left.first, left.payload + right.payload, left.payload, gap)
     window.merge_down_to(goal, tree, RADIUS)
     window.store(row, left.first)
 
 
 @func
 def _of_lane(subtree: Subtree, source: int) -> Subtree:
-    first, last, cargo = subtree.first, subtree.last, subtree.cargo
-    return Subtree(broadcast(first, source), broadcast(last, source), broadcast(cargo, source))
+    """Broadcast the subtree of one lane to the warp."""
+    first, last, payload = subtree.first, subtree.last, subtree.payload
+    return Subtree(broadcast(first, source), broadcast(last, source), broadcast(payload, source))

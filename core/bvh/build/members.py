@@ -1,4 +1,4 @@
-"""What a tree is over, as the leaves that a builder starts from and as the items that rays test."""
+"""The input of a build: primitives and instances, as a builder's leaves and as the items that rays test."""
 
 from core.bvh.build.binary_tree import BinaryTree
 from core.bvh.geometry import Geometry
@@ -17,12 +17,13 @@ class Members(Record):
     instances: int
 
     def leaves(self) -> BinaryTree:
+        """Make a tree that has only its leaves, each with the box of one member."""
         tree = BinaryTree.empty(self.primitives + self.instances)
         _make_leaves(tree, self)
         return tree
 
     def items(self, listing: Array[int]) -> Array[Item]:
-        """In the order of a collapsed tree's listing."""
+        """Make the wide tree's items, in the order of a collapsed tree's listing."""
         items = Array[Item].empty(len(listing))
         _list_items(items, listing, len(listing), self)
         return items
@@ -40,10 +41,12 @@ def _make_leaves(tree: BinaryTree, members: Members) -> None:
 @kernel
 def _list_items(items: Array[Item], listing: Array[int], count: int, members: Members) -> None:
     for place in range(count):
-        leaf, item = max(listing[place], ~listing[place]), Item.zero()
+        leaf = max(listing[place], ~listing[place])
+        item = Item.zero()
         if leaf < members.primitives:
             item = members.geometry.item(members.first + leaf)
         else:
-            item.index, item.kind = leaf - members.primitives, INSTANCE
+            item.index = leaf - members.primitives
+            item.kind = INSTANCE
         item.has_next = listing[place] >= 0
         items[place] = item

@@ -1,4 +1,4 @@
-"""Ordering leaves along the Z-order curve, on which neighbours are mostly neighbours in space too.
+"""Sorting leaves by Morton code, along the Z-order curve, on which neighbours are mostly close in space.
 
 The grid has two million cells a side, so it still resolves a model of a metre on a floor of a kilometre.
 """
@@ -16,16 +16,18 @@ BOUNDS_WARPS = 2**11
 
 
 class MortonOrder(Record):
-    """For each position along the curve."""
+    """The leaf and the Morton code at each position along the curve."""
 
     leaves: Array[int]
     codes: Array[u64]
 
 
 def sort_leaves(tree: BinaryTree) -> MortonOrder:
-    """By the codes of their centres. The sort is stable, so it takes their low words and then their high."""
+    """Sort leaves by the codes of their centroids. The sort is stable, so it takes a word at a time."""
     count = tree.leaf_count
-    sorter, codes, length = RadixSort(count), Array[u64].empty(count), Array[int].empty(1)
+    sorter = RadixSort(count)
+    codes = Array[u64].empty(count)
+    length = Array[int].empty(1)
     extremes = Array[int].empty(6)
     extremes.fill_bytes(0x7F)  # Above any coordinate.
     _assign_codes(tree, extremes, codes, sorter.items, length)
@@ -39,22 +41,25 @@ def sort_leaves(tree: BinaryTree) -> MortonOrder:
 def _assign_codes(
     tree: BinaryTree, extremes: Array[int], codes: Array[u64], items: Array[SortItem], length: Array[int]
 ) -> None:
-    # The bounds of the centres, as the least x, y, z, -x, -y and -z.
+    # Find the bounds of the centroids, as the least x, y, z, -x, -y and -z.
     for thread in range(BOUNDS_WARPS * warp_size()):
-        least, min_negated = vec3(HUGE), vec3(HUGE)
+        least = vec3(HUGE)
+        min_negated = vec3(HUGE)
         visited = thread
         while visited < tree.leaf_count:
             center = tree.nodes[visited].box.center()
-            least, min_negated = minimum(least, center), minimum(min_negated, -center)
+            least = minimum(least, center)
+            min_negated = minimum(min_negated, -center)
             visited += BOUNDS_WARPS * warp_size()
         for axis in static(range(3)):
-            _lower(extremes, axis, least[axis])
-            _lower(extremes, axis + 3, min_negated[axis])
+            _reduce_minimum(extremes, axis, least[axis])
+            _reduce_minimum(extremes, axis + 3, min_negated[axis])
 
-    # The grid's cells are cubes, so that a flat scene is not split along its thin side.
+    # Quantise each centroid. The cells are cubes, so that a flat scene is not split along its thin side.
     length[0] = tree.leaf_count
     for leaf in range(tree.leaf_count):
-        low, high = _read(extremes, 0), -_read(extremes, 3)
+        low = _read(extremes, 0)
+        high = -_read(extremes, 3)
         cell = (tree.nodes[leaf].box.center() - low) * (2**BITS_PER_AXIS / (largest(high - low) + TINY**0.5))
         code = interleaved(minimum(cell, 2**BITS_PER_AXIS - 1))
         codes[leaf] = code
@@ -77,7 +82,8 @@ def _gather(order: MortonOrder, items: Array[SortItem], codes: Array[u64], count
 
 
 @func
-def _lower(extremes: Array[int], index: int, value: float) -> None:
+def _reduce_minimum(extremes: Array[int], index: int, value: float) -> None:
+    """Lower an element of `extremes` to the warp's least value, with one atomic operation a warp."""
     least = _flip_if_negative(bit_cast(warp_minimum(value), int))
     if lane() == 0 and least < extremes[index]:
         extremes.atomic_min(index, least)
@@ -90,13 +96,13 @@ def _read(extremes: Array[int], first: int) -> vec3:
 
 @func
 def _flip_if_negative(bits: int) -> int:
-    """Makes the bits of floats compare as integers in the same order, and undoes that."""
+    """Make the bits of floats compare as integers in the same order, or undo that."""
     return bits ^ ((bits >> 31) & 0x7FFFFFFF)
 
 
 @func
 def interleaved(cell: vec3) -> u64:
-    """The Morton code of the whole parts of three coordinates."""
+    """Give the Morton code of the whole parts of three coordinates."""
     x, y, z = cast(cell, u32)
     return _spread(x) << 2 | _spread(y) << 1 | _spread(z)
 

@@ -1,11 +1,12 @@
-"""Parallel locally-ordered clustering (Meister and Bittner 2018).
+"""PLOC: parallel locally-ordered clustering (Meister and Bittner 2018).
 
-A round has three phases, each over the whole row in device memory: search, merge and compact.
+A round has three phases, each over the whole row in device memory: nearest-neighbour search, merging and
+compaction.
 """
 
 from core.bvh.build.binary_tree import NO_NODE, BinaryTree
-from core.bvh.build.cluster_row import ClusterRow, close_gaps, stretches
-from core.bvh.build.clustering import NO_BID, TO_THE_RIGHT, BoxedCluster, Cluster, bid, chosen_place
+from core.bvh.build.cluster_row import ClusterRow, close_gaps, segments
+from core.bvh.build.clustering import NO_PAIR, TO_THE_RIGHT, BoxedCluster, Cluster, neighbour_place, pair_key
 from core.device import Array, kernel
 from core.device.intrinsics import ballot, lane
 from core.device.language import popcnt, select
@@ -28,13 +29,14 @@ def build_ploc(tree: BinaryTree) -> None:
 @kernel
 def _search(tree: BinaryTree, row: ClusterRow, neighbours: Array[int], area_bits: int) -> None:
     for place in range(row.count[0]):
-        box, best = tree.nodes[row.clusters[place].node].box, NO_BID
+        box = tree.nodes[row.clusters[place].node].box
+        best = NO_PAIR
         for other in range(max(place - RADIUS, 0), min(place + RADIUS + 1, row.count[0])):
             other_box = tree.nodes[row.clusters[other].node].box
-            offer = bid(box, other_box, min(place, other), abs(other - place), area_bits)
+            key = pair_key(box, other_box, min(place, other), abs(other - place), area_bits)
             if other != place:
-                best = min(best, offer | select(other > place, TO_THE_RIGHT, 0))
-        neighbours[place] = select(best == NO_BID, place, chosen_place(place, best))
+                best = min(best, key | select(other > place, TO_THE_RIGHT, 0))
+        neighbours[place] = select(best == NO_PAIR, place, neighbour_place(place, best))
 
 
 @kernel
@@ -42,25 +44,26 @@ def _merge(tree: BinaryTree, row: ClusterRow, neighbours: Array[int]) -> None:
     for place in range(row.count[0]):
         other = neighbours[place]
         if place < other and neighbours[other] == place:
-            left, right = (
-                BoxedCluster.of(row.clusters[place], tree),
-                BoxedCluster.of(row.clusters[other], tree),
-            )
+            left = BoxedCluster.of(row.clusters[place], tree)
+            right = BoxedCluster.of(row.clusters[other], tree)
             row.clusters[place] = left.merged(right, tree).cluster
             row.clusters[other] = Cluster(NO_NODE, NO_NODE)
 
 
 @kernel
 def _pack(row: ClusterRow) -> None:
-    for thread in range(stretches() * warp_size()):
+    """Compact each segment of the row, by a ballot and a prefix count in its warp."""
+    for thread in range(segments() * warp_size()):
         index = thread // warp_size()
-        start, end = row.stretch(index, row.count[0])
-        kept, first = 0, start
+        start, end = row.segment(index, row.count[0])
+        kept = 0
+        first = start
         while first < end:
             cluster = row.clusters[min(first + lane(), end - 1)]
             survives = first + lane() < end and cluster.node != NO_NODE
             survivors = ballot(survives)
             if survives:
                 row.packed[start + kept + lanes_before(survivors)] = cluster
-            kept, first = kept + int(popcnt(survivors)), first + warp_size()
+            kept = kept + int(popcnt(survivors))
+            first = first + warp_size()
         row.packed_counts[index] = kept

@@ -1,12 +1,12 @@
 """PLOC++: the tree of PLOC, with less traffic and fewer launches (Benthin et al. 2022).
 
-A warp sweeps a window along its stretch of the row, and searches, merges and packs in its own memory. Whether
+A warp sweeps a window along its segment of the row, and searches, merges and packs in shared memory. Whether
 a cluster merges depends on its neighbour's neighbours, so windows overlap by twice the radius on each side.
 Once the whole row fits into one window, a single warp finishes the tree.
 """
 
 from core.bvh.build.binary_tree import BinaryTree
-from core.bvh.build.cluster_row import ClusterRow, close_gaps, stretches
+from core.bvh.build.cluster_row import ClusterRow, close_gaps, segments
 from core.bvh.build.ploc import RADIUS
 from core.bvh.build.window import Window
 from core.device import kernel
@@ -27,10 +27,13 @@ def build_ploc_plus_plus(tree: BinaryTree) -> None:
 
 @kernel
 def _sweep(tree: BinaryTree, row: ClusterRow, area_bits: int) -> None:
-    for thread in range(stretches() * warp_size()):
-        window, index, count = Window.empty(CAPACITY), thread // warp_size(), row.count[0]
-        start, end = row.stretch(index, count)
-        kept, chunk = 0, start
+    for thread in range(segments() * warp_size()):
+        window = Window.empty(CAPACITY)
+        index = thread // warp_size()
+        count = row.count[0]
+        start, end = row.segment(index, count)
+        kept = 0
+        chunk = start
         while chunk < end:
             chunk_end = min(chunk + CHUNK, end)
             first, last = max(chunk - OVERLAP, 0), min(chunk_end + OVERLAP, count)
@@ -38,7 +41,8 @@ def _sweep(tree: BinaryTree, row: ClusterRow, area_bits: int) -> None:
             window.search(RADIUS, area_bits)
             window.merge(tree, chunk - first, chunk_end - first)
             window.store(row.packed, start + kept)
-            kept, chunk = kept + window.count, chunk_end
+            kept = kept + window.count
+            chunk = chunk_end
         row.packed_counts[index] = kept
 
 

@@ -1,4 +1,4 @@
-"""How good a tree is."""
+"""The quality of a BVH, by the surface area heuristic (SAH)."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ THREADS = 2**14
 
 
 def sah_cost(tree: BinaryTree, instance_costs: ArrayLike = ()) -> float:
-    """The area of all nodes and leaves over the root's: the boxes that a ray through the root would meet.
+    """Sum the areas of all nodes and leaves, over the root's: the boxes that a random ray would hit.
 
     The last leaves may be instances, each of which stands for a whole tree with a cost of its own.
     """

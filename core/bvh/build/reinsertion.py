@@ -1,4 +1,4 @@
-"""Improving a built tree by moving subtrees to where they cost less (Meister and Bittner 2018).
+"""Parallel reinsertion, which moves subtrees to where they lower the SAH cost (Meister and Bittner 2018).
 
 In a round, each child of a large node searches the tree for the sibling that would lower the sum of all areas
 most. It moves there with its parent, whose place the old sibling takes. That changes the links above four
@@ -28,6 +28,8 @@ LEFT_WORD, RIGHT_WORD = BinaryNode.word_of("left"), BinaryNode.word_of("right")
 
 
 class Move(Record):
+    """The reinsertion of one node. Its gain is the surface area that the tree loses."""
+
     node: int
     sibling: int
     parent: int
@@ -36,28 +38,30 @@ class Move(Record):
     is_made: bool
 
     def links(self) -> tuple[int, int, int, int]:
-        """The nodes whose links to their parents it needs to itself."""
+        """List the nodes whose links to their parents it must lock."""
         return self.node, self.sibling, self.parent, self.target
 
     @func
     def rank(self) -> int:
-        """Negative, and least for the greatest gain."""
+        """Give its priority, which is negative, and least for the greatest gain."""
         return ~int(bit_cast(self.gain, int))
 
     @func
     def consider(self, target: int, gain: float) -> None:
+        """Changes the move to another target, if that gains more."""
         if gain > self.gain:
-            self.target, self.gain = target, gain
+            self.target = target
+            self.gain = gain
 
 
-class Claims(Record):
-    """On the link above each node. All are zero between rounds."""
+class Locks(Record):
+    """A lock on the link above each node. All are zero between rounds."""
 
     ranks: Array[int]  # The least of the moves that want it.
     owners: Array[int]  # Equal gains are common in regular meshes, so `~` of the last node with that rank.
 
     @func
-    def bid(self, move: Move) -> None:
+    def request(self, move: Move) -> None:
         for link in static(move.links()):
             self.ranks.atomic_min(link, move.rank())
 
@@ -68,20 +72,24 @@ class Claims(Record):
                 self.owners.atomic_min(link, ~move.node)
 
     @func
-    def allow(self, move: Move) -> bool:
+    def are_held_by(self, move: Move) -> bool:
         owns_all = True
         for link in static(move.links()):
             owns_all = owns_all and self.owners[link] == ~move.node
         return owns_all
 
     @func
-    def withdraw(self, move: Move) -> None:
+    def release(self, move: Move) -> None:
         for link in static(move.links()):
-            self.ranks[link], self.owners[link] = 0, 0
+            self.ranks[link] = 0
+            self.owners[link] = 0
 
 
 class Refit(Record):
-    """Mends only the boxes above some nodes, with one climb from each to announce it and one to do it."""
+    """A bottom-up refit of only the boxes above some nodes.
+
+    Each climbs once to announce it, and once to do it.
+    """
 
     tree: BinaryTree
     awaited: Array[int]  # For each inner node, the climbs yet to reach it. All are zero between rounds.
@@ -95,16 +103,16 @@ class Refit(Record):
 
     @func
     def climb(self, node: int) -> None:
-        """The last to reach a node sees what the others have written, and goes on."""
+        """Refit upwards. The last thread to reach a node sees what the others have written, and goes on."""
         while node != self.tree.root[0]:
             node = self.tree.parents[node]
             memory_fence()
             if self.awaited.atomic_add(node - self.tree.leaf_count, -1) > 1:
                 break
             memory_fence()
-            fork = self.tree.nodes[node]
-            fork.box = self.tree.nodes[fork.left].box.union(self.tree.nodes[fork.right].box)
-            self.tree.nodes[node] = fork
+            inner = self.tree.nodes[node]
+            inner.box = self.tree.nodes[inner.left].box.union(self.tree.nodes[inner.right].box)
+            self.tree.nodes[node] = inner
 
 
 def reinsert(tree: BinaryTree) -> None:
@@ -112,20 +120,21 @@ def reinsert(tree: BinaryTree) -> None:
         return
     large = _large_nodes(tree)
     moves = Array[Move].empty(2 * len(large))
-    claims = Claims(Array[int].zeros(len(tree.nodes)), Array[int].zeros(len(tree.nodes)))
+    locks = Locks(Array[int].zeros(len(tree.nodes)), Array[int].zeros(len(tree.nodes)))
     refit = Refit(tree, Array[int].zeros(tree.leaf_count - 1))
     for _ in range(ROUNDS):
-        _run_round(tree, large, moves, len(moves), claims, refit)
+        _run_round(tree, large, moves, len(moves), locks, refit)
 
 
 def _large_nodes(tree: BinaryTree) -> Array[int]:
-    """In no particular order. They are large by rank, since beside a vast floor any area is small."""
+    """List the largest inner nodes. They are large by rank, since beside a vast floor any area is small."""
     inner = tree.leaf_count - 1
     areas = Array[float].empty(SAMPLES)
     _sample_areas(tree, Array[int].of(np.random.default_rng(0).integers(inner, size=SAMPLES)), areas)
     share = max(LARGE_SHARE, FEWEST_LARGE / inner)
     min_area = float(np.quantile(areas.to_numpy(), 1 - share, method="lower")) if share < 1 else 0.0
-    large, count = Array[int].empty(inner), Array[int].zeros(1)
+    large = Array[int].empty(inner)
+    count = Array[int].zeros(1)
     _list_large(tree, min_area, large, count)
     return large.part(0, int(count.to_numpy()[0]))
 
@@ -146,36 +155,41 @@ def _list_large(tree: BinaryTree, min_area: float, large: Array[int], count: Arr
 
 @kernel
 def _run_round(
-    tree: BinaryTree, large: Array[int], moves: Array[Move], count: int, claims: Claims, refit: Refit
+    tree: BinaryTree, large: Array[int], moves: Array[Move], count: int, locks: Locks, refit: Refit
 ) -> None:
+    # Find each node's best move, and request its locks.
     for index in range(count):
         parent = tree.nodes[large[index // 2]]
         move = _search(tree, select(index % 2 == 0, parent.left, parent.right))
         moves[index] = move
         if move.target != NO_NODE:
-            claims.bid(move)
+            locks.request(move)
 
+    # Settle the locks that equal gains have requested.
     for index in range(count):
         move = moves[index]
         if move.target != NO_NODE:
-            claims.break_ties(move)
+            locks.break_ties(move)
 
+    # Make the moves that hold all their locks.
     for index in range(count):
         move = moves[index]
         if move.target != NO_NODE:
-            move.is_made = claims.allow(move)
+            move.is_made = locks.are_held_by(move)
             moves[index] = move
         if move.is_made:
             _relink(tree, move)
 
+    # Release the locks, and count the climbs that will reach each node.
     for index in range(count):
         move = moves[index]
         if move.target != NO_NODE:
-            claims.withdraw(move)
+            locks.release(move)
         if move.is_made:
             refit.announce(move.node)
             refit.announce(move.sibling)
 
+    # Refit the boxes above the moves.
     for index in range(count):
         move = moves[index]
         if move.is_made:
@@ -185,15 +199,23 @@ def _run_round(
 
 @func
 def _search(tree: BinaryTree, node: int) -> Move:
-    """Climb from the node, and at each pivot go down the other side as far as a better move is possible.
+    """Find a node's best move by branch and bound.
 
-    The stack holds candidates, each with the area that is saved above it if the node goes there.
+    It climbs from the node, and at each pivot goes down the other side as far as a better move is possible.
+    The stack holds candidates, each with its credit: the area that is saved above it if the node goes there.
     """
-    box, pivot, sibling = tree.nodes[node].box, tree.parents[node], _sibling(tree, node)
-    rest, saved = tree.nodes[sibling].box, tree.nodes[pivot].box.half_area()  # The pivot's, without it.
-    best, root = Move(node, sibling, pivot, NO_NODE, MIN_GAIN * saved, False), tree.root[0]
-    stack, candidate, credit = Stack.empty(), sibling, saved
+    box = tree.nodes[node].box
+    pivot = tree.parents[node]
+    sibling = _sibling(tree, node)
+    rest = tree.nodes[sibling].box  # The pivot's box, without the node.
+    saved = tree.nodes[pivot].box.half_area()
+    best = Move(node, sibling, pivot, NO_NODE, MIN_GAIN * saved, False)
+    root = tree.root[0]
+    stack = Stack.empty()
+    candidate = sibling
+    credit = saved
     for _ in range(MAX_STEPS):
+        # Take the next candidate from the stack, or else move the pivot up.
         if candidate == NO_NODE:
             if stack.size > 0:
                 credit = bit_cast(stack.pop(), float)
@@ -201,17 +223,22 @@ def _search(tree: BinaryTree, node: int) -> Move:
             elif pivot == root:
                 break
             else:
-                candidate, credit = _sibling(tree, pivot), saved
-                pivot, rest = tree.parents[pivot], rest.union(tree.nodes[candidate].box)
+                candidate = _sibling(tree, pivot)
+                credit = saved
+                pivot = tree.parents[pivot]
+                rest = rest.union(tree.nodes[candidate].box)
                 best.consider(pivot, saved - rest.half_area())
                 saved += tree.nodes[pivot].box.half_area() - rest.half_area()
 
+        # Try the candidate as the new sibling.
         other = tree.nodes[candidate]
         gain = credit - box.union(other.box).half_area()
         if candidate != sibling:
             best.consider(candidate, gain)
-        # Wherever it goes below, its new parent is at least as large as the node itself.
-        credit, candidate = gain + other.box.half_area(), NO_NODE
+
+        # Go down only if that can gain more. There, the new parent is at least as large as the node itself.
+        credit = gain + other.box.half_area()
+        candidate = NO_NODE
         may_gain = credit - box.half_area() > best.gain
         if may_gain and other.left != NO_NODE and _is_larger(other.box, box):
             candidate = other.left
@@ -222,7 +249,7 @@ def _search(tree: BinaryTree, node: int) -> Move:
 
 @func
 def _is_larger(box: Box, other: Box) -> bool:
-    """Beyond rounding. Subtrees enter only larger ones, so no ring of them can move into each other.
+    """Whether a box is larger beyond rounding. Subtrees enter only larger ones, so moves form no cycle.
 
     That costs nothing, since beside a smaller subtree is a better place than any within it.
     """
@@ -238,7 +265,7 @@ def _relink(tree: BinaryTree, move: Move) -> None:
 
 @func
 def _replace(tree: BinaryTree, old: int, new: int) -> None:
-    """Writes a single word of the parent, since another thread may be replacing the other child."""
+    """Replace a child. It writes one word of the parent, as another thread may be replacing the other."""
     if old == tree.root[0]:
         tree.root[0] = new
     else:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.bvh.traversal import Tests, count_tests
+from core.bvh.traversal import TraversalCounts, count_tests
 from core.device import Array, Record, func
 from core.device.language import static
 from core.integrator.stage import stage
@@ -36,7 +36,7 @@ class TestCounters(Record):
     pixels: Array[TraversalCosts]  # Its address is zero if they are not wanted.
 
     @func
-    def add(self, path: int, wave: Wave, tests: Tests, kind: int, from_camera: bool) -> None:
+    def add(self, path: int, wave: Wave, tests: TraversalCounts, kind: int, from_camera: bool) -> None:
         _add(self.stripes, kind * STRIPES + path % STRIPES, TraversalCosts(1, tests.nodes, tests.items, 0))
         if self.pixels.address != 0:
             costs = TraversalCosts(int(kind == PATH_RAYS), tests.nodes, tests.items, int(from_camera))

@@ -1,7 +1,8 @@
-"""Sharing a budget between the scene, the film and the wave.
+"""Sharing a budget of device memory between the scene, the film and the wave.
 
-The wave gives way first, since it costs only speed. Then baked copies of meshes do, and then textures.
-The queues are empty while a tree is built, so the two take turns in the same room.
+When memory is short the wave shrinks first, since that costs only speed. Then repeated meshes are instanced
+and not baked, and last the textures are downscaled. The queues are empty while a BVH is built, so the two
+take turns in the same memory.
 """
 
 import math
@@ -46,7 +47,7 @@ class Contents:
     storage: Storage  # The very same for as long as the upload can be patched in place.
     emitters: int
     size: int  # In bytes, with textures and without the tracer's structures.
-    upload: int  # What uploading them holds beside that.
+    upload: int  # The temporary bytes that uploading them takes beside that.
     has_shrunk_textures: bool = False
 
     @property
@@ -97,16 +98,20 @@ class MemoryPlan:
         )
 
     def after(self, change: Change, denoiser_holds: int = 0) -> "MemoryPlan":
-        """The plan that follows this one. `denoiser_holds` is what the denoiser's library has now."""
+        """Make the plan that follows this one. `denoiser_holds` is what the denoiser's library has now."""
+        # Plan the new state, with all that this one holds counted as free.
         held = self.resident - sizes.denoiser_bytes(self._settings) + denoiser_holds
         kept = self._contents_after(change)
         plan = MemoryPlan(change.after, change.settings_after, held, kept)
+
+        # Keep the layout of the primitives, if the change can be patched into it.
         old, new = self.contents, plan.contents
         plan.refits_textures = new is not kept and (old.has_shrunk_textures or new.has_shrunk_textures)
         if not (change.is_structural or plan.refits_textures) and new.storage.shared == old.storage.shared:
             plan.contents = new if new is kept else replace(new, storage=old.storage)
             plan.keeps_storage = True
 
+        # Find whether what is new fits before anything old is freed.
         uploads_anew = not plan.keeps_storage or _alters_layout(change)
         plan.alters_device_scene = uploads_anew or change.alters_contents
         added = 0 if film_format(plan._settings) == film_format(self._settings) else plan._film
@@ -118,7 +123,7 @@ class MemoryPlan:
         return plan
 
     def _contents_after(self, change: Change) -> Contents | None:
-        """This plan's contents with the change's objects, if its layout still serves."""
+        """Give this plan's contents with the change's objects, or None if its layout no longer serves."""
         if change.is_structural or "memory" in change.settings:
             return None
         before, after = change.settings_before, change.settings_after
@@ -133,8 +138,9 @@ class MemoryPlan:
         return replace(self.contents, objects=objects)
 
     def _patching(self, change: Change) -> int:
-        """What following a change in place holds beside the old scene."""
-        contents, storage = self.contents, self.contents.storage
+        """Give the bytes that patching in a change holds beside the old scene."""
+        contents = self.contents
+        storage = self.contents.storage
         rebaked = np.intersect1d(np.array(change.objects, int), storage.baked)
         baking = sizes.baking_bytes(_meshes(contents.objects, rebaked))
         world_tree = self._tracer_bytes(contents.leaves - storage.shared_triangles)
@@ -159,8 +165,9 @@ class MemoryPlan:
         return self._min_peak(contents) <= self.budget
 
     def _bare_contents(self, instancing: str) -> Contents:
-        """The contents without their textures."""
-        objects, lights = self._scene.objects, self._scene.lights
+        """Lay out the contents, and count all but their textures."""
+        objects = self._scene.objects
+        lights = self._scene.lights
         with located(self._scene.name):
             storage = Storage.of(self._scene, replace(self._settings, instancing=instancing))
         emitters = int(storage.emitters[: len(objects)].sum()) + len(lights)
@@ -176,7 +183,10 @@ class MemoryPlan:
         )
 
     def _instanced_as_needed(self, room: float) -> Contents:
-        """Where there is too little room, `auto` shares every mesh that it can, if that helps."""
+        """Lay out the contents.
+
+        With too little room, `auto` instances every mesh that it can, if that helps.
+        """
         if self._settings.instancing != "auto":
             return self._bare_contents(self._settings.instancing)
         try:
@@ -189,6 +199,7 @@ class MemoryPlan:
         return lean if self._min_peak(lean) < (1 - MIN_GAIN) * self._min_peak(usual) else usual
 
     def _fitted_contents(self) -> Contents:
+        """Fit the contents into the budget: by instancing, and then by downscaling textures."""
         objects = self._scene.objects
         images = images_of(objects)
         bare = self._instanced_as_needed(self.budget - image_bytes(images))
@@ -216,7 +227,8 @@ class MemoryPlan:
 
     def _refusal(self, without_textures: int, min_textures: int, full_textures: int) -> SceneError:
         width, height = self._settings.resolution
-        least, full = _in_mb(without_textures + min_textures), _in_mb(without_textures + full_textures)
+        least = _in_mb(without_textures + min_textures)
+        full = _in_mb(without_textures + full_textures)
         unshrunk = "" if full == least else f" ({full} with its textures at full size)"
         limit = "--memory allows" if self._settings.memory else f"{driver().name} can spare"
         return SceneError(

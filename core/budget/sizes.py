@@ -48,20 +48,22 @@ MIN_WAVE = 2**12  # A device without room for this many paths is out of memory.
 
 
 def film_bytes(settings: RenderSettings) -> int:
-    """With the images beside it that the settings call for."""
-    adaptive, aovs = size_of(ActivePixel, float) * settings.is_adaptive, size_of(GBufferPixel) * settings.aovs
-    denoising, transparency = denoiser.PIXEL_BYTES * settings.denoise, size_of(float) * settings.transparent
+    """Count the film, and the images beside it that the settings call for."""
+    adaptive = size_of(ActivePixel, float) * settings.is_adaptive
+    aovs = size_of(GBufferPixel) * settings.aovs
+    denoising = denoiser.PIXEL_BYTES * settings.denoise
+    transparency = size_of(float) * settings.transparent
     images = math.prod(settings.resolution) * (PIXEL + transparency + denoising + adaptive + aovs)
     return images + denoiser_bytes(settings)
 
 
 def denoiser_bytes(settings: RenderSettings) -> int:
-    """The denoiser's library allocates this itself, and only once it has a job."""
+    """Count what the denoiser's library allocates itself, which it does only once it has a job."""
     return scratch.library_bytes(settings.resolution) if settings.denoise else 0
 
 
 def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
-    """Shapes and materials, without the textures' images."""
+    """Count shapes and materials, without the textures' images."""
     materials = {placed.material for placed in objects}
     blocks = {block for placed in objects for block in blocks_of(placed)}
     return (
@@ -75,7 +77,7 @@ def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
 
 
 def media_bytes(objects: Sequence[SceneObject], everywhere: Medium | None) -> int:
-    """A filled object may need a material of its own."""
+    """Count media and their grids. An object that holds a medium may need a material of its own."""
     media = [medium for medium in (everywhere, *(placed.material.filling for placed in objects)) if medium]
     grids = {medium.grid for medium in media if medium.grid}
     rows = len(media) + len({id(placed.material) for placed in objects}) if media else 0
@@ -88,8 +90,9 @@ def movable_bytes(instances: int, emitters: int) -> int:
 
 
 def baking_bytes(meshes: Sequence[Mesh]) -> int:
-    """What baking holds beside the triangles that it makes."""
-    vertices, faces = sum(len(m.positions) for m in set(meshes)), sum(len(m.triangles) for m in meshes)
+    """Count what baking holds beside the triangles that it makes."""
+    vertices = sum(len(m.positions) for m in set(meshes))
+    faces = sum(len(m.triangles) for m in meshes)
     return vertices * size_of(vec3, vec3, vec2) + faces * size_of(ivec3) + len(meshes) * size_of(Piece)
 
 

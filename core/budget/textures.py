@@ -1,4 +1,4 @@
-"""Making a scene's textures smaller, the largest first."""
+"""Downscaling a scene's textures to fit in memory, the largest first."""
 
 import heapq
 import math
@@ -40,7 +40,7 @@ class TextureImage:
 
 
 def images_of(objects: Sequence[SceneObject]) -> list[TextureImage]:
-    """Each image once, at its full size."""
+    """List each image once, at its full size."""
     materials = dict.fromkeys(placed.material for placed in objects)
     uses = [(slot, texture.pixels) for material in materials for slot, texture in material.textures.items()]
     colors = {id(pixels) for slot, pixels in uses if slot in SRGB_SLOTS}
@@ -56,8 +56,9 @@ def image_bytes(images: Iterable[TextureImage]) -> int:
 
 
 def halve_largest(images: Sequence[TextureImage], room: float) -> list[TextureImage]:
-    """Sizes that take at most `room` bytes in all, or else the smallest. No pixel is touched yet."""
-    result, total = list(images), image_bytes(images)
+    """Choose sizes that take at most `room` bytes in all, or else the smallest. No pixel is touched yet."""
+    result = list(images)
+    total = image_bytes(images)
     largest_first = sorted((-image_bytes([image]), index) for index, image in enumerate(images))
     while total > room and largest_first:
         _, index = heapq.heappop(largest_first)
@@ -72,7 +73,7 @@ def halve_largest(images: Sequence[TextureImage], room: float) -> list[TextureIm
 def shrink_textures(
     objects: tuple[SceneObject, ...], images: Sequence[TextureImage]
 ) -> tuple[SceneObject, ...]:
-    """The objects, with their images at these sizes. Whatever was shared is still shared."""
+    """Give the objects with their images at these sizes. Whatever was shared is still shared."""
     shrunk = [image for image in images if image.is_shrunk]
     if not shrunk:
         return objects
@@ -94,8 +95,9 @@ def shrink_textures(
 def with_textures_of(
     shrunk: tuple[SceneObject, ...], edited: tuple[SceneObject, ...], which: Sequence[int]
 ) -> tuple[SceneObject, ...]:
-    """`shrunk`, with some of its objects as in `edited`, but for their textures."""
-    objects, materials = list(shrunk), dict[int, Material]()
+    """Give `shrunk` with the objects `which` taken from `edited`, but still with their shrunk textures."""
+    objects = list(shrunk)
+    materials = dict[int, Material]()
     for index in which:
         material = edited[index].material
         if id(material) not in materials:
@@ -106,7 +108,7 @@ def with_textures_of(
 
 
 def _resample(image: TextureImage) -> Bytes:
-    """A box filter on each channel alone. Alpha may be roughness or strength, so it weights nothing."""
+    """Box-filter each channel alone, in linear light. Alpha may hold a roughness, so it weights nothing."""
     result = np.empty((image.height, image.width, 4), np.uint8)
     levels = np.linspace(0, 1, 256, dtype=np.float32)
     for channel in range(4):

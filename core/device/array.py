@@ -22,7 +22,7 @@ _allocated_bytes = 0
 
 
 def allocated_bytes() -> int:
-    """The size of all arrays that are alive in this process."""
+    """Give the size of all arrays that are alive in this process."""
     return _allocated_bytes
 
 
@@ -33,7 +33,8 @@ class _Allocation:
 
     def __init__(self, size: int) -> None:
         global _allocated_bytes
-        self.address, self._size = driver().allocate(max(size, 1)), size
+        self.address = driver().allocate(max(size, 1))
+        self._size = size
         _allocated_bytes += size
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
@@ -58,7 +59,7 @@ class _Storage(Record, Generic[T]):
         @classmethod
         @cache
         def __class_getitem__(cls, element: Any) -> type:
-            """A real subclass for each element type, since kernels need to know it."""
+            """Make a real subclass for each element type, since kernels need to know it."""
             if isinstance(element, TypeVar):
                 return cls
             name = f"{cls.__name__}[{getattr(element, '__name__', element)}]"
@@ -86,7 +87,7 @@ class _Storage(Record, Generic[T]):
         intrinsics.atomic_min(self._address_of(index), value, self._space)
 
     def _pieces(self, index: int) -> list[tuple[u64, int]]:
-        """The address and the number of words of each access to an element."""
+        """List the address and the number of words of each access to an element."""
         size = self.element_size
         width = min(size & -size, WIDEST_ACCESS)
         start = layout.variable(u64, self._address_of(index))
@@ -100,12 +101,12 @@ class _Storage(Record, Generic[T]):
         return self
 
     def __len__(self) -> int:
-        """On the host only."""
+        """Give the number of elements, which only the host knows."""
         return int(vars(self)["_length"])
 
 
 class Array(_Storage[T]):
-    """Elements one after another. A record whose size is a multiple of 16 bytes moves 128 bits at a time."""
+    """An array of structures. A record whose size is a multiple of 16 bytes moves 128 bits at a time."""
 
     # On the host.
 
@@ -152,7 +153,7 @@ class Array(_Storage[T]):
         return result
 
     def part(self, start: int, length: int) -> Self:
-        """Some of the elements, as an array that shares their memory."""
+        """Give some of the elements, as an array that shares their memory."""
         if not 0 <= start <= start + length <= len(self):
             raise IndexError(f"{length} elements from {start} do not fit in an array of {len(self)}")
         return type(self)(self.address + start * self.element_size)._owning(vars(self)["_allocation"], length)
@@ -160,11 +161,11 @@ class Array(_Storage[T]):
     # On the device.
 
     def from_(self, start: int) -> Self:
-        """The elements from one on."""
+        """Give the elements from one on, as pointer arithmetic would."""
         return type(self)(self._address_of(start))
 
     def viewed_as(self, element: type[U]) -> "Array[U]":
-        """The same memory, while this array lives. On the host too."""
+        """Reinterpret the same memory, for as long as this array lives. It works on the host too."""
         view: Array[U] = Array.__class_getitem__(element)(self.address)  # type: ignore[attr-defined]
         return view
 
@@ -177,9 +178,9 @@ class Array(_Storage[T]):
 
 
 class Columns(_Storage[T]):
-    """A structure of arrays: each 16 bytes of the record form a column of their own.
+    """A structure of arrays (SoA): each 16 bytes of the record form a column of their own.
 
-    Neighbouring threads then touch neighbouring memory, and a kernel pays only for the columns that it uses.
+    Accesses by neighbouring threads are then coalesced, and a kernel pays only for the columns that it uses.
     """
 
     capacity: int
@@ -203,7 +204,7 @@ class Columns(_Storage[T]):
 
 
 class WarpArray(Columns[T]):
-    """In the memory of one warp, which alone makes and uses it. An element is a word, or columns of four."""
+    """An array in shared memory, which one warp makes and uses. An element is a word, or columns of four."""
 
     _space = intrinsics.WARP
 

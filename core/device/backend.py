@@ -42,14 +42,14 @@ def start(arch: str = "auto") -> Driver:
 
 
 def driver() -> Driver:
-    """The device that `start` started."""
+    """Give the device that `start` started."""
     if _driver is None:
         raise DeviceError("no device has been started")
     return _driver
 
 
 def write_cache_and_stop() -> None:
-    """Taichi saves its kernels only as it stops. No kernel can run after this."""
+    """Stop Taichi, which saves its kernels only then. No kernel can run after this."""
     if impl.get_runtime().prog and driver().arch == "cpu":
         impl.get_runtime().prog.finalize()
 
@@ -80,7 +80,7 @@ def _open_cuda() -> Driver:
 
 
 def start_compiler() -> Any:
-    """Taichi's program. On CUDA, a process whose kernels are all in the cache never needs it."""
+    """Start Taichi, and give its program. On CUDA, a process with all its kernels cached never needs it."""
     program = _start_taichi()
     if impl.get_runtime().prog is not program:
         raise DeviceError("ti.init or ti.reset has ended Wavelight's kernels; render in a new process")

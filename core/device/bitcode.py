@@ -25,7 +25,7 @@ def bitcode_path(arch: str) -> Path:
 
 
 def assemble(target: str) -> bytes:
-    """The bitcode for a key of `DATA_LAYOUTS`. Taichi reads that of LLVM 15 or older: llvmlite 0.43."""
+    """Assemble the bitcode for a key of `DATA_LAYOUTS`. Taichi reads LLVM 15 or older: llvmlite 0.43."""
     from llvmlite import binding
 
     arch = target.partition("-")[0]

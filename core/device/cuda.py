@@ -16,7 +16,7 @@ OLDEST_CARD = (5, 0)  # A compute capability.
 
 
 def checked(result: tuple[Any, ...]) -> Any:
-    """The value that a driver call returned, if any. Raises `DeviceError` if it failed."""
+    """Give the value that a driver call returned, if any. Raises `DeviceError` if it failed."""
     status, *values = result
     if status != cu.CUresult.CUDA_SUCCESS:
         raise DeviceError(f"CUDA: {cu.cuGetErrorString(status)[1].decode()}")
@@ -124,13 +124,16 @@ def _require_capability(device: Any, name: str) -> None:
 
 
 def _order(first: Any, then: Any, event: Any) -> None:
-    """What is launched on one stream from now on waits for what has been launched on the other."""
+    """Make what is launched on `then` from now on wait for what has been launched on `first`."""
     checked(cu.cuEventRecord(event, first))
     checked(cu.cuStreamWaitEvent(then, event, 0))
 
 
 def _memory_pool(device: Any) -> Any:
-    """Without a pool, as on some virtual GPUs, allocating and freeing take longer than building a BVH."""
+    """Create a memory pool, or give None on a card without them, such as some virtual GPUs.
+
+    Without one, allocating and freeing take longer than building a BVH.
+    """
     supported = cu.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED
     if not checked(cu.cuDeviceGetAttribute(supported, device)):
         return None

@@ -16,7 +16,7 @@ OLDEST_DRIVER = 528 if sys.platform == "win32" else 525  # The first whole serie
 
 @cache
 def library() -> ctypes.CDLL:
-    """This raises `DeviceError` if the driver is missing or too old."""
+    """Load the driver. Raises `DeviceError` if it is missing or too old."""
     try:
         loaded = ctypes.CDLL(LIBRARY)
     except OSError as error:
@@ -33,7 +33,7 @@ def library() -> ctypes.CDLL:
 
 
 def show_to_taichi() -> None:
-    """Taichi asks Linux for a name that WSL2 and containers may lack. A loaded library so named serves."""
+    """Load an alias of the driver under the name that Taichi asks for, which WSL2 and containers may lack."""
     if sys.platform == "linux":
         file = os.memfd_create(TAICHIS_NAME)  # It stays open, since the loader remembers its number.
         os.write(file, _alias(TAICHIS_NAME, LIBRARY))
@@ -41,7 +41,7 @@ def show_to_taichi() -> None:
 
 
 def _alias(name: str, target: str) -> bytes:
-    """This is an x86-64 ELF library without code. Its symbols are those of `target`, on which it depends."""
+    """Make an x86-64 ELF library without code. Its symbols are those of `target`, on which it depends."""
     header, segment, entry = (struct.Struct(f) for f in ("<4s4B8xHHIQQQI6H", "<II6Q", "<QQ"))
     shared_object, x86_64, read_write = 3, 62, 6
     pt_load, pt_dynamic, pt_gnu_stack = 1, 2, 0x6474E551

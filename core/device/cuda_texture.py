@@ -1,4 +1,4 @@
-"""CUDA's side of `interop`."""
+"""The CUDA side of CUDA-OpenGL interop. See `interop`."""
 
 from cuda.bindings import driver as cu
 
@@ -18,7 +18,8 @@ class RegisteredTexture:
         checked(cu.cuGraphicsMapResources(1, self._resource, DEFAULT_STREAM))
         try:
             copy = cu.CUDA_MEMCPY2D()
-            copy.srcMemoryType, copy.srcDevice = cu.CUmemorytype.CU_MEMORYTYPE_DEVICE, address
+            copy.srcMemoryType = cu.CUmemorytype.CU_MEMORYTYPE_DEVICE
+            copy.srcDevice = address
             copy.dstMemoryType = cu.CUmemorytype.CU_MEMORYTYPE_ARRAY
             copy.dstArray = checked(cu.cuGraphicsSubResourceGetMappedArray(self._resource, 0, 0))
             copy.srcPitch = copy.WidthInBytes = row_size

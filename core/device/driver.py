@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 class Driver(Protocol):
-    """Calls take effect in order, among themselves and with kernel launches."""
+    """A device. Its calls take effect in order, among themselves and with kernel launches."""
 
     arch: str  # "cuda" or "cpu".
     name: str
@@ -15,12 +15,12 @@ class Driver(Protocol):
     stream: Any  # Where kernels are launched.
 
     def allocate(self, size: int) -> int:
-        """The address of `size` uninitialised bytes, aligned to a cache line."""
+        """Give the address of `size` uninitialised bytes, aligned to a cache line."""
 
     def free(self, address: int) -> None: ...
 
     def free_bytes(self) -> float:
-        """How much more could be allocated. It is infinite where no limit is known."""
+        """Give how much more could be allocated. That is infinite where no limit is known."""
 
     def trim(self) -> None:
         """Give other programs the memory that was freed. Until then it is kept for quick reuse."""
@@ -32,15 +32,16 @@ class Driver(Protocol):
     def download(self, address: int, target: NDArray[Any]) -> None: ...
 
     def aside(self) -> AbstractContextManager[None]:
-        """Kernels that are launched within it may run beside later ones, until `join`."""
+        """Launch kernels on a second stream, so that they may overlap later ones until `join`."""
 
-    def join(self) -> None: ...
+    def join(self) -> None:
+        """Make later kernels wait for those that were launched `aside`."""
 
     def synchronize(self) -> None:
         """Wait for everything that was launched."""
 
     def mark(self) -> Any:
-        """The moment at which the device gets this far. Does not wait for it."""
+        """Record the moment at which the device gets this far, without waiting for it."""
 
     def milliseconds(self, start: Any, end: Any) -> float:
-        """The time between two marks, which this uses up. Waits for `end`."""
+        """Wait for `end`, and give the time between two marks, which this uses up."""

@@ -22,7 +22,7 @@ STACK_CAPACITY = 192  # As in common.ll.
 ABSENT = 0x7FFFFFFF  # The key of a value that is not to be stacked.
 LARGEST_WARP_MEMORY = 8192  # Bytes, as in cpu.ll.
 
-# Where an address points: into the memory of the device, or of one warp.
+# Address spaces: global memory, and a warp's shared memory.
 DEVICE, WARP = "", "warp_"
 
 
@@ -59,7 +59,7 @@ def memory_fence() -> None:
 
 
 def new_stack() -> u64:
-    """The address of `STACK_CAPACITY` uninitialised integers that belong to this thread."""
+    """Give the address of `STACK_CAPACITY` uninitialised integers in this thread's local memory."""
     return _integer("new_stack", u64)
 
 
@@ -81,7 +81,10 @@ def stack_read(stack: u64, index: int) -> int:
 
 
 def new_warp_memory(size: int) -> u64:
-    """The address of a constant number of uninitialised bytes that the warp shares, in a block of 128."""
+    """Give the address of a constant number of uninitialised bytes of shared memory for this warp.
+
+    It takes a thread block to have 128 threads.
+    """
     if size > LARGEST_WARP_MEMORY or size % 16:
         raise ValueError(f"a warp cannot have {size} bytes")
     return _integer("new_warp_memory", u64, (int, size))
@@ -93,22 +96,22 @@ def sync_warp() -> None:
 
 
 def fma(a: float, b: float, c: float) -> float:
-    """a·b + c, rounded once, and the same wherever it is called."""
+    """Give the fused multiply-add a·b + c, which is rounded once, and the same wherever it is called."""
     return _real("fused_multiply_add", (float, a), (float, b), (float, c))
 
 
 def as_computed(value: float) -> float:
-    """The same value, which the compiler may not merge into the arithmetic that uses it."""
+    """Give the same value, behind a barrier that fast-math cannot reassociate across."""
     return _real("as_computed", (float, value))
 
 
 def sqrt(value: float) -> float:
-    """To within a rounding or two. On CUDA that is one instruction, and the exact root is a subroutine."""
+    """Give the square root to within a rounding or two. On CUDA that is one instruction, not a subroutine."""
     return _real("sqrt", (float, value))
 
 
 def inverse_sqrt(value: float) -> float:
-    """To within a rounding or two. On CUDA that too is one instruction."""
+    """Give 1 / √value to within a rounding or two. On CUDA that too is one instruction."""
     if backend.driver().arch == "cpu":
         return 1.0 / sqrt(value)
     return _real("inverse_sqrt", (float, value))
@@ -119,19 +122,19 @@ def reverse_bits(word: u32) -> u32:
 
 
 def scaled_bytes(word: u32, scale: float, offset: float) -> vec4:
-    """byte·scale + offset, the lowest byte first. A CPU does all four at once, if it is told to."""
+    """Give byte·scale + offset for each byte, the lowest first. A CPU does all four in one SIMD register."""
     if backend.driver().arch == "cpu":
         return vec4(_call("scaled_bytes", [(u32, word), (float, scale), (float, offset)], [float] * 4))
     return vec4([cast(word >> shift & 0xFF, float) for shift in (0, 8, 16, 24)]) * scale + offset
 
 
 def argument(index: int) -> u32:
-    """On CUDA, a word of the kernel's arguments."""
+    """Read a word of the kernel's arguments, on CUDA."""
     return _integer("argument", u32, (int, index))
 
 
 def thread() -> int:
-    """On CUDA, this thread's place among all `threads` of the launch."""
+    """Give this thread's index among all `threads` of the launch, on CUDA."""
     return _integer("thread", int)
 
 
@@ -140,22 +143,22 @@ def threads() -> int:
 
 
 def lane() -> int:
-    """This thread's place in its warp."""
+    """Give this thread's index in its warp."""
     return _integer("lane", int)
 
 
 def active_lanes() -> u32:
-    """A bit for each thread of the warp that is at this very call."""
+    """Give a bit for each thread of the warp that is at this very call: the active mask."""
     return _integer("active_lanes", u32)
 
 
 def ballot(vote: bool) -> u32:
-    """A bit for each thread of the warp that votes true. The whole warp must call it."""
+    """Give a bit for each thread of the warp that votes true. The whole warp must call it."""
     return _integer("ballot", u32, (int, vote))
 
 
 def shuffle(lanes: u32, value: int, source: int) -> int:
-    """The `value` of the thread at lane `source`. All of `lanes` must call it."""
+    """Give the `value` of the thread at lane `source`. All of `lanes` must call it."""
     return _integer("shuffle", int, (u32, lanes), (int, value), (int, source))
 
 

@@ -45,7 +45,7 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
 
 
 def packer(kind: Any) -> Callable[[Any], bytes]:
-    """The function that gives the bytes of such a value on the host."""
+    """Make the function that gives the bytes of such a value on the host."""
     if isinstance(kind, VectorType):
         pack = struct.Struct(f"{kind.n}{_SCALARS[kind.dtype][1]}").pack
         return lambda vector: pack(*vector)
@@ -53,12 +53,12 @@ def packer(kind: Any) -> Callable[[Any], bytes]:
 
 
 def variable(kind: Any, value: Any) -> Any:
-    """A new variable on the device that holds a copy of `value`."""
+    """Make a new variable on the device that holds a copy of `value`."""
     return impl.expr_init(convert(kind, value))
 
 
 def convert(kind: Any, value: Any) -> Any:
-    """A number as the scalar `kind` on the device. Vectors and records stay as they are."""
+    """Convert a number to the scalar `kind` on the device. Vectors and records stay as they are."""
     if kind not in _SCALARS:
         return value
     dtype = _SCALARS[kind][0]
@@ -68,7 +68,7 @@ def convert(kind: Any, value: Any) -> Any:
 
 
 def from_words(kind: Any, words: Iterator[Any], like: Any = None) -> Any:
-    """A read-only value on the device, made of as many of `words` as it takes, with the statics of `like`."""
+    """Make a read-only value on the device from as many `words` as it takes, and the statics of `like`."""
     if isinstance(kind, VectorType):
         return make_matrix([from_words(kind.dtype, words) for _ in range(kind.n)])
     if kind not in _SCALARS:
@@ -86,7 +86,7 @@ def from_words(kind: Any, words: Iterator[Any], like: Any = None) -> Any:
 
 
 def to_words(kind: Any, value: Any) -> list[Any]:
-    """The words of a value on the device."""
+    """Take a value on the device apart into its words."""
     if isinstance(kind, VectorType):
         vector = impl.expr_init(value)
         return [word for i in range(kind.n) for word in to_words(kind.dtype, impl.subscript(None, vector, i))]
@@ -102,5 +102,5 @@ def to_words(kind: Any, value: Any) -> list[Any]:
 
 @cache
 def size_of(*kinds: Any) -> int:
-    """The bytes of one value of each kind."""
+    """Sum the bytes of one value of each kind."""
     return sum(dtype_of(kind).itemsize for kind in kinds)

@@ -15,7 +15,7 @@ Real = TypeVar("Real", float, vec4)
 
 HUGE = 1e30  # Stands for infinity, which kernels are compiled not to expect.
 TINY = 1e-36  # Keeps a divisor from zero.
-ROUNDING = 2.0**-24  # The largest relative error of one operation.
+ROUNDING = 2.0**-24  # The unit roundoff: the largest relative error of one operation.
 BELOW_ONE = 1.0 - ROUNDING
 
 
@@ -25,7 +25,7 @@ def dot(a: vec3, b: vec3) -> float:
 
 
 def steady_dot(a: vec3, b: vec3) -> float:
-    """`dot`, rounded alike wherever it is called. On a CPU that one is regrouped to suit the code nearby."""
+    """Give `dot`, rounded alike wherever it is called. On a CPU, fast-math reassociates the plain one."""
     return _fused_dot(a, b) if driver().arch == "cpu" else dot(a, b)
 
 
@@ -46,7 +46,7 @@ def length(v: vec3) -> float:
 
 @func
 def normalize(v: vec3) -> vec3:
-    """The zero vector stays zero."""
+    """Scale a vector to unit length. The zero vector stays zero."""
     return v * inverse_sqrt(maximum(v.x * v.x + v.y * v.y + v.z * v.z, TINY))
 
 
@@ -56,7 +56,7 @@ def largest(v: vec3) -> float:
 
 
 def lesser(a: Real, b: Real) -> Real:
-    """`minimum` for a hot loop. On a CPU that one takes three instructions, to pass over a NaN."""
+    """Give `minimum` in a hot loop. On a CPU the plain one takes three instructions, to pass over a NaN."""
     return select(a < b, a, b) if driver().arch == "cpu" else minimum(a, b)
 
 
@@ -71,27 +71,27 @@ def clamp(x: float, low: float, high: float) -> float:
 
 @func
 def safe_sqrt(x: float) -> float:
-    """For a value that only rounding can make negative."""
+    """Give the square root of a value that only rounding can make negative."""
     return sqrt(maximum(x, 0.0))
 
 
 @func
 def is_finite(x: float) -> bool:
-    """By its bits, since the compiler assumes that a comparison never meets an infinity."""
+    """Test a float's bits, since fast-math assumes that a comparison never meets an infinity."""
     exponent: u32 = 0x7F800000
     return bool(bit_cast(x, u32) & exponent != exponent)
 
 
 @func
 def divide(a: u32, b: u32) -> tuple[int, int]:
-    """The quotient and remainder of non-negative numbers, which is cheaper than Python's signed division."""
+    """Give the quotient and remainder of non-negative numbers, more cheaply than signed division does."""
     quotient = a // b
     return int(quotient), int(a - quotient * b)
 
 
 @func
 def difference_of_products(a: float, b: float, c: float, d: float) -> float:
-    """a·b - c·d to within two roundings, so that its sign is exact (Kahan's algorithm)."""
+    """Give a·b - c·d to within two roundings, so that its sign is exact (Kahan's algorithm)."""
     rounded = -c * d
     return as_computed(fma(a, b, rounded)) - as_computed(fma(c, d, rounded))
 
@@ -105,7 +105,7 @@ class Matrix(Record):
 
     @staticmethod
     def of(rows: ArrayLike) -> "Matrix":
-        """On the host."""
+        """Make one on the host."""
         return Matrix(*(vec3(*row) for row in np.asarray(rows)))
 
     @func
@@ -118,5 +118,5 @@ class Matrix(Record):
 
     @func
     def absolute(self) -> "Matrix":
-        """It carries a box's extent, or a bound on an error, through the transform."""
+        """Give each entry's magnitude. That matrix transforms a box's extent, or a bound on an error."""
         return Matrix(abs(self.x), abs(self.y), abs(self.z))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def narrow(path: Path | str) -> bytes:
-    """These are the bytes that name a file to the C library, once `allow_any_name` has been called."""
+    """Give the bytes that name a file to the C library, once `allow_any_name` has been called."""
     return os.fsencode(path)
 
 
@@ -24,7 +24,7 @@ def allow_any_name() -> None:
 
 @contextmanager
 def without_default_cache() -> Iterator[None]:
-    """`ti.init` decodes the name of its default cache as UTF-8, even when it is given another."""
+    """Hide the default cache from `ti.init`, which decodes its name as UTF-8 even when given another."""
     before = os.environ.get("XDG_CACHE_HOME")
     os.environ["XDG_CACHE_HOME"] = os.devnull
     try:

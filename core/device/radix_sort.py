@@ -1,8 +1,8 @@
-"""A stable radix sort, a byte at a time from the lowest (Satish, Harris and Garland 2009).
+"""A stable LSD radix sort, a byte at a time from the lowest (Satish, Harris and Garland 2009).
 
-The input is cut into tiles, and each tile has a warp. A pass counts the digits of every tile, and sums the
-counts to find where each tile's items of each digit belong. The warp then sorts its tile in its own memory,
-so that it can move those items side by side.
+The input is cut into tiles, and each tile has a warp. A pass makes a histogram of each tile's digits, and a
+prefix sum finds where each tile's items of each digit belong. The warp then sorts its tile in shared memory,
+so that its scattered writes are coalesced.
 """
 
 from itertools import cycle
@@ -48,78 +48,88 @@ class Pass(Record):
 
 
 class RadixSort:
-    """Room to sort up to `capacity` items. Fill `items`, and call `sort`."""
+    """The buffers to sort up to `capacity` items. Fill `items`, and call `sort`."""
 
     def __init__(self, capacity: int) -> None:
         self.items = Array[SortItem].empty(capacity)
         self._spare = Array[SortItem].empty(capacity)
-        self._by_tile, self._by_digit = (
-            Array[int].empty(DIGITS * _columns(capacity)),
-            Array[int].empty(DIGITS),
-        )
+        self._by_tile = Array[int].empty(DIGITS * _columns(capacity))
+        self._by_digit = Array[int].empty(DIGITS)
 
     def sort(self, length: Array[int], key_bits: int) -> Array[SortItem]:
         """Sort the first `length[0]` items by the low bits of their keys. The result is the new `items`."""
         there = Pass(self.items, length, self._spare, self._by_tile, self._by_digit)
         back = Pass(self._spare, length, self.items, self._by_tile, self._by_digit)
-        for shift, this in zip(range(0, key_bits, 8), cycle((there, back))):
-            _sort_by_byte(this, shift)
+        for shift, sort_pass in zip(range(0, key_bits, 8), cycle((there, back))):
+            _sort_by_byte(sort_pass, shift)
             self.items, self._spare = self._spare, self.items
         return self.items
 
 
 def _columns(length: int) -> int:
-    """On the host or on the device: a multiple of four, with an empty tile at the end."""
+    """Count the tiles, on the host or the device: a multiple of four, with an empty one at the end."""
     return (length + 5 * TILE - 1) // (4 * TILE) * 4
 
 
 @kernel
-def _sort_by_byte(this: Pass, shift: u32) -> None:
+def _sort_by_byte(sort_pass: Pass, shift: u32) -> None:
+    # Count each tile's digits.
     for thread in range(WARPS * warp_size()):
         tile = thread // warp_size()
-        while tile < this.columns():
-            _count(this, tile, shift)
+        while tile < sort_pass.columns():
+            _histogram(sort_pass, tile, shift)
             tile += WARPS
+
+    # Scan each digit's counts across the tiles.
     for thread in range(DIGITS * warp_size()):
         digit = thread // warp_size()
-        this.by_digit[digit] = _exclusive_scan(this.by_tile.from_(digit * this.columns()), this.columns())
+        sort_pass.by_digit[digit] = _exclusive_scan(
+            sort_pass.by_tile.from_(digit * sort_pass.columns()), sort_pass.columns()
+        )
+
+    # Move each tile's items to their places.
     for thread in range(WARPS * warp_size()):
         tile = thread // warp_size()
-        while this.items_in(tile) > 0:
-            _move(this, tile, shift)
+        while sort_pass.items_in(tile) > 0:
+            _scatter(sort_pass, tile, shift)
             tile += WARPS
 
 
 @func
-def _count(this: Pass, tile: int, shift: u32) -> None:
+def _histogram(sort_pass: Pass, tile: int, shift: u32) -> None:
     counts = Integers.empty(DIGITS)
     for step in range(DIGITS // warp_size()):
         counts[step * warp_size() + lane()] = 0
     sync_warp()
     for step in range(TILE // warp_size()):
         i = step * warp_size() + lane()
-        if i < this.items_in(tile):
-            counts.atomic_add(this.items[tile * TILE + i].digit(shift), 1)
+        if i < sort_pass.items_in(tile):
+            counts.atomic_add(sort_pass.items[tile * TILE + i].digit(shift), 1)
     sync_warp()
     for step in range(DIGITS // warp_size()):
         digit = step * warp_size() + lane()
-        this.by_tile[digit * this.columns() + tile] = counts[digit]
+        sort_pass.by_tile[digit * sort_pass.columns() + tile] = counts[digit]
 
 
 @func
-def _move(this: Pass, tile: int, shift: u32) -> None:
+def _scatter(sort_pass: Pass, tile: int, shift: u32) -> None:
     # For each digit: its next place within the sorted tile, and how far that is from its place in `target`.
-    places, distances = Integers.empty(DIGITS), Integers.empty(DIGITS)
-    before_in_tile, before_in_all = 0, 0
+    places = Integers.empty(DIGITS)
+    distances = Integers.empty(DIGITS)
+    before_in_tile = 0
+    before_in_all = 0
     for step in range(DIGITS // warp_size()):
         digit = step * warp_size() + lane()
-        starts = this.by_tile.from_(digit * this.columns() + tile)
+        starts = sort_pass.by_tile.from_(digit * sort_pass.columns() + tile)
         place, before_in_tile = _scan_step(starts[1] - starts[0], before_in_tile)
-        first, before_in_all = _scan_step(this.by_digit[digit], before_in_all)
-        places[digit], distances[digit] = place, first + starts[0] - place
+        first, before_in_all = _scan_step(sort_pass.by_digit[digit], before_in_all)
+        places[digit] = place
+        distances[digit] = first + starts[0] - place
 
-    # Places are taken in order, which makes the sort stable.
-    items, count, order = this.items.from_(tile * TILE), this.items_in(tile), Integers.empty(TILE)
+    # Rank the items within the tile. Places are taken in order, which makes the sort stable.
+    items = sort_pass.items.from_(tile * TILE)
+    count = sort_pass.items_in(tile)
+    order = Integers.empty(TILE)
     for step in range((count + warp_size() - 1) // warp_size()):
         i = step * warp_size() + lane()
         digit = items[min(i, count - 1)].digit(shift)
@@ -128,23 +138,27 @@ def _move(this: Pass, tile: int, shift: u32) -> None:
         place = places[digit]
         sync_warp()
         if i < count:
-            order[place + lanes_before(peers)], places[digit] = i, place + int(popcnt(peers))
+            order[place + lanes_before(peers)] = i
+            places[digit] = place + int(popcnt(peers))
     sync_warp()
 
+    # Write them out in that order.
     for step in range(TILE // warp_size()):
         place = step * warp_size() + lane()
         if place < count:
             item = items[order[place]]
-            this.target[place + distances[item.digit(shift)]] = item
+            sort_pass.target[place + distances[item.digit(shift)]] = item
     sync_warp()
 
 
 @func
 def _exclusive_scan(values: Array[int], count: int) -> int:
     """Replace each value by the sum of those before it, four at a time, and return the total."""
-    fours, total = values.viewed_as(ivec4), 0
+    fours = values.viewed_as(ivec4)
+    total = 0
     for step in range((count // 4 + warp_size() - 1) // warp_size()):
-        i, v = step * warp_size() + lane(), ivec4(0)
+        i = step * warp_size() + lane()
+        v = ivec4(0)
         if 4 * i < count:
             v = fours[i]
         before, total = _scan_step(v.x + v.y + v.z + v.w, total)
@@ -155,6 +169,9 @@ def _exclusive_scan(values: Array[int], count: int) -> int:
 
 @func
 def _scan_step(value: int, total: int) -> tuple[int, int]:
-    """`total` with the values of the lanes before this one, and with those of all. For a whole warp."""
+    """Add to `total` the values of the lanes before this one, and then those of all lanes.
+
+    The whole warp must call it.
+    """
     through_here = total + running_sum(value)
     return through_here - value, broadcast(through_here, warp_size() - 1)

@@ -57,30 +57,30 @@ class Record:
 
     @classmethod
     def table(cls, length: int) -> NDArray[Any]:
-        """That many zeroed records as a numpy array, to be filled by field name and uploaded."""
+        """Make that many zeroed records as a numpy array, to be filled by field name and uploaded."""
         return np.zeros(length, layout.dtype_of(cls))
 
     @classmethod
     def word_of(cls, field: str) -> int:
-        """Where a field begins, for code that must touch one word of a stored record and no other."""
+        """Give the word at which a field begins, for code that must touch no other of a stored record."""
         before = list(cls.fields.values())[: list(cls.fields).index(field)]
         return sum(layout.dtype_of(kind).itemsize for kind in before) // layout.WORD
 
     @classmethod
     def zero(cls) -> Self:
-        """A record of zeros, on the device."""
+        """Make a record of zeros, on the device."""
         record: Self = layout.from_words(cls, repeat(layout.convert(u32, 0)))
         return record
 
     @classmethod
     def view(cls, values: dict[str, Any]) -> Self:
-        """A record of these very values, not of copies."""
+        """Make a record of these very values, not of copies."""
         record = cls.__new__(cls)
         vars(record).update(values)
         return record
 
     def __bytes__(self) -> bytes:
-        """Kept, since a launch packs its arguments, and most have been packed before."""
+        """Pack it, and keep the result, since most of a launch's arguments have been packed before."""
         if self._packed is not None:
             return self._packed
         state = vars(self)

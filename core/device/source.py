@@ -48,7 +48,7 @@ class Source:
     def trace_as_kernel(
         self, words: Iterator[Any], like: Sequence[Any], rewrite: Callable[[ast.For], ast.stmt], **names: Any
     ) -> None:
-        """The arguments are made of `words`. Each parallel loop is rewritten, and may then use `names`."""
+        """Trace it with arguments made of `words`. Each parallel loop is rewritten, and may use `names`."""
         tree = ast.parse(self._text)
         function: Any = tree.body[0]
         function.body = _as_loops(function.body[bool(ast.get_docstring(function)) :], rewrite)
@@ -92,15 +92,16 @@ class TaichiKernel:
         self._code = program.compile_kernel(program.config(), program.get_device_caps(), self._traced)
 
     def __call__(self, packed: bytes) -> None:
-        """The first launch makes the machine code."""
-        program, context = backend.start_compiler(), self._traced.make_launch_context()
+        """Launch it. The first launch makes the machine code."""
+        program = backend.start_compiler()
+        context = self._traced.make_launch_context()
         for index, argument in enumerate(memoryview(packed).cast("Q")):
             context.set_arg_uint((index,), argument)
         program.launch_kernel(self._code, context)
 
 
 def parsed(text: str, place: ast.stmt) -> Any:
-    """One statement, whose errors are reported at `place`."""
+    """Parse one statement, whose errors are reported at `place`."""
     statement = ast.parse(text).body[0]
     for node in ast.walk(statement):
         ast.copy_location(node, place)
@@ -118,7 +119,8 @@ def _as_loops(statements: list[ast.stmt], rewrite: Callable[[ast.For], ast.stmt]
             loops.append(parsed("for _ in range(1): pass", body[0]))
             loops[-1].body = body
     for static in filter(_is_static, loops):
-        static.body, static.orelse = _as_loops(static.body, rewrite), _as_loops(static.orelse, rewrite)
+        static.body = _as_loops(static.body, rewrite)
+        static.orelse = _as_loops(static.orelse, rewrite)
     return [loop if _is_static(loop) else rewrite(loop) for loop in loops]
 
 

@@ -10,7 +10,7 @@ SORTING_NETWORK = ((0, 1), (2, 3), (0, 2), (1, 3), (1, 2))
 
 
 class Stack(Record):
-    """Holds up to `STACK_CAPACITY` integers. Its user must know that this is enough."""
+    """A stack of up to `STACK_CAPACITY` integers. Nothing checks for overflow."""
 
     entries: u64
     size: int
@@ -38,8 +38,12 @@ class Stack(Record):
         return self._sort_as_vector(values, keys) if driver().arch == "cpu" else self._sort(values, keys)
 
     def take_any(self, values: ivec4, keys: ivec4) -> int:
-        """The same in any order. A CPU sorts in less time than it loses on a branch for each value."""
-        return self._sort_as_vector(values, keys) if driver().arch == "cpu" else self._sift(values, keys)
+        """Do as `take_least` does, in any order. A CPU still sorts, which beats a branch for each value."""
+        return (
+            self._sort_as_vector(values, keys)
+            if driver().arch == "cpu"
+            else self._push_unsorted(values, keys)
+        )
 
     @func
     def _sort_as_vector(self, values: ivec4, keys: ivec4) -> int:
@@ -65,13 +69,15 @@ class Stack(Record):
         return taken
 
     @func
-    def _sift(self, values: ivec4, keys: ivec4) -> int:
-        taken, found = values[0], keys[0] != ABSENT
+    def _push_unsorted(self, values: ivec4, keys: ivec4) -> int:
+        taken = values[0]
+        found = keys[0] != ABSENT
         for slot in static((1, 2, 3)):
             if keys[slot] != ABSENT:
                 if found:
                     self.push(taken)
-                taken, found = values[slot], True
+                taken = values[slot]
+                found = True
         if not found:
             taken = self.pop()
         return taken

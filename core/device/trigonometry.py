@@ -50,7 +50,7 @@ def atan2(y: float, x: float) -> float:
 
 
 def _sine(x: float, phase: float) -> float:
-    """Of x + phase·π."""
+    """Give sin(x + phase·π)."""
     x = variable(float, x)
     half_turns = variable(float, ti.floor(fma(x, 1 / pi, phase + 0.5)))
     rest = fma(half_turns - phase, -PI_REST, fma(half_turns - phase, -pi, x))

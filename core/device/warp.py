@@ -15,9 +15,10 @@ def warp_size() -> int:
 
 @func
 def append(counter: Array[int]) -> int:
-    """A fresh slot at the end of a queue whose length is `counter[0]`, by one atomic addition a warp."""
+    """Reserve a slot at the end of a queue whose length is `counter[0]`, by a warp-aggregated atomic add."""
     lanes = active_lanes()
-    rank, first = lanes_before(lanes), 0
+    rank = lanes_before(lanes)
+    first = 0
     if rank == 0:
         first = counter.atomic_add(0, popcnt(lanes))
     return shuffle(lanes, first, first_lane(lanes)) + rank
@@ -25,7 +26,7 @@ def append(counter: Array[int]) -> int:
 
 @func
 def lanes_before(lanes: u32) -> int:
-    """How many of `lanes` come before this one."""
+    """Count the lanes in a mask that come before this one."""
     return popcnt(lanes & ((u32(1) << u32(lane())) - 1))
 
 
@@ -36,13 +37,16 @@ def first_lane(lanes: u32) -> int:
 
 @func
 def broadcast(value: int, source: int) -> int:
-    """The value of the thread at lane `source`. For a whole warp."""
+    """Give the value of the thread at lane `source`. The whole warp must call it."""
     return shuffle(ALL_LANES, value, source)
 
 
 @func
 def lanes_with_same_byte(byte: u32, present: bool) -> u32:
-    """The present lanes that hold the same byte, or none if this one is absent. For a whole warp."""
+    """Give the present lanes that hold the same byte, as CUDA's `match_any` does, or none if absent.
+
+    The whole warp must call it.
+    """
     peers = ballot(present)
     for bit in range(8):
         is_set = (byte >> u32(bit)) & 1 != 0
@@ -53,7 +57,7 @@ def lanes_with_same_byte(byte: u32, present: bool) -> u32:
 
 @func
 def running_sum(value: int) -> int:
-    """The sum over the lanes up to and including this one. For a whole warp."""
+    """Give the inclusive prefix sum over the lanes. The whole warp must call it."""
     distance = 1
     while distance < warp_size():
         earlier = shuffle(ALL_LANES, value, lane() - distance)
@@ -65,7 +69,7 @@ def running_sum(value: int) -> int:
 
 @func
 def warp_minimum(value: float) -> float:
-    """The least value of all lanes. For a whole warp."""
+    """Give the least value of all lanes, by a butterfly reduction. The whole warp must call it."""
     distance = 1
     while distance < warp_size():
         other = shuffle(ALL_LANES, bit_cast(value, int), lane() ^ distance)

@@ -1,1 +1,1 @@
-"""The image that samples accumulate in, and how it becomes colours on a screen."""
+"""The film, in which samples accumulate, and its way to the screen: denoising and tone mapping."""

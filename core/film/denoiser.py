@@ -12,12 +12,12 @@ from core.film.pixel import Pixel
 if TYPE_CHECKING:
     from core.film.oidn import Job
 
-# The guides, the last result and the next.
+# The G-buffer that guides it, the last result and the next.
 PIXEL_BYTES = Array[GBufferPixel].element_size + 2 * Array[vec3].element_size
 
 
 class Denoiser:
-    """Its failures are raised as `DeviceError`."""
+    """It denoises one film in the background. Its failures are raised as `DeviceError`."""
 
     def __init__(self) -> None:
         try:
@@ -25,25 +25,26 @@ class Denoiser:
         except (ImportError, RuntimeError) as error:
             raise DeviceError(f"cannot denoise: {error}") from error
 
-        self._oidn, self._engine = oidn, oidn.engine()
+        self._oidn = oidn
+        self._engine = oidn.engine()
         self._job: Job | None = None
         self.forget()
 
     @property
     def is_busy(self) -> bool:
-        """With this film, or with another."""
+        """Whether a job is running, for this film or for another."""
         return self._engine.is_busy
 
     @property
     def library_bytes(self) -> int:
-        """What the library holds now on the device."""
+        """The bytes that Open Image Denoise holds now on the device."""
         return self._engine.device_bytes
 
     def forget(self) -> None:
         """Drop the last result, and cancel the next."""
         self._cancel()
         self.image: Array[vec3] | None = None
-        self.paths = self._next_paths = 0  # That the film had for `image`, and for the job.
+        self.paths = self._next_paths = 0  # The film's count of paths for `image`, and for the job.
 
     def close(self) -> None:
         self.forget()
@@ -60,7 +61,8 @@ class Denoiser:
     def start(self, film: Film, guides: Array[GBufferPixel], paths: int) -> None:
         job = self._oidn.Job((film.width, film.height))
         self._engine.start(job, lambda inputs: _copy_inputs(inputs, film.pixels, guides, len(film.pixels)))
-        self._job, self._next_paths = job, paths
+        self._job = job
+        self._next_paths = paths
 
     def collect(self) -> None:
         """Wait for the job, if there is one, and take its result."""
@@ -69,10 +71,11 @@ class Denoiser:
             self._engine.collect()
             if job.result is None:
                 raise DeviceError(f"cannot denoise: {job.error}")
-            self.image, self.paths = job.result, self._next_paths
+            self.image = job.result
+            self.paths = self._next_paths
 
     def finish(self, film: Film, guides: Array[GBufferPixel], paths: int) -> Array[vec3]:
-        """The result for the film as it is now."""
+        """Give the denoised image of the film as it is now, and wait for it if need be."""
         if self._next_paths != paths:
             self._cancel()
         self.collect()
@@ -83,7 +86,8 @@ class Denoiser:
 
     def _cancel(self) -> None:
         if self._job:
-            self._job.is_wanted, self._job = False, None
+            self._job.is_wanted = False
+            self._job = None
 
 
 @kernel

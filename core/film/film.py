@@ -8,12 +8,12 @@ from core.device import Array
 from core.device.language import u32, vec3
 from core.film.noise import relative_noise
 from core.film.pixel import Pixel, Sums
-from core.film.tonemap import BLACK, CHECKS, DisplayParams, tonemap
+from core.film.tonemap import BLACK, CHECKERBOARD, DisplayParams, tonemap
 from core.settings import VIEW_TRANSFORMS, RenderSettings
 
 
 def film_format(settings: RenderSettings) -> tuple[tuple[int, int], bool]:
-    """The arguments of `Film`. A change in any other setting keeps the film."""
+    """Give the arguments of `Film`. A change in any other setting keeps the film."""
     return settings.resolution, settings.transparent
 
 
@@ -34,7 +34,8 @@ class Film:
             sums.fill_bytes(0)
 
     def checkpoint(self, provenance: Provenance, ranges: Ranges) -> Checkpoint:
-        pixels, settings = self.pixels.to_numpy().reshape(self.height, self.width), provenance.settings
+        pixels = self.pixels.to_numpy().reshape(self.height, self.width)
+        settings = provenance.settings
         counts = np.maximum(pixels["samples"], 1, dtype=np.float32)
         transparency = None
         if settings.transparent:
@@ -49,13 +50,11 @@ class Film:
         )
 
     def load(self, checkpoint: Checkpoint) -> None:
-        """Replace the samples by a frame's."""
+        """Replace the samples by those of a checkpoint."""
         self.clear()
         pixels = Pixel.table(len(self.pixels)).reshape(checkpoint.counts.shape)
-        pixels["total"], pixels["samples"] = (
-            checkpoint.color * checkpoint.counts[..., None],
-            checkpoint.counts,
-        )
+        pixels["total"] = checkpoint.color * checkpoint.counts[..., None]
+        pixels["samples"] = checkpoint.counts
         if checkpoint.squares is not None:
             pixels["squares"] = checkpoint.squares * checkpoint.counts
         self.pixels.write(pixels)
@@ -63,7 +62,7 @@ class Film:
             self.sums.transparency.write((checkpoint.transparency * checkpoint.counts).astype(np.float32))
 
     def linear(self) -> NDArray[np.float32]:
-        """Height × width × RGB. A pixel without samples is black."""
+        """Download the mean radiance, as height × width × RGB. A pixel without samples is black."""
         pixels = self.pixels.to_numpy().reshape(self.height, self.width)
         return np.asarray(pixels["total"] / np.maximum(pixels["samples"], 1, dtype=np.float32)[..., None])
 
@@ -71,13 +70,16 @@ class Film:
         return relative_noise(self.pixels, self.width, self.height)
 
     def tonemap(
-        self, settings: RenderSettings, denoised: Array[vec3] | None = None, backdrop: int = CHECKS
+        self, settings: RenderSettings, denoised: Array[vec3] | None = None, backdrop: int = CHECKERBOARD
     ) -> None:
-        """Fill `screen`. A pixel without samples is transparent black. Only `CLEAR` leaves others so."""
+        """Fill `screen`. A pixel without samples is transparent black.
+
+        The others are opaque, unless the backdrop is `CLEAR`.
+        """
         backdrop = backdrop if len(self.sums.transparency) else BLACK
         display = DisplayParams(settings.exposure, VIEW_TRANSFORMS.index(settings.tonemap), backdrop)
         tonemap(self.sums, denoised or Array[vec3](0), self.screen, self.width, self.height, display)
 
     def screen_image(self) -> NDArray[np.uint8]:
-        """On the host, as height × width × RGBA."""
+        """Download `screen`, as height × width × RGBA."""
         return self.screen.to_numpy().view(np.uint8).reshape(self.height, self.width, 4)

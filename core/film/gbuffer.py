@@ -20,5 +20,5 @@ class GBufferPixel(Record):
 
     @func
     def means(self) -> tuple[vec3, vec3]:
-        """The mean albedo and the mean normal."""
+        """Give the mean albedo and the mean normal."""
         return self.albedo / max(self.samples, 1), self.normal / max(self.samples, 1)

@@ -1,4 +1,4 @@
-"""How noisy an image is."""
+"""An estimate of an image's noise, from the variance of its samples."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ TILE = 8
 
 
 def relative_noise(pixels: Array[Pixel], width: int, height: int) -> float:
-    """The root mean square of the pixels' relative errors, if their samples were independent."""
+    """Estimate the relative RMS error of the pixels, as if their samples were independent."""
     sums = Array[float].empty(-(-width // TILE) * -(-height // TILE))
     _sum_squared_errors(sums, pixels, width, height)
     return float(np.sqrt(sums.to_numpy().sum(dtype=float) / len(pixels)))
@@ -17,10 +17,16 @@ def relative_noise(pixels: Array[Pixel], width: int, height: int) -> float:
 
 @kernel
 def _sum_squared_errors(sums: Array[float], pixels: Array[Pixel], width: int, height: int) -> None:
-    """Relative to the mean of a tile. A pixel's own is too noisy, and would hide its rare bright samples."""
+    """Sum the variances of each tile's pixels, relative to the tile's mean luminance.
+
+    A pixel's own mean is too noisy, and would hide its rare bright samples.
+    """
     for tile in range((width + TILE - 1) // TILE * ((height + TILE - 1) // TILE)):
         across = (width + TILE - 1) // TILE
-        left, top, squared_errors, total = tile % across * TILE, tile // across * TILE, 0.0, 0.0
+        left = tile % across * TILE
+        top = tile // across * TILE
+        squared_errors = 0.0
+        total = 0.0
         right, bottom = min(left + TILE, width), min(top + TILE, height)
         for row in range(top, bottom):
             for column in range(left, right):

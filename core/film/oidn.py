@@ -50,11 +50,11 @@ class Engine:
 
     @property
     def device_bytes(self) -> int:
-        """What the library holds now on the renderer's device."""
+        """The bytes that the library holds now on the renderer's device."""
         return library_bytes(self._resolution) if self._resolution and self._arch == driver().arch else 0
 
     def start(self, job: Job, fill: Callable[[Array[vec3]], None]) -> None:
-        """`fill` writes the `INPUTS`. This waits for an earlier job, and not for this one."""
+        """Start a job, after waiting for any earlier one. `fill` writes the `INPUTS`."""
         self.collect()
         with _failures():
             if job.resolution != self._resolution:
@@ -74,7 +74,8 @@ class Engine:
             return
         job, thread = self._running
         thread.join()
-        self._running, count = None, job.resolution[0] * job.resolution[1]
+        self._running = None
+        count = job.resolution[0] * job.resolution[1]
         if not job.is_wanted or job.error:
             return
         if self._arch == driver().arch:
@@ -108,7 +109,8 @@ class Engine:
         for index, name in (*enumerate(INPUTS), (0, "output")):
             layout = {"format": oidn.Format.Float3, "width": width, "height": height}
             self._filter.set_image(name, self._buffer, byte_offset=index * size, **layout)
-        self._filter.hdr, self._filter.max_memory_mb = True, SCRATCH_MB
+        self._filter.hdr = True
+        self._filter.max_memory_mb = SCRATCH_MB
         self._resolution = resolution
 
     def _run(self, job: Job) -> None:
@@ -123,7 +125,7 @@ class Engine:
 
 @cache
 def engine() -> Engine:
-    """The process has one. Its failures are raised as `DeviceError`."""
+    """Give the process's one engine. Its failures are raised as `DeviceError`."""
     shared = Engine()
     atexit.register(vars(shared).clear)  # The library complains of objects that outlive Python.
     return shared

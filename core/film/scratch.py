@@ -12,7 +12,7 @@ IMAGE_PIXEL = 12
 
 
 def library_bytes(resolution: tuple[int, int]) -> int:
-    """This is a close upper bound on its three inputs and its scratch."""
+    """Give a close upper bound on the library's three input images and its scratch memory."""
     image = IMAGE_PIXEL * math.prod(resolution)
     padded = math.prod(side + -side % ALIGNMENT for side in resolution)
     whole = WEIGHTS + TILE_PIXEL * padded

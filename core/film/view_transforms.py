@@ -1,4 +1,4 @@
-"""From scene-linear light to sRGB, for the screen and for saved images alike."""
+"""View transforms, or tone mapping operators: from scene-linear light to sRGB, on screen and in files."""
 
 import numpy as np
 
@@ -22,14 +22,19 @@ _AGX_ROWS = [
     [0.0423282, 0.8784686, 0.0791661],
     [0.0423757, 0.0784336, 0.8791430],
 ]
-AGX_INSET, AGX_OUTSET = Matrix.of(_AGX_ROWS), Matrix.of(np.linalg.inv(_AGX_ROWS))
-AGX_LOWEST_STOP, AGX_STOPS = -12.47393, 16.5
+AGX_INSET = Matrix.of(_AGX_ROWS)
+AGX_OUTSET = Matrix.of(np.linalg.inv(_AGX_ROWS))
+AGX_LOWEST_STOP = -12.47393
+AGX_STOPS = 16.5
 AGX_CURVE = (15.5, -40.14, 31.96, -6.868, 0.4298, 0.1191, -0.00232)  # From the sixth power down.
 
 
 @func
 def _power(color: vec3, exponent: float) -> vec3:
-    """Negative channels count as zero. Exact enough for 8 bits, and far quicker to compile than `**`."""
+    """Raise each channel to a power, with negative ones as zero.
+
+    It is exact enough for 8 bits, and far quicker to compile than `**`.
+    """
     return exp(exponent * log(maximum(color, TINY)))
 
 
@@ -40,13 +45,13 @@ def _none(color: vec3) -> vec3:
 
 @func
 def _aces(color: vec3) -> vec3:
-    """Narkowicz's fit to the ACES curve, on each channel."""
+    """Apply Narkowicz's fit to the ACES curve, on each channel."""
     return color * (2.51 * color + 0.03) / (color * (2.43 * color + 0.59) + 0.14)
 
 
 @func
 def _aces_hill(color: vec3) -> vec3:
-    """Hill's fit to the ACES rendering and output transforms, in their own primaries."""
+    """Apply Hill's fit to the ACES rendering and output transforms, in their own primaries."""
     v = ACES_INPUT.times(color)
     return ACES_OUTPUT.times(
         (v * (v + 0.0245786) - 0.000090537) / (v * (0.983729 * v + 0.4329510) + 0.238081)
@@ -65,12 +70,15 @@ def _agx_punchy(color: vec3) -> vec3:
 
 @func
 def _agx_with_look(color: vec3, power: float, saturation: float) -> vec3:
-    """Sobotka's AgX, with Wrensch's polynomial for its curve."""
+    """Apply Sobotka's AgX, with Wrensch's polynomial for its curve."""
+    # Encode the inset colour as a logarithm, and apply the sigmoid.
     stops = log(maximum(AGX_INSET.times(color), 2.0**AGX_LOWEST_STOP)) / log(2.0)
     x = minimum((stops - AGX_LOWEST_STOP) / AGX_STOPS, 1.0)
     curved = vec3(0.0)
     for coefficient in static(AGX_CURVE):
         curved = curved * x + coefficient
+
+    # Apply the look, and go back to linear Rec.709.
     curved = _power(curved, power)
     grey = dot(curved, vec3(LUMINANCE))
     return _power(AGX_OUTSET.times(grey + saturation * (curved - grey)), 2.2)
@@ -78,8 +86,9 @@ def _agx_with_look(color: vec3, power: float, saturation: float) -> vec3:
 
 @func
 def _neutral(color: vec3) -> vec3:
-    """Khronos PBR Neutral, which keeps base colours true until the highlights."""
-    knee, desaturation = 0.76, 0.15
+    """Apply Khronos PBR Neutral, which keeps base colours true until the highlights."""
+    knee = 0.76
+    desaturation = 0.15
     darkest = minimum(color.x, color.y, color.z)
     color -= select(darkest < 0.08, darkest - 6.25 * darkest * darkest, 0.04)
     peak = largest(color)
@@ -103,7 +112,7 @@ TRANSFORMS = tuple(enumerate(_BY_NAME[name] for name in VIEW_TRANSFORMS))
 
 @func
 def to_display(color: vec3, transform: int) -> vec3:
-    """sRGB from 0 to 1, by the transform with this index in `VIEW_TRANSFORMS`."""
+    """Give sRGB from 0 to 1, by the transform with this index in `VIEW_TRANSFORMS`."""
     color = minimum(color, BRIGHTEST)
     for index, apply in static(TRANSFORMS):
         if transform == index:

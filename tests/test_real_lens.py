@@ -57,7 +57,7 @@ def test_the_picture_is_upright_and_things_are_where_overlays_and_picking_put_th
     assert np.linalg.norm(outline.mean(axis=0)[::-1] + 0.5 - seen) < 0.6
 
 
-def test_under_an_even_sky_the_middle_is_white_and_the_corners_are_dark():
+def test_under_a_uniform_sky_the_middle_is_white_and_the_corners_are_dark():
     scene = scene_of(camera=looking_down_z(DOUBLE_GAUSS), environment=WHITE)
     aimed, blind = (render(scene, resolution=(24, 16), spp=512, pupil_sampling=on) for on in (True, False))
     assert aimed[7:9, 11:13].mean() == pytest.approx(1, abs=0.03)

@@ -28,7 +28,7 @@ F_NUMBER_ROUNDING = 1.05  # A lens that is sold as f/2 may measure f/2.1.
 
 
 class _UnstatedLens(str):
-    """A lens that nobody chose: it is a pinhole until the camera has an opening, and then a thin lens."""
+    """A lens that nobody chose: it is a pinhole until the camera has an aperture, and then a thin lens."""
 
 
 UNSTATED_LENS = cast(IdealLens, _UnstatedLens("pinhole"))
@@ -38,7 +38,7 @@ UNSTATED_LENS = cast(IdealLens, _UnstatedLens("pinhole"))
 class Camera:
     """A camera in world space.
 
-    The view and the opening can each be given in the scene's terms, or in a photographer's, which then take
+    The view and the aperture can each be given in the scene's terms, or in a photographer's, which then take
     their place. A real lens has a focal length and a stop of its own, so of these it heeds only `f_number`.
     """
 
@@ -54,9 +54,9 @@ class Camera:
     lens: Lens = UNSTATED_LENS  # Unless it is given, an `aperture` or an `f_number` makes it "thin".
     aperture: float = 0.0  # The radius of a thin lens; a pinhole ignores it.
     f_number: float | None = None  # In place of `aperture`. Without it, a real lens is wide open.
-    blades: int = 0  # 0 for a round opening.
+    blades: int = 0  # 0 for a round aperture.
     blade_rotation: float = 0.0  # In degrees, anticlockwise from a corner at the top.
-    focus: float | None = None  # The distance of the sharp plane; None keeps `look_at` sharp.
+    focus: float | None = None  # The distance to the plane of focus; None keeps `look_at` sharp.
     units_per_meter: float = 1.0  # It relates the millimetres to the scene.
 
     aspect: float | None = None  # Width over height, where the file states one.
@@ -76,7 +76,7 @@ class Camera:
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """That of its lens, if it has one."""
+        """The file of its lens, if it has one."""
         return (self.real_lens.file,) if self.real_lens and self.real_lens.file else ()
 
     @property
@@ -100,21 +100,21 @@ class Camera:
 
     @property
     def effective_focal_length(self) -> float:
-        """In millimetres, however the view is given."""
+        """The focal length in millimetres, however the view is given."""
         if self.real_lens:
             return self.real_lens.focal_length
         return self.focal_length or self.sensor_height / 2 / math.tan(math.radians(self.fov_y) / 2)
 
     @property
     def aperture_radius(self) -> float:
-        """Of a thin lens, in scene units, however it is given."""
+        """The radius of a thin lens in scene units, however it is given."""
         if self.f_number is None:
             return self.aperture
         return self.effective_focal_length / (2 * self.f_number) * self.units_per_millimeter
 
     @property
     def half_height(self) -> float:
-        """Of the picture, at distance 1. It leaves out the distortion of a real lens."""
+        """Half the picture's height at distance 1. It leaves out the distortion of a real lens."""
         if self.real_lens:
             return self.sensor_height / 2 / self.focusing(self.real_lens).scale
         if self.focal_length:
@@ -135,14 +135,17 @@ class Camera:
         return math.hypot(*_cross(view, self.up)) <= 1e-6 * math.hypot(*view) * math.hypot(*self.up)
 
     def with_lens(self, lens: Lens) -> "Camera":
-        """A real lens makes an orthographic view a perspective one."""
+        """Give the camera with another lens. A real lens makes an orthographic view a perspective one."""
         return replace(self, lens=lens, view_height=self.view_height if isinstance(lens, str) else None)
 
     def focusing(self, lens: Prescription) -> Focusing:
         return lens.focused_at(self.focus_distance / self.units_per_millimeter)
 
     def ray(self, x: float, y: float, aspect: float) -> tuple[Floats, Floats]:
-        """The origin and unit direction, through the lens's centre, for a point from (0, 0) to (1, 1)."""
+        """Give the chief ray's origin and unit direction, in world space, for a point of the picture.
+
+        (0, 0) is its top left corner, and (1, 1) its bottom right.
+        """
         right, up, forward = self.basis()
         offset = self.half_height * ((2 * x - 1) * aspect * right + (1 - 2 * y) * up)
         if self.view_height:
@@ -153,7 +156,7 @@ class Camera:
         return np.array(self.eye, float), (forward + offset) / math.hypot(1, *offset)
 
     def basis(self) -> tuple[Floats, Floats, Floats]:
-        """The unit vectors right, up and forward. An `up` along the view is replaced by a world axis."""
+        """Give right, up and forward in world space. An `up` along the view is replaced by a world axis."""
         forward = np.subtract(self.look_at, self.eye) / math.dist(self.eye, self.look_at)
         up = self.up
         if self.up_is_along_view:
@@ -213,6 +216,6 @@ def lens_name(lens: Lens) -> str:
 
 
 def _cross(a: Floats | Vector, b: Floats | Vector) -> Floats:
-    """numpy's takes many times as long, and a moving camera asks several times a frame."""
+    """Give the cross product. numpy's is many times slower, and a moving camera needs several a frame."""
     (ax, ay, az), (bx, by, bz) = a, b
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], float)

@@ -14,7 +14,7 @@ CONSTANT_MAP_SHAPE = (32, 64, 3)  # Enough rows that sampling by texel is close 
 
 @dataclass(frozen=True, eq=False)
 class EnvironmentMap:
-    """A latitude-longitude image of finite, non-negative radiance. Row 0 is straight up."""
+    """An equirectangular (latitude-longitude) image of finite, non-negative radiance. Row 0 is up."""
 
     pixels: Floats  # Height × width × RGB.
     name: str = ""
@@ -46,7 +46,7 @@ class Environment:
         check_number("the environment's rotation", self.rotation)
 
     def radiance_map(self) -> Floats:
-        """The source as a float32 latitude-longitude image, without strength or rotation."""
+        """Give the source as a float32 equirectangular image, without strength or rotation."""
         if isinstance(self.source, EnvironmentMap):
             return np.ascontiguousarray(self.source.pixels, np.float32)
         if isinstance(self.source, Sky):

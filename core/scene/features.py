@@ -14,33 +14,30 @@ from core.scene.shapes import SPHERE, Mesh
 class SceneFeatures:
     textured: bool = False  # Textures, vertex colours or tangents.
     layered: bool = False  # Clearcoat, sheen, anisotropy, iridescence or unlit surfaces.
-    alpha_tested: bool = False  # Alpha.
-    tracks_interior: bool = (
-        False  # Anything that a path can be inside or pass, unless it is a lone, plain ball.
-    )
-    transparent_shadows: bool = (
-        False  # Smooth thin glass, which shadow rays pass. The bulb of a light is that too.
-    )
-    instanced: bool = False  # A second level of trees.
-    media: bool = False  # Media.
+    alpha_tested: bool = False  # Masked or blended alpha, which needs an any-hit test.
+    tracks_interior: bool = False  # What a path can be inside or pass through, but for a lone, plain sphere.
+    transparent_shadows: bool = False  # Smooth thin glass, which shadow rays pass. A light's bulb is too.
+    instanced: bool = False  # A two-level BVH.
+    media: bool = False  # Participating media.
     translucent: bool = False  # Diffuse transmission.
     subsurface: bool = False
     dispersive: bool = False
 
     @property
     def attenuates_shadow_rays(self) -> bool:
-        """Whether one can lose a part of its light."""
+        """Whether a shadow ray's transmittance can lie between 0 and 1."""
         return self.transparent_shadows or self.media
 
     @property
     def names(self) -> list[str]:
-        """Of those that hold."""
+        """The names of the features that the scene has."""
         return [name for name, holds in vars(self).items() if holds]
 
     @staticmethod
     def of(scene: Scene, shared: Sequence[Mesh]) -> "SceneFeatures":
-        """`shared` are the meshes that are drawn by instances."""
-        objects, has_bulbs = scene.objects, any(map(has_bulb, scene.lights))
+        """Find a scene's features. `shared` are the meshes that are drawn by instances."""
+        objects = scene.objects
+        has_bulbs = any(map(has_bulb, scene.lights))
         distinct = {id(placed.material): placed.material for placed in objects}.values()
         materials = [material for material in distinct if not material.surfaceless]
         media = scene.medium is not None or any(m.surfaceless or m.filling for m in distinct)
@@ -48,16 +45,14 @@ class SceneFeatures:
         colored = any(isinstance(o.shape, Mesh) and o.shape.colors is not None for o in objects)
         layered = any(map(_is_layered, materials))
         solids = [placed.shape for placed in objects if placed.material.is_solid_glass]
-        # A lone ball holds no other solid, and has no face to share with a table. But it does keep fog out.
+        # A lone sphere nests no other solid, and has no face to share with a table. But it does keep fog out.
         is_simple = not solids or (solids == [SPHERE] and not media)
+        has_special_glass = any(map(_is_special_glass, materials))
         return SceneFeatures(
             textured=layered or colored or any(material.textures for material in materials),
             layered=layered,
             alpha_tested=any(material.alpha_mode != "opaque" for material in materials),
-            tracks_interior=has_bulbs
-            or subsurface
-            or not is_simple
-            or any(map(_is_special_glass, materials)),
+            tracks_interior=has_bulbs or subsurface or not is_simple or has_special_glass,
             transparent_shadows=has_bulbs or any(material.may_be_pane for material in materials),
             instanced=bool(shared),
             media=media,

@@ -13,7 +13,7 @@ FILL = 0.9  # How much of the image's width or height the box may span.
 
 
 def frame_box(low: Floats, high: Floats, aspect: float) -> Camera:
-    """The camera that looks at the middle of a box, from as near as shows all of it."""
+    """Make the camera that looks at the centre of a box, from as near as shows all of it."""
     right, up, forward = Camera(eye=VIEWPOINT, look_at=(0.0, 0.0, 0.0)).basis()
     middle = (low + high) / 2
     corners = np.array(list(itertools.product(*zip(low, high, strict=True)))) - middle

@@ -4,7 +4,7 @@ from core.scene.material import Material
 
 
 def idle_fields(material: Material) -> dict[str, str]:
-    """Why each such field is idle. An object without a surface keeps its old one, which does not count."""
+    """Say why each such field is idle. A surfaceless object's unused surface does not count."""
     if material.surfaceless:
         return {}
     reasons = {}

@@ -1,6 +1,6 @@
 """Which meshes are stored once and drawn by instances, and which are baked into the world for every use.
 
-A ray crosses one tree faster than two, so a scene gets instances only when they save real memory.
+A two-level BVH is slower to traverse, so a scene gets instances only when they save real memory.
 """
 
 from collections import Counter
@@ -21,7 +21,7 @@ MAX_ERROR_GROWTH = 1e3  # Beyond this, rays would have to start visibly far from
 
 
 def shared_meshes(objects: Sequence[SceneObject], settings: RenderSettings) -> list[Mesh]:
-    """In order of their first use. Brute force has no trees, and so no instances."""
+    """List the meshes to instance, in order of their first use. Brute force has no BVH, and so none."""
     if settings.instancing == "never" or not settings.has_bvh:
         return []
     uses = Counter(placed.shape for placed in objects)
@@ -33,12 +33,16 @@ def shared_meshes(objects: Sequence[SceneObject], settings: RenderSettings) -> l
 
 
 def _can_be_traced(mesh: Mesh) -> bool:
-    """In its own space."""
-    size, reach = np.ptp(mesh.box, axis=0).max(), np.abs(mesh.box).max()
+    """Whether a mesh can be intersected in its object space, in float32."""
+    size = np.ptp(mesh.box, axis=0).max()
+    reach = np.abs(mesh.box).max()
     return bool(size >= SMALLEST_SPACE and reach <= min(FARTHEST_POINT, MAX_ERROR_GROWTH * size))
 
 
 def keeps_precision(transforms: Floats) -> NDArray[np.bool_]:
-    """For each, whether a ray can go into its space and back. A slanted squash magnifies rounding."""
+    """Tell for each transform whether a ray can go into object space and back.
+
+    A non-uniform scale at a slant magnifies rounding.
+    """
     linear = transforms[:, :3, :3]
     return np.asarray((abs(linear) @ abs(np.linalg.inv(linear))).max(axis=(1, 2)) <= MAX_ERROR_GROWTH)

@@ -34,7 +34,7 @@ class Scene:
     camera: Camera
     lights: tuple[Light, ...] = ()  # Beside the objects that emit.
     environment: Environment = field(default_factory=Environment)
-    medium: Medium | None = None  # It fills a ball around the objects, the lamps and the camera.
+    medium: Medium | None = None  # It fills a sphere around the objects, the lamps and the camera.
     settings: RenderSettings = field(default_factory=RenderSettings)  # What its file asks for.
     cameras: tuple[Camera, ...] = ()  # All that its file defines, to choose from.
     name: str = "scene"
@@ -59,7 +59,10 @@ class Scene:
                 raise SceneError(f"the scene has {count:,} {what}; the limit is {most:,}")
 
     def _settle_tuple(self, name: str, kind: type | UnionType, expected: str) -> None:
-        """This runs whenever the camera moves, so a tuple, which may hold a million, is only sampled."""
+        """Check a field and make it a tuple. Of one that is a tuple already, only the first is checked.
+
+        This runs whenever the camera moves, and a tuple may hold a million.
+        """
         given = getattr(self, name)
         check_type(f"the {name}", given, Iterable, "a list")
         items = tuple(given)
@@ -69,20 +72,23 @@ class Scene:
 
     @property
     def triangle_count(self) -> int:
-        """Triangles as drawn: a shared mesh counts each time it is used."""
+        """The number of triangles as drawn: a shared mesh counts each time it is used."""
         return sum(len(o.shape.triangles) for o in self.objects if isinstance(o.shape, Mesh))
 
     def moved(self, transforms: Mapping[int, Floats]) -> "Scene":
-        """With a new transform for the objects at these indices. `Renderer.update` follows that quickly."""
+        """Give the scene with new transforms for the objects at these indices.
+
+        `Renderer.update` follows such a change quickly.
+        """
         objects = list(self.objects)
         for index, transform in transforms.items():
             objects[index] = replace(objects[index], transform=np.array(transform, float))
         return replace(self, objects=tuple(objects)) if transforms else self
 
     def seen_by(self, camera: Camera) -> "Scene":
-        """With another camera, whose lens may be one more file that the scene depends on."""
+        """Give the scene with another camera, whose lens may be one more file that it depends on."""
         return replace(self, camera=camera, files=tuple(dict.fromkeys((*self.files, *camera.files))))
 
     def bounds(self) -> tuple[Floats, Floats]:
-        """The corners of the box around all objects; a unit box if there are none."""
+        """Give the corners of the box around all objects, or of a unit box if there are none."""
         return bounds_of(self.objects)

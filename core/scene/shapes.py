@@ -1,4 +1,4 @@
-"""Shapes in their own space, and the objects that place them in the world."""
+"""Shapes in object space, and the objects that place them in world space."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -34,9 +34,10 @@ class Mesh:
     colors: Floats | None = None  # Vertices × linear RGBA. They multiply the base colour and the opacity.
 
     def __post_init__(self) -> None:
-        """Kernels do not check bounds, so whatever they will index is checked here."""
+        """Check whatever kernels will index, since they do not check bounds."""
         check_values("positions", settle_floats(self, "positions", "positions", None, 3))
-        vertex_count, triangles = len(self.positions), as_array("triangles", self.triangles)
+        vertex_count = len(self.positions)
+        triangles = as_array("triangles", self.triangles)
         check_shape("triangles", triangles, None, 3)
         check_indices(triangles, vertex_count)
         if triangles.dtype == np.uint64:  # Its sum with any signed integer would be a float.
@@ -50,7 +51,7 @@ class Mesh:
 
     @cached_property
     def box(self) -> Floats:
-        """The least and the greatest corner."""
+        """The least and the greatest corner of its bounding box."""
         by_axis = np.ascontiguousarray(self.positions.T)  # Long rows are far quicker to search.
         return np.array([by_axis.min(axis=1), by_axis.max(axis=1)], float)
 
@@ -59,11 +60,10 @@ class Mesh:
 
         Their values were checked with the whole, so this is much faster than making each by itself.
         """
-        vertices, faces = np.cumsum([0, *vertex_counts]), np.cumsum([0, *triangle_counts])
-        if min(triangle_counts) < 1 or (vertices[-1], faces[-1]) != (
-            len(self.positions),
-            len(self.triangles),
-        ):
+        vertices = np.cumsum([0, *vertex_counts])
+        faces = np.cumsum([0, *triangle_counts])
+        adds_up = vertices[-1] == len(self.positions) and faces[-1] == len(self.triangles)
+        if min(triangle_counts) < 1 or not adds_up:
             raise SceneError("the pieces of a mesh must each have triangles, and add up to the whole")
         triangles = (self.triangles - vertices[:-1].repeat(triangle_counts)[:, None]).astype(np.int32)
         if triangles.min() < 0 or (triangles >= np.repeat(vertex_counts, triangle_counts)[:, None]).any():
@@ -95,7 +95,7 @@ def _cube() -> Mesh:
 
 
 def _mapped_cube() -> Mesh:
-    """Each side shows a whole image upright. On the top and the bottom, its right is +X."""
+    """Make a cube whose sides each show a whole image upright. On the top and bottom, its right is +X."""
     x, y, z = np.eye(3, dtype=np.float32)
     uvs = np.array([(0, 1), (1, 1), (1, 0), (0, 0)], np.float32)
     rights_and_ups = [(x, y), (-z, y), (-x, y), (z, y), (x, -z), (x, z)]
@@ -136,14 +136,15 @@ class SceneObject:
             raise SceneError("the transform has a scale of zero, which flattens the object")
 
     def bounds(self) -> tuple[Floats, Floats]:
-        """The corners of the tightest axis-aligned box around the object, in world space."""
+        """Give the corners of the tightest axis-aligned box around the object, in world space."""
         low, high = self._box.copy()
         return low, high
 
     @cached_property
     def _box(self) -> Floats:
-        """Kept here, so that it outlives the scenes that `dataclasses.replace` makes of the same objects."""
-        linear, offset = self.transform[:3, :3], self.transform[:3, 3]
+        """The box, kept here so that it outlives the scenes that are made of the same objects."""
+        linear = self.transform[:3, :3]
+        offset = self.transform[:3, 3]
         if isinstance(self.shape, Sphere):
             reach = 0.5 * np.linalg.norm(linear, axis=1)
             return np.array([offset - reach, offset + reach])
@@ -152,7 +153,7 @@ class SceneObject:
 
 
 def bounds_of(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
-    """The corners of the box around the objects. It is the tightest, unless they draw very many vertices."""
+    """Give the corners of the box around the objects: the tightest, unless they have very many vertices."""
     vertices = sum(len(placed.shape.positions) for placed in objects if isinstance(placed.shape, Mesh))
     if not objects or vertices > MAX_VERTICES_TO_BOUND:
         low, high = rough_bounds_of(objects)
@@ -162,10 +163,11 @@ def bounds_of(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
 
 
 def rough_bounds_of(objects: Sequence[SceneObject]) -> Floats:
-    """The two corners of the box around the objects' own boxes; a unit box if there are none."""
+    """Give the corners of the box around the objects' own boxes, or of a unit box if there are none."""
     if not objects:
         return SPHERE.box.copy()
-    transforms, boxes = np.array([o.transform for o in objects]), np.array([o.shape.box for o in objects])
+    transforms = np.array([o.transform for o in objects])
+    boxes = np.array([o.shape.box for o in objects])
     linear = transforms[:, :3, :3]
     centers = np.einsum("nij,nj->ni", linear, boxes.mean(axis=1)) + transforms[:, :3, 3]
     reaches = np.einsum("nij,nj->ni", abs(linear), np.ptp(boxes, axis=1) / 2)

@@ -32,7 +32,8 @@ class Sky:
     @property
     def sun_direction(self) -> Floats:
         """The unit vector towards the sun."""
-        elevation, azimuth = math.radians(self.sun_elevation), math.radians(self.sun_azimuth)
+        elevation = math.radians(self.sun_elevation)
+        azimuth = math.radians(self.sun_azimuth)
         level = math.cos(elevation)
         return np.array([level * math.sin(azimuth), math.sin(elevation), level * math.cos(azimuth)])
 
@@ -44,7 +45,7 @@ class Sky:
         return np.asarray(SUN_IRRADIANCE * np.exp(-OPTICAL_DEPTH * air_mass))
 
     def radiance_map(self) -> Floats:
-        """The sky as a float32 latitude-longitude image."""
+        """Give the sky as a float32 equirectangular image."""
         heights = np.cos(panorama.polar_angles(HEIGHT))
         cosines = panorama.cosines_to(self.sun_direction, HEIGHT, 2 * HEIGHT)
         sunlight = self.sun_irradiance.astype(np.float32)
@@ -56,7 +57,7 @@ class Sky:
         return pixels
 
     def _gradient(self, heights: Floats) -> Floats:
-        """The colour of each row: blue above, lit ground below, and haze where they meet."""
+        """Give the colour of each row: blue above, lit ground below, and haze where they meet."""
         sun_height = self.sun_direction[1]
         daylight = 0.3 + 0.7 * math.sqrt(sun_height)
         sky = daylight * ZENITH
@@ -69,13 +70,13 @@ class Sky:
 
 
 def _glow(heights: Floats, cosines: Floats) -> Floats:
-    """The halo of forward scattering around the sun, per unit of its irradiance. It fades into the ground."""
+    """Give the halo of forward scattering around the sun, per unit irradiance. It fades into the ground."""
     fade = np.exp(18 * np.minimum(heights, 0)).astype(np.float32)
     return np.asarray(fade[:, None] * 0.012 / (1.06 - cosines.astype(np.float32)))
 
 
 def _sun_disc(cosines: Floats) -> tuple[np.ndarray, np.ndarray, Floats]:
-    """The rows and columns that the sun covers, and their radiance for an irradiance of 1.
+    """Give the rows and columns that the sun covers, and their radiance for an irradiance of 1.
 
     The disc is only three texels across. Dividing by the solid angle that it covers in this map, and not by
     that of a true disc, gives it the same power wherever it falls.

@@ -17,14 +17,16 @@ BAKED, SPHERE = -1, -2  # In place of the number of a shared mesh.
 
 
 class Storage:
-    """Each array has an element for each object, and then for each light that has a shape for rays to hit.
+    """The layout of a scene's primitives. Making one raises `SceneError` if there is too much to store.
 
-    Raises `SceneError` if there is too much to store.
+    `mesh`, `count`, `first` and `emitters` have an element for each object, and then for each light that has
+    a shape for rays to hit.
     """
 
     def __init__(
         self, objects: Sequence[SceneObject], shared: Sequence[Mesh], light_shapes: Sequence[Sphere] = ()
     ) -> None:
+        # Decide for each object whether it is an instance, baked, or a sphere.
         numbers = {mesh: number for number, mesh in enumerate(shared)}
         shapes = [*(placed.shape for placed in objects), *light_shapes]
         self.shared = shared
@@ -33,21 +35,25 @@ class Storage:
         uses = np.flatnonzero(self.mesh >= 0)
         transforms = np.array([objects[index].transform for index in uses.tolist()]).reshape(-1, 4, 4)
         self.mesh[uses[~keeps_precision(transforms)]] = BAKED
-        # The indices of the objects of each kind, in order.
+        # These hold the indices of the objects of each kind, in order.
         self.instances = np.flatnonzero(self.mesh >= 0)
-        self.baked, self.spheres = np.flatnonzero(self.mesh == BAKED), np.flatnonzero(self.mesh == SPHERE)
+        self.baked = np.flatnonzero(self.mesh == BAKED)
+        self.spheres = np.flatnonzero(self.mesh == SPHERE)
 
+        # Number the primitives: those of shared meshes, then the baked triangles, and then the spheres.
         runs = [[len(mesh.triangles) for mesh in shared], self.count[self.baked], self.count[self.spheres]]
         starts = np.cumsum(np.concatenate([[0], *runs]), dtype=int)
         self.mesh_starts = starts[: len(shared)]
-        self.shared_triangles, self.primitives = int(starts[len(shared)]), int(starts[-1])
+        self.shared_triangles = int(starts[len(shared)])
+        self.primitives = int(starts[-1])
         self.triangles = self.primitives - len(self.spheres)
         self.drawn_triangles = int(self.count.sum()) - len(self.spheres)
         self.first = np.empty(len(shapes), int)
         self.first[self.instances] = self.mesh_starts[self.mesh[self.instances]]
         self.first[np.r_[self.baked, self.spheres]] = starts[len(shared) : -1]
 
-        # Each needs its own place in a light tree, instanced or not. A dark light may be turned up later.
+        # Count the emitters. Each needs its own place in a light tree, instanced or not, and a dark light may
+        # be turned up later.
         emits = [any(placed.material.emission) and not placed.material.surfaceless for placed in objects]
         self.emitters = self.count * np.array(emits + [True] * len(light_shapes), bool)
         _check(self.triangles, "triangles to store, with every use of a mesh counted unless it is instanced")

@@ -17,7 +17,7 @@ BLOCK = 8192  # The temporary arrays for this many triangles stay in the process
 
 
 def corner_tangents(mesh: Mesh, uv_set: int = 0) -> Floats:
-    """A unit tangent in the surface and a sign w for each corner: float32, triangles × 3 × 4.
+    """Give a unit tangent in the surface and a sign w for each corner: float32, triangles × 3 × 4.
 
     The mesh's own tangents are used where they are valid, and the rest come from its UVs. They are per
     corner because a vertex on the seam of a mirrored texture needs a different one on each side.
@@ -32,7 +32,8 @@ def corner_tangents(mesh: Mesh, uv_set: int = 0) -> Floats:
         return _by_vertex(given).take(mesh.triangles, axis=0)
 
     # Each vertex gets two frames: for the upright faces around it, and for the mirrored ones.
-    sums, mirrored = np.zeros((2, *normals.shape), np.float32), np.zeros(len(mesh.triangles), bool)
+    sums = np.zeros((2, *normals.shape), np.float32)
+    mirrored = np.zeros(len(mesh.triangles), bool)
     if uvs is not None:
         welded = weld(mesh.positions, mesh.normals, uvs)
         sums, mirrored = _sum_face_tangents(mesh, uvs, normals, welded)
@@ -41,7 +42,7 @@ def corner_tangents(mesh: Mesh, uv_set: int = 0) -> Floats:
 
 
 def _with_flat_normals(mesh: Mesh, uvs: Floats | None) -> Mesh:
-    """A mesh that looks the same, where each corner is a vertex with its face's normal."""
+    """Make a mesh that looks the same, where each corner is a vertex with its face's normal."""
     corners = mesh.triangles.ravel()
     a, b, c = (_by_component(mesh.positions).take(column, axis=1) for column in mesh.triangles.T)
     normals = _unit(np.cross(_unit(b - a), _unit(c - a), axis=0))
@@ -55,7 +56,7 @@ def _with_flat_normals(mesh: Mesh, uvs: Floats | None) -> Mesh:
 
 
 def _given_frames(mesh: Mesh, normals: Floats) -> Floats:
-    """The mesh's own tangents and signs, 4 × vertices. A tangent is zero where there is no valid one."""
+    """Give the mesh's own tangents and signs, 4 × vertices. A tangent is zero where it is invalid."""
     if mesh.tangents is None:
         return np.zeros((4, len(mesh.positions)), np.float32)
     given = _by_component(mesh.tangents)
@@ -66,9 +67,12 @@ def _given_frames(mesh: Mesh, normals: Floats) -> Floats:
 def _sum_face_tangents(
     mesh: Mesh, uvs: Floats, normals: Floats, welded: Integers
 ) -> tuple[Floats, np.ndarray]:
-    """The weighted sums over each vertex's faces, side × 3 × vertices, and which faces are mirrored."""
-    positions, uvs, count = _by_component(mesh.positions), _by_component(uvs), len(mesh.triangles)
-    terms, mirrored = np.empty((3, 3, count), np.float32), np.empty(count, bool)
+    """Give the weighted sums over each vertex's faces, side × 3 × vertices, and which faces are mirrored."""
+    positions = _by_component(mesh.positions)
+    uvs = _by_component(uvs)
+    count = len(mesh.triangles)
+    terms = np.empty((3, 3, count), np.float32)
+    mirrored = np.empty(count, bool)
     for start in range(0, count, BLOCK):
         block = slice(start, start + BLOCK)
         corners = mesh.triangles[block].T.astype(np.intp, order="C")
@@ -83,7 +87,7 @@ def _sum_face_tangents(
 
 
 def _face_tangents(points: Floats, uvs: Floats) -> tuple[Floats, np.ndarray]:
-    """The direction in which u grows on each face, or zero, and whether the texture is mirrored there."""
+    """Give the direction of dp/du on each face, or zero, and whether the texture is mirrored there."""
     steps = uvs[:, 1:] - uvs[:, :1]
     (du1, du2), (dv1, dv2) = _divide(steps, np.abs(steps).max(axis=(0, 1)))  # Only directions matter.
     orientation = np.sign(du1 * dv2 - du2 * dv1)
@@ -92,7 +96,7 @@ def _face_tangents(points: Floats, uvs: Floats) -> tuple[Floats, np.ndarray]:
 
 
 def _corner_weights(points: Floats, normals: Floats, tangents: Floats) -> Floats:
-    """Each corner's angle, seen along its normal, so that it matters little how faces were cut up.
+    """Weigh each corner by its angle, seen along its normal, so that the triangulation matters little.
 
     It is divided by the length that the tangent has in the surface, so only sums need to be projected.
     """
@@ -104,7 +108,7 @@ def _corner_weights(points: Floats, normals: Floats, tangents: Floats) -> Floats
 
 
 def _frames(sums: Floats, normals: Floats) -> Floats:
-    """The frames of both sides, 2 × 4 × vertices. A side that has no direction borrows the other's."""
+    """Give the frames of both sides, 2 × 4 × vertices. A side without a direction borrows the other's."""
     frames = np.ones((2, 4, normals.shape[1]), np.float32)
     frames[1, 3] = -1
     for frame, total in zip(frames, sums, strict=True):
@@ -115,12 +119,13 @@ def _frames(sums: Floats, normals: Floats) -> Floats:
     # Where neither has one, the axis that lies most nearly in the surface will do.
     lost = ~frames[0, :3].any(axis=0)
     axes = np.eye(3, dtype=np.float32)[:, np.abs(normals[:, lost]).argmin(axis=0)]
-    frames[:, :3, lost], frames[:, 3, lost] = _in_surface(axes, normals[:, lost]), 1
+    frames[:, :3, lost] = _in_surface(axes, normals[:, lost])
+    frames[:, 3, lost] = 1
     return frames
 
 
 def _in_surface(vectors: Floats, normals: Floats) -> Floats:
-    """The direction of each vector's part that is perpendicular to the normal; zero where it has none."""
+    """Give the direction of each vector's part that is perpendicular to the normal, or zero."""
     vectors = _unit(vectors)
     return _unit(vectors - _dot(vectors, normals) * normals, shortest=MIN_SINE)
 
@@ -138,7 +143,7 @@ def _unit(vectors: Floats, shortest: float = 0.0) -> Floats:
 
 
 def _divide(values: Floats, divisors: Floats, smallest: float = 0.0) -> Floats:
-    """Zero where the divisor is not above `smallest`."""
+    """Divide, and give zero where the divisor is not above `smallest`."""
     return np.asarray(values / np.where(divisors > smallest, divisors, np.inf))
 
 

@@ -1,4 +1,4 @@
-"""How a mesh hangs together, whichever way its exporter split the vertices."""
+"""The connectivity of a mesh, whichever way its exporter split the vertices."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ def weld(*attributes: Floats) -> Integers:
     """Number the vertices from 0, giving one number to those that are equal in every attribute.
 
     It compares 64-bit hashes, which sort many times faster than whole vertices. Among a million vertices,
-    the chance that two different ones collide is about 3 in 10⁸.
+    the probability that two different ones collide is about 3 in 10⁸.
     """
     hashes = np.zeros(len(attributes[0]), np.uint64)
     for attribute in attributes:
@@ -38,7 +38,7 @@ def is_closed(meshes: Sequence[Mesh]) -> bool:
 
 
 def is_inside_out(parts: Sequence[SceneObject]) -> bool:
-    """Whether they close around a volume with their fronts towards it, and are no larger body's cavity."""
+    """Whether the parts enclose a volume with their fronts towards it, and are no larger body's cavity."""
     volumes = {shape: _signed_volume(shape) for shape in {part.shape for part in parts}}
     total = sum(volumes[part.shape] * abs(np.linalg.det(part.transform)) for part in parts)
     return bool(total < 0) and is_closed([shape for shape in volumes if isinstance(shape, Mesh)])

@@ -20,7 +20,7 @@ def compose(translation: ArrayLike, rotation: Floats, scale: ArrayLike) -> Float
 
 
 def euler_rotation(degrees: Sequence[float]) -> Floats:
-    """Rx · Ry · Rz, which turns about Z first."""
+    """Give Rx · Ry · Rz, which turns about Z first."""
     (cx, cy, cz), (sx, sy, sz) = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     about_x = np.array([(1, 0, 0), (0, cx, -sx), (0, sx, cx)])
     about_y = np.array([(cy, 0, sy), (0, 1, 0), (-sy, 0, cy)])
@@ -29,7 +29,7 @@ def euler_rotation(degrees: Sequence[float]) -> Floats:
 
 
 def quaternion_rotation(quaternion: ArrayLike) -> Floats:
-    """The rotation of (x, y, z, w), or of each in a stack. Files round their numbers, so it is normalised."""
+    """Give the matrix of (x, y, z, w), or of each in a stack. It is normalised, as files round numbers."""
     length = np.linalg.norm(np.asarray(quaternion, float), axis=-1, keepdims=True)
     x, y, z, w = np.moveaxis(np.divide(quaternion, np.where(length > 0, length, 1)), -1, 0)
     rows = [
@@ -41,7 +41,7 @@ def quaternion_rotation(quaternion: ArrayLike) -> Floats:
 
 
 def uv_transform(offset: Sequence[float], radians: float, scale: Sequence[float]) -> tuple[Vector, Vector]:
-    """The two rows that scale UVs, turn them and move them, as KHR_texture_transform does.
+    """Give the two rows that scale UVs, turn them and move them, as KHR_texture_transform does.
 
     The turn is counter-clockwise in the image, where v points down.
     """

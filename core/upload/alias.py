@@ -8,14 +8,15 @@ from core.shading.sampling.alias import AliasSlot, AliasTable
 
 
 def alias_table(probabilities: Floats) -> AliasTable:
-    """A table for chances that add up to 1, by prefix sums (Hübschle-Schneider and Sanders 2019).
+    """Build the table for a pmf, by prefix sums (Hübschle-Schneider and Sanders 2019).
 
-    Light items, which are less likely than the mean, fill their slots from the heavy items in turn. A heavy
+    Light items, which are less probable than the mean, fill their slots from the heavy items in turn. A heavy
     item that has given too much in this way fills its own slot from the next heavy one.
     """
     count = len(probabilities)
     slots = AliasSlot.table(count)
-    slots["keep"], slots["alias"] = 1.0, np.arange(count)
+    slots["keep"] = 1.0
+    slots["alias"] = np.arange(count)
     load = np.asarray(probabilities, np.float64) * count
     light, heavy = np.flatnonzero(load < 1), np.flatnonzero(load >= 1)
     if len(light) and len(heavy):

@@ -1,4 +1,4 @@
-"""Tangents, colours and second UVs. They stay in their mesh's space, so all its objects share them."""
+"""Tangents, colours and second UVs. They stay in object space, so all objects of a mesh share them."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -21,8 +21,9 @@ _on_device: WeakValueDictionary[tuple[Block, ...], Array[Attribute]] = WeakValue
 
 
 def blocks_of(placed: SceneObject) -> Iterator[Block]:
-    """The attributes that an object needs."""
-    mesh, material = placed.shape, placed.material
+    """Yield the vertex attributes that an object needs."""
+    mesh = placed.shape
+    material = placed.material
     if not isinstance(mesh, Mesh):
         return
     oriented = material.normal_texture or material.clearcoat_normal_texture or material.anisotropy_texture
@@ -37,7 +38,7 @@ def blocks_of(placed: SceneObject) -> Iterator[Block]:
 def upload_attributes(
     objects: Sequence[SceneObject], first_primitives: Integers
 ) -> tuple[NDArray[Any], Array[Attribute]]:
-    """A table of `ObjectAttributes` that lacks only the transforms, and what its offsets point into."""
+    """Give a table of `ObjectAttributes` that lacks only the transforms, and what its offsets point into."""
     table = ObjectAttributes.table(len(objects))
     table["tangent"] = table["color"] = table["second_uv"] = ABSENT
     starts: dict[Block, int] = {}
@@ -46,7 +47,8 @@ def upload_attributes(
         for block in blocks_of(placed):
             mesh, name, _ = block
             if block not in starts:
-                starts[block], length = length, length + len(mesh.triangles)
+                starts[block] = length
+                length = length + len(mesh.triangles)
             table[name][index] = starts[block] - first_primitives[index]
     if (attributes := _on_device.get(tuple(starts))) is None:
         attributes = Array[Attribute].empty(length)
@@ -58,7 +60,7 @@ def upload_attributes(
 
 
 def _values(mesh: Mesh, name: str, uv_set: int) -> Floats:
-    """Triangles × 3 × 4."""
+    """Give an attribute's value at each corner, as triangles × 3 × 4."""
     if name == "color" and mesh.colors is not None:
         return np.asarray(mesh.colors.clip(0)[mesh.triangles])
     if name == "second_uv" and mesh.second_uvs is not None:

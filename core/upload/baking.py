@@ -1,4 +1,7 @@
-"""Baking meshes into transformed triangles. The device does it, so that a moved object is quick to redo."""
+"""Baking meshes into triangles in world space.
+
+The device does it, so that a moved object is quick to redo.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,7 +25,7 @@ class Piece(Record):
     x: dvec4
     y: dvec4
     z: dvec4
-    for_normals: Matrix
+    for_normals: Matrix  # The inverse transpose, at any scale.
     handedness: float
     first_face: int
     first_vertex: int
@@ -52,16 +55,24 @@ def bake(
     primitives: Array[Primitive],
     corners: Array[Corners],
 ) -> None:
-    """`pieces` comes with its last four fields. There may be a million, so little is done for each."""
+    """Write the meshes' triangles into `primitives` and `corners`. Changes `pieces`, too.
+
+    The caller has filled the last four fields of `pieces`. There may be a million, so little is done for
+    each.
+    """
     if not meshes:
         return
+
+    # Give each piece its transforms.
     linear = transforms[:, :3, :3]
     inverses = np.linalg.inv(linear)
     inverses /= np.abs(inverses).max(axis=(1, 2), keepdims=True)  # Only the directions of normals matter.
     for row, axis in enumerate("xyz"):
-        pieces[axis], pieces["for_normals"][axis] = transforms[:, row], inverses[:, :, row]
+        pieces[axis] = transforms[:, row]
+        pieces["for_normals"][axis] = inverses[:, :, row]
     pieces["handedness"] = np.sign(np.linalg.det(linear))
 
+    # Upload the vertices of each mesh once, however many pieces use it.
     distinct = dict.fromkeys(meshes)
     first_vertices = dict(zip(distinct, np.cumsum([0, *(len(m.positions) for m in distinct)]), strict=False))
     pieces["first_vertex"] = [first_vertices[mesh] for mesh in meshes]
@@ -94,7 +105,8 @@ def _bake(
 ) -> None:
     for face in range(face_count):
         piece = pieces[_piece_of(face, pieces, piece_count)]
-        vertices, rank = source.faces[face] + piece.first_vertex, face - piece.first_face
+        vertices = source.faces[face] + piece.first_vertex
+        rank = face - piece.first_face
         a, b, c = [piece.point(source.positions[vertices[i]]) for i in (0, 1, 2)]
         light = select(piece.first_light == NO_LIGHT, NO_LIGHT, piece.first_light + rank)
         primitives[piece.first_primitive + rank] = Primitive(a, piece.object, b, piece.material, c, light)
@@ -106,6 +118,7 @@ def _bake(
 
 @func
 def _piece_of(face: int, pieces: Array[Piece], piece_count: int) -> int:
+    """Find the piece that a face belongs to, by binary search."""
     low, high = 0, piece_count
     while high - low > 1:
         middle = (low + high) >> 1

@@ -1,4 +1,4 @@
-"""The camera."""
+"""From a scene's `Camera` to the record that kernels read."""
 
 import math
 
@@ -16,7 +16,8 @@ ROUND = Aperture(0, 0.0)
 
 def upload_camera(camera: Camera, settings: RenderSettings, purpose: Purpose = "image") -> DeviceCamera:
     width, height = settings.resolution
-    half_view, lens = camera.half_height * vec2(width / height, 1), camera.real_lens
+    half_view = camera.half_height * vec2(width / height, 1)
+    lens = camera.real_lens
     radius = camera.aperture_radius if camera.lens == "thin" and purpose != "ids" else 0.0
     real = NO_LENS
     if lens:
@@ -33,6 +34,7 @@ def upload_camera(camera: Camera, settings: RenderSettings, purpose: Purpose = "
 
 
 def upload_ray(origin: Floats, direction: Floats) -> DeviceCamera:
-    """A camera that sees along one ray."""
-    basis, pinhole = Matrix.of([direction] * 3), ThinLens(0.0, 1.0, False)
+    """Make a camera that sees along one ray."""
+    basis = Matrix.of([direction] * 3)
+    pinhole = ThinLens(0.0, 1.0, False)
     return DeviceCamera(vec3(*origin), basis, vec2(0.0), ROUND, pinhole, NO_LENS, False)

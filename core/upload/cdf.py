@@ -1,4 +1,4 @@
-"""Building cumulative distributions."""
+"""Building CDFs and their guide tables."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +10,16 @@ POINTS = 2**POINT_BITS
 
 
 def guide_bits(items: int) -> int:
-    """A guide for every four items or so."""
+    """Size a guide table, with an entry for every four items or so."""
     return max(items.bit_length() - 3, 0)
 
 
 def upload_cdfs(weights: NDArray[np.floating]) -> Cdfs:
-    """One for each row, whose weights are replaced by the chances that they get. A row of zeros is even."""
+    """Upload a CDF for each row. Changes `weights` to the exact pmfs. A row of zeros becomes uniform."""
     count, items = weights.shape
     bits = guide_bits(items)
-    edges, guides = np.zeros((count, items + 1), np.int32), np.empty((count, 2**bits + 1), np.int32)
+    edges = np.zeros((count, items + 1), np.int32)
+    guides = np.empty((count, 2**bits + 1), np.int32)
     starts = np.minimum(np.arange(2**bits + 1) * (POINTS >> bits), POINTS - 1).astype(np.int32)
     for row, row_edges, row_guides in zip(weights, edges, guides, strict=True):
         sums = row.cumsum(dtype=float) if row.any() else np.arange(1.0, items + 1)

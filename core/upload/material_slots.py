@@ -23,18 +23,19 @@ class MaterialSlots:
         self._assign(objects, range(len(objects)))
 
     def edited(self, objects: Sequence[SceneObject], which: Sequence[int]) -> "MaterialSlots":
-        """Objects keep their slot where all its users change alike, so that they need no new labels."""
+        """Give the slots after an edit.
+
+        Where all users of a slot change alike, they keep it and their labels.
+        """
         new = copy(self)
-        new.materials, new._keys, new.of_objects = (
-            list(self.materials),
-            list(self._keys),
-            self.of_objects.copy(),
-        )
+        new.materials = list(self.materials)
+        new._keys = list(self._keys)
+        new.of_objects = self.of_objects.copy()
         new._assign(objects, which)
         return new
 
     def filled(self, objects: Sequence[SceneObject]) -> list[list[SceneObject]]:
-        """For each slot, its objects if they hold a medium."""
+        """List for each slot its objects, if they hold a medium."""
         users: list[list[SceneObject]] = [[] for _ in self.materials]
         is_filled = np.array([material.filling is not None for material in self.materials], bool)
         for index in np.flatnonzero(is_filled[self.of_objects]).tolist():
@@ -42,6 +43,7 @@ class MaterialSlots:
         return users
 
     def _assign(self, objects: Sequence[SceneObject], which: Sequence[int]) -> None:
+        """Give objects the slot of an equal material, or else their old one if it is free, or a new one."""
         before = self.of_objects[which].tolist()
         self.of_objects[which] = NO_SLOT
         taken = {NO_SLOT, *np.unique(self.of_objects).tolist()}
@@ -51,12 +53,14 @@ class MaterialSlots:
         after = []
         for index, old_slot in zip(which, before, strict=True):
             material = objects[index].material
-            medium, placed = material.filling, objects[index]
+            medium = material.filling
+            placed = objects[index]
             place = medium and (placed.light_mask, medium.grid and placed.transform.tobytes())
             if (id(material), place) not in by_identity:
                 if (key := (material, place)) not in slots:
                     slot = slots[key] = next(free) if old_slot in taken else old_slot
-                    self.materials[slot : slot + 1], self._keys[slot : slot + 1] = [material], [key]
+                    self.materials[slot : slot + 1] = [material]
+                    self._keys[slot : slot + 1] = [key]
                     taken.add(slot)
                 by_identity[id(material), place] = slots[key]
             after.append(by_identity[id(material), place])

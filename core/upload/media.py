@@ -1,4 +1,4 @@
-"""The media of a scene, and their grids."""
+"""Uploading the media of a scene, with their density grids and majorant grids."""
 
 import math
 from collections.abc import Sequence
@@ -16,20 +16,25 @@ from core.scene.shapes import rough_bounds_of
 from core.shading.media import medium as device
 from core.shading.media.grid import CELLS, NUDGE, Grid
 
-MAX_DEPTH = 2048  # Mean free paths along a grid's shortest side. Denser matter would only take longer.
-MIN_GLOWING_DEPTH = 32  # Collisions across a grid at its densest, so that glow is found without extinction.
+MAX_OPTICAL_DEPTH = 2048  # Along a grid's shortest side. Denser matter would only take longer.
+MIN_EMISSIVE_DEPTH = 32  # Collisions across a grid at its densest, to find emission without extinction.
 FLATTEST = 1e-6  # The shortest side of a grid's box, over its longest.
 NO_GRID = Grid(Array[float](0), Array[float](0), ivec3(0), 0.0, vec3(0.0), Matrix.of(np.zeros((3, 3))))
 
 
 class UploadedMedia:
-    """`filled` has the objects that hold the medium of each material. Grids of `previous` are kept."""
+    """The media on the device. `filled` has the objects that hold the medium of each material.
+
+    Grids that `previous` has uploaded are used again.
+    """
 
     def __init__(
         self, scene: Scene, filled: Sequence[Sequence[SceneObject]], previous: "UploadedMedia | None"
     ) -> None:
         self._grids: dict[DensityGrid, tuple[Array[float], Array[float]]] = {}
         self._spare = previous._grids if previous else {}
+
+        # Make a row for each material that holds a medium.
         rows = {}
         for slot, parts in enumerate(filled):
             if parts and (medium := parts[0].material.filling):
@@ -37,6 +42,7 @@ class UploadedMedia:
                 box = np.array([corners.min(axis=0), corners.max(axis=0)])
                 rows[slot] = self._row(medium, box, parts[0].transform, parts[0].light_mask)
 
+        # The scene's own medium fills a sphere around the objects and the lamps.
         has_media = bool(filled) or scene.medium is not None
         box = rough_bounds_of(scene.objects if has_media else ())
         lamps = [light for light in scene.lights if isinstance(light, PointLight)] if has_media else []
@@ -61,18 +67,20 @@ class UploadedMedia:
         sigma_a, sigma_s, emission = medium.density * np.array(
             [medium.sigma_a, medium.sigma_s, medium.emission]
         )
-        rate, grid = sigma_a + sigma_s, NO_GRID
+        majorant = sigma_a + sigma_s
+        grid = NO_GRID
         if medium.grid:
             sides = np.ptp(box, axis=0)
             edges = transform[:3, :3] * np.maximum(sides, FLATTEST * (sides.max() or 1))
             shortest, _, longest = sorted(np.linalg.norm(edges, axis=0))
             if medium.glows and medium.grid.peak:
-                least = min(MIN_GLOWING_DEPTH / shortest, MAX_DEPTH / longest) / medium.grid.peak
-                rate = np.maximum(rate, min(least, LARGEST))
-            densest = min(MAX_DEPTH / max(shortest * rate.max(), TINY), medium.grid.peak)
-            corner, to_cells = transform[:3] @ [*box[0], 1], CELLS * np.linalg.inv(edges)
+                least = min(MIN_EMISSIVE_DEPTH / shortest, MAX_OPTICAL_DEPTH / longest) / medium.grid.peak
+                majorant = np.maximum(majorant, min(least, LARGEST))
+            max_density = min(MAX_OPTICAL_DEPTH / max(shortest * majorant.max(), TINY), medium.grid.peak)
+            corner = transform[:3] @ [*box[0], 1]
+            to_cells = CELLS * np.linalg.inv(edges)
             size = ivec3(*medium.grid.values.shape[::-1])
-            grid = Grid(*self._arrays(medium.grid), size, densest, vec3(*corner), Matrix.of(to_cells))
+            grid = Grid(*self._arrays(medium.grid), size, max_density, vec3(*corner), Matrix.of(to_cells))
         return device.Medium(
             sigma_a=vec3(*sigma_a),
             g=medium.g,
@@ -80,7 +88,7 @@ class UploadedMedia:
             light_mask=light_mask,
             emission=vec3(*emission),
             has_grid=medium.grid is not None,
-            majorant=vec3(*rate),
+            majorant=vec3(*majorant),
             padding=0.0,
             grid=grid,
         )
@@ -96,7 +104,7 @@ class UploadedMedia:
 
 
 def majorants_of(values: Floats) -> Floats:
-    """For each cell, the greatest of the voxels that interpolation reads in it or within a nudge of it."""
+    """Find each cell's majorant: the greatest voxel that interpolation reads in it or within a nudge."""
     for axis, count in enumerate(values.shape):
         cells = np.arange(CELLS)
         firsts = np.floor((cells - 2 * NUDGE) * count / CELLS - 0.5).astype(int).clip(min=0)

@@ -47,7 +47,7 @@ class UploadedObjects:
 
     @property
     def diameter(self) -> float:
-        """An upper bound."""
+        """An upper bound on the distance between any two points of the objects."""
         return float(np.linalg.norm(self._bounds[1] - self._bounds[0]))
 
     @property
@@ -59,8 +59,10 @@ class UploadedObjects:
         return self._slots.filled(self._objects)
 
     def edited(self, scene: Scene, change: Change) -> tuple["UploadedObjects", Integers]:
-        """Their new state, and the objects that must be placed again before it holds."""
-        new, which = copy(self), change.objects
+        """Give the state after a change, and the objects that must be placed again before it holds."""
+        # Take over the objects and bulbs that have changed.
+        new = copy(self)
+        which = change.objects
         if change.lights:
             new._bulbs = bulbs_of(_lamps(scene))
             which = [*which, *range(len(scene.objects), len(self._objects))]
@@ -70,6 +72,7 @@ class UploadedObjects:
         new._objects = (*objects, *new._bulbs)
         pairs = {index: (self._objects[index], new._objects[index]) for index in which}
 
+        # Grow the bounds around what has moved.
         moved = [i for i, (old, now) in pairs.items() if old.transform is not now.transform]
         low, high = rough_bounds_of(
             [scene.objects[i] for i in moved if i < len(scene.objects)] or scene.objects[:1]
@@ -77,6 +80,7 @@ class UploadedObjects:
         grown = np.array([np.fmin(low, self._bounds[0]), np.fmax(high, self._bounds[1])])
         new._bounds = _checked(grown, scene.name, _lamps(scene) if change.lights else ())
 
+        # Assign materials and emitters anew, where those have changed.
         repainted = [
             i for i, (old, now) in pairs.items() if old.material is not now.material or now.material.filling
         ]
@@ -86,7 +90,8 @@ class UploadedObjects:
                 new._slots.materials, SceneFeatures.of(scene, self.shapes.storage.shared)
             )
         if change.lights or any(old.light_group != now.light_group for old, now in pairs.values()):
-            new._emitters, new._groups = Emitters(new._objects, self.shapes.storage, _lamps(scene)), {}
+            new._emitters = Emitters(new._objects, self.shapes.storage, _lamps(scene))
+            new._groups = {}
         relabelled = (np.array(new._labels) != np.array(self._labels)).any(axis=0)
         return new, np.union1d(np.flatnonzero(relabelled), np.array(moved, int))
 
@@ -95,12 +100,13 @@ class UploadedObjects:
         self.shapes.place(self._objects, which, self._labels, self.materials.features)
 
     def relight(self, scene: Scene, change: Change, before: "UploadedObjects") -> None:
-        """Once an edit is placed: measure again the groups of lights that it has touched."""
+        """Measure again the groups of lights that an edit has touched, once it is placed."""
         changed = [(before._objects[index], self._objects[index]) for index in change.objects]
         numbers = {now.light_group for _, now in changed if any(now.material.emission)}
         is_afresh = self._emitters is not before._emitters
         if numbers or is_afresh:
-            shapes, only = self.shapes.with_instances(), None if is_afresh else numbers
+            shapes = self.shapes.with_instances()
+            only = None if is_afresh else numbers
             self._groups = self._groups | self._emitters.upload_groups(shapes, self.materials, only)
         if numbers or is_afresh or any(old.light_mask != now.light_mask for old, now in changed):
             self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, self._objects)

@@ -1,4 +1,4 @@
-"""A real lens. Its two small tables are uploaded anew each time, but the pupil in them is worked out once."""
+"""Uploading a real lens. Its two small tables are sent each time, but its exit pupil is found only once."""
 
 import math
 from typing import Literal
@@ -11,7 +11,7 @@ from core.scene.lens import Prescription
 from core.scene.lens.exit_pupil import ExitPupil, clear_radius, exit_pupil, rear_radius
 from core.shading.camera.real_lens import Interface, PupilBound, RealLens
 
-# What rays are for: light, the surfaces behind that light, or the one surface at each pixel's centre.
+# What rays are for: the image, the G-buffer that guides the denoiser, or the object at a pixel's centre.
 Purpose = Literal["image", "guides", "ids"]
 GUIDE_TRIES = 16
 
@@ -21,7 +21,8 @@ NO_LENS = RealLens(Array[Interface](0), Array[PupilBound](0))
 def upload_real_lens(
     lens: Prescription, camera: Camera, corner_field: float, samples_pupil: bool, purpose: Purpose
 ) -> RealLens:
-    focusing, stop_radius = camera.focusing(lens), lens.stop_radius(camera.f_number)
+    focusing = camera.focusing(lens)
+    stop_radius = lens.stop_radius(camera.f_number)
     # From the middle of the film, the pupil has this projected solid angle, over π.
     round_stop = stop_radius * math.sqrt(_share_of_disk(camera.blades))
     clear = (clear_radius(lens, round_stop) / focusing.scale) ** 2
@@ -42,7 +43,8 @@ def upload_real_lens(
 
 def _interfaces(lens: Prescription, stop_radius: float) -> Array[Interface]:
     table = Interface.table(len(lens.surfaces))
-    table["z"], table["eta"] = lens.vertices, lens.index_ratios
+    table["z"] = lens.vertices
+    table["eta"] = lens.index_ratios
     table["curvature"] = [-surface.curvature for surface in lens.surfaces]
     table["rim"] = [stop_radius if surface.is_stop else surface.diameter / 2 for surface in lens.surfaces]
     return Array[Interface].of(table[::-1])
@@ -50,7 +52,8 @@ def _interfaces(lens: Prescription, stop_radius: float) -> Array[Interface]:
 
 def _bounds(pupil: ExitPupil) -> Array[PupilBound]:
     table = PupilBound.table(len(pupil.centers))
-    table["center"], table["radii"] = pupil.centers, pupil.radii
+    table["center"] = pupil.centers
+    table["radii"] = pupil.radii
     return Array[PupilBound].of(table)
 
 

@@ -73,7 +73,7 @@ class UploadedScene:
         return not (is_lit or self._medium_glows or self._objects.glows_without_lights)
 
     def world(self, shapes: Shapes) -> World:
-        """The scene as kernels take it, with the shapes of its tracer."""
+        """Give the scene as kernels take it, with the shapes of its tracer."""
         objects = self._objects
         return World(
             replace(shapes, textured=self.features.textured),

@@ -25,7 +25,7 @@ Table = NDArray[Any]
 
 
 class Labels(NamedTuple):
-    """For each object."""
+    """The index of each object's material, and that of its first light."""
 
     materials: Integers
     first_lights: Integers
@@ -43,7 +43,8 @@ class UploadedShapes:
         self._object_table, attributes = upload_attributes(objects, storage.first)
         self._instance_table = Instance.table(len(storage.instances))
         self._sphere_table = Ellipsoid.table(len(storage.spheres))
-        primitives, spheres = Array[Primitive].empty(storage.primitives), len(storage.spheres)
+        primitives = Array[Primitive].empty(storage.primitives)
+        spheres = len(storage.spheres)
         geometry = Geometry(
             primitives, Array[Ellipsoid].empty(spheres), Array[Instance].empty(0), storage.triangles, False
         )
@@ -55,8 +56,10 @@ class UploadedShapes:
         self.place(objects, np.arange(len(objects)), labels, features)
 
     def with_instances(self, trees: Sequence[WideTree] = ()) -> Shapes:
-        """To be traced, they need a tree for each shared mesh."""
-        storage, shapes, table = self.storage, self.without_instances, self._instance_table
+        """Give the shapes with their instances. To be traced, they need a tree for each shared mesh."""
+        storage = self.storage
+        shapes = self.without_instances
+        table = self._instance_table
         if not len(table):
             return shapes
         for name in WideTree.fields if trees else ():
@@ -75,12 +78,14 @@ class UploadedShapes:
             return
         transforms = np.array([drawn_transform(objects[index]) for index in which], float).reshape(-1, 4, 4)
 
+        # Bake the meshes that are not instanced.
         is_baked = np.isin(which, storage.baked)
         pieces = _labelled(Piece.table(is_baked.sum()), which[is_baked], labels)
         pieces["first_primitive"] = storage.first[which[is_baked]]
         meshes = [cast(Mesh, objects[index].shape) for index in which[is_baked]]
         bake(meshes, transforms[is_baked], pieces, shapes.geometry.primitives, shapes.corners)
 
+        # Place the instances and the spheres.
         for table, members, place in (
             (self._instance_table, storage.instances, _place_instances),
             (self._sphere_table, storage.spheres, _place_spheres),
@@ -92,14 +97,16 @@ class UploadedShapes:
         shapes.geometry.primitives.part(storage.triangles, len(spheres)).write(spheres)
         shapes.geometry.spheres.write(self._sphere_table)
 
+        # Tangents stay in object space, so each object needs its transform for them.
         linear = transforms[:, :3, :3]
-        turns = linear / np.abs(linear).max(axis=(1, 2), keepdims=True, initial=0)
-        _set_matrices(self._object_table["tangent_to_world"], which, turns)
+        tangent_to_world = linear / np.abs(linear).max(axis=(1, 2), keepdims=True, initial=0)
+        _set_matrices(self._object_table["tangent_to_world"], which, tangent_to_world)
         self._object_table["handedness"][which] = np.sign(np.linalg.det(linear))
         shapes.per_object.write(self._object_table)
 
     def _store_shared_meshes(self) -> None:
-        meshes, shapes = self.storage.shared, self.without_instances
+        meshes = self.storage.shared
+        shapes = self.without_instances
         pieces = Piece.table(len(meshes))
         pieces["first_primitive"] = self.storage.mesh_starts
         bake(
@@ -112,7 +119,8 @@ class UploadedShapes:
 
 
 def _labelled(table: Table, objects: Integers, labels: Labels, light: str = "first_light") -> Table:
-    table["object"], table["material"] = objects, labels.materials[objects]
+    table["object"] = objects
+    table["material"] = labels.materials[objects]
     table[light] = labels.first_lights[objects]
     return table
 
@@ -121,7 +129,8 @@ def _place_instances(table: Table, rows: Integers, transforms: Floats) -> None:
     linear = transforms[:, :3, :3]
     _set_matrices(table["to_world"], rows, linear)
     _set_matrices(table["to_local"], rows, np.linalg.inv(linear))
-    table["origin"][rows], table["handedness"][rows] = transforms[:, :3, 3], np.sign(np.linalg.det(linear))
+    table["origin"][rows] = transforms[:, :3, 3]
+    table["handedness"][rows] = np.sign(np.linalg.det(linear))
 
 
 def _place_spheres(table: Table, rows: Integers, transforms: Floats) -> None:
@@ -130,7 +139,8 @@ def _place_spheres(table: Table, rows: Integers, transforms: Floats) -> None:
     _set_matrices(table["to_local"], rows, np.linalg.inv(to_world))
     determinants = np.linalg.det(to_world)
     table["center"][rows] = transforms[:, :3, 3]
-    table["volume_scale"][rows], table["handedness"][rows] = abs(determinants), np.sign(determinants)
+    table["volume_scale"][rows] = abs(determinants)
+    table["handedness"][rows] = np.sign(determinants)
 
 
 def _set_matrices(column: Table, rows: Integers, matrices: Floats) -> None:

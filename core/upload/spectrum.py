@@ -12,7 +12,8 @@ from core.shading.spectrum import WAVELENGTHS, Spectrum, Wavelength
 VISIBLE = 380.0, 780.0  # Nanometres.
 BLUE, YELLOW, RED = 486.13, 587.56, 656.27  # Fraunhofer's lines F, d and C, which define the Abbe number.
 
-# The CIE 1931 observer as sums of lobes (Wyman et al. 2013): a height, a peak, and a width on either side.
+# The CIE 1931 colour matching functions as sums of Gaussians (Wyman et al. 2013). Each has a height, a peak,
+# and a width on either side.
 OBSERVER = (
     ((1.056, 599.8, 37.9, 31.0), (0.362, 442.0, 16.0, 26.7), (-0.065, 501.1, 20.4, 26.2)),
     ((0.821, 568.8, 46.9, 40.5), (0.286, 530.9, 16.3, 31.1)),
@@ -22,7 +23,7 @@ OBSERVER = (
 
 @cache
 def upload_spectrum() -> Spectrum:
-    """Wavelengths are spaced by the sum of their channels, so that each carries as much light."""
+    """Importance sample the wavelengths by the sum of their channels, so that each carries as much light."""
     fine = np.linspace(*VISIBLE, 8 * WAVELENGTHS)
     responses = _responses(fine)
     responses /= responses.sum(axis=0)
@@ -37,7 +38,10 @@ def upload_spectrum() -> Spectrum:
 
 
 def _responses(nanometres: Floats) -> Floats:
-    """Of red, green and blue. Pure colours lie outside Rec.709, and lose their negative parts."""
+    """Give the linear RGB of each wavelength.
+
+    Pure colours lie outside Rec.709, and lose their negative parts.
+    """
     xyz = [
         sum(
             height * np.exp(-0.5 * ((nanometres - peak) / np.where(nanometres < peak, below, above)) ** 2)

@@ -98,7 +98,7 @@ def test_the_pieces_cover_their_triangles_within_the_budget(name, many_cuts):
         assert np.logical_or.reduceat(is_inside, starts).all()
 
 
-def test_a_slanting_needle_is_cut_and_a_wall_is_not(many_cuts):
+def test_a_slanting_needle_is_split_and_a_wall_is_not(many_cuts):
     wall, needle = [(0, 0, 0), (9, 0, 0), (0, 9, 0)], [(0, 0, 0), (1, 1, 1), (1, 1, 1.001)]
     owners, boxes = pieces_of(np.float32([wall, needle]))
     assert (owners == 0).sum() == 1
@@ -116,7 +116,7 @@ def test_reinsertion_leaves_a_valid_tree_that_costs_no_more(builder, name):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_moves_in_a_random_tree_never_form_a_ring(seed):
+def test_moves_in_a_random_tree_never_form_a_cycle(seed):
     """Nearly every node then wants to move, and far."""
     corners = mixed(200, seed)
     tree = binary_tree(corners, "lbvh")

@@ -50,7 +50,7 @@ def test_a_narrow_phase_function_keeps_its_mean_cosine(g, device):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_no_density_in_or_beside_a_cell_exceeds_its_peak(seed):
+def test_no_density_in_or_beside_a_cell_exceeds_its_majorant(seed):
     rng = np.random.default_rng(seed)
     shape = rng.choice([1, 2, 7, 16, 17, 50], 3)
     values = rng.random(shape) ** 50

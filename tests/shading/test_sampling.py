@@ -114,7 +114,7 @@ def weights_of(kind):
 @pytest.mark.parametrize(
     "kind", ["one", "equal", "random", "mostly zero", "one giant", "whole numbers", "all scales"]
 )
-def test_an_alias_table_gives_each_item_its_chance(kind):
+def test_an_alias_table_gives_each_item_its_probability(kind):
     probabilities = weights_of(kind) / weights_of(kind).sum()
     table = alias_table(probabilities)
     slots = table.slots.to_numpy()

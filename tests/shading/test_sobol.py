@@ -32,7 +32,7 @@ def test_the_matrices_are_those_of_scipy():
 
 
 @pytest.mark.parametrize("first", [0, 256, 2**16, 2**24 - 256])
-def test_each_box_of_one_share_holds_one_point(first):
+def test_each_elementary_interval_holds_one_point(first):
     for points in draw(256, pixels=5, first=first):
         for axis in range(4):
             assert len(set((points[:, axis] * 256).astype(int))) == 256
@@ -61,8 +61,8 @@ def _roll(wins: Array[int], probability: float) -> None:
                 wins.atomic_add(choice, 1)
 
 
-@pytest.mark.parametrize("chance", [0.5, 0.3, 0.01])
-def test_dice_stay_fair_long_after_a_float_has_run_out_of_digits(probability):
+@pytest.mark.parametrize("probability", [0.5, 0.3, 0.01])
+def test_a_reused_sample_stays_uniform_long_after_a_float_has_run_out_of_digits(probability):
     wins = Array[int].zeros(64)
     _roll(wins, probability)
     counts = np.stack([wins.to_numpy(), SAMPLES - wins.to_numpy()])

@@ -1,6 +1,6 @@
 """A real lens, on the host (Kolb, Mitchell and Hanrahan 1995).
 
-- `prescription` is its table, and what first-order optics makes of that.
+- `prescription` is its table, and what paraxial optics makes of that.
 - `tracing` follows exact rays through it.
 - `distortion` and `exit_pupil` are what those rays show. Neither depends on the focus, the sensor or the
   camera's place, so both are worked out once and kept.

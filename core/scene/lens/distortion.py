@@ -1,4 +1,4 @@
-"""Where a lens really looks for each point of the picture, so that picking and overlays can agree with it."""
+"""Lens distortion: where a lens looks for each point of the picture, for picking and overlays to agree."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ RAYS = 256
 
 @dataclass(frozen=True)
 class Distortion:
-    """Angles from the axis, in radians, of rays aimed at the pupil's centre. Both rise, from 0."""
+    """The angles of chief rays from the axis, in radians. Both arrays rise from 0."""
 
     ideal: Floats  # The arc tangent of the field.
     real: Floats
@@ -24,14 +24,16 @@ class Distortion:
         return float(np.interp(math.atan(field), self.ideal, self.real))
 
     def field_of(self, angles: Floats) -> Floats:
-        """What the lens cannot see is put far outside any picture."""
+        """Invert `angle_of`. What the lens cannot see is put far outside any picture."""
         return np.tan(np.interp(angles, self.real, self.ideal, right=1.57))
 
 
 @lru_cache(maxsize=16)
 def distortion(lens: Prescription) -> Distortion:
-    ideal, centre = np.linspace(0, math.pi / 2, RAYS, endpoint=False), np.zeros(1)
-    focusing, stop_radius = lens.focused_at(math.inf), lens.stop_radius(None)
+    ideal = np.linspace(0, math.pi / 2, RAYS, endpoint=False)
+    centre = np.zeros(1)
+    focusing = lens.focused_at(math.inf)
+    stop_radius = lens.stop_radius(None)
     x, _, z = trace(lens, focusing, stop_radius, np.tan(ideal), (centre, centre)).direction
     real = np.arctan2(x, z)
     usable = np.logical_and.accumulate(np.diff(real, prepend=-1) > 0)  # Until a ray is lost, or turns back.

@@ -1,4 +1,4 @@
-"""Bounds on the rays that get through a lens, so that few are aimed anywhere else.
+"""Bounds on the exit pupil, through which rays get out of a lens, so that few are aimed anywhere else.
 
 As in Pharr, Jakob and Humphreys' Physically Based Rendering, the picture is cut into rings, each with a bound
 of its own. These bounds are ellipses, which waste fewer rays than boxes. They are also in the coordinates of
@@ -17,7 +17,7 @@ from core.scene.arrays import Floats
 from core.scene.lens.prescription import Focusing, Prescription
 from core.scene.lens.tracing import trace
 
-RINGS = 64  # Evenly spaced in field / (1 + field), which covers a sensor of any size.
+RINGS = 64  # Uniformly spaced in field / (1 + field), which covers a sensor of any size.
 GRIDS = (8, 8, 8, 14)  # Cells from the middle of a window to its side, in each round of the search.
 SLACK = 1.02  # On every rim, for rays between those that are tried.
 
@@ -39,16 +39,19 @@ class _Points:
     kept: NDArray[np.bool_]
 
     def greatest(self, values: Floats) -> Floats:
-        """Among the kept points of each row, as a column; 0 if there are none."""
+        """Give the greatest value among the kept points of each row, as a column; 0 if there are none."""
         return np.nan_to_num(np.fmax.reduce(np.where(self.kept, values, np.nan), axis=1, keepdims=True))
 
     def box(self) -> tuple[Floats, Floats, Floats]:
-        """Its centre along x, and half its width and height."""
+        """Give the bounding box's centre along x, and half its width and height."""
         low, high = -self.greatest(-self.x), self.greatest(self.x)
         return (low + high) / 2, (high - low) / 2, self.greatest(self.y)
 
     def ellipse(self) -> tuple[Floats, Floats]:
-        """Its centre along x, and its radii. It is the box's, grown to hold every point and half a cell."""
+        """Give a bounding ellipse's centre along x, and its radii.
+
+        It is the box's own, grown to hold every point and half a cell.
+        """
         center, width, height = self.box()
         margin = np.maximum(width, height) / (2 * GRIDS[-1])
         width, height = (np.maximum(side, margin) + 1e-9 for side in (width, height))
@@ -58,7 +61,7 @@ class _Points:
 
 @lru_cache(maxsize=32)
 def exit_pupil(lens: Prescription, stop_radius: float) -> ExitPupil:
-    """A ring's ellipse holds the pupils of both its edges, at both ends of the range of focus."""
+    """Bound the pupil. A ring's ellipse holds those of both its edges, at both ends of the range of focus."""
     shares = np.arange(RINGS + 1)[:, None] / RINGS
     edges = shares / np.maximum(1 - shares, 1e-3)
     found = [_search(lens, lens.focused_at(d), stop_radius, edges) for d in (math.inf, lens.nearest_focus)]
@@ -72,11 +75,12 @@ def exit_pupil(lens: Prescription, stop_radius: float) -> ExitPupil:
 
 @lru_cache(maxsize=32)
 def clear_radius(lens: Prescription, stop_radius: float) -> float:
-    """The focal length times the sine of the steepest ray that gets through from the middle of the film.
+    """Give the focal length times the sine of the marginal ray from the centre of the film.
 
-    The light that arrives there is in proportion to its square.
+    That is the steepest ray to get through. The irradiance there is in proportion to the result's square.
     """
-    focusing, zero = lens.focused_at(math.inf), np.zeros(1)
+    focusing = lens.focused_at(math.inf)
+    zero = np.zeros(1)
     heights = np.geomspace(1e-4, 1, 8192) * rear_radius(lens, focusing, zero) / focusing.spread
     passes = trace(lens, focusing, stop_radius, zero, (heights, zero)).reach <= 1
     height = float(heights[np.logical_and.accumulate(passes)].max(initial=heights[0]))
@@ -84,8 +88,9 @@ def clear_radius(lens: Prescription, stop_radius: float) -> float:
 
 
 def rear_radius(lens: Prescription, focusing: Focusing, field: Floats) -> Floats:
-    """In the plane of the rear vertex, the disk that holds every ray from a field to the rear surface."""
-    rim, sag = lens.surfaces[-1].diameter / 2, lens.surfaces[-1].sag
+    """Give the radius, in the plane of the rear vertex, of all rays from a field to the rear surface."""
+    rim = lens.surfaces[-1].diameter / 2
+    sag = lens.surfaces[-1].sag
     steepest = (focusing.scale * field + rim) / (focusing.film_distance - sag)
     return rim + abs(sag) * steepest
 
@@ -108,5 +113,5 @@ def _search(lens: Prescription, focusing: Focusing, stop_radius: float, fields: 
 
 
 def _by_ring(by_edge: list[NDArray[Any]]) -> NDArray[Any]:
-    """For each ring, the rows of its inner and its outer edge from every array, end to end."""
+    """Join for each ring the rows of its inner and its outer edge, from every array."""
     return np.hstack([rows for array in by_edge for rows in (array[:-1], array[1:])])

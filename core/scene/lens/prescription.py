@@ -1,4 +1,4 @@
-"""The surfaces of a lens, and their first-order optics by ray transfer matrices (Hecht, Optics)."""
+"""The surfaces of a lens, and their paraxial optics by ray transfer matrices (Hecht, Optics)."""
 
 import math
 from collections.abc import Sequence
@@ -98,40 +98,42 @@ class Prescription:
 
     @cached_property
     def widest_f_number(self) -> float:
-        """Set by the first rim that a widening beam along the axis would touch."""
+        """The least f-number, set by the first rim that a widening beam along the axis would touch."""
         pairs = zip(self._transfers, self.surfaces, strict=True)
         return self.focal_length * max(abs(float(matrix[0, 0])) / s.diameter for matrix, s in pairs)
 
     @cached_property
     def nearest_focus(self) -> float:
-        """Where the image is life-size, unless that would all but touch the glass."""
+        """The distance at which the image is life-size, unless that would all but touch the glass."""
         life_size = self.focal_length * (1 + self._from_pupil[1][1])
         return max(life_size, max(self.vertices[0], 0) + self.focal_length / 2)
 
     def stop_radius(self, f_number: float | None) -> float:
-        """The stop whose image in front is as wide as the f-number asks. None is wide open."""
+        """Give the stop whose entrance pupil is as wide as the f-number asks. None is wide open."""
         pupil_radius = self.focal_length / (2 * max(f_number or 0, self.widest_f_number))
         return pupil_radius * float(self._transfers[self.stop][0, 0])
 
     def focused_at(self, distance: float) -> Focusing:
-        """The film goes where a ray from that point of the axis meets the axis again."""
+        """Focus by putting the film where a paraxial ray from that point of the axis meets the axis again."""
         (a, b), (c, d) = self._from_pupil
-        height, slope = a + b / distance, c + d / distance
+        height = a + b / distance
+        slope = c + d / distance
         return Focusing(film_distance=-height / slope, scale=-1 / slope, spread=height, shift=b)
 
     @cached_property
     def _transfers(self) -> list[Floats]:
-        """From the front vertex to just behind each surface, for a ray's height and its slope × index."""
+        """The matrices from the front vertex to just behind each surface, for height and slope × index."""
         return _transfers(self.surfaces)
 
     @cached_property
     def _from_pupil(self) -> list[list[float]]:
-        """Likewise from the entrance pupil to the rear vertex."""
+        """The matrix from the entrance pupil to the rear vertex."""
         rows: list[list[float]] = (self._transfers[-1] @ _gap(-self.vertices[0])).tolist()
         return rows
 
     def _check_media(self) -> None:
-        stops, last = [surface for surface in self.surfaces if surface.is_stop], self.surfaces[-1]
+        stops = [surface for surface in self.surfaces if surface.is_stop]
+        last = self.surfaces[-1]
         if not stops:
             raise SceneError("a lens needs a stop")
         hint = "a flat surface has the radius inf"
@@ -145,7 +147,9 @@ class Prescription:
             raise SceneError(f"line {last.line}: the last surface must have air behind it; is a row missing?")
 
     def _check_image(self) -> None:
-        stop, first, last = self.surfaces[self.stop], self.surfaces[0], self.surfaces[-1]
+        stop = self.surfaces[self.stop]
+        first = self.surfaces[0]
+        last = self.surfaces[-1]
         lines = f"lines {first.line} to {last.line}"
         if not -1 / SHORTEST <= self._transfers[-1][1, 0] <= -1 / LONGEST:
             raise SceneError(
@@ -159,11 +163,14 @@ class Prescription:
 
 
 def _transfers(surfaces: Sequence[LensSurface]) -> list[Floats]:
-    matrices, matrix, index = [], np.eye(2), AIR
+    matrices = []
+    matrix = np.eye(2)
+    index = AIR
     with np.errstate(over="ignore", invalid="ignore"):  # An absurd lens then fails its checks.
         for surface in surfaces:
             matrices.append(np.array([[1, 0], [(index - surface.index) * surface.curvature, 1]]) @ matrix)
-            matrix, index = _gap(surface.thickness / surface.index) @ matrices[-1], surface.index
+            matrix = _gap(surface.thickness / surface.index) @ matrices[-1]
+            index = surface.index
     return matrices
 
 

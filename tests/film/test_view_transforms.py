@@ -11,7 +11,7 @@ from core.settings import VIEW_TRANSFORMS
 pytestmark = pytest.mark.usefixtures("device")
 
 
-def tonemap(colors, tonemap, exposure=1.0):
+def displayed(colors, tonemap, exposure=1.0):
     film = Film((len(colors), 1))
     table = Pixel.table(len(colors))
     table["total"], table["samples"] = [4 * np.broadcast_to(color, 3) for color in colors], 4
@@ -28,7 +28,7 @@ def srgb(linear):
 
 
 def test_none_is_srgb_after_exposure():
-    assert tonemap([0, 0.001, 0.09, 0.25, 0.5, 7], "none", exposure=2)[:, 0].tolist() == [
+    assert displayed([0, 0.001, 0.09, 0.25, 0.5, 7], "none", exposure=2)[:, 0].tolist() == [
         0,
         7,
         118,
@@ -50,22 +50,24 @@ def test_none_is_srgb_after_exposure():
     ],
 )
 def test_greys(tonemap, grey, linear):
-    np.testing.assert_allclose(tonemap([grey], tonemap)[0], srgb(linear), atol=1.5)
+    np.testing.assert_allclose(displayed([grey], tonemap)[0], srgb(linear), atol=1.5)
 
 
 def test_neutral_takes_only_the_highlight_off_a_base_colour():
     color = np.array([0.7, 0.3, 0.1])
-    np.testing.assert_allclose(tonemap([color + 0.04], "neutral")[0], srgb(color), atol=0.51)
+    np.testing.assert_allclose(displayed([color + 0.04], "neutral")[0], srgb(color), atol=0.51)
 
 
 def test_agx_turns_a_blinding_primary_white_and_punchy_is_more_saturated():
-    assert tonemap([(0, 0, 1000)], "agx").min() > 245
-    assert np.ptp(tonemap([(0.4, 0.2, 0.1)], "agx-punchy")) > 1.3 * np.ptp(tonemap([(0.4, 0.2, 0.1)], "agx"))
+    assert displayed([(0, 0, 1000)], "agx").min() > 245
+    assert np.ptp(displayed([(0.4, 0.2, 0.1)], "agx-punchy")) > 1.3 * np.ptp(
+        displayed([(0.4, 0.2, 0.1)], "agx")
+    )
 
 
 @pytest.mark.parametrize("tonemap", VIEW_TRANSFORMS)
 def test_every_transform_rises_from_black_to_white(tonemap):
-    levels = tonemap([0, *np.geomspace(1e-6, 1e37, 400)], tonemap)
+    levels = displayed([0, *np.geomspace(1e-6, 1e37, 400)], tonemap)
     assert (np.diff(levels, axis=0) >= 0).all()
     assert (levels[0] == 0).all()
     assert (levels[-1] >= 254).all()

@@ -147,7 +147,7 @@ def test_room_for_the_library_is_not_taken_for_free_memory_twice(renderer, devic
     for side in (256, 257, 258):
         renderer.update(settings=replace(SETTINGS, resolution=(side, side), spp=1, depth=1))
         renderer.passes.allocate()
-        budgets.append(renderer._resources.memory.budget)
+        budgets.append(renderer._resources.plan.budget)
         if side == 257:
             renderer.denoised_image()
     assert budgets == pytest.approx([budgets[0]] * 3, abs=3 * sizes.MB)

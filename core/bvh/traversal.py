@@ -3,6 +3,10 @@
 A step handles a node and then an item, so the threads of a warp wait for each other for one step at most.
 This is the "if-if" loop of Aila and Laine 2009. At an instance the same steps go on in the mesh's own tree
 (BLAS), with the ray in object space.
+
+PTX assembly, with 4 or 8 children a node, gains a few percent and needs a second traversal for the CPU. Two
+nodes a step gain less in large scenes than they lose in a box. Depth-first node order, a stack in shared
+memory, branchless pushes and packed vertices gain nothing.
 """
 
 from core.bvh.geometry import Geometry

@@ -1,5 +1,6 @@
 """Declaring a stage. Its one function serves as a kernel of its own, and as a part of the megakernel."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Literal, ParamSpec, TypeVar
@@ -11,6 +12,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 Counted = Literal["paths", "shadow_rays", None]
+
+SUMMARIES: dict[str, str] = {}  # By a stage's name, the first line of its file. The profiler shows it.
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,9 @@ class Stage(Generic[P, T]):
     # Whether it may run beside the last bounce's shadow rays. It must then leave alone all that those use:
     # the shadow queue, the paths' contributions and their volume state.
     overlaps: bool
+
+    def __post_init__(self) -> None:
+        SUMMARIES[self.name] = (sys.modules[self.inline.__module__].__doc__ or "").partition("\n")[0]
 
 
 def stage(

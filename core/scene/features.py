@@ -1,4 +1,8 @@
-"""The few coarse facts about a scene that kernels are compiled for, so that it pays only for what it uses."""
+"""The few coarse facts about a scene that kernels are compiled for, so that it pays only for what it uses.
+
+Kernels for scenes without glass or gloss would gain a few percent, but each further feature doubles the kinds
+of scene to compile for.
+"""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Bilinear and nearest-neighbour lookups in 8-bit textures."""
+"""Bilinear and nearest-neighbour lookups in 8-bit textures.
+
+Tiled texels and mipmaps are no faster. Hardware textures gain a few percent, and exist on CUDA alone.
+"""
 
 from core.device import Array, Record, func
 from core.device.intrinsics import scaled_bytes

@@ -7,6 +7,7 @@ from imgui_bundle import imgui, implot
 from numpy.typing import ArrayLike
 
 from core import Renderer
+from core.integrator.stage import SUMMARIES
 from core.stats import RayCosts, WaveProfile
 from ui.inspect.axes import SteadyAxis
 from ui.panels.theme import em
@@ -16,30 +17,13 @@ WIDE, PLOT_HEIGHT, MIN_HEIGHT = 44.0, 13.0, 8.0  # In font heights.
 MAX_TICKS = 8
 MAX_SERIES = 10  # As many as there are colours.
 PLOT_FLAGS = implot.Flags_.no_menus | implot.Flags_.no_mouse_text | implot.Flags_.no_box_select
-STAGES = {
-    "generate": "Makes the camera rays.",
-    "immerse": "Finds the media that the camera is in.",
-    "extend": "Finds what each path's ray hits.",
-    "wander": "Walks paths below surfaces.",
-    "emerge": "Finds what lies around them where they come out.",
-    "travel": "Takes paths through media.",
-    "touch": "Looks for surfaces that lie flush against glass.",
-    "sort": "Orders the paths by the sort key.",
-    "shade": "Aims at a light, and scatters.",
-    "scatter": "Does the same inside a medium.",
-    "collect": "Adds the light that paths have run into.",
-    "connect": "Traces the shadow rays.",
-    "transmit": "Takes shadow rays through panes and media.",
-    "megakernel": "Does all of that in one thread a path, for several bounces.",
-    "gather": "Adds the paths to the film.",
-}
 
 
 def stage_times(wave: WaveProfile) -> dict[str, list[float]]:
-    """Milliseconds by stage and bounce. `gather` counts to the last bounce, and the like to the first."""
+    """Milliseconds by stage and bounce. `accumulate` counts to the last bounce, and the like to the first."""
     times = {timing.stage: [0.0] * len(wave.live_paths) for timing in wave.stages}
     for timing in wave.stages:
-        bounce = timing.bounce if timing.bounce is not None else -(timing.stage == "gather")
+        bounce = timing.bounce if timing.bounce is not None else -(timing.stage == "accumulate")
         times[timing.stage][bounce] += timing.ms
     return times
 
@@ -103,7 +87,7 @@ def _draw_figures(renderer: Renderer, wave: WaveProfile, times: dict[str, list[f
         readout(
             f"   {stage}",
             f"{sum(by_bounce):,.2f} ms, {sum(by_bounce) / max(wave.ms, 1e-9):.0%}",
-            STAGES[stage],
+            SUMMARIES[stage],
         )
     readout("Camera rays", f"{wave.paths:,}")
     readout("Bounce rays", f"{sum(wave.live_paths[1:]):,}")

@@ -13,7 +13,7 @@ from ui.session.sizing import Size
 
 log = logging.getLogger(__name__)
 
-# A CPU takes longer to develop a large image than a frame should last, so new samples are shown only as
+# A CPU takes longer to tone map a large image than a frame should last, so new samples are shown only as
 # often as leaves this many times as long for tracing them.
 PAUSE_IN_REFRESHES = 5
 

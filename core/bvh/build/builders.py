@@ -1,4 +1,7 @@
-"""Building a scene's BVHs: a bottom-level one for each shared mesh, and a top-level one for the world."""
+"""Building a scene's BVHs: a bottom-level one for each shared mesh, and a top-level one for the world.
+
+Refining H-PLOC's tree about doubles the build and saves up to a tenth of a sample, so it is the default.
+"""
 
 import math
 import time

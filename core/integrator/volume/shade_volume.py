@@ -1,4 +1,4 @@
-"""Volume shading: what `shade_surface` does at a hit, for the paths that scatter inside a medium.
+"""Volume shading: at each collision in a medium, sample a light and sample the phase function.
 
 The phase function takes the place of the BSDF. It is sampled exactly, so its value is its pdf by solid angle,
 and scattering leaves the throughput as `sample_distance` made it.

@@ -1,5 +1,7 @@
 from ui.inspect.axes import SteadyAxis
-from ui.inspect.profile import MAX_SERIES, STAGES, costliest
+from ui.inspect.profile import MAX_SERIES, costliest
+
+STAGES = [f"stage {number}" for number in range(15)]
 
 
 def test_the_cheapest_of_many_stages_are_plotted_as_one():

@@ -4,18 +4,26 @@ import math
 from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
-from core.errors import SceneError
 from core.scene.arrays import Color
-from core.scene.checks import (
-    ROUNDING,
-    check_number,
-    check_positive,
-    check_type,
-    settle_color,
-    settle_number,
-    settle_vector,
-)
+from core.scene.checks import ROUNDING, check_type
 from core.scene.medium import Medium
+from core.scene.parameters import (
+    ALBEDO,
+    SHARE,
+    SWITCH,
+    Bounded,
+    Choice,
+    Distance,
+    Kind,
+    Pair,
+    Positive,
+    Real,
+    Rgb,
+    Slider,
+    parameter,
+    parameters_of,
+    settle_parameters,
+)
 from core.scene.texture import Texture
 from core.util.text import logger
 
@@ -28,109 +36,290 @@ ABBE_SCALE = 20.0  # glTF's dispersion is this over the Abbe number.
 MAX_DISPERSION = 20.0  # An Abbe number of 1. Beyond it, red light's index of refraction could fall below 1.
 DELTA_ALPHA = 1e-3  # Below this GGX alpha a surface is a perfect mirror: 32 bits cannot resolve the lobe.
 
-# The fields that run from 0 to 1.
-SHARES = (
-    *("metallic", "roughness", "specular", "transmission", "opacity"),
-    *("clearcoat", "clearcoat_roughness", "sheen_roughness", "anisotropy", "iridescence"),
-    *("diffuse_transmission", "subsurface"),
-)
+WHITE = (1.0, 1.0, 1.0)
+BLACK = (0.0, 0.0, 0.0)
+IOR_SLIDER = Slider((1, 3), limits=(0.01, 100))
+NORMAL_SCALE_SLIDER = Slider((0, 2), limits=(-100, 100), form="%.3g")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Material:
     """glTF's metallic-roughness model and its extensions. Lambert, metal, glass and lamps are corners of it.
 
-    A texture multiplies the value that it is named after. Its channels are those of glTF.
+    A texture multiplies the value that it is named after. Its channels are those of glTF. Saved frames hold
+    a hash of the textures in the order of their fields, so that order must stay.
     """
 
     name: str = ""
-    base_color: Color = (0.8, 0.8, 0.8)
+    # With this, the object only bounds its medium, and no other field has an effect.
+    surfaceless: bool = parameter(
+        False,
+        SWITCH,
+        "Kind",
+        "A medium, such as smoke, fills the object and hides its surface. It should be closed.",
+    )
+
+    base_color: Color = parameter(
+        (0.8, 0.8, 0.8),
+        ALBEDO,
+        "Base colour",
+        "Of diffuse light, a metal's reflection, or glass.",
+        noun="the base colour",
+    )
     base_color_texture: Texture | None = None  # Its alpha multiplies `opacity`.
-    metallic: float = 0.0
-    roughness: float = 1.0  # GGX alpha is its square.
+    metallic: float = parameter(
+        0.0, SHARE, "Metallic", "0 is a dielectric, such as plastic, and 1 is a metal."
+    )
+    roughness: float = parameter(
+        1.0, SHARE, "Roughness", "0 is polished, and 1 is matt. GGX alpha is its square."
+    )
     metallic_roughness_texture: Texture | None = None  # Roughness in green, metalness in blue.
     normal_texture: Texture | None = None
-    normal_scale: float = 1.0
-    emission: Color = (0.0, 0.0, 0.0)  # Radiance.
+    normal_scale: float = parameter(
+        1.0,
+        Real(),
+        "Normal scale",
+        "The strength of its normal map.",
+        noun="the normal scale",
+        slider=NORMAL_SCALE_SLIDER,
+        is_shown=lambda material: material.normal_texture,
+    )
+    double_sided: bool = parameter(
+        False, SWITCH, "Double-sided", "Its back emits too, and is never culled. Both sides always reflect."
+    )
+
+    emission: Color = parameter(
+        BLACK,
+        Rgb("radiance"),
+        "Strength",
+        "The radiance that it emits.",
+        group="Emission",
+        noun="the emission",
+        enables=True,
+    )
     emission_texture: Texture | None = None
-    double_sided: bool = False  # Whether the back emits too, and is never culled. Both sides always reflect.
-    unlit: bool = False  # It glows with its base colour, and reflects nothing.
+    unlit: bool = parameter(
+        False,
+        SWITCH,
+        "Unlit",
+        "It glows with its base colour, and reflects nothing.",
+        group="Emission",
+        enables=True,
+    )
 
-    alpha_mode: AlphaMode = "opaque"
-    opacity: float = 1.0
-    alpha_cutoff: float = 0.5  # A mask is there wherever its opacity is at least this.
-
-    ior: float = 1.5
-    specular: float = 1.0  # The strength of a dielectric's reflection; 0 leaves pure Lambert.
+    ior: float = parameter(
+        1.5,
+        Positive(),
+        "IOR",
+        "The index of refraction: 1.33 for water, 1.5 for glass, 2.4 for diamond.",
+        group="Specular",
+        noun="the index of refraction",
+        slider=IOR_SLIDER,
+    )
+    specular: float = parameter(
+        1.0, SHARE, "Specular", "A dielectric's reflection. 0 leaves it purely diffuse.", group="Specular"
+    )
     specular_texture: Texture | None = None  # Alpha.
-    specular_color: Color = (1.0, 1.0, 1.0)
+    specular_color: Color = parameter(
+        WHITE,
+        Rgb("tint"),
+        "Specular tint",
+        "Tints that reflection, seen head-on.",
+        group="Specular",
+        noun="the specular colour",
+    )
     specular_color_texture: Texture | None = None
 
-    transmission: float = 0.0  # The share of the dielectric that is glass, tinted by `base_color`.
+    transmission: float = parameter(
+        0.0, SHARE, "Transmission", "The share of the dielectric that is glass.", group="Glass", enables=True
+    )
     transmission_texture: Texture | None = None  # Red.
-    thin_walled: bool = False  # Otherwise the surface bounds a solid.
-    attenuation_color: Color = (1.0, 1.0, 1.0)  # What is left of white after that distance in the solid.
-    attenuation_distance: float = math.inf  # In world space.
-    dispersion: float = 0.0  # Of solid glass: 20 over the Abbe number. `ior` is then that at 587.6 nm.
+    thin_walled: bool = parameter(
+        False, SWITCH, "Thin-walled", "A pane or a bubble, rather than a solid.", group="Glass"
+    )
+    # Lengths are in world space.
+    attenuation_distance: float = parameter(
+        math.inf,
+        Distance(),
+        "Absorption",
+        "The distance in the solid after which white light has the inner colour.",
+        group="Glass",
+        noun="the attenuation distance",
+    )
+    attenuation_color: Color = parameter(
+        WHITE,
+        ALBEDO,
+        "Inner colour",
+        "What absorption leaves of white.",
+        group="Glass",
+        noun="the attenuation colour",
+    )
+    # Only solid glass disperses. Its `ior` is then that at 587.6 nm.
+    dispersion: float = parameter(
+        0.0,
+        Bounded(0, MAX_DISPERSION),
+        "Dispersion",
+        "Splits light into colours. It is 20 over the Abbe number: about 0.33 for crown glass.",
+        group="Glass",
+        noun="the dispersion",
+        slider=Slider((0, 2)),
+    )
 
-    medium: Medium | None = None  # It fills solid glass, or an object that is `surfaceless`.
-    surfaceless: bool = False  # The object only bounds its medium, and no other field has an effect.
+    # It fills solid glass, or an object that is `surfaceless`.
+    medium: Medium | None = parameter(
+        None,
+        Kind(),
+        "Filled",
+        "A medium inside solid glass, as in murky water. Only scattered rays can light it.",
+        group="Medium",
+        enables=True,
+    )
 
-    diffuse_transmission: float = 0.0  # The share of the diffuse light that leaves from the other side.
+    subsurface: float = parameter(
+        0.0,
+        SHARE,
+        "Subsurface",
+        "The share of the diffuse light that first scatters inside the object, as in wax or skin.",
+        group="Subsurface",
+        enables=True,
+    )
+    subsurface_radius: Color = parameter(
+        (0.1, 0.1, 0.1),
+        Rgb("length"),
+        "Radius",
+        "The mean free path inside, and the colours that travel furthest, as red does in skin.",
+        group="Subsurface",
+        noun="the subsurface radius",
+    )
+
+    diffuse_transmission: float = parameter(
+        0.0,
+        SHARE,
+        "Share",
+        "The share of the diffuse light that leaves from the other side, as through a leaf or paper.",
+        group="Diffuse transmission",
+        enables=True,
+    )
     diffuse_transmission_texture: Texture | None = None  # Alpha.
-    diffuse_transmission_color: Color = (1.0, 1.0, 1.0)
+    diffuse_transmission_color: Color = parameter(
+        WHITE,
+        ALBEDO,
+        "Colour",
+        "Tints that light.",
+        group="Diffuse transmission",
+        noun="the diffuse transmission colour",
+    )
     diffuse_transmission_color_texture: Texture | None = None
 
-    subsurface: float = 0.0  # The share of the diffuse reflection that first wanders through the object.
-    subsurface_radius: Color = (0.1, 0.1, 0.1)  # Its mean free path there, in world space.
+    alpha_mode: AlphaMode = parameter(
+        "opaque",
+        Choice(ALPHA_MODES),
+        "Mode",
+        "Opaque ignores the opacity. A mask cuts holes, and blend lets a share of the light through.",
+        group="Opacity",
+        enables=True,
+    )
+    opacity: float = parameter(
+        1.0, SHARE, "Opacity", "The base colour texture's alpha multiplies it.", group="Opacity"
+    )
+    alpha_cutoff: float = parameter(
+        0.5,
+        Real(),
+        "Cutoff",
+        "There is a hole where the opacity is less.",
+        group="Opacity",
+        slider=Slider((0, 1)),
+        is_shown=lambda material: material.alpha_mode == "mask",
+    )
 
-    clearcoat: float = 0.0
+    clearcoat: float = parameter(
+        0.0, SHARE, "Clearcoat", "A layer of varnish over all else.", group="Clearcoat", enables=True
+    )
     clearcoat_texture: Texture | None = None  # Red.
-    clearcoat_roughness: float = 0.0
+    clearcoat_roughness: float = parameter(
+        0.0, SHARE, "Coat roughness", "Of the varnish alone.", group="Clearcoat"
+    )
     clearcoat_roughness_texture: Texture | None = None  # Green.
     clearcoat_normal_texture: Texture | None = None
-    clearcoat_normal_scale: float = 1.0
+    clearcoat_normal_scale: float = parameter(
+        1.0,
+        Real(),
+        "Normal scale",
+        "The strength of its normal map.",
+        group="Clearcoat",
+        slider=NORMAL_SCALE_SLIDER,
+        is_shown=lambda material: material.clearcoat_normal_texture,
+    )
 
-    sheen_color: Color = (0.0, 0.0, 0.0)
+    sheen_color: Color = parameter(
+        BLACK,
+        ALBEDO,
+        "Sheen colour",
+        "The soft rim of cloth. Black turns it off.",
+        group="Sheen",
+        noun="the sheen colour",
+        enables=True,
+    )
     sheen_color_texture: Texture | None = None
-    sheen_roughness: float = 0.0
+    sheen_roughness: float = parameter(
+        0.0, SHARE, "Spread", "Its roughness: how far it reaches from the rim.", group="Sheen"
+    )
     sheen_roughness_texture: Texture | None = None  # Alpha.
 
-    anisotropy: float = 0.0
-    anisotropy_rotation: float = 0.0  # Degrees, from the tangent towards the bitangent.
+    anisotropy: float = parameter(
+        0.0,
+        SHARE,
+        "Anisotropy",
+        "Stretches highlights, as on brushed metal.",
+        group="Anisotropy",
+        enables=True,
+    )
+    anisotropy_rotation: float = parameter(
+        0.0,
+        Real(),
+        "Direction",
+        "Turns the stretch from the tangent towards the bitangent, in degrees.",
+        group="Anisotropy",
+        slider=Slider((-180, 180), limits=(-360, 360), form="%.0f°"),
+    )
     anisotropy_texture: Texture | None = None  # A direction in red and green, and the strength in blue.
 
-    iridescence: float = 0.0
+    iridescence: float = parameter(
+        0.0,
+        SHARE,
+        "Iridescence",
+        "The colours of a thin film, such as soap or oil.",
+        group="Iridescence",
+        enables=True,
+    )
     iridescence_texture: Texture | None = None  # Red.
-    iridescence_ior: float = 1.3
-    iridescence_thickness: tuple[float, float] = (100.0, 400.0)  # Nanometres. Without a texture, the second.
+    iridescence_ior: float = parameter(
+        1.3,
+        Positive(),
+        "Film IOR",
+        "The film's index of refraction.",
+        group="Iridescence",
+        noun="the iridescent film's index of refraction",
+        slider=IOR_SLIDER,
+    )
+    # The least and the greatest, in nanometres. Without a texture, the second counts.
+    iridescence_thickness: tuple[float, float] = parameter(
+        (100.0, 400.0),
+        Pair(0, 1e6),
+        "Thickness",
+        "The film's. With a texture, where that is white.",
+        group="Iridescence",
+        noun="the iridescent film's thickness",
+        slider=Slider((0, 1200), form="%.0f nm"),
+    )
     iridescence_thickness_texture: Texture | None = None  # Green blends between the two.
 
     def __post_init__(self) -> None:
-        settle_color(self, "base_color", "the base colour")
-        settle_color(self, "emission", "the emission")
-        for kind in ("specular", "sheen", "attenuation", "diffuse_transmission"):
-            settle_color(self, f"{kind}_color", f"the {kind.replace('_', ' ')} colour")
-        for share in SHARES:
-            settle_number(self, share, share, 0, 1)
-        check_positive("the index of refraction", self.ior)
-        check_positive("the iridescent film's index of refraction", self.iridescence_ior)
-        if self.attenuation_distance != math.inf:
-            check_positive("the attenuation distance", self.attenuation_distance)
-        settle_number(self, "dispersion", "the dispersion", 0, MAX_DISPERSION)
-        settle_color(self, "subsurface_radius", "the subsurface radius")
-        check_number("the normal scale", self.normal_scale)
-        for name in ("clearcoat_normal_scale", "anisotropy_rotation", "alpha_cutoff"):
-            check_number(name, getattr(self, name))
-        settle_vector(self, "iridescence_thickness", "the iridescent film's thickness", length=2)
-        for thickness in self.iridescence_thickness:
-            check_number("the iridescent film's thickness", thickness, 0, 1e6)
+        settle_parameters(self, MATERIAL_PARAMETERS)
         for slot in TEXTURE_SLOTS:
             if (texture := getattr(self, slot)) is not None:
                 check_type(slot, texture, Texture, "a Texture")
-        if self.alpha_mode not in ALPHA_MODES:
-            raise SceneError(f"alpha_mode must be one of {', '.join(ALPHA_MODES)}, not {self.alpha_mode!r}")
-        for name in ("base_color", "sheen_color", "attenuation_color", "diffuse_transmission_color"):
+        for name in _ALBEDOS:
             self._keep_below_one(name)
 
     def _keep_below_one(self, name: str) -> None:
@@ -144,7 +333,7 @@ class Material:
 
     @property
     def textures(self) -> dict[str, Texture]:
-        """Those that it has, by the name of their field."""
+        """The textures that it has, by the name of their field."""
         return {slot: texture for slot in TEXTURE_SLOTS if (texture := getattr(self, slot))}
 
     @property
@@ -191,5 +380,7 @@ class Material:
         return Material(name=name, base_color=color, specular=0.0, subsurface=1.0, subsurface_radius=radius)
 
 
+MATERIAL_PARAMETERS = parameters_of(Material)
+_ALBEDOS = tuple(name for name, declared in MATERIAL_PARAMETERS.items() if declared.kind == ALBEDO)
 TEXTURE_SLOTS = tuple(field.name for field in fields(Material) if field.name.endswith("_texture"))
 SRGB_SLOTS = ("emission_texture", *(slot for slot in TEXTURE_SLOTS if slot.endswith("_color_texture")))

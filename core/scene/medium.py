@@ -8,10 +8,12 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Color, Floats
-from core.scene.checks import LARGEST, check_number, check_shape, extremes, settle_color, settle_number
+from core.scene.checks import LARGEST, check_number, check_shape, extremes
+from core.scene.parameters import Bounded, Real, Rgb, parameter, parameters_of, settle_parameters
 
 MAX_VOXELS = 2**29
 MAX_ANISOTROPY = 0.999  # At 1 the phase function is a single direction.
+COEFFICIENT = Rgb("coefficient")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +51,42 @@ class Medium:
     A grid is stretched over the box of what the medium fills: an object's own, or that around all objects.
     """
 
-    sigma_a: Color = (0.0, 0.0, 0.0)  # Absorption.
-    sigma_s: Color = (0.0, 0.0, 0.0)  # Scattering.
-    emission: Color = (0.0, 0.0, 0.0)  # The radiance that a ray gains.
-    g: float = 0.0  # The mean cosine of the angle by which light is turned.
-    density: float = 1.0
+    density: float = parameter(
+        1.0, Real(low=0.0), "Density", "Multiplies the three below.", noun="the density"
+    )
+    sigma_s: Color = parameter(
+        (0.0, 0.0, 0.0),
+        COEFFICIENT,
+        "Scattering",
+        "How often light is turned in a unit of length, and which colours most.",
+        noun="the scattering",
+    )
+    sigma_a: Color = parameter(
+        (0.0, 0.0, 0.0),
+        COEFFICIENT,
+        "Absorption",
+        "How much light is lost in a unit of length, and which colours. Tea takes blue.",
+        noun="the absorption",
+    )
+    emission: Color = parameter(
+        (0.0, 0.0, 0.0),
+        COEFFICIENT,
+        "Emission",
+        "The radiance that a ray gains in a unit of length. No shadow ray aims at it.",
+        noun="the emission",
+    )
+    # The mean cosine of the Henyey-Greenstein phase function.
+    g: float = parameter(
+        0.0,
+        Bounded(-MAX_ANISOTROPY, MAX_ANISOTROPY),
+        "Anisotropy",
+        "Above 0 light is turned mostly forwards, as in fog and cloud. Below 0 it is turned back.",
+        noun="the mean cosine g",
+    )
     grid: DensityGrid | None = None
 
     def __post_init__(self) -> None:
-        settle_color(self, "sigma_a", "the absorption")
-        settle_color(self, "sigma_s", "the scattering")
-        settle_color(self, "emission", "the emission")
-        settle_number(self, "g", "the mean cosine g", -MAX_ANISOTROPY, MAX_ANISOTROPY)
-        check_number("the density", self.density, low=0)
+        settle_parameters(self, MEDIUM_PARAMETERS)
         densest = self.density * (self.grid.peak if self.grid else 1)
         if densest * max(*self.sigma_a, *self.sigma_s, *self.emission) > LARGEST:
             raise SceneError(f"a medium's coefficients times its density must be at most {LARGEST:g}")
@@ -69,3 +94,6 @@ class Medium:
     @property
     def glows(self) -> bool:
         return any(self.emission) and self.density > 0
+
+
+MEDIUM_PARAMETERS = parameters_of(Medium)

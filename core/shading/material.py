@@ -14,7 +14,10 @@ SLOT = {name.removesuffix("_texture"): index for index, name in enumerate(TEXTUR
 
 
 class Parameters(Record):
-    """`core.scene.Material` describes the fields that have its names. Four words are one load."""
+    """A field is uploaded from the attribute of `core.scene.Material` with its name, unless it is derived.
+
+    Four words are one load, so the fields come in fours, and `padding` fills the last.
+    """
 
     base_color: vec3
     metallic: float
@@ -95,7 +98,7 @@ class Materials(Record):
 
     @func
     def coverage(self, surface: Surface) -> float:
-        """The chance that a ray stops at the surface."""
+        """The probability that a ray stops at the surface."""
         coverage = 1.0
         if static(self.features.alpha_tested):
             material = self.parameters[surface.material]

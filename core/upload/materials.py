@@ -69,7 +69,8 @@ class _Textures:
 
     def add_all(self, material: Material) -> dict[str, int]:
         """The parameters that say where the material's textures are. Emission is kept out of their range."""
-        textures, first = material.textures, len(self.maps)
+        first = len(self.maps)
+        textures = material.textures
         emission = textures.pop("emission_texture", None)
         indices = {slot: self._add(texture, slot) for slot, texture in textures.items()}
         return {

@@ -1,4 +1,4 @@
-"""The editor of a material's values. Each group returns its fields by name, as the user leaves them."""
+"""The editor of a material's values. Its rows and groups follow from the declarations of `Material`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,12 +8,14 @@ from imgui_bundle import imgui
 
 from core.scene import Material, Medium
 from core.scene.idle import idle_fields
-from core.scene.material import ALPHA_MODES, MAX_DISPERSION
+from core.scene.material import MATERIAL_PARAMETERS
+from core.scene.parameters import Distance, Parameter
 from ui.editing.medium import MediumEditor
-from ui.editing.widgets import Tinted, color, distance_or_none, name_field, share, switch
-from ui.panels.widgets import choice, note, slider, warning
+from ui.editing.parameters import ParameterRows, slider_row
+from ui.editing.widgets import distance_or_none, name_field
+from ui.panels.widgets import choice, note, warning
 
-Values = dict[str, Any]
+Values = dict[str, Any]  # Fields of a material by name, as the user leaves them.
 
 KINDS = {False: "Surface", True: "Medium"}  # By `surfaceless`.
 FIRST_DEPTH = 4.0  # Of a new medium, in mean free paths: thick smoke that still shows what is behind it.
@@ -25,15 +27,15 @@ class MaterialEditor:
 
     def __init__(self, scene_size: float, ask_for_grid: Callable[[], object]) -> None:
         self._scene_size = scene_size
-        self._glow, self._radius = Tinted(), Tinted()
+        self._rows = ParameterRows()
         self._medium = MediumEditor(ask_for_grid, first_depth=FIRST_DEPTH)
         self._was_filled = False  # Whether its surface held a medium, when the user took that surface away.
 
     def edit(self, material: Material, size: float) -> Material:
         """Returns `material` itself unless the user changes it. `size` is that of the selected object."""
         values: Values = {"name": name_field("Name", material.name, "What the list of materials calls it.")}
-        explanation = "A medium, such as smoke, fills the object and hides its surface. It should be closed."
-        surfaceless = choice("Kind", material.surfaceless, KINDS, explanation)
+        kind = MATERIAL_PARAMETERS["surfaceless"]
+        surfaceless = choice(kind.label, material.surfaceless, KINDS, kind.help)
         if material.surfaceless:
             values["medium"] = self._edit_volume(material, size)
         else:
@@ -56,49 +58,64 @@ class MaterialEditor:
         return self._medium.edit_optional(None, size, "Without a medium, it cannot be seen.")
 
     def _edit_surface(self, material: Material, size: float) -> Values:
-        values = _surface(material)
-        for title, in_use, edit in (
-            ("Emission", any(material.emission) or material.unlit, self._emission),
-            ("Specular", False, _specular),
-            ("Glass", material.transmission > 0, lambda m: _glass(m, self._scene_size)),
-            ("Medium", material.medium is not None, lambda m: self._filling(m, size)),
-            ("Subsurface", material.subsurface > 0, lambda m: self._subsurface(m, size)),
-            ("Diffuse transmission", material.diffuse_transmission > 0, _diffuse_transmission),
-            ("Opacity", material.alpha_mode != "opaque", _opacity),
-            ("Clearcoat", material.clearcoat > 0, _clearcoat),
-            ("Sheen", any(material.sheen_color), _sheen),
-            ("Anisotropy", material.anisotropy > 0, _anisotropy),
-            ("Iridescence", material.iridescence > 0, _iridescence),
-        ):
-            if _group(f"{title}{'  •' if in_use else ''}###{title} group"):
+        values = self._edit_group(material, "", size)
+        for title in dict.fromkeys(p.group for p in MATERIAL_PARAMETERS.values() if p.group):
+            if _heading(f"{title}{'  •' if _is_in_use(material, title) else ''}###{title} group"):
                 imgui.push_id(title)
-                group = edit(material)
+                group = self._edit_group(material, title, size)
                 _warn_of_idle(material, group)
                 values |= group
                 imgui.pop_id()
-        if material.textures and _group(f"Textures ({len(material.textures)})###Textures"):
+        if material.textures and _heading(f"Textures ({len(material.textures)})###Textures"):
             _list_textures(material)
-        return values
+        return values | _consequences(material, values, size)
 
-    def _emission(self, material: Material) -> Values:
+    def _edit_group(self, material: Material, title: str, size: float) -> Values:
         return {
-            "emission": self._glow.edit("Strength", material.emission, "The radiance that it emits."),
-            "unlit": switch("Unlit", material.unlit, "It glows with its base colour, and reflects nothing."),
+            name: self._edit_parameter(material, name, size)
+            for name, parameter in _members(title).items()
+            if name != "surfaceless" and parameter.is_shown(material)
         }
 
-    def _filling(self, m: Material, size: float) -> Values:
-        explanation = "A medium inside solid glass, as in murky water. Only scattered rays can light it."
-        return {"medium": self._medium.edit_optional(m.medium, size, explanation)}
+    def _edit_parameter(self, material: Material, name: str, size: float) -> Any:
+        parameter = MATERIAL_PARAMETERS[name]
+        value = getattr(material, name)
+        if name == "medium":
+            return self._medium.edit_optional(value, size, parameter.help)
+        if name == "iridescence_thickness":
+            return _edit_film_thickness(material, parameter)
+        if isinstance(parameter.kind, Distance):
+            return distance_or_none(parameter.label, value, parameter.help, first=self._scene_size / 10)
+        return self._rows.edit(parameter, value, size)
 
-    def _subsurface(self, m: Material, size: float) -> Values:
-        wanders = "The share of the diffuse light that wanders through the object first, as in wax or skin."
-        strength = share("Subsurface", m.subsurface, wanders)
-        travels = "The mean free path inside, and the colours that travel furthest, as red does in skin."
-        radius = self._radius.edit("Radius", m.subsurface_radius, travels, min_step=size / 1e4)
-        if strength and not m.subsurface and radius == Material.subsurface_radius:
-            first = float(f"{FIRST_RADIUS * size:.2g}")  # The default knows nothing of the scene's units.
-            radius = (first, first, first)
-        return {"subsurface": strength, "subsurface_radius": radius}
+
+def _members(title: str) -> dict[str, Parameter]:
+    return {name: parameter for name, parameter in MATERIAL_PARAMETERS.items() if parameter.group == title}
+
+
+def _is_in_use(material: Material, title: str) -> bool:
+    return any(p.enables and getattr(material, name) != p.default for name, p in _members(title).items())
+
+
+def _consequences(material: Material, values: Values, size: float) -> Values:
+    """The further changes without which an edit would have no visible effect."""
+    further: Values = {}
+    if material.alpha_mode == "opaque" and values.get("opacity", material.opacity) != material.opacity:
+        further["alpha_mode"] = "blend"
+    starts_subsurface = values.get("subsurface") and not material.subsurface
+    if starts_subsurface and values["subsurface_radius"] == Material.subsurface_radius:
+        first = float(f"{FIRST_RADIUS * size:.2g}")  # The default knows nothing of the scene's units.
+        further["subsurface_radius"] = (first, first, first)
+    return further
+
+
+def _edit_film_thickness(material: Material, parameter: Parameter) -> tuple[float, float]:
+    thinnest, thickest = material.iridescence_thickness
+    thickest = slider_row(parameter, thickest)
+    if material.iridescence_thickness_texture:
+        explanation = "The film's thickness where its texture is black."
+        thinnest = slider_row(replace(parameter, label="Thinnest", help=explanation), thinnest)
+    return thinnest, thickest
 
 
 def _warn_of_idle(material: Material, group: Values) -> None:
@@ -107,120 +124,12 @@ def _warn_of_idle(material: Material, group: Values) -> None:
             warning(f"The {name.replace('_', ' ')} has no effect, since {reason}.")
 
 
-def _group(title: str) -> bool:
-    """A heading that folds, without the bar of the section that it is in."""
+def _heading(title: str) -> bool:
+    """Draws a heading that folds, without a section's bar. Returns whether it is open."""
     imgui.push_style_color(imgui.Col_.header, (0, 0, 0, 0))
     is_open = imgui.collapsing_header(title)
     imgui.pop_style_color()
     return is_open
-
-
-def _surface(m: Material) -> Values:
-    values: Values = {
-        "base_color": color("Base colour", m.base_color, "Of diffuse light, a metal's reflection, or glass."),
-        "metallic": share("Metallic", m.metallic, "0 is a dielectric, such as plastic, and 1 is a metal."),
-        "roughness": share("Roughness", m.roughness, "0 is polished, and 1 is matt."),
-    }
-    if m.normal_texture:
-        values["normal_scale"] = _bumps(m.normal_scale)
-    explanation = "Its back emits too, and is never culled. Both sides always reflect."
-    return values | {"double_sided": switch("Double-sided", m.double_sided, explanation)}
-
-
-def _specular(m: Material) -> Values:
-    return {
-        "ior": _index(
-            "IOR", m.ior, "The index of refraction: 1.33 for water, 1.5 for glass, 2.4 for diamond."
-        ),
-        "specular": share("Specular", m.specular, "A dielectric's reflection. 0 leaves it purely diffuse."),
-        "specular_color": color("Specular tint", m.specular_color, "Tints that reflection, seen head-on."),
-    }
-
-
-def _glass(m: Material, scene_size: float) -> Values:
-    return {
-        "transmission": share("Transmission", m.transmission, "The share of the dielectric that is glass."),
-        "thin_walled": switch("Thin-walled", m.thin_walled, "A pane or a bubble, rather than a solid."),
-        "attenuation_distance": distance_or_none(
-            "Absorption",
-            m.attenuation_distance,
-            "The distance in the solid after which white light has the inner colour.",
-            first=scene_size / 10,
-        ),
-        "attenuation_color": color("Inner colour", m.attenuation_color, "What absorption leaves of white."),
-        "dispersion": slider(
-            "Dispersion",
-            m.dispersion,
-            (0, 2),
-            "Splits light into colours. It is 20 over the Abbe number: about 0.33 for crown glass.",
-            limits=(0, MAX_DISPERSION),
-            form="%.3f",
-        ),
-    }
-
-
-def _diffuse_transmission(m: Material) -> Values:
-    passes = "The share of the diffuse light that leaves from the other side, as through a leaf or paper."
-    return {
-        "diffuse_transmission": share("Share", m.diffuse_transmission, passes),
-        "diffuse_transmission_color": color("Colour", m.diffuse_transmission_color, "Tints that light."),
-    }
-
-
-def _opacity(m: Material) -> Values:
-    modes = "Opaque ignores the opacity. A mask cuts holes, and blend lets a share of the light through."
-    values = {
-        "alpha_mode": choice("Mode", m.alpha_mode, {mode: mode for mode in ALPHA_MODES}, modes),
-        "opacity": share("Opacity", m.opacity, "The base colour texture's alpha multiplies it."),
-    }
-    if m.alpha_mode == "mask":
-        values["alpha_cutoff"] = share("Cutoff", m.alpha_cutoff, "There is a hole where the opacity is less.")
-    elif m.alpha_mode == "opaque" and values["opacity"] != m.opacity:
-        values["alpha_mode"] = "blend"  # Or the slider would have no effect.
-    return values
-
-
-def _clearcoat(m: Material) -> Values:
-    values = {
-        "clearcoat": share("Clearcoat", m.clearcoat, "A layer of varnish over all else."),
-        "clearcoat_roughness": share("Coat roughness", m.clearcoat_roughness, "Of the varnish alone."),
-    }
-    if m.clearcoat_normal_texture:
-        values["clearcoat_normal_scale"] = _bumps(m.clearcoat_normal_scale)
-    return values
-
-
-def _sheen(m: Material) -> Values:
-    return {
-        "sheen_color": color("Sheen colour", m.sheen_color, "The soft rim of cloth. Black turns it off."),
-        "sheen_roughness": share(
-            "Spread", m.sheen_roughness, "Its roughness: how far it reaches from the rim."
-        ),
-    }
-
-
-def _anisotropy(m: Material) -> Values:
-    turn = "Turns the stretch from the tangent towards the bitangent."
-    return {
-        "anisotropy": share("Anisotropy", m.anisotropy, "Stretches highlights, as on brushed metal."),
-        "anisotropy_rotation": slider(
-            "Direction", m.anisotropy_rotation, (-180, 180), turn, limits=(-360, 360), form="%.0f°"
-        ),
-    }
-
-
-def _iridescence(m: Material) -> Values:
-    values: Values = {
-        "iridescence": share(
-            "Iridescence", m.iridescence, "The colours of a thin film, such as soap or oil."
-        ),
-        "iridescence_ior": _index("Film IOR", m.iridescence_ior, "The film's index of refraction."),
-    }
-    thinnest, thickest = m.iridescence_thickness
-    thickest = _thickness("Thickness", thickest, "The film's. With a texture, where that is white.")
-    if m.iridescence_thickness_texture:
-        thinnest = _thickness("Thinnest", thinnest, "The film's thickness where its texture is black.")
-    return values | {"iridescence_thickness": (thinnest, thickest)}
 
 
 def _list_textures(material: Material) -> None:
@@ -229,15 +138,3 @@ def _list_textures(material: Material) -> None:
         name = slot.removesuffix("_texture").replace("_", " ").replace("color", "colour")
         imgui.text_wrapped(f"{name.capitalize()}: {width}×{height}")
     note("A texture multiplies the value that it is named after.")
-
-
-def _bumps(scale: float) -> float:
-    return slider("Normal scale", scale, (0, 2), "The strength of its normal map.", limits=(-100, 100))
-
-
-def _index(label: str, ior: float, explanation: str) -> float:
-    return slider(label, ior, (1, 3), explanation, limits=(0.01, 100), form="%.3f")
-
-
-def _thickness(label: str, nanometres: float, explanation: str) -> float:
-    return slider(label, nanometres, (0, 1200), explanation, limits=(0, 1e6), form="%.0f nm")

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from core.scene.arrays import Color, Vector
 from ui.panels.text import one_line
 from ui.panels.theme import DIM_ACCENT, em
-from ui.panels.widgets import Range, field, slider
+from ui.panels.widgets import Range, field
 
 LARGE = 1e9  # The limit of what has no natural one. It is well within what a scene allows.
 WHITE = (1.0, 1.0, 1.0)
@@ -59,10 +59,6 @@ def distance_or_none(label: str, value: float, explanation: str, *, first: float
     imgui.same_line()
     imgui.set_next_item_width(-1)
     return _drag(f"##{label} distance", value, max(value / 100, first / 1e4), (1 / LARGE, LARGE), "%.4g")
-
-
-def share(label: str, value: float, explanation: str) -> float:
-    return slider(label, value, (0, 1), explanation, form="%.3f")
 
 
 def color(label: str, value: Color, explanation: str) -> Color:

@@ -13,10 +13,12 @@ from core.formats.gltf.textures import Textures
 from core.formats.validation import validate
 from core.scene import Material
 from core.scene.checks import snap_to_range
-from core.scene.material import MAX_DISPERSION, SHARES
+from core.scene.material import MATERIAL_PARAMETERS
+from core.scene.parameters import SHARE, Bounded
 
 DEFAULT_MATERIAL = Material(name="default", base_color=(1.0, 1.0, 1.0), metallic=1.0, roughness=1.0)
-CEILINGS = dict.fromkeys((*SHARES, "glossiness"), 1.0) | {"dispersion": MAX_DISPERSION}
+RANGES = {name: p.kind for name, p in MATERIAL_PARAMETERS.items() if isinstance(p.kind, Bounded)}
+RANGES["glossiness"] = SHARE
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,13 +89,14 @@ class _Draft:
     def _clamped(self, fields: Fields) -> Fields:
         """Exporters do write factors out of their range, and viewers clamp them."""
         fields = dict(fields)
-        for name, most in CEILINGS.items():
+        for name, allowed in RANGES.items():
             if name not in fields:
                 continue
-            fields[name] = snap_to_range(fields[name], 0.0, most)
-            if fields[name] < 0 or fields[name] > most:
+            low, high = float(allowed.low), float(allowed.high)
+            fields[name] = snap_to_range(fields[name], low, high)
+            if fields[name] < low or fields[name] > high:
                 self._document.warn(
-                    f"a material's {name.replace('_', ' ')} is outside 0 to {most:g}, and is clamped"
+                    f"a material's {name.replace('_', ' ')} is outside {low:g} to {high:g}, and is clamped"
                 )
-                fields[name] = min(max(fields[name], 0.0), most)
+                fields[name] = min(max(fields[name], low), high)
         return fields

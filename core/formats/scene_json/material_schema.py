@@ -1,25 +1,30 @@
 """The types of material in a scene file, and their keys.
 
-Each entry gives the fields of a `Material`. A key has its field's name, but colours are called RGB.
-Textures and media may need files, so `materials` adds those.
+Each entry gives the fields of a `Material`. Most keys follow from its declarations, and only those that
+differ from them stand here. Textures and media may need files, so `materials` adds those.
 """
 
-import math
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from core.formats.colors import scaled
 from core.formats.scene_json.choices import AnyCase
-from core.formats.scene_json.entry import Entry, FileName, Switch, TypedEntry, file_if_text
-from core.formats.scene_json.medium_schema import MediumEntry, RgbOrGrey
-from core.formats.validation import NonNegative, Number, Positive, Rgb, Whole, Within
+from core.formats.scene_json.entry import Entry, FileName, TypedEntry, file_if_text
+from core.formats.scene_json.medium_schema import MediumEntry
+from core.formats.scene_json.parameter_keys import Declared, RgbOrGrey, declared_keys, with_keys
+from core.formats.validation import NonNegative, Number, Rgb, Whole, Within
 from core.scene import Material
 from core.scene.checks import LARGEST
-from core.scene.material import ABBE_SCALE, MAX_DISPERSION, AlphaMode
-
-WHITE, BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
+from core.scene.material import (
+    ABBE_SCALE,
+    MATERIAL_PARAMETERS,
+    MAX_DISPERSION,
+    TEXTURE_SLOTS,
+    WHITE,
+    AlphaMode,
+)
 
 # The field that must be above 0 for each of these to count.
 STRENGTHS = {
@@ -34,12 +39,7 @@ def _twice_if_text(value: Any) -> Any:
     return (value, value) if isinstance(value, str) else value
 
 
-def _infinite_if_none(distance: float | None) -> float:
-    return math.inf if distance is None else distance
-
-
-Share = Annotated[Number, Within(0, 1)]
-Nanometres = Annotated[Number, Field(ge=0, le=1e6)]
+Roughness = Annotated[float, Declared(MATERIAL_PARAMETERS["roughness"])]
 WrapName = Annotated[Literal["repeat", "clamp", "mirror"], AnyCase]
 WrapPair = tuple[WrapName, WrapName]
 Wraps = Annotated[WrapPair, BeforeValidator(_twice_if_text, json_schema_input_type=WrapName | WrapPair)]
@@ -56,6 +56,7 @@ class TextureEntry(Entry):
 
 
 Map = Annotated[TextureEntry | None, file_if_text(TextureEntry)]
+MATERIAL_KEYS = declared_keys(MATERIAL_PARAMETERS) | dict.fromkeys(TEXTURE_SLOTS, (Map, None))
 
 
 class NamedEntry(TypedEntry):
@@ -79,7 +80,7 @@ class EmittingEntry(NamedEntry):
 
 class SpecularEntry(NamedEntry):
     rgb: Rgb
-    roughness: Share = 0.0
+    roughness: Roughness = 0.0
 
     def material(self, name: str) -> Material:
         return Material.metal(self.rgb, self.roughness, name)
@@ -89,7 +90,7 @@ class SolidEntry(NamedEntry):
     """The keys of solid glass that `Refractive` and `Principled` share."""
 
     medium: MediumEntry | None = None
-    dispersion: Annotated[Number, Within(0, MAX_DISPERSION)] = 0.0
+    dispersion: Annotated[float, Declared(MATERIAL_PARAMETERS["dispersion"])] = Material.dispersion
     abbe: Annotated[Number, Within(ABBE_SCALE / MAX_DISPERSION, LARGEST)] | None = None
 
     @model_validator(mode="after")
@@ -103,8 +104,8 @@ class SolidEntry(NamedEntry):
 
 class RefractiveEntry(SolidEntry):
     rgb: Rgb = WHITE
-    ior: Positive = Material.ior
-    roughness: Share = 0.0
+    ior: Annotated[float, Declared(MATERIAL_PARAMETERS["ior"])] = Material.ior
+    roughness: Roughness = 0.0
 
     def material(self, name: str) -> Material:
         return replace(Material.glass(self.rgb, self.ior, self.roughness, name), dispersion=self.dispersion)
@@ -125,84 +126,40 @@ class VolumeEntry(NamedEntry, MediumEntry):
         return Material(name=name, surfaceless=True)
 
 
+@with_keys(
+    MATERIAL_KEYS,
+    *("base_color_texture", "normal_texture", "normal_scale", "emission_texture"),
+    *("specular_color", "double_sided", "opacity"),
+)
 class TexturedEntry(NamedEntry):
     """The keys that glTF's two models share."""
 
     base_color: Rgb = Field(WHITE, alias="RGB")
-    base_color_texture: Map = Field(None, alias="RGB_TEXTURE")
-    specular_color: Rgb = Field(WHITE, alias="SPECULAR_RGB")
-    normal_texture: Map = None
-    normal_scale: Number = Material.normal_scale
-    emission: Rgb = Field(BLACK, alias="EMISSION_RGB")
-    emission_texture: Map = Field(None, alias="EMISSION_RGB_TEXTURE")
+    emission: Rgb = Field(Material.emission, alias="EMISSION_RGB")
     emittance: NonNegative = 1.0
-    double_sided: Switch = False
-    opacity: Share = Material.opacity
-    alpha_mode: Annotated[AlphaMode, AnyCase] | None = None
+    alpha_mode: Annotated[AlphaMode, AnyCase] | None = None  # Without it, the opacity decides.
     alpha_cutoff: NonNegative = Material.alpha_cutoff
 
     def fields(self) -> dict[str, Any]:
-        """Those of a `Material`, but for its name and medium. A texture is still a `TextureEntry`."""
+        """The fields of a `Material`, but for its name and medium. A texture is still a `TextureEntry`."""
         fields = {name: getattr(self, name) for name in type(self).model_fields if hasattr(Material, name)}
         del fields["name"]
         fields.pop("medium", None)
         return fields | {
             "emission": scaled(self.emission, self.emittance),
-            "alpha_mode": self.alpha_mode or ("blend" if self.opacity < 1 else "opaque"),
+            "alpha_mode": self.alpha_mode or ("blend" if fields["opacity"] < 1 else "opaque"),
         }
 
 
+@with_keys(MATERIAL_KEYS)
 class PrincipledEntry(TexturedEntry, SolidEntry):
-    metallic: Share = 0.0
-    roughness: Share = 0.0
-    metallic_roughness_texture: Map = None
-    unlit: Switch = False
+    """It has a key for every field of a `Material`."""
 
-    ior: Positive = Material.ior
-    specular: Share = Material.specular
-    specular_texture: Map = None
-    specular_color_texture: Map = Field(None, alias="SPECULAR_RGB_TEXTURE")
-
-    transmission: Share = 0.0
-    transmission_texture: Map = None
-    thin_walled: Switch = False
-    attenuation_color: Rgb = Field(WHITE, alias="ATTENUATION_RGB")
-    attenuation_distance: Annotated[Positive | None, AfterValidator(_infinite_if_none)] = math.inf
-    surfaceless: Switch = False
-
-    diffuse_transmission: Share = 0.0
-    diffuse_transmission_texture: Map = None
-    diffuse_transmission_color: Rgb = Field(WHITE, alias="DIFFUSE_TRANSMISSION_RGB")
-    diffuse_transmission_color_texture: Map = Field(None, alias="DIFFUSE_TRANSMISSION_RGB_TEXTURE")
-
-    subsurface: Share = 0.0
-    subsurface_radius: RgbOrGrey = Material.subsurface_radius
-
-    clearcoat: Share = 0.0
-    clearcoat_texture: Map = None
-    clearcoat_roughness: Share = 0.0
-    clearcoat_roughness_texture: Map = None
-    clearcoat_normal_texture: Map = None
-    clearcoat_normal_scale: Number = Material.clearcoat_normal_scale
-
-    sheen_color: Rgb = Field(BLACK, alias="SHEEN_RGB")
-    sheen_color_texture: Map = Field(None, alias="SHEEN_RGB_TEXTURE")
-    sheen_roughness: Share = 0.0
-    sheen_roughness_texture: Map = None
-
-    anisotropy: Share = 0.0
-    anisotropy_texture: Map = None
-    anisotropy_rotation: Number = 0.0
-
-    iridescence: Share = 0.0
-    iridescence_texture: Map = None
-    iridescence_ior: Positive = Material.iridescence_ior
-    iridescence_thickness: tuple[Nanometres, Nanometres] = Material.iridescence_thickness
-    iridescence_thickness_texture: Map = None
+    roughness: Roughness = 0.0
 
 
 class SpecularGlossinessEntry(TexturedEntry):
-    glossiness: Share = 1.0
+    glossiness: Annotated[Number, Within(0, 1)] = 1.0
     specular_color_texture: Map = Field(None, alias="SPECULAR_GLOSSINESS_TEXTURE")
 
 

@@ -2,20 +2,13 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from core.formats.colors import scaled
 from core.formats.scene_json.entry import Entry, FileName, Seed, file_if_text
-from core.formats.validation import NonNegative, Number, Rgb, Within
-from core.scene import Medium
-from core.scene.medium import MAX_ANISOTROPY
-
-
-def _thrice_if_number(value: Any) -> Any:
-    return (value,) * 3 if isinstance(value, int | float) else value
-
-
-RgbOrGrey = Annotated[Rgb, BeforeValidator(_thrice_if_number, json_schema_input_type=NonNegative | Rgb)]
+from core.formats.scene_json.parameter_keys import declared_keys, with_keys
+from core.formats.validation import NonNegative, Rgb
+from core.scene.medium import MEDIUM_PARAMETERS, Medium
 
 
 class GridEntry(Entry):
@@ -30,16 +23,13 @@ class GridEntry(Entry):
         return self
 
 
+@with_keys(declared_keys(MEDIUM_PARAMETERS))
 class MediumEntry(Entry):
-    sigma_a: RgbOrGrey = Medium.sigma_a
-    sigma_s: RgbOrGrey = Medium.sigma_s
-    g: Annotated[Number, Within(-MAX_ANISOTROPY, MAX_ANISOTROPY)] = Medium.g
     emission: Rgb = Field(Medium.emission, alias="EMISSION_RGB")
     emittance: NonNegative = 1.0
-    density: NonNegative = Medium.density
     grid: Annotated[GridEntry | None, file_if_text(GridEntry)] = None
 
     def numbers(self) -> dict[str, Any]:
         """The fields of a `Medium`, all but its grid."""
-        plain = {name: getattr(self, name) for name in ("sigma_a", "sigma_s", "g", "density")}
+        plain = {name: getattr(self, name) for name in MEDIUM_PARAMETERS}
         return plain | {"emission": scaled(self.emission, self.emittance)}

@@ -8,7 +8,8 @@ import pytest
 
 from core.scene import DirectionalLight, PointLight, SpotLight, Texture
 from core.scene.links import ALL_GROUPS
-from core.scene.material import TEXTURE_SLOTS
+from core.scene.material import MATERIAL_PARAMETERS, TEXTURE_SLOTS
+from core.scene.parameters import Bounded, Parameter
 from ui.editing.selection import Selection
 
 GROUPS = ("Iridescence", "Anisotropy", "Sheen", "Clearcoat", "Opacity", "Glass", "Specular", "Emission")
@@ -44,6 +45,16 @@ def test_merely_showing_every_editor_changes_nothing(artist):
         artist.wait()
         assert label in artist.places
     assert artist.session.revision == revision and not artist.editor.draft.modified
+
+
+def test_a_parameters_group_label_and_limits_follow_from_its_declaration(artist, monkeypatch):
+    declared = Parameter(0.0, Bounded(0, 0.5), "Flakes", "Of metal.", group="Paint")
+    monkeypatch.setitem(MATERIAL_PARAMETERS, "metallic", declared)
+    artist.click("cube 1")
+    assert not {"Metallic", "Flakes"} & set(artist.places)
+    artist.click("Paint group")
+    artist.type("Flakes", "0.9")
+    assert artist.scene.objects[1].material.metallic == 0.5
 
 
 def test_typed_numbers_keep_a_shear_and_a_mirror(artist):

@@ -5,6 +5,7 @@ from pathlib import Path
 from core.errors import SceneError
 from core.formats.colors import exact_factors
 from core.formats.reading import beside
+from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
 from core.formats.scene_json.saving.entries import Json, without
 from core.formats.scene_json.saving.paths import reference
@@ -14,14 +15,15 @@ from core.scene import DensityGrid, Medium
 
 def medium_entry(entry: Json, medium: Medium, source: Path) -> Json:
     """Keys that are still right stay as they are. Paths are relative to `source`, before and after."""
-    before, entry = validate(MediumEntry, entry), dict(entry)
+    before = validate(MediumEntry, entry)
+    entry = dict(entry)
     for name, old in before.numbers().items():
         if (value := getattr(medium, name)) == old:
             continue
         if name == "emission":
             entry["EMISSION_RGB"], entry["EMITTANCE"] = exact_factors(value)
         else:
-            entry[name.upper()] = value
+            entry[keys_of(MediumEntry)[name]] = value
     if medium.grid is None:
         return without(entry, ["GRID"])
     if before.grid and _names(before.grid, medium.grid, source):

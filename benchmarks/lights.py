@@ -33,7 +33,7 @@ def main() -> None:
     print("| Set-up | Triangles | Emitters | s |\n|---|--:|--:|--:|")
     for name in ("first", "later"):
         start = time.perf_counter()
-        emitters = Emitters(objects, storage, lamps=[])
+        emitters = Emitters(objects, storage, lights=[])
         emitters.upload(emitters.upload_groups(shapes, materials))  # It reads results back, and so waits.
         seconds = time.perf_counter() - start
         print(f"| {name} | {scene.triangle_count:,} | {storage.emitters.sum():,} | {seconds:.2f} |")

@@ -9,7 +9,7 @@ from core import Renderer, RenderSettings, SceneError
 from core.device.array import allocated_bytes
 from core.errors import OutOfDeviceMemoryError
 from core.integrator.tracing import software
-from core.scene import DirectionalLight, PointLight, SceneObject
+from core.scene import DirectionalLight, PointLight, SceneObject, SpotLight
 from core.scene.transforms import euler_rotation
 from core.upload import objects
 from tests.crowd import MIRROR, crowd
@@ -91,6 +91,22 @@ def test_a_bulb_follows_its_light(monkeypatch):
     renderer.update(scene=edited)
     renderer.render()
     assert relative_difference(renderer.image(), expected) < 1e-5
+
+
+@pytest.mark.parametrize("kind", [PointLight, SpotLight])
+def test_a_bulb_that_was_loaded_dark_can_be_turned_up(kind, monkeypatch):
+    light = kind(position=(0, 0.3, 0.5), intensity=(0, 0, 0), radius=0.1)
+    settings = RenderSettings(resolution=(24, 24), spp=4)
+    dark = scene_of(SceneObject(QUAD, GREY), lights=(light,), settings=settings)
+    lit = relit(dark, intensity=(3.0, 1.0, 1.0))
+    expected, renderer = render(lit), Renderer(dark)
+    renderer.render()
+    assert expected.any() and not renderer.image().any()
+
+    monkeypatch.delattr(objects.UploadedObjects, "__init__")
+    renderer.update(scene=lit)
+    renderer.render()
+    np.testing.assert_array_equal(renderer.image(), expected)
 
 
 def test_editing_all_users_of_a_material_builds_no_tree_and_uploads_no_image(monkeypatch):

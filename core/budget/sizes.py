@@ -18,24 +18,23 @@ from core.film.pixel import Pixel
 from core.integrator.state.buffers import BYTES_PER_PATH
 from core.integrator.state.wave import ActivePixel
 from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneObject, Sky, sky
-from core.scene.bulbs import has_bulb
 from core.scene.environment import CONSTANT_MAP_SHAPE
 from core.scene.storage import Storage
 from core.settings import RenderSettings
+from core.shading.lights.bvh import LightBvhNode
 from core.shading.lights.environment import Texel
-from core.shading.lights.lamp import Lamp
 from core.shading.lights.local import Emitter
-from core.shading.lights.tree import LightTreeNode
 from core.shading.material import Parameters
 from core.shading.media import medium as device
 from core.shading.media.grid import CELLS
 from core.shading.sampling.alias import AliasSlot
 from core.shading.shapes import Attribute, Corners, ObjectAttributes
 from core.shading.texture import TextureMap
+from core.upload.analytic_lights import AnalyticBounds, record_type
 from core.upload.attributes import blocks_of
 from core.upload.baking import Piece
 from core.upload.cdf import guide_bits
-from core.upload.light_tree import LightBounds
+from core.upload.light_bvh import LightBounds
 
 MB = 2**20
 
@@ -86,7 +85,7 @@ def media_bytes(objects: Sequence[SceneObject], everywhere: Medium | None) -> in
 
 
 def movable_bytes(instances: int, emitters: int) -> int:
-    return instances * size_of(Instance) + emitters * size_of(Emitter, AliasSlot, LightTreeNode, int, int)
+    return instances * size_of(Instance) + emitters * size_of(Emitter, AliasSlot, LightBvhNode, int, int)
 
 
 def baking_bytes(meshes: Sequence[Mesh]) -> int:
@@ -97,12 +96,14 @@ def baking_bytes(meshes: Sequence[Mesh]) -> int:
 
 
 def light_bytes(lights: Sequence[Light]) -> int:
-    bulb = size_of(ObjectAttributes, u32, Parameters)
-    return len(lights) * size_of(Lamp, LightBounds) + sum(map(has_bulb, lights)) * bulb
+    """An infinite light has a `Source` in place of the bounds, and that is smaller."""
+    records = sum(size_of(record_type(light.kind), AnalyticBounds) for light in lights)
+    bulbs = sum(light.has_bulb for light in lights)
+    return records + bulbs * size_of(ObjectAttributes, u32, Parameters)
 
 
 def light_build_bytes(emitters: int) -> int:
-    """What building the light trees holds beside them."""
+    """What building the light BVHs holds beside them."""
     return emitters * size_of(BinaryNode, BinaryNode, LightBounds, LightBounds, int)
 
 

@@ -1,4 +1,4 @@
-"""Point and spot lights with a radius, as objects that rays can hit."""
+"""Bulbs: the spheres by which rays can hit the lights that have a radius."""
 
 import math
 from collections import Counter
@@ -7,32 +7,29 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.scene.arrays import as_vector
-from core.scene.lights import Light, PointLight
+from core.scene.lights import Light, LocalLight, local_lights
 from core.scene.material import Material
 from core.scene.shapes import SPHERE, SceneObject
 
-# A ball smaller than this share of its distance from the origin is lost in rounding, so it is a point.
-MIN_RADIUS = 1e-5
-TWIN_GAP = 5e-5  # As the same share. Surfaces that are this far apart do not touch.
-
-
-def has_bulb(light: Light) -> bool:
-    return isinstance(light, PointLight) and light.radius > MIN_RADIUS * max(*map(abs, light.position), 1e-3)
+# Surfaces that are this far apart do not touch. It is a share of their distance from the origin.
+TWIN_GAP = 5e-5
 
 
 def bulbs_of(lights: Sequence[Light]) -> tuple[SceneObject, ...]:
-    """In the order of their lights. Twins are nested, since a ray finds only one of two that coincide."""
-    bulbs, twins = [], Counter[tuple[float, ...]]()
-    for light in lights:
-        if isinstance(light, PointLight) and has_bulb(light):
-            gap = TWIN_GAP * (max(map(abs, light.position)) + 2 * light.radius)
-            bulbs.append(_bulb(light, light.radius + gap * twins[*light.position, light.radius]))
-            twins[*light.position, light.radius] += 1
+    """The bulbs keep their lights' order. Twins are nested, as a ray finds one of two that coincide."""
+    bulbs = []
+    twins = Counter[tuple[float, ...]]()
+    for light in local_lights(lights):
+        if light.has_bulb:
+            radius = light.bounding_radius
+            gap = TWIN_GAP * (max(map(abs, light.position)) + 2 * radius)
+            bulbs.append(_bulb(light, radius + gap * twins[*light.position, radius]))
+            twins[*light.position, radius] += 1
     return tuple(bulbs)
 
 
-def _bulb(light: PointLight, radius: float) -> SceneObject:
-    """Perfectly clear glass that glows. From afar it is a disc, whose area turns intensity into radiance."""
+def _bulb(light: LocalLight, radius: float) -> SceneObject:
+    """A bulb is clear glass that glows. From afar it is a disc, whose area turns intensity into radiance."""
     radiance = as_vector(np.array(light.intensity) / (math.pi * radius**2))
     material = Material(
         base_color=(1.0, 1.0, 1.0),

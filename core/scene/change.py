@@ -10,7 +10,6 @@ from itertools import compress, count
 from operator import is_not
 from typing import Any
 
-from core.scene.bulbs import has_bulb
 from core.scene.medium import Medium
 from core.scene.scene import Scene
 from core.scene.shapes import SceneObject
@@ -92,7 +91,7 @@ class Change:
         return (
             any(old.shape != new.shape for old, new in pairs)
             or any(_material_layout(old) != _material_layout(new) for old, new in by_materials.values())
-            or any(has_bulb(before.lights[index]) != has_bulb(after.lights[index]) for index in self.lights)
+            or any(before.lights[index].has_bulb != after.lights[index].has_bulb for index in self.lights)
         )
 
     @property

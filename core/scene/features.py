@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.scene.bulbs import has_bulb
 from core.scene.material import Material
 from core.scene.scene import Scene
 from core.scene.shapes import SPHERE, Mesh
@@ -41,7 +40,7 @@ class SceneFeatures:
     def of(scene: Scene, shared: Sequence[Mesh]) -> "SceneFeatures":
         """Find a scene's features. `shared` are the meshes that are drawn by instances."""
         objects = scene.objects
-        has_bulbs = any(map(has_bulb, scene.lights))
+        has_bulbs = any(light.has_bulb for light in scene.lights)
         distinct = {id(placed.material): placed.material for placed in objects}.values()
         materials = [material for material in distinct if not material.surfaceless]
         media = scene.medium is not None or any(m.surfaceless or m.filling for m in distinct)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from operator import countOf
+from operator import attrgetter
 from pathlib import Path
 from types import UnionType
 
@@ -13,7 +13,7 @@ from core.scene.arrays import Floats
 from core.scene.camera import Camera
 from core.scene.checks import check_type
 from core.scene.environment import Environment
-from core.scene.lights import DirectionalLight, Light
+from core.scene.lights import Light
 from core.scene.medium import Medium
 from core.scene.origin import Origin
 from core.scene.shapes import Mesh, SceneObject, bounds_of
@@ -44,16 +44,16 @@ class Scene:
 
     def __post_init__(self) -> None:
         self._settle_tuple("objects", SceneObject, "a SceneObject")
-        self._settle_tuple("lights", Light, "a PointLight, a SpotLight or a DirectionalLight")
+        self._settle_tuple("lights", Light, "a PointLight or another Light")
         self._settle_tuple("cameras", Camera, "a Camera")
         check_type("the camera", self.camera, Camera, "a Camera")
         check_type("the environment", self.environment, Environment, "an Environment")
         check_type("the medium", self.medium, Medium | None, "a Medium")
         check_type("the settings", self.settings, RenderSettings, "RenderSettings")
-        suns = countOf(map(type, self.lights), DirectionalLight)
+        infinite = sum(map(attrgetter("is_infinite"), self.lights))
         for what, count, most in (
             ("lights", len(self.lights), MAX_LIGHTS),
-            ("directional lights", suns, MAX_DIRECTIONAL_LIGHTS),
+            ("directional lights", infinite, MAX_DIRECTIONAL_LIGHTS),
         ):
             if count > most:
                 raise SceneError(f"the scene has {count:,} {what}; the limit is {most:,}")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.errors import SceneError
-from core.scene.bulbs import has_bulb
 from core.scene.instancing import keeps_precision, shared_meshes
 from core.scene.scene import Scene
 from core.scene.shapes import SPHERE as SPHERE_SHAPE
@@ -52,7 +51,7 @@ class Storage:
         self.first[self.instances] = self.mesh_starts[self.mesh[self.instances]]
         self.first[np.r_[self.baked, self.spheres]] = starts[len(shared) : -1]
 
-        # Count the emitters. Each needs its own place in a light tree, instanced or not, and a dark light may
+        # Count the emitters. Each needs its own place in a light BVH, instanced or not, and a dark light may
         # be turned up later.
         emits = [any(placed.material.emission) and not placed.material.surfaceless for placed in objects]
         self.emitters = self.count * np.array(emits + [True] * len(light_shapes), bool)
@@ -61,7 +60,7 @@ class Storage:
 
     @staticmethod
     def of(scene: Scene, settings: RenderSettings) -> "Storage":
-        bulbs = [SPHERE_SHAPE] * sum(map(has_bulb, scene.lights))
+        bulbs = [SPHERE_SHAPE] * sum(light.has_bulb for light in scene.lights)
         return Storage(scene.objects, shared_meshes(scene.objects, settings), bulbs)
 
 

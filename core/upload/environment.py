@@ -9,7 +9,7 @@ from core.scene.panorama import solid_angles
 from core.shading.lights.environment import EnvironmentLight, Texel
 from core.upload.cdf import upload_cdfs
 
-# If less than this share of the light is above the mean, the map is as good as even, and is sampled whole.
+# If less than this share of the light is above the mean, the map is nearly uniform, and is not compensated.
 MIN_EXCESS = 0.05
 
 
@@ -19,15 +19,23 @@ class UploadedEnvironment:
     def __init__(self, environment: Environment, compensated: bool) -> None:
         radiance = environment.radiance_map()
         self._height, self._width = radiance.shape[:2]
+
+        # Find the function that samples are to follow.
         luminance = _as_filtered(radiance @ np.array(LUMINANCE, np.float32))
         self.luminance_integral = _integral(luminance)
         if compensated:
             luminance = _compensated(luminance, self.luminance_integral)
+
+        # Make the marginal and the conditional CDFs. Each upload changes its weights into its pmf.
         rows = luminance.sum(axis=1, dtype=float) * solid_angles(self._height, self._width)
-        self._rows, self._columns = upload_cdfs(rows[None]), upload_cdfs(luminance)
+        self._rows = upload_cdfs(rows[None])
+        self._columns = upload_cdfs(luminance)
+
+        # Store each texel with its pdf, by area of the image as a unit square.
         luminance *= luminance.size * rows[:, None]
         texels = Texel.table(luminance.size)
-        texels["radiance"], texels["density"] = radiance.reshape(-1, 3), luminance.ravel()
+        texels["radiance"] = radiance.reshape(-1, 3)
+        texels["density"] = luminance.ravel()
         self._texels = Array[Texel].of(texels)
 
     def light(self, environment: Environment) -> EnvironmentLight:
@@ -37,12 +45,12 @@ class UploadedEnvironment:
 
 
 def _integral(image: Floats) -> float:
-    """Over all directions."""
+    """The integral of an image over all directions, by solid angle."""
     return float(image.sum(axis=1, dtype=float) @ solid_angles(*image.shape))
 
 
 def _compensated(luminance: Floats, integral: float) -> Floats:
-    """MIS compensation (Karlík et al. 2019): scattered rays cover the mean, so only the rest is aimed at."""
+    """MIS compensation (Karlík et al. 2019): BSDF samples cover the mean, so only the excess is sampled."""
     excess = np.maximum(luminance - integral / (4 * np.pi), 0)
     return excess if _integral(excess) > MIN_EXCESS * integral else luminance
 

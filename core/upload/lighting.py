@@ -1,4 +1,4 @@
-"""Putting the lights of all kinds together."""
+"""Putting the sources together: the environment, the infinite lights and the groups of local lights."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,13 +7,14 @@ import numpy as np
 
 from core.device import Array
 from core.device.language import u32, vec3
-from core.scene import DirectionalLight, Environment, Light, SceneObject
+from core.scene import Environment, Light, SceneObject
+from core.scene.lights import infinite_lights
 from core.settings import RenderSettings
+from core.shading.lights.kinds import InfiniteKinds
 from core.shading.lights.local import LocalLights
-from core.shading.lights.selection import ENVIRONMENT, FIRST_SUN, Lights, Source
-from core.shading.lights.sun import Sun
+from core.shading.lights.selection import ENVIRONMENT, FIRST_INFINITE, Lights, Source
+from core.upload.analytic_lights import infinite_source, upload_kinds
 from core.upload.environment import UploadedEnvironment
-from core.upload.lamps import sun_and_source
 
 
 class Lighting:
@@ -26,9 +27,12 @@ class Lighting:
         lights: Sequence[Light],
         objects: Sequence[SceneObject],
     ) -> None:
-        suns = [sun_and_source(light) for light in lights if isinstance(light, DirectionalLight)]
-        self._local, self._suns = local, Array[Sun].of([sun for sun, _ in suns])
-        self._sources = [source for _, source in suns] + groups
+        infinite = infinite_lights(lights)
+        self._local = local
+        self._infinite, numbers = upload_kinds(InfiniteKinds, infinite)
+        self._sources = [infinite_source(infinite[index]) for index in np.argsort(numbers)] + groups
+        self._first_group = FIRST_INFINITE + len(infinite)
+        # Group 0 lights every object, whatever its mask says.
         self._masks = Array[u32].of(np.array([placed.light_mask | 1 for placed in objects]))
         self._uploaded: tuple[float, Array[Source]] | None = None
 
@@ -39,22 +43,23 @@ class Lighting:
     def under(
         self, uploaded: UploadedEnvironment, environment: Environment, settings: RenderSettings
     ) -> Lights:
+        """All the lights, with this environment as the first source."""
         # On average over its orientations, a surface receives a quarter of the integral.
         irradiance = environment.strength * uploaded.luminance_integral / 4
         sources = self._with_environment(irradiance * settings.env_nee)
         return Lights(
             environment=uploaded.light(environment),
-            suns=self._suns,
-            local=replace(self._local, uses_tree=settings.light_picking == "tree"),
+            infinite=self._infinite,
+            local=replace(self._local, uses_bvh=settings.light_picking == "tree"),
             sources=sources,
-            first_lit=ENVIRONMENT if irradiance else FIRST_SUN,
-            first_group=FIRST_SUN + len(self._suns),
+            first_lit=ENVIRONMENT if irradiance else FIRST_INFINITE,
+            first_group=self._first_group,
             source_count=len(sources),
             masks=self._masks,
         )
 
     def _with_environment(self, irradiance: float) -> Array[Source]:
-        """A moving camera asks every frame, and gets the same array."""
+        """The table of all sources. It is kept, since a moving camera asks for it in every frame."""
         if not self._uploaded or self._uploaded[0] != irradiance:
             everywhere = Source(vec3(0.0), irradiance, 1.0, False, 0, 0.0)
             self._uploaded = irradiance, Array[Source].of([everywhere, *self._sources])

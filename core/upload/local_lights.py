@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,52 +12,67 @@ from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import BAKED
 from core.device import Array
 from core.device.language import vec3
-from core.scene import PointLight, SceneObject
+from core.scene import Light, SceneObject
 from core.scene.arrays import Floats
-from core.scene.bulbs import has_bulb
+from core.scene.lights import local_lights
 from core.scene.storage import Storage
+from core.shading.lights.kinds import LocalKinds
 from core.shading.lights.local import NONE, Emitter, LightGroup, LocalLights
 from core.shading.lights.selection import Source
 from core.shading.material import Materials
 from core.shading.shapes import Shapes
 from core.upload.alias import alias_table
+from core.upload.analytic_lights import upload_bounds, upload_kinds
 from core.upload.emission import Survey
-from core.upload.lamps import upload_lamps
-from core.upload.light_tree import build_light_tree
+from core.upload.light_bvh import build_light_bvh
 
 Table = NDArray[Any]
 
 
 @dataclass(frozen=True)
 class Group:
+    """One link group, ready for sampling."""
+
     lights: LightGroup
     source: Source
     shares: Floats  # Of its power, for each of its emitters.
 
 
 class Emitters:
-    """In order of their groups, with those of one object side by side. The last objects are lamps' bulbs."""
+    """The table of emitters, sorted by link group. Those of one object lie side by side, as a *run*.
 
-    def __init__(self, objects: Sequence[SceneObject], storage: Storage, lamps: Sequence[PointLight]) -> None:
-        self._lamps, self._lamp_bounds = upload_lamps(lamps)
-        with_bulb = np.array([has_bulb(lamp) for lamp in lamps], bool)
-        points, bulbs = np.flatnonzero(~with_bulb), np.flatnonzero(with_bulb)
+    `objects` ends with the bulbs of `lights`.
+    """
 
-        # A run of emitters for each object, and one for each lamp without a bulb.
-        runs = Emitter.table(len(objects) + len(points))
-        runs["primitive"] = np.r_[storage.first, np.full(len(points), NONE)]
-        runs["instance"], runs["lamp"] = BAKED, np.r_[np.full(len(objects) - len(bulbs), NONE), bulbs, points]
+    def __init__(self, objects: Sequence[SceneObject], storage: Storage, lights: Sequence[Light]) -> None:
+        local = local_lights(lights)
+        self._analytic, numbers = upload_kinds(LocalKinds, local)
+        self._analytic_bounds = upload_bounds(local, numbers)
+        has_bulb = np.array([light.has_bulb for light in local], bool)
+        bulbs = numbers[has_bulb]
+        bare = numbers[~has_bulb]
+
+        # Make the first emitter of each run: one for each object, and one for each light without a bulb.
+        runs = Emitter.table(len(objects) + len(bare))
+        runs["primitive"] = np.r_[storage.first, np.full(len(bare), NONE)]
+        runs["instance"] = BAKED
         runs["instance"][storage.instances] = np.arange(len(storage.instances))
-        lengths = np.r_[storage.emitters, np.ones(len(points), int)]
-        groups = [placed.light_group for placed in objects] + [lamps[i].group for i in points.tolist()]
-        numbers = np.array(groups, np.intp)
-        self._counts = np.bincount(numbers, lengths).astype(int)
-        runs["group"] = np.cumsum(self._counts > 0)[numbers] - 1
+        runs["analytic"] = np.r_[np.full(len(objects) - len(bulbs), NONE), bulbs, bare]
+        lengths = np.r_[storage.emitters, np.ones(len(bare), int)]
 
-        order = np.argsort(numbers, kind="stable")
+        # Number the link groups that have any emitters.
+        bare_groups = [light.group for light in compress(local, ~has_bulb)]
+        groups = np.array([placed.light_group for placed in objects] + bare_groups, np.intp)
+        self._counts = np.bincount(groups, lengths).astype(int)
+        runs["group"] = np.cumsum(self._counts > 0)[groups] - 1
+
+        # Sort the runs by group, and find where each starts.
+        order = np.argsort(groups, kind="stable")
         starts = np.empty_like(lengths)
         starts[order] = np.cumsum(lengths[order]) - lengths[order]
         self.first_lights = np.where(lengths > 0, starts, NO_LIGHT)[: len(objects)]
+
+        # Expand each run into its emitters, whose primitives count up from its first.
         runs["primitive"] -= starts
         self._table = runs[order].repeat(lengths[order])
         self._table["primitive"] += np.arange(len(self._table), dtype=np.int32)
@@ -64,25 +80,26 @@ class Emitters:
     def upload_groups(
         self, shapes: Shapes, materials: Materials, only: Collection[int] | None = None
     ) -> dict[int, Group]:
-        """By their numbers."""
-        survey = Survey(shapes, materials, self._lamps, self._lamp_bounds)
+        """Measure the groups and build their BVHs. The result has them by their numbers."""
+        survey = Survey(shapes, materials, self._analytic_bounds)
         return {n: self._group(n, survey) for n in only or np.flatnonzero(self._counts).tolist()}
 
     def upload(self, groups: dict[int, Group]) -> tuple[LocalLights, list[Source]]:
-        """The lights, and a source for each of their groups."""
+        """Return the local lights, and a source for each of their groups."""
         for group in groups.values():
             self._table["share"][group.lights.first :][: len(group.shares)] = group.shares
         records = Array[LightGroup].of([group.lights for group in groups.values()])
-        lights = LocalLights(Array[Emitter].of(self._table), self._lamps, records, True)
+        lights = LocalLights(Array[Emitter].of(self._table), self._analytic, records, uses_bvh=True)
         return lights, [group.source for group in groups.values()]
 
     def _group(self, number: int, survey: Survey) -> Group:
-        first, count = int(self._counts[:number].sum()), int(self._counts[number])
+        first = int(self._counts[:number].sum())
+        count = int(self._counts[number])
         leaves, bounds = survey.measure(Array[Emitter].of(self._table[first : first + count]))
-        tree, whole = build_light_tree(leaves, bounds)
+        bvh, whole = build_light_bvh(leaves, bounds)
         powers = bounds.part(0, count).to_numpy()["power"].astype(float)
         shares = powers / (powers.sum() or 1.0)
-        lights = LightGroup(tree, alias_table(shares), first, number, 0.0)
+        lights = LightGroup(bvh, alias_table(shares), first, number, 0.0)
         return Group(lights, _source(whole.to_numpy()[0], number), shares.astype(np.float32))
 
 

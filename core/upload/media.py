@@ -8,9 +8,10 @@ import numpy as np
 from core.device import Array
 from core.device.language import ivec3, vec3
 from core.device.math import TINY, Matrix
-from core.scene import Camera, DensityGrid, Medium, PointLight, Scene, SceneObject
+from core.scene import Camera, DensityGrid, Medium, Scene, SceneObject
 from core.scene.arrays import Floats
 from core.scene.checks import LARGEST
+from core.scene.lights import local_lights
 from core.scene.links import ALL_GROUPS
 from core.scene.shapes import rough_bounds_of
 from core.shading.media import medium as device
@@ -45,9 +46,9 @@ class UploadedMedia:
         # The scene's own medium fills a sphere around the objects and the lamps.
         has_media = bool(filled) or scene.medium is not None
         box = rough_bounds_of(scene.objects if has_media else ())
-        lamps = [light for light in scene.lights if isinstance(light, PointLight)] if has_media else []
+        lamps = local_lights(scene.lights) if has_media else []
         self._center = box.mean(axis=0)
-        reaches = [math.dist(lamp.position, self._center) + lamp.radius for lamp in lamps]
+        reaches = [math.dist(lamp.position, self._center) + lamp.bounding_radius for lamp in lamps]
         self._radius = max([math.dist(*box) / 2, *reaches])
         self._everywhere = len(filled) if scene.medium else device.NO_MEDIUM
         if scene.medium:

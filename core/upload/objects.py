@@ -6,13 +6,14 @@ from copy import copy
 import numpy as np
 
 from core.errors import SceneError
-from core.scene import PointLight, Scene, SceneObject
+from core.scene import Light, Scene, SceneObject
 from core.scene.arrays import Floats, Integers
 from core.scene.boundaries import as_drawn
 from core.scene.bulbs import bulbs_of
 from core.scene.change import Change
 from core.scene.features import SceneFeatures
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
+from core.scene.lights import local_lights
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
 from core.scene.topology import is_inside_out
@@ -28,14 +29,14 @@ log = logger(__name__)
 
 class UploadedObjects:
     def __init__(self, scene: Scene, storage: Storage) -> None:
-        self._bounds = _checked(rough_bounds_of(scene.objects), scene.name, _lamps(scene))
-        self._bulbs = bulbs_of(_lamps(scene))
+        self._bounds = _checked(rough_bounds_of(scene.objects), scene.name, scene.lights)
+        self._bulbs = bulbs_of(scene.lights)
         self._objects = objects = (*map(as_drawn, scene.objects), *self._bulbs)
         self.first_bulb = storage.primitives - len(self._bulbs)
 
         self._slots = MaterialSlots(objects)
         self.materials = upload_materials(self._slots.materials, SceneFeatures.of(scene, storage.shared))
-        self._emitters = Emitters(objects, storage, _lamps(scene))
+        self._emitters = Emitters(objects, storage, scene.lights)
         self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.features)
         self._groups = self._emitters.upload_groups(self.shapes.with_instances(), self.materials)
         self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, objects)
@@ -64,7 +65,7 @@ class UploadedObjects:
         new = copy(self)
         which = change.objects
         if change.lights:
-            new._bulbs = bulbs_of(_lamps(scene))
+            new._bulbs = bulbs_of(scene.lights)
             which = [*which, *range(len(scene.objects), len(self._objects))]
         objects = list(self._objects[: len(scene.objects)])
         for index in change.objects:
@@ -78,7 +79,7 @@ class UploadedObjects:
             [scene.objects[i] for i in moved if i < len(scene.objects)] or scene.objects[:1]
         )
         grown = np.array([np.fmin(low, self._bounds[0]), np.fmax(high, self._bounds[1])])
-        new._bounds = _checked(grown, scene.name, _lamps(scene) if change.lights else ())
+        new._bounds = _checked(grown, scene.name, scene.lights if change.lights else ())
 
         # Assign materials and emitters anew, where those have changed.
         repainted = [
@@ -90,7 +91,7 @@ class UploadedObjects:
                 new._slots.materials, SceneFeatures.of(scene, self.shapes.storage.shared)
             )
         if change.lights or any(old.light_group != now.light_group for old, now in pairs.values()):
-            new._emitters = Emitters(new._objects, self.shapes.storage, _lamps(scene))
+            new._emitters = Emitters(new._objects, self.shapes.storage, scene.lights)
             new._groups = {}
         relabelled = (np.array(new._labels) != np.array(self._labels)).any(axis=0)
         return new, np.union1d(np.flatnonzero(relabelled), np.array(moved, int))
@@ -116,13 +117,10 @@ class UploadedObjects:
         return Labels(self._slots.of_objects, self._emitters.first_lights)
 
 
-def _lamps(scene: Scene) -> list[PointLight]:
-    return [light for light in scene.lights if isinstance(light, PointLight)]
-
-
-def _checked(bounds: Floats, name: str, lamps: Sequence[PointLight]) -> Floats:
+def _checked(bounds: Floats, name: str, lights: Sequence[Light]) -> Floats:
     size = float(np.linalg.norm(bounds[1] - bounds[0]))
-    reach = max([np.abs(bounds).max(), *(max(map(abs, lamp.position)) + lamp.radius for lamp in lamps)])
+    reaches = (max(map(abs, light.position)) + light.bounding_radius for light in local_lights(lights))
+    reach = max([np.abs(bounds).max(), *reaches])
     if reach > FARTHEST_POINT:
         raise SceneError(f"{name} reaches {reach:.3g} units from the origin; the limit is {FARTHEST_POINT:g}")
     if 0 < size < SMALLEST_SPACE:

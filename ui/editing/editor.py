@@ -8,19 +8,19 @@ import numpy as np
 from imgui_bundle import imgui
 
 from core import Scene
-from core.scene import Light
 from ui.editing import edits
 from ui.editing.clicks import Click, Clicks
 from ui.editing.draft import Draft
 from ui.editing.gizmo import Gizmo, Handle, handle_of
 from ui.editing.history import History
+from ui.editing.light import LIGHT_CONTROLS
 from ui.editing.markers import Markers
 from ui.editing.outliner import Outliner
 from ui.editing.pointing import focus_at, place_for_light, selection_at
 from ui.editing.projection import View
 from ui.editing.properties import Properties
 from ui.editing.scene_medium import SceneMediumEditor
-from ui.editing.selection import LIGHT_KINDS, Selection
+from ui.editing.selection import Selection
 from ui.editing.tools import draw_tools, take_tool_keys
 from ui.panels.commands import Command, Entry, draw_entries, take_shortcuts
 from ui.panels.controls import Chord
@@ -42,8 +42,7 @@ class Editor:
         self._session, self._notices, self._ask_for_grid = session, notices, ask_for_grid
         self.draft, self._gizmo = Draft(session, notices), Gizmo()
         self._additions = [
-            Command(f"Add a {name.lower()}", partial(self._add_light, kind))
-            for kind, name in LIGHT_KINDS.items()
+            Command(f"Add a {kind} light", partial(self._add_light, kind)) for kind in LIGHT_CONTROLS
         ]
         self.menu = self._make_menu()
         self.reset()
@@ -203,7 +202,7 @@ class Editor:
         else:
             self.select(selection_at(self._session.renderer, x, y))
 
-    def _add_light(self, kind: type[Light]) -> None:
+    def _add_light(self, kind: str) -> None:
         position, target = place_for_light(self._session.renderer)
         exposure = self._session.settings.exposure
         if self.draft.edit(lambda scene: edits.with_new_light(scene, kind, position, target, exposure)):

@@ -5,14 +5,12 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-import numpy as np
-
-from core.scene import DirectionalLight, Light, Material, Scene
-from core.scene.arrays import Floats, as_vector
-from ui.editing.selection import LIGHT_KINDS, material_title
+from core.scene import Light, Material, Scene
+from core.scene.arrays import Floats
+from ui.editing.light import LIGHT_CONTROLS
+from ui.editing.selection import kind_title, material_title
 
 FIRST_IRRADIANCE = 3.0  # About π, in which a white surface shows white.
-FIRST_SUN_DIRECTION = (-0.4, -0.8, -0.45)
 
 
 def with_objects_changed(scene: Scene, indices: Iterable[int], **changes: Any) -> Scene:
@@ -43,20 +41,11 @@ def without_light(scene: Scene, index: int) -> Scene:
     return replace(scene, lights=scene.lights[:index] + scene.lights[index + 1 :])
 
 
-def with_new_light(
-    scene: Scene, kind: type[Light], position: Floats, target: Floats, exposure: float
-) -> Scene:
-    """It comes last, and is bright enough to show on `target` at that exposure."""
-    name = _unused(LIGHT_KINDS[kind], {light.name for light in scene.lights}, first=1)
-    irradiance, offset = FIRST_IRRADIANCE / (exposure or 1), target - position
-    values: dict[str, Any]
-    if kind is DirectionalLight:
-        values = {"irradiance": (irradiance,) * 3, "direction": FIRST_SUN_DIRECTION, "angle": 0.5}
-    else:
-        values = {"intensity": (irradiance * float(offset @ offset),) * 3, "position": as_vector(position)}
-        if hasattr(kind, "direction"):
-            values |= {"direction": as_vector(offset / np.linalg.norm(offset)), "inner_angle": 30.0}
-    return replace(scene, lights=(*scene.lights, kind(name=name, **values)))
+def with_new_light(scene: Scene, kind: str, position: Floats, target: Floats, exposure: float) -> Scene:
+    """The new light comes last, and is bright enough to show on `target` at that exposure."""
+    name = _unused(kind_title(kind), {light.name for light in scene.lights}, first=1)
+    light = LIGHT_CONTROLS[kind].new(position, target, FIRST_IRRADIANCE / (exposure or 1))
+    return replace(scene, lights=(*scene.lights, replace(light, name=name)))
 
 
 def _unused(stem: str, taken: Container[str], first: int = 2) -> str:

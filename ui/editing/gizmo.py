@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from imgui_bundle import ImVec2, imgui, imguizmo
 
-from core.scene import DirectionalLight, PointLight, Scene, SpotLight
+from core.scene import Scene
 from core.scene.arrays import Floats
 from core.scene.transforms import compose, euler_rotation
 from ui.editing.edits import with_light
@@ -44,7 +44,7 @@ class Handle:
 
 
 def handle_of(scene: Scene, selection: Selection, sun_pivot: Floats) -> Handle:
-    """A directional light has no place, so it turns about `sun_pivot`."""
+    """An infinite light has no position, so it turns about `sun_pivot`."""
     index = selection.index
     if selection.kind == "object":
         node, transform = node_of(scene.objects, index), scene.objects[index].transform
@@ -60,13 +60,16 @@ def handle_of(scene: Scene, selection: Selection, sun_pivot: Floats) -> Handle:
     def apply(scene: Scene, change: Floats) -> Scene:
         return with_light(scene, index, light.transformed(change))
 
-    match light:
-        case DirectionalLight():
-            return Handle(sun_pivot, axes_along(light.direction), ("Rotate",), apply)
-        case SpotLight():
-            return Handle(np.array(light.position), axes_along(light.direction), ("Move", "Rotate"), apply)
-        case PointLight():
-            return Handle(np.array(light.position), np.eye(3), ("Move",), apply)
+    pivot = sun_pivot
+    axes: Floats = np.eye(3)
+    tools: list[Tool] = []
+    if light.location is not None:
+        pivot = np.array(light.location)
+        tools.append("Move")
+    if light.axis is not None:
+        axes = axes_along(light.axis)
+        tools.append("Rotate")
+    return Handle(pivot, axes, tuple(tools), apply)
 
 
 @dataclass

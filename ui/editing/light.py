@@ -1,61 +1,136 @@
-"""The editor of a point, spot or directional light."""
+"""What the window needs of each kind of light: a first light, its widgets, and its outline."""
 
-from dataclasses import replace
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
-from core.scene.arrays import Vector
-from core.scene.lights import MAX_SUN_ANGLE
+from core.scene.arrays import Floats, Vector, as_vector
+from core.scene.lights import MAX_SUN_ANGLE, InfiniteLight, LocalLight
 from ui.editing.links import edit_group
-from ui.editing.placement import direction_from, height_and_bearing
+from ui.editing.placement import axes_along, direction_from, height_and_bearing
 from ui.editing.widgets import Tinted, distance_or_none, name_field, number, vector
 from ui.panels.widgets import slider
 
+AnyLight = TypeVar("AnyLight", bound=Light)
+Local = TypeVar("Local", bound=LocalLight)
+Infinite = TypeVar("Infinite", bound=InfiniteLight)
+Point = TypeVar("Point", bound=PointLight)
+
 DEGREES = "%.1f°"
+FIRST_DIRECTION = (-0.4, -0.8, -0.45)  # Of a new infinite light.
 
 
 class LightEditor:
     """Draws all the fields of a light."""
 
     def __init__(self) -> None:
-        self._glow = Tinted()
+        self._color = Tinted()
 
     def edit(self, light: Light, scene_size: float) -> Light:
         """Returns the light as the user leaves it."""
+        controls: Controls[Light] = LIGHT_CONTROLS[light.kind]
         light = replace(light, name=name_field("Name", light.name, "What the outliner calls it."))
-        light = (
-            self._edit_sun(light)
-            if isinstance(light, DirectionalLight)
-            else self._edit_lamp(light, scene_size)
-        )
-        if isinstance(light, SpotLight):
-            light = _edit_cone(light)
+        light = controls.edit_common(light, self._color, scene_size)
+        light = controls.edit(light, scene_size)
         return replace(light, group=edit_group(light.group, "It reaches the objects that this group lights."))
 
-    def _edit_sun(self, sun: DirectionalLight) -> DirectionalLight:
+
+@dataclass(frozen=True)
+class Controls(ABC, Generic[AnyLight]):
+    """A kind of light in the window. Those that edit return the light as the user leaves it."""
+
+    makes: type[AnyLight]
+
+    @abstractmethod
+    def new(self, position: Floats, target: Floats, irradiance: float) -> AnyLight:
+        """A white light that gives `target` that irradiance."""
+
+    @abstractmethod
+    def edit_common(self, light: AnyLight, color: Tinted, scene_size: float) -> AnyLight:
+        """Draw the fields that all local lights have, or all infinite ones."""
+
+    def edit(self, light: AnyLight, scene_size: float) -> AnyLight:
+        """Draw the fields that this kind adds."""
+        return light
+
+    def outline(self, light: AnyLight, size: float) -> Floats:
+        """A closed line that marks a selected local light, as offsets from it. `size` suits the view."""
+        return np.empty((0, 3))
+
+
+class LocalControls(Controls[Local]):
+    def new(self, position: Floats, target: Floats, irradiance: float) -> Local:
+        offset = target - position
+        intensity = irradiance * float(offset @ offset)
+        return self.makes(position=as_vector(position), intensity=(intensity, intensity, intensity))
+
+    def edit_common(self, light: Local, color: Tinted, scene_size: float) -> Local:
+        intensity = color.edit("Intensity", light.intensity, "In candela: lux at a distance of 1.")
+        position = vector("Position", light.position, "In the world.", step=scene_size / 1000)
+        return replace(light, intensity=intensity, position=position)
+
+
+class InfiniteControls(Controls[Infinite]):
+    def new(self, position: Floats, target: Floats, irradiance: float) -> Infinite:
+        return self.makes(irradiance=(irradiance, irradiance, irradiance), direction=FIRST_DIRECTION)
+
+    def edit_common(self, light: Infinite, color: Tinted, scene_size: float) -> Infinite:
+        irradiance = color.edit("Irradiance", light.irradiance, "In lux, on a surface that faces it.")
+        return replace(light, irradiance=irradiance, direction=_edit_direction(light.direction))
+
+
+class PointControls(LocalControls[Point]):
+    def edit(self, light: Point, scene_size: float) -> Point:
+        softer = "A larger bulb casts softer shadows."
+        return replace(
+            light,
+            radius=number("Radius", light.radius, softer, min_step=scene_size / 4000),
+            range=distance_or_none("Range", light.range, "Where it has faded out.", first=scene_size),
+        )
+
+
+class SpotControls(PointControls[SpotLight]):
+    def new(self, position: Floats, target: Floats, irradiance: float) -> SpotLight:
+        offset = target - position
+        direction = as_vector(offset / np.linalg.norm(offset))
+        return replace(super().new(position, target, irradiance), direction=direction, inner_angle=30.0)
+
+    def edit(self, light: SpotLight, scene_size: float) -> SpotLight:
+        spot = super().edit(light, scene_size)
+        direction = _edit_direction(spot.direction)
+        to_dark, to_fading = "From its axis to the dark.", "From its axis to where it fades."
+        outer = slider("Outer angle", spot.outer_angle, (0.1, 90), to_dark, form=DEGREES)
+        inner = slider("Inner angle", spot.inner_angle, (0, 90), to_fading, form=DEGREES)
+        return replace(spot, direction=direction, outer_angle=outer, inner_angle=min(inner, outer))
+
+    def outline(self, light: SpotLight, size: float) -> Floats:
+        """The rim of its cone."""
+        around = np.linspace(0, math.tau, 32, endpoint=False)
+        angle = math.radians(light.outer_angle)
+        ring = np.column_stack([np.cos(around), np.sin(around)]) * math.sin(angle)
+        rim = np.insert(ring, 2, -math.cos(angle), axis=1)
+        return np.asarray(size * rim @ axes_along(light.direction).T)
+
+
+class DirectionalControls(InfiniteControls[DirectionalLight]):
+    def new(self, position: Floats, target: Floats, irradiance: float) -> DirectionalLight:
+        return replace(super().new(position, target, irradiance), angle=0.5)
+
+    def edit(self, light: DirectionalLight, scene_size: float) -> DirectionalLight:
         across = "The width of its disc. A wider one casts softer shadows; the sun's is 0.5°."
-        return replace(
-            sun,
-            irradiance=self._glow.edit("Irradiance", sun.irradiance, "In lux, on a surface that faces it."),
-            direction=_edit_direction(sun.direction),
-            angle=slider("Angle", sun.angle, (0, MAX_SUN_ANGLE), across, form=DEGREES),
-        )
-
-    def _edit_lamp(self, lamp: PointLight, scene_size: float) -> PointLight:
-        step = scene_size / 1000
-        return replace(
-            lamp,
-            intensity=self._glow.edit("Intensity", lamp.intensity, "In candela: lux at a distance of 1."),
-            position=vector("Position", lamp.position, "In the world.", step=step),
-            radius=number("Radius", lamp.radius, "A larger bulb casts softer shadows.", min_step=step / 4),
-            range=distance_or_none("Range", lamp.range, "Where it has faded out.", first=scene_size),
-        )
+        return replace(light, angle=slider("Angle", light.angle, (0, MAX_SUN_ANGLE), across, form=DEGREES))
 
 
-def _edit_cone(spot: SpotLight) -> SpotLight:
-    direction = _edit_direction(spot.direction)
-    outer = slider("Outer angle", spot.outer_angle, (0.1, 90), "From its axis to the dark.", form=DEGREES)
-    inner = slider("Inner angle", spot.inner_angle, (0, 90), "From its axis to where it fades.", form=DEGREES)
-    return replace(spot, direction=direction, outer_angle=outer, inner_angle=min(inner, outer))
+# The controls of each `Light.kind`, in the order of the menu.
+LIGHT_CONTROLS: dict[str, Controls[Any]] = {
+    "point": PointControls(PointLight),
+    "spot": SpotControls(SpotLight),
+    "directional": DirectionalControls(DirectionalLight),
+}
 
 
 def _edit_direction(direction: Vector) -> Vector:

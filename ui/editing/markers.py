@@ -7,21 +7,22 @@ from operator import is_not
 import numpy as np
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from core.scene import DirectionalLight, Light, SpotLight
+from core.scene import Light
 from core.scene.arrays import Floats
-from ui.editing.placement import axes_along
+from core.scene.lights import unit_axis
+from ui.editing.light import LIGHT_CONTROLS
 from ui.editing.projection import View
 from ui.panels import theme
 from ui.panels.theme import em
 
 MAX_SHOWN = 100  # The nearest ones. More would bury the image.
 RADIUS, REACH = 0.3, 0.7  # Of the dot and of a click, in font heights.
-CONE_LENGTH = 0.2  # Of the window's height.
+OUTLINE_SIZE = 0.2  # Of the window's height.
 SHADOW = ImVec4(0, 0, 0, 0.7)
 
 
 class Markers:
-    """Directional lights are shown `sun_distance` from `sun_pivot`, on the side that they shine from."""
+    """Infinite lights are shown `sun_distance` from `sun_pivot`, on the side that they shine from."""
 
     def __init__(self, sun_pivot: Floats, sun_distance: float) -> None:
         self.sun_pivot, self._sun_distance = sun_pivot, sun_distance
@@ -32,7 +33,7 @@ class Markers:
 
     def draw(self, lights: tuple[Light, ...], view: View, selected: int | None) -> None:
         """In the current window."""
-        if selected is not None and isinstance(lights[selected], DirectionalLight):
+        if selected is not None and lights[selected].is_infinite:
             self._keep_sun_pivot_in_sight(view)
         self._follow(lights, view)
         for index, place in self._places.items():
@@ -68,20 +69,20 @@ class Markers:
         self._places = {index: ImVec2(*places[index]) for index in seen.tolist()}
 
     def _position(self, light: Light) -> Floats | tuple[float, ...]:
-        if isinstance(light, DirectionalLight):
-            return self.sun_pivot + axes_along(light.direction)[:, 2] * self._sun_distance
-        return light.position
+        if light.location is not None:
+            return light.location
+        return self.sun_pivot - unit_axis(light) * self._sun_distance
 
     def _draw_selected(self, light: Light, position: Floats, view: View) -> None:
-        """With a spot's cone, or a line along a directional light."""
+        """A selected light shows its outline, or a line along it if it is infinitely far."""
         (place,), depth = view.project(position[None])
         if depth[0] <= 0:
             return
-        ends: Floats = np.empty((0, 3))
-        if isinstance(light, SpotLight):
-            ends = position + _cone_rim(light) * CONE_LENGTH * view.span_at(depth)
-        elif isinstance(light, DirectionalLight):
+        if light.is_infinite:
             ends = self.sun_pivot[None]
+        else:
+            size = OUTLINE_SIZE * float(view.span_at(depth)[0])
+            ends = position + LIGHT_CONTROLS[light.kind].outline(light, size)
         places, depths = view.project(ends)
         if (depths > 0).all():
             rim = [ImVec2(*end) for end in places]
@@ -89,13 +90,6 @@ class Markers:
                 [*zip(rim, rim[1:] + rim[:1], strict=True), *((ImVec2(*place), end) for end in rim[::8])]
             )
         _draw_marker(ImVec2(*place), light, theme.ACCENT)
-
-
-def _cone_rim(spot: SpotLight) -> Floats:
-    """Unit vectors around its outer angle."""
-    around, angle = np.linspace(0, math.tau, 32, endpoint=False), math.radians(spot.outer_angle)
-    ring = np.column_stack([np.cos(around), np.sin(around)]) * math.sin(angle)
-    return np.asarray(np.insert(ring, 2, -math.cos(angle), axis=1) @ axes_along(spot.direction).T)
 
 
 def _draw_lines(lines: list[tuple[ImVec2, ImVec2]]) -> None:
@@ -106,11 +100,11 @@ def _draw_lines(lines: list[tuple[ImVec2, ImVec2]]) -> None:
 
 
 def _draw_marker(place: ImVec2, light: Light, tint: ImVec4) -> None:
-    """A dot in a ring, or among rays for a sun, on a dark disc that shows against the light itself."""
+    """A dot in a ring, or among rays if infinitely far. Its dark disc shows against the light itself."""
     canvas, color, radius = imgui.get_window_draw_list(), imgui.get_color_u32(tint), em(RADIUS)
     canvas.add_circle_filled(place, 2 * radius, imgui.get_color_u32(SHADOW))
     canvas.add_circle_filled(place, 0.8 * radius, color)
-    if isinstance(light, DirectionalLight):
+    if light.is_infinite:
         for eighth in range(8):
             ray = ImVec2(math.cos(eighth * math.tau / 8), math.sin(eighth * math.tau / 8)) * radius
             canvas.add_line(place + ray * 1.1, place + ray * 1.8, color)

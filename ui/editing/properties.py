@@ -12,7 +12,7 @@ from ui.editing import edits
 from ui.editing.light import LightEditor
 from ui.editing.links import edit_group, edit_mask
 from ui.editing.material import MaterialEditor
-from ui.editing.selection import LIGHT_KINDS, Selection, material_title, object_title
+from ui.editing.selection import Selection, kind_title, material_title, object_title
 from ui.editing.transform import TransformEditor
 from ui.panels.text import as_label, one_line
 from ui.panels.widgets import clipped, field, note, section, tooltip
@@ -36,7 +36,7 @@ class Properties:
 
     def _edit_light(self, scene: Scene) -> Scene:
         light = scene.lights[self._index]
-        imgui.text_unformatted(LIGHT_KINDS[type(light)])
+        imgui.text_unformatted(kind_title(light.kind))
         edited = self._light.edit(light, self._scene_size)
         return scene if edited == light else edits.with_light(scene, self._index, edited)
 

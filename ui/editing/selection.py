@@ -6,15 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from core.scene import DirectionalLight, Light, Material, PointLight, Scene, SceneObject, SpotLight
+from core.scene import Light, Material, Scene, SceneObject
 
 Kind = Literal["object", "light"]
-
-LIGHT_KINDS: dict[type[Light], str] = {
-    PointLight: "Point light",
-    SpotLight: "Spot light",
-    DirectionalLight: "Directional light",
-}
 
 
 @dataclass(frozen=True)
@@ -51,7 +45,12 @@ def object_title(placed: SceneObject, index: int) -> str:
 
 
 def light_title(light: Light, index: int) -> str:
-    return light.name or f"{LIGHT_KINDS[type(light)]} {index}"
+    return light.name or f"{kind_title(light.kind)} {index}"
+
+
+def kind_title(kind: str) -> str:
+    """What the window calls a `Light.kind`."""
+    return f"{kind.capitalize()} light"
 
 
 def material_title(material: Material) -> str:

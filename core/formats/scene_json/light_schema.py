@@ -1,12 +1,15 @@
-"""The keys of each type of light in a scene file, and the light that they make."""
+"""The keys of each kind of light in a scene file, for reading and for saving.
 
-from abc import abstractmethod
+A key that an entry adds to those of `LightEntry` stands for the light's field of the same name.
+"""
+
+from functools import cache
 from math import inf
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from core.formats.colors import scaled
+from core.formats.colors import exact_factors, scaled
 from core.formats.scene_json.entry import TypedEntry
 from core.formats.validation import LightGroup, NonNegative, Number, Positive, Rgb, SunAngle, Triple, Within
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
@@ -25,38 +28,69 @@ Direction = Annotated[Triple, AfterValidator(_not_zero)]
 
 
 class LightEntry(TypedEntry):
+    makes: ClassVar[type[Light]]
+    color_field: ClassVar[str]  # The light's field that is the product of `RGB` and `INTENSITY`.
+    # Keys that only make sense together, so that an edit of one saves them all.
+    linked_keys: ClassVar[tuple[set[str], ...]] = ({"RGB", "INTENSITY"},)
+
     rgb: Rgb = (1.0, 1.0, 1.0)
     intensity: NonNegative = 1.0
     light_group: LightGroup = 0
     name: str | None = None
 
-    @abstractmethod
-    def light(self, default_name: str) -> Light: ...
-
-    def _name(self, default: str) -> str:
-        return default if self.name is None else self.name
-
-
-class PointEntry(LightEntry):
-    position: Triple
-    radius: NonNegative = PointLight.radius
-    range: Positive | None = None
-
     def light(self, default_name: str) -> Light:
-        return PointLight(**self._fields(default_name))
+        name = default_name if self.name is None else self.name
+        return self.makes(**self._light_fields(), group=self.light_group, name=name)
 
-    def _fields(self, default_name: str) -> dict[str, Any]:
-        return {
-            "position": self.position,
-            "intensity": scaled(self.rgb, self.intensity),
-            "radius": self.radius,
-            "range": self.range or inf,
-            "group": self.light_group,
-            "name": self._name(default_name),
-        }
+    @classmethod
+    def keys_for(cls, light: Light) -> dict[str, Any]:
+        """Every key of the entry that makes this light."""
+        rgb, intensity = exact_factors(light.color)
+        common = {"TYPE": light.kind, "NAME": light.name, "RGB": rgb, "INTENSITY": intensity}
+        own = {field.upper(): getattr(light, field) for field in _own_fields(cls)}
+        return common | own | {"LIGHT_GROUP": light.group}
+
+    def _light_fields(self) -> dict[str, Any]:
+        own = {field: getattr(self, field) for field in _own_fields(type(self))}
+        return own | {self.color_field: scaled(self.rgb, self.intensity)}
+
+
+@cache
+def _own_fields(entry: type[LightEntry]) -> list[str]:
+    return [field for field in entry.model_fields if field not in LightEntry.model_fields]
+
+
+class LocalEntry(LightEntry):
+    color_field = "intensity"
+
+    position: Triple
+
+
+class InfiniteEntry(LightEntry):
+    color_field = "irradiance"
+
+    direction: Direction = DOWN
+
+
+class PointEntry(LocalEntry):
+    makes = PointLight
+
+    radius: NonNegative = PointLight.radius
+    range: Positive | None = None  # JSON has no infinity.
+
+    @classmethod
+    def keys_for(cls, light: Light) -> dict[str, Any]:
+        keys = super().keys_for(light)
+        return keys | {"RANGE": None} if keys["RANGE"] == inf else keys
+
+    def _light_fields(self) -> dict[str, Any]:
+        return super()._light_fields() | {"range": self.range or inf}
 
 
 class SpotEntry(PointEntry):
+    makes = SpotLight
+    linked_keys = (*PointEntry.linked_keys, {"INNER_ANGLE", "OUTER_ANGLE"})
+
     direction: Direction = DOWN
     inner_angle: NonNegative = SpotLight.inner_angle
     outer_angle: Annotated[Number, Within(-LARGEST, 90), Field(gt=0)] = SpotLight.outer_angle
@@ -69,31 +103,21 @@ class SpotEntry(PointEntry):
             )
         return self
 
-    def light(self, default_name: str) -> Light:
-        return SpotLight(
-            direction=self.direction,
-            inner_angle=self.inner_angle,
-            outer_angle=self.outer_angle,
-            **self._fields(default_name),
-        )
 
+class DirectionalEntry(InfiniteEntry):
+    makes = DirectionalLight
 
-class DirectionalEntry(LightEntry):
-    direction: Direction = DOWN
     angle: SunAngle = DirectionalLight.angle
 
-    def light(self, default_name: str) -> Light:
-        return DirectionalLight(
-            irradiance=scaled(self.rgb, self.intensity),
-            direction=self.direction,
-            angle=self.angle,
-            group=self.light_group,
-            name=self._name(default_name),
-        )
 
-
+# The entry of each `Light.kind`.
 LIGHT_TYPES: dict[str, type[LightEntry]] = {
     "point": PointEntry,
     "spot": SpotEntry,
     "directional": DirectionalEntry,
 }
+
+
+def light_keys(light: Light) -> dict[str, Any]:
+    """Every key of the entry that makes this light."""
+    return LIGHT_TYPES[light.kind].keys_for(light)

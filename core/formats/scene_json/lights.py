@@ -11,11 +11,12 @@ from core.scene import Light
 
 
 def count_lights(values: Sequence[Any]) -> Size:
-    """From entries that are not checked yet, so that too many are refused before that work is done."""
+    """The entries are not checked yet, so that too many are refused before that work is done."""
+    infinite_kinds = {kind for kind, entry in LIGHT_TYPES.items() if entry.makes.is_infinite}
     kinds = (value.get("TYPE") for value in values if isinstance(value, dict))
-    suns = sum(isinstance(kind, str) and kind.lower() == "directional" for kind in kinds)
+    infinite = sum(isinstance(kind, str) and kind.lower() in infinite_kinds for kind in kinds)
     with located("Lights"):
-        return Size(lights=len(values), directional_lights=suns)
+        return Size(lights=len(values), directional_lights=infinite)
 
 
 def read_lights(values: Sequence[Any], keys: KeyChecker) -> list[Light]:

@@ -10,8 +10,7 @@ from core.formats.colors import factors
 from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.labels import labels, users_by_label
-from core.formats.scene_json.light_keys import color_of, light_keys
-from core.formats.scene_json.light_schema import LIGHT_TYPES
+from core.formats.scene_json.light_schema import LIGHT_TYPES, light_keys
 from core.formats.scene_json.materials import Materials
 from core.formats.scene_json.object_schema import (
     AssemblyEntry,
@@ -86,7 +85,7 @@ class Overrides:
     def _changed_light(self, light: Light, changes: dict[str, Any], place: Place) -> Light:
         own = light_keys(light)
         if "RGB" in changes or "INTENSITY" in changes:
-            own["RGB"], own["INTENSITY"] = factors(color_of(light))
+            own["RGB"], own["INTENSITY"] = factors(light.color)
         if model := LIGHT_TYPES.get(str(changes.get("TYPE")).lower()):
             own = {key: value for key, value in own.items() if key in keys_of(model).values()}
         entry = self._keys.typed_entry(LIGHT_TYPES, own | changes, *place)

@@ -7,7 +7,7 @@ import numpy as np
 from core.errors import SceneError
 from core.formats.limits import Size, SizedGenerator
 from core.formats.validation import excerpt
-from core.scene import DensityGrid, DirectionalLight, Light, Mesh, SceneObject
+from core.scene import DensityGrid, Light, Mesh, SceneObject
 from core.scene.arrays import Floats
 
 Part = SceneObject | Light
@@ -65,9 +65,10 @@ class Generators:
 
 def size_of(parts: Sequence[Part]) -> Size:
     shapes = [part.shape for part in parts if isinstance(part, SceneObject)]
+    lights = [part for part in parts if not isinstance(part, SceneObject)]
     return Size(
         objects=len(shapes),
         triangles=sum(len(shape.triangles) for shape in set(shapes) if isinstance(shape, Mesh)),
-        lights=len(parts) - len(shapes),
-        directional_lights=sum(isinstance(part, DirectionalLight) for part in parts),
+        lights=len(lights),
+        directional_lights=sum(light.is_infinite for light in lights),
     )

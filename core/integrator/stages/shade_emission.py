@@ -4,7 +4,7 @@ A light can be found in two ways: by next event estimation, and by a sampled dir
 Multiple importance sampling uses both, and divides each contribution between them (Veach and Guibas 1995).
 This stage applies the weight of the second way, and `estimator/direct_light.py` that of the first.
 
-The weight needs the pdf that light sampling would have had, which is a walk up the light tree. In
+The weight needs the pdf that light sampling would have had, which is a walk up the light BVH. In
 `shade_surface`, whole warps would wait for the few threads that have to take it.
 """
 

@@ -11,7 +11,6 @@ from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS
 from core.render.resources import RenderResources
 from core.scene.arrays import Color, Floats, Vector, as_vector
 from core.scene.boundaries import MARGIN
-from core.scene.bulbs import has_bulb
 from core.upload.camera import upload_ray
 
 STEP = MARGIN / 8  # Past a boundary's rounding error, and short of a surface that is flush with it.
@@ -58,7 +57,7 @@ def _first_surface(
     if index == NO_OBJECT:
         return None
     bulb = index - len(scene.objects)
-    light = [i for i, lamp in enumerate(scene.lights) if has_bulb(lamp)][bulb] if bulb >= 0 else None
+    light = [i for i, lamp in enumerate(scene.lights) if lamp.has_bulb][bulb] if bulb >= 0 else None
     return Probe(
         object=index if light is None else None,
         light=light,

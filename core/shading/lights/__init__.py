@@ -1,6 +1,10 @@
-"""What emits, and how to aim at it.
+"""Light sampling: choosing a light and a direction towards it, and the pdf of having done so.
 
-Each kind of light has `sample`, which gives a `LightSample`, and a way to find the pdf of a direction that
-was found otherwise. `selection` chooses among the environment, the suns and the groups of local lights, and
-`tree` chooses within a group.
+Read from the top. `selection` chooses a source: the environment, an infinite light, or a group of local
+lights. `local` chooses within a group, by the light BVH of `bvh`. What is chosen there is an emissive
+primitive, which `area` samples, or an analytic light. `light` has the protocol of analytic lights, and
+`kinds` dispatches among them.
+
+Points and directions are in world space unless a comment says otherwise. A *receiver* is the path vertex that
+is being lit. `wi` is the unit vector from there towards a light, and `wo` points from a light back to it.
 """

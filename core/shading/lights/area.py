@@ -1,7 +1,8 @@
-"""Aiming at one emissive triangle or sphere.
+"""Area lights: sampling a point of one emissive triangle or sphere.
 
-A triangle is sampled by solid angle where it looks large, and else by area. A sphere is sampled within the
-cone that it fills, in the local space where it is round, so that the method holds for any ellipsoid.
+A triangle is sampled uniformly by solid angle where it looks large, and else by area. A sphere is sampled
+uniformly within the cone that it subtends (Shirley et al. 1996). That is done in the object space where it is
+the unit sphere, so that it holds for any ellipsoid. Every pdf is by solid angle at `origin`, in world space.
 """
 
 from math import tau
@@ -18,22 +19,24 @@ from core.shading.sampling.warps import in_triangle, on_cap
 from core.shading.shapes import Shapes
 from core.shading.surface import Surface
 
-# In steradians. Below these, sampling by area is nearly as good. Above, the origin is almost on the triangle.
-MIN_SOLID_ANGLE, MAX_SOLID_ANGLE = 0.03, 6.2
+MIN_SOLID_ANGLE = 0.03  # In steradians. Below it, sampling by area is nearly as good.
+MAX_SOLID_ANGLE = 6.2  # Above it, the origin is almost on the triangle.
 
 
 @func
 def sample_primitive(
     shapes: Shapes, primitive: int, instance: int, origin: vec3, u: vec2
 ) -> tuple[Surface, float]:
-    """A point, and its pdf by solid angle."""
-    surface, pdf = Surface.zero(), 0.0
+    """Choose a point of the primitive, and return it with its pdf."""
+    surface = Surface.zero()
+    pdf = 0.0
     if shapes.geometry.is_triangle(primitive):
         triangle = shapes.geometry.drawn(primitive, instance)
-        seen, weights = SphericalTriangle.of(triangle, origin), in_triangle(u)
+        seen = SphericalTriangle.of(triangle, origin)
+        barycentrics = in_triangle(u)
         if _looks_large(seen):
-            weights = seen.sample(u)
-        surface = shapes.on_triangle(primitive, instance, weights)
+            barycentrics = seen.sample(u)
+        surface = shapes.on_triangle(primitive, instance, barycentrics)
         pdf = _triangle_pdf(triangle, seen, origin, surface)
     else:
         sphere = shapes.geometry.sphere(primitive)
@@ -44,7 +47,7 @@ def sample_primitive(
 
 @func
 def primitive_pdf(shapes: Shapes, origin: vec3, surface: Surface) -> float:
-    """Of `sample_primitive` giving this point."""
+    """The pdf of `sample_primitive` giving this point."""
     pdf = 0.0
     if shapes.geometry.is_triangle(surface.primitive):
         triangle = shapes.geometry.drawn(surface.primitive, surface.instance)
@@ -68,30 +71,36 @@ def _looks_large(seen: SphericalTriangle) -> bool:
 
 @func
 def _triangle_pdf(triangle: Primitive, seen: SphericalTriangle, origin: vec3, surface: Surface) -> float:
+    """A pdf by area becomes one by solid angle through distance² / cosine."""
     offset = surface.position - origin
     projected_area = triangle_area(triangle) * max(abs(dot(surface.normal, normalize(offset))), ROUNDING)
-    by_area = min(dot(offset, offset) / max(projected_area, TINY), 1.0 / TINY)
-    return select(_looks_large(seen), 1.0 / max(seen.solid_angle, MIN_SOLID_ANGLE), by_area)
+    area_sampling_pdf = min(dot(offset, offset) / max(projected_area, TINY), 1.0 / TINY)
+    return select(_looks_large(seen), 1.0 / max(seen.solid_angle, MIN_SOLID_ANGLE), area_sampling_pdf)
 
 
 @func
 def _cone_height(distance_squared: float) -> float:
-    """1 - cos of half the angle that the unit sphere fills. From inside, it fills every direction."""
+    """1 - cos of the half angle that the unit sphere subtends. From inside, it fills every direction."""
     sine_squared = 1.0 / max(distance_squared, 1.0)
     return select(distance_squared > 1.0, sine_squared / (1.0 + safe_sqrt(1.0 - sine_squared)), 2.0)
 
 
 @func
 def _sample_unit_sphere(origin: vec3, u: vec2) -> vec3:
-    """The point of the unit sphere that is seen in a uniform direction from `origin`."""
+    """The point of the unit sphere that is seen in a uniform direction from `origin`, in object space."""
     distance_squared = dot(origin, origin)
     distance = sqrt(distance_squared)
-    direction = on_cap(_cone_height(distance_squared), u)  # With +z towards the centre.
+
+    # Sample the cone, in a frame whose +z points at the centre.
+    direction = on_cap(_cone_height(distance_squared), u)
+
     # Go to where the ray is closest to the centre, and from there along it to the surface.
     sine_squared = direction.x * direction.x + direction.y * direction.y
     closest = distance * vec3(direction.z * direction.xy, -sine_squared)
     depth = safe_sqrt(1.0 - distance_squared * sine_squared)
     point = closest + select(distance_squared > 1.0, -depth, depth) * direction
+
+    # Leave that frame.
     axis = select(distance > 1e-6, -origin / max(distance, 1e-6), vec3(0.0, 0.0, 1.0))
     return normalize(frame_around(axis).transposed_times(point))
 
@@ -99,7 +108,8 @@ def _sample_unit_sphere(origin: vec3, u: vec2) -> vec3:
 @func
 def _ellipsoid_pdf(sphere: Ellipsoid, origin: vec3, surface: Surface) -> float:
     """A linear map M changes solid angle around the unit vector w by |det M| / |M w|³."""
-    local_origin, wi = sphere.local_point(origin), normalize(surface.position - origin)
+    local_origin = sphere.local_point(origin)
+    wi = normalize(surface.position - origin)
     stretch = 1.0 / length(sphere.to_local.times(wi))
     local_pdf = 1.0 / (tau * _cone_height(dot(local_origin, local_origin)))
     # The far side is never sampled from outside, though a ray can reach it where the near side is cut away.

@@ -1,4 +1,8 @@
-"""Light from infinitely far away: a latitude-longitude image, sampled by texel."""
+"""The environment light: a latitude-longitude image, infinitely far away, with +Y up.
+
+It is importance sampled as a piecewise-constant distribution: a row by the marginal CDF, and then a texel by
+that row's conditional CDF. `core/upload/environment.py` makes those.
+"""
 
 from math import pi, tau
 
@@ -13,10 +17,12 @@ NEAR_POLE = 1e-6  # The least sine of a polar angle.
 
 class Texel(Record):
     radiance: vec3
-    density: float  # Of sampling this texel, over the unit square of the image.
+    density: float  # The pdf of sampling it, by area of the image as a unit square.
 
 
 class EnvironmentLight(Record):
+    """Every scene has one. It samples from whole random words, since a float has too few values."""
+
     texels: Array[Texel]
     rows: Cdfs
     columns: Cdfs  # For each row.
@@ -27,9 +33,13 @@ class EnvironmentLight(Record):
 
     @func
     def sample(self, bits: uvec4) -> LightSample:
+        # Choose a texel, and a position within it.
         row, down = self.rows.sample(0, bits.y)
         column, across = self.columns.sample(row, bits.x)
-        position, texel = vec2(column + across, row + down), row * self.width + column
+        position = vec2(column + across, row + down)
+        texel = row * self.width + column
+
+        # Map that position to a direction.
         azimuth = tau * (position.x / self.width + self.turn - 0.5)
         polar = pi * position.y / self.height
         sine = sin(polar)
@@ -37,8 +47,8 @@ class EnvironmentLight(Record):
         return LightSample(wi, self._radiance(position), self._pdf(texel, sine), True, vec3(0.0), True)
 
     @func
-    def towards(self, wi: vec3) -> tuple[vec3, float]:
-        """The radiance from a direction, and the pdf with which `sample` gives it."""
+    def evaluate(self, wi: vec3) -> tuple[vec3, float]:
+        """The radiance from a direction, and the solid-angle pdf with which `sample` gives it."""
         sine = sqrt(wi.x * wi.x + wi.z * wi.z)
         across = 0.5 + atan2(wi.z, wi.x) / tau - self.turn
         position = vec2((across - floor(across)) * self.width, atan2(sine, wi.y) / pi * self.height)
@@ -47,11 +57,12 @@ class EnvironmentLight(Record):
 
     @func
     def _pdf(self, texel: int, sine: float) -> float:
+        """The pdf by solid angle. The map from the unit square has the Jacobian 2π² sin(polar angle)."""
         return self.texels[texel].density / (tau * pi * max(sine, NEAR_POLE))
 
     @func
     def _radiance(self, position: vec2) -> vec3:
-        """Bilinear, at a position in texels."""
+        """The radiance is interpolated bilinearly, at a position in texels."""
         corner = floor(position - 0.5)
         blend = position - 0.5 - corner
         total = vec3(0.0)

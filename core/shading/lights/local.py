@@ -1,12 +1,12 @@
-"""The lights that have a place in the scene: emissive triangles and spheres, and lamps."""
+"""Local lights: emissive triangles and spheres, and the analytic lights that have a position."""
 
 from core.device import Array, Record, func
 from core.device.language import select, u32, vec2, vec3
 from core.device.math import ROUNDING, TINY, length
 from core.shading.lights.area import primitive_pdf, sample_primitive
-from core.shading.lights.lamp import Lamp
+from core.shading.lights.bvh import LightBvh
+from core.shading.lights.kinds import LocalKinds
 from core.shading.lights.sample import LightSample, LightSampleContext
-from core.shading.lights.tree import LightTree
 from core.shading.material import Materials
 from core.shading.sampling.alias import AliasTable
 from core.shading.sampling.sampler import ReusedSample
@@ -17,56 +17,63 @@ NONE = -1
 
 
 class Emitter(Record):
-    primitive: int  # Or `NONE`, for a lamp without a radius.
+    """One local light: a primitive, an analytic light, or both if it is that light's bulb."""
+
+    primitive: int  # Or `NONE`.
     instance: int
-    lamp: int  # Or `NONE`.
-    share: float  # Of its group's power.
+    analytic: int  # Its number in `LocalKinds`, or `NONE`.
+    share: float  # Of its group's power, which is its pmf without the light BVH.
     group: int  # An index into `LocalLights.groups`.
 
 
 class LightGroup(Record):
-    """The emitters of one link group. Each has its own tree, so no walk can end at a light that is masked."""
+    """The emitters of one link group. Each group has its own BVH, so no walk ends at a masked light."""
 
-    tree: LightTree
+    bvh: LightBvh
     by_power: AliasTable
-    first: int  # Its emitters are consecutive.
+    first: int  # Its first emitter. The others follow that.
     number: int  # Its bit in a mask.
     padding: float
 
 
 class LocalLights(Record):
     emitters: Array[Emitter]
-    lamps: Array[Lamp]
+    analytic: LocalKinds
     groups: Array[LightGroup]
-    uses_tree: bool
+    uses_bvh: bool  # Or else emitters are chosen by their power alone.
 
     @func
     def pick(
         self, group_index: int, context: LightSampleContext, reused: ReusedSample, bits: u32
     ) -> tuple[int, float]:
-        """An emitter of a group, and the chance that it had."""
-        group, light, probability = self.groups[group_index], 0, 0.0
-        if self.uses_tree:
-            light, probability = group.tree.sample(context, reused)
+        """Choose an emitter of a group, and return it with its pmf. Changes `reused`."""
+        group = self.groups[group_index]
+        light = 0
+        pmf = 0.0
+        if self.uses_bvh:
+            light, pmf = group.bvh.sample(context, reused)
         else:
             light = group.by_power.sample(bits, reused.u)
-            probability = self.emitters[group.first + light].share
-        return group.first + light, probability
+            pmf = self.emitters[group.first + light].share
+        return group.first + light, pmf
 
     @func
     def sample(
-        self, light: int, shapes: Shapes, materials: Materials, to: LightSampleContext, u: vec2
+        self, light: int, shapes: Shapes, materials: Materials, context: LightSampleContext, u: vec2
     ) -> LightSample:
-        emitter, origin, result = self.emitters[light], to.position, LightSample.zero()
+        """Choose a point of an emitter. The sample's pdf leaves out the pmf of `pick`."""
+        emitter = self.emitters[light]
+        origin = context.position
+        result = LightSample.zero()
         if emitter.primitive == NONE:
-            result = self.lamps[emitter.lamp].sample(origin)
+            result = self.analytic.sample(emitter.analytic, context, u)
         else:
             surface, pdf = sample_primitive(shapes, emitter.primitive, emitter.instance, origin, u)
             distance = length(surface.position - origin)
             wi = (surface.position - origin) / max(distance, TINY)
-            # The far end of a ray is less certain than the point that it aims at.
+            # The shadow ray stops short by its own rounding error, which grows with its length.
             end = surface.offset_origin(-wi, 16 * ROUNDING * distance)
-            radiance = self._emitted(to, materials, surface, -wi) * materials.coverage(surface)
+            radiance = self._emitted(context, materials, surface, -wi) * materials.coverage(surface)
             result = LightSample(wi, radiance, pdf, False, end, True)
         return result
 
@@ -81,17 +88,18 @@ class LocalLights(Record):
 
     @func
     def pdf(self, shapes: Shapes, context: LightSampleContext, surface: Surface) -> float:
-        """Of `pick` and then `sample` giving this point of an emitter."""
+        """The solid-angle pdf of `pick` and then `sample` giving this point of an emitter."""
         emitter = self.emitters[surface.light]
-        probability = emitter.share
-        if self.uses_tree:
+        pmf = emitter.share
+        if self.uses_bvh:
             group = self.groups[emitter.group]
-            probability = group.tree.probability(context, surface.light - group.first)
-        return probability * primitive_pdf(shapes, context.position, surface)
+            pmf = group.bvh.pmf(context, surface.light - group.first)
+        return pmf * primitive_pdf(shapes, context.position, surface)
 
     @func
     def _emitted(self, context: LightSampleContext, materials: Materials, surface: Surface, wo: vec3) -> vec3:
-        radiance, lamp = materials.emitted(surface, wo), self.emitters[surface.light].lamp
-        if lamp != NONE:
-            radiance *= self.lamps[lamp].on_bulb(context, surface, wo)
+        radiance = materials.emitted(surface, wo)
+        analytic = self.emitters[surface.light].analytic
+        if analytic != NONE:
+            radiance *= self.analytic.on_bulb(analytic, context, surface, wo)
         return radiance

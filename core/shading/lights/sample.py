@@ -1,4 +1,4 @@
-"""What lights are given, and what they return."""
+"""What light sampling is given, and what it returns."""
 
 from core.device import Record, func
 from core.device.intrinsics import sqrt
@@ -7,19 +7,19 @@ from core.device.math import TINY, clamp, dot
 
 
 class LightSampleContext(Record):
-    """A point that gathers light, with a sketch of its BSDF: a matte part and one round highlight."""
+    """A receiver, with a sketch of its BSDF: a diffuse part and one isotropic highlight."""
 
     position: vec3
     mask: u32  # A bit for each group of lights that reaches it.
-    normal: vec3  # Zero if it gathers from all around.
+    normal: vec3  # Of unit length, or zero if light reaches it from all around.
     gloss: float  # The highlight's share of what it reflects.
-    wo: vec3
+    wo: vec3  # The unit vector back along the path, which places the highlight.
     alpha: float  # The highlight's width, as in `Ggx`.
 
     @staticmethod
     @func
     def anywhere(position: vec3, mask: u32) -> "LightSampleContext":
-        """One that gathers evenly from all around."""
+        """A receiver that responds uniformly to all directions."""
         return LightSampleContext(position, mask, vec3(0.0), 0.0, vec3(0.0), 1.0)
 
     @func
@@ -32,14 +32,15 @@ class LightSampleContext(Record):
 
     @func
     def cosine(self, direction: vec3, margin: float) -> float:
-        """To a light that reaches `margin` higher above the horizon than its direction does."""
+        """An upper bound of the cosine to a light, any part of which may be `margin` above `direction`."""
         return select(self.has_horizon(), clamp(dot(self.normal, direction) + margin, 0.0, 1.0), 1.0)
 
     @func
     def response(self, direction: vec3, margin: float, size: float) -> float:
-        """`cosine`, with the highlight of a light that spreads `size` radians around its direction."""
+        """An estimate of π × BSDF × cosine, for a light that spreads `size` radians around `direction`."""
         response = self.cosine(direction, margin)
         if self.gloss > 0.0 and response > 0.0:
+            # The highlight is GGX's distribution of normals (Walter et al. 2007), without shadowing.
             halfway = self.wo + direction
             length_squared = max(dot(halfway, halfway), 1e-4)
             cosine_squared = min(dot(halfway, self.normal) ** 2 / length_squared, 1.0)
@@ -52,10 +53,12 @@ class LightSampleContext(Record):
 
 
 class LightSample(Record):
+    """A direction towards a light. Its estimate of the incident light is `radiance` over `pdf`."""
+
     wi: vec3
     radiance: vec3  # If nothing is in the way.
-    pdf: float  # Zero if there is no sample.
+    pdf: float  # By solid angle at the receiver. Zero if there is no sample.
     is_infinite: bool
-    end: vec3  # Where a shadow ray must stop, just short of a light that is not distant.
+    end: vec3  # The point where a shadow ray must stop, just short of a local light.
     # False for a delta light, which no ray can hit. Its `radiance` is an irradiance, and `pdf` a probability.
     uses_mis: bool

@@ -1,4 +1,4 @@
-"""Directions spread evenly over a triangle (Arvo 1995), in the stable form of Peters (2021)."""
+"""Sampling a triangle uniformly by solid angle (Arvo 1995), in the stable form of Peters (2021)."""
 
 from core.bvh.geometry import Primitive
 from core.device import Record, func
@@ -12,8 +12,8 @@ class SphericalTriangle(Record):
     a: vec3  # Unit vectors to the corners.
     b: vec3
     c: vec3
-    distances: vec3
-    volume: float  # The triple product of the three.
+    distances: vec3  # To the corners.
+    volume: float  # The triple product of `a`, `b` and `c`.
     solid_angle: float
 
     @staticmethod
@@ -29,18 +29,22 @@ class SphericalTriangle(Record):
 
     @func
     def sample(self, u: vec2) -> vec2:
-        """The weights of the second and third corners, at the point that is seen in a uniform direction."""
+        """The barycentrics of the second and third corners, at the point seen in a uniform direction."""
         a, b, c = self.a, self.b, self.c
+
         # Move the third corner towards the first, until the share u.x of the solid angle is left.
-        sine, cosine = sin(0.5 * u.x * self.solid_angle), cos(0.5 * u.x * self.solid_angle)
+        sine = sin(0.5 * u.x * self.solid_angle)
+        cosine = cos(0.5 * u.x * self.solid_angle)
         halfway = normalize(
             (abs(self.volume) * cosine - dot(a + b, c) * sine) * a + (1.0 + dot(a, b)) * sine * c
         )
         corner = 2.0 * dot(a, halfway) * halfway - a
-        # Then go along the arc to it from the second.
+
+        # Choose a direction on the arc from the second corner to that one.
         drop = u.y * (1.0 - dot(b, corner))
         wi = (1.0 - drop) * b + safe_sqrt(drop * (2.0 - drop)) * normalize(corner - dot(b, corner) * b)
 
+        # Intersect that direction with the triangle.
         weights = vec3(dot(wi, cross(b, c)), dot(wi, cross(c, a)), dot(wi, cross(a, b)))
         weights = maximum(weights * self.volume / self.distances, 0.0)
         return vec2(weights.y, weights.z) / max(weights.x + weights.y + weights.z, TINY)

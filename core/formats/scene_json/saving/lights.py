@@ -7,24 +7,22 @@ order, to those that models and generators bring, and the rest are the file's ow
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from itertools import takewhile
 
 from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.labels import labels
-from core.formats.scene_json.light_keys import light_keys
-from core.formats.scene_json.light_schema import LIGHT_TYPES
+from core.formats.scene_json.light_schema import LIGHT_TYPES, light_keys
 from core.formats.scene_json.saving.entries import Json, updated, without
 from core.scene import Light
 from core.scene.origin import Origin
 
 ALL_KEYS = {key for model in LIGHT_TYPES.values() for key in keys_of(model).values()}
-DEFAULTS = {"RADIUS": 0, "RANGE": None, "ANGLE": 0, "INNER_ANGLE": 0, "LIGHT_GROUP": 0}
-PAIRS = ({"RGB", "INTENSITY"}, {"INNER_ANGLE", "OUTER_ANGLE"})  # One only makes sense with the other.
 
 # What shows that a light is another one, or an edit of it, from the surest sign to the weakest.
 LIKENESSES: tuple[Callable[[Light], Hashable], ...] = (
     lambda light: light,
-    lambda light: (light.name, getattr(light, "position", None)),
+    lambda light: (light.name, light.location),
     lambda light: light.name,
 )
 
@@ -101,14 +99,20 @@ def _changed(entry: Json, old: Light, new: Light) -> Json:
     """`entry`, with the keys in which two lights differ."""
     if old == new:
         return dict(entry)
-    if type(old) is not type(new):
+    if old.kind != new.kind:
         return without(entry, ALL_KEYS) | light_keys(new)
     before, after = light_keys(old), light_keys(new)
     changed = {key for key in after if before[key] != after[key]}
-    changed = changed.union(*(pair for pair in PAIRS if pair & changed))
+    changed = changed.union(*(keys for keys in LIGHT_TYPES[new.kind].linked_keys if keys & changed))
     return entry | {key: value for key, value in after.items() if key in changed}
 
 
 def _whole(light: Light) -> Json:
-    keys = light_keys(light)
-    return updated({}, keys, {key: default for key, default in DEFAULTS.items() if key in keys})
+    return updated({}, light_keys(light), _switched_off(light.kind))
+
+
+@cache
+def _switched_off(kind: str) -> Json:
+    """The defaults that are zero or null. A new entry leaves those out, and spells out all others."""
+    fields = LIGHT_TYPES[kind].model_fields.items()
+    return {name.upper(): field.default for name, field in fields if field.default in (0, None)}

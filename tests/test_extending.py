@@ -1,7 +1,11 @@
-"""The manual's examples of device code run, and the places that it names exist."""
+"""The manual's examples of extending the renderer run, and the places that it names exist."""
 
+import os
 import re
 import runpy
+import shutil
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
@@ -27,18 +31,25 @@ from tests.shading.probing import at_angle
 from tests.stage import soup, world_of
 
 ROOT = Path(__file__).parents[1]
-PAGES = {name: (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("extending", "architecture")}
+PAGES = {
+    page.relative_to(ROOT / "docs").with_suffix("").as_posix(): page.read_text("utf-8")
+    for page in sorted(ROOT.glob("docs/**/*.md"))
+}
+EXTENDED = ROOT / "tests/extended"
+# Folders of test data, and those that the program makes for its user.
+NOT_IN_THE_PROJECT = {"assets/", "references/", "renders/", "room_files/", "wavelight/", "wavelight/recovery"}
 COLOR, EXPONENT, GREY = np.array([0.6, 0.3, 0.1]), 12.0, 0.25
 
 
 @pytest.fixture(scope="module")
 def examples(device, tmp_path_factory):
-    """All that the pages' code defines."""
+    """All that the pages' device code defines, but for blocks that belong in a file which they name."""
     names = {}
     for code in re.findall(r"```python\n(.*?)```", "".join(PAGES.values()), re.DOTALL):
-        file = tmp_path_factory.mktemp("example") / "example.py"
-        file.write_text(code, "utf-8")
-        names |= runpy.run_path(str(file))
+        if "from core.device import" in code and not re.match(r"# \S+\.py\n", code):
+            file = tmp_path_factory.mktemp("example") / "example.py"
+            file.write_text(code, "utf-8")
+            names |= runpy.run_path(str(file))
     return SimpleNamespace(**names)
 
 
@@ -79,18 +90,59 @@ def quoted(page):
 
 def paths(page):
     named = (text for text in quoted(page) if re.fullmatch(r"\w+/[\w./]*", text))
-    return [ROOT / text for text in named if text not in ("assets/", "references/")]  # Those are test data.
+    return [ROOT / text for text in named if text not in NOT_IN_THE_PROJECT]
+
+
+def changes(text):
+    """The language, the file and the code of each block that begins by naming its file."""
+    return re.findall(r"```(python|diff)\n# (\S+\.py)\n(.*?)```", text, re.DOTALL)
+
+
+def apply(language, file, code):
+    """Python goes at the file's end. Each hunk of a diff adds its lines around those that it quotes."""
+    text = file.read_text("utf-8") if file.exists() else ""
+    if language == "python":
+        text += f"\n\n{code}"
+    else:
+        for hunk in code.split("@@\n"):
+            lines = hunk.splitlines(keepends=True)
+            context = "".join(line[1:] for line in lines if line.startswith(" "))
+            assert text.count(context) == 1, f"{file} must have this once: {context}"
+            text = text.replace(context, "".join(line[1:] for line in lines))
+    file.write_text(text, "utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_every_path_and_command_exists(page):
-    assert len(paths(page)) > 20
     assert [path for path in paths(page) if not path.exists()] == []
     assert [name for name in re.findall(r"python -m ([\w.]*\w)", PAGES[page]) if not find_spec(name)] == []
 
 
+def test_the_paths_of_the_recipes_are_found():
+    named = {*paths("extending"), *(ROOT / file for _, file, _ in changes(PAGES["extending"]))}
+    assert len(named) > 20
+
+
+def test_the_lights_and_the_stage_work_in_a_copy_of_the_project(tmp_path, arch):
+    """One process checks all three, so that the kernels are compiled once."""
+    light, stage = map(changes, PAGES["extending"].split("## A stage"))
+    infinite_light = changes((EXTENDED / "infinite_light.md").read_text("utf-8"))
+    assert [len(recipe) for recipe in (light, infinite_light, stage)] == [5, 5, 2]
+
+    for folder in ("core", "scenes", "ui", "tests"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for language, file, code in (*light, *infinite_light, *stage):
+        apply(language, tmp_path / file, code)
+    shutil.copy(EXTENDED / "checks.py", tmp_path / "tests/ui/test_extended.py")
+    command = [sys.executable, "-m", "pytest", "-q", "tests/ui/test_extended.py", "--arch", arch]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_every_name_is_in_a_file_that_the_page_names():
-    source = "".join(path.read_text("utf-8") for path in paths("extending") if path.is_file())
+    files = [*paths("extending"), *(ROOT / file for _, file, _ in changes(PAGES["extending"]))]
+    source = "".join(path.read_text("utf-8") for path in files if path.is_file())
     names = {
         name for text in quoted("extending") if re.fullmatch(r"[\w.]+", text) for name in text.split(".")
     }

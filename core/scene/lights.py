@@ -99,7 +99,8 @@ class LocalLight(Light):
     @property
     def is_point(self) -> bool:
         """Whether float32 cannot tell it from a point."""
-        return self.bounding_radius <= MIN_RADIUS * max(*map(abs, self.position), 1e-3)
+        radius = self.bounding_radius
+        return radius == 0 or radius <= MIN_RADIUS * max(*map(abs, self.position), 1e-3)
 
     @property
     def cone(self) -> Cone | None:

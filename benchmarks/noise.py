@@ -1,4 +1,4 @@
-"""The error that the light tree and light links leave.
+"""The error that the light BVH and light links leave.
 
 Error is mean((x - r)² / (r² + 0.01)) against the same renderer's converged image r, which has seeds of its
 own. Each figure is the mean of a few images.

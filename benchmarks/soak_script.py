@@ -50,6 +50,7 @@ class Script:
         self._viewport, self._session = viewport, viewport.session
         self._sources, self._seed, self._deadline = sources, seed, deadline
         self._first_settings, self._random = viewport.session.settings, random.Random(seed)
+        self._first_window = viewport.window.size
 
     def cycle(self) -> None:
         """Raises `OutOfTimeError`."""
@@ -119,9 +120,9 @@ class Script:
             self._frame()
 
     def _resize(self) -> None:
-        width, height = (round(n * self._random.uniform(*SCALES)) for n in self._first_settings.resolution)
+        width, height = (round(n * self._random.uniform(*SCALES)) for n in self._first_window)
         self._viewport.window.resize((width, height))
-        self._run_until(lambda: self._session.settings.resolution == (width, height))
+        self._run_until(lambda: self._viewport.window.size == (width, height))
 
     def _look_at(self, view: str) -> None:
         self._viewport.inspection.view = view
@@ -152,9 +153,9 @@ class Script:
         viewport, settings = self._viewport, self._first_settings
         viewport.inspection.sides.is_wanted = False
         viewport.layout.reset()
-        viewport.window.resize(settings.resolution)
+        viewport.window.resize(self._first_window)
         self._session.change_settings(**vars(settings))
-        self._run_until(lambda: self._session.is_resting and viewport.window.size == settings.resolution)
+        self._run_until(lambda: self._session.is_resting and viewport.window.size == self._first_window)
 
     def _run_for(self, seconds: float) -> None:
         end = time.monotonic() + seconds

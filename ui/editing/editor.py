@@ -24,6 +24,7 @@ from ui.editing.selection import Selection
 from ui.editing.tools import draw_tools, take_tool_keys
 from ui.panels.commands import Command, Entry, draw_entries, take_shortcuts
 from ui.panels.controls import Chord
+from ui.panels.image_area import image_area
 from ui.panels.notices import Notices
 from ui.panels.overlays import BARE_WINDOW
 from ui.panels.widgets import note
@@ -109,8 +110,8 @@ class Editor:
 
     def frame(self, *, overlays: bool) -> None:
         """Once a frame, after all windows. Without `overlays` there is no gizmo, marker or outline."""
-        size = imgui.get_io().display_size
-        view = View(self._session.scene.camera, max(size.x, 1), max(size.y, 1))
+        area = image_area()
+        view = View(self._session.scene.camera, area.width, area.height, area.left, area.top)
         if not imgui.is_any_mouse_down():  # The same letters fly the camera, and a drag must end as it began.
             take_shortcuts(self.menu)
             take_tool_keys(self._gizmo)
@@ -119,7 +120,7 @@ class Editor:
         else:
             self._gizmo.put_away()
         if click := self._clicks.take(blocked=self._gizmo.dragging):
-            self._use_click(click, view, markers=overlays)
+            self._use_click(click, markers=overlays)
         selection = self.selection if overlays else None
         self._session.outlined = frozenset(self._handle_of(selection).node if selection else ())
         self._record()
@@ -172,7 +173,7 @@ class Editor:
 
     def _draw_overlays(self, view: View) -> None:
         """In a window behind all others, which lets the mouse through."""
-        imgui.set_next_window_pos((0, 0))
+        imgui.set_next_window_pos((view.left, view.top))
         imgui.set_next_window_size((view.width, view.height))
         imgui.push_style_var(imgui.StyleVar_.window_padding, (0, 0))
         imgui.begin("##overlays", flags=BARE_WINDOW | imgui.WindowFlags_.no_inputs)
@@ -193,8 +194,8 @@ class Editor:
             self._handle, self._handle_sources = handle_of(scene, selection, self._markers.sun_pivot), sources
         return self._handle
 
-    def _use_click(self, click: Click, view: View, *, markers: bool) -> None:
-        x, y = click.place.x / view.width, click.place.y / view.height
+    def _use_click(self, click: Click, *, markers: bool) -> None:
+        x, y = image_area().place_of(click.place)
         if click.ctrl:
             focus_at(self._session, self._notices, x, y)
         elif markers and (marked := self._markers.at(click.place)) is not None:

@@ -116,7 +116,7 @@ class Gizmo:
         before = np.array(grip.matrix.values)
         guizmo.begin_frame()
         guizmo.set_drawlist()
-        guizmo.set_rect(0, 0, view.width, view.height)
+        guizmo.set_rect(view.left, view.top, view.width, view.height)
         guizmo.set_orthographic(view.camera.view_height is not None)
         guizmo.set_gizmo_size_clip_space(2 * em(SIZE) / max(view.width, view.height))
         guizmo.allow_axis_flip(False)
@@ -170,6 +170,7 @@ def _along_nearest_axis(grip: _Grip, to_clip: Floats, view: View) -> ImVec2:
     x, y, _, w = to_clip @ np.vstack([np.column_stack([np.zeros(3), grip.handle.axes / 100]), np.ones(4)])
     center, *tips = np.column_stack([(w + x) * view.width, (w - y) * view.height]) / (2 * w[:, None] + 1e-30)
     directions = [(tip - center) / length for tip in tips if (length := math.dist(tip, center)) > 1e-3]
+    center = center + np.array([view.left, view.top])
     press, now = (np.array([p.x, p.y]) - center for p in (grip.press, imgui.get_mouse_pos()))
     direction = max(directions, key=lambda direction: float(direction @ press), default=press)
     along = direction @ press

@@ -17,7 +17,7 @@ from ui.panels.theme import em
 
 MAX_SHOWN = 100  # The nearest ones. More would bury the image.
 RADIUS, REACH = 0.3, 0.7  # Of the dot and of a click, in font heights.
-OUTLINE_SIZE = 0.2  # Of the window's height.
+OUTLINE_SIZE = 0.2  # Of the image's height.
 SHADOW = ImVec4(0, 0, 0, 0.7)
 
 

@@ -15,26 +15,29 @@ NEAR, FAR = 0.1, 100.0  # In the units of `View.matrices`. They only have to bra
 
 @dataclass(frozen=True)
 class View:
-    """A camera whose image fills a window of this size."""
+    """A camera whose image has this size, and this top left corner in the window."""
 
     camera: Camera
     width: float
     height: float
+    left: float = 0.0
+    top: float = 0.0
 
     def project(self, points: Floats) -> tuple[Floats, Floats]:
-        """Each point's place from the top left, and its depth. The place is void unless that is positive."""
+        """Each point's place in the window, and its depth. The place is void unless that is positive."""
         basis = np.array(self.camera.basis())
         x, y, depths = basis @ points.T - (basis @ self.camera.eye)[:, None]  # Long rows are far quicker.
         scales = self.height / np.maximum(self.span_at(depths), 1e-30) * self._distortion(x, y, depths)
-        return np.array([self.width / 2 + x * scales, self.height / 2 - y * scales]).T, depths
+        middle_x, middle_y = self.left + self.width / 2, self.top + self.height / 2
+        return np.array([middle_x + x * scales, middle_y - y * scales]).T, depths
 
     def shows(self, places: Floats, depths: Floats) -> NDArray[np.bool_]:
-        """Which of the projected points are in the window."""
-        x, y = places.T
+        """Which of the projected points are in the image."""
+        x, y = (places - (self.left, self.top)).T
         return np.asarray((depths > 0) & (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height))
 
     def span_at(self, depths: Floats) -> Floats:
-        """How much of the scene the window's height takes in, at each depth."""
+        """How much of the scene the image's height takes in, at each depth."""
         if self.camera.view_height is not None:
             return np.full_like(depths, self.camera.view_height)
         return depths * (2 * self.camera.half_height)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from imgui_bundle import imgui
 
 from core import Renderer
+from ui.panels.image_area import image_area
 from ui.panels.text import one_line
 from ui.panels.widgets import readout
 from ui.terminal.console import count
@@ -18,7 +19,7 @@ class PixelReadout:
 
     def draw(self, renderer: Renderer) -> None:
         io = imgui.get_io()
-        x, y = io.mouse_pos.x / max(io.display_size.x, 1), io.mouse_pos.y / max(io.display_size.y, 1)
+        x, y = image_area().place_of(io.mouse_pos)
         if 0 <= x < 1 and 0 <= y < 1 and not io.want_capture_mouse:
             self._place = x, y
         for label, text in describe_pixel(renderer, *self._place).items():

@@ -9,6 +9,7 @@ from OpenGL import GL
 
 from core import DeviceError, Renderer
 from core.device.interop import SharedTexture
+from ui.panels.image_area import image_area
 from ui.session.sizing import Size
 
 log = logging.getLogger(__name__)
@@ -76,8 +77,8 @@ class _Layer:
             self._upload(renderer.film.screen_image())
 
     def draw(self, left: float) -> None:
-        texture, size = imgui.ImTextureRef(self._texture), imgui.get_io().display_size
-        imgui.get_background_draw_list().add_image(texture, (left * size.x, 0), size, (left, 0))
+        texture, at = imgui.ImTextureRef(self._texture), image_area().point_at
+        imgui.get_background_draw_list().add_image(texture, at(left, 0), at(1, 1), (left, 0))
 
     def close(self) -> None:
         self._unshare()

@@ -7,6 +7,7 @@ from imgui_bundle import ImVec2, imgui
 from core import Renderer
 from ui.inspect.comparison import Comparison
 from ui.panels import theme
+from ui.panels.image_area import image_area
 from ui.panels.overlays import BARE_WINDOW
 from ui.panels.settings import edit_techniques
 from ui.panels.theme import em
@@ -21,7 +22,7 @@ class Sides:
     def __init__(self, session: Session) -> None:
         self.is_wanted = False
         self.comparison: Comparison | None = None
-        self.divider = 0.5  # Of the window's width.
+        self.divider = 0.5  # Of the image's width.
         self._session = session
         self._changes: dict[str, Any] = dict(FIRST_CHANGES)
         self._afresh = False
@@ -59,8 +60,9 @@ class Sides:
 
     def draw_divider(self) -> None:
         io, reach = imgui.get_io(), em(0.4)
-        x, height = self.divider * io.display_size.x, io.display_size.y
-        imgui.set_next_window_pos((x - reach, 0))
+        area = image_area()
+        top, height = area.point_at(self.divider, 0), area.height
+        imgui.set_next_window_pos((top.x - reach, top.y))
         imgui.set_next_window_size((2 * reach, height))
         imgui.push_style_var(imgui.StyleVar_.window_padding, (0, 0))
         imgui.push_style_var(imgui.StyleVar_.window_min_size, (1, 1))
@@ -69,13 +71,13 @@ class Sides:
         if imgui.is_item_hovered() or imgui.is_item_active():
             imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew)
         if imgui.is_item_active():
-            self.divider = min(max(io.mouse_pos.x / io.display_size.x, 0.02), 0.98)
+            self.divider = min(max(area.place_of(io.mouse_pos)[0], 0.02), 0.98)
         imgui.end()
         imgui.pop_style_var(2)
 
         canvas, white = imgui.get_background_draw_list(), imgui.get_color_u32(theme.TEXT)
-        canvas.add_line((x, 0), (x, height), white, em(0.1))
-        middle, half = ImVec2(x, height / 2), ImVec2(em(1.3), em(0.8))
+        canvas.add_line(top, area.point_at(self.divider, 1), white, em(0.1))
+        middle, half = area.point_at(self.divider, 0.5), ImVec2(em(1.3), em(0.8))
         canvas.add_rect_filled(middle - half, middle + half, imgui.get_color_u32(theme.SURFACE), em(0.4))
         canvas.add_text(middle - imgui.calc_text_size("A | B") / 2, white, "A | B")
 

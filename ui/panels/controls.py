@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from imgui_bundle import imgui
 
+from ui.panels.image_area import image_area
 from ui.panels.keys import alt_name, ctrl_name, place_name
 from ui.session.fly_camera import Controls
 
@@ -44,7 +45,7 @@ def read_controls(*, left_is_taken: bool = False) -> Controls:
         right=_was_held(imgui.MouseButton_.right),
         alt=io.key_alt,
         keys=(0, 0, 0) if _ctrl() or io.want_text_input else keys,  # Ctrl+S is no step back, nor is typing.
-        view_height=max(io.display_size.y, 1),
+        view_height=image_area().height,
     )
 
 

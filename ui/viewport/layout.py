@@ -1,19 +1,23 @@
-"""The docked windows. The image fills the whole window under them, and takes the mouse where they end."""
+"""The docked windows. The image takes the space that they leave."""
 
+import re
 import zlib
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
-from ui.panels.theme import em
+from ui.panels.image_area import DOCK_SPACE, image_area
+from ui.panels.theme import FONT_SIZE, em
+from ui.session.sizing import Size
 from ui.viewport.config import recall, remember
 
-DOCK_SPACE = 0x57A7E  # Any id will do, but saved layouts refer to it.
 COLUMN_WIDTH = 19.0  # In font heights.
 TOP_SHARE, STRIP_SHARE = 0.26, 0.38  # Of the window's height.
 SECTION = "[Wavelight][Panes]"  # Dear ImGui skips a section that it does not know.
+SETTLING_FRAMES = 3  # Dear ImGui takes more than one to make room for a pane or for the menu bar.
 
 Place = Literal["top", "column", "strip"]  # Of the column on the left, its rest, and below the image.
 
@@ -29,17 +33,19 @@ class Pane:
 
 
 class Layout:
-    """Arranges `panes` as the user last left them. Make it between frames."""
+    """Arranges `panes` as the user last left them. Make it between frames.
+
+    In each frame, call either `place` and later `draw`, or `keep_alive`.
+    """
 
     def __init__(self, panes: Sequence[Pane]) -> None:
         self.panes = panes
         self.hidden = False
         self.open_titles: set[str] = set()
-        self.free_corner = ImVec2()  # The bottom right of what docked panes leave of the image.
-        self.free_foot = ImVec2()  # The middle of its lower edge.
+        self.margins = starting_margins()  # The width and height that the panes take, once they keep still.
+        self._recent_margins: deque[Size] = deque(maxlen=SETTLING_FRAMES)
+        self._shown_margins = self.margins  # The same, but of the last time that they were not hidden.
         self._raising: list[str] = []
-        scale = imgui.get_style().font_scale_dpi  # A layout is in pixels, so each scale has its own.
-        self._file = "layout.ini" if scale == 1 else f"layout@{scale:.3g}x.ini"
         self._arranged = self._load()
         if not self._arranged:
             self.reset()
@@ -62,20 +68,25 @@ class Layout:
             if imgui.menu_item_simple(pane.title, selected=pane.title in self.open_titles):
                 self.toggle(pane.title)
 
-    def draw(self) -> None:
+    def place(self) -> None:
+        """Divide the window between the panes and `image_area`."""
         if self.hidden:
             self.keep_alive()
+            self.margins = 0, 0
+            self._recent_margins.clear()
             return
-        raising, self._raising = self._raising, []
         if not self._arranged:
             self._arrange()
         flags = imgui.DockNodeFlags_.passthru_central_node | imgui.DockNodeFlags_.no_docking_over_central_node
         buttons = imgui.internal.DockNodeFlagsPrivate_
         flags |= buttons.no_window_menu_button.value | buttons.no_close_button.value
         imgui.dock_space_over_viewport(DOCK_SPACE, flags=flags)
-        centre = imgui.internal.dock_builder_get_central_node(DOCK_SPACE)
-        self.free_corner = centre.pos + centre.size if centre else ImVec2(*imgui.get_io().display_size)
-        self.free_foot = self.free_corner - ImVec2(centre.size.x if centre else self.free_corner.x, 0) / 2
+        self._measure_margins()
+
+    def draw(self) -> None:
+        if self.hidden or not self._arranged:
+            return
+        raising, self._raising = self._raising, []
         for pane in self.panes:
             if pane.title in self.open_titles:
                 self._draw_pane(pane, raised=pane.title in raising)
@@ -83,19 +94,28 @@ class Layout:
             self.save()
 
     def keep_alive(self) -> None:
-        """In place of `draw`. Without either, the panes would come undocked."""
+        """Keep the panes docked through a frame that does not show them."""
         if self._arranged:
             imgui.dock_space(DOCK_SPACE, flags=imgui.DockNodeFlags_.keep_alive_only)
-        self.free_corner = ImVec2(*imgui.get_io().display_size)
 
     def save(self) -> None:
         imgui.get_io().want_save_ini_settings = False
         if self._arranged:
-            body = f"Open={','.join(sorted(self.open_titles))}\n\n{imgui.save_ini_settings_to_memory()}"
-            remember(self._file, self._heading(body) + body)
+            titles, (width, height) = ",".join(sorted(self.open_titles)), self._shown_margins
+            body = f"Open={titles}\nMargins={width},{height}\n\n{imgui.save_ini_settings_to_memory()}"
+            remember(_file_name(), self._heading(body) + body)
+
+    def _measure_margins(self) -> None:
+        """A new size costs the image its samples and its buffers, so it waits until a splitter is let go."""
+        taken = imgui.get_io().display_size - image_area().size
+        self._recent_margins.append((round(taken.x), round(taken.y)))
+        latest = self._recent_margins[-1]
+        if self._recent_margins.count(latest) == SETTLING_FRAMES and not imgui.is_mouse_down(0):
+            self._shown_margins = latest
+        self.margins = self._shown_margins
 
     def _load(self) -> bool:
-        text = recall(self._file)
+        text = recall(_file_name())
         body = text.split("\n", 2)[-1]
         if text != self._heading(body) + body:
             return False
@@ -114,9 +134,10 @@ class Layout:
         builder.dock_builder_remove_node(DOCK_SPACE)
         builder.dock_builder_add_node(DOCK_SPACE, builder.DockNodeFlagsPrivate_.dock_space.value)
         builder.dock_builder_set_node_size(DOCK_SPACE, (width, max(size.y, em(COLUMN_WIDTH))))
-        _, left, image = builder.dock_builder_split_node_py(
-            DOCK_SPACE, imgui.Dir.left, em(COLUMN_WIDTH) / width
-        )
+        share = (em(COLUMN_WIDTH) + 0.5) / (
+            width - imgui.get_style().docking_separator_size
+        )  # It rounds down.
+        _, left, image = builder.dock_builder_split_node_py(DOCK_SPACE, imgui.Dir.left, share)
         _, top, column = builder.dock_builder_split_node_py(left, imgui.Dir.up, TOP_SHARE)
         _, strip, _ = builder.dock_builder_split_node_py(image, imgui.Dir.down, STRIP_SHARE)
         nodes = {"top": top, "column": column, "strip": strip}
@@ -136,6 +157,20 @@ class Layout:
         imgui.end()
         if not stays_open:
             self.toggle(pane.title)
+
+
+def starting_margins() -> Size:
+    """The width and height that the menu bar and the panes will take. It needs no frame."""
+    if saved := re.search(r"^Margins=(\d{1,4}),(\d{1,4})$", recall(_file_name()), re.MULTILINE):
+        return int(saved[1]), int(saved[2])
+    style = imgui.get_style()
+    font = round(FONT_SIZE * style.font_scale_dpi)
+    return int(COLUMN_WIDTH * font + style.docking_separator_size), int(font + 2 * style.frame_padding.y)
+
+
+def _file_name() -> str:
+    scale = imgui.get_style().font_scale_dpi  # A layout is in pixels, so each scale has its own.
+    return "layout.ini" if scale == 1 else f"layout@{scale:.3g}x.ini"
 
 
 def _select_tab() -> None:

@@ -1,4 +1,4 @@
-"""The viewport's loop: take input, trace, and show the image with the panels over it."""
+"""The viewport's loop: take input, trace, and show the image with the panels beside it."""
 
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from ui.panels.commands import Command, Entry, draw_menu_bar, take_shortcuts
 from ui.panels.controls import Chord, close_menus_on_escape, pressed, read_controls
 from ui.panels.dialogs import Dialogs
 from ui.panels.help import draw_help
+from ui.panels.image_area import image_area
 from ui.panels.keys import with_key_names
 from ui.panels.lenses import ask_for_lens
 from ui.panels.notices import Notices
@@ -30,7 +31,7 @@ from ui.viewport.document import Document
 from ui.viewport.file_menu import file_menu
 from ui.viewport.final import FinalRender
 from ui.viewport.grids import GridPicker
-from ui.viewport.layout import Layout, Pane
+from ui.viewport.layout import Layout, Pane, starting_margins
 from ui.viewport.loading import wait_for_loading
 from ui.viewport.quitting import Exit
 from ui.viewport.recovery import Recovery
@@ -50,7 +51,7 @@ class Viewport:
     """Shows a job in a window. Creating one starts the renderer, which takes seconds."""
 
     def __init__(self, job: Job, window: Window, notices: Notices, recovery_folder: Path) -> None:
-        self.session = session = Session(job, window.size)
+        self.session = session = Session(job, window.image_size(starting_margins()))
         self.window, self.notices = window, notices
         self.inspection = Inspection(session)
         self.dialogs = Dialogs()
@@ -109,7 +110,7 @@ class Viewport:
             self.dialogs.draw()
             close_menus_on_escape()
             self.notices.age(imgui.get_io().delta_time)
-            draw_notices(self.notices.current, self.layout.free_corner)
+            draw_notices(self.notices.current, image_area().point_at(1, 1))
         self.recovery.frame()
         self.window.set_scene_name(self.document.file.name, modified=self.editor.draft.modified)
 
@@ -168,13 +169,17 @@ class Viewport:
         return RESTING_SECONDS if self.window.attended else UNATTENDED_SECONDS
 
     def _take_input(self) -> None:
-        self.session.resize(self.window.size)
         if not self.dialogs.current and (dropped := self.window.take_dropped_files()):
             self.document.open_dropped(dropped)
         self.document.frame()
         self.grids.inbox.frame()
         self.recovery.inbox.frame()
+        self._take_keys()
+        self.layout.place()
+        self.session.resize(self.window.image_size(self.layout.margins))
         self._fly()
+
+    def _take_keys(self) -> None:
         if self._helping and pressed(imgui.Key.escape):
             self._helping = False
         elif not self.dialogs.current:
@@ -194,7 +199,7 @@ class Viewport:
     def _show_image(self) -> None:
         self.session.trace(self._budget())
         self.inspection.work(self._budget())
-        self.inspection.draw(legend_above=None if self.layout.hidden else self.layout.free_foot)
+        self.inspection.draw(legend_above=None if self.layout.hidden else image_area().point_at(0.5, 1))
 
     def _show_panels(self) -> None:
         if not self.layout.hidden:

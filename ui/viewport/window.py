@@ -22,6 +22,7 @@ from ui.panels.text import one_line
 from ui.session.sizing import Size, starting_size
 from ui.viewport import NoDisplayError
 from ui.viewport.keyboard import Keyboard
+from ui.viewport.layout import starting_margins
 from ui.viewport.stall import StallMessage
 
 # Dear ImGui needs frames after an event too: to work off queued input, size a popup or open a tooltip.
@@ -45,11 +46,10 @@ class Window:
         # A minimised window measures 0×0 on Windows, and may start so. It then keeps its last size.
         self._size = self._display_size = _starting_size(resolution)
         # Where a window is measured in points, as on macOS, its framebuffer already holds the scale.
-        pixels_per_unit = 1 if self._minimised else self.size[0] / glfw.get_window_size(self._handle)[0]
-        self._scale = glfw.get_window_content_scale(self._handle)[0] / pixels_per_unit
+        self._scale = glfw.get_window_content_scale(self._handle)[0] / self._pixels_per_unit
         theme.apply(self._scale)
         if self._scale != 1:
-            self.fit(resolution)
+            self.resize(_starting_size(resolution, self._scale))
         self._stall_message, self._stalled = StallMessage(), False
         imgui.backends.glfw_init_for_opengl(ctypes.addressof(self._handle.contents), True)
         imgui.backends.opengl3_init("#version 150")
@@ -62,9 +62,21 @@ class Window:
             self._size = size
         return self._size
 
+    def image_size(self, margins: Size) -> Size:
+        """The pixels that are left beside `margins`, which are in the screen's units. It is never zero."""
+        width, height = (
+            max(whole - round(margin * self._pixels_per_unit), 1)
+            for whole, margin in zip(self.size, margins, strict=True)
+        )
+        return width, height
+
     @property
     def _minimised(self) -> bool:
         return not all(_framebuffer_size(self._handle))
+
+    @property
+    def _pixels_per_unit(self) -> float:
+        return _framebuffer_size(self._handle)[0] / max(glfw.get_window_size(self._handle)[0], 1) or 1.0
 
     @property
     def attended(self) -> bool:
@@ -87,8 +99,8 @@ class Window:
             glfw.set_window_title(self._handle, title)
 
     def fit(self, resolution: Size) -> None:
-        """Take the size in which a window for this resolution would have started."""
-        self.resize(_starting_size(resolution, self._scale))
+        """Take the size that leaves an image of this aspect beside the panels."""
+        self.resize(_starting_size(resolution, self._scale, starting_margins()))
 
     def resize(self, size: Size) -> None:
         """In the screen's units, which are points on macOS and else pixels."""
@@ -169,10 +181,10 @@ def _framebuffer_size(handle: Any) -> Size:
     return width, height
 
 
-def _starting_size(resolution: Size, scale: float = 1.0) -> Size:
+def _starting_size(resolution: Size, scale: float = 1.0, margins: Size = (0, 0)) -> Size:
     monitor = glfw.get_primary_monitor()
     screen = glfw.get_monitor_workarea(monitor)[2:] if monitor else resolution
-    return starting_size(resolution, screen, scale)
+    return starting_size(resolution, screen, scale, margins)
 
 
 def _create_window(title: str, resolution: Size) -> Any:

@@ -25,13 +25,13 @@ WIDGETS = (
 
 
 class Driver:
-    """The window reports `size`, whatever its real one, so the image is small and the panels are not."""
+    """The image has `size`, whatever room it has in the window, so it is small and the panels are not."""
 
     def __init__(self, window, job, monkeypatch):
         from ui.viewport.viewport import Viewport
 
         self.window, self.size, self.notices = window, SIZE, Notices()
-        monkeypatch.setattr(type(window), "size", property(lambda _: self.size))
+        monkeypatch.setattr(type(window), "image_size", lambda *_: self.size)
         self.closed = False
         self.places = watch_widgets(monkeypatch, WIDGETS)
         self.viewport = Viewport(job, window, self.notices, recovery_folder())

@@ -8,6 +8,7 @@ from OpenGL import GL
 from core.render.passes.render_pass import PassKind
 from core.render.passes.views import VIEWS
 from ui.editing.selection import Selection
+from ui.panels.image_area import image_area
 
 
 @pytest.fixture
@@ -19,9 +20,9 @@ def driver(window, drive, box, monkeypatch):
 
 
 def two_pixels():
-    """At the middles of the pixels (24, 24) and (56, 24) of the image, which the panels leave free."""
-    size = imgui.get_io().display_size
-    places = [(int(size.x * column / 64), int(size.y * (1 - 24.5 / 48))) for column in (24.5, 56.5)]
+    """At the middles of the pixels (24, 24) and (56, 24) of the image."""
+    points = [image_area().point_at(column / 64, 24.5 / 48) for column in (24.5, 56.5)]
+    places = [(int(point.x), int(imgui.get_io().display_size.y - point.y)) for point in points]
     return np.array(
         [list(GL.glReadPixels(x, y, 1, 1, GL.GL_RGB, GL.GL_UNSIGNED_BYTE)[:3]) for x, y in places]
     )
@@ -85,7 +86,7 @@ def test_dragging_the_divider_uncovers_a_and_leaves_the_camera_alone(driver, mon
 
     monkeypatch.setattr("ui.viewport.window.imgui.backends.glfw_new_frame", lambda: None)
     for place, is_down in ((0.5, False), (0.5, True), (0.95, True), (0.95, False)):
-        io.add_mouse_pos_event(place * io.display_size.x, 100)
+        io.add_mouse_pos_event(*image_area().point_at(place, 0.15))
         io.add_mouse_button_event(0, is_down)
         for _ in range(3):
             driver.viewport.frame()

@@ -30,6 +30,7 @@ class Desk:
         for _ in range(4):
             self.seen = {}
             imgui.new_frame()
+            self.layout.place()
             self.layout.draw()
             imgui.end_frame()
         return self.seen

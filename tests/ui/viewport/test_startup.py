@@ -53,7 +53,7 @@ def test_the_window_draws_while_loading_and_compiling_and_then_fits_the_scene(la
     shown = launch.run(Loading=launch.loaded.set, Compiling=launch.compiler.stdin.close)
     assert shown == ["Loading", "Compiling", "Running"]
     assert launch.compiler.returncode == 0
-    assert launch.window.size == (720, 720)
+    assert launch.window.size == (720 + 287, 720 + 21)
 
 
 def test_quitting_does_not_wait_for_the_scene(launch):

@@ -10,6 +10,7 @@ from core.formats.images import read_linear_image, write_image
 from tests.ui.viewport.driver import SIZE, SPP
 from ui.editing.projection import View
 from ui.panels.final_dialogs import Order
+from ui.panels.image_area import image_area
 from ui.session.fly_camera import Controls
 
 Key = imgui.Key
@@ -24,7 +25,7 @@ def test_a_model_is_opened_edited_and_saved_and_renders_alike_without_a_window(d
     driver.finish()
     untouched = session.renderer.image()
 
-    middle = np.array(imgui.get_io().display_size) / 2
+    middle = np.array(image_area().point_at(0.5, 0.5))
     driver.click(tuple(middle + np.array([0, 40])))
     assert (editor.selection.index, session.outlined) == (0, {0})
     driver.type("Metallic", "0.75")
@@ -33,7 +34,8 @@ def test_a_model_is_opened_edited_and_saved_and_renders_alike_without_a_window(d
 
     # The gizmo's upright arrow stands on the model's origin.
     camera = session.scene.camera
-    (origin,), _ = View(camera, *2 * middle).project(np.zeros((1, 3)))
+    area = image_area()
+    (origin,), _ = View(camera, area.width, area.height, area.left, area.top).project(np.zeros((1, 3)))
     driver.point(origin - (0, 50))
     driver.hold(True)
     driver.point(origin - (0, 90))

@@ -1,0 +1,42 @@
+"""Where the image lies in the window: beside the docked panels, or all over it while they are hidden."""
+
+from dataclasses import dataclass
+
+from imgui_bundle import ImVec2, imgui
+
+DOCK_SPACE = 0x57A7E  # Any id will do, but saved layouts refer to it.
+
+
+@dataclass(frozen=True)
+class Area:
+    """A rectangle in Dear ImGui's units. A place in it runs from (0, 0) at the top left to (1, 1)."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @property
+    def size(self) -> ImVec2:
+        return ImVec2(self.width, self.height)
+
+    def point_at(self, x: float, y: float) -> ImVec2:
+        """The point of the window at a place."""
+        return ImVec2(self.left + x * self.width, self.top + y * self.height)
+
+    def place_of(self, point: ImVec2) -> tuple[float, float]:
+        """The inverse of `point_at`."""
+        return (point.x - self.left) / self.width, (point.y - self.top) / self.height
+
+    def contains(self, point: ImVec2) -> bool:
+        return all(0 <= share < 1 for share in self.place_of(point))
+
+
+def image_area() -> Area:
+    """The image's rectangle in this frame, once the layout has been placed. It is never empty."""
+    root = imgui.internal.dock_builder_get_node(DOCK_SPACE)
+    if root and root.last_frame_active == imgui.get_frame_count() and (centre := root.central_node):
+        corner, size = centre.pos, centre.size
+    else:
+        corner, size = ImVec2(), imgui.get_io().display_size
+    return Area(corner.x, corner.y, max(size.x, 1), max(size.y, 1))

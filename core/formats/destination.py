@@ -147,9 +147,16 @@ def save_under_a_free_name(path: Path, write: Writer) -> Path:
     return path
 
 
-def unused(path: Path) -> Path:
-    """`path`, or the first of `name-2.png`, `name-3.png` and so on that does not exist."""
-    return next(name for name in _numbered(path) if not os.path.lexists(name))
+def unused(path: Path, *companions: str) -> Path:
+    """`path`, or the first of `name-2.png`, `name-3.png` and so on that does not exist.
+
+    It must not exist with any of the suffixes in `companions` either.
+    """
+    return next(
+        name
+        for name in _numbered(path)
+        if not any(map(os.path.lexists, [name, *map(name.with_suffix, companions)]))
+    )
 
 
 def _numbered(path: Path) -> Iterator[Path]:

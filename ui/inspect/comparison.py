@@ -35,6 +35,15 @@ class Comparison:
     def progress(self) -> float:
         return self.b.progress
 
+    def differences(self) -> dict[str, list[str]]:
+        """Describe each side, under its letter, by the settings in which the two differ."""
+        a, b = self._a.settings, self.b.settings
+        names = [name for name in self.changes if getattr(a, name) != getattr(b, name)]
+        return {
+            "A": [_describe(name, getattr(a, name)) for name in names],
+            "B": [_describe(name, getattr(b, name)) for name in names],
+        }
+
     def step(self, samples: float) -> None:
         """No further than A has come."""
         a, b = self._a.stats(), self.b.stats()
@@ -54,3 +63,9 @@ class Comparison:
 
     def trace(self, budget: float) -> None:
         self._pacer.trace(self, math.prod(self.b.settings.resolution), budget, patience=4 * budget)
+
+
+def _describe(name: str, value: Any) -> str:
+    if isinstance(value, bool):
+        value = "on" if value else "off"
+    return f"{SETTINGS[name].label} {value:{'.3g' if isinstance(value, float) else ''}}"

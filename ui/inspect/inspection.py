@@ -31,7 +31,7 @@ class Inspection:
         self._pacer, self._readout = Pacer(), PixelReadout()
         self._screen = Screen(session.renderer)
         self._screen_of_b: tuple[Renderer, Screen] | None = None
-        self._profiler = Profiler()
+        self.profiler = Profiler()
         self._is_profiling = False
         self._idle_since, self._idle_revision = time.monotonic(), session.revision
         self._refused: frozenset[int] = frozenset()  # A selection whose outline there was no room for.
@@ -87,7 +87,7 @@ class Inspection:
     def draw_profiler(self) -> None:
         """Waves are profiled only while this is called."""
         self._is_profiling = True
-        self._profiler.draw(self._session.renderer)
+        self.profiler.draw(self._session.renderer)
 
     def close(self) -> None:
         implot.destroy_context(self._plots)

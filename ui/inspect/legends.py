@@ -39,6 +39,12 @@ def value_at(legend: Legend, place: float) -> float:
     return legend.low + place * (legend.high - legend.low)
 
 
+def tick_labels(legend: Legend) -> dict[float, str]:
+    """The numbers under the bar, by their places along it."""
+    places = [tick / (TICKS - 1) for tick in range(TICKS)]
+    return {place: f"{float(f'{value_at(legend, place):.3g}'):g}" for place in places}
+
+
 def draw_legend(view: str, legend: Legend, above: ImVec2) -> None:
     canvas, text = imgui.get_background_draw_list(), theme.TEXT
     size, margin = ImVec2(em(18), em(0.8)), ImVec2(em(1.6), em(1.6))
@@ -52,8 +58,7 @@ def draw_legend(view: str, legend: Legend, above: ImVec2) -> None:
         canvas.add_rect_filled_multi_color(corner, corner + ImVec2(step, size.y), left, right, right, left)
 
     labels = [(0.5, -em(1.3), VIEWS[view].unit)]
-    places = [tick / (TICKS - 1) for tick in range(TICKS)]
-    labels += [(place, size.y + em(0.2), f"{float(f'{value_at(legend, place):.3g}'):g}") for place in places]
+    labels += [(place, size.y + em(0.2), label) for place, label in tick_labels(legend).items()]
     for place, down, label in labels:
         across = place * size.x - imgui.calc_text_size(label).x / 2
         canvas.add_text(start + ImVec2(across, down), imgui.get_color_u32(text), label)

@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 from core import Renderer
 from core.integrator.stage import SUMMARIES
 from core.stats import RayCosts, WaveProfile
-from ui.inspect.axes import SteadyAxis
+from ui.inspect.axes import Axis, SteadyAxis
+from ui.inspect.charts import Chart, page
+from ui.inspect.reports import Conditions, Report, Row, save_button
 from ui.panels.theme import em
 from ui.panels.widgets import readout
 
 WIDE, PLOT_HEIGHT, MIN_HEIGHT = 44.0, 13.0, 8.0  # In font heights.
-MAX_TICKS = 8
 MAX_SERIES = 10  # As many as there are colours.
 PLOT_FLAGS = implot.Flags_.no_menus | implot.Flags_.no_mouse_text | implot.Flags_.no_box_select
 
@@ -37,12 +38,21 @@ def costliest(times: dict[str, list[float]]) -> dict[str, list[float]]:
     return {stage: by_bounce for stage, by_bounce in times.items() if stage not in cheap} | {"others": others}
 
 
+def ray_shares(wave: WaveProfile) -> dict[str, list[float]]:
+    """Each bounce's rays in percent of the camera rays, which a preview and adaptive sampling leave alike."""
+    rays = {"paths": wave.live_paths, "shadow rays": wave.shadow_rays}
+    whole = max(*wave.live_paths, *wave.shadow_rays, 1)  # The camera rays, since no path splits.
+    return {kind: [100 * count / whole for count in counts] for kind, counts in rays.items()}
+
+
 class Profiler:
     """Its axes keep still from one sample to the next, and no bar leaves them."""
 
     def __init__(self) -> None:
         self._time_axis = SteadyAxis()
         self._depth = self._bounces = 0
+        self._measured: tuple[WaveProfile, Conditions] | None = None  # A profile may outlast its scene.
+        self.to_save: Report | None = None  # The user has asked for it, and whoever saves it takes it away.
 
     def draw(self, renderer: Renderer) -> None:
         wave = renderer.profiler.last_wave
@@ -51,6 +61,8 @@ class Profiler:
                 "It shows the next sample that is traced. Move the camera, or raise the sample limit."
             )
             return
+        if not self._measured or self._measured[0] is not wave:
+            self._measured = wave, Conditions.of(renderer)
         if renderer.settings.depth != self._depth:
             self._depth, self._bounces = renderer.settings.depth, 0
         self._bounces = max(self._bounces, len(wave.live_paths))
@@ -65,6 +77,8 @@ class Profiler:
             self._plot_rays(wave, height)
             imgui.table_next_column()
             if imgui.begin_child("figures", (0, height)):
+                if save_button("Save the profile"):
+                    self.to_save = _report(renderer, *self._measured)
                 _draw_figures(renderer, wave, times)
             imgui.end_child()
             imgui.end_table()
@@ -74,10 +88,7 @@ class Profiler:
         _plot("Time by bounce", "ms", costliest(times), (self._bounces, top), height, stacked=True)
 
     def _plot_rays(self, wave: WaveProfile, height: float) -> None:
-        """As shares, which a preview and adaptive sampling leave alike."""
-        rays = {"paths": wave.live_paths, "shadow rays": wave.shadow_rays}
-        whole = max(*wave.live_paths, *wave.shadow_rays, 1)  # The camera rays, since no path splits.
-        shares = {kind: 100 * np.divide(counts, whole) for kind, counts in rays.items()}
+        shares = ray_shares(wave)
         _plot("Rays by bounce", "% of camera rays", shares, (self._bounces, 100), height, stacked=False)
 
 
@@ -97,6 +108,38 @@ def _draw_figures(renderer: Renderer, wave: WaveProfile, times: dict[str, list[f
     ):
         readout(label, _tests(kind), "The mean of what one tests on its way through the trees.")
     readout("Memory", f"{renderer.stats().device_memory_mb:,.0f} MB", "The renderer's arrays on the device.")
+
+
+def _report(renderer: Renderer, wave: WaveProfile, conditions: Conditions) -> Report:
+    """Bounces count from 1, as in the plots."""
+    rows: list[Row] = [("sample time", "", "", wave.ms, "ms")]
+    for timing in wave.stages:
+        bounce = "" if timing.bounce is None else timing.bounce + 1
+        rows.append(("stage time", timing.stage, bounce, timing.ms, "ms"))
+    for figure, counts in (("paths", wave.live_paths), ("shadow rays", wave.shadow_rays)):
+        rows += [(figure, "", bounce, count, "rays") for bounce, count in enumerate(counts, 1)]
+    notes = [f"One sample of {wave.paths:,} camera rays took {wave.ms:,.2f} ms. {conditions}"]
+    for ray, costs in zip(("path ray", "shadow ray"), renderer.profiler.last_costs or (), strict=False):
+        rows.append((f"{ray} nodes", "", "", costs.nodes / max(costs.rays, 1), "tests a ray"))
+        rows.append((f"{ray} shapes", "", "", costs.primitives / max(costs.rays, 1), "tests a ray"))
+        notes.append(f"A {ray} tests {_tests(costs)}.")
+    memory = renderer.stats().device_memory_mb
+    rows.append(("memory", "", "", memory, "MB"))
+    notes.append(f"Arrays on the device take {memory:,.0f} MB.")
+    columns = ("figure", "stage", "bounce", "value", "unit")
+    return Report("profile", conditions, columns, rows, page(_charts(wave), [" ".join(notes)]))
+
+
+def _charts(wave: WaveProfile) -> list[Chart]:
+    bounces = Axis.counting("Bounce", len(wave.live_paths))
+    times = {f"{stage}, {sum(ms):,.2f} ms": ms for stage, ms in costliest(stage_times(wave)).items()}
+    highest = max(float(np.sum(list(times.values()), axis=0).max()), 1e-3)
+    by_time = Chart("Time by bounce", bounces, Axis.from_zero("Device time (ms)", highest), list(times))
+    by_time.bars(times, stacked=True)
+    shares = ray_shares(wave)
+    by_rays = Chart("Rays by bounce", bounces, Axis.from_zero("Rays (% of camera rays)", 100), list(shares))
+    by_rays.bars(shares, stacked=False)
+    return [by_time, by_rays]
 
 
 def _tests(costs: RayCosts) -> str:
@@ -120,8 +163,7 @@ def _plot(
         implot.setup_axes_limits(0.5, bounces + 0.5, 0, top, implot.Cond_.always)
         implot.setup_legend(implot.Location_.north_east)
         values = np.array(list(series.values()), float)
-        ticks = [float(bounce) for bounce in range(1, bounces + 1, -(-bounces // MAX_TICKS))]
-        implot.setup_axis_ticks(implot.ImAxis_.x1, ticks)
+        implot.setup_axis_ticks(implot.ImAxis_.x1, list(Axis.counting("", bounces).ticks))
         spec = implot.Spec()
         spec.flags = implot.BarGroupsFlags_.stacked if stacked else 0
         implot.plot_bar_groups(list(series), values.ravel(), 0.8, 1, spec)

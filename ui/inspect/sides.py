@@ -6,12 +6,15 @@ from imgui_bundle import ImVec2, imgui
 
 from core import Renderer
 from ui.inspect.comparison import Comparison
+from ui.inspect.convergence import Convergence
+from ui.inspect.error_plot import draw_error_plot, error_report, plotted
+from ui.inspect.reports import Report, save_button
 from ui.panels import theme
 from ui.panels.image_area import image_area
 from ui.panels.overlays import BARE_WINDOW
 from ui.panels.settings import edit_techniques
 from ui.panels.theme import em
-from ui.panels.widgets import choice, readout, tooltip
+from ui.panels.widgets import choice, note, readout, tooltip
 from ui.session.session import Session
 from ui.terminal.console import count
 
@@ -22,6 +25,8 @@ class Sides:
     def __init__(self, session: Session) -> None:
         self.is_wanted = False
         self.comparison: Comparison | None = None
+        self.convergence: Convergence | None = None
+        self.to_save: Report | None = None  # The user has asked for it, and whoever saves it takes it away.
         self.divider = 0.5  # Of the image's width.
         self._session = session
         self._changes: dict[str, Any] = dict(FIRST_CHANGES)
@@ -30,19 +35,26 @@ class Sides:
     def trace(self, budget: float) -> None:
         """Let B catch up. Raises what `Renderer` does."""
         if not self.is_wanted:
-            self.comparison = None
+            self.comparison = self.convergence = None
             return
-        self.comparison = self.comparison or Comparison(self._session, self._changes)
+        session = self._session
+        if not (self.comparison and self.convergence):
+            self.comparison = Comparison(session, self._changes)
+            self.convergence = Convergence(session.renderer, self.comparison.b)
         self.comparison.follow(afresh=self._afresh)
+        if self._afresh:
+            self.convergence.forget_b()
         self._afresh = False
         self.comparison.trace(budget)
+        self.convergence.follow(is_final=session.finished and self.comparison.done)
 
     def draw_controls(self) -> None:
         _, self.is_wanted = imgui.checkbox("Compare A with B", self.is_wanted)
         tooltip(
             "A, on the left, has the render's own settings, and B has those below. B takes as much memory."
         )
-        if not (comparison := self.comparison):
+        comparison, convergence = self.comparison, self.convergence
+        if not (comparison and convergence):
             return
         levels = {False: "samples", True: "time"}
         equal_time = choice("At equal", comparison.equal_time, levels, "What the two sides get the same of.")
@@ -50,13 +62,30 @@ class Sides:
         comparison.equal_time = equal_time
         for side, renderer in (("A", self._session.renderer), ("B", comparison.b)):
             readout(side, summary(renderer), "Noise is the mean relative error, if samples were independent.")
+        self._draw_convergence(comparison, convergence)
 
+        imgui.separator_text("B's settings")
         imgui.push_id("B")
         shown = comparison.b.settings
         for name, value in edit_techniques(shown).items():
             if value != getattr(shown, name):
                 self._changes[name], self._afresh = value, True
         imgui.pop_id()
+
+    def _draw_convergence(self, comparison: Comparison, convergence: Convergence) -> None:
+        """The remarks come last, so that the plot and the buttons keep still."""
+        if self._session.settings.is_adaptive:
+            note("Error is plotted against time only without a noise threshold.")
+            return
+        draw_error_plot(convergence)
+        if imgui.button("Start again"):
+            self._session.renderer.restart()
+            self.convergence, self._afresh = Convergence(self._session.renderer, comparison.b), True
+        tooltip("Drops the samples of both sides, so that both are measured from the first.")
+        imgui.same_line()
+        if save_button("Save the plot", enabled=any(plotted(convergence).values())):
+            self.to_save = error_report(comparison, convergence)
+        note(" ".join(convergence.remarks))
 
     def draw_divider(self) -> None:
         io, reach = imgui.get_io(), em(0.4)

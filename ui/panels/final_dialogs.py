@@ -1,4 +1,4 @@
-"""The dialogs of a final render: what to render, and how far it has come."""
+"""The dialogs of a final render: what to render, how far it has come, and that it is saved."""
 
 import os
 from collections.abc import Callable
@@ -18,6 +18,7 @@ from ui.panels.text import encodable
 from ui.panels.theme import em
 from ui.panels.widgets import choice, field, note, problem, readout
 from ui.session.sizing import Size
+from ui.terminal.console import count
 
 COMMON_SIZES = {(1280, 720): "HD", (1920, 1080): "Full HD", (3840, 2160): "4K", (2048, 2048): "Square"}
 
@@ -127,6 +128,23 @@ class ProgressDialog(Dialog):
         readout("Time", f"{_clock(self.seconds)} spent" + (f", {_clock(left)} left" if left else ""))
         if buttons("Cancel", enter=False):
             self._cancel()
+
+
+class FinishedDialog(Dialog):
+    """It keeps to a corner, and leaves the finished image in sight."""
+
+    width, anchor, dims = 16.0, (0.0, 1.0), False
+
+    def __init__(self, order: Order, samples: int, seconds: float, dismiss: Action) -> None:
+        super().__init__(f"Saved {order.path.name}")
+        width, height = order.resolution
+        self._summary = f"{width}×{height}, {count(samples, 'sample')} in {_clock(seconds)}"
+        self._dismiss = dismiss
+
+    def draw(self) -> None:
+        note(self._summary)
+        if buttons("Close"):
+            self._dismiss()
 
 
 def _worth_a_mention(settings: RenderSettings) -> str:

@@ -31,7 +31,7 @@ def file_menu(document: Document, saver: Saver, final: FinalRender, way_out: Exi
         Command("Save scene", document.file.save, Chord(Key.s, ctrl=True, shift=True)),
         Command("Save scene as…", document.file.save_as, Chord(Key.s, ctrl=True, alt=True)),
         imgui.separator,
-        Command("Save image", saver.request, Chord(Key.s, ctrl=True), "It never overwrites a file."),
+        Command("Save image", saver.request, Chord(Key.s, ctrl=True), "As on screen. It overwrites nothing."),
         Command("Save image as…", saver.ask_where),
         saver.draw_format_menu,
         Command("Render final…", final.ask, Chord(Key.f12), "At any size and sample count."),

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 from OpenGL import GL
+from PIL import Image
 
 from core import DeviceError, Renderer, SceneError
 from core.formats.destination import Destination, Ending, unused
@@ -18,7 +19,7 @@ from ui.job.results import save_image
 from ui.panels import theme
 from ui.panels.dialogs import Action, Dialogs, Question
 from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog
-from ui.panels.final_dialogs import Order, OrderDialog, ProgressDialog
+from ui.panels.final_dialogs import FinishedDialog, Order, OrderDialog, ProgressDialog
 from ui.panels.notices import Notices
 from ui.session.pacing import UNATTENDED_SECONDS, Pacer
 from ui.session.session import Session
@@ -30,7 +31,10 @@ PAUSE_IN_REFRESHES = 20  # Showing the image takes a twentieth of the time at mo
 
 
 class FinalRender:
-    """While it is `running`, its `frame` takes the place of all that uses the session."""
+    """While it is `running`, its `frame` takes the place of all that uses the session.
+
+    A finished one has given the renderer back, but counts as running until the user dismisses its picture.
+    """
 
     def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
         self._session, self._notices, self._dialogs = session, notices, dialogs
@@ -38,22 +42,23 @@ class FinalRender:
         self._source = ""  # if it is of this scene too.
         self._destination: Destination | None = None
         self._progress: ProgressDialog | None = None
+        self._finished: FinishedDialog | None = None
         self._pacer, self._picture = Pacer(), _Picture()
         self._afterwards: Action | None = None
 
     @property
     def running(self) -> bool:
-        return self._progress is not None
+        return self._progress is not None or self._finished is not None
 
     @property
     def tracing(self) -> bool:
         """It pauses while the user is asked something."""
-        return self.running and self._dialogs.current is self._progress
+        return self._progress is not None and self._dialogs.current is self._progress
 
     @property
     def path(self) -> Path | None:
-        """Where the latest one goes."""
-        return self._order.path if self._order else None
+        """Where the one that is under way goes."""
+        return self._order.path if self._order and self._progress else None
 
     def ask(self) -> None:
         session, settings = self._session, self._session.job.scene.settings
@@ -90,6 +95,12 @@ class FinalRender:
         else:
             self._end()
 
+    def dismiss(self) -> None:
+        """Take a finished image off the screen, if there is one."""
+        if self._finished:
+            self._finished.close()
+        self._finished = None
+
     def frame(self) -> None:
         renderer = self._session.renderer
         if self._progress and self.tracing:
@@ -121,6 +132,7 @@ class FinalRender:
         path = destination.path
         try:
             require_not_an_input(path, renderer.scene)
+            self._picture.show(renderer, denoised=renderer.settings.denoise)
             path = save_image(renderer, destination, Ending.FINISHED if renderer.done else Ending.INTERRUPTED)
         except (OSError, SceneError, DeviceError) as error:
             log.error("%s", error)
@@ -128,6 +140,10 @@ class FinalRender:
         else:
             self._order = replace(self._order, path=destination.path)
             self._notices.add(f"Saved {path.absolute()}", topic="save")
+            if self._progress and renderer.done and not self._afterwards:
+                saved = replace(self._order, path=path)
+                self._finished = FinishedDialog(saved, renderer.samples, self._progress.seconds, self.dismiss)
+                self._dialogs.show(self._finished)
             self._end()
 
     def _rescue(self, path: Path, problem: str) -> None:
@@ -152,6 +168,8 @@ class FinalRender:
             self._progress.close()
         self._progress = None
         self._session.take_renderer_back()
+        if self._finished:  # The picture may stay all night.
+            self._session.renderer.rest()
         afterwards, self._afterwards = self._afterwards, None
         if afterwards:
             afterwards()
@@ -169,14 +187,19 @@ class _Picture:
         self._next_refresh = 0.0
 
     def follow(self, renderer: Renderer) -> None:
-        if (start := time.perf_counter()) < self._next_refresh:
-            return
+        if time.perf_counter() >= self._next_refresh:
+            self.show(renderer, denoised=False)  # Denoising waits for the end.
+
+    def show(self, renderer: Renderer, *, denoised: bool) -> None:
+        start = time.perf_counter()
         (width, height), window = renderer.settings.resolution, imgui.get_io().display_size
         stride = max(int(max(width / max(window.x, 1), height / max(window.y, 1))), 1)
-        renderer.film.tonemap(renderer.settings)  # Denoising waits for the end.
-        pixels = np.ascontiguousarray(renderer.film.screen_image()[::stride, ::stride])
+        renderer.film.tonemap(renderer.settings, renderer.passes.denoised() if denoised else None)
+        pixels = np.asarray(Image.fromarray(renderer.film.screen_image()).reduce(stride))
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
+        for axis in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, axis, GL.GL_CLAMP_TO_EDGE)
         rows, columns, _ = pixels.shape
         GL.glTexImage2D(
             GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, columns, rows, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels

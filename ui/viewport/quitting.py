@@ -26,13 +26,14 @@ class Exit:
     def _save(self) -> None:
         """The image may take a while to have a sample, and the user may edit on meanwhile."""
         given_up = self._session.scene
-        self._saver.request(then=partial(self._document.unless_unsaved, self._take, given_up))
+        self._saver.request_render(then=partial(self._document.unless_unsaved, self._take, given_up))
 
     def _take(self) -> None:
         self.taken = True
 
     def _when_safe(self, leave: Action) -> None:
         """An open question is answered first."""
+        self._final.dismiss()
         if self._final.tracing:
             self._final.cancel(then=partial(self._when_safe, leave))
         elif not self._final.running and not isinstance(self._dialogs.current, Question):

@@ -59,7 +59,7 @@ class Viewport:
         self.editor = Editor(session, notices, self.grids.ask)
         self.document = Document(session, self.editor, notices, self.dialogs)
         self.final = FinalRender(session, notices, self.dialogs)
-        self._saver = Saver(session, notices, self.dialogs)
+        self._saver = Saver(session, self.inspection, notices, self.dialogs)
         self._exit = Exit(session, self.document, self.final, self._saver, self.dialogs)
         self.recovery = Recovery(
             recovery_folder, session, self.editor.draft, self.document, notices, self.dialogs
@@ -156,7 +156,7 @@ class Viewport:
 
     def _wait(self) -> float:
         if self.final.running:
-            return 0.0 if self.final.tracing else NAP
+            return 0.0 if self.final.tracing else NAP if self.window.attended else SLEEP
         if self._loading:
             return NAP  # A kernel holds Python's global lock, so the loading thread needs these pauses.
         if self.session.finished:

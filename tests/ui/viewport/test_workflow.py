@@ -75,7 +75,7 @@ def test_a_final_render_has_its_own_size_and_samples_and_leaves_the_viewport_as_
     for label, text in {"Pixels": "24", "Samples": "3", "File": "final/box.exr"}.items():
         driver.type(label, text)
     driver.press(Key.enter)
-    driver.until(lambda: driver.shows("Saved"))
+    driver.click("Close")
 
     assert wavelight(box, "--headless", "--res", "24x128", "--spp", 3, "--out", "headless.exr").status == 0
     final, headless = (read_linear_image(Path(name)) for name in ("final/box.exr", "headless.exr"))
@@ -118,7 +118,7 @@ def test_a_final_render_that_cannot_be_written_is_kept_until_a_place_is_found(dr
     driver.click("Save it elsewhere…", "Cancel", "Save it elsewhere…")
     driver.answer_dialog("")
     assert f"Saved {spare_folders[0] / 'final.png'} (1 sample)" in capsys.readouterr().out
-    assert not driver.dialog
+    assert driver.dialog == "Saved final.png"
 
 
 def test_the_window_saves_over_no_file_that_the_scene_reads(drive, box):

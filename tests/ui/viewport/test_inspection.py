@@ -101,10 +101,10 @@ def test_an_idle_window_gives_back_its_queues_and_keeps_its_picture(driver, monk
     monkeypatch.setattr("ui.inspect.inspection.IDLE_SECONDS", float("inf"))
     shown = settle(driver)
     resources = driver.session.renderer._resources
-    assert resources.wavefront.capacity > 1
+    assert resources.integrator.capacity > 1
     monkeypatch.setattr("ui.inspect.inspection.IDLE_SECONDS", 0)
     driver.wait()
-    assert resources.wavefront.capacity == 1
+    assert resources.integrator.capacity == 1
     np.testing.assert_array_equal(driver.shown[-1], shown)
 
 

@@ -56,7 +56,8 @@ class Chart:
 
     def line(self, name: str, points: Sequence[tuple[float, float]], *, square: bool) -> None:
         places, color = [self._place(*point) for point in points], self._colors[name]
-        self._pen.line(places, color, EM // 7, joint="curve")
+        if places:
+            self._pen.line(places, color, EM // 7, joint="curve")
         for place in places:
             self._mark(place, EM / 4, color, square)
         self._add_to_key(name, square)

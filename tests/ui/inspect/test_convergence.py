@@ -9,7 +9,9 @@ from core import Renderer, load_scene
 from core.film.convergence import Snapshot
 from core.scene.arrays import LUMINANCE
 from ui.inspect.axes import Axis
-from ui.inspect.convergence import Convergence
+from ui.inspect.comparison import Comparison
+from ui.inspect.convergence import Convergence, Point
+from ui.inspect.error_plot import error_report
 
 SPP = 64
 
@@ -61,6 +63,13 @@ def test_equal_sides_get_equal_errors_and_an_edit_clears_them(start):
         renderer.render()
     convergence.follow(is_final=True)
     assert convergence.curves == {"A": [], "B": []}
+
+
+def test_a_report_can_be_made_while_one_side_has_no_point(session):
+    comparison = Comparison(session, {"nee": False})
+    convergence = Convergence(session.renderer, comparison.b)
+    convergence.curves["A"] = [Point(samples=1, seconds=0.5, error=0.25)]
+    assert error_report(comparison, convergence).rows == [("A", "Next event estimation on", 1, 0.5, 0.25, 0)]
 
 
 def test_a_snapshot_of_a_large_film_is_some_evenly_spaced_rows(start, monkeypatch):

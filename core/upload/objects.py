@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,13 @@ from core.upload.shapes import Labels, UploadedShapes
 from core.util.text import logger
 
 log = logger(__name__)
+
+
+class Rewrites(NamedTuple):
+    """The objects whose primitives an edit changes."""
+
+    moved: Integers
+    relabelled: Integers  # Their material or their first light has another index.
 
 
 class UploadedObjects:
@@ -59,7 +67,7 @@ class UploadedObjects:
     def filled_by_slot(self) -> list[list[SceneObject]]:
         return self._slots.filled(self._objects)
 
-    def edited(self, scene: Scene, change: Change) -> tuple["UploadedObjects", Integers]:
+    def edited(self, scene: Scene, change: Change) -> tuple["UploadedObjects", Rewrites]:
         """Give the state after a change, and the objects that must be placed again before it holds."""
         # Take over the objects and bulbs that have changed.
         new = copy(self)
@@ -74,7 +82,7 @@ class UploadedObjects:
         pairs = {index: (self._objects[index], new._objects[index]) for index in which}
 
         # Grow the bounds around what has moved.
-        moved = [i for i, (old, now) in pairs.items() if old.transform is not now.transform]
+        moved = [i for i, (old, now) in pairs.items() if not _is_in_place(old, now)]
         low, high = rough_bounds_of(
             [scene.objects[i] for i in moved if i < len(scene.objects)] or scene.objects[:1]
         )
@@ -94,7 +102,7 @@ class UploadedObjects:
             new._emitters = Emitters(new._objects, self.shapes.storage, scene.lights)
             new._groups = {}
         relabelled = (np.array(new._labels) != np.array(self._labels)).any(axis=0)
-        return new, np.union1d(np.flatnonzero(relabelled), np.array(moved, int))
+        return new, Rewrites(np.array(moved, int), np.flatnonzero(relabelled))
 
     def place(self, which: Integers) -> None:
         """Write some objects into the shapes, which all states share."""
@@ -115,6 +123,10 @@ class UploadedObjects:
     @property
     def _labels(self) -> Labels:
         return Labels(self._slots.of_objects, self._emitters.first_lights)
+
+
+def _is_in_place(old: SceneObject, now: SceneObject) -> bool:
+    return old.transform is now.transform or old.transform.tobytes() == now.transform.tobytes()
 
 
 def _checked(bounds: Floats, name: str, lights: Sequence[Light]) -> Floats:

@@ -41,6 +41,7 @@ class UploadedScene:
         start = time.perf_counter() - compile_seconds()
         self.name = scene.name
         self.keeps_meshes = previous is not None and previous.shapes.storage is storage
+        self.keeps_placements = self.keeps_meshes  # Whether every primitive lies where it did in `previous`.
         self.rewritten: Integers = np.zeros(0, int)  # The objects that it has changed in shared memory.
         try:
             self._environment: UploadedEnvironment = _environment(scene, settings, change, previous)
@@ -61,11 +62,6 @@ class UploadedScene:
             raise
         self._camera = scene.camera
         self._medium_glows = scene.medium is not None and scene.medium.glows
-
-    @property
-    def keeps_placements(self) -> bool:
-        """Whether every primitive is just as it was in `previous`."""
-        return self.keeps_meshes and not len(self.rewritten)
 
     @property
     def is_dark(self) -> bool:
@@ -93,7 +89,9 @@ class UploadedScene:
     def _patched(self, before: UploadedObjects, scene: Scene, change: Change) -> UploadedObjects:
         if not (change.objects or change.lights):
             return before
-        objects, self.rewritten = before.edited(scene, change)
+        objects, rewrites = before.edited(scene, change)
+        self.keeps_placements = not len(rewrites.moved)
+        self.rewritten = np.union1d(rewrites.moved, rewrites.relabelled)
         objects.place(self.rewritten)
         objects.relight(scene, change, before)
         return objects

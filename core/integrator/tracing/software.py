@@ -52,7 +52,10 @@ class SoftwareTracer:
         is_persistent = settings.scheduler != "wavefront"
         if scene.keeps_meshes and isinstance(previous, SoftwareTracer) and previous.builder == settings.bvh:
             if scene.keeps_placements:
-                return replace(previous, is_persistent=is_persistent)
+                shapes = previous.shapes
+                if len(scene.rewritten):  # No tree holds a material or a light, but the instances do.
+                    shapes = scene.shapes.with_instances([bvh.tree for bvh in previous.mesh_trees])
+                return replace(previous, shapes=shapes, is_persistent=is_persistent)
             mesh_trees, mesh_ms = previous.mesh_trees, 0.0
         else:
             mesh_trees = _build_mesh_trees(scene.shapes, settings.bvh)

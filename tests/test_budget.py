@@ -11,8 +11,10 @@ from core.budget import sizes
 from core.budget.plan import MemoryPlan
 from core.budget.sizes import MB
 from core.budget.textures import halve_largest, images_of, shrink_textures
+from core.device import Array
 from core.device.array import allocated_bytes
 from core.integrator.integrator import Integrator
+from core.render.resources import RenderResources
 from core.scene import SPHERE, Environment, EnvironmentMap, Material, Mesh, SceneObject, Sky, Texture, Wrap
 from core.scene.change import Change
 from tests.integrator.volumes import grid, volume
@@ -165,6 +167,20 @@ def test_by_default_the_budget_is_what_the_device_has_free(device, meter, monkey
         SceneError, match=r"at 2000×2000 \(\d+ MB with its textures at full size\).* can spare"
     ):
         renderer.update(settings=replace(SETTINGS, resolution=(2000, 2000)))
+
+
+def test_the_images_of_render_passes_are_not_lost_to_the_budget(device, meter, monkeypatch):
+    monkeypatch.setattr(device, "free_bytes", lambda: 40 * MB - meter.now)
+    scene = poster(ramp(4))
+    resources = RenderResources(scene, SETTINGS)
+    before = resources.plan.budget
+    resources.reserve(16 * MB)
+    image = Array[int].empty(16 * MB // 4)
+    resources.apply(
+        Change(scene, scene.moved({0: placement((1, 0, 0))}), SETTINGS, SETTINGS), denoiser_holds=0
+    )
+    assert meter.now > 4 * len(image)
+    assert resources.plan.budget == pytest.approx(before, abs=2 * MB)
 
 
 def test_freed_memory_counts_as_free_again(device):

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings, SceneError
+from core.budget.plan import MemoryPlan
 from core.device.array import allocated_bytes
 from core.errors import OutOfDeviceMemoryError
 from core.integrator.tracing import software
 from core.scene import DirectionalLight, PointLight, SceneObject, SpotLight
+from core.scene.change import Change
 from core.scene.transforms import euler_rotation
 from core.upload import objects
 from tests.crowd import MIRROR, crowd
@@ -118,6 +120,31 @@ def test_editing_all_users_of_a_material_builds_no_tree_and_uploads_no_image(mon
     assert allocated_bytes() <= before
 
 
+LABEL_EDITS = {
+    "one user of a material": EDITS["one of them"],
+    "a textured instance": EDITS["a textured instance"],
+    "a group": EDITS["a group"],
+    "a bulb's colour": lambda scene: relit(scene, intensity=(9.0, 0.0, 0.0)),
+    "a sun beside a bulb": lambda scene: replace(
+        scene, lights=(scene.lights[0], DirectionalLight(irradiance=(3, 0, 0)))
+    ),
+    "a copy of a transform": lambda scene: scene.moved({WALL: scene.objects[WALL].transform.copy()}),
+}
+
+
+@pytest.mark.parametrize("name", LABEL_EDITS)
+def test_an_edit_that_moves_nothing_builds_no_tree(name, monkeypatch):
+    bulb = PointLight(position=(0, 0, 3), intensity=(2, 2, 2), radius=0.1)
+    scene = replace(crowd("always"), lights=(bulb, DirectionalLight(irradiance=(1, 1, 1))))
+    edited = LABEL_EDITS[name](scene)
+    expected = render(edited)
+    renderer = Renderer(scene)
+    monkeypatch.delattr(software, "build_bvh")
+    renderer.update(scene=edited)
+    renderer.render()
+    assert relative_difference(renderer.image(), expected) < 1e-5
+
+
 def _refusing_images(function):
     def checked(array, *more):
         assert np.ndim(array) < 3
@@ -134,6 +161,19 @@ def test_a_move_builds_the_worlds_tree_alone(monkeypatch):
     )
     renderer.update(scene=renderer.scene.moved({BUMPY: ELSEWHERE}))
     assert [(members.primitives, members.instances) for members in built] == [(13, 16)]
+
+
+@pytest.mark.parametrize("memory", [0, 64], ids=["alone", "with a new budget"])
+def test_an_instance_is_baked_while_it_is_sheared_too_much(memory):
+    scene = crowd("always")
+    shear = np.diag([1, 1e-4, 1]) @ euler_rotation((0, 0, 45))
+    sheared = scene.moved({BUMPY: placement(linear=shear)})
+    settings = replace(scene.settings, memory=memory)
+
+    plan = MemoryPlan(scene, scene.settings).after(Change(scene, sheared, scene.settings, settings))
+    assert plan.contents.storage.baked.tolist() == [BUMPY, WALL]
+    plan = plan.after(Change(sheared, scene, settings, scene.settings))
+    assert plan.contents.storage.baked.tolist() == [WALL]
 
 
 @pytest.mark.parametrize("instancing", ["always", "never"])

@@ -97,17 +97,17 @@ class MemoryPlan:
             change.alters_contents or _alters_layout(change) or "memory" in change.settings
         )
 
-    def after(self, change: Change, denoiser_holds: int = 0) -> "MemoryPlan":
-        """Make the plan that follows this one. `denoiser_holds` is what the denoiser's library has now."""
+    def after(self, change: Change, denoiser_holds: int = 0, passes_hold: int = 0) -> "MemoryPlan":
+        """Make the plan that follows this one, given what the denoiser's library and render passes have."""
         # Plan the new state, with all that this one holds counted as free.
-        held = self.resident - sizes.denoiser_bytes(self._settings) + denoiser_holds
+        held = self.resident - sizes.denoiser_bytes(self._settings) + denoiser_holds + passes_hold
         kept = self._contents_after(change)
         plan = MemoryPlan(change.after, change.settings_after, held, kept)
 
         # Keep the layout of the primitives, if the change can be patched into it.
         old, new = self.contents, plan.contents
         plan.refits_textures = new is not kept and (old.has_shrunk_textures or new.has_shrunk_textures)
-        if not (change.is_structural or plan.refits_textures) and new.storage.shared == old.storage.shared:
+        if not (change.is_structural or plan.refits_textures) and new.storage.is_same_layout(old.storage):
             plan.contents = new if new is kept else replace(new, storage=old.storage)
             plan.keeps_storage = True
 
@@ -119,7 +119,7 @@ class MemoryPlan:
             added += plan.resident - plan._film + plan._building(plan.contents)
         elif change.alters_contents:
             added += plan._patching(change)
-        plan.fits_beside_previous = self.resident + added <= plan.budget
+        plan.fits_beside_previous = self.resident + passes_hold + added <= plan.budget
         return plan
 
     def _contents_after(self, change: Change) -> Contents | None:
@@ -133,6 +133,8 @@ class MemoryPlan:
         if not change.objects:
             return self.contents
         objects = change.after.objects
+        if not self.contents.storage.serves(objects, change.objects):
+            return None
         if self.contents.has_shrunk_textures:
             objects = with_textures_of(self.contents.objects, objects, change.objects)
         return replace(self.contents, objects=objects)

@@ -70,7 +70,7 @@ class RenderResources:
             return change
 
         self.free_queues()
-        plan = self.plan.after(change, denoiser_holds)
+        plan = self.plan.after(change, denoiser_holds, self._reserved)
         if plan.fits_beside_previous:
             self._load(change, plan)
         else:

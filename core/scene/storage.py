@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.errors import SceneError
 from core.scene.instancing import keeps_precision, shared_meshes
@@ -32,8 +33,7 @@ class Storage:
         self.mesh = np.array([numbers.get(s, BAKED) if isinstance(s, Mesh) else SPHERE for s in shapes], int)
         self.count = np.array([len(s.triangles) if isinstance(s, Mesh) else 1 for s in shapes], int)
         uses = np.flatnonzero(self.mesh >= 0)
-        transforms = np.array([objects[index].transform for index in uses.tolist()]).reshape(-1, 4, 4)
-        self.mesh[uses[~keeps_precision(transforms)]] = BAKED
+        self.mesh[uses[~_can_be_instances(objects, uses.tolist())]] = BAKED
         # These hold the indices of the objects of each kind, in order.
         self.instances = np.flatnonzero(self.mesh >= 0)
         self.baked = np.flatnonzero(self.mesh == BAKED)
@@ -58,10 +58,23 @@ class Storage:
         _check(self.triangles, "triangles to store, with every use of a mesh counted unless it is instanced")
         _check(self.emitters.sum(), "triangles that emit light, with every instance counted")
 
+    def is_same_layout(self, other: "Storage") -> bool:
+        return self.shared == other.shared and np.array_equal(self.mesh, other.mesh)
+
+    def serves(self, objects: Sequence[SceneObject], moved: Sequence[int]) -> bool:
+        """Whether just the same objects would be instances, now that some have other transforms."""
+        shared = set(self.shared)
+        uses = [index for index in moved if objects[index].shape in shared]
+        return np.array_equal(_can_be_instances(objects, uses), self.mesh[uses] >= 0)
+
     @staticmethod
     def of(scene: Scene, settings: RenderSettings) -> "Storage":
         bulbs = [SPHERE_SHAPE] * sum(light.has_bulb for light in scene.lights)
         return Storage(scene.objects, shared_meshes(scene.objects, settings), bulbs)
+
+
+def _can_be_instances(objects: Sequence[SceneObject], which: Sequence[int]) -> NDArray[np.bool_]:
+    return keeps_precision(np.array([objects[index].transform for index in which]).reshape(-1, 4, 4))
 
 
 def _check(count: int, what: str) -> None:

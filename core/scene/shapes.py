@@ -135,6 +135,11 @@ class SceneObject:
         if not is_invertible(self.transform):
             raise SceneError("the transform has a scale of zero, which flattens the object")
 
+    @property
+    def effective_light_mask(self) -> int:
+        """The mask as it is rendered: group 0 lights every object, whatever `light_mask` says."""
+        return self.light_mask | 1
+
     def bounds(self) -> tuple[Floats, Floats]:
         """Give the corners of the tightest axis-aligned box around the object, in world space."""
         low, high = self._box.copy()

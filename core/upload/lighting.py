@@ -32,8 +32,7 @@ class Lighting:
         self._infinite, numbers = upload_kinds(InfiniteKinds, infinite)
         self._sources = [infinite_source(infinite[index]) for index in np.argsort(numbers)] + groups
         self._first_group = FIRST_INFINITE + len(infinite)
-        # Group 0 lights every object, whatever its mask says.
-        self._masks = Array[u32].of(np.array([placed.light_mask | 1 for placed in objects]))
+        self._masks = Array[u32].of(np.array([placed.effective_light_mask for placed in objects]))
         self._uploaded: tuple[float, Array[Source]] | None = None
 
     @property

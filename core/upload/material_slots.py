@@ -55,7 +55,7 @@ class MaterialSlots:
             material = objects[index].material
             medium = material.filling
             placed = objects[index]
-            place = medium and (placed.light_mask, medium.grid and placed.transform.tobytes())
+            place = medium and (placed.effective_light_mask, medium.grid and placed.transform.tobytes())
             if (id(material), place) not in by_identity:
                 if (key := (material, place)) not in slots:
                     slot = slots[key] = next(free) if old_slot in taken else old_slot

@@ -41,7 +41,7 @@ class UploadedMedia:
             if parts and (medium := parts[0].material.filling):
                 corners = np.concatenate([part.shape.box for part in parts])
                 box = np.array([corners.min(axis=0), corners.max(axis=0)])
-                rows[slot] = self._row(medium, box, parts[0].transform, parts[0].light_mask)
+                rows[slot] = self._row(medium, box, parts[0].transform, parts[0].effective_light_mask)
 
         # The scene's own medium fills a sphere around the objects and the lamps.
         has_media = bool(filled) or scene.medium is not None

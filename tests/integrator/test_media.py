@@ -195,6 +195,17 @@ def test_a_medium_obeys_its_objects_light_mask(nee):
     assert not mean_radiance(replace(body, light_mask=1), lamp, environment=DARK, nee=nee, spp=4).any()
 
 
+def test_group_0_lights_a_medium_whatever_its_mask_says():
+    bulb = PointLight(position=(1.2, 0, 0), intensity=(9, 9, 9))
+    body = volume(sigma_s=WHITE)
+    unmasked, masked = (
+        mean_radiance(fog, lights=(bulb,), environment=DARK, spp=4)
+        for fog in (body, replace(body, light_mask=2))
+    )
+    assert unmasked.min() > 0.05
+    np.testing.assert_array_equal(masked, unmasked)
+
+
 @pytest.mark.parametrize("densities", [None, CLOUD], ids=["even", "grid"])
 @pytest.mark.parametrize("sigma", [1e4, 1e17])
 def test_a_very_dense_medium_ends_and_is_opaque(sigma, densities):

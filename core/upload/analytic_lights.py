@@ -42,7 +42,7 @@ def record_type(kind: str) -> Any:
 def upload_kinds(kinds: type[AnyKinds], lights: Sequence[Light]) -> tuple[AnyKinds, Integers]:
     """The lights' records, and the number that each light has among them."""
     records = kinds.record_types()
-    homes = np.array([records.index(record_type(light.kind)) for light in lights], int)
+    homes = np.array([records.index(_checked_record(light, kinds, records)) for light in lights], int)
     members = [np.flatnonzero(homes == home).tolist() for home in range(len(records))]
     arrays = [
         array_type.of(record.pack([lights[index] for index in indices]))
@@ -51,6 +51,17 @@ def upload_kinds(kinds: type[AnyKinds], lights: Sequence[Light]) -> tuple[AnyKin
     starts = np.cumsum([0, *map(len, members)])
     numbers = np.argsort(np.concatenate(members))
     return kinds(Array[int].of(starts), *arrays), numbers
+
+
+def _checked_record(light: Light, kinds: type[Kinds], records: Sequence[type[Record]]) -> Any:
+    record = record_type(light.kind)
+    if record not in records:
+        raise SceneError(
+            f"to render a {light.kind} light, {record.__name__} must be listed in {kinds.__name__}"
+        )
+    if not hasattr(record, "on_bulb") and light.has_bulb:
+        raise SceneError(f"a {light.kind} light has a bulb, so {record.__name__} needs the method on_bulb")
+    return record
 
 
 def upload_bounds(lights: Sequence[LocalLight], numbers: Integers) -> Array[AnalyticBounds]:

@@ -4,15 +4,25 @@ import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
-from core import RenderSettings
+from core import RenderSettings, SceneError
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, AllSurfaces, Ray
 from core.bvh.traversal import closest_hit
 from core.device import Array, kernel
 from core.device.language import vec3
 from core.device.math import HUGE
-from core.scene import SPHERE, DirectionalLight, Environment, EnvironmentMap, Material, SceneObject, Texture
+from core.scene import (
+    SPHERE,
+    DirectionalLight,
+    Environment,
+    EnvironmentMap,
+    Material,
+    PointLight,
+    SceneObject,
+    Texture,
+)
 from core.scene.links import ALL_GROUPS
+from core.shading.lights.lamp import Lamp
 from core.shading.lights.sample import LightSample, LightSampleContext
 from core.shading.lobes.lobe import Evaluation
 from core.shading.sampling.sampler import Sampler
@@ -237,3 +247,17 @@ def test_a_single_bright_texel_is_sampled_wherever_its_filtered_light_reaches():
     step = np.pi / 8  # The tent's integral against the sine of the polar angle:
     exact = 100 * (2 * np.pi / 16) * np.sin(2.5 * step) * 2 * (1 - np.cos(step)) / step
     assert np.mean(samples["radiance"][:, 0] / samples["pdf"], dtype=float) == pytest.approx(exact, rel=0.01)
+
+
+def test_a_kind_with_a_bulb_and_no_on_bulb_is_refused(monkeypatch):
+    monkeypatch.delattr(Lamp, "on_bulb")
+    with pytest.raises(SceneError, match="a point light has a bulb, so Lamp needs the method on_bulb"):
+        world_of(lights=(PointLight(position=(0, 0, 1), intensity=(1, 1, 1), radius=0.1),))
+
+
+def test_a_local_kind_with_an_infinite_record_is_refused():
+    class Misfiled(PointLight):
+        kind = "directional"
+
+    with pytest.raises(SceneError, match="Sun must be listed in LocalKinds"):
+        world_of(lights=(Misfiled(position=(0, 0, 1), intensity=(1, 1, 1)),))

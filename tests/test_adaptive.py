@@ -65,6 +65,17 @@ def test_a_dim_scene_with_more_exposure_gets_the_same_samples():
     assert dim.progress == pytest.approx(rendered(noise_threshold=0.05).progress, rel=0.01)
 
 
+def test_the_noise_is_estimated_again_under_a_new_exposure():
+    """The scene is so dim that it shows no noise until the exposure is raised."""
+    scene = replace(SCENE, environment=replace(SCENE.environment, strength=1 / 128))
+    renderer = Renderer(scene, replace(SETTINGS, noise_threshold=0.05))
+    renderer.render()
+    assert renderer.progress == 16
+    renderer.update(settings=replace(SETTINGS, noise_threshold=0.049, exposure=128))
+    renderer.render()
+    assert np.all(renderer.checkpoint().counts[WALL] > 100)
+
+
 @pytest.mark.parametrize("threshold", [0.02, 0.06])
 def test_it_stops_at_the_noise_that_was_asked_for_and_keeps_the_mean(threshold):
     """Half of the wall's rays find the sky, so its radiance is a quarter."""

@@ -41,7 +41,6 @@ class Profiler:
         self.last_wave: WaveProfile | None = None  # The latest waves, scaled to one sample of every pixel.
         self.last_costs: Costs | None = None
         self._always_on, self._reports = always_on, 0
-        self._pending: list[tuple[StageKey, Counted, Any, Any]] = []
         self._wave_start: Any = None
         self.restart()
 
@@ -54,6 +53,8 @@ class Profiler:
         return self.watched and self._reports % REPORTS_PER_COUNT == 0
 
     def restart(self) -> None:
+        """Drop the totals, with the stages of any wave that an exception has cut short."""
+        self._pending: list[tuple[StageKey, Counted, Any, Any]] = []
         self._totals: list[StageTiming] = []
         self._samples = WholeSamples[_Measured]()
         self._unreported: list[_Measured] = []

@@ -53,6 +53,19 @@ def test_the_rest_of_a_resumed_sample_counts_nowhere():
     assert (renderer.stats().live_paths, renderer.timings()[0].paths) == (A_SAMPLE, PIXELS)
 
 
+def test_a_restart_forgets_the_stages_of_an_interrupted_wave(monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    renderer = Renderer(HALF_WALL, SETTINGS, profile=True)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(renderer.profiler, "end_of_launches", interrupt)
+        renderer.step(1)
+    renderer.restart()
+    renderer.step(1)
+    assert renderer.timings()[0].paths == PIXELS
+
+
 def test_a_profiler_that_opens_midway_counts_the_tests_of_a_whole_sample():
     renderer = Renderer(HALF_WALL, SETTINGS)
     renderer.step(0.25)

@@ -35,7 +35,8 @@ class AdaptiveSampleScheduler:
         self._picks, self._count = Array[ActivePixel].empty(self._pixels), Array[int].zeros(1)
         self._deviations = Array[float].zeros(self._pixels)
         self._picked, self._round = self._picks, range(0)  # Its paths, numbered over the picked pixels.
-        self._estimated_at, self._mean_deviation = 0, math.inf
+        self._estimated_for: tuple[int, float] | None = None  # A number of paths, and an exposure.
+        self._mean_deviation = math.inf
         self.reconsider()
 
     @property
@@ -95,14 +96,14 @@ class AdaptiveSampleScheduler:
 
     def _choose(self, low: int, high: int) -> Array[ActivePixel]:
         film, settings = self._resources.film, self._resources.settings
-        if self._estimated_at != self.paths:
+        if self.paths and self._estimated_for != (self.paths, settings.exposure):
             row_sums = Array[float].empty(film.height)
             dark = DARK / min(max(settings.exposure, 1e-6), 1e12)  # What looks dark on the screen.
             _estimate(
                 self._deviations, row_sums, film.sums, film.width, film.height, dark, settings.transparent
             )
             self._mean_deviation = float(row_sums.to_numpy().sum(dtype=float)) / self._pixels
-            self._estimated_at = self.paths
+            self._estimated_for = self.paths, settings.exposure
         samples_a_deviation = min(
             self._mean_deviation / settings.noise_threshold / settings.noise_threshold, 1e20
         )

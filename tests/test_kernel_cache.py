@@ -175,7 +175,7 @@ def test_a_missing_home_variable_is_no_crash(arch, tmp_path):
     assert render.wait() == 0, render.stderr.read()
 
 
-def test_the_child_can_compile_for_every_set_of_traits():
+def test_the_child_can_compile_for_every_set_of_features():
     for features in (
         SceneFeatures(*flags) for flags in product((False, True), repeat=len(fields(SceneFeatures)))
     ):

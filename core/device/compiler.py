@@ -38,7 +38,8 @@ def compile_seconds() -> float:
 def func(function: Callable[P, T]) -> Callable[P, T]:
     """A device function, which is inlined wherever it is called.
 
-    Scalars and vectors are passed by value, and records by reference. It can return only at its end.
+    Scalars and vectors are passed by value, and records by reference. It can return only at its end, or
+    under `if static(...)`.
     """
     source = Source(function)
 

@@ -44,13 +44,18 @@ def megakernel(
 ) -> None:
     # Whole warps take part, since their threads count together.
     for slot in range(-(-paths.count() // warp_size()) * warp_size()):
+        # Load the path into registers. A thread past the queue's end has a terminated one.
         current = PathRegister.empty()
         if slot < paths.count():
             current = PathRegister(paths.load(slot), paths.light_context(slot))
         context = first_context
         query = first_query
-        query.accelerator.unindexed = 0  # It is anyway, but as a constant it leaves no loop behind.
 
+        # A tracer that can be inlined has every primitive in its tree. Stating that as a constant lets the
+        # compiler drop the brute-force loop.
+        query.accelerator.unindexed = 0
+
+        # Trace bounces until the whole warp is done, and count the paths and shadow rays of each.
         first = first_context.bounce.index
         for bounce in range(first, first + span.count):
             is_alive = current.path.id != TERMINATED
@@ -65,6 +70,7 @@ def megakernel(
                 current = queues.next_paths
             _count(span.counters, COUNTERS * bounce + SHADOW_RAYS, queues.shadow_rays.length > 0)
 
+        # Queue the path for the next launch, if it is still alive.
         if slot < paths.count():
             survivors.push(current.path, current.context, slot)
 

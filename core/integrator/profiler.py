@@ -15,11 +15,11 @@ from core.stats import RayCosts, StageTiming, WaveProfile
 StageKey = tuple[str, int | None]  # A name and a bounce.
 Costs = tuple[RayCosts, RayCosts]  # Of path rays, and of shadow rays.
 
-REPORTS_PER_COUNT = 8  # Counting tests doubles the time of a wave.
+STATS_INTERVAL = 8  # Traversal stats double the time of a wave, so only one report in this many has them.
 
 
 @dataclass(frozen=True)
-class _Measured:
+class _WaveMeasurement:
     """What one wave took."""
 
     paths: int  # With those that a real lens blocked.
@@ -31,16 +31,18 @@ class _Measured:
 
 
 class Profiler:
-    """Does nothing unless it is always on, or `watched`. While it is watched, it counts tests too.
+    """It times the stages if it is always on, or while the window shows it and so has set `watched`.
 
-    It reports whole samples, however they were cut into waves.
+    While watched, it also counts the rays' box and primitive tests. It reports whole samples, however they
+    were cut into waves.
     """
 
     def __init__(self, always_on: bool) -> None:
         self.watched = False
         self.last_wave: WaveProfile | None = None  # The latest waves, scaled to one sample of every pixel.
         self.last_costs: Costs | None = None
-        self._always_on, self._reports = always_on, 0
+        self._always_on = always_on
+        self._reports = 0
         self._wave_start: Any = None
         self.restart()
 
@@ -50,14 +52,14 @@ class Profiler:
 
     @property
     def wants_traversal_stats(self) -> bool:
-        return self.watched and self._reports % REPORTS_PER_COUNT == 0
+        return self.watched and self._reports % STATS_INTERVAL == 0
 
     def restart(self) -> None:
         """Drop the totals, with the stages of any wave that an exception has cut short."""
         self._pending: list[tuple[StageKey, Counted, Any, Any]] = []
         self._totals: list[StageTiming] = []
-        self._samples = WholeSamples[_Measured]()
-        self._unreported: list[_Measured] = []
+        self._samples = WholeSamples[_WaveMeasurement]()
+        self._unreported: list[_WaveMeasurement] = []
 
     def stage(self, name: str, bounce: int | None, counted: Counted) -> AbstractContextManager[None]:
         """Time the launches of a block. `counted` is the queue whose length goes with that time."""
@@ -85,7 +87,7 @@ class Profiler:
             stages.append(StageTiming(name, bounce, count, driver().milliseconds(start, end)))
         self._pending.clear()
         ms = driver().milliseconds(self._wave_start, self._wave_end)
-        measured = _Measured(wave.paths, ms, stages, live_paths, shadow_rays, costs)
+        measured = _WaveMeasurement(wave.paths, ms, stages, live_paths, shadow_rays, costs)
         if waves := self._samples.completed_by(wave, measured):
             self._totals = _by_stage(chain(self._totals, *(each.stages for each in waves)))
             self._unreported += waves
@@ -105,11 +107,11 @@ class Profiler:
         if len(costs) == len(waves):
             path_rays, shadow_rays = zip(*costs, strict=True)
             self.last_costs = _total(path_rays), _total(shadow_rays)
-        elif not costs:  # Counting comes between the stages, and spoils the whole.
+        elif not costs:  # Traversal stats are launches between the stages, which inflate a wave's time.
             self.last_wave = _one_sample(waves, pixels)
 
 
-def _one_sample(waves: list[_Measured], pixels: int) -> WaveProfile:
+def _one_sample(waves: list[_WaveMeasurement], pixels: int) -> WaveProfile:
     scale = pixels / sum(wave.paths for wave in waves)
     live_paths = tuple(round(scale * count) for count in summed(wave.live_paths for wave in waves))
     shadow_rays = tuple(round(scale * count) for count in summed(wave.shadow_rays for wave in waves))

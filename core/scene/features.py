@@ -18,8 +18,10 @@ class SceneFeatures:
     textured: bool = False  # Textures, vertex colours or tangents.
     layered: bool = False  # Clearcoat, sheen, anisotropy, iridescence or unlit surfaces.
     alpha_tested: bool = False  # Masked or blended alpha, which needs an any-hit test.
-    tracks_interior: bool = False  # What a path can be inside or pass through, but for a lone, plain sphere.
-    transparent_shadows: bool = False  # Smooth thin glass, which shadow rays pass. A light's bulb is too.
+    # Paths carry an `InteriorState`, as glass, bulbs and subsurface scattering need. The exception is a scene
+    # whose only glass is one solid sphere that neither absorbs nor disperses, and that has no media.
+    tracks_interior: bool = False
+    transparent_shadows: bool = False  # Shadow rays may pass panes: thin, smooth glass, or a light's bulb.
     instanced: bool = False  # A two-level BVH.
     media: bool = False  # Participating media.
     translucent: bool = False  # Diffuse transmission.

@@ -57,8 +57,8 @@ class Bsdf(Record):
         )
 
     @func
-    def is_rough(self) -> bool:
-        """Whether it has a non-delta lobe. Without one `evaluate` is zero, and a light sample is wasted."""
+    def has_non_delta_lobe(self) -> bool:
+        """Whether any lobe is rough. Without one `evaluate` is zero, and a light sample is wasted."""
         rough = False
         for lobe in static(self.lobes()):
             rough = rough or (lobe.sampling_weight(self.wo) > 0.0 and lobe.is_rough())

@@ -35,24 +35,24 @@ class AlphaFilter(Record):
 
 
 class ShadowFilter(Record):
-    """The any-hit filter of a shadow ray. It rejects the bulbs of lights, and panes.
+    """The any-hit filter of a shadow ray. It lets the ray pass panes and the boundaries of media.
 
-    A pane is a surface that light may cross without turning: thin, smooth glass, or the boundary of a medium.
-    `shadow_transmittance` later attenuates the rays that have met one.
+    A pane is thin, smooth glass. `shadow_transmittance` later attenuates a ray that has passed either kind of
+    surface. A light's bulb is a pane too, but it dims nothing, so passing one does not count.
     """
 
     alpha_filter: AlphaFilter
     first_bulb: int
-    met_pane: bool
+    passed_surface: bool
 
     @func
     def accepts(self, ray: Ray, hit: Hit) -> bool:
-        """Whether the hit occludes the light. Sets `met_pane` if the ray passes a pane."""
+        """Whether the hit occludes the light. Sets `passed_surface` if it may only dim it."""
         accepts = self.alpha_filter.accepts(ray, hit)
         materials = self.alpha_filter.materials
         if static(materials.features.attenuates_shadow_rays):
             material = self.alpha_filter.shapes.geometry.at(hit).material
-            if accepts and materials.parameters[material].may_be_pane:
+            if accepts and materials.parameters[material].may_be_pane:  # True of a boundary too.
                 accepts = False
-                self.met_pane = self.met_pane or hit.primitive < self.first_bulb
+                self.passed_surface = self.passed_surface or hit.primitive < self.first_bulb
         return accepts

@@ -56,7 +56,7 @@ Integers = WarpArray[int]
 
 
 @kernel
-def tally(results: Array[int], warps: int) -> None:
+def reduce_in_each_warp(results: Array[int], warps: int) -> None:
     for thread in range(warps * warp_size()):
         warp, sums, least = thread // warp_size(), Integers.empty(4), Integers.empty(4)
         sums[0], least[0] = 0, 10**6
@@ -70,7 +70,7 @@ def tally(results: Array[int], warps: int) -> None:
 
 def test_each_array_of_each_warp_has_memory_of_its_own():
     results, warps = Array[int].zeros(2000), np.arange(1000)
-    tally(results, len(warps))
+    reduce_in_each_warp(results, len(warps))
     np.testing.assert_array_equal(results.to_numpy().reshape(-1, 2).T, [warps * warp_size(), -warps])
 
 

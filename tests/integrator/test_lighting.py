@@ -40,7 +40,7 @@ def pane(height, material=GLASS):
     return SceneObject(QUAD, material, placement((0.1, 0.2, height), 40))
 
 
-def passed(degrees):
+def pane_transmittance(degrees):
     """Fresnel's equations for one boundary, as KHR_materials_transmission has a thin wall."""
     i = np.radians(degrees)
     t = np.arcsin(np.sin(i) / 1.5)
@@ -154,14 +154,14 @@ def test_a_near_square_lamp_matches_its_form_factor(height, nee):
 @pytest.mark.parametrize("panes", [1, 3])
 def test_the_sun_shines_through_panes(panes, bvh):
     measured = irradiance(*(pane(1 + i) for i in range(panes)), lights=[slanted_sun(60)], bvh=bvh)
-    assert measured == pytest.approx(0.5 * passed(60) ** panes, rel=0.002)
+    assert measured == pytest.approx(0.5 * pane_transmittance(60) ** panes, rel=0.002)
 
 
 @BOTH_WAYS
 def test_a_wide_light_behind_a_pane_is_counted_once(nee):
     angles = (np.arange(1000) + 0.5) * 0.04
     weights = np.sin(np.radians(2 * angles))
-    exact = np.average([passed(angle) for angle in angles], axis=0, weights=weights)
+    exact = np.average([pane_transmittance(angle) for angle in angles], axis=0, weights=weights)
     measured = irradiance(pane(1), lights=[slanted_sun(0, angle=80)], nee=nee)
     assert measured == pytest.approx(exact, rel=0.01)
 
@@ -180,17 +180,23 @@ def test_both_faces_of_a_window_dim_the_sun_far_from_the_origin():
     image = render(
         scene_of(floor, window, camera=camera, lights=(slanted_sun(30),)), resolution=(8, 8), spp=4, depth=2
     )
-    assert image.mean(axis=(0, 1)) * np.pi / 0.5 == pytest.approx(np.sqrt(0.75) * passed(30) ** 2, rel=0.002)
+    assert image.mean(axis=(0, 1)) * np.pi / 0.5 == pytest.approx(
+        np.sqrt(0.75) * pane_transmittance(30) ** 2, rel=0.002
+    )
 
 
 def test_only_the_panes_before_a_lamp_dim_it():
     light = PointLight(position=(0, 0, 2), intensity=WHITE)
-    assert irradiance(pane(1), pane(3), lights=[light]) == pytest.approx(passed(1e-3) / 4, rel=0.002)
+    assert irradiance(pane(1), pane(3), lights=[light]) == pytest.approx(
+        pane_transmittance(1e-3) / 4, rel=0.002
+    )
 
 
 def test_a_pane_of_half_coverage_dims_half_the_light():
     veil = pane(1, replace(GLASS, alpha_mode="blend", opacity=0.5))
-    assert irradiance(veil, lights=[slanted_sun(60)]) == pytest.approx((1 + passed(60)) / 4, rel=0.01)
+    assert irradiance(veil, lights=[slanted_sun(60)]) == pytest.approx(
+        (1 + pane_transmittance(60)) / 4, rel=0.01
+    )
 
 
 @pytest.mark.parametrize("material", [GREY, replace(GLASS, roughness=0.3), replace(GLASS, thin_walled=False)])

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("device")
 
 SIGMA = np.array([0.2, 1.0, 2.5])
 DARK = Environment()
-EVEN = grid(np.ones((3, 4, 5)))
+UNIFORM = grid(np.ones((3, 4, 5)))
 CLOUD = grid(np.random.default_rng(1).random((9, 7, 40)) ** 4)
 LAMP = Material.emitter(WHITE)
 
@@ -24,7 +24,7 @@ def rgb(values):
     return tuple(np.broadcast_to(values, 3).tolist())
 
 
-@pytest.mark.parametrize("densities", [None, EVEN], ids=["even", "grid"])
+@pytest.mark.parametrize("densities", [None, UNIFORM], ids=["homogeneous", "grid"])
 @pytest.mark.parametrize("kind", ["sigma_a", "sigma_s"])
 def test_a_slab_follows_beer_and_lambert_in_each_channel(kind, densities):
     """At depth 1, scattered light is lost too."""
@@ -50,7 +50,7 @@ def test_overlapping_media_and_filled_glass_vanish_in_a_furnace_of_fog():
     milk = replace(Material.glass(WHITE, 1.3), medium=Medium(sigma_s=(3, 2, 1)))
     objects = (
         volume(sigma_s=(1, 5, 9), grid=CLOUD, g=0.3),
-        volume(SPHERE, (0.2, 0, 0.4), sigma_s=(4, 1, 1), grid=EVEN),
+        volume(SPHERE, (0.2, 0, 0.4), sigma_s=(4, 1, 1), grid=UNIFORM),
         SceneObject(SPHERE, milk, placement((0, 0.1, -0.4), 0.7)),
     )
     radiance = mean_radiance(*objects, medium=Medium(sigma_s=(0.1, 0.2, 0.3), g=0.5), spp=512)
@@ -84,7 +84,7 @@ def test_a_grid_is_indexed_by_z_y_x_and_moves_with_its_object(axis):
     )
 
 
-@pytest.mark.parametrize("densities", [None, EVEN], ids=["even", "grid"])
+@pytest.mark.parametrize("densities", [None, UNIFORM], ids=["homogeneous", "grid"])
 @pytest.mark.parametrize("sigma_a", [SIGMA, np.zeros(3)], ids=["absorbing", "clear"])
 def test_glow_adds_up_along_the_ray_and_is_absorbed_too(sigma_a, densities):
     body = volume(sigma_a=rgb(sigma_a), emission=(3, 2, 1), grid=densities)
@@ -92,7 +92,7 @@ def test_glow_adds_up_along_the_ray_and_is_absorbed_too(sigma_a, densities):
     np.testing.assert_allclose(mean_radiance(body, environment=DARK), (3, 2, 1) * reach, rtol=0.01)
 
 
-@pytest.mark.parametrize("densities", [None, CLOUD], ids=["even", "grid"])
+@pytest.mark.parametrize("densities", [None, CLOUD], ids=["homogeneous", "grid"])
 def test_a_medium_that_emits_as_much_as_it_absorbs_vanishes_in_a_furnace(densities):
     body = volume(sigma_a=rgb(SIGMA), emission=rgb(SIGMA), sigma_s=(5, 1, 2), grid=densities)
     np.testing.assert_allclose(mean_radiance(body, spp=256), 1, rtol=0.01)
@@ -106,7 +106,7 @@ def test_single_scattering_of_a_lamp_is_the_integral_along_the_ray(how, g):
         "sigma_s": rgb(sigma_s),
         "sigma_a": rgb(sigma_a),
         "g": g,
-        "grid": EVEN if how == "grid" else None,
+        "grid": UNIFORM if how == "grid" else None,
     }
     wall = SceneObject(QUAD, Material.diffuse((0, 0, 0)))
     body = () if how == "scene" else (volume(scale=8.0, **medium),)
@@ -206,7 +206,7 @@ def test_group_0_lights_a_medium_whatever_its_mask_says():
     np.testing.assert_array_equal(masked, unmasked)
 
 
-@pytest.mark.parametrize("densities", [None, CLOUD], ids=["even", "grid"])
+@pytest.mark.parametrize("densities", [None, CLOUD], ids=["homogeneous", "grid"])
 @pytest.mark.parametrize("sigma", [1e4, 1e17])
 def test_a_very_dense_medium_ends_and_is_opaque(sigma, densities):
     body = volume(sigma_s=rgb(0.5 * sigma), sigma_a=(sigma, 0.1 * sigma, sigma), grid=densities)
@@ -216,7 +216,7 @@ def test_a_very_dense_medium_ends_and_is_opaque(sigma, densities):
 
 
 def test_a_wide_layer_is_not_thinned():
-    layer = volume(scale=np.array([2000, 2000, 0.4]), sigma_a=(1, 2, 4), grid=EVEN)
+    layer = volume(scale=np.array([2000, 2000, 0.4]), sigma_a=(1, 2, 4), grid=UNIFORM)
     np.testing.assert_allclose(mean_radiance(layer, spp=1024), np.exp([-0.4, -0.8, -1.6]), rtol=0.025)
 
 
@@ -285,7 +285,7 @@ def test_an_open_mesh_keeps_no_medium_behind_it():
 def test_size_and_place_do_not_matter(size, place):
     def seen(size, place):
         camera = replace(NARROW_VIEW, eye=(place, 0, 3 * size), look_at=(place, 0, 0))
-        medium = {"sigma_s": (3, 2, 1), "sigma_a": (0.5, 1, 1), "grid": EVEN, "density": 1 / size}
+        medium = {"sigma_s": (3, 2, 1), "sigma_a": (0.5, 1, 1), "grid": UNIFORM, "density": 1 / size}
         return mean_radiance(volume(move=(place, 0, 0), scale=size, **medium), camera=camera, spp=256)
 
     np.testing.assert_allclose(seen(size, place), seen(1.0, 0.0), rtol=0.02)

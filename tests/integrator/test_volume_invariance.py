@@ -8,7 +8,7 @@ import pytest
 from core import Renderer, RenderSettings, load_scene
 from core.scene import CUBE, SPHERE, Material, Medium, PointLight, SceneObject
 from tests.bvh.trees import poison_allocations
-from tests.integrator.volumes import WHITE, grid, volume, with_all_traits
+from tests.integrator.volumes import WHITE, grid, volume, with_all_features
 from tests.stage import DATA, QUAD, placement, relative_difference, render
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -32,7 +32,7 @@ def scene():
     whole = replace(
         smoke, objects=smoke.objects + more, lights=(bulb,), medium=Medium(sigma_s=(0.02, 0.02, 0.03))
     )
-    return replace(with_all_traits(whole), settings=RenderSettings(resolution=(45, 31), spp=6, depth=20))
+    return replace(with_all_features(whole), settings=RenderSettings(resolution=(45, 31), spp=6, depth=20))
 
 
 @pytest.mark.parametrize(

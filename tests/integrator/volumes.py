@@ -26,7 +26,7 @@ _SPECKS = tuple(
 )
 
 
-def with_all_traits(scene):
+def with_all_features(scene):
     return replace(scene, objects=scene.objects + _SPECKS)
 
 
@@ -45,4 +45,4 @@ def grid(values):
 def mean_radiance(*objects, camera=NARROW_VIEW, environment=FURNACE, medium=None, lights=(), **settings):
     scene = scene_of(*objects, camera=camera, environment=environment, medium=medium, lights=lights)
     settings = {"resolution": (16, 16), "spp": 64, "depth": 256} | settings
-    return render(with_all_traits(scene), **settings).mean(axis=(0, 1), dtype=float)
+    return render(with_all_features(scene), **settings).mean(axis=(0, 1), dtype=float)

@@ -44,7 +44,7 @@ def _sample(samples: Array[LightSample], world: TracedWorld, context: LightSampl
 
 
 @kernel
-def _look(
+def _evaluate(
     results: Array[Evaluation],
     directions: Array[vec3],
     n: int,
@@ -76,10 +76,10 @@ def sample(world, **context):
     return samples.to_numpy()
 
 
-def look(world, directions, **context):
+def evaluate(world, directions, **context):
     """From the origin: the radiance in each direction, and the pdf of all lights that lie in it."""
     results = Array[Evaluation].empty(len(directions))
-    _look(results, Array[vec3].of(np.asarray(directions)), len(directions), world, at_origin(**context))
+    _evaluate(results, Array[vec3].of(np.asarray(directions)), len(directions), world, at_origin(**context))
     return results.to_numpy()
 
 
@@ -99,7 +99,7 @@ def in_groups():
 
 BY_POWER = RenderSettings(light_picking="power")
 SETUPS = {
-    "a tree of triangles": lambda: world_of(dome(150, replace(DIM, double_sided=False))),
+    "triangles in a light BVH": lambda: world_of(dome(150, replace(DIM, double_sided=False))),
     "many triangles by power": lambda: world_of(dome(150, DIM), settings=BY_POWER),
     "three groups": in_groups,
     "a triangle that fills half the view": lambda: world_of(SceneObject(QUAD, DIM, placement((0.3, 0, 0.2)))),
@@ -131,7 +131,7 @@ MIXED = {
 @pytest.mark.parametrize("name", SETUPS | MIXED)
 def test_samples_follow_the_pdf_that_a_ray_finds(name):
     world = (SETUPS | MIXED)[name]()
-    assert directions_fit(sample(world)["wi"], lambda directions: look(world, directions)["pdf"])
+    assert directions_fit(sample(world)["wi"], lambda directions: evaluate(world, directions)["pdf"])
 
 
 @pytest.mark.parametrize("name", SETUPS)
@@ -139,7 +139,7 @@ def test_a_sample_reports_what_a_ray_in_its_direction_finds(name):
     world = SETUPS[name]()
     samples = sample(world)
     samples = samples[samples["pdf"] > 0]
-    found = look(world, samples["wi"])
+    found = evaluate(world, samples["wi"])
     agree = np.isclose(samples["pdf"], found["pdf"], rtol=2e-3)
     agree &= np.isclose(samples["radiance"], found["value"], atol=1e-3).all(axis=1)
     assert agree.mean() > 0.999  # Rounding moves a few across an edge.
@@ -148,19 +148,19 @@ def test_a_sample_reports_what_a_ray_in_its_direction_finds(name):
 def test_a_tilted_and_masked_receiver_gets_the_pdf_that_its_rays_find():
     world, context = in_groups(), {"normal": unit((1, 2, -1)), "mask": 1 | 1 << 31}
     samples = sample(world, **context)
-    assert directions_fit(samples["wi"], lambda directions: look(world, directions, **context)["pdf"])
-    found = look(world, samples["wi"][samples["pdf"] > 0], **context)
+    assert directions_fit(samples["wi"], lambda directions: evaluate(world, directions, **context)["pdf"])
+    found = evaluate(world, samples["wi"][samples["pdf"] > 0], **context)
     assert (found["value"] > 0).all(axis=1).mean() > 0.999  # No sample goes to the group that is masked.
 
 
 def test_a_glossy_receiver_gets_the_pdf_that_its_rays_find():
-    world = SETUPS["a tree of triangles"]()
+    world = SETUPS["triangles in a light BVH"]()
     context = {"normal": (0, 0, 1), "gloss": 0.7, "wo": unit((3, 0, 1)), "alpha": 0.1}
     samples = sample(world, **context)
-    assert directions_fit(samples["wi"], lambda directions: look(world, directions, **context)["pdf"])
+    assert directions_fit(samples["wi"], lambda directions: evaluate(world, directions, **context)["pdf"])
 
 
-def test_the_tree_favours_the_light_in_a_highlight():
+def test_the_light_bvh_favours_the_light_in_a_highlight():
     world = world_of(*(SceneObject(SPHERE, DIM, placement((x, 0, 1), 0.01)) for x in (1, -1)))
     matte = {"normal": (0, 0, 1), "wo": unit((1, 0, 1)), "alpha": 0.1}
     assert (sample(world, **matte)["wi"][:, 0] < 0).mean() == pytest.approx(0.5, abs=0.005)
@@ -168,14 +168,14 @@ def test_the_tree_favours_the_light_in_a_highlight():
 
 
 @pytest.mark.parametrize("highlight", [{}, {"gloss": 1.0, "alpha": 1e-3, "wo": unit((0, 1, 1))}])
-def test_the_tree_can_pick_every_light_that_reaches_a_receiver(highlight):
-    world, normal = SETUPS["a tree of triangles"](), unit((1, 2, -1))
+def test_the_light_bvh_can_pick_every_light_that_reaches_a_receiver(highlight):
+    world, normal = SETUPS["triangles in a light BVH"](), unit((1, 2, -1))
     directions = unit(np.random.default_rng(1).normal(size=(20_000, 3)))
-    found = look(world, directions[directions @ normal > 0], normal=normal, **highlight)
+    found = evaluate(world, directions[directions @ normal > 0], normal=normal, **highlight)
     assert (found["pdf"][found["value"][:, 0] > 0] > 0).all()
 
 
-def test_the_tree_weighs_small_lights_by_the_inverse_square_of_their_distance():
+def test_the_light_bvh_weighs_small_lights_by_the_inverse_square_of_their_distance():
     world = world_of(*(SceneObject(SPHERE, DIM, placement((0, 0, z), 0.01)) for z in (1, -3)))
     assert (sample(world)["wi"][:, 2] > 0).mean() == pytest.approx(0.9, abs=0.005)
 
@@ -232,7 +232,7 @@ def test_a_map_is_looked_up_as_the_conventions_say(rotation):
     expected = np.stack([0.5 + np.arctan2(z, x) / (2 * np.pi), np.arccos(y) / np.pi, 0 * x + 1], axis=1)
     off_the_seam = (np.abs(expected[:, :2] - 0.5) < 0.49).all(axis=1)
     np.testing.assert_allclose(
-        look(world, directions)["value"][off_the_seam], 3 * expected[off_the_seam], atol=1e-4
+        evaluate(world, directions)["value"][off_the_seam], 3 * expected[off_the_seam], atol=1e-4
     )
 
 

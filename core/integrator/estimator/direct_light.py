@@ -54,10 +54,14 @@ def queue_shadow_ray(
         if not light.is_infinite:
             ray.direction = light.end - direct.origin
             ray.t_max = 1.0 - relative_error(length(ray.direction), context.world.diameter)
-            if static(context.features.tracks_interior):  # Glass around both ends absorbs all the way.
+
+            # An unoccluded ray never leaves the glass that it starts in, so Beer-Lambert absorption applies
+            # over its whole length.
+            if static(context.features.tracks_interior):
                 ray.radiance *= transmittance(context.world.materials, direct.solid, length(ray.direction))
 
-        # The shadow ray may start on the other side of a glass surface than the path arrived on.
+        # Tell `shadow_transmittance` which glass the ray starts in, since that decides the media around it.
+        # It may be on the other side of the surface than the path arrived on.
         if static(context.features.tracks_interior and context.features.media):
             around = context.state.volumes[path.id]
             context.state.volumes[path.id] = VolumeState.of(around.volumes, direct.solid, around.scatterer)

@@ -46,7 +46,7 @@ def write_gbuffer(
             pixel.material = NO_OBJECT
             albedo = vec3(1.0)  # The background and media are white, and have no normal.
             normal = vec3(0.0)
-            goes_on = False
+            continues = False
 
             if hit.is_on_surface():
                 # Describe the surface.
@@ -63,17 +63,17 @@ def write_gbuffer(
                 pixel.object = surface.object
                 pixel.material = surface.material
 
-                # Go on instead, if it has no look of its own and a bounce is left.
+                # Continue past a medium's boundary or a specular surface instead, if a bounce is left.
                 if context.bounce.index + 1 < context.bounce.depth:
                     if gbuffer.skips_boundaries and material.surfaceless:
                         path.origin = surface.offset_origin(path.direction, 0.0)
-                        goes_on = True
+                        continues = True
                     elif gbuffer.follows_delta_lobes and _is_mirror_or_clear_glass(material):
                         _follow_delta_lobe(path, surface, material, normal)
-                        goes_on = True
+                        continues = True
 
             # Add the sample, tinted by the mirrors and the glass on the way.
-            if not goes_on:
+            if not continues:
                 pixel.albedo += path.throughput * albedo
                 pixel.normal += normal
                 pixel.samples += 1

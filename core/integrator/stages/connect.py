@@ -26,12 +26,16 @@ def connect(tracer: QueueTracer, shadow_rays: ShadowQueue, state: PathState, que
 
 @func
 def deliver_unoccluded(
-    shadow_rays: ShadowQueue, slot: int, met_pane: bool, state: PathState, features: Static[SceneFeatures]
+    shadow_rays: ShadowQueue,
+    slot: int,
+    passed_surface: bool,
+    state: PathState,
+    features: Static[SceneFeatures],
 ) -> None:
     """Add a shadow ray's radiance to its path, or mark the ray if something on its way attenuates it."""
     shadow_ray = shadow_rays.load(slot)
-    if features.media or (features.transparent_shadows and met_pane):
-        shadow_ray.status = select(met_pane, THROUGH_SURFACES, THROUGH_MEDIA)
+    if features.media or (features.transparent_shadows and passed_surface):
+        shadow_ray.status = select(passed_surface, THROUGH_SURFACES, THROUGH_MEDIA)
         shadow_rays.store(slot, shadow_ray)
     else:
         state.add_radiance(shadow_ray.path, shadow_ray.radiance)

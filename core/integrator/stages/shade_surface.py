@@ -1,8 +1,8 @@
 """Surface shading: at each hit, sample a light and sample the BSDF.
 
-This stage only queues light. A path that has hit an emitter or left the scene goes to `shade_emission`, and a
-light sample goes to `connect` as a shadow ray. Every path that survives is appended to the next bounce's
-queue. One kernel shades every kind of material, since a kernel for each is slower.
+A path that has hit an emitter or left the scene is queued for `shade_emission`, and a light sample for
+`connect`, as a shadow ray. Only an unlit surface adds its colour here. Every path that survives is appended
+to the next bounce's queue. One kernel shades every kind of material, since a kernel for each is slower.
 
 Directions are unit vectors in world space that point away from the vertex: `wo` back along the path, and `wi`
 onwards. Every pdf is by solid angle.
@@ -106,7 +106,7 @@ def scatter_surface(
 
     # Next event estimation: sample a light, evaluate the BSDF towards it, and queue a shadow ray.
     # Delta lobes have no value in any direction that is given to them.
-    if context.bounce.nee and not is_last and scattering.bsdf.is_rough():
+    if context.bounce.nee and not is_last and scattering.bsdf.has_non_delta_lobe():
         light = sample_direct_light(path, here, context)
         origin = scattering.origin(vertex.surface, light.wi)
         solid = vertex.solid_towards(light.wi, scattering)
@@ -132,12 +132,13 @@ def sample_bsdf(path: Path, vertex: SurfaceVertex, scattering: Scattering, state
     path.throughput *= sample.weight  # BSDF × cosine / pdf.
     path.eta *= sample.eta
 
+    # A path passes through in three cases: at a pane, at a false interface (one with the same index of
+    # refraction on both sides), and into a subsurface. None uses up depth or replaces the light context.
+    # Only a pane lets shadow rays through too. So behind one, the light is still shared with the light sample
+    # of the vertex before it, and the path keeps the pdf from there for MIS.
     passes_through = False
     if static(state.tracks_interior):
         passes_through = _update_interior(path, vertex, scattering, sample, state)
-
-    # Shadow rays pass through a pane too. So behind one, the light is still shared with the light sample of
-    # the vertex before it, and MIS needs the pdf from there.
     if not (passes_through and vertex.material.thin_walled):
         path.pdf = sample.pdf
     return passes_through

@@ -8,8 +8,8 @@ from core.device.math import HUGE
 TERMINATED = -1  # In place of a path's id.
 IN_MEDIUM = MISS - 1  # In place of a hit's primitive: a medium scatters the path, at the path's origin.
 
-# What is left to do for a shadow ray once `connect` has traced it.
-RESOLVED = 0  # Nothing: it was occluded, or its radiance has been added.
+# What `connect` leaves for `shadow_transmittance` to do. Before `connect`, a ray's status means nothing.
+RESOLVED = 0  # Nothing. A ray is queued with this, and keeps it if `connect` finds it occluded or adds it.
 THROUGH_MEDIA = 1  # It meets no surface, but media may attenuate it.
 THROUGH_SURFACES = 2  # It meets only panes and boundaries of media, which must be visited in order.
 
@@ -37,7 +37,7 @@ class ShadowRay(Record):
     direction: vec3  # To a light with a position, it is the whole way there, so `t_max` is just under 1.
     path: int  # The id of the path that gets its radiance.
     radiance: vec3  # The path's whole contribution if nothing is in the way, MIS weight included.
-    status: int  # `RESOLVED`, `THROUGH_MEDIA` or `THROUGH_SURFACES`.
+    status: int  # `RESOLVED`, unless `connect` has marked it `THROUGH_MEDIA` or `THROUGH_SURFACES`.
 
     @func
     def ray(self) -> Ray:

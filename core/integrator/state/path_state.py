@@ -53,7 +53,7 @@ class VolumeState(Record):
     needed_by = "media"
 
     volumes: ivec4  # The path's volume stack, as in `VolumeStack`.
-    solid: int  # The glass that its shadow ray starts in, or `AIR`.
+    solid: int  # The glass that its shadow ray starts in, or `AIR`. It is for `shadow_transmittance`.
     scatterer: int  # The medium that has scattered it, or `NO_MEDIUM`.
     padding: vec2
 

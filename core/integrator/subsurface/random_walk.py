@@ -35,7 +35,7 @@ def subsurface_random_walk(
         slot = 0
         while slot < paths.count():
             # An idle thread takes the next slot, and starts a walk if that path has gone below a surface.
-            if walk.depth == 0:
+            if walk.nesting == 0:
                 slot = walks.take()
                 if slot < paths.count():
                     path = paths.load(slot)
@@ -43,9 +43,9 @@ def subsurface_random_walk(
                         walk = RandomWalk.of(path, context.state, query)
 
             # A busy thread takes one step, and stores the result after the last.
-            if walk.depth > 0:
+            if walk.nesting > 0:
                 walk.step(path, hit, query)
-                if walk.depth == 0:
+                if walk.nesting == 0:
                     paths.store(slot, path)
                     hits.store(slot, hit)
 
@@ -76,7 +76,7 @@ class RandomWalk(Record):
     direction: vec3
     weight: vec3  # The walk's own factor of the path's throughput.
     steps: int
-    depth: int  # The overlapping parts of the body that it is in. At zero the walk is over.
+    nesting: int  # How many overlapping parts of the body it is in. At zero the walk is over.
 
     @staticmethod
     @func
@@ -94,7 +94,7 @@ class RandomWalk(Record):
         if self.steps == MAX_STEPS:
             ray = Ray(path.origin, -path.direction, HUGE)
             distances.rate = vec3(0.0)
-            self.depth = 1
+            self.nesting = 1
 
         # Scatter at that distance, unless the body's surface comes first.
         hit = query.closest(ray, SameMaterialFilter(query.shapes, self.medium.material))
@@ -105,8 +105,8 @@ class RandomWalk(Record):
             self._cross(ray, path, hit, query.shapes)
 
         # A walk that is absorbed, or finds no way out, ends its path.
-        if self.depth > 0 and (largest(self.weight) == 0.0 or self.steps == MAX_STEPS):
-            self.depth = 0
+        if self.nesting > 0 and (largest(self.weight) == 0.0 or self.steps == MAX_STEPS):
+            self.nesting = 0
             path.id = TERMINATED
             hit.primitive = MISS
         self.steps += 1
@@ -123,9 +123,9 @@ class RandomWalk(Record):
         """Changes `path` and `hit` if this surface is the exit."""
         surface = shapes.surface_hit(ray, hit)
         outwards = self.medium.side * surface.normal
-        self.depth += select(dot(ray.direction, outwards) > 0.0, -1, 1)
+        self.nesting += select(dot(ray.direction, outwards) > 0.0, -1, 1)
         self.position = surface.offset_origin(ray.direction, 0.0)
-        if self.depth == 0:
+        if self.nesting == 0:
             path.origin = surface.position
             path.direction = -outwards
             path.throughput *= self.weight

@@ -93,7 +93,7 @@ def _occlusion_in_span(shadow_rays: ShadowQueue, query: RayQuery, start: int, en
         query.shapes.geometry.intersect_all(start, end, shadow_ray.ray(), hit_filter, hit)
         if hit.primitive != MISS:
             shadow_ray.radiance = vec3(0.0)
-        if hit_filter.met_pane:
+        if hit_filter.passed_surface:
             shadow_ray.status = THROUGH_SURFACES
         shadow_rays.store(slot, shadow_ray)
 
@@ -101,5 +101,5 @@ def _occlusion_in_span(shadow_rays: ShadowQueue, query: RayQuery, start: int, en
 @kernel
 def _deliver(shadow_rays: ShadowQueue, state: PathState, query: RayQuery) -> None:
     for slot in range(shadow_rays.count()):
-        met_pane = shadow_rays.load(slot).status == THROUGH_SURFACES
-        deliver_unoccluded(shadow_rays, slot, met_pane, state, query.features)
+        passed_surface = shadow_rays.load(slot).status == THROUGH_SURFACES
+        deliver_unoccluded(shadow_rays, slot, passed_surface, state, query.features)

@@ -21,4 +21,4 @@ class InlineTracer:
             shadow_ray = shadow_rays.load(slot)
             hit_filter = query.shadow_filter(shadow_ray.path)
             if not is_occluded(query.accelerator.tree, query.shapes.geometry, shadow_ray.ray(), hit_filter):
-                deliver_unoccluded(shadow_rays, slot, hit_filter.met_pane, state, query.features)
+                deliver_unoccluded(shadow_rays, slot, hit_filter.passed_surface, state, query.features)

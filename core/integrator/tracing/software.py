@@ -149,7 +149,9 @@ class ShadowRays(Record):
     @func
     def finish(self, index: int, hit: Hit, hit_filter: ShadowFilter) -> None:
         if hit.primitive == MISS:
-            deliver_unoccluded(self.shadow_rays, index, hit_filter.met_pane, self.state, self.query.features)
+            deliver_unoccluded(
+                self.shadow_rays, index, hit_filter.passed_surface, self.state, self.query.features
+            )
 
 
 def _registers(rays: RayBatch, _: PersistentThreads) -> int:

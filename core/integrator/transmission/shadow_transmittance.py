@@ -41,7 +41,7 @@ def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQ
     stack = VolumeStack.zero()
     stream = RandomStream.zero()
     if static(context.features.media):
-        around = context.state.volumes[shadow_ray.path]
+        around = context.state.volumes[shadow_ray.path]  # `queue_shadow_ray` has set its `solid`.
         stack = VolumeStack(around.solid, around.volumes)
         stream = query.random_stream(shadow_ray.path)
 

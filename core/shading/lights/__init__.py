@@ -6,5 +6,6 @@ primitive, which `area` samples, or an analytic light. `light` has the protocol 
 `kinds` dispatches among them.
 
 Points and directions are in world space unless a comment says otherwise. A *receiver* is the path vertex that
-is being lit. `wi` is the unit vector from there towards a light, and `wo` points from a light back to it.
+is being lit. From there, the unit vector `wi` points towards a light, and `wo` back along the path.
+`to_receiver` is `-wi`.
 """

@@ -1,4 +1,7 @@
-"""The dispatch among the kinds of analytic light. A new kind is one more field here.
+"""The dispatch among the kinds of analytic light.
+
+A new kind is a field here, a record beside this file, a class in `core/scene/lights.py`, an entry for scene
+files, and controls for the window. docs/extending.md shows all five.
 
 Each kind has an array of its own, and the lights are numbered through the arrays in turn. The loops over
 kinds are unrolled while compiling.
@@ -60,11 +63,11 @@ class LocalKinds(Kinds):
         return result
 
     @func
-    def on_bulb(self, light: int, context: LightSampleContext, surface: Surface, wo: vec3) -> float:
+    def on_bulb(self, light: int, context: LightSampleContext, surface: Surface, to_receiver: vec3) -> float:
         factor = 0.0
         for kind, array in static(self.arrays_with_bulbs()):
             if self._is_of(kind, light):
-                factor = array[light - self._start(kind)].on_bulb(context, surface, wo)
+                factor = array[light - self._start(kind)].on_bulb(context, surface, to_receiver)
         return factor
 
 

@@ -52,15 +52,15 @@ class Lamp(DeviceLight):
         return LightSample(wi, irradiance, 1.0, False, end, False)
 
     @func
-    def on_bulb(self, context: LightSampleContext, surface: Surface, wo: vec3) -> float:
+    def on_bulb(self, context: LightSampleContext, surface: Surface, to_receiver: vec3) -> float:
         """The inside of a bulb lights the surfaces within it, but not a camera."""
         is_within = length(context.position - self.position) < length(surface.position - self.position)
-        shines = dot(surface.normal, wo) > 0.0 or (is_within and context.has_horizon())
-        return select(shines, self._falloff(wo, length(surface.position - context.position)), 0.0)
+        shines = dot(surface.normal, to_receiver) > 0.0 or (is_within and context.has_horizon())
+        return select(shines, self._falloff(to_receiver, length(surface.position - context.position)), 0.0)
 
     @func
-    def _falloff(self, wo: vec3, distance: float) -> float:
+    def _falloff(self, to_receiver: vec3, distance: float) -> float:
         """The share of the intensity that the cone and the range leave."""
-        cone = clamp(dot(self.axis, wo) * self.cone_scale + self.cone_offset, 0.0, 1.0)
+        cone = clamp(dot(self.axis, to_receiver) * self.cone_scale + self.cone_offset, 0.0, 1.0)
         travelled = min(distance * self.inverse_range, 1.0)
         return cone * cone * (1.0 - travelled**4)

@@ -35,13 +35,16 @@ class LocalDeviceLight(Protocol):
     """The record of a `LocalLight`."""
 
     def sample(self, context: LightSampleContext, u: vec2) -> LightSample:
-        """Choose a point of the light for a receiver. A light with a bulb is sampled as that sphere."""
+        """Choose a point of the light for a receiver. No ray can hit that, so `uses_mis` must be False.
+
+        This is not called for a light that has a bulb, which is sampled as a sphere.
+        """
 
 
 class BulbDeviceLight(LocalDeviceLight, Protocol):
-    """The record of a `LocalLight` that may have a bulb."""
+    """The record of a `LocalLight` that may have a bulb. Uploading refuses a bulb without this."""
 
-    def on_bulb(self, context: LightSampleContext, surface: Surface, wo: vec3) -> float:
+    def on_bulb(self, context: LightSampleContext, surface: Surface, to_receiver: vec3) -> float:
         """The factor on the bulb's uniform radiance, from a point of it towards a receiver."""
 
 

@@ -79,10 +79,10 @@ class LocalLights(Record):
 
     @func
     def emitted_to(
-        self, context: LightSampleContext, materials: Materials, surface: Surface, wo: vec3
+        self, context: LightSampleContext, materials: Materials, surface: Surface, to_receiver: vec3
     ) -> vec3:
         """The radiance that a ray from the receiver finds on an emitter."""
-        radiance = self._emitted(context, materials, surface, wo)
+        radiance = self._emitted(context, materials, surface, to_receiver)
         group = self.groups[self.emitters[surface.light].group]
         return select(context.is_linked_to(group.number), radiance, 0.0)
 
@@ -97,9 +97,11 @@ class LocalLights(Record):
         return pmf * primitive_pdf(shapes, context.position, surface)
 
     @func
-    def _emitted(self, context: LightSampleContext, materials: Materials, surface: Surface, wo: vec3) -> vec3:
-        radiance = materials.emitted(surface, wo)
+    def _emitted(
+        self, context: LightSampleContext, materials: Materials, surface: Surface, to_receiver: vec3
+    ) -> vec3:
+        radiance = materials.emitted(surface, to_receiver)
         analytic = self.emitters[surface.light].analytic
         if analytic != NONE:
-            radiance *= self.analytic.on_bulb(analytic, context, surface, wo)
+            radiance *= self.analytic.on_bulb(analytic, context, surface, to_receiver)
         return radiance

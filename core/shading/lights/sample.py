@@ -59,6 +59,7 @@ class LightSample(Record):
     radiance: vec3  # If nothing is in the way.
     pdf: float  # By solid angle at the receiver. Zero if there is no sample.
     is_infinite: bool
-    end: vec3  # The point where a shadow ray must stop, just short of a local light.
-    # False for a delta light, which no ray can hit. Its `radiance` is an irradiance, and `pdf` a probability.
+    end: vec3  # Of the shadow ray. It is not on the light but just short of it, and unused if `is_infinite`.
+    # Whether a ray can hit the light. It must be False for a delta light, and for a local light of any size
+    # that has no bulb. Then `radiance` may be an irradiance, and `pdf` a probability.
     uses_mis: bool

@@ -78,6 +78,7 @@ def main() -> None:
     flags.folder.mkdir(parents=True, exist_ok=True)
     arguments = ["showcase", "--arch", flags.arch, "--spp", str(SAMPLES)]
     with open_viewport(arguments, tuple(flags.window), PhotographedWindow) as viewport:
+        viewport.preferences.set("has flown", True)
         for arrange, name in ((select_the_ball, "viewport.jpg"), (compare_sides, "comparison.jpg")):
             arrange(viewport)
             photograph(viewport, flags.folder / name, flags.seconds)

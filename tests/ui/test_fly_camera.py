@@ -7,7 +7,15 @@ from pytest import approx
 
 from core.scene import Camera
 from tests.lenses import DOUBLE_GAUSS
-from ui.session.fly_camera import SECONDS_TO_CROSS_SCENE, SPEED_PER_NOTCH, TURN_PER_PIXEL, Controls, FlyCamera
+from ui.session.fly_camera import (
+    EASING_SECONDS,
+    FRAMING_MARGIN,
+    SECONDS_TO_CROSS_SCENE,
+    SPEED_PER_NOTCH,
+    TURN_PER_PIXEL,
+    Controls,
+    FlyCamera,
+)
 
 HOME = Camera(eye=(0, 0, 10), look_at=(0, 0, 0), fov_y=90)
 QUARTER_TURN = math.pi / 2 / TURN_PER_PIXEL  # Pixels.
@@ -16,7 +24,12 @@ FORWARD = (0, 0, 1)
 
 
 def moved(camera=HOME, scene_size=UNIT_SPEED, **controls):
-    return FlyCamera(camera, scene_size).move(camera, Controls(**controls))
+    return rested(fly := FlyCamera(camera, scene_size), fly.move(camera, Controls(**controls)))
+
+
+def rested(fly, camera):
+    """Easing out makes up for the distance that easing in has lost."""
+    return fly.move(camera, Controls(seconds=EASING_SECONDS))
 
 
 def forward(camera):
@@ -53,10 +66,27 @@ def test_rising_is_vertical_however_the_view_is_pitched():
 
 @pytest.mark.parametrize("frames", [1, 7, 240])
 def test_distance_follows_the_clock_and_not_the_frame_rate(frames):
-    camera = HOME
-    for _ in range(frames):
-        camera = moved(camera, right=True, keys=FORWARD, seconds=3 / frames)
-    assert camera.eye == approx((0, 0, 7))
+    camera, fly = HOME, FlyCamera(HOME, UNIT_SPEED)
+    for keys, seconds, travelled in (
+        (FORWARD, EASING_SECONDS / 2, EASING_SECONDS / 8),  # Half of the acceleration times the time squared.
+        (FORWARD, 3 - EASING_SECONDS / 2, 3 - EASING_SECONDS / 2),
+        ((0, 0, 0), EASING_SECONDS / 2, 3 - EASING_SECONDS / 8),
+        ((0, 0, 0), EASING_SECONDS, 3),
+    ):
+        for _ in range(frames):
+            camera = fly.move(camera, Controls(right=True, keys=keys, seconds=seconds / frames))
+        assert camera.eye == approx((0, 0, 10 - travelled))
+    assert fly.move(camera, Controls(right=True, seconds=1)) == camera
+
+
+def test_shift_flies_three_times_as_fast():
+    assert moved(right=True, shift=True, keys=FORWARD, seconds=2).eye == approx((0, 0, 4))
+
+
+def test_a_camera_that_is_put_elsewhere_does_not_glide_on():
+    fly = FlyCamera(HOME, UNIT_SPEED)
+    fly.move(HOME, Controls(right=True, keys=FORWARD, seconds=1))
+    assert rested(fly, HOME) == HOME
 
 
 @pytest.mark.parametrize("size", [1e-3, 1e4])
@@ -68,7 +98,7 @@ def test_any_scene_is_crossed_in_the_same_time(size):
 def test_the_wheel_sets_the_speed_while_looking():
     fly = FlyCamera(HOME, UNIT_SPEED)
     assert fly.move(HOME, Controls(right=True, wheel=3)) == HOME
-    camera = fly.move(HOME, Controls(right=True, keys=FORWARD, seconds=1))
+    camera = rested(fly, fly.move(HOME, Controls(right=True, keys=FORWARD, seconds=1)))
     assert camera.eye == approx((0, 0, 10 - SPEED_PER_NOTCH**3))
 
 
@@ -131,6 +161,26 @@ def test_alt_left_orbits_the_pivot():
     camera = moved(left=True, alt=True, drag=(QUARTER_TURN, 0))
     assert camera.eye == approx((-10, 0, 0))
     assert camera.look_at == approx(HOME.look_at)
+
+
+def test_an_orbit_about_a_pivot_off_the_axis_turns_the_view_with_it():
+    camera = moved(left=True, alt=True, drag=(QUARTER_TURN, 0), pivot=(2, 0, 4))
+    assert (*camera.eye, *camera.look_at) == approx((-4, 0, 2, 6, 0, 2))
+
+
+@pytest.mark.parametrize(("aspect", "distance"), [(2, 2**0.5), (0.5, 5**0.5)])
+def test_framing_fits_a_sphere_into_the_narrower_side(aspect, distance):
+    fly, centre = FlyCamera(HOME, UNIT_SPEED), np.array([1.0, 2.0, 3.0])
+    camera = fly.frame(HOME, centre, 1 / FRAMING_MARGIN, aspect)
+    assert (*camera.eye, *camera.look_at) == approx((1, 2, 3 + distance, 1, 2, 3))
+    flat = fly.frame(replace(HOME, view_height=50), centre, 1 / FRAMING_MARGIN, aspect)
+    assert (flat.view_height * min(aspect, 1), flat.look_at) == (approx(2), (1, 2, 3))
+
+
+def test_framing_a_speck_stops_where_a_real_lens_can_focus():
+    camera = replace(HOME, lens=DOUBLE_GAUSS)
+    framed = FlyCamera(camera, 10).frame(camera, np.zeros(3), 0, 1)
+    assert framed.focus_distance == approx(camera.nearest_focus, rel=0.01)
 
 
 def test_alt_right_dollies_and_never_passes_the_pivot():

@@ -1,5 +1,6 @@
 """The editor, as the viewport sees it: a menu, two panels, and what happens over the image."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from operator import is_not
@@ -8,6 +9,8 @@ import numpy as np
 from imgui_bundle import imgui
 
 from core import Scene
+from core.scene.arrays import Floats
+from core.scene.shapes import bounds_of
 from ui.editing import edits
 from ui.editing.clicks import Click, Clicks
 from ui.editing.draft import Draft
@@ -31,6 +34,7 @@ from ui.panels.widgets import note
 from ui.session.session import Session
 
 SUN_DISTANCE = 0.1  # From its pivot to a directional light's marker, as a share of the scene's size.
+LIGHT_RADIUS = 0.12  # Of what is framed around a light, likewise. It takes in a directional light's marker.
 
 
 class Editor:
@@ -70,6 +74,16 @@ class Editor:
 
     def select(self, selection: Selection | None) -> None:
         self._selection = selection
+
+    def bounding_sphere(self) -> tuple[Floats, float] | None:
+        """The centre and the radius of a sphere around the selection."""
+        if not (selection := self.selection):
+            return None
+        handle = self._handle_of(selection)
+        if selection.kind == "light":
+            return handle.pivot, LIGHT_RADIUS * self._scene_size
+        low, high = bounds_of(self._session.scene.objects[handle.node.start : handle.node.stop])
+        return (low + high) / 2, math.dist(low, high) / 2
 
     @property
     def captures_mouse(self) -> bool:
@@ -196,7 +210,9 @@ class Editor:
 
     def _use_click(self, click: Click, *, markers: bool) -> None:
         x, y = image_area().place_of(click.place)
-        if click.ctrl:
+        if not image_area().contains(click.place):  # It is beside a letterboxed image.
+            self.select(None)
+        elif click.ctrl:
             focus_at(self._session, self._notices, x, y)
         elif markers and (marked := self._markers.at(click.place)) is not None:
             self.select(Selection("light", marked))

@@ -19,6 +19,7 @@ class Command:
     explanation: str = ""
     is_useful: Callable[[], bool] = lambda: True  # If not, its item is grey. Its chord still acts.
     other_chord: Chord | None = None
+    is_ticked: Callable[[], bool] = lambda: False
 
     @property
     def chords(self) -> list[Chord]:
@@ -26,7 +27,9 @@ class Command:
 
     def __call__(self) -> None:
         """Draw it as an item of the current menu."""
-        if imgui.menu_item_simple(self.label, str(self.chord or ""), enabled=self.is_useful()):
+        if imgui.menu_item_simple(
+            self.label, str(self.chord or ""), self.is_ticked(), enabled=self.is_useful()
+        ):
             self.act()
         tooltip(self.explanation)
 

@@ -33,17 +33,19 @@ class Chord:
 def read_controls(*, left_is_taken: bool = False) -> Controls:
     """This frame's input to the fly camera. A gizmo under the pointer takes the left button."""
     io = imgui.get_io()
+    seconds = min(io.delta_time, LONGEST_FLIGHT)
     if io.want_capture_mouse:
-        return Controls()
+        return Controls(seconds=seconds)
     keys = (_axis(imgui.Key.d, imgui.Key.a), _axis(imgui.Key.e, imgui.Key.q), _axis(imgui.Key.w, imgui.Key.s))
     return Controls(
-        seconds=min(io.delta_time, LONGEST_FLIGHT),
+        seconds=seconds,
         drag=(io.mouse_delta.x, io.mouse_delta.y),
         wheel=io.mouse_wheel,
         left=_was_held(imgui.MouseButton_.left) and not left_is_taken,
         middle=_was_held(imgui.MouseButton_.middle),
         right=_was_held(imgui.MouseButton_.right),
         alt=io.key_alt,
+        shift=io.key_shift,
         keys=(0, 0, 0) if _ctrl() or io.want_text_input else keys,  # Ctrl+S is no step back, nor is typing.
         view_height=image_area().height,
     )

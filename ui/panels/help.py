@@ -14,15 +14,20 @@ CAMERA_CONTROLS = {
     "Right drag": "Look around",
     "Right + {w} {a} {s} {d}": "Fly",
     "Right + {q} {e}": "Fly down and up",
+    "Shift in flight": "Fly faster",
     "Right + wheel": "Set the speed",
     "Left drag": "Walk and turn",
     "Middle drag": "Pan",
     "Wheel": "Dolly",
-    "{alt} + left drag": "Orbit",
-    "{alt} + right drag": "Dolly to the pivot",
+    "{alt} + left drag": "Orbit the selection, or what is there",
+    "{alt} + right drag": "Dolly to the point looked at",
+    "{f}, with no selection": "Return to the scene's camera",
+    "{ctrl} + digit": "Set a bookmark",
+    "Shift + digit": "Go to it",
 }
 EDITING_CONTROLS = {
     "Click": "Select, or deselect on the background",
+    "Esc": "Deselect, if anything is selected",
     "{ctrl} + click": "Focus the lens there",
     "{w}, {e}, {r}": "Move, rotate or scale with the gizmo",
     "{x}": "The world's axes, or the selection's own",
@@ -40,8 +45,8 @@ def draw_help(commands: Iterable[Entry], edits: Iterable[Entry]) -> bool:
     """A window with all gestures, the menus' shortcuts among them. Returns whether it stays open."""
     groups = {
         "Camera": _named(CAMERA_CONTROLS),
-        "Commands": describe_shortcuts(commands),
         "Editing": _named(EDITING_CONTROLS) | describe_shortcuts(edits),
+        "Commands": describe_shortcuts(commands),
         "Switches": {imgui.get_key_name(key): SETTINGS[name].label for name, key in SWITCH_KEYS.items()},
         "Panels": _named(PANEL_CONTROLS),
     }
@@ -57,9 +62,9 @@ def draw_help(commands: Iterable[Entry], edits: Iterable[Entry]) -> bool:
     )
     if in_sight and imgui.begin_table("columns", columns, imgui.TableFlags_.sizing_stretch_same):
         titles = list(groups)
-        for column in range(columns):
+        for column in (titles[:2], titles[2:]) if columns == 2 else (titles,):
             imgui.table_next_column()
-            for title in titles[column::columns]:
+            for title in column:
                 _draw_group(title, groups[title])
         imgui.end_table()
     imgui.end()

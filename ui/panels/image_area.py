@@ -32,8 +32,31 @@ class Area:
         return all(0 <= share < 1 for share in self.place_of(point))
 
 
+@dataclass
+class Letterbox:
+    aspect: float | None = None  # Width over height. Without one, the image takes all of its room.
+
+    def fit(self, width: float, height: float) -> tuple[int, int]:
+        """The image's size in a room of this size. It is zero only if the room is."""
+        if not self.aspect:
+            return round(width), round(height)
+        return round(min(width, max(height * self.aspect, 1))), round(
+            min(height, max(width / self.aspect, 1))
+        )
+
+
+LETTERBOX = Letterbox()  # The viewport keeps it current.
+
+
 def image_area() -> Area:
     """The image's rectangle in this frame, once the layout has been placed. It is never empty."""
+    room = free_area()
+    width, height = LETTERBOX.fit(room.width, room.height)
+    return Area(room.left + (room.width - width) // 2, room.top + (room.height - height) // 2, width, height)
+
+
+def free_area() -> Area:
+    """What the menu bar and the docked panels leave of the window."""
     root = imgui.internal.dock_builder_get_node(DOCK_SPACE)
     if root and root.last_frame_active == imgui.get_frame_count() and (centre := root.central_node):
         corner, size = centre.pos, centre.size

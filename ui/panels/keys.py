@@ -1,7 +1,7 @@
 """What keys are called on the user's keyboard.
 
 A letter or a digit that is pressed alone is known by its place on a US keyboard, so `Key.w` is the key that
-AZERTY marks Z. With Ctrl it is known by its letter.
+AZERTY marks Z. With Ctrl a letter is known by its name, and a digit still by its place.
 """
 
 from imgui_bundle import imgui
@@ -24,5 +24,5 @@ def alt_name() -> str:
 
 def with_key_names(text: str) -> str:
     """`text`, with the user's names for `{ctrl}`, `{alt}` and places such as `{w}`."""
-    places = {letter: place_name(imgui.Key[letter]) for letter in "wasdqerx"}
+    places = {letter: place_name(imgui.Key[letter]) for letter in "wasdqerxf"}
     return text.format(ctrl=ctrl_name(), alt=alt_name(), **places)

@@ -1,4 +1,4 @@
-"""Text that is drawn straight on the window: notices, and the message that stands in for a stalled image."""
+"""Text that is drawn straight on the window: notices, captions, and a message in place of the image."""
 
 import logging
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from imgui_bundle import ImVec2, ImVec4, imgui
 
 from ui.panels import theme
+from ui.panels.image_area import image_area
 from ui.panels.notices import Notice
 from ui.panels.text import legible
 from ui.panels.theme import em
@@ -34,6 +35,20 @@ def draw_notices(notices: Sequence[Notice], corner: ImVec2) -> None:
         canvas.add_rect_filled(start, corner, imgui.get_color_u32(theme.SURFACE), em(0.4))
         _write(canvas, text, start + padding, NOTICE_COLORS[notice.level], wrap)
         corner = ImVec2(corner.x, start.y - em(0.3))
+
+
+def draw_hint(text: str) -> None:
+    draw_caption(text, image_area().point_at(0.5, 0) + ImVec2(0, em(0.7)), pivot=ImVec2(0.5, 0))
+
+
+def draw_caption(text: str, point: ImVec2, *, pivot: ImVec2) -> None:
+    """Put `text` on a plate over the image. `pivot` is the place of the plate, from 0 to 1, at `point`."""
+    canvas, padding = imgui.get_background_draw_list(), ImVec2(em(0.6), em(0.3))
+    wrap = max(image_area().width - em(3), em(4))
+    size = imgui.calc_text_size(text, wrap_width=wrap) + padding * 2
+    start = point - size * pivot
+    canvas.add_rect_filled(start, start + size, imgui.get_color_u32(theme.SURFACE), em(0.4))
+    _write(canvas, text, start + padding, theme.TEXT, wrap)
 
 
 def draw_message(text: str) -> None:

@@ -10,8 +10,9 @@ from ui.panels.camera import draw_camera
 from ui.panels.environment import edit_environment
 from ui.panels.keys import ctrl_name
 from ui.panels.settings import edit_film, edit_sampling, edit_tracing, edit_trees
-from ui.panels.statistics import draw_progress, draw_statistics, draw_tree_statistics
-from ui.panels.widgets import choice, section, tooltip, warning
+from ui.panels.statistics import FrameRate, draw_progress, draw_statistics, draw_tree_statistics
+from ui.panels.widgets import choice, readout, section, slider, tooltip, warning
+from ui.session.fly_camera import FlyCamera
 from ui.session.session import Session
 
 
@@ -26,10 +27,12 @@ class Requests:
     lens: bool = False
 
 
-def draw_panel(session: Session) -> Requests:
+def draw_panel(session: Session, frame_rate: FrameRate) -> Requests:
     """Draw the panel into the current window, and pass its edits to the session."""
     requests = Requests(scene=_choose_scene(session))
     draw_progress(session.progress, session.renderer.goal, adaptive=session.settings.is_adaptive)
+    readout("Frame rate", str(frame_rate), "At rest, frames are longer, so that more time goes to samples.")
+    _edit_speed(session.fly_camera)
     requests.save = imgui.button("Save image", (imgui.get_content_region_avail().x / 2, 0))
     tooltip(f"{ctrl_name()}+S. It leaves out the panels, and never overwrites a file.")
     imgui.same_line()
@@ -46,16 +49,23 @@ def _choose_scene(session: Session) -> str | None:
     return None if chosen == current else chosen
 
 
+def _edit_speed(fly_camera: FlyCamera) -> None:
+    explanation = "Of flight, in scene units a second. The wheel sets it while the right button is down."
+    fly_camera.speed = slider(
+        "Speed", fly_camera.speed, fly_camera.speeds, explanation, form="%.3g units/s", logarithmic=True
+    )
+
+
 def _draw_sections(session: Session, requests: Requests) -> None:
     stats = session.renderer.stats()
-    if section("Film"):
-        session.change_settings(**edit_film(session.settings))
-    if section("Performance"):
-        draw_statistics(stats, session.renderer.settings.resolution)
     if section("Path tracing"):
         session.change_settings(**edit_tracing(session.settings))
         if session.scene.lights and not session.settings.nee:
             warning("Lights of zero size go dark without next event estimation.")
+    if section("Film"):
+        session.change_settings(**edit_film(session.settings))
+    if section("Performance"):
+        draw_statistics(stats, session.renderer.settings.resolution)
     if section("Trees", start_open=False):
         session.change_settings(**edit_trees(session.settings))
         draw_tree_statistics(stats)

@@ -7,6 +7,31 @@ from core.stats import Stats
 from ui.panels.theme import em
 from ui.panels.widgets import readout
 
+AVERAGING_SECONDS = 0.5  # A figure that changed in every frame could not be read.
+
+
+class FrameRate:
+    """Counts the frames that work on the image. The others sleep, and would say nothing of the device."""
+
+    def __init__(self) -> None:
+        self._frames, self._seconds = 0, 0.0
+        self._mean = 0.0  # Seconds a frame.
+        self._idle = True
+
+    def count(self, seconds: float, *, idle: bool) -> None:
+        """`seconds` have passed since the last frame began."""
+        if not self._idle:
+            self._frames += 1
+            self._seconds += seconds
+        if self._seconds >= AVERAGING_SECONDS:
+            self._mean = self._seconds / self._frames
+            self._frames, self._seconds = 0, 0.0
+        self._idle = idle
+
+    def __str__(self) -> str:
+        mean = self._mean or self._seconds / max(self._frames, 1)
+        return "idle" if self._idle or not mean else f"{1 / mean:,.1f} fps, {1e3 * mean:,.1f} ms"
+
 
 def draw_progress(progress: float, goal: float, *, adaptive: bool) -> None:
     text, explanation = f"{int(progress):,} of {int(goal):,}", ""

@@ -15,6 +15,9 @@ SECONDS_PER_NOTCH = 0.15  # Likewise for a notch of the wheel.
 DOLLY_PER_PIXEL = 0.005  # The share of the distance to the pivot.
 ZOOM_PER_NOTCH = 1.15
 SPEED_PER_NOTCH = 1.25
+SHIFT_FACTOR = 3.0
+EASING_SECONDS = 0.15  # In which flight reaches the velocity that the keys ask for, or stops.
+FRAMING_MARGIN = 1.1
 SPEED_FACTORS = (1e-3, 1e2)
 PIVOT_DISTANCES = (1e-4, 1e3)  # In scene sizes.
 
@@ -30,42 +33,84 @@ class Controls:
     middle: bool = False
     right: bool = False
     alt: bool = False
+    shift: bool = False
     keys: Vector = (0.0, 0.0, 0.0)  # Right, up and forward, each -1, 0 or 1.
     view_height: float = 720.0  # Pixels.
+    pivot: Vector | None = None  # Of an orbit, in place of the camera's `look_at`.
+
+    @property
+    def flies(self) -> bool:
+        return self.right and not self.alt
+
+    @property
+    def orbits(self) -> bool:
+        return self.left and self.alt and not (self.middle or self.right)
+
+
+class _Easing:
+    """A velocity that goes over to each new goal along a straight ramp."""
+
+    def __init__(self) -> None:
+        self._velocity: Floats = np.zeros(3)
+        self._goal: Floats = np.zeros(3)
+        self._seconds_left = 0.0
+
+    def travel(self, goal: Floats, seconds: float) -> Floats:
+        """The exact integral of the velocity, which is therefore the same at any frame rate."""
+        if not np.array_equal(goal, self._goal):
+            self._goal, self._seconds_left = goal, EASING_SECONDS
+        start, ramp = self._velocity, min(seconds, self._seconds_left)
+        if ramp < self._seconds_left:
+            self._velocity = start + (goal - start) * ramp / self._seconds_left
+        else:
+            self._velocity = goal
+        self._seconds_left -= ramp
+        return (start + self._velocity) / 2 * ramp + goal * (seconds - ramp)
 
 
 class FlyCamera:
-    """Moves a `Camera` by mouse and keys. Its `look_at` travels with it, and is the pivot of orbits."""
+    """Moves a `Camera` by mouse and keys. Its `look_at` travels with it."""
 
     def __init__(self, home: Camera, scene_size: float) -> None:
-        self.speed_factor = 1.0
+        self._easing, self._eye = _Easing(), home.eye
         self.scene_size = scene_size or 1.0
+        self.speed = self.scene_size / SECONDS_TO_CROSS_SCENE  # In scene units a second.
+        self.speeds = self.speed * SPEED_FACTORS[0], self.speed * SPEED_FACTORS[1]  # Its limits.
         # A glTF camera's `up` tilts with its view, and turning about that would tip the horizon.
         # Only an `up` with nothing of +Y in it speaks of a world with another vertical.
         up = np.divide(home.up, np.linalg.norm(home.up))
         self._vertical: Floats = np.array([0.0, 1.0, 0.0]) if up[1] > 1e-3 else up
 
-    @property
-    def speed(self) -> float:
-        """Scene units a second."""
-        return self.speed_factor * self.scene_size / SECONDS_TO_CROSS_SCENE
-
     def move(self, camera: Camera, controls: Controls) -> Camera:
         """Where one frame of input takes `camera`. Without any motion, that is an equal camera."""
+        if camera.eye != self._eye:  # It has been put somewhere else, where it must not glide on.
+            self._easing = _Easing()
         if any(controls.drag):
             camera = self._drag(camera, controls)
-        if controls.right and not controls.alt:
-            factor = self.speed_factor * SPEED_PER_NOTCH**controls.wheel
-            self.speed_factor = float(np.clip(factor, *SPEED_FACTORS))
-            if any(controls.keys):
-                camera = self._fly(camera, controls.keys, controls.seconds)
+        if controls.wheel and controls.flies:
+            self.speed = float(np.clip(self.speed * SPEED_PER_NOTCH**controls.wheel, *self.speeds))
         elif controls.wheel and camera.view_height:  # Coming closer would change nothing, so it zooms.
             least, most = (self.scene_size * limit for limit in PIVOT_DISTANCES)
             height = np.clip(camera.view_height * ZOOM_PER_NOTCH**-controls.wheel, least, most)
             camera = replace(camera, view_height=float(height))
         elif controls.wheel:
-            camera = self._fly(camera, (0, 0, controls.wheel), abs(controls.wheel) * SECONDS_PER_NOTCH)
+            camera = self._fly(camera, np.array([0, 0, controls.wheel * SECONDS_PER_NOTCH]))
+        if (seconds := self._easing.travel(_throttle(controls), controls.seconds)).any():
+            camera = self._fly(camera, seconds)
+        self._eye = camera.eye
         return camera
+
+    def frame(self, camera: Camera, centre: Floats, radius: float, aspect: float) -> Camera:
+        """Look at a sphere in the same direction, from where it fills an image of that aspect."""
+        radius = FRAMING_MARGIN * max(radius, self.scene_size * PIVOT_DISTANCES[0])
+        narrowing = min(aspect, 1.0)
+        if camera.view_height:
+            camera = replace(camera, view_height=2 * radius / narrowing)
+            distance = max(math.dist(camera.eye, camera.look_at), radius)
+        else:
+            half_angle = math.atan(narrowing * math.tan(math.radians(camera.vertical_angle) / 2))
+            distance = max(radius / math.sin(half_angle), _nearest_pivot(camera))
+        return replace(camera, eye=_vector(centre - distance * camera.basis()[2]), look_at=_vector(centre))
 
     def _drag(self, camera: Camera, controls: Controls) -> Camera:
         dx, dy = controls.drag
@@ -75,17 +120,16 @@ class FlyCamera:
             return self._dolly(camera, dx - dy)
         if controls.right:
             return self._turn(camera, dx, dy, pivot=camera.eye)
-        if controls.left and controls.alt:
-            return self._turn(camera, dx, dy, pivot=camera.look_at)
+        if controls.orbits:
+            return self._turn(camera, dx, dy, pivot=controls.pivot or camera.look_at)
         if controls.left:
             return self._walk(self._turn(camera, dx, 0, pivot=camera.eye), -dy)
         return camera
 
-    def _fly(self, camera: Camera, keys: Vector, seconds: float) -> Camera:
+    def _fly(self, camera: Camera, seconds: Floats) -> Camera:
+        """Go right, up and forward, each as far as in that many seconds at full speed."""
         right, _, forward = camera.basis()
-        direction = keys[0] * right + keys[1] * self._vertical + keys[2] * forward
-        # A diagonal is no faster, and keys that cancel out, as W and E do looking down, go nowhere.
-        return _shift(camera, direction / math.hypot(*keys) * self.speed * seconds)
+        return _shift(camera, self.speed * seconds @ np.array([right, self._vertical, forward]))
 
     def _walk(self, camera: Camera, pixels: float) -> Camera:
         ahead = np.cross(self._vertical, camera.basis()[0])
@@ -104,11 +148,23 @@ class FlyCamera:
         """Approach the pivot by a share of the distance, so as never to pass it."""
         distance = math.dist(camera.eye, camera.look_at)
         nearest, farthest = (self.scene_size * limit for limit in PIVOT_DISTANCES)
-        if camera.focus is None:  # The pivot is kept sharp, so the lens must reach it, rounding and all.
-            nearest = max(nearest, 1.001 * camera.nearest_focus)
+        nearest = max(nearest, _nearest_pivot(camera))
         wanted = distance * math.exp(-pixels * DOLLY_PER_PIXEL)
         distance = np.clip(wanted, min(nearest, distance), max(farthest, distance))
         return replace(camera, eye=_vector(camera.look_at - distance * camera.basis()[2]))
+
+
+def _throttle(controls: Controls) -> Floats:
+    """The velocity that the keys ask for, as a multiple of the speed. A diagonal is no faster."""
+    if not (controls.flies and any(controls.keys)):
+        return np.zeros(3)
+    factor = SHIFT_FACTOR if controls.shift else 1
+    return np.array([factor * key / math.hypot(*controls.keys) for key in controls.keys])
+
+
+def _nearest_pivot(camera: Camera) -> float:
+    """Without a focus of its own, a lens keeps `look_at` sharp, so it must reach that, rounding and all."""
+    return 1.001 * camera.nearest_focus if camera.focus is None else 0.0
 
 
 def _pan(camera: Camera, dx: float, dy: float) -> Camera:

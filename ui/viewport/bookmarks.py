@@ -7,14 +7,31 @@ from functools import partial
 from imgui_bundle import imgui
 
 from core.scene import Camera
+from ui.panels.controls import Chord
 from ui.panels.dialogs import Dialogs, Prompt
+from ui.panels.notices import Notices
 from ui.panels.text import as_label, one_line
 from ui.session.session import Session
 
+NUMBERED = {f"Bookmark {digit}": imgui.Key[f"_{digit}"] for digit in range(10)}  # Keys, by the camera's name.
+
 
 class Bookmarks:
-    def __init__(self, session: Session, dialogs: Dialogs) -> None:
-        self._session, self._dialogs = session, dialogs
+    def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
+        self._session, self._notices, self._dialogs = session, notices, dialogs
+
+    def take_keys(self) -> None:
+        """Ctrl with a digit sets a bookmark, and Shift with it goes there."""
+        for name, key in NUMBERED.items():
+            keep, go = Chord(key, ctrl=True), Chord(key, shift=True)
+            if keep.pressed():
+                names = [*self._names(), name]
+                self._put(names.index(name), replace(self._session.scene.camera, name=name))
+                self._notices.add(f"{name} is set. {go} returns to it.", topic="bookmark")
+            elif go.pressed() and name in self._names():
+                self._session.set_camera(self._session.scene.cameras[self._names().index(name)])
+            elif go.pressed():
+                self._notices.add(f"{name} is not set. {keep} sets it.", topic="bookmark")
 
     def add(self) -> None:
         """Ask for a name, and keep the view under it."""
@@ -42,7 +59,8 @@ class Bookmarks:
         cameras, clicked = self._session.scene.cameras, None
         for index, (camera, name) in enumerate(zip(cameras, self._names(), strict=True)):
             is_ticked = ticked is not None and replace(ticked, name=camera.name) == camera
-            if imgui.menu_item_simple(f"{as_label(name)}##{index}", selected=is_ticked):
+            chord = str(Chord(NUMBERED[name], shift=True)) if ticked and name in NUMBERED else ""
+            if imgui.menu_item_simple(f"{as_label(name)}##{index}", chord, selected=is_ticked):
                 clicked = index
         return clicked
 

@@ -60,6 +60,13 @@ class FinalRender:
         """Where the one that is under way goes."""
         return self._order.path if self._order and self._progress else None
 
+    @property
+    def resolution(self) -> tuple[int, int]:
+        """The size that the next one is offered at."""
+        if self._order and self._source == self._session.job.source:
+            return self._order.resolution
+        return self._session.job.scene.settings.resolution
+
     def ask(self) -> None:
         session, settings = self._session, self._session.job.scene.settings
         width, height = session.settings.resolution

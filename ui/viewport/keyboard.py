@@ -13,8 +13,10 @@ from ui.panels.keys import LEGENDS
 
 # GLFW numbers a key that types a character by the ASCII code that it has on a US keyboard.
 LETTERS = {ord(letter.upper()): imgui.Key[letter] for letter in ascii_lowercase}
-PLACES = LETTERS | {ord(digit): imgui.Key[f"_{digit}"] for digit in digits}
+DIGITS = {ord(digit): imgui.Key[f"_{digit}"] for digit in digits}
+PLACES = LETTERS | DIGITS
 CHARACTER_KEYS = range(glfw.KEY_APOSTROPHE, glfw.KEY_WORLD_2 + 1)
+MODIFIER_KEYS = range(glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SUPER + 1)
 
 
 class Keyboard:
@@ -34,13 +36,24 @@ class Keyboard:
         LEGENDS.clear()
 
     def _on_key(self, _handle: Any, code: int, scancode: int, action: int, modifiers: int) -> None:
-        is_shortcut = modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER)
-        if action == glfw.PRESS and code in CHARACTER_KEYS and not is_shortcut:
+        by_letter = modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER) and code not in DIGITS
+        if action == glfw.PRESS and code in CHARACTER_KEYS and not by_letter:
             self._held_by_place.add(code)
         if code not in self._held_by_place:
             imgui.backends.glfw_key_callback(self._address, code, scancode, action, modifiers)
+            if action == glfw.RELEASE and code in MODIFIER_KEYS:
+                _put_off_later_keys()
             return
         if code in PLACES:
             imgui.get_io().add_key_event(PLACES[code], action != glfw.RELEASE)
         if action == glfw.RELEASE:
             self._held_by_place.remove(code)
+
+
+def _put_off_later_keys() -> None:
+    """Within one slow frame, 1 after Ctrl has come up could not be told from Ctrl+1.
+
+    Dear ImGui leaves a key's second change, and all that follows it, for the next frame.
+    """
+    for down in (True, False):
+        imgui.get_io().add_key_event(imgui.Key.f24, down)

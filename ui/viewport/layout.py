@@ -9,7 +9,7 @@ from typing import Literal
 
 from imgui_bundle import imgui
 
-from ui.panels.image_area import DOCK_SPACE, image_area
+from ui.panels.image_area import DOCK_SPACE, free_area
 from ui.panels.theme import FONT_SIZE, em
 from ui.session.sizing import Size
 from ui.viewport.config import recall, remember
@@ -69,7 +69,7 @@ class Layout:
                 self.toggle(pane.title)
 
     def place(self) -> None:
-        """Divide the window between the panes and `image_area`."""
+        """Divide the window between the panes and the image."""
         if self.hidden:
             self.keep_alive()
             self.margins = 0, 0
@@ -107,7 +107,7 @@ class Layout:
 
     def _measure_margins(self) -> None:
         """A new size costs the image its samples and its buffers, so it waits until a splitter is let go."""
-        taken = imgui.get_io().display_size - image_area().size
+        taken = imgui.get_io().display_size - free_area().size
         self._recent_margins.append((round(taken.x), round(taken.y)))
         latest = self._recent_margins[-1]
         if self._recent_margins.count(latest) == SETTLING_FRAMES and not imgui.is_mouse_down(0):

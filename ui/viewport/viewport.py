@@ -1,5 +1,6 @@
 """The viewport's loop: take input, trace, and show the image with the panels beside it."""
 
+from functools import partial
 from pathlib import Path
 
 from imgui_bundle import imgui
@@ -12,27 +13,30 @@ from ui.inspect.inspection import Inspection
 from ui.job.job import Job
 from ui.job.results import save_reports
 from ui.panels.commands import Command, Entry, draw_menu_bar, take_shortcuts
-from ui.panels.controls import Chord, close_menus_on_escape, pressed, read_controls
+from ui.panels.controls import Chord, close_menus_on_escape, pressed
 from ui.panels.dialogs import Dialogs
+from ui.panels.final_frame import draw_final_frame
 from ui.panels.help import draw_help
-from ui.panels.image_area import image_area
-from ui.panels.keys import with_key_names
+from ui.panels.image_area import LETTERBOX, image_area
 from ui.panels.lenses import ask_for_lens
 from ui.panels.notices import Notices
 from ui.panels.overlays import draw_notices
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
+from ui.panels.statistics import FrameRate
 from ui.session.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECONDS
 from ui.session.session import Session
 from ui.terminal.console import console
 from ui.terminal.interrupt import deferred_interrupt
 from ui.viewport.bookmarks import Bookmarks
+from ui.viewport.config import Preference, Preferences
 from ui.viewport.document import Document
 from ui.viewport.file_menu import file_menu
 from ui.viewport.final import FinalRender
 from ui.viewport.grids import GridPicker
 from ui.viewport.layout import Layout, Pane, starting_margins
 from ui.viewport.loading import wait_for_loading
+from ui.viewport.navigation import Navigation
 from ui.viewport.quitting import Exit
 from ui.viewport.recovery import Recovery
 from ui.viewport.saving import Saver
@@ -44,7 +48,6 @@ NAP = 0.01
 SLEEP = 0.5
 
 COMPILING = "Compiling kernels, which can take a while…"
-WELCOME = "Hold the right mouse button to look around, and fly with {w} {a} {s} {d}. F1 lists all controls."
 
 
 class Viewport:
@@ -64,15 +67,18 @@ class Viewport:
         self.recovery = Recovery(
             recovery_folder, session, self.editor.draft, self.document, notices, self.dialogs
         )
-        self._bookmarks = Bookmarks(session, self.dialogs)
+        self._bookmarks = Bookmarks(session, notices, self.dialogs)
+        self.preferences = Preferences()
+        self._navigation = Navigation(session, self.editor, notices, window.pointer, self.preferences)
         self.layout = Layout(self._panes())
         self._menus = self._make_menus()
         self._commands = [entry for entries in self._menus.values() for entry in entries]
         self._helping = False
+        self._game_view = False  # Unreal's name for a view without markers, gizmo and outline.
+        self._frame_rate, self._counted_revision = FrameRate(), session.revision
         self._selection = self.editor.selection
         before_compiling.append(self._announce_compiling)
         console.print(f"Rendering {job.scene.name} on {session.renderer.stats().device}")
-        notices.add(with_key_names(WELCOME))
 
     def run(self) -> None:
         """Until Esc or Ctrl+C, which both save the image, or until the window is closed.
@@ -100,6 +106,7 @@ class Viewport:
     def frame(self) -> None:
         with self.window.frame(wait=self._wait(), hurried=self.session.previewing):
             if self.final.running:
+                self.window.pointer.capture(None)
                 self.final.frame()
                 self.layout.keep_alive()
             else:
@@ -118,6 +125,7 @@ class Viewport:
         self.recovery.close(given_up=self._exit.taken)  # First, since the device may be lost.
         before_compiling.remove(self._announce_compiling)
         self.layout.save()
+        LETTERBOX.aspect = None
         self.inspection.close()
 
     def _panes(self) -> list[Pane]:
@@ -132,7 +140,13 @@ class Viewport:
     def _make_menus(self) -> dict[str, list[Entry]]:
         key = imgui.Key
         cameras: list[Entry] = [
-            Command("The scene's camera", self.session.reset_camera, Chord(key.f)),
+            Command(
+                "Frame the selection",
+                self._navigation.frame_selection,
+                Chord(key.f),
+                is_useful=lambda: bool(self.editor.selection),
+            ),
+            Command("The scene's camera", self.session.reset_camera, explanation="F, with nothing selected."),
             Command("Bookmark this view…", self._bookmarks.add, Chord(key.b, ctrl=True)),
             self._bookmarks.draw_menu,
         ]
@@ -141,6 +155,15 @@ class Viewport:
             imgui.separator,
             Command("Hide or show the panels", self._toggle_panels, Chord(key.tab)),
             Command("Reset the layout", self.layout.reset),
+            imgui.separator,
+            Command("Hide or show markers and outlines", self._toggle_game_view, Chord(key.g)),
+            self._preference("shows the final frame", "Show the final render's frame"),
+            self._preference("fits the final frame", "Fit the image to that frame"),
+            self._preference(
+                "captures the pointer",
+                "Capture the pointer in a drag",
+                "Turn it off if looking spins, as it may with a pen or over a remote desktop.",
+            ),
         ]
         return {
             "File": file_menu(self.document, self._saver, self.final, self._exit),
@@ -149,6 +172,10 @@ class Viewport:
             "View": view,
             "Help": [Command("Controls", self._toggle_help, Chord(key.f1))],
         }
+
+    def _preference(self, name: Preference, label: str, explanation: str = "") -> Command:
+        toggle = partial(self.preferences.toggle, name)
+        return Command(label, toggle, explanation=explanation, is_ticked=lambda: self.preferences[name])
 
     @property
     def _loading(self) -> bool:
@@ -175,26 +202,28 @@ class Viewport:
         self.grids.inbox.frame()
         self.recovery.inbox.frame()
         self._take_keys()
+        self._place_image()
+        self._navigation.frame()
+
+    def _place_image(self) -> None:
+        width, height = self.final.resolution
+        LETTERBOX.aspect = width / height if self.preferences["fits the final frame"] else None
         self.layout.place()
-        self.session.resize(self.window.image_size(self.layout.margins))
-        self._fly()
+        self.session.resize(LETTERBOX.fit(*self.window.image_size(self.layout.margins)))
 
     def _take_keys(self) -> None:
         if self._helping and pressed(imgui.Key.escape):
             self._helping = False
+        elif self.editor.selection and pressed(imgui.Key.escape):
+            self.editor.select(None)
         elif not self.dialogs.current:
             take_shortcuts(self._commands)
+            self._bookmarks.take_keys()
         for name, key in SWITCH_KEYS.items():
-            if pressed(key):
+            if Chord(key).pressed():
                 on = not getattr(self.session.settings, name)
                 self.session.change_settings(**{name: on})
                 self.notices.add(f"{SETTINGS[name].label} {'on' if on else 'off'}", topic=name)
-
-    def _fly(self) -> None:
-        speed = self.session.fly_camera.speed
-        self.session.fly(read_controls(left_is_taken=self.editor.captures_mouse))
-        if self.session.fly_camera.speed != speed:
-            self.notices.add(f"Speed: {self.session.fly_camera.speed:.3g} units a second", topic="speed")
 
     def _show_image(self) -> None:
         self.session.trace(self._budget())
@@ -202,18 +231,27 @@ class Viewport:
         self.inspection.draw(legend_above=None if self.layout.hidden else image_area().point_at(0.5, 1))
 
     def _show_panels(self) -> None:
+        self._count_frame()
         if not self.layout.hidden:
             draw_menu_bar(self._menus)
+            self._navigation.draw_hint()
+            if self.preferences["shows the final frame"]:
+                draw_final_frame(self.final.resolution, self.session.settings.resolution)
         self.layout.draw()
         if self._helping:
             self._helping = draw_help(self._commands, self.editor.menu)
-        self.editor.frame(overlays=not self.layout.hidden)
+        self.editor.frame(overlays=not (self.layout.hidden or self._game_view))
         if self.editor.selection and self.editor.selection != self._selection:
             self.layout.bring_forward("Properties")
         self._selection = self.editor.selection
 
+    def _count_frame(self) -> None:
+        edited = self.session.revision != self._counted_revision
+        self._counted_revision = self.session.revision
+        self._frame_rate.count(imgui.get_io().delta_time, idle=self.session.finished and not edited)
+
     def _use_panel(self) -> None:
-        requests = draw_panel(self.session)
+        requests = draw_panel(self.session, self._frame_rate)
         self.editor.draw_scene_medium()
         if requests.save:
             self._saver.request()
@@ -233,6 +271,13 @@ class Viewport:
             self.notices.add("Tab brings the panels back.", topic="panels")
         else:
             self.notices.withdraw("panels")
+
+    def _toggle_game_view(self) -> None:
+        self._game_view = not self._game_view
+        if self._game_view:
+            self.notices.add(f"{Chord(imgui.Key.g)} brings the markers and outlines back.", topic="markers")
+        else:
+            self.notices.withdraw("markers")
 
     def _toggle_help(self) -> None:
         self._helping = not self._helping

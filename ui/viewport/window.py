@@ -23,6 +23,7 @@ from ui.session.sizing import Size, starting_size
 from ui.viewport import NoDisplayError
 from ui.viewport.keyboard import Keyboard
 from ui.viewport.layout import starting_margins
+from ui.viewport.pointer import Pointer
 from ui.viewport.stall import StallMessage
 
 # Dear ImGui needs frames after an event too: to work off queued input, size a popup or open a tooltip.
@@ -54,6 +55,7 @@ class Window:
         imgui.backends.glfw_init_for_opengl(ctypes.addressof(self._handle.contents), True)
         imgui.backends.opengl3_init("#version 150")
         self._keyboard = Keyboard(self._handle)
+        self.pointer = Pointer(self._handle)
 
     @property
     def size(self) -> Size:

@@ -12,6 +12,7 @@ from tests.ui.widgets import watch_widgets
 from ui.panels.controls import close_menus_on_escape, pressed, read_controls
 from ui.panels.panel import draw_panel
 from ui.panels.settings import SWITCH_KEYS
+from ui.panels.statistics import FrameRate
 from ui.panels.text import as_label
 
 WIDGETS = ("button", "checkbox", "collapsing_header", "selectable", "slider_float", "begin_combo")
@@ -33,7 +34,7 @@ class User:
             imgui.set_next_window_pos((0, 0))
             imgui.set_next_window_size((285, 1200))
             imgui.begin("Render")
-            self.requests.append(draw_panel(self.session))
+            self.requests.append(draw_panel(self.session, FrameRate()))
             imgui.end()
             close_menus_on_escape()
             imgui.end_frame()

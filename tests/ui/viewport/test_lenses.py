@@ -15,7 +15,7 @@ def driver(drive, edited_box, monkeypatch):
     """With the Camera section open, and the sections above it closed."""
     driver = drive(edited_box(lambda document: None))
     headers = watch_widgets(monkeypatch, ["collapsing_header"])
-    for title in ("Film", "Performance", "Path tracing", "Camera"):
+    for title in ("Path tracing", "Film", "Performance", "Camera"):
         driver.wait()
         driver.click(headers[title])
     return driver

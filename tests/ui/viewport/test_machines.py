@@ -45,6 +45,7 @@ def test_a_minimised_window_goes_on_and_comes_back_as_it_was(driver, window, min
     driver.viewport.inspection.sides.is_wanted = True
     driver.press(Key.f1)
     driver.press(Key.mod_ctrl, Key.o)
+    driver.session.change_settings(seed=2)  # The profiler is in sight by now, and gets a wave to show.
     driver.finish()
     driver.wait(5)
     places = dict(driver.places)
@@ -121,6 +122,9 @@ def test_on_azerty_all_switches_work_and_ctrl_goes_with_the_letter(driver, keybo
     driver.until(lambda: session.scene.environment == before)
     driver.wait(5)
     assert (session.settings.compact, session.settings.cull_back_faces) == (False, True)
+    send("keyup", "w")
+    send("key", "4")  # AZERTY has an apostrophe there.
+    driver.until(lambda: session.scene.cameras and session.scene.cameras[-1].name == "Bookmark 4")
     assert (str(Chord(Key.z, ctrl=True)), str(Chord(Key.w))) == ("Ctrl+Z", "Z")
 
 

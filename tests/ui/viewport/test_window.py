@@ -19,7 +19,7 @@ from ui.session.fly_camera import Controls, FlyCamera
 APP = Path(__file__).parents[3] / "app.py"
 PATIENCE, PATIENCE_TO_COMPILE = 120, 600  # Seconds, for a busy machine.
 SIZE, SPP, DEPTH = (400, 300), 2, 6
-BESIDE_THE_PANEL = np.s_[25:100, 295:]  # Below the menus, and above the notices, once a few have expired.
+CLEAR = np.s_[:100]  # Above the notices, once a few have expired.
 
 
 class App:
@@ -114,8 +114,8 @@ def test_fly_flip_each_switch_and_save(start, box, arch):
     app.until(lambda: "Rendering box" in app.log, PATIENCE_TO_COMPILE)
     app.focus()
     assert app.xdotool(f"getwindowname {app.window}") == "box - Wavelight\n"
-    assert app.geometry()[2:] == [720, 720]
-    app.xdotool(f"windowsize --sync {app.window} {SIZE[0]} {SIZE[1]}")
+    assert app.geometry()[2:] == [720 + 287, 720 + 21]  # The image, and the panels beside it.
+    app.xdotool(f"key Tab windowsize --sync {app.window} {SIZE[0]} {SIZE[1]}")
     image = app.finished_image()
 
     # What the window saves is compared with the same render made here.
@@ -128,7 +128,7 @@ def test_fly_flip_each_switch_and_save(start, box, arch):
         return reference.display_image()[..., :3]
 
     assert same(image, expected())
-    app.until(lambda: same(app.screen()[BESIDE_THE_PANEL], image[BESIDE_THE_PANEL]))
+    app.until(lambda: same(app.screen()[CLEAR], image[CLEAR]))
 
     # Look to the right, fly ahead, and return.
     app.xdotool(f"mousemove --window {app.window} 320 50 mousedown 3 mousemove_relative 40 10 mouseup 3")
@@ -137,9 +137,9 @@ def test_fly_flip_each_switch_and_save(start, box, arch):
         turned, expected(FlyCamera(scene.camera, 1).move(scene.camera, Controls(right=True, drag=(40, 10))))
     )
     app.xdotool("key f")
-    app.until(lambda: same(app.screen()[BESIDE_THE_PANEL], image[BESIDE_THE_PANEL]))
+    app.until(lambda: same(app.screen()[CLEAR], image[CLEAR]))
     app.xdotool("mousedown 3 keydown w")
-    app.until(lambda: not same(app.screen()[BESIDE_THE_PANEL], image[BESIDE_THE_PANEL]))
+    app.until(lambda: not same(app.screen()[CLEAR], image[CLEAR]))
     app.xdotool("keyup w mouseup 3")
     assert not same(app.finished_image(), image)
     app.xdotool("key f")
@@ -172,17 +172,17 @@ def test_losing_focus_with_w_held_stops_the_flight(start, box):
     app = start(box, "--depth", 2)
     app.until(lambda: "Rendering box" in app.log, PATIENCE_TO_COMPILE)
     app.focus()
-    app.xdotool(f"windowsize --sync {app.window} {SIZE[0]} {SIZE[1]}")
-    home = app.finished_image()[BESIDE_THE_PANEL]
-    app.until(lambda: same(app.screen()[BESIDE_THE_PANEL], home))
+    app.xdotool(f"key Tab windowsize --sync {app.window} {SIZE[0]} {SIZE[1]}")
+    home = app.finished_image()[CLEAR]
+    app.until(lambda: same(app.screen()[CLEAR], home))
     app.xdotool(f"mousemove --window {app.window} 320 50 mousedown 3 keydown w")
-    app.until(lambda: not same(app.screen()[BESIDE_THE_PANEL], home))
+    app.until(lambda: not same(app.screen()[CLEAR], home))
 
     # The key comes up while no window has the focus, so Wavelight never hears of it.
     app.xdotool("windowfocus 0 keyup w")
     app.focus()
     app.xdotool("key f")
-    assert same(app.finished_image()[BESIDE_THE_PANEL], home)
+    assert same(app.finished_image()[CLEAR], home)
     app.xdotool("mouseup 3")
 
 

@@ -1,5 +1,6 @@
 """The denoised image of one film. It is made from a copy, so sampling goes on meanwhile."""
 
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from core.device import Array, kernel
@@ -10,7 +11,7 @@ from core.film.gbuffer import GBufferPixel
 from core.film.pixel import Pixel
 
 if TYPE_CHECKING:
-    from core.film.oidn import Job
+    from core.film.oidn import Engine, FrameFilter, Job
 
 # The G-buffer that guides it, the last result and the next.
 PIXEL_BYTES = Array[GBufferPixel].element_size + 2 * Array[vec3].element_size
@@ -20,13 +21,8 @@ class Denoiser:
     """It denoises one film in the background. Its failures are raised as `DeviceError`."""
 
     def __init__(self) -> None:
-        try:
-            from core.film import oidn  # Only now, since the library is large.
-        except (ImportError, RuntimeError) as error:
-            raise DeviceError(f"cannot denoise: {error}") from error
-
-        self._oidn = oidn
-        self._engine = oidn.engine()
+        self._oidn = _library()
+        self._engine: Engine = self._oidn.engine()
         self._job: Job | None = None
         self.forget()
 
@@ -88,6 +84,31 @@ class Denoiser:
         if self._job:
             self._job.is_wanted = False
             self._job = None
+
+
+def why_unavailable() -> str:
+    """Say why nothing can be denoised on this machine, or give an empty string."""
+    try:
+        _library().engine()
+    except DeviceError as error:
+        return str(error)
+    return ""
+
+
+def frame_filter() -> "FrameFilter | None":
+    """Give the neural filter for frames, unless it is missing or would need them copied to another device."""
+    if why_unavailable() or not _library().engine().shares_memory:
+        return None
+    shared: FrameFilter = _library().frame_filter()
+    return shared
+
+
+def _library() -> ModuleType:
+    try:
+        from core.film import oidn  # Only now, since the library is large.
+    except (ImportError, RuntimeError) as error:
+        raise DeviceError(f"cannot denoise: {error}") from error
+    return oidn
 
 
 @kernel

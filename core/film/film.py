@@ -9,7 +9,7 @@ from core.device.language import u32, vec3
 from core.film.noise import relative_noise
 from core.film.pixel import Pixel, Sums
 from core.film.tonemap import BLACK, CHECKERBOARD, DisplayParams, tonemap
-from core.settings import VIEW_TRANSFORMS, RenderSettings
+from core.settings import RenderSettings
 
 
 def film_format(settings: RenderSettings) -> tuple[tuple[int, int], bool]:
@@ -76,8 +76,7 @@ class Film:
 
         The others are opaque, unless the backdrop is `CLEAR`.
         """
-        backdrop = backdrop if len(self.sums.transparency) else BLACK
-        display = DisplayParams(settings.exposure, VIEW_TRANSFORMS.index(settings.tonemap), backdrop)
+        display = DisplayParams.of(settings, backdrop if len(self.sums.transparency) else BLACK)
         tonemap(self.sums, denoised or Array[vec3](0), self.screen, self.width, self.height, display)
 
     def screen_image(self) -> NDArray[np.uint8]:

@@ -40,7 +40,7 @@ class Engine:
     def __init__(self) -> None:
         with _failures():
             self._device = _open_device()
-        self._arch = self._device.type.name.lower()
+        self._arch: str = self._device.type.name.lower()
         self._running: tuple[Job, threading.Thread] | None = None
         self.release()
 
@@ -49,9 +49,14 @@ class Engine:
         return self._running is not None and self._running[1].is_alive()
 
     @property
+    def shares_memory(self) -> bool:
+        """Whether the library runs on the renderer's own device."""
+        return self._arch == driver().arch
+
+    @property
     def device_bytes(self) -> int:
         """The bytes that the library holds now on the renderer's device."""
-        return library_bytes(self._resolution) if self._resolution and self._arch == driver().arch else 0
+        return library_bytes(self._resolution) if self._resolution and self.shares_memory else 0
 
     def start(self, job: Job, fill: Callable[[Array[vec3]], None]) -> None:
         """Start a job, after waiting for any earlier one. `fill` writes the `INPUTS`."""
@@ -59,7 +64,7 @@ class Engine:
         with _failures():
             if job.resolution != self._resolution:
                 self._set_up(job.resolution)
-            if self._arch == driver().arch:
+            if self.shares_memory:
                 fill(Array[vec3](self._buffer.data_ptr))
             else:
                 fill(inputs := Array[vec3].empty(len(INPUTS) * job.resolution[0] * job.resolution[1]))
@@ -78,7 +83,7 @@ class Engine:
         count = job.resolution[0] * job.resolution[1]
         if not job.is_wanted or job.error:
             return
-        if self._arch == driver().arch:
+        if self.shares_memory:
             job.result = Array[vec3].empty(count)
             _copy(job.result, Array[vec3](self._buffer.data_ptr), count)
         else:
@@ -98,19 +103,26 @@ class Engine:
         if self._resolution not in (None, resolution):
             self.release()
 
-    def _set_up(self, resolution: tuple[int, int]) -> None:
-        self.release()
-        driver().trim()  # The library allocates beside the pool.
+    def new_filter(self, resolution: tuple[int, int], *, fast: bool = False) -> tuple[Any, Any]:
+        """Make a buffer for the `INPUTS`, and a filter that works on it. No job may be running."""
         width, height = resolution
         size = width * height * Array[vec3].element_size
         storage = oidn.Storage.Device if self._arch == "cuda" else oidn.Storage.Host
-        self._buffer = self._device.new_buffer(len(INPUTS) * size, storage)
-        self._filter = self._device.new_filter("RT")
+        buffer = self._device.new_buffer(len(INPUTS) * size, storage)
+        network = self._device.new_filter("RT")
         for index, name in (*enumerate(INPUTS), (0, "output")):
             layout = {"format": oidn.Format.Float3, "width": width, "height": height}
-            self._filter.set_image(name, self._buffer, byte_offset=index * size, **layout)
-        self._filter.hdr = True
-        self._filter.max_memory_mb = SCRATCH_MB
+            network.set_image(name, buffer, byte_offset=index * size, **layout)
+        network.hdr = True
+        network.max_memory_mb = SCRATCH_MB
+        if fast:
+            network.quality = oidn.Quality.Fast
+        return buffer, network
+
+    def _set_up(self, resolution: tuple[int, int]) -> None:
+        self.release()
+        driver().trim()  # The library allocates beside the pool.
+        self._buffer, self._filter = self.new_filter(resolution)
         self._resolution = resolution
 
     def _run(self, job: Job) -> None:
@@ -123,11 +135,47 @@ class Engine:
         self._filter.set_progress_monitor(None)
 
 
+class FrameFilter:
+    """It denoises each frame of a changing view at once, in the order of the device's own launches."""
+
+    def __init__(self) -> None:
+        self._resolution: tuple[int, int] | None = None
+        self._buffer: Any = None
+        self._filter: Any = None
+
+    def run(self, resolution: tuple[int, int], fill: Callable[[Array[vec3]], None]) -> Array[vec3]:
+        """`fill` writes the `INPUTS`. The result lasts until the next run."""
+        engine().collect()
+        with _failures():
+            if resolution != self._resolution:
+                self.release()
+                self._buffer, self._filter = engine().new_filter(resolution, fast=True)
+                self._resolution = resolution
+            images = Array[vec3](self._buffer.data_ptr)
+            fill(images)
+            self._filter.execute()
+        return images
+
+    def release(self) -> None:
+        """Free its memory, after waiting for any job of the engine's."""
+        if self._resolution:
+            engine().collect()
+        self._resolution = self._filter = self._buffer = None
+
+
 @cache
 def engine() -> Engine:
     """Give the process's one engine. Its failures are raised as `DeviceError`."""
     shared = Engine()
     atexit.register(vars(shared).clear)  # The library complains of objects that outlive Python.
+    return shared
+
+
+@cache
+def frame_filter() -> FrameFilter:
+    """Give the process's one filter for frames."""
+    shared = FrameFilter()
+    atexit.register(vars(shared).clear)
     return shared
 
 

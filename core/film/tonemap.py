@@ -4,6 +4,7 @@ from core.device import Array, Record, func, kernel
 from core.device.language import cast, select, u32, vec3, vec4
 from core.film.pixel import Sums
 from core.film.view_transforms import to_display
+from core.settings import VIEW_TRANSFORMS, RenderSettings
 
 # What shows through a transparent background.
 BLACK, CHECKERBOARD, CLEAR = range(3)
@@ -14,6 +15,24 @@ class DisplayParams(Record):
     exposure: float
     transform: int  # An index into `VIEW_TRANSFORMS`.
     backdrop: int
+
+    @staticmethod
+    def of(settings: RenderSettings, backdrop: int) -> "DisplayParams":
+        transform = VIEW_TRANSFORMS.index(settings.tonemap)
+        return DisplayParams(settings.exposure, transform, backdrop if settings.transparent else BLACK)
+
+    @func
+    def shown(self, radiance: vec3, alpha: float, index: int, width: int, height: int) -> u32:
+        """The RGBA bytes of a pixel. Its radiance is premultiplied by alpha, and a PNG's colours are not."""
+        if self.backdrop == BLACK:
+            alpha = 1.0
+        color = to_display(radiance * (self.exposure / max(alpha, 1 / 255)), self.transform)
+        if self.backdrop == CHECKERBOARD and alpha < 1.0:
+            side = max(height // SQUARES_PER_COLUMN, 1)
+            grey = select((index // width // side + index % width // side) % 2 == 0, 0.2, 0.27)
+            color = color * alpha + grey * (1.0 - alpha)
+            alpha = 1.0
+        return packed(color, alpha)
 
 
 @kernel
@@ -31,15 +50,7 @@ def tonemap(
                 radiance = denoised[index]
             if display.backdrop != BLACK:
                 alpha = sums.alpha(index, pixel.samples)
-
-            # The film's colours are premultiplied by alpha, and those of a PNG are not.
-            color = to_display(radiance * (display.exposure / max(alpha, 1 / 255)), display.transform)
-            if display.backdrop == CHECKERBOARD and alpha < 1.0:
-                side = max(height // SQUARES_PER_COLUMN, 1)
-                grey = select((index // width // side + index % width // side) % 2 == 0, 0.2, 0.27)
-                color = color * alpha + grey * (1.0 - alpha)
-                alpha = 1.0
-            rgba = packed(color, alpha)
+            rgba = display.shown(radiance, alpha, index, width, height)
         screen[index] = rgba
 
 

@@ -6,20 +6,22 @@ from core.device import Array
 from core.device.backend import driver
 from core.film.film import Film
 from core.film.gbuffer import GBufferPixel
+from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams, GBufferTarget
+from core.integrator.passes.light_tracing import LampSampling
 from core.integrator.passes.traversal_stats import TraversalStats
 from core.integrator.profiler import Profiler
 from core.integrator.scheduler import Options, QueueScheduler, Sort
 from core.integrator.state.buffers import ALL_NEEDS, Buffers
 from core.integrator.state.wave import Wave
 from core.integrator.tracing.tracer import Tracer
-from core.integrator.wavefront import trace_wave
+from core.integrator.wavefront import trace_lamps, trace_wave
+from core.realtime.splats import Splats
 from core.scene.features import SceneFeatures
 from core.settings import RenderSettings
 from core.shading.camera.camera import DeviceCamera
 from core.shading.world import World
 
-GUIDE_BOUNCES = 5  # Enough to see through a ball of glass in a mirror.
 BOUNDARY_BOUNCES = 17  # Into and out of eight media.
 
 
@@ -45,11 +47,11 @@ class Integrator:
         self,
         wave: Wave,
         shot: Shot,
-        film: Film | None,
+        target: Film | FrameTarget | None,
         profiler: Profiler,
         stats: TraversalStats | None = None,
     ) -> tuple[list[int], list[int]]:
-        """Add a wave to the film, and wait for it. Returns the live paths and shadow rays of each bounce."""
+        """Trace a wave into `target`, and wait. Returns the live paths and shadow rays of each bounce."""
         settings = shot.settings
         options = Options(
             shot.world.features,
@@ -58,12 +60,20 @@ class Integrator:
             # Counting tests is a launch between two stages, so it needs them apart.
             is_megakernel=settings.scheduler == "megakernel" and shot.tracer.can_inline and not stats,
             test_counters=stats.counters if stats else None,
+            frame=target if isinstance(target, FrameTarget) else None,
         )
-        bounces = self._run(wave, shot, options, film, profiler)
+        bounces = self._run(wave, shot, options, target if isinstance(target, Film) else None, profiler)
         profiler.end_of_launches()
         counts = self._buffers.counts(bounces, settings.depth)
         profiler.finish_wave(wave, *counts, stats.totals() if stats and profiler.is_on else None)
         return counts
+
+    def trace_lamps(self, wave: Wave, shot: Shot, lamps: LampSampling, splats: Splats) -> None:
+        """Splat the emitters that a wave of light samples finds in view. This does not wait for it."""
+        scheduler = QueueScheduler(
+            self._buffers, wave, shot.world, shot.tracer, shot.settings, shot.world.features, Profiler(False)
+        )
+        trace_lamps(scheduler, shot.camera, lamps, splats)
 
     def trace_gbuffer(
         self, wave: Wave, shot: Shot, pixels: Array[GBufferPixel], target: GBufferTarget
@@ -86,6 +96,8 @@ class Integrator:
         scheduler = QueueScheduler(
             self._buffers, wave, shot.world, shot.tracer, shot.settings, options.features, profiler
         )
-        trace_wave(scheduler, options, shot.camera, film)
-        scheduler.join()
+        try:
+            trace_wave(scheduler, options, shot.camera, film)
+        finally:
+            scheduler.join()
         return scheduler.bounces_traced

@@ -13,6 +13,7 @@ from typing import NamedTuple, ParamSpec, Protocol, TypeVar
 from core.device.backend import driver
 from core.device.math import HUGE
 from core.device.radix_sort import RadixSort
+from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams
 from core.integrator.passes.traversal_stats import TestCounters
 from core.integrator.profiler import Profiler
@@ -32,7 +33,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 BOUNCES_PER_CHECK = 16  # Media ask for a great depth, which most waves never reach.
-MEGAKERNEL_SPAN = 15  # The bounces of one launch, which must be short. It is odd, so survivors change queues.
+MEGAKERNEL_SPAN = 15  # Few bounces, so that a launch stays short. It is odd, so survivors change queues.
 
 _cached_bounce = lru_cache(Bounce)  # Every wave has the same ones, which are then packed already.
 
@@ -52,6 +53,11 @@ class Options:
     is_megakernel: bool = False
     gbuffer: GBufferParams | None = None  # Filled in place of shading.
     test_counters: TestCounters | None = None
+    frame: FrameTarget | None = None  # Of a changing view, filled in place of the film.
+
+    def is_inlined(self, bounce: int) -> bool:
+        """Whether a megakernel traces that bounce. It has no code to record a frame's first hits."""
+        return self.is_megakernel and not (self.frame and bounce < GUIDE_BOUNCES)
 
 
 @dataclass(frozen=True)
@@ -109,7 +115,7 @@ class QueueScheduler:
         bounce = 0
         while bounce < self._max_bounces and self._may_have_paths(bounce):
             culls_this_bounce_alone = self.settings.cull_back_faces and bounce == 0
-            span = MEGAKERNEL_SPAN if options.is_megakernel and not culls_this_bounce_alone else 1
+            span = MEGAKERNEL_SPAN if options.is_inlined(bounce) and not culls_this_bounce_alone else 1
             self._bounce = bounce
             yield bounce, span
             bounce += span
@@ -144,9 +150,11 @@ class QueueScheduler:
     @contextmanager
     def overlapping_next_bounce(self) -> Iterator[None]:
         """A second stream keeps the card busy while a launch waits for its last rays. Timing forbids it."""
-        with nullcontext() if self._profiler.is_on else driver().aside():
-            yield
-        self._must_join = True
+        try:
+            with nullcontext() if self._profiler.is_on else driver().aside():
+                yield
+        finally:
+            self._must_join = True
 
     def join(self) -> None:
         """Make whatever is launched next wait for the stages that overlap."""

@@ -1,18 +1,21 @@
 """The path tracing loop. The order of the stages, their queues and their conditions stand here alone.
 
-Each `run` is one parallel loop over a queue. The host only launches them, and never waits in between.
+Each `run` is one parallel loop over a queue. The host only launches them, and seldom waits in between: only
+to see whether a deep wave has any paths left.
 """
 
 from core.film.film import Film
 from core.integrator.megakernel import Span, megakernel
+from core.integrator.passes.first_hits import GUIDE_BOUNCES, record_first_hits, write_frame
 from core.integrator.passes.gbuffer import write_gbuffer
+from core.integrator.passes.light_tracing import LampSampling, sample_lamps, splat_lamps
 from core.integrator.passes.traversal_stats import count_path_tests, count_shadow_tests
 from core.integrator.scheduler import BounceWork, Options, QueueScheduler, Scheduler
 from core.integrator.sorting import sort_by_material, sort_by_ray
 from core.integrator.stages.accumulate import accumulate
 from core.integrator.stages.connect import connect
 from core.integrator.stages.extend import extend
-from core.integrator.stages.generate import generate
+from core.integrator.stages.generate import PixelFilter, generate
 from core.integrator.stages.shade_emission import shade_emission
 from core.integrator.stages.shade_surface import shade_surface
 from core.integrator.subsurface.exit import subsurface_exit
@@ -22,6 +25,7 @@ from core.integrator.transmission.shadow_transmittance import shadow_transmittan
 from core.integrator.volume.init_volume_stack import init_volume_stack
 from core.integrator.volume.sample_distance import sample_distance
 from core.integrator.volume.shade_volume import shade_volume
+from core.realtime.splats import Splats
 from core.shading.camera.camera import DeviceCamera
 
 
@@ -31,14 +35,17 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
     first = scheduler.work(bounce=0)
     paths, state, wave = first.queues.paths, first.context.state, first.context.wave
 
-    run(generate, paths, state, wave, camera, settings.antialias)
+    box = (
+        PixelFilter(options.frame.frame.jitter, 0.0) if options.frame else PixelFilter.of(settings.antialias)
+    )
+    run(generate, paths, state, wave, camera, box)
     if options.features.media:
         run(init_volume_stack, paths, scheduler.buffers.at_eye, first.context, first.query.without_culling())
 
     # The two path queues take turns: one bounce's `next_paths` are the next one's `paths`.
     for bounce, span in scheduler.bounces(options):
         work = scheduler.work(bounce)
-        if options.is_megakernel:
+        if options.is_inlined(bounce):
             survivors = scheduler.work(bounce + span).queues.paths
             bounces = Span(span, scheduler.buffers.counters, trace_bounce)
             run(megakernel, work.queues.paths, survivors, work.context, work.query, bounces)
@@ -47,6 +54,8 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
 
     if film:
         run(accumulate, state.contributions, wave, film.sums, settings.spp)
+    if options.frame:
+        run(write_frame, state.contributions, wave, options.frame.frame)
 
 
 def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> None:
@@ -86,6 +95,10 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     # Add the light that the rays have hit, with the MIS weight of BSDF sampling.
     run(shade_emission, light_hits, paths, hits, context)
 
+    # A changing view also notes what its paths hit first, to denoise and to reproject with.
+    if options.frame and context.bounce.index < GUIDE_BOUNCES:
+        run(record_first_hits, paths, hits, context, options.frame)
+
     # Add the sampled lights that are not occluded. Their radiance holds the MIS weight of light sampling.
     if options.nee and not work.is_last:
         shadow_query = query.for_shadow_rays()
@@ -95,3 +108,12 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
                 run(count_shadow_tests, shadow_rays, shadow_query, options.test_counters)
             if features.attenuates_shadow_rays:
                 run(shadow_transmittance, shadow_rays, context, shadow_query)
+
+
+def trace_lamps(scheduler: QueueScheduler, camera: DeviceCamera, lamps: LampSampling, splats: Splats) -> None:
+    """Light tracing, for a changing view: take a wave of light samples straight to the camera."""
+    run, work = scheduler.run, scheduler.work(bounce=0)
+    shadow_rays, context = work.queues.shadow_rays, work.context
+    run(sample_lamps, shadow_rays, camera, lamps, splats, context)
+    run(connect, scheduler.tracer, shadow_rays, context.state, work.query)
+    run(splat_lamps, shadow_rays, camera, splats, context)

@@ -2,8 +2,8 @@
 
 import math
 import os
-import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 
 import numpy as np
@@ -14,40 +14,33 @@ from core.checkpoint.hashes import fitting_hashes, scene_hashes
 from core.device import backend
 from core.device.array import allocated_bytes
 from core.device.compiler import compile_seconds
-from core.errors import located
+from core.errors import DeviceError, SceneError, located
 from core.film.film import Film
 from core.film.tonemap import CLEAR
 from core.formats.checkpoints import is_checkpoint_file, read_checkpoint, write_checkpoint
 from core.formats.destination import Destination, Ending
 from core.formats.images import require_image_suffix
 from core.formats.inputs import require_not_an_input
-from core.integrator.passes.traversal_stats import TraversalStats
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
-from core.integrator.whole_samples import LivePaths
+from core.render.meter import Meter, Work
 from core.render.passes.aovs import trace_aovs
 from core.render.passes.passes import RenderPasses
 from core.render.passes.picking import Probe, probe
 from core.render.pictures import save_picture
+from core.render.preview import Effort, Preview
 from core.render.resources import RenderResources
 from core.render.sample_schedulers.adaptive import AdaptiveSampleScheduler
 from core.render.sample_schedulers.uniform import UniformSampleScheduler
 from core.scene import Scene
 from core.scene.change import Change
 from core.scene.checks import check_type
-from core.settings import SETTINGS, RenderSettings
+from core.settings import MAX_SPP, SETTINGS, RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
 from core.util.text import logger
 
 log = logger(__name__)
-
-
-@dataclass
-class _Work:
-    paths: int = 0
-    rays: int = 0
-    seconds: float = 0.0
 
 
 class Renderer:
@@ -74,6 +67,8 @@ class Renderer:
         self._resources = RenderResources(scene, settings or scene.settings)
         self.passes = RenderPasses(self._resources)
         self.profiler = Profiler(profile)
+        self._meter = Meter(self._resources, self.profiler)
+        self.realtime = Preview(self._resources, self._meter)
         self._hashes: dict[str, str] | None = None
         self.restart()
         self.passes.allocate()
@@ -129,25 +124,25 @@ class Renderer:
         _check_types(scene, settings)
         was_dark = resources.device_scene.uploaded.is_dark
         were_small = resources.waves_are_small
+        old_features = resources.device_scene.world.features
         old_film = self.film.identity
+        change = Change(self.scene, scene, self.settings, settings)
         try:
-            change = Change(self.scene, scene, self.settings, settings)
             change = resources.apply(change, self.passes.denoiser_bytes)
         except BaseException:
             if self.film.identity is not old_film:
                 self.restart()
             raise
+        try:
+            self._follow(change)
+        except DeviceError:  # A lens's tables or an adaptive scheduler has found no room.
+            undoing = Change(scene, change.before, settings, change.settings_before)
+            resources.apply(undoing, self.passes.denoiser_bytes)
+            self.restart()
+            raise
 
-        self.passes.follow(change)
-        if change.alters_scene:
-            self._hashes = None
-        if change.restarts_image:
-            self._restart_film()
-        else:
-            if not change.settings.isdisjoint({"spp", "noise_threshold"}):
-                self.sample_scheduler.reconsider()
-            if change.alters_speed:
-                self._recent = _Work()
+        if "scheduler" in change.settings or resources.device_scene.world.features != old_features:
+            self._compile()
         self._explain_darkness(was_dark and not change.is_structural)
         self._explain_small_waves(were_small)
         return change
@@ -191,7 +186,9 @@ class Renderer:
         A wave may be just a part of one sample, and `samples` may be a fraction.
         """
         if not self.done:
-            self._trace(self.sample_scheduler.next_wave(math.inf if samples is None else samples))
+            wave = self.sample_scheduler.next_wave(math.inf if samples is None else samples)
+            self._meter.trace(wave, self._camera, self.film, then=self.sample_scheduler.advance)
+            self.passes.image_paths = self.sample_scheduler.paths
 
     def render(self) -> None:
         """Take all the samples that the settings ask for."""
@@ -205,6 +202,7 @@ class Renderer:
     def rest(self) -> None:
         """Give back the memory that only tracing and denoising need. They take it again when they go on."""
         self._resources.free_queues()
+        self.realtime.forget()
         if self.passes.denoiser:
             self.passes.denoiser.rest()
         self._driver.trim()
@@ -224,6 +222,17 @@ class Renderer:
         """
         self.film.tonemap(self.settings, self.passes.denoised() if self.settings.denoise else None, CLEAR)
         return self.film.screen_image()
+
+    def preview(self, samples: int = 1) -> NDArray[np.uint8]:
+        """Trace one frame of a changing view, and give it as `display_image` does, but always denoised.
+
+        It uses the earlier previews as far as they still hold, and leaves the film's samples alone.
+        """
+        if not (isinstance(samples, Integral) and 1 <= samples <= MAX_SPP):
+            raise SceneError(f"samples must be a whole number from 1 to {MAX_SPP:,}, not {samples!r}")
+        width, height = self.settings.resolution
+        self.realtime.advance(Effort((width, height), int(samples)))
+        return self.realtime.paint(CLEAR).to_numpy().view(np.uint8).reshape(height, width, 4)
 
     def probe(self, x: float, y: float, *, through_media: bool = False) -> Probe | None:
         """What is at a point of the image, from (0, 0) at the top left to (1, 1). None is the background.
@@ -258,7 +267,7 @@ class Renderer:
 
     def stats(self) -> Stats:
         """Counts are since the last restart, and speeds since the last change that could affect them."""
-        recent = self._recent
+        recent = self._meter.recent
         device_scene = self._resources.device_scene
         return Stats(
             arch=self._driver.arch,
@@ -266,8 +275,8 @@ class Renderer:
             spp=self.samples,
             triangles=self._resources.plan.contents.storage.drawn_triangles,
             ms_per_sample=1e3 * recent.seconds * len(self.film.pixels) / max(recent.paths, 1),
-            render_s=self._total.seconds,
-            rays=self._total.rays,
+            render_s=self._meter.total.seconds,
+            rays=self._meter.total.rays,
             rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
             bvh_build_ms=device_scene.tracer.build_ms,
             sah_cost=device_scene.tracer.sah_cost,
@@ -275,20 +284,29 @@ class Renderer:
             compile_s=compile_seconds(),
             device_memory_mb=allocated_bytes() / 2**20,
             non_finite_samples=int(self.film.sums.dropped.to_numpy()[0]),
-            live_paths=self._live_paths.of_a_sample(len(self.film.pixels)),
+            live_paths=self._meter.live_paths.of_a_sample(len(self.film.pixels)),
         )
 
     def timings(self) -> list[StageTiming]:
         """The time of each stage and bounce, in the whole samples since a restart. It needs `profile`."""
         return self.profiler.timings()
 
+    def _follow(self, change: Change) -> None:
+        self.passes.follow(change)
+        if change.alters_scene:
+            self._hashes = None
+        if change.restarts_image:
+            self._restart_film()
+            return
+        if not change.settings.isdisjoint({"spp", "noise_threshold"}):
+            self.sample_scheduler.reconsider()
+        if change.alters_speed:
+            self._meter.recent = Work()
+
     def _restart_film(self) -> None:
         self.film.clear()
         self._camera = upload_camera(self.scene.camera, self.settings)
-        self._total = _Work()
-        self._recent = _Work()
-        self._live_paths = LivePaths()
-        self.profiler.restart()
+        self._meter.restart()
         self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
 
     def _provenance(self) -> Provenance:
@@ -300,22 +318,6 @@ class Renderer:
         self.sample_scheduler = UniformSampleScheduler(self._resources, taken)
         if self.settings.is_adaptive:
             self.sample_scheduler = AdaptiveSampleScheduler(self._resources, paths)
-        self.passes.image_paths = self.sample_scheduler.paths
-
-    def _trace(self, wave: Wave) -> None:
-        resources = self._resources
-        stats = TraversalStats() if self.profiler.wants_traversal_stats else None
-        shot = resources.shot(self._camera, self.settings)
-        start = time.perf_counter() - compile_seconds()
-        live_paths, shadow_rays = resources.integrator.trace(wave, shot, self.film, self.profiler, stats)
-        self.sample_scheduler.advance(wave)
-        seconds = time.perf_counter() - compile_seconds() - start
-        resources.wave_sizer.follow(wave.paths, seconds, sum(live_paths) / wave.paths)
-        self._live_paths.add(wave, live_paths)
-        for work in (self._total, self._recent):
-            work.paths += wave.paths
-            work.rays += sum(live_paths) + sum(shadow_rays)
-            work.seconds += seconds
         self.passes.image_paths = self.sample_scheduler.paths
 
     def _compile(self) -> None:

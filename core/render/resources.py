@@ -34,7 +34,7 @@ class RenderResources:
         self.integrator = Integrator(1)
         self.wave_sizer = self._new_wave_sizer()
         self._paths_that_fit = self.plan.paths
-        self._reserved = 0
+        self._reserved: dict[str, int] = {}
         driver().trim()
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
@@ -70,7 +70,7 @@ class RenderResources:
             return change
 
         self.free_queues()
-        plan = self.plan.after(change, denoiser_holds, self._reserved)
+        plan = self.plan.after(change, denoiser_holds, sum(self._reserved.values()))
         if plan.fits_beside_previous:
             self._load(change, plan)
         else:
@@ -85,15 +85,17 @@ class RenderResources:
         """Give their room to something else. The next wave gets new ones, as large as then fit."""
         self.integrator = Integrator(1)
 
-    def reserve(self, size: int) -> None:
-        """Keep that many bytes in all, out of the queues' room, for render passes."""
-        if size > self._reserved:
-            if self.plan.paths - size / sizes.PATH < sizes.MIN_WAVE:
-                wanted = f"{size / sizes.MB:,.0f} MB"
+    def reserve(self, owner: str, size: int) -> None:
+        """Keep that many bytes out of the queues' room for images, in place of the owner's last."""
+        reserved = {**self._reserved, owner: size}
+        total = sum(reserved.values())
+        if size > self._reserved.get(owner, 0):
+            if self.plan.paths - total / sizes.PATH < sizes.MIN_WAVE:
+                wanted = f"{total / sizes.MB:,.0f} MB"
                 raise OutOfDeviceMemoryError(f"the memory budget has no room for {wanted} of extra images")
-            if self.integrator.capacity > self._paths_that_fit - size / sizes.PATH:
+            if self.integrator.capacity > self._paths_that_fit - total / sizes.PATH:
                 self.free_queues()
-        self._reserved = size
+        self._reserved = reserved
 
     def prepare_wave(
         self, paths_done: int, max_samples: float, active: Array[ActivePixel] = ALL_PIXELS
@@ -101,7 +103,7 @@ class RenderResources:
         """The next wave, for which `integrator` then has queues. If they do not fit, waves get smaller."""
         needs = needs_of(self.device_scene.world.features, self.settings)
         while True:
-            unreserved = self._paths_that_fit - self._reserved / sizes.PATH
+            unreserved = self._paths_that_fit - sum(self._reserved.values()) / sizes.PATH
             room = max(unreserved, min(self._paths_that_fit, sizes.MIN_WAVE))
             limit = int(min(self._wave_limit(), room))
             max_paths = min(limit, self.wave_sizer.max_paths)

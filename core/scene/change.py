@@ -112,6 +112,15 @@ class Change:
         )
 
     @property
+    def alters_look(self) -> bool:
+        """Whether surfaces may look different, and are not just seen from elsewhere or at another size."""
+        settings = {*self.settings_before.conflicts(self.settings_after)} if self.settings else set()
+        lens = self.before.camera.lens_settings != self.after.camera.lens_settings
+        return (
+            lens or self.environment or self.medium or self.alters_contents or bool(settings - {"resolution"})
+        )
+
+    @property
     def alters_speed(self) -> bool:
         return not self.settings.isdisjoint(SPEED_SETTINGS)
 

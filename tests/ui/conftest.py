@@ -122,8 +122,8 @@ def session(job_for, arch):
 @pytest.fixture
 def slow_device(monkeypatch):
     """Previews are 4×3 and always whole, and the view does not come to rest until the test says so."""
-    monkeypatch.setattr("ui.session.preview.PreviewSizer.choose", lambda sizer, window: (4, 3))
-    monkeypatch.setattr("ui.session.session.SLOWEST_SAMPLE_SECONDS", 1e6)
+    monkeypatch.setattr("ui.session.governor.Governor._resolution", lambda *_, **__: (4, 3))
+    monkeypatch.setattr("ui.session.session.SLOWEST_SECONDS", 1e6)
     monkeypatch.setattr("ui.session.session.SETTLING_SECONDS", math.inf)
 
 

@@ -7,12 +7,15 @@ import time
 from imgui_bundle import ImVec2, implot
 
 from core import DeviceError, Renderer, SceneError
+from core.render.passes.kinds import IDS
 from core.render.passes.views import VIEWS
 from ui.inspect.legends import draw_legend, legend_for
 from ui.inspect.pixel import PixelReadout
 from ui.inspect.profile import Profiler
 from ui.inspect.screen import Screen
 from ui.inspect.sides import Sides
+from ui.panels.overlays import draw_caption
+from ui.panels.theme import em
 from ui.panels.widgets import choice, note, section, slider
 from ui.session.pacing import Pacer
 from ui.session.session import Session
@@ -23,7 +26,7 @@ IDLE_SECONDS = 2.0  # After so long without work or an edit, other programs get 
 
 
 class Inspection:
-    """Call `work` and `draw` in each frame, once the session has traced."""
+    """In each frame call `prepare`, let the session trace, and then call `work` and `draw`."""
 
     def __init__(self, session: Session) -> None:
         self.view, self.sides = "image", Sides(session)
@@ -32,7 +35,9 @@ class Inspection:
         self._screen = Screen(session.renderer)
         self._screen_of_b: tuple[Renderer, Screen] | None = None
         self.profiler = Profiler()
-        self._is_profiling = False
+        self._is_profiling = self._compares = False
+        # The real-time picture is painted again when its outline has become ready, but not when that goes.
+        self._had_outline, self._outlines_done = False, 0
         self._idle_since, self._idle_revision = time.monotonic(), session.revision
         self._refused: frozenset[int] = frozenset()  # A selection whose outline there was no room for.
         self._plots = implot.create_context()
@@ -42,11 +47,29 @@ class Inspection:
         """Whether the picture will still change, even if the session has finished."""
         comparison = self.sides.comparison
         lags = comparison is not None and not comparison.done
-        return lags or any(not r.passes.done or _awaits_denoising(r) for r in self._renderers())
+        return (
+            lags
+            or self._screen.is_fading
+            or any(not r.passes.done or _awaits_denoising(r) for r in self._renderers())
+        )
 
-    def work(self, budget: float) -> None:
+    @property
+    def caption(self) -> str:
+        """What the user has to be told about the picture."""
+        if not (self._session.shows_raw and self._session.settings.denoise):
+            return ""
+        return "Raw samples, while comparing" if self._compares else "Raw samples, until the camera moves"
+
+    def prepare(self) -> None:
+        """Tell the session what is wanted of it, before it traces."""
         session = self._session
         session.renderer.profiler.watched, self._is_profiling = self._is_profiling, False
+        session.shows_film = self.view != "image" or self.sides.is_wanted
+        if self.sides.is_wanted != self._compares:
+            self._compares = self.sides.is_wanted
+            session.show_raw(self._compares)
+
+    def work(self, budget: float) -> None:
         try:
             self.sides.trace(budget)
             for renderer in self._renderers():
@@ -59,18 +82,27 @@ class Inspection:
     def draw(self, *, legend_above: ImVec2 | None) -> None:
         """Cover the window with the picture."""
         session, comparison = self._session, self.sides.comparison
-        self._screen.refresh(self._revision(session.renderer), final=session.finished)
+        if session.shows_flight:
+            passes = session.renderer.passes
+            self._outlines_done += passes.has_outline and not self._had_outline
+            self._had_outline = passes.has_outline
+            revision = session.revision, session.flight.pictures, self._outlined(), self._outlines_done
+            self._screen.show_flight(revision)
+        else:
+            self._screen.show_film(self._revision(session.renderer), final=session.finished)
         self._screen.draw()
         if self._screen_of_b and (comparison is None or self._screen_of_b[0] is not comparison.b):
             self._screen_of_b[1].close()
             self._screen_of_b = None
         if comparison:
             _, screen = self._screen_of_b = self._screen_of_b or (comparison.b, Screen(comparison.b))
-            screen.refresh(self._revision(comparison.b), final=comparison.done)
+            screen.show_film(self._revision(comparison.b), final=comparison.done)
             screen.draw(left=self.sides.divider)
             self.sides.draw_divider()
         if legend_above is not None and VIEWS[self.view].unit:
             draw_legend(self.view, session.renderer.passes.legend, legend_above)
+        elif legend_above is not None and self.caption:
+            draw_caption(self.caption, legend_above - ImVec2(0, em(0.7)), pivot=ImVec2(0.5, 1))
 
     def draw_inspector(self) -> None:
         self.view = choice("View", self.view, {name: name for name in VIEWS}, VIEWS[self.view].help)
@@ -124,7 +156,10 @@ class Inspection:
         legend = legend_for(self.view, session, self._stretch) if VIEWS[self.view].unit else passes.legend
         passes.show(self.view, legend, self._outlined())
         passes.allocate()
-        if session.is_resting or self.view != "image" or self._outlined():
+        if session.previewing and session.shows_flight:
+            if self._outlined():
+                passes[IDS].fill()
+        elif session.is_resting or self.view != "image" or self._outlined():
             self._pacer.trace(passes, math.prod(renderer.settings.resolution), budget, patience=4 * budget)
         if session.is_resting:
             passes.denoise_in_background(is_final=session.finished)
@@ -132,17 +167,8 @@ class Inspection:
     def _revision(self, renderer: Renderer) -> object:
         """All that the picture depends on, beside the samples."""
         passes, session = renderer.passes, self._session
-        progress = passes.progress if self.view != "image" else min(passes.progress, 1)
-        denoised = passes.denoiser.paths if passes.denoiser else 0
-        return (
-            session.revision,
-            renderer.settings,
-            self.view,
-            passes.legend,
-            self._outlined(),
-            progress,
-            denoised,
-        )
+        progress = passes.progress if self.view != "image" else passes.has_outline
+        return session.revision, renderer.settings, self.view, passes.legend, self._outlined(), progress
 
 
 def _awaits_denoising(renderer: Renderer) -> bool:

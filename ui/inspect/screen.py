@@ -1,6 +1,7 @@
 """The OpenGL textures through which the image reaches the screen."""
 
 import logging
+import math
 import time
 from functools import cache
 
@@ -8,7 +9,9 @@ from imgui_bundle import imgui
 from OpenGL import GL
 
 from core import DeviceError, Renderer
+from core.device import Array
 from core.device.interop import SharedTexture
+from core.device.language import u32
 from ui.panels.image_area import image_area
 from ui.session.sizing import Size
 
@@ -17,41 +20,79 @@ log = logging.getLogger(__name__)
 # A CPU takes longer to tone map a large image than a frame should last, so new samples are shown only as
 # often as leaves this many times as long for tracing them.
 PAUSE_IN_REFRESHES = 5
+FADE_SECONDS = 0.35
+FLIGHT = "flight"  # The grade of the real-time picture. A film's is the paths that were denoised.
 
 
 class Screen:
-    """Shows a renderer's image. While that has pixels without a sample, the last whole one shows through."""
+    """Shows a renderer's pictures in two layers, the new over the old.
+
+    The old shows through where the new has no sample yet, and while a better picture fades in.
+    """
 
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         share = renderer.stats().arch == "cuda" and _interop_works()
         self._front, self._back = _Layer(share), _Layer(share)
         self._revision: object = None  # Of what the front layer holds.
+        self._grade: object = None
         self._progress = 0.0
         self._next_refresh = 0.0
+        self._fade_start = -math.inf
 
-    def refresh(self, revision: object, *, final: bool) -> None:
-        """Follow the renderer: at once for a new `revision` or the `final` sample, and else now and then."""
-        start, progress = time.perf_counter(), self._renderer.progress
-        grown = (progress, self._renderer.settings.resolution) != (self._progress, self._front.size)
-        if revision != self._revision or (grown and (final or start >= self._next_refresh)):
-            if progress < 1 <= self._progress:
-                self._front, self._back = self._back, self._front
-            self._front.fill(self._renderer)
-            self._revision, self._progress = revision, progress
-            end = time.perf_counter()
-            self._next_refresh = end + PAUSE_IN_REFRESHES * (end - start)
+    @property
+    def is_fading(self) -> bool:
+        return self._opacity < 1
+
+    def show_flight(self, revision: object) -> None:
+        """Show the renderer's real-time picture, unless that revision of it is there."""
+        if revision != self._revision:
+            realtime = self._renderer.realtime
+            pixels = realtime.paint()
+            self._renderer.passes.outline(pixels, realtime.size)
+            self._front.fill(pixels, realtime.size)
+            self._revision, self._grade, self._progress = revision, FLIGHT, 1.0
+            self._fade_start = -math.inf
+
+    def show_film(self, revision: object, *, final: bool) -> None:
+        """Follow the film: at once for a new `revision` or the `final` sample, and else now and then."""
+        renderer = self._renderer
+        start, progress = time.perf_counter(), renderer.progress
+        denoiser = renderer.passes.denoiser
+        grade = denoiser.paths if denoiser and renderer.passes.view == "image" else 0  # 0 for raw samples.
+        grown = (progress, renderer.settings.resolution) != (self._progress, self._front.size) and not grade
+        is_due = revision != self._revision or (grown and (final or start >= self._next_refresh))
+
+        improves = (
+            grade != self._grade and (grade or self._grade is FLIGHT) and progress >= 1 <= self._progress
+        )
+        if not (is_due or grade != self._grade) or (improves and self.is_fading and not is_due):
+            return
+
+        if improves or progress < 1 <= self._progress:
+            self._front, self._back = self._back, self._front
+        self._front.fill(renderer.passes.paint(), renderer.settings.resolution)
+        self._revision, self._grade, self._progress = revision, grade, progress
+        end = time.perf_counter()
+        self._next_refresh = end + PAUSE_IN_REFRESHES * (end - start)
+        if improves or progress < 1:
+            self._fade_start = end if improves else -math.inf
 
     def draw(self, left: float = 0.0) -> None:
-        """Cover the window with the image, behind all else, from that share of its width on."""
+        """Draw the image behind all else, from that share of its width on."""
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
-        if self._progress < 1:
-            self._back.draw(left)
-        self._front.draw(left)
+        opacity = self._opacity
+        if self._progress < 1 or opacity < 1:
+            self._back.draw(left, 1.0)
+        self._front.draw(left, opacity)
 
     def close(self) -> None:
         self._front.close()
         self._back.close()
+
+    @property
+    def _opacity(self) -> float:
+        return min((time.perf_counter() - self._fade_start) / FADE_SECONDS, 1.0)
 
 
 class _Layer:
@@ -64,21 +105,21 @@ class _Layer:
         self._allocate((1, 1))
         self._upload(bytes(4))
 
-    def fill(self, renderer: Renderer) -> None:
-        if self.size != renderer.settings.resolution:
+    def fill(self, pixels: Array[u32], size: Size) -> None:
+        if self.size != size:
             try:
-                self._allocate(renderer.settings.resolution)
+                self._allocate(size)
             except DeviceError as error:
                 log.warning("At this size the image reaches the screen through host memory: %s", error)
-        pixels = renderer.passes.paint()
         if self._shared:
-            self._shared.write(pixels, *self.size)
+            self._shared.write(pixels, *size)
         else:
-            self._upload(renderer.film.screen_image())
+            self._upload(pixels.to_numpy().view("u1"))
 
-    def draw(self, left: float) -> None:
+    def draw(self, left: float, opacity: float) -> None:
         texture, at = imgui.ImTextureRef(self._texture), image_area().point_at
-        imgui.get_background_draw_list().add_image(texture, at(left, 0), at(1, 1), (left, 0))
+        tint = imgui.get_color_u32(imgui.ImVec4(1, 1, 1, opacity))
+        imgui.get_background_draw_list().add_image(texture, at(left, 0), at(1, 1), (left, 0), (1, 1), tint)
 
     def close(self) -> None:
         self._unshare()

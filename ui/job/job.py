@@ -30,6 +30,7 @@ class Job:
     scene: Scene  # With the flags applied, those for its settings included.
     stated: Scene  # With the camera, the environment and the settings that its file states.
     load_seconds: float
+    is_windowed: bool = False
     time_limit: float | None
     ends_on_whole_sample: bool = True  # Even if that overruns the time limit.
     outputs: Outputs
@@ -39,7 +40,7 @@ class Job:
 
     def with_scene(self, source: str) -> "Job":
         """The same job for another file or built-in name. Raises `SceneError`."""
-        scene, stated, seconds = _load(source, self.flags)
+        scene, stated, seconds = _load(source, self.flags, self.is_windowed)
         return replace(self, source=source, scene=scene, stated=stated, load_seconds=seconds)
 
     def moved_to(self, source: str, overruled: Iterable[str] = ()) -> "Job":
@@ -55,7 +56,7 @@ class Job:
         return Path(self.source).suffix.lower() == ".json"
 
 
-def prepare_job(flags: Namespace) -> Job:
+def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
     """Check the outputs and load the scene. Raises `SceneError` for bad input, before any device starts."""
     refuse_together(flags, "cluster", ("timing", "sample_map"))
     outputs = Outputs(image=flags.out, stats=flags.stats, timing=flags.timing, sample_map=flags.sample_map)
@@ -63,7 +64,7 @@ def prepare_job(flags: Namespace) -> Job:
     outputs.check(inputs)
     destination, resumed = _destinations(flags.out, flags.resume)
     earlier = read_checkpoint(flags.resume) if flags.resume else None
-    scene, stated, seconds = _load(flags.scene, flags)
+    scene, stated, seconds = _load(flags.scene, flags, is_windowed)
     outputs.check_against(scene)
     if flags.cluster and scene.settings.is_adaptive:
         raise SceneError("--cluster cannot sample adaptively: give --noise-threshold 0")
@@ -77,6 +78,7 @@ def prepare_job(flags: Namespace) -> Job:
         scene=scene,
         stated=stated,
         load_seconds=seconds,
+        is_windowed=is_windowed,
         time_limit=flags.time,
         outputs=outputs,
         destination=destination,
@@ -103,7 +105,7 @@ def _going_on_from(earlier: Checkpoint, scene: Scene, flags: Namespace) -> Scene
     return scene
 
 
-def _load(source: str, flags: Namespace) -> tuple[Scene, Scene, float]:
+def _load(source: str, flags: Namespace, is_windowed: bool) -> tuple[Scene, Scene, float]:
     """The scene with the flags applied, the same without them, and the seconds that took."""
     start = time.perf_counter()
     # A variant, a camera or a focus distance means nothing in another scene.
@@ -111,5 +113,15 @@ def _load(source: str, flags: Namespace) -> tuple[Scene, Scene, float]:
     variant = flags.variant if is_first else None
     stated = scenes.open_scene(source, glass=flags.glass, variant=variant, light_scale=flags.light_scale)
     scene = override_view(stated, flags) if is_first else stated
-    scene = replace(scene, settings=override_settings(scene.settings, flags))
+    settings = (
+        replace(scene.settings, denoise=True)
+        if is_windowed and not _states_denoising(stated)
+        else scene.settings
+    )
+    scene = replace(scene, settings=override_settings(settings, flags))
     return scene, stated, time.perf_counter() - start
+
+
+def _states_denoising(scene: Scene) -> bool:
+    settings = scene.origin.content.get("Settings") if scene.origin else None
+    return (settings or {}).get("DENOISE") is not None

@@ -13,7 +13,10 @@ from ui.panels.settings import edit_film, edit_sampling, edit_tracing, edit_tree
 from ui.panels.statistics import FrameRate, draw_progress, draw_statistics, draw_tree_statistics
 from ui.panels.widgets import choice, readout, section, slider, tooltip, warning
 from ui.session.fly_camera import FlyCamera
+from ui.session.governor import Governor
 from ui.session.session import Session
+
+FIXED_SCALES = (1.0, 0.75, 0.5, 0.25)
 
 
 @dataclass
@@ -56,6 +59,17 @@ def _edit_speed(fly_camera: FlyCamera) -> None:
     )
 
 
+def _edit_governor(governor: Governor) -> None:
+    scales = {None: "hold a frame rate"} | {scale: f"{scale:.0%} of the size" for scale in FIXED_SCALES}
+    explanation = "The resolution at which a changing view is traced."
+    governor.fixed_scale = choice("In flight", governor.fixed_scale, scales, explanation)
+    if governor.fixed_scale is None:
+        explanation = "The resolution, the samples and the filter are chosen to hold it."
+        governor.target_rate = slider(
+            "Target", governor.target_rate, (5, 240), explanation, form="%.0f fps", logarithmic=True
+        )
+
+
 def _draw_sections(session: Session, requests: Requests) -> None:
     stats = session.renderer.stats()
     if section("Path tracing"):
@@ -66,6 +80,7 @@ def _draw_sections(session: Session, requests: Requests) -> None:
         session.change_settings(**edit_film(session.settings))
     if section("Performance"):
         draw_statistics(stats, session.renderer.settings.resolution)
+        _edit_governor(session.governor)
     if section("Trees", start_open=False):
         session.change_settings(**edit_trees(session.settings))
         draw_tree_statistics(stats)

@@ -49,12 +49,16 @@ def without_flags(job: Job, shown: Scene) -> Scene:
         camera = _merged(CAMERA_GROUPS, stated.camera, start.camera, shown.camera)
     except SceneError:  # The change needs the flags, as a near focus may need another lens.
         camera = shown.camera
+    origin = shown.origin and _without_model_options(shown.origin, shown)
+    if origin and start.settings.denoise and not shown.settings.denoise:  # The window would turn it on again.
+        settings = {**(origin.content.get("Settings") or {}), "DENOISE": False}
+        origin = replace(origin, content={**origin.content, "Settings": settings})
     return replace(
         shown,
         camera=shown.camera if shown.camera != start.camera and shown.camera in shown.cameras else camera,
         environment=_merged(ENVIRONMENT_GROUPS, stated.environment, start.environment, shown.environment),
         settings=_merged(SETTING_GROUPS, stated.settings, start.settings, shown.settings),
-        origin=shown.origin and _without_model_options(shown.origin, shown),
+        origin=origin,
     )
 
 

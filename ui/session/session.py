@@ -5,22 +5,30 @@ import math
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from core import DeviceError, Renderer, RenderSettings, Scene, SceneError
+from core.device import backend
 from core.errors import OutOfDeviceMemoryError
+from core.film.denoiser import why_unavailable
 from core.formats.lenses import load_lens
 from core.scene import Camera, Environment
+from core.scene.change import Change
 from core.settings import OF_THE_JOB, SETTINGS
 from ui.job.job import Job
+from ui.session.flight import Flight
 from ui.session.fly_camera import Controls, FlyCamera
+from ui.session.governor import SLOWEST_SECONDS, Governor
 from ui.session.pacing import HURRIED_SECONDS, RESTING_SECONDS, Pacer
-from ui.session.preview import SLOWEST_SAMPLE_SECONDS, TOLERANCE, PreviewSizer
 from ui.session.sizing import Size
 
 log = logging.getLogger(__name__)
 
 SETTLING_SECONDS = 0.25  # A mouse pauses between its moves. Only a longer pause means that the view rests.
+
+# A denoiser would hide what these do, so changing one shows the raw samples.
+NOISE_SETTINGS = ("nee", "roulette", "env_nee", "env_compensation", "light_picking", "sampler", "clamp")
 
 # The rest belong to the window and to the run.
 SCENE_SETTINGS = tuple(name for name in SETTINGS if name not in ("resolution", *OF_THE_JOB))
@@ -29,20 +37,28 @@ SCENE_SETTINGS = tuple(name for name in SETTINGS if name not in ("resolution", *
 class Session:
     """Every edit passes through here to the renderer, which decides whether to start the image again.
 
-    An image that starts again is first a preview: the renderer works at a size that is whole within a
-    frame. Once the view rests it returns to full size, which is the one that `settings` always holds.
+    An image that starts again is first a preview, at a size that is whole within a frame: the real-time
+    picture with denoising, and else the film's own samples. Once the view rests the film is traced at full
+    size, which is the one that `settings` always holds.
     """
 
     def __init__(self, job: Job, resolution: Size) -> None:
         self.job = job
         self.settings = replace(job.scene.settings, resolution=resolution)
-        profile = bool(job.outputs.timing)
-        self.renderer = Renderer(job.scene, self.settings, arch=job.flags.arch, profile=profile)
-        self.fly_camera = _fly_camera(job.scene)
-        self.revision = 0  # Counts the edits.
+        self.shows_raw = False  # For a while, whatever the setting `denoise` says.
+        self.shows_film = False  # Set while a view or an A/B split needs the film's own samples.
         self.outlined: frozenset[int] = frozenset()  # The objects that the screen draws an outline around.
+        self.revision = 0  # Counts the edits.
+        arch = backend.start(job.flags.arch).arch
+        profile = bool(job.outputs.timing)
+        self.renderer = Renderer(job.scene, self._for_renderer(self.settings), arch=arch, profile=profile)
+        self.fly_camera = _fly_camera(job.scene)
+        self.governor = Governor(arch)
+        self.flight = Flight(self.renderer, self.governor)
         self._window_size = resolution
-        self._pacer, self._sizer = Pacer(), PreviewSizer()
+        self._pacer = Pacer()
+        self._is_new = True  # Whether the image has begun again since anything was traced.
+        self._is_in_flight = False  # Whether the real-time picture is being made, and not the film.
         self._started_at = self._seconds_traced = 0.0  # Both are of the current image.
         self._out_of_memory = False
 
@@ -52,7 +68,19 @@ class Session:
 
     @property
     def previewing(self) -> bool:
-        return self.renderer.settings.resolution != self.settings.resolution
+        return self._is_in_flight or self.renderer.settings.resolution != self.settings.resolution
+
+    @property
+    def shows_flight(self) -> bool:
+        """Whether the screen is to show the real-time picture, and not the film."""
+        return self._flies_clean and self.flight.outshines_film(is_finished=self.finished)
+
+    @cached_property
+    def can_denoise(self) -> bool:
+        """Whether the film can be. The real-time picture has a filter of its own to fall back on."""
+        if reason := why_unavailable():
+            log.warning("%s. Only a changing view is filtered.", reason)
+        return not reason
 
     @property
     def is_resting(self) -> bool:
@@ -79,20 +107,39 @@ class Session:
         """Do one frame's work: a whole picture if the view has changed, or else `budget` seconds more."""
         if self.finished:
             return
-        if self.renderer.progress == 0:
-            self._start_image(self._sizer.choose(self.settings.resolution))
-            self._add_samples(HURRIED_SECONDS, patience=SLOWEST_SAMPLE_SECONDS * TOLERANCE)
+        is_new, self._is_new = self._is_new, False
+        has_settled = time.monotonic() - self._started_at >= SETTLING_SECONDS
+        if self._flies_clean and (is_new or (self._is_in_flight and not has_settled)):
+            self._is_in_flight = True
+            self.flight.advance(self.settings.resolution, self._start_image)
+            if is_new:
+                self._started_at = time.monotonic()
+            return
+        if is_new:
+            self.flight.drop()
+
+        if self.renderer.progress == 0 and not self.shows_flight:
+            self._is_in_flight = False
+            self._start_image(self.governor.raw_resolution(self.settings.resolution))
+            self._add_samples(HURRIED_SECONDS, patience=1.5 * SLOWEST_SECONDS)
             self._started_at = time.monotonic()
             return
-        if time.monotonic() - self._started_at >= SETTLING_SECONDS:
+        if has_settled:
             self.end_preview()
         self._add_samples(min(budget, RESTING_SECONDS) if self.previewing else budget)
 
     def end_preview(self) -> None:
         """Return to full size. If the device has no room for that, the preview becomes the image."""
+        if self._is_in_flight:
+            self._is_in_flight = False
+            self.renderer.restart()  # Its statistics are those of the flight.
         if self.previewing:
             self._start_image(self.settings.resolution)
-            self.settings = self.renderer.settings
+            self.settings = replace(self.settings, resolution=self.renderer.settings.resolution)
+
+    def show_raw(self, is_raw: bool) -> None:
+        if is_raw != self.shows_raw:
+            self._edit(self.scene, self.settings, is_raw)
 
     def resize(self, size: Size) -> None:
         """Follow the window, unless it is minimised. A size that the device refuses is tried only once."""
@@ -108,7 +155,7 @@ class Session:
 
     def set_camera(self, camera: Camera) -> None:
         if camera != self.scene.camera:
-            self._edit(replace(self.scene, camera=camera), self.settings)
+            self._edit(replace(self.scene, camera=camera), self.settings, self.shows_raw and self.shows_film)
 
     def set_scene(self, scene: Scene) -> bool:
         """Show an edit of the same scene. Returns whether the renderer took it."""
@@ -119,8 +166,10 @@ class Session:
             self._edit(replace(self.scene, environment=environment), self.settings)
 
     def change_settings(self, **changes: Any) -> None:
-        if any(value != getattr(self.settings, name) for name, value in changes.items()):
-            self._edit(self.scene, replace(self.settings, **changes))
+        changed = {name for name, value in changes.items() if value != getattr(self.settings, name)}
+        if changed:
+            is_raw = "denoise" not in changed and (self.shows_raw or not changed.isdisjoint(NOISE_SETTINGS))
+            self._edit(self.scene, replace(self.settings, **changes), is_raw)
 
     def open(self, job: Job) -> bool:
         """Switch to another scene, with the settings that it states. On an error the old one stays."""
@@ -139,6 +188,8 @@ class Session:
     def lend_renderer(self, **changes: Any) -> bool:
         """Start an image with other settings, for the caller to trace. Returns whether that worked."""
         settings = replace(self.settings, **changes)
+        self.flight.drop()
+        self.renderer.realtime.forget()
         if settings.resolution == self.renderer.settings.resolution:
             self._start_image((1, 1))  # Or its samples would stay, and may be more than are wanted.
         if not self._update(self.scene, settings):
@@ -147,47 +198,70 @@ class Session:
         return True
 
     def take_renderer_back(self) -> None:
-        if self.renderer.settings != self.settings:
-            self._update(self.scene, replace(self.settings, resolution=(1, 1)))
-            self._start_image(self.settings.resolution)
+        settings = self._for_renderer(self.settings)
+        if self.renderer.settings != settings:
+            self._update(self.scene, replace(settings, resolution=(1, 1)))
+            self._start_image(settings.resolution)
+        self._is_new = self.renderer.progress == 0
+        self._is_in_flight = False
         self.revision += 1
+
+    @property
+    def _flies_clean(self) -> bool:
+        return self.settings.denoise and self.flight.has_room and not (self.shows_raw or self.shows_film)
+
+    def _for_renderer(self, settings: RenderSettings, is_raw: bool | None = None) -> RenderSettings:
+        is_raw = self.shows_raw if is_raw is None else is_raw
+        return (
+            replace(settings, denoise=False)
+            if settings.denoise and (is_raw or not self.can_denoise)
+            else settings
+        )
 
     def _adopt(self, job: Job, scene: Scene, setting_names: Iterable[str]) -> bool:
         stated = {name: getattr(job.scene.settings, name) for name in setting_names}
-        if not self._edit(scene, replace(self.settings, **stated)):
+        self.renderer.realtime.forget()  # Its history holds on to the old scene.
+        if not self._edit(scene, replace(self.settings, **stated), self.shows_raw and self.shows_film):
             return False
-        self.job, self._pacer, self._sizer = job, Pacer(), PreviewSizer()
+        self.job = job
+        self._forget_costs()
         return True
 
-    def _edit(self, scene: Scene, settings: RenderSettings) -> bool:
-        """Returns whether the renderer took the change."""
+    def _edit(self, scene: Scene, settings: RenderSettings, is_raw: bool | None = None) -> bool:
+        """Returns whether the renderer took the change. `is_raw` is the new `shows_raw`, if that changes."""
         old = self.settings
         # A new full size is tried at once, while a refusal still leaves the old image.
         resized = settings.resolution != old.resolution
         size = settings.resolution if resized else self.renderer.settings.resolution
-        if not self._update(scene, replace(settings, resolution=size)):
+        change = self._update(scene, self._for_renderer(replace(settings, resolution=size), is_raw))
+        if not change:
             return False
         self.settings, self._out_of_memory = settings, False
+        self.shows_raw = self.shows_raw if is_raw is None else is_raw
+        self._is_new |= change.restarts_image
         self.revision += 1
         if settings.bvh != old.bvh:  # Like another scene, that can change costs a thousandfold.
-            self._pacer, self._sizer = Pacer(), PreviewSizer()
+            self._forget_costs()
         elif (settings.depth, settings.scheduler) != (old.depth, old.scheduler):
             self._pacer = Pacer()
         return True
 
+    def _forget_costs(self) -> None:
+        self._pacer = Pacer()
+        self.flight.forget_costs()
+
     def _start_image(self, size: Size) -> None:
         self._seconds_traced = 0.0
         if size != self.renderer.settings.resolution:
-            self._update(self.scene, replace(self.settings, resolution=size))
+            self._update(self.scene, replace(self._for_renderer(self.settings), resolution=size))
 
-    def _update(self, scene: Scene, settings: RenderSettings) -> bool:
-        """Returns whether it worked. If not, the user is told, and the renderer goes on as it was."""
+    def _update(self, scene: Scene, settings: RenderSettings) -> Change | None:
+        """If this fails, the user is told, and the renderer goes on as it was."""
         try:
-            self.renderer.update(scene=scene, settings=settings)
+            return self.renderer.update(scene=scene, settings=settings)
         except (SceneError, DeviceError) as error:
             log.error("%s", error)
-            return False
-        return True
+            return None
 
     def _add_samples(self, budget: float, patience: float = 0.0) -> None:
         pixels, before = math.prod(self.renderer.settings.resolution), self.renderer.progress
@@ -199,8 +273,9 @@ class Session:
             return
         self._seconds_traced += seconds
         # A strip of a slow sample may be all sky, so only an attempt at a whole one tells what it costs.
-        if patience or self.renderer.progress - before >= 1:
-            self._sizer.record((self.renderer.progress - before) * pixels, seconds - self._pacer.overhead)
+        if (patience or self.renderer.progress - before >= 1) and not self._flies_clean:
+            paths = (self.renderer.progress - before) * pixels
+            self.governor.record_samples(paths, seconds - self._pacer.overhead)
 
 
 def _with_lens_read_again(camera: Camera) -> Camera:

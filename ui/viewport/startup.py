@@ -50,7 +50,7 @@ def run_viewport(window: Window, flags: Namespace, notices: Notices) -> None:
 def _load_and_compile(window: Window, flags: Namespace) -> Job:
     start = time.monotonic()
     with deferred_interrupt() as interrupted:
-        loading = Loading(flags.scene, lambda: prepare_job(flags))
+        loading = Loading(flags.scene, lambda: prepare_job(flags, is_windowed=True))
         _wait(window, interrupted, until=lambda: loading.done, status=lambda: loading.status)
         job = loading.result()
         window.set_scene_name(job.scene.name)

@@ -104,6 +104,7 @@ class Viewport:
         interrupted.raise_if_terminated()
 
     def frame(self) -> None:
+        pictures = self.session.flight.pictures
         with self.window.frame(wait=self._wait(), hurried=self.session.previewing):
             if self.final.running:
                 self.window.pointer.capture(None)
@@ -118,6 +119,8 @@ class Viewport:
             close_menus_on_escape()
             self.notices.age(imgui.get_io().delta_time)
             draw_notices(self.notices.current, image_area().point_at(1, 1))
+        if self.session.flight.pictures != pictures:
+            self.session.governor.record_window(self.window.busy_seconds - self.session.flight.seconds)
         self.recovery.frame()
         self.window.set_scene_name(self.document.file.name, modified=self.editor.draft.modified)
 
@@ -226,6 +229,7 @@ class Viewport:
                 self.notices.add(f"{SETTINGS[name].label} {'on' if on else 'off'}", topic=name)
 
     def _show_image(self) -> None:
+        self.inspection.prepare()
         self.session.trace(self._budget())
         self.inspection.work(self._budget())
         self.inspection.draw(legend_above=None if self.layout.hidden else image_area().point_at(0.5, 1))

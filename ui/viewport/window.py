@@ -29,6 +29,8 @@ from ui.viewport.stall import StallMessage
 # Dear ImGui needs frames after an event too: to work off queued input, size a popup or open a tooltip.
 SECONDS_ATTENDED = 0.7
 
+LONGEST_REFRESH = 1 / 50  # Whatever a swap takes beyond that is work, as when OpenGL draws in software.
+
 
 class Window:
     """Owns the window and its contexts until `close`. Raises `NoDisplayError`."""
@@ -41,6 +43,7 @@ class Window:
         self._last_input = time.monotonic()
         glfw.make_context_current(self._handle)
         glfw.swap_interval(1)
+        self.busy_seconds = 0.0  # That the last frame took, without waiting for input or for the screen.
         imgui.create_context()
         imgui.get_io().set_ini_filename(None)  # `Layout` keeps it.
         imgui.get_io().config_flags |= imgui.ConfigFlags_.docking_enable
@@ -121,6 +124,7 @@ class Window:
         """
         if wait:
             glfw.wait_events_timeout(wait)
+        start = time.perf_counter()
         glfw.poll_events()
         imgui.backends.opengl3_new_frame()
         imgui.backends.glfw_new_frame()
@@ -135,7 +139,9 @@ class Window:
         if not hurried and all(size := _framebuffer_size(self._handle)):
             self._stall_message.keep_frame(size)
         self._stalled = False
+        drawn = time.perf_counter()
         self.swap()
+        self.busy_seconds = drawn - start + max(time.perf_counter() - drawn - LONGEST_REFRESH, 0.0)
 
     def swap(self) -> None:
         glfw.swap_buffers(self._handle)

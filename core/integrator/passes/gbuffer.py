@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from core.device import Array, Record, func
+from core.device import Array, Record, Static, func
 from core.device.intrinsics import sqrt
 from core.device.language import minimum, select, static, vec3
 from core.device.math import dot, largest
@@ -12,6 +12,7 @@ from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
 from core.integrator.state.path import TERMINATED, Path
 from core.integrator.state.queues import Hits, PathQueue
+from core.scene.features import SceneFeatures
 from core.scene.material import DELTA_ALPHA
 from core.shading.material import Parameters
 from core.shading.scattering import from_tangent_space
@@ -53,10 +54,7 @@ def write_gbuffer(
                 materials = context.world.materials
                 surface = context.world.shapes.surface_hit(path.ray(), hit)
                 material = materials.at(surface)
-                normal = surface.shading_normal
-                if static(context.features.textured):
-                    normal = from_tangent_space(surface, material.normal)
-                normal *= select(dot(path.direction, surface.normal) < 0.0, 1.0, -1.0)
+                normal = facing_normal(surface, material, path.direction, context.features)
                 albedo = minimum(material.base_color + materials.emitted(surface, -path.direction), 1.0)
                 pixel.distance = hit.t
                 pixel.depth = dot(surface.position - gbuffer.eye, gbuffer.forward)
@@ -68,7 +66,7 @@ def write_gbuffer(
                     if gbuffer.skips_boundaries and material.surfaceless:
                         path.origin = surface.offset_origin(path.direction, 0.0)
                         continues = True
-                    elif gbuffer.follows_delta_lobes and _is_mirror_or_clear_glass(material):
+                    elif gbuffer.follows_delta_lobes and is_mirror_or_clear_glass(material):
                         _follow_delta_lobe(path, surface, material, normal)
                         continues = True
 
@@ -84,7 +82,18 @@ def write_gbuffer(
 
 
 @func
-def _is_mirror_or_clear_glass(material: Parameters) -> bool:
+def facing_normal(
+    surface: Surface, material: Parameters, direction: vec3, features: Static[SceneFeatures]
+) -> vec3:
+    """The shading normal with its normal map, on the side that a ray in that direction sees."""
+    normal = surface.shading_normal
+    if static(features.textured):
+        normal = from_tangent_space(surface, material.normal)
+    return normal * select(dot(direction, surface.normal) < 0.0, 1.0, -1.0)
+
+
+@func
+def is_mirror_or_clear_glass(material: Parameters) -> bool:
     is_delta = material.roughness**2 <= DELTA_ALPHA and largest(material.base_color) > 0.0
     return is_delta and max(material.metallic, material.transmission) > 0.5
 

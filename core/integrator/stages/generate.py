@@ -4,7 +4,9 @@ Tracing the camera rays here, and queueing only their hits, would help only wher
 need a second route through the first bounce.
 """
 
-from core.device.language import select, static, vec2, vec3
+from core.device import Record
+from core.device.intrinsics import fma
+from core.device.language import static, vec2, vec3
 from core.device.warp import append
 from core.integrator.stage import stage
 from core.integrator.state.path import Path
@@ -15,17 +17,28 @@ from core.shading.bsdf import DELTA_PDF
 from core.shading.camera.camera import DeviceCamera
 
 
+class PixelFilter(Record):
+    """The square of each pixel that its camera rays are spread over, in pixels from its top left corner."""
+
+    corner: vec2
+    side: float
+
+    @staticmethod
+    def of(antialias: bool) -> "PixelFilter":
+        return PixelFilter(vec2(0.0), 1.0) if antialias else PixelFilter(vec2(0.5), 0.0)
+
+
 @stage()
-def generate(paths: PathQueue, state: PathState, wave: Wave, camera: DeviceCamera, antialias: bool) -> None:
+def generate(paths: PathQueue, state: PathState, wave: Wave, camera: DeviceCamera, box: PixelFilter) -> None:
     # Every ray enters the queue, unless a real lens may block it. Such a sample stays black.
     if static(not camera.is_real):
         paths.live[0] = wave.paths
     for path_id in range(wave.paths):
         # Sample a point in the pixel, for a box filter, and a point on the lens.
-        sampler = wave.sampler(path_id)
-        u = sampler.uniform(CAMERA_DIMENSION)
-        column, row = wave.coordinates(sampler.pixel)
-        on_film = (vec2(column, row) + select(antialias, u.xy, 0.5)) / vec2(wave.width, wave.height)
+        u = wave.sampler(path_id).uniform(CAMERA_DIMENSION)
+        column, row = wave.coordinates(wave.pixel_of(path_id))
+        in_pixel = vec2([fma(box.side, u[axis], box.corner[axis]) for axis in range(2)])
+        on_film = (vec2(column, row) + in_pixel) / vec2(wave.width, wave.height)
         ray, weight = camera.ray(on_film, u.zw)
 
         # Light sampling cannot find a camera ray, so what that hits needs no MIS: its pdf is a delta.

@@ -1,7 +1,7 @@
 """A wave: the paths that are in flight together, and which pixel and sample each belongs to."""
 
 from core.device import Array, Record, func
-from core.device.language import u32
+from core.device.language import select, u32
 from core.device.math import divide
 from core.shading.sampling.sampler import Sampler
 
@@ -49,6 +49,7 @@ class Wave(Record):
     seed: u32
     sobol: bool
     active: Array[ActivePixel]  # Or `ALL_PIXELS`.
+    shares_sequence: bool = False  # Whether all pixels draw from one sequence, at their own sample numbers.
 
     @property
     def paths(self) -> int:
@@ -64,7 +65,14 @@ class Wave(Record):
         """The random numbers of the path with that id. A terminated path gets those of some other."""
         index, sample = divide(max(path, 0), self.samples)
         pixel = self.pixel(index)
-        return Sampler(pixel.pixel, self.first_sample + pixel.samples + sample, self.seed, self.sobol)
+        sequence = select(self.shares_sequence, 0, pixel.pixel)
+        return Sampler(sequence, self.first_sample + pixel.samples + sample, self.seed, self.sobol)
+
+    @func
+    def pixel_of(self, path: int) -> int:
+        """The number of the pixel that a path belongs to."""
+        index, _ = divide(max(path, 0), self.samples)
+        return self.pixel(index).pixel
 
     @func
     def pixel(self, index: int) -> ActivePixel:

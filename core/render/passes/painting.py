@@ -3,7 +3,7 @@
 from typing import Any
 
 from core.device import Array, Record, func, kernel
-from core.device.language import log, select, static, u32, uvec4, vec3
+from core.device.language import log, select, static, u32, uvec4, vec2, vec3
 from core.device.math import TINY, clamp
 from core.film.film import Film
 from core.film.gbuffer import NO_OBJECT, GBufferPixel
@@ -11,6 +11,7 @@ from core.film.pixel import DARK, Pixel
 from core.film.tonemap import packed
 from core.film.view_transforms import to_display
 from core.integrator.passes.traversal_stats import TraversalCosts
+from core.realtime.frame import Grid
 from core.render.passes.views import HEAT_COLORS, VIEWS
 from core.settings import VIEW_TRANSFORMS
 from core.shading.sampling.sampler import hashed, to_unit_interval
@@ -92,19 +93,18 @@ def paint_view(screen: Array[u32], sources: ViewSources, count: int, view: int, 
 
 @kernel
 def paint_outline(
-    screen: Array[u32], gbuffer: Array[GBufferPixel], selected: Array[int], width: int, height: int
+    screen: Array[u32], size: Grid, gbuffer: Array[GBufferPixel], grid: Grid, selected: Array[int]
 ) -> None:
-    """Just inside the edge of what is seen of the selection. `selected` has a flag for each object."""
-    for index in range(width * height):
-        if _is_selected(gbuffer[index], selected):
-            row, column, is_at_edge = index // width, index % width, False
-            reach = 1 + height // ROWS_PER_OUTLINE_PIXEL
-            for across, down in static([(1, 0), (-1, 0), (0, 1), (0, -1)]):
-                x, y = column + across * reach, row + down * reach
-                if 0 <= x < width and 0 <= y < height:
-                    other = gbuffer[y * width + x]
-                    is_at_edge = is_at_edge or (other.samples > 0 and not _is_selected(other, selected))
-                else:
+    """Paint just inside the edge of what is seen of the selection. `selected` has a flag for each object."""
+    for index in range(size.count()):
+        film = size.center(index)
+        if _is_selected(gbuffer[grid.index_at(film)], selected):
+            reach = (1 + size.height // ROWS_PER_OUTLINE_PIXEL) / size.sides()
+            is_at_edge = False
+            for direction in static([(1, 0), (-1, 0), (0, 1), (0, -1)]):
+                beside = film + reach * vec2(direction)
+                is_inside = 0.0 < beside.x < 1.0 and 0.0 < beside.y < 1.0
+                if not (is_inside and _is_selected(gbuffer[grid.index_at(beside)], selected)):
                     is_at_edge = True
             if is_at_edge:
                 screen[index] = packed(vec3(OUTLINE_COLOR), 1.0)

@@ -9,6 +9,7 @@ from core.device import Array
 from core.device.language import u32, vec3
 from core.errors import SceneError
 from core.film.denoiser import Denoiser
+from core.realtime.frame import Grid
 from core.render.passes.kinds import COSTS, GUIDES, IDS, VIEW_PASSES
 from core.render.passes.painting import Scale, ViewSources, paint_outline, paint_view
 from core.render.passes.render_pass import PassKind, RenderPass
@@ -69,7 +70,7 @@ class RenderPasses:
             self.denoiser.fit(resolution)
 
         unplanned = (kind for kind in needed if not (denoises and kind is GUIDES))  # The plan has the guides.
-        self._resources.reserve(sum(kind.bytes_at(resolution) for kind in unplanned))
+        self._resources.reserve("passes", sum(kind.bytes_at(resolution) for kind in unplanned))
         self._passes = {kind: self._passes.get(kind) or RenderPass(kind, self._resources) for kind in needed}
         for render_pass in self._passes.values():
             render_pass.allocate()
@@ -129,9 +130,19 @@ class RenderPasses:
             sources = ViewSources.of(film, self[VIEW_PASSES[name]].pixels if name else None)
             scale = Scale(self.legend.low, self.legend.high, self.legend.logarithmic)
             paint_view(film.screen, sources, self._pixels, list(VIEWS).index(self.view), scale)
-        if self._outlined:
-            paint_outline(film.screen, self[IDS].pixels, self._selection(), *settings.resolution)
+        self.outline(film.screen, settings.resolution)
         return film.screen
+
+    @property
+    def has_outline(self) -> bool:
+        """Whether objects are outlined, and the whole of their outline is known for the present view."""
+        return bool(self._outlined) and IDS in self._passes and self[IDS].progress >= 1
+
+    def outline(self, screen: Array[u32], size: tuple[int, int]) -> None:
+        """Draw the outline, if there is one, into a picture of this view at any size."""
+        if self.has_outline:
+            grid = Grid(*self._resources.settings.resolution)
+            paint_outline(screen, Grid(*size), self[IDS].pixels, grid, self._selection())
 
     def costs_at(self, index: int) -> tuple[float, float] | None:
         """A pixel's segments and tests a path, while a view counts them."""

@@ -7,7 +7,7 @@ plane z = 1.
 from core.bvh.ray import Ray
 from core.device import Record, Static, func
 from core.device.language import select, static, vec2, vec3
-from core.device.math import HUGE, Matrix, normalize
+from core.device.math import HUGE, TINY, Matrix, normalize
 from core.shading.camera.aperture import Aperture
 from core.shading.camera.real_lens import LensRay, RealLens
 
@@ -51,3 +51,10 @@ class DeviceCamera(Record):
             ray = self.thin.sample(field, u, self.aperture)
         origin = self.eye + self.basis.transposed_times(ray.origin)
         return Ray(origin, self.basis.transposed_times(ray.direction), HUGE), ray.weight
+
+    @func
+    def film(self, on_lens: vec3, direction: vec3) -> vec2:
+        """The point of the film whose ray this is, in world space. It needs a thin lens in perspective."""
+        local = self.basis.times(direction)
+        field = local.xy / max(local.z, TINY) + self.basis.times(on_lens - self.eye).xy / self.thin.focus
+        return 0.5 + vec2(0.5, -0.5) * field / self.half_view

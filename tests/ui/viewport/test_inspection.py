@@ -48,6 +48,7 @@ def test_each_view_and_the_denoised_image_reach_the_screen(driver):
 
 def test_both_sides_are_denoised(driver):
     driver.viewport.inspection.sides.is_wanted = True
+    driver.wait(1)
     driver.session.change_settings(denoise=True)
     shown, b = settle(driver), driver.viewport.inspection.sides.comparison.b
     expected = driver.session.renderer.display_image()[24, 24, :3], b.display_image()[24, 56, :3]

@@ -2,7 +2,6 @@ import itertools
 import math
 
 import pytest
-
 from ui.session.preview import PreviewSizer
 
 WINDOW = (1280, 720)

@@ -1,0 +1,61 @@
+"""Tracing a wave, and keeping count of what it took."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from core.device.compiler import compile_seconds
+from core.film.film import Film
+from core.integrator.passes.first_hits import FrameTarget
+from core.integrator.passes.traversal_stats import TraversalStats
+from core.integrator.profiler import Profiler
+from core.integrator.state.wave import Wave
+from core.integrator.whole_samples import LivePaths
+from core.render.resources import RenderResources
+from core.shading.camera.camera import DeviceCamera
+
+
+@dataclass
+class Work:
+    paths: int = 0
+    rays: int = 0
+    seconds: float = 0.0
+
+
+class Meter:
+    """The statistics, the profiler and the size of waves follow every wave, of the film or of a preview."""
+
+    def __init__(self, resources: RenderResources, profiler: Profiler) -> None:
+        self._resources = resources
+        self._profiler = profiler
+        self.restart()
+
+    def restart(self) -> None:
+        self.total = Work()  # Of the film alone.
+        self.recent = Work()  # Since the last change of speed.
+        self.live_paths = LivePaths()
+        self._profiler.restart()
+
+    def trace(
+        self,
+        wave: Wave,
+        camera: DeviceCamera,
+        target: Film | FrameTarget,
+        then: Callable[[Wave], None] | None = None,
+    ) -> None:
+        """Trace a wave and wait for it. The time of `then` counts too, and that of compiling does not."""
+        resources = self._resources
+        stats = TraversalStats() if self._profiler.wants_traversal_stats else None
+        shot = resources.shot(camera, resources.settings)
+        start = time.perf_counter() - compile_seconds()
+        live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, self._profiler, stats)
+        if then:
+            then(wave)
+        seconds = time.perf_counter() - compile_seconds() - start
+
+        resources.wave_sizer.follow(wave.paths, seconds, sum(live_paths) / wave.paths)
+        self.live_paths.add(wave, live_paths)
+        for work in (self.total, self.recent) if isinstance(target, Film) else (self.recent,):
+            work.paths += wave.paths
+            work.rays += sum(live_paths) + sum(shadow_rays)
+            work.seconds += seconds

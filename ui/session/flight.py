@@ -1,0 +1,95 @@
+"""The clean picture of a changing view, from its first frame until the film has overtaken it."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+
+from core import Renderer
+from core.device.compiler import compile_seconds
+from core.errors import OutOfDeviceMemoryError
+from ui.session.governor import MIN_PIXELS, Governor, Plan
+from ui.session.sizing import Size
+
+log = logging.getLogger(__name__)
+
+MAX_FRAMES_WORTH = 8  # A picture is about as good as a denoised film with the samples of this many frames.
+DENOISING_WORTH = 16  # A raw film needs this many times as many.
+MAX_TRIALS = 16  # The pictures that are made unseen, to find the size for a new scene.
+
+
+class Flight:
+    def __init__(self, renderer: Renderer, governor: Governor) -> None:
+        self.pictures = 0  # Counts them all.
+        self.seconds = 0.0  # That the last call of `advance` took.
+        self.has_room = True  # Whether there is memory for even the smallest.
+        self._renderer = renderer
+        self._governor = governor
+        self._worth = 0  # Of the last picture, in paths. It is 0 if that is of no further use.
+        self._is_measured = False
+        self._last: Plan | None = None
+
+    def forget_costs(self) -> None:
+        self._governor.forget()
+        self._is_measured = False
+        self._last = None
+        self.has_room = True
+
+    def drop(self) -> None:
+        """The last picture must no longer be shown."""
+        self._worth = 0
+
+    def advance(self, window: Size, resize: Callable[[Size], None]) -> None:
+        """Make the next picture. `resize` gives the renderer the resolution that was chosen for it."""
+        start = time.perf_counter()
+        for _ in range(MAX_TRIALS):
+            # The neural filter takes long to set up for each size, so the search goes without it.
+            may_be_neural = self._is_measured and self._renderer.realtime.can_be_neural
+            plan = self._governor.plan(window, may_be_neural=may_be_neural)
+            if not self._is_measured and self._last and plan.resolution == self._last.resolution:
+                self._is_measured = True
+                continue
+            resize(plan.resolution)
+            if (self._attempt(plan) and self._is_measured) or not self.has_room:
+                break
+        self._is_measured = True
+        self.seconds = time.perf_counter() - start
+
+    def outshines_film(self, *, is_finished: bool) -> bool:
+        """Whether the last picture is still better than the resting film."""
+        passes = self._renderer.passes
+        if passes.denoiser:
+            paths = passes.denoiser.paths
+            is_overtaken = paths >= self._worth or (is_finished and paths == passes.image_paths > 0)
+        else:
+            is_overtaken = passes.image_paths >= DENOISING_WORTH * self._worth or is_finished
+        if is_overtaken or not all(self._renderer.realtime.size):
+            self.drop()
+        return self._worth > 0
+
+    def _attempt(self, plan: Plan) -> bool:
+        """Returns whether there was memory for it."""
+        pixels = math.prod(plan.resolution)
+        compiled = compile_seconds()
+        try:
+            costs = self._renderer.realtime.advance(plan.effort)
+        except OutOfDeviceMemoryError as error:
+            self._renderer.realtime.forget()
+            self._governor.max_pixels = max(pixels, math.prod(plan.effort.size)) / 2
+            self._last = None
+            if self._governor.max_pixels < MIN_PIXELS:
+                log.warning("A changing view is shown raw: %s", error)
+                self.has_room = False
+            return False
+
+        # Compiling and setting up the neural filter are paid once, and say nothing of the next picture.
+        last, self._last = self._last, plan
+        is_set_up = last is not None and last.effort.is_neural and last.resolution == plan.resolution
+        if compile_seconds() != compiled:
+            self._last = None
+        elif is_set_up or not plan.effort.is_neural:
+            self._governor.record(plan, costs)
+        paths = pixels * plan.effort.samples
+        self._worth = min(self._worth + paths, MAX_FRAMES_WORTH * paths)
+        self.pictures += 1
+        return True

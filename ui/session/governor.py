@@ -1,0 +1,152 @@
+"""Holding the frame rate of a changing view, by choosing its resolution, its samples and its filter."""
+
+import math
+import statistics
+from collections import deque
+from dataclasses import dataclass
+
+from core.render.preview import Costs, Effort
+from ui.session.sizing import Size
+
+DEFAULT_RATES = {"cuda": 60.0, "cpu": 20.0}  # Frames a second.
+MIN_PIXELS = 128 * 72  # Below this it is hard to steer, so the frame rate gives way instead,
+SLOWEST_SECONDS = 0.2  # though not beyond this.
+FIRST_PIXELS = 16 * 9  # So few are safe on any scene and any device.
+MAX_SAMPLES = 8
+
+STEP = 2**-0.25  # From one scale to the next.
+HEADROOM = 0.88  # A step up must fit in this share of the time, so that the choice does not flicker.
+SAMPLES_HEADROOM = 0.7
+RESOLVING_SHARE = 0.3  # Of the time, at most. A slow device leaves the rest of the upscaling to OpenGL.
+MIN_NEURAL_PIXELS = 0.4  # The neural filter is worth a frame with this share of the other filter's pixels.
+
+
+@dataclass(frozen=True)
+class Plan:
+    resolution: Size  # At which the frames are traced.
+    effort: Effort
+
+
+class _Median:
+    """The median of the last few measurements, which ignores a frame in which the machine was busy."""
+
+    def __init__(self) -> None:
+        self._values: deque[float] = deque(maxlen=5)
+        self._condition: object = None
+
+    def __bool__(self) -> bool:
+        return bool(self._values)
+
+    def add(self, value: float, condition: object = None) -> None:
+        """Measurements under another condition are dropped."""
+        if condition != self._condition:
+            self._values.clear()
+            self._condition = condition
+        self._values.append(value)
+
+    @property
+    def value(self) -> float:
+        return statistics.median_low(self._values) if self._values else 0.0
+
+
+class Governor:
+    """It predicts that time grows in proportion to pixels.
+
+    A small frame is mostly overhead, so that errs on the safe side, and the size climbs over a few frames.
+    """
+
+    def __init__(self, arch: str) -> None:
+        self.target_rate = DEFAULT_RATES[arch]
+        self.fixed_scale: float | None = None  # Of each side, in place of holding the rate.
+        self._window_seconds = _Median()
+        self.forget()
+
+    def forget(self) -> None:
+        """Begin again with a tiny frame, since costs may have changed a thousandfold."""
+        self.max_pixels = math.inf  # That there is memory for.
+        self._tracing = _Median()  # Each is in seconds a pixel.
+        self._denoising = {True: _Median(), False: _Median()}  # By whether it is neural.
+        self._resolving = _Median()
+        self._quickest = math.inf  # The seconds of a whole picture, which no smaller one will beat.
+        self._last = Plan((0, 0), Effort((0, 0), is_neural=False))
+
+    def record_window(self, seconds: float) -> None:
+        """Take note of what a frame took beside its picture: input, panels and drawing."""
+        self._window_seconds.add(seconds)
+
+    def record_samples(self, paths: float, seconds: float) -> None:
+        """Take note of raw samples."""
+        self._tracing.add(seconds / paths)
+
+    def record(self, plan: Plan, costs: Costs) -> None:
+        effort = plan.effort
+        pixels = math.prod(plan.resolution)
+        self._tracing.add(costs.tracing / (pixels * effort.samples), plan.resolution)
+        self._denoising[effort.is_neural].add(costs.denoising / pixels, plan.resolution)
+        self._resolving.add(costs.resolving / math.prod(effort.size), effort.size)
+        self._quickest = min(self._quickest, costs.tracing + costs.denoising + costs.resolving)
+
+    def raw_resolution(self, window: Size) -> Size:
+        """Choose the size at which the film itself is shown while the view changes."""
+        resolution = self._resolution(window, self._tracing.value, self._budget, unknown=MIN_PIXELS)
+        self._last = Plan(resolution, self._last.effort)
+        return resolution
+
+    def plan(self, window: Size, *, may_be_neural: bool) -> Plan:
+        """Choose how to make the next clean picture."""
+        budget = self._budget
+        resolvable = min(_pixels_in(RESOLVING_SHARE * budget, self._resolving.value), self.max_pixels)
+        size = _largest(window, self._last.effort.size, resolvable)
+        left = budget - self._resolving.value * math.prod(size)
+
+        # Choose the filter by the resolution that each leaves time for.
+        costs = {kind: self._tracing.value + self._denoising[kind].value for kind in (True, False)}
+        neural, plain = (self._resolution(window, costs[kind], left, FIRST_PIXELS) for kind in (True, False))
+        needed = MIN_NEURAL_PIXELS * (0.8 if self._last.effort.is_neural else 1)
+        is_neural = may_be_neural and math.prod(neural) >= needed * math.prod(plain)
+        if math.prod(neural) * costs[True] > left and not self.fixed_scale:
+            is_neural = False
+        resolution = neural if is_neural else plain
+
+        # Time that is left at full size goes to more samples.
+        samples = 1
+        if resolution == window and self._tracing.value:
+            for_tracing = SAMPLES_HEADROOM * left / math.prod(window) - self._denoising[is_neural].value
+            samples = max(min(int(for_tracing / self._tracing.value), MAX_SAMPLES), 1)
+        size = max(size, resolution) if self._resolving else resolution
+        self._last = Plan(resolution, Effort(size, samples, is_neural))
+        return self._last
+
+    @property
+    def _budget(self) -> float:
+        """The seconds for a picture. Where overhead alone overruns the frame, smaller ones gain nothing."""
+        period = 1 / self.target_rate
+        overhead = self._quickest if self._quickest < SLOWEST_SECONDS / 2 else 0.0
+        return max(period - self._window_seconds.value, period / 3, 2 * overhead)
+
+    def _resolution(self, window: Size, seconds_per_pixel: float, seconds: float, unknown: int) -> Size:
+        if self.fixed_scale:
+            return min(_scaled(window, self.fixed_scale), _largest(window, window, self.max_pixels))
+        if not self._tracing:
+            return _largest(window, window, unknown)
+        legible = min(MIN_PIXELS, _pixels_in(SLOWEST_SECONDS, seconds_per_pixel))
+        pixels = min(_pixels_in(seconds, seconds_per_pixel), self.max_pixels)
+        return max(_largest(window, self._last.resolution, pixels), _largest(window, window, legible))
+
+
+def _pixels_in(seconds: float, seconds_per_pixel: float) -> float:
+    return seconds / seconds_per_pixel if seconds_per_pixel > 0 else math.inf
+
+
+def _largest(window: Size, current: Size, pixels: float) -> Size:
+    """The largest step of the scale within so many pixels. One above `current` needs `HEADROOM`."""
+    scale = 1.0
+    while (size := _scaled(window, scale)) != (1, 1):
+        if math.prod(size) <= pixels * (HEADROOM if size > current else 1):
+            break
+        scale *= STEP
+    return size
+
+
+def _scaled(window: Size, scale: float) -> Size:
+    return max(round(window[0] * scale), 1), max(round(window[1] * scale), 1)

@@ -20,7 +20,7 @@ from core.scene.change import Change
 from tests.integrator.volumes import grid, volume
 from tests.stage import GREY, QUAD, placement, relative_difference, render, scene_of
 
-pytestmark = pytest.mark.usefixtures("device")
+pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.slow]
 
 SETTINGS = RenderSettings(resolution=(64, 64), spp=16, depth=3)
 WHITE_SKY = Environment((1.0, 1.0, 1.0))

@@ -17,7 +17,7 @@ from core.settings import SETTINGS
 from tests.crowd import crowd
 from tests.stage import DATA, QUAD, placement
 
-pytestmark = pytest.mark.usefixtures("device")
+pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.slow]
 
 NUMBERS = {
     "resolution": [(1, 1), (13, 9), (3, 40), (33, 2)],

@@ -30,6 +30,8 @@ from tests.shading.chi_square import SAMPLES, directions_fit, sphere_grid
 from tests.shading.probing import at_angle
 from tests.stage import soup, world_of
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 PAGES = {
     page.relative_to(ROOT / "docs").with_suffix("").as_posix(): page.read_text("utf-8")

@@ -17,6 +17,8 @@ from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
 from scenes import load_built_in
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):

@@ -13,6 +13,8 @@ from core.formats import texture_images
 from core.formats.limits import OBJECTS
 from tests.formats.gltf.builder import Builder
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 CUBE = {"TYPE": "cube", "MATERIAL": "0"}
 

@@ -10,7 +10,7 @@ from core.integrator.tracing import brute_force
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject, Sky
 from tests.stage import DATA, GREY, assert_same_picture, placement, relative_difference, render, scene_of
 
-pytestmark = pytest.mark.usefixtures("device")
+pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.slow]
 
 SMALL = {"resolution": (45, 31), "spp": 6}
 

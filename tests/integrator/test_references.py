@@ -10,7 +10,7 @@ from core.formats.images import read_linear_image
 from core.scene import Environment
 from tests.stage import DATA, assert_same_picture, render
 
-pytestmark = pytest.mark.usefixtures("device")
+pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.slow]
 
 # Percent on the mean and on a tile. Renderers differ on shading normals, and on masking by microfacets.
 LIMITS = {"lens": (0.3, 2), "sponza": (3, 7), "rough": (2, 5)}

@@ -13,7 +13,7 @@ from tests.bvh.trees import poison_allocations
 from tests.crowd import crowd
 from tests.stage import GREY, QUAD, placement, relative_difference, render, scene_of
 
-pytestmark = pytest.mark.usefixtures("device")
+pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

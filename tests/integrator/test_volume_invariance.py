@@ -11,7 +11,7 @@ from tests.bvh.trees import poison_allocations
 from tests.integrator.volumes import WHITE, grid, volume, with_all_features
 from tests.stage import DATA, QUAD, placement, relative_difference, render
 
-pytestmark = pytest.mark.usefixtures("device")
+pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.slow]
 
 SMOKE, HAZE, WAX, GEM = 2, 3, 4, 5
 

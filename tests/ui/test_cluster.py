@@ -20,7 +20,10 @@ from core.formats.checkpoints import read_checkpoint
 from core.formats.images import read_channels, read_linear_image
 from tests.ui.processes import running, wait_for_samples
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are found by their Linux names")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="workers are found by their Linux names"),
+    pytest.mark.slow,
+]
 
 
 def descendants(process):

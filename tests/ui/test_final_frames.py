@@ -16,6 +16,8 @@ from core.formats.checkpoints import read_checkpoint, write_checkpoint
 from core.formats.images import read_channels, read_linear_image, write_image
 from tests.ui.processes import running, wait_for_samples
 
+pytestmark = pytest.mark.slow
+
 ENDLESS = 2**24  # Samples.
 
 

@@ -16,6 +16,8 @@ from PIL import Image, ImageGrab
 from core import Renderer, load_scene
 from ui.session.fly_camera import Controls, FlyCamera
 
+pytestmark = pytest.mark.slow
+
 APP = Path(__file__).parents[3] / "app.py"
 PATIENCE, PATIENCE_TO_COMPILE = 120, 600  # Seconds, for a busy machine.
 SIZE, SPP, DEPTH = (400, 300), 2, 6

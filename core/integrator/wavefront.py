@@ -4,6 +4,7 @@ Each `run` is one parallel loop over a queue. The host only launches them, and s
 to see whether a deep wave has any paths left.
 """
 
+from core.device.language import vec2
 from core.film.film import Film
 from core.integrator.megakernel import Span, megakernel
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, record_first_hits, write_frame
@@ -35,10 +36,9 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
     first = scheduler.work(bounce=0)
     paths, state, wave = first.queues.paths, first.context.state, first.context.wave
 
-    box = (
-        PixelFilter(options.frame.frame.jitter, 0.0) if options.frame else PixelFilter.of(settings.antialias)
-    )
-    run(generate, paths, state, wave, camera, box)
+    frame = options.frame.frame if options.frame else None
+    within = PixelFilter(False, frame.jitter) if frame else PixelFilter(settings.antialias, vec2(0.5))
+    run(generate, paths, state, wave, camera, within)
     if options.features.media:
         run(init_volume_stack, paths, scheduler.buffers.at_eye, first.context, first.query.without_culling())
 
@@ -54,8 +54,8 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
 
     if film:
         run(accumulate, state.contributions, wave, film.sums, settings.spp)
-    if options.frame:
-        run(write_frame, state.contributions, wave, options.frame.frame)
+    if frame:
+        run(write_frame, state.contributions, wave, frame)
 
 
 def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> None:

@@ -54,8 +54,7 @@ def accumulate_light(
         # Find this surface in the last frame.
         history = LightPixel.zero()
         if before.was_in_view and how.max_samples > 1.0:
-            cosine = abs(dot(motion.to_camera.times(hit.normal), motion.now.direction(film)))
-            slope = motion.before.footprint(before.distance, old.grid.height) / max(cosine, 0.02)
+            slope = motion.slope(film, hit.normal, before.distance, old.grid.height)
             history = _find(old, hit, before, DISTANCE_TOLERANCE * before.distance + 2.0 * slope, how)
 
         # Blend. Reflections move otherwise than their surface, so a glossy one forgets as the eye moves.
@@ -76,7 +75,8 @@ def _find(
     nearest = HUGE
     for across, down in static([(0, 0), (1, 0), (0, 1), (1, 1)]):
         pixel = old.pixels[old.grid.index(int(corner.x) + across, int(corner.y) + down)]
-        faces_alike = dot(pixel.normal, hit.normal) >= MIN_NORMAL_COSINE * dot(hit.normal, hit.normal)
+        turn = pixel.normal - hit.normal
+        faces_alike = dot(turn, turn) < 2.0 - 2.0 * MIN_NORMAL_COSINE
         is_same = abs(pixel.distance - before.distance) < tolerance and (faces_alike or not how.demodulates)
         offset = corner + vec2(across, down) - (at + how.dither)
         if is_same and offset.dot(offset) < nearest:

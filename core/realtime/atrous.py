@@ -7,7 +7,7 @@ normal, its plane or its luminance differs. The filter blurs demodulated light, 
 from core.device import Array, func, kernel
 from core.device.intrinsics import sqrt
 from core.device.language import select, static, vec3, vec4
-from core.device.math import TINY, dot
+from core.device.math import dot
 from core.realtime.accumulation import Accumulation, LightHistory, LightPixel
 from core.realtime.frame import Frame
 from core.realtime.motion import Motion
@@ -64,10 +64,8 @@ def _blur(
         guide = guides.pixels[index]
 
         # Work out how far this surface's own slope may take a tap's distance.
-        direction = motion.now.direction(guides.grid.center(index))
-        cosine = abs(dot(motion.to_camera.times(guide.normal), direction))
-        slope = motion.now.footprint(guide.distance, guides.grid.height) / max(cosine, 0.05)
-        tolerance = max(2.0 * step * slope, TINY)
+        slope = motion.slope(guides.grid.center(index), guide.normal, guide.distance, guides.grid.height)
+        tolerance = min(2.0 * step * slope, 0.5 * guide.distance)
 
         # Add up the taps. The variance of a weighted mean goes with the squares of its weights.
         total = center
@@ -76,8 +74,7 @@ def _blur(
             other = guides.grid.index(column + across * step, row + down * step)
             tap = source[other]
             weight = 0.5 ** (abs(across) + abs(down))
-            if is_guided:
-                weight *= _same_surface(guide, guides.pixels[other], tolerance)
+            weight *= _same_surface(guide, guides.pixels[other], tolerance, is_guided)
             sigma = select(is_guided, LUMINANCE_SIGMAS, 2.0 * LUMINANCE_SIGMAS) * sqrt(
                 0.5 * (center.w + tap.w)
             )
@@ -94,9 +91,12 @@ def _remodulate(denoised: Array[vec3], source: Array[vec4], frame: Frame, how: A
 
 
 @func
-def _same_surface(center: LightPixel, tap: LightPixel, tolerance: float) -> float:
+def _same_surface(center: LightPixel, tap: LightPixel, tolerance: float, is_guided: bool) -> float:
+    """Without guides, normals are random. A distance is missing where a real lens has blocked the ray."""
     turn = tap.normal - center.normal
-    return _falloff(sqrt(dot(turn, turn)), 0.3) * _falloff(tap.distance - center.distance, tolerance)
+    by_normal = select(is_guided, _falloff(sqrt(dot(turn, turn)), 0.3), 1.0)
+    by_distance = _falloff(tap.distance - center.distance, tolerance)
+    return by_normal * select(min(tap.distance, center.distance) > 0.0, by_distance, 1.0)
 
 
 @func

@@ -10,11 +10,13 @@ import numpy as np
 
 from core.device import Array, Record, func
 from core.device.language import select, vec2, vec3
-from core.device.math import TINY, Matrix, length, normalize
+from core.device.math import TINY, Matrix, dot, length, normalize
 from core.scene import Camera
 from core.scene.arrays import Floats
 
 STILL = -1  # In place of the index of an object's move.
+MIN_COSINE = 0.02
+MAX_SLOPE = 0.1  # Of the distance. Any more is taken for another surface.
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,6 @@ class Projection(Record):
     @func
     def distance(self, point: vec3) -> float:
         return select(self.orthographic, point.z, length(point))
-
-    @func
-    def footprint(self, distance: float, rows: int) -> float:
-        """The width of a pixel at that distance, in an image of so many rows."""
-        return 2.0 * abs(self.half_view.y) / rows * select(self.orthographic, 1.0, distance)
 
 
 class Affine(Record):
@@ -128,3 +125,11 @@ class Motion(Record):
         if self.now.orthographic:
             parallax = length(normalize(move.linear.times(vec3(0.0, 0.0, 1.0))) - vec3(0.0, 0.0, 1.0))
         return Reprojected(was_at, self.before.distance(point), parallax, was_in_view)
+
+    @func
+    def slope(self, film: vec2, normal: vec3, distance: float, rows: int) -> float:
+        """How much a surface's distance may differ from pixel to pixel, in an image of so many rows."""
+        width = 2.0 * abs(self.now.half_view.y) / rows * select(self.now.orthographic, 1.0, distance)
+        cosine = abs(dot(self.to_camera.times(normal), self.now.direction(film)))
+        cosine = select(dot(normal, normal) > 0.0, max(cosine, MIN_COSINE), 1.0)
+        return min(width / cosine, MAX_SLOPE * distance)

@@ -171,7 +171,7 @@ def test_what_a_mirror_shows_moves_as_if_it_stood_behind_the_mirror():
     card = SceneObject(QUAD, Material.diffuse((0, 0, 0)), placement((0, 0, 6), linear=np.diag([0.5, 9, 1])))
     scene = scene_of(mirror, card, environment=WHITE_SKY, settings=SETTINGS)
     frames = [shifted(scene, 0.3 * step - 1.5) for step in range(8)]
-    picture, truth = fly(Renderer(scene), frames), converged(frames[-1])
+    picture, truth = fly(Renderer(scene), frames, is_neural=False), converged(frames[-1])
     assert_no_ghost(picture, truth)
     columns = np.arange(SIZE[0])
     ours, theirs = (np.average(columns, weights=1 - linear(image)[16, :, 0]) for image in (picture, truth))

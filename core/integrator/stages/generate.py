@@ -5,8 +5,7 @@ need a second route through the first bounce.
 """
 
 from core.device import Record
-from core.device.intrinsics import fma
-from core.device.language import static, vec2, vec3
+from core.device.language import select, static, vec2, vec3
 from core.device.warp import append
 from core.integrator.stage import stage
 from core.integrator.state.path import Path
@@ -18,18 +17,16 @@ from core.shading.camera.camera import DeviceCamera
 
 
 class PixelFilter(Record):
-    """The square of each pixel that its camera rays are spread over, in pixels from its top left corner."""
+    """Where in its pixel a camera ray lies."""
 
-    corner: vec2
-    side: float
-
-    @staticmethod
-    def of(antialias: bool) -> "PixelFilter":
-        return PixelFilter(vec2(0.0), 1.0) if antialias else PixelFilter(vec2(0.5), 0.0)
+    is_box: bool  # Anywhere, with uniform probability.
+    point: vec2  # Or else here, from the pixel's top left corner.
 
 
 @stage()
-def generate(paths: PathQueue, state: PathState, wave: Wave, camera: DeviceCamera, box: PixelFilter) -> None:
+def generate(
+    paths: PathQueue, state: PathState, wave: Wave, camera: DeviceCamera, within: PixelFilter
+) -> None:
     # Every ray enters the queue, unless a real lens may block it. Such a sample stays black.
     if static(not camera.is_real):
         paths.live[0] = wave.paths
@@ -37,7 +34,7 @@ def generate(paths: PathQueue, state: PathState, wave: Wave, camera: DeviceCamer
         # Sample a point in the pixel, for a box filter, and a point on the lens.
         u = wave.sampler(path_id).uniform(CAMERA_DIMENSION)
         column, row = wave.coordinates(wave.pixel_of(path_id))
-        in_pixel = vec2([fma(box.side, u[axis], box.corner[axis]) for axis in range(2)])
+        in_pixel = select(within.is_box, u.xy, within.point)
         on_film = (vec2(column, row) + in_pixel) / vec2(wave.width, wave.height)
         ray, weight = camera.ray(on_film, u.zw)
 

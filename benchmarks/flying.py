@@ -24,11 +24,11 @@ from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.scene import Camera, Scene
 from ui.editing.edits import with_material_replaced
-from ui.session.sizing import Size
+from ui.session.session import Session
 from ui.viewport.viewport import Viewport
 from ui.viewport.window import Window
 
-WARM_UP_FRAMES = 10
+WARM_UP_FRAMES = 30
 EDITS = 10
 SWING = math.radians(20)
 APPROACH = 0.4  # Of the distance to the point looked at.
@@ -60,8 +60,16 @@ def camera_at(home: Camera, phase: float) -> Camera:
     return replace(home, eye=(x, y, z))
 
 
-def fly(viewport: Viewport, frames: int) -> list[tuple[float, Size]]:
-    """The seconds and the render resolution of each frame."""
+def describe(session: Session) -> str:
+    size = "{}×{}".format(*session.renderer.settings.resolution)
+    if not (session.shows_flight and session.flight.plan):
+        return f"{size} raw"
+    effort = session.flight.plan.effort
+    return f"{size} × {effort.samples}, {'neural' if effort.is_neural else 'à-trous'}"
+
+
+def fly(viewport: Viewport, frames: int) -> list[tuple[float, str]]:
+    """The seconds of each frame, and how it was made."""
     session, home = viewport.session, viewport.session.job.scene.camera
     measured = []
     for frame in range(1, frames + 1):
@@ -69,9 +77,7 @@ def fly(viewport: Viewport, frames: int) -> list[tuple[float, Size]]:
         session.set_camera(camera_at(home, frame / (frames + 1)))
         viewport.frame()
         seconds = clock() - start
-        if session.renderer.samples == 0:
-            print(f"Frame {frame} shows only {session.renderer.progress:.0%} of its image.")
-        measured.append((seconds, session.renderer.settings.resolution))
+        measured.append((seconds, describe(session)))
     return measured
 
 
@@ -104,17 +110,21 @@ def main() -> None:
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--frames", type=int, default=300)
     parser.add_argument("--window", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
+    parser.add_argument("--no-panels", action="store_true", help="so that the image fills the window")
     flags = parser.parse_args()
 
     with open_viewport([flags.scene, "--arch", flags.arch], tuple(flags.window), TimedWindow) as viewport:
+        viewport.layout.hidden = flags.no_panels
         fly(viewport, WARM_UP_FRAMES)
         seconds, sizes = zip(*fly(viewport, flags.frames), strict=True)
         material, move = (slowest_edit(viewport, edit) for edit in (darkened, lifted))
         name, device = viewport.session.scene.name, driver().name
 
     median, worst = 1 / statistics.median(seconds), 1 / np.percentile(seconds, 99)
-    shares = ", ".join(f"{w}×{h} ({n / len(sizes):.0%})" for (w, h), n in Counter(sizes).most_common())
-    print("| Scene | Device | Frames a second, median | Worst 1% | Resolutions |\n|---|---|--:|--:|---|")
+    shares = "; ".join(f"{way} ({n / len(sizes):.0%})" for way, n in Counter(sizes).most_common())
+    print(
+        "| Scene | Device | Frames a second, median | Worst 1% | Resolution, samples and filter |\n|---|---|--:|--:|---|"
+    )
     print(f"| {name} | {device} | {median:.1f} | {worst:.1f} | {shares} |")
     print(f"\nA frame takes {1e3 / worst:.1f} ms at the 99th percentile.")
     print(f"A material edit shows within {1e3 * material:.0f} ms, and a move within {1e3 * move:.0f} ms.")

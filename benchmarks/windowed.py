@@ -23,7 +23,7 @@ def open_viewport(arguments: list[str], size: Size, kind: type[Window] = Window)
         config = stack.enter_context(tempfile.TemporaryDirectory())
         os.environ["XDG_CONFIG_HOME"] = config  # The usual layout, rather than the user's.
         try:
-            job = prepare_job(build_parser().parse_args(arguments))
+            job = prepare_job(build_parser().parse_args(arguments), is_windowed=True)
             window = stack.enter_context(closing(kind(job.scene.name, size)))
             window.resize(size)
             window.show_message("Starting")

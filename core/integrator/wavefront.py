@@ -16,7 +16,7 @@ from core.integrator.sorting import sort_by_material, sort_by_ray
 from core.integrator.stages.accumulate import accumulate
 from core.integrator.stages.connect import connect
 from core.integrator.stages.extend import extend
-from core.integrator.stages.generate import PixelFilter, generate
+from core.integrator.stages.generate import FilmSampling, generate
 from core.integrator.stages.shade_emission import shade_emission
 from core.integrator.stages.shade_surface import shade_surface
 from core.integrator.subsurface.exit import subsurface_exit
@@ -37,8 +37,8 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
     paths, state, wave = first.queues.paths, first.context.state, first.context.wave
 
     frame = options.frame.frame if options.frame else None
-    within = PixelFilter(False, frame.jitter) if frame else PixelFilter(settings.antialias, vec2(0.5))
-    run(generate, paths, state, wave, camera, within)
+    sampling = FilmSampling(settings.antialias, vec2(0.5), False)
+    run(generate, paths, state, wave, camera, FilmSampling(False, frame.jitter, True) if frame else sampling)
     if options.features.media:
         run(init_volume_stack, paths, scheduler.buffers.at_eye, first.context, first.query.without_culling())
 

@@ -185,7 +185,7 @@ class Preview:
         done = 0
         while done < pixels:
             wave = resources.prepare_wave(done, 1, self._z_order())
-            self._meter.trace(replace(wave, seed=self._seed(), shares_sequence=True), camera, target)
+            self._meter.trace(replace(wave, seed=self._seed()), camera, target)
             done += wave.paths
         return frame
 
@@ -228,13 +228,16 @@ class Preview:
 
 @kernel
 def _number_along_z_curve(active: Array[ActivePixel], wave: Wave) -> None:
-    """Neighbours then take neighbouring Sobol points, which gives blue noise (Ahmed and Wonka 2020)."""
+    """Give all pixels the Sobol sequence of one, at sample numbers that follow a Z curve.
+
+    Neighbours then have stratified samples, so their errors are blue noise (Ahmed and Wonka 2020).
+    """
     for pixel in range(wave.pixels):
         column, row = wave.coordinates(pixel)
         number = 0
         for bit in static(range((MAX_IMAGE_SIDE - 1).bit_length())):
             number |= (column >> bit & 1) << 2 * bit | (row >> bit & 1) << 2 * bit + 1
-        active[pixel] = ActivePixel(pixel, number)
+        active[pixel] = ActivePixel(0, number)
 
 
 def _view(scene: Scene, settings: RenderSettings) -> View:

@@ -27,12 +27,12 @@ class Flight:
         self._governor = governor
         self._worth = 0  # Of the last picture, in paths. It is 0 if that is of no further use.
         self._is_measured = False
-        self._last: Plan | None = None
+        self.plan: Plan | None = None  # Of the last picture.
 
     def forget_costs(self) -> None:
         self._governor.forget()
         self._is_measured = False
-        self._last = None
+        self.plan = None
         self.has_room = True
 
     def drop(self) -> None:
@@ -46,7 +46,7 @@ class Flight:
             # The neural filter takes long to set up for each size, so the search goes without it.
             may_be_neural = self._is_measured and self._renderer.realtime.can_be_neural
             plan = self._governor.plan(window, may_be_neural=may_be_neural)
-            if not self._is_measured and self._last and plan.resolution == self._last.resolution:
+            if not self._is_measured and self.plan and plan.resolution == self.plan.resolution:
                 self._is_measured = True
                 continue
             resize(plan.resolution)
@@ -76,17 +76,17 @@ class Flight:
         except OutOfDeviceMemoryError as error:
             self._renderer.realtime.forget()
             self._governor.max_pixels = max(pixels, math.prod(plan.effort.size)) / 2
-            self._last = None
+            self.plan = None
             if self._governor.max_pixels < MIN_PIXELS:
                 log.warning("A changing view is shown raw: %s", error)
                 self.has_room = False
             return False
 
         # Compiling and setting up the neural filter are paid once, and say nothing of the next picture.
-        last, self._last = self._last, plan
+        last, self.plan = self.plan, plan
         is_set_up = last is not None and last.effort.is_neural and last.resolution == plan.resolution
         if compile_seconds() != compiled:
-            self._last = None
+            self.plan = None
         elif is_set_up or not plan.effort.is_neural:
             self._governor.record(plan, costs)
         paths = pixels * plan.effort.samples

@@ -41,7 +41,7 @@ def record_first_hits(paths: PathQueue, hits: Hits, context: ShadeContext, targe
     for slot in range(paths.count()):
         path = paths.load(slot)
         if path.id != TERMINATED:
-            pixel = context.wave.film_index(context.wave.pixel_of(path.id))
+            pixel = context.wave.film_index(context.wave.first_pixel + path.id)
             from_camera = context.bounce.index == 0
             chain = FLAT
             if not from_camera:
@@ -130,7 +130,7 @@ def _gloss(material: Parameters, context: ShadeContext) -> float:
 def write_frame(contributions: Array[PathContribution], wave: Wave, frame: Frame) -> None:
     for path in range(wave.paths):
         contribution = contributions[path]
-        pixel = wave.film_index(wave.pixel_of(path))
+        pixel = wave.film_index(wave.first_pixel + path)
         frame.radiance[pixel] = vec4(_finite(contribution.radiance), 1.0 - contribution.transparency)
 
 

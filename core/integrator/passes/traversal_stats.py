@@ -40,7 +40,7 @@ class TestCounters(Record):
         _add(self.stripes, kind * STRIPES + path % STRIPES, TraversalCosts(1, tests.nodes, tests.items, 0))
         if self.pixels.address != 0:
             costs = TraversalCosts(int(kind == PATH_RAYS), tests.nodes, tests.items, int(from_camera))
-            _add(self.pixels, wave.film_index(wave.pixel_of(path)), costs)
+            _add(self.pixels, wave.film_index(wave.sampler(path).pixel), costs)
 
 
 class TraversalStats:

@@ -16,25 +16,27 @@ from core.shading.bsdf import DELTA_PDF
 from core.shading.camera.camera import DeviceCamera
 
 
-class PixelFilter(Record):
-    """Where in its pixel a camera ray lies."""
+class FilmSampling(Record):
+    """Where on the film the camera rays lie."""
 
-    is_box: bool  # Anywhere, with uniform probability.
+    is_box: bool  # Whether anywhere in its pixel, with uniform probability.
     point: vec2  # Or else here, from the pixel's top left corner.
+    is_in_order: bool  # Whether paths go through all pixels in order, whatever the wave's `active` ones are.
 
 
 @stage()
 def generate(
-    paths: PathQueue, state: PathState, wave: Wave, camera: DeviceCamera, within: PixelFilter
+    paths: PathQueue, state: PathState, wave: Wave, camera: DeviceCamera, film: FilmSampling
 ) -> None:
     # Every ray enters the queue, unless a real lens may block it. Such a sample stays black.
     if static(not camera.is_real):
         paths.live[0] = wave.paths
     for path_id in range(wave.paths):
         # Sample a point in the pixel, for a box filter, and a point on the lens.
-        u = wave.sampler(path_id).uniform(CAMERA_DIMENSION)
-        column, row = wave.coordinates(wave.pixel_of(path_id))
-        in_pixel = select(within.is_box, u.xy, within.point)
+        sampler = wave.sampler(path_id)
+        u = sampler.uniform(CAMERA_DIMENSION)
+        column, row = wave.coordinates(select(film.is_in_order, wave.first_pixel + path_id, sampler.pixel))
+        in_pixel = select(film.is_box, u.xy, film.point)
         on_film = (vec2(column, row) + in_pixel) / vec2(wave.width, wave.height)
         ray, weight = camera.ray(on_film, u.zw)
 

@@ -1,7 +1,7 @@
 """A wave: the paths that are in flight together, and which pixel and sample each belongs to."""
 
 from core.device import Array, Record, func
-from core.device.language import select, u32
+from core.device.language import u32
 from core.device.math import divide
 from core.shading.sampling.sampler import Sampler
 
@@ -23,7 +23,10 @@ def dimension(purpose: int, bounce: int) -> int:
 
 
 class ActivePixel(Record):
-    """A pixel that adaptive sampling has chosen."""
+    """A pixel that adaptive sampling has chosen.
+
+    A changing view traces all pixels in order, and uses these only to choose their random numbers.
+    """
 
     pixel: int
     samples: int  # That it has so far.
@@ -49,7 +52,6 @@ class Wave(Record):
     seed: u32
     sobol: bool
     active: Array[ActivePixel]  # Or `ALL_PIXELS`.
-    shares_sequence: bool = False  # Whether all pixels draw from one sequence, at their own sample numbers.
 
     @property
     def paths(self) -> int:
@@ -65,14 +67,7 @@ class Wave(Record):
         """The random numbers of the path with that id. A terminated path gets those of some other."""
         index, sample = divide(max(path, 0), self.samples)
         pixel = self.pixel(index)
-        sequence = select(self.shares_sequence, 0, pixel.pixel)
-        return Sampler(sequence, self.first_sample + pixel.samples + sample, self.seed, self.sobol)
-
-    @func
-    def pixel_of(self, path: int) -> int:
-        """The number of the pixel that a path belongs to."""
-        index, _ = divide(max(path, 0), self.samples)
-        return self.pixel(index).pixel
+        return Sampler(pixel.pixel, self.first_sample + pixel.samples + sample, self.seed, self.sobol)
 
     @func
     def pixel(self, index: int) -> ActivePixel:

@@ -123,7 +123,8 @@ def main() -> None:
     median, worst = 1 / statistics.median(seconds), 1 / np.percentile(seconds, 99)
     shares = "; ".join(f"{way} ({n / len(sizes):.0%})" for way, n in Counter(sizes).most_common())
     print(
-        "| Scene | Device | Frames a second, median | Worst 1% | Resolution, samples and filter |\n|---|---|--:|--:|---|"
+        "| Scene | Device | Frames a second, median | Worst 1% | Resolution, samples and filter |\n"
+        "|---|---|--:|--:|---|"
     )
     print(f"| {name} | {device} | {median:.1f} | {worst:.1f} | {shares} |")
     print(f"\nA frame takes {1e3 / worst:.1f} ms at the 99th percentile.")

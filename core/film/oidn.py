@@ -143,24 +143,29 @@ class FrameFilter:
         self._buffer: Any = None
         self._filter: Any = None
 
-    def run(self, resolution: tuple[int, int], fill: Callable[[Array[vec3]], None]) -> Array[vec3]:
-        """`fill` writes the `INPUTS`. The result lasts until the next run."""
+    def prepare(self, resolution: tuple[int, int]) -> None:
+        """Wait for the engine's job, and get ready for frames of that size."""
         engine().collect()
-        with _failures():
-            if resolution != self._resolution:
-                self.release()
+        if resolution != self._resolution:
+            self.release()
+            driver().trim()  # The library allocates beside the pool.
+            with _failures():
                 self._buffer, self._filter = engine().new_filter(resolution, fast=True)
-                self._resolution = resolution
-            images = Array[vec3](self._buffer.data_ptr)
-            fill(images)
+                self._filter.commit()
+            self._resolution = resolution
+
+    def run(self, fill: Callable[[Array[vec3]], None]) -> Array[vec3]:
+        """`fill` writes the `INPUTS`. The result lasts until the next run."""
+        images = Array[vec3](self._buffer.data_ptr)
+        fill(images)
+        with _failures():
             self._filter.execute()
         return images
 
     def release(self) -> None:
-        """Free its memory, after waiting for any job of the engine's."""
-        if self._resolution:
-            engine().collect()
-        self._resolution = self._filter = self._buffer = None
+        """Free its memory, unless a job of the engine's forbids any call into the library."""
+        if not engine().is_busy:
+            self._resolution = self._filter = self._buffer = None
 
 
 @cache

@@ -1,6 +1,6 @@
 """Temporal accumulation: average each surface's light over the last few frames, before it is denoised.
 
-The light is demodulated, which is divided by the albedo, so textures never enter the history and stay sharp.
+Demodulation divides the light by the albedo, so that textures never enter the history and stay sharp.
 A pixel takes the history of just one old pixel. Interpolating would correlate the noise of neighbours, and
 Open Image Denoise keeps correlated noise, since it looks like detail.
 """
@@ -44,7 +44,7 @@ class Accumulation(Record):
 
 @kernel
 def accumulate_light(
-    frame: Frame, old: LightHistory, new: LightHistory, motion: Motion, how: Accumulation
+    frame: Frame, old: LightHistory, new: LightHistory, motion: Motion, params: Accumulation
 ) -> None:
     for index in range(frame.grid.count()):
         hit = frame.first_hits[index]
@@ -53,20 +53,20 @@ def accumulate_light(
 
         # Find this surface in the last frame.
         history = LightPixel.zero()
-        if before.was_in_view and how.max_samples > 1.0:
+        if before.was_in_view and params.max_samples > 1.0:
             slope = motion.slope(film, hit.normal, before.distance, old.grid.height)
-            history = _find(old, hit, before, DISTANCE_TOLERANCE * before.distance + 2.0 * slope, how)
+            history = _find(old, hit, before, DISTANCE_TOLERANCE * before.distance + 2.0 * slope, params)
 
         # Blend. Reflections move otherwise than their surface, so a glossy one forgets as the eye moves.
         until_stale = MAX_GLOSS_CHANGE / max(hit.gloss * before.parallax, TINY)
-        kept = min(history.samples, how.max_samples - 1.0, until_stale)
-        light = (history.light * kept + frame.radiance[index].xyz / how.modulation(hit)) / (kept + 1.0)
+        kept = min(history.samples, params.max_samples - 1.0, until_stale)
+        light = (history.light * kept + frame.radiance[index].xyz / params.modulation(hit)) / (kept + 1.0)
         new.pixels[index] = LightPixel(light, kept + 1.0, hit.normal, hit.distance)
 
 
 @func
 def _find(
-    old: LightHistory, hit: FirstHit, before: Reprojected, tolerance: float, how: Accumulation
+    old: LightHistory, hit: FirstHit, before: Reprojected, tolerance: float, params: Accumulation
 ) -> LightPixel:
     """Of the four old pixels around a point, choose the nearest one that shows the same surface."""
     at = before.film * old.grid.sides() - 0.5
@@ -77,8 +77,10 @@ def _find(
         pixel = old.pixels[old.grid.index(int(corner.x) + across, int(corner.y) + down)]
         turn = pixel.normal - hit.normal
         faces_alike = dot(turn, turn) < 2.0 - 2.0 * MIN_NORMAL_COSINE
-        is_same = abs(pixel.distance - before.distance) < tolerance and (faces_alike or not how.demodulates)
-        offset = corner + vec2(across, down) - (at + how.dither)
+        is_same = abs(pixel.distance - before.distance) < tolerance and (
+            faces_alike or not params.demodulates
+        )
+        offset = corner + vec2(across, down) - (at + params.dither)
         if is_same and offset.dot(offset) < nearest:
             nearest = offset.dot(offset)
             found = pixel
@@ -87,11 +89,11 @@ def _find(
 
 @kernel
 def write_denoiser_inputs(
-    inputs: Array[vec3], frame: Frame, history: LightHistory, splats: Splats, how: Accumulation
+    inputs: Array[vec3], frame: Frame, history: LightHistory, splats: Splats, params: Accumulation
 ) -> None:
     """Write the images of colour, albedo and normals, one after another."""
     for index in range(frame.grid.count()):
         hit = frame.first_hits[index]
-        inputs[index] = history.pixels[index].light * how.modulation(hit) + splats.at(index)
+        inputs[index] = history.pixels[index].light * params.modulation(hit) + splats.at(index)
         inputs[frame.grid.count() + index] = hit.albedo
         inputs[2 * frame.grid.count() + index] = hit.normal

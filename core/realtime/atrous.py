@@ -16,36 +16,37 @@ from core.scene.arrays import LUMINANCE
 
 STEPS = (1, 2, 4, 8)
 LUMINANCE_SIGMAS = 4.0  # A tap this many standard deviations away has a quarter of its weight.
+MEDIUM_SIGMAS = 8.0  # The same without guides, as in a medium, whose noise has a long tail.
 BRIGHTEST = 1e12  # Its square is still finite.
 NEIGHBORS = [(across, down) for down in (-1, 0, 1) for across in (-1, 0, 1) if across or down]
 
 
 def atrous_filter(
-    frame: Frame, history: LightHistory, splats: Splats, motion: Motion, how: Accumulation
+    frame: Frame, history: LightHistory, splats: Splats, motion: Motion, params: Accumulation
 ) -> Array[vec3]:
     """Give the denoised radiance of a frame."""
     count = frame.grid.width * frame.grid.height
     source, target = Array[vec4].empty(count), Array[vec4].empty(count)  # Light, and its variance.
-    _estimate_variance(source, history, splats)
+    _estimate_variance(source, history)
     for step in STEPS:
-        _blur(target, source, history, motion, step, how.demodulates)
+        _blur(target, source, history, motion, step, params.demodulates)
         source, target = target, source
     denoised = Array[vec3].empty(count)
-    _remodulate(denoised, source, frame, how)
+    _remodulate(denoised, source, frame, splats, params)
     return denoised
 
 
 @kernel
-def _estimate_variance(target: Array[vec4], history: LightHistory, splats: Splats) -> None:
+def _estimate_variance(target: Array[vec4], history: LightHistory) -> None:
     """The noise of neighbours is independent, so their differences tell the variance of a pixel's mean."""
     for index in range(history.grid.count()):
         column, row = history.grid.coordinates(index)
-        light = history.pixels[index].light + splats.at(index)
+        light = history.pixels[index].light
         total = _luminance(light)
         squares = total * total
         for across, down in static(NEIGHBORS):
             other = history.grid.index(column + across, row + down)
-            luminance = _luminance(history.pixels[other].light + splats.at(other))
+            luminance = _luminance(history.pixels[other].light)
             total += luminance
             squares += luminance * luminance
         variance = max(squares - total * total / 9.0, 0.0) / 8.0
@@ -75,9 +76,7 @@ def _blur(
             tap = source[other]
             weight = 0.5 ** (abs(across) + abs(down))
             weight *= _same_surface(guide, guides.pixels[other], tolerance, is_guided)
-            sigma = select(is_guided, LUMINANCE_SIGMAS, 2.0 * LUMINANCE_SIGMAS) * sqrt(
-                0.5 * (center.w + tap.w)
-            )
+            sigma = select(is_guided, LUMINANCE_SIGMAS, MEDIUM_SIGMAS) * sqrt(0.5 * (center.w + tap.w))
             weight *= _falloff(_luminance(tap.xyz) - _luminance(center.xyz), sigma)
             total += tap * vec4(vec3(weight), weight * weight)
             weights += weight
@@ -85,9 +84,11 @@ def _blur(
 
 
 @kernel
-def _remodulate(denoised: Array[vec3], source: Array[vec4], frame: Frame, how: Accumulation) -> None:
+def _remodulate(
+    denoised: Array[vec3], source: Array[vec4], frame: Frame, splats: Splats, params: Accumulation
+) -> None:
     for index in range(frame.grid.count()):
-        denoised[index] = source[index].xyz * how.modulation(frame.first_hits[index])
+        denoised[index] = source[index].xyz * params.modulation(frame.first_hits[index]) + splats.at(index)
 
 
 @func

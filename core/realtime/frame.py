@@ -60,6 +60,5 @@ class Frame(Record):
     jitter: vec2  # Where in its pixel every camera ray lies.
     radiance: Array[vec4]  # With alpha, and without `FirstHit.emission`.
     first_hits: Array[FirstHit]
-    # Whether a pixel's first hit is certain. Out of focus or in a medium it is random, so the G-buffer is as
-    # noisy as the light, and what is emitted has to be denoised with the rest.
+    # Whether emission is kept apart from the denoiser. Out of focus or in a medium it is too noisy for that.
     is_sharp: bool

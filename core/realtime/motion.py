@@ -11,6 +11,7 @@ import numpy as np
 from core.device import Array, Record, func
 from core.device.language import select, vec2, vec3
 from core.device.math import TINY, Matrix, dot, length, normalize
+from core.realtime.frame import FAR
 from core.scene import Camera
 from core.scene.arrays import Floats
 
@@ -120,6 +121,8 @@ class Motion(Record):
         turned = move.linear.times(self.now.point(film, distance))
         point = turned + move.offset
         was_at = self.before.film(point)
+        if self.now.orthographic and distance >= FAR:  # Parallel rays all see the same point of the sky.
+            was_at = film
         was_in_view = point.z > 0.0 and 0.0 <= was_at.x <= 1.0 and 0.0 <= was_at.y <= 1.0
         parallax = length(normalize(point) - normalize(turned))
         if self.now.orthographic:

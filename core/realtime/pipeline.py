@@ -18,7 +18,7 @@ from core.realtime.accumulation import (
 from core.realtime.atrous import atrous_filter
 from core.realtime.frame import Frame, Grid, Size
 from core.realtime.motion import Motion
-from core.realtime.resolve import ColorHistory, paint, resolve
+from core.realtime.resolve import ColorHistory, Confidence, paint, resolve
 from core.realtime.splats import Splats
 
 if TYPE_CHECKING:
@@ -30,10 +30,10 @@ ATROUS_HISTORY = 16
 
 # The bytes for each pixel of a frame and of the screen. An old history and a new one are held at once.
 FRAME_PIXEL_BYTES = size_of(LightPixel, LightPixel, vec4, vec4, vec3)
-SCREEN_PIXEL_BYTES = 2 * size_of(vec4, vec2) + size_of(u32)
+SCREEN_PIXEL_BYTES = 2 * size_of(vec4, Confidence) + size_of(u32)
 
 NO_LIGHT = LightHistory(Grid(0, 0), Array[LightPixel](0))
-NO_COLOR = ColorHistory(Grid(0, 0), Array[vec4](0), Array[vec2](0), 1.0)
+NO_COLOR = ColorHistory(Grid(0, 0), Array[vec4](0), Array[Confidence](0), 1.0)
 
 
 class Past(Enum):
@@ -50,7 +50,8 @@ class Pipeline:
     def __init__(self) -> None:
         self._light = NO_LIGHT
         self._color = NO_COLOR
-        self._how = Accumulation(1.0, True, vec2(0.0))
+        self._params = Accumulation(1.0, True, vec2(0.0))
+        self._contents: tuple[bool, bool] | None = None
         self._frames = 0
 
     @property
@@ -62,28 +63,29 @@ class Pipeline:
         self._frames += 1
         # Roberts' R2 sequence. It spans a little less than a pixel, so that a still view keeps its own.
         dither = [0.98 * ((0.5 + self._frames * step) % 1 - 0.5) for step in (0.7548777, 0.5698403)]
-        can_go_on = self._light is not NO_LIGHT and demodulates == self._how.demodulates
-        self._how = Accumulation(max_samples if can_go_on else 1.0, demodulates, vec2(*dither))
+        contents = demodulates, frame.is_sharp  # A history that holds other light is of no use.
+        can_go_on = contents == self._contents
+        self._params = Accumulation(max_samples if can_go_on else 1.0, demodulates, vec2(*dither))
         new = LightHistory(frame.grid, Array[LightPixel].empty(len(frame.first_hits)))
-        accumulate_light(frame, self._light, new, motion, self._how)
+        accumulate_light(frame, self._light, new, motion, self._params)
         self._light = new
+        self._contents = contents
 
     def denoise(
         self, frame: Frame, splats: Splats, motion: Motion, denoiser: "FrameFilter | None"
     ) -> Array[vec3]:
         """Filter the accumulated light and `splats`, with Open Image Denoise or else with `atrous_filter`."""
         if denoiser is None:
-            return atrous_filter(frame, self._light, splats, motion, self._how)
-        size = frame.grid.width, frame.grid.height
+            return atrous_filter(frame, self._light, splats, motion, self._params)
         return denoiser.run(
-            size, lambda inputs: write_denoiser_inputs(inputs, frame, self._light, splats, self._how)
+            lambda inputs: write_denoiser_inputs(inputs, frame, self._light, splats, self._params)
         )
 
     def resolve(
         self, frame: Frame, denoised: Array[vec3], motion: Motion, past: Past, size: Size, exposure: float
     ) -> None:
         pixels = math.prod(size)
-        new = ColorHistory(Grid(*size), Array[vec4].empty(pixels), Array[vec2].empty(pixels), exposure)
+        new = ColorHistory(Grid(*size), Array[vec4].empty(pixels), Array[Confidence].empty(pixels), exposure)
         old = NO_COLOR if past is Past.NONE or exposure != self._color.exposure else self._color
         resolve(frame, denoised, old, new, motion, past is Past.BRIEF)
         self._color = new

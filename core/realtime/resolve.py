@@ -37,10 +37,15 @@ SLIDING_ERROR = 0.03  # By the pixels that its neighbours slide past it.
 GLOSS_ERROR = 0.3
 
 
+class Confidence(Record):
+    weight: float  # Of the samples in a pixel's colour.
+    distance: float  # Of the surface that it moves with.
+
+
 class ColorHistory(Record):
     grid: Grid
     colors: Array[vec4]  # Compressed, with alpha.
-    weights: Array[vec2]  # The weight of the samples in each colour, and the distance that it moves with.
+    confidence: Array[Confidence]
     exposure: float
 
     @func
@@ -108,7 +113,7 @@ def resolve(
         total = history * weight + around.near * near_share + around.wide * wide_weight
         weight += around.near_weight * near_share + wide_weight
         new.colors[index] = total / weight
-        new.weights[index] = vec2(weight, around.nearest)
+        new.confidence[index] = Confidence(weight, around.nearest)
 
 
 @func
@@ -190,10 +195,10 @@ def _weight_and_disocclusion(
     weight = 0.0
     covered = HUGE
     for across, down in static([(0, 0), (1, 0), (0, 1), (1, 1)]):
-        old_weight, old_distance = old.weights[old.grid.index(int(corner.x) + across, int(corner.y) + down)]
+        known = old.confidence[old.grid.index(int(corner.x) + across, int(corner.y) + down)]
         share = 1.0 - abs(corner + vec2(across, down) - at)
-        weight += old_weight * share.x * share.y
-        other = motion.reproject(film, min(old_distance * (distance / before.distance), FAR), move)
+        weight += known.weight * share.x * share.y
+        other = motion.reproject(film, min(known.distance * (distance / before.distance), FAR), move)
         covered = min(covered, _pixels_apart(other, before, old.grid))
     return weight, covered
 

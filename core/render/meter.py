@@ -32,9 +32,26 @@ class Meter:
 
     def restart(self) -> None:
         self.total = Work()  # Of the film alone.
-        self.recent = Work()  # Since the last change of speed.
-        self.live_paths = LivePaths()
+        self._live_paths = {Film: LivePaths(), FrameTarget: LivePaths()}
+        self.forget_speed()
         self._profiler.restart()
+
+    def forget_speed(self) -> None:
+        self._recent = {Film: Work(), FrameTarget: Work()}
+
+    @property
+    def recent(self) -> Work:
+        """The work since the last change of speed."""
+        return self._recent[self._reported]
+
+    @property
+    def live_paths(self) -> LivePaths:
+        return self._live_paths[self._reported]
+
+    @property
+    def _reported(self) -> type[Film] | type[FrameTarget]:
+        """The figures are those of previews only until the film has a sample."""
+        return Film if self.total.paths else FrameTarget
 
     def trace(
         self,
@@ -45,17 +62,19 @@ class Meter:
     ) -> None:
         """Trace a wave and wait for it. The time of `then` counts too, and that of compiling does not."""
         resources = self._resources
+        is_film = isinstance(target, Film)
+        profiler = self._profiler if is_film or self._profiler.watched else Profiler(False)
         stats = TraversalStats() if self._profiler.wants_traversal_stats else None
         shot = resources.shot(camera, resources.settings)
         start = time.perf_counter() - compile_seconds()
-        live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, self._profiler, stats)
+        live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, profiler, stats)
         if then:
             then(wave)
         seconds = time.perf_counter() - compile_seconds() - start
 
         resources.wave_sizer.follow(wave.paths, seconds, sum(live_paths) / wave.paths)
-        self.live_paths.add(wave, live_paths)
-        for work in (self.total, self.recent) if isinstance(target, Film) else (self.recent,):
+        self._live_paths[type(target)].add(wave, live_paths)
+        for work in [self._recent[type(target)]] + [self.total] * is_film:
             work.paths += wave.paths
             work.rays += sum(live_paths) + sum(shadow_rays)
             work.seconds += seconds

@@ -1,6 +1,8 @@
 """Tracing the frames of a changing view, and deciding how much of the past each may use."""
 
 import math
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,6 +13,7 @@ from core.device import Array, kernel
 from core.device.backend import driver
 from core.device.language import static, u32, vec2, vec4
 from core.device.layout import size_of
+from core.errors import DeviceError
 from core.film import scratch
 from core.film.denoiser import frame_filter
 from core.film.tonemap import CHECKERBOARD, DisplayParams
@@ -30,13 +33,18 @@ from core.scene.change import Change
 from core.settings import MAX_IMAGE_SIDE, RenderSettings
 from core.shading.camera.camera import DeviceCamera
 from core.upload.camera import upload_camera
+from core.util.text import logger
 
 if TYPE_CHECKING:
     from core.film.oidn import FrameFilter
 
+log = logger(__name__)
+
 FRAMES_AFTER_AN_EDIT = 3  # For so long, the history stays brief. A dragging hand often skips a frame or two.
 LAMP_SAMPLES_PER_PIXEL = 0.5
 MIN_EXPOSURE = 1e-12  # Histories divide by it.
+
+ONE_PIXEL = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS)  # Light samples are numbered like its samples.
 
 FRAME_PIXEL_BYTES = size_of(vec4, FirstHit, int, ActivePixel) + pipeline.FRAME_PIXEL_BYTES
 SCREEN_PIXEL_BYTES = size_of(int, int, int) + pipeline.SCREEN_PIXEL_BYTES
@@ -67,8 +75,12 @@ class Preview:
         self._resources = resources
         self._meter = meter
         self._frames = 0  # Each has random numbers of its own.
-        self._denoiser: FrameFilter | None = None
+        self._pictures = 0
         self.forget()
+
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not is_exiting():
+            self._release_filter()
 
     @property
     def size(self) -> Size:
@@ -76,9 +88,9 @@ class Preview:
         return self._pipeline.size
 
     @cached_property
-    def can_be_neural(self) -> bool:
-        self._denoiser = frame_filter()
-        return self._denoiser is not None
+    def neural_filter(self) -> "FrameFilter | None":
+        """None if Open Image Denoise cannot run on this device, or has failed."""
+        return frame_filter()
 
     def forget(self) -> None:
         """Drop the picture and its history, and free their memory."""
@@ -87,17 +99,17 @@ class Preview:
         self._brief_frames = 0
         self._splats = NO_SPLATS
         self._order: tuple[Size, Array[ActivePixel]] | None = None
-        if self._denoiser:
-            self._denoiser.release()
+        self._release_filter()
         self._resources.reserve("preview", 0)
 
     def advance(self, effort: Effort) -> Costs:
         """Make the next picture, of the scene as it is now. Raises `OutOfDeviceMemoryError`."""
         scene, settings = self._resources.scene, self._resources.settings
-        denoiser = self._denoiser if effort.is_neural and self.can_be_neural else None
-        self._reserve(effort, is_neural=denoiser is not None)
+        self._reserve(effort, is_neural=effort.is_neural and self.neural_filter is not None)
+        denoiser = self._prepared_filter() if effort.is_neural else None
         past, motion = self._compare_with_last()
         exposure = max(settings.exposure, MIN_EXPOSURE)
+        self._pictures += 1
         marks = [driver().mark()]
 
         # Trace the frames. Any after the first show the same view again.
@@ -105,12 +117,12 @@ class Preview:
         is_sharp = self._is_sharp()
         splats, lamps = self._plan_lamps(effort.size if is_sharp else settings.resolution, exposure)
         history = pipeline.NEURAL_HISTORY if denoiser else pipeline.ATROUS_HISTORY
-        if past is not Past.ALL or scene.camera.real_lens:  # Which rays that blocks differs in every frame.
+        if past is not Past.ALL or scene.camera.real_lens:  # It blocks other pixels in every frame.
             history = 1
         # A medium hides surfaces at random, and so does a real lens, which only the neural filter copes with.
         demodulates = not self._has_media and not (camera.is_real and denoiser is None)
         for sample in range(effort.samples):
-            frame = self._trace_frame(camera, is_sharp, lamps)
+            frame = self._trace_frame(camera, self._jitter(effort.samples - 1 - sample), is_sharp, lamps)
             max_samples = (history - 1) * effort.samples + sample + 1
             self._pipeline.accumulate(frame, self._still() if sample else motion, max_samples, demodulates)
         self._trace_lamps(camera, lamps, splats)
@@ -129,6 +141,20 @@ class Preview:
     def paint(self, backdrop: int = CHECKERBOARD) -> Array[u32]:
         """Give the last picture as RGBA bytes, with the present exposure and view transform."""
         return self._pipeline.paint(self._splats, DisplayParams.of(self._resources.settings, backdrop))
+
+    def _prepared_filter(self) -> "FrameFilter | None":
+        try:
+            if self.neural_filter:
+                self.neural_filter.prepare(self._resources.settings.resolution)
+        except DeviceError as error:
+            log.warning("%s. A changing view gets a simpler filter.", error)
+            self._release_filter()
+            self.neural_filter = None
+        return self.neural_filter
+
+    def _release_filter(self) -> None:
+        if loaded := vars(self).get("neural_filter"):
+            loaded.release()
 
     # What the last frame is still good for.
 
@@ -168,18 +194,15 @@ class Preview:
         blur = camera.aperture_radius / (1 if camera.view_height else camera.focus_distance)
         return camera.lens == "pinhole" or blur < pixel
 
-    def _trace_frame(self, camera: DeviceCamera, is_sharp: bool, lamps: LampSampling) -> Frame:
+    def _trace_frame(self, camera: DeviceCamera, jitter: vec2, is_sharp: bool, lamps: LampSampling) -> Frame:
         resources = self._resources
         settings = resources.settings
         pixels = math.prod(settings.resolution)
         self._frames += 1
-        jitter = [_halton(self._frames, base) if settings.antialias else 0.5 for base in (2, 3)]
         first_hits = Array[FirstHit].empty(pixels)
         if camera.is_real:  # A ray that it blocks never reaches a stage.
             first_hits.fill_bytes(0)
-        frame = Frame(
-            Grid(*settings.resolution), vec2(*jitter), Array[vec4].empty(pixels), first_hits, is_sharp
-        )
+        frame = Frame(Grid(*settings.resolution), jitter, Array[vec4].empty(pixels), first_hits, is_sharp)
 
         target = FrameTarget(frame, Array[int].empty(pixels), lamps)
         done = 0
@@ -204,10 +227,15 @@ class Preview:
         shot = resources.shot(camera, resources.settings)
         capacity = resources.integrator.capacity
         for first in range(0, lamps.samples, capacity):
-            wave = Wave(
-                first, min(lamps.samples - first, capacity), 0, 1, 1, 1, self._seed(), True, ALL_PIXELS
-            )
+            samples = min(lamps.samples - first, capacity)
+            wave = replace(ONE_PIXEL, first_sample=first, samples=samples, seed=self._seed())
             resources.integrator.trace_lamps(wave, shot, lamps, splats)
+
+    def _jitter(self, frames_to_come: int) -> vec2:
+        """Only a picture's last frame is resolved, so it is those that must follow the Halton sequence."""
+        if not self._resources.settings.antialias:
+            return vec2(0.5)
+        return vec2(*[(_halton(self._pictures, base) + _halton(frames_to_come, base)) % 1 for base in (2, 3)])
 
     def _seed(self) -> int:
         return (self._resources.settings.seed + self._frames * 0x9E3779B9) % 2**32
@@ -237,7 +265,7 @@ def _number_along_z_curve(active: Array[ActivePixel], wave: Wave) -> None:
         number = 0
         for bit in static(range((MAX_IMAGE_SIDE - 1).bit_length())):
             number |= (column >> bit & 1) << 2 * bit | (row >> bit & 1) << 2 * bit + 1
-        active[pixel] = ActivePixel(0, number)
+        active[pixel] = ActivePixel(pixel=0, samples=number)
 
 
 def _view(scene: Scene, settings: RenderSettings) -> View:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from core.budget.sizes import film_bytes
 from core.checkpoint import Checkpoint, Provenance, Ranges
 from core.checkpoint.hashes import fitting_hashes, scene_hashes
 from core.device import backend
@@ -23,7 +24,7 @@ from core.formats.images import require_image_suffix
 from core.formats.inputs import require_not_an_input
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
-from core.render.meter import Meter, Work
+from core.render.meter import Meter
 from core.render.passes.aovs import trace_aovs
 from core.render.passes.passes import RenderPasses
 from core.render.passes.picking import Probe, probe
@@ -199,6 +200,11 @@ class Renderer:
         """Free the queues, so that a second renderer can plan with their memory."""
         self._resources.free_queues()
 
+    def spare_bytes(self, settings: RenderSettings) -> float:
+        """The memory that this scene would leave for queues and passes with the film of those settings."""
+        plan = self._resources.plan
+        return plan.budget - plan.resident + film_bytes(self.settings) - film_bytes(settings)
+
     def rest(self) -> None:
         """Give back the memory that only tracing and denoising need. They take it again when they go on."""
         self._resources.free_queues()
@@ -301,7 +307,7 @@ class Renderer:
         if not change.settings.isdisjoint({"spp", "noise_threshold"}):
             self.sample_scheduler.reconsider()
         if change.alters_speed:
-            self._meter.recent = Work()
+            self._meter.forget_speed()
 
     def _restart_film(self) -> None:
         self.film.clear()

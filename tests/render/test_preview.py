@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from core import Camera, Environment, Material, Renderer, RenderSettings, SceneError, SceneObject, load_scene
+from core.errors import DeviceError
 from core.render.preview import Effort
 from core.scene import Medium
 from core.scene.shapes import SPHERE
@@ -241,3 +242,52 @@ def test_a_transparent_background_has_the_films_alpha():
     renderer.render()
     assert (alpha[0, 0], alpha[16, 24]) == (0, 1)
     assert rms(alpha - renderer.display_image()[..., 3] / 255) < 0.04
+
+
+@pytest.mark.parametrize("samples", [1, 2, 3, 4])
+def test_edges_are_smoothed_with_any_number_of_samples(samples):
+    scene = card_before_the_sky(0).moved({0: placement(linear=[[0.3, 0.1, 0], [-0.1, 0.3, 0], [0, 0, 1]])})
+    renderer, truth = Renderer(scene), converged(scene)
+    errors = [rms(renderer.preview(samples)[..., :3] / 255 - truth) for _ in range(18)]
+    assert np.mean(errors[-6:]) < 0.6 * errors[0]
+
+
+@FILTERS
+def test_a_lamp_out_of_focus_keeps_its_light_before_a_dark_wall(is_neural):
+    wall = SceneObject(QUAD, Material.diffuse((0, 0, 0)), placement((0, 0, -1), 3))
+    lamp = SceneObject(SPHERE, Material.emitter((100,) * 3), placement(scale=0.03))
+    scene = scene_of(wall, lamp, camera=replace(FRONT_VIEW, aperture=0.2, focus=1.5), settings=SETTINGS)
+    picture = fly(Renderer(scene), [scene] * 8, is_neural)
+    pixel = 2 * 3 * np.tan(np.radians(15)) / SIZE[1]
+    assert linear(picture)[..., 0].sum() == pytest.approx(100 * np.pi * 0.015**2 / pixel**2, rel=0.1)
+
+
+def test_the_sky_does_not_flash_when_the_lens_begins_to_blur():
+    camera = replace(FRONT_VIEW, aperture=0.04)  # It blurs by less than a pixel at the smaller size alone.
+    scene = scene_of(BALL, camera=camera, environment=Environment((0.3,) * 3), settings=SETTINGS)
+    renderer = Renderer(scene)
+    for size in (SIZE, (96, 64), SIZE):
+        renderer.update(settings=replace(SETTINGS, resolution=size))
+        for _ in range(3):
+            assert linear(fly(renderer, [scene], False, SIZE))[3, 3, 0] == pytest.approx(0.3, abs=0.01)
+
+
+def test_if_the_library_fails_our_own_filter_takes_over(monkeypatch, caplog):
+    def fail(*_, **__):
+        raise DeviceError("cannot denoise: out of memory")
+
+    monkeypatch.setattr("core.film.oidn.Engine.new_filter", fail)
+    scene = replace(box(), settings=replace(SETTINGS, resolution=(31, 23)))
+    np.testing.assert_array_equal(fly(Renderer(scene), [scene] * 2), fly(Renderer(scene), [scene] * 2, False))
+    assert caplog.text.count("out of memory") == 1
+
+
+def test_previews_leave_the_films_figures_alone():
+    renderer = Renderer(box(), replace(SETTINGS, spp=2), profile=True)
+    renderer.render()
+    before = renderer.stats(), renderer.timings()
+    renderer.preview(samples=2)
+    after = replace(
+        renderer.stats(), compile_s=before[0].compile_s, device_memory_mb=before[0].device_memory_mb
+    )
+    assert (after, renderer.timings()) == before

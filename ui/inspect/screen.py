@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 # often as leaves this many times as long for tracing them.
 PAUSE_IN_REFRESHES = 5
 FADE_SECONDS = 0.35
-FLIGHT = "flight"  # The grade of the real-time picture. A film's is the paths that were denoised.
+FLIGHT = "flight"  # The source of the real-time picture. A film's is the paths that were denoised.
 
 
 class Screen:
@@ -35,7 +35,7 @@ class Screen:
         share = renderer.stats().arch == "cuda" and _interop_works()
         self._front, self._back = _Layer(share), _Layer(share)
         self._revision: object = None  # Of what the front layer holds.
-        self._grade: object = None
+        self._source: object = None
         self._progress = 0.0
         self._next_refresh = 0.0
         self._fade_start = -math.inf
@@ -51,7 +51,7 @@ class Screen:
             pixels = realtime.paint()
             self._renderer.passes.outline(pixels, realtime.size)
             self._front.fill(pixels, realtime.size)
-            self._revision, self._grade, self._progress = revision, FLIGHT, 1.0
+            self._revision, self._source, self._progress = revision, FLIGHT, 1.0
             self._fade_start = -math.inf
 
     def show_film(self, revision: object, *, final: bool) -> None:
@@ -59,20 +59,20 @@ class Screen:
         renderer = self._renderer
         start, progress = time.perf_counter(), renderer.progress
         denoiser = renderer.passes.denoiser
-        grade = denoiser.paths if denoiser and renderer.passes.view == "image" else 0  # 0 for raw samples.
-        grown = (progress, renderer.settings.resolution) != (self._progress, self._front.size) and not grade
+        source = denoiser.paths if denoiser and renderer.passes.view == "image" else 0  # 0 for raw samples.
+        grown = (progress, renderer.settings.resolution) != (self._progress, self._front.size) and not source
         is_due = revision != self._revision or (grown and (final or start >= self._next_refresh))
 
         improves = (
-            grade != self._grade and (grade or self._grade is FLIGHT) and progress >= 1 <= self._progress
+            source != self._source and (source or self._source is FLIGHT) and progress >= 1 <= self._progress
         )
-        if not (is_due or grade != self._grade) or (improves and self.is_fading and not is_due):
+        if not (is_due or source != self._source) or (improves and self.is_fading and not is_due):
             return
 
         if improves or progress < 1 <= self._progress:
             self._front, self._back = self._back, self._front
         self._front.fill(renderer.passes.paint(), renderer.settings.resolution)
-        self._revision, self._grade, self._progress = revision, grade, progress
+        self._revision, self._source, self._progress = revision, source, progress
         end = time.perf_counter()
         self._next_refresh = end + PAUSE_IN_REFRESHES * (end - start)
         if improves or progress < 1:

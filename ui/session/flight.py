@@ -23,9 +23,13 @@ class Flight:
         self.pictures = 0  # Counts them all.
         self.seconds = 0.0  # That the last call of `advance` took.
         self.has_room = True  # Whether there is memory for even the smallest.
+        self._fits_neural = True
+        self._has_warned = False
         self._renderer = renderer
         self._governor = governor
-        self._worth = 0  # Of the last picture, in paths. It is 0 if that is of no further use.
+        self._equivalent_paths = (
+            0  # The paths of a film that is as good as the last picture, or 0 if that is stale.
+        )
         self._is_measured = False
         self.plan: Plan | None = None  # Of the last picture.
 
@@ -33,18 +37,25 @@ class Flight:
         self._governor.forget()
         self._is_measured = False
         self.plan = None
-        self.has_room = True
+        self.forget_limits()
+
+    def forget_limits(self) -> None:
+        """Memory that was short may be free by the next flight."""
+        self._governor.max_pixels = math.inf
+        self.has_room = self._fits_neural = True
 
     def drop(self) -> None:
         """The last picture must no longer be shown."""
-        self._worth = 0
+        self._equivalent_paths = 0
 
     def advance(self, window: Size, resize: Callable[[Size], None]) -> None:
         """Make the next picture. `resize` gives the renderer the resolution that was chosen for it."""
         start = time.perf_counter()
         for _ in range(MAX_TRIALS):
             # The neural filter takes long to set up for each size, so the search goes without it.
-            may_be_neural = self._is_measured and self._renderer.realtime.can_be_neural
+            may_be_neural = (
+                self._is_measured and self._fits_neural and bool(self._renderer.realtime.neural_filter)
+            )
             plan = self._governor.plan(window, may_be_neural=may_be_neural)
             if not self._is_measured and self.plan and plan.resolution == self.plan.resolution:
                 self._is_measured = True
@@ -55,17 +66,15 @@ class Flight:
         self._is_measured = True
         self.seconds = time.perf_counter() - start
 
-    def outshines_film(self, *, is_finished: bool) -> bool:
-        """Whether the last picture is still better than the resting film."""
+    def is_better_than_film(self, *, is_finished: bool) -> bool:
+        """Whether there is a picture that the resting film has yet to overtake."""
         passes = self._renderer.passes
-        if passes.denoiser:
-            paths = passes.denoiser.paths
-            is_overtaken = paths >= self._worth or (is_finished and paths == passes.image_paths > 0)
-        else:
-            is_overtaken = passes.image_paths >= DENOISING_WORTH * self._worth or is_finished
-        if is_overtaken or not all(self._renderer.realtime.size):
-            self.drop()
-        return self._worth > 0
+        if not (self._equivalent_paths and all(self._renderer.realtime.size)):
+            return False
+        if not passes.denoiser:
+            return passes.image_paths < DENOISING_WORTH * self._equivalent_paths and not is_finished
+        paths = passes.denoiser.paths
+        return paths < self._equivalent_paths and not (is_finished and paths == passes.image_paths > 0)
 
     def _attempt(self, plan: Plan) -> bool:
         """Returns whether there was memory for it."""
@@ -75,21 +84,25 @@ class Flight:
             costs = self._renderer.realtime.advance(plan.effort)
         except OutOfDeviceMemoryError as error:
             self._renderer.realtime.forget()
-            self._governor.max_pixels = max(pixels, math.prod(plan.effort.size)) / 2
             self.plan = None
-            if self._governor.max_pixels < MIN_PIXELS:
+            if plan.effort.is_neural:  # It takes far more than the rest.
+                self._fits_neural = False
+            else:
+                self._governor.max_pixels = max(pixels, math.prod(plan.effort.size)) / 2
+                self.has_room = self._governor.max_pixels >= MIN_PIXELS
+            if not (self.has_room or self._has_warned):
                 log.warning("A changing view is shown raw: %s", error)
-                self.has_room = False
+                self._has_warned = True
             return False
 
-        # Compiling and setting up the neural filter are paid once, and say nothing of the next picture.
+        # Compiling and a filter's first run are paid once, and say nothing of the next picture.
         last, self.plan = self.plan, plan
-        is_set_up = last is not None and last.effort.is_neural and last.resolution == plan.resolution
+        has_run = last is not None and last.effort.is_neural and last.resolution == plan.resolution
         if compile_seconds() != compiled:
             self.plan = None
-        elif is_set_up or not plan.effort.is_neural:
+        elif has_run or not plan.effort.is_neural:
             self._governor.record(plan, costs)
         paths = pixels * plan.effort.samples
-        self._worth = min(self._worth + paths, MAX_FRAMES_WORTH * paths)
+        self._equivalent_paths = min(self._equivalent_paths + paths, MAX_FRAMES_WORTH * paths)
         self.pictures += 1
         return True

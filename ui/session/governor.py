@@ -19,6 +19,7 @@ HEADROOM = 0.88  # A step up must fit in this share of the time, so that the cho
 SAMPLES_HEADROOM = 0.7
 RESOLVING_SHARE = 0.3  # Of the time, at most. A slow device leaves the rest of the upscaling to OpenGL.
 MIN_NEURAL_PIXELS = 0.4  # The neural filter is worth a frame with this share of the other filter's pixels.
+NEURAL_RETRY = 300  # Pictures. It is tried once more after that many without it.
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ class Governor:
         self._tracing = _Median()  # Each is in seconds a pixel.
         self._denoising = {True: _Median(), False: _Median()}  # By whether it is neural.
         self._resolving = _Median()
-        self._quickest = math.inf  # The seconds of a whole picture, which no smaller one will beat.
+        self._quickest = math.inf  # The seconds of a tiny picture, which are nearly all overhead.
+        self._since_neural = 0
         self._last = Plan((0, 0), Effort((0, 0), is_neural=False))
 
     def record_window(self, seconds: float) -> None:
@@ -76,15 +78,21 @@ class Governor:
 
     def record_samples(self, paths: float, seconds: float) -> None:
         """Take note of raw samples."""
-        self._tracing.add(seconds / paths)
+        self._tracing.add(seconds / paths, "raw")
 
     def record(self, plan: Plan, costs: Costs) -> None:
         effort = plan.effort
         pixels = math.prod(plan.resolution)
         self._tracing.add(costs.tracing / (pixels * effort.samples), plan.resolution)
-        self._denoising[effort.is_neural].add(costs.denoising / pixels, plan.resolution)
+        self._denoising[effort.is_neural].add(costs.denoising / pixels)
         self._resolving.add(costs.resolving / math.prod(effort.size), effort.size)
-        self._quickest = min(self._quickest, costs.tracing + costs.denoising + costs.resolving)
+        if pixels <= MIN_PIXELS:
+            self._quickest = min(self._quickest, costs.tracing + costs.denoising + costs.resolving)
+
+        # Try the neural filter again now and then, since the machine may just have been busy.
+        self._since_neural = 0 if effort.is_neural else self._since_neural + 1
+        if self._since_neural == NEURAL_RETRY:
+            self._denoising[True] = _Median()
 
     def raw_resolution(self, window: Size) -> Size:
         """Choose the size at which the film itself is shown while the view changes."""

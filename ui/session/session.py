@@ -27,6 +27,9 @@ log = logging.getLogger(__name__)
 
 SETTLING_SECONDS = 0.25  # A mouse pauses between its moves. Only a longer pause means that the view rests.
 
+MIN_SPARE_MEMORY = 32 * 2**20  # Bytes, for the queues beside the denoiser.
+PLENTY_OF_MEMORY = 2 * 2**30
+
 # A denoiser would hide what these do, so changing one shows the raw samples.
 NOISE_SETTINGS = ("nee", "roulette", "env_nee", "env_compensation", "light_picking", "sampler", "clamp")
 
@@ -51,7 +54,7 @@ class Session:
         self.revision = 0  # Counts the edits.
         arch = backend.start(job.flags.arch).arch
         profile = bool(job.outputs.timing)
-        self.renderer = Renderer(job.scene, self._for_renderer(self.settings), arch=arch, profile=profile)
+        self.renderer = Renderer(job.scene, replace(self.settings, denoise=False), arch=arch, profile=profile)
         self.fly_camera = _fly_camera(job.scene)
         self.governor = Governor(arch)
         self.flight = Flight(self.renderer, self.governor)
@@ -60,7 +63,8 @@ class Session:
         self._is_new = True  # Whether the image has begun again since anything was traced.
         self._is_in_flight = False  # Whether the real-time picture is being made, and not the film.
         self._started_at = self._seconds_traced = 0.0  # Both are of the current image.
-        self._out_of_memory = False
+        self._out_of_memory = self._lacks_room_to_denoise = self._has_said_so = False
+        self._fit_denoising()
 
     @property
     def scene(self) -> Scene:
@@ -73,7 +77,7 @@ class Session:
     @property
     def shows_flight(self) -> bool:
         """Whether the screen is to show the real-time picture, and not the film."""
-        return self._flies_clean and self.flight.outshines_film(is_finished=self.finished)
+        return self._flies_clean and self.flight.is_better_than_film(is_finished=self.finished)
 
     @cached_property
     def can_denoise(self) -> bool:
@@ -105,6 +109,8 @@ class Session:
 
     def trace(self, budget: float = RESTING_SECONDS) -> None:
         """Do one frame's work: a whole picture if the view has changed, or else `budget` seconds more."""
+        if self.is_resting and not self.shows_flight:
+            self._land()
         if self.finished:
             return
         is_new, self._is_new = self._is_new, False
@@ -114,7 +120,8 @@ class Session:
             self.flight.advance(self.settings.resolution, self._start_image)
             if is_new:
                 self._started_at = time.monotonic()
-            return
+            if self.flight.has_room:
+                return
         if is_new:
             self.flight.drop()
 
@@ -206,38 +213,64 @@ class Session:
         self._is_in_flight = False
         self.revision += 1
 
+    def _land(self) -> None:
+        """The film has taken over. The flight's history stays for the next one, unless memory is short."""
+        self.flight.drop()
+        self.flight.forget_limits()
+        is_short = self.renderer.spare_bytes(self.renderer.settings) < PLENTY_OF_MEMORY
+        if (is_short or not self.settings.denoise) and all(self.renderer.realtime.size):
+            self.renderer.realtime.forget()
+
     @property
     def _flies_clean(self) -> bool:
         return self.settings.denoise and self.flight.has_room and not (self.shows_raw or self.shows_film)
 
     def _for_renderer(self, settings: RenderSettings, is_raw: bool | None = None) -> RenderSettings:
+        """The film is denoised only where that is wanted now, and possible."""
         is_raw = self.shows_raw if is_raw is None else is_raw
-        return (
-            replace(settings, denoise=False)
-            if settings.denoise and (is_raw or not self.can_denoise)
-            else settings
+        if settings.denoise and (is_raw or not self.can_denoise or self._lacks_room_to_denoise):
+            return replace(settings, denoise=False)
+        return settings
+
+    def _fit_denoising(self) -> None:
+        """Denoising that is merely the default must not cost a scene its textures, or its place."""
+        is_default = (
+            self.job.flags.denoise is None and self.job.is_windowed and not self.job.stated.settings.denoise
         )
+        spare = self.renderer.spare_bytes(replace(self.settings, denoise=True))
+        self._lacks_room_to_denoise = is_default and spare < MIN_SPARE_MEMORY
+        if self._lacks_room_to_denoise and self.settings.denoise and not self._has_said_so:
+            log.info("There is too little device memory to denoise the resting image at this size.")
+            self._has_said_so = True
+        size = self.renderer.settings.resolution
+        self._update(self.scene, replace(self._for_renderer(self.settings), resolution=size))
 
     def _adopt(self, job: Job, scene: Scene, setting_names: Iterable[str]) -> bool:
         stated = {name: getattr(job.scene.settings, name) for name in setting_names}
         self.renderer.realtime.forget()  # Its history holds on to the old scene.
-        if not self._edit(scene, replace(self.settings, **stated), self.shows_raw and self.shows_film):
+        if not self._edit(scene, replace(self.settings, **stated), self.shows_raw and self.shows_film, job):
             return False
-        self.job = job
         self._forget_costs()
         return True
 
-    def _edit(self, scene: Scene, settings: RenderSettings, is_raw: bool | None = None) -> bool:
-        """Returns whether the renderer took the change. `is_raw` is the new `shows_raw`, if that changes."""
+    def _edit(
+        self, scene: Scene, settings: RenderSettings, is_raw: bool | None = None, job: Job | None = None
+    ) -> bool:
+        """Returns whether the renderer took the change. `is_raw` and `job` are given if they change too."""
         old = self.settings
         # A new full size is tried at once, while a refusal still leaves the old image.
         resized = settings.resolution != old.resolution
         size = settings.resolution if resized else self.renderer.settings.resolution
-        change = self._update(scene, self._for_renderer(replace(settings, resolution=size), is_raw))
+        wanted = self._for_renderer(replace(settings, resolution=size), is_raw)
+        is_fitted_first = resized or settings.denoise != old.denoise or job is not None
+        change = self._update(scene, replace(wanted, denoise=False) if is_fitted_first else wanted)
         if not change:
             return False
         self.settings, self._out_of_memory = settings, False
         self.shows_raw = self.shows_raw if is_raw is None else is_raw
+        self.job = job or self.job
+        if is_fitted_first:
+            self._fit_denoising()
         self._is_new |= change.restarts_image
         self.revision += 1
         if settings.bvh != old.bvh:  # Like another scene, that can change costs a thousandfold.

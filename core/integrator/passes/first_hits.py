@@ -1,4 +1,7 @@
-"""First hits: write the G-buffer of a changing view from the paths' own hits, without a ray of its own."""
+"""First hits: write the G-buffer of a changing view from the paths' own hits, without a ray of its own.
+
+A mirror or clear glass has no look of its own, so the next hit takes its place (primary surface replacement).
+"""
 
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit

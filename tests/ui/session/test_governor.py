@@ -91,3 +91,17 @@ def test_raw_samples_get_a_size_by_their_speed_too(seconds, expected):
 
 def test_a_tiny_window_is_left_as_it_is():
     assert {plan.resolution for plan, _ in plans([4] * 3, window=(100, 1))} == {(100, 1)}
+
+
+def test_frames_at_a_fixed_scale_are_not_taken_for_overhead():
+    governor = Governor("cuda")
+    governor.fixed_scale = 1.0
+    plans([0.04] * 10, governor=governor)
+    governor.fixed_scale = None
+    assert plans([0.04] * 20, governor=governor)[-1][1] <= 1 / 60
+
+
+def test_the_neural_filter_gets_another_chance_after_a_busy_moment():
+    governor = Governor("cuda")
+    assert not plans([0.004] * 20, neural=1, governor=governor)[-1][0].effort.is_neural
+    assert plans([0.004] * 320, governor=governor)[-1][0].effort.is_neural

@@ -163,3 +163,14 @@ def test_saving_leaves_that_default_out_and_keeps_the_users_refusal(box, arch):
     assert "DENOISE" not in saved()
     session.change_settings(denoise=False)
     assert saved()["DENOISE"] is False
+
+
+def test_denoising_by_default_gives_way_where_memory_is_short(box, arch, caplog):
+    caplog.set_level("INFO")
+    session = Session(in_a_window(box, "--arch", arch, "--memory", 96), (64, 48))
+    assert session.renderer.settings.denoise
+    session.resize((640, 480))
+    assert (session.settings.resolution, session.renderer.settings.denoise) == ((640, 480), False)
+    assert caplog.text.count("too little device memory") == 1
+    session.resize((64, 48))
+    assert session.renderer.settings.denoise

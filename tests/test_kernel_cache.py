@@ -11,7 +11,7 @@ from itertools import product
 import pytest
 
 from core.kernel_cache.folders import CORE, HOST_ONLY, KEPT_DAYS, LOCK, cache_folder, code_folder, remembered
-from core.kernel_cache.precompile import start_compiling
+from core.kernel_cache.precompile import start_compiling, start_warm_up
 from core.render.warm_up import example
 from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
@@ -186,3 +186,10 @@ def test_the_child_can_compile_for_every_set_of_features():
         if features.textured >= features.layered and features.tracks_interior >= needs_journeys:
             scene = example(features)
             assert SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings)) == features
+
+
+def test_a_child_in_the_background_ends_at_its_next_kernel_once_nobody_reads_it(arch):
+    with start_warm_up(arch, "persistent", SceneFeatures(), ["picking"], in_background=True) as child:
+        child.stdout.close()
+    assert child.returncode == 1
+    assert not kernels()

@@ -33,9 +33,10 @@ from core.render.preview import Effort, Preview
 from core.render.resources import RenderResources
 from core.render.sample_schedulers.adaptive import AdaptiveSampleScheduler
 from core.render.sample_schedulers.uniform import UniformSampleScheduler
-from core.scene import Scene
+from core.scene import Camera, Scene
 from core.scene.change import Change
 from core.scene.checks import check_type
+from core.scene.features import SceneFeatures
 from core.settings import MAX_SPP, SETTINGS, RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
@@ -84,6 +85,11 @@ class Renderer:
     @property
     def settings(self) -> RenderSettings:
         return self._resources.settings
+
+    @property
+    def features(self) -> SceneFeatures:
+        """What the scene's kernels are compiled for."""
+        return self._resources.device_scene.world.features
 
     @property
     def film(self) -> Film:
@@ -240,12 +246,15 @@ class Renderer:
         self.realtime.advance(Effort((width, height), int(samples)))
         return self.realtime.paint(CLEAR).to_numpy().view(np.uint8).reshape(height, width, 4)
 
-    def probe(self, x: float, y: float, *, through_media: bool = False) -> Probe | None:
+    def probe(
+        self, x: float, y: float, *, through_media: bool = False, camera: Camera | None = None
+    ) -> Probe | None:
         """What is at a point of the image, from (0, 0) at the top left to (1, 1). None is the background.
 
         With `through_media`, an object that only bounds a medium counts only if nothing is behind it.
+        With `camera`, the image is that camera's, and not that of the scene's own.
         """
-        return probe(self._resources, x, y, through_media)
+        return probe(self._resources, camera or self.scene.camera, x, y, through_media)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a scene-linear `.exr` or `.hdr`, or a `.png` or `.jpg` as it is displayed.

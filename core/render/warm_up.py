@@ -1,13 +1,30 @@
-"""`python -m core.render.warm_up ARCH SCHEDULER [FEATURE ...]` fills the kernel cache for such scenes."""
+"""The process that fills the kernel cache, by rehearsing uses of a renderer on a tiny scene.
 
+`core.kernel_cache.precompile` starts it.
+"""
+
+import ctypes
+import os
+import signal
 import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from core import Renderer, RenderSettings, Scene
 from core.device import backend
+from core.device.compiler import before_compiling
+from core.film.denoiser import why_unavailable
 from core.kernel_cache.precompile import receipt_path
+from core.render.passes.views import VIEWS
+from core.render.preview import Effort
 from core.scene import CUBE, SPHERE, Camera, Material, Medium, SceneObject
 from core.scene.features import SceneFeatures
+from core.settings import SETTINGS
+
+NICENESS = 10
+PR_SET_PDEATHSIG = 1  # Of Linux's prctl.
 
 
 def example(features: SceneFeatures) -> Scene:
@@ -31,17 +48,109 @@ def example(features: SceneFeatures) -> Scene:
         objects=tuple(objects),
         medium=Medium() if features.media else None,
         camera=Camera(eye=(0, 0, 1), look_at=(0, 0, 0)),
-        settings=RenderSettings(resolution=(1, 1), instancing="always"),
+        settings=RenderSettings(resolution=(16, 16), spp=1, instancing="always"),
     )
 
 
-def warm_up(arch: str, scheduler: str, features: SceneFeatures) -> None:
+def _schedule(scheduler: str, renderer: Renderer) -> None:
+    """The film, and the real-time picture with each of its filters."""
+    if scheduler == "megakernel":  # The real-time picture's first bounces are still traced in stages.
+        renderer.update(settings=replace(renderer.settings, scheduler="persistent"))
+    renderer.update(settings=replace(renderer.settings, scheduler=scheduler))
+    for is_neural in (False, True):
+        renderer.realtime.advance(Effort(renderer.settings.resolution, is_neural=is_neural))
+    renderer.realtime.paint()
+
+
+def _pick(renderer: Renderer) -> None:
+    """A click, and the outline of what it selects. A move needs only the kernels of the first build."""
+    renderer.probe(0.5, 0.5)
+    _show(renderer, "image", outlined=frozenset({0}))
+
+
+def _denoise(renderer: Renderer) -> None:
+    if not why_unavailable():
+        renderer.update(settings=replace(renderer.settings, denoise=True))
+        renderer.render()
+        renderer.denoised_image()
+        renderer.update(settings=replace(renderer.settings, denoise=False))
+
+
+def _show_views(renderer: Renderer) -> None:
+    """Each view, and the noise estimate of the A/B split."""
+    for view in VIEWS:
+        _show(renderer, view)
+    renderer.film.noise()
+
+
+def _profile(renderer: Renderer) -> None:
+    """The profiler counts tests with the same kernels as this view."""
+    _show(renderer, "traversal cost")
+
+
+def _show(renderer: Renderer, view: str, outlined: frozenset[int] = frozenset()) -> None:
+    passes = renderer.passes
+    passes.show(view, passes.legend, outlined)
+    passes.allocate()
+    while not passes.done:
+        passes.step()
+    passes.outline(passes.paint(), renderer.settings.resolution)
+
+
+REHEARSALS: dict[str, Callable[[Renderer], None]] = {
+    "picking": _pick,
+    "denoising": _denoise,
+    "views": _show_views,
+    "profiler": _profile,
+    **{scheduler: partial(_schedule, scheduler) for scheduler in SETTINGS["scheduler"].choices},
+}
+
+
+def warm_up(arch: str, scheduler: str, features: SceneFeatures, uses: Sequence[str]) -> None:
+    """Rehearse each use in turn. Its receipt follows as soon as its kernels are on disk."""
     scene = example(features)
-    Renderer(scene, replace(scene.settings, scheduler=scheduler), arch=arch)
+    renderer = Renderer(scene, replace(scene.settings, scheduler=scheduler), arch=arch)
+    for use in uses:
+        REHEARSALS[use](renderer)
+        if backend.driver().arch == "cuda":
+            _write_receipts(arch, [use], features)
     backend.write_cache_and_stop()
-    if receipt := receipt_path(arch, scheduler, features):
-        receipt.touch()
+    _write_receipts(arch, uses, features)
+
+
+def _write_receipts(arch: str, uses: Sequence[str], features: SceneFeatures) -> None:
+    for name in {arch, backend.driver().arch}:  # The first may be "auto".
+        for use in uses:
+            if receipt := receipt_path(name, use, features):
+                receipt.touch()
+
+
+def _stay_in_background() -> None:
+    """Give way to the parent, and end if it is killed: at once on Linux, and else at the next kernel."""
+    if sys.platform != "win32":
+        os.nice(NICENESS)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    before_compiling.append(_require_reader)
+
+
+def _require_reader() -> None:
+    """Raises `OSError` if the other end of standard output is closed."""
+    os.write(sys.stdout.fileno(), b"\n")
+
+
+def main() -> None:
+    parser = ArgumentParser()
+    parser.add_argument("arch")
+    parser.add_argument("scheduler")
+    parser.add_argument("--uses", nargs="+", choices=REHEARSALS, required=True)
+    parser.add_argument("--features", nargs="*", default=[])
+    parser.add_argument("--background", action="store_true")
+    flags = parser.parse_args()
+    if flags.background:
+        _stay_in_background()
+    warm_up(flags.arch, flags.scheduler, SceneFeatures(**dict.fromkeys(flags.features, True)), flags.uses)
 
 
 if __name__ == "__main__":
-    warm_up(sys.argv[1], sys.argv[2], SceneFeatures(**dict.fromkeys(sys.argv[3:], True)))
+    main()

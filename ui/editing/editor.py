@@ -35,6 +35,7 @@ from ui.session.session import Session
 
 SUN_DISTANCE = 0.1  # From its pivot to a directional light's marker, as a share of the scene's size.
 LIGHT_RADIUS = 0.12  # Of what is framed around a light, likewise. It takes in a directional light's marker.
+PICK = "pick"  # The topic of an action that waits for the kernels of picking.
 
 
 class Editor:
@@ -47,7 +48,8 @@ class Editor:
         self._session, self._notices, self._ask_for_grid = session, notices, ask_for_grid
         self.draft, self._gizmo = Draft(session, notices), Gizmo()
         self._additions = [
-            Command(f"Add a {kind} light", partial(self._add_light, kind)) for kind in LIGHT_CONTROLS
+            Command(f"Add a {kind} light", partial(self._pick, partial(self._add_light, kind)))
+            for kind in LIGHT_CONTROLS
         ]
         self.menu = self._make_menu()
         self.reset()
@@ -66,6 +68,7 @@ class Editor:
         self._active_item = 0
         self._gizmo.put_away()
         self._session.outlined = frozenset()
+        self._session.kernels.cancel(PICK)
 
     @property
     def selection(self) -> Selection | None:
@@ -73,6 +76,8 @@ class Editor:
         return chosen if chosen and chosen.exists_in(self._session.scene) else None
 
     def select(self, selection: Selection | None) -> None:
+        if selection != self.selection:
+            self._session.kernels.cancel(PICK)
         self._selection = selection
 
     def bounding_sphere(self) -> tuple[Floats, float] | None:
@@ -209,15 +214,21 @@ class Editor:
         return self._handle
 
     def _use_click(self, click: Click, *, markers: bool) -> None:
+        session, camera = self._session, self._session.scene.camera
         x, y = image_area().place_of(click.place)
+        session.kernels.cancel(PICK)
         if not image_area().contains(click.place):  # It is beside a letterboxed image.
             self.select(None)
         elif click.ctrl:
-            focus_at(self._session, self._notices, x, y)
+            self._pick(lambda: focus_at(session, self._notices, x, y, camera))
         elif markers and (marked := self._markers.at(click.place)) is not None:
             self.select(Selection("light", marked))
         else:
-            self.select(selection_at(self._session.renderer, x, y))
+            self._pick(lambda: self.select(selection_at(session.renderer, x, y, camera)))
+
+    def _pick(self, action: Callable[[], None]) -> None:
+        """Do something that probes the scene, as soon as that needs no compiling."""
+        self._session.kernels.when_ready("picking", action, topic=PICK)
 
     def _add_light(self, kind: str) -> None:
         position, target = place_for_light(self._session.renderer)

@@ -1,4 +1,7 @@
-"""Using what the image shows at a point, given from (0, 0) at the top left to (1, 1)."""
+"""Using what the image shows at a point, given from (0, 0) at the top left to (1, 1).
+
+`seen_by` is the camera that the point was chosen through, which may have flown on since.
+"""
 
 import logging
 from dataclasses import replace
@@ -6,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from core import Renderer, SceneError
+from core.scene import Camera
 from core.scene.arrays import Floats
 from ui.editing.projection import View
 from ui.editing.selection import Selection
@@ -13,8 +17,8 @@ from ui.panels.notices import Notices
 from ui.session.session import Session
 
 
-def selection_at(renderer: Renderer, x: float, y: float) -> Selection | None:
-    probe = renderer.probe(x, y)
+def selection_at(renderer: Renderer, x: float, y: float, seen_by: Camera | None = None) -> Selection | None:
+    probe = renderer.probe(x, y, camera=seen_by)
     if probe and probe.light is not None:
         return Selection("light", probe.light)
     if probe and probe.object is not None:
@@ -22,8 +26,8 @@ def selection_at(renderer: Renderer, x: float, y: float) -> Selection | None:
     return None
 
 
-def focus_at(session: Session, notices: Notices, x: float, y: float) -> None:
-    if not (depth := _depth_at(session.renderer, x, y)):
+def focus_at(session: Session, notices: Notices, x: float, y: float, seen_by: Camera | None = None) -> None:
+    if not (depth := _depth_at(session.renderer, x, y, seen_by)):
         notices.add("There is nothing there to focus on.", topic="focus")
         return
     try:
@@ -46,6 +50,6 @@ def place_for_light(renderer: Renderer) -> tuple[Floats, Floats]:
     return target + 0.15 * span * up - 0.3 * min(depth, span) * forward, target
 
 
-def _depth_at(renderer: Renderer, x: float, y: float) -> float | None:
-    probe = renderer.probe(x, y, through_media=True)
+def _depth_at(renderer: Renderer, x: float, y: float, seen_by: Camera | None = None) -> float | None:
+    probe = renderer.probe(x, y, through_media=True, camera=seen_by)
     return probe.depth if probe and probe.depth > 0 else None

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from functools import partial
 
 from imgui_bundle import ImVec2, implot
 
@@ -63,7 +64,8 @@ class Inspection:
     def prepare(self) -> None:
         """Tell the session what is wanted of it, before it traces."""
         session = self._session
-        session.renderer.profiler.watched, self._is_profiling = self._is_profiling, False
+        session.renderer.profiler.watched = self._is_profiling and session.kernels.is_ready("profiler")
+        self._is_profiling = False
         session.shows_film = self.view != "image" or self.sides.is_wanted
         if self.sides.is_wanted != self._compares:
             self._compares = self.sides.is_wanted
@@ -105,14 +107,19 @@ class Inspection:
             draw_caption(self.caption, legend_above - ImVec2(0, em(0.7)), pivot=ImVec2(0.5, 1))
 
     def draw_inspector(self) -> None:
-        self.view = choice("View", self.view, {name: name for name in VIEWS}, VIEWS[self.view].help)
+        kernels = self._session.kernels
+        view = choice("View", self.view, {name: name for name in VIEWS}, VIEWS[self.view].help)
+        if view == "image":
+            self.view = view
+        elif view != self.view:
+            kernels.when_ready("views", partial(setattr, self, "view", view), topic="view")
         if VIEWS[self.view].unit:
             explanation = "Stretches the legend's scale."
             self._stretch = slider("Range", self._stretch, (0.1, 10), explanation, logarithmic=True)
         if self.view == "samples" and not self._session.settings.is_adaptive:
             note("All pixels get the same, until a noise threshold is set under Render > Sampling.")
         if section("Under the cursor"):
-            self._readout.draw(self._session.renderer)
+            self._readout.draw(self._session.renderer, can_probe=kernels.is_ready("picking"))
         if section("A/B"):
             self.sides.draw_controls()
 
@@ -146,7 +153,9 @@ class Inspection:
         passes.show(self.view, passes.legend, frozenset())
 
     def _outlined(self) -> frozenset[int]:
-        return frozenset() if self._session.outlined == self._refused else self._session.outlined
+        outlined = self._session.outlined
+        is_shown = outlined and outlined != self._refused and self._session.kernels.is_ready("picking")
+        return outlined if is_shown else frozenset()
 
     def _renderers(self) -> list[Renderer]:
         return [self._session.renderer, *([self.sides.comparison.b] if self.sides.comparison else [])]
@@ -156,12 +165,13 @@ class Inspection:
         legend = legend_for(self.view, session, self._stretch) if VIEWS[self.view].unit else passes.legend
         passes.show(self.view, legend, self._outlined())
         passes.allocate()
+        may_denoise = session.is_resting and (not passes.denoiser or session.kernels.is_ready("denoising"))
         if session.previewing and session.shows_flight:
             if self._outlined():
                 passes[IDS].fill()
-        elif session.is_resting or self.view != "image" or self._outlined():
+        elif may_denoise or self.view != "image" or self._outlined():
             self._pacer.trace(passes, math.prod(renderer.settings.resolution), budget, patience=4 * budget)
-        if session.is_resting:
+        if may_denoise:
             passes.denoise_in_background(is_final=session.finished)
 
     def _revision(self, renderer: Renderer) -> object:

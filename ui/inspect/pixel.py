@@ -17,16 +17,16 @@ class PixelReadout:
     def __init__(self) -> None:
         self._place = 0.5, 0.5
 
-    def draw(self, renderer: Renderer) -> None:
+    def draw(self, renderer: Renderer, *, can_probe: bool = True) -> None:
         io = imgui.get_io()
         x, y = image_area().place_of(io.mouse_pos)
         if 0 <= x < 1 and 0 <= y < 1 and not io.want_capture_mouse:
             self._place = x, y
-        for label, text in describe_pixel(renderer, *self._place).items():
+        for label, text in describe_pixel(renderer, *self._place, can_probe=can_probe).items():
             readout(label, one_line(text))
 
 
-def describe_pixel(renderer: Renderer, x: float, y: float) -> dict[str, str]:
+def describe_pixel(renderer: Renderer, x: float, y: float, *, can_probe: bool = True) -> dict[str, str]:
     """Always the same rows, so that what is below them keeps still."""
     width, height = renderer.settings.resolution
     column, row = int(x * width), int(y * height)
@@ -34,7 +34,7 @@ def describe_pixel(renderer: Renderer, x: float, y: float) -> dict[str, str]:
     rows = dict.fromkeys(("Pixel", "Radiance", "Object", "Material", "Depth", "Albedo", "Normal"), "none")
     rows["Pixel"] = f"{column}, {row}, with {count(pixel['samples'], 'sample')}"
     rows["Radiance"] = _numbers(pixel["total"] / max(pixel["samples"], 1))
-    if probe := renderer.probe((column + 0.5) / width, (row + 0.5) / height):
+    if can_probe and (probe := renderer.probe((column + 0.5) / width, (row + 0.5) / height)):
         rows |= {
             "Depth": f"{probe.depth:.4g}",
             "Albedo": _numbers(probe.albedo),

@@ -1,5 +1,6 @@
 """The A/B view on the screen: its controls, its two pictures, and the divider between them."""
 
+from functools import partial
 from typing import Any
 
 from imgui_bundle import ImVec2, imgui
@@ -68,9 +69,14 @@ class Sides:
         imgui.push_id("B")
         shown = comparison.b.settings
         for name, value in edit_techniques(shown).items():
-            if value != getattr(shown, name):
-                self._changes[name], self._afresh = value, True
+            if name == "scheduler" and value != shown.scheduler:
+                self._session.kernels.when_ready(value, partial(self._change, name, value), topic="B")
+            elif value != getattr(shown, name):
+                self._change(name, value)
         imgui.pop_id()
+
+    def _change(self, name: str, value: Any) -> None:
+        self._changes[name], self._afresh = value, True
 
     def _draw_convergence(self, comparison: Comparison, convergence: Convergence) -> None:
         """The remarks come last, so that the plot and the buttons keep still."""

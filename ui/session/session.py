@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from core import DeviceError, Renderer, RenderSettings, Scene, SceneError
@@ -13,6 +13,7 @@ from core.device import backend
 from core.errors import OutOfDeviceMemoryError
 from core.film.denoiser import why_unavailable
 from core.formats.lenses import load_lens
+from core.kernel_cache.background import BackgroundCompiler
 from core.scene import Camera, Environment
 from core.scene.change import Change
 from core.settings import OF_THE_JOB, SETTINGS
@@ -55,6 +56,7 @@ class Session:
         arch = backend.start(job.flags.arch).arch
         profile = bool(job.outputs.timing)
         self.renderer = Renderer(job.scene, replace(self.settings, denoise=False), arch=arch, profile=profile)
+        self.kernels = BackgroundCompiler()  # Nothing waits for it, unless a viewport keeps it going.
         self.fly_camera = _fly_camera(job.scene)
         self.governor = Governor(arch)
         self.flight = Flight(self.renderer, self.governor)
@@ -173,6 +175,14 @@ class Session:
             self._edit(replace(self.scene, environment=environment), self.settings)
 
     def change_settings(self, **changes: Any) -> None:
+        """Another scheduler takes over only once its kernels are ready."""
+        scheduler = changes.pop("scheduler", self.settings.scheduler)
+        self._change_settings(**changes)
+        if scheduler != self.settings.scheduler:
+            switch = partial(self._change_settings, scheduler=scheduler)
+            self.kernels.when_ready(scheduler, switch, topic="scheduler")
+
+    def _change_settings(self, **changes: Any) -> None:
         changed = {name for name, value in changes.items() if value != getattr(self.settings, name)}
         if changed:
             is_raw = "denoise" not in changed and (self.shows_raw or not changed.isdisjoint(NOISE_SETTINGS))

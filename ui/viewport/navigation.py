@@ -64,7 +64,8 @@ class Navigation:
             return as_vector(sphere[0])
         area, press = image_area(), _pressed_at(0)
         renderer = self._session.renderer
-        if area.contains(press) and (probe := renderer.probe(*area.place_of(press), through_media=True)):
+        can_probe = area.contains(press) and self._session.kernels.is_ready("picking")
+        if can_probe and (probe := renderer.probe(*area.place_of(press), through_media=True)):
             return probe.position
         return renderer.scene.camera.look_at
 

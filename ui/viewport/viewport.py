@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from core.device.backend import driver
 from core.device.compiler import before_compiling
+from core.kernel_cache.background import USES
 from core.settings import SETTINGS
 from ui.editing.editor import Editor
 from ui.inspect.inspection import Inspection
@@ -48,6 +49,9 @@ NAP = 0.01
 SLEEP = 0.5
 
 COMPILING = "Compiling kernels, which can take a while…"
+AWAITING = "Compiling kernels in the background for {}…"
+# Taichi lists the CPU's cached kernels only as it starts, so there another process could spare no stall.
+COMPILES_AHEAD_ON = ("cuda",)
 
 
 class Viewport:
@@ -115,6 +119,7 @@ class Viewport:
                 self._show_image()
                 self._show_panels()  # After tracing, so that their figures are those of the picture.
                 self._saver.frame()
+                self._compile_ahead()
             self.dialogs.draw()
             close_menus_on_escape()
             self.notices.age(imgui.get_io().delta_time)
@@ -126,6 +131,7 @@ class Viewport:
 
     def close(self) -> None:
         self.recovery.close(given_up=self._exit.taken)  # First, since the device may be lost.
+        self.session.kernels.close()
         before_compiling.remove(self._announce_compiling)
         self.layout.save()
         LETTERBOX.aspect = None
@@ -285,6 +291,16 @@ class Viewport:
 
     def _toggle_help(self) -> None:
         self._helping = not self._helping
+
+    def _compile_ahead(self) -> None:
+        """Keep the background compiler going, do what has waited for it, and tell what still waits."""
+        session, arch = self.session, driver().arch
+        if arch not in COMPILES_AHEAD_ON:
+            return
+        if awaited := session.kernels.follow(arch, session.settings.scheduler, session.renderer.features):
+            self.notices.add(AWAITING.format(" and ".join(USES[use] for use in awaited)), topic="kernels")
+        else:
+            self.notices.withdraw("kernels")
 
     def _announce_compiling(self) -> None:
         self.window.show_stall(COMPILING)

@@ -9,6 +9,7 @@ from core.film.gbuffer import NO_OBJECT, GBufferPixel
 from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS
 from core.render.resources import RenderResources
+from core.scene import Camera
 from core.scene.arrays import Color, Floats, Vector, as_vector
 from core.scene.boundaries import MARGIN
 from core.upload.camera import upload_ray
@@ -28,21 +29,23 @@ class Probe:
     depth: float  # Along the view's axis, like `Camera.focus`.
 
 
-def probe(resources: RenderResources, x: float, y: float, through_media: bool) -> Probe | None:
+def probe(
+    resources: RenderResources, camera: Camera, x: float, y: float, through_media: bool
+) -> Probe | None:
     """Through media, it is the first real surface. Where there is none, it is the first medium's."""
     scene, (width, height) = resources.scene, resources.settings.resolution
-    origin, direction = scene.camera.ray(x, y, width / height)
-    found = first = _first_surface(resources, origin, origin, direction)
+    origin, direction = camera.ray(x, y, width / height)
+    found = first = _first_surface(resources, camera, origin, origin, direction)
     for _ in range(MAX_CROSSINGS * through_media):
         if not (found and found.object is not None and scene.objects[found.object].material.surfaceless):
             break
         step = STEP * (np.abs(found.position).max() + found.depth)
-        found = _first_surface(resources, origin, found.position + step * direction, direction)
+        found = _first_surface(resources, camera, origin, found.position + step * direction, direction)
     return found or first
 
 
 def _first_surface(
-    resources: RenderResources, origin: Floats, start: Floats, direction: Floats
+    resources: RenderResources, camera: Camera, origin: Floats, start: Floats, direction: Floats
 ) -> Probe | None:
     """From `start` on, along the camera's ray from `origin`."""
     scene = resources.scene
@@ -64,5 +67,5 @@ def _first_surface(
         position=as_vector(origin + offset),
         normal=as_vector(hit["normal"]),
         albedo=as_vector(hit["albedo"]),
-        depth=float(offset @ scene.camera.basis()[2]),
+        depth=float(offset @ camera.basis()[2]),
     )

@@ -42,11 +42,15 @@ def window(display):
 
 @pytest.fixture
 def drive(window, job_for, arch, monkeypatch):
-    """Starts a viewport on a scene, with more arguments if need be. Its frames never sleep."""
+    """Starts a viewport on a scene, with more arguments if need be. Its frames never sleep.
+
+    It compiles at once, so that nothing is put off.
+    """
     from tests.ui.viewport.driver import SPP, Driver
 
     for name in ("viewport.NAP", "viewport.SLEEP", "watching.POLL_SECONDS"):
         monkeypatch.setattr(f"ui.viewport.{name}", 0)
+    monkeypatch.setattr("ui.viewport.viewport.COMPILES_AHEAD_ON", ())
     with ExitStack() as stack:
 
         def start(scene, *arguments):

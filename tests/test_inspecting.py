@@ -35,7 +35,7 @@ def painted(renderer, view, legend=None, outlined=frozenset()):
     renderer.passes.allocate()
     while not renderer.passes.done:
         renderer.passes.step()
-    renderer.passes.paint()
+    renderer.passes.outline(renderer.passes.paint(), renderer.settings.resolution)
     return renderer.film.screen_image()[..., :3] / 255
 
 

@@ -53,7 +53,9 @@ def test_the_picture_is_upright_and_things_are_where_overlays_and_picking_put_th
     plain = renderer.passes.paint().to_numpy().copy()
     while not renderer.passes.done:
         renderer.passes.step()
-    outline = np.argwhere((renderer.passes.paint().to_numpy() != plain).reshape(size[::-1]))
+    picture = renderer.passes.paint()
+    renderer.passes.outline(picture, size)
+    outline = np.argwhere((picture.to_numpy() != plain).reshape(size[::-1]))
     assert np.linalg.norm(outline.mean(axis=0)[::-1] + 0.5 - seen) < 0.6
 
 

@@ -37,8 +37,6 @@ class Inspection:
         self._screen_of_b: tuple[Renderer, Screen] | None = None
         self.profiler = Profiler()
         self._is_profiling = self._compares = False
-        # The real-time picture is painted again when its outline has become ready, but not when that goes.
-        self._had_outline, self._outlines_done = False, 0
         self._idle_since, self._idle_revision = time.monotonic(), session.revision
         self._refused: frozenset[int] = frozenset()  # A selection whose outline there was no room for.
         self._plots = implot.create_context()
@@ -85,13 +83,11 @@ class Inspection:
         """Cover the window with the picture."""
         session, comparison = self._session, self.sides.comparison
         if session.shows_flight:
-            passes = session.renderer.passes
-            self._outlines_done += passes.has_outline and not self._had_outline
-            self._had_outline = passes.has_outline
-            revision = session.revision, session.flight.pictures, self._outlined(), self._outlines_done
-            self._screen.show_flight(revision)
+            self._screen.show_flight((session.revision, session.flight.pictures))
         else:
             self._screen.show_film(self._revision(session.renderer), final=session.finished)
+        selection = session.revision, self._outlined()
+        self._screen.show_outline(selection)
         self._screen.draw()
         if self._screen_of_b and (comparison is None or self._screen_of_b[0] is not comparison.b):
             self._screen_of_b[1].close()
@@ -99,6 +95,7 @@ class Inspection:
         if comparison:
             _, screen = self._screen_of_b = self._screen_of_b or (comparison.b, Screen(comparison.b))
             screen.show_film(self._revision(comparison.b), final=comparison.done)
+            screen.show_outline(selection)
             screen.draw(left=self.sides.divider)
             self.sides.draw_divider()
         if legend_above is not None and VIEWS[self.view].unit:
@@ -177,8 +174,8 @@ class Inspection:
     def _revision(self, renderer: Renderer) -> object:
         """All that the picture depends on, beside the samples."""
         passes, session = renderer.passes, self._session
-        progress = passes.progress if self.view != "image" else passes.has_outline
-        return session.revision, renderer.settings, self.view, passes.legend, self._outlined(), progress
+        progress = passes.progress if self.view != "image" else None
+        return session.revision, renderer.settings, self.view, passes.legend, progress
 
 
 def _awaits_denoising(renderer: Renderer) -> bool:

@@ -27,13 +27,17 @@ FLIGHT = "flight"  # The source of the real-time picture. A film's is the paths 
 class Screen:
     """Shows a renderer's pictures in two layers, the new over the old.
 
-    The old shows through where the new has no sample yet, and while a better picture fades in.
+    The old shows through where the new has no sample yet, and while a better picture fades in. The outline
+    has a third layer, so that no old picture can hold a stale one.
     """
 
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         share = renderer.stats().arch == "cuda" and _interop_works()
         self._front, self._back = _Layer(share), _Layer(share)
+        self._outline = _Layer(share)
+        self._outline_of: tuple[object, ...] = ()  # A revision, and the sizes of the film and of the layer.
+        self._shows_outline = False
         self._revision: object = None  # Of what the front layer holds.
         self._source: object = None
         self._progress = 0.0
@@ -48,9 +52,7 @@ class Screen:
         """Show the renderer's real-time picture, unless that revision of it is there."""
         if revision != self._revision:
             realtime = self._renderer.realtime
-            pixels = realtime.paint()
-            self._renderer.passes.outline(pixels, realtime.size)
-            self._front.fill(pixels, realtime.size)
+            self._front.fill(realtime.paint(), realtime.size)
             self._revision, self._source, self._progress = revision, FLIGHT, 1.0
             self._fade_start = -math.inf
 
@@ -78,6 +80,17 @@ class Screen:
         if improves or progress < 1:
             self._fade_start = end if improves else -math.inf
 
+    def show_outline(self, revision: object) -> None:
+        """Show the outline of that `revision` of the scene and the selection, or none until it is known."""
+        renderer, size = self._renderer, self._front.size
+        wanted = revision, renderer.settings.resolution, size
+        if renderer.passes.has_outline and wanted != self._outline_of:
+            pixels = Array[u32].zeros(math.prod(size))
+            renderer.passes.outline(pixels, size)
+            self._outline.fill(pixels, size)
+            self._outline_of = wanted
+        self._shows_outline = revision in self._outline_of[:1]
+
     def draw(self, left: float = 0.0) -> None:
         """Draw the image behind all else, from that share of its width on."""
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
@@ -85,10 +98,13 @@ class Screen:
         if self._progress < 1 or opacity < 1:
             self._back.draw(left, 1.0)
         self._front.draw(left, opacity)
+        if self._shows_outline:
+            self._outline.draw(left, 1.0)
 
     def close(self) -> None:
         self._front.close()
         self._back.close()
+        self._outline.close()
 
     @property
     def _opacity(self) -> float:

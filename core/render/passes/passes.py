@@ -51,7 +51,7 @@ class RenderPasses:
         self._forget_image()
 
     def show(self, view: str, legend: Legend, outlined: frozenset[int]) -> None:
-        """Choose what `paint` gives: one of `VIEWS`, with an outline around some objects."""
+        """Choose which of `VIEWS` `paint` gives, and the objects that `outline` draws around."""
         if outlined != self._outlined:
             self._outline_flags = None
         self.view = view
@@ -130,7 +130,6 @@ class RenderPasses:
             sources = ViewSources.of(film, self[VIEW_PASSES[name]].pixels if name else None)
             scale = Scale(self.legend.low, self.legend.high, self.legend.logarithmic)
             paint_view(film.screen, sources, self._pixels, list(VIEWS).index(self.view), scale)
-        self.outline(film.screen, settings.resolution)
         return film.screen
 
     @property

@@ -22,7 +22,7 @@ class Launch:
         command = [sys.executable, "-c", "import sys; sys.stdin.read()"]
         self.compiler = subprocess.Popen(command, stdin=subprocess.PIPE)
         monkeypatch.setattr(startup, "start_compiling", lambda *_: self.compiler)
-        monkeypatch.setattr(startup, "prepare_job", lambda flags: self.loaded.wait() and job)
+        monkeypatch.setattr(startup, "prepare_job", lambda flags, is_windowed: self.loaded.wait() and job)
         monkeypatch.setattr(startup, "draw_message", self._on_message)
         monkeypatch.setattr("ui.viewport.viewport.Viewport.run", lambda _: self.messages.append("Running"))
 

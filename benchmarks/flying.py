@@ -64,8 +64,8 @@ def describe(session: Session) -> str:
     size = "{}×{}".format(*session.renderer.settings.resolution)
     if not (session.shows_flight and session.flight.plan):
         return f"{size} raw"
-    effort = session.flight.plan.effort
-    return f"{size} × {effort.samples}, {'neural' if effort.is_neural else 'à-trous'}"
+    quality = session.flight.plan.quality
+    return f"{size} × {quality.samples}, {'neural' if quality.is_neural else 'à-trous'}"
 
 
 def fly(viewport: Viewport, frames: int) -> list[tuple[float, str]]:

@@ -36,7 +36,7 @@ NO_LIGHT = LightHistory(Grid(0, 0), Array[LightPixel](0))
 NO_COLOR = ColorHistory(Grid(0, 0), Array[vec4](0), Array[Confidence](0), 1.0)
 
 
-class Past(Enum):
+class Reuse(Enum):
     """How much of the earlier frames a new one may use."""
 
     NONE = auto()
@@ -82,12 +82,12 @@ class Pipeline:
         )
 
     def resolve(
-        self, frame: Frame, denoised: Array[vec3], motion: Motion, past: Past, size: Size, exposure: float
+        self, frame: Frame, denoised: Array[vec3], motion: Motion, reuse: Reuse, size: Size, exposure: float
     ) -> None:
         pixels = math.prod(size)
         new = ColorHistory(Grid(*size), Array[vec4].empty(pixels), Array[Confidence].empty(pixels), exposure)
-        old = NO_COLOR if past is Past.NONE or exposure != self._color.exposure else self._color
-        resolve(frame, denoised, old, new, motion, past is Past.BRIEF)
+        old = NO_COLOR if reuse is Reuse.NONE or exposure != self._color.exposure else self._color
+        resolve(frame, denoised, old, new, motion, reuse is Reuse.BRIEF)
         self._color = new
 
     def paint(self, splats: Splats, display: DisplayParams) -> Array[u32]:

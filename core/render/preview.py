@@ -23,7 +23,7 @@ from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.realtime import pipeline
 from core.realtime.frame import FirstHit, Frame, Grid, Size
 from core.realtime.motion import Motion, View
-from core.realtime.pipeline import Past, Pipeline
+from core.realtime.pipeline import Pipeline, Reuse
 from core.realtime.splats import NO_SPLATS, Splats
 from core.render.meter import Meter
 from core.render.resources import RenderResources
@@ -51,7 +51,7 @@ SCREEN_PIXEL_BYTES = size_of(int, int, int) + pipeline.SCREEN_PIXEL_BYTES
 
 
 @dataclass(frozen=True)
-class Effort:
+class Quality:
     """How a picture is made from frames of the renderer's resolution."""
 
     size: Size  # Of the picture.
@@ -102,12 +102,12 @@ class Preview:
         self._release_filter()
         self._resources.reserve("preview", 0)
 
-    def advance(self, effort: Effort) -> Costs:
+    def advance(self, quality: Quality) -> Costs:
         """Make the next picture, of the scene as it is now. Raises `OutOfDeviceMemoryError`."""
         scene, settings = self._resources.scene, self._resources.settings
-        self._reserve(effort, is_neural=effort.is_neural and self.neural_filter is not None)
-        denoiser = self._prepared_filter() if effort.is_neural else None
-        past, motion = self._compare_with_last()
+        self._reserve(quality, is_neural=quality.is_neural and self.neural_filter is not None)
+        denoiser = self._prepared_filter() if quality.is_neural else None
+        reuse, motion = self._compare_with_last()
         exposure = max(settings.exposure, MIN_EXPOSURE)
         self._pictures += 1
         marks = [driver().mark()]
@@ -115,15 +115,15 @@ class Preview:
         # Trace the frames. Any after the first show the same view again.
         camera = upload_camera(scene.camera, settings)
         is_sharp = self._is_sharp()
-        splats, lamps = self._plan_lamps(effort.size if is_sharp else settings.resolution, exposure)
+        splats, lamps = self._plan_lamps(quality.size if is_sharp else settings.resolution, exposure)
         history = pipeline.NEURAL_HISTORY if denoiser else pipeline.ATROUS_HISTORY
-        if past is not Past.ALL or scene.camera.real_lens:  # It blocks other pixels in every frame.
+        if reuse is not Reuse.ALL or scene.camera.real_lens:  # It blocks other pixels in every frame.
             history = 1
         # A medium hides surfaces at random, and so does a real lens, which only the neural filter copes with.
         demodulates = not self._has_media and not (camera.is_real and denoiser is None)
-        for sample in range(effort.samples):
-            frame = self._trace_frame(camera, self._jitter(effort.samples - 1 - sample), is_sharp, lamps)
-            max_samples = (history - 1) * effort.samples + sample + 1
+        for sample in range(quality.samples):
+            frame = self._trace_frame(camera, self._jitter(quality.samples - 1 - sample), is_sharp, lamps)
+            max_samples = (history - 1) * quality.samples + sample + 1
             self._pipeline.accumulate(frame, self._still() if sample else motion, max_samples, demodulates)
         self._trace_lamps(camera, lamps, splats)
         marks += driver().mark(), driver().mark()
@@ -131,7 +131,7 @@ class Preview:
         # Denoise, and blend into the history.
         denoised = self._pipeline.denoise(frame, NO_SPLATS if is_sharp else splats, motion, denoiser)
         marks += driver().mark(), driver().mark()
-        self._pipeline.resolve(frame, denoised, motion, past, effort.size, exposure)
+        self._pipeline.resolve(frame, denoised, motion, reuse, quality.size, exposure)
         marks.append(driver().mark())
 
         self._splats = splats if is_sharp else NO_SPLATS
@@ -158,9 +158,9 @@ class Preview:
 
     # What the last frame is still good for.
 
-    def _compare_with_last(self) -> tuple[Past, Motion]:
+    def _compare_with_last(self) -> tuple[Reuse, Motion]:
         if self._last is None:
-            return Past.NONE, self._still()
+            return Reuse.NONE, self._still()
         scene, settings = self._last
         change = Change(scene, self._resources.scene, settings, self._resources.settings)
         was_brief = self._brief_frames > 0
@@ -169,11 +169,11 @@ class Preview:
             self._brief_frames = FRAMES_AFTER_AN_EDIT
             # A lone edit is a jump or a switch, which must leave no trace. A run of them is a drag.
             if change.is_structural or not was_brief:
-                return Past.NONE, self._still()
+                return Reuse.NONE, self._still()
         motion = Motion.between(
             _view(scene, settings), _view(change.after, change.settings_after), _moves(change)
         )
-        return Past.BRIEF if was_brief else Past.ALL, motion
+        return Reuse.BRIEF if was_brief else Reuse.ALL, motion
 
     def _still(self) -> Motion:
         view = _view(self._resources.scene, self._resources.settings)
@@ -248,9 +248,9 @@ class Preview:
             self._order = size, active
         return self._order[1]
 
-    def _reserve(self, effort: Effort, is_neural: bool) -> None:
+    def _reserve(self, quality: Quality, is_neural: bool) -> None:
         resolution = self._resources.settings.resolution
-        size = FRAME_PIXEL_BYTES * math.prod(resolution) + SCREEN_PIXEL_BYTES * math.prod(effort.size)
+        size = FRAME_PIXEL_BYTES * math.prod(resolution) + SCREEN_PIXEL_BYTES * math.prod(quality.size)
         self._resources.reserve("preview", size + is_neural * scratch.library_bytes(resolution))
 
 

@@ -29,7 +29,7 @@ from core.render.passes.aovs import trace_aovs
 from core.render.passes.passes import RenderPasses
 from core.render.passes.picking import Probe, probe
 from core.render.pictures import save_picture
-from core.render.preview import Effort, Preview
+from core.render.preview import Preview, Quality
 from core.render.resources import RenderResources
 from core.render.sample_schedulers.adaptive import AdaptiveSampleScheduler
 from core.render.sample_schedulers.uniform import UniformSampleScheduler
@@ -243,7 +243,7 @@ class Renderer:
         if not (isinstance(samples, Integral) and 1 <= samples <= MAX_SPP):
             raise SceneError(f"samples must be a whole number from 1 to {MAX_SPP:,}, not {samples!r}")
         width, height = self.settings.resolution
-        self.realtime.advance(Effort((width, height), int(samples)))
+        self.realtime.advance(Quality((width, height), int(samples)))
         return self.realtime.paint(CLEAR).to_numpy().view(np.uint8).reshape(height, width, 4)
 
     def probe(

@@ -18,7 +18,7 @@ from core.device.compiler import before_compiling
 from core.film.denoiser import why_unavailable
 from core.kernel_cache.precompile import receipt_path
 from core.render.passes.views import VIEWS
-from core.render.preview import Effort
+from core.render.preview import Quality
 from core.scene import CUBE, SPHERE, Camera, Material, Medium, SceneObject
 from core.scene.features import SceneFeatures
 from core.settings import SETTINGS
@@ -58,7 +58,7 @@ def _schedule(scheduler: str, renderer: Renderer) -> None:
         renderer.update(settings=replace(renderer.settings, scheduler="persistent"))
     renderer.update(settings=replace(renderer.settings, scheduler=scheduler))
     for is_neural in (False, True):
-        renderer.realtime.advance(Effort(renderer.settings.resolution, is_neural=is_neural))
+        renderer.realtime.advance(Quality(renderer.settings.resolution, is_neural=is_neural))
     renderer.realtime.paint()
 
 

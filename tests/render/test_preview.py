@@ -7,7 +7,7 @@ import pytest
 
 from core import Camera, Environment, Material, Renderer, RenderSettings, SceneError, SceneObject, load_scene
 from core.errors import DeviceError
-from core.render.preview import Effort
+from core.render.preview import Quality
 from core.scene import Medium
 from core.scene.shapes import SPHERE
 from tests.lenses import DOUBLE_GAUSS
@@ -37,7 +37,7 @@ def fly(renderer, scenes, is_neural=True, size=None):
     width, height = size or renderer.settings.resolution
     for scene in scenes:
         renderer.update(scene=scene)
-        renderer.realtime.advance(Effort((width, height), is_neural=is_neural))
+        renderer.realtime.advance(Quality((width, height), is_neural=is_neural))
     return renderer.realtime.paint().to_numpy().view(np.uint8).reshape(height, width, 4)[..., :3] / 255
 
 

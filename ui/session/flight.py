@@ -81,14 +81,14 @@ class Flight:
         pixels = math.prod(plan.resolution)
         compiled = compile_seconds()
         try:
-            costs = self._renderer.realtime.advance(plan.effort)
+            costs = self._renderer.realtime.advance(plan.quality)
         except OutOfDeviceMemoryError as error:
             self._renderer.realtime.forget()
             self.plan = None
-            if plan.effort.is_neural:  # It takes far more than the rest.
+            if plan.quality.is_neural:  # It takes far more than the rest.
                 self._fits_neural = False
             else:
-                self._governor.max_pixels = max(pixels, math.prod(plan.effort.size)) / 2
+                self._governor.max_pixels = max(pixels, math.prod(plan.quality.size)) / 2
                 self.has_room = self._governor.max_pixels >= MIN_PIXELS
             if not (self.has_room or self._has_warned):
                 log.warning("A changing view is shown raw: %s", error)
@@ -97,12 +97,12 @@ class Flight:
 
         # Compiling and a filter's first run are paid once, and say nothing of the next picture.
         last, self.plan = self.plan, plan
-        has_run = last is not None and last.effort.is_neural and last.resolution == plan.resolution
+        has_run = last is not None and last.quality.is_neural and last.resolution == plan.resolution
         if compile_seconds() != compiled:
             self.plan = None
-        elif has_run or not plan.effort.is_neural:
+        elif has_run or not plan.quality.is_neural:
             self._governor.record(plan, costs)
-        paths = pixels * plan.effort.samples
+        paths = pixels * plan.quality.samples
         self._equivalent_paths = min(self._equivalent_paths + paths, MAX_FRAMES_WORTH * paths)
         self.pictures += 1
         return True

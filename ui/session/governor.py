@@ -5,7 +5,7 @@ import statistics
 from collections import deque
 from dataclasses import dataclass
 
-from core.render.preview import Costs, Effort
+from core.render.preview import Costs, Quality
 from ui.session.sizing import Size
 
 DEFAULT_RATES = {"cuda": 60.0, "cpu": 20.0}  # Frames a second.
@@ -25,7 +25,7 @@ NEURAL_RETRY = 300  # Pictures. It is tried once more after that many without it
 @dataclass(frozen=True)
 class Plan:
     resolution: Size  # At which the frames are traced.
-    effort: Effort
+    quality: Quality
 
 
 class _Median:
@@ -70,7 +70,7 @@ class Governor:
         self._resolving = _Median()
         self._quickest = math.inf  # The seconds of a tiny picture, which are nearly all overhead.
         self._since_neural = 0
-        self._last = Plan((0, 0), Effort((0, 0), is_neural=False))
+        self._last = Plan((0, 0), Quality((0, 0), is_neural=False))
 
     def record_window(self, seconds: float) -> None:
         """Take note of what a frame took beside its picture: input, panels and drawing."""
@@ -81,36 +81,36 @@ class Governor:
         self._tracing.add(seconds / paths, "raw")
 
     def record(self, plan: Plan, costs: Costs) -> None:
-        effort = plan.effort
+        quality = plan.quality
         pixels = math.prod(plan.resolution)
-        self._tracing.add(costs.tracing / (pixels * effort.samples), plan.resolution)
-        self._denoising[effort.is_neural].add(costs.denoising / pixels)
-        self._resolving.add(costs.resolving / math.prod(effort.size), effort.size)
+        self._tracing.add(costs.tracing / (pixels * quality.samples), plan.resolution)
+        self._denoising[quality.is_neural].add(costs.denoising / pixels)
+        self._resolving.add(costs.resolving / math.prod(quality.size), quality.size)
         if pixels <= MIN_PIXELS:
             self._quickest = min(self._quickest, costs.tracing + costs.denoising + costs.resolving)
 
         # Try the neural filter again now and then, since the machine may just have been busy.
-        self._since_neural = 0 if effort.is_neural else self._since_neural + 1
+        self._since_neural = 0 if quality.is_neural else self._since_neural + 1
         if self._since_neural == NEURAL_RETRY:
             self._denoising[True] = _Median()
 
     def raw_resolution(self, window: Size) -> Size:
         """Choose the size at which the film itself is shown while the view changes."""
         resolution = self._resolution(window, self._tracing.value, self._budget, unknown=MIN_PIXELS)
-        self._last = Plan(resolution, self._last.effort)
+        self._last = Plan(resolution, self._last.quality)
         return resolution
 
     def plan(self, window: Size, *, may_be_neural: bool) -> Plan:
         """Choose how to make the next clean picture."""
         budget = self._budget
         resolvable = min(_pixels_in(RESOLVING_SHARE * budget, self._resolving.value), self.max_pixels)
-        size = _largest(window, self._last.effort.size, resolvable)
+        size = _largest(window, self._last.quality.size, resolvable)
         left = budget - self._resolving.value * math.prod(size)
 
         # Choose the filter by the resolution that each leaves time for.
         costs = {kind: self._tracing.value + self._denoising[kind].value for kind in (True, False)}
         neural, plain = (self._resolution(window, costs[kind], left, FIRST_PIXELS) for kind in (True, False))
-        needed = MIN_NEURAL_PIXELS * (0.8 if self._last.effort.is_neural else 1)
+        needed = MIN_NEURAL_PIXELS * (0.8 if self._last.quality.is_neural else 1)
         is_neural = may_be_neural and math.prod(neural) >= needed * math.prod(plain)
         if math.prod(neural) * costs[True] > left and not self.fixed_scale:
             is_neural = False
@@ -122,7 +122,7 @@ class Governor:
             for_tracing = SAMPLES_HEADROOM * left / math.prod(window) - self._denoising[is_neural].value
             samples = max(min(int(for_tracing / self._tracing.value), MAX_SAMPLES), 1)
         size = max(size, resolution) if self._resolving else resolution
-        self._last = Plan(resolution, Effort(size, samples, is_neural))
+        self._last = Plan(resolution, Quality(size, samples, is_neural))
         return self._last
 
     @property

@@ -20,9 +20,9 @@ def plans(tracing, *, neural=0.001, arch="cuda", overhead=0.001, window=WINDOW, 
         plan = governor.plan(window, may_be_neural=True)
         share = math.prod(plan.resolution) / PIXELS
         costs = Costs(
-            overhead + seconds * share * plan.effort.samples,
-            (neural if plan.effort.is_neural else seconds / 20) * share,
-            seconds / 40 * math.prod(plan.effort.size) / PIXELS,
+            overhead + seconds * share * plan.quality.samples,
+            (neural if plan.quality.is_neural else seconds / 20) * share,
+            seconds / 40 * math.prod(plan.quality.size) / PIXELS,
         )
         governor.record(plan, costs)
         governor.record_window(0.002)
@@ -39,17 +39,17 @@ def test_it_holds_the_rate_and_uses_most_of_a_frame(seconds):
 
 def test_a_fast_card_gets_the_full_size_the_neural_filter_and_more_samples():
     plan, _ = plans([0.002] * 20)[-1]
-    assert (plan.resolution, plan.effort.size, plan.effort.is_neural) == (WINDOW, WINDOW, True)
-    assert plan.effort.samples > 1
+    assert (plan.resolution, plan.quality.size, plan.quality.is_neural) == (WINDOW, WINDOW, True)
+    assert plan.quality.samples > 1
 
 
 def test_a_slower_one_upscales_to_the_window():
     plan, _ = plans([0.04] * 20, neural=0.01)[-1]
-    assert plan.resolution < plan.effort.size == WINDOW
+    assert plan.resolution < plan.quality.size == WINDOW
 
 
 def test_a_slow_neural_filter_gives_way_to_our_own():
-    assert not plans([0.02] * 20, neural=0.2)[-1][0].effort.is_neural
+    assert not plans([0.02] * 20, neural=0.2)[-1][0].quality.is_neural
 
 
 def test_the_rate_gives_way_before_the_picture_is_illegible_but_not_without_end():
@@ -103,5 +103,5 @@ def test_frames_at_a_fixed_scale_are_not_taken_for_overhead():
 
 def test_the_neural_filter_gets_another_chance_after_a_busy_moment():
     governor = Governor("cuda")
-    assert not plans([0.004] * 20, neural=1, governor=governor)[-1][0].effort.is_neural
-    assert plans([0.004] * 320, governor=governor)[-1][0].effort.is_neural
+    assert not plans([0.004] * 20, neural=1, governor=governor)[-1][0].quality.is_neural
+    assert plans([0.004] * 320, governor=governor)[-1][0].quality.is_neural

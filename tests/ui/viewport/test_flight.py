@@ -126,10 +126,10 @@ def test_a_flight_shrinks_to_the_memory_that_there_is_and_at_last_goes_raw(
 ):
     advance = Preview.advance
 
-    def within_room(preview, effort):
-        if math.prod(effort.size) > room:
+    def within_room(preview, quality):
+        if math.prod(quality.size) > room:
             raise OutOfDeviceMemoryError("no room")
-        return advance(preview, effort)
+        return advance(preview, quality)
 
     monkeypatch.setattr(Preview, "advance", within_room)
     session = Session(job_for(box, "--arch", arch, "--denoise"), (320, 240))

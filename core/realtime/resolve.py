@@ -20,7 +20,7 @@ from core.realtime.splats import Splats
 # Colours are blended after a Reinhard curve, or one bright sample would outweigh many frames.
 COMPRESSION = 0.4  # By exposed radiance.
 
-SAMPLE_SIGMA = 0.35  # Of the Gaussian that weighs a sample, in the history's pixels.
+SAMPLE_SIGMA = 0.35  # Of the Gaussian that weighs a sample, in the history's pixels. Upscaling widens it.
 WIDE_SIGMA = 0.5  # Of the one that fills the gaps between samples, in the frame's pixels.
 MIN_WIDE_WEIGHT = 0.02
 CUBIC_SHARPNESS = 0.7  # Catmull-Rom's is 0.5, which blurs a history that is resampled in every frame.
@@ -121,6 +121,7 @@ def _gather(frame: Frame, denoised: Array[vec3], new: ColorHistory, film: vec2) 
     at = film * frame.grid.sides() - frame.jitter
     center = floor(at + 0.5)
     scale = float(new.grid.width) / frame.grid.width
+    sigma = SAMPLE_SIGMA * (0.25 + 0.75 * max(scale, 1.0))
     own_distance = frame.first_hits[frame.grid.index(int(center.x), int(center.y))].distance
 
     around = Neighborhood.zero()
@@ -136,7 +137,7 @@ def _gather(frame: Frame, denoised: Array[vec3], new: ColorHistory, film: vec2) 
             offset = center + vec2(across, down) - at
             squared = offset.dot(offset)
 
-            weight = exp(-0.5 * squared * (scale / SAMPLE_SIGMA) ** 2) * (1.0 / (tau * SAMPLE_SIGMA**2))
+            weight = exp(-0.5 * squared * (scale / sigma) ** 2) / (tau * sigma * sigma)
             around.near += weight * color
             around.near_weight += weight
 

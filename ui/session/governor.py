@@ -19,6 +19,7 @@ HEADROOM = 0.88  # A step up must fit in this share of the time, so that the cho
 SAMPLES_HEADROOM = 0.7
 RESOLVING_SHARE = 0.3  # Of the time, at most. A slow device leaves the rest of the upscaling to OpenGL.
 MIN_NEURAL_PIXELS = 0.4  # The neural filter is worth a frame with this share of the other filter's pixels.
+MAX_OVERRUN = 0.25  # Of a frame, which it may add where the rate has given way already.
 NEURAL_RETRY = 300  # Pictures. It is tried once more after that many without it.
 
 
@@ -112,7 +113,8 @@ class Governor:
         neural, plain = (self._resolution(window, costs[kind], left, FIRST_PIXELS) for kind in (True, False))
         needed = MIN_NEURAL_PIXELS * (0.8 if self._last.quality.is_neural else 1)
         is_neural = may_be_neural and math.prod(neural) >= needed * math.prod(plain)
-        if math.prod(neural) * costs[True] > left and not self.fixed_scale:
+        overrun = math.prod(neural) * costs[True] - max(math.prod(plain) * costs[False], left)
+        if overrun > MAX_OVERRUN / self.target_rate and not self.fixed_scale:  # It is at the least size.
             is_neural = False
         resolution = neural if is_neural else plain
 

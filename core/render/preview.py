@@ -42,6 +42,8 @@ log = logger(__name__)
 
 FRAMES_AFTER_AN_EDIT = 3  # For so long, the history stays brief. A dragging hand often skips a frame or two.
 LAMP_SAMPLES_PER_PIXEL = 0.5
+LAMP_SAMPLES_PER_EMITTER = 1024
+MAX_LAMP_SAMPLES = 2**19  # A lamp needs no more for being in a larger image.
 MIN_EXPOSURE = 1e-12  # Histories divide by it.
 
 ONE_PIXEL = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS)  # Light samples are numbered like its samples.
@@ -218,7 +220,10 @@ class Preview:
         camera = resources.scene.camera
         if camera.real_lens or camera.view_height or self._has_media or not resources.plan.contents.emitters:
             return NO_SPLATS, LampSampling.of(camera, size, 0, exposure)
-        samples = math.ceil(LAMP_SAMPLES_PER_PIXEL * math.prod(resources.settings.resolution))
+        by_pixels = math.ceil(LAMP_SAMPLES_PER_PIXEL * math.prod(resources.settings.resolution))
+        samples = min(
+            by_pixels, LAMP_SAMPLES_PER_EMITTER * resources.plan.contents.emitters, MAX_LAMP_SAMPLES
+        )
         splats = Splats(Grid(*size), Array[int].zeros(3 * math.prod(size)), exposure)
         return splats, LampSampling.of(camera, size, samples, exposure)
 

@@ -7,6 +7,7 @@ to see whether a deep wave has any paths left.
 from core.device.language import vec2
 from core.film.film import Film
 from core.integrator.megakernel import Span, megakernel
+from core.integrator.passes.cached_light import end_in_cache, resolve_cache, train_cache
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, record_first_hits, write_frame
 from core.integrator.passes.gbuffer import write_gbuffer
 from core.integrator.passes.light_tracing import LampSampling, sample_lamps, splat_lamps
@@ -26,6 +27,7 @@ from core.integrator.transmission.shadow_transmittance import shadow_transmittan
 from core.integrator.volume.init_volume_stack import init_volume_stack
 from core.integrator.volume.sample_distance import sample_distance
 from core.integrator.volume.shade_volume import shade_volume
+from core.realtime.radiance_cache import CACHE_BOUNCES, training_vertices
 from core.realtime.splats import Splats
 from core.shading.camera.camera import DeviceCamera
 
@@ -57,6 +59,13 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
     if frame:
         run(write_frame, state.contributions, wave, frame)
 
+    # The paths that went on to their own ends teach the radiance cache, for the frames to come.
+    if options.frame and options.frame.cache.is_on:
+        cache = options.frame.cache
+        run(train_cache, state.contributions, wave, cache, training_vertices(wave.paths))
+        if wave.ends_a_sample:
+            run(resolve_cache, cache.cells)
+
 
 def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> None:
     """Extend each path by one ray, and shade where it ends. A megakernel is this function, compiled."""
@@ -84,6 +93,10 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     if options.gbuffer:
         run(write_gbuffer, paths, hits, next_paths, context, options.gbuffer)
         return
+
+    # In a changing view, most paths that have scattered diffusely end here, with light from a radiance cache.
+    if options.frame and options.frame.cache.is_on and context.bounce.index in CACHE_BOUNCES:
+        run(end_in_cache, paths, hits, context, options.frame)
 
     # Sample a light and a new direction there. The paths that survive are appended to `next_paths`.
     if options.sort and options.sort.key == "material":

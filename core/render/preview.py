@@ -24,6 +24,7 @@ from core.realtime import pipeline
 from core.realtime.frame import FirstHit, Frame, Grid, Size
 from core.realtime.motion import Motion, View
 from core.realtime.pipeline import Pipeline, Reuse
+from core.realtime.radiance_cache import NO_CACHE, cache_bytes
 from core.realtime.splats import NO_SPLATS, Splats
 from core.render.meter import Meter
 from core.render.resources import RenderResources
@@ -100,6 +101,7 @@ class Preview:
         self._last: tuple[Scene, RenderSettings] | None = None
         self._brief_frames = 0
         self._splats = NO_SPLATS
+        self._cache = NO_CACHE
         self._order: tuple[Size, Array[ActivePixel]] | None = None
         self._release_filter()
         self._resources.reserve("preview", 0)
@@ -118,6 +120,7 @@ class Preview:
         camera = upload_camera(scene.camera, settings)
         is_sharp = self._is_sharp()
         splats, lamps = self._plan_lamps(quality.size if is_sharp else settings.resolution, exposure)
+        self._prepare_cache(reuse, exposure)
         history = pipeline.NEURAL_HISTORY if denoiser else pipeline.ATROUS_HISTORY
         if reuse is not Reuse.ALL or scene.camera.real_lens:  # It blocks other pixels in every frame.
             history = 1
@@ -177,6 +180,14 @@ class Preview:
         )
         return Reuse.BRIEF if was_brief else Reuse.ALL, motion
 
+    def _prepare_cache(self, reuse: Reuse, exposure: float) -> None:
+        """An edit empties the radiance cache. During a drag it would be emptied unread, so there is none."""
+        resources = self._resources
+        if reuse is not Reuse.ALL:
+            self._cache = NO_CACHE
+        if reuse is not Reuse.BRIEF:
+            self._cache = self._cache.carried_over(resources.scene.camera, resources.settings, exposure)
+
     def _still(self) -> Motion:
         view = _view(self._resources.scene, self._resources.settings)
         return Motion.between(view, view, {})
@@ -206,7 +217,7 @@ class Preview:
             first_hits.fill_bytes(0)
         frame = Frame(Grid(*settings.resolution), jitter, Array[vec4].empty(pixels), first_hits, is_sharp)
 
-        target = FrameTarget(frame, Array[int].empty(pixels), lamps)
+        target = FrameTarget(frame, Array[int].empty(pixels), lamps, self._cache)
         done = 0
         while done < pixels:
             wave = resources.prepare_wave(done, 1, self._z_order())
@@ -256,6 +267,7 @@ class Preview:
     def _reserve(self, quality: Quality, is_neural: bool) -> None:
         resolution = self._resources.settings.resolution
         size = FRAME_PIXEL_BYTES * math.prod(resolution) + SCREEN_PIXEL_BYTES * math.prod(quality.size)
+        size += cache_bytes(math.prod(resolution))
         self._resources.reserve("preview", size + is_neural * scratch.library_bytes(resolution))
 
 

@@ -18,6 +18,7 @@ from core.integrator.state.path_state import PathContribution
 from core.integrator.state.queues import Hits, PathQueue
 from core.integrator.state.wave import Wave
 from core.realtime.frame import FAR, FirstHit, Frame
+from core.realtime.radiance_cache import RadianceCache
 from core.shading.material import Parameters
 
 GUIDE_BOUNCES = 5  # Enough to see through a ball of glass in a mirror.
@@ -36,6 +37,7 @@ class FrameTarget(Record):
     frame: Frame
     chains: Array[int]  # For each pixel.
     lamps: LampSampling
+    cache: RadianceCache
 
 
 @stage()

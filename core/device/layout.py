@@ -48,7 +48,7 @@ def packer(kind: Any) -> Callable[[Any], bytes]:
     """Make the function that gives the bytes of such a value on the host."""
     if isinstance(kind, VectorType):
         pack = struct.Struct(f"{kind.n}{_SCALARS[kind.dtype][1]}").pack
-        return lambda vector: pack(*vector)
+        return lambda vector: pack(*getattr(vector, "entries", vector))
     return struct.Struct(_SCALARS[kind][1]).pack if kind in _SCALARS else bytes
 
 

@@ -159,7 +159,10 @@ class FrameFilter:
         images = Array[vec3](self._buffer.data_ptr)
         fill(images)
         with _failures():
-            self._filter.execute()
+            if driver().arch == "cuda":  # It is on the same stream as the kernels.
+                self._filter.execute_async()
+            else:
+                self._filter.execute()
         return images
 
     def release(self) -> None:

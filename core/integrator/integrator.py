@@ -1,5 +1,6 @@
 """The integrator as the renderer sees it: queues of some capacity, and waves to trace through them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from core.device import Array
@@ -50,8 +51,12 @@ class Integrator:
         target: Film | FrameTarget | None,
         profiler: Profiler,
         stats: TraversalStats | None = None,
+        meanwhile: Callable[[], None] | None = None,
     ) -> tuple[list[int], list[int]]:
-        """Trace a wave into `target`, and wait. Returns the live paths and shadow rays of each bounce."""
+        """Trace a wave into `target`, and wait. Returns the live paths and shadow rays of each bounce.
+
+        The host calls `meanwhile` once all is launched, while the device is still busy.
+        """
         settings = shot.settings
         options = Options(
             shot.world.features,
@@ -64,6 +69,8 @@ class Integrator:
         )
         bounces = self._run(wave, shot, options, target if isinstance(target, Film) else None, profiler)
         profiler.end_of_launches()
+        if meanwhile:
+            meanwhile()
         counts = self._buffers.counts(bounces, settings.depth)
         profiler.finish_wave(wave, *counts, stats.totals() if stats and profiler.is_on else None)
         return counts

@@ -59,6 +59,7 @@ class Meter:
         camera: DeviceCamera,
         target: Film | FrameTarget,
         then: Callable[[Wave], None] | None = None,
+        meanwhile: Callable[[], None] | None = None,
     ) -> None:
         """Trace a wave and wait for it. The time of `then` counts too, and that of compiling does not."""
         resources = self._resources
@@ -67,7 +68,7 @@ class Meter:
         stats = TraversalStats() if self._profiler.wants_traversal_stats else None
         shot = resources.shot(camera, resources.settings)
         start = time.perf_counter() - compile_seconds()
-        live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, profiler, stats)
+        live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, profiler, stats, meanwhile)
         if then:
             then(wave)
         seconds = time.perf_counter() - compile_seconds() - start

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import time
 from collections.abc import Callable
 
 from core import Renderer
@@ -21,7 +20,7 @@ MAX_TRIALS = 16  # The pictures that are made unseen, to find the size for a new
 class Flight:
     def __init__(self, renderer: Renderer, governor: Governor) -> None:
         self.pictures = 0  # Counts them all.
-        self.seconds = 0.0  # That the last call of `advance` took.
+        self.seconds = 0.0  # That the last call of `advance` took on the device.
         self.has_room = True  # Whether there is memory for even the smallest.
         self._fits_neural = True
         self._has_warned = False
@@ -50,7 +49,7 @@ class Flight:
 
     def advance(self, window: Size, resize: Callable[[Size], None]) -> None:
         """Make the next picture. `resize` gives the renderer the resolution that was chosen for it."""
-        start = time.perf_counter()
+        self.seconds = 0.0
         for _ in range(MAX_TRIALS):
             # The neural filter takes long to set up for each size, so the search goes without it.
             may_be_neural = (
@@ -64,7 +63,6 @@ class Flight:
             if (self._attempt(plan) and self._is_measured) or not self.has_room:
                 break
         self._is_measured = True
-        self.seconds = time.perf_counter() - start
 
     def is_better_than_film(self, *, is_finished: bool) -> bool:
         """Whether there is a picture that the resting film has yet to overtake."""
@@ -105,4 +103,5 @@ class Flight:
         paths = pixels * plan.quality.samples
         self._equivalent_paths = min(self._equivalent_paths + paths, MAX_FRAMES_WORTH * paths)
         self.pictures += 1
+        self.seconds += costs.tracing + costs.denoising + costs.resolving
         return True

@@ -7,6 +7,6 @@
     resolve.py       temporal anti-aliasing and upscaling
     splats.py        tiny lamps, which light tracing draws
 
-`pipeline.py` runs them in that order, and `core/render/preview.py` traces the frames. Their paths end early
+`pipeline.py` runs them in that order, and `core/render/frames.py` traces the frames. Their paths end early
 in the hash grid of `radiance_cache.py`.
 """

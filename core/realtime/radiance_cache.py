@@ -163,9 +163,8 @@ class CacheGrid(Record):
     def side_at(self, position: vec3) -> float:
         wanted = max(length(position - self.eye) * self.angle, self.min_side)
         wanted = max(wanted, largest(abs(position)) * MIN_RELATIVE_SIDE)
-        return float(
-            bit_cast(bit_cast(wanted, int) & EXPONENT_BITS, float)
-        )  # Rounded down to a power of two.
+        power_of_two = bit_cast(wanted, int) & EXPONENT_BITS
+        return float(bit_cast(power_of_two, float))
 
     @func
     def cell_at(self, position: vec3, normal: vec3, light_mask: u32) -> Cell:

@@ -8,7 +8,9 @@ import pytest
 from core import Camera, Environment, Material, Renderer, RenderSettings, SceneError, SceneObject, load_scene
 from core.errors import DeviceError
 from core.render.preview import Quality
+from core.render.warm_up import example
 from core.scene import Medium
+from core.scene.features import SceneFeatures
 from core.scene.shapes import SPHERE
 from tests.lenses import DOUBLE_GAUSS
 from tests.stage import DATA, FRONT_VIEW, GREY, QUAD, placement, scene_of
@@ -291,3 +293,15 @@ def test_previews_leave_the_films_figures_alone():
         renderer.stats(), compile_s=before[0].compile_s, device_memory_mb=before[0].device_memory_mb
     )
     assert (after, renderer.timings()) == before
+
+
+@pytest.mark.slow
+def test_a_scene_with_every_feature_has_a_preview_near_its_film():
+    scene = example(SceneFeatures(**dict.fromkeys(vars(SceneFeatures()), True)))
+    scene = replace(
+        scene,
+        camera=FRONT_VIEW,
+        environment=WHITE_SKY,
+        settings=replace(SETTINGS, exposure=0.3, instancing="always"),
+    )
+    assert rms(fly(Renderer(scene), [scene] * 6) - converged(scene)) < 0.06

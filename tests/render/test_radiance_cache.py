@@ -30,7 +30,7 @@ def trace(monkeypatch):
 
     def trace(renderer, count):
         frames.clear()
-        meter = renderer.realtime._meter
+        meter = renderer._meter
         meter.forget_speed()
         renderer.realtime.advance(Quality(renderer.settings.resolution, count, is_neural=False))
         return np.mean(frames), meter.recent.rays / meter.recent.paths

@@ -15,7 +15,7 @@ FIRST_PIXELS = 16 * 9  # So few are safe on any scene and any device.
 MAX_SAMPLES = 8
 
 STEP = 2**-0.25  # From one scale to the next.
-HEADROOM = 0.88  # A step up must fit in this share of the time, so that the choice does not flicker.
+HEADROOM = 0.92  # A step up must fit in this share of the time, so that the choice does not flicker.
 SAMPLES_HEADROOM = 0.7
 RESOLVING_SHARE = 0.3  # Of the time, at most. A slow device leaves the rest of the upscaling to OpenGL.
 MIN_NEURAL_PIXELS = 0.4  # The neural filter is worth a frame with this share of the other filter's pixels.
@@ -52,9 +52,9 @@ class _Median:
 
 
 class Governor:
-    """It predicts that time grows in proportion to pixels.
+    """It predicts that time, beside a fixed latency, grows in proportion to pixels.
 
-    A small frame is mostly overhead, so that errs on the safe side, and the size climbs over a few frames.
+    That errs on the safe side for small frames, so the size climbs over a few of them.
     """
 
     def __init__(self, arch: str) -> None:
@@ -84,7 +84,8 @@ class Governor:
     def record(self, plan: Plan, costs: Costs) -> None:
         quality = plan.quality
         pixels = math.prod(plan.resolution)
-        self._tracing.add(costs.tracing / (pixels * quality.samples), plan.resolution)
+        tracing = max(costs.tracing - self._latency, costs.tracing / 2)
+        self._tracing.add(tracing / (pixels * quality.samples), plan.resolution)
         self._denoising[quality.is_neural].add(costs.denoising / pixels)
         self._resolving.add(costs.resolving / math.prod(quality.size), quality.size)
         if pixels <= MIN_PIXELS:
@@ -131,8 +132,12 @@ class Governor:
     def _budget(self) -> float:
         """The seconds for a picture. Where overhead alone overruns the frame, smaller ones gain nothing."""
         period = 1 / self.target_rate
-        overhead = self._quickest if self._quickest < SLOWEST_SECONDS / 2 else 0.0
-        return max(period - self._window_seconds.value, period / 3, 2 * overhead)
+        return max(period - self._window_seconds.value, period / 3, 4 * self._latency) - self._latency
+
+    @property
+    def _latency(self) -> float:
+        """The seconds of a picture that do not grow with it. A large one hides half of a tiny one's time."""
+        return self._quickest / 2 if self._quickest < SLOWEST_SECONDS / 2 else 0.0
 
     def _resolution(self, window: Size, seconds_per_pixel: float, seconds: float, unknown: int) -> Size:
         if self.fixed_scale:

@@ -57,7 +57,8 @@ def end_in_cache(paths: PathQueue, hits: Hits, context: ShadeContext, target: Fr
 def _visit_cell(path: Path, hit: Hit, context: ShadeContext, cache: RadianceCache) -> None:
     """Notes a training path's vertex, or terminates another with its cell's light. Changes `path`."""
     # Evaluate the geometry and the material, and apply the absorption of any glass on the way here.
-    vertex = SurfaceVertex.arrive(path, hit, context.state.load_interior(path.id), context)
+    interior = context.state.load_interior(path.id)
+    vertex = SurfaceVertex.arrive(path, hit, interior, context)
     surface = vertex.surface
 
     # A ray that is shorter than a cell would show its shape, in a corner or a crease.

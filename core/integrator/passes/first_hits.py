@@ -103,8 +103,9 @@ def _describe(seen: FirstHit, chain: int, path: Path, hit: Hit, context: ShadeCo
         else:
             albedo += materials.emitted(surface, -path.direction)
 
-        # Go on through a mirror or clear glass.
-        if is_mirror_or_clear_glass(material):
+        # Go on through a mirror or clear glass. What a prism shows depends on a random wavelength.
+        disperses = context.features.dispersive and material.ior_spread != 0.0
+        if is_mirror_or_clear_glass(material) and not disperses:
             is_flat = abs(dot(seen.normal, surface.normal)) > 0.999999
             is_flat = is_flat and shapes.geometry.is_triangle(hit.primitive)
             is_pane = material.thin_walled and material.metallic < 0.5

@@ -167,7 +167,8 @@ class FrameFilter:
 
     def release(self) -> None:
         """Free its memory, unless a job of the engine's forbids any call into the library."""
-        if not engine().is_busy:
+        if self._resolution and not engine().is_busy:
+            driver().synchronize()  # The last frame may still be using it.
             self._resolution = self._filter = self._buffer = None
 
 

@@ -67,6 +67,8 @@ class Preview:
     def __init__(self, resources: RenderResources, meter: Meter) -> None:
         self._resources = resources
         self._tracer = frames.FrameTracer(resources, meter)
+        self._marks: list[object] = []  # The start and the end of each part of the last picture.
+        self._costs = Costs(0.0, 0.0, 0.0)
         self.forget()
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
@@ -94,8 +96,12 @@ class Preview:
         self._release_filter()
         self._resources.reserve("preview", 0)
 
-    def advance(self, quality: Quality) -> Costs:
-        """Make the next picture, of the scene as it is now. Raises `OutOfDeviceMemoryError`."""
+    def advance(self, quality: Quality) -> None:
+        """Make the next picture, of the scene as it is now. The device may still be at it afterwards.
+
+        Raises `OutOfDeviceMemoryError`.
+        """
+        self.wait()
         scene, settings = self._resources.scene, self._resources.settings
         self._reserve(quality, is_neural=quality.is_neural and self.neural_filter is not None)
         denoiser = self._prepared_filter() if quality.is_neural else None
@@ -133,7 +139,14 @@ class Preview:
 
         self._splats = splats if is_sharp else NO_SPLATS
         self._last = scene, settings
-        return Costs(*(driver().milliseconds(*marks[index : index + 2]) / 1e3 for index in (0, 2, 4)))
+        self._marks = marks
+
+    def wait(self) -> Costs:
+        """Wait for the last picture, and say what it took."""
+        if marks := self._marks:
+            self._marks = []
+            self._costs = Costs(*(driver().milliseconds(*marks[at : at + 2]) / 1e3 for at in (0, 2, 4)))
+        return self._costs
 
     def paint(self, backdrop: int = CHECKERBOARD) -> Array[u32]:
         """Give the last picture as RGBA bytes, with the present exposure and view transform."""

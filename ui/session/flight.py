@@ -20,7 +20,6 @@ MAX_TRIALS = 16  # The pictures that are made unseen, to find the size for a new
 class Flight:
     def __init__(self, renderer: Renderer, governor: Governor) -> None:
         self.pictures = 0  # Counts them all.
-        self.seconds = 0.0  # That the last call of `advance` took on the device.
         self.has_room = True  # Whether there is memory for even the smallest.
         self._fits_neural = True
         self._has_warned = False
@@ -30,12 +29,13 @@ class Flight:
             0  # The paths of a film that is as good as the last picture, or 0 if that is stale.
         )
         self._is_measured = False
+        self._unrecorded: Plan | None = None  # That of a picture whose costs the governor has yet to get.
         self.plan: Plan | None = None  # Of the last picture.
 
     def forget_costs(self) -> None:
         self._governor.forget()
         self._is_measured = False
-        self.plan = None
+        self.plan = self._unrecorded = None
         self.forget_limits()
 
     def forget_limits(self) -> None:
@@ -49,8 +49,8 @@ class Flight:
 
     def advance(self, window: Size, resize: Callable[[Size], None]) -> None:
         """Make the next picture. `resize` gives the renderer the resolution that was chosen for it."""
-        self.seconds = 0.0
         for _ in range(MAX_TRIALS):
+            self.wait()
             # The neural filter takes long to set up for each size, so the search goes without it.
             may_be_neural = (
                 self._is_measured and self._fits_neural and bool(self._renderer.realtime.neural_filter)
@@ -63,6 +63,14 @@ class Flight:
             if (self._attempt(plan) and self._is_measured) or not self.has_room:
                 break
         self._is_measured = True
+
+    def wait(self) -> float:
+        """Wait for the last picture, so the later the better. Returns its seconds on the device."""
+        costs = self._renderer.realtime.wait()
+        if self._unrecorded:
+            self._governor.record(self._unrecorded, costs)
+            self._unrecorded = None
+        return costs.tracing + costs.denoising + costs.resolving
 
     def is_better_than_film(self, *, is_finished: bool) -> bool:
         """Whether there is a picture that the resting film has yet to overtake."""
@@ -79,7 +87,7 @@ class Flight:
         pixels = math.prod(plan.resolution)
         compiled = compile_seconds()
         try:
-            costs = self._renderer.realtime.advance(plan.quality)
+            self._renderer.realtime.advance(plan.quality)
         except OutOfDeviceMemoryError as error:
             self._renderer.realtime.forget()
             self.plan = None
@@ -99,9 +107,8 @@ class Flight:
         if compile_seconds() != compiled:
             self.plan = None
         elif has_run or not plan.quality.is_neural:
-            self._governor.record(plan, costs)
+            self._unrecorded = plan
         paths = pixels * plan.quality.samples
         self._equivalent_paths = min(self._equivalent_paths + paths, MAX_FRAMES_WORTH * paths)
         self.pictures += 1
-        self.seconds += costs.tracing + costs.denoising + costs.resolving
         return True

@@ -14,6 +14,7 @@ SLOWEST_SECONDS = 0.2  # though not beyond this.
 FIRST_PIXELS = 16 * 9  # So few are safe on any scene and any device.
 MAX_SAMPLES = 8
 
+SAFETY = 0.9  # The share of a frame that the median one may take, so that few overrun it.
 STEP = 2**-0.25  # From one scale to the next.
 HEADROOM = 0.92  # A step up must fit in this share of the time, so that the choice does not flicker.
 SAMPLES_HEADROOM = 0.7
@@ -131,7 +132,7 @@ class Governor:
     @property
     def _budget(self) -> float:
         """The seconds for a picture. Where overhead alone overruns the frame, smaller ones gain nothing."""
-        period = 1 / self.target_rate
+        period = SAFETY / self.target_rate
         return max(period - self._window_seconds.value, period / 3, 4 * self._latency) - self._latency
 
     @property

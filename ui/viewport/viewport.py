@@ -108,8 +108,9 @@ class Viewport:
         interrupted.raise_if_terminated()
 
     def frame(self) -> None:
-        pictures = self.session.flight.pictures
-        with self.window.frame(wait=self._wait(), hurried=self.session.previewing):
+        flight = self.session.flight
+        pictures = flight.pictures
+        with self.window.frame(wait=self._wait(), hurried=self.session.previewing, before_swap=flight.wait):
             if self.final.running:
                 self.window.pointer.capture(None)
                 self.final.frame()
@@ -124,8 +125,8 @@ class Viewport:
             close_menus_on_escape()
             self.notices.age(imgui.get_io().delta_time)
             draw_notices(self.notices.current, image_area().point_at(1, 1))
-        if self.session.flight.pictures != pictures:
-            self.session.governor.record_window(self.window.busy_seconds - self.session.flight.seconds)
+        if flight.pictures == pictures + 1:
+            self.session.governor.record_window(self.window.busy_seconds - flight.wait())
         self.recovery.frame()
         self.window.set_scene_name(self.document.file.name, modified=self.editor.draft.modified)
 

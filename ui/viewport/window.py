@@ -4,7 +4,7 @@ import ctypes
 import os
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -117,7 +117,9 @@ class Window:
         imgui.get_io().add_mouse_pos_event(x, y)
 
     @contextmanager
-    def frame(self, *, wait: float = 0.0, hurried: bool = False) -> Iterator[None]:
+    def frame(
+        self, *, wait: float = 0.0, hurried: bool = False, before_swap: Callable[[], object] | None = None
+    ) -> Iterator[None]:
         """Take input, after sleeping up to `wait` seconds for some, and show what the body draws.
 
         A `hurried` frame is not kept for `show_stall`, since OpenGL in software is slow to copy it.
@@ -139,6 +141,8 @@ class Window:
         if not hurried and all(size := _framebuffer_size(self._handle)):
             self._stall_message.keep_frame(size)
         self._stalled = False
+        if before_swap:
+            before_swap()
         drawn = time.perf_counter()
         self.swap()
         self.busy_seconds = drawn - start + max(time.perf_counter() - drawn - LONGEST_REFRESH, 0.0)

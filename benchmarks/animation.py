@@ -13,10 +13,10 @@ from benchmarks.flight import median_depth
 from core import Renderer
 from core.scene import Camera
 
-FRAMES = 96  # Of the loop, at 60 a second. Every third is kept.
-KEPT_EVERY = 3
+FRAMES = 96  # Of the loop, at 60 a second. Every fourth is kept.
+KEPT_EVERY = 4
 SIZE = (1280, 720)
-CROP = (440, 170, 840, 560)  # It is shown pixel for pixel, since scaling down would hide the noise.
+CROP = (460, 210, 820, 480)  # It is shown pixel for pixel, since scaling down would hide the noise.
 SWING = math.radians(4)
 
 
@@ -51,7 +51,7 @@ def main() -> None:
             pictures.append(Image.fromarray(pair))
     duration = 1000 * KEPT_EVERY // 60
     pictures[0].save(
-        flags.file, save_all=True, append_images=pictures[1:], duration=duration, loop=0, quality=50
+        flags.file, save_all=True, append_images=pictures[1:], duration=duration, loop=0, quality=30
     )
 
 

@@ -24,17 +24,22 @@ class Easel:
     """In place of a renderer, which would compile for each new feature."""
 
     def __init__(self, scene, settings, **_):
-        self.update(scene=scene, settings=settings)
+        self.scene, self.settings = scene, settings
 
     def update(self, *, scene, settings):
+        change = Change(self.scene, scene, self.settings, settings)
         self.scene, self.settings = scene, settings
+        return change
+
+    def spare_bytes(self, settings):
+        return np.inf
 
 
 @pytest.fixture
-def session(job_for, edited_box, monkeypatch):
+def session(job_for, edited_box, monkeypatch, arch):
     monkeypatch.setattr("ui.session.session.Renderer", Easel)
     np.save("smoke.npy", np.full((2, 3, 4), 5))
-    return Session(job_for(edited_box(lambda document: None)), resolution=(16, 12))
+    return Session(job_for(edited_box(lambda document: None), "--arch", arch), resolution=(16, 12))
 
 
 def select(artist, index):

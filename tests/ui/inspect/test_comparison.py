@@ -36,7 +36,7 @@ def test_b_begins_again_when_a_does_and_never_runs_ahead(session):
 
 def test_at_equal_time_b_stops_within_a_wave_of_a(session, monkeypatch):
     monkeypatch.setattr(
-        "core.render.renderer.time", SimpleNamespace(perf_counter=count().__next__)
+        "core.render.meter.time", SimpleNamespace(perf_counter=count().__next__)
     )  # A second a wave.
     comparison = Comparison(session, {"depth": 1})
     comparison.equal_time = True

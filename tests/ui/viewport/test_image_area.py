@@ -97,7 +97,7 @@ def test_picking_markers_and_the_readout_follow_the_image_and_a_frame_shows_the_
     session.set_camera(Camera(eye=(0, 2, 7.4), look_at=(0, 2, 0), fov_y=40))
     ball = middle + np.array([1.0, 2 - 0.65]) / 8 * height / 2 / math.tan(math.radians(20))
     places = []
-    monkeypatch.setattr("ui.inspect.pixel.describe_pixel", lambda _, *place: places.append(place) or {})
+    monkeypatch.setattr("ui.inspect.pixel.describe_pixel", lambda _, *place, **__: places.append(place) or {})
     viewport.layout.toggle("Inspect")
     driver.wait()
     driver.point(middle)

@@ -174,7 +174,7 @@ def test_the_images_of_render_passes_are_not_lost_to_the_budget(device, meter, m
     scene = poster(ramp(4))
     resources = RenderResources(scene, SETTINGS)
     before = resources.plan.budget
-    resources.reserve(16 * MB)
+    resources.reserve("passes", 16 * MB)
     image = Array[int].empty(16 * MB // 4)
     resources.apply(
         Change(scene, scene.moved({0: placement((1, 0, 0))}), SETTINGS, SETTINGS), denoiser_holds=0

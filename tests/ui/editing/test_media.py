@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,6 +23,8 @@ GROUPS = [f"{title} group" for title in ("Diffuse transmission", "Subsurface", "
 
 class Easel:
     """In place of a renderer, which would compile for each new feature."""
+
+    realtime = SimpleNamespace(forget=lambda: None)
 
     def __init__(self, scene, settings, **_):
         self.scene, self.settings = scene, settings

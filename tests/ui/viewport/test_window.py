@@ -129,7 +129,7 @@ def test_fly_flip_each_switch_and_save(start, box, arch):
         reference.render()
         return reference.display_image()[..., :3]
 
-    assert same(image, expected())
+    assert same(image, expected(denoise=True))
     app.until(lambda: same(app.screen()[CLEAR], image[CLEAR]))
 
     # Look to the right, fly ahead, and return.
@@ -154,12 +154,12 @@ def test_fly_flip_each_switch_and_save(start, box, arch):
         assert samples == SPP
         assert same(unchanged, image)
 
-    # The other switches start a different image.
+    # The other switches start a different image, which is shown and saved raw.
     for key, name in {"2": "roulette", "5": "antialias", "1": "nee"}.items():
         app.xdotool(f"key {key}")
         before, image = image, app.finished_image()
         assert not same(image, before), name
-        assert same(image, expected(**{name: False})), name
+        assert same(image, expected(denoise=False, **{name: False})), name
 
     app.xdotool("key Escape")
     assert app.process.wait(PATIENCE) == 0, app.log

@@ -27,4 +27,4 @@ def draw_final_frame(final: Size, image: Size) -> None:
                 canvas.add_line(
                     area.point_at(x, 0), area.point_at(x, 1), imgui.get_color_u32(color), thickness
                 )
-    draw_caption(caption, area.point_at(left, 1) + ImVec2(em(0.5), -em(0.5)), pivot=ImVec2(0, 1))
+    draw_caption(caption, area.point_at(left, 0) + ImVec2(em(0.5), em(0.5)), pivot=ImVec2(0, 0))

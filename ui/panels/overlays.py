@@ -38,7 +38,8 @@ def draw_notices(notices: Sequence[Notice], corner: ImVec2) -> None:
 
 
 def draw_hint(text: str) -> None:
-    draw_caption(text, image_area().point_at(0.5, 0) + ImVec2(0, em(0.7)), pivot=ImVec2(0.5, 0))
+    """At the top of the image, below the row of the final render's caption."""
+    draw_caption(text, image_area().point_at(0.5, 0) + ImVec2(0, em(2.5)), pivot=ImVec2(0.5, 0))
 
 
 def draw_caption(text: str, point: ImVec2, *, pivot: ImVec2) -> None:

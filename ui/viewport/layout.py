@@ -46,6 +46,8 @@ class Layout:
         self._recent_margins: deque[Size] = deque(maxlen=SETTLING_FRAMES)
         self._shown_margins = self.margins  # The same, but of the last time that they were not hidden.
         self._raising: list[str] = []
+        self._in_sight: list[Pane] = []
+        self._covered: list[str] = []  # The tabs that `visit` has put behind another.
         self._arranged = self._load()
         if not self._arranged:
             self.reset()
@@ -62,6 +64,19 @@ class Layout:
     def bring_forward(self, title: str) -> None:
         """Select the tab of an open pane."""
         self._raising = [title]
+
+    def visit(self, title: str) -> None:
+        """Bring a pane forward until `leave`."""
+        visited = next(pane for pane in self.panes if pane.title == title)
+        if visited not in self._in_sight:
+            self._covered = [pane.title for pane in self._in_sight if pane.place == visited.place]
+        self.bring_forward(title)
+
+    def leave(self, title: str) -> None:
+        """Bring back the tab that `visit` covered, unless the user has chosen another since."""
+        if any(pane.title == title for pane in self._in_sight):
+            self._raising = self._covered
+        self._covered = []
 
     def draw_menu(self) -> None:
         for pane in self.panes:
@@ -87,6 +102,7 @@ class Layout:
         if self.hidden or not self._arranged:
             return
         raising, self._raising = self._raising, []
+        self._in_sight = []
         for pane in self.panes:
             if pane.title in self.open_titles:
                 self._draw_pane(pane, raised=pane.title in raising)
@@ -153,6 +169,7 @@ class Layout:
         if raised:
             _select_tab()
         if in_sight:
+            self._in_sight.append(pane)
             pane.draw()
         imgui.end()
         if not stays_open:

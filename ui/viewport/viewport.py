@@ -253,7 +253,9 @@ class Viewport:
             self._helping = draw_help(self._commands, self.editor.menu)
         self.editor.frame(overlays=not (self.layout.hidden or self._game_view))
         if self.editor.selection and self.editor.selection != self._selection:
-            self.layout.bring_forward("Properties")
+            self.layout.visit("Properties")
+        elif self._selection and not self.editor.selection:
+            self.layout.leave("Properties")
         self._selection = self.editor.selection
 
     def _count_frame(self) -> None:

@@ -175,3 +175,25 @@ def test_looking_goes_on_past_the_edge_of_the_screen_and_the_pointer_comes_back(
     driver.viewport.preferences.toggle("captures the pointer")
     assert turn() == (pytest.approx(0.2 * (1023 - 900)), False)
     send("mousemove 512 300")
+
+
+def test_deselecting_brings_back_the_tab_that_selecting_covered(driver):
+    editor, layout = driver.viewport.editor, driver.viewport.layout
+
+    def shows_the_render_panel():
+        driver.wait(4)
+        return "Save image" in driver.places
+
+    assert shows_the_render_panel()
+    for selection in (BALL, Selection("object", 0)):
+        editor.select(selection)
+        assert not shows_the_render_panel()
+    driver.press(Key.escape)
+    assert shows_the_render_panel()
+
+    editor.select(BALL)
+    driver.wait(4)
+    layout.toggle("Inspect")  # The user's own choice stays.
+    driver.wait(4)
+    driver.press(Key.escape)
+    assert not shows_the_render_panel()

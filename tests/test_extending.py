@@ -137,7 +137,9 @@ def test_the_lights_and_the_stage_work_in_a_copy_of_the_project(tmp_path, arch):
         apply(language, tmp_path / file, code)
     shutil.copy(EXTENDED / "checks.py", tmp_path / "tests/ui/test_extended.py")
     command = [sys.executable, "-m", "pytest", "-q", "tests/ui/test_extended.py", "--arch", arch]
-    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    }
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 

@@ -42,11 +42,13 @@ class Screen:
         self._source: object = None
         self._progress = 0.0
         self._next_refresh = 0.0
+        self._is_behind = False
         self._fade_start = -math.inf
 
     @property
     def is_fading(self) -> bool:
-        return self._opacity < 1
+        """Whether a picture is fading in, or waiting for its turn to."""
+        return self._opacity < 1 or self._is_behind
 
     def show_flight(self, revision: object) -> None:
         """Show the renderer's real-time picture, unless that revision of it is there."""
@@ -54,6 +56,7 @@ class Screen:
             realtime = self._renderer.realtime
             self._front.fill(realtime.paint(), realtime.size)
             self._revision, self._source, self._progress = revision, FLIGHT, 1.0
+            self._is_behind = False
             self._fade_start = -math.inf
 
     def show_film(self, revision: object, *, final: bool) -> None:
@@ -68,7 +71,8 @@ class Screen:
         improves = (
             source != self._source and (source or self._source is FLIGHT) and progress >= 1 <= self._progress
         )
-        if not (is_due or source != self._source) or (improves and self.is_fading and not is_due):
+        self._is_behind = bool(improves) and self._opacity < 1 and not is_due
+        if self._is_behind or not (is_due or source != self._source):
             return
 
         if improves or progress < 1 <= self._progress:

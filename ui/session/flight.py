@@ -28,13 +28,12 @@ class Flight:
         self._equivalent_paths = (
             0  # The paths of a film that is as good as the last picture, or 0 if that is stale.
         )
-        self._is_measured = False
+        self._is_typical = False  # Whether the last picture was made just like the one before.
         self._unrecorded: Plan | None = None  # That of a picture whose costs the governor has yet to get.
         self.plan: Plan | None = None  # Of the last picture.
 
     def forget_costs(self) -> None:
         self._governor.forget()
-        self._is_measured = False
         self.plan = self._unrecorded = None
         self.forget_limits()
 
@@ -49,20 +48,19 @@ class Flight:
 
     def advance(self, window: Size, resize: Callable[[Size], None]) -> None:
         """Make the next picture. `resize` gives the renderer the resolution that was chosen for it."""
+        may_be_neural = bool(self._renderer.realtime.neural_filter)
         for _ in range(MAX_TRIALS):
             self.wait()
-            # The neural filter takes long to set up for each size, so the search goes without it.
-            may_be_neural = (
-                self._is_measured and self._fits_neural and bool(self._renderer.realtime.neural_filter)
-            )
-            plan = self._governor.plan(window, may_be_neural=may_be_neural)
-            if not self._is_measured and self.plan and plan.resolution == self.plan.resolution:
-                self._is_measured = True
-                continue
+            plan = self._governor.plan(window, may_be_neural=may_be_neural and self._fits_neural)
             resize(plan.resolution)
-            if (self._attempt(plan) and self._is_measured) or not self.has_room:
+            if (self._attempt(plan) and not self._governor.is_searching) or not self.has_room:
                 break
-        self._is_measured = True
+        self._governor.is_searching = False
+
+    def record_frame(self, seconds: float) -> None:
+        """Take note of how long the whole frame took that showed the last picture."""
+        if self._is_typical:
+            self._governor.record_window(seconds - self.wait())
 
     def wait(self) -> float:
         """Wait for the last picture, so the later the better. Returns its seconds on the device."""
@@ -101,12 +99,11 @@ class Flight:
                 self._has_warned = True
             return False
 
-        # Compiling and a filter's first run are paid once, and say nothing of the next picture.
-        last, self.plan = self.plan, plan
-        has_run = last is not None and last.quality.is_neural and last.resolution == plan.resolution
-        if compile_seconds() != compiled:
-            self.plan = None
-        elif has_run or not plan.quality.is_neural:
+        # Compiling, allocating for a new size and setting up a filter say nothing of the next picture.
+        has_compiled = compile_seconds() != compiled
+        self._is_typical = plan == self.plan and not has_compiled
+        self.plan = plan
+        if self._is_typical or (self._governor.is_searching and not has_compiled):
             self._unrecorded = plan
         paths = pixels * plan.quality.samples
         self._equivalent_paths = min(self._equivalent_paths + paths, MAX_FRAMES_WORTH * paths)

@@ -17,7 +17,8 @@ MAX_SAMPLES = 8
 SAFETY = 0.9  # The share of a frame that the median one may take, so that few overrun it.
 STEP = 2**-0.25  # From one scale to the next.
 HEADROOM = 0.92  # A step up must fit in this share of the time, so that the choice does not flicker.
-SAMPLES_HEADROOM = 0.7
+PATIENCE = 20  # Pictures of one size, before a step up.
+SAMPLES_HEADROOM = 0.5  # More samples gain little, so they must never cost a frame.
 RESOLVING_SHARE = 0.3  # Of the time, at most. A slow device leaves the rest of the upscaling to OpenGL.
 MIN_NEURAL_PIXELS = 0.4  # The neural filter is worth a frame with this share of the other filter's pixels.
 MAX_OVERRUN = 0.25  # Of a frame, which it may add where the rate has given way already.
@@ -35,16 +36,14 @@ class _Median:
 
     def __init__(self) -> None:
         self._values: deque[float] = deque(maxlen=5)
-        self._condition: object = None
 
     def __bool__(self) -> bool:
         return bool(self._values)
 
-    def add(self, value: float, condition: object = None) -> None:
-        """Measurements under another condition are dropped."""
-        if condition != self._condition:
+    def add(self, value: float, *, alone: bool = False) -> None:
+        """With `alone`, it replaces all earlier ones."""
+        if alone:
             self._values.clear()
-            self._condition = condition
         self._values.append(value)
 
     @property
@@ -61,6 +60,7 @@ class Governor:
     def __init__(self, arch: str) -> None:
         self.target_rate = DEFAULT_RATES[arch]
         self.fixed_scale: float | None = None  # Of each side, in place of holding the rate.
+        self._window = (0, 0)
         self._window_seconds = _Median()
         self.forget()
 
@@ -71,7 +71,8 @@ class Governor:
         self._denoising = {True: _Median(), False: _Median()}  # By whether it is neural.
         self._resolving = _Median()
         self._quickest = math.inf  # The seconds of a tiny picture, which are nearly all overhead.
-        self._since_neural = 0
+        self.is_searching = True  # Until a size is chosen twice running, each picture decides the next.
+        self._since_neural = self._since_resize = 0
         self._last = Plan((0, 0), Quality((0, 0), is_neural=False))
 
     def record_window(self, seconds: float) -> None:
@@ -80,15 +81,15 @@ class Governor:
 
     def record_samples(self, paths: float, seconds: float) -> None:
         """Take note of raw samples."""
-        self._tracing.add(seconds / paths, "raw")
+        self._tracing.add(seconds / paths)
 
     def record(self, plan: Plan, costs: Costs) -> None:
         quality = plan.quality
         pixels = math.prod(plan.resolution)
         tracing = max(costs.tracing - self._latency, costs.tracing / 2)
-        self._tracing.add(tracing / (pixels * quality.samples), plan.resolution)
-        self._denoising[quality.is_neural].add(costs.denoising / pixels)
-        self._resolving.add(costs.resolving / math.prod(quality.size), quality.size)
+        self._tracing.add(tracing / (pixels * quality.samples), alone=self.is_searching)
+        self._denoising[quality.is_neural].add(costs.denoising / pixels, alone=self.is_searching)
+        self._resolving.add(costs.resolving / math.prod(quality.size), alone=self.is_searching)
         if pixels <= MIN_PIXELS:
             self._quickest = min(self._quickest, costs.tracing + costs.denoising + costs.resolving)
 
@@ -113,12 +114,23 @@ class Governor:
         # Choose the filter by the resolution that each leaves time for.
         costs = {kind: self._tracing.value + self._denoising[kind].value for kind in (True, False)}
         neural, plain = (self._resolution(window, costs[kind], left, FIRST_PIXELS) for kind in (True, False))
-        needed = MIN_NEURAL_PIXELS * (0.8 if self._last.quality.is_neural else 1)
-        is_neural = may_be_neural and math.prod(neural) >= needed * math.prod(plain)
+        leniency = 1.25 if self._last.quality.is_neural else 0.9  # So that the choice does not flicker.
         overrun = math.prod(neural) * costs[True] - max(math.prod(plain) * costs[False], left)
-        if overrun > MAX_OVERRUN / self.target_rate and not self.fixed_scale:  # It is at the least size.
-            is_neural = False
+        is_neural = (
+            may_be_neural
+            and not self.is_searching  # Setting it up for each size would take long.
+            and leniency * math.prod(neural) >= MIN_NEURAL_PIXELS * math.prod(plain)
+            and (overrun <= leniency * MAX_OVERRUN / self.target_rate or bool(self.fixed_scale))
+        )
         resolution = neural if is_neural else plain
+
+        # Each new size costs a hitch, so a larger one has to wait.
+        last = self._last.resolution
+        if resolution > last and window == self._window and not (self.is_searching or self.fixed_scale):
+            resolution = last if self._since_resize < PATIENCE else resolution
+        self._since_resize = self._since_resize + 1 if resolution == last else 0
+        self.is_searching = self.is_searching and not (resolution == last and self._tracing)
+        self._window = window
 
         # Time that is left at full size goes to more samples.
         samples = 1

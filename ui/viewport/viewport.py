@@ -77,7 +77,7 @@ class Viewport:
         self.layout = Layout(self._panes())
         self._menus = self._make_menus()
         self._commands = [entry for entries in self._menus.values() for entry in entries]
-        self._helping = False
+        self._helping = self._is_changing = False
         self._game_view = False  # Unreal's name for a view without markers, gizmo and outline.
         self._frame_rate, self._counted_revision = FrameRate(), session.revision
         self._selection = self.editor.selection
@@ -110,7 +110,7 @@ class Viewport:
     def frame(self) -> None:
         flight = self.session.flight
         pictures = flight.pictures
-        with self.window.frame(wait=self._wait(), hurried=self.session.previewing, before_swap=flight.wait):
+        with self.window.frame(wait=self._wait(), hurried=self._is_changing, before_swap=flight.wait):
             if self.final.running:
                 self.window.pointer.capture(None)
                 self.final.frame()
@@ -126,7 +126,7 @@ class Viewport:
             self.notices.age(imgui.get_io().delta_time)
             draw_notices(self.notices.current, image_area().point_at(1, 1))
         if flight.pictures == pictures + 1:
-            self.session.governor.record_window(self.window.busy_seconds - flight.wait())
+            flight.record_frame(self.window.busy_seconds)
         self.recovery.frame()
         self.window.set_scene_name(self.document.file.name, modified=self.editor.draft.modified)
 
@@ -261,6 +261,7 @@ class Viewport:
     def _count_frame(self) -> None:
         edited = self.session.revision != self._counted_revision
         self._counted_revision = self.session.revision
+        self._is_changing = edited and self.session.previewing
         self._frame_rate.count(imgui.get_io().delta_time, idle=self.session.finished and not edited)
 
     def _use_panel(self) -> None:

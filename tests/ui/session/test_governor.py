@@ -64,7 +64,7 @@ def test_overhead_that_fills_the_frame_does_not_shrink_the_picture_for_nothing()
 @pytest.mark.parametrize("seconds", [0.012, 0.02, 0.08, 0.18])
 def test_a_cost_that_wavers_does_not_flicker(seconds):
     wavering = ([0.96 * seconds] * 10 + [1.04 * seconds] * 10) * 5
-    assert len(list(itertools.groupby(plan.resolution for plan, _ in plans(wavering)[20:]))) == 1
+    assert len(list(itertools.groupby(plan.resolution for plan, _ in plans(wavering)[40:]))) == 1
 
 
 def test_a_hiccup_changes_nothing_and_a_lasting_load_does():
@@ -105,3 +105,10 @@ def test_the_neural_filter_gets_another_chance_after_a_busy_moment():
     governor = Governor("cuda")
     assert not plans([0.004] * 20, neural=1, governor=governor)[-1][0].quality.is_neural
     assert plans([0.004] * 320, governor=governor)[-1][0].quality.is_neural
+
+
+def test_a_burst_of_stalls_costs_one_dip_and_no_run_of_sizes():
+    stalls = [0.005] * 30 + [0.03] * 4 + [0.005] * 60 + [0.05, 0.005, 0.005] * 10
+    chosen = [plan.resolution for plan, _ in plans(stalls)[20:]]
+    assert len(list(itertools.groupby(chosen))) <= 4
+    assert set(chosen[-40:]) == {WINDOW}

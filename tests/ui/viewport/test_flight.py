@@ -28,6 +28,7 @@ def driver(window, drive, box, monkeypatch):
     driver.session.governor.fixed_scale = 1.0
     driver.viewport.layout.hidden = True
     driver.shown = []
+    monkeypatch.setattr(type(window), "show_stall", lambda *_: None)  # Its frames are not the viewport's.
     monkeypatch.setattr(type(window), "swap", lambda _: driver.shown.append(middle_row()))
     return driver
 
@@ -174,3 +175,32 @@ def test_denoising_by_default_gives_way_where_memory_is_short(box, arch, caplog)
     assert caplog.text.count("too little device memory") == 1
     session.resize((64, 48))
     assert session.renderer.settings.denoise
+
+
+def test_the_hitch_of_a_new_size_is_not_taken_for_the_cost_of_a_frame(job_for, box, arch, monkeypatch):
+    session = Session(job_for(box, "--arch", arch, "--denoise"), (64, 48))
+    recorded = []
+    for name in ("record", "record_window"):
+        monkeypatch.setattr(session.governor, name, lambda *_, name=name: recorded.append(name))
+    counts = []
+    for session.governor.fixed_scale in (1.0, 1.0, 1.0, 0.5, 0.5):
+        session.fly(Controls(wheel=1))
+        recorded.clear()
+        session.trace()
+        session.flight.record_frame(0.01)
+        session.flight.wait()
+        counts.append(len(recorded))
+    assert counts[-3:] == [2, 0, 2]
+
+
+def test_a_stall_at_the_end_of_a_flight_shows_that_flights_last_picture(driver, window, monkeypatch):
+    monkeypatch.setattr("ui.session.session.SETTLING_SECONDS", math.inf)
+    kept = []
+    monkeypatch.setattr(window._stall_message, "keep_frame", kept.append)
+    fly(driver, 2)
+    kept.clear()
+    fly(driver, 2)
+    assert not kept
+    driver.wait(2)
+    assert driver.session.previewing
+    assert kept

@@ -30,6 +30,12 @@ def read_file(path: Path) -> bytes:
     return path.read_bytes()
 
 
+def read_text(path: Path) -> str:
+    """Its lines end in a newline. A byte that is not UTF-8 becomes an escape, so names stay distinct."""
+    require_file(path)
+    return path.read_text("utf-8-sig", errors="backslashreplace")
+
+
 def beside(file: Path, reference: str) -> Path:
     """The path that `file` means by `reference`, which may have been written on Windows."""
     return file.parent / reference.replace("\\", "/")

@@ -6,6 +6,7 @@ from core.device.math import dot, length
 from core.scene.features import SceneFeatures
 from core.scene.material import ALPHA_MODES, TEXTURE_SLOTS
 from core.shading.lobes.clearcoat import coat_reflectance
+from core.shading.material_stack import StackCodes
 from core.shading.surface import Surface
 from core.shading.texture import NO_TEXTURE, TextureMap
 
@@ -67,6 +68,7 @@ class Parameters(Record):
 class Materials(Record):
     parameters: Array[Parameters]
     textures: Array[TextureMap]
+    stack_codes: StackCodes
     features: Static[SceneFeatures]
 
     @func

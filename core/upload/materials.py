@@ -16,6 +16,7 @@ from core.scene.features import SceneFeatures
 from core.scene.material import ABBE_SCALE, ALPHA_MODES, SRGB_SLOTS, TEXTURE_SLOTS
 from core.shading.lobes.albedo import ALBEDO_FILE, Albedos
 from core.shading.material import Materials, Parameters
+from core.shading.material_stack import AIR, StackCodes
 from core.shading.texture import NO_TEXTURE, TextureMap
 
 DARKEST = 1e-30  # Stands for a channel of zero, which has no logarithm.
@@ -32,12 +33,22 @@ def upload_materials(materials: Sequence[Material], features: SceneFeatures) -> 
         table[name] = [
             row[name] if name in row else getattr(m, name) for m, row in zip(materials, rows, strict=True)
         ]
-    return Materials(Array[Parameters].of(table), Array[TextureMap].of(textures.maps), features)
+    maps = Array[TextureMap].of(textures.maps)
+    return Materials(Array[Parameters].of(table), maps, _stack_codes(materials), features)
 
 
 @cache
 def upload_albedos() -> Albedos:
     return Albedos(Array[float].of(np.load(ALBEDO_FILE)))
+
+
+def _stack_codes(materials: Sequence[Material]) -> StackCodes:
+    """Number the materials that a path can be inside."""
+    encloses = np.array([material.is_solid_glass or material.surfaceless for material in materials], bool)
+    coded = np.flatnonzero(encloses)
+    codes = np.cumsum(encloses) * encloses
+    width = max(len(coded).bit_length(), 1)
+    return StackCodes(Array[u32].of(codes), Array[int].of(np.append(AIR, coded)), width)
 
 
 def _derived(material: Material) -> dict[str, Any]:

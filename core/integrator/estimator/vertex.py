@@ -14,6 +14,7 @@ from core.scene.features import SceneFeatures
 from core.shading.lights.sample import LightSampleContext
 from core.shading.lobes.subsurface import single_scattering_albedo
 from core.shading.material import Parameters
+from core.shading.material_stack import AIR
 from core.shading.nested_dielectrics import Crossing, transmittance
 from core.shading.scattering import Scattering
 from core.shading.surface import Surface
@@ -51,10 +52,8 @@ class SurfaceVertex(Record):
         crossing = Crossing.zero()
         eta = select(from_front, material.ior, 1.0 / material.ior)
         if static(context.features.tracks_interior):
-            is_solid = material.is_solid_glass
-            crossing = Crossing.of(
-                interior.solids, surface.material, is_solid, from_front, interior.coincident
-            )
+            solid = select(material.is_solid_glass, surface.material, AIR)
+            crossing = Crossing.of(interior.solids, solid, from_front, interior.coincident, world.materials)
             shift = 0.0
             if static(context.features.dispersive):  # noqa: SIM102
                 if material.transmission > 0.0 and crossing.disperses(world.materials):
@@ -62,7 +61,8 @@ class SurfaceVertex(Record):
             eta = crossing.eta(world.materials, shift)
 
             # Beer-Lambert absorption along the ray, unless `sample_distance` has applied it with the media.
-            if not (context.features.media and crossing.here == interior.solids.x):
+            tracked = interior.solids.top(world.materials.stack_codes)
+            if not (context.features.media and crossing.here == tracked):
                 path.throughput *= transmittance(world.materials, crossing.here, hit.t)
             surface.error += interior.clearance
         return SurfaceVertex(surface, material, interior, crossing, eta)
@@ -81,7 +81,7 @@ class SurfaceVertex(Record):
         """The BSDF here, in world space."""
         scattering = Scattering.at(self.surface, self.material, wo, self.eta, world.albedos, world.features)
         if static(world.features.tracks_interior):  # noqa: SIM102
-            if self.material.is_solid_glass and self.crossing.here == self.crossing.after.x:
+            if self.material.is_solid_glass and self.crossing.here == self.crossing.beyond:
                 scattering.bsdf.glass.tint = vec3(1.0)  # A surface within one solid is a false interface.
         return scattering
 
@@ -100,7 +100,7 @@ class SurfaceVertex(Record):
     @func
     def solid_towards(self, wi: vec3, scattering: Scattering) -> int:
         """The glass, or `AIR`, that a ray in that direction starts in."""
-        return select(scattering.crosses(wi), self.crossing.after.x, self.crossing.here)
+        return select(scattering.crosses(wi), self.crossing.beyond, self.crossing.here)
 
     @func
     def subsurface_state(self, direction: vec3) -> SubsurfaceState:

@@ -7,8 +7,8 @@ Keep it small: every 16 bytes that a path carries cost a few percent of a sample
 """
 
 from core.device import Array, Record, Static, func
-from core.device.language import ivec4, static, vec2, vec3
-from core.shading.nested_dielectrics import AIR
+from core.device.language import static, vec2, vec3
+from core.shading.material_stack import AIR, MaterialStack
 
 MAX_PASS_THROUGHS = 64  # Through thin glass and the like. Any more count towards the depth.
 
@@ -31,7 +31,7 @@ class InteriorState(Record):
 
     needed_by = "tracks_interior"
 
-    solids: ivec4  # Their materials, the last entered first, and then `AIR`.
+    solids: MaterialStack
     pass_throughs: int  # The surfaces that it has crossed without bending.
     coincident: int  # The solid that ends just where the path has now hit another, or `AIR`.
     clearance: float  # The extra offset that takes the next ray past a coincident surface.
@@ -40,7 +40,7 @@ class InteriorState(Record):
     @staticmethod
     @func
     def in_air() -> "InteriorState":
-        return InteriorState(ivec4(AIR), 0, AIR, 0.0, 0)
+        return InteriorState(MaterialStack.zero(), 0, AIR, 0.0, 0)
 
     @func
     def has(self, flag: int) -> bool:
@@ -52,14 +52,14 @@ class VolumeState(Record):
 
     needed_by = "media"
 
-    volumes: ivec4  # The path's volume stack, as in `VolumeStack`.
+    volumes: MaterialStack  # The path's volume stack, as in `VolumeStack`.
     solid: int  # The glass that its shadow ray starts in, or `AIR`. It is for `shadow_transmittance`.
     scatterer: int  # The medium that has scattered it, or `NO_MEDIUM`.
     padding: vec2
 
     @staticmethod
     @func
-    def of(volumes: ivec4, solid: int, scatterer: int) -> "VolumeState":
+    def of(volumes: MaterialStack, solid: int, scatterer: int) -> "VolumeState":
         return VolumeState(volumes, solid, scatterer, vec2(0.0))
 
 

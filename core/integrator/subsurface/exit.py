@@ -40,7 +40,7 @@ def _move_stacks_to_exit(path: Path, surface: Surface, state: PathState, query: 
     """Store the glass and the media around the exit, found along a straight line from the entry."""
     body = state.subsurface[path.id]
     interior = state.load_interior(path.id)
-    containment = Containment.outside()
+    containment = Containment.zero()
     containment.solids = interior.solids
     if static(query.features.media):
         containment.volumes = state.volumes[path.id].volumes
@@ -51,7 +51,8 @@ def _move_stacks_to_exit(path: Path, surface: Surface, state: PathState, query: 
     interior.solids = containment.solids
     state.store_interior(path.id, interior)
     if static(query.features.media):
-        state.volumes[path.id] = VolumeState.of(containment.volumes, containment.solids.x, NO_MEDIUM)
+        solid = containment.solids.top(query.materials.stack_codes)
+        state.volumes[path.id] = VolumeState.of(containment.volumes, solid, NO_MEDIUM)
 
 
 @func

@@ -17,7 +17,7 @@ from core.integrator.state.queues import Hits, PathQueue
 from core.integrator.tracing.boundary_cursor import COINCIDENT
 from core.integrator.tracing.ray_query import RayQuery
 from core.shading.hit_filters import AlphaFilter
-from core.shading.nested_dielectrics import AIR
+from core.shading.material_stack import AIR
 from core.shading.surface import Surface
 
 

@@ -53,7 +53,7 @@ def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQ
 
         # Estimate the transmittance of the media up to there, by ratio tracking.
         if static(context.features.media):
-            segment = stack.segment(world.media, ray, cursor.own_t, hit.t)
+            segment = stack.segment(world, ray, cursor.own_t, hit.t)
             shadow_ray.radiance *= segment.mixture.transmittance(segment.ray, stream)
 
         # With no surface left, the ray has reached its light.
@@ -64,7 +64,7 @@ def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQ
         # Cross the surface: a boundary changes the volume stack, and a pane takes its share of the light.
         surface = query.shapes.surface_hit(ray, hit)
         if query.is_medium_boundary(hit):
-            stack.cross(ray, surface)
+            stack.cross(ray, surface, world)
             cursor.pass_boundary(ray, hit, surface)
         else:
             shadow_ray.radiance *= _pane_transmittance(surface, -normalize(ray.direction), world)

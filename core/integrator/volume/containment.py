@@ -2,11 +2,11 @@
 
 from core.bvh.ray import MISS, Hit, Ray
 from core.device import Record, func
-from core.device.language import ivec4, select, vec3
+from core.device.language import select, vec3
 from core.device.math import dot, largest
 from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS, NO_BULBS, BoundaryCursor
 from core.integrator.tracing.ray_query import RayQuery
-from core.shading.nested_dielectrics import AIR, crossed
+from core.shading.material_stack import MaterialStack
 
 
 class BoundaryFilter(Record):
@@ -30,15 +30,10 @@ class BoundaryFilter(Record):
 
 
 class Containment(Record):
-    """The two stacks of one point."""
+    """The two stacks of one point. `zero()` is outside everything."""
 
-    solids: ivec4  # The nested dielectrics, as in `InteriorState`.
-    volumes: ivec4  # The media, as in `VolumeStack`.
-
-    @staticmethod
-    @func
-    def outside() -> "Containment":
-        return Containment(ivec4(AIR), ivec4(AIR))
+    solids: MaterialStack  # The nested dielectrics, as in `InteriorState`.
+    volumes: MaterialStack  # The media, as in `VolumeStack`.
 
     @func
     def move(self, start: vec3, end: vec3, boundaries: BoundaryFilter, query: RayQuery) -> None:
@@ -51,7 +46,7 @@ class Containment(Record):
             surface = query.shapes.surface_hit(ray, hit)
             enters = dot(ray.direction, surface.normal) < 0.0
             if query.is_medium_boundary(hit):
-                self.volumes = crossed(self.volumes, surface.material, enters)
+                self.volumes.cross(surface.material, enters, query.materials.stack_codes)
             else:
-                self.solids = crossed(self.solids, surface.material, enters)
+                self.solids.cross(surface.material, enters, query.materials.stack_codes)
             boundaries.cursor.pass_boundary(ray, hit, surface)

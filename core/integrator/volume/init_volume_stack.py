@@ -8,8 +8,8 @@ from core.integrator.state.path_state import InteriorState, VolumeState
 from core.integrator.state.queues import PathQueue
 from core.integrator.tracing.ray_query import RayQuery
 from core.integrator.volume.containment import BoundaryFilter, Containment
+from core.shading.material_stack import AIR
 from core.shading.media.medium import NO_MEDIUM
-from core.shading.nested_dielectrics import AIR
 
 # From above, since a body of fog or water more often lacks a bottom than a top, and along no likely edge.
 TOWARDS_OUTSIDE = 0.1413, 1.0, 0.2207
@@ -23,7 +23,7 @@ def init_volume_stack(
     # One thread follows a line from outside the scene to the eye.
     for _ in range(1):
         media = context.world.media
-        containment = Containment.outside()
+        containment = Containment.zero()
         outside = media.eye + 2.0 * media.radius * vec3(*TOWARDS_OUTSIDE)
         containment.move(outside, media.eye, BoundaryFilter.of(query, 0, AIR), query)
         at_eye[0] = containment
@@ -36,4 +36,5 @@ def init_volume_stack(
         interior = InteriorState.in_air()
         interior.solids = containment.solids
         context.state.store_interior(path.id, interior)
-        context.state.volumes[path.id] = VolumeState.of(containment.volumes, containment.solids.x, NO_MEDIUM)
+        solid = containment.solids.top(query.materials.stack_codes)
+        context.state.volumes[path.id] = VolumeState.of(containment.volumes, solid, NO_MEDIUM)

@@ -15,8 +15,8 @@ from core.integrator.state.queues import Hits, PathQueue
 from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS, NO_BULBS, BoundaryCursor, t_error
 from core.integrator.tracing.ray_query import RayQuery
 from core.integrator.volume.volume_stack import VolumeStack
+from core.shading.material_stack import AIR
 from core.shading.media.medium import NO_MEDIUM
-from core.shading.nested_dielectrics import AIR
 from core.shading.surface import Surface
 
 
@@ -41,7 +41,8 @@ def _track_through_media(path: Path, hit: Hit, context: ShadeContext, query: Ray
     ray = path.ray()
     interior = context.state.load_interior(path.id)
     stream = query.random_stream(path.id)
-    stack = VolumeStack(interior.solids.x, context.state.volumes[path.id].volumes)
+    solid = interior.solids.top(world.materials.stack_codes)
+    stack = VolumeStack(solid, context.state.volumes[path.id].volumes)
     cursor = BoundaryCursor.at_origin(query.alpha_filter(path.id), NO_BULBS)
     emitted = vec3(0.0)
     scatterer = NO_MEDIUM
@@ -54,7 +55,7 @@ def _track_through_media(path: Path, hit: Hit, context: ShadeContext, query: Ray
         if is_boundary:
             boundary = world.shapes.surface_hit(ray, hit)
             end -= t_error(ray, boundary)
-        segment = stack.segment(world.media, ray, cursor.own_t, end)
+        segment = stack.segment(world, ray, cursor.own_t, end)
         if stack.solid != AIR and hit.primitive != MISS:
             segment.mixture.sigma_a += world.materials.parameters[stack.solid].absorption
 
@@ -74,7 +75,7 @@ def _track_through_media(path: Path, hit: Hit, context: ShadeContext, query: Ray
             break
 
         # Cross the boundary, and find the next hit on the same ray.
-        stack.cross(ray, boundary)
+        stack.cross(ray, boundary, world)
         cursor.pass_boundary(ray, hit, boundary)
         hit = query.closest(ray, cursor)
 

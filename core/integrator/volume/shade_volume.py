@@ -47,7 +47,8 @@ def scatter_volume(path: Path, shadow_rays: ShadowQueue, context: ShadeContext) 
     if bounce.nee and segments < bounce.depth:
         light = sample_direct_light(path, here, context)
         pdf = phase.pdf(light.wi)
-        direct = DirectLightSample(light, Evaluation(vec3(pdf), pdf), path.origin, interior.solids.x)
+        solid = interior.solids.top(world.materials.stack_codes)
+        direct = DirectLightSample(light, Evaluation(vec3(pdf), pdf), path.origin, solid)
         queue_shadow_ray(direct, path, segments, shadow_rays, context)
 
     # Phase function sampling: choose the path's next ray.

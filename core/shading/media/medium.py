@@ -4,10 +4,10 @@ from core.bvh.ray import Ray
 from core.device import Array, Record, func
 from core.device.language import u32, vec3
 from core.device.math import dot, safe_sqrt
+from core.shading.material_stack import AIR
 from core.shading.media.grid import Grid
-from core.shading.nested_dielectrics import AIR
 
-NO_MEDIUM = AIR  # A volume stack uses the functions of the stack of nested dielectrics.
+NO_MEDIUM = AIR  # The top of an empty volume stack.
 
 
 class Medium(Record):

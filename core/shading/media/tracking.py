@@ -10,11 +10,11 @@ Rays are in world space, with unit directions, so t is a distance.
 
 from core.bvh.ray import Ray
 from core.device import Array, Record, func
-from core.device.language import exp, ivec4, maximum, select, vec3
+from core.device.language import exp, maximum, select, vec3
 from core.device.math import TINY, dot, largest
+from core.shading.material_stack import MaterialStack, StackCodes
 from core.shading.media.distance import DistanceSampler, roulette_if_dim
 from core.shading.media.medium import NO_MEDIUM, Medium
-from core.shading.nested_dielectrics import pushed, without_first
 from core.shading.sampling.sampler import RandomStream, ReusedSample
 
 MAX_STEPS = 2**13  # Only a ray along a wide, dense and nearly empty grid needs more. It ignores the rest.
@@ -35,12 +35,24 @@ class Collision(Record):
     emission: vec3
 
 
+class Members(Record):
+    """Overlapping media, as an iterator over their indices."""
+
+    current: int  # Or `NO_MEDIUM` at the end.
+    rest: MaterialStack
+    codes: StackCodes
+
+    @func
+    def advance(self) -> None:
+        self.current = self.rest.pop(self.codes)
+
+
 class Mixture(Record):
-    """Up to four overlapping media, whose coefficients add up."""
+    """Overlapping media, whose coefficients add up."""
 
     media: Array[Medium]
-    members: ivec4  # Their indices, padded with `NO_MEDIUM`.
-    grids: ivec4  # Those of them that are heterogeneous.
+    members: Members
+    has_grids: bool  # Whether any of them is heterogeneous.
     # The sums over the homogeneous ones.
     sigma_a: vec3
     sigma_s: vec3
@@ -48,18 +60,18 @@ class Mixture(Record):
 
     @staticmethod
     @func
-    def of(media: Array[Medium], members: ivec4) -> "Mixture":
-        mixture = Mixture(media, members, ivec4(NO_MEDIUM), vec3(0.0), vec3(0.0), vec3(0.0))
-        rest = members
-        while rest.x != NO_MEDIUM:
-            medium = media[rest.x]
+    def of(media: Array[Medium], members: Members) -> "Mixture":
+        mixture = Mixture(media, members, False, vec3(0.0), vec3(0.0), vec3(0.0))
+        unseen = members
+        while unseen.current != NO_MEDIUM:
+            medium = media[unseen.current]
             if medium.has_grid:
-                mixture.grids = pushed(mixture.grids, rest.x)
+                mixture.has_grids = True
             else:
                 mixture.sigma_a += medium.sigma_a
                 mixture.sigma_s += medium.sigma_s
                 mixture.emission += medium.emission
-            rest = without_first(rest)
+            unseen.advance()
         return mixture
 
     @func
@@ -86,7 +98,7 @@ class Mixture(Record):
         transmittance = vec3(1.0)
         t = 0.0
         for _ in range(MAX_STEPS):
-            if self.grids.x == NO_MEDIUM or t >= ray.t_max or largest(transmittance) == 0.0:
+            if not self.has_grids or t >= ray.t_max or largest(transmittance) == 0.0:
                 break
             majorant, end = self._majorant(ray, t)
             distance = end - t
@@ -146,16 +158,17 @@ class Mixture(Record):
         collision = Collision.zero()
         total = 0.0
         sigma_n = majorant
-        rest = self.members
-        while rest.x != NO_MEDIUM:
-            medium = self.media[rest.x]
+        members = self.members
+        while members.current != NO_MEDIUM:
+            medium = self.media[members.current]
             density = 1.0
             if medium.has_grid:
                 density = medium.grid.density(point)
                 sigma_n -= density * (medium.sigma_a + medium.sigma_s)
                 collision.emission += density * medium.emission
-            total = _update_reservoir(collision, rest.x, density * medium.sigma_s, throughput, total, reused)
-            rest = without_first(rest)
+            sigma_s = density * medium.sigma_s
+            total = _update_reservoir(collision, members.current, sigma_s, throughput, total, reused)
+            members.advance()
         total = _update_reservoir(collision, NO_MEDIUM, maximum(sigma_n, 0.0), throughput, total, reused)
         collision.sigma *= total / max(dot(throughput, collision.sigma), TINY)
         return collision
@@ -165,23 +178,25 @@ class Mixture(Record):
         """Give the summed majorant of the grids from `t` on, and the t up to which it holds."""
         majorant = vec3(0.0)
         end = ray.t_max
-        rest = self.grids
-        while rest.x != NO_MEDIUM:
-            medium = self.media[rest.x]
-            density, cell_end = medium.grid.majorant(ray, t)
-            majorant = majorant + density * medium.majorant
-            end = min(end, cell_end)
-            rest = without_first(rest)
+        members = self.members
+        while self.has_grids and members.current != NO_MEDIUM:
+            medium = self.media[members.current]
+            if medium.has_grid:
+                density, cell_end = medium.grid.majorant(ray, t)
+                majorant = majorant + density * medium.majorant
+                end = min(end, cell_end)
+            members.advance()
         return majorant, end
 
     @func
     def _extinction_of_grids(self, point: vec3) -> vec3:
         extinction = vec3(0.0)
-        rest = self.grids
-        while rest.x != NO_MEDIUM:
-            medium = self.media[rest.x]
-            extinction += medium.grid.density(point) * (medium.sigma_a + medium.sigma_s)
-            rest = without_first(rest)
+        members = self.members
+        while members.current != NO_MEDIUM:
+            medium = self.media[members.current]
+            if medium.has_grid:
+                extinction += medium.grid.density(point) * (medium.sigma_a + medium.sigma_s)
+            members.advance()
         return extinction
 
 

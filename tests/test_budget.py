@@ -1,6 +1,7 @@
 import gc
 import logging
 import re
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -287,3 +288,15 @@ def test_a_shared_image_stays_shared_and_each_texture_keeps_its_sampling():
     first, second = (placed.material for placed in shrunk(painted(base_color=pixels), clamped, room=0))
     assert first.base_color_texture.pixels is second.emission_texture.pixels
     assert (second.emission_texture.pixels.shape, second.emission_texture.wrap_u) == ((64, 64, 4), Wrap.CLAMP)
+
+
+@pytest.mark.parametrize(("spare_mb", "keeps_them"), [(100, True), (1, False)])
+def test_an_edit_keeps_the_queues_unless_it_needs_their_room(meter, spare_mb, keeps_them):
+    scene = confetti(30_000)
+    memory = needed_mb(scene) + spare_mb
+    renderer = Renderer(scene, replace(SETTINGS, memory=memory))
+    renderer.render()
+    queues = weakref.ref(renderer._resources.integrator)
+    renderer.update(scene=scene.moved({0: placement(scale=0.9)}))
+    assert (queues() is not None) == keeps_them
+    assert meter.peak <= memory * MB

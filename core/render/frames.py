@@ -17,7 +17,6 @@ from core.realtime.splats import NO_SPLATS, Splats
 from core.render.meter import Meter
 from core.render.resources import RenderResources
 from core.settings import MAX_IMAGE_SIDE
-from core.upload.camera import upload_camera
 
 LAMP_SAMPLES_PER_PIXEL = 0.5
 LAMP_SAMPLES_PER_EMITTER = 1024
@@ -60,13 +59,12 @@ class FrameTracer:
         """Trace the picture's lamps into an image of that size. This does not wait for them."""
         resources = self._resources
         self._pictures += 1
-        self._camera = upload_camera(resources.scene.camera, resources.settings)
         self._lamps = LampSampling.of(resources.scene.camera, size, self._lamp_samples(), exposure)
         if not self._lamps.samples:
             return NO_SPLATS
 
         splats = Splats(Grid(*size), Array[int].zeros(3 * math.prod(size)), exposure)
-        shot = resources.shot(self._camera, resources.settings)
+        shot = resources.shot(resources.camera, resources.settings)
         capacity = resources.prepare_wave(0, 1).paths
         for first in range(0, self._lamps.samples, capacity):
             samples = min(self._lamps.samples - first, capacity)
@@ -81,7 +79,7 @@ class FrameTracer:
         pixels = math.prod(size)
         self._frames += 1
         first_hits = Array[FirstHit].empty(pixels)
-        if self._camera.is_real:  # A ray that it blocks never reaches a stage.
+        if resources.camera.is_real:  # A ray that it blocks never reaches a stage.
             first_hits.fill_bytes(0)
         radiance = Array[vec4].empty(pixels)
         frame = Frame(Grid(*size), self._jitter(frames_to_come), radiance, first_hits, self.is_sharp)
@@ -92,7 +90,7 @@ class FrameTracer:
             wave = replace(resources.prepare_wave(done, 1, self._z_order()), seed=self._seed())
             done += wave.paths
             meanwhile = partial(then, frame) if done == pixels else None
-            self._meter.trace(wave, self._camera, target, meanwhile=meanwhile)
+            self._meter.trace(wave, resources.camera, target, meanwhile=meanwhile)
         return frame
 
     def _lamp_samples(self) -> int:

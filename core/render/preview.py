@@ -80,6 +80,11 @@ class Preview:
         """The size of the last picture, or (0, 0) if there is none."""
         return self._pipeline.size
 
+    @property
+    def follows_edit(self) -> bool:
+        """Whether the last picture was one of the few after an edit, which get nothing from the cache."""
+        return self._brief_frames > 0
+
     @cached_property
     def neural_filter(self) -> "FrameFilter | None":
         """None if Open Image Denoise cannot run on this device, or has failed."""

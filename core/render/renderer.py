@@ -194,7 +194,7 @@ class Renderer:
         """
         if not self.done:
             wave = self.sample_scheduler.next_wave(math.inf if samples is None else samples)
-            self._meter.trace(wave, self._camera, self.film, then=self.sample_scheduler.advance)
+            self._meter.trace(wave, self._resources.camera, self.film, then=self.sample_scheduler.advance)
             self.passes.image_paths = self.sample_scheduler.paths
 
     def render(self) -> None:
@@ -320,7 +320,7 @@ class Renderer:
 
     def _restart_film(self) -> None:
         self.film.clear()
-        self._camera = upload_camera(self.scene.camera, self.settings)
+        self._resources.camera = upload_camera(self.scene.camera, self.settings)
         self._meter.restart()
         self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
 
@@ -341,7 +341,7 @@ class Renderer:
         everything = replace(self.settings, depth=2, nee=True, sort=True)
         empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True, ALL_PIXELS)
         for key in SETTINGS["sort_key"].choices:
-            shot = resources.shot(self._camera, replace(everything, sort_key=key))
+            shot = resources.shot(resources.camera, replace(everything, sort_key=key))
             resources.integrator.trace(empty, shot, self.film, Profiler(False))
         self.film.tonemap(self.settings)
 

@@ -25,6 +25,8 @@ from core.shading.camera.camera import DeviceCamera
 class RenderResources:
     """The scene on the device, the film and the queues."""
 
+    camera: DeviceCamera  # Of the film and of previews. The renderer uploads it whenever the image restarts.
+
     def __init__(self, scene: Scene, settings: RenderSettings) -> None:
         self.scene = scene
         self.settings = settings
@@ -69,8 +71,7 @@ class RenderResources:
             self._load(change, self.plan)
             return change
 
-        self.free_queues()
-        plan = self.plan.after(change, denoiser_holds, sum(self._reserved.values()))
+        plan = self._plan_after(change, denoiser_holds)
         if plan.fits_beside_previous:
             self._load(change, plan)
         else:
@@ -117,6 +118,16 @@ class RenderResources:
                 if wave.paths <= sizes.MIN_WAVE:
                     raise
                 self._paths_that_fit = wave.paths // 2
+
+    def _plan_after(self, change: Change, denoiser_holds: int) -> MemoryPlan:
+        """A drag edits in every frame, so an edit keeps the queues, unless it needs their room."""
+        reserved = sum(self._reserved.values())
+        if not (change.is_structural or change.settings):
+            plan = self.plan.after(change, denoiser_holds, reserved + self.integrator.capacity * sizes.PATH)
+            if plan.fits_beside_previous:
+                return plan
+        self.free_queues()
+        return self.plan.after(change, denoiser_holds, reserved)
 
     def _new_wave_sizer(self) -> WaveSizer:
         features = self.device_scene.world.features

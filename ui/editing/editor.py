@@ -26,7 +26,7 @@ from ui.editing.scene_medium import SceneMediumEditor
 from ui.editing.selection import Selection
 from ui.editing.tools import draw_tools, take_tool_keys
 from ui.panels.commands import Command, Entry, draw_entries, take_shortcuts
-from ui.panels.controls import Chord
+from ui.panels.controls import Chord, has_key_events
 from ui.panels.image_area import image_area
 from ui.panels.notices import Notices
 from ui.panels.overlays import BARE_WINDOW
@@ -93,7 +93,14 @@ class Editor:
     @property
     def captures_mouse(self) -> bool:
         """Whether the gizmo is hovered or dragged, so that the camera must not move."""
-        return self._gizmo.hovered or self._gizmo.dragging
+        return self._gizmo.hovered or self._gizmo.has_button
+
+    def back_out(self) -> None:
+        """Cancel the gizmo's drag, or else deselect."""
+        if self._gizmo.dragging:
+            self.draft.edit(self._gizmo.cancel)
+        else:
+            self.select(None)
 
     def draw_menu(self) -> None:
         """The items of the Edit menu."""
@@ -131,7 +138,8 @@ class Editor:
         """Once a frame, after all windows. Without `overlays` there is no gizmo, marker or outline."""
         area = image_area()
         view = View(self._session.scene.camera, area.width, area.height, area.left, area.top)
-        if not imgui.is_any_mouse_down():  # The same letters fly the camera, and a drag must end as it began.
+        # The same letters fly the camera, and a drag must end as it began.
+        if has_key_events() and not imgui.is_any_mouse_down():
             take_shortcuts(self.menu)
             take_tool_keys(self._gizmo)
         if overlays:

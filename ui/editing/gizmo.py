@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,7 @@ from ui.editing.edits import with_light
 from ui.editing.placement import axes_along, axes_of, pivot_of
 from ui.editing.projection import View
 from ui.editing.selection import Selection, node_of
+from ui.panels.overlays import draw_caption
 from ui.panels.theme import em
 
 guizmo = imguizmo.im_guizmo
@@ -29,6 +30,7 @@ OPERATIONS: dict[Tool, guizmo.OPERATION] = {
 SIZE = 6.0  # The length of an axis, in font heights.
 ANGLE_STEP, SCALE_STEP = 15.0, 0.1
 SCALE_REACH = 12.0  # Pixels, in which ImGuizmo takes a press for a scale handle's.
+CAPTION_OFFSET = 12.0  # Pixels from the handle's centre, so that a caption covers ImGuizmo's own text.
 TILT = compose((0, 0, 0), euler_rotation((0.11, 0.07, 0.03)), (1, 1, 1))  # So that no plane is quite edge-on.
 
 
@@ -81,6 +83,7 @@ class _Grip:
     unit: float
     matrix: guizmo.Matrix16
     press: ImVec2  # Where the pointer took hold.
+    scene: Scene  # As it was then.
 
     def change(self) -> Floats:
         """What has been done to the handle so far, in world space."""
@@ -101,6 +104,7 @@ class Gizmo:
         self.tool: Tool = "Move"
         self.local = False  # Whether it follows the selection's own axes. Scaling always does.
         self.hovered = False
+        self.has_button = False  # From a press on a handle until its release, even if the drag ends sooner.
         self._grip: _Grip | None = None
 
     @property
@@ -112,7 +116,7 @@ class Gizmo:
 
     def use(self, scene: Scene, handle: Handle, view: View) -> Scene:
         """Draw the gizmo in the current window, and return the scene as the user leaves it."""
-        io, grip = imgui.get_io(), self._grip or self._grasp(handle, view)
+        io, grip = imgui.get_io(), self._grip or self._grasp(scene, handle, view)
         before = np.array(grip.matrix.values)
         guizmo.begin_frame()
         guizmo.set_drawlist()
@@ -128,6 +132,8 @@ class Gizmo:
             seen = seen @ TILT
             if self.dragging or imgui.is_mouse_clicked(0):
                 io.mouse_pos = _along_nearest_axis(grip, projection @ seen, view)
+        # ImGuizmo prints a move in the grip's unit. It cannot be told not to, so that text gets no size.
+        imgui.push_font(None, 1.0 if grip.tool == "Move" else 0.0)
         guizmo.manipulate(
             _matrix16(seen),
             _matrix16(projection),
@@ -136,12 +142,16 @@ class Gizmo:
             grip.matrix,
             snap=guizmo.Matrix3([_step(grip)] * 3) if io.key_ctrl else None,
         )
+        imgui.pop_font()
         io.mouse_pos = pointer
 
         # A press alone must not count as an edit, though rounding may stir the matrix.
         moved = self.dragging and io.mouse_drag_max_distance_sqr[0] > 0
         self._grip = grip if guizmo.is_using() else None
         self.hovered = available and guizmo.get_hovered_handle_type() != guizmo.MOVETYPE.mt_none
+        self._follow_button()
+        if self.dragging and grip.tool == "Move":
+            _draw_distances(grip, grip.handle.axes if self.local else np.eye(3), view)
         if moved and not np.array_equal(before, grip.matrix.values):
             return grip.handle.apply(scene, grip.change())
         return scene
@@ -149,10 +159,32 @@ class Gizmo:
     def put_away(self) -> None:
         guizmo.enable(False)  # This also ends a drag.
         self.hovered, self._grip = False, None
+        self._follow_button()
 
-    def _grasp(self, handle: Handle, view: View) -> _Grip:
+    def cancel(self, scene: Scene) -> Scene:
+        """End the drag, and return the scene without it."""
+        before = self._grip.scene if self._grip else scene
+        self.put_away()
+        return replace(scene, objects=before.objects, lights=before.lights)
+
+    def _follow_button(self) -> None:
+        self.has_button = self.dragging or (self.has_button and imgui.is_mouse_down(0))
+
+    def _grasp(self, scene: Scene, handle: Handle, view: View) -> _Grip:
         matrix = _matrix16(compose((0, 0, 0), handle.axes, (1, 1, 1)))
-        return _Grip(handle, self.tool_for(handle), view.unit_at(handle.pivot), matrix, imgui.get_mouse_pos())
+        unit = view.unit_at(handle.pivot)
+        return _Grip(handle, self.tool_for(handle), unit, matrix, imgui.get_mouse_pos(), scene)
+
+
+def _draw_distances(grip: _Grip, axes: Floats, view: View) -> None:
+    """Say how far a move has gone along each of the gizmo's axes, in the scene's units."""
+    offset = grip.change()[:3, 3]
+    least = grip.unit / view.height / 100  # Far below a pixel, it is rounding.
+    distances = zip("XYZ", offset @ axes, strict=True)
+    text = "   ".join(f"{axis} {distance:.4g}" for axis, distance in distances if abs(distance) > least)
+    (place,), _ = view.project(np.array([grip.handle.pivot + offset]))
+    corner = ImVec2(*(place + CAPTION_OFFSET))
+    draw_caption(text or "Not moved", corner, pivot=ImVec2(0, 0), canvas=imgui.get_window_draw_list())
 
 
 def _camera_has_the_mouse() -> bool:

@@ -72,31 +72,22 @@ class Convergence:
     def __init__(self, a: Renderer, b: Renderer) -> None:
         self._a, self._b = History(a), History(b)
         self._renderer_of_a = a
-        self.joined_late = a.progress > LEAD  # Then A's curve lacks its start.
-        self.forget_b()
+        self.curves: dict[str, list[Point]] = {"A": [], "B": []}
+        self.bias = 0.0
 
     @property
     def remarks(self) -> list[str]:
         """What a reader of the curves has to know."""
         remarks = {
-            "A began before the comparison, so its first points are missing.": self.joined_late,
             "The profiler has slowed A.": self._a.was_profiled,
             "Execution settings changed on the way.": self._a.changed_speed or self._b.changed_speed,
             f"B converges to an image that is {self.bias:.1%} off A's.": self.bias > 0,
         }
         return [remark for remark, holds in remarks.items() if holds]
 
-    def forget_b(self) -> None:
-        self._b.forget()
-        self.curves: dict[str, list[Point]] = {"A": [], "B": []}
-        self.bias = 0.0
-
     def follow(self, *, is_final: bool) -> None:
         """Call this whenever the sides have traced. With `is_final`, both have all their samples."""
-        had = self._a.snapshots[:1]
         has_changed = [history.follow(is_final=is_final) for history in (self._a, self._b)]
-        if had and had != self._a.snapshots[:1]:
-            self.joined_late = False
         if any(has_changed):
             self._measure()
 

@@ -30,8 +30,7 @@ def draw_error_plot(convergence: Convergence) -> None:
     curves = plotted(convergence)
     if not any(curves.values()):
         if imgui.begin_child("no plot", (0, em(HEIGHT)), imgui.ChildFlags_.borders):
-            wait = "you start again" if convergence.joined_late else f"the samples have grown {LEAD}-fold"
-            note(f"Error against time shows here once {wait}.")
+            note(f"Error against time shows here once the samples have grown {LEAD}-fold.")
         imgui.end_child()
     elif implot.begin_plot("##error", (-1, em(HEIGHT)), PLOT_FLAGS | implot.Flags_.no_inputs):
         labels = {implot.ImAxis_.x1: "seconds", implot.ImAxis_.y1: "% error"}

@@ -44,10 +44,8 @@ class Inspection:
     @property
     def is_busy(self) -> bool:
         """Whether the picture will still change, even if the session has finished."""
-        comparison = self.sides.comparison
-        lags = comparison is not None and not comparison.done
         return (
-            lags
+            self.sides.b_lags
             or self._screen.is_fading
             or any(not r.passes.done or _awaits_denoising(r) for r in self._renderers())
         )

@@ -31,7 +31,12 @@ class Sides:
         self.divider = 0.5  # Of the image's width.
         self._session = session
         self._changes: dict[str, Any] = dict(FIRST_CHANGES)
-        self._afresh = False
+        self._afresh = False  # Whether both sides are to start again.
+
+    @property
+    def b_lags(self) -> bool:
+        """Whether A has to wait, so that the two sides stay equal."""
+        return self.is_wanted and self.comparison is not None and not self.comparison.done
 
     def trace(self, budget: float) -> None:
         """Let B catch up. Raises what `Renderer` does."""
@@ -39,12 +44,13 @@ class Sides:
             self.comparison = self.convergence = None
             return
         session = self._session
-        if not (self.comparison and self.convergence):
+        if not self.comparison:
             self.comparison = Comparison(session, self._changes)
-            self.convergence = Convergence(session.renderer, self.comparison.b)
+            self._afresh = True
         self.comparison.follow(afresh=self._afresh)
-        if self._afresh:
-            self.convergence.forget_b()
+        if self._afresh or not self.convergence:
+            session.restart()
+            self.convergence = Convergence(session.renderer, self.comparison.b)
         self._afresh = False
         self.comparison.trace(budget)
         self.convergence.follow(is_final=session.finished and self.comparison.done)
@@ -52,7 +58,8 @@ class Sides:
     def draw_controls(self) -> None:
         _, self.is_wanted = imgui.checkbox("Compare A with B", self.is_wanted)
         tooltip(
-            "A, on the left, has the render's own settings, and B has those below. B takes as much memory."
+            "A, on the left, has the render's own settings, and B has those below. Both start from their "
+            "first sample. B takes as much memory as A."
         )
         comparison, convergence = self.comparison, self.convergence
         if not (comparison and convergence):
@@ -84,10 +91,8 @@ class Sides:
             note("Error is plotted against time only without a noise threshold.")
             return
         draw_error_plot(convergence)
-        if imgui.button("Start again"):
-            self._session.renderer.restart()
-            self.convergence, self._afresh = Convergence(self._session.renderer, comparison.b), True
-        tooltip("Drops the samples of both sides, so that both are measured from the first.")
+        self._afresh |= imgui.button("Start again")
+        tooltip("Drops the samples of both sides.")
         imgui.same_line()
         if save_button("Save the plot", enabled=any(plotted(convergence).values())):
             self.to_save = error_report(comparison, convergence)

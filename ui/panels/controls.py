@@ -51,6 +51,12 @@ def read_controls(*, left_is_taken: bool = False) -> Controls:
     )
 
 
+def has_key_events() -> bool:
+    """Whether any key went down or up in this frame. If none did, no shortcut needs to be tried."""
+    events = imgui.get_current_context().input_events_trail
+    return any(event.type == imgui.internal.InputEventType.key for event in events)
+
+
 def pressed(key: imgui.Key, *, ctrl: bool = False) -> bool:
     """Whether a shortcut went down in this frame. It never repeats, and a field or an open list takes it."""
     taken = imgui.get_io().want_text_input or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)

@@ -27,7 +27,7 @@ CAMERA_CONTROLS = {
 }
 EDITING_CONTROLS = {
     "Click": "Select, or deselect on the background",
-    "Esc": "Deselect, if anything is selected",
+    "Esc": "Cancel a drag of the gizmo, or deselect",
     "{ctrl} + click": "Focus the lens there",
     "{w}, {e}, {r}": "Move, rotate or scale with the gizmo",
     "{x}": "The world's axes, or the selection's own",

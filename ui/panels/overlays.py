@@ -42,9 +42,10 @@ def draw_hint(text: str) -> None:
     draw_caption(text, image_area().point_at(0.5, 0) + ImVec2(0, em(2.5)), pivot=ImVec2(0.5, 0))
 
 
-def draw_caption(text: str, point: ImVec2, *, pivot: ImVec2) -> None:
+def draw_caption(text: str, point: ImVec2, *, pivot: ImVec2, canvas: imgui.ImDrawList | None = None) -> None:
     """Put `text` on a plate over the image. `pivot` is the place of the plate, from 0 to 1, at `point`."""
-    canvas, padding = imgui.get_background_draw_list(), ImVec2(em(0.6), em(0.3))
+    canvas = canvas or imgui.get_background_draw_list()
+    padding = ImVec2(em(0.6), em(0.3))
     wrap = max(image_area().width - em(3), em(4))
     size = imgui.calc_text_size(text, wrap_width=wrap) + padding * 2
     start = point - size * pivot

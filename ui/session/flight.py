@@ -59,16 +59,17 @@ class Flight:
 
     def record_frame(self, seconds: float) -> None:
         """Take note of how long the whole frame took that showed the last picture."""
-        if self._is_typical:
+        if self._is_typical and not self._is_excused(seconds):
             self._governor.record_window(seconds - self.wait())
 
     def wait(self) -> float:
         """Wait for the last picture, so the later the better. Returns its seconds on the device."""
         costs = self._renderer.realtime.wait()
-        if self._unrecorded:
+        seconds = costs.tracing + costs.denoising + costs.resolving
+        if self._unrecorded and not self._is_excused(seconds):
             self._governor.record(self._unrecorded, costs)
-            self._unrecorded = None
-        return costs.tracing + costs.denoising + costs.resolving
+        self._unrecorded = None
+        return seconds
 
     def is_better_than_film(self, *, is_finished: bool) -> bool:
         """Whether there is a picture that the resting film has yet to overtake."""
@@ -79,6 +80,9 @@ class Flight:
             return passes.image_paths < DENOISING_WORTH * self._equivalent_paths and not is_finished
         paths = passes.denoiser.paths
         return paths < self._equivalent_paths and not (is_finished and paths == passes.image_paths > 0)
+
+    def _is_excused(self, seconds: float) -> bool:
+        return self._renderer.realtime.follows_edit and self._governor.tolerates_in_edit(seconds)
 
     def _attempt(self, plan: Plan) -> bool:
         """Returns whether there was memory for it."""

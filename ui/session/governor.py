@@ -22,6 +22,7 @@ SAMPLES_HEADROOM = 0.5  # More samples gain little, so they must never cost a fr
 RESOLVING_SHARE = 0.3  # Of the time, at most. A slow device leaves the rest of the upscaling to OpenGL.
 MIN_NEURAL_PIXELS = 0.4  # The neural filter is worth a frame with this share of the other filter's pixels.
 MAX_OVERRUN = 0.25  # Of a frame, which it may add where the rate has given way already.
+EDIT_PERIODS = 2.0  # The frames of an edit may take this many times as long before anything is resized.
 NEURAL_RETRY = 300  # Pictures. It is tried once more after that many without it.
 
 
@@ -74,6 +75,10 @@ class Governor:
         self.is_searching = True  # Until a size is chosen twice running, each picture decides the next.
         self._since_neural = self._since_resize = 0
         self._last = Plan((0, 0), Quality((0, 0), is_neural=False))
+
+    def tolerates_in_edit(self, seconds: float) -> bool:
+        """An edit's frames cost more, but a new size for them would be a worse hitch, and another after."""
+        return seconds <= EDIT_PERIODS / self.target_rate and not self.is_searching
 
     def record_window(self, seconds: float) -> None:
         """Take note of what a frame took beside its picture: input, panels and drawing."""

@@ -146,6 +146,12 @@ class Session:
             self._start_image(self.settings.resolution)
             self.settings = replace(self.settings, resolution=self.renderer.settings.resolution)
 
+    def restart(self) -> None:
+        """Drop the samples, and the time that `--time` counts."""
+        self.renderer.restart()
+        self._seconds_traced = 0.0
+        self.revision += 1
+
     def show_raw(self, is_raw: bool) -> None:
         if is_raw != self.shows_raw:
             self._edit(self.scene, self.settings, is_raw)

@@ -23,7 +23,10 @@ from ui.viewport.loading import Loading
 log = logging.getLogger(__name__)
 
 OFFER = "Recover unsaved edits?"
-PAUSE_SECONDS = 1.0  # Between two writes, since a drag edits in every frame.
+PAUSE_SECONDS = 1.0  # Between two writes.
+LONGEST_DELAY = (
+    10.0  # Seconds. Writing holds Python's global lock, so it waits for a drag or a flight to end.
+)
 RETRY_SECONDS = 20.0  # After a write has failed.
 
 
@@ -47,6 +50,7 @@ class Recovery:
         self._overruled: set[str] = set()  # By the edits that were recovered.
         self._writing: Loading[None] | None = None
         self._next_write = 0.0
+        self._current_at = time.monotonic()  # When the copy last lacked no edit.
         self._has_failed = False
         self._abandoned = claim_abandoned(folder)
         self._offer(self._abandoned)
@@ -55,11 +59,13 @@ class Recovery:
     def busy(self) -> bool:
         return self.inbox.loading or self._writing is not None
 
-    def frame(self) -> None:
+    def frame(self, *, is_hurried: bool) -> None:
         if self._writing and self._writing.done:
             self._finish_writing()
         if not self._writing:
-            self._follow(may_write=time.monotonic() >= self._next_write)
+            now = time.monotonic()
+            can_wait = is_hurried and now - self._current_at < LONGEST_DELAY
+            self._follow(may_write=now >= self._next_write and not can_wait)
 
     def flush(self) -> None:
         """Bring the copy up to date, and wait for that."""
@@ -82,8 +88,11 @@ class Recovery:
             if self._copied:
                 self._copy.remove()
                 self._copy, self._copied, self._overruled = RecoveryCopy.new(self._folder), None, set()
-        elif may_write and not self._is_current():
+        elif not self._is_current():
+            if not may_write:
+                return
             self._start_writing()
+        self._current_at = time.monotonic()
 
     def _is_current(self) -> bool:
         if not self._copied or self._has_failed:

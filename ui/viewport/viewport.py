@@ -1,5 +1,6 @@
 """The viewport's loop: take input, trace, and show the image with the panels beside it."""
 
+import gc
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from ui.inspect.inspection import Inspection
 from ui.job.job import Job
 from ui.job.results import save_reports
 from ui.panels.commands import Command, Entry, draw_menu_bar, take_shortcuts
-from ui.panels.controls import Chord, close_menus_on_escape, pressed
+from ui.panels.controls import Chord, close_menus_on_escape, has_key_events, pressed
 from ui.panels.dialogs import Dialogs
 from ui.panels.final_frame import draw_final_frame
 from ui.panels.help import draw_help
@@ -78,10 +79,11 @@ class Viewport:
         self._menus = self._make_menus()
         self._commands = [entry for entries in self._menus.values() for entry in entries]
         self._helping = self._is_changing = False
-        self._game_view = False  # Unreal's name for a view without markers, gizmo and outline.
+        self._game_view = False  # Unreal's name for a view without markers, gizmo, outline and frame.
         self._frame_rate, self._counted_revision = FrameRate(), session.revision
         self._selection = self.editor.selection
         before_compiling.append(self._announce_compiling)
+        gc.freeze()  # Searching all that is loaded by now for cycles would take as long as several frames.
         console.print(f"Rendering {job.scene.name} on {session.renderer.stats().device}")
 
     def run(self) -> None:
@@ -127,11 +129,12 @@ class Viewport:
             draw_notices(self.notices.current, image_area().point_at(1, 1))
         if flight.pictures == pictures + 1:
             flight.record_frame(self.window.busy_seconds)
-        self.recovery.frame()
+        self.recovery.frame(is_hurried=self._is_changing or imgui.is_any_mouse_down())
         self.window.set_scene_name(self.document.file.name, modified=self.editor.draft.modified)
 
     def close(self) -> None:
         self.recovery.close(given_up=self._exit.taken)  # First, since the device may be lost.
+        gc.unfreeze()
         self.session.kernels.close()
         before_compiling.remove(self._announce_compiling)
         self.layout.save()
@@ -211,7 +214,8 @@ class Viewport:
         self.document.frame()
         self.grids.inbox.frame()
         self.recovery.inbox.frame()
-        self._take_keys()
+        if has_key_events():
+            self._take_keys()
         self._place_image()
         self._navigation.frame()
 
@@ -225,7 +229,7 @@ class Viewport:
         if self._helping and pressed(imgui.Key.escape):
             self._helping = False
         elif self.editor.selection and pressed(imgui.Key.escape):
-            self.editor.select(None)
+            self.editor.back_out()
         elif not self.dialogs.current:
             take_shortcuts(self._commands)
             self._bookmarks.take_keys()
@@ -237,7 +241,8 @@ class Viewport:
 
     def _show_image(self) -> None:
         self.inspection.prepare()
-        self.session.trace(self._budget())
+        if not self.inspection.sides.b_lags:
+            self.session.trace(self._budget())
         self.inspection.work(self._budget())
         self.inspection.draw(legend_above=None if self.layout.hidden else image_area().point_at(0.5, 1))
 
@@ -245,13 +250,15 @@ class Viewport:
         self._count_frame()
         if not self.layout.hidden:
             draw_menu_bar(self._menus)
+        has_overlays = not (self.layout.hidden or self._game_view)
+        if has_overlays:
             self._navigation.draw_hint()
             if self.preferences["shows the final frame"]:
                 draw_final_frame(self.final.resolution, self.session.settings.resolution)
         self.layout.draw()
         if self._helping:
             self._helping = draw_help(self._commands, self.editor.menu)
-        self.editor.frame(overlays=not (self.layout.hidden or self._game_view))
+        self.editor.frame(overlays=has_overlays)
         if self.editor.selection and self.editor.selection != self._selection:
             self.layout.visit("Properties")
         elif self._selection and not self.editor.selection:

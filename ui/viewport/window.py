@@ -122,7 +122,8 @@ class Window:
     ) -> Iterator[None]:
         """Take input, after sleeping up to `wait` seconds for some, and show what the body draws.
 
-        A `hurried` frame is not kept for `show_stall`, since OpenGL in software is slow to copy it.
+        A `hurried` frame is not kept for `show_stall`, since OpenGL in software is slow to copy it. Nor
+        does it look for a new keyboard layout.
         """
         if wait:
             glfw.wait_events_timeout(wait)
@@ -131,7 +132,8 @@ class Window:
         imgui.backends.opengl3_new_frame()
         imgui.backends.glfw_new_frame()
         self._keep_display_size()
-        self._keyboard.read_layout()
+        if not hurried:
+            self._keyboard.read_layout()
         imgui.new_frame()
         if len(imgui.get_current_context().input_events_trail) or imgui.is_any_mouse_down():
             self._last_input = time.monotonic()

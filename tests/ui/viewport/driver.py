@@ -13,6 +13,7 @@ PATIENCE = 120  # Seconds, for a busy machine.
 SIZE, SPP = (64, 48), 2
 WIDGETS = (
     "button",
+    "checkbox",
     "begin_menu",
     "menu_item_simple",
     "selectable",

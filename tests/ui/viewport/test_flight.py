@@ -13,7 +13,7 @@ from OpenGL import GL
 from core import Renderer
 from core.errors import DeviceError, OutOfDeviceMemoryError
 from core.formats.scene_json.saving import save_json_scene
-from core.render.preview import Preview
+from core.render.preview import Costs, Preview
 from ui.job.arguments import build_parser
 from ui.job.job import prepare_job
 from ui.panels.image_area import image_area
@@ -191,6 +191,29 @@ def test_the_hitch_of_a_new_size_is_not_taken_for_the_cost_of_a_frame(job_for, b
         session.flight.wait()
         counts.append(len(recorded))
     assert counts[-3:] == [2, 0, 2]
+
+
+@pytest.mark.parametrize(("slowdown", "keeps_size"), [(2, True), (5, False)])
+def test_a_drag_keeps_the_size_of_the_flight_unless_it_is_far_slower(
+    job_for, box, arch, monkeypatch, slowdown, keeps_size
+):
+    def costs(_):
+        return Costs(factor * 0.012 * math.prod(session.renderer.settings.resolution) / (64 * 48), 0, 1e-5)
+
+    monkeypatch.setattr(Preview, "wait", costs)
+    monkeypatch.setattr(Preview, "neural_filter", None)
+    monkeypatch.setattr("ui.session.governor.MIN_PIXELS", 1)
+    session = Session(job_for(box, "--arch", arch, "--denoise"), (64, 48))
+    session.governor.target_rate, factor = 60, 1
+    for _ in range(30):
+        session.fly(Controls(wheel=0.01))
+        session.trace()
+    assert session.flight.plan.resolution == (64, 48)
+    factor = slowdown
+    for step in range(8):
+        session.set_environment(replace(session.scene.environment, strength=2.0 + step))
+        session.trace()
+    assert (session.flight.plan.resolution == (64, 48)) == keeps_size
 
 
 def test_a_stall_at_the_end_of_a_flight_shows_that_flights_last_picture(driver, window, monkeypatch):

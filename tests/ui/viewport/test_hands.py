@@ -197,3 +197,56 @@ def test_deselecting_brings_back_the_tab_that_selecting_covered(driver):
     driver.wait(4)
     driver.press(Key.escape)
     assert not shows_the_render_panel()
+
+
+def grab_the_ball(driver, scale=1.0):
+    """Take its X handle and drag that to the right, in a scene of that scale. The button stays down."""
+    session, editor = driver.session, driver.viewport.editor
+    scaling, (x, y, z) = np.diag([scale, scale, scale, 1]), scale * np.array(BALL_CENTRE)
+    session.set_scene(session.scene.moved({7: scaling @ session.scene.objects[7].transform}))
+    session.set_camera(replace(session.scene.camera, eye=(x, y, z + 6 * scale), look_at=(x, y, z)))
+    editor.select(BALL)
+    driver.wait(4)
+    editor.draft.mark_saved()
+    before, middle = session.scene, image_area().point_at(0.5, 0.5)
+    driver.point((middle.x + 50, middle.y))
+    driver.hold(True)
+    for step in (80, 110):
+        driver.point((middle.x + step, middle.y))
+    assert editor.draft.modified
+    return before
+
+
+@pytest.mark.parametrize("scale", [1.0, 1e-3])
+def test_a_move_is_captioned_with_its_distance_in_the_scene(driver, monkeypatch, scale):
+    captions = []
+    monkeypatch.setattr("ui.editing.gizmo.draw_caption", lambda text, *_, **__: captions.append(text))
+    grab_the_ball(driver, scale)
+    axis, distance = captions[-1].split()
+    height = 2 * 6 * scale * driver.session.scene.camera.half_height  # Of the view, at the ball.
+    assert (axis, float(distance)) == ("X", pytest.approx(60 / image_area().height * height, rel=2e-3))
+
+
+@pytest.mark.parametrize("tool", [Key.w, Key.r])
+def test_escape_cancels_a_drag_and_the_held_button_then_does_nothing(driver, tool):
+    session, editor = driver.session, driver.viewport.editor
+    driver.press(tool)
+    before = grab_the_ball(driver)
+    driver.press(Key.escape)
+    for _ in range(2):
+        driver.point(imgui.get_io().mouse_pos + imgui.ImVec2(20, 20))
+    driver.hold(False)
+    driver.wait()
+    assert session.scene.objects is before.objects
+    assert (session.scene.camera, editor.selection, editor.draft.modified) == (before.camera, BALL, False)
+    driver.press(Key.mod_ctrl, Key.z)  # The last step is that before the drag.
+    assert session.scene.objects is not before.objects
+    assert not editor.draft.history.can_undo
+
+
+def test_a_drag_that_loses_its_gizmo_does_not_go_on_to_move_the_camera(driver):
+    before = grab_the_ball(driver)
+    driver.press(Key.g)
+    driver.point(imgui.get_io().mouse_pos + imgui.ImVec2(20, 20))
+    driver.hold(False)
+    assert driver.session.scene.camera == before.camera

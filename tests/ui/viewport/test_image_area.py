@@ -88,7 +88,11 @@ def test_picking_markers_and_the_readout_follow_the_image_and_a_frame_shows_the_
     # The box's final render is square.
     driver.wait(5)
     framed = row()
+    driver.press(imgui.Key.g)
+    hidden = row()
+    driver.press(imgui.Key.g)
     driver.click("View", "Show the final render's frame")
+    np.testing.assert_array_equal(hidden, row())
     columns = COLUMN + np.flatnonzero((framed != row())[COLUMN:])
     assert (columns[0], columns[-1]) == pytest.approx((middle[0] - height / 2, middle[0] + height / 2), abs=3)
 

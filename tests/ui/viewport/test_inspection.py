@@ -8,6 +8,7 @@ from OpenGL import GL
 from core.render.passes.render_pass import PassKind
 from core.render.passes.views import VIEWS
 from ui.editing.selection import Selection
+from ui.inspect.comparison import Comparison
 from ui.panels.image_area import image_area
 
 
@@ -53,6 +54,22 @@ def test_both_sides_are_denoised(driver):
     shown, b = settle(driver), driver.viewport.inspection.sides.comparison.b
     expected = driver.session.renderer.display_image()[24, 24, :3], b.display_image()[24, 56, :3]
     np.testing.assert_allclose(shown, expected, atol=8)
+
+
+def test_the_sides_start_together_and_a_waits_for_a_slower_b(driver, monkeypatch):
+    session, sides = driver.session, driver.viewport.inspection.sides
+    monkeypatch.setattr(Comparison, "trace", lambda comparison, _: comparison.done or comparison.step(0.25))
+    monkeypatch.setattr(session, "_add_samples", lambda *_, **__: session.renderer.step(1))
+    monkeypatch.setattr(session.governor, "raw_resolution", lambda window: window)
+    driver.viewport.layout.open_titles = {"Inspect"}
+    for begin in (lambda: driver.click("Compare A with B"), lambda: sides._change("roulette", False)):
+        driver.finish()
+        begin()
+        leads = []
+        while not leads or not (session.finished and sides.comparison.done):
+            driver.wait(1)
+            leads.append(session.progress - sides.comparison.progress)
+        assert (leads[0], max(leads), sides.comparison.progress) == (0, 0.75, 3)
 
 
 def test_an_outline_that_does_not_fit_is_refused_once_and_the_image_goes_on(driver, monkeypatch, caplog):

@@ -26,6 +26,7 @@ PYRAMID = Path(__file__).parents[2] / "data" / "pyramid.gltf"
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     monkeypatch.setattr("ui.viewport.recovery.PAUSE_SECONDS", 0)
+    monkeypatch.setattr("ui.viewport.recovery.LONGEST_DELAY", 0)
 
 
 @pytest.fixture
@@ -237,3 +238,20 @@ def test_sigterm_asks_nothing_and_keeps_the_image_and_the_edits(drive, file, cop
     driver.close()
     assert (ending.value.status, Image.open(path).size, Path("stats.json").exists()) == (143, size, True)
     assert [load_scene(copy).environment for copy in copies()] == [GREY]
+
+
+def test_the_copy_waits_for_the_end_of_a_drag_but_not_for_ever(drive, file, copies, monkeypatch):
+    monkeypatch.setattr("ui.viewport.recovery.LONGEST_DELAY", 1e6)
+    driver = drive(file)
+    driver.hold(True)
+    edit(driver)
+    assert not copies()
+    driver.hold(False)
+    settle(driver)
+    assert load_scene(*copies()).environment == GREY
+
+    driver.hold(True)
+    edit(driver, white := Environment((1.0, 1.0, 1.0)))
+    monkeypatch.setattr("ui.viewport.recovery.LONGEST_DELAY", 0)
+    settle(driver)
+    assert load_scene(*copies()).environment == white

@@ -144,7 +144,6 @@ def test_the_error_plot_covers_both_sides_once_they_start_again(drive, box, writ
     sides = driver.viewport.inspection.sides
     sides.is_wanted = True
     settle(driver)
-    assert "A began before" in sides.convergence.remarks[0]
     driver.session.change_settings(spp=1)
     driver.click("Start again")
     for spp in (1, 2, 16):  # A frame may trace any number of samples, but stops at the limit.
@@ -158,7 +157,6 @@ def test_the_error_plot_covers_both_sides_once_they_start_again(drive, box, writ
     assert errors[1] < errors[0] < errors[2]
     assert rows[2]["settings"] == "Next event estimation off"
     assert {"Tracing time (s)", "Relative RMS error (%)"} <= set(written)
-    assert not any("A began before" in text for text in written)
     assert Image.open("shot.error.png").width > 1000
 
 

@@ -142,7 +142,8 @@ def _finish_glass(glass: Glass, wo: vec3, albedos: Albedos) -> None:
         if glass.is_thin:
             glass.compensation = 1.0 / albedos.of_reflection(wo, glass.facets)
         else:
-            glass.compensation = 1.0 / albedos.of_glass(wo.z, glass.facets.roughness(), glass.eta)
+            albedo = albedos.of_glass(wo.z, glass.facets.roughness(), glass.eta, glass.reflectance)
+            glass.compensation = 1.0 / albedo
 
 
 @func

@@ -138,3 +138,22 @@ def test_a_sealed_box_on_smooth_shaded_ground_stays_dark():
     assert not render(
         scene_of(ground, box, camera=camera, environment=Environment(WHITE)), resolution=(32, 32), spp=16
     ).any()
+
+
+@pytest.mark.parametrize("roughness", [0.4, 1.0])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"specular": 0.0},
+        {"specular": 0.5, "ior": 1.7},
+        {"specular_color": (0.0, 0.0, 0.0), "ior": 1.7},
+        {"specular_color": (12.0, 3.0, 0.5), "specular": 0.8},
+    ],
+    ids=["none", "half", "only grazing", "coloured"],
+)
+def test_rough_glass_keeps_its_light_whatever_its_specular(changes, roughness):
+    """The specification transmits what the strongest channel does not reflect, so the others lose some."""
+    material = Material(base_color=WHITE, transmission=1.0, roughness=roughness, **changes)
+    scene = scene_of(SceneObject(SPHERE, material), camera=CLOSE_UP, environment=Environment(WHITE))
+    image = render(scene, resolution=(16, 16), spp=256, depth=256, roulette=False)
+    assert image.mean(axis=(0, 1), dtype=float).max() == pytest.approx(1, abs=0.015)

@@ -10,7 +10,8 @@ from pathlib import Path
 from core.device import Array, Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import select, vec3
-from core.device.math import clamp, normalize
+from core.device.math import clamp, largest, normalize
+from core.shading.lobes.fresnel import Reflectance, dielectric_f0
 from core.shading.lobes.ggx import Ggx
 
 ALBEDO_FILE = Path(__file__).with_name("albedo.npy")  # Written by `python -m core.shading.lobes.tabulate`.
@@ -20,13 +21,14 @@ SIDE = 32
 ETA_STEPS = 24  # For each side of glass, by the square root of the contrast |eta - 1| / (eta + 1).
 MAX_CONTRAST_ROOT = 0.92  # That of eta 12.
 ANISOTROPY_STEPS = 8  # For GGX reflection: steps of the anisotropy, and of the cosine of the azimuth of `wo`.
+NEGLIGIBLE_REFLECTANCE = 1e-4  # It moves an albedo by less than the tables resolve.
 
 # The first table of each kind.
 SHEEN = 0
 GRAZING = 1
-ENTERING_GLASS = 2
-LEAVING_GLASS = ENTERING_GLASS + ETA_STEPS
-REFLECTION = LEAVING_GLASS + ETA_STEPS
+GLASS = 2  # First those for entering it, and then those for leaving it.
+CLEAR_GLASS = GLASS + 2 * ETA_STEPS  # The same for glass whose only reflection is total internal reflection.
+REFLECTION = CLEAR_GLASS + 2 * ETA_STEPS
 TABLES = REFLECTION + ANISOTROPY_STEPS**2
 
 
@@ -61,10 +63,28 @@ class Albedos(Record):
         return self._look_up(SHEEN, cosine, roughness)
 
     @func
-    def of_glass(self, cosine: float, roughness: float, eta: float) -> float:
-        """Give the albedo of reflection and refraction together, as power and not radiance."""
+    def of_glass(self, cosine: float, roughness: float, eta: float, reflectance: Reflectance) -> float:
+        """Give the albedo of reflection and refraction together, as power and not radiance.
+
+        It is linear in F0 and F90, so three known cases give all others: plain glass, glass with both at 0,
+        and a mirror with both at 1.
+        """
+        albedo = self._look_up_glass(GLASS, cosine, roughness, eta)
+        plain_f0 = dielectric_f0(eta)
+        extra_f0 = largest(reflectance.f0) - plain_f0
+        extra_f90 = largest(reflectance.f90) - 1.0
+        if max(abs(extra_f0), abs(extra_f90)) > NEGLIGIBLE_REFLECTANCE:
+            clear = self._look_up_glass(CLEAR_GLASS, cosine, roughness, eta)
+            mirror = self._look_up(REFLECTION, cosine, roughness)
+            by_f0 = (mirror - albedo) / max(1.0 - plain_f0, NEGLIGIBLE_REFLECTANCE)
+            by_f90 = albedo - clear - by_f0 * plain_f0
+            albedo += by_f0 * extra_f0 + by_f90 * extra_f90
+        return albedo
+
+    @func
+    def _look_up_glass(self, kind: int, cosine: float, roughness: float, eta: float) -> float:
         step, blend = _interval(sqrt(abs(eta - 1.0) / (eta + 1.0)) / MAX_CONTRAST_ROOT, ETA_STEPS)
-        first = select(eta > 1.0, ENTERING_GLASS, LEAVING_GLASS) + step
+        first = kind + select(eta > 1.0, 0, ETA_STEPS) + step
         albedo = 0.0
         for side in range(2):
             albedo += select(side, blend, 1.0 - blend) * self._look_up(first + side, cosine, roughness)

@@ -55,10 +55,12 @@ def _integrate(entries: Array[int], results: Array[float], count: int) -> None:
         elif table == albedo.SHEEN:
             results[i] = _directional_albedo(Sheen(vec3(1.0), roughness, 0.0), wo)
         else:
-            root = (table - albedo.ENTERING_GLASS) % ETA_STEPS / (ETA_STEPS - 1) * albedo.MAX_CONTRAST_ROOT
-            contrast = max(root * root, 1e-3) * select(table < albedo.LEAVING_GLASS, 1.0, -1.0)
+            series, step = divide(table - albedo.GLASS, ETA_STEPS)
+            root = step / (ETA_STEPS - 1) * albedo.MAX_CONTRAST_ROOT
+            contrast = max(root * root, 1e-3) * select(series % 2 == 0, 1.0, -1.0)
             eta = (1.0 + contrast) / (1.0 - contrast)
-            reflectance = Reflectance(vec3(dielectric_f0(eta)), vec3(1.0))
+            specular = select(table < albedo.CLEAR_GLASS, 1.0, 0.0)
+            reflectance = Reflectance(vec3(specular * dielectric_f0(eta)), vec3(specular))
             # This tint turns radiance into power.
             results[i] = _directional_albedo(
                 Glass(facets, 1.0, 1.0, reflectance, vec3(eta * eta), eta, False), wo

@@ -127,3 +127,30 @@ def test_a_saved_image_names_its_lens(tmp_path):
     with Image.open(tmp_path / "a.png") as image:
         camera = json.loads(image.info["Description"])["camera"]
     assert (camera["lens"], camera["f_number"]) == ("wide-angle", 4)
+
+
+def matte(*objects, lens, **settings):
+    camera = looking_down_z(lens, blades=5, f_number=2.8)
+    renderer = Renderer(scene_of(*objects, camera=camera, environment=WHITE), replace(SMALL, **settings))
+    renderer.render()
+    return renderer.checkpoint()
+
+
+@pytest.mark.parametrize("pupil_sampling", [True, False])
+@pytest.mark.parametrize("lens", [DOUBLE_GAUSS, WIDE_ANGLE], ids=["double Gauss", "wide angle"])
+def test_vignetting_darkens_the_colour_and_leaves_alpha_alone(lens, pupil_sampling):
+    settings = {"lens": lens, "pupil_sampling": pupil_sampling}
+    assert matte(transparent=True, **settings).transparency == pytest.approx(1, abs=1e-6)
+    wall = matte(WALL, transparent=True, **settings)
+    assert not wall.transparency.any()
+    assert wall.color == pytest.approx(matte(WALL, **settings).color, rel=1e-3, abs=1e-6)
+
+
+def test_a_blurred_edge_has_as_much_alpha_as_it_has_colour():
+    """A card that shines with 1 has the colour alpha × vignetting, and the sky alone shows the vignetting."""
+    card = SceneObject(QUAD, Material.emitter((1.0, 1.0, 1.0)), placement((-1, 0, -0.25)))
+    settings = {"lens": DOUBLE_GAUSS, "spp": 256}
+    seen = matte(card, transparent=True, **settings)
+    share = seen.color[..., 0].sum(axis=0) / matte(**settings).color[..., 0].sum(axis=0)
+    assert ((share > 0.1) & (share < 0.9)).sum() >= 2
+    assert 1 - seen.transparency.mean(axis=0) == pytest.approx(share, abs=0.02)

@@ -20,6 +20,7 @@ from core.integrator.stages.extend import extend
 from core.integrator.stages.generate import FilmSampling, generate
 from core.integrator.stages.shade_emission import shade_emission
 from core.integrator.stages.shade_surface import shade_surface
+from core.integrator.stages.vignette import vignette
 from core.integrator.subsurface.exit import subsurface_exit
 from core.integrator.subsurface.random_walk import subsurface_random_walk
 from core.integrator.transmission.resolve_coincident import resolve_coincident
@@ -40,7 +41,9 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
 
     frame = options.frame.frame if options.frame else None
     sampling = FilmSampling(settings.antialias, vec2(0.5), False)
-    run(generate, paths, state, wave, camera, FilmSampling(False, frame.jitter, True) if frame else sampling)
+    if frame:
+        sampling = FilmSampling(False, frame.jitter, True)
+    run(generate, paths, state, wave, camera, sampling)
     if options.features.media:
         run(init_volume_stack, paths, scheduler.buffers.at_eye, first.context, first.query.without_culling())
 
@@ -54,17 +57,19 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
         else:
             trace_bounce(scheduler, options, work)
 
-    if film:
-        run(accumulate, state.contributions, wave, film.sums, settings.spp)
-    if frame:
-        run(write_frame, state.contributions, wave, frame)
-
     # The paths that went on to their own ends teach the radiance cache, for the frames to come.
     if options.frame and options.frame.cache.is_on:
         cache = options.frame.cache
         run(train_cache, state.contributions, wave, cache, training_vertices(wave.paths))
         if wave.ends_a_sample:
             run(resolve_cache, cache.cells)
+
+    if camera.real.is_for_matte:
+        run(vignette, state.contributions, wave, camera, sampling)
+    if film:
+        run(accumulate, state.contributions, wave, film.sums, settings.spp)
+    if frame:
+        run(write_frame, state.contributions, wave, frame)
 
 
 def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> None:

@@ -21,7 +21,7 @@ def upload_camera(camera: Camera, settings: RenderSettings, purpose: Purpose = "
     radius = camera.aperture_radius if camera.lens == "thin" and purpose != "ids" else 0.0
     real = NO_LENS
     if lens:
-        real = upload_real_lens(lens, camera, math.hypot(*half_view), settings.pupil_sampling, purpose)
+        real = upload_real_lens(lens, camera, math.hypot(*half_view), settings, purpose)
     return DeviceCamera(
         eye=vec3(*camera.eye),
         basis=Matrix.of(camera.basis()),

@@ -9,17 +9,18 @@ from core.device import Array
 from core.scene import Camera
 from core.scene.lens import Prescription
 from core.scene.lens.exit_pupil import ExitPupil, clear_radius, exit_pupil, rear_radius
+from core.settings import RenderSettings
 from core.shading.camera.real_lens import Interface, PupilBound, RealLens
 
 # What rays are for: the image, the G-buffer that guides the denoiser, or the object at a pixel's centre.
 Purpose = Literal["image", "guides", "ids"]
-GUIDE_TRIES = 16
+TRIES = 16  # To find a ray that gets through.
 
 NO_LENS = RealLens(Array[Interface](0), Array[PupilBound](0))
 
 
 def upload_real_lens(
-    lens: Prescription, camera: Camera, corner_field: float, samples_pupil: bool, purpose: Purpose
+    lens: Prescription, camera: Camera, corner_field: float, settings: RenderSettings, purpose: Purpose
 ) -> RealLens:
     focusing = camera.focusing(lens)
     stop_radius = lens.stop_radius(camera.f_number)
@@ -31,13 +32,14 @@ def upload_real_lens(
         count=len(lens.surfaces),
         stop=len(lens.surfaces) - 1 - lens.stop,
         bounds=_bounds(exit_pupil(lens, stop_radius)),
-        samples_pupil=samples_pupil,
+        samples_pupil=settings.pupil_sampling,
         rear_radius=float(rear_radius(lens, focusing, np.array(corner_field))),
         **vars(focusing),
         gain=1 / (clear * focusing.film_distance**2),
         units=camera.units_per_millimeter,
         carries_light=purpose == "image",
-        tries=GUIDE_TRIES if purpose == "guides" else 0,
+        is_for_matte=purpose == "image" and settings.transparent,
+        tries=0 if purpose == "ids" else TRIES,
     )
 
 

@@ -4,7 +4,7 @@ Tracing the camera rays here, and queueing only their hits, would help only wher
 need a second route through the first bounce.
 """
 
-from core.device import Record
+from core.device import Record, func
 from core.device.language import select, static, vec2, vec3
 from core.device.warp import append
 from core.integrator.stage import stage
@@ -23,22 +23,27 @@ class FilmSampling(Record):
     point: vec2  # Or else here, from the pixel's top left corner.
     is_in_order: bool  # Whether paths go through all pixels in order, whatever the wave's `active` ones are.
 
+    @func
+    def sample(self, wave: Wave, path_id: int) -> tuple[vec2, vec2]:
+        """Give a path's point on the film, and the two random numbers for its point on the lens."""
+        sampler = wave.sampler(path_id)
+        u = sampler.uniform(CAMERA_DIMENSION)
+        column, row = wave.coordinates(select(self.is_in_order, wave.first_pixel + path_id, sampler.pixel))
+        in_pixel = select(self.is_box, u.xy, self.point)
+        return (vec2(column, row) + in_pixel) / vec2(wave.width, wave.height), u.zw
+
 
 @stage()
 def generate(
     paths: PathQueue, state: PathState, wave: Wave, camera: DeviceCamera, film: FilmSampling
 ) -> None:
-    # Every ray enters the queue, unless a real lens may block it. Such a sample stays black.
+    # Every ray enters the queue, unless a real lens may block it. That sample stays black and empty.
     if static(not camera.is_real):
         paths.live[0] = wave.paths
     for path_id in range(wave.paths):
         # Sample a point in the pixel, for a box filter, and a point on the lens.
-        sampler = wave.sampler(path_id)
-        u = sampler.uniform(CAMERA_DIMENSION)
-        column, row = wave.coordinates(select(film.is_in_order, wave.first_pixel + path_id, sampler.pixel))
-        in_pixel = select(film.is_box, u.xy, film.point)
-        on_film = (vec2(column, row) + in_pixel) / vec2(wave.width, wave.height)
-        ray, weight = camera.ray(on_film, u.zw)
+        on_film, on_lens = film.sample(wave, path_id)
+        ray, weight = camera.ray(on_film, on_lens)
 
         # Light sampling cannot find a camera ray, so what that hits needs no MIS: its pdf is a delta.
         if weight > 0.0:
@@ -46,5 +51,6 @@ def generate(
             if static(camera.is_real):
                 slot = append(paths.live)
             paths.store(slot, Path(ray.origin, path_id, ray.direction, DELTA_PDF, vec3(weight), 1.0))
-        state.contributions[path_id] = PathContribution.zero()
+        is_clear = camera.is_real and camera.real.is_for_matte and weight == 0.0
+        state.contributions[path_id] = PathContribution(vec3(0.0), select(is_clear, 1.0, 0.0))
         state.store_interior(path_id, InteriorState.in_air())

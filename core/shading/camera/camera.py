@@ -43,7 +43,7 @@ class DeviceCamera(Record):
 
         `film` runs from (0, 0) at the top left to (1, 1), and `u` samples the lens.
         """
-        field = self.half_view * vec2(2.0 * film.x - 1.0, 1.0 - 2.0 * film.y)
+        field = self._field(film)
         ray = LensRay.zero()
         if static(self.is_real):
             ray = self.real.sample(field, u, self.aperture)
@@ -53,8 +53,17 @@ class DeviceCamera(Record):
         return Ray(origin, self.basis.transposed_times(ray.direction), HUGE), ray.weight
 
     @func
+    def vignetting(self, film: vec2, u: vec2) -> float:
+        """Give the weight that `ray` leaves out, when a real lens renders a matte."""
+        return self.real.sample_weighted(self._field(film), u, self.aperture).weight
+
+    @func
     def film(self, on_lens: vec3, direction: vec3) -> vec2:
         """The point of the film whose ray this is, in world space. It needs a thin lens in perspective."""
         local = self.basis.times(direction)
         field = local.xy / max(local.z, TINY) + self.basis.times(on_lens - self.eye).xy / self.thin.focus
         return 0.5 + vec2(0.5, -0.5) * field / self.half_view
+
+    @func
+    def _field(self, film: vec2) -> vec2:
+        return self.half_view * vec2(2.0 * film.x - 1.0, 1.0 - 2.0 * film.y)

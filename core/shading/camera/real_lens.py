@@ -5,14 +5,14 @@ Lengths, axes, *field* and *pupil* are those of `core/scene/lens`.
 
 from core.device import Array, Record, func
 from core.device.intrinsics import sqrt
-from core.device.language import floor, select, vec2, vec3
+from core.device.language import bit_cast, select, u32, uvec4, vec2, vec3
 from core.device.math import TINY, normalize, safe_sqrt
 from core.scene.lens.exit_pupil import RINGS
 from core.shading.camera.aperture import Aperture
+from core.shading.sampling.sampler import hashed, to_unit_interval
 from core.shading.sampling.warps import in_disk
 
 MIN_COSINE = 1e-3  # A ray that runs more across the lens than this is lost.
-R2_STEP = (0.75487767, 0.56984029)  # The step of Roberts' R2 low-discrepancy sequence.
 
 
 class LensRay(Record):
@@ -84,7 +84,8 @@ class RealLens(Record):
     samples_pupil: bool = False  # Whether rays aim at the exit pupil's bound, or at the whole rear element.
     rear_radius: float = 0.0  # Of the disk that stands for the rear element.
 
-    # For a G-buffer, whose rays are not.
+    # For a G-buffer, whose rays are not, and for an image with alpha, which `vignette` weighs afterwards.
+    is_for_matte: bool = False
     tries: int = 0
 
     @func
@@ -92,13 +93,15 @@ class RealLens(Record):
         """Sample a ray that leaves the front element. Its origin is in scene units."""
         ray = LensRay.zero()
         if self.carries_light:
-            ray = self._sample_weighted(field, u, aperture)
-        else:
+            ray = self.sample_weighted(field, u, aperture)
+        if self.is_for_matte and ray.weight > 0.0:
+            ray.weight = 1.0
+        elif self.is_for_matte or not self.carries_light:
             ray = self._sample_unblocked(field, u, aperture)
         return LensRay(self.units * ray.origin, normalize(ray.direction), ray.weight)
 
     @func
-    def _sample_weighted(self, field: vec2, u: vec2, aperture: Aperture) -> LensRay:
+    def sample_weighted(self, field: vec2, u: vec2, aperture: Aperture) -> LensRay:
         """Sample a ray whose weight estimates the irradiance, from the sampled area and the cos⁴ law."""
         target, area = self._sample_exit_pupil(field, u)
         if not self.samples_pupil or self.rear_radius**2 < area:
@@ -118,8 +121,10 @@ class RealLens(Record):
         """
         ray = LensRay.zero()
         for attempt in range(self.tries + 1):
-            shifted = u + attempt * vec2(R2_STEP)
-            target, _ = self._sample_exit_pupil(field, shifted - floor(shifted))
+            # Tries are independent, or the one that gets through would not be uniform. A matte has used `u`.
+            fresh = to_unit_interval(hashed(uvec4(bit_cast(u.x, u32), bit_cast(u.y, u32), u32(attempt), 0)))
+            is_first = attempt == 0 and not self.is_for_matte
+            target, _ = self._sample_exit_pupil(field, select(is_first, u, fresh.xy))
             is_random = attempt < self.tries
             ray = self._from_film(field, select(is_random, target, -self.shift * field))
             self._trace(ray, aperture, is_random)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 log = logger(__name__)
 
 LINEAR_SUFFIXES = (".exr", ".hdr")
+RADIANCE_SUFFIXES = (*LINEAR_SUFFIXES, ".pfm")  # Those that can be read.
 DISPLAY_SUFFIXES = (".png", ".jpg", ".jpeg")
 MAX_PIXELS = 2**29  # A 32K panorama.
 JPEG_QUALITY = 95
@@ -28,7 +29,12 @@ DESCRIPTION = "ImageDescription"  # In an EXR it is `comments`.
 
 
 def load_environment_map(path: Path) -> EnvironmentMap:
-    """Read a latitude-longitude panorama, and repair texels that are not a radiance."""
+    """Read a latitude-longitude panorama."""
+    return EnvironmentMap(read_radiance(path), name=path.name, file=path.absolute())
+
+
+def read_radiance(path: Path) -> Floats:
+    """Read a scene-linear image, and repair texels that are not a radiance."""
     pixels = read_linear_image(path)
     valid = (pixels >= 0) & (pixels <= LARGEST)
     if not valid.all():
@@ -37,13 +43,13 @@ def load_environment_map(path: Path) -> EnvironmentMap:
         # Infinity is most often a sun that overflowed 16 bits, so it stays the brightest thing there is.
         brightest = pixels.max(where=valid, initial=0)
         pixels = np.where(np.isnan(pixels), 0, pixels.clip(0, brightest))
-    return EnvironmentMap(pixels, name=path.name, file=path.absolute())
+    return pixels
 
 
 def read_linear_image(path: Path) -> Floats:
-    """The float32 pixels of an `.exr` or `.hdr` file, height × width × RGB."""
+    """The float32 pixels of an `.exr`, `.hdr` or `.pfm` file, height × width × RGB."""
     with located(path):
-        if path.suffix.lower() not in LINEAR_SUFFIXES:
+        if path.suffix.lower() not in RADIANCE_SUFFIXES:
             raise SceneError(f"not a scene-linear image ({' or '.join(LINEAR_SUFFIXES)})")
         with _opened(path) as file:
             # OpenImageIO puts R, G and B first. With fewer channels the image is grey.

@@ -1,4 +1,4 @@
-"""A camera for a model that has none."""
+"""A camera for a model that has none, and a subject for a file's camera."""
 
 import itertools
 import math
@@ -22,3 +22,12 @@ def frame_box(low: Floats, high: Floats, aspect: float) -> Camera:
     depths = np.maximum(np.abs(corners @ right) / aspect, np.abs(corners @ up)) / slope
     distance = (depths - corners @ forward).max() or 1.0
     return Camera(eye=as_vector(middle - distance * forward), look_at=as_vector(middle))
+
+
+def subject_distance(eye: Floats, forward: Floats, bounds: tuple[Floats, Floats]) -> float:
+    """Give the depth of a model's middle. Files have no point to look at, but orbiting needs one.
+
+    A camera inside a room may have that behind it, so it looks at least a part of the model's size ahead.
+    """
+    low, high = bounds
+    return max(float(((low + high) / 2 - eye) @ forward), math.dist(low, high) / 8) or 1.0

@@ -10,6 +10,7 @@ from core.formats.gltf.document import Document
 from core.formats.gltf.nodes import Hierarchy
 from core.scene import Camera
 from core.scene.arrays import Floats, as_vector
+from core.scene.framing import subject_distance
 from core.scene.transforms import is_invertible
 
 
@@ -34,7 +35,7 @@ def _camera(source: Any, name: str, transform: Floats, bounds: tuple[Floats, Flo
     forward = -back / np.linalg.norm(back)
     return Camera(
         eye=as_vector(eye),
-        look_at=as_vector(eye + forward * _subject_distance(eye, forward, bounds)),
+        look_at=as_vector(eye + forward * subject_distance(eye, forward, bounds)),
         up=as_vector(up / np.linalg.norm(up)),
         name=name,
         **_projection(source),
@@ -52,12 +53,3 @@ def _projection(source: Any) -> dict[str, Any]:
     if view is None or view.yfov is None:
         raise SceneError("perspective.yfov is missing")
     return {"fov_y": math.degrees(view.yfov), "aspect": view.aspectRatio or None}
-
-
-def _subject_distance(eye: Floats, forward: Floats, bounds: tuple[Floats, Floats]) -> float:
-    """glTF has no point to look at, but orbiting and focusing need one: the depth of the model's middle.
-
-    A camera inside a room may have that behind it, so it looks at least a part of the model's size ahead.
-    """
-    low, high = bounds
-    return max(float(((low + high) / 2 - eye) @ forward), math.dist(low, high) / 8) or 1.0

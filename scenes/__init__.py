@@ -2,10 +2,10 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from core.errors import SceneError
 from core.formats import load_scene
-from core.formats.import_options import Glass
 from core.formats.importers import file_kinds, scene_suffixes
 from core.scene import Scene
 from scenes.generators import GENERATORS
@@ -37,17 +37,14 @@ def load_built_in(name: str) -> Scene:
     return open_scene(name)
 
 
-def open_scene(
-    source: str | PathLike[str],
-    *,
-    glass: Glass | None = None,
-    variant: str | None = None,
-    light_scale: float | None = None,
-) -> Scene:
-    """A built-in scene by its name, or a file, which may use the built-in procedural objects and grids."""
+def open_scene(source: str | PathLike[str], **options: Any) -> Scene:
+    """A built-in scene by its name, or a file, which may use the built-in procedural objects and grids.
+
+    The `options` are those of `load_scene`.
+    """
     if isinstance(source, str) and source in BUILT_IN:
         source = Path(__file__).with_name(f"{source}.json")
     if not Path(source).suffix:
         names = ", ".join(BUILT_IN)
         raise SceneError(f"{source}: neither {file_kinds(scene_suffixes())}, nor a built-in scene ({names})")
-    return load_scene(source, glass=glass, variant=variant, light_scale=light_scale, generators=GENERATORS)
+    return load_scene(source, generators=GENERATORS, **options)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.errors import SceneError
-from core.formats.import_options import Glass, ImportOptions
+from core.formats.import_options import Axis, Glass, ImportOptions, Unit
 from core.formats.importers import file_kinds, scene_suffixes
 from core.formats.standalone import load_model_scene
 from core.scene import Scene
@@ -24,13 +24,18 @@ def load_scene(
     glass: Glass | None = None,
     variant: str | None = None,
     light_scale: float | None = None,
+    up_axis: Axis | None = None,
+    units: Unit | None = None,
+    crease_angle: float | None = None,
     generators: "Mapping[str, Generator] | None" = None,
 ) -> Scene:
-    """Read a scene from a `.json` file, or from a model such as a `.gltf` or `.glb` file.
+    """Read a scene from a `.json` file, or from a model such as a `.glb`, `.obj` or `.usdz` file.
 
-    `glass` makes all glass in glTF files "solid" or "thin", `variant` picks one of their named sets of
-    materials, and `light_scale` multiplies their point, spot and directional lights. All three apply to the
-    models that a JSON file places too.
+    `glass` makes all glass in models "solid" or "thin", `variant` picks one of their named sets of
+    materials, and `light_scale` multiplies their point, spot and directional lights. `up_axis` ("x", "y" or
+    "z") and `units` (such as "mm", "m" or "in") overrule a model's own. Meshes without normals are smooth
+    across edges that bend by up to `crease_angle` degrees. All apply to the models that a JSON file places
+    too.
 
     `generators` make what a JSON file names by a `GENERATOR`. Each takes a seed, and returns either the
     objects and lights of a procedural object, or a medium's densities as an array.
@@ -38,7 +43,14 @@ def load_scene(
     Bad input raises `SceneError`. Notices and warnings go to the `logging` module.
     """
     path = Path(path)
-    options = ImportOptions(glass=glass, variant=variant, light_scale=light_scale)
+    options = ImportOptions(
+        glass=glass,
+        variant=variant,
+        light_scale=light_scale,
+        up_axis=up_axis,
+        units=units,
+        crease_angle=crease_angle,
+    )
     if path.suffix.lower() not in scene_suffixes():
         raise SceneError(f"{path}: a scene must be {file_kinds(scene_suffixes())}")
     with collector_paused():

@@ -4,6 +4,7 @@ Its specular colour is the reflectance at normal incidence. A dielectric of infi
 there, so `specular_color` scales that to exactly the colour wanted. Roughness is 1 − glossiness.
 """
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,12 @@ from core.scene import Texture
 from core.scene.arrays import Bytes
 
 INFINITE_IOR = 1e4
+
+
+def phong_roughness(exponent: float) -> float:
+    """The roughness whose highlight is as wide as a Phong exponent's, after Walter et al. (2007)."""
+    alpha = math.sqrt(2 / (exponent + 2))
+    return math.sqrt(alpha)
 
 
 class GlossinessConverter:

@@ -9,6 +9,18 @@ from core.scene.checks import check_number
 
 Glass = Literal["solid", "thin"]
 GLASSES: tuple[Glass, ...] = get_args(Glass)
+Axis = Literal["x", "y", "z"]
+AXES: tuple[Axis, ...] = get_args(Axis)
+Unit = Literal["um", "mm", "cm", "m", "km", "in", "ft"]
+METERS: dict[Unit, float] = {
+    "um": 1e-6,
+    "mm": 1e-3,
+    "cm": 0.01,
+    "m": 1,
+    "km": 1e3,
+    "in": 0.0254,
+    "ft": 0.3048,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,12 +30,21 @@ class ImportOptions:
     glass: Glass | None = None  # What all glass is, whatever its file says.
     variant: str | None = None  # A named set of materials. A model without that set keeps its own.
     light_scale: float | None = None  # Multiplies point, spot and directional lights.
+    up_axis: Axis | None = None  # These two take the place of what the file states, or its format implies.
+    units: Unit | None = None
+    crease_angle: float | None = None  # In degrees. A mesh without normals is smooth across gentler edges.
 
     def __post_init__(self) -> None:
         if self.glass is not None and self.glass not in GLASSES:
             raise SceneError(f"glass must be {' or '.join(GLASSES)}, not {self.glass!r}")
         if self.light_scale is not None:
             check_number("the light scale", self.light_scale, low=0)
+        if self.up_axis is not None and self.up_axis not in AXES:
+            raise SceneError(f"the up axis must be one of {', '.join(AXES)}, not {self.up_axis!r}")
+        if self.units is not None and self.units not in METERS:
+            raise SceneError(f"the units must be one of {', '.join(METERS)}, not {self.units!r}")
+        if self.crease_angle is not None:
+            check_number("the crease angle", self.crease_angle, 0, 180)
 
     def as_keys(self) -> dict[str, object]:
         """The keys with which a scene file's `mesh` is read in the same way."""

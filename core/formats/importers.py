@@ -10,11 +10,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import ClassVar, Protocol
 
+import numpy as np
+
 from core.errors import SceneError
-from core.formats.import_options import ImportOptions
+from core.formats.import_options import METERS, Axis, ImportOptions
 from core.formats.limits import Size
 from core.scene import Camera, Environment, Light, Material, SceneObject
 from core.scene.arrays import Floats
+from core.scene.transforms import compose
 from core.settings import RenderSettings
 
 # By the suffix, in lower case. Each is named and not imported, so that only its own files wait for its
@@ -22,6 +25,17 @@ from core.settings import RenderSettings
 IMPORTERS = {
     ".gltf": "core.formats.gltf:GltfImporter",
     ".glb": "core.formats.gltf:GltfImporter",
+    ".obj": "core.formats.obj:ObjImporter",
+    ".ply": "core.formats.ply:PlyImporter",
+    ".stl": "core.formats.stl:StlImporter",
+    ".3mf": "core.formats.threemf:ThreeMfImporter",
+}
+
+# The rotations that take each axis to +y. With +z up, a model's front is −y, and turns to +z.
+UPRIGHT = {
+    "x": ((0, -1, 0), (1, 0, 0), (0, 0, 1)),
+    "y": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
+    "z": ((1, 0, 0), (0, 0, 1), (0, -1, 0)),
 }
 
 
@@ -29,13 +43,16 @@ class Importer(Protocol):
     """An open model file. A subclass inherits the answers for what its format lacks.
 
     Bad input raises a `SceneError` that starts with the file's path. A `transform` is a 4×4 matrix from the
-    model's space, in which +y is up, to world space.
+    file's own space to world space. It includes the turn and the scale of `to_scene_space`.
     """
 
     format_name: ClassVar[str]  # As messages spell it.
     files: tuple[Path, ...]  # All that it reads. The window watches them, and no output may replace one.
     size: Size  # What it draws. A scene that is past the limits is refused before `objects` is called.
     variants: Sequence[str] = ()  # The names of its sets of materials.
+    # Of the file's own space: what it states, or else what is usual in its format.
+    up_axis: Axis = "y"
+    meters_per_unit: float = 1.0
 
     @abstractmethod
     def __init__(self, path: Path) -> None: ...
@@ -52,7 +69,10 @@ class Importer(Protocol):
     # The rest counts only when the file is opened alone.
 
     def cameras(self, bounds: tuple[Floats, Floats]) -> list[Camera]:
-        """Its cameras, of which the first is used. `bounds` are the corners of the box around its objects."""
+        """Its cameras, of which the first is used. They are in its own space, as are `bounds`.
+
+        Those are the corners of the box around its objects.
+        """
         return []
 
     def environment(self) -> Environment | None:
@@ -70,6 +90,12 @@ def open_model(path: Path) -> Importer:
         raise SceneError(f"{path}: a model must be {file_kinds(IMPORTERS)}")
     importer: type[Importer] = resolve_name(IMPORTERS[path.suffix.lower()])
     return importer(path)
+
+
+def to_scene_space(model: Importer, options: ImportOptions) -> Floats:
+    """The transform from a file's own space to one in metres, in which +y is up."""
+    scale = METERS[options.units] if options.units else model.meters_per_unit
+    return compose((0, 0, 0), np.array(UPRIGHT[options.up_axis or model.up_axis]), (scale, scale, scale))
 
 
 def scene_suffixes() -> tuple[str, ...]:

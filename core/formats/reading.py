@@ -1,6 +1,7 @@
 """What every reader needs: files and JSON."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,20 @@ def read_text(path: Path) -> str:
 def beside(file: Path, reference: str) -> Path:
     """The path that `file` means by `reference`, which may have been written on Windows."""
     return file.parent / reference.replace("\\", "/")
+
+
+def find_asset(file: Path, reference: str) -> Path:
+    """The same, for formats whose exporters write paths of their author's computer.
+
+    Failing that path, it is the file of that name beside `file`, or in a folder beside it. A path on another
+    host is never tried, since Windows would connect to it.
+    """
+    reference = reference.strip('"').replace("\\", "/")
+    *folders, name = reference.split("/")
+    tails = [name, "/".join([*folders[-1:], name]).lstrip("/"), f"textures/{name}"]
+    is_remote = reference.startswith("//") or "://" in reference
+    candidates = [beside(file, each) for each in (tails if is_remote else [reference, *tails])]
+    return next(filter(os.path.isfile, candidates), candidates[0])
 
 
 def parse_json_object(data: bytes, **options: Any) -> dict[str, Any]:

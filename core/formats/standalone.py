@@ -7,8 +7,9 @@ import numpy as np
 
 from core.errors import located
 from core.formats.import_options import ImportOptions
-from core.formats.importers import open_model
+from core.formats.importers import Importer, open_model, to_scene_space
 from core.scene import Camera, Environment, Scene, Sky
+from core.scene.arrays import Floats
 from core.scene.framing import frame_box
 from core.scene.origin import Origin, Placed
 from core.scene.shapes import bounds_of
@@ -23,10 +24,11 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
     model = open_model(path)
     with located(path):
         options.check_variant(model.variants)
-    objects = tuple(model.objects(np.eye(4), None, options))
+    transform = to_scene_space(model, options)
+    objects = tuple(model.objects(transform, None, options))
 
     bounds = bounds_of(objects)
-    cameras = tuple(model.cameras(bounds))
+    cameras = _cameras(model, transform, bounds)
     settings = model.settings()
     width, height = settings.resolution
     with located(path):
@@ -37,7 +39,7 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
         notice = "%s: %s has no environment, so the default sky lights it; --env none turns it off"
         log.info(notice, path, model.format_name, extra={"is_about_the_sky": True})
         environment = Environment(Sky())
-    lights = tuple(model.lights(np.eye(4), options))
+    lights = tuple(model.lights(transform, options))
 
     # It is saved as a scene file that places the model.
     entry = {"TYPE": "mesh", "FILE": path.name}
@@ -59,6 +61,13 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
         files=tuple(file.absolute() for file in model.files),
         origin=origin,
     )
+
+
+def _cameras(model: Importer, transform: Floats, bounds: tuple[Floats, Floats]) -> tuple[Camera, ...]:
+    """Its cameras in world space. `transform` only swaps axes and scales, so a box stays a box."""
+    corners = np.array(bounds) @ np.linalg.inv(transform[:3, :3]).T
+    cameras = model.cameras((corners.min(axis=0), corners.max(axis=0)))
+    return tuple(camera.transformed(transform) for camera in cameras)
 
 
 def _with_aspect(settings: RenderSettings, camera: Camera) -> RenderSettings:

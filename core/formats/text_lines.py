@@ -84,6 +84,8 @@ class Lines:
         values, counts = self.values(float), self.word_counts
         self.require(counts >= least, f"needs {least} numbers")
         columns = np.arange(most)
+        if not len(values):
+            return np.empty((0, most))
         rows = values.take((np.cumsum(counts) - counts)[:, None] + columns, mode="clip")
         return np.where(columns < counts[:, None], rows, missing)
 

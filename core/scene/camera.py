@@ -8,7 +8,7 @@ from typing import Literal, cast, get_args
 import numpy as np
 
 from core.errors import SceneError
-from core.scene.arrays import Floats, Vector
+from core.scene.arrays import Floats, Vector, as_vector
 from core.scene.checks import LARGEST, check_number, check_positive, settle_number, settle_vector
 from core.scene.lens import Focusing, Prescription
 from core.scene.lens.distortion import distortion
@@ -137,6 +137,20 @@ class Camera:
     def with_lens(self, lens: Lens) -> "Camera":
         """Give the camera with another lens. A real lens makes an orthographic view a perspective one."""
         return replace(self, lens=lens, view_height=self.view_height if isinstance(lens, str) else None)
+
+    def transformed(self, transform: Floats) -> "Camera":
+        """Give the camera that sees the same, once a 4×4 matrix has turned, moved and evenly scaled all."""
+        linear = transform[:3, :3]
+        scale = math.hypot(*linear[:, 0])
+        return replace(
+            self,
+            eye=as_vector(linear @ self.eye + transform[:3, 3]),
+            look_at=as_vector(linear @ self.look_at + transform[:3, 3]),
+            up=as_vector(linear @ self.up / scale),
+            view_height=self.view_height and self.view_height * scale,
+            aperture=self.aperture * scale,
+            focus=self.focus and self.focus * scale,
+        )
 
     def focusing(self, lens: Prescription) -> Focusing:
         return lens.focused_at(self.focus_distance / self.units_per_millimeter)

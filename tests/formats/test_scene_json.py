@@ -386,7 +386,7 @@ def test_albedo_above_one_warns(load, caplog):
         ),
         ("Objects.1.SCALE", [1, 0, 1], "Objects[1].SCALE[1]: must not be zero"),
         ("Objects.3.FILE", "gone.glb", "Objects[3].FILE: gone.glb: no such file"),
-        ("Objects.3.FILE", "bunny.obj", "Objects[3].FILE: bunny.obj: a model must be a .gltf or .glb file"),
+        ("Objects.3.FILE", "bunny.max", "Objects[3].FILE: bunny.max: a model must be a .gltf, .glb, "),
     ],
 )
 def test_error_names_the_file_the_place_and_the_cause(load, tmp_path, place, value, message):
@@ -414,7 +414,7 @@ def test_malformed_file_is_explained(load, content, cause):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("a.json", "no such file"), ("a.obj", ".json, .gltf or .glb"), ("folder.json", "regular file")],
+    [("a.json", "no such file"), ("a.max", ".json, .gltf, .glb, "), ("folder.json", "regular file")],
 )
 def test_path_that_is_no_scene_is_explained(tmp_path, name, cause):
     (tmp_path / "folder.json").mkdir()

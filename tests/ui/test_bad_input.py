@@ -16,7 +16,7 @@ def assert_refused(outcome, *words):
     assert not Path("renders").exists()
 
 
-@pytest.mark.parametrize("name", ["missing.json", "missing.glb", "[bold]100%s :smile: ##.gltf", "model.obj"])
+@pytest.mark.parametrize("name", ["missing.json", "missing.glb", "[bold]100%s :smile: ##.gltf", "model.max"])
 def test_a_missing_or_foreign_file_is_named_as_written(render, name):
     assert_refused(render(name), name)
 

@@ -11,6 +11,7 @@ import pytest
 from core import Environment, Material, RenderSettings, SceneError, load_scene
 from core.formats import save_scene
 from core.formats.images import read_linear_image
+from core.formats.importers import IMPORTERS
 from core.scene import Sky
 from tests.formats.triangle_lists import FLOOR, TriangleImporter, add_format
 from ui.job.arguments import build_parser
@@ -61,10 +62,11 @@ def test_it_is_the_file_of_a_mesh_and_copies_share_it(edited_box):
 
 
 def test_the_help_and_the_errors_list_it(wavelight, edited_box):
-    assert "A .json, .gltf, .glb or .tri file" in " ".join(build_parser().format_help().split())
-    assert "neither a .json, .gltf, .glb or .tri file" in wavelight("--headless", "floor").err
-    assert "a scene must be a .json, .gltf, .glb or .tri file" in wavelight("--headless", "a.txt").err
-    with pytest.raises(SceneError, match=r"FILE: a.txt: a model must be a .gltf, .glb or .tri file"):
+    models = ", ".join(suffix for suffix in IMPORTERS if suffix != ".tri") + " or .tri file"
+    assert f"A .json, {models}" in " ".join(build_parser().format_help().split())
+    assert f"neither a .json, {models}" in wavelight("--headless", "floor").err
+    assert f"a scene must be a .json, {models}" in wavelight("--headless", "a.txt").err
+    with pytest.raises(SceneError, match=f"FILE: a.txt: a model must be a {models}"):
         load_scene(edited_box(lambda document: document["Objects"].append({"TYPE": "mesh", "FILE": "a.txt"})))
 
 

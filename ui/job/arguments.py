@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import scenes
 from core import RenderSettings, SceneError, __version__
 from core.cluster.connection import check_address
-from core.formats.import_options import GLASSES
+from core.formats.import_options import AXES, GLASSES, METERS
 from core.formats.importers import file_kinds, scene_suffixes
 from core.formats.lenses import LENS_NAMES
 from core.scene.checks import LARGEST
@@ -98,10 +98,13 @@ def build_parser() -> argparse.ArgumentParser:
     add("--focus", type=float, metavar="D", help="The distance of the sharp plane.")
     add("--units-per-meter", type=float, metavar="X", help="The scene's scale, which sizes the lens.")
 
-    add = parser.add_argument_group("glTF").add_argument
+    add = parser.add_argument_group("models").add_argument
     add("--glass", choices=GLASSES, help="Take all glass as solid, or as thin walls.")
     add("--light-scale", type=_factor, metavar="X", help="Multiplies point, spot and directional lights.")
-    add("--variant", metavar="NAME", help="One of the model's sets of materials.")
+    add("--variant", metavar="NAME", help="One of the model's sets of materials, or a USD variant.")
+    add("--up-axis", choices=AXES, help="The axis that points up in the model's file.")
+    add("--units", choices=METERS, help="What one unit of the model's file is.")
+    add("--crease-angle", type=float, metavar="DEG", help="Without normals, gentler edges are smooth.")
 
     add = parser.add_argument_group("environment").add_argument
     add("--env", metavar="FILE|sky|none", help="An .hdr or .exr map, the procedural sky, or black.")

@@ -108,10 +108,12 @@ def _going_on_from(earlier: Checkpoint, scene: Scene, flags: Namespace) -> Scene
 def _load(source: str, flags: Namespace, is_windowed: bool) -> tuple[Scene, Scene, float]:
     """The scene with the flags applied, the same without them, and the seconds that took."""
     start = time.perf_counter()
-    # A variant, a camera or a focus distance means nothing in another scene.
+    # A variant, an up axis, a camera or a focus distance means nothing in another scene.
     is_first = os.path.realpath(source) == os.path.realpath(flags.scene)
-    variant = flags.variant if is_first else None
-    stated = scenes.open_scene(source, glass=flags.glass, variant=variant, light_scale=flags.light_scale)
+    own = {name: getattr(flags, name) for name in ("variant", "up_axis", "units") if is_first}
+    stated = scenes.open_scene(
+        source, glass=flags.glass, light_scale=flags.light_scale, crease_angle=flags.crease_angle, **own
+    )
     scene = override_view(stated, flags) if is_first else stated
     settings = (
         replace(scene.settings, denoise=True)

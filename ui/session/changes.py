@@ -30,6 +30,7 @@ ENVIRONMENT_GROUPS: Groups = {
 SETTING_GROUPS: Groups = {(name,): (name,) for name in SETTINGS}
 PARTS = {"camera": CAMERA_GROUPS, "environment": ENVIRONMENT_GROUPS, "settings": SETTING_GROUPS}
 MATERIAL_OPTIONS = ("GLASS", "VARIANT")  # They decide which materials a model has.
+SPACE_OPTIONS = ("UP_AXIS", "UNITS")  # The camera and all else are placed by where these put a model.
 
 
 def overruled_flags(job: Job, shown: Scene) -> set[str]:
@@ -85,7 +86,7 @@ def _without_model_options(origin: Origin, shown: Scene) -> Origin:
     """Edits name the materials that they start from, so the options that brought those stay with them."""
     pairs = zip(origin.objects, shown.objects, strict=True)
     is_edited = any(old.material is not new.material for old, new in pairs)
-    needed = MATERIAL_OPTIONS if is_edited else ()
+    needed = SPACE_OPTIONS + (MATERIAL_OPTIONS if is_edited else ())
     entries = [
         {**stated, **{key: loaded[key] for key in needed if key in loaded}}
         for stated, loaded in zip(origin.stated_objects, origin.content["Objects"], strict=True)

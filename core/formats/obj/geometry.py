@@ -35,7 +35,7 @@ def read_obj(path: Path, crease_angle: float = 0.0) -> Mesh:
 
 
 @dataclass(frozen=True)
-class Part:
+class Grouping:
     """Faces that have these in common make one object."""
 
     object_name: str = ""
@@ -51,7 +51,7 @@ class ObjFile:
         self._faces: list[tuple[Integers, Integers, Integers]] = []  # Line numbers, sizes and corners.
         self._undrawn: set[str] = set()
         # From each of these lines on, faces belong to that part and smoothing group.
-        self._part_changes = {0: Part()}
+        self._part_changes = {0: Grouping()}
         self._group_changes = {0: 0}
         self._group_numbers = {"off": FLAT, "0": FLAT}
 
@@ -69,6 +69,7 @@ class ObjFile:
         line_numbers, sizes, corners = (np.concatenate(each) for each in zip(*self._faces, strict=True))
         self._check_range(line_numbers, sizes, corners)
         self.parts = list(dict.fromkeys(self._part_changes.values()))
+        self.uses_materials = any(part.material is not None for part in self.parts)
         numbers = {part: number for number, part in enumerate(self.parts)}
         self.part_of_face = _in_force({n: numbers[p] for n, p in self._part_changes.items()}, line_numbers)
         self.polygons = self._polygons(sizes, corners, _in_force(self._group_changes, line_numbers))
@@ -95,11 +96,11 @@ class ObjFile:
         keyword, rest = split_statement(line)
         part = next(reversed(self._part_changes.values()))
         if keyword == "o":
-            self._part_changes[number] = Part(rest, "", part.material)
+            self._part_changes[number] = Grouping(rest, "", part.material)
         elif keyword == "g":
-            self._part_changes[number] = Part(part.object_name, rest, part.material)
+            self._part_changes[number] = Grouping(part.object_name, rest, part.material)
         elif keyword == "usemtl":
-            self._part_changes[number] = Part(part.object_name, part.group, rest)
+            self._part_changes[number] = Grouping(part.object_name, part.group, " ".join(rest.split()))
         elif keyword == "s":
             self._group_changes[number] = self._group_numbers.setdefault(rest, len(self._group_numbers))
         elif keyword == "mtllib":

@@ -31,9 +31,10 @@ def read_ply(path: Path, crease_angle: float = 0.0) -> Mesh:
 class PlyFile:
     def __init__(self, path: Path, notes: Notes) -> None:
         data = read_file(path)
-        self.header = Header(data)
-        self._tables = read_tables(data, self.header)
+        self._header = Header(data)
+        self._tables = read_tables(data, self._header)
         self._notes = notes
+        self.comments = self._header.comments
         positions = self._columns("vertex", ("x", "y", "z"))
         if positions is None:
             raise SceneError("has no vertices with an x, a y and a z")
@@ -45,7 +46,10 @@ class PlyFile:
         positions = positions.astype(np.result_type(positions, np.float32), copy=False)
         self.polygons = PolygonMesh(positions, sizes, vertices, self._attributes(sizes))
         # MeshLab's index, for each face, into the images that the comments name.
-        self.texture_numbers = self._columns("face", ("texnumber",))
+        numbers = self._columns("face", ("texnumber",))
+        self.texture_numbers: Integers | None = None
+        if numbers is not None and len(numbers) == len(sizes):
+            self.texture_numbers = _indices(numbers[:, 0])
         unread = {name for name, table in self._tables.items() if table.columns} - {
             "vertex",
             "face",
@@ -89,7 +93,7 @@ class PlyFile:
         """None for plain white, which many programs write where there is no colour."""
         for names in COLORS:
             if (encoded := self._columns(element, names)) is not None:
-                white = self.header.elements[element].properties[names[0]].white
+                white = self._header.elements[element].properties[names[0]].white
                 if white == 1 and encoded.max() > 2:  # Some programs write bytes as floats.
                     white = 255
                 if (alpha := self._columns(element, ("alpha",))) is not None and 0 < alpha.mean() < white:
@@ -108,7 +112,7 @@ class PlyFile:
 def _indices(column: np.ndarray) -> Integers:
     indices = column.astype(np.int32, copy=False)
     if indices is not column and not (is_same := indices == column).all():
-        raise SceneError(f"{column[is_same.argmin()]} is not the index of a vertex")
+        raise SceneError(f"{column[is_same.argmin()]} is not a valid index")
     return indices
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from core.formats.import_options import Glass
+from core.formats.import_options import Axis, Glass, Unit
 from core.formats.scene_json.choices import AnyCase, ChangesByType
 from core.formats.scene_json.entry import Entry, FileName, Seed, Switch, TypedEntry
 from core.formats.scene_json.light_schema import LIGHT_TYPES
@@ -93,6 +93,9 @@ class MeshEntry(AssemblyEntry):
     glass: Annotated[Glass, AnyCase] | None = None
     variant: str | None = None
     light_scale: NonNegative | None = None
+    up_axis: Annotated[Axis, AnyCase] | None = None
+    units: Annotated[Unit, AnyCase] | None = None
+    crease_angle: Annotated[Number, Field(ge=0, le=180)] | None = None
 
 
 class ProceduralEntry(AssemblyEntry):

@@ -9,7 +9,7 @@ from typing import Any
 from core.errors import SceneError, located
 from core.formats.images import load_environment_map
 from core.formats.import_options import ImportOptions
-from core.formats.importers import Importer, open_model
+from core.formats.importers import Importer, open_model, to_scene_space
 from core.formats.limits import OBJECTS, Size
 from core.formats.reading import beside, parse_json_object, read_file
 from core.formats.scene_json.cameras import read_cameras
@@ -182,6 +182,7 @@ class _Reader:
             model = self._model(entry.file)
             with located(f"{place}.VARIANT"):
                 options = self._options_for(entry, model)
+            transform = transform @ to_scene_space(model, options)
             with located(f"{place}.FILE"):
                 return [*model.objects(transform, override, options), *model.lights(transform, options)]
         parts = self._generators.parts(entry.generator, entry.seed)
@@ -196,10 +197,12 @@ class _Reader:
     def _options_for(self, entry: MeshEntry, model: Importer) -> ImportOptions:
         """The caller's choices override the file's."""
         ImportOptions(variant=entry.variant).check_variant(model.variants)
-        chosen = self._options
-        variant = chosen.variant if chosen.variant in model.variants else entry.variant
-        light_scale = entry.light_scale if chosen.light_scale is None else chosen.light_scale
-        return ImportOptions(glass=chosen.glass or entry.glass, variant=variant, light_scale=light_scale)
+        chosen = vars(self._options)
+        if self._options.variant not in model.variants:
+            chosen = chosen | {"variant": None}
+        return ImportOptions(
+            **{key: getattr(entry, key) if value is None else value for key, value in chosen.items()}
+        )
 
     def _with_options(self, value: dict[str, Any], entry: ObjectEntry) -> dict[str, Any]:
         """An entry as it must be written to give the same parts without the caller's choices."""

@@ -10,6 +10,7 @@ from imgui_bundle import imgui
 
 from core import load_scene
 from core.scene import Sky
+from tests.formats.meshes.files import binary_stl
 from ui.editing.edits import with_material_replaced
 from ui.session.fly_camera import Controls
 
@@ -87,3 +88,16 @@ def test_the_options_of_a_model_are_saved_only_with_edits_of_its_materials(drive
     save(driver)
     [entry] = json.loads(Path("model.json").read_text())["Objects"]
     assert (entry["GLASS"], "LIGHT_SCALE" in entry) == ("thin", False)
+
+
+def test_a_models_axes_and_units_are_saved_but_do_not_follow_to_a_dropped_one(drive):
+    for name in ("first.stl", "second.stl"):
+        Path(name).write_bytes(binary_stl())
+    driver = drive("first.stl", "--up-axis", "y", "--units", "in", "--res", "320x200")
+    save(driver)
+    driver.answer_dialog("first.json")
+    assert load_scene("first.json").objects[0].transform[:3, 2].tolist() == [0, 0, 0.0254]
+
+    driver.drop("second.stl")
+    driver.until(lambda: driver.session.scene.name == "second")
+    assert driver.session.scene.objects[0].transform[:3, 2].tolist() == [0, 0.001, 0]

@@ -123,8 +123,8 @@ def session(job_for, arch):
 def slow_device(monkeypatch):
     """Previews are 4×3 and always whole, and the view does not come to rest until the test says so."""
     monkeypatch.setattr("ui.session.governor.Governor._resolution", lambda *_, **__: (4, 3))
-    monkeypatch.setattr("ui.session.session.SLOWEST_SECONDS", 1e6)
-    monkeypatch.setattr("ui.session.session.SETTLING_SECONDS", math.inf)
+    monkeypatch.setattr("ui.session.live_render.SLOWEST_SECONDS", 1e6)
+    monkeypatch.setattr("ui.session.live_render.SETTLING_SECONDS", math.inf)
 
 
 @pytest.fixture

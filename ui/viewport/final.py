@@ -76,7 +76,7 @@ class FinalRender:
             (2 * width, 2 * height): "Twice the window's",
         }
         path = DEFAULT_FOLDER / f"{Path(session.job.source).stem}.png"
-        spp, denoise = session.settings.spp, session.settings.denoise and session.can_denoise
+        spp, denoise = session.settings.spp, session.settings.denoise and session.denoising.is_available
         order = Order(settings.resolution, spp, denoise, unused(path).absolute())
         if self._order and self._source == session.job.source:
             order = self._order

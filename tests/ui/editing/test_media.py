@@ -40,7 +40,7 @@ class Easel:
 
 @pytest.fixture
 def session(job_for, edited_box, monkeypatch, arch):
-    monkeypatch.setattr("ui.session.session.Renderer", Easel)
+    monkeypatch.setattr("ui.session.live_render.Renderer", Easel)
     np.save("smoke.npy", np.full((2, 3, 4), 5))
     return Session(job_for(edited_box(lambda document: None), "--arch", arch), resolution=(16, 12))
 

@@ -87,7 +87,7 @@ def test_the_preview_outlasts_a_pause_and_an_edit_that_restarts_nothing(session,
 
 def test_at_rest_the_image_is_the_one_that_a_headless_run_gives(session, slow_device, monkeypatch, arch):
     session.trace()
-    monkeypatch.setattr("ui.session.session.SETTLING_SECONDS", 0)
+    monkeypatch.setattr("ui.session.live_render.SETTLING_SECONDS", 0)
     finish(session)
     reference = Renderer(session.scene, session.settings, arch=arch)
     reference.render()
@@ -161,7 +161,7 @@ def test_running_out_of_memory_is_said_once_and_keeps_the_image(
 def test_without_room_for_the_full_size_the_preview_becomes_the_image(session, slow_device, monkeypatch):
     session.trace()
     monkeypatch.setattr("core.render.resources.Film", refuse)
-    monkeypatch.setattr("ui.session.session.SETTLING_SECONDS", 0)
+    monkeypatch.setattr("ui.session.live_render.SETTLING_SECONDS", 0)
     finish(session)
     assert (session.settings.resolution, session.samples) == ((4, 3), 2)
 

@@ -1,5 +1,6 @@
 """The clean picture of a changing view, in the real window."""
 
+import gc
 import json
 import math
 from dataclasses import replace
@@ -217,7 +218,7 @@ def test_a_drag_keeps_the_size_of_the_flight_unless_it_is_far_slower(
 
 
 def test_a_stall_at_the_end_of_a_flight_shows_that_flights_last_picture(driver, window, monkeypatch):
-    monkeypatch.setattr("ui.session.session.SETTLING_SECONDS", math.inf)
+    monkeypatch.setattr("ui.session.live_render.SETTLING_SECONDS", math.inf)
     kept = []
     monkeypatch.setattr(window._stall_message, "keep_frame", kept.append)
     fly(driver, 2)
@@ -227,3 +228,12 @@ def test_a_stall_at_the_end_of_a_flight_shows_that_flights_last_picture(driver, 
     driver.wait(2)
     assert driver.session.previewing
     assert kept
+
+
+def test_the_garbage_collector_passes_over_what_was_loaded_only_while_the_window_is_open(driver):
+    def is_searched(thing):
+        return any(each is thing for each in gc.get_objects())
+
+    assert not is_searched(driver.session)
+    driver.close()
+    assert is_searched(driver.session)

@@ -76,7 +76,7 @@ def test_a_screenshot_and_the_statistics_wait_for_the_full_size(driver, slow_dev
     driver.press(imgui.Key.escape)
     assert driver.session.previewing
     assert not Path("out").exists()
-    monkeypatch.setattr("ui.session.session.SETTLING_SECONDS", 0)
+    monkeypatch.setattr("ui.session.live_render.SETTLING_SECONDS", 0)
     driver.viewport.run()
     assert Image.open("out/shot.png").size == SIZE
     assert json.loads(Path("stats.json").read_text())["rays"] >= SIZE[0] * SIZE[1]

@@ -65,6 +65,12 @@ class RenderResources:
 
         After a failure the old scene is back, though the film may be a blank one.
         """
+        # Of the scene on the device, only media depend on where the camera is.
+        if not (change.is_edit or change.settings or self.device_scene.world.features.media):
+            self.scene = change.after
+            self.settings = change.settings_after
+            return change
+
         if not change.settings.isdisjoint({"depth", "scheduler"}):
             self.wave_sizer = self._new_wave_sizer()
         if self.plan.holds_after(change):

@@ -69,9 +69,9 @@ class Window:
 
     def image_size(self, margins: Size) -> Size:
         """The pixels that are left beside `margins`, which are in the screen's units. It is never zero."""
+        scale = self._pixels_per_unit
         width, height = (
-            max(whole - round(margin * self._pixels_per_unit), 1)
-            for whole, margin in zip(self.size, margins, strict=True)
+            max(whole - round(margin * scale), 1) for whole, margin in zip(self.size, margins, strict=True)
         )
         return width, height
 

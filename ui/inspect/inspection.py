@@ -47,6 +47,7 @@ class Inspection:
         return (
             self.sides.b_lags
             or self._screen.is_fading
+            or (self._screen_of_b is not None and self._screen_of_b[1].is_fading)
             or any(not r.passes.done or _awaits_denoising(r) for r in self._renderers())
         )
 

@@ -24,6 +24,7 @@ from core.scene import Mesh, Scene, SceneObject
 from core.scene.arrays import Integers
 from core.scene.change import Change
 from core.scene.instancing import shared_meshes
+from core.scene.orientation import facing_outwards, facing_outwards_after
 from core.scene.storage import Storage
 from core.settings import RenderSettings
 from core.util.text import logger
@@ -61,6 +62,7 @@ class MemoryPlan:
 
     `held` is the memory that the renderer has now, and can use again. `kept` are its contents, if they would
     serve. They stay while they fit, so that dragging the window's edge does not resample textures each time.
+    `oriented` are the scene's objects with their solids the right way out, if those are known.
     """
 
     # How the plan differs from the one that it was made `after`.
@@ -70,9 +72,14 @@ class MemoryPlan:
     fits_beside_previous = False  # Whether what is new can be allocated before anything old is freed.
 
     def __init__(
-        self, scene: Scene, settings: RenderSettings, held: int = 0, kept: Contents | None = None
+        self,
+        scene: Scene,
+        settings: RenderSettings,
+        held: int = 0,
+        kept: Contents | None = None,
+        oriented: tuple[SceneObject, ...] | None = None,
     ) -> None:
-        self._scene = scene
+        self._scene = replace(scene, objects=facing_outwards(scene.objects) if oriented is None else oriented)
         self._settings = settings
         self.budget = settings.memory * MB or USABLE_SHARE * (driver().free_bytes() + held)
         self._film = sizes.film_bytes(settings)
@@ -100,9 +107,10 @@ class MemoryPlan:
     def after(self, change: Change, denoiser_holds: int = 0, passes_hold: int = 0) -> "MemoryPlan":
         """Make the plan that follows this one, given what the denoiser's library and render passes have."""
         # Plan the new state, with all that this one holds counted as free.
+        change = self._with_oriented_objects(change)
         held = self.resident - sizes.denoiser_bytes(self._settings) + denoiser_holds + passes_hold
         kept = self._contents_after(change)
-        plan = MemoryPlan(change.after, change.settings_after, held, kept)
+        plan = MemoryPlan(change.after, change.settings_after, held, kept, change.after.objects)
 
         # Keep the layout of the primitives, if the change can be patched into it.
         old, new = self.contents, plan.contents
@@ -121,6 +129,16 @@ class MemoryPlan:
             added += plan._patching(change)
         plan.fits_beside_previous = self.resident + passes_hold + added <= plan.budget
         return plan
+
+    def _with_oriented_objects(self, change: Change) -> Change:
+        """Give the change as the device sees it, where a mesh that has to be flipped is another mesh."""
+        before = self._scene.objects
+        after = facing_outwards_after(change, before)
+        if before is change.before.objects and after is change.after.objects:
+            return change
+        return replace(
+            change, before=replace(change.before, objects=before), after=replace(change.after, objects=after)
+        )
 
     def _contents_after(self, change: Change) -> Contents | None:
         """Give this plan's contents with the change's objects, or None if its layout no longer serves."""

@@ -19,6 +19,11 @@ def idle_fields(material: Material) -> dict[str, str]:
     return {field: reason for field, reason in reasons.items() if getattr(material, field)}
 
 
+def scatters_below_surface(material: Material) -> bool:
+    """Whether any light takes a random walk in it."""
+    return material.subsurface > 0 and not material.surfaceless and "subsurface" not in idle_fields(material)
+
+
 def _has_diffuse_lobe(material: Material) -> bool:
     is_metal = material.metallic == 1 and not material.metallic_roughness_texture
     is_glass = material.transmission == 1 and not material.transmission_texture

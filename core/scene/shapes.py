@@ -171,9 +171,15 @@ def rough_bounds_of(objects: Sequence[SceneObject]) -> Floats:
     """Give the corners of the box around the objects' own boxes, or of a unit box if there are none."""
     if not objects:
         return SPHERE.box.copy()
+    lows, highs = rough_boxes_of(objects)
+    return np.array([lows.min(axis=0), highs.max(axis=0)])
+
+
+def rough_boxes_of(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
+    """Give for each object the least and the greatest corner of a box in world space around its own box."""
     transforms = np.array([o.transform for o in objects])
     boxes = np.array([o.shape.box for o in objects])
     linear = transforms[:, :3, :3]
     centers = np.einsum("nij,nj->ni", linear, boxes.mean(axis=1)) + transforms[:, :3, 3]
     reaches = np.einsum("nij,nj->ni", abs(linear), np.ptp(boxes, axis=1) / 2)
-    return np.array([(centers - reaches).min(axis=0), (centers + reaches).max(axis=0)])
+    return centers - reaches, centers + reaches

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.scene.arrays import Floats, Integers
-from core.scene.shapes import Mesh, SceneObject, Shape
+from core.scene.shapes import Mesh
 
 GOLDEN_RATIO_64 = np.uint64(0x9E3779B97F4A7C15)  # The multiplier of Fibonacci hashing.
 
@@ -37,15 +37,15 @@ def is_closed(meshes: Sequence[Mesh]) -> bool:
     return not (faces_at_edge % 2).any()
 
 
-def is_inside_out(parts: Sequence[SceneObject]) -> bool:
-    """Whether the parts enclose a volume with their fronts towards it, and are no larger body's cavity."""
-    volumes = {shape: _signed_volume(shape) for shape in {part.shape for part in parts}}
-    total = sum(volumes[part.shape] * abs(np.linalg.det(part.transform)) for part in parts)
-    return bool(total < 0) and is_closed([shape for shape in volumes if isinstance(shape, Mesh)])
-
-
-def _signed_volume(shape: Shape) -> float:
-    if not isinstance(shape, Mesh):
-        return np.pi / 6
-    a, b, c = shape.positions.astype(float)[shape.triangles.T]
-    return float(np.vdot(a, np.cross(b - a, c - a))) / 6
+def connected_components(count: int, starts: Integers, ends: Integers) -> Integers:
+    """Give each of `count` nodes the least node that edges connect it with (Shiloach and Vishkin 1982)."""
+    roots = np.arange(count)
+    while len(starts):
+        # Hook each root onto the least one beside it, and then point every node at its new root.
+        np.minimum.at(roots, np.maximum(starts, ends), np.minimum(starts, ends))
+        while not np.array_equal(above := roots[roots], roots):
+            roots = above
+        starts, ends = roots[starts], roots[ends]
+        is_between = starts != ends
+        starts, ends = starts[is_between], ends[is_between]
+    return roots

@@ -23,6 +23,7 @@ from core.integrator.stages.shade_surface import shade_surface
 from core.integrator.stages.vignette import vignette
 from core.integrator.subsurface.exit import subsurface_exit
 from core.integrator.subsurface.random_walk import subsurface_random_walk
+from core.integrator.transmission.find_holes import find_holes
 from core.integrator.transmission.resolve_coincident import resolve_coincident
 from core.integrator.transmission.shadow_transmittance import shadow_transmittance
 from core.integrator.volume.init_volume_stack import init_volume_stack
@@ -89,6 +90,8 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     if features.subsurface and not work.from_camera:
         run(subsurface_random_walk, paths, hits, walks, context, query)
         run(subsurface_exit, paths, hits, context, query)
+    if features.tracks_interior and features.alpha_tested:
+        run(find_holes, paths, hits, context, query)
     if features.media:
         run(sample_distance, paths, hits, context, query)
     if features.tracks_interior:

@@ -19,7 +19,7 @@ class SceneFeatures:
     layered: bool = False  # Clearcoat, sheen, anisotropy, iridescence or unlit surfaces.
     alpha_tested: bool = False  # Masked or blended alpha, which needs an any-hit test.
     # Paths carry an `InteriorState`, as glass, bulbs and subsurface scattering need. The exception is a scene
-    # whose only glass is one solid sphere that neither absorbs nor disperses, and that has no media.
+    # whose only glass is one whole, solid sphere that neither absorbs nor disperses, and that has no media.
     tracks_interior: bool = False
     transparent_shadows: bool = False  # Shadow rays may pass panes: thin, smooth glass, or a light's bulb.
     instanced: bool = False  # A two-level BVH.
@@ -75,4 +75,5 @@ def _is_layered(material: Material) -> bool:
 
 def _is_special_glass(material: Material) -> bool:
     absorbs = material.attenuation_distance < math.inf and min(material.attenuation_color) < 1
-    return material.transmission > 0 and (material.thin_walled or absorbs or material.disperses)
+    has_alpha = material.alpha_mode != "opaque"
+    return material.transmission > 0 and (material.thin_walled or absorbs or material.disperses or has_alpha)

@@ -62,7 +62,8 @@ class Parameters(Record):
     subsurface: float
     ior_spread: float  # The index of refraction of blue light, less that of red.
     surfaceless: bool
-    padding: vec2
+    has_holes: bool  # Whether it is solid glass that alpha cuts into.
+    padding: float
 
 
 class Materials(Record):

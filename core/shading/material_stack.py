@@ -20,6 +20,11 @@ class StackCodes(Record):
     materials: Array[int]  # For each code. That of 0 is `AIR`.
     width: u32  # The bits of one entry.
 
+    @property
+    def capacity(self) -> int:
+        """The entries that a stack is sure to hold, on the host."""
+        return STACK_BITS // self.width
+
 
 class MaterialStack(Record):
     """A shift register, whose top entry is in the lowest bits of x. `zero()` is an empty one."""

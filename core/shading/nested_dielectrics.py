@@ -2,6 +2,9 @@
 
 The path travels through the top solid, which it entered last. So where two solids overlap, leaving the other
 is a false interface, and does not refract.
+
+Alpha may cut holes into a solid. A path is in such a solid only if it has entered through a part that is
+there, and it may leave through a hole. Refraction does not scale radiance there, since a hole would not.
 """
 
 from core.device import Record, func
@@ -16,6 +19,8 @@ class Crossing(Record):
     here: int  # The one that the ray has come through.
     beyond: int  # The one that it is in, if it is transmitted.
     after: MaterialStack  # The stack, if it is transmitted.
+    absorbs: bool  # Whether `here` absorbs along the ray.
+    gain: float  # A factor on transmitted radiance. At a solid with holes, it undoes that of refraction.
 
     @staticmethod
     @func
@@ -28,7 +33,7 @@ class Crossing(Record):
         """
         codes = materials.stack_codes
         top = stack.top(codes)
-        crossing = Crossing(top, top, stack)
+        crossing = Crossing(top, top, stack, True, 1.0)
         if material != AIR:
             # A path that leaves what it never entered has started inside it.
             leaving = select(from_front, touching, material)
@@ -54,6 +59,17 @@ class Crossing(Record):
         ratio = _ior(materials, self.beyond, shift) / _ior(materials, self.here, shift)
         return select(self.beyond == self.here, 1.0, ratio)
 
+    @func
+    def allow_for_holes(self, stack: MaterialStack, materials: Materials, shift: float) -> None:
+        """Changes `absorbs` and `gain`, if a solid on either side has holes. `stack` is the one before."""
+        has_holes_here = _has_holes(materials, self.here)
+        if has_holes_here or _has_holes(materials, self.beyond):
+            self.absorbs = not has_holes_here or self.here == stack.top(materials.stack_codes)
+            whole_here = select(has_holes_here, _innermost_whole(stack, materials), self.here)
+            whole_beyond = _innermost_whole(self.after, materials)
+            whole_eta = _ior(materials, whole_beyond, shift) / _ior(materials, whole_here, shift)
+            self.gain = (self.eta(materials, shift) / whole_eta) ** 2
+
 
 @func
 def transmittance(materials: Materials, solid: int, distance: float) -> vec3:
@@ -62,6 +78,30 @@ def transmittance(materials: Materials, solid: int, distance: float) -> vec3:
     if solid != AIR:
         result = exp(-distance * materials.parameters[solid].absorption)
     return result
+
+
+@func
+def any_has_holes(stack: MaterialStack, materials: Materials) -> bool:
+    found = False
+    rest = stack
+    while not (found or rest.is_empty()):
+        found = _has_holes(materials, rest.pop(materials.stack_codes))
+    return found
+
+
+@func
+def _innermost_whole(stack: MaterialStack, materials: Materials) -> int:
+    """Give the topmost solid that has no holes, or `AIR`."""
+    rest = stack
+    solid = rest.pop(materials.stack_codes)
+    while _has_holes(materials, solid):
+        solid = rest.pop(materials.stack_codes)
+    return solid
+
+
+@func
+def _has_holes(materials: Materials, solid: int) -> bool:
+    return solid != AIR and materials.parameters[max(solid, 0)].has_holes
 
 
 @func

@@ -188,4 +188,10 @@ class Shapes(Record):
 @func
 def _position_error(surface: Surface, size: float) -> float:
     """Bound the error along the normal, from the point's distance to the origin and the shape's size."""
-    return ROUNDING * (4.0 * dot(abs(surface.position), abs(surface.normal)) + 12.0 * size)
+    return coordinate_error(surface) + 12.0 * ROUNDING * size
+
+
+@func
+def coordinate_error(surface: Surface) -> float:
+    """Give the part of a surface's error that comes from the point's distance to the origin."""
+    return 4.0 * ROUNDING * dot(abs(surface.position), abs(surface.normal))

@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from core.scene import Material, SceneObject
+from core.scene import Material, Mesh, SceneObject
 
 NO_SLOT = -1
 
@@ -36,9 +36,17 @@ class MaterialSlots:
 
     def filled(self, objects: Sequence[SceneObject]) -> list[list[SceneObject]]:
         """List for each slot its objects, if they hold a medium."""
+        return self._users(objects, [material.filling is not None for material in self.materials])
+
+    def with_holes(self, objects: Sequence[SceneObject]) -> list[int]:
+        """List the slots of the solid glasses that alpha cuts into."""
+        may_have_holes = [m.is_solid_glass and m.alpha_mode != "opaque" for m in self.materials]
+        users = self._users(objects, may_have_holes)
+        return [slot for slot, parts in enumerate(users) if parts and _is_partly_covered(parts)]
+
+    def _users(self, objects: Sequence[SceneObject], is_wanted: Sequence[bool]) -> list[list[SceneObject]]:
         users: list[list[SceneObject]] = [[] for _ in self.materials]
-        is_filled = np.array([material.filling is not None for material in self.materials], bool)
-        for index in np.flatnonzero(is_filled[self.of_objects]).tolist():
+        for index in np.flatnonzero(np.array(is_wanted, bool)[self.of_objects]).tolist():
             users[self.of_objects[index]].append(objects[index])
         return users
 
@@ -65,3 +73,13 @@ class MaterialSlots:
                 by_identity[id(material), place] = slots[key]
             after.append(by_identity[id(material), place])
         self.of_objects[which] = after
+
+
+def _is_partly_covered(parts: Sequence[SceneObject]) -> bool:
+    """Whether alpha may let a ray pass any of these objects, which have one material."""
+    material = parts[0].material
+    meshes = {part.shape for part in parts if isinstance(part.shape, Mesh)}
+    alpha = material.opacity * min([1.0, *(m.colors[:, 3].min() for m in meshes if m.colors is not None)])
+    if material.base_color_texture:
+        alpha *= material.base_color_texture.pixels[..., 3].min() / 255
+    return bool(alpha < (material.alpha_cutoff if material.alpha_mode == "mask" else 1))

@@ -1,7 +1,7 @@
 """Materials and their textures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 from weakref import WeakValueDictionary
@@ -13,6 +13,7 @@ from core.device.language import u32, vec2, vec3
 from core.scene import Material, Texture
 from core.scene.color import from_srgb
 from core.scene.features import SceneFeatures
+from core.scene.idle import scatters_below_surface
 from core.scene.material import ABBE_SCALE, ALPHA_MODES, SRGB_SLOTS, TEXTURE_SLOTS
 from core.shading.lobes.albedo import ALBEDO_FILE, Albedos
 from core.shading.material import Materials, Parameters
@@ -25,14 +26,18 @@ DARKEST = 1e-30  # Stands for a channel of zero, which has no logarithm.
 _on_device: WeakValueDictionary[Texture, Array[u32]] = WeakValueDictionary()
 
 
-def upload_materials(materials: Sequence[Material], features: SceneFeatures) -> Materials:
+def upload_materials(
+    materials: Sequence[Material], features: SceneFeatures, with_holes: Collection[int] = ()
+) -> Materials:
+    """`with_holes` has the indices of the solid glasses that alpha cuts into."""
     textures = _Textures()
     rows = [_derived(material) | textures.add_all(material) for material in materials]
     table = Parameters.table(len(materials))
-    for name in Parameters.fields.keys() - {"padding"} if materials else ():
+    for name in Parameters.fields.keys() - {"padding", "has_holes"} if materials else ():
         table[name] = [
             row[name] if name in row else getattr(m, name) for m, row in zip(materials, rows, strict=True)
         ]
+    table["has_holes"][list(with_holes)] = True
     maps = Array[TextureMap].of(textures.maps)
     return Materials(Array[Parameters].of(table), maps, _stack_codes(materials), features)
 
@@ -66,6 +71,7 @@ def _derived(material: Material) -> dict[str, Any]:
         "anisotropy_direction": (math.cos(turn), math.sin(turn)),
         "min_film_thickness": material.iridescence_thickness[0],
         "film_thickness": material.iridescence_thickness[1],
+        "subsurface": material.subsurface if scatters_below_surface(material) else 0.0,
         "ior_spread": (material.ior - 1) * material.dispersion / ABBE_SCALE if material.disperses else 0.0,
     }
 

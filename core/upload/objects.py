@@ -15,17 +15,15 @@ from core.scene.change import Change
 from core.scene.features import SceneFeatures
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
 from core.scene.lights import local_lights
+from core.scene.nesting import check_nesting
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
-from core.scene.topology import is_inside_out
+from core.shading.material import Materials
 from core.upload.lighting import Lighting
 from core.upload.local_lights import Emitters
 from core.upload.material_slots import MaterialSlots
 from core.upload.materials import upload_materials
 from core.upload.shapes import Labels, UploadedShapes
-from core.util.text import logger
-
-log = logger(__name__)
 
 
 class Rewrites(NamedTuple):
@@ -43,16 +41,12 @@ class UploadedObjects:
         self.first_bulb = storage.primitives - len(self._bulbs)
 
         self._slots = MaterialSlots(objects)
-        self.materials = upload_materials(self._slots.materials, SceneFeatures.of(scene, storage.shared))
+        self.materials = self._upload_materials(SceneFeatures.of(scene, storage.shared))
+        check_nesting(objects, self.materials.stack_codes.capacity, scene.name)
         self._emitters = Emitters(objects, storage, scene.lights)
         self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.features)
         self._groups = self._emitters.upload_groups(self.shapes.with_instances(), self.materials)
         self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, objects)
-        for first, *_ in filter(is_inside_out, self.filled_by_slot):
-            log.warning(
-                "%s is inside out, so its medium lies around it. Flip its faces to fill it.",
-                first.name or "An object",
-            )
 
     @property
     def diameter(self) -> float:
@@ -95,9 +89,9 @@ class UploadedObjects:
         ]
         if repainted:
             new._slots = self._slots.edited(new._objects, repainted)
-            new.materials = upload_materials(
-                new._slots.materials, SceneFeatures.of(scene, self.shapes.storage.shared)
-            )
+            new.materials = new._upload_materials(SceneFeatures.of(scene, self.shapes.storage.shared))
+        if any(now.material.is_solid_glass or now.material.surfaceless for _, now in pairs.values()):
+            check_nesting(new._objects, new.materials.stack_codes.capacity, scene.name)
         if change.lights or any(old.light_group != now.light_group for old, now in pairs.values()):
             new._emitters = Emitters(new._objects, self.shapes.storage, scene.lights)
             new._groups = {}
@@ -119,6 +113,9 @@ class UploadedObjects:
             self._groups = self._groups | self._emitters.upload_groups(shapes, self.materials, only)
         if numbers or is_afresh or any(old.light_mask != now.light_mask for old, now in changed):
             self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, self._objects)
+
+    def _upload_materials(self, features: SceneFeatures) -> Materials:
+        return upload_materials(self._slots.materials, features, self._slots.with_holes(self._objects))
 
     @property
     def _labels(self) -> Labels:

@@ -236,7 +236,7 @@ def test_the_parts_of_one_model_share_a_grid():
     np.testing.assert_allclose(mean_radiance(*halves), mean_radiance(whole), rtol=1e-3)
 
 
-def test_a_room_keeps_its_fog_behind_more_puffs_than_a_path_remembers():
+def test_a_room_keeps_its_fog_behind_many_puffs():
     puffs = [volume(move=(0, 0, 1 + n / 50), scale=0.2, sigma_a=(0, 1e-3 * n, 0)) for n in range(6)]
     room = volume(scale=3.0, sigma_a=(0.5, 0, 0))
     assert mean_radiance(room, *puffs, spp=1)[0] == pytest.approx(np.exp(-1.5), rel=0.002)
@@ -289,24 +289,3 @@ def test_size_and_place_do_not_matter(size, place):
         return mean_radiance(volume(move=(place, 0, 0), scale=size, **medium), camera=camera, spp=256)
 
     np.testing.assert_allclose(seen(size, place), seen(1.0, 0.0), rtol=0.02)
-
-
-@pytest.mark.parametrize("mirror", [1, -1])
-@pytest.mark.parametrize("kind", ["outward", "inward", "inward in parts", "open", "hollow"])
-def test_an_object_that_is_inside_out_gets_a_warning(caplog, kind, mirror):
-    inward, fog = CUBE.triangles[:, ::-1], Material.volume(Medium(sigma_a=WHITE))
-    parts = {
-        "outward": [(CUBE.triangles, 1)],
-        "inward": [(inward, 1)],
-        "inward in parts": [(inward[:4], 1), (inward[4:], 1)],
-        "open": [(inward[2:], 1)],
-        "hollow": [(CUBE.triangles, 1), (inward, 0.5)],
-    }[kind]
-    objects = [
-        SceneObject(
-            replace(CUBE, triangles=faces), fog, placement(scale=size * np.array([mirror, 1, 1])), "room"
-        )
-        for faces, size in parts
-    ]
-    mean_radiance(*objects, spp=1)
-    assert caplog.text.count("room is inside out") == kind.startswith("inward")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core import SceneError
-from core.scene import CUBE, SPHERE, DirectionalLight, Environment, Material, Medium, SceneObject
+from core.scene import CUBE, SPHERE, Camera, DirectionalLight, Environment, Material, Medium, SceneObject
 from tests.integrator.volumes import NARROW_VIEW, WHITE, mean_radiance, slab
 from tests.stage import FRONT_VIEW, QUAD, placement, soup
 
@@ -66,6 +66,67 @@ def test_no_light_comes_through_a_floor_that_wax_rests_on():
     assert not mean_radiance(
         slab(Material.wax(WHITE, WHITE)), floor, BACKLIGHT, environment=DARK, spp=8
     ).any()
+
+
+TILT = placement(linear=np.linalg.qr(np.random.default_rng(3).normal(size=(3, 3)))[0])
+
+
+def tilted(*objects):
+    """The objects and a view down on them, turned as one so that no face is level."""
+    camera = Camera(eye=tuple(3 * TILT[:3, 2]), look_at=(0, 0, 0), view_height=0.5)
+    return [replace(placed, transform=TILT @ placed.transform) for placed in objects], camera
+
+
+def block(material, top, bottom, width=2.0):
+    scale = np.array([width, width, top - bottom])
+    return SceneObject(CUBE, material, placement((0, 0, (top + bottom) / 2), scale))
+
+
+@pytest.mark.parametrize("is_tilted", [False, True], ids=["level", "tilted"])
+@pytest.mark.parametrize("sunk", [0.0, 0.05])
+@pytest.mark.parametrize(
+    "floor",
+    [Material.diffuse(WHITE), Material.metal(WHITE), *(Material.wax(WHITE, (r, r, r)) for r in (0.2, 0.5))],
+    ids=["chalk", "mirror", "another wax", "the same wax"],
+)
+def test_white_wax_on_or_in_a_white_floor_keeps_all_light(floor, sunk, is_tilted):
+    objects = [block(Material.wax(WHITE, (0.5, 0.5, 0.5)), 0.2, -sunk), block(floor, 0, -0.5, width=10.0)]
+    objects, camera = tilted(*objects) if is_tilted else (objects, NARROW_VIEW)
+    np.testing.assert_allclose(mean_radiance(*objects, camera=camera, spp=32, roulette=False), 1, rtol=0.01)
+
+
+@pytest.mark.parametrize("sunk", [0.0, 0.05])
+@pytest.mark.parametrize(
+    "floor",
+    [Material.diffuse(COLOR), Material.emitter(COLOR), Material.wax(COLOR, (0.02, 0.02, 0.02))],
+    ids=["paint", "lamp", "wax"],
+)
+def test_wax_shows_its_floor_as_it_does_across_a_gap(floor, sunk):
+    """At a depth of 2, since what happens below the surface takes none."""
+
+    def seen(bottom, **settings):
+        wax = Material.wax((0.9, 0.9, 0.9), (0.1, 0.1, 0.1))
+        objects, camera = tilted(block(wax, 0.1, bottom), block(floor, 0, -0.5, width=10.0))
+        return mean_radiance(*objects, camera=camera, spp=128, **settings)
+
+    np.testing.assert_allclose(seen(-sunk, depth=2), seen(1e-3), atol=0.02)
+
+
+@pytest.mark.parametrize(("distance", "radius"), [(1e3, 1e-3), (1e2, 1e-4), (1e4, 1e-2)])
+@pytest.mark.parametrize("is_tilted", [False, True], ids=["level", "tilted"])
+@pytest.mark.parametrize("lit_from", [1, -1], ids=["behind", "in front"])
+def test_a_thin_slab_far_from_the_origin_is_as_bright_as_near_it(lit_from, is_tilted, distance, radius):
+    def seen_at(distance):
+        turn = TILT if is_tilted else np.eye(4)
+        up = turn[:3, 2]
+        wax = block(Material.wax((0.8, 0.5, 0.95), (radius,) * 3), 3 * radius, -3 * radius, 200 * radius)
+        wax = replace(wax, transform=placement(distance * up) @ turn @ wax.transform)
+        eye, target = (tuple(up * (distance + height)) for height in (100 * radius, 0))
+        camera = Camera(eye=eye, look_at=target, view_height=50 * radius)
+        sun = DirectionalLight(direction=tuple(lit_from * up), irradiance=(np.pi,) * 3)
+        return mean_radiance(wax, camera=camera, lights=(sun,), environment=DARK, spp=128)
+
+    np.testing.assert_allclose(seen_at(distance), seen_at(0), atol=0.012)
 
 
 def test_a_thick_body_has_its_colour():

@@ -3,26 +3,30 @@
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import Hit
 from core.device import Record, Static, func
-from core.device.language import maximum, select, static, vec3
+from core.device.language import select, static, vec3
 from core.device.math import dot
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.path import Path
-from core.integrator.state.path_state import IN_SUBSURFACE, SPECTRAL, InteriorState, SubsurfaceState
+from core.integrator.state.path_state import (
+    AT_HOLE,
+    BURIED,
+    FLUSH,
+    IN_SUBSURFACE,
+    SPECTRAL,
+    InteriorState,
+    SubsurfaceState,
+)
 from core.integrator.state.wave import WAVELENGTH_DIMENSION
 from core.integrator.tracing.boundary_cursor import COINCIDENT
 from core.scene.features import SceneFeatures
 from core.shading.lights.sample import LightSampleContext
-from core.shading.lobes.subsurface import single_scattering_albedo
 from core.shading.material import Parameters
 from core.shading.material_stack import AIR
+from core.shading.media.subsurface import SubsurfaceMedium
 from core.shading.nested_dielectrics import Crossing, transmittance
 from core.shading.scattering import Scattering
 from core.shading.surface import Surface
 from core.shading.world import World
-
-# The shortest mean free path below a surface, in its rounding errors. A walk starts one error deep, which
-# darkens a body with shorter steps. A greater limit would make one translucent that is far from the origin.
-MIN_SUBSURFACE_RADIUS = 32.0
 
 
 class SurfaceVertex(Record):
@@ -42,10 +46,9 @@ class SurfaceVertex(Record):
 
         # The end of a random walk is shaded as an exit, and not with the surface's own material.
         if static(context.features.subsurface):  # noqa: SIM102
-            if interior.has(IN_SUBSURFACE):
+            if interior.has(IN_SUBSURFACE) and not interior.has(BURIED):
                 material = _subsurface_exit_material(material)
                 surface.light = NO_LIGHT
-                surface.error *= 1.0 + COINCIDENT  # The next ray starts where `subsurface_exit` has looked.
 
         # Find the relative index of refraction: against air, or against the nested dielectric that is there.
         from_front = dot(path.direction, surface.normal) < 0.0
@@ -60,9 +63,18 @@ class SurfaceVertex(Record):
                     shift = _keep_one_wavelength(path, interior, context)
             eta = crossing.eta(world.materials, shift)
 
+            # A solid that alpha has cut into may be left through a hole.
+            if static(context.features.alpha_tested):
+                crossing.allow_for_holes(interior.solids, world.materials, shift)
+                if interior.has(AT_HOLE) and material.has_holes and not from_front:
+                    material = _hole_material()
+                    crossing.gain = 1.0
+                    surface.light = NO_LIGHT
+                interior.flags &= ~AT_HOLE
+
             # Beer-Lambert absorption along the ray, unless `sample_distance` has applied it with the media.
             tracked = interior.solids.top(world.materials.stack_codes)
-            if not (context.features.media and crossing.here == tracked):
+            if not (context.features.media and crossing.here == tracked) and crossing.absorbs:
                 path.throughput *= transmittance(world.materials, crossing.here, hit.t)
             surface.error += interior.clearance
         return SurfaceVertex(surface, material, interior, crossing, eta)
@@ -80,7 +92,9 @@ class SurfaceVertex(Record):
     def scattering(self, wo: vec3, world: World) -> Scattering:
         """The BSDF here, in world space."""
         scattering = Scattering.at(self.surface, self.material, wo, self.eta, world.albedos, world.features)
-        if static(world.features.tracks_interior):  # noqa: SIM102
+        if static(world.features.tracks_interior):
+            if static(world.features.alpha_tested):
+                scattering.bsdf.glass.tint *= self.crossing.gain
             if self.material.is_solid_glass and self.crossing.here == self.crossing.beyond:
                 scattering.bsdf.glass.tint = vec3(1.0)  # A surface within one solid is a false interface.
         return scattering
@@ -103,13 +117,18 @@ class SurfaceVertex(Record):
         return select(scattering.crosses(wi), self.crossing.beyond, self.crossing.here)
 
     @func
+    def stays_buried(self, wi: vec3, scattering: Scattering) -> bool:
+        """Whether a ray in that direction starts below the surface of a body that a random walk is in."""
+        gets_out = self.interior.has(FLUSH) and scattering.crosses(wi)
+        return scattering.bsdf.features.subsurface and self.interior.has(BURIED) and not gets_out
+
+    @func
     def subsurface_state(self, direction: vec3) -> SubsurfaceState:
         """The medium of a random walk that enters in that direction."""
-        albedo = vec3([single_scattering_albedo(channel) for channel in self.material.base_color])
-        sigma_t = 1.0 / maximum(self.material.subsurface_radius, MIN_SUBSURFACE_RADIUS * self.surface.error)
         side = select(dot(direction, self.surface.normal) < 0.0, 1.0, -1.0)
         entry = self.surface.offset_origin(-direction, COINCIDENT * self.surface.error)
-        return SubsurfaceState(albedo, self.surface.material, sigma_t, side, entry, 0.0)
+        medium = SubsurfaceMedium.below(self.surface, self.material, side)
+        return SubsurfaceState(medium, self.surface.position, 1, entry, 0.0)
 
 
 @func
@@ -121,6 +140,17 @@ def _subsurface_exit_material(material: Parameters) -> Parameters:
     lambert.ior = 1.0
     lambert.normal = material.normal
     return lambert
+
+
+@func
+def _hole_material() -> Parameters:
+    """A hole is a pane that reflects nothing, since shadow rays pass it too."""
+    clear = Parameters.zero()
+    clear.base_color = vec3(1.0)
+    clear.ior = 1.0
+    clear.transmission = 1.0
+    clear.thin_walled = True
+    return clear
 
 
 @func

@@ -19,7 +19,7 @@ from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
 from core.integrator.state.path import IN_MEDIUM, TERMINATED, LightHit, Path
-from core.integrator.state.path_state import IN_SUBSURFACE, MAX_PASS_THROUGHS, PathState
+from core.integrator.state.path_state import BURIED, FLUSH, IN_SUBSURFACE, MAX_PASS_THROUGHS, PathState
 from core.integrator.state.queues import Hits, LightHitQueue, PathQueue, ShadowQueue
 from core.integrator.state.wave import SCATTER_DIMENSION
 from core.shading.bsdf import DELTA_PDF, BsdfSample
@@ -111,7 +111,8 @@ def scatter_surface(
         origin = scattering.origin(vertex.surface, light.wi)
         solid = vertex.solid_towards(light.wi, scattering)
         direct = DirectLightSample(light, scattering.evaluate(light.wi), origin, solid)
-        queue_shadow_ray(direct, path, context.bounce.segments(vertex.interior), shadow_rays, context)
+        if not vertex.stays_buried(light.wi, scattering):
+            queue_shadow_ray(direct, path, context.bounce.segments(vertex.interior), shadow_rays, context)
 
     # BSDF sampling: choose the path's next ray. Any light that this hits is weighed against `here`.
     u = context.random_uniform(path, SCATTER_DIMENSION)
@@ -133,7 +134,8 @@ def sample_bsdf(path: Path, vertex: SurfaceVertex, scattering: Scattering, state
     path.eta *= sample.eta
 
     # A path passes through in three cases: at a pane, at a false interface (one with the same index of
-    # refraction on both sides), and into a subsurface. None uses up depth or replaces the light context.
+    # refraction on both sides), and into or within a subsurface. None uses up depth or replaces the light
+    # context.
     # Only a pane lets shadow rays through too. So behind one, the light is still shared with the light sample
     # of the vertex before it, and the path keeps the pdf from there for MIS.
     passes_through = False
@@ -152,11 +154,14 @@ def _update_interior(
     is_transmitted = scattering.crosses(sample.wi)
     had_flags = vertex.interior.flags != 0
     is_straight = is_transmitted and sample.pdf == DELTA_PDF and sample.eta == 1.0
-    passes_through = is_straight and vertex.interior.pass_throughs < MAX_PASS_THROUGHS
+    stays_buried = vertex.stays_buried(sample.wi, scattering)
+    passes_through = (is_straight or stays_buried) and vertex.interior.pass_throughs < MAX_PASS_THROUGHS
     vertex.interior.pass_throughs += int(passes_through)
 
-    vertex.interior.flags &= ~IN_SUBSURFACE
-    if sample.enters_subsurface:
+    vertex.interior.flags &= ~(IN_SUBSURFACE | BURIED | FLUSH)
+    if stays_buried:
+        vertex.interior.flags |= IN_SUBSURFACE
+    elif sample.enters_subsurface:
         vertex.interior.flags |= IN_SUBSURFACE
         state.subsurface[path.id] = vertex.subsurface_state(sample.wi)
     elif is_transmitted:

@@ -9,12 +9,16 @@ Keep it small: every 16 bytes that a path carries cost a few percent of a sample
 from core.device import Array, Record, Static, func
 from core.device.language import static, vec2, vec3
 from core.shading.material_stack import AIR, MaterialStack
+from core.shading.media.subsurface import SubsurfaceMedium
 
 MAX_PASS_THROUGHS = 64  # Through thin glass and the like. Any more count towards the depth.
 
 # The flags of `InteriorState`.
-IN_SUBSURFACE = 1  # The path has gone below a surface. Its next vertex is where it comes out.
+IN_SUBSURFACE = 1  # The path has gone below a surface. Its next vertex is where its random walk ends.
 SPECTRAL = 2  # It has met dispersive glass, and has carried one wavelength since.
+BURIED = 4  # Its walk has ended on something opaque, and has not come out.
+FLUSH = 8  # That lies against the body, so that its other side is outside.
+AT_HOLE = 16  # Its hit is where alpha has cut away the surface of a solid that it is in.
 
 
 class PathContribution(Record):
@@ -68,10 +72,9 @@ class SubsurfaceState(Record):
 
     needed_by = "subsurface"
 
-    albedo: vec3  # Of single scattering.
-    material: int
-    sigma_t: vec3  # The extinction coefficient.
-    side: float  # 1 if the path came from the surface's front, or else -1.
+    medium: SubsurfaceMedium
+    start: vec3  # The point of a surface where the walk begins. The path's origin is a little beyond it.
+    nesting: int  # How many overlapping parts of the body it is in there.
     entry: vec3  # The point where it went in, just outside the surface.
     padding: float
 

@@ -1,20 +1,18 @@
 """The exit of a random walk: find what lies around each path that has come out of a body.
 
-It may have gone in from the air and come out under water, or under something that the body rests on.
+It may have gone in from the air and come out under water.
 """
 
-from core.bvh.ray import MISS
 from core.device import func
 from core.device.language import static
 from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
-from core.integrator.state.path import TERMINATED, Path
-from core.integrator.state.path_state import PathState, VolumeState
+from core.integrator.state.path import Path
+from core.integrator.state.path_state import BURIED, PathState, VolumeState
 from core.integrator.state.queues import Hits, PathQueue
 from core.integrator.subsurface.random_walk import is_in_subsurface
 from core.integrator.tracing.boundary_cursor import COINCIDENT
 from core.integrator.tracing.ray_query import RayQuery
-from core.integrator.transmission.resolve_coincident import coincident_hit
 from core.integrator.volume.containment import BoundaryFilter, Containment
 from core.shading.media.medium import NO_MEDIUM
 from core.shading.surface import Surface
@@ -24,15 +22,10 @@ from core.shading.surface import Surface
 def subsurface_exit(paths: PathQueue, hits: Hits, context: ShadeContext, query: RayQuery) -> None:
     for slot in range(paths.count()):
         path = paths.load(slot)
-        hit = hits.load(slot)
-        if is_in_subsurface(path, context.state):
-            surface = query.shapes.surface_hit(path.ray(), hit)
-            _move_stacks_to_exit(path, surface, context.state, query)
-            if _is_covered(path, surface, context.state, query):
-                path.id = TERMINATED
-                hit.primitive = MISS
-                paths.store(slot, path)
-                hits.store(slot, hit)
+        if is_in_subsurface(path, context.state):  # noqa: SIM102
+            if not context.state.load_interior(path.id).has(BURIED):
+                surface = query.shapes.surface_hit(path.ray(), hits.load(slot))
+                _move_stacks_to_exit(path, surface, context.state, query)
 
 
 @func
@@ -46,21 +39,10 @@ def _move_stacks_to_exit(path: Path, surface: Surface, state: PathState, query: 
         containment.volumes = state.volumes[path.id].volumes
 
     exit_point = surface.offset_origin(-path.direction, COINCIDENT * surface.error)
-    containment.move(body.entry, exit_point, BoundaryFilter.of(query, path.id, body.material), query)
+    containment.move(body.entry, exit_point, BoundaryFilter.of(query, path.id, body.medium.material), query)
 
     interior.solids = containment.solids
     state.store_interior(path.id, interior)
     if static(query.features.media):
         solid = containment.solids.top(query.materials.stack_codes)
         state.volumes[path.id] = VolumeState.of(containment.volumes, solid, NO_MEDIUM)
-
-
-@func
-def _is_covered(path: Path, surface: Surface, state: PathState, query: RayQuery) -> bool:
-    """Whether something opaque lies against the exit, so that no light can come in there."""
-    is_covered = False
-    cover = coincident_hit(path, surface, COINCIDENT * surface.error, query)
-    if cover.primitive != MISS:
-        is_same_body = query.shapes.geometry.at(cover).material == state.subsurface[path.id].material
-        is_covered = not query.is_glass(cover) and not is_same_body
-    return is_covered

@@ -1,27 +1,41 @@
 """The random walk below a surface, in a homogeneous and isotropic medium (Chiang, Kutz and Burley 2016).
 
+Bodies that overlap or touch are one body, and the denser medium fills an overlap. A walk ends where it comes
+out, or on something opaque that lies in the body or against it. That surface is shaded like any other, and
+the walk goes on from there in the next bounce.
+
 Walks differ hugely in length. So a thread takes one step at a time, and a new walk when it is done with one.
 """
 
 from core.bvh.ray import MISS, Hit, Ray
+from core.bvh.triangle import RELATIVE_ERROR
 from core.device import Record, func
+from core.device.intrinsics import as_computed
 from core.device.language import select, vec3
-from core.device.math import HUGE, dot, largest
+from core.device.math import HUGE, ROUNDING, TINY, dot, largest, length
 from core.device.warp import warp_size
 from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.path import TERMINATED, Path
-from core.integrator.state.path_state import IN_SUBSURFACE, PathState, SubsurfaceState
+from core.integrator.state.path_state import BURIED, FLUSH, IN_SUBSURFACE, PathState
 from core.integrator.state.queues import Hits, PathQueue, SlotCounter
+from core.integrator.tracing.boundary_cursor import COINCIDENT
 from core.integrator.tracing.persistent import WARPS
 from core.integrator.tracing.ray_query import RayQuery
+from core.scene.instancing import FARTHEST_POINT
+from core.shading.bsdf import DELTA_PDF
+from core.shading.hit_filters import AlphaFilter
+from core.shading.material_stack import AIR
 from core.shading.media.distance import DistanceSampler, roulette_if_dim
+from core.shading.media.subsurface import SubsurfaceMedium
 from core.shading.sampling.sampler import RandomStream
 from core.shading.sampling.warps import on_cap
-from core.shading.shapes import Shapes
+from core.shading.surface import Surface
 
-# In a thick white body, a twentieth of all walks are longer. Those leave where they entered, undimmed.
+# In a thick white body, a twentieth of all walks are longer. Those go back to where they began, undimmed.
 MAX_STEPS = 1024
+LONGEST_FLIGHT = 4 * FARTHEST_POINT  # It crosses any scene.
+NO_OBJECT = -1
 
 
 @stage(overlaps=True)
@@ -31,11 +45,10 @@ def subsurface_random_walk(
     for _ in range(min(WARPS * warp_size(), paths.count())):
         walk = RandomWalk.zero()
         path = Path.zero()
-        hit = Hit.zero()
         slot = 0
         while slot < paths.count():
             # An idle thread takes the next slot, and starts a walk if that path has gone below a surface.
-            if walk.nesting == 0:
+            if not walk.is_under_way:
                 slot = walks.take()
                 if slot < paths.count():
                     path = paths.load(slot)
@@ -43,11 +56,11 @@ def subsurface_random_walk(
                         walk = RandomWalk.of(path, context.state, query)
 
             # A busy thread takes one step, and stores the result after the last.
-            if walk.nesting > 0:
-                walk.step(path, hit, query)
-                if walk.nesting == 0:
+            if walk.is_under_way:
+                walk.step(path, context.state, query)
+                if not walk.is_under_way:
                     paths.store(slot, path)
-                    hits.store(slot, hit)
+                    hits.store(slot, walk.contact.hit)
 
 
 @func
@@ -58,75 +71,232 @@ def is_in_subsurface(path: Path, state: PathState) -> bool:
     return is_inside
 
 
-class SameMaterialFilter(Record):
-    """A `HitFilter` that accepts one material's surfaces, and ignores all else that reaches into a body."""
+class WalkFilter(Record):
+    """A `HitFilter` that accepts the surfaces of bodies and what is opaque, and ignores glass and media."""
 
-    shapes: Shapes
-    material: int
+    alpha_filter: AlphaFilter
+    ignored: int  # An object, or `NO_OBJECT`.
 
     @func
     def accepts(self, ray: Ray, hit: Hit) -> bool:
-        return self.shapes.geometry.at(hit).material == self.material
+        primitive = self.alpha_filter.shapes.geometry.at(hit)
+        material = self.alpha_filter.materials.parameters[primitive.material]
+        accepts = material.subsurface > 0.0
+        if not accepts and material.transmission == 0.0:
+            accepts = self.alpha_filter.accepts(ray, hit)
+        return accepts and primitive.object != self.ignored
+
+
+class Contact(Record):
+    """A surface that a walk has reached. Its next step probes for another that is coincident with it."""
+
+    hit: Hit  # The opaque one of the two, if there is one. It is a miss while the walk is in flight.
+    position: vec3
+    error: float  # The greater of the two surfaces' rounding errors.
+    onwards: vec3  # The normal, on the side that the walk is heading for.
+    object: int
+    is_opaque: bool
+    nesting_before: int
+
+    @func
+    def probe(self) -> Ray:
+        reach = COINCIDENT * self.error
+        return Ray(self.position - reach * self.onwards, self.onwards, 2.0 * reach)
 
 
 class RandomWalk(Record):
-    medium: SubsurfaceState
+    """Far from the origin, a step may be shorter than a coordinate's rounding error.
+
+    So the walk is at `anchor + offset`. Rays join one anchor to the next without a gap, which keeps anchors
+    inside the body, and the precise position decides whether the walk has reached a surface that they hit.
+    """
+
+    is_under_way: bool
+    medium: SubsurfaceMedium
+    hidden_medium: SubsurfaceMedium  # In an overlap, that of the other part.
+    nesting: int  # How many overlapping parts of the body it is in.
     stream: RandomStream
-    position: vec3
+    anchor: vec3
+    offset: vec3
     direction: vec3
     weight: vec3  # The walk's own factor of the path's throughput.
     steps: int
-    nesting: int  # How many overlapping parts of the body it is in. At zero the walk is over.
+    contact: Contact
 
     @staticmethod
     @func
     def of(path: Path, state: PathState, query: RayQuery) -> "RandomWalk":
-        medium = state.subsurface[path.id]
-        return RandomWalk(medium, query.random_stream(path.id), path.origin, path.direction, vec3(1.0), 0, 1)
+        stored = state.subsurface[path.id]
+        walk = RandomWalk.zero()
+        walk.is_under_way = True
+        walk.medium = stored.medium
+        walk.hidden_medium = stored.medium
+        walk.nesting = stored.nesting
+        walk.stream = query.random_stream(path.id)
+        walk.anchor = path.origin
+        walk.offset = stored.start - path.origin
+        walk.direction = path.direction
+        walk.weight = vec3(1.0)
+        walk.contact.hit.primitive = MISS
+        return walk
 
     @func
-    def step(self, path: Path, hit: Hit, query: RayQuery) -> None:
-        """Changes `hit`. The last step leaves it and `path` as if the path had met the exit head-on."""
-        # Sample a free-flight distance. A walk that is out of steps goes back to where it entered.
+    def step(self, path: Path, state: PathState, query: RayQuery) -> None:
+        """Trace one ray. The last step changes `path` and its state, and leaves its hit in `contact`."""
+        # Sample a free-flight distance. A walk that is out of steps goes back to where it began.
+        is_probe = self.contact.hit.primitive != MISS
         distances = DistanceSampler.of(path.throughput * self.weight, self.medium.sigma_t)
-        u = self.stream.next()
-        ray = Ray(self.position, self.direction, distances.sample(u.xy))
-        if self.steps == MAX_STEPS:
-            ray = Ray(path.origin, -path.direction, HUGE)
+        flight = min(distances.sample(self.stream.next().xy), LONGEST_FLIGHT)
+        if self.steps == MAX_STEPS and not is_probe:
+            self._turn_back(path, state)
             distances.rate = vec3(0.0)
-            self.nesting = 1
+            flight = LONGEST_FLIGHT
 
-        # Scatter at that distance, unless the body's surface comes first.
-        hit = query.closest(ray, SameMaterialFilter(query.shapes, self.medium.material))
-        self.weight *= distances.weight(hit.t, hit.primitive == MISS)
-        if hit.primitive == MISS:
-            self._scatter(ray)
-        else:
-            self._cross(ray, path, hit, query.shapes)
+        # Trace that flight, or else the probe.
+        target = self._next_anchor(flight)
+        ray = self._ray_to(target)
+        if is_probe:
+            ray = self.contact.probe()
+        ignored = select(is_probe, self.contact.object, NO_OBJECT)
+        hit = query.closest(ray, WalkFilter(query.alpha_filter(path.id), ignored))
+        surface = Surface.zero()
+        if hit.primitive != MISS:
+            surface = query.shapes.surface_hit(ray, hit)
 
-        # A walk that is absorbed, or finds no way out, ends its path.
-        if self.nesting > 0 and (largest(self.weight) == 0.0 or self.steps == MAX_STEPS):
-            self.nesting = 0
+        # Scatter at the flight's end, unless a surface comes first.
+        meets_surface = hit.primitive != MISS
+        if not is_probe:
+            distance = self._distance_to(surface, ray, hit)
+            meets_surface = distance < flight
+            self.weight *= distances.weight(min(distance, flight), not meets_surface)
+            if meets_surface:
+                onwards = select(dot(ray.direction, surface.normal) > 0.0, surface.normal, -surface.normal)
+                self.contact = Contact(
+                    hit, surface.position, 0.0, onwards, surface.object, False, self.nesting
+                )
+            else:
+                self._scatter(flight, select(hit.primitive == MISS, target, self.anchor))
+            self.steps += 1
+        if meets_surface:
+            self._meet(surface, hit, query)
+
+        # With both surfaces known, end there or go on. A walk that is absorbed or lost ends its path.
+        if is_probe and (self.contact.is_opaque or self.nesting <= 0):
+            self._end(path, state)
+        elif is_probe:
+            self._pass_contact(meets_surface)
+        is_lost = self.steps > MAX_STEPS and self.contact.hit.primitive == MISS
+        if self.is_under_way and (is_lost or largest(self.weight) == 0.0):
+            self.is_under_way = False
+            self.contact.hit.primitive = MISS
             path.id = TERMINATED
-            hit.primitive = MISS
-        self.steps += 1
 
     @func
-    def _scatter(self, ray: Ray) -> None:
+    def _turn_back(self, path: Path, state: PathState) -> None:
+        stored = state.subsurface[path.id]
+        self.medium = stored.medium
+        self.nesting = stored.nesting
+        self.anchor = path.origin
+        self.offset = vec3(0.0)
+        self.direction = -path.direction
+
+    @func
+    def _next_anchor(self, flight: float) -> vec3:
+        """Give a point beyond the flight's end, by more than rounding can take it back."""
+        margin = 4.0 * ROUNDING * largest(abs(self.anchor))
+        return _rounded(self.anchor + _rounded(self.offset + (flight + margin) * self.direction))
+
+    @func
+    def _ray_to(self, target: vec3) -> Ray:
+        """Make a ray from the anchor that also hits a surface on which the target lies."""
+        span = _rounded(target - self.anchor)
+        distance = length(span)
+        direction = select(distance > 0.0, span / max(distance, TINY), self.direction)
+        return Ray(self.anchor, direction, distance * (1.0 + 2.0 * RELATIVE_ERROR))
+
+    @func
+    def _distance_to(self, surface: Surface, ray: Ray, hit: Hit) -> float:
+        """Give the distance from the precise position to the plane of a hit, along the walk's direction."""
+        approach = dot(ray.direction, surface.normal)
+        side = select(approach > 0.0, 1.0, -1.0)
+        gap = side * (hit.t * approach - dot(self.offset, surface.normal))
+        speed = side * dot(self.direction, surface.normal)
+        is_ahead = hit.primitive != MISS and speed > ROUNDING
+        return select(is_ahead, max(gap, 0.0) / max(speed, ROUNDING), HUGE)
+
+    @func
+    def _scatter(self, flight: float, anchor: vec3) -> None:
         u = self.stream.next()
-        self.position = ray.origin + ray.t_max * ray.direction
+        self.offset += flight * self.direction - _rounded(anchor - self.anchor)
+        self.anchor = anchor
         self.direction = on_cap(2.0, u.xy)  # Uniform over the sphere.
         self.weight = roulette_if_dim(self.weight * self.medium.sigma_t * self.medium.albedo, u.z)
 
     @func
-    def _cross(self, ray: Ray, path: Path, hit: Hit, shapes: Shapes) -> None:
-        """Changes `path` and `hit` if this surface is the exit."""
-        surface = shapes.surface_hit(ray, hit)
-        outwards = self.medium.side * surface.normal
-        self.nesting += select(dot(ray.direction, outwards) > 0.0, -1, 1)
-        self.position = surface.offset_origin(ray.direction, 0.0)
-        if self.nesting == 0:
-            path.origin = surface.position
-            path.direction = -outwards
-            path.throughput *= self.weight
-            hit.t = 0.0
+    def _meet(self, surface: Surface, hit: Hit, query: RayQuery) -> None:
+        """Note an opaque surface, or enter or leave a part of the body."""
+        self.contact.error = max(self.contact.error, surface.error)
+        is_own = surface.material == self.medium.material
+        outwards = select(is_own, self.medium.side, 1.0) * surface.normal
+        if query.materials.parameters[surface.material].subsurface == 0.0:
+            self.contact.hit = hit
+            self.contact.is_opaque = True
+        elif dot(self.contact.onwards, outwards) > 0.0:
+            self._leave(is_own)
+        else:
+            self._enter(SubsurfaceMedium.below(surface, query.materials.at(surface), 1.0), is_own)
+
+    @func
+    def _enter(self, medium: SubsurfaceMedium, is_own: bool) -> None:
+        self.hidden_medium = self.medium
+        if not is_own:
+            if self.nesting == 0 or medium.density() > self.medium.density():
+                self.medium = medium
+            else:
+                self.hidden_medium = medium
+        self.nesting += 1
+
+    @func
+    def _leave(self, is_own: bool) -> None:
+        self.nesting -= 1
+        if is_own and self.nesting > 0:
+            self.medium = self.hidden_medium
+        self.hidden_medium = self.medium
+
+    @func
+    def _pass_contact(self, has_neighbour: bool) -> None:
+        clearance = select(has_neighbour, 1.0 + COINCIDENT, 1.0) * self.contact.error
+        self.anchor = _rounded(self.contact.position + clearance * self.contact.onwards)
+        self.offset = self.contact.position - self.anchor
+        self.contact.hit.primitive = MISS
+
+    @func
+    def _end(self, path: Path, state: PathState) -> None:
+        """Changes `path` as if it had met the exit head-on from outside, or has just hit what is opaque."""
+        self.is_under_way = False
+        self.contact.hit.t = 0.0
+        path.origin = self.contact.position
+        path.direction = -self.contact.onwards
+        path.throughput *= self.weight
+
+        # The next ray starts beyond all that the probe could have found.
+        interior = state.load_interior(path.id)
+        interior.coincident = AIR
+        interior.clearance = COINCIDENT * self.contact.error
+        interior.flags &= ~(BURIED | FLUSH)
+        if self.contact.is_opaque:
+            path.direction = self.direction
+            path.pdf = DELTA_PDF  # No light sample gets through the body.
+            interior.flags |= select(self.nesting > 0, BURIED, BURIED | FLUSH)
+            stored = state.subsurface[path.id]
+            stored.medium = self.medium
+            stored.start = self.contact.position
+            stored.nesting = self.contact.nesting_before
+            state.subsurface[path.id] = stored
+        state.store_interior(path.id, interior)
+
+
+@func
+def _rounded(v: vec3) -> vec3:
+    """Give a vector as it has been rounded. Fast-math would cancel an anchor that is added and taken away."""
+    return vec3(as_computed(v.x), as_computed(v.y), as_computed(v.z))

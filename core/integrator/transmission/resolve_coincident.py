@@ -12,7 +12,7 @@ from core.device.math import dot
 from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.path import TERMINATED, Path
-from core.integrator.state.path_state import InteriorState, PathState
+from core.integrator.state.path_state import IN_SUBSURFACE, InteriorState, PathState
 from core.integrator.state.queues import Hits, PathQueue
 from core.integrator.tracing.boundary_cursor import COINCIDENT
 from core.integrator.tracing.ray_query import RayQuery
@@ -37,9 +37,10 @@ def _resolved_hit(path: Path, hit: Hit, state: PathState, query: RayQuery) -> Hi
     """The hit, or its coincident neighbour. Stores in the path's interior state what coincides there."""
     resolved = hit
     is_glass = query.is_glass(hit)
-    if is_glass or state.load_interior(path.id).clearance > 0.0:
+    interior = state.load_interior(path.id)
+    has_probed = query.features.subsurface and interior.has(IN_SUBSURFACE)  # A random walk does so itself.
+    if (is_glass or interior.clearance > 0.0) and not has_probed:
         # Forget what coincided at the last vertex.
-        interior = state.load_interior(path.id)
         interior.coincident = AIR
         interior.clearance = 0.0
 
@@ -47,7 +48,7 @@ def _resolved_hit(path: Path, hit: Hit, state: PathState, query: RayQuery) -> Hi
         surface = query.shapes.surface_hit(path.ray(), hit)
         reach = COINCIDENT * surface.error
         if is_glass and abs(dot(path.origin - surface.position, surface.normal)) > 2.0 * reach:
-            neighbour = coincident_hit(path, surface, reach, query)
+            neighbour = _coincident_hit(path, surface, reach, query)
             if neighbour.primitive != MISS:
                 neighbour.t = hit.t
                 interior.clearance = reach
@@ -70,7 +71,7 @@ class OtherObjectFilter(Record):
 
 
 @func
-def coincident_hit(path: Path, surface: Surface, reach: float, query: RayQuery) -> Hit:
+def _coincident_hit(path: Path, surface: Surface, reach: float, query: RayQuery) -> Hit:
     """The hit on another object within `reach` of the surface, on either side."""
     onwards = select(dot(path.direction, surface.normal) > 0.0, surface.normal, -surface.normal)
     probe = Ray(surface.position - reach * onwards, onwards, 2.0 * reach)

@@ -45,7 +45,8 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
     if frame:
         sampling = FilmSampling(False, frame.jitter, True)
     run(generate, paths, state, wave, camera, sampling)
-    if options.features.media:
+    starts_in_glass = options.features.tracks_interior and first.context.world.media.eye_may_be_in_glass
+    if options.features.media or starts_in_glass:
         run(init_volume_stack, paths, scheduler.buffers.at_eye, first.context, first.query.without_culling())
 
     # The two path queues take turns: one bounce's `next_paths` are the next one's `paths`.

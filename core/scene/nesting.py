@@ -1,10 +1,11 @@
-"""The limit on how many solids, or how many media, may lie around one point."""
+"""What may lie around one point: how many solids and media at most, and whether any solid at all."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from core.errors import SceneError
+from core.scene.arrays import Floats
 from core.scene.shapes import Mesh, SceneObject, rough_boxes_of
 from core.scene.shells import shells_of
 from core.scene.winding import points_in_boxes, windings
@@ -21,6 +22,15 @@ def check_nesting(objects: Sequence[SceneObject], most: int, name: str) -> None:
         depth = _depth_beyond(members, most)
         if depth > most:
             raise SceneError(f"{name} has {depth:,} {what} inside one another; the limit is {most}")
+
+
+def closed_solid_boxes(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
+    """Give the corners of a box around each solid glass, or none if any is open and has no sure inside."""
+    solids = [placed for placed in objects if placed.material.is_solid_glass]
+    known = shells_of([(placed.shape,) for placed in solids if isinstance(placed.shape, Mesh)])
+    if solids and all(shells.is_closed for shells in known.values()):
+        return rough_boxes_of(solids)
+    return np.zeros((0, 3)), np.zeros((0, 3))
 
 
 def _depth_beyond(objects: Sequence[SceneObject], most: int) -> int:

@@ -8,14 +8,14 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene import Light, Scene, SceneObject
-from core.scene.arrays import Floats, Integers
+from core.scene.arrays import Floats, Integers, Vector
 from core.scene.boundaries import as_drawn
 from core.scene.bulbs import bulbs_of
 from core.scene.change import Change
 from core.scene.features import SceneFeatures
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
 from core.scene.lights import local_lights
-from core.scene.nesting import check_nesting
+from core.scene.nesting import check_nesting, closed_solid_boxes
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
 from core.shading.material import Materials
@@ -42,7 +42,7 @@ class UploadedObjects:
 
         self._slots = MaterialSlots(objects)
         self.materials = self._upload_materials(SceneFeatures.of(scene, storage.shared))
-        check_nesting(objects, self.materials.stack_codes.capacity, scene.name)
+        self._survey_solids(scene.name)
         self._emitters = Emitters(objects, storage, scene.lights)
         self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.features)
         self._groups = self._emitters.upload_groups(self.shapes.with_instances(), self.materials)
@@ -60,6 +60,10 @@ class UploadedObjects:
     @property
     def filled_by_slot(self) -> list[list[SceneObject]]:
         return self._slots.filled(self._objects)
+
+    def may_be_in_glass(self, point: Vector) -> bool:
+        lows, highs = self._solid_boxes
+        return bool(((lows < point) & (highs > point)).all(axis=1).any())
 
     def edited(self, scene: Scene, change: Change) -> tuple["UploadedObjects", Rewrites]:
         """Give the state after a change, and the objects that must be placed again before it holds."""
@@ -90,8 +94,8 @@ class UploadedObjects:
         if repainted:
             new._slots = self._slots.edited(new._objects, repainted)
             new.materials = new._upload_materials(SceneFeatures.of(scene, self.shapes.storage.shared))
-        if any(now.material.is_solid_glass or now.material.surfaceless for _, now in pairs.values()):
-            check_nesting(new._objects, new.materials.stack_codes.capacity, scene.name)
+        if any(o.material.is_solid_glass or o.material.surfaceless for pair in pairs.values() for o in pair):
+            new._survey_solids(scene.name)
         if change.lights or any(old.light_group != now.light_group for old, now in pairs.values()):
             new._emitters = Emitters(new._objects, self.shapes.storage, scene.lights)
             new._groups = {}
@@ -113,6 +117,10 @@ class UploadedObjects:
             self._groups = self._groups | self._emitters.upload_groups(shapes, self.materials, only)
         if numbers or is_afresh or any(old.light_mask != now.light_mask for old, now in changed):
             self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, self._objects)
+
+    def _survey_solids(self, scene_name: str) -> None:
+        check_nesting(self._objects, self.materials.stack_codes.capacity, scene_name)
+        self._solid_boxes = closed_solid_boxes(self._objects)
 
     def _upload_materials(self, features: SceneFeatures) -> Materials:
         return upload_materials(self._slots.materials, features, self._slots.with_holes(self._objects))

@@ -75,7 +75,7 @@ class UploadedScene:
             replace(shapes, textured=self.features.textured),
             objects.materials,
             self._lights,
-            self._media.seen_from(self._camera),
+            self._media.seen_from(self._camera, objects.may_be_in_glass(self._camera.eye)),
             upload_albedos(),
             upload_spectrum(),
             objects.first_bulb,

@@ -53,6 +53,20 @@ def test_each_of_twenty_nested_solids_absorbs_in_its_own_layer(eye_z):
     np.testing.assert_allclose(mean_radiance(*cubes, camera=camera, spp=1), expected, rtol=2e-3)
 
 
+def test_a_camera_inside_nested_glass_sees_the_radiance_of_the_innermost():
+    """In a furnace, that is the square of its index of refraction."""
+    balls = [SceneObject(SPHERE, Material.glass(WHITE, ior), placement(scale=ior**-4)) for ior in (1.3, 1.5)]
+    scene = scene_of(*balls, camera=Camera(eye=(0, 0, 0), look_at=(0, 0, -1)), environment=FURNACE)
+    image = render(scene, resolution=(8, 8), spp=4, depth=32, roulette=False)
+    np.testing.assert_allclose(image, 1.5**2, rtol=1e-3)
+
+
+def test_a_camera_in_a_tank_sees_what_is_in_it_through_its_water():
+    tank = SceneObject(CUBE, tinted(0.5), placement(scale=10.0))
+    scene = scene_of(tank, SceneObject(QUAD, Material.emitter(WHITE)), camera=NARROW_VIEW)
+    np.testing.assert_allclose(render(scene, resolution=(4, 4), spp=1, depth=1), 0.5**3, rtol=1e-3)
+
+
 @pytest.mark.parametrize("kind", ["homogeneous", "grids", "one material"])
 def test_twenty_overlapping_media_and_the_scenes_add_up(kind):
     sigmas = np.full(20, 0.05) if kind == "one material" else np.linspace(0.01, 0.09, 20)
@@ -82,8 +96,12 @@ def test_an_inside_out_box_holds_its_material(material, expected, mirror):
 
 
 def test_inside_out_instances_hold_their_material():
+    """With the pane, it has the kernels of the tests of instances."""
     boxes = [SceneObject(INWARD, tinted(0.5), placement((0, 0, z), np.array([z, 1, 1]))) for z in (-1, 1)]
-    scene = scene_of(*boxes, camera=NARROW_VIEW, environment=FURNACE)
+    pane = SceneObject(
+        QUAD, Material(transmission=1.0, thin_walled=True, roughness=0.0), placement((9, 0, 0))
+    )
+    scene = scene_of(*boxes, pane, camera=NARROW_VIEW, environment=FURNACE)
     np.testing.assert_allclose(render(scene, resolution=(4, 4), spp=1, instancing="always"), 0.25, rtol=1e-3)
 
 

@@ -1,7 +1,7 @@
 """The first volume stack: find the media and the glass that each camera ray starts in."""
 
 from core.device import Array
-from core.device.language import vec3
+from core.device.language import static, vec3
 from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.path_state import InteriorState, VolumeState
@@ -24,7 +24,7 @@ def init_volume_stack(
     for _ in range(1):
         media = context.world.media
         containment = Containment.zero()
-        outside = media.eye + 2.0 * media.radius * vec3(*TOWARDS_OUTSIDE)
+        outside = media.eye + 2.0 * max(media.radius, context.world.diameter) * vec3(*TOWARDS_OUTSIDE)
         containment.move(outside, media.eye, BoundaryFilter.of(query, 0, AIR), query)
         at_eye[0] = containment
 
@@ -36,5 +36,6 @@ def init_volume_stack(
         interior = InteriorState.in_air()
         interior.solids = containment.solids
         context.state.store_interior(path.id, interior)
-        solid = containment.solids.top(query.materials.stack_codes)
-        context.state.volumes[path.id] = VolumeState.of(containment.volumes, solid, NO_MEDIUM)
+        if static(context.features.media):
+            solid = containment.solids.top(query.materials.stack_codes)
+            context.state.volumes[path.id] = VolumeState.of(containment.volumes, solid, NO_MEDIUM)

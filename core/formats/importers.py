@@ -29,7 +29,11 @@ IMPORTERS = {
     ".ply": "core.formats.ply:PlyImporter",
     ".stl": "core.formats.stl:StlImporter",
     ".3mf": "core.formats.threemf:ThreeMfImporter",
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), "core.formats.usd:UsdImporter"),
+    ".fbx": "core.formats.fbx:FbxImporter",
 }
+# The modules that only an extra installs, and their packages.
+EXTRAS = {"pxr": "usd-core", "assimp_py": "assimp-py"}
 
 # The rotations that take each axis to +y. With +z up, a model's front is −y, and turns to +z.
 UPRIGHT = {
@@ -88,7 +92,13 @@ def open_model(path: Path) -> Importer:
     """Open the file with the importer for its suffix. Raises `SceneError`."""
     if path.suffix.lower() not in IMPORTERS:
         raise SceneError(f"{path}: a model must be {file_kinds(IMPORTERS)}")
-    importer: type[Importer] = resolve_name(IMPORTERS[path.suffix.lower()])
+    try:
+        importer: type[Importer] = resolve_name(IMPORTERS[path.suffix.lower()])
+    except ModuleNotFoundError as error:
+        if error.name not in EXTRAS:
+            raise
+        command = f"pip install {EXTRAS[error.name]}"
+        raise SceneError(f"{path}: this format needs an optional library; `{command}` installs it") from error
     return importer(path)
 
 

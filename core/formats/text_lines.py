@@ -1,7 +1,6 @@
 """Text files of millions of lines of numbers, handled as arrays of bytes so that Python visits no line."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -97,7 +96,7 @@ class Lines:
         wanted = "a whole number" if kind is int else "a number"
         for number, line in zip(self.numbers, self.text.split(b"\n"), strict=False):
             for word in line.split():
-                if len(_parse(word + b" 0", kind)) != 2:
+                if len(_parse(word, kind)) != 1:
                     raise SceneError(
                         f"line {number}: {excerpt(word.decode(errors='replace'))} is not {wanted}"
                     )
@@ -116,9 +115,8 @@ def blocks_of_lines(text: bytes, first_number: int = 1) -> Iterator[Lines]:
 
 
 def _parse(text: bytes, kind: type[int] | type[float]) -> np.ndarray:
-    """The numbers, or none if anything else is among them. For that, numpy before 2.3 only warns."""
-    try:
-        with warnings.catch_warnings(action="error", category=DeprecationWarning):
-            return np.fromstring(text, np.int64 if kind is int else np.float64, sep=" ")
+    """The numbers, or fewer if anything else is among them. For that, numpy before 2.3 only stops early."""
+    try:  # The added number shows that the last word was read to its end.
+        return np.fromstring(text + b" 0", np.int64 if kind is int else np.float64, sep=" ")[:-1]
     except (ValueError, DeprecationWarning):
         return np.empty(0)

@@ -47,7 +47,7 @@ ROLES: dict[str, Role] = {
 BLENDER_ROLES: dict[str, Role] = {"map_ns": "roughness", "map_refl": "metallic", "refl": "metallic"}
 # A path tracer finds ambient light and reflections by itself.
 NEEDLESS = ("map_ka", "sharpness", "map_aat", "anisor")
-NUMBER = r"[-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?\.?"
+NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 MAP_OPTION = re.compile(
     rf"-(?:(o|s|t|mm)((?:\s+{NUMBER}(?=\s)){{1,3}})|(bm|clamp|imfchan|blend[uv]|boost|cc|texres|type)\s+(\S+))\s+"
 )

@@ -65,7 +65,8 @@ class _Reader:
         objects = tuple(part for parts in shown for part in parts.objects)
         environment = self._environment(file.environment)
         medium = None if file.medium is None else self._media.medium(file.medium, "Medium")
-        files = (*self._files, *materials.files, *self._media.files)
+        models = [file for model in self._models.values() for file in model.files]  # A variant may add some.
+        files = (*self._files, *models, *materials.files, *self._media.files)
         return Scene(
             objects=objects,
             # The file's own come last, so that a light which is added to a scene is saved in its place.
@@ -215,7 +216,6 @@ class _Reader:
         identity = os.path.realpath(path)
         if identity not in self._models:
             self._models[identity] = open_model(path)
-            self._files += self._models[identity].files
         return self._models[identity]
 
 

@@ -2,7 +2,7 @@
 
 import json
 import random
-import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from core import SceneError, load_scene
 from core.formats import save_scene
 from tests.formats.meshes import files
 from tests.formats.meshes.files import PYRAMID, appearance, ply
+from tests.formats.meshes.mutation import mutated
 
 DATA = Path(__file__).parents[2] / "data"
 SAMPLES = {
@@ -23,7 +24,6 @@ SAMPLES = {
     "binary.stl": files.binary_stl(word=0x801F),
     "a.3mf": files.package_3mf(),
 }
-WORDS = b"0 -1 1 7 0.5 1e17 1e300 nan inf 99999999999999999999 x / // \\ \0 \xff # list double -s".split()
 MUTATIONS = 150
 VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}
 
@@ -96,17 +96,6 @@ def test_an_impossible_option_is_refused(load, option):
         load("a.ply", ply(), **option)
 
 
-def mutated(data, rng):
-    """With a byte or a word changed, a piece left out or repeated, or its end cut off."""
-    start = rng.randrange(len(data))
-    stop = start + rng.randrange(30)
-    word = rng.choice(list(re.finditer(rb'[^\s"/]+', data)))
-    swapped = data[: word.start()] + rng.choice(WORDS) + data[word.end() :]
-    flipped = data[:start] + rng.randbytes(1) + data[start + 1 :]
-    spliced = [data[:start] + data[stop:], data[:stop] + data[start:], data[:start]]
-    return rng.choice([swapped, swapped, swapped, flipped, flipped, *spliced])
-
-
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", [*SAMPLES, "the paints.mtl", "a.model"])
 def test_a_damaged_file_loads_or_is_refused_in_one_line(load, tmp_path, name):
@@ -147,3 +136,16 @@ def test_a_damaged_file_loads_or_is_refused_in_one_line(load, tmp_path, name):
 def test_real_files_open_with_their_triangles_and_no_warning(test_data, name, triangles, caplog):
     assert load_scene(test_data / "assets/formats" / name).triangle_count == triangles
     assert "WARNING" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "package"), [("usd", "pxr", "usd-core"), ("fbx", "assimp_py", "assimp-py")]
+)
+def test_without_its_extra_a_format_gives_the_command_that_installs_it(
+    load, monkeypatch, name, module, package
+):
+    for loaded in [each for each in sys.modules if each.startswith(f"core.formats.{name}")]:
+        monkeypatch.delitem(sys.modules, loaded)
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(SceneError, match=f"a.{name}: .*`pip install {package}`"):
+        load(f"a.{name}", "")

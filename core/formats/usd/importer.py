@@ -1,0 +1,119 @@
+"""A USD file as objects and lights to place in a scene."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from core.errors import located
+from core.formats.import_options import ImportOptions
+from core.formats.limits import Size
+from core.formats.parts import Part, PartsImporter
+from core.formats.usd.contents import Contents
+from core.formats.usd.lights import placed
+from core.formats.usd.meshes import MAX_LEVELS, Surface
+from core.formats.usd.stage import Stage, reported
+from core.scene import Camera, Environment, Light, Mesh
+from core.scene.arrays import Floats, as_vector
+from core.scene.checks import check_positive
+from core.scene.framing import subject_distance
+from core.scene.shapes import Shape
+
+SUBDIVISION_BUDGET = 8_000_000  # The triangles that subdivision may add to one file.
+
+
+class UsdImporter(PartsImporter):
+    """There is an object for each material of each gprim, which is named by its path.
+
+    Its cameras and its environment are those of the variants that the file itself selects.
+    """
+
+    format_name = "USD"
+
+    def read(self) -> None:
+        self._contents: dict[str | None, Contents] = {}
+        contents = self._contents_of(None)
+        self.up_axis = contents.stage.up_axis
+        self.meters_per_unit = contents.stage.meters_per_unit
+        check_positive("metersPerUnit", self.meters_per_unit)
+        self.variants = contents.stage.variants()
+        self.size = _size(contents)
+
+    def parts(self, crease_angle: float, variant: str | None) -> list[Part]:
+        contents = self._contents_of(variant)
+        _size(contents)  # This refuses a variant that is past the limits.
+        levels = _most_levels(contents)
+        shapes: dict[Surface | Shape, Mapping[int, Shape]] = {}
+        parts = []
+        for placement in contents.placements:
+            geometry = placement.geometry
+            if geometry not in shapes:
+                with located(f"/{placement.name}"):
+                    if isinstance(geometry, Surface):
+                        shapes[geometry] = geometry.meshes(self.notes, crease_angle, levels)
+                    else:
+                        shapes[geometry] = {0: geometry}
+            for number, shape in shapes[geometry].items():
+                look = placement.looks[number]
+                parts += [Part(placement.name, shape, look, each) for each in placement.transforms]
+        if levels < MAX_LEVELS:
+            self.notes.notice(f"it has so many subdivision surfaces that they get at most {levels} levels")
+        return parts
+
+    def lights(self, transform: Floats, options: ImportOptions) -> list[Light]:
+        brightness = 1.0 if options.light_scale is None else options.light_scale
+        with located(self.path), np.errstate(all="ignore"):
+            return [
+                placed(light, transform, brightness) for light in self._contents_of(options.variant).lights
+            ]
+
+    def cameras(self, bounds: tuple[Floats, Floats]) -> list[Camera]:
+        cameras = []
+        for camera in self._contents[None].cameras:
+            eye = np.array(camera.eye)
+            _, _, forward = camera.basis()
+            distance = camera.focus or subject_distance(eye, forward, bounds)
+            with located(self.path):
+                cameras.append(replace(camera, look_at=as_vector(eye + distance * forward)))
+        return cameras
+
+    def environment(self) -> Environment | None:
+        domes = self._contents[None].domes
+        if len(domes) > 1:
+            self.notes.ignore("all dome lights but the first")
+        with located(self.path), np.errstate(all="ignore"):
+            environment = domes[0].environment() if domes else None
+        self._note_files(self._contents[None])
+        return environment
+
+    def _contents_of(self, variant: str | None) -> Contents:
+        if variant not in self._contents:
+            with reported(self.notes):
+                self._contents[variant] = Contents(Stage(self.path, self.notes, variant))
+            self._note_files(self._contents[variant])
+        return self._contents[variant]
+
+    def _note_files(self, contents: Contents) -> None:
+        self.files = tuple(dict.fromkeys(file.absolute() for file in (*self.files, *contents.stage.files)))
+
+
+def _surfaces(contents: Contents) -> set[Surface]:
+    return {each.geometry for each in contents.placements if isinstance(each.geometry, Surface)}
+
+
+def _most_levels(contents: Contents) -> int:
+    surfaces = _surfaces(contents)
+    counts = [sum(each.triangle_count(most) for each in surfaces) for most in range(MAX_LEVELS + 1)]
+    return max(most for most, count in enumerate(counts) if count - counts[0] <= SUBDIVISION_BUDGET)
+
+
+def _size(contents: Contents) -> Size:
+    levels = _most_levels(contents)
+    meshes = {each.geometry for each in contents.placements if isinstance(each.geometry, Mesh)}
+    return Size(
+        objects=sum(len(each.transforms) * len(each.looks) for each in contents.placements),
+        triangles=sum(each.triangle_count(levels) for each in _surfaces(contents))
+        + sum(len(mesh.triangles) for mesh in meshes),
+        lights=len(contents.lights),
+        directional_lights=sum(light.is_infinite for light in contents.lights),
+    )

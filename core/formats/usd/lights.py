@@ -1,0 +1,139 @@
+"""The lights of UsdLux. An intensity is a radiance, which `normalize` divides by the light's size."""
+
+import math
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pxr import Ar, Usd, UsdLux
+
+from core.errors import SceneError
+from core.formats.images import load_environment_map
+from core.formats.importers import UPRIGHT
+from core.formats.looks import Look
+from core.formats.usd.solids import SQUARE, revolved, scaling, z_to
+from core.formats.usd.stage import Stage, read_asset
+from core.scene import DirectionalLight, Environment, EnvironmentMap, Light, Mesh, PointLight, SpotLight
+from core.scene.arrays import LUMINANCE, Floats, as_vector
+from core.scene.lights import MAX_SUN_ANGLE
+
+ANALYTIC = ("SphereLight", "DistantLight")
+SURFACES = ("RectLight", "DiskLight", "CylinderLight")
+DOMES = ("DomeLight", "DomeLight_1")
+BACKWARDS = (0.0, 0.0, -1.0)  # The way that a light shines in its own space.
+UNREAD = {"shaping:ies:file": "IES profiles", "shaping:focus": "the focus of lights"}
+
+
+class Lamp:
+    """One light prim. `transform` leads from its space to the stage's."""
+
+    def __init__(self, stage: Stage, prim: Usd.Prim, transform: Floats) -> None:
+        self._stage = stage
+        self._prim = prim
+        self._transform = transform
+        self._is_normalized = self._input("normalize", False)
+        exposure = np.exp2(self._input("exposure", 0.0))
+        self._radiance = (
+            np.array(self._input("color", (1, 1, 1)), float) * self._input("intensity", 1.0) * exposure
+        )
+        if self._input("enableColorTemperature", False):
+            self._radiance *= UsdLux.BlackbodyTemperatureAsRgb(self._input("colorTemperature", 6500.0))
+        self._radiance = self._radiance.clip(min=0)
+        stage.notes.ignore(*(feature for name, feature in UNREAD.items() if self._input(name, None)))
+
+    def light(self) -> Light:
+        """One of `ANALYTIC`, in the stage's space."""
+        name = self._prim.GetName()
+        if self._prim.GetTypeName() == "DistantLight":
+            angle = min(max(self._input("angle", 0.0), 0.0), MAX_SUN_ANGLE)
+            size = 1 if self._is_normalized or not angle else math.pi * math.sin(math.radians(angle / 2)) ** 2
+            irradiance = as_vector(self._radiance * size)
+            sun = DirectionalLight(name=name, irradiance=irradiance, direction=BACKWARDS, angle=angle)
+            return sun.transformed(self._transform)
+
+        radius = abs(self._input("radius", 0.0)) * mean_scale(self._transform)
+        # A sphere shows a quarter of its area.
+        intensity = as_vector(self._radiance * (0.25 if self._is_normalized else math.pi * radius**2))
+        if self._stage.value(self._prim, "treatAsPoint"):
+            radius = 0.0
+        bulb = PointLight(name=name, position=(0.0, 0.0, 0.0), intensity=intensity, radius=radius)
+        if 0 < (outer := self._input("shaping:cone:angle", 180.0)) <= 90:
+            inner = outer * (1 - min(max(self._input("shaping:cone:softness", 0.0), 0), 1))
+            bulb = SpotLight(**vars(bulb), direction=BACKWARDS, inner_angle=inner, outer_angle=outer)
+        return bulb.transformed(self._transform)
+
+    def surface(self) -> tuple[Mesh, Floats, Look]:
+        """One of `SURFACES` as a mesh that glows, with a transform to the prim's space."""
+        kind, radius = self._prim.GetTypeName(), self._input("radius", 0.0)
+        if kind == "RectLight":
+            mesh, local = SQUARE, scaling(self._input("width", 1.0), -self._input("height", 1.0), -1)
+        elif kind == "DiskLight":
+            mesh, local = revolved(((0, 0), (1, 0))), scaling(radius, radius, 1)
+        else:
+            mesh, local = (
+                revolved(((1, -0.5), (1, 0.5))),
+                z_to("X") @ scaling(radius, radius, self._input("length", 1.0)),
+            )
+        if self._input("texture:file", None) or self._input("shaping:cone:angle", 90.0) < 90:
+            self._stage.notes.ignore("the textures and cones of area lights")
+        self._stage.notes.notice("its area lights become meshes that glow, which the camera sees")
+
+        a, b, c = (mesh.positions @ (self._transform @ local)[:3, :3].T)[mesh.triangles.T]
+        area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+        radiance = self._radiance / area if self._is_normalized and area else self._radiance
+        fields = {"base_color": (0.0, 0.0, 0.0), "specular": 0.0, "double_sided": False}
+        return mesh, local, Look(self._prim.GetName(), fields | {"emission": as_vector(radiance)})
+
+    def environment(self) -> Environment:
+        """One of `DOMES`. Its pole is +y, and the middle of its image lies at +z."""
+        asset = self._input("texture:file", None)
+        if not asset:
+            return Environment(as_vector(self._radiance))
+        path = self._stage.locate(asset)
+        try:
+            panorama = _load_panorama(path)
+        except SceneError as error:
+            self._stage.notes.warn(f"{error}; the dome light has only its colour")
+            return Environment(as_vector(self._radiance))
+
+        axes = np.array(UPRIGHT[self._stage.up_axis]) @ self._transform[:3, :3]
+        _, pole, middle = (axes / np.linalg.norm(axes, axis=0)).T
+        if abs(middle[1]) > abs(pole[1]):  # Where +z is up, many programs take that for the pole.
+            pole, middle = middle, -pole
+        if not np.isclose(pole[1], 1) or np.ptp(self._radiance):
+            self._stage.notes.ignore("the tilt and the tint of a dome light")
+        rotation = math.degrees(math.atan2(middle[2], middle[0]))
+        return Environment(panorama, float(self._radiance @ LUMINANCE), rotation)
+
+    def _input(self, name: str, default: Any) -> Any:
+        """Before 2021, these attributes had no prefix."""
+        is_old = (
+            self._prim.GetAttribute(name) and not self._prim.GetAttribute(f"inputs:{name}").HasAuthoredValue()
+        )
+        return self._stage.value(self._prim, name if is_old else f"inputs:{name}", default)
+
+
+def placed(light: Light, transform: Floats, brightness: float) -> Light:
+    """A sphere keeps its radiance as it is scaled, so its intensity grows with its area."""
+    moved = light.transformed(transform)
+    if isinstance(moved, DirectionalLight):
+        return replace(moved, irradiance=as_vector(np.multiply(moved.color, brightness)))
+    assert isinstance(moved, PointLight)
+    scale = mean_scale(transform)
+    intensity = as_vector(np.multiply(moved.color, brightness * scale**2))
+    return replace(moved, intensity=intensity, radius=moved.radius * scale)
+
+
+def mean_scale(transform: Floats) -> float:
+    return float(np.cbrt(abs(np.linalg.det(transform[:3, :3]))))
+
+
+def _load_panorama(path: str) -> EnvironmentMap:
+    if not Ar.IsPackageRelativePath(path):
+        return load_environment_map(Path(path))
+    with tempfile.TemporaryDirectory() as folder:  # OpenImageIO reads only files.
+        unpacked = Path(folder, Path(Ar.SplitPackageRelativePathInner(path)[1]).name)
+        unpacked.write_bytes(read_asset(path))
+        return replace(load_environment_map(unpacked), file=None)

@@ -1,0 +1,185 @@
+"""Mesh prims as polygons, and how far they are subdivided."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pxr import Usd, UsdGeom
+
+from core.errors import SceneError
+from core.formats.notes import Notes
+from core.formats.polygons import Attribute, PolygonMesh
+from core.formats.polygons.attributes import top_down
+from core.formats.polygons.subdivision import Sharpness, edge_keys, following_corners, subdivide
+from core.formats.polygons.triangulation import runs
+from core.formats.usd.stage import Stage
+from core.scene import Mesh
+from core.scene.arrays import Floats, Integers
+from core.scene.topology import weld
+
+MAX_LEVELS = 4
+FINE_ENOUGH = 10_000  # A mesh of this many triangles is subdivided no further.
+SUBDIVIDED_CREASE_ANGLE = 60.0  # Only its creases are this sharp.
+HOLE = -1  # In place of the number of a face's material.
+UV_NAMES = ("st", "st0", "UVMap", "uv")
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    polygons: PolygonMesh
+    parts: Integers  # For each face: 0 for the prim's material, or from 1 for a subset's.
+    sharpness: Sharpness | None = None  # Only a subdivision surface has it.
+    pins_corners: bool = True
+
+    def levels(self, most: int) -> int:
+        if self.sharpness is None:
+            return 0
+        return next((level for level in range(most) if self._triangles_at(level) >= FINE_ENOUGH), most)
+
+    def triangle_count(self, most_levels: int) -> int:
+        return self._triangles_at(self.levels(most_levels))
+
+    def meshes(self, notes: Notes, crease_angle: float, most_levels: int) -> dict[int, Mesh]:
+        polygons, parts = self.polygons, self.parts
+        if self.sharpness is not None:
+            crease_angle = SUBDIVIDED_CREASE_ANGLE
+            if levels := self.levels(most_levels):
+                parts = parts.repeat(polygons.sizes).repeat(4 ** (levels - 1))
+                polygons = subdivide(polygons, levels, self.sharpness, self.pins_corners)
+        meshes = polygons.meshes(notes, crease_angle, parts)
+        meshes.pop(HOLE, None)
+        return meshes
+
+    def _triangles_at(self, level: int) -> int:
+        return (2 * len(self.polygons.vertices) << 2 * (level - 1)) if level else self.polygons.triangle_count
+
+
+def read_surface(
+    stage: Stage, prim: Usd.Prim, subsets: list[Usd.Prim], uv_name: str | None, color_name: str | None
+) -> Surface:
+    """The names are those of the primvars that its materials read."""
+    positions = stage.array(prim, "points", np.float32).reshape(-1, 3)
+    sizes = stage.array(prim, "faceVertexCounts", np.int32)
+    polygons = PolygonMesh(positions, sizes, stage.array(prim, "faceVertexIndices", np.int32))
+    parts = np.zeros(len(sizes), int)
+    for number, subset in enumerate(subsets, start=1):
+        parts[_within(stage.array(subset, "indices", int), len(sizes), "a subset's face")] = number
+    parts[_within(stage.array(prim, "holeIndices", int), len(sizes), "a hole")] = HOLE
+
+    attributes = {}
+    if uvs := _primvar(stage, _uv_primvar(prim, uv_name), polygons, 2):
+        attributes["uvs"] = replace(uvs, values=top_down(uvs.values))
+    if color_name and (colors := _primvar(stage, find_primvar(prim, color_name), polygons, 3)):
+        opaque = np.column_stack([colors.values.clip(0, 1), np.ones(len(colors.values))])
+        attributes["colors"] = replace(colors, values=opaque)
+    normals = _primvar(stage, find_primvar(prim, "normals"), polygons, 3) or _normals(stage, prim, polygons)
+
+    # Catmull-Clark is the default, but a mesh that has normals and states no scheme was not meant for it.
+    scheme = stage.value(prim, "subdivisionScheme")
+    is_meant = normals is None or prim.GetAttribute("subdivisionScheme").HasAuthoredValue()
+    is_subdivided = scheme in ("catmullClark", "loop") and is_meant and len(sizes) and sizes.min() >= 3
+    if normals and not is_subdivided:
+        attributes["normals"] = normals
+    polygons = replace(polygons, attributes=attributes)
+    if stage.value(prim, "orientation") == "leftHanded":
+        polygons = _reversed(polygons)
+    if not is_subdivided:
+        return Surface(polygons, parts)
+    if scheme == "loop":
+        stage.notes.notice("Loop subdivision is approximated by Catmull-Clark")
+    pins_corners = stage.value(prim, "interpolateBoundary") == "edgeAndCorner"
+    return Surface(polygons, parts, _sharpness(stage, prim, polygons), pins_corners)
+
+
+def find_primvar(prim: Usd.Prim, name: str) -> UsdGeom.Primvar | None:
+    primvar = UsdGeom.PrimvarsAPI(prim).FindPrimvarWithInheritance(name)
+    return primvar if primvar and primvar.HasAuthoredValue() else None
+
+
+def _uv_primvar(prim: Usd.Prim, name: str | None) -> UsdGeom.Primvar | None:
+    named = (find_primvar(prim, each) for each in (name, *UV_NAMES) if each)
+    primvars = UsdGeom.PrimvarsAPI(prim).GetPrimvarsWithAuthoredValues()
+    typed = (each for each in primvars if each.GetTypeName().role == "TextureCoordinate")
+    return next(filter(None, named), None) or next(typed, None)
+
+
+def _primvar(
+    stage: Stage, primvar: UsdGeom.Primvar | None, polygons: PolygonMesh, width: int
+) -> Attribute | None:
+    if primvar is None or (values := primvar.ComputeFlattened(stage.time)) is None:
+        return None
+    return _attribute(stage, primvar.GetPrimvarName(), values, primvar.GetInterpolation(), polygons, width)
+
+
+def _normals(stage: Stage, prim: Usd.Prim, polygons: PolygonMesh) -> Attribute | None:
+    if not (values := stage.value(prim, "normals")):
+        return None
+    return _attribute(stage, "normals", values, UsdGeom.Mesh(prim).GetNormalsInterpolation(), polygons, 3)
+
+
+def _attribute(
+    stage: Stage, name: str, given: object, interpolation: str, polygons: PolygonMesh, width: int
+) -> Attribute | None:
+    values = np.atleast_2d(np.array(given))
+    corners, faces = len(polygons.vertices), len(polygons.sizes)
+    count = {"constant": 1, "uniform": faces, "faceVarying": corners}.get(
+        interpolation, len(polygons.positions)
+    )
+    if values.dtype.kind != "f" or len(values) != count or values.shape[1] < width or not count:
+        stage.notes.warn(f"the primvar {name!r} does not fit its mesh, so it is ignored")
+        return None
+    values = values[:, :width].astype(np.float32)
+    if interpolation == "constant":
+        return Attribute(values, np.zeros(corners, int))
+    if interpolation == "uniform":
+        return Attribute(values, np.arange(faces).repeat(polygons.sizes))
+    if (
+        interpolation == "faceVarying"
+    ):  # Equal values get one index, so that their corners can share a vertex.
+        indices = weld(values)
+        distinct = np.empty((indices.max() + 1, width), np.float32)
+        distinct[indices] = values
+        return Attribute(distinct, indices)
+    return Attribute(values)
+
+
+def _reversed(polygons: PolygonMesh) -> PolygonMesh:
+    """With the corners of each face in the opposite order."""
+    sizes = polygons.sizes
+    order = (np.cumsum(sizes) - 1).repeat(sizes) - runs(np.zeros_like(sizes), sizes)
+    attributes = {
+        name: each if each.indices is None else replace(each, indices=each.indices[order])
+        for name, each in polygons.attributes.items()
+    }
+    return replace(polygons, vertices=polygons.vertices[order], attributes=attributes)
+
+
+def _sharpness(stage: Stage, prim: Usd.Prim, polygons: PolygonMesh) -> Sharpness:
+    count, vertices = len(polygons.positions), polygons.vertices
+    corners = _within(stage.array(prim, "cornerIndices", int), count, "a sharp corner")
+    corner_values = stage.array(prim, "cornerSharpnesses", float)
+    chains = _within(stage.array(prim, "creaseIndices", int), count, "a crease's vertex")
+    lengths = stage.array(prim, "creaseLengths", int)
+    edge_values = stage.array(prim, "creaseSharpnesses", float)
+    if (lengths < 1).any() or lengths.sum() != len(chains):
+        raise SceneError("creaseLengths do not add up to the number of creaseIndices")
+    if len(edge_values) == len(lengths):  # One for each crease, or else one for each of their edges.
+        edge_values = edge_values.repeat(lengths - 1)
+    starts = runs(np.cumsum(lengths) - lengths, lengths - 1)
+    if len(corner_values) != len(corners) or len(edge_values) != len(starts):
+        raise SceneError("it has not as many sharpnesses as sharp corners and creases")
+
+    at_vertex = np.zeros(count)
+    at_vertex[corners] = corner_values
+    edges = edge_keys(vertices, vertices[following_corners(polygons.sizes)])
+    distinct, numbers = np.unique(
+        np.r_[edges, edge_keys(chains[starts], chains[starts + 1])], return_inverse=True
+    )
+    at_edge: Floats = np.zeros(len(distinct))
+    at_edge[numbers[len(edges) :]] = edge_values
+    return Sharpness(np.nan_to_num(at_vertex[vertices]), np.nan_to_num(at_edge[numbers[: len(edges)]]))
+
+
+def _within(indices: Integers, count: int, what: str) -> Integers:
+    if ((indices < 0) | (indices >= count)).any():
+        raise SceneError(f"{what} is out of range: there are {count:,}")
+    return indices

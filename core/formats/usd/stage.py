@@ -1,0 +1,152 @@
+"""A composed stage: its layers, its variants, and the values of its attributes."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pxr import Ar, Sdf, Tf, Usd, UsdGeom, UsdUtils
+
+from core.errors import SceneError
+from core.formats.import_options import Axis
+from core.formats.notes import Notes
+from core.formats.reading import find_asset, read_file, require_file
+from core.scene.arrays import Floats
+
+MAX_REMARKS = 3  # Of the library's warnings. One missing file can cause thousands.
+MAX_VARIANT_NESTING = 16
+
+
+class Stage:
+    """One moment of a file, which is the start of its animation."""
+
+    def __init__(self, path: Path, notes: Notes, variant: str | None) -> None:
+        require_file(path)
+        self.path = path
+        self.notes = notes
+        self.usd = Usd.Stage.Open(str(path.absolute()))
+        for layer in self.usd.GetUsedLayers():  # The library keeps a layer for as long as anything uses it.
+            if not layer.anonymous:
+                layer.Reload()
+        if variant is not None:
+            self._select(variant)
+        is_timed = self.usd.HasAuthoredTimeCodeRange()
+        self.time = Usd.TimeCode(self.usd.GetStartTimeCode()) if is_timed else Usd.TimeCode.EarliestTime()
+        self.up_axis: Axis = "z" if UsdGeom.GetStageUpAxis(self.usd) == "Z" else "y"
+        self.meters_per_unit: float = UsdGeom.GetStageMetersPerUnit(self.usd)
+        layers = [layer.realPath for layer in self.usd.GetUsedLayers() if layer.realPath]
+        self.files = dict.fromkeys(Path(Ar.SplitPackageRelativePathOuter(name)[0]) for name in sorted(layers))
+
+    def variants(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self._variant_sets() for name in each.GetVariantNames()))
+
+    def value(self, prim: Usd.Prim, name: str, default: Any = None) -> Any:
+        attribute = prim.GetAttribute(name)
+        value = attribute.Get(self.time) if attribute else None
+        return default if value is None else value
+
+    def array(self, prim: Usd.Prim, name: str, kind: type) -> np.ndarray:
+        return np.array(self.value(prim, name, ()), kind)
+
+    def local_transform(self, xformable: UsdGeom.Xformable) -> Floats:
+        """As in glTF, a pose that is stated beside an animation wins over the animation's start."""
+        if not xformable.TransformMightBeTimeVarying():
+            return matrices(xformable.GetLocalTransformation(self.time))
+        transform: Floats = np.eye(4)
+        for step in xformable.GetOrderedXformOps():
+            specs = step.GetAttr().GetPropertyStack(self.time)
+            stated = next((s for s in specs if s.HasDefaultValue() or s.HasInfo("timeSamples")), None)
+            time = Usd.TimeCode.Default() if stated and stated.HasDefaultValue() else self.time
+            transform = transform @ matrices(step.GetOpTransform(time))
+        return transform
+
+    def locate(self, asset: Sdf.AssetPath) -> str:
+        """The path of an image, which may lead into a USDZ package."""
+        path = asset.resolvedPath or str(find_asset(self.path, asset.path))
+        if not Ar.IsPackageRelativePath(path):
+            self.files[Path(path)] = None
+        return path
+
+    def _variant_sets(self) -> list[Usd.VariantSet]:
+        prims = [prim for prim in self.usd.Traverse() if prim.HasVariantSets()]
+        return [prim.GetVariantSet(name) for prim in prims for name in prim.GetVariantSets().GetNames()]
+
+    def _select(self, variant: str) -> None:
+        """Choose it in each set that has it. A choice can bring further sets, so this looks again."""
+        session = self.usd.GetSessionLayer()
+        for _ in range(MAX_VARIANT_NESTING):
+            choices = [
+                (each.GetPrim().GetPath(), each.GetName())
+                for each in self._variant_sets()
+                if variant in each.GetVariantNames() and each.GetVariantSelection() != variant
+            ]
+            if not choices:
+                return
+            with Sdf.ChangeBlock():
+                for path, name in choices:
+                    Sdf.CreatePrimInLayer(session, path).variantSelections[name] = variant
+
+
+def read_asset(path: str) -> bytes:
+    if not Ar.IsPackageRelativePath(path):
+        return read_file(Path(path))
+    try:
+        asset = Ar.GetResolver().OpenAsset(Ar.ResolvedPath(path))
+    except Tf.ErrorException as error:
+        raise SceneError(_cause(error)) from error
+    if not asset:
+        raise SceneError("no such file")
+    return bytes(asset.GetBuffer())
+
+
+def matrices(values: Any) -> Floats:
+    """USD's matrices multiply row vectors, and ours multiply columns."""
+    columns = np.array(values, float).swapaxes(-1, -2)
+    columns[..., 3, :] = 0, 0, 0, 1  # Rounding can leave it slightly off.
+    return columns
+
+
+@contextmanager
+def reported(notes: Notes) -> Iterator[None]:
+    """Turn the library's errors into a `SceneError`, and its warnings, which it would print, into notes."""
+    delegate = UsdUtils.CoalescingDiagnosticDelegate()
+    try:
+        yield
+    except Tf.ErrorException as error:
+        raise SceneError(f"not valid USD: {_cause(error)}") from error
+    except RecursionError as error:
+        raise SceneError("its prims are nested too deeply, or an instancer is its own prototype") from error
+    except SceneError:
+        raise
+    except (TypeError, ValueError) as error:  # A layer may give any attribute any type.
+        raise SceneError(
+            f"not valid USD: a value has a wrong type or encoding: {_in_short(str(error))}"
+        ) from error
+    finally:
+        remarks = [_commentary(each) for each in delegate.TakeUncoalescedDiagnostics()]
+        del delegate
+    distinct = list(dict.fromkeys(map(_in_short, remarks)))
+    for remark in distinct[:MAX_REMARKS]:
+        notes.warn(remark)
+    if len(distinct) > MAX_REMARKS:
+        notes.warn(f"USD has {len(distinct) - MAX_REMARKS:,} more warnings about it")
+
+
+def _cause(error: Tf.ErrorException) -> str:
+    return _in_short(_commentary(error.args[0]))
+
+
+def _commentary(diagnostic: Any) -> str:
+    try:
+        return str(diagnostic.commentary)
+    except UnicodeDecodeError as error:  # It quotes the file.
+        return error.object.decode(errors="replace")
+
+
+def _in_short(remark: str) -> str:
+    if match := re.search(r"Could not (?:open asset|load sublayer) @([^@]*)@", remark):
+        cause = "MaterialX is not supported" if match[1].lower().endswith(".mtlx") else "cannot be opened"
+        return f"{match[1]}: {cause}, so it is left out"
+    return " ".join(remark.split())[:300]

@@ -8,6 +8,7 @@ Open surfaces, such as that of water, stay as they are.
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from typing import cast
 from weakref import WeakKeyDictionary
 
@@ -26,6 +27,7 @@ Objects = tuple[SceneObject, ...]
 SAMPLES = 8  # Points on a shell. It is within another if all of them are.
 SAMPLE_DEPTH = 1e-3  # Of a face's size. It takes a point off any neighbour that the shell touches.
 
+_inversions: "WeakKeyDictionary[Shells, _Inversion]" = WeakKeyDictionary()
 _flipped: WeakKeyDictionary[Mesh, dict[bytes, Mesh]] = WeakKeyDictionary()
 
 
@@ -120,10 +122,11 @@ class _Body:
     def mended_meshes(self) -> list[Mesh]:
         if self.shells is None or self.inversion.is_sound:
             return []
-        inverted = self.inversion.shells[~self.is_cavity]
-        flips = self.shells.is_miswound ^ np.isin(self.shells.shell, inverted)
-        cuts = np.cumsum([len(mesh.triangles) for mesh in self.model[:-1]], dtype=int)
-        return list(map(_with_flipped_faces, self.model, np.split(flips, cuts)))
+        is_inverted = np.zeros(len(self.shells.shell), bool)
+        is_inverted[self.inversion.shells] = ~self.is_cavity
+        flips = self.shells.is_miswound ^ is_inverted[self.shells.shell]
+        cuts = pairwise(accumulate((len(mesh.triangles) for mesh in self.model), initial=0))
+        return list(map(_with_flipped_faces, self.model, (flips[start:stop] for start, stop in cuts)))
 
 
 def _bodies(objects: Objects) -> list[_Body]:
@@ -143,9 +146,12 @@ def _bodies(objects: Objects) -> list[_Body]:
         groups[index if alone[mesh,].is_closed else objects[index].transform.tobytes()].append(index)
     models = [tuple(meshes[index] for index in parts) for parts in groups.values()]
     shells = shells_of(models)
-    inversions = {model: _Inversion.of(model, known) for model, known in shells.items()}
+    for model, known in shells.items():
+        if known not in _inversions:
+            _inversions[known] = _Inversion.of(model, known)
     bodies = [
-        _Body(parts, m, shells[m], inversions[m]) for parts, m in zip(groups.values(), models, strict=True)
+        _Body(parts, m, shells[m], _inversions[shells[m]])
+        for parts, m in zip(groups.values(), models, strict=True)
     ]
     return bodies + [_Body([index]) for index in spheres]
 

@@ -1,8 +1,8 @@
 """The shells of meshes: their connected surfaces, and which way each one faces."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 from weakref import WeakKeyDictionary, ref
 
 import numpy as np
@@ -18,7 +18,8 @@ Flags = NDArray[np.bool_]
 FLATTEST = 1e-9  # A shell whose signed volumes cancel to less than this share encloses nothing.
 
 
-class Shells(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Shells:
     """What is known of each face of a model."""
 
     shell: Integers  # The first face of its shell.

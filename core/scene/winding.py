@@ -13,7 +13,7 @@ from core.scene.arrays import Floats, Integers
 from core.scene.shapes import Mesh, SceneObject, Shape
 from core.scene.shells import corners_of
 
-MAX_PAIRS = 2**16  # Of points and boxes, to compare at once.
+MAX_PAIRS = 2**13  # Of points and boxes, to compare at once.
 
 
 def points_in_boxes(points: Floats, lows: Floats, highs: Floats) -> Iterator[tuple[Integers, Integers]]:

@@ -15,7 +15,7 @@ import numpy as np
 from core.errors import SceneError
 from core.formats.import_options import METERS, Axis, ImportOptions
 from core.formats.limits import Size
-from core.scene import Camera, Environment, Light, Material, SceneObject
+from core.scene import Camera, Environment, Light, Material, Medium, SceneObject
 from core.scene.arrays import Floats
 from core.scene.transforms import compose
 from core.settings import RenderSettings
@@ -31,6 +31,8 @@ IMPORTERS = {
     ".3mf": "core.formats.threemf:ThreeMfImporter",
     **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), "core.formats.usd:UsdImporter"),
     ".fbx": "core.formats.fbx:FbxImporter",
+    ".pbrt": "core.formats.pbrt:PbrtImporter",
+    ".xml": "core.formats.mitsuba:MitsubaImporter",
 }
 # The modules that only an extra installs, and their packages.
 EXTRAS = {"pxr": "usd-core", "assimp_py": "assimp-py"}
@@ -81,6 +83,10 @@ class Importer(Protocol):
 
     def environment(self) -> Environment | None:
         """What surrounds it, or None for the default sky."""
+        return None
+
+    def medium(self) -> Medium | None:
+        """What fills the space around its objects."""
         return None
 
     def settings(self) -> RenderSettings:

@@ -1,14 +1,18 @@
 """What every reader needs: files and JSON."""
 
+import gzip
 import json
 import os
+import zlib
 from pathlib import Path
 from typing import Any
 
 from core.errors import SceneError
+from core.formats.limits import UNPACKED_BYTES
 
 LFS_POINTER = b"version https://git-lfs."
 WEB_PAGE = (b"<!doctype html", b"<html")
+MAX_GZIP_RATIO = 200  # Meshes pack to about a third, and their text to a tenth.
 
 
 def require_file(path: Path) -> None:
@@ -29,6 +33,24 @@ def require_file(path: Path) -> None:
 def read_file(path: Path) -> bytes:
     require_file(path)
     return path.read_bytes()
+
+
+def read_unpacked(path: Path) -> bytes:
+    """The bytes of a file, which are unpacked if its name ends in `.gz`."""
+    if path.suffix.lower() != ".gz":
+        return read_file(path)
+    require_file(path)
+    most = min(MAX_GZIP_RATIO * path.stat().st_size + 2**20, UNPACKED_BYTES.most)
+    data = bytearray()
+    try:
+        with gzip.open(path) as file:
+            while len(data) <= most and (block := file.read(2**20)):
+                data += block
+    except (OSError, EOFError, zlib.error) as error:
+        raise SceneError(f"not a whole gzip file: {error}") from error
+    if len(data) > most:
+        raise SceneError(f"unpacks to more than {most:,} bytes, the limit for a file of its size")
+    return bytes(data)
 
 
 def read_text(path: Path) -> str:

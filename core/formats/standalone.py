@@ -56,6 +56,7 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
         camera=camera,
         cameras=cameras,
         environment=environment,
+        medium=model.medium(),
         settings=_with_aspect(settings, camera),
         name=path.stem,
         files=tuple(file.absolute() for file in model.files),

@@ -1,4 +1,4 @@
-"""PNG, JPEG, WebP and KTX2 images, decoded in parallel to 8-bit RGBA."""
+"""PNG, JPEG, WebP, KTX2, BMP and TGA images, decoded in parallel to 8-bit RGBA."""
 
 import io
 import os
@@ -102,7 +102,9 @@ def _open(data: bytes) -> _OpenImage:
 
     # `Image.open` would impose Pillow's own limit, which is below a 16K texture.
     from PIL import PngImagePlugin
+    from PIL.BmpImagePlugin import BmpImageFile
     from PIL.JpegImagePlugin import JpegImageFile
+    from PIL.TgaImagePlugin import TgaImageFile
     from PIL.WebPImagePlugin import WebPImageFile
 
     PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # Photoshop's metadata can pass 1 MB.
@@ -110,11 +112,16 @@ def _open(data: bytes) -> _OpenImage:
         (b"\x89PNG", PngImagePlugin.PngImageFile),
         (b"\xff\xd8", JpegImageFile),
         (b"RIFF", WebPImageFile),
+        (b"BM", BmpImageFile),
     ):
         if data.startswith(signature):
             image = kind(io.BytesIO(data))
             return _OpenImage(image.width, image.height, partial(_decode, image))
-    raise SceneError("not a PNG, JPEG, WebP or KTX2 image")
+    try:
+        targa = TgaImageFile(io.BytesIO(data))  # It alone has no signature.
+    except SyntaxError:
+        raise SceneError("not a PNG, JPEG, WebP, KTX2, BMP or TGA image") from None
+    return _OpenImage(targa.width, targa.height, partial(_decode, targa))
 
 
 def _decode(image: "Image") -> Bytes:

@@ -10,7 +10,7 @@ from core.formats.ply.header import Header
 from core.formats.ply.tables import Table, read_tables
 from core.formats.polygons import Attribute, PolygonMesh
 from core.formats.polygons.attributes import linear_colors, top_down
-from core.formats.reading import read_file
+from core.formats.reading import read_unpacked
 from core.scene import Mesh
 from core.scene.arrays import Floats, Integers
 
@@ -30,7 +30,7 @@ def read_ply(path: Path, crease_angle: float = 0.0) -> Mesh:
 
 class PlyFile:
     def __init__(self, path: Path, notes: Notes) -> None:
-        data = read_file(path)
+        data = read_unpacked(path)
         self._header = Header(data)
         self._tables = read_tables(data, self._header)
         self._notes = notes

@@ -9,7 +9,7 @@ from typing import Any
 from core.errors import SceneError, located
 from core.formats.images import load_environment_map
 from core.formats.import_options import ImportOptions
-from core.formats.importers import Importer, open_model, to_scene_space
+from core.formats.importers import IMPORTERS, Importer, open_model, to_scene_space
 from core.formats.limits import OBJECTS, Size
 from core.formats.reading import beside, parse_json_object, read_file
 from core.formats.scene_json.cameras import read_cameras
@@ -26,7 +26,18 @@ from core.formats.scene_json.overrides import Overrides
 from core.formats.scene_json.procedural import Generator, Generators, Part
 from core.formats.scene_json.settings_schema import render_settings
 from core.formats.validation import excerpt
-from core.scene import CUBE, SPHERE, Environment, Material, Mesh, Scene, SceneObject, Sky, Sphere
+from core.scene import (
+    CUBE,
+    SPHERE,
+    Environment,
+    EnvironmentMap,
+    Material,
+    Mesh,
+    Scene,
+    SceneObject,
+    Sky,
+    Sphere,
+)
 from core.scene.origin import Origin, Placed
 from core.scene.shapes import MAPPED_CUBE
 
@@ -100,13 +111,23 @@ class _Reader:
         source = Environment().source
         if entry.file is not None:
             with located("Environment.FILE"):
-                source = load_environment_map(beside(self._path, entry.file))
+                source = self._environment_map(entry.file)
             self._files.append(beside(self._path, entry.file))
         elif entry.sky is not None:
             source = Sky(sun_elevation=entry.sky.sun_elevation, sun_azimuth=entry.sky.sun_azimuth)
         elif entry.rgb is not None:
             source = entry.rgb
         return Environment(source, entry.strength, entry.rotation)
+
+    def _environment_map(self, reference: str) -> EnvironmentMap:
+        """A model stands for its own map, which no image may hold: that of a pbrt scene is resampled."""
+        path = beside(self._path, reference)
+        if path.suffix.lower() not in IMPORTERS:
+            return load_environment_map(path)
+        source = (self._model(reference).environment() or Environment()).source
+        if not isinstance(source, EnvironmentMap):
+            raise SceneError(f"{path}: has no environment map")
+        return source
 
     def _read_materials(self, values: dict[str, Any]) -> Materials:
         entries = {

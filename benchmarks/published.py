@@ -1,0 +1,105 @@
+"""Whether Bitterli's scenes, read from their pbrt and Mitsuba files, give the images that others get.
+
+Each is compared with its published image, or with Mitsuba's own render of the same file, on each channel's
+mean and on the tiles of a 6×6 grid. The lamps' own pixels are left out.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.suite import data_path
+from core import Renderer, load_scene
+from core.formats.images import read_linear_image, write_image
+from core.scene.arrays import Floats
+
+
+class Case(NamedTuple):
+    file: str
+    mean_limit: float
+    reference: str | None = None  # Without one, Mitsuba renders it.
+    tile_limit: float = np.inf
+
+
+WATER, AJAR = "pbrt/water-caustic/scene-v4.pbrt", "pbrt/veach-ajar/scene-v4.pbrt"
+CASES = {
+    "veach-bidir": Case("mitsuba/veach-bidir/scene.xml", 0.03, tile_limit=0.08),
+    "water-caustic": Case(WATER, 0.08, "assets/formats/pbrt/water-caustic/TungstenRender.exr"),
+    # The published image has a dark, glossy floor, and this file a pale, matt one that brightens the room.
+    "veach-ajar": Case(AJAR, 0.08, "assets/formats/pbrt/veach-ajar/TungstenRender.exr"),
+    "veach-ajar-twin": Case(AJAR, 0.03, "references/hard/veach_ajar.exr"),  # From its glTF, by Wavelight 1.0.
+}
+GRID = 6
+LAMP = 0.25  # A pixel with this share of the dimmest lamp's radiance shows a lamp, or its mirror image.
+
+
+def mitsuba_image(path: Path, size: tuple[int, int], spp: int, arch: str) -> Floats:
+    import mitsuba as mi
+
+    mi.set_variant("cuda_ad_rgb" if arch == "cuda" else "scalar_rgb")
+    scene = mi.load_file(str(path), resx=size[0], resy=size[1])
+    calls = max(spp // 256, 1)
+    return np.asarray(np.mean([mi.render(scene, spp=spp // calls, seed=n) for n in range(calls)], axis=0))
+
+
+def differences(image: Floats, reference: Floats, brightest: float) -> tuple[float, float]:
+    """Give the greatest relative difference of a channel's mean, and of a tile's."""
+    height, width, _ = image.shape
+    blocks = reference.reshape(height, len(reference) // height, width, -1, 3)
+    is_lamp = np.asarray(~(blocks < brightest).all(axis=(1, 3, 4)) | (image >= brightest).any(axis=2))
+    for axis in (0, 1):  # The references' pixel filters are wider.
+        is_lamp = is_lamp | np.roll(is_lamp, 1, axis) | np.roll(is_lamp, -1, axis)
+    ours, theirs = (np.where(is_lamp[..., None], 0, each) for each in (image, blocks.mean(axis=(1, 3))))
+    mean = np.abs(ours.mean(axis=(0, 1)) / theirs.mean(axis=(0, 1)) - 1).max()
+    # The floor keeps a nearly black tile from deciding the result.
+    tile = (np.abs(_tiles(ours) - _tiles(theirs)) / (_tiles(theirs) + 0.1 * theirs.mean())).max()
+    return float(mean), float(tile)
+
+
+def _tiles(image: Floats) -> Floats:
+    rows = np.array_split(image, GRID)
+    return np.array([[tile.mean() for tile in np.array_split(row, GRID, axis=1)] for row in rows])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scenes", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
+    parser.add_argument("--spp", type=int, default=65536)
+    parser.add_argument("--shrink", type=int, choices=(8, 16), default=8, help="divides each side")
+    parser.add_argument("--images", type=Path, help="a folder to save the renders in")
+    flags = parser.parse_args()
+
+    failed = []
+    print("| Scene | Mean | Worst tile | Worst tile, if mirrored |\n|---|--:|--:|--:|")
+    for name in flags.scenes:
+        case = CASES[name]
+        path = data_path(f"assets/formats/{case.file}")
+        scene = load_scene(path)
+        width, height = scene.settings.resolution
+        size = width // flags.shrink, height // flags.shrink
+        renderer = Renderer(scene, replace(scene.settings, resolution=size, spp=flags.spp), arch=flags.arch)
+        renderer.render()
+        image = renderer.image()
+        if flags.images:
+            write_image(flags.images / f"{name}.exr", image)
+
+        if case.reference:
+            reference = read_linear_image(data_path(case.reference))
+        else:
+            reference = mitsuba_image(path, size, flags.spp, flags.arch)
+        brightest = LAMP * min(filter(None, (max(placed.material.emission) for placed in scene.objects)))
+        mean, tile = differences(image, reference, brightest)
+        _, mirrored = differences(image[:, ::-1], reference, brightest)
+        print(f"| {name} | {mean:.1%} | {tile:.1%} | {mirrored:.1%} |", flush=True)
+        if mean > case.mean_limit or tile > min(case.tile_limit, mirrored):
+            failed.append(name)
+    if failed:
+        raise SystemExit(f"Past their limits: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""A scene as a reader leaves it: in the file's own space, and with no image read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from core.formats import limits
+from core.formats.description import surfaces
+from core.formats.description.finishes import Finish
+from core.formats.description.lighting import Surround
+from core.formats.description.placing import moved
+from core.formats.description.remarks import Remarks
+from core.formats.description.sources import Sources
+from core.formats.description.views import View
+from core.formats.description.volumes import Volume, filled
+from core.scene import Light, Medium, Mesh
+from core.scene.arrays import Floats
+from core.scene.shapes import Shape
+from core.scene.transforms import is_invertible
+from core.settings import RenderSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    shape: Shape
+    transform: Floats
+    finish: Finish
+    name: str
+    volume: Volume | None = None  # Behind its front.
+    is_reversed: bool = False  # Whether its front is the shape's back.
+
+
+class Description:
+    def __init__(self, path: Path) -> None:
+        self.sources = Sources(path)
+        self.remarks = Remarks(path)
+        self.parts: list[Part] = []  # Those that are no instance's.
+        self.instances: list[tuple[Sequence[Part], Floats]] = []
+        self.lights: list[Light] = []
+        self.surrounds: list[Surround] = []
+        self.views: list[View] = []
+        self.medium: Medium | None = None
+        self.settings = RenderSettings()
+        self._meshes: set[Mesh] = set()
+        self._turned_over: dict[Shape, Mesh] = {}
+        self._held: set[Volume] = set()
+        self._triangle_count = 0
+
+    @property
+    def size(self) -> limits.Size:
+        objects = len(self.parts) + sum(len(parts) for parts, _ in self.instances)
+        infinite = sum(light.is_infinite for light in self.lights)
+        return limits.Size(objects, self._triangle_count, len(self.lights), infinite)
+
+    def add(self, part: Part, group: list[Part]) -> None:
+        """Add a part to `parts`, or to a group that instances place, unless nothing of it can be seen."""
+        if not is_invertible(part.transform):
+            if np.linalg.matrix_rank(np.nan_to_num(part.transform[:3, :3])) < 2:
+                self.remarks.ignore("shapes with a scale of zero")
+                return
+            mesh = surfaces.as_mesh(part.shape)
+            flat = replace(mesh, positions=moved(mesh.positions, part.transform), normals=None)
+            part = replace(part, shape=flat, transform=np.eye(4))
+        if (volume := part.volume) and (part.finish.is_surfaceless or part.finish.is_solid_glass):
+            finish = filled(part.finish, volume, part.shape.box, part.transform, self.remarks)
+            part = replace(part, finish=finish)
+            self._held.add(volume)
+        elif part.finish.is_surfaceless:
+            return
+        elif (
+            part.volume and {"transmission", "diffuse_transmission", "opacity"} & part.finish.patterns.keys()
+        ):
+            self.remarks.ignore("media behind thin walls")
+        if part.is_reversed and part.finish.has_a_front:
+            if part.shape not in self._turned_over:
+                self._turned_over[part.shape] = surfaces.turned_over(part.shape)
+            part = replace(part, shape=self._turned_over[part.shape])
+        if isinstance(part.shape, Mesh) and part.shape not in self._meshes:
+            self._meshes.add(part.shape)
+            self._triangle_count += len(part.shape.triangles)
+            limits.TRIANGLES.check(self._triangle_count)
+        group.append(part)
+
+    def surround_with(self, volume: Volume | None) -> None:
+        """Fill the scene with the camera's medium, unless one of the parts holds that."""
+        if volume is None or volume in self._held:
+            return
+        if volume.medium.grid:
+            self.remarks.ignore("a density grid that no shape holds")
+        else:
+            self.medium = volume.medium
+            self._held.add(volume)
+
+    def has(self, volume: Volume | None) -> bool:
+        """Whether a medium fills the scene or any part. One that is not supported counts."""
+        return volume is None or volume in self._held

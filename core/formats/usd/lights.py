@@ -93,7 +93,7 @@ class Lamp:
             return Environment(as_vector(self._radiance))
         path = self._stage.locate(asset)
         try:
-            panorama = _load_panorama(path)
+            panorama = _load_panorama(path, self._stage.path)
         except SceneError as error:
             self._stage.notes.warn(f"{error}; the dome light has only its colour")
             return Environment(as_vector(self._radiance))
@@ -130,10 +130,11 @@ def mean_scale(transform: Floats) -> float:
     return float(np.cbrt(abs(np.linalg.det(transform[:3, :3]))))
 
 
-def _load_panorama(path: str) -> EnvironmentMap:
+def _load_panorama(path: str, model: Path) -> EnvironmentMap:
+    """One in a package has no file of its own, so a saved scene names the `model` for it."""
     if not Ar.IsPackageRelativePath(path):
         return load_environment_map(Path(path))
     with tempfile.TemporaryDirectory() as folder:  # OpenImageIO reads only files.
         unpacked = Path(folder, Path(Ar.SplitPackageRelativePathInner(path)[1]).name)
         unpacked.write_bytes(read_asset(path))
-        return replace(load_environment_map(unpacked), file=None)
+        return replace(load_environment_map(unpacked), file=model.absolute())

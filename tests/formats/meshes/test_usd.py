@@ -276,6 +276,19 @@ def test_the_middle_of_a_domes_image_lies_in_front(load, tmp_path, up):
     assert (environment.source.file, environment.strength) == (tmp_path / "sky.hdr", pytest.approx(3))
 
 
+def test_a_dome_in_a_package_survives_saving(load, tmp_path):
+    write_image(tmp_path / "sky.hdr", np.full((2, 4, 3), 4, np.float32))
+    load(
+        "a.usda", layer(prim("DomeLight", "sky", "asset inputs:texture:file = @sky.hdr@") + prim("Cube", "a"))
+    )
+    UsdUtils.CreateNewUsdzPackage(str(tmp_path / "a.usda"), str(tmp_path / "a.usdz"))
+    (tmp_path / "sky.hdr").unlink()
+    save_scene(load_scene(tmp_path / "a.usdz"), tmp_path / "a.json")
+    environment = load_scene(tmp_path / "a.json").environment
+    assert (environment.source.pixels == 4).all()
+    assert environment.rotation == 90
+
+
 def test_a_camera_in_a_stage_of_centimetres(load):
     camera = load("a.usda", layer(CAMERA + prim("Cube", "a"), 'upAxis = "Z"')).camera
     assert [*camera.eye, *camera.look_at, *camera.up] == pytest.approx([0, 5, 0, 0, 2, 0, 0, 0, -1])

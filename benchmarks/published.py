@@ -33,7 +33,7 @@ CASES = {
     "veach-ajar-twin": Case(AJAR, 0.03, "references/hard/veach_ajar.exr"),  # From its glTF, by Wavelight 1.0.
 }
 GRID = 6
-LAMP = 0.25  # A pixel with this share of the dimmest lamp's radiance shows a lamp, or its mirror image.
+LAMP = 100  # A reference's pixel of this many times its median shows a lamp, or a glint of one.
 
 
 def mitsuba_image(path: Path, size: tuple[int, int], spp: int, arch: str) -> Floats:
@@ -45,11 +45,11 @@ def mitsuba_image(path: Path, size: tuple[int, int], spp: int, arch: str) -> Flo
     return np.asarray(np.mean([mi.render(scene, spp=spp // calls, seed=n) for n in range(calls)], axis=0))
 
 
-def differences(image: Floats, reference: Floats, brightest: float) -> tuple[float, float]:
+def differences(image: Floats, reference: Floats) -> tuple[float, float]:
     """Give the greatest relative difference of a channel's mean, and of a tile's."""
     height, width, _ = image.shape
     blocks = reference.reshape(height, len(reference) // height, width, -1, 3)
-    is_lamp = np.asarray(~(blocks < brightest).all(axis=(1, 3, 4)) | (image >= brightest).any(axis=2))
+    is_lamp = np.asarray(~(blocks < LAMP * np.median(reference)).all(axis=(1, 3, 4)))
     for axis in (0, 1):  # The references' pixel filters are wider.
         is_lamp = is_lamp | np.roll(is_lamp, 1, axis) | np.roll(is_lamp, -1, axis)
     ours, theirs = (np.where(is_lamp[..., None], 0, each) for each in (image, blocks.mean(axis=(1, 3))))
@@ -91,9 +91,8 @@ def main() -> None:
             reference = read_linear_image(data_path(case.reference))
         else:
             reference = mitsuba_image(path, size, flags.spp, flags.arch)
-        brightest = LAMP * min(filter(None, (max(placed.material.emission) for placed in scene.objects)))
-        mean, tile = differences(image, reference, brightest)
-        _, mirrored = differences(image[:, ::-1], reference, brightest)
+        mean, tile = differences(image, reference)
+        _, mirrored = differences(image[:, ::-1], reference)
         print(f"| {name} | {mean:.1%} | {tile:.1%} | {mirrored:.1%} |", flush=True)
         if mean > case.mean_limit or tile > min(case.tile_limit, mirrored):
             failed.append(name)

@@ -95,6 +95,14 @@ def test_white_wax_on_or_in_a_white_floor_keeps_all_light(floor, sunk, is_tilted
     np.testing.assert_allclose(mean_radiance(*objects, camera=camera, spp=32, roulette=False), 1, rtol=0.01)
 
 
+@pytest.mark.parametrize("width", [1e3, 1e4])
+def test_no_light_falls_through_a_tilted_floor_whose_rounding_error_dwarfs_that_of_the_wax(width):
+    floor = SceneObject(QUAD, Material.diffuse(WHITE), placement(scale=width))
+    cellar = SceneObject(QUAD, Material.diffuse((0, 0, 0)), placement((0, 0, -1), width))
+    objects, camera = tilted(block(Material.wax(WHITE, (0.5, 0.5, 0.5)), 0.2, 0), floor, cellar)
+    np.testing.assert_allclose(mean_radiance(*objects, camera=camera, spp=32), 1, rtol=0.015)
+
+
 @pytest.mark.parametrize("sunk", [0.0, 0.05])
 @pytest.mark.parametrize(
     "floor",

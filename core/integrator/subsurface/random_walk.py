@@ -19,12 +19,12 @@ from core.integrator.state.context import ShadeContext
 from core.integrator.state.path import TERMINATED, Path
 from core.integrator.state.path_state import BURIED, FLUSH, IN_SUBSURFACE, PathState
 from core.integrator.state.queues import Hits, PathQueue, SlotCounter
+from core.integrator.subsurface.contact import Contact, WalkFilter
 from core.integrator.tracing.boundary_cursor import COINCIDENT
 from core.integrator.tracing.persistent import WARPS
 from core.integrator.tracing.ray_query import RayQuery
 from core.scene.instancing import FARTHEST_POINT
 from core.shading.bsdf import DELTA_PDF
-from core.shading.hit_filters import AlphaFilter
 from core.shading.material_stack import AIR
 from core.shading.media.distance import DistanceSampler, roulette_if_dim
 from core.shading.media.subsurface import SubsurfaceMedium
@@ -35,7 +35,6 @@ from core.shading.surface import Surface
 # In a thick white body, a twentieth of all walks are longer. Those go back to where they began, undimmed.
 MAX_STEPS = 1024
 LONGEST_FLIGHT = 4 * FARTHEST_POINT  # It crosses any scene.
-NO_OBJECT = -1
 
 
 @stage(overlaps=True)
@@ -57,7 +56,7 @@ def subsurface_random_walk(
 
             # A busy thread takes one step, and stores the result after the last.
             if walk.is_under_way:
-                walk.step(path, context.state, query)
+                walk.step(path, context, query)
                 if not walk.is_under_way:
                     paths.store(slot, path)
                     hits.store(slot, walk.contact.hit)
@@ -69,39 +68,6 @@ def is_in_subsurface(path: Path, state: PathState) -> bool:
     if path.id != TERMINATED:
         is_inside = state.load_interior(path.id).has(IN_SUBSURFACE)
     return is_inside
-
-
-class WalkFilter(Record):
-    """A `HitFilter` that accepts the surfaces of bodies and what is opaque, and ignores glass and media."""
-
-    alpha_filter: AlphaFilter
-    ignored: int  # An object, or `NO_OBJECT`.
-
-    @func
-    def accepts(self, ray: Ray, hit: Hit) -> bool:
-        primitive = self.alpha_filter.shapes.geometry.at(hit)
-        material = self.alpha_filter.materials.parameters[primitive.material]
-        accepts = material.subsurface > 0.0
-        if not accepts and material.transmission == 0.0:
-            accepts = self.alpha_filter.accepts(ray, hit)
-        return accepts and primitive.object != self.ignored
-
-
-class Contact(Record):
-    """A surface that a walk has reached. Its next step probes for another that is coincident with it."""
-
-    hit: Hit  # The opaque one of the two, if there is one. It is a miss while the walk is in flight.
-    position: vec3
-    error: float  # The greater of the two surfaces' rounding errors.
-    onwards: vec3  # The normal, on the side that the walk is heading for.
-    object: int
-    is_opaque: bool
-    nesting_before: int
-
-    @func
-    def probe(self) -> Ray:
-        reach = COINCIDENT * self.error
-        return Ray(self.position - reach * self.onwards, self.onwards, 2.0 * reach)
 
 
 class RandomWalk(Record):
@@ -141,14 +107,14 @@ class RandomWalk(Record):
         return walk
 
     @func
-    def step(self, path: Path, state: PathState, query: RayQuery) -> None:
+    def step(self, path: Path, context: ShadeContext, query: RayQuery) -> None:
         """Trace one ray. The last step changes `path` and its state, and leaves its hit in `contact`."""
         # Sample a free-flight distance. A walk that is out of steps goes back to where it began.
-        is_probe = self.contact.hit.primitive != MISS
+        is_probe = self.contact.is_made()
         distances = DistanceSampler.of(path.throughput * self.weight, self.medium.sigma_t)
         flight = min(distances.sample(self.stream.next().xy), LONGEST_FLIGHT)
         if self.steps == MAX_STEPS and not is_probe:
-            self._turn_back(path, state)
+            self._turn_back(path, context.state)
             distances.rate = vec3(0.0)
             flight = LONGEST_FLIGHT
 
@@ -156,9 +122,8 @@ class RandomWalk(Record):
         target = self._next_anchor(flight)
         ray = self._ray_to(target)
         if is_probe:
-            ray = self.contact.probe()
-        ignored = select(is_probe, self.contact.object, NO_OBJECT)
-        hit = query.closest(ray, WalkFilter(query.alpha_filter(path.id), ignored))
+            ray = self.contact.probe(context.world.diameter)
+        hit = query.closest(ray, WalkFilter(query.alpha_filter(path.id), self.contact))
         surface = Surface.zero()
         if hit.primitive != MISS:
             surface = query.shapes.surface_hit(ray, hit)
@@ -170,22 +135,21 @@ class RandomWalk(Record):
             meets_surface = distance < flight
             self.weight *= distances.weight(min(distance, flight), not meets_surface)
             if meets_surface:
-                onwards = select(dot(ray.direction, surface.normal) > 0.0, surface.normal, -surface.normal)
-                self.contact = Contact(
-                    hit, surface.position, 0.0, onwards, surface.object, False, self.nesting
-                )
+                self.contact = Contact.at(surface, ray, hit, self.nesting)
             else:
                 self._scatter(flight, select(hit.primitive == MISS, target, self.anchor))
             self.steps += 1
+        elif meets_surface:
+            self.contact.thickness = self.contact.tolerance(surface)
         if meets_surface:
             self._meet(surface, hit, query)
 
         # With both surfaces known, end there or go on. A walk that is absorbed or lost ends its path.
         if is_probe and (self.contact.is_opaque or self.nesting <= 0):
-            self._end(path, state)
+            self._end(path, context.state)
         elif is_probe:
-            self._pass_contact(meets_surface)
-        is_lost = self.steps > MAX_STEPS and self.contact.hit.primitive == MISS
+            self._pass_contact()
+        is_lost = self.steps > MAX_STEPS and not self.contact.is_made()
         if self.is_under_way and (is_lost or largest(self.weight) == 0.0):
             self.is_under_way = False
             self.contact.hit.primitive = MISS
@@ -235,7 +199,6 @@ class RandomWalk(Record):
     @func
     def _meet(self, surface: Surface, hit: Hit, query: RayQuery) -> None:
         """Note an opaque surface, or enter or leave a part of the body."""
-        self.contact.error = max(self.contact.error, surface.error)
         is_own = surface.material == self.medium.material
         outwards = select(is_own, self.medium.side, 1.0) * surface.normal
         if query.materials.parameters[surface.material].subsurface == 0.0:
@@ -264,8 +227,8 @@ class RandomWalk(Record):
         self.hidden_medium = self.medium
 
     @func
-    def _pass_contact(self, has_neighbour: bool) -> None:
-        clearance = select(has_neighbour, 1.0 + COINCIDENT, 1.0) * self.contact.error
+    def _pass_contact(self) -> None:
+        clearance = self.contact.error + self.contact.thickness
         self.anchor = _rounded(self.contact.position + clearance * self.contact.onwards)
         self.offset = self.contact.position - self.anchor
         self.contact.hit.primitive = MISS
@@ -279,10 +242,12 @@ class RandomWalk(Record):
         path.direction = -self.contact.onwards
         path.throughput *= self.weight
 
-        # The next ray starts beyond all that the probe could have found.
+        # The next ray starts clear of both surfaces, or from an exit beyond where there could be a second.
         interior = state.load_interior(path.id)
         interior.coincident = AIR
-        interior.clearance = COINCIDENT * self.contact.error
+        interior.clearance = select(
+            self.contact.is_opaque, self.contact.thickness, COINCIDENT * self.contact.error
+        )
         interior.flags &= ~(BURIED | FLUSH)
         if self.contact.is_opaque:
             path.direction = self.direction

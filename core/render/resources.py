@@ -65,8 +65,9 @@ class RenderResources:
 
         After a failure the old scene is back, though the film may be a blank one.
         """
-        # Of the scene on the device, only media depend on where the camera is.
-        if not (change.is_edit or change.settings or self.device_scene.world.features.media):
+        if not (
+            change.is_edit or change.settings or self.device_scene.uploaded.depends_on(change.after.camera)
+        ):
             self.scene = change.after
             self.settings = change.settings_after
             return change

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.device.compiler import compile_seconds
-from core.scene import Scene
+from core.scene import Camera, Scene
 from core.scene.arrays import Integers
 from core.scene.change import Change
 from core.scene.storage import Storage
@@ -67,6 +67,12 @@ class UploadedScene:
     def is_dark(self) -> bool:
         is_lit = self._lights.first_lit == ENVIRONMENT or not self._objects.lighting.is_dark
         return not (is_lit or self._medium_glows or self._objects.glows_without_lights)
+
+    def depends_on(self, camera: Camera) -> bool:
+        """Whether a move of the camera to there matters: only with media, or from or to within glass."""
+        return self.features.media or any(
+            self._objects.may_be_in_glass(c.eye) for c in (self._camera, camera)
+        )
 
     def world(self, shapes: Shapes) -> World:
         """Give the scene as kernels take it, with the shapes of its tracer."""

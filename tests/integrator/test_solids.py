@@ -61,10 +61,16 @@ def test_a_camera_inside_nested_glass_sees_the_radiance_of_the_innermost():
     np.testing.assert_allclose(image, 1.5**2, rtol=1e-3)
 
 
-def test_a_camera_in_a_tank_sees_what_is_in_it_through_its_water():
+def test_a_camera_that_flies_into_a_tank_sees_what_is_in_it_through_its_water():
     tank = SceneObject(CUBE, tinted(0.5), placement(scale=10.0))
-    scene = scene_of(tank, SceneObject(QUAD, Material.emitter(WHITE)), camera=NARROW_VIEW)
-    np.testing.assert_allclose(render(scene, resolution=(4, 4), spp=1, depth=1), 0.5**3, rtol=1e-3)
+    scene = scene_of(
+        tank, SceneObject(QUAD, Material.emitter(WHITE)), camera=replace(NARROW_VIEW, eye=(0, 0, 9))
+    )
+    renderer = Renderer(scene, replace(scene.settings, resolution=(4, 4), spp=1, depth=1))
+    for eye_z, water in ((3, 3), (2, 2), (7, 5)):
+        renderer.update(scene=scene.seen_by(replace(NARROW_VIEW, eye=(0, 0, eye_z))))
+        renderer.render()
+        np.testing.assert_allclose(renderer.image(), 0.5**water, rtol=1e-3)
 
 
 @pytest.mark.parametrize("kind", ["homogeneous", "grids", "one material"])

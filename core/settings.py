@@ -13,6 +13,11 @@ MAX_SPP = 2**24
 MAX_IMAGE_SIDE = 16384
 OF_THE_JOB = ("memory", "wave_size", "first_sample")  # Settings that no scene file holds.
 VIEW_TRANSFORMS = ("none", "aces", "aces-hill", "agx", "agx-punchy", "neutral")
+GLASS_DEPTH = 32  # Enough for a window of a dozen panes, or a full goblet behind another.
+
+
+class Unstated(int):
+    """A whole number that is only a default. Any plain `int`, even an equal one, is the user's choice."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,18 @@ class RenderSettings:
         restarts=False,
     )
     depth: int = _setting(
-        8,
+        Unstated(8),
         "Depth",
         "The most path segments from the camera to a light: 1 shows emitters, 2 adds direct light.",
         "--depth",
         limits=(1, MAX_DEPTH),
+    )
+    glass_depth: int = _setting(
+        Unstated(GLASS_DEPTH),
+        "Glass depth",
+        "How many bounces at glass do not count towards the depth. By default none, if the depth is stated.",
+        "--glass-depth",
+        limits=(0, MAX_DEPTH),
     )
     seed: int = _setting(0, "Seed", "Selects the random numbers.", "--seed", limits=(0, 2**32 - 1))
     nee: bool = _setting(
@@ -71,6 +83,13 @@ class RenderSettings:
     )
     roulette: bool = _setting(
         True, "Russian roulette", "End dim paths at random, and brighten the survivors.", "--no-rr"
+    )
+    caustics: bool = _setting(
+        True,
+        "Caustics",
+        "Carry light through glass and off mirrors: by shadow rays through panes, and else by photons. "
+        "It needs next event estimation.",
+        "--no-caustics",
     )
     sort: bool = _setting(
         False,
@@ -222,6 +241,13 @@ class RenderSettings:
         for name, setting in SETTINGS.items():
             value = _checked(name, setting, getattr(self, name), default=getattr(RenderSettings, name))
             object.__setattr__(self, name, value)
+        if isinstance(self.glass_depth, Unstated):
+            object.__setattr__(self, "glass_depth", Unstated(GLASS_DEPTH * isinstance(self.depth, Unstated)))
+
+    @property
+    def has_caustics(self) -> bool:
+        """Both ways of carrying light through glass begin with a light sample."""
+        return self.caustics and self.nee
 
     @property
     def is_adaptive(self) -> bool:
@@ -259,4 +285,6 @@ def _checked(name: str, setting: Setting, value: Any, default: Any) -> Any:
         kind, noun = (Integral, "a whole number") if isinstance(default, int) else (Real, "a number")
         if not (isinstance(value, kind) and low <= float(value) <= high):
             raise SceneError(f"{name} must be {noun} from {low:,.0f} to {high:,.0f}, not {value!r}")
+    if isinstance(default, Unstated):
+        return value if isinstance(value, Unstated) else int(value)
     return type(default)(value)

@@ -49,6 +49,7 @@ class Contents:
     emitters: int
     size: int  # In bytes, with textures and without the tracer's structures.
     upload: int  # The temporary bytes that uploading them takes beside that.
+    casters: int  # The bytes that finding them takes, or 0 if nothing casts a caustic.
     has_shrunk_textures: bool = False
 
     @property
@@ -179,7 +180,10 @@ class MemoryPlan:
         return max(contents.upload, self._tracer_bytes(contents.leaves).building)
 
     def _min_peak(self, contents: Contents) -> int:
-        return self._resident(contents) + max(self._building(contents), sizes.MIN_WAVE * sizes.PATH)
+        tracing = sizes.MIN_WAVE * sizes.PATH
+        if contents.casters and self._settings.caustics:
+            tracing += contents.casters + sizes.photon_bytes(self._settings)
+        return self._resident(contents) + max(self._building(contents), tracing)
 
     def _fits(self, contents: Contents) -> bool:
         return self._min_peak(contents) <= self.budget
@@ -200,6 +204,7 @@ class MemoryPlan:
             emitters=emitters,
             size=sizes.object_bytes(objects, storage) + sizes.light_bytes(lights) + movable + media,
             upload=max(baking, sizes.light_build_bytes(emitters)),
+            casters=sizes.caster_bytes(objects),
         )
 
     def _instanced_as_needed(self, room: float) -> Contents:

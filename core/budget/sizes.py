@@ -10,17 +10,21 @@ from core.bvh.build.binary_tree import BinaryNode
 from core.bvh.ellipsoid import Ellipsoid
 from core.bvh.geometry import Primitive
 from core.bvh.instance import Instance
-from core.device.language import ivec3, u32, vec2, vec3
+from core.device.language import f64, ivec3, u32, vec2, vec3
 from core.device.layout import size_of
 from core.film import denoiser, scratch
 from core.film.gbuffer import GBufferPixel
 from core.film.pixel import Pixel
+from core.integrator.caustics.photon_map import SLOTS_PER_PHOTON, Photon, max_photons
+from core.integrator.caustics.photon_state import PhotonState
 from core.integrator.state.buffers import BYTES_PER_PATH
 from core.integrator.state.wave import ActivePixel
 from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneObject, Sky, sky
+from core.scene.casters import casts_caustics
 from core.scene.environment import CONSTANT_MAP_SHAPE
 from core.scene.storage import Storage
 from core.settings import RenderSettings
+from core.shading.casters import Caster
 from core.shading.lights.bvh import LightBvhNode
 from core.shading.lights.environment import Texel
 from core.shading.lights.local import Emitter
@@ -43,6 +47,8 @@ SMALL_TABLES = MB  # Counters, look-up tables and all else that no scene makes l
 TEXEL = size_of(u32)
 PIXEL = size_of(Pixel, u32)
 PATH = BYTES_PER_PATH
+PHOTON = size_of(PhotonState)  # In flight, beside its path.
+MAPPED_PHOTON = SLOTS_PER_PHOTON * size_of(Photon, int, int)
 MIN_WAVE = 2**12  # A device without room for this many paths is out of memory.
 
 
@@ -73,6 +79,20 @@ def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
         + len(materials) * size_of(Parameters)
         + sum(len(material.textures) for material in materials) * size_of(TextureMap)
     )
+
+
+def caster_bytes(objects: Sequence[SceneObject]) -> int:
+    """Count the curve over the objects that cast caustics."""
+    materials = {id(placed.material): placed.material for placed in objects}
+    casting = {key for key, material in materials.items() if casts_caustics(material)}
+    shapes = [placed.shape for placed in objects if id(placed.material) in casting] if casting else []
+    faces = sum(len(shape.triangles) + 1 for shape in set(shapes) if isinstance(shape, Mesh))
+    return len(shapes) * size_of(Caster, f64) + faces * size_of(int, f64)
+
+
+def photon_bytes(settings: RenderSettings) -> int:
+    """Count the largest photon map that the image may need, and the least room to trace it in."""
+    return max_photons(math.prod(settings.resolution)) * MAPPED_PHOTON + MIN_WAVE * PHOTON
 
 
 def media_bytes(objects: Sequence[SceneObject], everywhere: Medium | None) -> int:

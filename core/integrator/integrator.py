@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from core.device import Array
 from core.device.backend import driver
 from core.film.film import Film
 from core.film.gbuffer import GBufferPixel
+from core.integrator.caustics.gather_photons import Gathering
+from core.integrator.caustics.photon_state import PhotonWork
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams, GBufferTarget
 from core.integrator.passes.light_tracing import LampSampling
@@ -16,8 +20,9 @@ from core.integrator.scheduler import Options, QueueScheduler, Sort
 from core.integrator.state.buffers import ALL_NEEDS, Buffers
 from core.integrator.state.wave import Wave
 from core.integrator.tracing.tracer import Tracer
-from core.integrator.wavefront import trace_lamps, trace_wave
+from core.integrator.wavefront import trace_lamps, trace_photons, trace_wave
 from core.realtime.splats import Splats
+from core.scene.arrays import Floats
 from core.scene.features import SceneFeatures
 from core.settings import RenderSettings
 from core.shading.camera.camera import DeviceCamera
@@ -34,6 +39,7 @@ class Shot:
     tracer: Tracer
     camera: DeviceCamera
     settings: RenderSettings
+    gathering: Gathering | None = None  # Without photon maps, paths find what caustics they can.
 
 
 class Integrator:
@@ -66,6 +72,7 @@ class Integrator:
             is_megakernel=settings.scheduler == "megakernel" and shot.tracer.can_inline and not stats,
             test_counters=stats.counters if stats else None,
             frame=target if isinstance(target, FrameTarget) else None,
+            gathering=shot.gathering,
         )
         bounces = self._run(wave, shot, options, target if isinstance(target, Film) else None, profiler)
         profiler.end_of_launches()
@@ -77,10 +84,17 @@ class Integrator:
 
     def trace_lamps(self, wave: Wave, shot: Shot, lamps: LampSampling, splats: Splats) -> None:
         """Splat the emitters that a wave of light samples finds in view. This does not wait for it."""
-        scheduler = QueueScheduler(
-            self._buffers, wave, shot.world, shot.tracer, shot.settings, shot.world.features, Profiler(False)
-        )
+        scheduler = self._scheduler(wave, shot, Options(shot.world.features), Profiler(False))
         trace_lamps(scheduler, shot.camera, lamps, splats)
+
+    def trace_photons(self, wave: Wave, shot: Shot, photons: PhotonWork) -> None:
+        """Add a wave of photons to their maps. This does not wait for the last of them."""
+        options = Options(shot.world.features, is_of_photons=True)
+        trace_photons(self._scheduler(wave, shot, options, Profiler(False)), options, photons)
+
+    def radiances(self, wave: Wave) -> Floats:
+        """Download what each path of the last wave has found."""
+        return np.asarray(self._buffers.state(False).contributions.part(0, wave.paths).to_numpy()["radiance"])
 
     def trace_gbuffer(
         self, wave: Wave, shot: Shot, pixels: Array[GBufferPixel], target: GBufferTarget
@@ -94,17 +108,22 @@ class Integrator:
         # Of the optional stages, only a medium's can change what a guide shows.
         options = Options(SceneFeatures(media=has_media and is_guide), gbuffer=params)
         self._run(
-            wave, replace(shot, settings=replace(shot.settings, depth=depth)), options, None, Profiler(False)
+            wave,
+            replace(shot, settings=replace(shot.settings, depth=depth, caustics=False)),
+            options,
+            None,
+            Profiler(False),
         )
         driver().synchronize()
 
     def _run(self, wave: Wave, shot: Shot, options: Options, film: Film | None, profiler: Profiler) -> int:
         """Launch the loop, and return the number of its bounces."""
-        scheduler = QueueScheduler(
-            self._buffers, wave, shot.world, shot.tracer, shot.settings, options.features, profiler
-        )
+        scheduler = self._scheduler(wave, shot, options, profiler)
         try:
             trace_wave(scheduler, options, shot.camera, film)
         finally:
             scheduler.join()
         return scheduler.bounces_traced
+
+    def _scheduler(self, wave: Wave, shot: Shot, options: Options, profiler: Profiler) -> QueueScheduler:
+        return QueueScheduler(self._buffers, wave, shot.world, shot.tracer, shot.settings, options, profiler)

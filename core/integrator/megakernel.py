@@ -13,6 +13,7 @@ from core.device import Array, Record, Static, func
 from core.device.intrinsics import ballot, lane
 from core.device.language import popcnt
 from core.device.warp import warp_size
+from core.integrator.caustics.gather_photons import Gathering
 from core.integrator.scheduler import BounceWork, Options, Scheduler
 from core.integrator.stage import Stage, stage
 from core.integrator.state.buffers import COUNTERS, PATHS, SHADOW_RAYS
@@ -35,6 +36,8 @@ class Span(Record):
 
     count: int
     counters: Array[int]  # Those of `Buffers`, which get the lengths that the queues would have had.
+    gathering: Gathering
+    gathers: Static[bool]
     trace_bounce: Static[BounceFunction]
 
 
@@ -66,7 +69,7 @@ def megakernel(
             query.dimension = dimension(RAY_DIMENSION, bounce)
             queues = RegisterQueues.holding(current)
             if is_alive:
-                _inline(span.trace_bounce, queues, context, query)
+                _inline(span, queues, context, query)
                 current = queues.next_paths
             _count(span.counters, COUNTERS * bounce + SHADOW_RAYS, queues.shadow_rays.length > 0)
 
@@ -87,13 +90,10 @@ class InlineScheduler:
         return nullcontext()
 
 
-def _inline(
-    trace_bounce: BounceFunction, registers: RegisterQueues, context: ShadeContext, query: RayQuery
-) -> None:
+def _inline(span: Span, registers: RegisterQueues, context: ShadeContext, query: RayQuery) -> None:
     stand_ins: dict[str, Any] = {name: getattr(registers, name) for name in Queues._fields}
-    trace_bounce(
-        InlineScheduler(), Options(context.features), BounceWork(Queues(**stand_ins), context, query)
-    )
+    options = Options(context.features, gathering=span.gathering if span.gathers else None)
+    span.trace_bounce(InlineScheduler(), options, BounceWork(Queues(**stand_ins), context, query))
 
 
 @func

@@ -13,6 +13,7 @@ from typing import NamedTuple, ParamSpec, Protocol, TypeVar
 from core.device.backend import driver
 from core.device.math import HUGE
 from core.device.radix_sort import RadixSort
+from core.integrator.caustics.gather_photons import Gathering
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams
 from core.integrator.passes.traversal_stats import TestCounters
@@ -33,6 +34,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 BOUNCES_PER_CHECK = 16  # Media ask for a great depth, which most waves never reach.
+PHOTON_BOUNCES_PER_CHECK = 3
 MEGAKERNEL_SPAN = 15  # Few bounces, so that a launch stays short. It is odd, so survivors change queues.
 
 _cached_bounce = lru_cache(Bounce)  # Every wave has the same ones, which are then packed already.
@@ -54,6 +56,8 @@ class Options:
     gbuffer: GBufferParams | None = None  # Filled in place of shading.
     test_counters: TestCounters | None = None
     frame: FrameTarget | None = None  # Of a changing view, filled in place of the film.
+    gathering: Gathering | None = None
+    is_of_photons: bool = False  # Whether the wave's paths are photons, most of which end soon.
 
     def is_inlined(self, bounce: int) -> bool:
         """Whether a megakernel traces that bounce. It has no code to record a frame's first hits."""
@@ -93,7 +97,7 @@ class QueueScheduler:
         world: World,
         tracer: Tracer,
         settings: RenderSettings,
-        features: SceneFeatures,
+        options: Options,
         profiler: Profiler,
     ) -> None:
         self.buffers = buffers
@@ -103,19 +107,23 @@ class QueueScheduler:
         self._wave = wave
         self._world = world
         self._profiler = profiler
+        self._options = options
         self._state = buffers.state(world.features.tracks_interior)
         # Passing straight through glass takes a bounce, and does not count towards the depth.
-        self._max_bounces = settings.depth + MAX_PASS_THROUGHS * features.tracks_interior
+        self._glass_depth = settings.glass_depth * options.features.tracks_interior
+        self._max_bounces = (
+            settings.depth + self._glass_depth + MAX_PASS_THROUGHS * options.features.tracks_interior
+        )
         self._bounce: int | None = None  # None before and after the bounces.
         self._must_join = False
         buffers.counters.fill_bytes(0)
 
-    def bounces(self, options: Options) -> Iterator[tuple[int, int]]:
+    def bounces(self) -> Iterator[tuple[int, int]]:
         """Yield the number of each bounce, and how many are traced at once, until no path can be left."""
         bounce = 0
         while bounce < self._max_bounces and self._may_have_paths(bounce):
             culls_this_bounce_alone = self.settings.cull_back_faces and bounce == 0
-            span = MEGAKERNEL_SPAN if options.is_inlined(bounce) and not culls_this_bounce_alone else 1
+            span = MEGAKERNEL_SPAN if self._options.is_inlined(bounce) and not culls_this_bounce_alone else 1
             self._bounce = bounce
             yield bounce, span
             bounce += span
@@ -124,10 +132,14 @@ class QueueScheduler:
 
     def work(self, bounce: int) -> BounceWork:
         settings, world, wave = self.settings, self._world, self._wave
+        gathering = self._options.gathering
         limits = _cached_bounce(
             bounce,
             settings.depth,
+            self._glass_depth,
             settings.nee,
+            settings.has_caustics,
+            bool(gathering and gathering.maps.slots),
             settings.roulette,
             settings.clamp or HUGE,
             settings.transparent,
@@ -164,5 +176,6 @@ class QueueScheduler:
 
     def _may_have_paths(self, bounce: int) -> bool:
         """Reading a queue's length stalls the host, so it is done only where the queue may well be empty."""
-        is_worth_checking = bounce >= self.settings.depth or (bounce > 0 and bounce % BOUNCES_PER_CHECK == 0)
+        interval = PHOTON_BOUNCES_PER_CHECK if self._options.is_of_photons else BOUNCES_PER_CHECK
+        is_worth_checking = bounce >= self.settings.depth or (bounce > 0 and bounce % interval == 0)
         return not is_worth_checking or self.buffers.has_paths(bounce)

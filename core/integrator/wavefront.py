@@ -6,6 +6,10 @@ to see whether a deep wave has any paths left.
 
 from core.device.language import vec2
 from core.film.film import Film
+from core.integrator.caustics.emit_photons import emit_photons
+from core.integrator.caustics.gather_photons import NO_GATHERING, gather_photons
+from core.integrator.caustics.photon_state import PhotonWork
+from core.integrator.caustics.scatter_photons import scatter_photons, store_photons
 from core.integrator.megakernel import Span, megakernel
 from core.integrator.passes.cached_light import end_in_cache, resolve_cache, train_cache
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, record_first_hits, write_frame
@@ -21,6 +25,7 @@ from core.integrator.stages.generate import FilmSampling, generate
 from core.integrator.stages.shade_emission import shade_emission
 from core.integrator.stages.shade_surface import shade_surface
 from core.integrator.stages.vignette import vignette
+from core.integrator.state.queues import PathQueue
 from core.integrator.subsurface.exit import subsurface_exit
 from core.integrator.subsurface.random_walk import subsurface_random_walk
 from core.integrator.transmission.find_holes import find_holes
@@ -31,6 +36,7 @@ from core.integrator.volume.sample_distance import sample_distance
 from core.integrator.volume.shade_volume import shade_volume
 from core.realtime.radiance_cache import CACHE_BOUNCES, training_vertices
 from core.realtime.splats import Splats
+from core.scene.features import SceneFeatures
 from core.shading.camera.camera import DeviceCamera
 
 
@@ -50,11 +56,12 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
         run(init_volume_stack, paths, scheduler.buffers.at_eye, first.context, first.query.without_culling())
 
     # The two path queues take turns: one bounce's `next_paths` are the next one's `paths`.
-    for bounce, span in scheduler.bounces(options):
+    for bounce, span in scheduler.bounces():
         work = scheduler.work(bounce)
         if options.is_inlined(bounce):
             survivors = scheduler.work(bounce + span).queues.paths
-            bounces = Span(span, scheduler.buffers.counters, trace_bounce)
+            gathering = options.gathering or NO_GATHERING
+            bounces = Span(span, scheduler.buffers.counters, gathering, bool(options.gathering), trace_bounce)
             run(megakernel, work.queues.paths, survivors, work.context, work.query, bounces)
         else:
             trace_bounce(scheduler, options, work)
@@ -91,12 +98,7 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     if features.subsurface and not work.from_camera:
         run(subsurface_random_walk, paths, hits, walks, context, query)
         run(subsurface_exit, paths, hits, context, query)
-    if features.tracks_interior and features.alpha_tested:
-        run(find_holes, paths, hits, context, query)
-    if features.media:
-        run(sample_distance, paths, hits, context, query)
-    if features.tracks_interior:
-        run(resolve_coincident, paths, hits, context, query)
+    _find_vertices(scheduler, features, paths, work)
 
     # A G-buffer pass records that place, and computes no light.
     if options.gbuffer:
@@ -106,6 +108,10 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     # In a changing view, most paths that have scattered diffusely end here, with light from a radiance cache.
     if options.frame and options.frame.cache.is_on and context.bounce.index in CACHE_BOUNCES:
         run(end_in_cache, paths, hits, context, options.frame)
+
+    # Add the caustics that photons have left there.
+    if options.gathering:
+        run(gather_photons, paths, hits, context, options.gathering)
 
     # Sample a light and a new direction there. The paths that survive are appended to `next_paths`.
     if options.sort and options.sort.key == "material":
@@ -130,6 +136,40 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
                 run(count_shadow_tests, shadow_rays, shadow_query, options.test_counters)
             if features.attenuates_shadow_rays:
                 run(shadow_transmittance, shadow_rays, context, shadow_query)
+
+
+def trace_photons(scheduler: QueueScheduler, options: Options, photons: PhotonWork) -> None:
+    """Take every photon of a wave from its light, through glass and off mirrors, into its sample's map."""
+    run, tracer, features = scheduler.run, scheduler.tracer, options.features
+
+    # Start photons on the casters. A shadow ray gives each the power of the light that it has sampled.
+    first = scheduler.work(bounce=0)
+    paths, shadow_rays, context = first.queues.paths, first.queues.shadow_rays, first.context
+    run(emit_photons, paths, shadow_rays, photons, context)
+    if features.media:
+        run(init_volume_stack, paths, scheduler.buffers.at_eye, context, first.query)
+    run(connect, tracer, shadow_rays, context.state, first.query.for_shadow_rays())
+    if features.attenuates_shadow_rays:
+        run(shadow_transmittance, shadow_rays, context, first.query.for_shadow_rays())
+
+    for bounce, _ in scheduler.bounces():
+        work = scheduler.work(bounce)
+        paths, hits, next_paths, *_ = work.queues
+        run(extend, tracer, paths, hits, work.query)
+        _find_vertices(scheduler, features, paths, work)
+        run(scatter_photons, paths, hits, next_paths, photons, work.context)
+        run(store_photons, paths, photons)
+
+
+def _find_vertices(scheduler: Scheduler, features: SceneFeatures, paths: PathQueue, work: BounceWork) -> None:
+    """Replace a ray's hit by a hole in its glass, a collision in a medium, or a coincident surface."""
+    arguments = paths, work.queues.hits, work.context, work.query
+    if features.tracks_interior and features.alpha_tested:
+        scheduler.run(find_holes, *arguments)
+    if features.media:
+        scheduler.run(sample_distance, *arguments)
+    if features.tracks_interior:
+        scheduler.run(resolve_coincident, *arguments)
 
 
 def trace_lamps(scheduler: QueueScheduler, camera: DeviceCamera, lamps: LampSampling, splats: Splats) -> None:

@@ -14,6 +14,7 @@ from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.realtime.frame import FirstHit, Frame, Grid, Size
 from core.realtime.radiance_cache import RadianceCache
 from core.realtime.splats import NO_SPLATS, Splats
+from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.meter import Meter
 from core.render.resources import RenderResources
 from core.settings import MAX_IMAGE_SIDE
@@ -31,9 +32,10 @@ SPLAT_BYTES = size_of(int, int, int)
 class FrameTracer:
     """For each picture, call `begin`, and then `trace` for each of its frames."""
 
-    def __init__(self, resources: RenderResources, meter: Meter) -> None:
+    def __init__(self, resources: RenderResources, meter: Meter, caustics: PhotonMapper) -> None:
         self._resources = resources
         self._meter = meter
+        self._caustics = caustics
         self._frames = 0  # Each has random numbers of its own.
         self._pictures = 0
         self._order: tuple[Size, Array[ActivePixel]] | None = None
@@ -72,8 +74,13 @@ class FrameTracer:
             resources.integrator.trace_lamps(wave, shot, self._lamps, splats)
         return splats
 
-    def trace(self, frames_to_come: int, cache: RadianceCache, then: Callable[[Frame], None]) -> Frame:
-        """Trace a frame, and wait. `then` may launch work on it, while the device is still tracing."""
+    def trace(
+        self, frames_to_come: int, cache: RadianceCache, is_still: bool, then: Callable[[Frame], None]
+    ) -> Frame:
+        """Trace a frame, and wait. `then` may launch work on it, while the device is still tracing.
+
+        `is_still` says that only the camera has moved of late.
+        """
         resources = self._resources
         size = resources.settings.resolution
         pixels = math.prod(size)
@@ -85,12 +92,14 @@ class FrameTracer:
         frame = Frame(Grid(*size), self._jitter(frames_to_come), radiance, first_hits, self.is_sharp)
 
         target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache)
+        with self._meter.counting_time(FrameTarget):
+            gathering = self._caustics.for_frame(self._seed(), is_still)
         done = 0
         while done < pixels:
             wave = replace(resources.prepare_wave(done, 1, self._z_order()), seed=self._seed())
             done += wave.paths
             meanwhile = partial(then, frame) if done == pixels else None
-            self._meter.trace(wave, resources.camera, target, meanwhile=meanwhile)
+            self._meter.trace(wave, resources.camera, target, gathering, meanwhile=meanwhile)
         return frame
 
     def _lamp_samples(self) -> int:

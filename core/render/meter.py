@@ -1,11 +1,13 @@
 """Tracing a wave, and keeping count of what it took."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from core.device.compiler import compile_seconds
 from core.film.film import Film
+from core.integrator.caustics.gather_photons import Gathering
 from core.integrator.passes.first_hits import FrameTarget
 from core.integrator.passes.traversal_stats import TraversalStats
 from core.integrator.profiler import Profiler
@@ -53,11 +55,21 @@ class Meter:
         """The figures are those of previews only until the film has a sample."""
         return Film if self.total.paths else FrameTarget
 
+    @contextmanager
+    def counting_time(self, target: type[Film] | type[FrameTarget]) -> Iterator[None]:
+        """The block prepares a wave, so its time is part of a sample's, but not of the wave's own."""
+        start = time.perf_counter() - compile_seconds()
+        yield
+        seconds = time.perf_counter() - compile_seconds() - start
+        for work in [self._recent[target]] + [self.total] * (target is Film):
+            work.seconds += seconds
+
     def trace(
         self,
         wave: Wave,
         camera: DeviceCamera,
         target: Film | FrameTarget,
+        gathering: Gathering | None,
         then: Callable[[Wave], None] | None = None,
         meanwhile: Callable[[], None] | None = None,
     ) -> None:
@@ -66,7 +78,7 @@ class Meter:
         is_film = isinstance(target, Film)
         profiler = self._profiler if is_film or self._profiler.watched else Profiler(False)
         stats = TraversalStats() if self._profiler.wants_traversal_stats else None
-        shot = resources.shot(camera, resources.settings)
+        shot = replace(resources.shot(camera, resources.settings), gathering=gathering)
         start = time.perf_counter() - compile_seconds()
         live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, profiler, stats, meanwhile)
         if then:

@@ -23,6 +23,7 @@ from core.realtime.pipeline import Pipeline, Reuse
 from core.realtime.radiance_cache import NO_CACHE, cache_bytes
 from core.realtime.splats import NO_SPLATS
 from core.render import frames
+from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.meter import Meter
 from core.render.resources import RenderResources
 from core.scene import Scene
@@ -64,9 +65,9 @@ class Costs:
 class Preview:
     """The real-time picture of a renderer."""
 
-    def __init__(self, resources: RenderResources, meter: Meter) -> None:
+    def __init__(self, resources: RenderResources, meter: Meter, caustics: PhotonMapper) -> None:
         self._resources = resources
-        self._tracer = frames.FrameTracer(resources, meter)
+        self._tracer = frames.FrameTracer(resources, meter, caustics)
         self._marks: list[object] = []  # The start and the end of each part of the last picture.
         self._costs = Costs(0.0, 0.0, 0.0)
         self.forget()
@@ -133,7 +134,10 @@ class Preview:
             )
 
         for sample in range(quality.samples):
-            frame = self._tracer.trace(quality.samples - 1 - sample, self._cache, partial(accumulate, sample))
+            frames_to_come = quality.samples - 1 - sample
+            frame = self._tracer.trace(
+                frames_to_come, self._cache, reuse is Reuse.ALL, partial(accumulate, sample)
+            )
         marks += driver().mark(), driver().mark()
 
         # Denoise, and blend into the history.

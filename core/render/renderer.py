@@ -22,8 +22,10 @@ from core.formats.checkpoints import is_checkpoint_file, read_checkpoint, write_
 from core.formats.destination import Destination, Ending
 from core.formats.images import require_image_suffix
 from core.formats.inputs import require_not_an_input
+from core.integrator.caustics.gather_photons import NO_GATHERING
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.meter import Meter
 from core.render.passes.aovs import trace_aovs
 from core.render.passes.passes import RenderPasses
@@ -70,7 +72,8 @@ class Renderer:
         self.passes = RenderPasses(self._resources)
         self.profiler = Profiler(profile)
         self._meter = Meter(self._resources, self.profiler)
-        self.realtime = Preview(self._resources, self._meter)
+        self.caustics = PhotonMapper(self._resources)
+        self.realtime = Preview(self._resources, self._meter, self.caustics)
         self._hashes: dict[str, str] | None = None
         self.restart()
         self.passes.allocate()
@@ -131,7 +134,7 @@ class Renderer:
         _check_types(scene, settings)
         was_dark = resources.device_scene.uploaded.is_dark
         were_small = resources.waves_are_small
-        old_features = resources.device_scene.world.features
+        old_kernels = self.features, self.caustics.may_be_on
         old_film = self.film.identity
         change = Change(self.scene, scene, self.settings, settings)
         try:
@@ -148,7 +151,7 @@ class Renderer:
             self.restart()
             raise
 
-        if "scheduler" in change.settings or resources.device_scene.world.features != old_features:
+        if "scheduler" in change.settings or (self.features, self.caustics.may_be_on) != old_kernels:
             self._compile()
         self._explain_darkness(was_dark and not change.is_structural)
         self._explain_small_waves(were_small)
@@ -193,8 +196,15 @@ class Renderer:
         A wave may be just a part of one sample, and `samples` may be a fraction.
         """
         if not self.done:
-            wave = self.sample_scheduler.next_wave(math.inf if samples is None else samples)
-            self._meter.trace(wave, self._resources.camera, self.film, then=self.sample_scheduler.advance)
+            scheduler = self.sample_scheduler
+            with self._meter.counting_time(Film):
+                max_samples = self.caustics.prepare()
+            wave = scheduler.next_wave(min(max_samples, math.inf if samples is None else samples))
+            wave = replace(wave, samples=int(min(wave.samples, max_samples)))
+            first = wave.first_sample + scheduler.samples_before_round
+            with self._meter.counting_time(Film):
+                gathering = self.caustics.for_samples(range(first, first + wave.samples), self.samples)
+            self._meter.trace(wave, self._resources.camera, self.film, gathering, then=scheduler.advance)
             self.passes.image_paths = self.sample_scheduler.paths
 
     def render(self) -> None:
@@ -205,6 +215,7 @@ class Renderer:
     def make_room(self) -> None:
         """Free the queues, so that a second renderer can plan with their memory."""
         self._resources.free_queues()
+        self.caustics.free()
 
     def spare_bytes(self, settings: RenderSettings) -> float:
         """The memory that this scene would leave for queues and passes with the film of those settings."""
@@ -214,6 +225,7 @@ class Renderer:
     def rest(self) -> None:
         """Give back the memory that only tracing and denoising need. They take it again when they go on."""
         self._resources.free_queues()
+        self.caustics.free()
         self.realtime.forget()
         if self.passes.denoiser:
             self.passes.denoiser.rest()
@@ -308,6 +320,7 @@ class Renderer:
 
     def _follow(self, change: Change) -> None:
         self.passes.follow(change)
+        self.caustics.follow(change)
         if change.alters_scene:
             self._hashes = None
         if change.restarts_image:
@@ -320,6 +333,7 @@ class Renderer:
 
     def _restart_film(self) -> None:
         self.film.clear()
+        self.caustics.end_draft()
         self._resources.camera = upload_camera(self.scene.camera, self.settings)
         self._meter.restart()
         self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
@@ -340,8 +354,14 @@ class Renderer:
         resources = self._resources
         everything = replace(self.settings, depth=2, nee=True, sort=True)
         empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True, ALL_PIXELS)
+        gathering = None
+        if self.caustics.may_be_on:
+            self.caustics.compile()
+            gathering = NO_GATHERING
         for key in SETTINGS["sort_key"].choices:
-            shot = resources.shot(resources.camera, replace(everything, sort_key=key))
+            shot = replace(
+                resources.shot(resources.camera, replace(everything, sort_key=key)), gathering=gathering
+            )
             resources.integrator.trace(empty, shot, self.film, Profiler(False))
         self.film.tonemap(self.settings)
 

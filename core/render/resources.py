@@ -109,22 +109,32 @@ class RenderResources:
         self, paths_done: int, max_samples: float, active: Array[ActivePixel] = ALL_PIXELS
     ) -> Wave:
         """The next wave, for which `integrator` then has queues. If they do not fit, waves get smaller."""
+        while True:
+            max_paths = min(self._queue_limit(), self.wave_sizer.max_paths)
+            wave = next_wave(self.settings, active, paths_done, max_samples, max_paths)
+            if self.prepare_queues(wave.paths) >= wave.paths:
+                return wave
+
+    def prepare_queues(self, paths: int) -> int:
+        """Give `integrator` queues for that many paths, or as many as fit, and return its capacity."""
         needs = needs_of(self.device_scene.world.features, self.settings)
         while True:
-            unreserved = self._paths_that_fit - sum(self._reserved.values()) / sizes.PATH
-            room = max(unreserved, min(self._paths_that_fit, sizes.MIN_WAVE))
-            limit = int(min(self._wave_limit(), room))
-            max_paths = min(limit, self.wave_sizer.max_paths)
-            wave = next_wave(self.settings, active, paths_done, max_samples, max_paths)
-            if wave.paths <= self.integrator.capacity <= limit and self.integrator.needs == needs:
-                return wave
+            limit = self._queue_limit()
+            paths = max(min(paths, limit), 1)
+            if paths <= self.integrator.capacity <= limit and self.integrator.needs == needs:
+                return self.integrator.capacity
             self.free_queues()
             try:
-                self.integrator = Integrator(wave.paths, needs)
+                self.integrator = Integrator(paths, needs)
             except OutOfDeviceMemoryError:
-                if wave.paths <= sizes.MIN_WAVE:
+                if paths <= sizes.MIN_WAVE:
                     raise
-                self._paths_that_fit = wave.paths // 2
+                self._paths_that_fit = paths // 2
+
+    def _queue_limit(self) -> int:
+        unreserved = self._paths_that_fit - sum(self._reserved.values()) / sizes.PATH
+        room = max(unreserved, min(self._paths_that_fit, sizes.MIN_WAVE))
+        return int(min(self._wave_limit(), room))
 
     def _plan_after(self, change: Change, denoiser_holds: int) -> MemoryPlan:
         """A drag edits in every frame, so an edit keeps the queues, unless it needs their room."""

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.scene.material import Material
+from core.scene.panes import pane_kinds
 from core.scene.scene import Scene
 from core.scene.shapes import SPHERE, Mesh
 
@@ -21,7 +22,7 @@ class SceneFeatures:
     # Paths carry an `InteriorState`, as glass, bulbs and subsurface scattering need. The exception is a scene
     # whose only glass is one whole, solid sphere that neither absorbs nor disperses, and that has no media.
     tracks_interior: bool = False
-    transparent_shadows: bool = False  # Shadow rays may pass panes: thin, smooth glass, or a light's bulb.
+    transparent_shadows: bool = False  # Shadow rays may pass panes, thin or solid, or a light's bulb.
     instanced: bool = False  # A two-level BVH.
     media: bool = False  # Participating media.
     translucent: bool = False  # Diffuse transmission.
@@ -52,13 +53,16 @@ class SceneFeatures:
         solids = [placed.shape for placed in objects if placed.material.is_solid_glass]
         # A lone sphere nests no other solid, and has no face to share with a table. But it does keep fog out.
         is_simple = not solids or (solids == [SPHERE] and not media)
-        has_special_glass = any(map(_is_special_glass, materials))
+        has_solid_panes = bool(pane_kinds(objects, scene.lights).any())
+        has_special_glass = has_solid_panes or any(map(_is_special_glass, materials))
         return SceneFeatures(
             textured=layered or colored or any(material.textures for material in materials),
             layered=layered,
             alpha_tested=any(material.alpha_mode != "opaque" for material in materials),
             tracks_interior=has_bulbs or subsurface or not is_simple or has_special_glass,
-            transparent_shadows=has_bulbs or any(material.may_be_pane for material in materials),
+            transparent_shadows=has_bulbs
+            or has_solid_panes
+            or any(material.may_be_pane for material in materials),
             instanced=bool(shared),
             media=media,
             translucent=any(material.diffuse_transmission for material in materials),

@@ -35,6 +35,8 @@ ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)
 ABBE_SCALE = 20.0  # glTF's dispersion is this over the Abbe number.
 MAX_DISPERSION = 20.0  # An Abbe number of 1. Beyond it, red light's index of refraction could fall below 1.
 DELTA_ALPHA = 1e-3  # Below this GGX alpha a surface is a perfect mirror: 32 bits cannot resolve the lobe.
+SPECULAR_ALPHA = 0.151**2  # Up to this, a lobe casts caustics as a delta lobe does.
+PANE_ALPHA = 0.101**2  # Up to this, shadow rays go straight through a pane.
 
 WHITE = (1.0, 1.0, 1.0)
 BLACK = (0.0, 0.0, 0.0)
@@ -352,7 +354,7 @@ class Material:
     @property
     def may_be_pane(self) -> bool:
         """Whether light can go straight through it somewhere: whether it is thin glass, and may be smooth."""
-        may_be_smooth = self.roughness**2 <= DELTA_ALPHA or self.metallic_roughness_texture is not None
+        may_be_smooth = self.roughness**2 <= PANE_ALPHA or self.metallic_roughness_texture is not None
         return self.transmission > 0 and self.thin_walled and may_be_smooth and not self.unlit
 
     @staticmethod

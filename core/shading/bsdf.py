@@ -88,8 +88,31 @@ class Bsdf(Record):
     @func
     def sample(self, u: vec3) -> BsdfSample:
         """Sample one lobe, and weigh the direction by all: one-sample MIS with the balance heuristic."""
+        result, is_rough = self._sample_one_lobe(u, True)
+        if is_rough:
+            total = self.evaluate(result.wi)
+            result.weight = total.value / max(total.pdf, TINY)
+            result.pdf = total.pdf
+        return result
+
+    @func
+    def sample_specular(self, u: vec3) -> BsdfSample:
+        """Sample only the delta lobes of mirrors and glass, as a photon does."""
+        result, _ = self._sample_one_lobe(u, False)
+        return result
+
+    @func
+    def _sample_one_lobe(self, u: vec3, takes_any: Static[bool]) -> tuple[BsdfSample, bool]:
+        """Also returns whether the lobe is rough. The sample then has no weight yet."""
         # Choose a lobe by `u.z`, which is then rescaled for the lobe to use again.
-        sampling_weights = [lobe.sampling_weight(self.wo) for lobe in self.lobes()]
+        sampling_weights = [
+            select(
+                takes_any or not (lobe.is_rough() or isinstance(lobe, Subsurface)),
+                lobe.sampling_weight(self.wo),
+                0.0,
+            )
+            for lobe in self.lobes()
+        ]
         total_weight = sum(sampling_weights)
         picked = LobeSample.zero()
         probability = 1.0
@@ -102,13 +125,8 @@ class Bsdf(Record):
                 picked = lobe.sample(self.wo, vec3(u.xy, min(remaining / sampling_weight, BELOW_ONE)))
             remaining -= sampling_weight
 
-        # Weigh the direction. No other lobe could have sampled that of a delta lobe.
+        # No other lobe could have sampled the direction of a delta lobe.
         result = BsdfSample(picked.wi, vec3(0.0), DELTA_PDF, picked.eta, enters_subsurface)
-        if picked.wi.z != 0.0:
-            if picked.is_delta:
-                result.weight = picked.delta_weight / probability
-            else:
-                total = self.evaluate(picked.wi)
-                result.weight = total.value / max(total.pdf, TINY)
-                result.pdf = total.pdf
-        return result
+        if picked.wi.z != 0.0 and picked.is_delta:
+            result.weight = picked.delta_weight / probability
+        return result, picked.wi.z != 0.0 and not picked.is_delta

@@ -1,9 +1,10 @@
 """Any-hit filters, which let a ray pass a surface: the alpha test, back-face culling, and shadow rays."""
 
 from core.bvh.ray import Hit, Ray
-from core.device import Record, Static, func
+from core.device import Array, Record, Static, func
 from core.device.language import static, u32, uvec4
 from core.device.math import dot
+from core.scene.panes import NOT_A_PANE
 from core.shading.material import OPAQUE, Materials
 from core.shading.sampling.sampler import hashed, to_unit_interval
 from core.shading.shapes import Shapes
@@ -34,14 +35,29 @@ class AlphaFilter(Record):
         return accepts
 
 
+class SolidPanes(Record):
+    """The objects of solid glass that shadow rays go straight through. `core/scene/panes.py` finds them."""
+
+    kinds: Array[int]  # For each object. Without caustics there is no array.
+
+    @func
+    def kind(self, index: int) -> int:
+        kind = NOT_A_PANE
+        if self.kinds.address != 0:
+            kind = self.kinds[index]
+        return kind
+
+
 class ShadowFilter(Record):
     """The any-hit filter of a shadow ray. It lets the ray pass panes and the boundaries of media.
 
-    A pane is thin, smooth glass. `shadow_transmittance` later attenuates a ray that has passed either kind of
-    surface. A light's bulb is a pane too, but it dims nothing, so passing one does not count.
+    A pane is smooth glass that does not bend it. `shadow_transmittance` later attenuates a ray that has
+    passed either kind of surface. A light's bulb is a pane too, but it dims nothing, so passing one does not
+    count.
     """
 
     alpha_filter: AlphaFilter
+    panes: SolidPanes
     first_bulb: int
     passed_surface: bool
 
@@ -51,8 +67,9 @@ class ShadowFilter(Record):
         accepts = self.alpha_filter.accepts(ray, hit)
         materials = self.alpha_filter.materials
         if static(materials.features.attenuates_shadow_rays):
-            material = self.alpha_filter.shapes.geometry.at(hit).material
-            if accepts and materials.parameters[material].may_be_pane:  # True of a boundary too.
+            primitive = self.alpha_filter.shapes.geometry.at(hit)
+            is_thin_pane = materials.parameters[primitive.material].may_be_pane  # True of a boundary too.
+            if accepts and (is_thin_pane or self.panes.kind(primitive.object) != NOT_A_PANE):
                 accepts = False
                 self.passed_surface = self.passed_surface or hit.primitive < self.first_bulb
         return accepts

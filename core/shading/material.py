@@ -17,7 +17,7 @@ SLOT = {name.removesuffix("_texture"): index for index, name in enumerate(TEXTUR
 class Parameters(Record):
     """A field is uploaded from the attribute of `core.scene.Material` with its name, unless it is derived.
 
-    Four words are one load, so the fields come in fours, and `padding` fills the last.
+    Four words are one load, so the fields come in fours.
     """
 
     base_color: vec3
@@ -63,7 +63,7 @@ class Parameters(Record):
     ior_spread: float  # The index of refraction of blue light, less that of red.
     surfaceless: bool
     has_holes: bool  # Whether it is solid glass that alpha cuts into.
-    padding: float
+    casts_caustics: bool
 
 
 class Materials(Record):

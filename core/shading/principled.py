@@ -32,6 +32,7 @@ class BsdfContext(Record):
     wo: vec3
     coat_normal: vec3
     eta: float  # For solid glass: the index of refraction beyond the surface, over that before it.
+    delta_alpha: float  # As in `Ggx`.
 
 
 @func
@@ -64,7 +65,7 @@ def principled(
             glass_interface = glass_interface.towards(on_dielectric, material.iridescence)
 
     # Metal and the opaque dielectric share one GGX reflection lobe. Glass has a lobe of its own.
-    facets = Ggx.of(material.roughness, anisotropy)
+    facets = Ggx.of(material.roughness, anisotropy, context.delta_alpha)
     metallic = remaining * material.metallic
     dielectric = remaining * (1.0 - material.metallic)
     opaque = dielectric * (1.0 - material.transmission)
@@ -150,7 +151,7 @@ def _finish_glass(glass: Glass, wo: vec3, albedos: Albedos) -> None:
 def _clearcoat(material: Parameters, context: BsdfContext, albedos: Albedos) -> Clearcoat:
     cosine = max(dot(context.wo, context.coat_normal), 0.0)
     reflected = vec3(material.clearcoat * coat_reflectance(cosine))
-    facets = Ggx.of(material.clearcoat_roughness, 0.0)
+    facets = Ggx.of(material.clearcoat_roughness, 0.0, context.delta_alpha)
     # It reflects all that it takes from the layers below, as a white metal would.
     lobe = _specular(facets, Reflectance(reflected, reflected), reflected.x, vec3(0.0, 0.0, cosine), albedos)
     return Clearcoat(lobe, frame_around(context.coat_normal))

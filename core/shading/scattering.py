@@ -33,10 +33,11 @@ class Scattering(Record):
         material: Parameters,
         wo: vec3,
         eta: float,
+        delta_alpha: float,
         albedos: Albedos,
         features: Static[SceneFeatures],
     ) -> "Scattering":
-        """Build the BSDF at a hit. `eta` is the relative index of refraction, for solid glass."""
+        """Build the BSDF at a hit. `eta` and `delta_alpha` are as in `BsdfContext`."""
         # Turn the normals to the side of `wo`, and apply the normal map.
         side = select(dot(wo, surface.normal) > 0.0, 1.0, -1.0)
         facing = side * surface.normal
@@ -64,7 +65,7 @@ class Scattering(Record):
                     across = normalize(across)
                     to_local = Matrix(cross(across, normal), across, normal)
 
-        context = BsdfContext(to_local.times(wo), to_local.times(coat_normal), eta)
+        context = BsdfContext(to_local.times(wo), to_local.times(coat_normal), eta, delta_alpha)
         return Scattering(principled(material, context, albedos, features), to_local, facing)
 
     @func
@@ -74,6 +75,12 @@ class Scattering(Record):
     @func
     def sample(self, u: vec3) -> BsdfSample:
         result = self.bsdf.sample(u)
+        result.wi = normalize(self.to_local.transposed_times(result.wi))
+        return result
+
+    @func
+    def sample_specular(self, u: vec3) -> BsdfSample:
+        result = self.bsdf.sample_specular(u)
         result.wi = normalize(self.to_local.transposed_times(result.wi))
         return result
 

@@ -2,6 +2,7 @@
 
 from core.device import Record
 from core.scene.features import SceneFeatures
+from core.shading.hit_filters import SolidPanes
 from core.shading.lights.selection import Lights
 from core.shading.lobes.albedo import Albedos
 from core.shading.material import Materials
@@ -18,6 +19,7 @@ class World(Record):
     albedos: Albedos
     spectrum: Spectrum
     first_bulb: int  # The primitives from here on are lights' bulbs, which cast no shadow.
+    panes: SolidPanes
     diameter: float  # An upper bound on the distance between any two points of the objects.
 
     @property

@@ -25,6 +25,7 @@ class UploadedEnvironment:
         self.luminance_integral = _integral(luminance)
         if compensated:
             luminance = _compensated(luminance, self.luminance_integral)
+        self.peak_pdf = float(luminance.max()) / (_integral(luminance) or 1.0)  # By solid angle.
 
         # Make the marginal and the conditional CDFs. Each upload changes its weights into its pmf.
         rows = luminance.sum(axis=1, dtype=float) * solid_angles(self._height, self._width)

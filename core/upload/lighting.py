@@ -28,6 +28,7 @@ class Lighting:
         objects: Sequence[SceneObject],
     ) -> None:
         infinite = infinite_lights(lights)
+        self.has_tiny_lights = any(any(light.color) and not light.has_bulb for light in lights)
         self._local = local
         self._infinite, numbers = upload_kinds(InfiniteKinds, infinite)
         self._sources = [infinite_source(infinite[index]) for index in np.argsort(numbers)] + groups

@@ -11,6 +11,7 @@ import numpy as np
 from core.device import Array
 from core.device.language import u32, vec2, vec3
 from core.scene import Material, Texture
+from core.scene.casters import casts_caustics
 from core.scene.color import from_srgb
 from core.scene.features import SceneFeatures
 from core.scene.idle import scatters_below_surface
@@ -33,7 +34,7 @@ def upload_materials(
     textures = _Textures()
     rows = [_derived(material) | textures.add_all(material) for material in materials]
     table = Parameters.table(len(materials))
-    for name in Parameters.fields.keys() - {"padding", "has_holes"} if materials else ():
+    for name in Parameters.fields.keys() - {"has_holes"} if materials else ():
         table[name] = [
             row[name] if name in row else getattr(m, name) for m, row in zip(materials, rows, strict=True)
         ]
@@ -62,6 +63,7 @@ def _derived(material: Material) -> dict[str, Any]:
     normal_scale = material.normal_scale if material.normal_texture else 0.0
     coat_scale = material.clearcoat_normal_scale if material.clearcoat_normal_texture else 0.0
     return {
+        "casts_caustics": casts_caustics(material),
         "alpha_mode": ALPHA_MODES.index(material.alpha_mode),
         "absorption": [
             -math.log(max(c, DARKEST)) / material.attenuation_distance for c in material.attenuation_color

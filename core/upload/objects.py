@@ -6,19 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.device import Array
 from core.errors import SceneError
 from core.scene import Light, Scene, SceneObject
 from core.scene.arrays import Floats, Integers, Vector
 from core.scene.boundaries import as_drawn
 from core.scene.bulbs import bulbs_of
+from core.scene.casters import casts_caustics
 from core.scene.change import Change
 from core.scene.features import SceneFeatures
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
 from core.scene.lights import local_lights
 from core.scene.nesting import check_nesting, closed_solid_boxes
+from core.scene.panes import may_be_solid_pane, pane_kinds
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
+from core.shading.casters import Casters
 from core.shading.material import Materials
+from core.upload.casters import upload_casters
 from core.upload.lighting import Lighting
 from core.upload.local_lights import Emitters
 from core.upload.material_slots import MaterialSlots
@@ -43,6 +48,9 @@ class UploadedObjects:
         self._slots = MaterialSlots(objects)
         self.materials = self._upload_materials(SceneFeatures.of(scene, storage.shared))
         self._survey_solids(scene.name)
+        self.pane_kinds = self._find_panes(scene)
+        self._caster_slots = self._find_casters()
+        self._casters: Casters | None = None
         self._emitters = Emitters(objects, storage, scene.lights)
         self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.features)
         self._groups = self._emitters.upload_groups(self.shapes.with_instances(), self.materials)
@@ -60,6 +68,18 @@ class UploadedObjects:
     @property
     def filled_by_slot(self) -> list[list[SceneObject]]:
         return self._slots.filled(self._objects)
+
+    @property
+    def has_casters(self) -> bool:
+        return bool(self._caster_slots)
+
+    @property
+    def casters(self) -> Casters:
+        """They are uploaded when the first photons need them."""
+        if self._casters is None:
+            which = np.flatnonzero(np.isin(self._slots.of_objects, self._caster_slots))
+            self._casters = upload_casters(self._objects, which, self.shapes.storage)
+        return self._casters
 
     def may_be_in_glass(self, point: Vector) -> bool:
         lows, highs = self._solid_boxes
@@ -93,8 +113,15 @@ class UploadedObjects:
         ]
         if repainted:
             new._slots = self._slots.edited(new._objects, repainted)
+            new._caster_slots = new._find_casters()
+        edited_materials = {id(o.material): o.material for pair in pairs.values() for o in pair}.values()
+        if any(map(casts_caustics, edited_materials)):
+            new._casters = None
+        if change.lights or any(m.is_solid_glass or any(m.emission) for m in edited_materials):
+            new.pane_kinds = new._find_panes(scene)
+        if repainted or (new.pane_kinds is None) != (self.pane_kinds is None):
             new.materials = new._upload_materials(SceneFeatures.of(scene, self.shapes.storage.shared))
-        if any(o.material.is_solid_glass or o.material.surfaceless for pair in pairs.values() for o in pair):
+        if any(material.is_solid_glass or material.surfaceless for material in edited_materials):
             new._survey_solids(scene.name)
         if change.lights or any(old.light_group != now.light_group for old, now in pairs.values()):
             new._emitters = Emitters(new._objects, self.shapes.storage, scene.lights)
@@ -117,6 +144,17 @@ class UploadedObjects:
             self._groups = self._groups | self._emitters.upload_groups(shapes, self.materials, only)
         if numbers or is_afresh or any(old.light_mask != now.light_mask for old, now in changed):
             self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, self._objects)
+
+    def _find_panes(self, scene: Scene) -> Array[int] | None:
+        """Upload each object's kind of solid pane, unless there is none."""
+        if not any(map(may_be_solid_pane, self._slots.materials)):
+            return None
+        kinds = pane_kinds(scene.objects, scene.lights)
+        return Array[int].of(np.pad(kinds, (0, len(self._bulbs)))) if kinds.any() else None
+
+    def _find_casters(self) -> list[int]:
+        used = np.unique(self._slots.of_objects).tolist()
+        return [slot for slot in used if casts_caustics(self._slots.materials[slot])]
 
     def _survey_solids(self, scene_name: str) -> None:
         check_nesting(self._objects, self.materials.stack_codes.capacity, scene_name)

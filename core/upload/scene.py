@@ -6,12 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.device import Array
 from core.device.compiler import compile_seconds
 from core.scene import Camera, Scene
 from core.scene.arrays import Integers
 from core.scene.change import Change
 from core.scene.storage import Storage
 from core.settings import RenderSettings
+from core.shading.casters import Casters
+from core.shading.hit_filters import SolidPanes
 from core.shading.lights.selection import ENVIRONMENT
 from core.shading.shapes import Shapes
 from core.shading.world import World
@@ -21,6 +24,10 @@ from core.upload.media import UploadedMedia
 from core.upload.objects import UploadedObjects
 from core.upload.shapes import UploadedShapes
 from core.upload.spectrum import upload_spectrum
+
+# The environment counts as such a light, if its sampling has this pdf by solid angle anywhere.
+SMALL_LIGHT_PDF = 3.0
+TINY_LIGHT_PDF = 300.0
 
 
 class UploadedScene:
@@ -61,6 +68,10 @@ class UploadedScene:
                 previous.restore(self.rewritten)
             raise
         self._camera = scene.camera
+        self._passes_solid_panes = settings.has_caustics
+        self._peak_pdf = (
+            self._environment.peak_pdf if scene.environment.strength and settings.env_nee else 0.0
+        )
         self._medium_glows = scene.medium is not None and scene.medium.glows
 
     @property
@@ -74,9 +85,25 @@ class UploadedScene:
             self._objects.may_be_in_glass(c.eye) for c in (self._camera, camera)
         )
 
+    @property
+    def has_caustics(self) -> bool:
+        """Whether it has casters, and any light that photons could find better than paths do."""
+        has_small_lights = not self._objects.lighting.is_dark or self._peak_pdf > SMALL_LIGHT_PDF
+        return self._objects.has_casters and has_small_lights
+
+    @property
+    def has_tiny_lights(self) -> bool:
+        """Whether it has a light that paths never or hardly ever hit."""
+        return self._objects.lighting.has_tiny_lights or self._peak_pdf > TINY_LIGHT_PDF
+
+    @property
+    def casters(self) -> Casters:
+        return self._objects.casters
+
     def world(self, shapes: Shapes) -> World:
         """Give the scene as kernels take it, with the shapes of its tracer."""
         objects = self._objects
+        kinds = objects.pane_kinds if self._passes_solid_panes else None
         return World(
             replace(shapes, textured=self.features.textured),
             objects.materials,
@@ -85,6 +112,7 @@ class UploadedScene:
             upload_albedos(),
             upload_spectrum(),
             objects.first_bulb,
+            SolidPanes(Array[int](0) if kinds is None else kinds),
             objects.diameter,
         )
 

@@ -5,6 +5,7 @@ import numpy as np
 from core.device import Array, kernel
 from core.device.language import vec3
 from core.scene.features import SceneFeatures
+from core.scene.material import DELTA_ALPHA
 from core.shading.bsdf import BsdfSample
 from core.shading.lobes.albedo import ALBEDO_FILE, GRAZING, SHEEN, SIDE, Albedos
 from core.shading.lobes.lobe import Evaluation
@@ -40,7 +41,9 @@ def _evaluate(
 
 def _setting(material, wo, from_front, coat_normal):
     eta = material.ior if from_front else 1 / material.ior
-    return upload_materials([material], SceneFeatures()), BsdfContext(vec3(*wo), vec3(*coat_normal), eta)
+    return upload_materials([material], SceneFeatures()), BsdfContext(
+        vec3(*wo), vec3(*coat_normal), eta, DELTA_ALPHA
+    )
 
 
 def sample(material, wo, from_front=True, coat_normal=(0, 0, 1)):

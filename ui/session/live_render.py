@@ -81,7 +81,7 @@ class LiveRender:
     def finished(self) -> bool:
         """Whether the image has reached the sample limit, used up `--time`, or cannot go on."""
         out_of_time = self._seconds_traced >= (self.job.time_limit or math.inf)
-        is_done = self.renderer.done and not self.previewing
+        is_done = self.renderer.done and not (self.previewing or self.renderer.caustics.is_draft)
         return is_done or (out_of_time and self.samples > 0) or self._out_of_memory
 
     def trace(self, budget: float = RESTING_SECONDS) -> None:
@@ -92,6 +92,8 @@ class LiveRender:
             return
         is_new, self._is_new = self._is_new, False
         has_settled = time.monotonic() - self._started_at >= SETTLING_SECONDS
+        if self.renderer.caustics.is_draft and has_settled and not is_new:
+            self.renderer.restart()
         if self._flies_clean and (is_new or (self._is_in_flight and not has_settled)):
             self._is_in_flight = True
             self.flight.advance(self.settings.resolution, self._start_image)
@@ -105,7 +107,8 @@ class LiveRender:
         if self.renderer.progress == 0 and not self.shows_flight:
             self._is_in_flight = False
             self._start_image(self.governor.raw_resolution(self.settings.resolution))
-            self._add_samples(HURRIED_SECONDS, patience=1.5 * SLOWEST_SECONDS)
+            with self.renderer.caustics.hurried():
+                self._add_samples(HURRIED_SECONDS, patience=1.5 * SLOWEST_SECONDS)
             self._started_at = time.monotonic()
             return
         if has_settled:

@@ -10,7 +10,7 @@ from core.device.language import select, static, vec3
 from core.device.math import HUGE, largest, length
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
-from core.integrator.state.path import RESOLVED, Path, ShadowRay
+from core.integrator.state.path import RESOLVED, STATUS_BITS, Path, ShadowRay
 from core.integrator.state.path_state import VolumeState
 from core.integrator.state.queues import ShadowQueue
 from core.integrator.state.wave import LIGHT_DIMENSION
@@ -18,6 +18,7 @@ from core.shading.lights.sample import LightSample
 from core.shading.lobes.lobe import Evaluation
 from core.shading.nested_dielectrics import transmittance
 from core.shading.sampling.warps import power_heuristic
+from core.shading.world import World
 
 
 class DirectLightSample(Record):
@@ -49,15 +50,13 @@ def queue_shadow_ray(
         contribution *= power_heuristic(light.pdf, scatter_pdf) / light.pdf
         contribution = context.bounce.clamped(contribution, segments + 1)
 
-        # A ray to a light with a position stops short of it by its own rounding error.
-        ray = ShadowRay(direct.origin, HUGE, light.wi, path.id, contribution, RESOLVED)
-        if not light.is_infinite:
-            ray.direction = light.end - direct.origin
-            ray.t_max = 1.0 - relative_error(length(ray.direction), context.world.diameter)
+        spare = context.bounce.depth + context.bounce.glass_depth - (segments + 1)
+        ray = shadow_ray_towards(light, direct.origin, path.id, contribution, spare, context.world)
 
-            # An unoccluded ray never leaves the glass that it starts in, so Beer-Lambert absorption applies
-            # over its whole length.
-            if static(context.features.tracks_interior):
+        # An unoccluded ray never leaves the glass that it starts in, so Beer-Lambert absorption applies over
+        # its whole length.
+        if static(context.features.tracks_interior):  # noqa: SIM102
+            if not light.is_infinite:
                 ray.radiance *= transmittance(context.world.materials, direct.solid, length(ray.direction))
 
         # Tell `shadow_transmittance` which glass the ray starts in, since that decides the media around it.
@@ -66,3 +65,15 @@ def queue_shadow_ray(
             around = context.state.volumes[path.id]
             context.state.volumes[path.id] = VolumeState.of(around.volumes, direct.solid, around.scatterer)
         shadow_rays.push(ray)
+
+
+@func
+def shadow_ray_towards(
+    light: LightSample, origin: vec3, path: int, radiance: vec3, spare_segments: int, world: World
+) -> ShadowRay:
+    """A ray to a light with a position stops short of it by its own rounding error."""
+    ray = ShadowRay(origin, HUGE, light.wi, path, radiance, spare_segments << STATUS_BITS | RESOLVED)
+    if not light.is_infinite:
+        ray.direction = light.end - origin
+        ray.t_max = 1.0 - relative_error(length(ray.direction), world.diameter)
+    return ray

@@ -12,6 +12,7 @@ from core.device.language import select
 from core.device.math import largest
 from core.integrator.state.context import Bounce
 from core.integrator.state.path import TERMINATED, Path
+from core.integrator.state.path_state import InteriorState
 
 FIRST_SEGMENT = 3  # Any earlier, the noise outweighs the time that is saved.
 SURVIVAL_PER_THROUGHPUT = 2.0
@@ -21,14 +22,15 @@ MAX_VOLUME_SURVIVAL = 1.0
 
 
 @func
-def play_roulette(path: Path, segments: int, bounce: Bounce, u: float, max_survival: float) -> None:
+def play_roulette(path: Path, interior: InteriorState, bounce: Bounce, u: float, max_survival: float) -> None:
     """Terminates `path` at the depth or at random, and else divides by the survival probability."""
     # Refraction into glass scales the throughput by 1 / eta² only until the path leaves, so that is undone.
     throughput = largest(path.throughput) * path.eta * path.eta
+    segments = bounce.segments(interior)
     survival = select(throughput > 0.0, 1.0, 0.0)
     if bounce.roulette and segments >= FIRST_SEGMENT:
         survival = min(SURVIVAL_PER_THROUGHPUT * throughput, max_survival)
-    if u < survival and segments < bounce.depth:
+    if u < survival and segments < bounce.depth + interior.glass_bounces():
         path.throughput /= survival
     else:
         path.id = TERMINATED

@@ -10,8 +10,11 @@ from core.integrator.state.path import Path
 from core.integrator.state.path_state import (
     AT_HOLE,
     BURIED,
+    ENTERED_PANE,
     FLUSH,
+    GLASS_BOUNCE,
     IN_SUBSURFACE,
+    MAX_PASS_THROUGHS,
     SPECTRAL,
     InteriorState,
     SubsurfaceState,
@@ -19,6 +22,9 @@ from core.integrator.state.path_state import (
 from core.integrator.state.wave import WAVELENGTH_DIMENSION
 from core.integrator.tracing.boundary_cursor import COINCIDENT
 from core.scene.features import SceneFeatures
+from core.scene.material import DELTA_ALPHA, SPECULAR_ALPHA
+from core.scene.panes import NOT_A_PANE
+from core.shading.bsdf import DELTA_PDF, BsdfSample
 from core.shading.lights.sample import LightSampleContext
 from core.shading.material import Parameters
 from core.shading.material_stack import AIR
@@ -35,6 +41,7 @@ class SurfaceVertex(Record):
     interior: InteriorState
     crossing: Crossing  # Only with `tracks_interior`. In any other scene, all outside the one solid is air.
     eta: float  # The index of refraction beyond the surface, over that before it.
+    delta_alpha: float  # As in `Ggx`.
 
     @staticmethod
     @func
@@ -77,7 +84,69 @@ class SurfaceVertex(Record):
             if not (context.features.media and crossing.here == tracked) and crossing.absorbs:
                 path.throughput *= transmittance(world.materials, crossing.here, hit.t)
             surface.error += interior.clearance
-        return SurfaceVertex(surface, material, interior, crossing, eta)
+
+        # After a rough vertex, a nearly smooth lobe takes no light sample. Photons and shadow rays treat it
+        # as specular, so the path must too.
+        is_specular = context.bounce.caustics and (material.casts_caustics or material.may_be_pane)
+        delta_alpha = select(is_specular and path.pdf != DELTA_PDF, SPECULAR_ALPHA, DELTA_ALPHA)
+        return SurfaceVertex(surface, material, interior, crossing, eta, delta_alpha)
+
+    @func
+    def leave(
+        self, path: int, sample: BsdfSample, scattering: Scattering, in_pane: bool, context: ShadeContext
+    ) -> bool:
+        """Changes and stores the interior state, for a path that follows the sample.
+
+        `in_pane` becomes its flag `ENTERED_PANE`. Returns whether it passes through, which uses up no depth:
+        at a thin pane, at a false interface, and into or within a subsurface.
+        """
+        interior = self.interior
+        is_transmitted = scattering.crosses(sample.wi)
+        is_straight = is_transmitted and sample.pdf == DELTA_PDF and sample.eta == 1.0
+        if self.material.thin_walled and not sample.enters_subsurface:
+            is_straight = self.crosses_thin_pane(sample, scattering)
+        stays_buried = self.stays_buried(sample.wi, scattering)
+        passes_through = (is_straight or stays_buried) and interior.pass_throughs < MAX_PASS_THROUGHS
+        if passes_through:
+            interior.pass_throughs += 1
+        else:
+            interior.flags += GLASS_BOUNCE * (self.glass_bounces(context) - interior.glass_bounces())
+
+        interior.flags &= ~(IN_SUBSURFACE | BURIED | FLUSH | ENTERED_PANE)
+        interior.flags |= select(in_pane, ENTERED_PANE, 0)
+        if stays_buried:
+            interior.flags |= IN_SUBSURFACE
+        elif sample.enters_subsurface:
+            interior.flags |= IN_SUBSURFACE
+            context.state.subsurface[path] = self.subsurface_state(sample.wi)
+        elif is_transmitted:
+            interior.solids = self.crossing.after
+
+        # A reflection off anything but glass has changed nothing.
+        has_changed = is_transmitted or passes_through or interior.flags != self.interior.flags
+        if has_changed or self.material.transmission > 0.0:
+            context.state.store_interior(path, interior)
+        self.interior = interior
+        return passes_through
+
+    @func
+    def glass_bounces(self, context: ShadeContext) -> int:
+        """The path's bounces that the glass depth pays for, if it bounces here too."""
+        count = self.interior.glass_bounces() + int(self.may_pass_through(context.features))
+        return min(count, context.bounce.glass_depth)
+
+    @func
+    def crosses_thin_pane(self, sample: BsdfSample, scattering: Scattering) -> bool:
+        return self.material.thin_walled and _crosses_clear_glass(sample, scattering)
+
+    @func
+    def crosses_solid_pane(self, sample: BsdfSample, scattering: Scattering, world: World) -> int:
+        """Give the kind of solid pane whose face the sample goes through, or `NOT_A_PANE`."""
+        kind = NOT_A_PANE
+        if static(world.features.transparent_shadows):  # noqa: SIM102
+            if self.material.is_solid_glass and _crosses_clear_glass(sample, scattering):
+                kind = world.panes.kind(self.surface.object)
+        return kind
 
     @func
     def is_unlit(self, features: Static[SceneFeatures]) -> bool:
@@ -91,7 +160,9 @@ class SurfaceVertex(Record):
     @func
     def scattering(self, wo: vec3, world: World) -> Scattering:
         """The BSDF here, in world space."""
-        scattering = Scattering.at(self.surface, self.material, wo, self.eta, world.albedos, world.features)
+        scattering = Scattering.at(
+            self.surface, self.material, wo, self.eta, self.delta_alpha, world.albedos, world.features
+        )
         if static(world.features.tracks_interior):
             if static(world.features.alpha_tested):
                 scattering.bsdf.glass.tint *= self.crossing.gain
@@ -129,6 +200,12 @@ class SurfaceVertex(Record):
         entry = self.surface.offset_origin(-direction, COINCIDENT * self.surface.error)
         medium = SubsurfaceMedium.below(self.surface, self.material, side)
         return SubsurfaceState(medium, self.surface.position, 1, entry, 0.0)
+
+
+@func
+def _crosses_clear_glass(sample: BsdfSample, scattering: Scattering) -> bool:
+    is_glass = sample.pdf == DELTA_PDF and not sample.enters_subsurface
+    return is_glass and scattering.crosses(sample.wi) and scattering.bsdf.glass.is_clear()
 
 
 @func

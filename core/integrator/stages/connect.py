@@ -35,7 +35,7 @@ def deliver_unoccluded(
     """Add a shadow ray's radiance to its path, or mark the ray if something on its way attenuates it."""
     shadow_ray = shadow_rays.load(slot)
     if features.media or (features.transparent_shadows and passed_surface):
-        shadow_ray.status = select(passed_surface, THROUGH_SURFACES, THROUGH_MEDIA)
+        shadow_ray.mark(select(passed_surface, THROUGH_SURFACES, THROUGH_MEDIA))
         shadow_rays.store(slot, shadow_ray)
     else:
         state.add_radiance(shadow_ray.path, shadow_ray.radiance)

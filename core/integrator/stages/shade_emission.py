@@ -2,7 +2,8 @@
 
 A light can be found in two ways: by next event estimation, and by a sampled direction that happens to hit it.
 Multiple importance sampling uses both, and divides each contribution between them (Veach and Guibas 1995).
-This stage applies the weight of the second way, and `estimator/direct_light.py` that of the first.
+This stage applies the weight of the second way, and `estimator/direct_light.py` that of the first. Behind a
+mirror or glass, photons take the place of next event estimation.
 
 The weight needs the pdf that light sampling would have had, which is a walk up the light BVH. In
 `shade_surface`, whole warps would wait for the few threads that have to take it.
@@ -10,8 +11,9 @@ The weight needs the pdf that light sampling would have had, which is a walk up 
 
 from core.bvh.ray import MISS, Hit
 from core.device import func
-from core.device.language import vec3
+from core.device.language import select, vec3
 from core.device.math import dot, largest
+from core.integrator.caustics.weights import path_pdf_against_photons
 from core.integrator.stage import stage
 from core.integrator.state.context import Bounce, ShadeContext
 from core.integrator.state.path import LightHit, Path
@@ -51,7 +53,7 @@ def _from_infinite_lights(
     contribution = vec3(0.0)
     for source in range(lights.first_lit, lights.first_group):
         radiance, light_pdf = lights.evaluate_infinite(source, last_vertex, path.direction)
-        contribution += _mis_weighted(radiance, light_pdf, light_hit, path, context.bounce)
+        contribution += _mis_weighted(radiance, light_pdf, light_hit, path, last_vertex, context.bounce)
     return contribution
 
 
@@ -63,21 +65,29 @@ def _from_emitter(
     surface = world.shapes.surface_hit(path.ray(), hit)
     radiance = world.lights.local.emitted_to(last_vertex, world.materials, surface, -path.direction)
     light_pdf = 0.0
-    if _competes_with_nee(path, context.bounce) and largest(radiance) > 0.0:
+    if _competes_with_light_sampling(path, last_vertex, context.bounce) and largest(radiance) > 0.0:
         light_pdf = world.lights.emitter_pdf(world.shapes, last_vertex, surface)
-    return _mis_weighted(radiance, light_pdf, light_hit, path, context.bounce)
+    return _mis_weighted(radiance, light_pdf, light_hit, path, last_vertex, context.bounce)
 
 
 @func
-def _mis_weighted(radiance: vec3, light_pdf: float, light_hit: LightHit, path: Path, bounce: Bounce) -> vec3:
-    """The path's contribution. `light_pdf` and `path.pdf` are both by solid angle at the last vertex."""
+def _mis_weighted(
+    radiance: vec3,
+    light_pdf: float,
+    light_hit: LightHit,
+    path: Path,
+    last_vertex: LightSampleContext,
+    bounce: Bounce,
+) -> vec3:
+    """The path's contribution. `light_pdf` and `path.pdf` are both by solid angle."""
     contribution = light_hit.throughput * radiance
-    if _competes_with_nee(path, bounce):
-        contribution *= power_heuristic(path.pdf, light_pdf)
+    if _competes_with_light_sampling(path, last_vertex, bounce):
+        pdf = select(last_vertex.is_at_caster(), path_pdf_against_photons(path.pdf), path.pdf)
+        contribution *= power_heuristic(pdf, light_pdf)
     return bounce.clamped(contribution, light_hit.segments)
 
 
 @func
-def _competes_with_nee(path: Path, bounce: Bounce) -> bool:
-    """Whether a light sample could have had the path's direction. If not, the MIS weight is 1."""
-    return bounce.nee and path.pdf != DELTA_PDF
+def _competes_with_light_sampling(path: Path, last_vertex: LightSampleContext, bounce: Bounce) -> bool:
+    """Whether a shadow ray or a photon could have had the path's direction. If not, the MIS weight is 1."""
+    return bounce.nee and path.pdf != DELTA_PDF and (bounce.photons or not last_vertex.is_at_caster())

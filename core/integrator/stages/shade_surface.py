@@ -11,7 +11,8 @@ onwards. Every pdf is by solid angle.
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
 from core.device import func
-from core.device.language import static, vec3
+from core.device.language import static
+from core.device.math import dot
 from core.integrator.estimator.direct_light import DirectLightSample, queue_shadow_ray, sample_direct_light
 from core.integrator.estimator.roulette import MAX_SURFACE_SURVIVAL, play_roulette
 from core.integrator.estimator.vertex import SurfaceVertex
@@ -19,10 +20,12 @@ from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
 from core.integrator.state.path import IN_MEDIUM, TERMINATED, LightHit, Path
-from core.integrator.state.path_state import BURIED, FLUSH, IN_SUBSURFACE, MAX_PASS_THROUGHS, PathState
+from core.integrator.state.path_state import ENTERED_PANE
 from core.integrator.state.queues import Hits, LightHitQueue, PathQueue, ShadowQueue
 from core.integrator.state.wave import SCATTER_DIMENSION
+from core.scene.panes import NOT_A_PANE, WALL
 from core.shading.bsdf import DELTA_PDF, BsdfSample
+from core.shading.lights.sample import LightSampleContext
 from core.shading.scattering import Scattering
 
 
@@ -40,7 +43,7 @@ def shade_surface(
         path = paths.load(slot)
         hit = hits.load(slot)
         light_context = PackedLightContext.zero()
-        if static(context.features.tracks_interior):  # Passing through glass keeps the old one.
+        if context.features.tracks_interior or context.bounce.caustics:  # Glass and mirrors need the old one.
             light_context = paths.light_context(slot)
 
         is_for_shade_volume = context.features.media and hit.primitive == IN_MEDIUM
@@ -72,7 +75,7 @@ def _shade_hit(
     else:
         # Evaluate the geometry and the material, and apply the absorption of any glass on the way here.
         vertex = SurfaceVertex.arrive(path, hit, interior, context)
-        is_last = segments >= context.bounce.depth
+        is_last = segments >= context.bounce.depth + vertex.glass_bounces(context)
 
         # An emitter is queued, and scatters like any other surface.
         if vertex.surface.light != NO_LIGHT:
@@ -114,59 +117,58 @@ def scatter_surface(
         if not vertex.stays_buried(light.wi, scattering):
             queue_shadow_ray(direct, path, context.bounce.segments(vertex.interior), shadow_rays, context)
 
-    # BSDF sampling: choose the path's next ray. Any light that this hits is weighed against `here`.
+    # BSDF sampling: choose the path's next ray.
     u = context.random_uniform(path, SCATTER_DIMENSION)
-    passes_through = sample_bsdf(path, vertex, scattering, context.state, u.xyz)
-    if not passes_through:
-        light_context = here  # noqa: F841 (This copies it into the caller's record.)
-
-    # Russian roulette, and the limit on depth.
-    play_roulette(path, context.bounce.segments(vertex.interior), context.bounce, u.w, MAX_SURFACE_SURVIVAL)
-
-
-@func
-def sample_bsdf(path: Path, vertex: SurfaceVertex, scattering: Scattering, state: PathState, u: vec3) -> bool:
-    """Changes `path` to follow a sampled direction. Returns whether that goes straight through."""
-    sample = scattering.sample(u)
+    sample = scattering.sample(u.xyz)
     path.origin = scattering.origin(vertex.surface, sample.wi)
     path.direction = sample.wi
     path.throughput *= sample.weight  # BSDF × cosine / pdf.
     path.eta *= sample.eta
+    _prepare_mis(path, light_context, here, vertex, scattering, sample, context)
 
-    # A path passes through in three cases: at a pane, at a false interface (one with the same index of
-    # refraction on both sides), and into or within a subsurface. None uses up depth or replaces the light
-    # context.
-    # Only a pane lets shadow rays through too. So behind one, the light is still shared with the light sample
-    # of the vertex before it, and the path keeps the pdf from there for MIS.
-    passes_through = False
-    if static(state.tracks_interior):
-        passes_through = _update_interior(path, vertex, scattering, sample, state)
-    if not (passes_through and vertex.material.thin_walled):
-        path.pdf = sample.pdf
-    return passes_through
+    # Russian roulette, and the limit on depth.
+    play_roulette(path, vertex.interior, context.bounce, u.w, MAX_SURFACE_SURVIVAL)
 
 
 @func
-def _update_interior(
-    path: Path, vertex: SurfaceVertex, scattering: Scattering, sample: BsdfSample, state: PathState
-) -> bool:
-    """Changes and stores the vertex's interior state. Returns whether the sample goes straight through."""
-    is_transmitted = scattering.crosses(sample.wi)
-    had_flags = vertex.interior.flags != 0
-    is_straight = is_transmitted and sample.pdf == DELTA_PDF and sample.eta == 1.0
-    stays_buried = vertex.stays_buried(sample.wi, scattering)
-    passes_through = (is_straight or stays_buried) and vertex.interior.pass_throughs < MAX_PASS_THROUGHS
-    vertex.interior.pass_throughs += int(passes_through)
+def _prepare_mis(
+    path: Path,
+    light_context: PackedLightContext,
+    here: PackedLightContext,
+    vertex: SurfaceVertex,
+    scattering: Scattering,
+    sample: BsdfSample,
+    context: ShadeContext,
+) -> None:
+    """Settle which other technique could find a light that the next ray hits.
 
-    vertex.interior.flags &= ~(IN_SUBSURFACE | BURIED | FLUSH)
-    if stays_buried:
-        vertex.interior.flags |= IN_SUBSURFACE
-    elif sample.enters_subsurface:
-        vertex.interior.flags |= IN_SUBSURFACE
-        state.subsurface[path.id] = vertex.subsurface_state(sample.wi)
-    elif is_transmitted:
-        vertex.interior.solids = vertex.crossing.after
+    Changes the pdf of `path`, `light_context` and the vertex's interior.
+    """
+    # A shadow ray goes through thin panes, into any solid one, and out of a wall that it has entered.
+    crosses_pane = False
+    passes_through = False
+    if static(context.features.tracks_interior):
+        kind = vertex.crosses_solid_pane(sample, scattering, context.world)
+        has_entered = vertex.interior.has(ENTERED_PANE)
+        enters = kind != NOT_A_PANE and dot(sample.wi, vertex.surface.normal) < 0.0
+        crosses_pane = (
+            enters or (kind == WALL and has_entered) or vertex.crosses_thin_pane(sample, scattering)
+        )
+        passes_through = vertex.leave(
+            path.id, sample, scattering, enters or (crosses_pane and has_entered), context
+        )
 
-    if is_transmitted or had_flags:  # A plain reflection has changed nothing.
-        state.store_interior(path.id, vertex.interior)
-    return passes_through
+    # Behind a pane, the light is still shared with the technique from before it, so nothing changes.
+    if not crosses_pane:
+        is_specular = (
+            sample.pdf == DELTA_PDF and not sample.enters_subsurface and vertex.material.casts_caustics
+        )
+        if context.bounce.caustics and is_specular and path.pdf != DELTA_PDF:
+            # A photon could start here, and reach the last rough vertex. The path keeps the pdf from there.
+            caster = LightSampleContext.at_caster(here.position, here.mask & light_context.mask)
+            light_context = PackedLightContext.of(caster)
+        else:
+            # A light sample from here could find it, unless the lobe is a delta.
+            path.pdf = sample.pdf
+            if not passes_through:
+                light_context = here

@@ -29,7 +29,7 @@ from core.settings import MAX_DEPTH, RenderSettings
 
 # A bounce's counters: the lengths of its queues, and how many slots persistent threads have taken.
 PATHS, SHADOW_RAYS, LIGHT_HITS, FETCHED_PATHS, FETCHED_SHADOW_RAYS, FETCHED_WALKS = range(COUNTERS := 6)
-MAX_BOUNCES = MAX_DEPTH + 2 * MAX_PASS_THROUGHS  # With room for a megakernel's last launch.
+MAX_BOUNCES = 2 * MAX_DEPTH + 2 * MAX_PASS_THROUGHS  # With room for a megakernel's last launch.
 
 # Each array with an element for every path: its type, and the need that calls for it, if not all scenes do.
 PER_PATH: dict[str, tuple[Any, str | None]] = {

@@ -17,7 +17,10 @@ class Bounce(Record):
 
     index: int  # From 0, for camera rays.
     depth: int  # The most segments that a path may have.
+    glass_depth: int  # It may have one more for each bounce at glass, up to this many.
     nee: bool
+    caustics: bool  # Whether solid panes let shadow rays through, and nearly smooth lobes count as specular.
+    photons: bool  # Whether photons carry a share of the caustics.
     roulette: bool
     clamp: float  # The most that one contribution of indirect light may be.
     transparent: bool  # Whether the camera sees no environment.

@@ -12,6 +12,7 @@ IN_MEDIUM = MISS - 1  # In place of a hit's primitive: a medium scatters the pat
 RESOLVED = 0  # Nothing. A ray is queued with this, and keeps it if `connect` finds it occluded or adds it.
 THROUGH_MEDIA = 1  # It meets no surface, but media may attenuate it.
 THROUGH_SURFACES = 2  # It meets only panes and boundaries of media, which must be visited in order.
+STATUS_BITS = 2
 
 
 class Path(Record):
@@ -37,11 +38,26 @@ class ShadowRay(Record):
     direction: vec3  # To a light with a position, it is the whole way there, so `t_max` is just under 1.
     path: int  # The id of the path that gets its radiance.
     radiance: vec3  # The path's whole contribution if nothing is in the way, MIS weight included.
-    status: int  # `RESOLVED`, unless `connect` has marked it `THROUGH_MEDIA` or `THROUGH_SURFACES`.
+    packed: int  # Its status in the lowest bits, and its spare segments above them.
 
     @func
     def ray(self) -> Ray:
         return Ray(self.origin, self.direction, self.t_max)
+
+    @func
+    def status(self) -> int:
+        """It is `RESOLVED`, unless `connect` has marked it `THROUGH_MEDIA` or `THROUGH_SURFACES`."""
+        return self.packed & (1 << STATUS_BITS) - 1
+
+    @func
+    def mark(self, status: int) -> None:
+        """Changes its status."""
+        self.packed += status - self.status()
+
+    @func
+    def spare_segments(self) -> int:
+        """How many faces of solid glass it may cross, before its path is longer than the depth allows."""
+        return self.packed >> STATUS_BITS
 
 
 class LightHit(Record):

@@ -19,6 +19,8 @@ SPECTRAL = 2  # It has met dispersive glass, and has carried one wavelength sinc
 BURIED = 4  # Its walk has ended on something opaque, and has not come out.
 FLUSH = 8  # That lies against the body, so that its other side is outside.
 AT_HOLE = 16  # Its hit is where alpha has cut away the surface of a solid that it is in.
+ENTERED_PANE = 32  # It has entered a solid pane, and has only gone through panes since.
+GLASS_BOUNCE = 256  # The flags also count, in steps of this, the bounces that the glass depth has paid for.
 
 
 class PathContribution(Record):
@@ -49,6 +51,10 @@ class InteriorState(Record):
     @func
     def has(self, flag: int) -> bool:
         return self.flags & flag != 0
+
+    @func
+    def glass_bounces(self) -> int:
+        return self.flags // GLASS_BOUNCE
 
 
 class VolumeState(Record):

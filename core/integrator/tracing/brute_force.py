@@ -94,12 +94,12 @@ def _occlusion_in_span(shadow_rays: ShadowQueue, query: RayQuery, start: int, en
         if hit.primitive != MISS:
             shadow_ray.radiance = vec3(0.0)
         if hit_filter.passed_surface:
-            shadow_ray.status = THROUGH_SURFACES
+            shadow_ray.mark(THROUGH_SURFACES)
         shadow_rays.store(slot, shadow_ray)
 
 
 @kernel
 def _deliver(shadow_rays: ShadowQueue, state: PathState, query: RayQuery) -> None:
     for slot in range(shadow_rays.count()):
-        passed_surface = shadow_rays.load(slot).status == THROUGH_SURFACES
+        passed_surface = shadow_rays.load(slot).status() == THROUGH_SURFACES
         deliver_unoccluded(shadow_rays, slot, passed_surface, state, query.features)

@@ -9,7 +9,7 @@ from core.device import Record, Static, func
 from core.device.language import static
 from core.integrator.state.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave
 from core.scene.features import SceneFeatures
-from core.shading.hit_filters import AlphaFilter, ShadowFilter
+from core.shading.hit_filters import AlphaFilter, ShadowFilter, SolidPanes
 from core.shading.material import Materials
 from core.shading.sampling.sampler import RandomStream
 from core.shading.shapes import Shapes
@@ -29,6 +29,7 @@ class RayQuery(Record):
     accelerator: Accelerator
     shapes: Shapes
     materials: Materials
+    panes: SolidPanes
     first_bulb: int  # The primitives from here on are the surfaces of lights, which cast no shadow.
     wave: Wave
     dimension: int  # Of the random numbers for alpha tests, and for tracking through media.
@@ -36,7 +37,9 @@ class RayQuery(Record):
 
     @staticmethod
     def of(accelerator: Accelerator, world: World, wave: Wave, dimension: int, culls: bool) -> "RayQuery":
-        return RayQuery(accelerator, world.shapes, world.materials, world.first_bulb, wave, dimension, culls)
+        return RayQuery(
+            accelerator, world.shapes, world.materials, world.panes, world.first_bulb, wave, dimension, culls
+        )
 
     @property
     def features(self) -> SceneFeatures:
@@ -66,7 +69,7 @@ class RayQuery(Record):
     @func
     def shadow_filter(self, path: int) -> ShadowFilter:
         """The any-hit filter of that path's shadow ray."""
-        return ShadowFilter(self.alpha_filter(path), self.first_bulb, False)
+        return ShadowFilter(self.alpha_filter(path), self.panes, self.first_bulb, False)
 
     @func
     def random_stream(self, path: int) -> RandomStream:

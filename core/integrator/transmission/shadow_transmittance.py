@@ -1,7 +1,8 @@
 """Transparent shadows: attenuate the shadow rays that only panes and media stand in the way of.
 
-A pane is thin-walled glass with a delta lobe, which light crosses without bending. `connect` has found that
-nothing opaque is on these rays. Here each visits its panes and the boundaries of media from near to far.
+A pane is smooth glass that light crosses without bending: thin-walled, or a solid of `core/scene/panes.py`.
+`connect` has found that nothing opaque is on these rays. Here each visits its panes and the boundaries of
+media from near to far.
 
 A queue of only these rays is slower, since long rays then share warps.
 """
@@ -17,18 +18,18 @@ from core.integrator.state.path_state import MAX_PASS_THROUGHS
 from core.integrator.state.queues import ShadowQueue
 from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS, BoundaryCursor
 from core.integrator.tracing.ray_query import RayQuery
+from core.integrator.transmission.pane_crossings import PaneCrossings
 from core.integrator.volume.volume_stack import VolumeStack
+from core.scene.panes import NOT_A_PANE
+from core.shading.material_stack import MaterialStack
 from core.shading.sampling.sampler import RandomStream
-from core.shading.scattering import Scattering
-from core.shading.surface import Surface
-from core.shading.world import World
 
 
 @stage(counted="shadow_rays")
 def shadow_transmittance(shadow_rays: ShadowQueue, context: ShadeContext, query: RayQuery) -> None:
     for slot in range(shadow_rays.count()):
         shadow_ray = shadow_rays.load(slot)
-        if shadow_ray.status != RESOLVED:
+        if shadow_ray.status() != RESOLVED:
             _attenuate_and_add(shadow_ray, context, query)
 
 
@@ -38,6 +39,7 @@ def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQ
     world = context.world
     ray = shadow_ray.ray()
     cursor = BoundaryCursor.at_origin(query.alpha_filter(shadow_ray.path), query.first_bulb)
+    panes = PaneCrossings(MaterialStack.zero(), vec3(0.0), vec3(0.0), 0.0, shadow_ray.spare_segments())
     stack = VolumeStack.zero()
     stream = RandomStream.zero()
     if static(context.features.media):
@@ -48,13 +50,17 @@ def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQ
     for _ in range(1 + MAX_PASS_THROUGHS + MAX_CROSSINGS * context.features.media):
         # Find the next surface.
         hit = Hit.none(ray.t_max)
-        if shadow_ray.status == THROUGH_SURFACES:
+        if shadow_ray.status() == THROUGH_SURFACES:
             hit = query.closest(ray, cursor)
 
         # Estimate the transmittance of the media up to there, by ratio tracking.
         if static(context.features.media):
             segment = stack.segment(world, ray, cursor.own_t, hit.t)
             shadow_ray.radiance *= segment.mixture.transmittance(segment.ray, stream)
+
+        # Apply the absorption of the solid pane that it is in.
+        if static(context.features.transparent_shadows):
+            shadow_ray.radiance *= panes.advance(ray, hit.t)
 
         # With no surface left, the ray has reached its light.
         if hit.primitive == MISS:
@@ -67,18 +73,12 @@ def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQ
             stack.cross(ray, surface, world)
             cursor.pass_boundary(ray, hit, surface)
         else:
-            shadow_ray.radiance *= _pane_transmittance(surface, -normalize(ray.direction), world)
-            cursor.pass_pane(ray, hit, surface)
+            if static(context.features.transparent_shadows):
+                shadow_ray.radiance *= panes.cross(surface, -normalize(ray.direction), context)
+            # The faces of two solids that touch must both be crossed.
+            if world.panes.kind(surface.object) == NOT_A_PANE:
+                cursor.pass_pane(ray, hit, surface)
+            else:
+                cursor.pass_boundary(ray, hit, surface)
         if largest(shadow_ray.radiance) == 0.0:
             break
-
-
-@func
-def _pane_transmittance(surface: Surface, wo: vec3, world: World) -> vec3:
-    """The share of the light that the glass lobe lets straight through. Where it is rough, that is none."""
-    transmittance = vec3(0.0)
-    if static(world.features.transparent_shadows):
-        material = world.materials.at(surface)
-        bsdf = Scattering.at(surface, material, wo, material.ior, world.albedos, world.features).bsdf
-        transmittance = bsdf.glass.straight_through(bsdf.wo)
-    return transmittance

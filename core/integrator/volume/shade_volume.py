@@ -44,7 +44,7 @@ def scatter_volume(path: Path, shadow_rays: ShadowQueue, context: ShadeContext) 
     here = PackedLightContext.of(LightSampleContext.anywhere(path.origin, medium.light_mask))
 
     # Next event estimation: sample a light, evaluate the phase function towards it, and queue a shadow ray.
-    if bounce.nee and segments < bounce.depth:
+    if bounce.nee and segments < bounce.depth + interior.glass_bounces():
         light = sample_direct_light(path, here, context)
         pdf = phase.pdf(light.wi)
         solid = interior.solids.top(world.materials.stack_codes)
@@ -57,5 +57,5 @@ def scatter_volume(path: Path, shadow_rays: ShadowQueue, context: ShadeContext) 
     path.pdf = phase.pdf(path.direction)
 
     # Russian roulette, and the limit on depth.
-    play_roulette(path, segments, bounce, u.w, MAX_VOLUME_SURVIVAL)
+    play_roulette(path, interior, bounce, u.w, MAX_VOLUME_SURVIVAL)
     return here

@@ -15,7 +15,17 @@ from core.scene.change import Change
 
 # Of the settings that restart the image, these have no say in what a camera ray hits.
 SHADING_SETTINGS = frozenset(
-    {"depth", "nee", "roulette", "clamp", "env_nee", "env_compensation", "light_picking"}
+    {
+        "depth",
+        "glass_depth",
+        "caustics",
+        "nee",
+        "roulette",
+        "clamp",
+        "env_nee",
+        "env_compensation",
+        "light_picking",
+    }
 )
 
 

@@ -37,6 +37,7 @@ class AdaptiveSampleScheduler:
         self._picked, self._round = self._picks, range(0)  # Its paths, numbered over the picked pixels.
         self._estimated_for: tuple[int, float] | None = None  # A number of paths, and an exposure.
         self._mean_deviation = math.inf
+        self.samples_before_round = 0  # That the picked pixels have. A wave's numbers count on from there.
         self.reconsider()
 
     @property
@@ -91,6 +92,7 @@ class AdaptiveSampleScheduler:
                 self._rung, self._sweep_start = 0, self.paths
             low, self._rung = self._rung, min(_rung_above(self._rung), settings.spp)
             self._picked = self._choose(low, self._rung)
+            self.samples_before_round = low
             first, picked = settings.first_sample, len(self._picked)
             self._round = range(first * picked, (first + self._rung - low) * picked)
 

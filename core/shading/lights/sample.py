@@ -14,13 +14,28 @@ class LightSampleContext(Record):
     normal: vec3  # Of unit length, or zero if light reaches it from all around.
     gloss: float  # The highlight's share of what it reflects.
     wo: vec3  # The unit vector back along the path, which places the highlight.
-    alpha: float  # The highlight's width, as in `Ggx`.
+    alpha: float  # The highlight's width, as in `Ggx`. It is negative at a caster.
 
     @staticmethod
     @func
     def anywhere(position: vec3, mask: u32) -> "LightSampleContext":
         """A receiver that responds uniformly to all directions."""
         return LightSampleContext(position, mask, vec3(0.0), 0.0, vec3(0.0), 1.0)
+
+    @staticmethod
+    @func
+    def at_caster(position: vec3, mask: u32) -> "LightSampleContext":
+        """A specular vertex between a light and the true receiver, which a photon does not know yet."""
+        return LightSampleContext(position, mask, vec3(0.0), 0.0, vec3(0.0), -1.0)
+
+    @func
+    def is_at_caster(self) -> bool:
+        return self.alpha < 0.0
+
+    @func
+    def may_sample(self, group: int) -> bool:
+        """A caster samples every group, so that its pdf does not depend on the receiver's links."""
+        return self.is_linked_to(group) or self.is_at_caster()
 
     @func
     def is_linked_to(self, group: int) -> bool:

@@ -40,12 +40,12 @@ class Source(Record):
         distance = select(self.is_local, max(length(offset), NEAREST), 1.0)
         cosine = context.cosine(offset / distance, self.radius / distance)
         weight = self.strength * cosine / max(distance, self.radius) ** 2
-        return select(context.is_linked_to(self.group), weight, 0.0)
+        return select(context.may_sample(self.group), weight, 0.0)
 
     @func
     def probability_alone(self, context: LightSampleContext) -> float:
         """Its pmf as the scene's only source, when there is nothing to weigh."""
-        return select(self.strength > 0.0 and context.is_linked_to(self.group), 1.0, 0.0)
+        return select(self.strength > 0.0 and context.may_sample(self.group), 1.0, 0.0)
 
 
 class SourcePmf(Record):
@@ -76,6 +76,14 @@ class Lights(Record):
         self, shapes: Shapes, materials: Materials, context: LightSampleContext, bits: uvec4
     ) -> LightSample:
         """Choose a light and a direction towards it. The sample's pdf covers all the choices."""
+        result, _ = self.sample_with_group(shapes, materials, context, bits)
+        return result
+
+    @func
+    def sample_with_group(
+        self, shapes: Shapes, materials: Materials, context: LightSampleContext, bits: uvec4
+    ) -> tuple[LightSample, int]:
+        """Also returns the light's link group."""
         u = to_unit_interval(bits)
         result = LightSample.zero()
 
@@ -94,7 +102,7 @@ class Lights(Record):
         elif source == ENVIRONMENT:
             result = self.environment.sample(bits)
         result.pdf *= pmf
-        return result
+        return result, self.sources[max(source, 0)].group
 
     @func
     def emitter_pdf(self, shapes: Shapes, context: LightSampleContext, surface: Surface) -> float:

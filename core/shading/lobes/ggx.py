@@ -16,20 +16,23 @@ from core.shading.sampling.warps import on_cap
 
 class Ggx(Record):
     alpha: vec2  # Its width along x and along y. That along y is the roughness squared, and never the larger.
+    # Up to this alpha it counts as a delta lobe: it is sampled with its true width, but never evaluated.
+    delta_alpha: float
 
     @staticmethod
     @func
-    def of(roughness: float, anisotropy: float) -> "Ggx":
+    def of(roughness: float, anisotropy: float, delta_alpha: float) -> "Ggx":
         """Map the parameters to alpha as KHR_materials_anisotropy does.
 
         With a constant anisotropy of 0, the compiler sees that both alphas are the same.
         """
         alpha = roughness * roughness
-        return Ggx(maximum(vec2(alpha + (1.0 - alpha) * anisotropy * anisotropy, alpha), DELTA_ALPHA))
+        alphas = vec2(alpha + (1.0 - alpha) * anisotropy * anisotropy, alpha)
+        return Ggx(maximum(alphas, DELTA_ALPHA), delta_alpha)
 
     @func
     def is_delta(self) -> bool:
-        return self.alpha.x <= DELTA_ALPHA
+        return self.alpha.x <= self.delta_alpha
 
     @func
     def roughness(self) -> float:
@@ -58,7 +61,7 @@ class Ggx(Record):
     def sample_vndf(self, wo: vec3, u: vec2) -> vec3:
         """Sample a microfacet's normal from the VNDF, by spherical caps (Dupuy and Benyoub 2023)."""
         h = vec3(0.0, 0.0, 1.0)
-        if not self.is_delta():
+        if self.alpha.x > DELTA_ALPHA:
             stretched = normalize(vec3(self.alpha * wo.xy, wo.z))
             halfway = stretched + on_cap(1.0 + stretched.z, u)
             h = normalize(vec3(self.alpha * halfway.xy, halfway.z))

@@ -6,6 +6,7 @@ A thin wall, as in KHR_materials_transmission, transmits the mirror image of wha
 from core.device import Record, func
 from core.device.language import maximum, select, vec3
 from core.device.math import dot, largest, normalize
+from core.scene.material import PANE_ALPHA
 from core.shading.lobes.fresnel import Reflectance, dielectric_f0, fresnel_dielectric
 from core.shading.lobes.ggx import Ggx, reflect
 from core.shading.lobes.lobe import Evaluation, LobeSample
@@ -72,11 +73,15 @@ class Glass(Record):
         return result
 
     @func
+    def is_clear(self) -> bool:
+        """Whether it is smooth enough to be a pane."""
+        return not self.is_rough() and self.facets.alpha.x <= PANE_ALPHA
+
+    @func
     def straight_through(self, wo: vec3) -> vec3:
-        """Give the transmittance for a shadow ray. Only a smooth, thin wall has any."""
+        """Give the transmittance for a shadow ray, if this is a pane or a face of one."""
         reflected, _ = self._fresnel(wo.z)
-        is_pane = self.is_thin and not self.is_rough()
-        return select(is_pane, self.weight * (1.0 - largest(reflected)) * self.tint, 0.0)
+        return select(self.is_clear(), self.weight * (1.0 - largest(reflected)) * self.tint, 0.0)
 
     @func
     def _fresnel(self, cosine: float) -> tuple[vec3, float]:

@@ -37,14 +37,14 @@ def _integrate(entries: Array[int], results: Array[float], count: int) -> None:
         roughness = row / (SIDE - 1)
         cosine = max((column / (SIDE - 1)) ** 2, 1e-3)
         wo = vec3(safe_sqrt(1.0 - cosine * cosine), 0.0, cosine)
-        facets = Ggx.of(max(roughness, 1.01 * DELTA_ALPHA**0.5), 0.0)
+        facets = Ggx.of(max(roughness, 1.01 * DELTA_ALPHA**0.5), 0.0, DELTA_ALPHA)
 
         # Integrate the lobe that the table is for.
         if table >= albedo.REFLECTION:
             anisotropy, azimuth = divide(table - albedo.REFLECTION, ANISOTROPY_STEPS)
             along = azimuth / (ANISOTROPY_STEPS - 1)
             wo = vec3(wo.x * along, wo.x * safe_sqrt(1.0 - along * along), wo.z)
-            facets = Ggx.of(facets.roughness(), anisotropy / (ANISOTROPY_STEPS - 1))
+            facets = Ggx.of(facets.roughness(), anisotropy / (ANISOTROPY_STEPS - 1), DELTA_ALPHA)
             results[i] = _directional_albedo(
                 Specular(facets, Reflectance(vec3(1.0), vec3(1.0)), vec3(1.0)), wo
             )

@@ -1,0 +1,32 @@
+"""What the stages of a wave of photons share.
+
+A photon travels as a `Path`, through the same queues and stages. Its wave's "pixels" are the numbers of the
+image's samples, and its "samples" are the numbers of the photons within each map.
+"""
+
+from core.device import Array, Record
+from core.device.language import vec3
+from core.integrator.caustics.photon_map import Photon, PhotonMaps
+from core.shading.casters import Aim, Casters
+
+STRATA = 256  # The parts of the aim, of equal probability, for which noise is added up.
+
+
+class PhotonState(Record):
+    """What a photon carries beside its path, whose throughput starts at 1."""
+
+    photon: Photon  # As it would be stored at its latest vertex.
+    first_power: vec3
+    caster: int  # The object that it was aimed at.
+    slot: int  # That it has claimed at its latest vertex, or `NO_SLOT`.
+    priority: int
+    reach: float  # Its first hit must be no farther than this.
+    padding: float
+
+
+class PhotonWork(Record):
+    casters: Casters
+    aim: Aim
+    count: int  # The photons of one map.
+    states: Array[PhotonState]  # By a path's id.
+    maps: PhotonMaps

@@ -1,0 +1,179 @@
+"""Photon scattering: leave each photon where it lands, and take it on by specular lobes alone.
+
+Whatever a rough lobe scatters is left to the camera's paths, which gather at their next vertex too. Light
+that has only gone straight through panes is left to shadow rays.
+"""
+
+from core.bvh.ray import Hit
+from core.device import func
+from core.device.language import maximum, select, static, u32, uvec4, vec3
+from core.device.math import TINY, dot, largest
+from core.integrator.caustics.photon_map import NO_SLOT
+from core.integrator.caustics.photon_state import PhotonState, PhotonWork
+from core.integrator.estimator.vertex import SurfaceVertex
+from core.integrator.stage import stage
+from core.integrator.state.context import ShadeContext
+from core.integrator.state.light_context import PackedLightContext
+from core.integrator.state.path import IN_MEDIUM, TERMINATED, Path
+from core.integrator.state.path_state import ENTERED_PANE, InteriorState
+from core.integrator.state.queues import Hits, PathQueue
+from core.integrator.state.wave import SCATTER_DIMENSION
+from core.scene.material import DELTA_ALPHA
+from core.scene.panes import NOT_A_PANE, WALL
+from core.shading.material_stack import AIR
+from core.shading.media.medium import NO_MEDIUM
+from core.shading.sampling.sampler import hashed
+from core.shading.scattering import Scattering
+
+COARSE_SHARE = 1 / 8  # Of the photons, which go to the coarse grid in place of the fine one.
+ROULETTE_THROUGHPUT = 0.03  # Below it, photons play Russian roulette. A coat's reflection is just above.
+MAX_ADJOINT_FACTOR = 8.0
+PRIORITY_BITS = 30
+BOUNCE_BITS = 11  # Of a priority. The others number the photon, of at most 2¹⁹.
+
+
+@stage(registers=128, counted=None)
+def scatter_photons(
+    paths: PathQueue, hits: Hits, next_paths: PathQueue, work: PhotonWork, context: ShadeContext
+) -> None:
+    for slot in range(paths.count()):
+        path = paths.load(slot)
+        hit = hits.load(slot)
+        path_id = path.id
+        state = work.states[path_id]
+        state.slot = NO_SLOT
+
+        # At first the photon takes its power from its shadow ray. Alpha may have let it miss its caster.
+        is_alive = True
+        if context.bounce.index == 0:
+            state.first_power = context.state.contributions[path_id].radiance
+            is_alive = largest(state.first_power) > 0.0 and hit.is_on_surface() and hit.t < state.reach
+
+        if is_alive and hit.is_on_surface():
+            _meet_surface(path, state, hit, work, context)
+        else:
+            if static(context.features.media):  # noqa: SIM102
+                if is_alive and hit.primitive == IN_MEDIUM:
+                    _land_in_medium(path, state, work, context)
+            path.id = TERMINATED
+        work.states[path_id] = state
+        next_paths.push(path, PackedLightContext.zero(), slot)
+
+
+@func
+def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, context: ShadeContext) -> None:
+    """Changes `state` if the photon lands here, and `path` into that of the next bounce."""
+    vertex = SurfaceVertex.arrive(path, hit, context.state.load_interior(path.id), context)
+    wo = -path.direction
+    scattering = vertex.scattering(wo, context.world)
+    is_first = context.bounce.index == 0
+
+    # Land on anything that a path may gather at. To a path from the camera, a nearly smooth lobe is rough.
+    material = vertex.material
+    is_rough = material.roughness**2 > DELTA_ALPHA or scattering.bsdf.has_non_delta_lobe()
+    if not is_first and (is_rough or material.clearcoat > 0.0 or material.subsurface > 0.0):
+        state.photon.normal = scattering.facing
+        position = path.origin + hit.t * path.direction
+        _land(path, state, position, NO_MEDIUM, vertex.interior, work, context)
+
+    # Sample a specular lobe. Going through a pane needs no caster, and obeys no light link.
+    u = context.random_uniform(path, SCATTER_DIMENSION)
+    sample = scattering.sample_specular(u.xyz)
+    is_thin_pane = vertex.crosses_thin_pane(sample, scattering)
+    solid_pane = vertex.crosses_solid_pane(sample, scattering, context.world)
+    is_linked = bool(context.world.lights.masks[vertex.surface.object] >> state.photon.group & 1)
+    goes_on = is_thin_pane or solid_pane != NOT_A_PANE or (material.casts_caustics and is_linked)
+
+    # Shadow rays have the light that leaves a pane unbent. A photon that has entered a wall may be such.
+    is_unbent = is_first or vertex.interior.has(ENTERED_PANE)
+    leaves_pane = solid_pane != NOT_A_PANE and dot(sample.wi, vertex.surface.normal) > 0.0
+    if (is_unbent and leaves_pane) or (is_first and (is_thin_pane or vertex.surface.object != state.caster)):
+        goes_on = False
+
+    # Follow it. Power, unlike radiance, stays the same in a denser medium.
+    path.throughput *= sample.weight * (sample.eta * sample.eta * _adjoint_factor(wo, sample.wi, scattering))
+    path.origin = scattering.origin(vertex.surface, sample.wi)
+    path.direction = sample.wi
+    if static(context.features.tracks_interior):
+        if vertex.interior.solids.is_empty() and vertex.crossing.here != AIR:  # Its light is in this glass.
+            vertex.interior.solids.push(vertex.crossing.here, context.world.materials.stack_codes)
+        vertex.leave(path.id, sample, scattering, is_unbent and (is_thin_pane or solid_pane == WALL), context)
+
+    # Russian roulette, and the limit on depth. A segment to the camera and one from the light are to come.
+    survival = min(largest(path.throughput) / ROULETTE_THROUGHPUT, 1.0)
+    bounce = context.bounce
+    fits = bounce.segments(vertex.interior) + 2 <= bounce.depth + bounce.glass_depth
+    if goes_on and fits and u.w < survival:
+        path.throughput /= survival
+    else:
+        path.id = TERMINATED
+
+
+@func
+def _adjoint_factor(wo: vec3, wi: vec3, scattering: Scattering) -> float:
+    """Shading normals make a BSDF asymmetric. This has photons agree with paths (Veach 1996)."""
+    normal = scattering.to_local.z
+    by_paths = dot(wo, normal) * dot(wi, scattering.facing)
+    by_photons = dot(wo, scattering.facing) * dot(wi, normal)
+    return min(max(by_paths * by_photons, 0.0) / max(by_photons * by_photons, TINY), MAX_ADJOINT_FACTOR)
+
+
+@func
+def _land_in_medium(path: Path, state: PhotonState, work: PhotonWork, context: ShadeContext) -> None:
+    """The density of collisions is the scattering coefficient times that of the light. Changes `state`."""
+    scatterer = context.state.volumes[path.id].scatterer
+    medium = context.world.media.all[scatterer]
+    sigma_s = medium.sigma_s
+    if medium.has_grid:
+        sigma_s *= medium.grid.density(path.origin)
+    path.throughput /= maximum(sigma_s, TINY)
+    state.photon.normal = vec3(0.0)
+    _land(path, state, path.origin, scatterer, context.state.load_interior(path.id), work, context)
+
+
+@func
+def _land(
+    path: Path,
+    state: PhotonState,
+    position: vec3,
+    medium: int,
+    interior: InteriorState,
+    work: PhotonWork,
+    context: ShadeContext,
+) -> None:
+    """Claim the photon's cell. Changes `state`, from which `store_photons` takes the winners."""
+    sampler = context.wave.sampler(path.id)
+    words = hashed(uvec4(sampler.pixel, sampler.sample, sampler.seed, u32(context.bounce.index)))
+    is_coarse = words.x < u32(int(COARSE_SHARE * 2**32))
+    share = select(is_coarse, COARSE_SHARE, 1.0 - COARSE_SHARE)
+    cell = work.maps.cell(int(sampler.pixel), position, is_coarse, medium)
+
+    state.photon.power = state.first_power * path.throughput / share
+    state.photon.wi = -path.direction
+    state.photon.cell = cell.key
+    state.photon.bounces = context.bounce.segments(interior) - 1
+    state.photon.glass_bounces = interior.glass_bounces()
+    state.slot = cell.slot
+    number = sampler.sample << BOUNCE_BITS | u32(context.bounce.index & 2**BOUNCE_BITS - 1)
+    state.priority = _shuffled(number, hashed(uvec4(sampler.pixel, sampler.seed, u32(0), u32(0))))
+    work.maps.claim(cell.slot, state.priority)
+
+
+@func
+def _shuffled(number: u32, keys: uvec4) -> int:
+    """Permute the numbers below 2³⁰ at random. Unlike a hash, this never lets two photons tie."""
+    x = number
+    for key in static(range(3)):
+        x = (x ^ keys[key]) * u32(0x2C1B3C6D) & u32(2**PRIORITY_BITS - 1)
+        x ^= x >> PRIORITY_BITS // 2
+    return int(x)
+
+
+@stage(counted=None)
+def store_photons(paths: PathQueue, work: PhotonWork) -> None:
+    """Once all of a bounce's photons have claimed their slots, each that has won moves in."""
+    for slot in range(paths.count()):
+        state = work.states[paths.load(slot).id]
+        if state.slot != NO_SLOT:  # noqa: SIM102
+            if work.maps.priorities[state.slot] == state.priority:
+                work.maps.photons[state.slot] = state.photon

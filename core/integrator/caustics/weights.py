@@ -1,0 +1,19 @@
+"""Multiple importance sampling between photons and paths, for the light of a caustic.
+
+A photon's direction comes from a light sample at the caster, and a path's from a BSDF sample at the receiver.
+Specular bounces conserve étendue, so the two pdfs by solid angle can be compared, once the first is
+multiplied by the photons that a gather expects. Both sides take that number as a constant: any weights that
+sum to 1 leave the mean as it is.
+"""
+
+from math import pi
+
+from core.device import func
+
+PHOTONS_PER_GATHER = 1 / 16
+
+
+@func
+def path_pdf_against_photons(receiver_pdf: float) -> float:
+    """The path's side of the power heuristic. No receiver counts as worse at finding light than Lambert."""
+    return max(receiver_pdf, 1.0 / pi) / PHOTONS_PER_GATHER

@@ -1,0 +1,120 @@
+"""Tracing the photon maps of some samples, into memory that stays within the budget."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from core.budget import sizes
+from core.device import Array
+from core.device.backend import driver
+from core.device.language import vec3
+from core.integrator.caustics.photon_map import (
+    SLOTS_PER_PHOTON,
+    UNCLAIMED_BYTE,
+    CellSize,
+    Photon,
+    PhotonMaps,
+)
+from core.integrator.caustics.photon_state import PhotonState, PhotonWork
+from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.render.caustics.aim import LearntAim
+from core.render.resources import RenderResources
+from core.scene import Camera
+from core.settings import RenderSettings
+
+# A wave of photons takes many launches, however small it is. So several maps are traced at once.
+BATCH_PHOTONS = {"cuda": 2**20, "cpu": 2**16}
+MAX_MEMORY_SHARE = 1 / 4  # Of the queues' room, for a batch of more than one map.
+COARSE_SCALE = 8.0
+MAX_COARSE_SIDE = 1 / 16  # Of the image's height.
+PHOTON_SEED = 0x85EBCA6B  # It keeps the photons' random numbers apart from those of the camera's paths.
+
+
+@dataclass(frozen=True)
+class PhotonPlan:
+    """All that a sample's photon map depends on, beside the scene, the settings and its number."""
+
+    aim: LearntAim
+    count: int  # A power of two, or 0 for no photons.
+    side: float  # Of sample 0's fine cells on the screen, in heights of the image.
+
+
+class PhotonBatches:
+    """It holds one batch at a time."""
+
+    def __init__(self, resources: RenderResources) -> None:
+        self._resources = resources
+        self.free()
+
+    def free(self) -> None:
+        self._counts = self._priorities = Array[int].empty(0)
+        self._photons = Array[Photon].empty(0)
+        self._states = Array[PhotonState].empty(0)
+        self._resources.reserve("photons", 0)
+
+    def reserve(self, count: int, wanted: float) -> int:
+        """Make room for up to that many maps of `count` photons, and return for how many.
+
+        This may free the queues. Raises `OutOfDeviceMemoryError` if not even one map fits.
+        """
+        room = (
+            MAX_MEMORY_SHARE * self._resources.plan.paths * sizes.PATH / (sizes.MAPPED_PHOTON + sizes.PHOTON)
+        )
+        photons = min(BATCH_PHOTONS[driver().arch], room)
+        maps = max(int(min(photons // count, wanted)), 1)
+        slots = SLOTS_PER_PHOTON * count * maps
+        if slots > len(self._photons):
+            in_flight = int(min(count * maps, max(photons, sizes.MIN_WAVE)))
+            self.free()
+            size = count * maps * sizes.MAPPED_PHOTON + in_flight * sizes.PHOTON
+            self._resources.reserve("photons", size + self._resources.plan.contents.casters)
+            self._counts = Array[int].empty(slots)
+            self._priorities = Array[int].empty(slots)
+            self._states = Array[PhotonState].empty(in_flight)
+            self._photons = Array[Photon].empty(slots)
+        return maps
+
+    def trace(self, plan: PhotonPlan, samples: range, settings: RenderSettings) -> PhotonMaps:
+        """Give the maps of those samples, for which there must be room. They replace the last batch."""
+        resources = self._resources
+        camera = resources.scene.camera
+        slots = SLOTS_PER_PHOTON * plan.count
+        self._counts.part(0, slots * len(samples)).fill_bytes(0)
+        self._priorities.part(0, slots * len(samples)).fill_bytes(UNCLAIMED_BYTE)
+        maps = PhotonMaps(
+            counts=self._counts,
+            priorities=self._priorities,
+            photons=self._photons,
+            slots=slots,
+            first_sample=samples.start,
+            eye=vec3(*camera.eye),
+            fine=_cell_size(camera, plan.side),
+            coarse=_cell_size(camera, max(plan.side, min(COARSE_SCALE * plan.side, MAX_COARSE_SIDE))),
+            seed=settings.seed ^ PHOTON_SEED,
+        )
+
+        # Trace as many whole maps in a wave as fit, or else a map in parts.
+        casters = resources.device_scene.uploaded.casters
+        work = PhotonWork(casters, plan.aim.on_device, plan.count, self._states, maps)
+        shot = resources.shot(resources.camera, replace(settings, compact=True, cull_back_faces=False))
+        wanted = min(plan.count * len(samples), len(self._states))
+        for wave in _waves(plan.count, samples, min(resources.prepare_queues(wanted), len(self._states))):
+            wave = replace(wave, seed=maps.seed, sobol=settings.sampler == "sobol")
+            resources.integrator.trace_photons(wave, shot, work)
+        return maps
+
+
+def _waves(count: int, samples: range, capacity: int) -> Iterator[Wave]:
+    """Cut maps of `count` photons into waves. Even maps of none have one, which compiles the stages."""
+    photons = max(min(capacity, count), 1)
+    maps = capacity // photons
+    for sample in samples[::maps]:
+        for first in range(0, max(count, 1), photons):
+            extent = first, min(photons, count - first), sample, min(maps, samples.stop - sample)
+            yield Wave(*extent, 1, 1, 0, True, ALL_PIXELS)
+
+
+def _cell_size(camera: Camera, side: float) -> CellSize:
+    if camera.view_height:
+        return CellSize(side * camera.view_height, 0.0)
+    return CellSize(0.0, side * 2 * math.atan(camera.half_height))

@@ -1,0 +1,182 @@
+"""The photon maps that the waves of the film, or the frames of a changing view, gather from."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.device import Array
+from core.integrator.caustics.gather_photons import NO_GATHERING, NO_LOG, Gather, Gathering
+from core.integrator.caustics.photon_map import PhotonMaps
+from core.render.caustics.aim import LearntAim, by_stratum
+from core.render.caustics.batches import PhotonBatches, PhotonPlan
+from core.render.caustics.pilot import cell_side, photon_count, run_pilot
+from core.render.resources import RenderResources
+from core.scene.change import Change
+
+# A changing view has one sample to a pixel, and must be quick.
+FRAMES_PER_BATCH = 4
+FRAME_PHOTONS_PER_PIXEL = 1 / 32, 1 / 8  # The fewest and the most.
+FRAME_CELL_SCALE = 1.5
+FRAME_PHOTON_DEPTH = 8
+FRAME_LOG_PATHS = 2**14
+FRAME_LEARNING_RATE = 0.3
+
+
+@dataclass(frozen=True)
+class _Batch:
+    plan: PhotonPlan
+    samples: range
+    maps: PhotonMaps
+
+
+class PhotonMapper:
+    """It plans with a pilot whenever the image has begun again, and traces maps as they are needed."""
+
+    def __init__(self, resources: RenderResources) -> None:
+        self.is_draft = False  # Whether the film's samples are right, but not those of a fresh render.
+        self._is_hurried = False
+        self._resources = resources
+        self._batches = PhotonBatches(resources)
+        self._batch: _Batch | None = None
+        self._plan: PhotonPlan | None = None  # The film's.
+        self._latest: tuple[LearntAim, float] | None = None  # Of any view: an aim, and photons a pixel.
+        self._room = 1  # The most maps in a batch of the film's.
+        self._frames = 0  # That have used the batch.
+        self._frame_plan: PhotonPlan | None = None
+        self._frame_log = NO_LOG
+
+    @property
+    def is_on(self) -> bool:
+        return self.may_be_on and self._resources.settings.nee
+
+    @property
+    def may_be_on(self) -> bool:
+        """Whether flipping next event estimation is all that it would take, so that kernels must be ready."""
+        return self._resources.settings.caustics and self._resources.device_scene.uploaded.has_caustics
+
+    @property
+    def _without_photons(self) -> Gathering | None:
+        return NO_GATHERING if self.may_be_on else None
+
+    def follow(self, change: Change) -> None:
+        if change.restarts_image:
+            self._plan = None
+        if change.alters_look:
+            self._batch = None
+        if change.is_structural or not self.is_on:
+            self._latest = None
+            self.free()
+
+    def free(self) -> None:
+        self._batch = None
+        self._batches.free()
+
+    def compile(self) -> None:
+        """Launch the stages of photons on an empty wave."""
+        self._batch = None
+        self._batches.reserve(1, 1)
+        self._batches.trace(
+            PhotonPlan(LearntAim(), 0, 1.0), range(1), replace(self._resources.settings, depth=3)
+        )
+
+    # The film.
+
+    def prepare(self) -> float:
+        """Plan the photons, and return the most samples that a wave may have. This may free the queues."""
+        if not self.is_on:
+            return math.inf
+        if self._plan is None:
+            self.is_draft = self._is_hurried and self._latest is not None
+            self._plan = self._plan_from_latest() if self.is_draft else self._piloted()
+        if not self._plan.count:
+            return math.inf
+        if not (self._batch and self._batch.plan is self._plan):
+            self._batch = None
+            self._room = self._batches.reserve(self._plan.count, self._resources.settings.spp)
+        return self._room
+
+    @contextmanager
+    def hurried(self) -> Iterator[None]:
+        """An image that begins in this block takes an earlier view's plan, and so is a draft."""
+        self._is_hurried = True
+        try:
+            yield
+        finally:
+            self._is_hurried = False
+
+    def end_draft(self) -> None:
+        if self.is_draft:
+            self._plan = None
+        self.is_draft = False
+
+    def for_samples(self, samples: range, taken: int) -> Gathering | None:
+        """Give the maps of a wave's samples, after `prepare`. At most as many as are `taken` come ahead."""
+        if not (self.is_on and self._plan and self._plan.count):
+            return self._without_photons
+        batch = self._batch
+        if not (batch and samples[0] in batch.samples and samples[-1] in batch.samples):
+            settings = self._resources.settings
+            ahead = min(taken, self._room, settings.first_sample + settings.spp - samples.start)
+            numbers = range(samples.start, max(samples.stop, samples.start + ahead))
+            self._batch = None
+            batch = self._batch = _Batch(
+                self._plan, numbers, self._batches.trace(self._plan, numbers, settings)
+            )
+        return Gathering(batch.maps, samples.start, 1, NO_LOG, 1)
+
+    # A changing view.
+
+    def for_frame(self, seed: int, is_still: bool) -> Gathering | None:
+        """Give the map of the next frame. This may free the queues. A still scene has several at once."""
+        if not self.is_on:
+            return self._without_photons
+        if self._latest is None:
+            self._plan = self._piloted()
+        assert self._latest
+        aim, per_pixel = self._latest
+        if not per_pixel:
+            return NO_GATHERING
+
+        settings = self._resources.settings
+        pixels = math.prod(settings.resolution)
+        stride = -(-pixels // FRAME_LOG_PATHS) | 1  # An odd one meets every row of a strip.
+        batch = self._batch
+        if batch and batch.plan is self._frame_plan and self._frames < len(batch.samples):
+            self._frames += 1
+            return Gathering(batch.maps, self._frames - 1, 0, NO_LOG, 1)
+
+        # Learn from the first frame of the last batch, and trace the next.
+        if self._frame_log.address:
+            gathers = self._frame_log.to_numpy()
+            noise = np.nan_to_num(gathers["noise"].astype(float), posinf=0)
+            aim = aim.towards(by_stratum(gathers["stratum"], noise**2), FRAME_LEARNING_RATE)
+            self._latest = aim, per_pixel
+        count = photon_count(np.clip(per_pixel, *FRAME_PHOTONS_PER_PIXEL) * pixels, pixels)
+        plan = self._frame_plan = PhotonPlan(aim, count, FRAME_CELL_SCALE * cell_side(settings.resolution))
+        self._batch = None
+        numbers = range(self._batches.reserve(count, FRAMES_PER_BATCH if is_still else 1))
+        depth = min(settings.depth, FRAME_PHOTON_DEPTH)
+        shallow = replace(settings, seed=seed, depth=depth, glass_depth=min(settings.glass_depth, depth // 2))
+        self._batch = _Batch(plan, numbers, self._batches.trace(plan, numbers, shallow))
+        self._frames = 1
+        self._frame_log = Array[Gather].zeros(pixels // stride + 1)
+        return Gathering(self._batch.maps, 0, 0, self._frame_log, stride)
+
+    def _piloted(self) -> PhotonPlan:
+        self._batch = None
+        plan = run_pilot(self._resources, self._batches)
+        self._latest = plan.aim, plan.count / math.prod(self._resources.settings.resolution)
+        self._frame_log = NO_LOG
+        return plan
+
+    def _plan_from_latest(self) -> PhotonPlan:
+        assert self._latest
+        aim, per_pixel = self._latest
+        resolution = self._resources.settings.resolution
+        pixels = math.prod(resolution)
+        return PhotonPlan(
+            aim, photon_count(per_pixel * pixels, pixels) * (per_pixel > 0), cell_side(resolution)
+        )

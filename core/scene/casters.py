@@ -1,0 +1,29 @@
+"""The materials that cast caustics: those with a specular lobe, which is a delta lobe or nearly one."""
+
+import numpy as np
+
+from core.scene.material import SPECULAR_ALPHA, Material
+from core.scene.texture import Texture
+
+# A roughness map must be smooth in this share of its texels. Paths still find the light of a few stray ones.
+MIN_SMOOTH_SHARE = 0.02
+TEXELS_ACROSS = 64  # That are looked at.
+
+
+def casts_caustics(material: Material) -> bool:
+    if material.unlit or material.surfaceless:
+        return False
+    scatters = material.metallic > 0 or material.specular > 0 or material.is_solid_glass
+    is_smooth = _is_specular(material.roughness, material.metallic_roughness_texture)
+    has_smooth_coat = material.clearcoat > 0 and _is_specular(
+        material.clearcoat_roughness, material.clearcoat_roughness_texture
+    )
+    return (scatters and is_smooth) or has_smooth_coat
+
+
+def _is_specular(roughness: float, texture: Texture | None) -> bool:
+    if texture and roughness**2 > SPECULAR_ALPHA:
+        height, width, _ = texture.pixels.shape
+        green = texture.pixels[:: -(-height // TEXELS_ACROSS), :: -(-width // TEXELS_ACROSS), 1]
+        roughness *= np.quantile(green, MIN_SMOOTH_SHARE) / 255
+    return bool(roughness**2 <= SPECULAR_ALPHA)

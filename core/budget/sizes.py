@@ -10,7 +10,7 @@ from core.bvh.build.binary_tree import BinaryNode
 from core.bvh.ellipsoid import Ellipsoid
 from core.bvh.geometry import Primitive
 from core.bvh.instance import Instance
-from core.device.language import f64, ivec3, u32, vec2, vec3
+from core.device.language import f64, ivec3, u32, u64, vec2, vec3
 from core.device.layout import size_of
 from core.film import denoiser, scratch
 from core.film.gbuffer import GBufferPixel
@@ -48,7 +48,7 @@ TEXEL = size_of(u32)
 PIXEL = size_of(Pixel, u32)
 PATH = BYTES_PER_PATH
 PHOTON = size_of(PhotonState)  # In flight, beside its path.
-MAPPED_PHOTON = SLOTS_PER_PHOTON * size_of(Photon, int, int)
+MAPPED_PHOTON = SLOTS_PER_PHOTON * size_of(Photon, u64, u64)
 MIN_WAVE = 2**12  # A device without room for this many paths is out of memory.
 
 

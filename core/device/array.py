@@ -169,6 +169,12 @@ class Array(_Storage[T]):
         view: Array[U] = Array.__class_getitem__(element)(self.address)  # type: ignore[attr-defined]
         return view
 
+    def atomic_add_u64(self, index: int, amount: u64) -> None:
+        intrinsics.atomic_add_u64(self._address_of(index), amount)
+
+    def atomic_min_u64(self, index: int, value: u64) -> None:
+        intrinsics.atomic_min_u64(self._address_of(index), value)
+
     def atomic_exchange(self, index: int, value: T) -> T:
         """Replace an element of two words, and return what it held before."""
         new = layout.from_words(u64, iter(layout.to_words(self.element, value)))

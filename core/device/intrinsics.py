@@ -49,6 +49,14 @@ def atomic_min(address: u64, value: int, space: str) -> None:
     _call(f"{space}atomic_min", [(u64, address), (int, value)])
 
 
+def atomic_add_u64(address: u64, amount: u64) -> None:
+    _call("atomic_add_u64", [(u64, address), (u64, amount)])
+
+
+def atomic_min_u64(address: u64, value: u64) -> None:
+    _call("atomic_min_u64", [(u64, address), (u64, value)])
+
+
 def atomic_exchange(address: u64, value: u64) -> u64:
     return _integer("atomic_exchange", u64, (u64, address), (u64, value))
 

@@ -76,7 +76,7 @@ def principled(
     )
     specular = _specular(facets, reflectance, metallic + opaque, context.wo, albedos)
     glass = Glass(
-        facets, transmissive, 1.0, glass_interface, material.base_color, glass_eta, material.thin_walled
+        facets, transmissive, 1.0, glass_interface, material.base_color, glass_eta, material.thin_walled, 0.0
     )
     _finish_glass(glass, context.wo, albedos)
 

@@ -48,6 +48,20 @@ define void @wavelight_atomic_min(i32 addrspace(1)** %address, i32* %in) alwaysi
   ret void
 }
 
+define void @wavelight_atomic_add_u64(i64 addrspace(1)** %address, i64* %in) alwaysinline {
+  %target = load i64 addrspace(1)*, i64 addrspace(1)** %address
+  %amount = load i64, i64* %in
+  %old = atomicrmw add i64 addrspace(1)* %target, i64 %amount monotonic
+  ret void
+}
+
+define void @wavelight_atomic_min_u64(i64 addrspace(1)** %address, i64* %in) alwaysinline {
+  %target = load i64 addrspace(1)*, i64 addrspace(1)** %address
+  %value = load i64, i64* %in
+  %old = atomicrmw umin i64 addrspace(1)* %target, i64 %value monotonic
+  ret void
+}
+
 define void @wavelight_atomic_exchange(i64 addrspace(1)** %address, i64* %in, i64* %out) alwaysinline {
   %target = load i64 addrspace(1)*, i64 addrspace(1)** %address
   %value = load i64, i64* %in

@@ -68,4 +68,4 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
             photon.stratum = min(int(share * STRATA), STRATA - 1)
             photon.radiance_per_power = min(light_pdf * survival / max(area * cosine, TINY), HUGE)
             reach = 2.0 * RUN_UP * surface.error / cosine
-            work.states[path_id] = PhotonState(photon, vec3(0.0), surface.object, NO_SLOT, 0, reach, 0.0)
+            work.states[path_id] = PhotonState(photon, vec3(0.0), surface.object, 0, NO_SLOT, reach)

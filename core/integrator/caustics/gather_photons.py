@@ -6,9 +6,9 @@ A look-up is cheap, and most find nothing. Only a path that has found a photon b
 from core.bvh.ray import Hit
 from core.device import Array, Record, func
 from core.device.intrinsics import sqrt
-from core.device.language import select, static, vec3
+from core.device.language import select, static, u64, vec3
 from core.device.math import TINY, divide, dot, largest
-from core.integrator.caustics.photon_map import CellSize, Photon, PhotonMaps, mean_section
+from core.integrator.caustics.photon_map import Photon, PhotonMaps, mean_section
 from core.integrator.caustics.weights import path_pdf_against_photons
 from core.integrator.estimator.vertex import SurfaceVertex
 from core.integrator.stage import stage
@@ -22,7 +22,9 @@ from core.shading.media.medium import NO_MEDIUM
 from core.shading.media.phase import Phase
 from core.shading.sampling.warps import power_heuristic
 
-MAX_DIFFUSE_PDF = 16.0  # By solid angle. After a wider lobe than this, a path gathers from the coarse grid.
+# A ray that was sampled with some pdf stands for a cone of 1 / pdf steradians. A cell may be this share of the
+# cone's width.
+FOOTPRINT = 0.08
 MIN_NORMAL_COSINE = 0.5  # A photon with another normal has landed on another surface.
 MIN_COSINE = 0.02  # It bounds the weight of a photon that grazes a curved surface.
 
@@ -43,15 +45,16 @@ class Gathering(Record):
 
     maps: PhotonMaps
     first_sample: int  # The number of the map for the wave's first sample.
-    maps_per_sample: int  # 1, or 0 if all its samples share that one.
+    maps_in_turn: (
+        int  # The maps from there on, which the paths take in turn. The film has one for each sample.
+    )
     log: Array[Gather]  # For every `log_stride`-th pixel of one sample, or `NO_LOG`. The aim learns from it.
     log_stride: int
 
 
 # For a scene whose pilot has decided against photons. It takes the same kernels as one with them.
-_NO_SIZE = CellSize(0.0, 0.0)
-_NO_MAPS = PhotonMaps(Array[int](0), Array[int](0), Array[Photon](0), 0, 0, vec3(0.0), _NO_SIZE, _NO_SIZE, 0)
-NO_GATHERING = Gathering(_NO_MAPS, 0, 0, NO_LOG, 1)
+_NO_MAPS = PhotonMaps(Array[u64](0), Array[u64](0), Array[Photon](0), 0, 0, vec3(0.0), 0.0, 0.0, 0.0, 0)
+NO_GATHERING = Gathering(_NO_MAPS, 0, 1, NO_LOG, 1)
 
 
 class Receiver(Record):
@@ -72,26 +75,39 @@ def gather_photons(paths: PathQueue, hits: Hits, context: ShadeContext, gatherin
         if gathering.maps.slots > 0 and path.id != TERMINATED and (hit.is_on_surface() or is_in_medium):
             # Find the vertex's cell, in the map of the path's own sample.
             maps = gathering.maps
-            position = path.origin + select(is_in_medium, 0.0, hit.t) * path.direction
+            distance = hit.t
+            position = path.origin + distance * path.direction
             medium = NO_MEDIUM
             if is_in_medium:
+                position = path.origin
                 medium = context.state.volumes[path.id].scatterer
-            _, sample = divide(path.id, context.wave.samples)
-            is_coarse = path.pdf != DELTA_PDF and path.pdf < MAX_DIFFUSE_PDF
-            number = gathering.first_sample + gathering.maps_per_sample * sample
-            cell = maps.cell(number, position, is_coarse, medium)
+            _, turn = divide(
+                context.wave.first_pixel * context.wave.samples + path.id, gathering.maps_in_turn
+            )
+            footprint = 0.0
+            if path.pdf != DELTA_PDF:
+                footprint = FOOTPRINT * distance / sqrt(path.pdf)
+            grid = maps.grid_for(position, footprint)
+            cell = maps.cell(gathering.first_sample + turn, position, grid, medium)
 
-            count = maps.counts[cell.slot]
-            if count > 0:
+            weights = float(maps.weights[cell.slot])
+            if weights > 0.0:
                 photon = maps.photons[cell.slot]
                 if photon.cell == cell.key:
-                    _add_photon(path, hit, photon, count, cell.side, context, gathering)
+                    _add_photon(path, hit, photon, weights / photon.weight, cell.side, context, gathering)
 
 
 @func
 def _add_photon(
-    path: Path, hit: Hit, photon: Photon, count: int, side: float, context: ShadeContext, gathering: Gathering
+    path: Path,
+    hit: Hit,
+    photon: Photon,
+    count: float,
+    side: float,
+    context: ShadeContext,
+    gathering: Gathering,
 ) -> None:
+    """The photon stands for `count` of its own kind."""
     interior = context.state.load_interior(path.id)
     receiver = Receiver.zero()
     if hit.is_on_surface():
@@ -101,8 +117,8 @@ def _add_photon(
 
     # The joined path must be within the depth, and its light linked to the receiver.
     bounce = context.bounce
-    segments = bounce.segments(interior) + photon.bounces + 1
-    depth = bounce.depth + min(receiver.glass_bounces + photon.glass_bounces, bounce.glass_depth)
+    segments = bounce.segments(interior) + (photon.bounces & 0xFFFF) + 1
+    depth = bounce.depth + min(receiver.glass_bounces + (photon.bounces >> 16), bounce.glass_depth)
     if segments <= depth and bool(receiver.mask >> photon.group & 1) and receiver.scattered.pdf > 0.0:
         # The density estimate, with the MIS weight of photons. No path can hit a delta light.
         weight = 1.0
@@ -114,7 +130,7 @@ def _add_photon(
 
         if gathering.log.address != 0:
             by_path = largest(power) * photon.radiance_per_power / receiver.scattered.pdf
-            noise = largest(contribution) / sqrt(float(count))
+            noise = largest(contribution) / sqrt(count)
             _note(
                 context.wave.first_pixel + path.id,
                 Gather(photon.stratum, noise, sqrt(largest(contribution)) * sqrt(by_path)),

@@ -1,7 +1,8 @@
-"""Photon maps, as hash grids whose cells each keep a count and one photon (Hachisuka and Jensen 2010).
+"""Photon maps, as hash grids whose cells each keep a sum and one photon (after Hachisuka and Jensen 2010).
 
-That photon is a uniform choice among those of its slot, so it times the count estimates their sum. A gather
-is then one look-up, however bright the focus, and the map never depends on the order in which photons arrive.
+That photon is drawn from those of its slot in proportion to a weight, and the sum is that of their weights,
+in integers. Together they estimate the light of all. A gather is then one look-up, however bright the focus,
+and the map never depends on the order in which photons arrive.
 
 The kernel is the cell itself. Each map's grid is shifted at random, so that the mean over samples has a tent
 kernel: an averaged shifted histogram (Scott 1985).
@@ -10,22 +11,28 @@ kernel: an averaged shifted histogram (Scott 1985).
 from math import log as host_log
 
 from core.device import Array, Record, func
-from core.device.language import cast, exp, floor, log, select, u32, uvec4, vec3
+from core.device.language import bit_cast, cast, exp, floor, log, select, static, u32, u64, uvec4, vec3
 from core.device.math import ROUNDING, TINY, largest, length
 from core.shading.sampling.sampler import hashed, to_unit_interval
 
 # A cell's side falls with this power of the sample's number. Bias and noise then vanish at the same rate.
 SHRINKING = 1 / 6
 MIN_SIDE = 32 * ROUNDING  # Of the coordinates' magnitude.
+GRIDS = 5
+FINEST_SHARE = 0.7  # Of the photons. Each coarser grid takes half of the rest.
+GRID_OCTAVES = 2  # From the cells of one grid to those of the next.
 LN_2 = host_log(2)
 NO_SLOT = -1
-UNCLAIMED_BYTE = 0x7F  # Four of them make a number above every priority.
+# A weight is about the radiance that a photon gives its cell, in fixed point. Past these limits only the noise
+# suffers. The greatest leaves room for the sum of all the photons of a map.
+WEIGHT_UNIT = 2.0**-20
+MAX_WEIGHT = 2.0**42
 SLOTS_PER_PHOTON = 2
 
 
 def max_photons(pixels: int) -> int:
     """Give the most photons that one map may have, in an image of that many pixels."""
-    return min(max(1 << pixels.bit_length(), 2**13), 2**19)
+    return min(max(1 << pixels.bit_length(), 2**15), 2**19)
 
 
 class Photon(Record):
@@ -37,8 +44,8 @@ class Photon(Record):
     cell: u32  # Tells its cell from others with the same slot.
     normal: vec3  # The geometric normal on its side of the surface, or zero in a medium.
     group: int  # The link group of its light.
-    bounces: int  # That count towards the depth, or towards the glass depth.
-    glass_bounces: int  # Those of them that were at glass.
+    bounces: int  # That count towards a depth, and in the upper half of the word those that were at glass.
+    weight: float  # A whole number.
     stratum: int  # The part of the aim that it came from.
     radiance_per_power: float  # What a path would find along the same way, over `power`.
 
@@ -49,53 +56,86 @@ class Cell(Record):
     side: float
 
 
-class CellSize(Record):
-    """The side of sample 0's cells. It grows with the distance from the eye, as a pixel's footprint does."""
-
-    at_eye: float
-    per_distance: float
-
-
 class PhotonMaps(Record):
-    """The maps of consecutive samples. Each has a fine grid, and a coarse one for indirect light."""
+    """The maps of consecutive samples.
 
-    counts: Array[int]
-    priorities: Array[int]  # The lowest of any photon in each slot.
-    photons: Array[Photon]  # The one that has it.
+    Each has several grids, and a photon lands in just one. The finest is for what the camera sees sharply,
+    and the others for paths that have spread out.
+    """
+
+    weights: Array[u64]  # The sum of each slot.
+    tickets: Array[u64]  # The lowest that any photon has drawn for it.
+    photons: Array[Photon]  # The one that has drawn that.
     slots: int  # Of one map: a power of two, or 0 where the pilot has decided against photons.
     first_sample: int  # The number of the first map's sample.
     eye: vec3
-    fine: CellSize
-    coarse: CellSize
+    side_at_eye: (
+        float  # Of sample 0's finest cells, which grow with the distance as a pixel's footprint does.
+    )
+    side_per_distance: float
+    shrinking: float  # `SHRINKING`, or 0 where all maps have the cells of sample 0.
     seed: u32
 
     @func
-    def cell(self, sample: int, position: vec3, is_coarse: bool, medium: int) -> Cell:
-        """Find a point's cell in one sample's map. Surfaces and each medium have cells of their own."""
-        # The side that is wanted here.
-        offset = position - self.eye
-        distance = length(offset)
-        at_eye = select(is_coarse, self.coarse.at_eye, self.fine.at_eye)
-        per_distance = select(is_coarse, self.coarse.per_distance, self.fine.per_distance)
-        wanted = (at_eye + per_distance * distance) * exp(-SHRINKING * log(float(sample) + 1.0))
-        wanted = max(wanted, MIN_SIDE * (largest(abs(self.eye)) + distance), TINY)
+    def grid_for(self, position: vec3, footprint: float) -> int:
+        """Choose the coarsest grid whose cells are no wider than a path's footprint, or else the finest."""
+        ratio = max(footprint / self._finest_side(position), 1.0)
+        return min(int(log(ratio) / (LN_2 * GRID_OCTAVES)), GRIDS - 1)
 
-        # Round it to a level. Levels are an octave apart, and are shifted at random like the cells.
-        bits = hashed(uvec4(u32(sample), self.seed, u32(is_coarse), u32(medium)))
+    @func
+    def cell(self, sample: int, position: vec3, grid: int, medium: int) -> Cell:
+        """Find a point's cell in one sample's map. Surfaces and each medium have cells of their own."""
+        # The side that is wanted here, in octaves.
+        offset = position - self.eye
+        wanted = log(self._finest_side(position)) - self.shrinking * log(float(sample) + 1.0)
+        least = log(max(MIN_SIDE * largest(abs(self.eye) + abs(offset)), TINY))
+        octaves = max(wanted, least) / LN_2 + GRID_OCTAVES * grid
+
+        # Round it to a whole one. The octaves are shifted at random, like the cells.
+        bits = hashed(uvec4(u32(sample), self.seed, u32(grid), u32(medium)))
         shift = to_unit_interval(bits)
-        level = floor(log(wanted) / LN_2 - shift.w + 0.5)
-        side = exp(LN_2 * (level + shift.w))
+        octave = floor(octaves - shift.w + 0.5)
+        side = exp(LN_2 * (octave + shift.w))
         coordinates = cast(floor(offset / side + shift.xyz), int)
 
-        words = hashed(uvec4(cast(coordinates, u32), bits.x + u32(int(level))))
+        words = hashed(uvec4(cast(coordinates, u32), bits.x + u32(int(octave))))
         slot = (sample - self.first_sample) * self.slots + int(words.x & u32(self.slots - 1))
         return Cell(slot, words.y, side)
 
     @func
-    def claim(self, slot: int, priority: int) -> None:
-        """Count a photon, and enter it in the draw for its slot."""
-        self.counts.atomic_add(slot, 1)
-        self.priorities.atomic_min(slot, priority)
+    def _finest_side(self, position: vec3) -> float:
+        return max(self.side_at_eye + self.side_per_distance * length(position - self.eye), TINY)
+
+    @func
+    def claim(self, slot: int, weight: float, u: float, number: u32) -> u64:
+        """Enter a photon in the draw for its slot, and return its ticket. Its `number` breaks ties.
+
+        The first of several exponential waits ends in proportion to its rate (Efraimidis and Spirakis 2006).
+        """
+        wait = abs(log(1.0 - u)) / weight
+        ticket: u64 = cast(bit_cast(wait, u32), u64) << 32 | cast(number, u64)
+        self.weights.atomic_add_u64(slot, cast(weight, u64))
+        self.tickets.atomic_min_u64(slot, ticket)
+        return ticket
+
+
+@func
+def weight_of(radiance: float) -> float:
+    return floor(min(radiance / WEIGHT_UNIT, MAX_WEIGHT)) + 1.0
+
+
+@func
+def choose_grid(u: float) -> tuple[int, float]:
+    """Choose a photon's grid, and return it with its probability. Larger cells need fewer photons."""
+    grid = 0
+    probability = FINEST_SHARE
+    beyond = 1.0 - FINEST_SHARE
+    for coarser in static(range(1, GRIDS)):
+        if u < beyond:
+            grid = coarser
+            probability = select(coarser < GRIDS - 1, 0.5 * beyond, beyond)
+        beyond *= 0.5
+    return grid, probability
 
 
 @func

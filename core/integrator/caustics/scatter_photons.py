@@ -8,7 +8,7 @@ from core.bvh.ray import Hit
 from core.device import func
 from core.device.language import maximum, select, static, u32, uvec4, vec3
 from core.device.math import TINY, dot, largest
-from core.integrator.caustics.photon_map import NO_SLOT
+from core.integrator.caustics.photon_map import NO_SLOT, choose_grid, weight_of
 from core.integrator.caustics.photon_state import PhotonState, PhotonWork
 from core.integrator.estimator.vertex import SurfaceVertex
 from core.integrator.stage import stage
@@ -22,14 +22,13 @@ from core.scene.material import DELTA_ALPHA
 from core.scene.panes import NOT_A_PANE, WALL
 from core.shading.material_stack import AIR
 from core.shading.media.medium import NO_MEDIUM
-from core.shading.sampling.sampler import hashed
+from core.shading.sampling.sampler import hashed, to_unit_interval
 from core.shading.scattering import Scattering
 
-COARSE_SHARE = 1 / 8  # Of the photons, which go to the coarse grid in place of the fine one.
 ROULETTE_THROUGHPUT = 0.03  # Below it, photons play Russian roulette. A coat's reflection is just above.
+WALL_REFLECTION = 0.2
 MAX_ADJOINT_FACTOR = 8.0
-PRIORITY_BITS = 30
-BOUNCE_BITS = 11  # Of a priority. The others number the photon, of at most 2¹⁹.
+BOUNCE_BITS = 12  # Of the number that tells a photon's landings from all others in its map.
 
 
 @stage(registers=128, counted=None)
@@ -76,6 +75,12 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
         position = path.origin + hit.t * path.direction
         _land(path, state, position, NO_MEDIUM, vertex.interior, work, context)
 
+    # Shadow rays have the light that gets through panes unbent, so a photon must not be such.
+    is_unbent = is_first or vertex.interior.has(ENTERED_PANE)
+    if static(context.features.transparent_shadows):  # noqa: SIM102
+        if is_unbent:
+            scattering.bsdf.glass.min_reflection = _reflection_at_pane(vertex, scattering, is_first, context)
+
     # Sample a specular lobe. Going through a pane needs no caster, and obeys no light link.
     u = context.random_uniform(path, SCATTER_DIMENSION)
     sample = scattering.sample_specular(u.xyz)
@@ -83,12 +88,7 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
     solid_pane = vertex.crosses_solid_pane(sample, scattering, context.world)
     is_linked = bool(context.world.lights.masks[vertex.surface.object] >> state.photon.group & 1)
     goes_on = is_thin_pane or solid_pane != NOT_A_PANE or (material.casts_caustics and is_linked)
-
-    # Shadow rays have the light that leaves a pane unbent. A photon that has entered a wall may be such.
-    is_unbent = is_first or vertex.interior.has(ENTERED_PANE)
-    leaves_pane = solid_pane != NOT_A_PANE and dot(sample.wi, vertex.surface.normal) > 0.0
-    if (is_unbent and leaves_pane) or (is_first and (is_thin_pane or vertex.surface.object != state.caster)):
-        goes_on = False
+    goes_on = goes_on and not (is_first and vertex.surface.object != state.caster)
 
     # Follow it. Power, unlike radiance, stays the same in a denser medium.
     path.throughput *= sample.weight * (sample.eta * sample.eta * _adjoint_factor(wo, sample.wi, scattering))
@@ -107,6 +107,22 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
         path.throughput /= survival
     else:
         path.id = TERMINATED
+
+
+@func
+def _reflection_at_pane(
+    vertex: SurfaceVertex, scattering: Scattering, is_first: bool, context: ShadeContext
+) -> float:
+    """Give the least probability of reflection, for a photon that has only entered walls so far.
+
+    It is 1 where the photon would start through a thin pane, or leave a solid one. Of the light that enters a
+    wall, only as little stays a caustic as is reflected at once.
+    """
+    kind = context.world.panes.kind(vertex.surface.object)
+    leaves = dot(scattering.facing, vertex.surface.normal) < 0.0
+    must_reflect = (is_first and vertex.material.thin_walled) or (kind != NOT_A_PANE and leaves)
+    probability = select(must_reflect, 1.0, select(kind == WALL, WALL_REFLECTION, 0.0))
+    return select(scattering.bsdf.glass.is_clear(), probability, 0.0)
 
 
 @func
@@ -143,30 +159,21 @@ def _land(
 ) -> None:
     """Claim the photon's cell. Changes `state`, from which `store_photons` takes the winners."""
     sampler = context.wave.sampler(path.id)
-    words = hashed(uvec4(sampler.pixel, sampler.sample, sampler.seed, u32(context.bounce.index)))
-    is_coarse = words.x < u32(int(COARSE_SHARE * 2**32))
-    share = select(is_coarse, COARSE_SHARE, 1.0 - COARSE_SHARE)
-    cell = work.maps.cell(int(sampler.pixel), position, is_coarse, medium)
+    bounce = u32(context.bounce.index)
+    u = to_unit_interval(hashed(uvec4(sampler.pixel, sampler.sample, sampler.seed, bounce)))
+    grid, probability = choose_grid(u.x)
+    cell = work.maps.cell(int(sampler.pixel), position, grid, medium)
 
-    state.photon.power = state.first_power * path.throughput / share
-    state.photon.wi = -path.direction
-    state.photon.cell = cell.key
-    state.photon.bounces = context.bounce.segments(interior) - 1
-    state.photon.glass_bounces = interior.glass_bounces()
+    photon = state.photon
+    photon.power = state.first_power * path.throughput / probability
+    photon.wi = -path.direction
+    photon.cell = cell.key
+    photon.bounces = context.bounce.segments(interior) - 1 | interior.glass_bounces() << 16
+    measure = cell.side * cell.side * select(medium == NO_MEDIUM, 1.0, cell.side)
+    photon.weight = weight_of(largest(photon.power) / max(measure, TINY))
+    state.photon = photon
     state.slot = cell.slot
-    number = sampler.sample << BOUNCE_BITS | u32(context.bounce.index & 2**BOUNCE_BITS - 1)
-    state.priority = _shuffled(number, hashed(uvec4(sampler.pixel, sampler.seed, u32(0), u32(0))))
-    work.maps.claim(cell.slot, state.priority)
-
-
-@func
-def _shuffled(number: u32, keys: uvec4) -> int:
-    """Permute the numbers below 2³⁰ at random. Unlike a hash, this never lets two photons tie."""
-    x = number
-    for key in static(range(3)):
-        x = (x ^ keys[key]) * u32(0x2C1B3C6D) & u32(2**PRIORITY_BITS - 1)
-        x ^= x >> PRIORITY_BITS // 2
-    return int(x)
+    state.ticket = work.maps.claim(cell.slot, photon.weight, u.y, sampler.sample << BOUNCE_BITS | bounce)
 
 
 @stage(counted=None)
@@ -175,5 +182,5 @@ def store_photons(paths: PathQueue, work: PhotonWork) -> None:
     for slot in range(paths.count()):
         state = work.states[paths.load(slot).id]
         if state.slot != NO_SLOT:  # noqa: SIM102
-            if work.maps.priorities[state.slot] == state.priority:
+            if work.maps.tickets[state.slot] == state.ticket:
                 work.maps.photons[state.slot] = state.photon

@@ -66,6 +66,7 @@ def _track_through_media(path: Path, hit: Hit, context: ShadeContext, query: Ray
         scatterer = tracked.scatterer
         if scatterer != NO_MEDIUM:
             path.origin = segment.ray.origin + tracked.t * segment.ray.direction
+            hit.t = cursor.own_t + tracked.t
             hit.primitive = IN_MEDIUM
         if scatterer != NO_MEDIUM or not is_boundary:
             break

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from core.budget import sizes
 from core.device import Array
 from core.device.backend import driver
-from core.device.language import vec3
+from core.device.language import u64, vec3
 from core.integrator.caustics.photon_map import (
+    SHRINKING,
     SLOTS_PER_PHOTON,
-    UNCLAIMED_BYTE,
-    CellSize,
     Photon,
     PhotonMaps,
 )
@@ -19,14 +18,11 @@ from core.integrator.caustics.photon_state import PhotonState, PhotonWork
 from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.render.caustics.aim import LearntAim
 from core.render.resources import RenderResources
-from core.scene import Camera
 from core.settings import RenderSettings
 
 # A wave of photons takes many launches, however small it is. So several maps are traced at once.
 BATCH_PHOTONS = {"cuda": 2**20, "cpu": 2**16}
 MAX_MEMORY_SHARE = 1 / 4  # Of the queues' room, for a batch of more than one map.
-COARSE_SCALE = 8.0
-MAX_COARSE_SIDE = 1 / 16  # Of the image's height.
 PHOTON_SEED = 0x85EBCA6B  # It keeps the photons' random numbers apart from those of the camera's paths.
 
 
@@ -36,7 +32,8 @@ class PhotonPlan:
 
     aim: LearntAim
     count: int  # A power of two, or 0 for no photons.
-    side: float  # Of sample 0's fine cells on the screen, in heights of the image.
+    side: float  # Of sample 0's finest cells on the screen, in heights of the image.
+    shrinks: bool = True  # Whether later samples have smaller ones.
 
 
 class PhotonBatches:
@@ -47,7 +44,7 @@ class PhotonBatches:
         self.free()
 
     def free(self) -> None:
-        self._counts = self._priorities = Array[int].empty(0)
+        self._weights = self._tickets = Array[u64].empty(0)
         self._photons = Array[Photon].empty(0)
         self._states = Array[PhotonState].empty(0)
         self._resources.reserve("photons", 0)
@@ -68,8 +65,8 @@ class PhotonBatches:
             self.free()
             size = count * maps * sizes.MAPPED_PHOTON + in_flight * sizes.PHOTON
             self._resources.reserve("photons", size + self._resources.plan.contents.casters)
-            self._counts = Array[int].empty(slots)
-            self._priorities = Array[int].empty(slots)
+            self._weights = Array[u64].empty(slots)
+            self._tickets = Array[u64].empty(slots)
             self._states = Array[PhotonState].empty(in_flight)
             self._photons = Array[Photon].empty(slots)
         return maps
@@ -79,17 +76,18 @@ class PhotonBatches:
         resources = self._resources
         camera = resources.scene.camera
         slots = SLOTS_PER_PHOTON * plan.count
-        self._counts.part(0, slots * len(samples)).fill_bytes(0)
-        self._priorities.part(0, slots * len(samples)).fill_bytes(UNCLAIMED_BYTE)
+        self._weights.part(0, slots * len(samples)).fill_bytes(0)
+        self._tickets.part(0, slots * len(samples)).fill_bytes(0xFF)
         maps = PhotonMaps(
-            counts=self._counts,
-            priorities=self._priorities,
+            weights=self._weights,
+            tickets=self._tickets,
             photons=self._photons,
             slots=slots,
             first_sample=samples.start,
             eye=vec3(*camera.eye),
-            fine=_cell_size(camera, plan.side),
-            coarse=_cell_size(camera, max(plan.side, min(COARSE_SCALE * plan.side, MAX_COARSE_SIDE))),
+            side_at_eye=plan.side * (camera.view_height or 0.0),
+            side_per_distance=0.0 if camera.view_height else plan.side * 2 * math.atan(camera.half_height),
+            shrinking=SHRINKING * plan.shrinks,
             seed=settings.seed ^ PHOTON_SEED,
         )
 
@@ -112,9 +110,3 @@ def _waves(count: int, samples: range, capacity: int) -> Iterator[Wave]:
         for first in range(0, max(count, 1), photons):
             extent = first, min(photons, count - first), sample, min(maps, samples.stop - sample)
             yield Wave(*extent, 1, 1, 0, True, ALL_PIXELS)
-
-
-def _cell_size(camera: Camera, side: float) -> CellSize:
-    if camera.view_height:
-        return CellSize(side * camera.view_height, 0.0)
-    return CellSize(0.0, side * 2 * math.atan(camera.half_height))

@@ -125,7 +125,7 @@ class PhotonMapper:
             batch = self._batch = _Batch(
                 self._plan, numbers, self._batches.trace(self._plan, numbers, settings)
             )
-        return Gathering(batch.maps, samples.start, 1, NO_LOG, 1)
+        return Gathering(batch.maps, samples.start, len(samples), NO_LOG, 1)
 
     # A changing view.
 
@@ -146,7 +146,7 @@ class PhotonMapper:
         batch = self._batch
         if batch and batch.plan is self._frame_plan and self._frames < len(batch.samples):
             self._frames += 1
-            return Gathering(batch.maps, self._frames - 1, 0, NO_LOG, 1)
+            return Gathering(batch.maps, self._frames - 1, 1, NO_LOG, 1)
 
         # Learn from the first frame of the last batch, and trace the next.
         if self._frame_log.address:
@@ -155,7 +155,9 @@ class PhotonMapper:
             aim = aim.towards(by_stratum(gathers["stratum"], noise**2), FRAME_LEARNING_RATE)
             self._latest = aim, per_pixel
         count = photon_count(np.clip(per_pixel, *FRAME_PHOTONS_PER_PIXEL) * pixels, pixels)
-        plan = self._frame_plan = PhotonPlan(aim, count, FRAME_CELL_SCALE * cell_side(settings.resolution))
+        plan = self._frame_plan = PhotonPlan(
+            aim, count, FRAME_CELL_SCALE * cell_side(settings.resolution), shrinks=False
+        )
         self._batch = None
         numbers = range(self._batches.reserve(count, FRAMES_PER_BATCH if is_still else 1))
         depth = min(settings.depth, FRAME_PHOTON_DEPTH)
@@ -163,7 +165,7 @@ class PhotonMapper:
         self._batch = _Batch(plan, numbers, self._batches.trace(plan, numbers, shallow))
         self._frames = 1
         self._frame_log = Array[Gather].zeros(pixels // stride + 1)
-        return Gathering(self._batch.maps, 0, 0, self._frame_log, stride)
+        return Gathering(self._batch.maps, 0, 1, self._frame_log, stride)
 
     def _piloted(self) -> PhotonPlan:
         self._batch = None

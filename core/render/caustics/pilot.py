@@ -7,8 +7,10 @@ find even a small caustic from few photons.
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.device import Array
 from core.integrator.caustics.gather_photons import Gather, Gathering
@@ -22,17 +24,23 @@ from core.render.wave_sizing import next_wave
 from core.scene.arrays import Floats
 
 CELL_PIXELS = 4.0  # The side of sample 0's cells.
+MAX_PHOTON_VARIANCE = 0.5  # Relative, of a typical sample. Beyond it, cells grow.
+MAX_CELL_SCALE = 4.0
 MIN_ROWS = 96  # A smaller image has the cells of one with this many rows.
 MIN_PHOTONS = 256
 MIN_PHOTONS_PER_PIXEL = 1 / 64
 
 SAMPLES = STRIP_HEIGHT  # For each pixel of a round.
-PIXELS = 256, 2**14  # The fewest and the most of a round, which otherwise has a sixteenth of the image's.
-ROUND_PHOTONS = 2**13  # At least.
-FIRST_SIDE, LAST_SIDE, MAX_SIDE = 1 / 8, 1 / 32, 8.0  # Of a round's cells, in heights of the image.
-SIDE_STEP = 4.0
-MIN_FINDS = 16  # With fewer gathers in a round, the next looks with larger cells.
-LEARNING_RATE = 0.85
+PIXELS = 2**9, 2**14  # The fewest and the most of a round, which otherwise has a sixteenth of the image's.
+MIN_ROUND_PHOTONS = 2**13
+MIN_WIDE_PHOTONS = 2**15  # Of a round, once the cells have had to widen.
+# A cell tells of only one of its photons. So a round divides them among many maps, each with few paths.
+PATHS_PER_MAP = 64
+SIDE, MAX_SIDE = 1 / 8, 8.0  # Of a round's cells, in heights of the image.
+WIDENING, NARROWING = 8.0, 2.0
+MIN_STRATA = 8  # If fewer than this have given a photon that the image shows, the next round looks wider.
+ROUNDS = 2  # After the first, once the cells are no wider than `SIDE`.
+LEARNING_RATE = 0.45
 PILOT_SEED = 0xC2B2AE35
 
 # The costs of a sample, over that of tracing its paths without photons.
@@ -49,7 +57,6 @@ class _Noise:
     by_stratum: Floats  # Of photons.
     without_photons: float  # That paths would have in their place.
     other: float
-    finds: int
 
 
 def cell_side(resolution: tuple[int, int]) -> float:
@@ -63,82 +70,90 @@ def photon_count(wanted: float, pixels: int) -> int:
 
 
 def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
-    width, height = resolution = resources.settings.resolution
-    pixels = int(np.clip(width * height // 16, *PIXELS))
-    columns = int(np.clip(round(math.sqrt(pixels * width / height)), SAMPLES, pixels))
-    size = columns, pixels // columns
-    trial = PhotonPlan(
-        LearntAim(), photon_count(max(SAMPLES * pixels, ROUND_PHOTONS), width * height), FIRST_SIDE
-    )
+    resolution = resources.settings.resolution
+    pixels = math.prod(resolution)
+    rounds = _Rounds(resources, batches)
 
     # Widen the cells until they find a caustic, and then narrow them as the aim improves.
-    rounds = 0
-    noise = _round(resources, batches, trial, size, rounds)
-    while noise.finds < MIN_FINDS and trial.side < MAX_SIDE:
-        rounds += 1
-        trial = replace(trial, side=trial.side * 2 * SIDE_STEP)
-        noise = _round(resources, batches, trial, size, rounds)
-    for side in _narrowing(trial.side) if noise.finds else ():
-        rounds += 1
-        trial = PhotonPlan(trial.aim.towards(noise.by_stratum, LEARNING_RATE), trial.count, side)
-        noise = _round(resources, batches, trial, size, rounds)
+    aim = LearntAim()
+    side = SIDE
+    noise = rounds.render(aim, side)
+    while np.count_nonzero(noise.by_stratum) < MIN_STRATA and side < MAX_SIDE:
+        side *= WIDENING
+        noise = rounds.render(aim, side)
+    while noise.by_stratum.any() and rounds.at_last_side <= ROUNDS:
+        aim = aim.towards(noise.by_stratum, LEARNING_RATE)
+        side = max(side / NARROWING, SIDE)
+        noise = rounds.render(aim, side)
 
     # The photons' variance falls with their number and with a cell's area. Minimise variance × time.
-    side = cell_side(resolution)
-    typical_side = side * TYPICAL_SAMPLE**-SHRINKING
-    per_pixel = trial.count / (width * height)
-    variance = noise.by_stratum.sum() * per_pixel * (trial.side / typical_side) ** 2  # With a photon a pixel.
+    typical_side = cell_side(resolution) * TYPICAL_SAMPLE**-SHRINKING
+    variance = noise.by_stratum.sum() * rounds.photons_per_map * (side / typical_side) ** 2  # Of one photon.
     other = max(noise.other, MIN_VARIANCE)
-    count = photon_count(width * height * math.sqrt(variance / other / PHOTON_COST), width * height)
+    count = photon_count(math.sqrt(variance / other * pixels / PHOTON_COST), pixels)
+
+    # Sparse photons get larger cells.
+    scale = min(max(math.sqrt(variance / count / MAX_PHOTON_VARIANCE), 1.0), MAX_CELL_SCALE)
 
     # Where paths can find all the lights, photons must be worth their time.
-    per_pixel = count / (width * height)
-    error = (other + variance / per_pixel) * (1 + GATHERING_COST + PHOTON_COST * per_pixel)
+    error = (other + variance / count) * (1 + GATHERING_COST + PHOTON_COST * count / pixels)
     is_needed = resources.device_scene.uploaded.has_tiny_lights or error < other + noise.without_photons
-    return PhotonPlan(trial.aim.towards(noise.by_stratum, LEARNING_RATE / 2), count * is_needed, side)
-
-
-def _narrowing(side: float) -> list[float]:
-    """The sides of the rounds that follow one with that side. The last is tried twice."""
-    steps = math.ceil(math.log(side / LAST_SIDE, SIDE_STEP) - 0.01)
-    return [*np.geomspace(side, LAST_SIDE, steps + 1)[1:].tolist(), LAST_SIDE]
-
-
-def _round(
-    resources: RenderResources, batches: PhotonBatches, trial: PhotonPlan, size: tuple[int, int], number: int
-) -> _Noise:
-    # A megakernel may round otherwise, and the plan must not depend on the scheduler.
-    seed = (resources.settings.seed + (number + 1) * PILOT_SEED) % 2**32
-    settings = replace(resources.settings, seed=seed, scheduler="persistent", sort=False)
-    pixels = math.prod(size)
-    log = Array[Gather].zeros(SAMPLES * pixels)
-    radiances = []
-
-    # The samples share one map. Each is a row of a taller image, since a wave takes such rows in fours.
-    batches.reserve(trial.count, 1)
-    maps = batches.trace(trial, range(1), settings)
-    paths = SAMPLES * pixels
-    image = replace(settings, resolution=(size[0], size[1] * SAMPLES), sampler="sobol")
-    done = 0
-    while done < paths:
-        wave = next_wave(image, ALL_PIXELS, done, 1, min(resources.prepare_queues(paths), paths - done))
-        gathering = Gathering(maps, 0, 0, log, 1)
-        done += wave.paths
-        shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
-        resources.integrator.trace(wave, shot, None, Profiler(False))
-        radiances.append(resources.integrator.radiances(wave))
-
-    # Noise counts against a pixel's own brightness, or in a dark one against the image's.
-    samples = np.nan_to_num(np.concatenate(radiances).max(axis=1).astype(float), posinf=0).reshape(
-        pixels, SAMPLES
+    return PhotonPlan(
+        aim.towards(noise.by_stratum, LEARNING_RATE), count * is_needed, scale * cell_side(resolution)
     )
+
+
+class _Rounds:
+    def __init__(self, resources: RenderResources, batches: PhotonBatches) -> None:
+        self._resources = resources
+        self._batches = batches
+        self._seed = resources.settings.seed
+        self.at_last_side = 0
+
+        # A pixel's samples are the rows of a taller image, since a wave takes such rows in fours.
+        width, height = resources.settings.resolution
+        pixels = 2 ** int(math.log2(np.clip(width * height / 16, *PIXELS)))
+        columns = 2 ** int(np.clip(round(math.log2(pixels * width / height) / 2), 0, math.log2(pixels)))
+        self._resolution = columns, pixels // columns * SAMPLES
+        self._paths = pixels * SAMPLES
+        self._maps = self._paths // PATHS_PER_MAP
+        self.photons_per_map = max(self._paths, MIN_ROUND_PHOTONS) // self._maps
+
+    def render(self, aim: LearntAim, side: float) -> _Noise:
+        # A megakernel may round otherwise, and the plan must not depend on the scheduler.
+        resources = self._resources
+        self.at_last_side += side == SIDE
+        if side > SIDE:
+            self.photons_per_map = max(self._paths, MIN_WIDE_PHOTONS) // self._maps
+        self._seed = (self._seed + PILOT_SEED) % 2**32
+        settings = replace(resources.settings, seed=self._seed, scheduler="persistent", sort=False)
+
+        self._batches.reserve(self.photons_per_map * self._maps, 1)
+        plan = PhotonPlan(aim, self.photons_per_map, side, shrinks=False)
+        log = Array[Gather].zeros(self._paths)
+        gathering = Gathering(self._batches.trace(plan, range(self._maps), settings), 0, self._maps, log, 1)
+        shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
+
+        image = replace(settings, resolution=self._resolution)
+        radiances = []
+        done = 0
+        while done < self._paths:
+            wave = next_wave(image, ALL_PIXELS, done, 1, resources.prepare_queues(self._paths))
+            resources.integrator.trace(wave, shot, None, Profiler(False))
+            radiances.append(resources.integrator.radiances(wave))
+            done += wave.paths
+        return _measured(np.concatenate(radiances), log.to_numpy())
+
+
+def _measured(radiances: Floats, gathers: NDArray[Any]) -> _Noise:
+    # Noise counts against a pixel's own brightness, or in a dark one against the image's.
+    samples = np.nan_to_num(radiances.max(axis=1).astype(float), posinf=0).reshape(-1, SAMPLES)
     means = samples.mean(axis=1)
     scales = means + (np.median(means[means > 0]) if (means > 0).any() else 1.0)
-    gathers = log.to_numpy()
     noise, by_paths = (
         np.nan_to_num(gathers[field] / scales.repeat(SAMPLES), posinf=0) ** 2
         for field in ("noise", "noise_without_photons")
     )
     by_photons = by_stratum(gathers["stratum"], noise) / len(noise)
     other = np.mean(samples.var(axis=1, ddof=1) / scales**2) - by_photons.sum()
-    return _Noise(by_photons, float(by_paths.mean()), float(other), int(np.count_nonzero(noise)))
+    return _Noise(by_photons, float(by_paths.mean()), float(other))

@@ -20,6 +20,7 @@ class Glass(Record):
     tint: vec3  # Of the transmitted light.
     eta: float  # The index of refraction below the surface, over that above.
     is_thin: bool
+    min_reflection: float  # The least probability with which a delta lobe samples reflection. Photons set it.
 
     @func
     def sampling_weight(self, wo: vec3) -> float:
@@ -61,15 +62,17 @@ class Glass(Record):
         h = self.facets.sample_vndf(wo, u.xy)
         cos_o = dot(wo, h)
         reflected, cos_refracted = self._fresnel(cos_o)
-        result = LobeSample(reflect(wo, h), 1.0, self.facets.is_delta(), self.weight * self._transmitted())
-        if u.z < largest(reflected):
-            result.delta_weight = self.weight * reflected / largest(reflected)
-        elif self.is_thin:
-            result.wi.z = -result.wi.z
+        probability = max(largest(reflected), self.min_reflection)
+        result = LobeSample(reflect(wo, h), 1.0, self.facets.is_delta(), vec3(self.weight))
+        if u.z < probability:
+            result.delta_weight *= reflected / probability
         else:
-            wi = (cos_o / self.eta - cos_refracted) * h - wo / self.eta
-            result.wi = select(wi.z < 0.0, wi, 0.0)
-            result.eta = self.eta
+            result.delta_weight *= self._transmitted() * ((1.0 - largest(reflected)) / (1.0 - probability))
+            result.wi.z = -result.wi.z
+            if not self.is_thin:
+                wi = (cos_o / self.eta - cos_refracted) * h - wo / self.eta
+                result.wi = select(wi.z < 0.0, wi, 0.0)
+                result.eta = self.eta
         return result
 
     @func

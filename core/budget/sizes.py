@@ -48,7 +48,7 @@ TEXEL = size_of(u32)
 PIXEL = size_of(Pixel, u32)
 PATH = BYTES_PER_PATH
 PHOTON = size_of(PhotonState)  # In flight, beside its path.
-MAPPED_PHOTON = SLOTS_PER_PHOTON * size_of(Photon, u64, u64)
+MAPPED_PHOTON = SLOTS_PER_PHOTON * size_of(Photon, int, u64, u64)
 MIN_WAVE = 2**12  # A device without room for this many paths is out of memory.
 
 

@@ -169,6 +169,10 @@ class Array(_Storage[T]):
         view: Array[U] = Array.__class_getitem__(element)(self.address)  # type: ignore[attr-defined]
         return view
 
+    def atomic_set_if_zero(self, index: int, value: int) -> int:
+        """Compare an integer element with 0 and swap it, and return what it held before."""
+        return intrinsics.atomic_set_if_zero(self._address_of(index), value)
+
     def atomic_add_u64(self, index: int, amount: u64) -> None:
         intrinsics.atomic_add_u64(self._address_of(index), amount)
 

@@ -49,6 +49,10 @@ def atomic_min(address: u64, value: int, space: str) -> None:
     _call(f"{space}atomic_min", [(u64, address), (int, value)])
 
 
+def atomic_set_if_zero(address: u64, value: int) -> int:
+    return _integer("atomic_set_if_zero", int, (u64, address), (int, value))
+
+
 def atomic_add_u64(address: u64, amount: u64) -> None:
     _call("atomic_add_u64", [(u64, address), (u64, amount)])
 

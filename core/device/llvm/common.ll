@@ -48,6 +48,15 @@ define void @wavelight_atomic_min(i32 addrspace(1)** %address, i32* %in) alwaysi
   ret void
 }
 
+define void @wavelight_atomic_set_if_zero(i32 addrspace(1)** %address, i32* %in, i32* %out) alwaysinline {
+  %target = load i32 addrspace(1)*, i32 addrspace(1)** %address
+  %value = load i32, i32* %in
+  %result = cmpxchg i32 addrspace(1)* %target, i32 0, i32 %value monotonic monotonic
+  %old = extractvalue { i32, i1 } %result, 0
+  store i32 %old, i32* %out
+  ret void
+}
+
 define void @wavelight_atomic_add_u64(i64 addrspace(1)** %address, i64* %in) alwaysinline {
   %target = load i64 addrspace(1)*, i64 addrspace(1)** %address
   %amount = load i64, i64* %in

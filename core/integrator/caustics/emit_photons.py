@@ -68,4 +68,6 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
             photon.stratum = min(int(share * STRATA), STRATA - 1)
             photon.radiance_per_power = min(light_pdf * survival / max(area * cosine, TINY), HUGE)
             reach = 2.0 * RUN_UP * surface.error / cosine
-            work.states[path_id] = PhotonState(photon, vec3(0.0), surface.object, 0, NO_SLOT, reach)
+            work.states[path_id] = PhotonState(
+                photon, vec3(0.0), surface.object, 0, NO_SLOT, reach, 0, vec3(0.0)
+            )

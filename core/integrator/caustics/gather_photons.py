@@ -8,7 +8,7 @@ from core.device import Array, Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import select, static, u64, vec3
 from core.device.math import TINY, divide, dot, largest
-from core.integrator.caustics.photon_map import Photon, PhotonMaps, mean_section
+from core.integrator.caustics.photon_map import NO_SLOT, Photon, PhotonMaps, mean_section
 from core.integrator.caustics.weights import path_pdf_against_photons
 from core.integrator.estimator.vertex import SurfaceVertex
 from core.integrator.stage import stage
@@ -25,6 +25,7 @@ from core.shading.sampling.warps import power_heuristic
 # A ray that was sampled with some pdf stands for a cone of 1 / pdf steradians. A cell may be this share of the
 # cone's width.
 FOOTPRINT = 0.08
+MAX_SPREADING = 4  # A path's earlier segments count as so many of its last, at most.
 MIN_NORMAL_COSINE = 0.5  # A photon with another normal has landed on another surface.
 MIN_COSINE = 0.02  # It bounds the weight of a photon that grazes a curved surface.
 
@@ -53,7 +54,9 @@ class Gathering(Record):
 
 
 # For a scene whose pilot has decided against photons. It takes the same kernels as one with them.
-_NO_MAPS = PhotonMaps(Array[u64](0), Array[u64](0), Array[Photon](0), 0, 0, vec3(0.0), 0.0, 0.0, 0.0, 0)
+_NO_MAPS = PhotonMaps(
+    Array[int](0), Array[u64](0), Array[u64](0), Array[Photon](0), 0, 0, vec3(0.0), 0.0, 0.0, 0.0, 0
+)
 NO_GATHERING = Gathering(_NO_MAPS, 0, 1, NO_LOG, 1)
 
 
@@ -86,15 +89,22 @@ def gather_photons(paths: PathQueue, hits: Hits, context: ShadeContext, gatherin
             )
             footprint = 0.0
             if path.pdf != DELTA_PDF:
-                footprint = FOOTPRINT * distance / sqrt(path.pdf)
+                footprint = FOOTPRINT * min(context.bounce.index, MAX_SPREADING) * distance / sqrt(path.pdf)
             grid = maps.grid_for(position, footprint)
             cell = maps.cell(gathering.first_sample + turn, position, grid, medium)
 
-            weights = float(maps.weights[cell.slot])
-            if weights > 0.0:
-                photon = maps.photons[cell.slot]
-                if photon.cell == cell.key:
-                    _add_photon(path, hit, photon, weights / photon.weight, cell.side, context, gathering)
+            found = maps.find(cell, False)
+            if found != NO_SLOT:
+                photon = maps.photons[found]
+                _add_photon(
+                    path,
+                    hit,
+                    photon,
+                    float(maps.weights[found]) / photon.weight,
+                    cell.side,
+                    context,
+                    gathering,
+                )
 
 
 @func
@@ -117,8 +127,8 @@ def _add_photon(
 
     # The joined path must be within the depth, and its light linked to the receiver.
     bounce = context.bounce
-    segments = bounce.segments(interior) + (photon.bounces & 0xFFFF) + 1
-    depth = bounce.depth + min(receiver.glass_bounces + (photon.bounces >> 16), bounce.glass_depth)
+    segments = bounce.segments(interior) + photon.bounces + 1
+    depth = bounce.depth + min(receiver.glass_bounces + photon.glass_bounces, bounce.glass_depth)
     if segments <= depth and bool(receiver.mask >> photon.group & 1) and receiver.scattered.pdf > 0.0:
         # The density estimate, with the MIS weight of photons. No path can hit a delta light.
         weight = 1.0

@@ -1,6 +1,6 @@
 """Photon maps, as hash grids whose cells each keep a sum and one photon (after Hachisuka and Jensen 2010).
 
-That photon is drawn from those of its slot in proportion to a weight, and the sum is that of their weights,
+That photon is drawn from those of its cell in proportion to a weight, and the sum is that of their weights,
 in integers. Together they estimate the light of all. A gather is then one look-up, however bright the focus,
 and the map never depends on the order in which photons arrive.
 
@@ -10,7 +10,7 @@ kernel: an averaged shifted histogram (Scott 1985).
 
 from math import log as host_log
 
-from core.device import Array, Record, func
+from core.device import Array, Record, Static, func
 from core.device.language import bit_cast, cast, exp, floor, log, select, static, u32, u64, uvec4, vec3
 from core.device.math import ROUNDING, TINY, largest, length
 from core.shading.sampling.sampler import hashed, to_unit_interval
@@ -23,6 +23,8 @@ FINEST_SHARE = 0.7  # Of the photons. Each coarser grid takes half of the rest.
 GRID_OCTAVES = 2  # From the cells of one grid to those of the next.
 LN_2 = host_log(2)
 NO_SLOT = -1
+EMPTY = 0
+MAX_PROBES = 256  # A map is seldom a quarter full, and nearly all of it would have to be to need more.
 # A weight is about the radiance that a photon gives its cell, in fixed point. Past these limits only the noise
 # suffers. The greatest leaves room for the sum of all the photons of a map.
 WEIGHT_UNIT = 2.0**-20
@@ -41,18 +43,19 @@ class Photon(Record):
     power: vec3  # In a medium, it is divided by the scattering coefficient.
     light_pdf: float  # By solid angle at its first caster, or 0 if no path can hit its light.
     wi: vec3  # Back the way it came.
-    cell: u32  # Tells its cell from others with the same slot.
+    bounces: int  # That count towards the depth, or towards the glass depth.
     normal: vec3  # The geometric normal on its side of the surface, or zero in a medium.
     group: int  # The link group of its light.
-    bounces: int  # That count towards a depth, and in the upper half of the word those that were at glass.
+    glass_bounces: int
     weight: float  # A whole number.
     stratum: int  # The part of the aim that it came from.
     radiance_per_power: float  # What a path would find along the same way, over `power`.
 
 
 class Cell(Record):
-    slot: int
-    key: u32
+    first_slot: int  # Of its map.
+    home: int  # Where linear probing begins, within that.
+    key: int  # A hash of its own, which is never `EMPTY`.
     side: float
 
 
@@ -63,6 +66,7 @@ class PhotonMaps(Record):
     and the others for paths that have spread out.
     """
 
+    keys: Array[int]
     weights: Array[u64]  # The sum of each slot.
     tickets: Array[u64]  # The lowest that any photon has drawn for it.
     photons: Array[Photon]  # The one that has drawn that.
@@ -99,8 +103,24 @@ class PhotonMaps(Record):
         coordinates = cast(floor(offset / side + shift.xyz), int)
 
         words = hashed(uvec4(cast(coordinates, u32), bits.x + u32(int(octave))))
-        slot = (sample - self.first_sample) * self.slots + int(words.x & u32(self.slots - 1))
-        return Cell(slot, words.y, side)
+        return Cell((sample - self.first_sample) * self.slots, int(words.x >> 2), int(words.y) | 1, side)
+
+    @func
+    def find(self, cell: Cell, inserts: Static[bool]) -> int:
+        """Give a cell's slot, or `NO_SLOT`. Which one it has depends on chance, but not what that holds."""
+        found = NO_SLOT
+        for probe in range(MAX_PROBES):
+            slot = cell.first_slot + (cell.home + probe & self.slots - 1)
+            key = EMPTY
+            if static(inserts):
+                key = self.keys.atomic_set_if_zero(slot, cell.key)
+            else:
+                key = self.keys[slot]
+            if key == cell.key or (inserts and key == EMPTY):
+                found = slot
+            if key == cell.key or key == EMPTY:
+                break
+        return found
 
     @func
     def _finest_side(self, position: vec3) -> float:

@@ -9,7 +9,7 @@ from core.device.language import u64, vec3
 from core.integrator.caustics.photon_map import Photon, PhotonMaps
 from core.shading.casters import Aim, Casters
 
-STRATA = 256  # The parts of the aim, of equal probability, for which noise is added up.
+STRATA = 1024  # The parts of the aim, of equal probability, for which noise is added up.
 
 
 class PhotonState(Record):
@@ -21,6 +21,8 @@ class PhotonState(Record):
     ticket: u64
     slot: int  # That it has claimed with that at its latest vertex, or `NO_SLOT`.
     reach: float  # Its first hit must be no farther than this.
+    landings: int  # On rough surfaces, so far.
+    padding: vec3
 
 
 class PhotonWork(Record):

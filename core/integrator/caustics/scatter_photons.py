@@ -5,7 +5,7 @@ that has only gone straight through panes is left to shadow rays.
 """
 
 from core.bvh.ray import Hit
-from core.device import func
+from core.device import Record, func
 from core.device.language import maximum, select, static, u32, uvec4, vec3
 from core.device.math import TINY, dot, largest
 from core.integrator.caustics.photon_map import NO_SLOT, choose_grid, weight_of
@@ -26,9 +26,15 @@ from core.shading.sampling.sampler import hashed, to_unit_interval
 from core.shading.scattering import Scattering
 
 ROULETTE_THROUGHPUT = 0.03  # Below it, photons play Russian roulette. A coat's reflection is just above.
-WALL_REFLECTION = 0.2
+WALL_REFLECTION = 0.5
 MAX_ADJOINT_FACTOR = 8.0
 BOUNCE_BITS = 12  # Of the number that tells a photon's landings from all others in its map.
+
+
+class Landing(Record):
+    position: vec3
+    medium: int  # Or `NO_MEDIUM` on a surface.
+    probability: float  # That it is kept.
 
 
 @stage(registers=128, counted=None)
@@ -68,12 +74,16 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
     is_first = context.bounce.index == 0
 
     # Land on anything that a path may gather at. To a path from the camera, a nearly smooth lobe is rough.
+    # Each further landing is less likely to be kept, so that the map never fills.
     material = vertex.material
-    is_rough = material.roughness**2 > DELTA_ALPHA or scattering.bsdf.has_non_delta_lobe()
-    if not is_first and (is_rough or material.clearcoat > 0.0 or material.subsurface > 0.0):
+    is_rough = scattering.bsdf.has_non_delta_lobe() or material.subsurface > 0.0
+    is_nearly_smooth = material.roughness**2 > DELTA_ALPHA or material.clearcoat > 0.0
+    if not is_first and (is_rough or is_nearly_smooth):
+        state.landings += int(is_rough)
+        rank = float(select(is_rough, state.landings, context.bounce.index + 1))
         state.photon.normal = scattering.facing
-        position = path.origin + hit.t * path.direction
-        _land(path, state, position, NO_MEDIUM, vertex.interior, work, context)
+        landing = Landing(path.origin + hit.t * path.direction, NO_MEDIUM, 1.0 / (rank * rank))
+        _land(path, state, landing, vertex.interior, work, context)
 
     # Shadow rays have the light that gets through panes unbent, so a photon must not be such.
     is_unbent = is_first or vertex.interior.has(ENTERED_PANE)
@@ -144,36 +154,38 @@ def _land_in_medium(path: Path, state: PhotonState, work: PhotonWork, context: S
         sigma_s *= medium.grid.density(path.origin)
     path.throughput /= maximum(sigma_s, TINY)
     state.photon.normal = vec3(0.0)
-    _land(path, state, path.origin, scatterer, context.state.load_interior(path.id), work, context)
+    _land(
+        path, state, Landing(path.origin, scatterer, 1.0), context.state.load_interior(path.id), work, context
+    )
 
 
 @func
 def _land(
     path: Path,
     state: PhotonState,
-    position: vec3,
-    medium: int,
+    landing: Landing,
     interior: InteriorState,
     work: PhotonWork,
     context: ShadeContext,
 ) -> None:
-    """Claim the photon's cell. Changes `state`, from which `store_photons` takes the winners."""
+    """Enter the photon in its cell's draw. Changes `state`, from which `store_photons` takes the winners."""
     sampler = context.wave.sampler(path.id)
     bounce = u32(context.bounce.index)
     u = to_unit_interval(hashed(uvec4(sampler.pixel, sampler.sample, sampler.seed, bounce)))
-    grid, probability = choose_grid(u.x)
-    cell = work.maps.cell(int(sampler.pixel), position, grid, medium)
+    if u.z < landing.probability:
+        grid, grid_probability = choose_grid(u.x)
+        cell = work.maps.cell(int(sampler.pixel), landing.position, grid, landing.medium)
+        measure = cell.side * cell.side * select(landing.medium == NO_MEDIUM, 1.0, cell.side)
 
-    photon = state.photon
-    photon.power = state.first_power * path.throughput / probability
-    photon.wi = -path.direction
-    photon.cell = cell.key
-    photon.bounces = context.bounce.segments(interior) - 1 | interior.glass_bounces() << 16
-    measure = cell.side * cell.side * select(medium == NO_MEDIUM, 1.0, cell.side)
-    photon.weight = weight_of(largest(photon.power) / max(measure, TINY))
-    state.photon = photon
-    state.slot = cell.slot
-    state.ticket = work.maps.claim(cell.slot, photon.weight, u.y, sampler.sample << BOUNCE_BITS | bounce)
+        state.photon.power = state.first_power * path.throughput / (landing.probability * grid_probability)
+        state.photon.wi = -path.direction
+        state.photon.bounces = context.bounce.segments(interior) - 1
+        state.photon.glass_bounces = interior.glass_bounces()
+        state.photon.weight = weight_of(largest(state.photon.power) / max(measure, TINY))
+        state.slot = work.maps.find(cell, True)
+        if state.slot != NO_SLOT:
+            number = sampler.sample << BOUNCE_BITS | bounce
+            state.ticket = work.maps.claim(state.slot, state.photon.weight, u.y, number)
 
 
 @stage(counted=None)

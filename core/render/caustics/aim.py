@@ -5,16 +5,27 @@ from functools import cached_property
 
 import numpy as np
 
-from core.device import Array
-from core.device.language import f64
+from core.device import Array, Record, kernel
+from core.device.language import f64, vec2, vec3
 from core.integrator.caustics.photon_state import STRATA
+from core.render.device_scene import DeviceScene
 from core.scene.arrays import Floats, Integers
-from core.shading.casters import Aim
+from core.shading.casters import Aim, Casters
+from core.shading.shapes import Shapes
 
 QUANTILES = np.linspace(0, 1, STRATA + 1)
 # Each update keeps this share of the photons spread over all casters, for the caustics that it has not seen.
-UNIFORM_SHARE = 0.2
-SMOOTHING_WIDTHS = (1, 3, 9, 27)  # In strata. The neighbours of a noisy stratum are likely to be noisy too.
+UNIFORM_SHARE = 0.15
+SOURCES = 128  # The noisy strata that an update looks at.
+NEIGHBOURS = 12  # The strata over which the noise of one is spread, roughly.
+BACK_WEIGHT = 1e-3  # Of a neighbour that faces the other way, such as the far side of a pane.
+
+
+class Site(Record):
+    """The middle of a stratum, in world space."""
+
+    position: vec3
+    normal: vec3
 
 
 def by_stratum(strata: Integers, variances: Floats) -> Floats:
@@ -33,17 +44,21 @@ class LearntAim:
     def on_device(self) -> Aim:
         return Aim(Array[f64].of(self.places), Array[f64].of(self.cdf), len(self.places) - 1)
 
-    def towards(self, variances: Floats, rate: float) -> "LearntAim":
+    def towards(self, variances: Floats, rate: float, scene: DeviceScene) -> "LearntAim":
         """Move that share of the photons to where they lower the noise most.
 
-        `variances` are what each stratum of this aim has added to the image. Their sum is least when each
-        stratum has photons in proportion to the root of its own (Neyman 1934).
+        `variances` are what each stratum of this aim has added to the image. Their sum is least when the
+        photons' density follows the root of their second moment (Neyman 1934).
         """
         if not variances.any():
             return self
-        smooth = sum(np.convolve(variances, np.ones(width) / width, "same") for width in SMOOTHING_WIDTHS)
-        wanted = np.append(0, np.sqrt(smooth).cumsum())
         strata = np.interp(QUANTILES, self.cdf, self.places)
+        widths = np.maximum(np.diff(strata), 1e-18)
+        sites = Array[Site].empty(STRATA)
+        _locate(sites, self.on_device, scene.uploaded.casters, scene.world.shapes)
+        found = sites.to_numpy()
+        moments = _spread(variances / variances.max(), widths, found["position"], found["normal"])
+        wanted = np.append(0, (widths * np.sqrt(moments)).cumsum())
 
         def mixture(places: Floats) -> Floats:
             old = np.interp(places, self.places, self.cdf)
@@ -55,3 +70,33 @@ class LearntAim:
         places = np.union1d(strata, np.interp(QUANTILES, mixture(knots), knots))
         cdf = mixture(places)
         return LearntAim(places, cdf / cdf[-1])
+
+
+def _spread(variances: Floats, widths: Floats, positions: Floats, normals: Floats) -> Floats:
+    """Estimate each stratum's second moment for a unit of the curve, from the noise of those around it.
+
+    Neighbours in space may be far apart on the curve, and few photons show what each is worth. The kernel has
+    a long tail, so that the rim of a caustic is not missed.
+    """
+    # Resample the noisy strata in proportion to their deviation.
+    deviations = np.sqrt(variances)
+    sums = deviations.cumsum()
+    sources, repeats = np.unique(
+        sums.searchsorted((np.arange(SOURCES) + 0.5) / SOURCES * sums[-1]), return_counts=True
+    )
+    noise = repeats * deviations[sources] / widths[sources]
+
+    offsets = positions.T[:, None] - positions.T[:, sources, None]
+    squares = np.einsum("ijk,ijk->jk", offsets, offsets).astype(float)
+    bandwidths = np.partition(squares, NEIGHBOURS, axis=1)[:, NEIGHBOURS, None]
+    nearness = 1 / (1 + squares / np.maximum(bandwidths, 1e-18 * squares.max() or 1.0))
+    kernels = nearness * nearness * np.where(normals[sources] @ normals.T < 0, BACK_WEIGHT, 1.0)
+    return np.asarray(noise / (kernels @ widths) @ kernels)
+
+
+@kernel
+def _locate(sites: Array[Site], aim: Aim, casters: Casters, shapes: Shapes) -> None:
+    for stratum in range(STRATA):
+        place, _ = aim.sample((stratum + 0.5) / STRATA)
+        surface, _ = casters.sample(shapes, place, vec2(0.5))
+        sites[stratum] = Site(surface.position, surface.normal)

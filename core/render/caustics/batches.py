@@ -44,6 +44,7 @@ class PhotonBatches:
         self.free()
 
     def free(self) -> None:
+        self._keys = Array[int].empty(0)
         self._weights = self._tickets = Array[u64].empty(0)
         self._photons = Array[Photon].empty(0)
         self._states = Array[PhotonState].empty(0)
@@ -65,6 +66,7 @@ class PhotonBatches:
             self.free()
             size = count * maps * sizes.MAPPED_PHOTON + in_flight * sizes.PHOTON
             self._resources.reserve("photons", size + self._resources.plan.contents.casters)
+            self._keys = Array[int].empty(slots)
             self._weights = Array[u64].empty(slots)
             self._tickets = Array[u64].empty(slots)
             self._states = Array[PhotonState].empty(in_flight)
@@ -76,9 +78,11 @@ class PhotonBatches:
         resources = self._resources
         camera = resources.scene.camera
         slots = SLOTS_PER_PHOTON * plan.count
+        self._keys.part(0, slots * len(samples)).fill_bytes(0)
         self._weights.part(0, slots * len(samples)).fill_bytes(0)
         self._tickets.part(0, slots * len(samples)).fill_bytes(0xFF)
         maps = PhotonMaps(
+            keys=self._keys,
             weights=self._weights,
             tickets=self._tickets,
             photons=self._photons,

@@ -152,7 +152,9 @@ class PhotonMapper:
         if self._frame_log.address:
             gathers = self._frame_log.to_numpy()
             noise = np.nan_to_num(gathers["noise"].astype(float), posinf=0)
-            aim = aim.towards(by_stratum(gathers["stratum"], noise**2), FRAME_LEARNING_RATE)
+            aim = aim.towards(
+                by_stratum(gathers["stratum"], noise**2), FRAME_LEARNING_RATE, self._resources.device_scene
+            )
             self._latest = aim, per_pixel
         count = photon_count(np.clip(per_pixel, *FRAME_PHOTONS_PER_PIXEL) * pixels, pixels)
         plan = self._frame_plan = PhotonPlan(

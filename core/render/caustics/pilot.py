@@ -25,8 +25,8 @@ from core.scene.arrays import Floats
 
 CELL_PIXELS = 4.0  # The side of sample 0's cells.
 MAX_PHOTON_VARIANCE = 0.5  # Relative, of a typical sample. Beyond it, cells grow.
-MAX_CELL_SCALE = 4.0
-MIN_ROWS = 96  # A smaller image has the cells of one with this many rows.
+MAX_CELL_SCALE = 3.0
+MIN_ROWS = 32  # A smaller image has the cells of one with this many rows.
 MIN_PHOTONS = 256
 MIN_PHOTONS_PER_PIXEL = 1 / 64
 
@@ -38,9 +38,9 @@ MIN_WIDE_PHOTONS = 2**15  # Of a round, once the cells have had to widen.
 PATHS_PER_MAP = 64
 SIDE, MAX_SIDE = 1 / 8, 8.0  # Of a round's cells, in heights of the image.
 WIDENING, NARROWING = 8.0, 2.0
-MIN_STRATA = 8  # If fewer than this have given a photon that the image shows, the next round looks wider.
+MIN_STRATA = 24  # If fewer than this have given a photon that the image shows, the next round looks wider.
 ROUNDS = 2  # After the first, once the cells are no wider than `SIDE`.
-LEARNING_RATE = 0.45
+LEARNING_RATE = 0.6
 PILOT_SEED = 0xC2B2AE35
 
 # The costs of a sample, over that of tracing its paths without photons.
@@ -82,7 +82,7 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
         side *= WIDENING
         noise = rounds.render(aim, side)
     while noise.by_stratum.any() and rounds.at_last_side <= ROUNDS:
-        aim = aim.towards(noise.by_stratum, LEARNING_RATE)
+        aim = aim.towards(noise.by_stratum, LEARNING_RATE, resources.device_scene)
         side = max(side / NARROWING, SIDE)
         noise = rounds.render(aim, side)
 
@@ -99,7 +99,9 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
     error = (other + variance / count) * (1 + GATHERING_COST + PHOTON_COST * count / pixels)
     is_needed = resources.device_scene.uploaded.has_tiny_lights or error < other + noise.without_photons
     return PhotonPlan(
-        aim.towards(noise.by_stratum, LEARNING_RATE), count * is_needed, scale * cell_side(resolution)
+        aim.towards(noise.by_stratum, LEARNING_RATE, resources.device_scene),
+        count * is_needed,
+        scale * cell_side(resolution),
     )
 
 

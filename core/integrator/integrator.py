@@ -89,7 +89,7 @@ class Integrator:
 
     def trace_photons(self, wave: Wave, shot: Shot, photons: PhotonWork) -> None:
         """Add a wave of photons to their maps. This does not wait for the last of them."""
-        options = Options(shot.world.features, is_of_photons=True)
+        options = Options(shot.world.features, photons=photons)
         trace_photons(self._scheduler(wave, shot, options, Profiler(False)), options, photons)
 
     def radiances(self, wave: Wave) -> Floats:

@@ -14,6 +14,7 @@ from core.device.backend import driver
 from core.device.math import HUGE
 from core.device.radix_sort import RadixSort
 from core.integrator.caustics.gather_photons import Gathering
+from core.integrator.caustics.photon_state import PhotonWork
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams
 from core.integrator.passes.traversal_stats import TestCounters
@@ -57,7 +58,7 @@ class Options:
     test_counters: TestCounters | None = None
     frame: FrameTarget | None = None  # Of a changing view, filled in place of the film.
     gathering: Gathering | None = None
-    is_of_photons: bool = False  # Whether the wave's paths are photons, most of which end soon.
+    photons: PhotonWork | None = None  # If the wave's paths are photons.
 
     def is_inlined(self, bounce: int) -> bool:
         """Whether a megakernel traces that bounce. It has no code to record a frame's first hits."""
@@ -132,14 +133,15 @@ class QueueScheduler:
 
     def work(self, bounce: int) -> BounceWork:
         settings, world, wave = self.settings, self._world, self._wave
-        gathering = self._options.gathering
+        photons = self._options.photons or self._options.gathering
+        maps = photons.maps if photons else None
         limits = _cached_bounce(
             bounce,
             settings.depth,
             self._glass_depth,
             settings.nee,
             settings.has_caustics,
-            bool(gathering and gathering.maps.slots),
+            maps.photons_per_gather if maps else 0.0,
             settings.roulette,
             settings.clamp or HUGE,
             settings.transparent,
@@ -176,6 +178,6 @@ class QueueScheduler:
 
     def _may_have_paths(self, bounce: int) -> bool:
         """Reading a queue's length stalls the host, so it is done only where the queue may well be empty."""
-        interval = PHOTON_BOUNCES_PER_CHECK if self._options.is_of_photons else BOUNCES_PER_CHECK
+        interval = PHOTON_BOUNCES_PER_CHECK if self._options.photons else BOUNCES_PER_CHECK
         is_worth_checking = bounce >= self.settings.depth or (bounce > 0 and bounce % interval == 0)
         return not is_worth_checking or self.buffers.has_paths(bounce)

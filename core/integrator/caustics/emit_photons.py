@@ -50,7 +50,9 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
         light_pdf = select(light.uses_mis, light.pdf, 0.0)
         survival = 1.0
         if light_pdf > 0.0:
-            survival = max(power_heuristic(light_pdf, path_pdf_against_photons(0.0)), MIN_SURVIVAL)
+            survival = max(
+                power_heuristic(light_pdf, path_pdf_against_photons(0.0, context.bounce)), MIN_SURVIVAL
+            )
         power = light.radiance * (area * cosine / max(light.pdf * survival, TINY))
 
         context.state.contributions[path_id] = PathContribution.zero()

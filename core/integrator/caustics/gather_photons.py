@@ -22,8 +22,8 @@ from core.shading.media.medium import NO_MEDIUM
 from core.shading.media.phase import Phase
 from core.shading.sampling.warps import power_heuristic
 
-# A ray that was sampled with some pdf stands for a cone of 1 / pdf steradians. A cell may be this share of the
-# cone's width.
+# A ray that was sampled with some pdf stands for a cone of 1 / pdf steradians. A cell may be this share of
+# the cone's width.
 FOOTPRINT = 0.08
 MAX_SPREADING = 4  # A path's earlier segments count as so many of its last, at most.
 MIN_NORMAL_COSINE = 0.5  # A photon with another normal has landed on another surface.
@@ -55,7 +55,7 @@ class Gathering(Record):
 
 # For a scene whose pilot has decided against photons. It takes the same kernels as one with them.
 _NO_MAPS = PhotonMaps(
-    Array[int](0), Array[u64](0), Array[u64](0), Array[Photon](0), 0, 0, vec3(0.0), 0.0, 0.0, 0.0, 0
+    Array[int](0), Array[u64](0), Array[u64](0), Array[Photon](0), 0, 0, vec3(0.0), 0.0, 0.0, 0.0, 0.0, 0
 )
 NO_GATHERING = Gathering(_NO_MAPS, 0, 1, NO_LOG, 1)
 
@@ -133,7 +133,9 @@ def _add_photon(
         # The density estimate, with the MIS weight of photons. No path can hit a delta light.
         weight = 1.0
         if photon.light_pdf > 0.0:
-            weight = power_heuristic(photon.light_pdf, path_pdf_against_photons(receiver.scattered.pdf))
+            weight = power_heuristic(
+                photon.light_pdf, path_pdf_against_photons(receiver.scattered.pdf, bounce)
+            )
         power = path.throughput * receiver.scattered.value * photon.power
         contribution = bounce.clamped(power * (count * weight / receiver.measure), segments)
         context.state.add_radiance(path.id, contribution)

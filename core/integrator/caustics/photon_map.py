@@ -25,8 +25,8 @@ LN_2 = host_log(2)
 NO_SLOT = -1
 EMPTY = 0
 MAX_PROBES = 256  # A map is seldom a quarter full, and nearly all of it would have to be to need more.
-# A weight is about the radiance that a photon gives its cell, in fixed point. Past these limits only the noise
-# suffers. The greatest leaves room for the sum of all the photons of a map.
+# A weight is about the radiance that a photon gives its cell, in fixed point. Past these limits only the
+# noise suffers. The greatest leaves room for the sum of all the photons of a map.
 WEIGHT_UNIT = 2.0**-20
 MAX_WEIGHT = 2.0**42
 SLOTS_PER_PHOTON = 2
@@ -78,6 +78,7 @@ class PhotonMaps(Record):
     )
     side_per_distance: float
     shrinking: float  # `SHRINKING`, or 0 where all maps have the cells of sample 0.
+    photons_per_gather: float  # As in `Bounce`.
     seed: u32
 
     @func
@@ -111,11 +112,9 @@ class PhotonMaps(Record):
         found = NO_SLOT
         for probe in range(MAX_PROBES):
             slot = cell.first_slot + (cell.home + probe & self.slots - 1)
-            key = EMPTY
-            if static(inserts):
+            key = self.keys[slot]
+            if inserts and key == EMPTY:
                 key = self.keys.atomic_set_if_zero(slot, cell.key)
-            else:
-                key = self.keys[slot]
             if key == cell.key or (inserts and key == EMPTY):
                 found = slot
             if key == cell.key or key == EMPTY:

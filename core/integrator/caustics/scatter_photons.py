@@ -68,7 +68,8 @@ def scatter_photons(
 @func
 def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, context: ShadeContext) -> None:
     """Changes `state` if the photon lands here, and `path` into that of the next bounce."""
-    vertex = SurfaceVertex.arrive(path, hit, context.state.load_interior(path.id), context)
+    interior = context.state.load_interior(path.id)
+    vertex = SurfaceVertex.arrive(path, hit, interior, context)
     wo = -path.direction
     scattering = vertex.scattering(wo, context.world)
     is_first = context.bounce.index == 0

@@ -2,18 +2,17 @@
 
 A photon's direction comes from a light sample at the caster, and a path's from a BSDF sample at the receiver.
 Specular bounces conserve étendue, so the two pdfs by solid angle can be compared, once the first is
-multiplied by the photons that a gather expects. Both sides take that number as a constant: any weights that
-sum to 1 leave the mean as it is.
+multiplied by the photons that a gather expects. Both sides take that number from `Bounce`, as a constant of
+the image: any weights that sum to 1 leave the mean as it is.
 """
 
 from math import pi
 
 from core.device import func
-
-PHOTONS_PER_GATHER = 1 / 16
+from core.integrator.state.context import Bounce
 
 
 @func
-def path_pdf_against_photons(receiver_pdf: float) -> float:
+def path_pdf_against_photons(receiver_pdf: float, bounce: Bounce) -> float:
     """The path's side of the power heuristic. No receiver counts as worse at finding light than Lambert."""
-    return max(receiver_pdf, 1.0 / pi) / PHOTONS_PER_GATHER
+    return max(receiver_pdf, 1.0 / pi) / bounce.photons_per_gather

@@ -11,7 +11,7 @@ The weight needs the pdf that light sampling would have had, which is a walk up 
 
 from core.bvh.ray import MISS, Hit
 from core.device import func
-from core.device.language import select, vec3
+from core.device.language import vec3
 from core.device.math import dot, largest
 from core.integrator.caustics.weights import path_pdf_against_photons
 from core.integrator.stage import stage
@@ -82,7 +82,9 @@ def _mis_weighted(
     """The path's contribution. `light_pdf` and `path.pdf` are both by solid angle."""
     contribution = light_hit.throughput * radiance
     if _competes_with_light_sampling(path, last_vertex, bounce):
-        pdf = select(last_vertex.is_at_caster(), path_pdf_against_photons(path.pdf), path.pdf)
+        pdf = path.pdf
+        if last_vertex.is_at_caster():
+            pdf = path_pdf_against_photons(path.pdf, bounce)
         contribution *= power_heuristic(pdf, light_pdf)
     return bounce.clamped(contribution, light_hit.segments)
 
@@ -90,4 +92,5 @@ def _mis_weighted(
 @func
 def _competes_with_light_sampling(path: Path, last_vertex: LightSampleContext, bounce: Bounce) -> bool:
     """Whether a shadow ray or a photon could have had the path's direction. If not, the MIS weight is 1."""
-    return bounce.nee and path.pdf != DELTA_PDF and (bounce.photons or not last_vertex.is_at_caster())
+    is_sampled = bounce.photons_per_gather > 0.0 if last_vertex.is_at_caster() else bounce.nee
+    return is_sampled and path.pdf != DELTA_PDF

@@ -20,7 +20,7 @@ class Bounce(Record):
     glass_depth: int  # It may have one more for each bounce at glass, up to this many.
     nee: bool
     caustics: bool  # Whether solid panes let shadow rays through, and nearly smooth lobes count as specular.
-    photons: bool  # Whether photons carry a share of the caustics.
+    photons_per_gather: float  # As MIS takes it. With 0, paths keep all the caustics that they find.
     roulette: bool
     clamp: float  # The most that one contribution of indirect light may be.
     transparent: bool  # Whether the camera sees no environment.

@@ -33,6 +33,7 @@ class PhotonPlan:
     aim: LearntAim
     count: int  # A power of two, or 0 for no photons.
     side: float  # Of sample 0's finest cells on the screen, in heights of the image.
+    per_gather: float  # The photons that MIS expects of a gather. With more, photons take larger lights.
     shrinks: bool = True  # Whether later samples have smaller ones.
 
 
@@ -92,6 +93,7 @@ class PhotonBatches:
             side_at_eye=plan.side * (camera.view_height or 0.0),
             side_per_distance=0.0 if camera.view_height else plan.side * 2 * math.atan(camera.half_height),
             shrinking=SHRINKING * plan.shrinks,
+            photons_per_gather=plan.per_gather,
             seed=settings.seed ^ PHOTON_SEED,
         )
 

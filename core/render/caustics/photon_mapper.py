@@ -42,7 +42,8 @@ class PhotonMapper:
         self._batches = PhotonBatches(resources)
         self._batch: _Batch | None = None
         self._plan: PhotonPlan | None = None  # The film's.
-        self._latest: tuple[LearntAim, float] | None = None  # Of any view: an aim, and photons a pixel.
+        self._latest: PhotonPlan | None = None  # Of any view.
+        self._per_pixel = 0.0  # Its photons.
         self._room = 1  # The most maps in a batch of the film's.
         self._frames = 0  # That have used the batch.
         self._frame_plan: PhotonPlan | None = None
@@ -79,7 +80,7 @@ class PhotonMapper:
         self._batch = None
         self._batches.reserve(1, 1)
         self._batches.trace(
-            PhotonPlan(LearntAim(), 0, 1.0), range(1), replace(self._resources.settings, depth=3)
+            PhotonPlan(LearntAim(), 0, 1.0, 1.0), range(1), replace(self._resources.settings, depth=3)
         )
 
     # The film.
@@ -90,7 +91,8 @@ class PhotonMapper:
             return math.inf
         if self._plan is None:
             self.is_draft = self._is_hurried and self._latest is not None
-            self._plan = self._plan_from_latest() if self.is_draft else self._piloted()
+            earlier = self._latest if self.is_draft else None
+            self._plan = self._resized(earlier, self._per_pixel) if earlier else self._piloted()
         if not self._plan.count:
             return math.inf
         if not (self._batch and self._batch.plan is self._plan):
@@ -134,53 +136,49 @@ class PhotonMapper:
         if not self.is_on:
             return self._without_photons
         if self._latest is None:
-            self._plan = self._piloted()
-        assert self._latest
-        aim, per_pixel = self._latest
-        if not per_pixel:
+            self._latest = self._plan = self._piloted()
+        if not self._latest.count:
             return NO_GATHERING
-
-        settings = self._resources.settings
-        pixels = math.prod(settings.resolution)
-        stride = -(-pixels // FRAME_LOG_PATHS) | 1  # An odd one meets every row of a strip.
         batch = self._batch
         if batch and batch.plan is self._frame_plan and self._frames < len(batch.samples):
             self._frames += 1
             return Gathering(batch.maps, self._frames - 1, 1, NO_LOG, 1)
 
-        # Learn from the first frame of the last batch, and trace the next.
+        # Learn from the first frame of the last batch.
         if self._frame_log.address:
             gathers = self._frame_log.to_numpy()
-            noise = np.nan_to_num(gathers["noise"].astype(float), posinf=0)
-            aim = aim.towards(
-                by_stratum(gathers["stratum"], noise**2), FRAME_LEARNING_RATE, self._resources.device_scene
+            variances = by_stratum(
+                gathers["stratum"], np.nan_to_num(gathers["noise"].astype(float), posinf=0) ** 2
             )
-            self._latest = aim, per_pixel
-        count = photon_count(np.clip(per_pixel, *FRAME_PHOTONS_PER_PIXEL) * pixels, pixels)
-        plan = self._frame_plan = PhotonPlan(
-            aim, count, FRAME_CELL_SCALE * cell_side(settings.resolution), shrinks=False
-        )
+            aim = self._latest.aim.towards(variances, FRAME_LEARNING_RATE, self._resources.device_scene)
+            self._latest = replace(self._latest, aim=aim)
+
+        # Trace the next.
+        settings = self._resources.settings
+        plan = self._resized(self._latest, float(np.clip(self._per_pixel, *FRAME_PHOTONS_PER_PIXEL)))
+        plan = self._frame_plan = replace(plan, side=FRAME_CELL_SCALE * plan.side, shrinks=False)
         self._batch = None
-        numbers = range(self._batches.reserve(count, FRAMES_PER_BATCH if is_still else 1))
+        numbers = range(self._batches.reserve(plan.count, FRAMES_PER_BATCH if is_still else 1))
         depth = min(settings.depth, FRAME_PHOTON_DEPTH)
         shallow = replace(settings, seed=seed, depth=depth, glass_depth=min(settings.glass_depth, depth // 2))
         self._batch = _Batch(plan, numbers, self._batches.trace(plan, numbers, shallow))
         self._frames = 1
+
+        pixels = math.prod(settings.resolution)
+        stride = -(-pixels // FRAME_LOG_PATHS) | 1  # An odd one meets every row of a strip.
         self._frame_log = Array[Gather].zeros(pixels // stride + 1)
         return Gathering(self._batch.maps, 0, 1, self._frame_log, stride)
 
     def _piloted(self) -> PhotonPlan:
         self._batch = None
-        plan = run_pilot(self._resources, self._batches)
-        self._latest = plan.aim, plan.count / math.prod(self._resources.settings.resolution)
         self._frame_log = NO_LOG
-        return plan
+        self._latest = run_pilot(self._resources, self._batches)
+        self._per_pixel = self._latest.count / math.prod(self._resources.settings.resolution)
+        return self._latest
 
-    def _plan_from_latest(self) -> PhotonPlan:
-        assert self._latest
-        aim, per_pixel = self._latest
+    def _resized(self, plan: PhotonPlan, per_pixel: float) -> PhotonPlan:
+        """Fit the plan of an earlier view to the present resolution."""
         resolution = self._resources.settings.resolution
         pixels = math.prod(resolution)
-        return PhotonPlan(
-            aim, photon_count(per_pixel * pixels, pixels) * (per_pixel > 0), cell_side(resolution)
-        )
+        count = photon_count(per_pixel * pixels, pixels) if plan.count else 0
+        return replace(plan, count=count, side=cell_side(resolution))

@@ -24,9 +24,11 @@ from core.render.wave_sizing import next_wave
 from core.scene.arrays import Floats
 
 CELL_PIXELS = 4.0  # The side of sample 0's cells.
-MAX_PHOTON_VARIANCE = 0.5  # Relative, of a typical sample. Beyond it, cells grow.
+MAX_PHOTON_VARIANCE = 1.0  # Relative, of a typical sample. Beyond it, cells grow.
 MAX_CELL_SCALE = 3.0
 MIN_ROWS = 32  # A smaller image has the cells of one with this many rows.
+# For MIS. Photons take the half of a light of 0.8 steradians on a matte receiver, or else of 0.03.
+PER_GATHER, FEW_PER_GATHER = 1 / 4, 1 / 100
 MIN_PHOTONS = 256
 MIN_PHOTONS_PER_PIXEL = 1 / 64
 
@@ -46,8 +48,9 @@ PILOT_SEED = 0xC2B2AE35
 # The costs of a sample, over that of tracing its paths without photons.
 GATHERING_COST = 0.08
 PHOTON_COST = 0.5  # With one photon for each pixel.
+MIN_COST_IN_PATHS = 2**11  # A tiny image spends its time on launches.
 TYPICAL_SAMPLE = 100  # The number of photons is the best for this sample's cells.
-MIN_VARIANCE = 0.01  # Relative, of all the other light in a sample.
+MIN_VARIANCE = 0.03  # Relative, of all the other light in a sample.
 
 
 @dataclass(frozen=True)
@@ -90,18 +93,20 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
     typical_side = cell_side(resolution) * TYPICAL_SAMPLE**-SHRINKING
     variance = noise.by_stratum.sum() * rounds.photons_per_map * (side / typical_side) ** 2  # Of one photon.
     other = max(noise.other, MIN_VARIANCE)
-    count = photon_count(math.sqrt(variance / other * pixels / PHOTON_COST), pixels)
+    paths = max(pixels, MIN_COST_IN_PATHS)
+    count = photon_count(math.sqrt(variance / other * paths / PHOTON_COST), pixels)
 
     # Sparse photons get larger cells.
     scale = min(max(math.sqrt(variance / count / MAX_PHOTON_VARIANCE), 1.0), MAX_CELL_SCALE)
 
-    # Where paths can find all the lights, photons must be worth their time.
-    error = (other + variance / count) * (1 + GATHERING_COST + PHOTON_COST * count / pixels)
-    is_needed = resources.device_scene.uploaded.has_tiny_lights or error < other + noise.without_photons
-    return PhotonPlan(
-        aim.towards(noise.by_stratum, LEARNING_RATE, resources.device_scene),
-        count * is_needed,
-        scale * cell_side(resolution),
+    # Photons that are not worth their time carry only the lights that paths cannot find, if there are any.
+    error = (other + variance / count) * (1 + GATHERING_COST + PHOTON_COST * count / paths)
+    aim = aim.towards(noise.by_stratum, LEARNING_RATE, resources.device_scene)
+    plan = PhotonPlan(aim, count, scale * cell_side(resolution), PER_GATHER)
+    if error < other + noise.without_photons:
+        return plan
+    return replace(
+        plan, count=count * resources.device_scene.uploaded.has_tiny_lights, per_gather=FEW_PER_GATHER
     )
 
 
@@ -131,7 +136,7 @@ class _Rounds:
         settings = replace(resources.settings, seed=self._seed, scheduler="persistent", sort=False)
 
         self._batches.reserve(self.photons_per_map * self._maps, 1)
-        plan = PhotonPlan(aim, self.photons_per_map, side, shrinks=False)
+        plan = PhotonPlan(aim, self.photons_per_map, side, PER_GATHER, shrinks=False)
         log = Array[Gather].zeros(self._paths)
         gathering = Gathering(self._batches.trace(plan, range(self._maps), settings), 0, self._maps, log, 1)
         shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
@@ -151,7 +156,7 @@ def _measured(radiances: Floats, gathers: NDArray[Any]) -> _Noise:
     # Noise counts against a pixel's own brightness, or in a dark one against the image's.
     samples = np.nan_to_num(radiances.max(axis=1).astype(float), posinf=0).reshape(-1, SAMPLES)
     means = samples.mean(axis=1)
-    scales = means + (np.median(means[means > 0]) if (means > 0).any() else 1.0)
+    scales = (means + (np.median(means[means > 0]) if (means > 0).any() else 1.0)) / 2
     noise, by_paths = (
         np.nan_to_num(gathers[field] / scales.repeat(SAMPLES), posinf=0) ** 2
         for field in ("noise", "noise_without_photons")

@@ -63,7 +63,7 @@ def _integrate(entries: Array[int], results: Array[float], count: int) -> None:
             reflectance = Reflectance(vec3(specular * dielectric_f0(eta)), vec3(specular))
             # This tint turns radiance into power.
             results[i] = _directional_albedo(
-                Glass(facets, 1.0, 1.0, reflectance, vec3(eta * eta), eta, False), wo
+                Glass(facets, 1.0, 1.0, reflectance, vec3(eta * eta), eta, False, 0.0), wo
             )
 
 

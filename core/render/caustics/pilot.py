@@ -27,8 +27,8 @@ CELL_PIXELS = 4.0  # The side of sample 0's cells.
 MAX_PHOTON_VARIANCE = 1.0  # Relative, of a typical sample. Beyond it, cells grow.
 MAX_CELL_SCALE = 3.0
 MIN_ROWS = 32  # A smaller image has the cells of one with this many rows.
-# For MIS. Photons take the half of a light of 0.8 steradians on a matte receiver, or else of 0.03.
-PER_GATHER, FEW_PER_GATHER = 1 / 4, 1 / 100
+# For MIS. Photons take the half of a light of π steradians on a matte receiver, or else of 0.03.
+PER_GATHER, FEW_PER_GATHER = 1.0, 0.01
 MIN_PHOTONS = 256
 MIN_PHOTONS_PER_PIXEL = 1 / 64
 

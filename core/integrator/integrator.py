@@ -78,7 +78,8 @@ class Integrator:
         profiler.end_of_launches()
         if meanwhile:
             meanwhile()
-        counts = self._buffers.counts(bounces, settings.depth)
+        is_cut_short = bool(options.frame and options.frame.bounces)  # Then its last survivors count too.
+        counts = self._buffers.counts(bounces + is_cut_short, settings.depth)
         profiler.finish_wave(wave, *counts, stats.totals() if stats and profiler.is_on else None)
         return counts
 

@@ -178,6 +178,8 @@ class QueueScheduler:
 
     def _may_have_paths(self, bounce: int) -> bool:
         """Reading a queue's length stalls the host, so it is done only where the queue may well be empty."""
+        if self._options.frame and self._options.frame.bounces:
+            return bounce < self._options.frame.bounces
         interval = PHOTON_BOUNCES_PER_CHECK if self._options.photons else BOUNCES_PER_CHECK
         is_worth_checking = bounce >= self.settings.depth or (bounce > 0 and bounce % interval == 0)
         return not is_worth_checking or self.buffers.has_paths(bounce)

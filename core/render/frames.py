@@ -8,9 +8,10 @@ from functools import partial
 from core.device import Array, kernel
 from core.device.language import static, vec2, vec4
 from core.device.layout import size_of
-from core.integrator.passes.first_hits import FrameTarget
+from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.light_tracing import LampSampling
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
+from core.integrator.whole_samples import summed
 from core.realtime.frame import FirstHit, Frame, Grid, Size
 from core.realtime.radiance_cache import RadianceCache
 from core.realtime.splats import NO_SPLATS, Splats
@@ -22,6 +23,10 @@ from core.settings import MAX_IMAGE_SIDE
 LAMP_SAMPLES_PER_PIXEL = 0.5
 LAMP_SAMPLES_PER_EMITTER = 1024
 MAX_LAMP_SAMPLES = 2**19  # A lamp needs no more for being in a larger image.
+
+# A bounce takes a while however few its paths are. It is left out if fewer than this share of them reach it.
+MIN_LIVE_SHARE = 2e-4
+BOUNCE_GROWTH = 4  # From a frame that has too few.
 
 ONE_PIXEL = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS)  # Light samples are numbered like its samples.
 
@@ -38,10 +43,12 @@ class FrameTracer:
         self._caustics = caustics
         self._frames = 0  # Each has random numbers of its own.
         self._pictures = 0
+        self._bounces = 0
         self._order: tuple[Size, Array[ActivePixel]] | None = None
 
     def forget(self) -> None:
         self._order = None
+        self._bounces = 0
 
     @property
     def has_media(self) -> bool:
@@ -91,16 +98,24 @@ class FrameTracer:
         radiance = Array[vec4].empty(pixels)
         frame = Frame(Grid(*size), self._jitter(frames_to_come), radiance, first_hits, self.is_sharp)
 
-        target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache)
+        target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache, self._bounces)
         with self._meter.counting_time(FrameTarget):
             gathering = self._caustics.for_frame(self._seed(), is_still)
         done = 0
+        live_paths: list[int] = []
         while done < pixels:
             wave = replace(resources.prepare_wave(done, 1, self._z_order()), seed=self._seed())
             done += wave.paths
             meanwhile = partial(then, frame) if done == pixels else None
-            self._meter.trace(wave, resources.camera, target, gathering, meanwhile=meanwhile)
+            counts = self._meter.trace(wave, resources.camera, target, gathering, meanwhile=meanwhile)
+            live_paths = summed([live_paths, counts])
+        self._follow_bounces(live_paths, pixels)
         return frame
+
+    def _follow_bounces(self, live_paths: list[int], pixels: int) -> None:
+        """The next frame traces the bounces that mattered in this one, and never waits to count paths."""
+        needed = sum(count > MIN_LIVE_SHARE * pixels for count in live_paths)
+        self._bounces = max(needed + BOUNCE_GROWTH * (0 < self._bounces < needed), GUIDE_BOUNCES)
 
     def _lamp_samples(self) -> int:
         """Light tracing needs emitters, a camera that it can project through, and clear air."""

@@ -72,8 +72,11 @@ class Meter:
         gathering: Gathering | None,
         then: Callable[[Wave], None] | None = None,
         meanwhile: Callable[[], None] | None = None,
-    ) -> None:
-        """Trace a wave and wait for it. The time of `then` counts too, and that of compiling does not."""
+    ) -> list[int]:
+        """Trace a wave, wait for it, and return its live paths at each bounce.
+
+        The time of `then` counts too, and that of compiling does not.
+        """
         resources = self._resources
         is_film = isinstance(target, Film)
         profiler = self._profiler if is_film or self._profiler.watched else Profiler(False)
@@ -91,3 +94,4 @@ class Meter:
             work.paths += wave.paths
             work.rays += sum(live_paths) + sum(shadow_rays)
             work.seconds += seconds
+        return live_paths

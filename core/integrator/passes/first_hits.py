@@ -38,6 +38,7 @@ class FrameTarget(Record):
     chains: Array[int]  # For each pixel.
     lamps: LampSampling
     cache: RadianceCache
+    bounces: int  # To trace without looking whether any paths are left, or 0 to trace them all.
 
 
 @stage()

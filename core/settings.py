@@ -1,6 +1,6 @@
 """How to render. Each setting is declared once, here; flags and panel widgets follow from it."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,6 +14,7 @@ MAX_IMAGE_SIDE = 16384
 OF_THE_JOB = ("memory", "wave_size", "first_sample")  # Settings that no scene file holds.
 VIEW_TRANSFORMS = ("none", "aces", "aces-hill", "agx", "agx-punchy", "neutral")
 GLASS_DEPTH = 32  # Enough for a window of a dozen panes, or a full goblet behind another.
+DEPTHS = ("depth", "glass_depth")  # The default of the second follows from the first, so they go together.
 
 
 class Unstated(int):
@@ -256,6 +257,13 @@ class RenderSettings:
     @property
     def has_bvh(self) -> bool:
         return self.bvh != "none"
+
+    def adjusted(self, **changes: Any) -> "RenderSettings":
+        """Change just the values that differ, as a widget must. Another depth keeps the glass depth."""
+        changes = {name: value for name, value in changes.items() if value != getattr(self, name)}
+        if "depth" in changes and self.glass_depth:
+            changes.setdefault("glass_depth", int(self.glass_depth))
+        return replace(self, **changes)
 
     def conflicts(self, other: "RenderSettings") -> list[str]:
         """The names of the settings that keep samples taken with these from being mixed with `other`'s."""

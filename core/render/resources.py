@@ -18,7 +18,7 @@ from core.render.device_scene import DeviceScene
 from core.render.wave_sizing import FIRST_WAVE, WaveSizer, next_wave, wave_limit
 from core.scene import Scene
 from core.scene.change import Change
-from core.settings import RenderSettings
+from core.settings import DEPTHS, RenderSettings
 from core.shading.camera.camera import DeviceCamera
 
 
@@ -72,7 +72,7 @@ class RenderResources:
             self.settings = change.settings_after
             return change
 
-        if not change.settings.isdisjoint({"depth", "scheduler"}):
+        if not change.settings.isdisjoint({*DEPTHS, "scheduler"}):
             self.wave_sizer = self._new_wave_sizer()
         if self.plan.holds_after(change):
             self._load(change, self.plan)

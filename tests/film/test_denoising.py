@@ -114,8 +114,9 @@ def test_a_saved_image_holds_its_settings(renderer, tmp_path, suffix):
 
 
 def test_a_budget_without_room_for_it_says_so_before_rendering():
+    settings = replace(SETTINGS, resolution=(500, 500), memory=20, caustics=False)
     with pytest.raises(SceneError, match=r"needs 18\d MB"):
-        Renderer(load_scene(DATA / "box.json"), replace(SETTINGS, resolution=(500, 500), memory=20))
+        Renderer(load_scene(DATA / "box.json"), settings)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +132,7 @@ def test_the_budget_covers_what_the_library_says_that_it_takes(resolution, capfd
 
 
 def test_waves_leave_the_library_its_room():
-    settings = replace(SETTINGS, resolution=(256, 256), depth=1, spp=2, memory=56)
+    settings = replace(SETTINGS, resolution=(256, 256), depth=1, spp=2, memory=56, caustics=False)
     before = allocated_bytes()
     renderer = Renderer(load_scene(DATA / "box.json"), settings)
     renderer.render()

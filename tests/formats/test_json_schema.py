@@ -18,7 +18,8 @@ from core.formats.validation import validate
 from tests.formats.mutation import mutate
 from tests.formats.published import ROOT, VALIDATOR
 
-SAMPLES = [ROOT / f"tests/data/version1{kind}.json" for kind in ("", "-colour", "-panorama", "-meshes")]
+KINDS = ("", "-colour", "-panorama", "-meshes", "-caustics")
+SAMPLES = [ROOT / f"tests/data/version1{kind}.json" for kind in KINDS]
 TYPES = {"materials": MATERIAL_TYPES, "objects": OBJECT_TYPES, "lights": LIGHT_TYPES}
 VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}
 MESH = {"TYPE": "mesh", "FILE": "a.glb"}

@@ -274,8 +274,9 @@ def test_paths_are_relative_to_the_saved_file_whatever_the_current_folder(sample
     assert content["Environment"] == {"FILE": "../dusk.exr"}
     assert content["Objects"][3]["FILE"] == "../pyramid.gltf"
     assert content["Materials"]["everything"]["NORMAL_TEXTURE"] == "../texels.png"
-    names = ["shots/one.json", "pyramid.gltf", "dusk.exr", "texels.png", "ramp.vol"]
-    assert [file.resolve() for file in load("one.json").files] == [(tmp_path / n).resolve() for n in names]
+    own, *others = (file.resolve().relative_to(tmp_path.resolve()) for file in load("one.json").files)
+    assert own == Path("shots/one.json")
+    assert sorted(map(str, others)) == ["dusk.exr", "pyramid.gltf", "ramp.vol", "texels.png"]
 
 
 def test_paths_are_right_from_a_linked_folder(room, tmp_path):

@@ -152,7 +152,7 @@ def test_defaults(load):
     metal, glass = scene.objects
     assert scene.camera == Camera(eye=(0, 0, 5), look_at=(0, 0, 0), up=(0, 1, 0), fov_y=45, lens="pinhole")
     assert scene.camera.focus_distance == 5
-    assert scene.settings == RenderSettings(resolution=(1280, 720), spp=1024, depth=8)
+    assert scene.settings == RenderSettings(resolution=(1280, 720), spp=1024, depth=8, glass_depth=32)
     assert scene.environment == Environment((0, 0, 0), strength=1, rotation=0)
     assert metal.material.roughness == 0
     assert glass.material == Material.glass((1, 1, 1), ior=1.5, roughness=0, name="glass")

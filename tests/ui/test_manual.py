@@ -16,6 +16,12 @@ from ui.job.arguments import build_parser
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TRIANGLES = {
+    ".ply": "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+    "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n",
+    ".stl": "solid\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\n"
+    "endfacet\nendsolid\n",
+}
 
 
 def commands(page):
@@ -27,6 +33,8 @@ def provide(flags):
     scene = Path(flags.scene)
     if scene.suffix == ".json":
         shutil.copy(DATA / "box.json", scene)
+    elif scene.suffix in TRIANGLES:
+        scene.write_text(TRIANGLES[scene.suffix])
     elif scene.suffix:
         text = (DATA / "pyramid.gltf").read_text().replace("Painted", flags.variant or "Painted")
         GLTF2.from_json(text).save(scene)

@@ -1,7 +1,6 @@
 """Side B of an A/B view: a second renderer that keeps level with the session's. It needs no window."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 from core import Renderer
@@ -54,7 +53,7 @@ class Comparison:
 
     def follow(self, *, afresh: bool = False) -> None:
         """Take over A's scene and settings. With `afresh`, or if A has begun again, so does B."""
-        settings = replace(self._a.settings, **{"spp": MAX_SAMPLES, "noise_threshold": 0.0, **self.changes})
+        settings = self._a.settings.adjusted(**{"spp": MAX_SAMPLES, "noise_threshold": 0.0, **self.changes})
         a_seconds, last_seconds = self._a.stats().render_s, self._a_seconds
         self.b.update(scene=self._a.scene, settings=settings)
         if afresh or a_seconds < last_seconds:

@@ -50,7 +50,8 @@ class Profiler:
 
     def __init__(self) -> None:
         self._time_axis = SteadyAxis()
-        self._depth = self._bounces = 0
+        self._depths = 0, 0
+        self._bounces = 0
         self._measured: tuple[WaveProfile, Conditions] | None = None  # A profile may outlast its scene.
         self.to_save: Report | None = None  # The user has asked for it, and whoever saves it takes it away.
 
@@ -63,8 +64,10 @@ class Profiler:
             return
         if not self._measured or self._measured[0] is not wave:
             self._measured = wave, Conditions.of(renderer)
-        if renderer.settings.depth != self._depth:
-            self._depth, self._bounces = renderer.settings.depth, 0
+        depths = renderer.settings.depth, renderer.settings.glass_depth
+        if depths != self._depths:
+            self._depths = depths
+            self._bounces = 0
         self._bounces = max(self._bounces, len(wave.live_paths))
         times = stage_times(wave)
         room = imgui.get_content_region_avail()

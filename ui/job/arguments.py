@@ -129,7 +129,9 @@ def _setting_options(name: str) -> dict[str, Any]:
         return {"choices": setting.choices, "help": f"{setting.help} Default: {default}."}
     if isinstance(default, tuple):
         return {"type": _size, "metavar": "WxH", "help": setting.help}
-    return {"type": type(default), "metavar": "N" if isinstance(default, int) else "X", "help": setting.help}
+    if isinstance(default, int):
+        return {"type": int, "metavar": "N", "help": setting.help}
+    return {"type": float, "metavar": "X", "help": setting.help}
 
 
 def _size(text: str) -> tuple[int, int]:

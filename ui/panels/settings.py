@@ -5,12 +5,23 @@ from typing import Any
 from imgui_bundle import imgui
 
 from core import RenderSettings
-from core.settings import SETTINGS
+from core.settings import DEPTHS, SETTINGS
 from ui.panels import widgets
 from ui.panels.theme import em
 
-_SWITCHES = [name for name in SETTINGS if isinstance(getattr(RenderSettings, name), bool)]
-SWITCH_KEYS = {name: imgui.Key[f"_{digit}"] for digit, name in zip(range(1, 10), _SWITCHES, strict=False)}
+SWITCH_KEYS = {
+    "nee": imgui.Key._1,
+    "roulette": imgui.Key._2,
+    "sort": imgui.Key._3,
+    "compact": imgui.Key._4,
+    "antialias": imgui.Key._5,
+    "cull_back_faces": imgui.Key._6,
+    "env_nee": imgui.Key._7,
+    "env_compensation": imgui.Key._8,
+    "denoise": imgui.Key._9,
+    "caustics": imgui.Key._0,
+}
+TRACING = ("nee", "caustics", "roulette", "sort", "compact", "antialias", "cull_back_faces")
 SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp", "noise_threshold")
 SCHEDULING = ("scheduler", "sort_key")
 FILM = ("denoise", "transparent", "aovs", "tonemap", "exposure")
@@ -19,6 +30,7 @@ FILM = ("denoise", "transparent", "aovs", "tonemap", "exposure")
 SLIDER_SPANS = {
     "spp": (1, 16384),
     "depth": (1, 64),
+    "glass_depth": (0, 64),
     "clamp": (0, 100),
     "noise_threshold": (0, 0.2),
     "exposure": (1 / 64, 64),
@@ -27,8 +39,7 @@ SLIDER_SPANS = {
 
 def edit_tracing(settings: RenderSettings) -> dict[str, Any]:
     """Draw the techniques and their limits, and return their values by name."""
-    switches = (name for name in SWITCH_KEYS if name not in SAMPLING + FILM)
-    return _edit(settings, *switches, *SCHEDULING, "depth", "spp")
+    return _edit(settings, *TRACING, *SCHEDULING, *DEPTHS, "spp")
 
 
 def edit_trees(settings: RenderSettings) -> dict[str, Any]:
@@ -43,12 +54,12 @@ def edit_sampling(settings: RenderSettings) -> dict[str, Any]:
 
 def edit_techniques(settings: RenderSettings) -> dict[str, Any]:
     """Draw all that is worth comparing, without keys, and return the values by name."""
-    switches = ("nee", "roulette", "sort", "compact", "env_nee", "env_compensation", "denoise")
+    switches = ("nee", "caustics", "roulette", "sort", "compact", "env_nee", "env_compensation", "denoise")
     values: dict[str, Any] = {}
     for name in switches:
         _, values[name] = imgui.checkbox(SETTINGS[name].label, getattr(settings, name))
         widgets.tooltip(SETTINGS[name].help)
-    return values | _edit(settings, *SCHEDULING, "bvh", "light_picking", "sampler", "depth", "clamp")
+    return values | _edit(settings, *SCHEDULING, "bvh", "light_picking", "sampler", *DEPTHS, "clamp")
 
 
 def edit_lens_sampling(settings: RenderSettings) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from core import RenderSettings, Scene, SceneError
 from core.scene import Camera, Environment
 from core.scene.lens import Prescription
 from core.scene.origin import Origin
-from core.settings import SETTINGS
+from core.settings import DEPTHS, SETTINGS
 from ui.job.job import Job
 
 Part = TypeVar("Part", Camera, Environment, RenderSettings)
@@ -27,7 +27,7 @@ ENVIRONMENT_GROUPS: Groups = {
     ("env_strength",): ("strength",),
     ("env_rotation",): ("rotation",),
 }
-SETTING_GROUPS: Groups = {(name,): (name,) for name in SETTINGS}
+SETTING_GROUPS: Groups = {DEPTHS: DEPTHS} | {(name,): (name,) for name in SETTINGS if name not in DEPTHS}
 PARTS = {"camera": CAMERA_GROUPS, "environment": ENVIRONMENT_GROUPS, "settings": SETTING_GROUPS}
 MATERIAL_OPTIONS = ("GLASS", "VARIANT")  # They decide which materials a model has.
 SPACE_OPTIONS = ("UP_AXIS", "UNITS")  # The camera and all else are placed by where these put a model.

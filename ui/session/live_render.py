@@ -10,6 +10,7 @@ from core import DeviceError, Renderer, RenderSettings, Scene, SceneError
 from core.device import backend
 from core.errors import OutOfDeviceMemoryError
 from core.scene.change import Change
+from core.settings import DEPTHS
 from ui.job.job import Job
 from ui.session.denoising import Denoising
 from ui.session.flight import Flight
@@ -207,7 +208,7 @@ class LiveRender:
         self.revision += 1
         if settings.bvh != old.bvh:  # Like another scene, that can change costs a thousandfold.
             self._forget_costs()
-        elif (settings.depth, settings.scheduler) != (old.depth, old.scheduler):
+        elif not change.settings.isdisjoint({*DEPTHS, "scheduler"}):
             self._pacer = Pacer()
         return True
 

@@ -11,7 +11,7 @@ from core import Scene, SceneError
 from core.formats.lenses import load_lens
 from core.kernel_cache.background import BackgroundCompiler
 from core.scene import Camera, Environment
-from core.settings import OF_THE_JOB, SETTINGS
+from core.settings import DEPTHS, OF_THE_JOB, SETTINGS
 from ui.job.job import Job
 from ui.session.fly_camera import Controls, FlyCamera
 from ui.session.live_render import LiveRender
@@ -20,7 +20,16 @@ from ui.session.sizing import Size
 log = logging.getLogger(__name__)
 
 # A denoiser would hide what these do, so changing one shows the raw samples.
-NOISE_SETTINGS = ("nee", "roulette", "env_nee", "env_compensation", "light_picking", "sampler", "clamp")
+NOISE_SETTINGS = (
+    "nee",
+    "caustics",
+    "roulette",
+    "env_nee",
+    "env_compensation",
+    "light_picking",
+    "sampler",
+    "clamp",
+)
 
 # The rest belong to the window and to the run.
 SCENE_SETTINGS = tuple(name for name in SETTINGS if name not in ("resolution", *OF_THE_JOB))
@@ -76,11 +85,11 @@ class Session(LiveRender):
         changed = {name for name, value in changes.items() if value != getattr(self.settings, name)}
         if changed:
             is_raw = "denoise" not in changed and (self.shows_raw or not changed.isdisjoint(NOISE_SETTINGS))
-            self._edit(self.scene, replace(self.settings, **changes), is_raw)
+            self._edit(self.scene, self.settings.adjusted(**changes), is_raw)
 
     def open(self, job: Job) -> bool:
         """Switch to another scene, with the settings that it states. On an error the old one stays."""
-        names = SCENE_SETTINGS if job.states_settings else ("depth", "spp")
+        names = SCENE_SETTINGS if job.states_settings else (*DEPTHS, "spp")
         if not self._adopt(job, job.scene, names):
             return False
         self.fly_camera = _fly_camera(job.scene)
@@ -89,7 +98,9 @@ class Session(LiveRender):
     def reload(self, job: Job) -> bool:
         """Switch to a new version of the scene. The view stays, and so do settings that the file has kept."""
         old, new = self.job.scene.settings, job.scene.settings
-        names = [name for name in SCENE_SETTINGS if getattr(old, name) != getattr(new, name)]
+        names = {name for name in SCENE_SETTINGS if getattr(old, name) != getattr(new, name)}
+        if not names.isdisjoint(DEPTHS):
+            names.update(DEPTHS)
         return self._adopt(job, job.scene.seen_by(_with_lens_read_again(self.scene.camera)), names)
 
     def _adopt(self, job: Job, scene: Scene, setting_names: Iterable[str]) -> bool:

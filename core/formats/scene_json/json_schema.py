@@ -14,6 +14,7 @@ from pydantic_core import core_schema
 from core.formats.scene_json.file_schema import VERSION, SceneFile
 from core.formats.scene_json.material_schema import EditedEntry
 from core.formats.scene_json.saving.text import json_bytes
+from core.settings import Unstated
 
 # pydantic leaves a limit under its own name if a validator comes before it.
 LIMITS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
@@ -44,6 +45,12 @@ class _Generator(GenerateJsonSchema):
                 value.pop("default", None)
         kept = {key: made[key] for key in ("type", "properties", "required") if key in made}
         return kept | {"additionalProperties": False}
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        """An editor must not fill in a default that means something else once it is stated."""
+        if isinstance(schema.get("default"), Unstated):
+            return self.generate_inner(schema["schema"])
+        return super().default_schema(schema)
 
     def tuple_schema(self, schema: core_schema.TupleSchema) -> JsonSchemaValue:
         """The items of every tuple are alike."""

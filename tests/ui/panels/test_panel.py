@@ -78,7 +78,7 @@ def test_merely_showing_every_section_changes_nothing(user, session):
 
 
 def test_each_checkbox_flips_its_own_switch(user, session):
-    by_key = "nee roulette sort compact antialias cull_back_faces env_nee env_compensation denoise"
+    by_key = "nee roulette sort compact antialias cull_back_faces env_nee env_compensation denoise caustics"
     assert " ".join(SWITCH_KEYS) == by_key
     user.click("Sampling")
     for name in SWITCH_KEYS:

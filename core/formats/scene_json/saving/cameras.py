@@ -8,7 +8,7 @@ from core.errors import SceneError
 from core.formats.lenses import LENS_NAMES, SHIPPED_LENSES
 from core.formats.scene_json.camera_schema import PLAIN_FIELDS, implied_lens
 from core.formats.scene_json.labels import labels
-from core.formats.scene_json.saving.entries import Json, updated, without
+from core.formats.scene_json.saving.entries import Json, updated, without, without_unstated
 from core.formats.scene_json.saving.paths import reference
 from core.formats.scene_json.settings_schema import IN_CAMERA
 from core.scene import Camera, Scene
@@ -17,7 +17,8 @@ from core.scene.camera import Lens
 
 def camera_entry(scene: Scene, source: Mapping[str, Any], file: Path) -> Json:
     image = {key: getattr(scene.settings, name) for name, key in IN_CAMERA.items()}
-    return updated(_view_entry(scene.camera, source, file), image | {"FILE": scene.output_name}, {"FILE": ""})
+    view = _view_entry(scene.camera, source, file)
+    return without_unstated(updated(view, image | {"FILE": scene.output_name}, {"FILE": ""}))
 
 
 def camera_entries(cameras: Sequence[Camera], sources: Sequence[Json], file: Path) -> list[Json]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from core.settings import Unstated
+
 Json = dict[str, Any]
 
 
@@ -16,6 +18,11 @@ def updated(entry: Mapping[str, Any], values: Mapping[str, Any], defaults: Mappi
     spelled_out = {key for key, default in defaults.items() if key in entry and entry[key] == default}
     implied = {key for key, default in defaults.items() if values[key] == default}
     return without({**entry, **values}, implied - spelled_out)
+
+
+def without_unstated(entry: Mapping[str, Any]) -> Json:
+    """Without the settings that nobody has stated, since writing them would state them."""
+    return {key: value for key, value in entry.items() if not isinstance(value, Unstated)}
 
 
 def with_sections(entry: Mapping[str, Any], sections: Mapping[str, Any]) -> Json:

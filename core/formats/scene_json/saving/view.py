@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import SceneError
-from core.formats.scene_json.saving.entries import Json, updated
+from core.formats.scene_json.saving.entries import Json, updated, without_unstated
 from core.formats.scene_json.saving.paths import reference
 from core.formats.scene_json.settings_schema import DEFAULTS
 from core.scene import Environment, EnvironmentMap, Sky
-from core.settings import RenderSettings
+from core.settings import RenderSettings, Unstated
 
 
 def settings_entry(settings: RenderSettings, source: Mapping[str, Any]) -> Json:
     values = {name.upper(): getattr(settings, name) for name in DEFAULTS}
-    return updated(source, values, {name.upper(): default for name, default in DEFAULTS.items()})
+    implied = {name.upper(): value for name, value in DEFAULTS.items() if not isinstance(value, Unstated)}
+    return without_unstated(updated(source, values, implied))
 
 
 def environment_entry(environment: Environment, source: Mapping[str, Any], file: Path) -> Json:

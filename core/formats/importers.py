@@ -13,6 +13,7 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from core.errors import SceneError
+from core.formats.hierarchy import Holders
 from core.formats.import_options import METERS, Axis, ImportOptions
 from core.formats.limits import Size
 from core.scene import Camera, Environment, Light, Material, Medium, SceneObject
@@ -71,6 +72,10 @@ class Importer(Protocol):
 
     def lights(self, transform: Floats, options: ImportOptions) -> list[Light]:
         return []
+
+    def holders(self) -> Holders:
+        """Where in its own tree of nodes the objects and the lights are that it has given last."""
+        return Holders()
 
     # The rest counts only when the file is opened alone.
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from core.errors import located
+from core.formats.hierarchy import Holders, ModelNode
 from core.formats.import_options import Glass, ImportOptions
 from core.formats.importers import Importer
 from core.formats.looks import Look, Materials
@@ -28,6 +29,7 @@ class Part:
     shape: Shape
     look: Look
     transform: Floats = field(default_factory=lambda: np.eye(4))  # To the file's own space.
+    node: ModelNode | None = None
 
 
 class PartsImporter(Importer):
@@ -45,6 +47,7 @@ class PartsImporter(Importer):
         self._uncolored = cache(_without_colors)
         self._thin = cache(_thin_walled)
         self._is_closed = cache(is_closed)
+        self._holders: list[ModelNode | None] = []
         with located(path), np.errstate(all="ignore"):
             self.read()
 
@@ -62,6 +65,7 @@ class PartsImporter(Importer):
         """One object for each part. An `override` replaces materials and vertex colours unread."""
         crease_angle = CREASE_ANGLE if options.crease_angle is None else options.crease_angle
         objects = []
+        self._holders = []
         with located(self.path), np.errstate(all="ignore"):
             parts = self._parts(crease_angle, options.variant)
             materials = [override] * len(parts) if override else self._materials_of(parts, options.glass)
@@ -75,9 +79,13 @@ class PartsImporter(Importer):
                     shape = self._uncolored(shape)
                 with located(excerpt(part.name)):
                     objects.append(SceneObject(shape, material, placement, part.name))
+                self._holders.append(part.node)
         if not (objects or self.size.lights):
             self.notes.warn("has no triangles to draw")
         return objects
+
+    def holders(self) -> Holders:
+        return Holders(self._holders)
 
     def _materials_of(self, parts: list[Part], glass: Glass | None) -> list[Material]:
         """Unless the user chooses, glass is solid if it is closed, alone or with the rest of its node."""

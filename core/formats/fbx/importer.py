@@ -10,6 +10,7 @@ from core.errors import SceneError, located
 from core.formats import limits
 from core.formats.fbx.materials import Looks
 from core.formats.fbx.records import UNREAD, Records
+from core.formats.hierarchy import ModelNode
 from core.formats.import_options import AXES
 from core.formats.importers import UPRIGHT
 from core.formats.looks import PAINTED, PLAIN
@@ -43,7 +44,7 @@ class FbxImporter(PartsImporter):
         self.meters_per_unit = records.meters_per_unit
         check_positive("its unit", self.meters_per_unit)
         self.size = limits.Size()
-        self._placements: list[tuple[str, int, Floats]] = []
+        self._placements: list[tuple[ModelNode, int]] = []
         self._polygons: dict[int, PolygonMesh] = {}
         if scene is None:
             return
@@ -57,7 +58,7 @@ class FbxImporter(PartsImporter):
 
         is_skinned = records.has("Skin")
         looks = Looks(self.path, records, self.notes)
-        meshes = {number: scene.meshes[number] for _, number, _ in self._placements}
+        meshes = {number: scene.meshes[number] for _, number in self._placements}
         materials = {
             n: looks.look(scene.materials[n]) for n in sorted({m.material_index for m in meshes.values()})
         }
@@ -79,8 +80,8 @@ class FbxImporter(PartsImporter):
     def parts(self, crease_angle: float, variant: str | None) -> list[Part]:
         meshes = {number: each.meshes(self.notes, crease_angle) for number, each in self._polygons.items()}
         return [
-            Part(name, mesh, self._looks[number], transform)
-            for name, number, transform in self._placements
+            Part(node.name, mesh, self._looks[number], node.transform, node)
+            for node, number in self._placements
             for mesh in meshes[number].values()
         ]
 
@@ -104,16 +105,17 @@ def _fits_its_normals(polygons: PolygonMesh) -> bool:
     return bool(cosines.sum() >= MIN_MEAN_COSINE * np.linalg.norm(faces, axis=1).sum())
 
 
-def _placements(root: Any, transform: Floats) -> list[tuple[str, int, Floats]]:
-    """For each use of a mesh: the name of its node, its index, and its transform."""
+def _placements(root: Any, transform: Floats) -> list[tuple[ModelNode, int]]:
+    """For each use of a mesh: its node, and its index."""
     placements = []
-    waiting = [(root, transform)]
+    waiting = [(root, ModelNode("", None, transform))]
     while waiting:
-        node, parent = waiting.pop()
-        transform = parent @ np.array(node.transformation)
+        source, parent = waiting.pop()
+        transform = parent.transform @ np.array(source.transformation)
         transform[3] = 0, 0, 0, 1
-        placements += [(node.name, number, transform) for number in node.mesh_indices]
-        waiting += [(child, transform) for child in reversed(node.children)]
+        node = ModelNode(source.name, parent, transform)
+        placements += [(node, number) for number in source.mesh_indices]
+        waiting += [(child, node) for child in reversed(source.children)]
     return placements
 
 

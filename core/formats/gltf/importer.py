@@ -14,10 +14,11 @@ from core.formats.gltf.document import Document
 from core.formats.gltf.lights import Lights
 from core.formats.gltf.materials import DEFAULT_MATERIAL, Look, Materials
 from core.formats.gltf.meshes import has_triangles
-from core.formats.gltf.nodes import Hierarchy, instance_transforms
+from core.formats.gltf.nodes import Hierarchy, instance_transforms, model_nodes
 from core.formats.gltf.parts import Parts
 from core.formats.gltf.size import drawn_size
 from core.formats.gltf.variants import material_index, variant_names
+from core.formats.hierarchy import Holders
 from core.formats.import_options import Glass, ImportOptions
 from core.formats.importers import Importer
 from core.scene import Camera, Light, Material, Mesh, SceneObject
@@ -44,6 +45,7 @@ class GltfImporter(Importer):
         self._materials = Materials(self._document)
         self._parts_with_looks: dict[tuple[Glass | None, str | None], Parts] = {}
         self._flat_triangles = 0
+        self._placed_by: list[int] = []  # The node of each object that `objects` has given last.
         self._bare_parts: dict[tuple[int, ...], Parts] = {}  # By their UV sets.
         self._document.ignore(*self._document.unsupported_extensions)
 
@@ -53,6 +55,7 @@ class GltfImporter(Importer):
         """One object for each primitive drawn. An `override` replaces materials and vertex colours unread."""
         document = self._document
         objects: list[SceneObject] = []
+        self._placed_by = []
         flat: dict[int, Floats] = {}  # glTF allows a scale of zero. On one axis it leaves a flat shape.
         with located(document.path), np.errstate(all="ignore"):
             all_parts = self._parts_for(override) if override else self._parts_as(options)
@@ -74,6 +77,7 @@ class GltfImporter(Importer):
                                 placement = np.eye(4)
                             links = node.extras.light_group, node.extras.light_mask
                             objects.append(SceneObject(part.mesh, material, placement, name, *links))
+                self._placed_by += [index] * (len(objects) - len(self._placed_by))
             self._flatten(objects, flat)
         if not (objects or self.size.lights):
             document.warn("has no triangles to draw")
@@ -84,6 +88,10 @@ class GltfImporter(Importer):
             return []
         with located(self._document.path), np.errstate(all="ignore"):
             return self._lights.placed(transform @ self._hierarchy.transforms, options.light_scale)
+
+    def holders(self) -> Holders:
+        nodes = model_nodes(self._document.root, self._hierarchy)
+        return Holders([nodes[i] for i in self._placed_by], [nodes[i] for i in self._lights.placed_by])
 
     def cameras(self, bounds: tuple[Floats, Floats]) -> list[Camera]:
         with located(self._document.path):

@@ -29,6 +29,7 @@ class Lights:
         root = document.root
         self._values = root.extensions.lights.lights if root.extensions and root.extensions.lights else ()
         self._holders = {node: light for node in drawn if (light := root.nodes[node].light) is not None}
+        self.placed_by: list[int] = []  # The node of each light that `placed` has given last.
         self._sources: dict[int, light_schema.Light] = {}
 
         for node, light in self._holders.items():
@@ -42,6 +43,7 @@ class Lights:
         """One light for each node that holds one. `scale` is the user's factor, if there is one."""
         factor = self._unit(is_announced=scale is None) * (1.0 if scale is None else scale)
         lights = []
+        self.placed_by = []
         for index, light in self._holders.items():
             source, node = self._source(light), self._document.root.nodes[index]
             transform = node_transforms[index]
@@ -53,6 +55,7 @@ class Lights:
             name = node.name or source.name or f"node {index}"  # Editors show the node's name.
             with located(f"nodes[{index}]"):
                 lights.append(_light(source, transform, factor, name=name, group=node.extras.light_group))
+            self.placed_by.append(index)
         return lights
 
     def _unit(self, is_announced: bool) -> float:

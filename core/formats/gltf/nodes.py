@@ -9,6 +9,7 @@ from core.formats import limits
 from core.formats.gltf import schema
 from core.formats.gltf.accessors import read_floats, read_stored
 from core.formats.gltf.document import Document, look_up
+from core.formats.hierarchy import ModelNode
 from core.scene.arrays import Floats
 from core.scene.checks import check_values, is_within
 from core.scene.transforms import compose, quaternion_rotation
@@ -37,6 +38,17 @@ class Hierarchy:
             for index in self.drawn:
                 with located(f"nodes[{index}]"):
                     check_values("its transform", self.transforms[index])
+
+
+def model_nodes(root: schema.Root, hierarchy: Hierarchy) -> dict[int, ModelNode]:
+    """The nodes that are drawn, by their indices. One without a name takes that of its mesh."""
+    parents = _parents(root.nodes)
+    nodes: dict[int, ModelNode] = {}
+    for index in hierarchy.drawn:
+        node = root.nodes[index]
+        name = node.name or (node.mesh is not None and root.meshes[node.mesh].name) or ""
+        nodes[index] = ModelNode(name, nodes.get(parents.get(index, -1)), hierarchy.transforms[index])
+    return nodes
 
 
 def _parents(nodes: Sequence[schema.Node]) -> dict[int, int]:

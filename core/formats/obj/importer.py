@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from core.errors import SceneError
+from core.formats.hierarchy import NodesByPath
 from core.formats.limits import Size
 from core.formats.looks import PAINTED, PLAIN, Look
 from core.formats.obj.geometry import ObjFile
@@ -34,6 +35,7 @@ class ObjImporter(PartsImporter):
     def parts(self, crease_angle: float, variant: str | None) -> list[Part]:
         file = self._file
         painted = {PLAIN: PAINTED}
+        nodes = NodesByPath()
         parts = []
         for number, mesh in file.polygons.meshes(self.notes, crease_angle, file.part_of_face).items():
             source = file.parts[number]
@@ -41,7 +43,7 @@ class ObjImporter(PartsImporter):
             if mesh.colors is not None and mesh.colors.min() < 1 and "base_color" not in look.maps:
                 look = painted.setdefault(look, replace(look, has_vertex_colors=True))
             name = "/".join(dict.fromkeys(filter(None, (source.object_name, source.group))))
-            parts.append(Part(name or self.path.stem, mesh, look))
+            parts.append(Part(name or self.path.stem, mesh, look, node=nodes.at(name)))
         return parts
 
     def _read_looks(self, names: Iterable[str | None]) -> dict[str | None, Look]:

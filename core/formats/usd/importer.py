@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.errors import located
+from core.formats.hierarchy import NodesByPath
 from core.formats.import_options import ImportOptions
 from core.formats.limits import Size
 from core.formats.parts import Part, PartsImporter
@@ -44,9 +45,11 @@ class UsdImporter(PartsImporter):
         _size(contents)  # This refuses a variant that is past the limits.
         levels = _most_levels(contents)
         shapes: dict[Surface | Shape, Mapping[int, Shape]] = {}
+        nodes = NodesByPath()
         parts = []
         for placement in contents.placements:
             geometry = placement.geometry
+            node = nodes.at(placement.name)
             if geometry not in shapes:
                 with located(f"/{placement.name}"):
                     if isinstance(geometry, Surface):
@@ -55,7 +58,7 @@ class UsdImporter(PartsImporter):
                         shapes[geometry] = {0: geometry}
             for number, shape in shapes[geometry].items():
                 look = placement.looks[number]
-                parts += [Part(placement.name, shape, look, each) for each in placement.transforms]
+                parts += [Part(placement.name, shape, look, each, node) for each in placement.transforms]
         if levels < MAX_LEVELS:
             self.notes.notice(f"it has so many subdivision surfaces that they get at most {levels} levels")
         return parts

@@ -18,8 +18,8 @@ from core.formats.description.patterns import (
     typical_color,
     varies,
 )
-from core.formats.description.remarks import Remarks
 from core.formats.description.texels import LEVELS, Texels, decoded
+from core.formats.notes import Notes
 from core.scene import Material, Texture
 from core.scene.arrays import Bytes, Floats, as_vector
 from core.scene.color import to_srgb
@@ -57,9 +57,9 @@ class Chart(NamedTuple):
 class Baker:
     """Makes materials. Equal patterns share a texture, and a scaled image shares its file's pixels."""
 
-    def __init__(self, file: Path, finishes: Iterable[Finish], remarks: Remarks) -> None:
-        self._remarks = remarks
-        self._texels = Texels(file, [image for finish in finishes for image in finish.images], remarks)
+    def __init__(self, file: Path, finishes: Iterable[Finish], notes: Notes) -> None:
+        self._notes = notes
+        self._texels = Texels(file, [image for finish in finishes for image in finish.images], notes)
         self._baked: dict[tuple[tuple[str, Pattern], ...], Fields] = {}
         self._normal_maps: dict[tuple[Image, bool], Texture] = {}
         self._bumps: dict[tuple[Pattern, int], Texture] = {}
@@ -73,7 +73,7 @@ class Baker:
                 self._baked[varying] = self._bake(slot, dict(varying))
             fields |= self._baked.get(varying, {})
         if "metallic" in finish.patterns:
-            self._remarks.approximate("metals with Schlick's Fresnel term and multiple scattering")
+            self._notes.approximate("metals with Schlick's Fresnel term and multiple scattering")
         if "opacity" in finish.patterns:
             fields["alpha_mode"] = "blend"
         return Material(**fields, **self._normals(finish, chart))
@@ -100,7 +100,7 @@ class Baker:
     def _normals(self, finish: Finish, chart: Chart) -> Fields:
         if (image := finish.normal_map) and self._texels.is_readable(image):
             if varies(finish.height):
-                self._remarks.ignore("bump maps under normal maps")
+                self._notes.ignore("bump maps under normal maps")
             if (image, chart.is_mirrored) not in self._normal_maps:
                 pixels = self._texels.as_bytes(image)
                 pixels = pixels ^ INVERT_GREEN if chart.is_mirrored else pixels
@@ -109,7 +109,7 @@ class Baker:
         if not (uv_length := chart.uv_length):
             return {}
         # Surfaces within a factor of two in size share a normal map, and their normal scale does the rest.
-        self._remarks.approximate("bump maps as normal maps")
+        self._notes.approximate("bump maps as normal maps")
         exponent = round(math.log2(uv_length))
         if (finish.height, exponent) not in self._bumps:
             self._bumps[finish.height, exponent] = self._normal_map(finish.height, 2.0**exponent)

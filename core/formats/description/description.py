@@ -11,10 +11,10 @@ from core.formats.description import surfaces
 from core.formats.description.finishes import Finish
 from core.formats.description.lighting import Surround
 from core.formats.description.placing import moved
-from core.formats.description.remarks import Remarks
 from core.formats.description.sources import Sources
 from core.formats.description.views import View
 from core.formats.description.volumes import Volume, filled
+from core.formats.notes import Notes
 from core.scene import Light, Medium, Mesh
 from core.scene.arrays import Floats
 from core.scene.shapes import Shape
@@ -35,7 +35,7 @@ class Part:
 class Description:
     def __init__(self, path: Path) -> None:
         self.sources = Sources(path)
-        self.remarks = Remarks(path)
+        self.notes = Notes(path, gathers=True)
         self.parts: list[Part] = []  # Those that are no instance's.
         self.instances: list[tuple[Sequence[Part], Floats]] = []
         self.lights: list[Light] = []
@@ -58,13 +58,13 @@ class Description:
         """Add a part to `parts`, or to a group that instances place, unless nothing of it can be seen."""
         if not is_invertible(part.transform):
             if np.linalg.matrix_rank(np.nan_to_num(part.transform[:3, :3])) < 2:
-                self.remarks.ignore("shapes with a scale of zero")
+                self.notes.ignore("shapes with a scale of zero")
                 return
             mesh = surfaces.as_mesh(part.shape)
             flat = replace(mesh, positions=moved(mesh.positions, part.transform), normals=None)
             part = replace(part, shape=flat, transform=np.eye(4))
         if (volume := part.volume) and (part.finish.is_surfaceless or part.finish.is_solid_glass):
-            finish = filled(part.finish, volume, part.shape.box, part.transform, self.remarks)
+            finish = filled(part.finish, volume, part.shape.box, part.transform, self.notes)
             part = replace(part, finish=finish)
             self._held.add(volume)
         elif part.finish.is_surfaceless:
@@ -72,7 +72,7 @@ class Description:
         elif (
             part.volume and {"transmission", "diffuse_transmission", "opacity"} & part.finish.patterns.keys()
         ):
-            self.remarks.ignore("media behind thin walls")
+            self.notes.ignore("media behind thin walls")
         if part.is_reversed and part.finish.has_a_front:
             if part.shape not in self._turned_over:
                 self._turned_over[part.shape] = surfaces.turned_over(part.shape)
@@ -88,7 +88,7 @@ class Description:
         if volume is None or volume in self._held:
             return
         if volume.medium.grid:
-            self.remarks.ignore("a density grid that no shape holds")
+            self.notes.ignore("a density grid that no shape holds")
         else:
             self.medium = volume.medium
             self._held.add(volume)

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, NoReturn, TypeVar
 import numpy as np
 
 from core.errors import SceneError, located
-from core.formats.description.remarks import Remarks
+from core.formats.notes import Notes
 from core.formats.validation import excerpt
 from core.scene.arrays import Floats, Integers, Vector
 from core.scene.checks import LARGEST, is_within
@@ -39,19 +39,19 @@ class Entity:
         return name in self.values
 
     @contextmanager
-    def reading(self, remarks: Remarks) -> Iterator[None]:
+    def reading(self, notes: Notes) -> Iterator[None]:
         """Give errors its place, and afterwards report the parameters that nothing asked for."""
         with located(self.place):
             yield
-        remarks.ignore(*(f"{excerpt(name)} of {self}" for name in self.values.keys() - self._read))
+        notes.ignore(*(f"{excerpt(name)} of {self}" for name in self.values.keys() - self._read))
 
     def skip(self, *names: str) -> None:
         """Pass over parameters that do not change the picture, or that a remark has covered."""
         self._read.update(names)
 
-    def drop(self, remarks: Remarks) -> None:
+    def drop(self, notes: Notes) -> None:
         """Leave out all of it, since its type is not supported."""
-        remarks.ignore(str(self))
+        notes.ignore(str(self))
         self.skip(*self.values)
 
     def take(self, name: str) -> Value | None:
@@ -137,9 +137,9 @@ class Entity:
 class Translations(Generic[Source, Made]):
     """Translates each entity once, at its first use. Entities may refer to each other, but not in a ring."""
 
-    def __init__(self, translate: Callable[[Source], Made], remarks: Remarks) -> None:
+    def __init__(self, translate: Callable[[Source], Made], notes: Notes) -> None:
         self._translate = translate
-        self._remarks = remarks
+        self._notes = notes
         self._made: dict[Source, Made] = {}
         self._unfinished: list[Source] = []
 
@@ -150,7 +150,7 @@ class Translations(Generic[Source, Made]):
             if len(self._unfinished) == MAX_REFERENCE_DEPTH:
                 raise SceneError(f"references may nest {MAX_REFERENCE_DEPTH} deep")
             self._unfinished.append(entity)
-            with entity.reading(self._remarks):
+            with entity.reading(self._notes):
                 self._made[entity] = self._translate(entity)
             self._unfinished.pop()
         return self._made[entity]

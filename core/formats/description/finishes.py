@@ -18,8 +18,8 @@ from core.formats.description.patterns import (
     typical_color,
     varies,
 )
-from core.formats.description.remarks import Remarks
 from core.formats.description.substances import EUMELANIN, PHEOMELANIN
+from core.formats.notes import Notes
 from core.scene import Material
 from core.scene.arrays import Color, Floats, as_vector
 
@@ -136,8 +136,8 @@ def multiple_scattering_albedo(albedo: Floats) -> Color:
     return as_vector((1 - s) * (1 - 0.139 * s) / (1 + 1.17 * s))
 
 
-def hair(color: Pattern, remarks: Remarks) -> Finish:
-    remarks.approximate("hair as plastic")
+def hair(color: Pattern, notes: Notes) -> Finish:
+    notes.approximate("hair as plastic")
     return plastic(color, 1.55, (0.1, 0.1))
 
 
@@ -155,14 +155,14 @@ def masked(finish: Finish, opacity: Pattern) -> Finish:
     return finish.with_patterns(opacity=product(opacity, finish.pattern("opacity")))
 
 
-def emitting(finish: Finish, radiance: Pattern, remarks: Remarks, is_two_sided: bool = False) -> Finish:
+def emitting(finish: Finish, radiance: Pattern, notes: Notes, is_two_sided: bool = False) -> Finish:
     if finish.is_surfaceless or typical(finish.pattern("opacity")) == 0:
-        remarks.approximate("area lights without a surface as clear ones, which the camera sees")
+        notes.approximate("area lights without a surface as clear ones, which the camera sees")
         finish = thin_dielectric(1.0).with_patterns(specular=0.0)
     return finish.with_patterns(emission=radiance).with_constants(double_sided=is_two_sided)
 
 
-def mixed(first: Finish, second: Finish, amount: Pattern, remarks: Remarks) -> Finish:
+def mixed(first: Finish, second: Finish, amount: Pattern, notes: Notes) -> Finish:
     """Blend two finishes. An `amount` of 0 gives the first."""
     if not varies(amount) and not 0 < typical(amount) < 1:
         return second if typical(amount) > 0 else first
@@ -175,7 +175,7 @@ def mixed(first: Finish, second: Finish, amount: Pattern, remarks: Remarks) -> F
     if not varies(amount) and first.is_conductor and second.is_lambertian:
         return _metal_over(second, first, 1 - typical(amount))
     if not (first.is_lambertian and second.is_lambertian):
-        remarks.approximate("mixes of materials by mixing their parameters")
+        notes.approximate("mixes of materials by mixing their parameters")
 
     names = dict.fromkeys([*first.patterns, *second.patterns])
     patterns = {name: blend(first.pattern(name), second.pattern(name), amount) for name in names}

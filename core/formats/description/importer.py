@@ -52,7 +52,7 @@ class DescriptionImporter(Importer):
     ) -> list[SceneObject]:
         with self._reading():
             if options.up_axis not in (None, self.up_axis) and self._description.surrounds:
-                self._description.remarks.warn("its environment does not turn with another up axis")
+                self._description.notes.warn("its environment does not turn with another up axis")
             if override:
                 looks = {part: (part.shape, override) for part in self._parts}
             else:
@@ -63,8 +63,8 @@ class DescriptionImporter(Importer):
                 for part in parts
             ]
             if not objects:
-                self._description.remarks.warn("has no shapes to draw")
-            return with_absolute_indices(objects, self._description.remarks)
+                self._description.notes.warn("has no shapes to draw")
+            return with_absolute_indices(objects, self._description.notes)
 
     def lights(self, transform: Floats, options: ImportOptions) -> list[Light]:
         scale = 1.0 if options.light_scale is None else options.light_scale
@@ -75,7 +75,7 @@ class DescriptionImporter(Importer):
     def cameras(self, bounds: tuple[Floats, Floats]) -> list[Camera]:
         description = self._description
         with self._reading():
-            return [view.camera(self._mirror, bounds, description.remarks) for view in description.views]
+            return [view.camera(self._mirror, bounds, description.notes) for view in description.views]
 
     def environment(self) -> Environment | None:
         """A scene with any light of its own gets no default sky."""
@@ -86,7 +86,7 @@ class DescriptionImporter(Importer):
             return None
         frame = to_scene_space(self, ImportOptions()) @ self._mirror
         with self._reading():
-            return environment_of(description.surrounds, frame, self._path, description.remarks)
+            return environment_of(description.surrounds, frame, self._path, description.notes)
 
     def medium(self) -> Medium | None:
         return self._description.medium
@@ -99,7 +99,7 @@ class DescriptionImporter(Importer):
         """Arithmetic on a file's numbers may overflow. numpy is kept quiet, since results are checked."""
         with located(self._path), np.errstate(all="ignore"):
             yield
-        self._description.remarks.say()
+        self._description.notes.say()
 
     def _placements(self, transform: Floats) -> Iterator[tuple[Sequence[Part], Floats]]:
         yield self._description.parts, transform
@@ -107,7 +107,7 @@ class DescriptionImporter(Importer):
             if is_invertible(placement):
                 yield parts, transform @ placement
             else:
-                self._description.remarks.ignore("instances with a scale of zero")
+                self._description.notes.ignore("instances with a scale of zero")
 
     @cached_property
     def _parts(self) -> list[Part]:
@@ -118,9 +118,7 @@ class DescriptionImporter(Importer):
     @cached_property
     def _looks(self) -> dict[Part, tuple[Shape, Material]]:
         """Each part's shape with the attributes that its finish needs, and its material."""
-        baker = Baker(
-            self._path, dict.fromkeys(part.finish for part in self._parts), self._description.remarks
-        )
+        baker = Baker(self._path, dict.fromkeys(part.finish for part in self._parts), self._description.notes)
         materials: dict[tuple[Finish, Chart], Material] = {}
         looks = {}
         for part in self._parts:
@@ -133,14 +131,14 @@ class DescriptionImporter(Importer):
 
     def _mapped(self, part: Part) -> Shape:
         """Give the shape with any planar mapping as its second UVs."""
-        remarks = self._description.remarks
+        notes = self._description.notes
         planes = dict.fromkeys(image.layout.plane for image in part.finish.images)
         if None in planes and isinstance(part.shape, Mesh) and part.shape.uvs is None:
-            remarks.approximate("textures on meshes without UVs as one colour")
+            notes.approximate("textures on meshes without UVs as one colour")
         if not (projected := [plane for plane in planes if plane]):
             return part.shape
         if len(projected) > 1:
-            remarks.approximate("a material's planar mappings as its first")
+            notes.approximate("a material's planar mappings as its first")
         rows = np.array(projected[0]) @ part.transform
         mesh = surfaces.as_mesh(part.shape)
         return replace(mesh, second_uvs=mesh.positions @ rows[:, :3].T + rows[:, 3])

@@ -9,8 +9,8 @@ import numpy as np
 
 from core.errors import SceneError
 from core.formats.description.placing import inverse, mirrors, unit
-from core.formats.description.remarks import Remarks
 from core.formats.images import LINEAR_SUFFIXES, RADIANCE_SUFFIXES, load_environment_map, read_radiance
+from core.formats.notes import Notes
 from core.formats.reading import read_file
 from core.formats.texture_images import TextureImages
 from core.scene import Environment, EnvironmentMap, Sky, SpotLight, panorama
@@ -22,11 +22,11 @@ MIN_MAP_HEIGHT = 64
 BAND_TEXELS = 2**16  # A map is resampled a band of rows at a time, which stays in the processor's cache.
 
 
-def spot_light(to_world: Floats, intensity: Color, inner: float, outer: float, remarks: Remarks) -> SpotLight:
+def spot_light(to_world: Floats, intensity: Color, inner: float, outer: float, notes: Notes) -> SpotLight:
     """Give a spot that shines along +z, and fades between two angles in degrees."""
-    remarks.approximate("the falloff of spot lights")
+    notes.approximate("the falloff of spot lights")
     if outer > 90:
-        remarks.approximate("spot lights wider than 90° as that wide")
+        notes.approximate("spot lights wider than 90° as that wide")
     outer = min(outer, 90.0)
     cos_inner, cos_outer = (math.cos(math.radians(angle)) for angle in (min(max(inner, 0), outer), outer))
     # The formats' rim passes half of its light, and Wavelight's a third. A narrower one keeps the power.
@@ -68,7 +68,7 @@ class Daylight:
 Surround = Color | Panorama | Daylight
 
 
-def environment_of(surrounds: Sequence[Surround], frame: Floats, file: Path, remarks: Remarks) -> Environment:
+def environment_of(surrounds: Sequence[Surround], frame: Floats, file: Path, notes: Notes) -> Environment:
     """Give the sum of the infinite lights. `frame` is from the space of their `file` to the scene's."""
     colors = [each for each in surrounds if isinstance(each, tuple)]
     uniform = np.sum([(0.0, 0.0, 0.0), *colors], axis=0)
@@ -77,7 +77,7 @@ def environment_of(surrounds: Sequence[Surround], frame: Floats, file: Path, rem
         return Environment(as_vector(uniform))
     first, *rest = others
     if rest or (colors and isinstance(first, Daylight)):
-        remarks.ignore("further environments")
+        notes.ignore("further environments")
     if isinstance(first, Daylight):
         if first.sun is None:
             return Environment(Sky())

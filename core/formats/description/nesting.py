@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.formats.description.remarks import Remarks
+from core.formats.notes import Notes
 from core.scene import Material, SceneObject
 from core.scene.shapes import rough_bounds_of
 
@@ -12,7 +12,7 @@ LEAST_INDEX = 1.25  # No common solid or liquid has less against air, so a lower
 MAX_HOSTS = 1000  # The largest solids are searched, which keeps the time linear.
 
 
-def with_absolute_indices(objects: list[SceneObject], remarks: Remarks) -> list[SceneObject]:
+def with_absolute_indices(objects: list[SceneObject], notes: Notes) -> list[SceneObject]:
     """Multiply a low ratio, such as a bubble's in ice, by the index of the smallest solid around it."""
     solids = [index for index, placed in enumerate(objects) if placed.material.is_solid_glass]
     guests = [index for index in solids if objects[index].material.ior < LEAST_INDEX]
@@ -30,7 +30,7 @@ def with_absolute_indices(objects: list[SceneObject], remarks: Remarks) -> list[
         low, high = rough_bounds_of([guest])
         holds = ((boxes[:, 0] <= low) & (high <= boxes[:, 1])).all(axis=1)
         if holds.any():
-            remarks.approximate("glass inside glass as nested solids")
+            notes.approximate("glass inside glass as nested solids")
             ior = guest.material.ior * hosts[by_size[holds.argmax()]].material.ior
             if (key := (id(guest.material), ior)) not in materials:
                 materials[key] = replace(guest.material, ior=ior)

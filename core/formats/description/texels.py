@@ -9,8 +9,8 @@ import numpy as np
 from core.errors import SceneError, located
 from core.formats import limits
 from core.formats.description.patterns import Image
-from core.formats.description.remarks import Remarks
 from core.formats.images import RADIANCE_SUFFIXES, read_radiance
+from core.formats.notes import Notes
 from core.formats.reading import read_file
 from core.formats.texture_images import MAGENTA, TextureImages
 from core.scene import Wrap
@@ -24,8 +24,8 @@ CHECKS: Bytes = np.array([(0, 255), (255, 0)], np.uint8)[..., None].repeat(4, ax
 class Texels:
     """Decodes the images together. An unreadable one gets a warning, and is magenta, or as a number 1."""
 
-    def __init__(self, file: Path, images: Sequence[Image], remarks: Remarks) -> None:
-        self._remarks = remarks
+    def __init__(self, file: Path, images: Sequence[Image], notes: Notes) -> None:
+        self._notes = notes
         self._pixels: dict[Path | None, np.ndarray | None] = {None: CHECKS}
         paths = dict.fromkeys(image.file for image in images if image.file)
         eight_bit = [path for path in paths if path.suffix.lower() not in RADIANCE_SUFFIXES]
@@ -61,7 +61,7 @@ class Texels:
         height, width, _ = self.of(frame).shape
         placements = {(each.layout.transform, each.layout.plane) for each in (frame, image)}
         if len(placements) > 1:
-            self._remarks.approximate("combined textures of different layouts, which repeat with the finest")
+            self._notes.approximate("combined textures of different layouts, which repeat with the finest")
         elif values.shape[:2] == (height, width):
             return values
         to_frame, to_image = (np.array([*each.layout.transform, (0, 0, 1)]) for each in (frame, image))
@@ -76,11 +76,11 @@ class Texels:
         try:
             pixels = read_radiance(path)
         except SceneError as error:
-            self._remarks.warn(f"{error}; a colour that needs it is magenta")
+            self._notes.warn(f"{error}; a colour that needs it is magenta")
             return None
         with located(path):
             limits.TEXTURE_SIDE.check(max(pixels.shape[:2]))
-        self._remarks.approximate("floating-point textures in 8 bits")
+        self._notes.approximate("floating-point textures in 8 bits")
         return pixels
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from core.formats.description.placing import mirrors, scaling, unit
-from core.formats.description.remarks import Remarks
 from core.formats.import_options import Axis
+from core.formats.notes import Notes
 from core.scene import Camera
 from core.scene.arrays import Floats, as_vector
 from core.scene.framing import subject_distance
@@ -36,20 +36,20 @@ class View:
         right, up = (unit(axis, "each axis of a camera") for axis in self.to_world[:3, :2].T)
         return "z" if up[2] > abs(up[1]) and abs(right[2]) < LEVEL else "y"
 
-    def camera(self, mirror: Floats, bounds: tuple[Floats, Floats], remarks: Remarks) -> Camera:
+    def camera(self, mirror: Floats, bounds: tuple[Floats, Floats], notes: Notes) -> Camera:
         to_world = mirror @ self.to_world
         if not mirrors(to_world):
-            remarks.ignore("the mirroring of further cameras")
+            notes.ignore("the mirroring of further cameras")
         up, forward = (unit(axis, "each axis of a camera") for axis in to_world[:3, 1:3].T)
         eye = to_world[:3, 3]
         target = eye + forward * subject_distance(eye, forward, bounds)
         return Camera(eye=as_vector(eye), look_at=as_vector(target), up=as_vector(up), **self.optics)
 
 
-def film_settings(width: int, height: int, spp: int, depth: int, remarks: Remarks) -> RenderSettings:
+def film_settings(width: int, height: int, spp: int, depth: int, notes: Notes) -> RenderSettings:
     """Give a file's settings within Wavelight's limits. `depth` counts the segments of a path."""
     shrinking = min(MAX_IMAGE_SIDE / max(width, height), 1)
     if shrinking < 1 or spp > MAX_SPP or depth > MAX_DEPTH:
-        remarks.approximate("the resolution, samples or depth as the most that Wavelight takes")
+        notes.approximate("the resolution, samples or depth as the most that Wavelight takes")
     resolution = max(round(width * shrinking), 1), max(round(height * shrinking), 1)
     return RenderSettings(resolution=resolution, spp=min(spp, MAX_SPP), depth=min(max(depth, 1), MAX_DEPTH))

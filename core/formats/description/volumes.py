@@ -8,7 +8,7 @@ import numpy as np
 
 from core.formats.description.finishes import Finish
 from core.formats.description.placing import inverse, moved, scaling, translation
-from core.formats.description.remarks import Remarks
+from core.formats.notes import Notes
 from core.scene import DensityGrid, Medium
 from core.scene.arrays import Floats, as_vector
 from core.scene.medium import MAX_ANISOTROPY
@@ -27,12 +27,12 @@ def mean_cosine(g: float) -> float:
     return min(max(g, -MAX_ANISOTROPY), MAX_ANISOTROPY)
 
 
-def filled(finish: Finish, volume: Volume, box: Floats, transform: Floats, remarks: Remarks) -> Finish:
+def filled(finish: Finish, volume: Volume, box: Floats, transform: Floats, notes: Notes) -> Finish:
     """Give the finish of an object with a medium inside. `box` is around its shape, in object space."""
     medium = volume.medium
     if medium.grid:
         box_to_world = transform @ translation(box[0]) @ scaling(box[1] - box[0])
-        grid = _fitted(medium.grid, inverse(volume.grid_to_world) @ box_to_world, remarks)
+        grid = _fitted(medium.grid, inverse(volume.grid_to_world) @ box_to_world, notes)
         return finish.with_constants(medium=replace(medium, grid=grid))
     absorption = medium.density * np.array(medium.sigma_a)
     if finish.is_surfaceless or any(medium.sigma_s) or medium.glows:
@@ -45,11 +45,11 @@ def filled(finish: Finish, volume: Volume, box: Floats, transform: Floats, remar
     return finish.with_constants(attenuation_distance=distance, attenuation_color=color)
 
 
-def _fitted(grid: DensityGrid, box_to_grid: Floats, remarks: Remarks) -> DensityGrid:
+def _fitted(grid: DensityGrid, box_to_grid: Floats, notes: Notes) -> DensityGrid:
     """Give the grid that fills an object's box, as Wavelight's do. Both spaces are unit cubes."""
     if abs(box_to_grid - np.eye(4)).max() <= SAME_BOX:
         return grid
-    remarks.approximate("density grids, which are resampled to the boxes of their objects")
+    notes.approximate("density grids, which are resampled to the boxes of their objects")
     sizes = np.array(grid.values.shape[::-1])
     counts = np.linalg.norm(box_to_grid[:3, :3] * sizes[:, None], axis=0)
     counts = np.nan_to_num(counts).clip(32, 1024)

@@ -24,7 +24,7 @@ def read_cameras(document: Document, hierarchy: Hierarchy, bounds: tuple[Floats,
         try:
             cameras.append(_camera(source, name, hierarchy.transforms[holder], bounds))
         except SceneError as error:  # The model can still be seen through another.
-            document.warn(f"cameras[{index}]: {error}, so it is left out")
+            document.notes.warn(f"cameras[{index}]: {error}, so it is left out")
     return cameras
 
 

@@ -1,6 +1,5 @@
 """An open glTF file: its checked JSON, its buffers, and its warnings."""
 
-import logging
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -14,11 +13,9 @@ from core.formats.gltf import schema
 from core.formats.gltf.compression import decode_meshopt
 from core.formats.gltf.container import file_of, read_uri, split_chunks
 from core.formats.gltf.extensions import unsupported_extensions
+from core.formats.notes import Notes
 from core.formats.reading import parse_json_object, read_file
 from core.formats.validation import excerpt, validate
-from core.util.text import logger
-
-log = logger(__name__)
 
 BLENDER = "Khronos glTF Blender I/O"
 DEEPEST_KEY = 8  # No key that is read lies further inside a material, and unknown ones may nest without end.
@@ -34,6 +31,7 @@ class Document:
         if header.asset.version.partition(".")[0] != "2":
             raise SceneError(f"asset.version: only glTF 2 can be read, not {excerpt(header.asset.version)}")
         self.path = path
+        self.notes = Notes(path)
         self.unsupported_extensions = unsupported_extensions(header)
         self.is_from_blender = (header.asset.generator or "").startswith(BLENDER)
         if isinstance(nodes := content.get("nodes"), list):
@@ -41,7 +39,6 @@ class Document:
         self.root = validate(schema.Root, content)
         self._buffers: dict[int, memoryview] = {}
         self._decompressed_views: dict[int, memoryview] = {}
-        self._messages: set[str] = set()
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -49,23 +46,6 @@ class Document:
         uris = [buffer.uri for buffer in self.root.buffers] + [image.uri for image in self.root.images]
         named = (file_of(uri, self.path) for uri in uris if uri)
         return self.path, *dict.fromkeys(filter(None, named))
-
-    def warn(self, message: str) -> None:
-        self._log_once(logging.WARNING, message)
-
-    def notice(self, message: str) -> None:
-        self._log_once(logging.INFO, message)
-
-    def _log_once(self, level: int, message: str) -> None:
-        """However many parts of the file deserve it."""
-        if message not in self._messages:
-            self._messages.add(message)
-            log.log(level, "%s: %s", self.path, message)
-
-    def ignore(self, *features: str) -> None:
-        """Say that the picture will lack something that the file has."""
-        if features:
-            self.warn(f"not supported, so ignored: {', '.join(sorted(features))}")
 
     def view_bytes(self, index: int) -> memoryview:
         view = look_up("bufferViews", self.root.buffer_views, index)

@@ -25,7 +25,9 @@ class GlassRule:
             return thickness > 0
         # Without a volume, the specification says thin. But Blender's glass is solid, and is exported so.
         if self._document.is_from_blender and (is_closed([primitive]) or self._is_closed_whole):
-            self._document.notice("closed glass from Blender is read as solid; --glass thin makes it thin")
+            self._document.notes.notice(
+                "closed glass from Blender is read as solid; --glass thin makes it thin"
+            )
             return True
         return False
 

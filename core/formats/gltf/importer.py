@@ -47,7 +47,7 @@ class GltfImporter(Importer):
         self._flat_triangles = 0
         self._placed_by: list[int] = []  # The node of each object that `objects` has given last.
         self._bare_parts: dict[tuple[int, ...], Parts] = {}  # By their UV sets.
-        self._document.ignore(*self._document.unsupported_extensions)
+        self._document.notes.ignore(*self._document.unsupported_extensions)
 
     def objects(
         self, transform: Floats, override: Material | None, options: ImportOptions
@@ -80,7 +80,7 @@ class GltfImporter(Importer):
                 self._placed_by += [index] * (len(objects) - len(self._placed_by))
             self._flatten(objects, flat)
         if not (objects or self.size.lights):
-            document.warn("has no triangles to draw")
+            document.notes.warn("has no triangles to draw")
         return objects
 
     def lights(self, transform: Floats, options: ImportOptions) -> list[Light]:

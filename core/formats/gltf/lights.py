@@ -48,7 +48,7 @@ class Lights:
             source, node = self._source(light), self._document.root.nodes[index]
             transform = node_transforms[index]
             if source.type != "point" and not np.linalg.norm(transform[:3, 2]) > 0:
-                self._document.warn(
+                self._document.notes.warn(
                     f"nodes[{index}]: its light has a scale of zero along Z, so it is left out"
                 )
                 continue
@@ -63,7 +63,7 @@ class Lights:
         if not self._document.is_from_blender:
             return 1.0
         if is_announced:
-            self._document.notice(
+            self._document.notes.notice(
                 f"lights from Blender are divided by {LUMENS_PER_WATT}; "
                 f"if they were exported as unitless, use --light-scale {LUMENS_PER_WATT}"
             )
@@ -75,7 +75,7 @@ class Lights:
             kind = validate(light_schema.Light, value, *PLACE, index).type
             source = validate(light_schema.LIGHT_TYPES[kind], value, *PLACE, index)
             if isinstance(source, light_schema.Spot) and not _is_proper(source.spot):
-                self._document.warn(
+                self._document.notes.warn(
                     f"{format_place((*PLACE, index))}: its cone must have "
                     "innerConeAngle <= outerConeAngle <= pi/2, so it is clamped"
                 )

@@ -83,7 +83,9 @@ class _Draft:
         """A mesh has room for two sets, so it carries just those that its material uses."""
         used = list(dict.fromkeys(info.uv_set for info in self.infos.values()))
         if len(used) > 2:
-            self._document.warn("a material uses more than two UV sets, so its first stands in for the rest")
+            self._document.notes.warn(
+                "a material uses more than two UV sets, so its first stands in for the rest"
+            )
         return tuple(sorted(used[:2])) or (0,)
 
     def _clamped(self, fields: Fields) -> Fields:
@@ -95,7 +97,7 @@ class _Draft:
             low, high = float(allowed.low), float(allowed.high)
             fields[name] = snap_to_range(fields[name], low, high)
             if fields[name] < low or fields[name] > high:
-                self._document.warn(
+                self._document.notes.warn(
                     f"a material's {name.replace('_', ' ')} is outside {low:g} to {high:g}, and is clamped"
                 )
                 fields[name] = min(max(fields[name], low), high)

@@ -18,7 +18,7 @@ UNIT_TOLERANCE = 1e-3  # A normal whose squared length is this close to 1 is lef
 
 def has_triangles(document: Document, primitive: schema.Primitive) -> bool:
     if primitive.mode < TRIANGLES:
-        document.notice("points and lines have no surface, so they are skipped")
+        document.notes.notice("points and lines have no surface, so they are skipped")
         return False
     return "POSITION" in primitive.attributes  # The specification says to skip it otherwise.
 
@@ -52,7 +52,7 @@ def read_mesh(
     }
     if is_within(surface.positions):
         return Mesh(surface.positions, surface.triangles, **attributes)
-    document.warn("triangles with non-finite positions are dropped")
+    document.notes.warn("triangles with non-finite positions are dropped")
     return _finite_part(surface.positions, surface.triangles, attributes)
 
 

@@ -78,7 +78,7 @@ def _scene_roots(document: Document) -> tuple[int, ...]:
     scenes, default = document.root.scenes, document.root.scene
     roots = look_up("scenes", scenes, default).nodes
     if len(scenes) > 1:
-        document.notice(f"has {len(scenes)} scenes, and shows its default one, scenes[{default}]")
+        document.notes.notice(f"has {len(scenes)} scenes, and shows its default one, scenes[{default}]")
     return roots
 
 

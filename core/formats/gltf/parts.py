@@ -74,5 +74,7 @@ class Parts:
                 if not rule.is_solid(part.mesh, part.look.thickness):
                     part.look = part.look.thin_walled
                     if part.look.material.dispersion and self._glass is None:
-                        document.warn("dispersion has no effect on thin glass; --glass solid makes it solid")
+                        document.notes.warn(
+                            "dispersion has no effect on thin glass; --glass solid makes it solid"
+                        )
         return parts

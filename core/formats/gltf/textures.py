@@ -63,7 +63,7 @@ def _read_source(document: Document, index: int) -> _Source:
         return _Source(image, name)
     sampler = document.decode("samplers", texture.sampler)
     if sampler.wrapS not in WRAPS or sampler.wrapT not in WRAPS:
-        document.warn(f"samplers[{texture.sampler}]: an unknown wrap mode is read as repeat")
+        document.notes.warn(f"samplers[{texture.sampler}]: an unknown wrap mode is read as repeat")
     wrap_u, wrap_v = (WRAPS.get(mode, Wrap.REPEAT) for mode in (sampler.wrapS, sampler.wrapT))
     # Only the magnification filter matters: a pixel's many samples do the minification.
     return _Source(image, name, wrap_u, wrap_v, sampler.magFilter == NEAREST)

@@ -14,7 +14,7 @@ SKIES = ("sunsky", "timed_sunsky", "sky", "sun")
 
 
 def add_emitter(emitter: Plugin, textures: Textures, description: Description) -> None:
-    to_world, remarks = emitter.transform(), description.remarks
+    to_world, notes = emitter.transform(), description.notes
     emitter.skip("sampling_weight", "mis_compensation", *emitter.names_of("medium"))
     light: Light | None = None
     match emitter.type:
@@ -36,19 +36,17 @@ def add_emitter(emitter: Plugin, textures: Textures, description: Description) -
         case "spot":
             outer = emitter.number("cutoff_angle", 20)
             inner = emitter.number("beam_width", 0.75 * outer)
-            light = spot_light(
-                to_world, textures.uniform_radiance(emitter, "intensity"), inner, outer, remarks
-            )
+            light = spot_light(to_world, textures.uniform_radiance(emitter, "intensity"), inner, outer, notes)
         case "projector":
-            remarks.approximate("projectors as spots")
+            notes.approximate("projectors as spots")
             intensity = scaled(textures.uniform_radiance(emitter, "irradiance"), emitter.number("scale", 1))
             angle = emitter.number("fov", 40) / 2
-            light = spot_light(to_world, intensity, angle, angle, remarks)
+            light = spot_light(to_world, intensity, angle, angle, notes)
         case sky if sky in SKIES:
-            remarks.approximate("the sun and sky as Wavelight's own")
+            notes.approximate("the sun and sky as Wavelight's own")
             sun = to_world[:3, :3] @ emitter.vector("sun_direction", (0, 0, 0))
             description.surrounds.append(Daylight(sun if sun.any() else None))
         case _:
-            emitter.drop(remarks)
+            emitter.drop(notes)
     if light:
         description.lights.append(replace(light, name=emitter.identifier or emitter.type))

@@ -31,12 +31,12 @@ class _Reader:
     def __init__(self, document: Document, description: Description) -> None:
         self._scene = document.scene
         self._description = description
-        self._remarks = description.remarks
+        self._notes = description.notes
         self._textures = Textures(description, document.is_legacy)
         self._materials = Materials(self._textures, description)
         self._media = Media(self._textures, description)
         self._shapes = Shapes(description)
-        self._groups = Translations(self._group, description.remarks)
+        self._groups = Translations(self._group, description.notes)
         self._exteriors: set[Plugin] = set()
         self._emitting: dict[tuple[Finish, Pattern], Finish] = {}
 
@@ -46,22 +46,22 @@ class _Reader:
             self._add_shape(shape, description.parts)
         for emitter in scene.all_nested("emitter"):
             if not (emitter.type == "area" and emitter.identifier):  # A shape refers to that.
-                with emitter.reading(self._remarks):
+                with emitter.reading(self._notes):
                     add_emitter(emitter, self._textures, description)
-        depth = path_depth(scene.nested("integrator"), self._remarks)
+        depth = path_depth(scene.nested("integrator"), self._notes)
         for sensor in scene.all_nested("sensor"):
-            with sensor.reading(self._remarks):
+            with sensor.reading(self._notes):
                 if (medium := sensor.nested("medium")) and not description.views:
                     description.surround_with(self._media.volume(medium))
                 add_sensor(sensor, depth, description)
         if not all(description.has(self._media.volume(medium)) for medium in self._exteriors):
-            self._remarks.ignore("media that are only the exterior of shapes")
+            self._notes.ignore("media that are only the exterior of shapes")
 
     def _add_shape(self, shape: Plugin, parts: list[Part]) -> None:
         is_top_level = parts is self._description.parts
         if shape.type == "shapegroup" and is_top_level:
             return
-        with shape.reading(self._remarks):
+        with shape.reading(self._notes):
             if shape.type not in ("instance", "shapegroup", "merge"):
                 if part := self._part(shape):
                     self._description.add(part, parts)
@@ -97,12 +97,12 @@ class _Reader:
         finish = self._materials.finish(bsdf) if bsdf else BLACK if emitter else DEFAULT
         if emitter is None:
             return finish
-        with emitter.reading(self._remarks):
+        with emitter.reading(self._notes):
             if emitter.type != "area":
-                emitter.drop(self._remarks)
+                emitter.drop(self._notes)
                 return finish
             emitter.skip("sampling_weight")
             radiance = self._textures.radiance(emitter, "radiance")
         if (finish, radiance) not in self._emitting:
-            self._emitting[finish, radiance] = finishes.emitting(finish, radiance, self._remarks)
+            self._emitting[finish, radiance] = finishes.emitting(finish, radiance, self._notes)
         return self._emitting[finish, radiance]

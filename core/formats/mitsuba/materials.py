@@ -22,8 +22,8 @@ SHEEN_ROUGHNESS = 0.2  # Burley's sheen keeps close to the rim.
 class Materials:
     def __init__(self, textures: Textures, description: Description) -> None:
         self._textures = textures
-        self._remarks = description.remarks
-        self._translations = Translations(self._translate, description.remarks)
+        self._notes = description.notes
+        self._translations = Translations(self._translate, description.notes)
 
     def finish(self, bsdf: Plugin) -> Finish:
         return self._translations[bsdf]
@@ -64,7 +64,7 @@ class Materials:
                 return finishes.NO_SURFACE
             case "twosided":
                 if len(bsdf.names_of("bsdf")) > 1:
-                    self._remarks.ignore("a second BSDF on the back")
+                    self._notes.ignore("a second BSDF on the back")
                 return self._inner(bsdf)
             case "mask":
                 return finishes.masked(self._inner(bsdf), number(bsdf, "opacity", 0.5))
@@ -72,13 +72,13 @@ class Materials:
                 if len(pair := bsdf.all_nested("bsdf")) != 2:
                     bsdf.refuse("bsdf", "be given twice")
                 first, second = map(self.finish, pair)
-                return finishes.mixed(first, second, number(bsdf, "weight", 0.5), self._remarks)
+                return finishes.mixed(first, second, number(bsdf, "weight", 0.5), self._notes)
             case "bumpmap":
                 heights = number(bsdf, next(iter(bsdf.names_of("texture")), ""), 0)  # It has any name.
                 return replace(self._inner(bsdf), height=product(heights, bsdf.number("scale", 1)))
             case "normalmap" if isinstance(image := color(bsdf, "normalmap", 0), Image):
                 return replace(self._inner(bsdf), normal_map=image)
-        bsdf.drop(self._remarks)
+        bsdf.drop(self._notes)
         return self._inner(bsdf) if bsdf.names_of("bsdf") else DEFAULT
 
     def _inner(self, wrapper: Plugin) -> Finish:
@@ -91,7 +91,7 @@ class Materials:
             return SMOOTH
         bsdf.skip("sample_visible")
         if (distribution := bsdf.text("distribution", "beckmann").lower()) != "ggx":
-            self._remarks.approximate(f"the distribution {excerpt(distribution)} as GGX")
+            self._notes.approximate(f"the distribution {excerpt(distribution)} as GGX")
         both = self._textures.number(bsdf, "alpha", 0.1)
         u, v = (
             self._textures.number(bsdf, name, 0) if name in bsdf else both for name in ("alpha_u", "alpha_v")
@@ -107,7 +107,7 @@ class Materials:
             eta, k = CONDUCTORS[name]
         else:
             if name != "none":
-                self._remarks.ignore(f"the conductor {excerpt(name)}")
+                self._notes.ignore(f"the conductor {excerpt(name)}")
             eta, k = self._textures.color(bsdf, "eta", 0), self._textures.color(bsdf, "k", 1)
         return finishes.conductor_reflectance(eta, k)
 
@@ -115,12 +115,12 @@ class Materials:
         tint = self._textures.color(bsdf, "specular_reflectance", 1)
         if not varies(tint) and typical(tint) == 1:
             return finish
-        self._remarks.approximate("the specular reflectance of dielectrics")
+        self._notes.approximate("the specular reflectance of dielectrics")
         return finish.with_patterns(specular_color=product(tint, finish.pattern("specular_color")))
 
     def _principled(self, bsdf: Plugin) -> Finish:
         """Burley's model (2012, 2015) has nearly the parameters of glTF's."""
-        self._remarks.approximate("principled BSDFs as glTF's material")
+        self._notes.approximate("principled BSDFs as glTF's material")
         bsdf.skip("flatness", "spec_tint", *(name for name in bsdf.values if name.endswith("_sampling_rate")))
         number = self._textures.number
         base = self._textures.color(bsdf, "base_color", 0.5)
@@ -161,7 +161,7 @@ class Materials:
             absorption = finishes.melanin_absorption(
                 bsdf.number("eumelanin", 1.3), bsdf.number("pheomelanin", 0.2)
             )
-        return finishes.hair(finishes.hair_color(absorption), self._remarks)
+        return finishes.hair(finishes.hair_color(absorption), self._notes)
 
 
 def _eta(bsdf: Plugin, default: str) -> float:

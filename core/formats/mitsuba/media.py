@@ -17,22 +17,22 @@ class Media:
     def __init__(self, textures: Textures, description: Description) -> None:
         self._textures = textures
         self._sources = description.sources
-        self._remarks = description.remarks
-        self._translations = Translations(self._translate, description.remarks)
+        self._notes = description.notes
+        self._translations = Translations(self._translate, description.notes)
 
     def volume(self, medium: Plugin | None) -> Volume | None:
         return self._translations[medium] if medium else None
 
     def _translate(self, medium: Plugin) -> Volume | None:
         if medium.type not in ("homogeneous", "heterogeneous"):
-            medium.drop(self._remarks)
+            medium.drop(self._notes)
             return None
         medium.skip("sample_emitters", "has_spectral_extinction")  # These change only the noise.
         grid = None
         to_world: Floats = np.eye(4)
         extinction: Floats = np.ones(3)
         if (source := _volume(medium, "sigma_t")) and source.type == "gridvolume":
-            with source.reading(self._remarks):
+            with source.reading(self._notes):
                 source.skip("raw", "accel")
                 grid = load_grid(self._sources.find(source.text("filename")))
                 to_world = source.transform()
@@ -55,18 +55,18 @@ class Media:
         if (source := _volume(medium, name)) is None:
             return np.array(typical_color(self._textures.color(medium, name, default)))
         if source.type != "constvolume":
-            self._remarks.ignore(f"{source} as a medium's {name}")
+            self._notes.ignore(f"{source} as a medium's {name}")
             return np.full(3, default)
-        with source.reading(self._remarks):
+        with source.reading(self._notes):
             source.skip("to_world")
             return np.array(typical_color(self._textures.color(source, "value", 1)))
 
     def _mean_cosine(self, phase: Plugin | None) -> float:
         if phase and phase.type == "hg":
-            with phase.reading(self._remarks):
+            with phase.reading(self._notes):
                 return mean_cosine(phase.number("g", 0.8))
         if phase and phase.type != "isotropic":
-            self._remarks.approximate(f"{phase} as isotropic")
+            self._notes.approximate(f"{phase} as isotropic")
         return 0.0
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from core.formats.description import placing
 from core.formats.description.description import Description
 from core.formats.description.entity import MAX_REFERENCE_DEPTH, is_number
-from core.formats.description.remarks import Remarks
 from core.formats.description.views import View, film_settings
 from core.formats.mitsuba.document import Plugin
+from core.formats.notes import Notes
 from core.scene.arrays import Floats
 from core.settings import MAX_DEPTH
 
@@ -34,59 +34,59 @@ PATH_TRACERS = (
 
 def add_sensor(sensor: Plugin, depth: int, description: Description) -> None:
     """Add its view. The first sensor's film and sampler also give the settings."""
-    remarks = description.remarks
+    notes = description.notes
     if sensor.type not in ("perspective", "thinlens", "orthographic"):
-        sensor.drop(remarks)
+        sensor.drop(notes)
         return
-    width, height = _film_size(sensor.nested("film") or Plugin("film", "hdrfilm", "", {}), remarks)
+    width, height = _film_size(sensor.nested("film") or Plugin("film", "hdrfilm", "", {}), notes)
     sampler = sensor.nested("sampler") or Plugin("sampler", "independent", "", {})
-    with sampler.reading(remarks):
+    with sampler.reading(notes):
         sampler.skip(*sampler.values)  # The others change only the noise.
         spp = sampler.integer("sample_count", 4, least=1)
     if not description.views:
-        description.settings = film_settings(width, height, spp, depth, remarks)
+        description.settings = film_settings(width, height, spp, depth, notes)
     to_world = sensor.transform() @ LEFT_TO_RIGHT
-    optics = _optics(sensor, to_world, width / height, remarks) | {"name": sensor.identifier}
+    optics = _optics(sensor, to_world, width / height, notes) | {"name": sensor.identifier}
     description.views.append(View(to_world, optics))
 
 
-def path_depth(integrator: Plugin | None, remarks: Remarks) -> int:
+def path_depth(integrator: Plugin | None, notes: Notes) -> int:
     """Mitsuba counts the segments of a path, as Wavelight does. By default there is no limit."""
     for _ in range(MAX_REFERENCE_DEPTH):
         if integrator is None or not integrator.names_of("integrator"):
             break
-        remarks.ignore(str(integrator))  # It wraps another, to add channels.
+        notes.ignore(str(integrator))  # It wraps another, to add channels.
         integrator = integrator.nested("integrator")
     if integrator is None:
         return MAX_DEPTH
-    with integrator.reading(remarks):
+    with integrator.reading(notes):
         if integrator.flag("hide_emitters"):
-            remarks.ignore('"hide_emitters"')
+            notes.ignore('"hide_emitters"')
         integrator.skip(*integrator.values)  # The others change only how the image converges.
         if integrator.type == "direct":
             return 2
         if integrator.type not in PATH_TRACERS:
-            remarks.ignore(str(integrator))
+            notes.ignore(str(integrator))
         depth = integrator.integer("max_depth", -1, least=-1)
     return MAX_DEPTH if depth == -1 else depth
 
 
-def _film_size(film: Plugin, remarks: Remarks) -> tuple[int, int]:
-    with film.reading(remarks):
+def _film_size(film: Plugin, notes: Notes) -> tuple[int, int]:
+    with film.reading(notes):
         film.skip("file_format", "pixel_format", "component_format", "sample_border", "compensate", "banner")
         if (pixel_filter := film.nested("rfilter")) is None or pixel_filter.type != "box":
-            remarks.approximate("the pixel filter as a box")
+            notes.approximate("the pixel filter as a box")
         return film.integer("width", 768, least=1), film.integer("height", 576, least=1)
 
 
-def _optics(sensor: Plugin, to_world: Floats, aspect: float, remarks: Remarks) -> dict[str, Any]:
+def _optics(sensor: Plugin, to_world: Floats, aspect: float, notes: Notes) -> dict[str, Any]:
     """Give the fields of `Camera`."""
     sensor.skip("focus_distance", "shutter_open", "shutter_close")  # Nothing in a scene moves.
     near, far = sensor.number("near_clip", NEAR_CLIP), sensor.number("far_clip", FAR_CLIP)
     if near > NEAR_CLIP or far < FAR_CLIP:
-        remarks.approximate("the view, without its clipping planes")
+        notes.approximate("the view, without its clipping planes")
     if sensor.number("principal_point_offset_x", 0) or sensor.number("principal_point_offset_y", 0):
-        remarks.ignore("the offset of the principal point")
+        notes.ignore("the offset of the principal point")
     if sensor.type == "orthographic":
         return {"view_height": 2 * float(np.linalg.norm(to_world[:3, 1])) / aspect}
     optics: dict[str, Any] = {"fov_y": _vertical_fov(sensor, aspect)}

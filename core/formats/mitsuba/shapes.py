@@ -49,7 +49,7 @@ class Shapes:
 
     def __init__(self, description: Description) -> None:
         self._sources = description.sources
-        self._remarks = description.remarks
+        self._notes = description.notes
         self._serialized: dict[Path, SerializedFile] = {}
         self._meshes: dict[tuple[object, ...], tuple[Mesh, bool]] = {}
 
@@ -76,9 +76,9 @@ class Shapes:
                 size = placing.scaling((radius, radius, math.dist(start, end)))
                 return Placed(CYLINDER, to_world @ _along(start, end) @ size)
             case "linearcurve" | "bsplinecurve":
-                self._remarks.approximate("curves as tubes")
+                self._notes.approximate("curves as tubes")
                 return Placed(_curves(self._sources.find(plugin.text("filename")), plugin.type), to_world)
-        plugin.drop(self._remarks)
+        plugin.drop(self._notes)
         return None
 
     def _mesh(self, plugin: Plugin, has_vertex_colors: bool) -> tuple[Mesh, bool]:

@@ -18,9 +18,9 @@ WRAPS = {"repeat": Wrap.REPEAT, "mirror": Wrap.MIRROR, "clamp": Wrap.CLAMP}
 class Textures:
     def __init__(self, description: Description, is_legacy: bool) -> None:
         self._sources = description.sources
-        self._remarks = description.remarks
+        self._notes = description.notes
         self._is_legacy = is_legacy
-        self._translations = Translations(self._translate, description.remarks)
+        self._translations = Translations(self._translate, description.notes)
 
     def color(self, plugin: Plugin, name: str, default: float) -> Pattern:
         value = self._read(plugin, name, default)
@@ -39,7 +39,7 @@ class Textures:
 
     def uniform_radiance(self, plugin: Plugin, name: str) -> Color:
         if varies(radiance := self.radiance(plugin, name)):
-            self._remarks.ignore(f"the texture of {plugin}")
+            self._notes.ignore(f"the texture of {plugin}")
         return typical_color(radiance)
 
     def _read(self, plugin: Plugin, name: str, default: float) -> Pattern | Floats:
@@ -83,7 +83,7 @@ class Textures:
                 return spectra.black_body(texture.number("temperature", 0))
             case "regular" | "irregular":
                 return _sampled(texture)
-        texture.drop(self._remarks)
+        texture.drop(self._notes)
         return 0.5
 
 

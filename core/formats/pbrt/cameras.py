@@ -10,9 +10,9 @@ import numpy as np
 from core.formats.description import placing
 from core.formats.description.description import Description
 from core.formats.description.entity import Entity
-from core.formats.description.remarks import Remarks
 from core.formats.description.views import View, film_settings
 from core.formats.lenses import load_lens
+from core.formats.notes import Notes
 from core.formats.pbrt.world import Declared
 from core.scene.arrays import Floats
 from core.settings import RenderSettings
@@ -35,7 +35,7 @@ def read_options(options: Mapping[str, Declared], description: Description) -> N
     """Set the settings and the view. A file without a camera, such as an included one, has neither."""
     if "Camera" not in options:
         return
-    remarks = description.remarks
+    notes = description.notes
     film, sampler, integrator, pixel_filter = (
         options[directive].entity if directive in options else Entity(directive, default, directive, {})
         for directive, default in (
@@ -46,17 +46,17 @@ def read_options(options: Mapping[str, Declared], description: Description) -> N
         )
     )
     if pixel_filter.type != "box":
-        remarks.approximate("the pixel filter as a box")
-    with sampler.reading(remarks):
+        notes.approximate("the pixel filter as a box")
+    with sampler.reading(notes):
         spp = _samples(sampler)
-    with integrator.reading(remarks):
-        depth = _depth(integrator, remarks)
-    with film.reading(remarks):
-        settings = _film(film, spp, depth, remarks)
+    with integrator.reading(notes):
+        depth = _depth(integrator, notes)
+    with film.reading(notes):
+        settings = _film(film, spp, depth, notes)
         diagonal = film.positive("diagonal", 35)
 
     camera, state = options["Camera"]
-    with camera.reading(remarks):
+    with camera.reading(notes):
         to_world = placing.inverse(state.transform)
         width, height = settings.resolution
         optics = _optics(camera, to_world, width / height, diagonal, description)
@@ -75,20 +75,20 @@ def _samples(sampler: Entity) -> int:
     return sampler.integer("pixelsamples", 16, least=1)
 
 
-def _depth(integrator: Entity, remarks: Remarks) -> int:
+def _depth(integrator: Entity, notes: Notes) -> int:
     """pbrt counts the bounces of a path, and Wavelight its segments, of which there is one more."""
     if integrator.type not in PATH_TRACERS:
-        remarks.ignore(str(integrator))
+        notes.ignore(str(integrator))
     integrator.skip(*integrator.values)  # The others change only how the image converges.
     return integrator.integer("maxdepth", 5) + 1
 
 
-def _film(film: Entity, spp: int, depth: int, remarks: Remarks) -> RenderSettings:
+def _film(film: Entity, spp: int, depth: int, notes: Notes) -> RenderSettings:
     film.skip("filename", "savefp16")
     width, height = film.integer("xresolution", 1280, least=1), film.integer("yresolution", 720, least=1)
-    settings = film_settings(width, height, spp, depth, remarks)
+    settings = film_settings(width, height, spp, depth, notes)
     if clamp := film.number("maxcomponentvalue", 0):
-        remarks.approximate('"maxcomponentvalue" as a clamp of indirect light')
+        notes.approximate('"maxcomponentvalue" as a clamp of indirect light')
     return replace(settings, exposure=film.number("iso", BASE_ISO) / BASE_ISO, clamp=clamp)
 
 
@@ -100,13 +100,13 @@ def _optics(
     if camera.type == "realistic":
         return _real_lens(camera, description) | {"sensor_height": diagonal / math.hypot(1, aspect)}
     if camera.type not in ("perspective", "orthographic"):
-        camera.drop(description.remarks)
+        camera.drop(description.notes)
 
     optics: dict[str, Any] = {}
     if (radius := camera.number("lensradius", 0)) > 0:
         optics = {"aperture": radius * up_scale, "focus": camera.number("focaldistance", 1e6) * depth_scale}
     camera.skip("focaldistance")
-    half_height = _half_screen_height(camera, aspect, description.remarks) * up_scale
+    half_height = _half_screen_height(camera, aspect, description.notes) * up_scale
     if camera.type == "orthographic":
         return optics | {"view_height": 2 * half_height}
     if not 0 < (fov := camera.number("fov", 90)) < 180:
@@ -115,18 +115,18 @@ def _optics(
     return optics | {"fov_y": 2 * math.degrees(math.atan(slope))}
 
 
-def _half_screen_height(camera: Entity, film_aspect: float, remarks: Remarks) -> float:
+def _half_screen_height(camera: Entity, film_aspect: float, notes: Notes) -> float:
     """The screen window runs from −1 to 1 along its shorter side, unless it is given."""
     aspect = camera.positive("frameaspectratio", film_aspect)
     x, y = max(aspect, 1), max(1 / aspect, 1)
     left, right, bottom, top = camera.numbers("screenwindow", (-x, x, -y, y)).tolist()
     if left != -right or bottom != -top or not math.isclose(right, top * film_aspect, rel_tol=0.01):
-        remarks.ignore("the shift or the stretch of the screen window")
+        notes.ignore("the shift or the stretch of the screen window")
     return float(abs(top - bottom) / 2)
 
 
 def _real_lens(camera: Entity, description: Description) -> dict[str, Any]:
-    description.remarks.approximate("the exposure through a real lens")
+    description.notes.approximate("the exposure through a real lens")
     lens = load_lens(description.sources.find(camera.text("lensfile")))
     closing = max(lens.surfaces[lens.stop].diameter / camera.positive("aperturediameter", 1), 1)
     focus = camera.positive("focusdistance", 10)

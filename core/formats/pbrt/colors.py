@@ -23,7 +23,7 @@ NAMED_COLORS = {
 class Colors:
     def __init__(self, description: Description) -> None:
         self._sources = description.sources
-        self._remarks = description.remarks
+        self._notes = description.notes
         self._files: dict[str, Floats] = {}
 
     def surface(self, entity: Entity, name: str, default: float) -> Color:
@@ -42,7 +42,7 @@ class Colors:
             index, abbe = GLASSES[entity.text(name).removeprefix("glass-")]
             return index, ABBE_SCALE / abbe
         if value and value.kind == "texture":
-            self._remarks.ignore("textured indices of refraction")
+            self._notes.ignore("textured indices of refraction")
             return default, 0.0
         indices = self._read(entity, name, default)
         if isinstance(indices, tuple):
@@ -72,7 +72,7 @@ class Colors:
         if name in NAMED_COLORS:
             return NAMED_COLORS[name]
         if name in ILLUMINANT_KELVIN or name.startswith("stdillum-F"):
-            self._remarks.approximate("standard illuminants as black bodies")
+            self._notes.approximate("standard illuminants as black bodies")
             return _black_body(ILLUMINANT_KELVIN.get(name, FLUORESCENT_KELVIN))
         if name not in self._files:
             self._files[name] = spectra.read_spectrum(self._sources.find(name))

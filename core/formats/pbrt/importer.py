@@ -42,7 +42,7 @@ class _Reader:
     def __init__(self, world: World, description: Description) -> None:
         self._world = world
         self._description = description
-        self._remarks = description.remarks
+        self._notes = description.notes
         self._colors = Colors(description)
         self._textures = Textures(world, self._colors, description)
         self._materials = Materials(world, self._colors, self._textures, description)
@@ -59,7 +59,7 @@ class _Reader:
             raise SceneError("has no shapes, lights or camera")
         read_options(world.options, description)
         for source, state in world.lights:
-            with source.reading(self._remarks):
+            with source.reading(self._notes):
                 add_light(source, state.transform, self._colors, description)
 
         groups: defaultdict[str | None, list[Part]] = defaultdict(list, {None: description.parts})
@@ -75,7 +75,7 @@ class _Reader:
     def _add_shape(self, entities: Sequence[Entity], state: State, group: list[Part]) -> None:
         """Add one shape, or a batch of curves."""
         first = entities[0]
-        with first.reading(self._remarks):
+        with first.reading(self._notes):
             made = (
                 (self._shapes.curves(entities), np.eye(4))
                 if first.type == "curve"
@@ -92,7 +92,7 @@ class _Reader:
             if finish.is_surfaceless or finish.is_solid_glass:
                 is_reversed, medium = not is_reversed, state.outside
             else:
-                self._remarks.ignore("media before opaque surfaces")
+                self._notes.ignore("media before opaque surfaces")
         # The medium that is on both sides, or everywhere, is there without this shape.
         volume = None if state.inside == state.outside else self._media.volume(medium)
         name = PureWindowsPath(entity.text("filename", "")).stem or state.object_name or entity.type
@@ -110,16 +110,16 @@ class _Reader:
         return self._finishes[key]
 
     def _emitting(self, finish: Finish, light: Entity, area: float) -> Finish:
-        with light.reading(self._remarks):
+        with light.reading(self._notes):
             if light.type != "diffuse":
-                light.drop(self._remarks)
+                light.drop(self._notes)
                 return finish
             is_two_sided = light.flag("twosided")
             radiance = self._textures.file(light, "filename") or self._colors.light(light, "L")
             scale = light.number("scale", 1)
             if (power := light.number("power", 0)) > 0 and area:
                 scale *= power / (math.pi * area * (2 if is_two_sided else 1))
-            return finishes.emitting(finish, product(radiance, scale), self._remarks, is_two_sided)
+            return finishes.emitting(finish, product(radiance, scale), self._notes, is_two_sided)
 
 
 def _batch(declared: Declared) -> object:

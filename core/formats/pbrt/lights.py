@@ -23,7 +23,7 @@ def add_light(source: Entity, to_world: Floats, colors: Colors, description: Des
 
 
 def _analytic(source: Entity, to_world: Floats, colors: Colors, description: Description) -> Light | None:
-    remarks = description.remarks
+    notes = description.notes
     start, end = source.vector("from", (0, 0, 0)), source.vector("to", (0, 0, 1))
     match source.type:
         case "distant":
@@ -33,7 +33,7 @@ def _analytic(source: Entity, to_world: Floats, colors: Colors, description: Des
             )
         case "point" | "goniometric":
             if source.type == "goniometric":
-                remarks.approximate("goniometric lights as points")
+                notes.approximate("goniometric lights as points")
                 source.skip("filename")
             intensity = scaled(_color(source, "I", colors), _stated(source, "power", 4 * math.pi))
             return PointLight(position=as_vector(start), intensity=intensity).transformed(to_world)
@@ -41,20 +41,20 @@ def _analytic(source: Entity, to_world: Floats, colors: Colors, description: Des
             outer = source.number("coneangle", 30)
             inner = outer - source.number("conedeltaangle", 5)
         case "projection":
-            remarks.approximate("projection lights as spots")
+            notes.approximate("projection lights as spots")
             source.skip("filename")
             inner = outer = source.number("fov", 90) / 2
         case _:
-            source.drop(remarks)
+            source.drop(notes)
             return None
     solid_angle = math.tau * (1 - np.cos(np.radians([inner, outer])).mean())
     intensity = scaled(_color(source, "I", colors), _stated(source, "power", solid_angle))
-    return spot_light(to_world @ placing.looking_at(start, end), intensity, inner, outer, remarks)
+    return spot_light(to_world @ placing.looking_at(start, end), intensity, inner, outer, notes)
 
 
 def _add_infinite(source: Entity, to_world: Floats, colors: Colors, description: Description) -> None:
     if source.take("portal"):
-        description.remarks.approximate("environments with a portal as shining everywhere")
+        description.notes.approximate("environments with a portal as shining everywhere")
     if filename := source.text("filename", ""):
         illuminance = max(source.number("illuminance", 0), 0) or None
         file = description.sources.find(filename)

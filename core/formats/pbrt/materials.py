@@ -31,8 +31,8 @@ class Materials:
         self._names = {entity: name for name, entity in world.materials.items()}
         self._colors = colors
         self._textures = textures
-        self._remarks = description.remarks
-        self._translations = Translations(self._translate, description.remarks)
+        self._notes = description.notes
+        self._translations = Translations(self._translate, description.notes)
 
     def finish(self, material: Entity | str | None) -> Finish:
         if not isinstance(material, str):
@@ -78,12 +78,12 @@ class Materials:
                 if len(names := material.words("materials")) != 2:
                     material.refuse("materials", "name two materials")
                 amount = self._textures.number(material, "amount", 0.5)
-                return finishes.mixed(self.finish(names[0]), self.finish(names[1]), amount, self._remarks)
+                return finishes.mixed(self.finish(names[0]), self.finish(names[1]), amount, self._notes)
             case "interface" | "none" | "":
                 return finishes.NO_SURFACE
         if material.type in OF_VERSION_3:
             raise SceneError(f"{material} is of pbrt-v3; `pbrt --upgrade` converts such a scene")
-        material.drop(self._remarks)
+        material.drop(self._notes)
         return DEFAULT
 
     def _alphas(self, material: Entity, prefix: str = "") -> Alphas:
@@ -118,13 +118,13 @@ class Materials:
 
     def _coat_transmittance(self, material: Entity) -> float:
         """The matter in a coat has an extinction of 1."""
-        self._remarks.approximate("coated materials, without a random walk between their layers")
+        self._notes.approximate("coated materials, without a random walk between their layers")
         material.skip("maxdepth", "nsamples")
         thickness = typical(self._textures.number(material, "thickness", 0.01))
         return math.exp(-COAT_CROSSINGS * max(thickness, 0))
 
     def _subsurface(self, material: Entity) -> Finish:
-        self._remarks.approximate("subsurface scattering as a random walk")
+        self._notes.approximate("subsurface scattering as a random walk")
         scale = material.positive("scale", 1)
         eta, _ = self._colors.refraction(material, "eta", 1.33)
         color: Pattern
@@ -132,7 +132,7 @@ class Materials:
             color = self._textures.color(material, "reflectance", 1)
             paths = scale * np.array(typical_color(self._textures.color(material, "mfp", 1)))
         else:
-            sigma_s, sigma_a = coefficients(material, "name", "Wholemilk", self._colors, self._remarks)
+            sigma_s, sigma_a = coefficients(material, "name", "Wholemilk", self._colors, self._notes)
             reduced = np.multiply(sigma_s, 1 - material.number("g", 0))
             extinction = np.maximum(reduced + sigma_a, 1 / LARGEST)
             color = finishes.multiple_scattering_albedo(reduced / extinction)
@@ -143,7 +143,7 @@ class Materials:
         material.skip("eta", "beta_m", "beta_n", "alpha")
         for name in ("reflectance", "color"):
             if name in material:
-                return finishes.hair(self._textures.color(material, name, 0), self._remarks)
+                return finishes.hair(self._textures.color(material, name, 0), self._notes)
         if "sigma_a" in material:
             absorption = self._textures.color(material, "sigma_a", 0)
         else:
@@ -151,4 +151,4 @@ class Materials:
             absorption = finishes.melanin_absorption(
                 eumelanin, self._textures.number(material, "pheomelanin", 0)
             )
-        return finishes.hair(finishes.hair_color(absorption), self._remarks)
+        return finishes.hair(finishes.hair_color(absorption), self._notes)

@@ -6,9 +6,9 @@ from core.errors import SceneError
 from core.formats.description import placing
 from core.formats.description.description import Description
 from core.formats.description.entity import Entity, Translations
-from core.formats.description.remarks import Remarks
 from core.formats.description.substances import SCATTERERS
 from core.formats.description.volumes import Volume, mean_cosine
+from core.formats.notes import Notes
 from core.formats.pbrt.colors import Colors
 from core.formats.pbrt.world import World
 from core.formats.validation import excerpt
@@ -21,8 +21,8 @@ class Media:
         self._named = world.media
         self._transforms = {entity: state.transform for entity, state in world.media.values()}
         self._colors = colors
-        self._remarks = description.remarks
-        self._translations = Translations(self._translate, description.remarks)
+        self._notes = description.notes
+        self._translations = Translations(self._translate, description.notes)
 
     def volume(self, name: str) -> Volume | None:
         if not name:
@@ -33,14 +33,14 @@ class Media:
 
     def _translate(self, entity: Entity) -> Volume | None:
         if entity.type not in ("homogeneous", "uniformgrid"):
-            entity.drop(self._remarks)
+            entity.drop(self._notes)
             return None
-        sigma_s, sigma_a = coefficients(entity, "preset", "", self._colors, self._remarks)
+        sigma_s, sigma_a = coefficients(entity, "preset", "", self._colors, self._notes)
         radiance = np.array(self._colors.light(entity, "Le", 0))
         if (scales := entity.rows("Lescale", 1)) is not None:
             radiance *= scales.mean()
             if len(scales) > 1:
-                self._remarks.approximate('a grid of "Lescale" as its mean')
+                self._notes.approximate('a grid of "Lescale" as its mean')
         medium = Medium(
             density=entity.number("scale", 1),
             sigma_s=sigma_s,
@@ -54,15 +54,13 @@ class Media:
         return Volume(medium, self._transforms[entity] @ box)
 
 
-def coefficients(
-    entity: Entity, key: str, default: str, colors: Colors, remarks: Remarks
-) -> tuple[Color, Color]:
+def coefficients(entity: Entity, key: str, default: str, colors: Colors, notes: Notes) -> tuple[Color, Color]:
     """Give the scattering and the absorption: of the substance that `key` names, or as they are given."""
     name = entity.text(key, "" if "sigma_s" in entity else default)
     if name in SCATTERERS:
         return SCATTERERS[name]
     if name:
-        remarks.ignore(f"the substance {excerpt(name)}")
+        notes.ignore(f"the substance {excerpt(name)}")
     return colors.surface(entity, "sigma_s", 1), colors.surface(entity, "sigma_a", 1)
 
 

@@ -26,7 +26,7 @@ class Shapes:
 
     def __init__(self, description: Description) -> None:
         self._sources = description.sources
-        self._remarks = description.remarks
+        self._notes = description.notes
         self._files: dict[Path, Mesh] = {}
 
     def shape(self, entity: Entity) -> tuple[Shape, Floats] | None:
@@ -38,7 +38,7 @@ class Shapes:
             case "trianglemesh":
                 return _mesh(entity, _faces(entity, 3), entity.rows("uv", 2)), np.eye(4)
             case "bilinearmesh":
-                self._remarks.approximate("bilinear patches as two triangles")
+                self._notes.approximate("bilinear patches as two triangles")
                 is_single = "uv" not in entity and len(entity.required_rows("P", 3)) == 4
                 triangles = surfaces.quads(_faces(entity, 4)[:, (0, 1, 3, 2)])
                 return _mesh(entity, triangles, PATCH_UVS if is_single else entity.rows("uv", 2)), np.eye(4)
@@ -47,15 +47,15 @@ class Shapes:
                 return loop_surface(control, entity.integer("levels", 3)), np.eye(4)
             case "sphere" | "disk" | "cylinder":
                 return _quadric(entity)
-        entity.drop(self._remarks)
+        entity.drop(self._notes)
         return None
 
     def curves(self, entities: Sequence[Entity]) -> Mesh:
         """Give one mesh for many curves, since hair comes as a statement for each."""
-        self._remarks.approximate("curves as tubes")
+        self._notes.approximate("curves as tubes")
         segments = []
         for entity in entities:
-            with entity.reading(self._remarks):
+            with entity.reading(self._notes):
                 segments.append(_bezier_segments(entity))
         return surfaces.bezier_tubes(np.concatenate(segments))
 

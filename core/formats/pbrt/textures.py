@@ -25,8 +25,8 @@ class Textures:
         self._declared = world.textures
         self._colors = colors
         self._sources = description.sources
-        self._remarks = description.remarks
-        self._translations = Translations(self._translate, description.remarks)
+        self._notes = description.notes
+        self._translations = Translations(self._translate, description.notes)
         self._transforms = {entity: state.transform for entity, state in world.textures.values()}
         self._float_textures = {each.entity for (kind, _), each in world.textures.items() if kind == "float"}
 
@@ -67,17 +67,17 @@ class Textures:
             case "checkerboard" if texture.integer("dimension", 2) == 2:
                 return blend(operand(texture, "tex1", 1), operand(texture, "tex2", 0), self._checks(texture))
             case "checkerboard" | "directionmix":
-                self._remarks.approximate(f"{texture} as its first texture")
+                self._notes.approximate(f"{texture} as its first texture")
                 texture.skip(*texture.values)
                 return operand(texture, "tex1", 0.5)
-        texture.drop(self._remarks)
+        texture.drop(self._notes)
         return 0.0 if texture.type in SIGNED_NOISES else operand(texture, "outside", 0.5)
 
     def _image(self, texture: Entity) -> Pattern:
         texture.skip("maxanisotropy")  # A pixel's many samples do the minification.
         wrap = texture.choice("wrap", list(WRAPS))
         if wrap not in ("repeat", "clamp"):
-            self._remarks.approximate(f'the wrap mode "{wrap}" as "clamp"')
+            self._notes.approximate(f'the wrap mode "{wrap}" as "clamp"')
         rows, plane = self._mapping(texture)
         rows = np.array([rows[0], (0, 0, 1) - rows[1]])  # t runs up the image.
         layout = Layout(_as_tuples(rows), WRAPS[wrap], texture.text("filter", "") == "point", plane)
@@ -102,7 +102,7 @@ class Textures:
             plane = tuple(map(tuple, rows.tolist()))
             u_scale = v_scale = 1
         elif mapping != "uv":
-            self._remarks.ignore(f"{mapping} texture mapping")
+            self._notes.ignore(f"{mapping} texture mapping")
         u_delta, v_delta = texture.number("udelta", 0), texture.number("vdelta", 0)
         return np.array([(u_scale, 0, u_delta), (0, -v_scale, v_scale + v_delta)]), plane
 

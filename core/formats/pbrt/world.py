@@ -59,7 +59,7 @@ class World:
         self.instances: list[tuple[str, Floats, str]] = []  # Each has a name, a transform and a place.
 
         self._sources = description.sources
-        self._remarks = description.remarks
+        self._notes = description.notes
         self._includes = Includes(parse_file)
         self._state = State()
         self._saved: list[tuple[str, State]] = []  # With the kind of block that saved it.
@@ -118,7 +118,7 @@ class World:
             case "CoordSysTransform" if statement.strings[0] in self._spaces:
                 return self._spaces[statement.strings[0]]
             case "CoordSysTransform":
-                self._remarks.warn(f"the coordinate system {excerpt(statement.strings[0])} is not defined")
+                self._notes.warn(f"the coordinate system {excerpt(statement.strings[0])} is not defined")
         return current
 
     def _declare(self, statement: Statement, declared: Declared) -> None:
@@ -170,12 +170,12 @@ class World:
                 values = {**state.defaults.get(strings[0], {}), **statement.parameters}
                 self._change(defaults={**state.defaults, strings[0]: values})
             case "ActiveTransform":
-                self._remarks.ignore("motion blur")
+                self._notes.ignore("motion blur")
                 self._change(moves_at_start=strings[0] != "EndTime")
             case "ColorSpace" if strings[0] != "srgb":
-                self._remarks.ignore(f"ColorSpace {excerpt(strings[0])}")
+                self._notes.ignore(f"ColorSpace {excerpt(strings[0])}")
             case "Option":
-                self._remarks.ignore(*(f"Option {excerpt(name)}" for name in statement.parameters))
+                self._notes.ignore(*(f"Option {excerpt(name)}" for name in statement.parameters))
 
     def _entity(self, statement: Statement, place: str) -> Entity:
         """Give what a statement declares."""

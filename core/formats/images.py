@@ -9,20 +9,23 @@ import numpy as np
 
 from core.errors import SceneError, located
 from core.formats.atomic import write_atomically
+from core.formats.image_layers import find_picture, in_display_window, to_rec709
 from core.formats.reading import require_file
 from core.scene import EnvironmentMap
 from core.scene.arrays import Bytes, Floats
 from core.scene.checks import LARGEST
+from core.scene.color import from_srgb
 from core.util.text import logger
 
 if TYPE_CHECKING:
-    from OpenImageIO import ImageInput
+    from OpenImageIO import ImageInput, ImageSpec
 
 log = logger(__name__)
 
 LINEAR_SUFFIXES = (".exr", ".hdr")
 RADIANCE_SUFFIXES = (*LINEAR_SUFFIXES, ".pfm")  # Those that can be read.
 DISPLAY_SUFFIXES = (".png", ".jpg", ".jpeg")
+PANORAMA_SUFFIXES = (*RADIANCE_SUFFIXES, *DISPLAY_SUFFIXES, ".tif", ".tiff", ".webp")
 MAX_PIXELS = 2**29  # A 32K panorama.
 JPEG_QUALITY = 95
 DESCRIPTION = "ImageDescription"  # In an EXR it is `comments`.
@@ -34,7 +37,7 @@ def load_environment_map(path: Path) -> EnvironmentMap:
 
 
 def read_radiance(path: Path) -> Floats:
-    """Read a scene-linear image, and repair texels that are not a radiance."""
+    """Read an image as linear Rec.709, and repair texels that are not a radiance."""
     pixels = read_linear_image(path)
     valid = (pixels >= 0) & (pixels <= LARGEST)
     if not valid.all():
@@ -47,14 +50,41 @@ def read_radiance(path: Path) -> Floats:
 
 
 def read_linear_image(path: Path) -> Floats:
-    """The float32 pixels of an `.exr`, `.hdr` or `.pfm` file, height × width × RGB."""
+    """The float32 pixels of a file in linear Rec.709, height × width × RGB. Whole numbers are sRGB."""
     with located(path):
-        if path.suffix.lower() not in RADIANCE_SUFFIXES:
-            raise SceneError(f"not a scene-linear image ({' or '.join(LINEAR_SUFFIXES)})")
+        if path.suffix.lower() not in PANORAMA_SUFFIXES:
+            raise SceneError(f"not an image that can give light ({', '.join(PANORAMA_SUFFIXES)})")
         with _opened(path) as file:
-            # OpenImageIO puts R, G and B first. With fewer channels the image is grey.
-            pixels = _read(file, 3 if file.spec().nchannels >= 3 else 1)
-    return pixels if pixels.shape[2] == 3 else pixels.repeat(3, axis=2)
+            pixels, is_linear = _read_picture(file, with_alpha=False)
+    return pixels if is_linear else from_srgb(pixels)
+
+
+def read_rgba(path: Path) -> tuple[Floats, bool]:
+    """The pixels of a file of any format, height × width × RGBA, and whether they are linear."""
+    with _opened(path) as file:
+        return _read_picture(file, with_alpha=True)
+
+
+def image_size(path: Path) -> tuple[int, int]:
+    with _opened(path) as file:
+        return file.spec().full_width, file.spec().full_height
+
+
+def _read_picture(file: "ImageInput", with_alpha: bool) -> tuple[Floats, bool]:
+    part, color, alpha = find_picture(file)
+    spec = file.spec(part, 0)
+    _check_size(spec)
+    channels = [*color, alpha] if with_alpha and alpha is not None else color
+    first, last = min(channels), max(channels)
+    pixels = _read(file, last + 1, first, part)
+    if channels != list(range(first, last + 1)):
+        pixels = pixels[..., [channel - first for channel in channels]]
+    is_linear = str(spec.format) in ("half", "float", "double")
+    if is_linear:
+        to_rec709(pixels[..., :3], spec)
+    if with_alpha and alpha is None:
+        pixels = np.insert(pixels, 3, 1, axis=2)
+    return in_display_window(pixels, spec), is_linear
 
 
 def read_channels(path: Path) -> tuple[dict[str, Floats], str]:
@@ -81,17 +111,25 @@ def _opened(path: Path) -> Iterator["ImageInput"]:
     import OpenImageIO
 
     require_file(path)
-    file = OpenImageIO.ImageInput.open(str(path))
+    config = OpenImageIO.ImageSpec()
+    config.attribute("oiio:UnassociatedAlpha", 1)
+    file = OpenImageIO.ImageInput.open(str(path), config)
     if file is None:
         raise _unreadable(OpenImageIO.geterror())
     with closing(file):
-        if (spec := file.spec()).width * spec.height > MAX_PIXELS:
-            raise SceneError(f"{spec.width}×{spec.height} is more than {MAX_PIXELS:,} pixels")
+        _check_size(file.spec())
         yield file
 
 
-def _read(file: "ImageInput", channels: int) -> Floats:
-    pixels = file.read_image(0, 0, 0, channels, "float")
+def _check_size(spec: "ImageSpec") -> None:
+    for width, height in ((spec.width, spec.height), (spec.full_width, spec.full_height)):
+        if width * height > MAX_PIXELS:
+            raise SceneError(f"{width}×{height} is more than {MAX_PIXELS:,} pixels")
+
+
+def _read(file: "ImageInput", end: int, first: int = 0, part: int = 0) -> Floats:
+    """Read a range of channels."""
+    pixels = file.read_image(part, 0, first, end, "float")
     if pixels is None:
         raise _unreadable(file.geterror())
     return pixels

@@ -24,8 +24,7 @@ from core.settings import RenderSettings
 # By the suffix, in lower case. Each is named and not imported, so that only its own files wait for its
 # libraries, or need them to be installed.
 IMPORTERS = {
-    ".gltf": "core.formats.gltf:GltfImporter",
-    ".glb": "core.formats.gltf:GltfImporter",
+    **dict.fromkeys((".gltf", ".glb", ".vrm"), "core.formats.gltf:GltfImporter"),
     ".obj": "core.formats.obj:ObjImporter",
     ".ply": "core.formats.ply:PlyImporter",
     ".stl": "core.formats.stl:StlImporter",

@@ -60,8 +60,27 @@ def read_text(path: Path) -> str:
 
 
 def beside(file: Path, reference: str) -> Path:
-    """The path that `file` means by `reference`, which may have been written on Windows."""
-    return file.parent / reference.replace("\\", "/")
+    """The path that `file` means by `reference`, which may have been written on Windows.
+
+    Windows ignores letter case. So where a name is missing, its one namesake in another case stands for it.
+    """
+    relative = Path(reference.replace("\\", "/"))
+    if reference.startswith(("//", "\\\\")) or os.path.lexists(file.parent / relative):
+        return file.parent / relative
+    found = file.parent
+    for name in relative.parts:
+        matches = [name] if os.path.lexists(found / name) else _namesakes(found, name)
+        if len(matches) != 1:
+            return file.parent / relative
+        found /= matches[0]
+    return found
+
+
+def _namesakes(folder: Path, name: str) -> list[str]:
+    try:
+        return [entry.name for entry in folder.iterdir() if entry.name.casefold() == name.casefold()]
+    except (OSError, ValueError):
+        return []
 
 
 def find_asset(file: Path, reference: str) -> Path:

@@ -1,20 +1,25 @@
-"""PNG, JPEG, WebP, KTX2, BMP and TGA images, decoded in parallel to 8-bit RGBA."""
+"""Images of any format that Pillow or OpenImageIO reads, and KTX2, decoded in parallel to 8-bit RGBA."""
 
 import io
 import os
+import struct
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from core.errors import SceneError, located
 from core.formats import limits
+from core.formats.images import image_size, read_rgba
 from core.scene.arrays import Bytes
+from core.scene.color import to_srgb
+from core.scene.material import SRGB_SLOTS
 from core.util.text import logger
 
 if TYPE_CHECKING:
@@ -25,6 +30,17 @@ log = logger(__name__)
 MAGENTA: Bytes = np.array([[(255, 0, 255, 255)]], np.uint8)
 SLOTS_THAT_SHOW_MAGENTA = ("base_color_texture", "emission_texture")
 BAND_TEXELS = 2**20  # An image is converted a band of rows at a time, so that no step copies all of it.
+# Pillow starts another program for EPS, and only recognises the rest.
+NOT_FOR_PILLOW = ("EPS", "WMF", "BUFR", "GRIB", "HDF5", "MPEG", "IPTC")
+WRONG_FORMAT = (SyntaxError, IndexError, TypeError, struct.error)  # As Pillow's readers report it.
+
+
+@dataclass(frozen=True)
+class _Decoded:
+    """An image's two readings. They differ only if its file holds linear floating-point values."""
+
+    as_data: Bytes
+    as_color: Bytes  # Encoded as sRGB.
 
 
 @dataclass(frozen=True)
@@ -33,7 +49,7 @@ class _OpenImage:
 
     width: int
     height: int
-    decode: Callable[[], Bytes]
+    decode: Callable[[], _Decoded]
 
 
 class TextureImages:
@@ -44,7 +60,7 @@ class TextureImages:
 
     def __init__(self, file: Path) -> None:
         self._file = file
-        self._pixels: dict[str, Bytes | None] = {}
+        self._pixels: dict[str, _Decoded | None] = {}
         self._texel_count = 0
 
     def load(self, readers: Mapping[str, Callable[[], bytes]]) -> None:
@@ -70,14 +86,15 @@ class TextureImages:
 
     def pixels(self, name: str, slot: str) -> Bytes | None:
         """A loaded image. A missing one is magenta in a material's `slot` that shows it, and else None."""
-        pixels = self._pixels[name]
-        return MAGENTA if pixels is None and slot in SLOTS_THAT_SHOW_MAGENTA else pixels
+        if (image := self._pixels[name]) is None:
+            return MAGENTA if slot in SLOTS_THAT_SHOW_MAGENTA else None
+        return image.as_color if slot in SRGB_SLOTS else image.as_data
 
     @contextmanager
     def _excused(self, name: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, SyntaxError, EOFError) as error:  # The decoders raise all of these.
+        except (OSError, ValueError, EOFError, RuntimeError, *WRONG_FORMAT) as error:  # Decoders raise all.
             cause = error if isinstance(error, SceneError) else f"not a readable image: {error}"
             log.warning("%s: %s: %s; a colour that needs it is magenta", self._file, name, cause)
             self._pixels[name] = None
@@ -96,46 +113,71 @@ def _open(data: bytes) -> _OpenImage:
         import opengl_basisu
 
         texture = opengl_basisu.open(data)
-        return _OpenImage(
-            texture.width, texture.height, lambda: np.asarray(texture.transcode("rgba8").data, np.uint8)
-        )
+        return _OpenImage(texture.width, texture.height, partial(_transcode, texture))
+    if (image := _open_with_pillow(data)) and image.mode != "F":
+        return _OpenImage(image.width, image.height, partial(_decode, image))
+    with _as_file(data) as path:
+        try:
+            width, height = image_size(path)
+        except SceneError:  # Its message is about the temporary file.
+            raise SceneError(
+                "not a readable image: its format is unknown, or its header is damaged"
+            ) from None
+    return _OpenImage(width, height, partial(_decode_with_openimageio, data))
 
-    # `Image.open` would impose Pillow's own limit, which is below a 16K texture.
-    from PIL import PngImagePlugin
-    from PIL.BmpImagePlugin import BmpImageFile
-    from PIL.JpegImagePlugin import JpegImageFile
-    from PIL.TgaImagePlugin import TgaImageFile
-    from PIL.WebPImagePlugin import WebPImageFile
+
+def _open_with_pillow(data: bytes) -> "Image | None":
+    """`Image.open` would impose Pillow's own limit, which is below a 16K texture."""
+    from PIL import Image, PngImagePlugin
 
     PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # Photoshop's metadata can pass 1 MB.
-    for signature, kind in (
-        (b"\x89PNG", PngImagePlugin.PngImageFile),
-        (b"\xff\xd8", JpegImageFile),
-        (b"RIFF", WebPImageFile),
-        (b"BM", BmpImageFile),
-    ):
-        if data.startswith(signature):
-            image = kind(io.BytesIO(data))
-            return _OpenImage(image.width, image.height, partial(_decode, image))
-    try:
-        targa = TgaImageFile(io.BytesIO(data))  # It alone has no signature.
-    except SyntaxError:
-        raise SceneError("not a PNG, JPEG, WebP, KTX2, BMP or TGA image") from None
-    return _OpenImage(targa.width, targa.height, partial(_decode, targa))
+    for load_readers in (Image.preinit, Image.init):  # The common formats load first.
+        load_readers()
+        for name, (reader, has_signature) in Image.OPEN.items():
+            with suppress(*WRONG_FORMAT, NotImplementedError):
+                if name not in NOT_FOR_PILLOW and (not has_signature or has_signature(data[:16]) is True):
+                    return reader(io.BytesIO(data), "")
+    return None
 
 
-def _decode(image: "Image") -> Bytes:
+@contextmanager
+def _as_file(data: bytes) -> Iterator[Path]:
+    """OpenImageIO reads only files. It finds their format by their content."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "image.exr")
+        path.write_bytes(data)
+        yield path
+
+
+def _transcode(texture: Any) -> _Decoded:
+    pixels = np.asarray(texture.transcode("rgba8").data, np.uint8)
+    return _Decoded(pixels, pixels)
+
+
+def _decode_with_openimageio(data: bytes) -> _Decoded:
+    with _as_file(data) as path:
+        values, is_linear = read_rgba(path)
+    values = np.nan_to_num(values).clip(0, 1)
+    pixels = np.rint(255 * values).astype(np.uint8)
+    if not is_linear:
+        return _Decoded(pixels, pixels)
+    colors = pixels.copy()
+    colors[..., :3] = np.rint(255 * to_srgb(values[..., :3]))
+    return _Decoded(pixels, colors)
+
+
+def _decode(image: "Image") -> _Decoded:
     pixels = np.empty((image.height, image.width, 4), np.uint8)
     rows = max(BAND_TEXELS // image.width, 1)
     with closing(image):
         for top in range(0, image.height, rows):
             bottom = min(top + rows, image.height)
             pixels[top:bottom] = _rgba(image.crop((0, top, image.width, bottom)))
-    return pixels
+    return _Decoded(pixels, pixels)
 
 
 def _rgba(image: "Image") -> Bytes:
-    if image.mode not in ("I", "I;16"):
+    if not image.mode.startswith("I"):
         return np.asarray(image.convert("RGBA"))
     # Pillow would clip 16-bit grey instead of scaling it.
     grey = np.asarray(image)

@@ -92,8 +92,8 @@ def test_truncated_image_is_one_line_that_names_it(tmp_path, suffix, share, capf
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.hdr", "no such file"), ("a.png", ".exr or .hdr")])
-def test_environment_must_be_an_existing_linear_image(tmp_path, name, cause):
+@pytest.mark.parametrize(("name", "cause"), [("a.hdr", "no such file"), ("a.txt", ".exr, .hdr")])
+def test_environment_must_be_an_existing_image(tmp_path, name, cause):
     with pytest.raises(SceneError, match=cause):
         load_environment_map(tmp_path / name)
 
@@ -119,3 +119,57 @@ def test_interrupted_atomic_write_keeps_the_old_file(tmp_path):
         temporary.write_text("ne")
         raise KeyboardInterrupt
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def write_tagged_exr(path, pixels, names="RGB", window=None, **attributes):
+    """`window` is the display window's x, y, width and height."""
+    pixels = np.asarray(pixels, np.float32)
+    spec = OpenImageIO.ImageSpec(pixels.shape[1], pixels.shape[0], len(names), "float")
+    spec.channelnames = tuple(names)
+    if window:
+        spec.full_x, spec.full_y, spec.full_width, spec.full_height = window
+    for name, value in attributes.items():
+        spec.attribute(name, *(["float[8]"] if isinstance(value, tuple) else []), value)
+    file = OpenImageIO.ImageOutput.create(str(path))
+    assert file.open(str(path), spec)
+    assert file.write_image(pixels)
+    file.close()
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif"])
+def test_an_8_bit_panorama_is_srgb(tmp_path, suffix):
+    Image.new("RGB", (8, 4), (231, 170, 124)).save(path := tmp_path / f"a{suffix}")
+    assert load_environment_map(path).pixels.mean((0, 1)) == pytest.approx((0.8, 0.4, 0.2), abs=0.01)
+
+
+def test_the_combined_layer_is_the_picture(tmp_path):
+    names = [f"View.{layer}.{channel}" for layer in ("AO", "Combined", "Emit") for channel in "RGB"]
+    path = write_tagged_exr(tmp_path / "a.exr", [[range(9)]], names)
+    assert load_environment_map(path).pixels.tolist() == [[[3, 4, 5]]]
+
+
+@pytest.mark.parametrize(
+    ("red", "attributes"),  # Rec.709's red, from the published matrices.
+    [
+        (
+            (0.4397, 0.0898, 0.0175),
+            {"chromaticities": (0.7347, 0.2653, 0, 1, 1e-4, -0.077, 0.32168, 0.33767)},
+        ),
+        ((0.6131, 0.0702, 0.0206), {"colorInteropID": "lin_ap1_scene"}),
+        ((0.6274, 0.0691, 0.0164), {"colorInteropID": "lin_rec2020_scene"}),
+    ],
+)
+def test_other_primaries_become_rec709(tmp_path, caplog, red, attributes):
+    path = write_tagged_exr(tmp_path / "a.exr", [[red, (2, 2, 2)]], **attributes)
+    np.testing.assert_allclose(load_environment_map(path).pixels, [[(1, 0, 0), (2, 2, 2)]], atol=1e-3)
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("window", "expected"),
+    [((0, 0, 2, 3), [[1, 2], [3, 4], [0, 0]]), ((1, -1, 2, 2), [[0, 0], [2, 0]]), ((5, 5, 1, 1), [[0]])],
+)
+def test_a_panorama_is_its_display_window(tmp_path, window, expected):
+    path = write_tagged_exr(tmp_path / "a.exr", np.arange(1, 5).repeat(3).reshape(2, 2, 3), window=window)
+    assert load_environment_map(path).pixels[..., 0].tolist() == expected

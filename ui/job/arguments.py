@@ -107,7 +107,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--crease-angle", type=float, metavar="DEG", help="Without normals, gentler edges are smooth.")
 
     add = parser.add_argument_group("environment").add_argument
-    add("--env", metavar="FILE|sky|none", help="An .hdr or .exr map, the procedural sky, or black.")
+    add("--env", metavar="FILE|sky|none", help="A panorama such as an .hdr, the procedural sky, or black.")
     add("--env-strength", type=float, metavar="X", help="Multiplies the environment's light.")
     add("--env-rotation", type=float, metavar="DEG", help="Turns the environment about the vertical.")
     return parser

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from core.formats.images import LINEAR_SUFFIXES, load_environment_map
+from core.formats.images import LINEAR_SUFFIXES, PANORAMA_SUFFIXES, load_environment_map
 from core.formats.importers import scene_suffixes
 from core.scene import EnvironmentMap, Scene
 from core.scene.change import Change
@@ -60,7 +60,7 @@ class Document:
 
     def open(self, source: str | Path) -> None:
         """Switch to a file or a built-in scene, or light this scene with a panorama."""
-        if (path := Path(source)).suffix.lower() in LINEAR_SUFFIXES:
+        if (path := Path(source)).suffix.lower() in PANORAMA_SUFFIXES:
             load, take = partial(load_environment_map, path), partial(self._take_panorama, path)
             self._panoramas.expect(str(source), load, take)
         else:
@@ -68,14 +68,14 @@ class Document:
 
     def open_dropped(self, paths: list[Path]) -> None:
         """One scene and one panorama at most. A model may come with its buffers and textures."""
-        by_kind = [
-            [p for p in paths if p.suffix.lower() in kind] for kind in (scene_suffixes(), LINEAR_SUFFIXES)
-        ]
+        scenes = [path for path in paths if path.suffix.lower() in scene_suffixes()]
+        suffixes = LINEAR_SUFFIXES if scenes else PANORAMA_SUFFIXES  # Beside a model, a JPEG is a texture.
+        by_kind = [scenes, [path for path in paths if path.suffix.lower() in suffixes]]
         for found in filter(None, by_kind):
             self.open(found[0])
         if not any(by_kind):
-            suffixes = ", ".join(scene_suffixes() + LINEAR_SUFFIXES)
-            log.error("%s is neither a scene nor a panorama (%s)", paths[0].name, suffixes)
+            known = ", ".join(scene_suffixes() + PANORAMA_SUFFIXES)
+            log.error("%s is neither a scene nor a panorama (%s)", paths[0].name, known)
 
     def reload(self) -> None:
         load = partial(self._load, self._session.job.source, reloading=True, forfeit=True)
@@ -96,7 +96,7 @@ class Document:
         self._ask("Open a scene or an HDRI", scene_suffixes() + LINEAR_SUFFIXES)
 
     def ask_for_panorama(self) -> None:
-        self._ask("Light the scene with an HDRI", LINEAR_SUFFIXES)
+        self._ask("Light the scene with an HDRI", PANORAMA_SUFFIXES)
 
     def _ask(self, title: str, suffixes: tuple[str, ...]) -> None:
         self._dialogs.show(FileDialog(title, self.file.folder, suffixes, self.open))

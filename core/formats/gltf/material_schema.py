@@ -50,6 +50,8 @@ class ImageSource(Property):
 class TextureExtensions(Property):
     webp: ImageSource | None = Field(None, alias="EXT_texture_webp")
     ktx2: ImageSource | None = Field(None, alias="KHR_texture_basisu")
+    avif: ImageSource | None = Field(None, alias="EXT_texture_avif")
+    dds: ImageSource | None = Field(None, alias="MSFT_texture_dds")
 
 
 class EmissiveStrength(Property):

@@ -53,8 +53,9 @@ class Textures:
 def _read_source(document: Document, index: int) -> _Source:
     texture = document.decode("textures", index)
     extensions = validate(TextureExtensions, texture.extensions, "textures", index, "extensions")
-    # The texture's own source is a fallback for readers that lack these formats.
-    offered = [offer.source for offer in (extensions.webp, extensions.ktx2, texture) if offer]
+    # The texture's own source is a fallback for readers that lack the first two, and no worse than the rest.
+    offers = extensions.webp, extensions.ktx2, texture, extensions.avif, extensions.dds
+    offered = [offer.source for offer in offers if offer]
     image = next((source for source in offered if source is not None), None)
     if image is not None:
         look_up("images", document.root.images, image)
@@ -71,7 +72,7 @@ def _read_source(document: Document, index: int) -> _Source:
 
 def _image_file(document: Document, index: int | None) -> bytes:
     if index is None:
-        raise SceneError("has no PNG, JPEG, WebP or KTX2 image")
+        raise SceneError("has no image")
     image = document.root.images[index]
     if image.uri:
         return read_uri(image.uri, document.path)

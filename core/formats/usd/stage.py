@@ -125,9 +125,9 @@ def reported(notes: Notes) -> Iterator[None]:
             f"not valid USD: a value has a wrong type or encoding: {_in_short(str(error))}"
         ) from error
     finally:
-        notes = [_commentary(each) for each in delegate.TakeUncoalescedDiagnostics()]
+        remarks = [_commentary(each) for each in delegate.TakeUncoalescedDiagnostics()]
         del delegate
-    distinct = list(dict.fromkeys(map(_in_short, notes)))
+    distinct = list(dict.fromkeys(map(_in_short, remarks)))
     for remark in distinct[:MAX_REMARKS]:
         notes.warn(remark)
     if len(distinct) > MAX_REMARKS:

@@ -188,7 +188,7 @@ def test_images_become_8_bit_rgba(model, image, kind, texel):
     ("uri", "cause"),
     [
         ("gone.png", "gone.png: no such file"),
-        ("model.bin", "not a PNG"),
+        ("model.bin", "its format is unknown"),
         ("https://example.invalid/a.png", "never fetched"),
         ("data:image/png,%89PNG", "not a readable image"),
         ("data:image/ktx2,%ABKTX%2020", "not a readable image"),

@@ -158,8 +158,8 @@ def test_a_missing_or_remote_image_is_magenta(material, tmp_path, name, caplog):
 def test_what_is_missing_or_left_out_is_said_once(load, caplog):
     load("a.obj", f"mtllib gone.mtl\n{TRIANGLE}usemtl a\nf 1 2 3\nl 1 2\nl 2 3\nv nan 0 0\nf 1 2 4")
     load("a.obj", f"{TRIANGLE}usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3")
-    notes = ("gone.mtl: no such file", "points and lines", "non-finite", 'defines "a" and 1 more')
-    assert [caplog.text.count(remark) for remark in notes] == [1] * 4
+    remarks = ("gone.mtl: no such file", "points and lines", "non-finite", 'defines "a" and 1 more')
+    assert [caplog.text.count(remark) for remark in remarks] == [1] * 4
 
 
 @pytest.mark.parametrize(

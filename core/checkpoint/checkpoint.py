@@ -9,7 +9,10 @@ from core.checkpoint.provenance import Provenance
 from core.checkpoint.ranges import Ranges
 from core.errors import SceneError, located
 from core.scene.arrays import Floats, Integers
-from core.settings import MAX_SPP
+from core.settings import MAX_SPP, RenderSettings
+from core.util.text import logger
+
+log = logger(__name__)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,9 +46,28 @@ class Checkpoint:
         has_ranges = self.provenance.matches(other.provenance) and self.ranges.includes(other.ranges)
         return has_ranges and bool(np.all(self.counts >= other.counts))
 
+    def suffices(self, settings: RenderSettings) -> bool:
+        """Whether those settings ask for no more than it has, or than an adaptive one was asked for."""
+        own = self.provenance.settings
+        if self.is_adaptive:
+            return settings.spp <= own.spp and settings.noise_threshold >= own.noise_threshold
+        return settings.spp <= self.samples
+
+    def settings_to_resume(self, wanted: Provenance) -> RenderSettings:
+        """Give the settings with which a render goes on from this. Raises `SceneError` if it cannot."""
+        provenance = wanted.continuing(self.provenance)
+        self.require_resumable(provenance)
+        if provenance is not wanted:
+            log.info("The file is of plain path tracing, so it goes on with --no-caustics --glass-depth 0.")
+        return provenance.settings
+
     def require_resumable(self, provenance: Provenance) -> None:
-        """Raise `SceneError` unless a render with that provenance can go on from this."""
-        self.provenance.require_same(provenance, "this render")
+        """Raise `SceneError` unless a render with that provenance can go on from this.
+
+        The samples of another estimator serve one that adds none, and only denoises or saves them.
+        """
+        if not (self.suffices(provenance.settings) and self.provenance.is_same_shot(provenance)):
+            self._require_mixable(provenance)
         ranges = self.ranges
         first = provenance.settings.first_sample
         own_first = self.provenance.settings.first_sample
@@ -58,6 +80,14 @@ class Checkpoint:
                 raise SceneError(
                     f"the ranges overlap: it has {ranges.describe(span)}, and so sample {first:,}"
                 )
+
+    def _require_mixable(self, provenance: Provenance) -> None:
+        try:
+            self.provenance.require_same(provenance, "this render")
+        except SceneError as error:
+            if self.is_adaptive or not self.samples or not self.provenance.is_same_shot(provenance):
+                raise
+            raise SceneError(f"{error}. With --spp {self.samples} it can still be denoised") from error
 
 
 def merge(checkpoints: Iterable[tuple[str, Checkpoint]]) -> Checkpoint:

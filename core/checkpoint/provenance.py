@@ -1,20 +1,15 @@
 """What a frame was made from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from core.checkpoint.estimator import ESTIMATOR_VERSION, MENDS, PLAIN_PATH_TRACING, Mend, idle_settings
 from core.checkpoint.hashes import scene_hashes
 from core.errors import SceneError
 from core.scene import Scene
 from core.scene.camera import lens_name
-from core.settings import SETTINGS, RenderSettings
-
-# Raise this when the same scene and settings converge to another image, and not for a change of noise or
-# speed alone. If only some scenes change, have `Provenance.of` give the others their old number, so that
-# their files still resume. Release 1.0 ignores the number, so a file with any other than 1 also needs a later
-# `FORMAT_VERSION` in core/formats/metadata.py.
-ESTIMATOR_VERSION = 1
+from core.settings import SETTINGS, RenderSettings, Unstated
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,44 +19,87 @@ class Provenance:
     estimator: int  # Its version. A frame of any version can be read, and merged with its own kind.
     settings: RenderSettings
     hashes: Mapping[str, str]  # By the part of the scene.
+    idle_settings: frozenset[str] = frozenset()  # They cannot change this scene's samples, so may differ.
 
     # These are for people to read.
     scene: str
     camera: Mapping[str, Any]
+    mends: tuple[Mend, ...] = ()  # Those that apply to the scene. A file does not hold them.
 
     @staticmethod
-    def of(scene: Scene, settings: RenderSettings, hashes: Mapping[str, str] | None = None) -> "Provenance":
-        """Hashing reads the whole scene, so a caller may bring `hashes` that it knows."""
-        return Provenance(
-            estimator=ESTIMATOR_VERSION,
-            settings=settings,
-            hashes=scene_hashes(scene) if hashes is None else hashes,
-            scene=scene.name,
-            camera=vars(scene.camera) | {"lens": lens_name(scene.camera.lens)},
+    def of(scene: Scene, settings: RenderSettings) -> "Provenance":
+        """This reads the whole scene."""
+        mends = tuple(mend for mend in MENDS if mend.applies(scene, settings))
+        return replace(
+            Provenance.of_picture(scene, settings),
+            estimator=max((mend.version for mend in mends), default=1),
+            hashes=scene_hashes(scene),
+            idle_settings=idle_settings(scene),
+            mends=mends,
         )
+
+    @staticmethod
+    def of_picture(scene: Scene, settings: RenderSettings) -> "Provenance":
+        """Give only what people read, for an image that cannot be resumed."""
+        camera = vars(scene.camera) | {"lens": lens_name(scene.camera.lens)}
+        return Provenance(
+            estimator=ESTIMATOR_VERSION, settings=settings, hashes={}, scene=scene.name, camera=camera
+        )
+
+    @property
+    def is_as_release_1_0(self) -> bool:
+        """Whether that release converges to the same image, with the settings that it knows."""
+        return self.estimator == 1 and _beyond_plain(self.settings) <= self.idle_settings
+
+    def continuing(self, earlier: "Provenance") -> "Provenance":
+        """Take over plain path tracing from `earlier`, whose command had no need to ask for it.
+
+        A stated glass depth stays.
+        """
+        if _beyond_plain(earlier.settings) or _beyond_plain(self.settings) <= self.idle_settings:
+            return self
+        glass_depth = 0 if isinstance(self.settings.glass_depth, Unstated) else self.settings.glass_depth
+        return replace(self, settings=replace(self.settings, caustics=False, glass_depth=glass_depth))
+
+    def succeeds(self, earlier: "Provenance") -> bool:
+        """Whether an earlier release may have made that frame with the very command that made this one."""
+        plain = replace(self, settings=replace(self.settings, caustics=False, glass_depth=0))
+        return self.is_same_shot(earlier) or plain.is_same_shot(earlier)
 
     def matches(self, other: "Provenance") -> bool:
         """Whether their samples are of the same frame, and so can be mixed."""
+        return self.estimator == other.estimator and self.is_same_shot(other)
+
+    def is_same_shot(self, other: "Provenance") -> bool:
+        """Whether they agree in all but perhaps the estimator."""
         return not self._differences(other)
 
     def require_same(self, other: "Provenance", other_name: str) -> None:
-        """Raise a `SceneError` that names all that keeps their samples from being mixed."""
-        if causes := self._differences(other):
-            raise SceneError(f"it does not match {other_name}: {'; '.join(causes)}")
+        """Raise a `SceneError` that names what keeps their samples from being mixed."""
+        if not self.matches(other):
+            # Another scene may well have another estimator, so that is named only if all else agrees.
+            causes = "; ".join(self._differences(other)) or self._other_estimator(other)
+            raise SceneError(f"it does not match {other_name}: {causes}")
 
     def _differences(self, other: "Provenance") -> list[str]:
-        if self.estimator != other.estimator:  # No flag can mend this, so other causes would only mislead.
-            return [
-                f"its samples are from version {self.estimator} of the estimator, not {other.estimator}, "
-                "and the two converge to different images"
-            ]
         causes = [
             f"{name} is {_spelled(self.settings, name)}, not {_spelled(other.settings, name)} "
             f"({SETTINGS[name].flag})"
             for name in self.settings.conflicts(other.settings)
+            if name not in self.idle_settings | other.idle_settings
         ]
         parts = [part for part, digest in self.hashes.items() if other.hashes.get(part, digest) != digest]
         return causes + [f"different {part.replace('_', ' ')}" for part in parts]
+
+    def _other_estimator(self, other: "Provenance") -> str:
+        versions = f"its samples are from version {self.estimator} of the estimator, not {other.estimator}"
+        if faults := [mend.subject for mend in other.mends if mend.version > self.estimator]:
+            return f"{versions}, and that was wrong for {', and for '.join(faults)}"
+        return f"{versions}, and the two converge to different images"
+
+
+def _beyond_plain(settings: RenderSettings) -> set[str]:
+    return {name for name, value in PLAIN_PATH_TRACING.items() if getattr(settings, name) != value}
 
 
 def _spelled(settings: RenderSettings, name: str) -> str:

@@ -12,7 +12,7 @@ import ray
 import core
 from core.checkpoint import Checkpoint, Ranges
 from core.checkpoint.checkpoint import joined
-from core.checkpoint.provenance import ESTIMATOR_VERSION
+from core.checkpoint.estimator import ESTIMATOR_VERSION
 from core.cluster.connection import Workers
 from core.cluster.worker import Order, Part, render_range
 from core.errors import DeviceError, SceneError, located

@@ -9,7 +9,7 @@ from typing import Any
 
 import core
 from core.checkpoint import Checkpoint
-from core.checkpoint.provenance import ESTIMATOR_VERSION
+from core.checkpoint.estimator import ESTIMATOR_VERSION
 from core.cluster.connection import Workers
 from core.errors import DeviceError
 from core.stats import Stats

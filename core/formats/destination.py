@@ -14,11 +14,12 @@ from enum import Enum, auto
 from pathlib import Path
 
 from core.checkpoint import Checkpoint
+from core.checkpoint.estimator import ESTIMATOR_VERSION
 from core.errors import SceneError
 from core.formats.atomic import commit, draft_of, locked, real_path
 from core.formats.checkpoints import is_checkpoint_file, read_checkpoint
 from core.formats.images import read_channels, read_picture_description
-from core.formats.metadata import read_estimator, read_progress
+from core.formats.metadata import is_of_later_release, read_progress
 from core.util.text import logger
 
 log = logger(__name__)
@@ -41,13 +42,12 @@ class Contents:
     samples: int = 0
     is_finished: bool = True
     checkpoint: Checkpoint | None = None  # Its raw samples, if it can be resumed.
-    estimator: int | None = None  # The version that took its raw samples, even if they cannot be read.
+    is_of_later_release: bool = False  # It then has raw samples, even if they cannot be read.
 
     @staticmethod
     def of(checkpoint: Checkpoint) -> "Contents":
-        return Contents(
-            checkpoint.samples, checkpoint.is_finished, checkpoint, checkpoint.provenance.estimator
-        )
+        is_later = checkpoint.provenance.estimator > ESTIMATOR_VERSION
+        return Contents(checkpoint.samples, checkpoint.is_finished, checkpoint, is_later)
 
     @staticmethod
     def read(path: Path) -> "Contents":
@@ -58,7 +58,7 @@ class Contents:
         if is_checkpoint_file(path):  # A later release may have saved it.
             with suppress(SceneError):
                 _, description = read_channels(path)
-                return Contents(estimator=read_estimator(description))
+                return Contents(is_of_later_release=is_of_later_release(description))
         return Contents()
 
     @property
@@ -74,6 +74,13 @@ class Contents:
             self.checkpoint
             and other.checkpoint
             and self.checkpoint.provenance.matches(other.checkpoint.provenance)
+        )
+
+    def succeeds(self, other: "Contents") -> bool:
+        return bool(
+            self.checkpoint
+            and other.checkpoint
+            and self.checkpoint.provenance.succeeds(other.checkpoint.provenance)
         )
 
 
@@ -118,16 +125,15 @@ class Destination:
             return True
         old = Contents.read(target)
         is_another_runs = self._stamp != _stamp(self.path)
-        if ending is Ending.FINISHED and old.estimator is None:  # It has no raw samples to lose.
+        has_raw_samples = old.checkpoint or old.is_of_later_release
+        if ending is Ending.FINISHED and not has_raw_samples:
             return not is_another_runs
         new = read_new()
-        if old.estimator not in (None, new.estimator):  # This release cannot take those samples again.
-            return False
         if new.is_same_frame(old):
             # With all the samples of the old file it loses nothing, unless that has layers.
             may_lose_layers = ending is not Ending.FINISHED and old.is_finished and old.has_layers
             return new.includes(old) and not may_lose_layers
-        if is_another_runs:
+        if is_another_runs or old.is_of_later_release or new.succeeds(old):
             return False
         if ending is Ending.FINISHED:
             return True

@@ -7,13 +7,16 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from core.checkpoint import Provenance, Ranges
+from core.checkpoint.estimator import ESTIMATOR_VERSION, PLAIN_PATH_TRACING
 from core.errors import SceneError
 from core.formats.reading import parse_json_object
 from core.formats.validation import Whole, validate
 from core.settings import SETTINGS, RenderSettings
 from core.version import __version__
 
-FORMAT_VERSION = 1
+# Release 1.0 reads only version 1, and ignores the estimator and the settings that it lacks. So a frame is
+# written as version 2, which has the same keys, wherever that release would add samples of another image.
+FORMAT_VERSION = 2
 Count = Annotated[Whole, Field(ge=0, lt=2**31)]
 
 
@@ -35,6 +38,7 @@ class Header(Versions):
     settings: dict[str, Any]
     camera: dict[str, Any]
     hashes: dict[str, str]
+    idle_settings: list[str] = []
     ranges: list[RangeEntry]
     checksum: int
 
@@ -60,7 +64,8 @@ def describe_render(
             | ({"pixels": len(span) % ranges.pixels} if len(span) % ranges.pixels else {})
             for span in ranges.spans
         ]
-        made |= {"version": FORMAT_VERSION, "estimator": provenance.estimator}
+        made["version"] = 1 if provenance.is_as_release_1_0 else FORMAT_VERSION
+        made |= {"estimator": provenance.estimator, "idle_settings": sorted(provenance.idle_settings)}
         made |= {"ranges": entries, "hashes": provenance.hashes, "checksum": checksum}
     return json.dumps(
         made | {"settings": asdict(provenance.settings), "camera": provenance.camera}, default=float
@@ -74,9 +79,10 @@ def read_progress(description: bytes) -> tuple[int, bool]:
     return progress.samples, goal.noise_threshold > 0 or progress.samples >= goal.spp
 
 
-def read_estimator(text: str) -> int:
-    """The version of the estimator that sampled a frame, whatever its format. Raises `SceneError`."""
-    return validate(Versions, parse_json_object(text.encode(errors="replace"))).estimator
+def is_of_later_release(text: str) -> bool:
+    """Whether a frame has a format or an estimator that this release lacks. Raises `SceneError`."""
+    versions = validate(Versions, parse_json_object(text.encode(errors="replace")))
+    return versions.version > FORMAT_VERSION or versions.estimator > ESTIMATOR_VERSION
 
 
 def read_description(text: str) -> tuple[Provenance, Ranges, int]:
@@ -86,10 +92,11 @@ def read_description(text: str) -> tuple[Provenance, Ranges, int]:
         version = made["version"]
     except (SceneError, KeyError) as error:
         raise SceneError("it has no sample ranges, so Wavelight did not save it like this") from error
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         raise SceneError(f"its format is version {version}, and this Wavelight reads up to {FORMAT_VERSION}")
     header = validate(Header, made)
     stated: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in header.settings.items()}
+    stated = PLAIN_PATH_TRACING | stated
     settings = RenderSettings(**{name: value for name, value in stated.items() if name in SETTINGS})
     pixels = settings.resolution[0] * settings.resolution[1]
     spans = [range(e.first * pixels, (e.first + e.samples) * pixels + e.pixels) for e in header.ranges]
@@ -97,6 +104,7 @@ def read_description(text: str) -> tuple[Provenance, Ranges, int]:
         estimator=header.estimator,
         settings=settings,
         hashes=header.hashes,
+        idle_settings=frozenset(header.idle_settings).intersection(PLAIN_PATH_TRACING),
         scene=header.scene,
         camera=header.camera,
     )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from core.budget.sizes import film_bytes
 from core.checkpoint import Checkpoint, Provenance, Ranges
-from core.checkpoint.hashes import fitting_hashes, scene_hashes
+from core.checkpoint.hashes import fitting_hashes
 from core.device import backend
 from core.device.array import allocated_bytes
 from core.device.compiler import compile_seconds
@@ -74,7 +74,8 @@ class Renderer:
         self._meter = Meter(self._resources, self.profiler)
         self.caustics = PhotonMapper(self._resources)
         self.realtime = Preview(self._resources, self._meter, self.caustics)
-        self._hashes: dict[str, str] | None = None
+        self._known_provenance: Provenance | None = None
+        self._sealed: Checkpoint | None = None  # The film's samples, if they are of another estimator.
         self.restart()
         self.passes.allocate()
         self._compile()
@@ -115,7 +116,7 @@ class Renderer:
 
     @property
     def done(self) -> bool:
-        return self.sample_scheduler.done
+        return self._sealed.suffices(self.settings) if self._sealed else self.sample_scheduler.done
 
     @property
     def is_mid_sample(self) -> bool:
@@ -166,21 +167,28 @@ class Renderer:
         """Replace the samples by those of an EXR that `save` wrote, and go on until there are `spp` in all.
 
         The new ones are the lowest that it lacks, from `first_sample` on. A file of another scene, or of
-        settings that change the samples, raises `SceneError`.
+        settings that change the samples, raises `SceneError`. One of plain path tracing, as release 1.0's
+        are, turns `caustics` off, and an unstated `glass_depth` to 0.
         """
         checkpoint = read_checkpoint(Path(path))
         with located(path):
             self.resume_from(checkpoint)
 
     def resume_from(self, checkpoint: Checkpoint) -> None:
-        checkpoint.require_resumable(self._provenance())
+        self.update(settings=checkpoint.settings_to_resume(self._provenance()))
         self.restart()
         self.film.load(checkpoint)
         self._go_on_from(checkpoint.ranges, int(checkpoint.counts.sum(dtype=np.int64)))
+        if checkpoint.provenance.estimator != self._provenance().estimator:
+            log.info("The file's samples are of another version of the estimator, so none are added.")
+            self._sealed = checkpoint
 
     def checkpoint(self) -> Checkpoint:
         """The raw samples so far."""
-        return self.film.checkpoint(self._provenance(), self.sample_scheduler.ranges())
+        provenance = self._provenance()
+        if self._sealed:
+            provenance = replace(provenance, estimator=self._sealed.provenance.estimator)
+        return self.film.checkpoint(provenance, self.sample_scheduler.ranges())
 
     def checkpoint_of(self, paths: range) -> Checkpoint:
         """Drop all samples, and take just these, which end with a whole sample."""
@@ -196,6 +204,8 @@ class Renderer:
         A wave may be just a part of one sample, and `samples` may be a fraction.
         """
         if not self.done:
+            if self._sealed:
+                self._sealed.require_resumable(self._provenance())
             scheduler = self.sample_scheduler
             with self._meter.counting_time(Film):
                 max_samples = self.caustics.prepare()
@@ -288,9 +298,7 @@ class Renderer:
             write_checkpoint(path, checkpoint, self.denoised_image() if settings.denoise else None)
         else:
             denoised = self.passes.denoised() if settings.denoise else None
-            save_picture(
-                path, self.film, Provenance.of(self.scene, settings, hashes={}), self.samples, denoised
-            )
+            save_picture(path, self.film, Provenance.of_picture(self.scene, settings), self.samples, denoised)
 
     def stats(self) -> Stats:
         """Counts are since the last restart, and speeds since the last change that could affect them."""
@@ -321,9 +329,8 @@ class Renderer:
     def _follow(self, change: Change) -> None:
         self.passes.follow(change)
         self.caustics.follow(change)
-        if change.alters_scene:
-            self._hashes = None
         if change.restarts_image:
+            self._known_provenance = None
             self._restart_film()
             return
         if not change.settings.isdisjoint({"spp", "noise_threshold"}):
@@ -333,15 +340,18 @@ class Renderer:
 
     def _restart_film(self) -> None:
         self.film.clear()
+        self._sealed = None
         self.caustics.end_draft()
         self._resources.camera = upload_camera(self.scene.camera, self.settings)
         self._meter.restart()
         self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
 
     def _provenance(self) -> Provenance:
-        if self._hashes is None:
-            self._hashes = scene_hashes(self.scene) | fitting_hashes(self._resources.plan.contents.objects)
-        return Provenance.of(self.scene, self.settings, self._hashes)
+        if self._known_provenance is None:
+            read = Provenance.of(self.scene, self.settings)
+            hashes = {**read.hashes, **fitting_hashes(self._resources.plan.contents.objects)}
+            self._known_provenance = replace(read, hashes=hashes)
+        return replace(self._known_provenance, settings=self.settings, scene=self.scene.name)
 
     def _go_on_from(self, taken: Ranges, paths: int) -> None:
         self.sample_scheduler = UniformSampleScheduler(self._resources, taken)

@@ -19,7 +19,7 @@ def check_nesting(objects: Sequence[SceneObject], most: int, name: str) -> None:
     solids = [placed for placed in objects if placed.material.is_solid_glass]
     media = [placed for placed in objects if placed.material.surfaceless]
     for members, what in ((solids, "solid glasses"), (media, "media")):
-        depth = _depth_beyond(members, most)
+        depth = nesting_beyond(members, most)
         if depth > most:
             raise SceneError(f"{name} has {depth:,} {what} inside one another; the limit is {most}")
 
@@ -33,7 +33,7 @@ def closed_solid_boxes(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
     return np.zeros((0, 3)), np.zeros((0, 3))
 
 
-def _depth_beyond(objects: Sequence[SceneObject], most: int) -> int:
+def nesting_beyond(objects: Sequence[SceneObject], most: int) -> int:
     """Give the greatest winding number at a centre of the closed objects, or 0 if it cannot exceed `most`."""
     known = shells_of([(placed.shape,) for placed in objects if isinstance(placed.shape, Mesh)])
     counts = {mesh: shells.enclosures * shells.is_closed for (mesh,), shells in known.items()}

@@ -10,7 +10,8 @@ from itertools import count
 
 import numpy as np
 
-from core.scene import Material, Mesh, SceneObject
+from core.scene import Material, SceneObject
+from core.scene.holes import is_partly_covered, may_have_holes
 
 NO_SLOT = -1
 
@@ -40,9 +41,8 @@ class MaterialSlots:
 
     def with_holes(self, objects: Sequence[SceneObject]) -> list[int]:
         """List the slots of the solid glasses that alpha cuts into."""
-        may_have_holes = [m.is_solid_glass and m.alpha_mode != "opaque" for m in self.materials]
-        users = self._users(objects, may_have_holes)
-        return [slot for slot, parts in enumerate(users) if parts and _is_partly_covered(parts)]
+        users = self._users(objects, list(map(may_have_holes, self.materials)))
+        return [slot for slot, parts in enumerate(users) if parts and is_partly_covered(parts)]
 
     def _users(self, objects: Sequence[SceneObject], is_wanted: Sequence[bool]) -> list[list[SceneObject]]:
         users: list[list[SceneObject]] = [[] for _ in self.materials]
@@ -73,13 +73,3 @@ class MaterialSlots:
                 by_identity[id(material), place] = slots[key]
             after.append(by_identity[id(material), place])
         self.of_objects[which] = after
-
-
-def _is_partly_covered(parts: Sequence[SceneObject]) -> bool:
-    """Whether alpha may let a ray pass any of these objects, which have one material."""
-    material = parts[0].material
-    meshes = {part.shape for part in parts if isinstance(part.shape, Mesh)}
-    alpha = material.opacity * min([1.0, *(m.colors[:, 3].min() for m in meshes if m.colors is not None)])
-    if material.base_color_texture:
-        alpha *= material.base_color_texture.pixels[..., 3].min() / 255
-    return bool(alpha < (material.alpha_cutoff if material.alpha_mode == "mask" else 1))

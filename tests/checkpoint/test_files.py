@@ -85,7 +85,7 @@ def edit_header(**changes):
     [
         (lambda channels, _: (channels, ""), "no sample ranges"),
         (lambda channels, _: (channels, "[1]"), "no sample ranges"),
-        (edit_header(version=2), "its format is version 2"),
+        (edit_header(version=3), "its format is version 3"),
         (edit_header(estimator="new"), "estimator: must be a whole number"),
         (edit_header(ranges=[{"first": -1, "samples": 1}]), r"ranges\[0\].first: must be at least 0"),
         (edit_header(ranges=[{"first": 0, "samples": 2}] * 2), "overlap"),

@@ -102,7 +102,7 @@ def test_a_plain_frame_of_version_1_resumes():
     renderer = rendered(resume=DATA / "version1.exr")
     assert renderer.stats().rays > 0
     # Another processor rounds otherwise, which sends a rare path another way.
-    assert np.isclose(renderer.image(), rendered().image(), rtol=1e-3).mean() > 0.97
+    assert np.isclose(renderer.image(), rendered(caustics=False).image(), rtol=1e-3).mean() > 0.97
 
 
 def test_a_frame_of_version_1_with_every_layer_opens_whole_and_resumes():

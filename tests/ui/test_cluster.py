@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 import pytest
 
-from core.checkpoint.provenance import ESTIMATOR_VERSION
+from core.checkpoint.estimator import ESTIMATOR_VERSION
 from core.cluster.connection import private_home
 from core.formats.checkpoints import read_checkpoint
 from core.formats.images import read_channels, read_linear_image
@@ -75,7 +75,7 @@ def test_a_worker_that_is_killed_midway_leaves_the_single_runs_image(render, box
 
 def test_a_worker_with_another_estimator_is_refused(box):
     program = (
-        "import sys, core.checkpoint.provenance as provenance; provenance.ESTIMATOR_VERSION += 1;"
+        "import sys, core.checkpoint.estimator as estimator; estimator.ESTIMATOR_VERSION += 1;"
         "from ui.cli.main import main; sys.exit(main())"
     )
     flags = [box, "--arch", "cpu", "--cluster", "1", "--res", "16x12", "--out", Path("a.exr").absolute()]

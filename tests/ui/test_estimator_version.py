@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from core import Renderer, SceneError, load_scene
-from core.checkpoint.provenance import ESTIMATOR_VERSION
+from core.checkpoint.estimator import ESTIMATOR_VERSION
 from core.formats.checkpoints import read_checkpoint
 from core.formats.images import read_channels, write_channels
 
 RELEASED = Path(__file__).parents[1] / "data" / "version1.exr"
 OTHER = ESTIMATOR_VERSION + 1
-REFUSAL = f"its samples are from version {OTHER} of the estimator, not {ESTIMATOR_VERSION}"
+REFUSAL = f"its samples are from version {OTHER} of the estimator, not 1"
 
 
 def header(name):
@@ -37,7 +37,7 @@ def files():
 def foreign(render, box):
     """The bytes of a.exr, which has samples 0 and 1 of another estimator."""
     render(box, "--out", "a.exr")
-    assert header("a.exr")["estimator"] == ESTIMATOR_VERSION
+    assert header("a.exr")["estimator"] == 1
     return restate("a.exr", estimator=OTHER)
 
 
@@ -48,7 +48,8 @@ def test_a_file_of_release_1_0_is_version_1_and_merges_with_a_new_range(waveligh
     assert old.provenance.estimator == 1
 
     size = "x".join(map(str, old.provenance.settings.resolution))
-    wavelight(box, "--headless", "--res", size, "--first-sample", 100, "--spp", 2, "--out", "new.exr")
+    flags = ["--res", size, "--first-sample", 100, "--spp", 2, "--no-caustics"]
+    wavelight(box, "--headless", *flags, "--out", "new.exr")
     assert wavelight("--merge", "old.exr", "new.exr", "--out", "both.exr").status == 0
     assert read_checkpoint(Path("both.exr")).samples == old.samples + 2
 
@@ -93,7 +94,7 @@ def test_a_fresh_run_moves_the_file_aside(render, box, foreign, flags):
 
 
 def test_even_if_it_cannot_read_that_format(render, box, foreign):
-    later = restate("a.exr", version=2, ranges="in another form")
+    later = restate("a.exr", version=3, estimator=1, ranges="in another form")
     assert render(box, "--out", "a.exr").status == 0
     assert files()["a.old.exr"] == later
 
@@ -106,4 +107,4 @@ def test_an_unfinished_run_leaves_even_an_unfinished_file(render, box, at_sample
     limit = ["--time", 1e-9, "--wave-size", 192] if ending == "time" else []
     render(box, "--spp", 100, *limit, "--out", "a.exr")
     assert files()["a.exr"] == unfinished
-    assert header("a-2.exr")["estimator"] == ESTIMATOR_VERSION
+    assert header("a-2.exr")["estimator"] == 1

@@ -85,7 +85,8 @@ class CheckpointWriter:
 def _suggest_resuming(path: Path, scene: Scene) -> None:
     with suppress(SceneError):
         checkpoint = read_checkpoint(path)
-        if checkpoint.provenance.matches(Provenance.of(scene, scene.settings)):
+        earlier = checkpoint.provenance
+        if earlier.matches(Provenance.of(scene, scene.settings).continuing(earlier)):
             log.info(
                 "%s has %s of this frame already. See --resume.", path, count(checkpoint.samples, "sample")
             )

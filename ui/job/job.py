@@ -100,9 +100,11 @@ def _going_on_from(earlier: Checkpoint, scene: Scene, flags: Namespace) -> Scene
     unstated = [name for name in ("first_sample", "spp", "aovs", "denoise") if getattr(flags, name) is None]
     kept = {name: getattr(earlier.provenance.settings, name) for name in unstated}
     scene = replace(scene, settings=replace(scene.settings, **kept))
+    wanted = Provenance.of(scene, scene.settings)
     with located(flags.resume):
-        earlier.require_resumable(Provenance.of(scene, scene.settings))
-    return scene
+        if flags.caustics:
+            earlier.require_resumable(wanted)
+        return replace(scene, settings=earlier.settings_to_resume(wanted))
 
 
 def _load(source: str, flags: Namespace, is_windowed: bool) -> tuple[Scene, Scene, float]:

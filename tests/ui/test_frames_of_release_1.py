@@ -1,0 +1,112 @@
+"""Release 1.0 rendered each EXR in tests/data/release1 from the scene of its name, with four samples."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core import Renderer, SceneError, load_scene
+from core.formats.checkpoints import read_checkpoint
+from core.formats.images import read_channels
+from tests.stage import DATA, render
+
+PLAIN = "so it goes on with --no-caustics --glass-depth 0"
+REASON = "was wrong for rough solid glass with a changed specular"
+
+
+@pytest.fixture(autouse=True)
+def samples(in_an_empty_folder):
+    shutil.copytree(DATA / "release1", ".", dirs_exist_ok=True)
+
+
+def read(name):
+    return read_checkpoint(Path(name))
+
+
+def versions(name):
+    header = json.loads(read_channels(Path(name))[1])
+    return header["version"], header["estimator"]
+
+
+def test_the_old_command_resumes_as_plain_path_tracing_again_and_again(wavelight):
+    for spp in (6, 8):
+        outcome = wavelight("glass.json", "--resume", "glass.exr", "--spp", spp, "--out", "glass.exr")
+        assert (outcome.status, outcome.err.count(PLAIN), versions("glass.exr")) == (0, 1, (1, 1))
+    single = render(load_scene("glass.json"), spp=8, caustics=False, glass_depth=0)
+    assert (
+        np.isclose(read("glass.exr").color, single, rtol=1e-3).mean() > 0.97
+    )  # A rare path rounds otherwise.
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"), [(["--caustics"], "caustics is off, not on"), (["--glass-depth", 32], "is 0, not 32")]
+)
+def test_a_flag_that_conflicts_is_an_error(wavelight, flags, cause):
+    outcome = wavelight("glass.json", "--resume", "glass.exr", "--spp", 8, *flags)
+    assert (outcome.status, cause in outcome.err, PLAIN in outcome.err) == (2, True, False)
+
+
+def test_python_resumes_it_likewise(arch):
+    scene = load_scene("glass.json")
+    renderer = Renderer(scene, replace(scene.settings, spp=6), arch=arch)
+    renderer.resume("glass.exr")
+    assert (renderer.samples, renderer.settings.caustics, renderer.settings.glass_depth) == (4, False, 0)
+    renderer.render()
+    assert renderer.samples == 6
+
+
+def test_without_glass_or_mirrors_old_and_new_samples_mix(wavelight):
+    assert wavelight("matte.json", "--headless", "--first-sample", 4, "--out", "new.exr").status == 0
+    assert wavelight("--merge", "matte.exr", "new.exr", "--out", "both.exr").status == 0
+    assert (versions("new.exr"), read("both.exr").samples) == ((1, 1), 8)
+    outcome = wavelight("matte.json", "--resume", "matte.exr", "--spp", 6, "--caustics", "--out", "matte.exr")
+    assert (outcome.status, PLAIN in outcome.err) == (0, False)
+
+
+@pytest.mark.parametrize(("name", "expected"), [("glass", (2, 1)), ("mended", (2, 2))])
+def test_a_new_render_of_another_image_keeps_the_old_and_is_closed_to_release_1_0(wavelight, name, expected):
+    old = Path(f"{name}.exr").read_bytes()
+    assert wavelight(f"{name}.json", "--headless", "--out", f"{name}.exr").status == 0
+    assert (Path(f"{name}.4spp.exr").read_bytes(), versions(f"{name}.exr")) == (old, expected)
+
+
+def test_a_finished_render_of_another_scene_still_replaces_it(wavelight):
+    assert wavelight("mended.json", "--headless", "--out", "matte.exr").status == 0
+    assert list(Path().glob("matte*.exr")) == [Path("matte.exr")]
+
+
+def test_where_it_was_wrong_it_takes_no_more_samples(wavelight, arch):
+    outcome = wavelight("mended.json", "--resume", "mended.exr", "--spp", 8)
+    assert (outcome.status, REASON in outcome.err, "With --spp 4" in outcome.err) == (2, True, True)
+
+    renderer = Renderer(load_scene("mended.json"), arch=arch)
+    renderer.resume("mended.exr")
+    renderer.update(settings=replace(renderer.settings, spp=8))
+    with pytest.raises(SceneError, match=REASON):
+        renderer.render()
+    renderer.restart()
+    renderer.render()
+    assert renderer.checkpoint().provenance.estimator == 2
+
+
+def test_yet_it_merges_with_its_own_kind_alone(wavelight):
+    assert wavelight("--merge", "mended.exr", "mended-part2.exr", "--out", "both.exr").status == 0
+    assert (read("both.exr").samples, versions("both.exr")) == (8, (1, 1))
+    flags = ["--no-caustics", "--glass-depth", 0, "--first-sample", 4]
+    assert wavelight("mended.json", "--headless", *flags, "--out", "new.exr").status == 0
+    outcome = wavelight("--merge", "mended.exr", "new.exr", "--out", "mixed.exr")
+    assert (outcome.status, "version 2 of the estimator, not 1" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(("name", "flags"), [("mended", []), ("mended-adaptive", ["--noise-threshold", 0.1])])
+def test_and_it_denoises(wavelight, name, flags):
+    assert (
+        wavelight("mended.json", "--resume", f"{name}.exr", *flags, "--denoise", "--out", "a.exr").status == 0
+    )
+    assert versions("a.exr") == (1, 1)
+    np.testing.assert_allclose(read("a.exr").color, read(f"{name}.exr").color, rtol=1e-6)
+    channels, _ = read_channels(Path("a.exr"))
+    assert not np.allclose(channels["R"], channels["raw.R"], rtol=0.01)

@@ -26,7 +26,6 @@ def camera_entry(camera: Placed, render: Any, warn: Warn) -> Entry:
     lens, size = camera.data, resolution(render, warn)
     for lost, what in (
         (lens.type not in ("PERSP", "ORTHO"), "only perspective and orthographic views are supported"),
-        (lens.shift_x or lens.shift_y, "its shift is ignored"),
         (round(lens.clip_start, 6) > DEFAULT_CLIP_START, "its clip start is ignored"),
         (lens.dof.use_dof and lens.dof.aperture_ratio != 1, "its aperture's ratio is ignored"),
         (np.linalg.det(camera.matrix) < 0, "its negative scale does not mirror the image"),
@@ -52,9 +51,11 @@ def may_see(camera: Entry, center: Floats, radius: float) -> bool:
     up, offset = np.array(camera["UP"]), center - camera["EYE"]
     depth, (width, height) = offset @ forward, camera["RES"]
     slope, half_height = math.tan(math.radians(camera.get("FOVY", 0) / 2)), camera.get("VIEW_HEIGHT", 0) / 2
+    half_span, (shift_x, shift_y) = half_height + slope * depth, camera["SHIFT"]
     return depth > -radius and all(
-        abs(offset @ axis) - share * (half_height + slope * depth) < radius * math.hypot(1, share * slope)
-        for axis, share in ((up, 1), (np.cross(forward, up), width / height))
+        abs(offset @ axis - 2 * shift * half_span) - share * half_span
+        < radius * math.hypot(1, (share + 2 * abs(shift)) * slope)
+        for axis, share, shift in ((up, 1, shift_y), (np.cross(forward, up), width / height, shift_x))
     )
 
 
@@ -62,10 +63,13 @@ def _view(lens: Any, aspect: float) -> Entry:
     """The automatic fit lays the sensor's width along the image's longer side."""
     fits_width = lens.sensor_fit == "HORIZONTAL" or (lens.sensor_fit == "AUTO" and aspect > 1)
     to_height = 1 / aspect if fits_width else 1
+    shift = {
+        "SHIFT": [lens.shift_x / to_height, lens.shift_y / to_height]
+    }  # Blender's is by the fitted side.
     if lens.type == "ORTHO":
-        return {"VIEW_HEIGHT": lens.ortho_scale * to_height}
+        return shift | {"VIEW_HEIGHT": lens.ortho_scale * to_height}
     sensor = lens.sensor_height if lens.sensor_fit == "VERTICAL" else lens.sensor_width
-    return {"FOVY": math.degrees(2 * math.atan(sensor * to_height / (2 * lens.lens)))}
+    return shift | {"FOVY": math.degrees(2 * math.atan(sensor * to_height / (2 * lens.lens)))}
 
 
 def _focus(camera: Placed) -> float:

@@ -26,7 +26,6 @@ def check_scene(scene: Any, view_layer: Any, warn: Warn) -> None:
         (view_layer.material_override, "The view layer's material override"),
         (view.gamma != 1, "The view's gamma"),
         (view.use_curve_mapping, "The view's curve"),
-        (getattr(view, "use_white_balance", False), "The view's white balance"),
     ):
         if lost:
             warn(f"{what} is ignored")

@@ -11,7 +11,8 @@ from .links import Links
 from .placement import Entry, Placed, Warn
 
 MAX_DEPTH = 1024
-TONEMAPS = {"Standard": "none", "AgX": "agx", "Khronos PBR Neutral": "neutral"}
+TONEMAPS = {"Standard": "none", "AgX": "blender-agx", "Khronos PBR Neutral": "neutral"}
+WHITE_BALANCE_LIMITS = {"WHITE_BALANCE": (1800, 20000), "TINT": (-150, 150)}
 
 SaveShape = Callable[[str], str]  # Writes one of `model.OUTLINES`, and gives its path for the scene file.
 
@@ -59,11 +60,21 @@ def _effort(scene: Any) -> Entry:
 
 
 def _view_transform(view: Any, warn: Warn) -> Entry:
-    tonemap = TONEMAPS.get(view.view_transform, "agx")
+    tonemap = TONEMAPS.get(view.view_transform, TONEMAPS["AgX"])
     if view.view_transform not in TONEMAPS:
         warn(f'AgX replaces the view transform "{view.view_transform}"')
     if view.look == "AgX - Punchy":
-        tonemap = "agx-punchy"
+        tonemap = "blender-agx-punchy"
     elif view.look != "None":
         warn(f'The look "{view.look}" is ignored')
-    return {"TONEMAP": tonemap, "EXPOSURE": 2**view.exposure}
+    return {"TONEMAP": tonemap, "STOPS": view.exposure} | _white_balance(view, warn)
+
+
+def _white_balance(view: Any, warn: Warn) -> Entry:
+    if not getattr(view, "use_white_balance", False):  # It came with Blender 4.3.
+        return {}
+    stated = {"WHITE_BALANCE": view.white_balance_temperature, "TINT": view.white_balance_tint}
+    keys = {key: float(np.clip(value, *WHITE_BALANCE_LIMITS[key])) for key, value in stated.items()}
+    if keys != stated:
+        warn(f"The white balance is limited to {keys['WHITE_BALANCE']:g} K and a tint of {keys['TINT']:g}")
+    return keys

@@ -1,5 +1,6 @@
 """How to render. Each setting is declared once, here; flags and panel widgets follow from it."""
 
+import math
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
@@ -12,7 +13,11 @@ MAX_DEPTH = 1024
 MAX_SPP = 2**24
 MAX_IMAGE_SIDE = 16384
 OF_THE_JOB = ("memory", "wave_size", "first_sample")  # Settings that no scene file holds.
-VIEW_TRANSFORMS = ("none", "aces", "aces-hill", "agx", "agx-punchy", "neutral")
+LOOK = ("tonemap", "exposure", "stops", "white_balance", "tint")  # From light to screen colour.
+BLENDER_VIEWS = ("blender-agx", "blender-agx-punchy")
+VIEW_TRANSFORMS = ("none", "aces", "aces-hill", "agx", "agx-punchy", "neutral", *BLENDER_VIEWS)
+MAX_EXPOSURE = 1e12
+WHITE_BALANCES = (1800, 20000)  # Kelvin.
 GLASS_DEPTH = 32  # Enough for a window of a dozen panes, or a full goblet behind another.
 DEPTHS = ("depth", "glass_depth")  # The default of the second follows from the first, so they go together.
 
@@ -234,7 +239,31 @@ class RenderSettings:
         "Exposure",
         "Multiplies the light before the view transform.",
         "--exposure",
-        limits=(0, 1e12),
+        limits=(0, MAX_EXPOSURE),
+        restarts=False,
+    )
+    stops: float = _setting(
+        0.0,
+        "Stops",
+        "Exposure in stops, on top of the multiplier: each doubles the light.",
+        "--stops",
+        limits=(-32, 32),
+        restarts=False,
+    )
+    white_balance: float = _setting(
+        0.0,
+        "White balance",
+        "The colour temperature that shows as white, in kelvin. A higher one warms the picture. 0 is off.",
+        "--white-balance",
+        limits=(0, WHITE_BALANCES[1]),
+        restarts=False,
+    )
+    tint: float = _setting(
+        0.0,
+        "Tint",
+        "White balance from green, below 0, to magenta.",
+        "--tint",
+        limits=(-150, 150),
         restarts=False,
     )
 
@@ -244,6 +273,14 @@ class RenderSettings:
             object.__setattr__(self, name, value)
         if isinstance(self.glass_depth, Unstated):
             object.__setattr__(self, "glass_depth", Unstated(GLASS_DEPTH * isinstance(self.depth, Unstated)))
+        if 0 < self.white_balance < WHITE_BALANCES[0]:
+            lowest = f"{WHITE_BALANCES[0]:,} kelvin"
+            raise SceneError(f"white_balance must be 0, or at least {lowest}, not {self.white_balance:g}")
+
+    @property
+    def gain(self) -> float:
+        """What `exposure` and `stops` together multiply the light by."""
+        return min(self.exposure * math.exp2(self.stops), MAX_EXPOSURE)
 
     @property
     def has_caustics(self) -> bool:

@@ -1,10 +1,12 @@
 """Tone mapping: from sums of samples to the sRGB bytes of a picture."""
 
 from core.device import Array, Record, func, kernel
-from core.device.language import cast, select, u32, vec3, vec4
+from core.device.language import cast, minimum, select, u32, vec3, vec4
+from core.device.math import Matrix
 from core.film.pixel import Sums
-from core.film.view_transforms import to_display
-from core.settings import VIEW_TRANSFORMS, RenderSettings
+from core.film.view_transforms import BRIGHTEST, ViewTransform
+from core.scene.temperature import white_balance
+from core.settings import RenderSettings
 
 # What shows through a transparent background.
 BLACK, CHECKERBOARD, CLEAR = range(3)
@@ -13,20 +15,26 @@ SQUARES_PER_COLUMN = 48
 
 class DisplayParams(Record):
     exposure: float
-    transform: int  # An index into `VIEW_TRANSFORMS`.
+    white_balance: Matrix
+    transform: ViewTransform
     backdrop: int
 
     @staticmethod
     def of(settings: RenderSettings, backdrop: int) -> "DisplayParams":
-        transform = VIEW_TRANSFORMS.index(settings.tonemap)
-        return DisplayParams(settings.exposure, transform, backdrop if settings.transparent else BLACK)
+        return DisplayParams(
+            exposure=settings.gain,
+            white_balance=Matrix.of(white_balance(settings.white_balance, settings.tint)),
+            transform=ViewTransform.named(settings.tonemap),
+            backdrop=backdrop if settings.transparent else BLACK,
+        )
 
     @func
     def shown(self, radiance: vec3, alpha: float, index: int, width: int, height: int) -> u32:
         """The RGBA bytes of a pixel. Its radiance is premultiplied by alpha, and a PNG's colours are not."""
         if self.backdrop == BLACK:
             alpha = 1.0
-        color = to_display(radiance * (self.exposure / max(alpha, 1 / 255)), self.transform)
+        exposed = minimum(radiance * (self.exposure / max(alpha, 1 / 255)), BRIGHTEST)
+        color = self.transform.to_display(self.white_balance.times(exposed))
         if self.backdrop == CHECKERBOARD and alpha < 1.0:
             side = max(height // SQUARES_PER_COLUMN, 1)
             grey = select((index // width // side + index % width // side) % 2 == 0, 0.2, 0.27)

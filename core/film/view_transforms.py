@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from core.device import func
+from core.device import Record, func
 from core.device.language import exp, log, maximum, minimum, select, static, vec3
 from core.device.math import TINY, Matrix, dot, largest
+from core.film.blender_agx import NOT_BAKED, BlenderAgx, baked_agx
+from core.film.blender_agx_tables import GAMMA
 from core.scene.arrays import LUMINANCE
-from core.settings import VIEW_TRANSFORMS
+from core.settings import BLENDER_VIEWS, VIEW_TRANSFORMS
 
 BRIGHTEST = 1e6  # Every transform has long reached white here.
 
@@ -107,15 +109,33 @@ _BY_NAME = {
     "agx-punchy": _agx_punchy,
     "neutral": _neutral,
 }
-TRANSFORMS = tuple(enumerate(_BY_NAME[name] for name in VIEW_TRANSFORMS))
+FORMULAE = tuple((VIEW_TRANSFORMS.index(name), apply) for name, apply in _BY_NAME.items())
+BLENDER_AGX, BLENDER_PUNCHY = map(VIEW_TRANSFORMS.index, BLENDER_VIEWS)
+
+
+class ViewTransform(Record):
+    index: int  # Into `VIEW_TRANSFORMS`.
+    blender: BlenderAgx
+
+    @staticmethod
+    def named(name: str) -> "ViewTransform":
+        return ViewTransform(VIEW_TRANSFORMS.index(name), baked_agx() if name in BLENDER_VIEWS else NOT_BAKED)
+
+    @func
+    def to_display(self, color: vec3) -> vec3:
+        """Give sRGB from 0 to 1. White balance may have made a channel negative."""
+        if self.index == BLENDER_PUNCHY:
+            color = self.blender.punchy(color)
+        if self.index == BLENDER_AGX or self.index == BLENDER_PUNCHY:
+            color = _power(self.blender.formation.at(color), GAMMA)
+        color = maximum(color, 0.0)
+        for index, apply in static(FORMULAE):
+            if self.index == index:
+                color = apply(color)
+        return encode_srgb(color)
 
 
 @func
-def to_display(color: vec3, transform: int) -> vec3:
-    """Give sRGB from 0 to 1, by the transform with this index in `VIEW_TRANSFORMS`."""
-    color = minimum(color, BRIGHTEST)
-    for index, apply in static(TRANSFORMS):
-        if transform == index:
-            color = apply(color)
+def encode_srgb(color: vec3) -> vec3:
     color = minimum(maximum(color, 0.0), 1.0)
     return select(color <= 0.0031308, 12.92 * color, 1.055 * _power(color, 1 / 2.4) - 0.055)

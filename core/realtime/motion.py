@@ -34,27 +34,30 @@ class View:
         return matrix
 
     def projection(self) -> "Projection":
-        return Projection(self.camera.half_height * vec2(self.aspect, -1), bool(self.camera.view_height))
+        half_view = self.camera.half_height * vec2(self.aspect, -1)
+        return Projection(half_view, vec2(*self.camera.view_center), bool(self.camera.view_height))
 
 
 class Projection(Record):
     half_view: vec2  # From the centre of the picture to its bottom right corner, at distance 1.
+    center: vec2  # From the axis to that centre.
     orthographic: bool
 
     @func
     def direction(self, film: vec2) -> vec3:
-        field = self.half_view * (2.0 * film - 1.0)
+        field = self.center + self.half_view * (2.0 * film - 1.0)
         return normalize(vec3(select(self.orthographic, vec2(0.0), field), 1.0))
 
     @func
     def point(self, film: vec2, distance: float) -> vec3:
-        field = self.half_view * (2.0 * film - 1.0)
+        field = self.center + self.half_view * (2.0 * film - 1.0)
         return vec3(select(self.orthographic, field, 0.0), 0.0) + distance * self.direction(film)
 
     @func
     def film(self, point: vec3) -> vec2:
         depth = max(point.z, 1e-6 * length(point), TINY)  # What is behind the camera lands far off the film.
-        return 0.5 + 0.5 * point.xy / select(self.orthographic, 1.0, depth) / self.half_view
+        field = point.xy / select(self.orthographic, 1.0, depth)
+        return 0.5 + 0.5 * (field - self.center) / self.half_view
 
     @func
     def distance(self, point: vec3) -> float:

@@ -112,7 +112,7 @@ class Preview:
         self._reserve(quality, is_neural=quality.is_neural and self.neural_filter is not None)
         denoiser = self._prepared_filter() if quality.is_neural else None
         reuse, change = self._compare_with_last()
-        exposure = max(settings.exposure, MIN_EXPOSURE)
+        exposure = max(settings.gain, MIN_EXPOSURE)
         marks = [driver().mark()]
 
         # Trace the lamps first, which keeps the device busy while the host prepares the rest.

@@ -30,7 +30,7 @@ def bulbs_of(lights: Sequence[Light]) -> tuple[SceneObject, ...]:
 
 def _bulb(light: LocalLight, radius: float) -> SceneObject:
     """A bulb is clear glass that glows. From afar it is a disc, whose area turns intensity into radiance."""
-    radiance = as_vector(np.array(light.intensity) / (math.pi * radius**2))
+    radiance = as_vector(np.array(light.color) / (math.pi * radius**2))
     material = Material(
         base_color=(1.0, 1.0, 1.0),
         roughness=0.0,

@@ -23,6 +23,7 @@ SENSOR_HEIGHTS = (0.1, 1e3)
 F_NUMBERS = (0.1, 128.0)
 BLADES = (3, 32)
 UNITS_PER_METER = (1e-6, 1e9)
+SHIFTS = (-100.0, 100.0)
 
 F_NUMBER_ROUNDING = 1.05  # A lens that is sold as f/2 may measure f/2.1.
 
@@ -50,6 +51,7 @@ class Camera:
     focal_length: float | None = None  # In millimetres, in place of `fov_y`.
     view_height: float | None = None  # If set, the view is orthographic and this high, and `fov_y` is unused.
     sensor_height: float = 24.0  # In millimetres. Its width follows the image's aspect.
+    shift: tuple[float, float] = (0.0, 0.0)  # Lens shift: the view moves right and up, by picture heights.
 
     lens: Lens = UNSTATED_LENS  # Unless it is given, an `aperture` or an `f_number` makes it "thin".
     aperture: float = 0.0  # The radius of a thin lens; a pinhole ignores it.
@@ -84,7 +86,8 @@ class Camera:
         """What a photographer sets, and flying leaves alone."""
         lens = self.files or lens_name(self.lens)  # A file that changes on disk is still the same choice.
         opening = self.aperture, self.f_number, self.blades, self.blade_rotation
-        return lens, *opening, self.focus, self.focal_length, self.sensor_height, self.units_per_meter
+        view = self.focal_length, self.sensor_height, self.shift
+        return lens, *opening, *view, self.focus, self.units_per_meter
 
     @property
     def units_per_millimeter(self) -> float:
@@ -122,8 +125,14 @@ class Camera:
         return self.view_height / 2 if self.view_height else math.tan(math.radians(self.fov_y) / 2)
 
     @property
+    def view_center(self) -> tuple[float, float]:
+        """How far the middle of the picture is to the right of the axis and above it, at distance 1."""
+        height = 2 * self.half_height
+        return height * self.shift[0], height * self.shift[1]
+
+    @property
     def vertical_angle(self) -> float:
-        """The full angle of a perspective view, in degrees, however it is given."""
+        """The full angle of a perspective view, in degrees, however it is given, and without shift."""
         if self.real_lens:
             return 2 * math.degrees(distortion(self.real_lens).angle_of(self.half_height))
         return 2 * math.degrees(math.atan(self.half_height)) if self.focal_length else self.fov_y
@@ -161,7 +170,9 @@ class Camera:
         (0, 0) is its top left corner, and (1, 1) its bottom right.
         """
         right, up, forward = self.basis()
-        offset = self.half_height * ((2 * x - 1) * aspect * right + (1 - 2 * y) * up)
+        across = (2 * x - 1) * aspect + 2 * self.shift[0]
+        above = 1 - 2 * y + 2 * self.shift[1]
+        offset = self.half_height * (across * right + above * up)
         if self.view_height:
             return self.eye + offset, forward
         if self.real_lens and (field := math.hypot(*offset)):
@@ -190,6 +201,9 @@ class Camera:
         if self.focal_length is not None:
             settle_number(self, "focal_length", "the focal length in millimetres", *FOCAL_LENGTHS)
         settle_number(self, "sensor_height", "the sensor's height in millimetres", *SENSOR_HEIGHTS)
+        settle_vector(self, "shift", "the lens shift", length=2)
+        for component in self.shift:
+            check_number("the lens shift", component, *SHIFTS)
         if self.view_height is not None:
             check_positive("the height of an orthographic view", self.view_height)
             if self.focal_length or self.real_lens:

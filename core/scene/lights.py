@@ -16,6 +16,7 @@ from core.errors import SceneError
 from core.scene.arrays import Color, Floats, Vector, as_vector
 from core.scene.checks import check_number, check_positive, settle_color, settle_number, settle_vector
 from core.scene.links import check_group
+from core.scene.temperature import TEMPERATURES, blackbody
 
 DOWN = (0.0, -1.0, 0.0)
 MAX_SUN_ANGLE = 90.0
@@ -38,16 +39,19 @@ class Light(ABC):
     kind: ClassVar[str]  # Its `TYPE` in a scene file, and its name in the window.
     is_infinite: ClassVar[bool]
 
+    temperature: float | None = None  # In kelvin. It tints the light, and keeps a white one's luminance.
     group: int = 0  # For light linking.
     name: str = ""
 
     def __post_init__(self) -> None:
         check_group(self.group)
+        if self.temperature is not None:
+            settle_number(self, "temperature", "a light's temperature in kelvin", *TEMPERATURES)
 
     @property
     @abstractmethod
     def color(self) -> Color:
-        """Its strength in each channel, in the unit of its kind."""
+        """Its strength in each channel, in the unit of its kind, with its temperature."""
 
     @property
     def location(self) -> Vector | None:
@@ -68,6 +72,9 @@ class Light(ABC):
     def transformed(self, transform: Floats) -> Self:
         """The light under a 4×4 matrix. As glTF has it, scale moves a light and changes nothing else."""
 
+    def _tinted(self, color: Color) -> Color:
+        return as_vector(np.multiply(color, blackbody(self.temperature))) if self.temperature else color
+
 
 @dataclass(frozen=True, kw_only=True)
 class LocalLight(Light):
@@ -85,7 +92,7 @@ class LocalLight(Light):
 
     @property
     def color(self) -> Color:
-        return self.intensity
+        return self._tinted(self.intensity)
 
     @property
     def location(self) -> Vector:
@@ -132,7 +139,7 @@ class InfiniteLight(Light):
 
     @property
     def color(self) -> Color:
-        return self.irradiance
+        return self._tinted(self.irradiance)
 
     @property
     def axis(self) -> Vector:

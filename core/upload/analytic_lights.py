@@ -82,13 +82,13 @@ def upload_bounds(lights: Sequence[LocalLight], numbers: Integers) -> Array[Anal
             cones["reach"][index] = CONE_MARGIN * math.acos(cone.cos_outer)
 
     # Its power.
-    intensities = np.array([light.intensity for light in lights], np.float32).reshape(-1, 3)
+    intensities = np.array([light.color for light in lights], np.float32).reshape(-1, 3)
     table["emission"]["power"] = [light.power_per_intensity for light in lights]
     table["emission"]["power"] *= intensities @ LUMINANCE
     return Array[AnalyticBounds].of(table[np.argsort(numbers)])
 
 
 def infinite_source(light: InfiniteLight) -> Source:
-    irradiance = float(np.array(light.irradiance) @ LUMINANCE)
+    irradiance = float(np.array(light.color) @ LUMINANCE)
     sine = math.sin(min(light.angular_radius, math.pi / 2))
     return Source(vec3(*-unit_axis(light)), irradiance, sine, False, light.group, 0.0)

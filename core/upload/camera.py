@@ -21,11 +21,13 @@ def upload_camera(camera: Camera, settings: RenderSettings, purpose: Purpose = "
     radius = camera.aperture_radius if camera.lens == "thin" and purpose != "ids" else 0.0
     real = NO_LENS
     if lens:
-        real = upload_real_lens(lens, camera, math.hypot(*half_view), settings, purpose)
+        farthest_corner = math.hypot(*(half_view + vec2(*map(abs, camera.view_center))))
+        real = upload_real_lens(lens, camera, farthest_corner, settings, purpose)
     return DeviceCamera(
         eye=vec3(*camera.eye),
         basis=Matrix.of(camera.basis()),
         half_view=half_view,
+        center=vec2(*camera.view_center),
         aperture=Aperture(camera.blades, math.radians((90 + camera.blade_rotation) % 360)),
         thin=ThinLens(radius, camera.focus_distance, orthographic=bool(camera.view_height)),
         real=real,
@@ -37,4 +39,4 @@ def upload_ray(origin: Floats, direction: Floats) -> DeviceCamera:
     """Make a camera that sees along one ray."""
     basis = Matrix.of([direction] * 3)
     pinhole = ThinLens(0.0, 1.0, False)
-    return DeviceCamera(vec3(*origin), basis, vec2(0.0), ROUND, pinhole, NO_LENS, False)
+    return DeviceCamera(vec3(*origin), basis, vec2(0.0), vec2(0.0), ROUND, pinhole, NO_LENS, False)

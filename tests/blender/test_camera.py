@@ -76,7 +76,6 @@ def test_a_focus_distance_of_zero_leaves_the_image_sharp(convert):
     ("change", "word"),
     [
         ({"type": "PANO"}, "perspective"),
-        ({"shift_y": 0.1}, "shift"),
         ({"clip_start": 2}, "clip"),
         ({"dof": DOF.but(use_dof=True, aperture_ratio=2)}, "ratio"),
     ],
@@ -99,12 +98,39 @@ def test_a_transparent_film_carries_over_but_not_through_glass(convert, warnings
 
 def test_samples_bounces_and_the_view_transform_carry_over(convert, warnings):
     settings = convert(scene=SCENE.but(view_settings=VIEW.but(look="AgX - Punchy", exposure=-2))).settings
-    assert (settings.spp, settings.depth, settings.tonemap, settings.exposure) == (
+    assert (settings.spp, settings.depth, settings.tonemap, settings.gain) == (
         4096,
         14,
-        "agx-punchy",
+        "blender-agx-punchy",
         0.25,
     )
     assert not warnings
-    assert convert(scene=SCENE.but(view_settings=VIEW.but(view_transform="Filmic"))).settings.tonemap == "agx"
+    assert (
+        convert(scene=SCENE.but(view_settings=VIEW.but(view_transform="Filmic"))).settings.tonemap
+        == "blender-agx"
+    )
     assert "Filmic" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("fit", "size", "heights"),
+    [
+        ("AUTO", (200, 100), 2),
+        ("AUTO", (100, 200), 1),
+        ("HORIZONTAL", (100, 200), 0.5),
+        ("VERTICAL", (200, 100), 1),
+    ],
+)
+def test_a_shift_is_a_share_of_the_fitted_side(convert, warnings, fit, size, heights):
+    lens = LENS.but(sensor_fit=fit, shift_x=0.1, shift_y=0.2)
+    assert convert(camera=place(lens), scene=sized(*size)).camera.shift == approx(
+        (0.1 * heights, 0.2 * heights)
+    )
+    assert not warnings
+
+
+@pytest.mark.parametrize(("stated", "kelvin"), [(3200, 3200), (50000, 20000)])
+def test_the_white_balance_carries_over(convert, warnings, stated, kelvin):
+    view = VIEW.but(use_white_balance=True, white_balance_temperature=stated, white_balance_tint=10)
+    settings = convert(scene=SCENE.but(view_settings=view)).settings
+    assert (settings.white_balance, settings.tint, len(warnings)) == (kelvin, 10, stated != kelvin)

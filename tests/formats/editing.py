@@ -189,5 +189,7 @@ def other_setting(settings, name):
         return not value
     if isinstance(value, tuple):
         return value[::-1]
+    if name == "white_balance" and not value:
+        return 3200.5
     step = 1 if isinstance(value, int) else 1 / 3
     return value + step if value + step <= setting.limits[1] else value - step

@@ -20,6 +20,7 @@ def box_with(edited_box):
     [
         ({}, "--focal-length 35 --sensor-height 15", {"focal_length": 35, "sensor_height": 15}),
         ({}, "--f-number 2 --units-per-meter 9", {"lens": "thin", "f_number": 2, "units_per_meter": 9}),
+        ({"SHIFT": [1, 1]}, "--shift -0.1 0.25", {"shift": (-0.1, 0.25)}),
         ({}, "--blades 5 --blade-rotation -9", {"blades": 5, "blade_rotation": -9}),
         ({"FOCAL_LENGTH": 35}, "--fovy 20", {"fov_y": 20, "focal_length": None}),
         ({"F_NUMBER": 2}, "--aperture 0.1", {"aperture": 0.1, "f_number": None}),

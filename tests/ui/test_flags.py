@@ -49,6 +49,9 @@ SETTING_FLAGS = {
     "aovs": ("--aovs", True),
     "tonemap": ("--tonemap aces-hill", "aces-hill"),
     "exposure": ("--exposure 0.25", 0.25),
+    "stops": ("--stops -1.5", -1.5),
+    "white_balance": ("--white-balance 3200", 3200),
+    "tint": ("--tint -10", -10),
 }
 
 

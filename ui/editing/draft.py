@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 
 from core import Scene, SceneError
+from core.settings import LOOK
 from ui.editing.history import History
 from ui.panels.notices import Notices
 from ui.session.session import Session
@@ -48,4 +49,4 @@ class Draft:
     def finish(self) -> tuple[object, ...]:
         """What is not in the history, and yet is the user's work."""
         camera, settings = self._session.scene.camera, self._session.settings
-        return camera.lens_settings, settings.tonemap, settings.exposure
+        return camera.lens_settings, *(getattr(settings, name) for name in LOOK)

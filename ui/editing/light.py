@@ -10,10 +10,11 @@ import numpy as np
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.arrays import Floats, Vector, as_vector
 from core.scene.lights import MAX_SUN_ANGLE, InfiniteLight, LocalLight
+from core.scene.temperature import TEMPERATURES
 from ui.editing.links import edit_group
 from ui.editing.placement import axes_along, direction_from, height_and_bearing
 from ui.editing.widgets import Tinted, distance_or_none, name_field, number, vector
-from ui.panels.widgets import slider
+from ui.panels.widgets import kelvin_or_off, slider
 
 AnyLight = TypeVar("AnyLight", bound=Light)
 Local = TypeVar("Local", bound=LocalLight)
@@ -35,6 +36,9 @@ class LightEditor:
         controls: Controls[Light] = LIGHT_CONTROLS[light.kind]
         light = replace(light, name=name_field("Name", light.name, "What the outliner calls it."))
         light = controls.edit_common(light, self._color, scene_size)
+        tints = "Tints it like a glowing body: a candle is 1,900 K, a bulb 2,700 K and daylight 6,500 K."
+        kelvin = kelvin_or_off("Temperature", light.temperature or 0, TEMPERATURES, tints)
+        light = replace(light, temperature=kelvin or None)
         light = controls.edit(light, scene_size)
         return replace(light, group=edit_group(light.group, "It reaches the objects that this group lights."))
 

@@ -45,7 +45,8 @@ def place_for_light(renderer: Renderer) -> tuple[Floats, Floats]:
     camera = renderer.scene.camera
     depth = _depth_at(renderer, 0.5, 0.5) or camera.focus_distance
     _, up, forward = camera.basis()
-    target = camera.eye + depth * forward
+    origin, direction = camera.ray(0.5, 0.5, 1.0)
+    target = origin + depth / (direction @ forward) * direction
     (span,) = View(camera, 1, 1).span_at(np.array([depth]))
     return target + 0.15 * span * up - 0.3 * min(depth, span) * forward, target
 

@@ -28,8 +28,9 @@ class View:
         basis = np.array(self.camera.basis())
         x, y, depths = basis @ points.T - (basis @ self.camera.eye)[:, None]  # Long rows are far quicker.
         scales = self.height / np.maximum(self.span_at(depths), 1e-30) * self._distortion(x, y, depths)
-        middle_x, middle_y = self.left + self.width / 2, self.top + self.height / 2
-        return np.array([middle_x + x * scales, middle_y - y * scales]).T, depths
+        axis_x = self.left + self.width / 2 - self.camera.shift[0] * self.height
+        axis_y = self.top + self.height / 2 + self.camera.shift[1] * self.height
+        return np.array([axis_x + x * scales, axis_y - y * scales]).T, depths
 
     def shows(self, places: Floats, depths: Floats) -> NDArray[np.bool_]:
         """Which of the projected points are in the image."""
@@ -62,10 +63,14 @@ class View:
             view[2, 3] = -FAR / 2  # Depth makes no difference to the picture.
             projection[2:, 2:] = (2 / (NEAR - FAR), (FAR + NEAR) / (NEAR - FAR)), (0, 1)
         projection[0, 0], projection[1, 1] = zoom * self.height / self.width, zoom
+        shift = np.multiply(
+            self.camera.shift, (2 * self.height / self.width, 2)
+        )  # In clip space, where w is 1.
+        projection[:2] -= np.outer(shift, projection[3])
         return view, projection
 
     def _distortion(self, x: Floats, y: Floats, depths: Floats) -> Floats | float:
-        """How many times as far from the middle a real lens shows each point as a pinhole would."""
+        """How many times as far from the axis a real lens shows each point as a pinhole would."""
         if not (lens := self.camera.real_lens):
             return 1.0
         angles = np.clip(np.arctan2(np.hypot(x, y), depths), 1e-6, 1.57)

@@ -86,6 +86,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--fovy", type=float, metavar="DEG", help="The full vertical field of view.")
     add("--focal-length", type=float, metavar="MM", help="Sets the field of view, in place of --fovy.")
     add("--sensor-height", type=float, metavar="MM", help="The sensor's width follows the image's aspect.")
+    add("--shift", type=float, nargs=2, metavar=("X", "Y"), help="Lens shift right and up, in image heights.")
     add(
         "--lens",
         metavar="NAME|FILE",

@@ -14,11 +14,12 @@ from core.scene.camera import Camera, Lens
 
 log = logging.getLogger(__name__)
 
-# Each flag that holds a number, with what it clears: the file's other ways to say the same.
+# Each flag that holds numbers, with what it clears: the file's other ways to say the same.
 CLEARS: dict[str, dict[str, Any]] = {
     "fovy": {"view_height": None, "focal_length": None},
     "focal_length": {"view_height": None},
     "sensor_height": {},
+    "shift": {},
     "aperture": {"f_number": None},
     "f_number": {"aperture": 0.0},
     "blades": {},

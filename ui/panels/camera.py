@@ -9,7 +9,15 @@ from imgui_bundle import imgui
 
 from core import SceneError
 from core.scene import Camera
-from core.scene.camera import BLADES, F_NUMBERS, FOCAL_LENGTHS, SENSOR_HEIGHTS, UNITS_PER_METER, lens_name
+from core.scene.camera import (
+    BLADES,
+    F_NUMBERS,
+    FOCAL_LENGTHS,
+    SENSOR_HEIGHTS,
+    SHIFTS,
+    UNITS_PER_METER,
+    lens_name,
+)
 from ui.panels.lenses import lenses_on_offer, use_lens
 from ui.panels.settings import edit_lens_sampling
 from ui.panels.widgets import Range, choice, readout, slider, tooltip
@@ -23,6 +31,8 @@ EXPLANATIONS = {
     "Field of view": "The full vertical angle.",
     "Focal length": "With the sensor's height, it sets the field of view.",
     "Sensor height": "Full frame is 24 mm. The width follows the image.",
+    "Shift right": "Moves the view without turning it, by this share of the image's height.",
+    "Shift up": "Looks up without tilting the camera, so that verticals stay parallel.",
     "Aperture": "The radius of the lens, in scene units.",
     "F-number": "The focal length over the opening's diameter. It does not change the exposure.",
     "Blades": "They make the opening, and so blurred highlights, a polygon. 0 is round.",
@@ -66,6 +76,7 @@ class _Sliders:
     def draw(self) -> Camera:
         """Returns the camera as the user leaves it."""
         self._view()
+        self._shift()
         if self._camera.lens != "pinhole":
             self._opening()
             self._blades()
@@ -87,6 +98,15 @@ class _Sliders:
             self._slide("Focal length", "focal_length", length, _Scale((8, 300), FOCAL_LENGTHS, "%.0f mm"))
         heights = _Scale((3, 60), SENSOR_HEIGHTS, "%.1f mm")
         self._slide("Sensor height", "sensor_height", camera.sensor_height, heights)
+
+    def _shift(self) -> None:
+        shift = self._camera.shift
+        right, up = (
+            slider(label, value, (-1, 1), EXPLANATIONS[label], limits=SHIFTS, form="%.3f")
+            for label, value in zip(("Shift right", "Shift up"), shift, strict=True)
+        )
+        if (right, up) != shift:
+            self._camera = replace(self._camera, shift=(right, up))
 
     def _opening(self) -> None:
         camera = self._camera

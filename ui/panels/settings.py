@@ -5,7 +5,7 @@ from typing import Any
 from imgui_bundle import imgui
 
 from core import RenderSettings
-from core.settings import DEPTHS, SETTINGS
+from core.settings import DEPTHS, LOOK, SETTINGS, WHITE_BALANCES
 from ui.panels import widgets
 from ui.panels.theme import em
 
@@ -24,7 +24,7 @@ SWITCH_KEYS = {
 TRACING = ("nee", "caustics", "roulette", "sort", "compact", "antialias", "cull_back_faces")
 SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp", "noise_threshold")
 SCHEDULING = ("scheduler", "sort_key")
-FILM = ("denoise", "transparent", "aovs", "tonemap", "exposure")
+FILM = ("denoise", "transparent", "aovs", *LOOK)
 
 # The useful part of a setting's range, where that is far smaller than its limits.
 SLIDER_SPANS = {
@@ -34,6 +34,8 @@ SLIDER_SPANS = {
     "clamp": (0, 100),
     "noise_threshold": (0, 0.2),
     "exposure": (1 / 64, 64),
+    "stops": (-8, 8),
+    "tint": (-100, 100),
 }
 
 
@@ -82,6 +84,11 @@ def _widget(name: str, value: Any) -> Any:
         return _switch(name, value)
     if setting.choices:
         return widgets.choice(setting.label, value, {text: text for text in setting.choices}, setting.help)
+    if name == "white_balance":
+        return widgets.kelvin_or_off(setting.label, value, WHITE_BALANCES, setting.help)
+    if SLIDER_SPANS[name][0] < 0:
+        span = SLIDER_SPANS[name]
+        return widgets.slider(setting.label, value, span, setting.help, limits=setting.limits, form="%+.1f")
     whole = isinstance(default, int)
     number = widgets.slider(
         setting.label,

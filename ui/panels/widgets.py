@@ -13,6 +13,7 @@ Key = TypeVar("Key")
 Range = tuple[float, float]
 
 LABEL_WIDTH = 7.2  # In font heights.
+FIRST_KELVIN = 6500.0
 
 
 def section(title: str, *, start_open: bool = True) -> bool:
@@ -96,8 +97,23 @@ def slider(
     logarithmic: bool = False,
 ) -> float:
     """A slider over `span`. A number typed after a Ctrl+click may go beyond that, as far as `limits`."""
+    return _slide(field(label, explanation), value, span, limits, form, logarithmic)
+
+
+def kelvin_or_off(label: str, kelvin: float, limits: Range, explanation: str) -> float:
+    """A colour temperature, which is 0 until its box is ticked."""
+    if not imgui.checkbox(field(label, explanation), kelvin > 0)[1]:
+        return 0.0
+    imgui.same_line()
+    imgui.set_next_item_width(-1)
+    return _slide(f"##{label} kelvin", kelvin or FIRST_KELVIN, limits, limits, "%.0f K", logarithmic=True)
+
+
+def _slide(
+    identifier: str, value: float, span: Range, limits: Range | None, form: str, logarithmic: bool
+) -> float:
     flags = imgui.SliderFlags_.logarithmic if logarithmic else 0
-    changed, edited = imgui.slider_float(field(label, explanation), value, *span, form, flags)
+    changed, edited = imgui.slider_float(identifier, value, *span, form, flags)
     if not changed or not math.isfinite(edited):
         return value  # `edited` has been through float32, and would pass for a change.
     low, high = limits or span

@@ -17,6 +17,7 @@ Groups = Mapping[tuple[str, ...], tuple[str, ...]]  # Flags, and the fields that
 CAMERA_GROUPS: Groups = {
     ("camera",): ("eye", "look_at", "up", "aspect", "name"),
     ("fovy", "focal_length"): ("fov_y", "focal_length", "view_height"),
+    ("shift",): ("shift",),
     ("lens", "aperture", "f_number"): ("lens", "aperture", "f_number"),
     **{
         (name,): (name,) for name in ("sensor_height", "blades", "blade_rotation", "focus", "units_per_meter")

@@ -110,7 +110,10 @@ class FlyCamera:
         else:
             half_angle = math.atan(narrowing * math.tan(math.radians(camera.vertical_angle) / 2))
             distance = max(radius / math.sin(half_angle), _nearest_pivot(camera))
-        return replace(camera, eye=_vector(centre - distance * camera.basis()[2]), look_at=_vector(centre))
+        right, up, forward = camera.basis()
+        off_axis = np.dot(camera.view_center, (right, up)) * (1 if camera.view_height else distance)
+        pivot = centre - off_axis
+        return replace(camera, eye=_vector(pivot - distance * forward), look_at=_vector(pivot))
 
     def _drag(self, camera: Camera, controls: Controls) -> Camera:
         dx, dy = controls.drag

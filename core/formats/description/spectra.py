@@ -11,9 +11,9 @@ from core.formats.description.entity import parse_numbers
 from core.formats.reading import read_text
 from core.scene.arrays import LUMINANCE, Color, Floats, as_vector
 from core.scene.color import XYZ_TO_RGB, color_matching
+from core.scene.temperature import DAYLIGHT
 
 WAVELENGTHS = np.arange(360.0, 831.0)  # Nanometres.
-DAYLIGHT = 6504.0  # Kelvin: the black body that is nearest to D65, the white of RGB.
 PLANCK_FIRST, PLANCK_SECOND = 1.191043e20, 1.438777e7  # 2hc² and hc/k, for wavelengths in nanometres.
 
 

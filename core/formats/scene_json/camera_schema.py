@@ -6,7 +6,15 @@ from pydantic import Field, model_validator
 
 from core.formats.scene_json.entry import Entry, FileName
 from core.formats.validation import NonNegative, Number, Positive, Triple, Whole, Within
-from core.scene.camera import F_NUMBERS, FOCAL_LENGTHS, SENSOR_HEIGHTS, UNITS_PER_METER, Camera, IdealLens
+from core.scene.camera import (
+    F_NUMBERS,
+    FOCAL_LENGTHS,
+    SENSOR_HEIGHTS,
+    SHIFTS,
+    UNITS_PER_METER,
+    Camera,
+    IdealLens,
+)
 from core.settings import SETTINGS, RenderSettings
 
 # The fields that `Camera` and `ViewEntry` have alike.
@@ -15,6 +23,7 @@ PLAIN_FIELDS = (
     "focal_length",
     "view_height",
     "sensor_height",
+    "shift",
     "aspect",
     "aperture",
     "f_number",
@@ -36,6 +45,7 @@ def _within(limits: tuple[float, float] | None) -> Any:
 
 
 Side = Annotated[Whole, _within(SETTINGS["resolution"].limits)]
+Shift = Annotated[Number, Within(*SHIFTS)]
 
 
 class ViewEntry(Entry):
@@ -48,6 +58,7 @@ class ViewEntry(Entry):
     focal_length: Annotated[Number, Within(*FOCAL_LENGTHS)] | None = None
     view_height: Positive | None = None
     sensor_height: Annotated[Number, Within(*SENSOR_HEIGHTS)] = Camera.sensor_height
+    shift: tuple[Shift, Shift] = Camera.shift
     lens: FileName | None = None  # Or a name.
     aperture: NonNegative = Camera.aperture
     f_number: Annotated[Number, Within(*F_NUMBERS)] | None = None

@@ -16,6 +16,7 @@ from core.scene import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.arrays import Vector
 from core.scene.checks import LARGEST, snap_to_range
 from core.scene.lights import DOWN
+from core.scene.temperature import TEMPERATURES
 
 
 def _not_zero(direction: Vector) -> Vector:
@@ -35,20 +36,23 @@ class LightEntry(TypedEntry):
 
     rgb: Rgb = (1.0, 1.0, 1.0)
     intensity: NonNegative = 1.0
+    temperature: Annotated[Number, Within(*TEMPERATURES)] | None = None
     light_group: LightGroup = 0
     name: str | None = None
 
     def light(self, default_name: str) -> Light:
         name = default_name if self.name is None else self.name
-        return self.makes(**self._light_fields(), group=self.light_group, name=name)
+        return self.makes(
+            **self._light_fields(), temperature=self.temperature, group=self.light_group, name=name
+        )
 
     @classmethod
     def keys_for(cls, light: Light) -> dict[str, Any]:
         """Every key of the entry that makes this light."""
-        rgb, intensity = exact_factors(light.color)
+        rgb, intensity = exact_factors(getattr(light, cls.color_field))
         common = {"TYPE": light.kind, "NAME": light.name, "RGB": rgb, "INTENSITY": intensity}
         own = {field.upper(): getattr(light, field) for field in _own_fields(cls)}
-        return common | own | {"LIGHT_GROUP": light.group}
+        return common | own | {"TEMPERATURE": light.temperature, "LIGHT_GROUP": light.group}
 
     def _light_fields(self) -> dict[str, Any]:
         own = {field: getattr(self, field) for field in _own_fields(type(self))}

@@ -85,7 +85,7 @@ class Overrides:
     def _changed_light(self, light: Light, changes: dict[str, Any], place: Place) -> Light:
         own = light_keys(light)
         if "RGB" in changes or "INTENSITY" in changes:
-            own["RGB"], own["INTENSITY"] = factors(light.color)
+            own["RGB"], own["INTENSITY"] = factors(getattr(light, LIGHT_TYPES[light.kind].color_field))
         if model := LIGHT_TYPES.get(str(changes.get("TYPE")).lower()):
             own = {key: value for key, value in own.items() if key in keys_of(model).values()}
         entry = self._keys.typed_entry(LIGHT_TYPES, own | changes, *place)

@@ -21,8 +21,7 @@ def read_camera(stage: Stage, prim: Usd.Prim, transform: Floats) -> Camera:
     width, height, focal_length, f_number, focus = (float(stage.value(prim, name, 0)) for name in names)
     if not (is_invertible(transform) and width > 0 and height > 0):
         raise SceneError("its film or its scale is zero")
-    if stage.value(prim, "horizontalApertureOffset") or stage.value(prim, "verticalApertureOffset"):
-        stage.notes.ignore("the shift of a camera's film")
+    right, above = (float(stage.value(prim, f"{way}ApertureOffset", 0)) for way in ("horizontal", "vertical"))
 
     view: dict[str, Any] = {"view_height": height * TENTH}
     if stage.value(prim, "projection") != "orthographic":
@@ -34,6 +33,7 @@ def read_camera(stage: Stage, prim: Usd.Prim, transform: Floats) -> Camera:
         eye=as_vector(eye),
         look_at=as_vector(eye - back / np.linalg.norm(back)),
         up=as_vector(up / np.linalg.norm(up)),
+        shift=(right / height, above / height),
         aspect=width / height,
         name=prim.GetName(),
         **view,

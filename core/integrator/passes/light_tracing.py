@@ -35,6 +35,7 @@ class LampSampling(Record):
     samples: int  # In a frame. With 0, camera rays keep all the light.
     pixel_area: float  # On the plane at distance 1.
     forward: vec3
+    middle: vec3  # The direction of the middle of the picture, which lens shift turns from `forward`.
     spread: float  # The width of the view, as the GGX alpha of a highlight that covers it.
     exposure: float
 
@@ -43,13 +44,15 @@ class LampSampling(Record):
         width, height = size
         side = 2 * camera.half_height / height
         spread = min(side * math.hypot(width, height) / 4, 1.0)
-        return LampSampling(samples, side * side, vec3(*camera.basis()[2]), spread, exposure)
+        _, middle = camera.ray(0.5, 0.5, width / height)
+        return LampSampling(samples, side * side, vec3(*camera.basis()[2]), vec3(*middle), spread, exposure)
 
     @func
     def context(self, on_lens: vec3) -> LightSampleContext:
         """The lens, as a glossy surface that faces the view."""
-        forward = self.forward
-        return LightSampleContext(on_lens, u32(ALL_GROUPS), forward, VIEW_SHARE, forward, self.spread)
+        return LightSampleContext(
+            on_lens, u32(ALL_GROUPS), self.forward, VIEW_SHARE, self.middle, self.spread
+        )
 
     @func
     def density(self, direction: vec3, pdf: float) -> float:

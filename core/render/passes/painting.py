@@ -9,17 +9,15 @@ from core.film.film import Film
 from core.film.gbuffer import NO_OBJECT, GBufferPixel
 from core.film.pixel import DARK, Pixel
 from core.film.tonemap import packed
-from core.film.view_transforms import to_display
+from core.film.view_transforms import encode_srgb
 from core.integrator.passes.traversal_stats import TraversalCosts
 from core.realtime.frame import Grid
 from core.render.passes.views import HEAT_COLORS, VIEWS
-from core.settings import VIEW_TRANSFORMS
 from core.shading.sampling.sampler import hashed, to_unit_interval
 
 OUTLINE_COLOR = (1.0, 0.62, 0.1)
 ROWS_PER_OUTLINE_PIXEL = 600  # A preview is stretched over the window, and its outline with it.
 _VIEW = {name: index for index, name in enumerate(VIEWS)}
-_PLAIN = VIEW_TRANSFORMS.index("none")
 
 
 class Scale(Record):
@@ -82,7 +80,7 @@ def paint_view(screen: Array[u32], sources: ViewSources, count: int, view: int, 
         else:
             hit = sources.gbuffer[index]
             albedo, normal = hit.means()
-            color, is_known = to_display(albedo, _PLAIN), hit.samples > 0
+            color, is_known = encode_srgb(albedo), hit.samples > 0
             if view == _VIEW["normals"]:
                 color = 0.5 + 0.5 * normal
             elif view == _VIEW["material"]:

@@ -98,14 +98,14 @@ class AdaptiveSampleScheduler:
 
     def _choose(self, low: int, high: int) -> Array[ActivePixel]:
         film, settings = self._resources.film, self._resources.settings
-        if self.paths and self._estimated_for != (self.paths, settings.exposure):
+        if self.paths and self._estimated_for != (self.paths, settings.gain):
             row_sums = Array[float].empty(film.height)
-            dark = DARK / min(max(settings.exposure, 1e-6), 1e12)  # What looks dark on the screen.
+            dark = DARK / min(max(settings.gain, 1e-6), 1e12)  # What looks dark on the screen.
             _estimate(
                 self._deviations, row_sums, film.sums, film.width, film.height, dark, settings.transparent
             )
             self._mean_deviation = float(row_sums.to_numpy().sum(dtype=float)) / self._pixels
-            self._estimated_for = self.paths, settings.exposure
+            self._estimated_for = self.paths, settings.gain
         samples_a_deviation = min(
             self._mean_deviation / settings.noise_threshold / settings.noise_threshold, 1e20
         )

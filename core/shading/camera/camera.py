@@ -32,6 +32,7 @@ class DeviceCamera(Record):
     eye: vec3
     basis: Matrix  # From world space to camera space: its rows are right, up and forward.
     half_view: vec2  # Half the width and height of the picture, at distance 1.
+    center: vec2  # The field in the middle of the picture, which lens shift moves off the axis.
     aperture: Aperture
     thin: ThinLens
     real: RealLens
@@ -62,8 +63,8 @@ class DeviceCamera(Record):
         """The point of the film whose ray this is, in world space. It needs a thin lens in perspective."""
         local = self.basis.times(direction)
         field = local.xy / max(local.z, TINY) + self.basis.times(on_lens - self.eye).xy / self.thin.focus
-        return 0.5 + vec2(0.5, -0.5) * field / self.half_view
+        return 0.5 + vec2(0.5, -0.5) * (field - self.center) / self.half_view
 
     @func
     def _field(self, film: vec2) -> vec2:
-        return self.half_view * vec2(2.0 * film.x - 1.0, 1.0 - 2.0 * film.y)
+        return self.center + self.half_view * vec2(2.0 * film.x - 1.0, 1.0 - 2.0 * film.y)

@@ -31,7 +31,7 @@ class Lamp(DeviceLight):
     def pack(cls, lights: Sequence[PointLight]) -> NDArray[Any]:
         table = cls.table(len(lights))
         table["position"] = np.reshape([light.position for light in lights], (-1, 3))
-        table["intensity"] = np.reshape([light.intensity for light in lights], (-1, 3))
+        table["intensity"] = np.reshape([light.color for light in lights], (-1, 3))
         table["inverse_range"] = [1 / light.range for light in lights]
         table["cone_offset"] = 1  # Without a cone, every direction is within.
         for index, light in enumerate(lights):

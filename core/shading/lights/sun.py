@@ -33,7 +33,7 @@ class Sun(DeviceLight):
         for index, light in enumerate(lights):
             radius = light.angular_radius
             projected_solid_angle = pi * sin(radius) ** 2 if radius else 1.0
-            radiance = np.array(light.irradiance) / projected_solid_angle
+            radiance = np.array(light.color) / projected_solid_angle
             table[index] = -unit_axis(light), 2 * sin(radius / 2) ** 2, radiance, light.group
         return table
 

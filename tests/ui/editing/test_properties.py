@@ -133,6 +133,15 @@ def test_impossible_numbers_stop_at_the_limits(artist):
     assert not artist.notices.current
 
 
+def test_a_light_takes_a_temperature(artist):
+    artist.open(lights=LIGHTS[1:2])
+    artist.editor.select(Selection("light", 0))
+    artist.wait()
+    artist.click("Temperature")
+    artist.type("Temperature kelvin", "2700")
+    assert artist.scene.lights == (replace(LIGHTS[1], temperature=2700),)
+
+
 def test_links_apply_to_the_whole_node(artist):
     first = artist.scene.objects[0]
     artist.open(objects=(first, replace(first), *artist.scene.objects[2:]))

@@ -23,6 +23,7 @@ class User:
 
     def __init__(self, io, session, monkeypatch):
         self.io, self.session = io, session
+        io.display_size = (1280, 1500)
         self.places, self.requests, self.shortcuts = watch_widgets(monkeypatch, WIDGETS), [], []
         self.wait()
 
@@ -32,7 +33,7 @@ class User:
             self.session.fly(read_controls())
             self.shortcuts += [key for key in (imgui.Key.escape, imgui.Key._1) if pressed(key)]
             imgui.set_next_window_pos((0, 0))
-            imgui.set_next_window_size((285, 1200))
+            imgui.set_next_window_size((285, 1500))
             imgui.begin("Render")
             self.requests.append(draw_panel(self.session, FrameRate()))
             imgui.end()
@@ -250,3 +251,19 @@ def test_a_threshold_that_reads_as_off_takes_a_typed_number(user, session):
     user.click("Sampling")
     user.type("Noise threshold", "0.25")
     assert session.settings.noise_threshold == 0.25
+
+
+def test_the_look(user, session):
+    user.click("White balance", "Camera")
+    assert session.settings.white_balance == 6500
+    for label, text in {
+        "Stops": "-1.5",
+        "White balance kelvin": "32",
+        "Tint": "20",
+        "Shift up": "0.25",
+    }.items():
+        user.type(label, text)
+    assert (session.settings.stops, session.settings.white_balance, session.settings.tint) == (-1.5, 1800, 20)
+    assert session.scene.camera.shift == (0, 0.25)
+    user.click("White balance")
+    assert session.settings.white_balance == 0

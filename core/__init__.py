@@ -1,10 +1,27 @@
-"""Wavelight: a wavefront path tracer. What this module exports is the public API: see docs/python.md."""
+"""The renderer. What this module exports is public, and the package `wavelight` has it all too."""
 
 from typing import TYPE_CHECKING
 
 from core.errors import DeviceError, SceneError
-from core.formats import load_scene
-from core.scene import Camera, Environment, Material, Mesh, Scene, SceneObject
+from core.formats import load_scene, save_scene
+from core.scene import (
+    CUBE,
+    SPHERE,
+    Camera,
+    DirectionalLight,
+    Environment,
+    Material,
+    Medium,
+    Mesh,
+    PointLight,
+    Scene,
+    SceneObject,
+    Sky,
+    SpotLight,
+    Texture,
+    Wrap,
+)
+from core.scene.temperature import blackbody
 from core.settings import RenderSettings
 from core.version import __version__
 
@@ -12,18 +29,29 @@ if TYPE_CHECKING:
     from core.render.renderer import Renderer
 
 __all__ = [
+    "CUBE",
+    "SPHERE",
     "Camera",
     "DeviceError",
+    "DirectionalLight",
     "Environment",
     "Material",
+    "Medium",
     "Mesh",
+    "PointLight",
     "RenderSettings",
     "Renderer",
     "Scene",
     "SceneError",
     "SceneObject",
+    "Sky",
+    "SpotLight",
+    "Texture",
+    "Wrap",
     "__version__",
+    "blackbody",
     "load_scene",
+    "save_scene",
 ]
 
 

@@ -37,14 +37,15 @@ def load_built_in(name: str) -> Scene:
     return open_scene(name)
 
 
-def open_scene(source: str | PathLike[str], **options: Any) -> Scene:
+def open_scene(path: str | PathLike[str], **options: Any) -> Scene:
     """A built-in scene by its name, or a file, which may use the built-in procedural objects and grids.
 
-    The `options` are those of `load_scene`.
+    The `options` are those of `core.load_scene`. Any `generators` among them add to the built-in ones.
     """
-    if isinstance(source, str) and source in BUILT_IN:
-        source = Path(__file__).with_name(f"{source}.json")
-    if not Path(source).suffix:
+    if isinstance(path, str) and path in BUILT_IN:
+        path = Path(__file__).with_name(f"{path}.json")
+    if not Path(path).suffix:
         names = ", ".join(BUILT_IN)
-        raise SceneError(f"{source}: neither {file_kinds(scene_suffixes())}, nor a built-in scene ({names})")
-    return load_scene(source, generators=GENERATORS, **options)
+        raise SceneError(f"{path}: neither {file_kinds(scene_suffixes())}, nor a built-in scene ({names})")
+    generators = {**GENERATORS, **(options.pop("generators", None) or {})}
+    return load_scene(path, generators=generators, **options)

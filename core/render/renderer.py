@@ -2,9 +2,11 @@
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +29,9 @@ from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.meter import Meter
-from core.render.passes.aovs import trace_aovs
+from core.render.notebook import ProgressLine, as_png
+from core.render.on_device import DeviceImages
+from core.render.passes.aovs import aov_channels, download_aovs
 from core.render.passes.passes import RenderPasses
 from core.render.passes.picking import Probe, probe
 from core.render.pictures import save_picture
@@ -70,6 +74,7 @@ class Renderer:
         self._driver = backend.start(arch)
         self._resources = RenderResources(scene, settings or scene.settings)
         self.passes = RenderPasses(self._resources)
+        self.on_device = DeviceImages(self._resources, self.passes)
         self.profiler = Profiler(profile)
         self._meter = Meter(self._resources, self.profiler)
         self.caustics = PhotonMapper(self._resources)
@@ -217,10 +222,16 @@ class Renderer:
             self._meter.trace(wave, self._resources.camera, self.film, gathering, then=scheduler.advance)
             self.passes.image_paths = self.sample_scheduler.paths
 
-    def render(self) -> None:
-        """Take all the samples that the settings ask for."""
+    def render(self, progress: bool | Callable[["Renderer"], object] = False) -> None:
+        """Take all the samples that the settings ask for.
+
+        `progress` is True for a bar on standard error, or a function that gets the renderer after each wave.
+        """
+        report = ProgressLine(self) if progress is True else progress
         while not self.done:
             self.step()
+            if report:
+                report(self)
 
     def make_room(self) -> None:
         """Free the queues, so that a second renderer can plan with their memory."""
@@ -256,6 +267,14 @@ class Renderer:
         """
         self.film.tonemap(self.settings, self.passes.denoised() if self.settings.denoise else None, CLEAR)
         return self.film.screen_image()
+
+    def aovs(self) -> dict[str, NDArray[Any]]:
+        """Trace `albedo`, `normal`, `alpha`, `depth` and `id`, as an EXR has them. They need no samples."""
+        return download_aovs(self._resources)
+
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows this, once there is a sample."""
+        return as_png(self.display_image()) if self.progress else None
 
     def preview(self, samples: int = 1) -> NDArray[np.uint8]:
         """Trace one frame of a changing view, and give it as `display_image` does, but always denoised.
@@ -294,7 +313,7 @@ class Renderer:
     def _write(self, path: Path) -> None:
         settings = self.settings
         if is_checkpoint_file(path):
-            checkpoint = replace(self.checkpoint(), aovs=trace_aovs(self._resources) if settings.aovs else {})
+            checkpoint = replace(self.checkpoint(), aovs=aov_channels(self.aovs()) if settings.aovs else {})
             write_checkpoint(path, checkpoint, self.denoised_image() if settings.denoise else None)
         else:
             denoised = self.passes.denoised() if settings.denoise else None

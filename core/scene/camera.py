@@ -3,12 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Floats, Vector, as_vector
+from core.scene.calibration import Convention, intrinsic_fields, intrinsic_matrix, pose_fields, pose_matrix
 from core.scene.checks import LARGEST, check_number, check_positive, settle_number, settle_vector
 from core.scene.lens import Focusing, Prescription
 from core.scene.lens.distortion import distortion
@@ -142,6 +143,34 @@ class Camera:
         """Whether `up` fails to say which way is up in the image."""
         view = np.subtract(self.look_at, self.eye)
         return math.hypot(*_cross(view, self.up)) <= 1e-6 * math.hypot(*view) * math.hypot(*self.up)
+
+    @staticmethod
+    def from_pose(
+        pose: Any,
+        intrinsics: Any = None,
+        resolution: tuple[int, int] | None = None,
+        *,
+        convention: Convention,
+        pixel_center: float = 0.5,
+        **fields: Any,
+    ) -> "Camera":
+        """Make the camera that has this `pose`, and these `intrinsics` if any. `fields` are its others."""
+        if intrinsics is not None:
+            fields |= intrinsic_fields(intrinsics, resolution, pixel_center)
+        return Camera(**pose_fields(pose, convention, fields.get("focus") or 1.0), **fields)
+
+    def pose(self, convention: Convention) -> Floats:
+        """Give the 4×4 matrix from camera space to world space.
+
+        Its x is right. With "opencv", y is down and z forward; with "opengl", y is up and z backward.
+        """
+        return pose_matrix(self.eye, self.basis(), convention)
+
+    def intrinsics(self, resolution: tuple[int, int], pixel_center: float = 0.5) -> Floats:
+        """Give the 3×3 matrix from "opencv" camera space to pixels, of which the first has this centre."""
+        if self.view_height or self.real_lens:
+            raise SceneError("no intrinsics describe an orthographic view, or the distortion of a real lens")
+        return intrinsic_matrix(self.half_height, self.shift, resolution, pixel_center)
 
     def with_lens(self, lens: Lens) -> "Camera":
         """Give the camera with another lens. A real lens makes an orthographic view a perspective one."""

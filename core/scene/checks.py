@@ -10,6 +10,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Floats, Integers
+from core.scene.tensors import is_tensor, to_numpy
 
 LARGEST = 1e18  # Devices work in float32, where the square of a number must still be finite.
 ROUNDING = 1e-6  # The relative error that a few steps of float32 arithmetic leave.
@@ -63,11 +64,13 @@ def settle_vector(part: object, field: str, what: str, low: float = -LARGEST, le
 
 
 def settle_color(part: object, field: str, what: str) -> None:
-    """A change of colour space in float32 can leave a channel just below 0."""
+    """One number is a grey. A change of colour space in float32 can leave a channel just below 0."""
     try:
         settle_vector(part, field, what, low=0)
     except SceneError:
         channels = as_floats(what, getattr(part, field)).ravel().tolist()
+        if len(channels) == 1:
+            channels *= 3
         object.__setattr__(part, field, tuple(snap_to_range(channel, 0.0, LARGEST) for channel in channels))
         settle_vector(part, field, what, low=0)
 
@@ -82,7 +85,12 @@ def settle_floats(part: object, field: str, what: str, *shape: int | None) -> Fl
 
 
 def as_array(what: str, value: Any) -> np.ndarray:
-    """An array is not copied."""
+    """An array is not copied, unless it is on another device."""
+    if is_tensor(value):
+        try:
+            value = to_numpy(value)
+        except (BufferError, RuntimeError, TypeError) as error:
+            raise SceneError(f"{what} cannot be read through DLPack: {error}") from error
     try:
         array = np.asarray(value)
     except ValueError:

@@ -1,7 +1,9 @@
 """The light that arrives from infinitely far away."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -29,7 +31,7 @@ class EnvironmentMap:
 class Environment:
     """An image, a procedural sky or one colour all around. The default is black.
 
-    An image may be given as its array of height × width × RGB.
+    An image may be given as its array of height × width × RGB, or as the path of an `.hdr` or `.exr`.
     """
 
     source: EnvironmentMap | Sky | Color = (0.0, 0.0, 0.0)
@@ -37,6 +39,10 @@ class Environment:
     rotation: float = 0.0  # Degrees: the source is looked up at Ry(rotation) · direction.
 
     def __post_init__(self) -> None:
+        if isinstance(given := cast(object, self.source), str | PathLike):
+            from core.formats.images import load_environment_map  # That module imports this one.
+
+            object.__setattr__(self, "source", load_environment_map(Path(given)))
         if not isinstance(self.source, EnvironmentMap | Sky):
             if (values := as_floats("the environment's source", self.source)).ndim > 1:
                 object.__setattr__(self, "source", EnvironmentMap(values))

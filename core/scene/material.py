@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
+from core.errors import located
 from core.scene.arrays import Color
-from core.scene.checks import ROUNDING, check_type
+from core.scene.checks import ROUNDING
 from core.scene.medium import Medium
 from core.scene.parameters import (
     ALBEDO,
@@ -320,7 +321,9 @@ class Material:
         settle_parameters(self, MATERIAL_PARAMETERS)
         for slot in TEXTURE_SLOTS:
             if (texture := getattr(self, slot)) is not None:
-                check_type(slot, texture, Texture, "a Texture")
+                with located(slot):
+                    texture = texture if isinstance(texture, Texture) else Texture(texture)
+                object.__setattr__(self, slot, texture.in_bytes(is_color=slot in SRGB_SLOTS))
         for name in _ALBEDOS:
             self._keep_below_one(name)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Color, Floats
-from core.scene.checks import LARGEST, check_number, check_shape, extremes
+from core.scene.checks import LARGEST, as_array, as_floats, check_number, check_shape, extremes
 from core.scene.parameters import Bounded, Real, Rgb, parameter, parameters_of, settle_parameters
 
 MAX_VOXELS = 2**29
@@ -26,6 +26,7 @@ class DensityGrid:
     seed: int = field(default=0, kw_only=True)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "values", as_array("a density grid", self.values))
         check_shape("a density grid", self.values, None, None, None)
         check_voxel_count(self.values.size)
         if self.values.dtype.kind != "f":
@@ -83,10 +84,12 @@ class Medium:
         "Above 0 light is turned mostly forwards, as in fog and cloud. Below 0 it is turned back.",
         noun="the mean cosine g",
     )
-    grid: DensityGrid | None = None
+    grid: DensityGrid | None = None  # It may be given as its array.
 
     def __post_init__(self) -> None:
         settle_parameters(self, MEDIUM_PARAMETERS)
+        if not isinstance(self.grid, DensityGrid | None):
+            object.__setattr__(self, "grid", DensityGrid(as_floats("a density grid", self.grid)))
         densest = self.density * (self.grid.peak if self.grid else 1)
         if densest * max(*self.sigma_a, *self.sigma_s, *self.emission) > LARGEST:
             raise SceneError(f"a medium's coefficients times its density must be at most {LARGEST:g}")

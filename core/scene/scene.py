@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
+from os import PathLike
 from pathlib import Path
 from types import UnionType
+from typing import Any, cast
 
 import numpy as np
 
@@ -27,7 +29,7 @@ MAX_DIRECTIONAL_LIGHTS = 256
 class Scene:
     """Objects, lights, a camera and an environment. Change one with `dataclasses.replace`.
 
-    A list may be given for each tuple.
+    A list may be given for each tuple, and a panorama's path for the environment.
     """
 
     objects: tuple[SceneObject, ...]
@@ -47,6 +49,8 @@ class Scene:
         self._settle_tuple("lights", Light, "a PointLight or another Light")
         self._settle_tuple("cameras", Camera, "a Camera")
         check_type("the camera", self.camera, Camera, "a Camera")
+        if isinstance(panorama := cast(Any, self.environment), str | PathLike):
+            object.__setattr__(self, "environment", Environment(cast(Any, panorama)))
         check_type("the environment", self.environment, Environment, "an Environment")
         check_type("the medium", self.medium, Medium | None, "a Medium")
         check_type("the settings", self.settings, RenderSettings, "RenderSettings")

@@ -13,6 +13,7 @@ class Stats:
     render_s: float  # Likewise, for all samples so far but those resumed.
     rays: int  # Path segments and shadow rays, of those samples.
     rays_per_second: float
+    photons_per_sample: int  # That the pilot has decided to emit. 0 if caustics need none.
     bvh_build_ms: float
     sah_cost: float
     load_s: float  # Packing and uploading the scene.
@@ -28,7 +29,7 @@ class StageTiming:
 
     stage: str
     bounce: int | None  # None for the stages before and after the bounces.
-    paths: int  # For connect, shadow rays.
+    paths: int  # For connect, shadow rays, and for trace_photons, the photons emitted.
     ms: float
 
 

@@ -178,7 +178,9 @@ def test_the_images_of_render_passes_are_not_lost_to_the_budget(device, meter, m
     resources.reserve("passes", 16 * MB)
     image = Array[int].empty(16 * MB // 4)
     resources.apply(
-        Change(scene, scene.moved({0: placement((1, 0, 0))}), SETTINGS, SETTINGS), denoiser_holds=0
+        Change(scene, scene.moved({0: placement((1, 0, 0))}), SETTINGS, SETTINGS),
+        denoiser_holds=0,
+        free_photons=lambda: None,
     )
     assert meter.now > 4 * len(image)
     assert resources.plan.budget == pytest.approx(before, abs=2 * MB)

@@ -134,7 +134,7 @@ def test_a_million_samples_do_not_drift():
 
 
 def test_waves_shrink_to_the_memory_that_there_is(device, monkeypatch):
-    settings = {"resolution": (64, 64), "spp": 16}
+    settings = {"resolution": (64, 64), "spp": 16, "caustics": False}  # A photon map cannot be that small.
     expected, allocate = render(BOX, **settings), device.allocate
 
     def allocate_little(size):

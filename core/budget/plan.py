@@ -22,6 +22,7 @@ from core.integrator.tracing.tracer import TracerBytes
 from core.integrator.tracing.tracers import tracer_class
 from core.scene import Mesh, Scene, SceneObject
 from core.scene.arrays import Integers
+from core.scene.casters import casts_caustics
 from core.scene.change import Change
 from core.scene.instancing import shared_meshes
 from core.scene.orientation import facing_outwards, facing_outwards_after
@@ -97,13 +98,17 @@ class MemoryPlan:
         """The largest wave that there is room for. Without a limit to memory, that is infinite."""
         return (self.budget - self.resident) / sizes.PATH
 
+    @property
+    def photon_bytes(self) -> int:
+        """The least that photons need of that room."""
+        return self._photon_bytes(self.contents)
+
     def holds_after(self, change: Change) -> bool:
         """Whether just the same memory is needed after the change, as it is when only the camera moves."""
         before, after = change.settings_before, change.settings_after
         keeps_film = film_format(before) == film_format(after) and self._film == sizes.film_bytes(after)
-        return keeps_film and not (
-            change.alters_contents or _alters_layout(change) or "memory" in change.settings
-        )
+        keeps_room = change.settings.isdisjoint({"memory", "caustics"})
+        return keeps_film and keeps_room and not (change.alters_contents or _alters_layout(change))
 
     def after(self, change: Change, denoiser_holds: int = 0, passes_hold: int = 0) -> "MemoryPlan":
         """Make the plan that follows this one, given what the denoiser's library and render passes have."""
@@ -156,6 +161,10 @@ class MemoryPlan:
             return None
         if self.contents.has_shrunk_textures:
             objects = with_textures_of(self.contents.objects, objects, change.objects)
+        old, new = change.before.objects, change.after.objects
+        pairs = {(id(old[i].material), id(new[i].material)): i for i in change.objects}.values()
+        if any(casts_caustics(old[i].material) != casts_caustics(new[i].material) for i in pairs):
+            return replace(self.contents, objects=objects, casters=sizes.caster_bytes(new))
         return replace(self.contents, objects=objects)
 
     def _patching(self, change: Change) -> int:
@@ -179,10 +188,12 @@ class MemoryPlan:
     def _building(self, contents: Contents) -> int:
         return max(contents.upload, self._tracer_bytes(contents.leaves).building)
 
+    def _photon_bytes(self, contents: Contents) -> int:
+        has_photons = contents.casters and self._settings.caustics
+        return contents.casters + sizes.photon_bytes(self._settings) if has_photons else 0
+
     def _min_peak(self, contents: Contents) -> int:
-        tracing = sizes.MIN_WAVE * sizes.PATH
-        if contents.casters and self._settings.caustics:
-            tracing += contents.casters + sizes.photon_bytes(self._settings)
+        tracing = sizes.MIN_WAVE * sizes.PATH + self._photon_bytes(contents)
         return self._resident(contents) + max(self._building(contents), tracing)
 
     def _fits(self, contents: Contents) -> bool:

@@ -15,6 +15,7 @@ from core.device.layout import size_of
 from core.film import denoiser, scratch
 from core.film.gbuffer import GBufferPixel
 from core.film.pixel import Pixel
+from core.integrator.caustics.gather_photons import Gather
 from core.integrator.caustics.photon_map import SLOTS_PER_PHOTON, Photon, max_photons
 from core.integrator.caustics.photon_state import PhotonState
 from core.integrator.state.buffers import BYTES_PER_PATH
@@ -49,6 +50,7 @@ PIXEL = size_of(Pixel, u32)
 PATH = BYTES_PER_PATH
 PHOTON = size_of(PhotonState)  # In flight, beside its path.
 MAPPED_PHOTON = SLOTS_PER_PHOTON * size_of(Photon, int, u64, u64)
+MAX_LOGGED_PATHS = 2**16  # Of a round of the photons' pilot.
 MIN_WAVE = 2**12  # A device without room for this many paths is out of memory.
 
 
@@ -92,7 +94,13 @@ def caster_bytes(objects: Sequence[SceneObject]) -> int:
 
 def photon_bytes(settings: RenderSettings) -> int:
     """Count the largest photon map that the image may need, and the least room to trace it in."""
-    return max_photons(math.prod(settings.resolution)) * MAPPED_PHOTON + MIN_WAVE * PHOTON
+    photons = max_photons(math.prod(settings.resolution))
+    return photons * MAPPED_PHOTON + MIN_WAVE * PHOTON + gather_log_bytes(settings)
+
+
+def gather_log_bytes(settings: RenderSettings) -> int:
+    """Count the log that the aim learns from. That of a tiny image is one of the small tables."""
+    return min(math.prod(settings.resolution), MAX_LOGGED_PATHS) * size_of(Gather)
 
 
 def media_bytes(objects: Sequence[SceneObject], everywhere: Medium | None) -> int:

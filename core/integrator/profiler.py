@@ -30,6 +30,15 @@ class _WaveMeasurement:
     costs: Costs | None
 
 
+@dataclass
+class _WorkAhead:
+    """What each of the next samples owes for work that was done for them all."""
+
+    samples: int
+    paths: int
+    ms: float
+
+
 class Profiler:
     """It times the stages if it is always on, or while the window shows it and so has set `watched`.
 
@@ -44,6 +53,7 @@ class Profiler:
         self._always_on = always_on
         self._reports = 0
         self._wave_start: Any = None
+        self._ahead: dict[str, _WorkAhead] = {}  # By stage. It outlasts a restart, as photon maps do.
         self.restart()
 
     @property
@@ -73,6 +83,19 @@ class Profiler:
         yield
         self._pending.append((stage, counted, start, driver().mark()))
 
+    @contextmanager
+    def ahead(self, name: str, samples: int, paths: int) -> Iterator[None]:
+        """Time a block that serves the next samples, with `paths` for each. They share its time."""
+        self._ahead.pop(name, None)
+        start = driver().mark() if self.is_on else None
+        yield
+        if start is not None:
+            ms = driver().milliseconds(start, driver().mark())
+            self._ahead[name] = _WorkAhead(samples, paths, ms / samples)
+
+    def forget_work_ahead(self) -> None:
+        self._ahead.clear()
+
     def end_of_launches(self) -> None:
         self._wave_end = driver().mark() if self._pending else None
 
@@ -81,12 +104,12 @@ class Profiler:
     ) -> None:
         if not self._pending:
             return
-        stages = []
+        stages = self._charge_work_ahead(wave.samples) if wave.ends_a_sample else []
+        ms = sum(timing.ms for timing in stages) + driver().milliseconds(self._wave_start, self._wave_end)
         for (name, bounce), counted, start, end in self._pending:
             count = (shadow_rays if counted == "shadow_rays" else live_paths)[bounce or 0]
             stages.append(StageTiming(name, bounce, count, driver().milliseconds(start, end)))
         self._pending.clear()
-        ms = driver().milliseconds(self._wave_start, self._wave_end)
         measured = _WaveMeasurement(wave.paths, ms, stages, live_paths, shadow_rays, costs)
         if waves := self._samples.completed_by(wave, measured):
             self._totals = _by_stage(chain(self._totals, *(each.stages for each in waves)))
@@ -95,6 +118,14 @@ class Profiler:
 
     def timings(self) -> list[StageTiming]:
         return list(self._totals)
+
+    def _charge_work_ahead(self, samples: int) -> list[StageTiming]:
+        timings = []
+        for name, work in self._ahead.items():
+            if due := min(samples, work.samples):
+                timings.append(StageTiming(name, None, due * work.paths, due * work.ms))
+                work.samples -= due
+        return timings
 
     def _report(self, pixels: int) -> None:
         """A report waits for as many paths as there are pixels, since adaptive sampling may pick few."""

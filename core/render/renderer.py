@@ -24,7 +24,7 @@ from core.formats.checkpoints import is_checkpoint_file, read_checkpoint, write_
 from core.formats.destination import Destination, Ending
 from core.formats.images import require_image_suffix
 from core.formats.inputs import require_not_an_input
-from core.integrator.caustics.gather_photons import NO_GATHERING
+from core.integrator.caustics.gather_photons import NO_GATHERING, Gathering
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.render.caustics.photon_mapper import PhotonMapper
@@ -77,7 +77,7 @@ class Renderer:
         self.on_device = DeviceImages(self._resources, self.passes)
         self.profiler = Profiler(profile)
         self._meter = Meter(self._resources, self.profiler)
-        self.caustics = PhotonMapper(self._resources)
+        self.caustics = PhotonMapper(self._resources, self.profiler)
         self.realtime = Preview(self._resources, self._meter, self.caustics)
         self._known_provenance: Provenance | None = None
         self._sealed: Checkpoint | None = None  # The film's samples, if they are of another estimator.
@@ -144,7 +144,7 @@ class Renderer:
         old_film = self.film.identity
         change = Change(self.scene, scene, self.settings, settings)
         try:
-            change = resources.apply(change, self.passes.denoiser_bytes)
+            change = resources.apply(change, self.passes.denoiser_bytes, self.caustics.free)
         except BaseException:
             if self.film.identity is not old_film:
                 self.restart()
@@ -153,7 +153,7 @@ class Renderer:
             self._follow(change)
         except DeviceError:  # A lens's tables or an adaptive scheduler has found no room.
             undoing = Change(scene, change.before, settings, change.settings_before)
-            resources.apply(undoing, self.passes.denoiser_bytes)
+            resources.apply(undoing, self.passes.denoiser_bytes, self.caustics.free)
             self.restart()
             raise
 
@@ -211,15 +211,9 @@ class Renderer:
         if not self.done:
             if self._sealed:
                 self._sealed.require_resumable(self._provenance())
-            scheduler = self.sample_scheduler
-            with self._meter.counting_time(Film):
-                max_samples = self.caustics.prepare()
-            wave = scheduler.next_wave(min(max_samples, math.inf if samples is None else samples))
-            wave = replace(wave, samples=int(min(wave.samples, max_samples)))
-            first = wave.first_sample + scheduler.samples_before_round
-            with self._meter.counting_time(Film):
-                gathering = self.caustics.for_samples(range(first, first + wave.samples), self.samples)
-            self._meter.trace(wave, self._resources.camera, self.film, gathering, then=scheduler.advance)
+            wave, gathering = self._next_wave(math.inf if samples is None else samples)
+            advance = self.sample_scheduler.advance
+            self._meter.trace(wave, self._resources.camera, self.film, gathering, then=advance)
             self.passes.image_paths = self.sample_scheduler.paths
 
     def render(self, progress: bool | Callable[["Renderer"], object] = False) -> None:
@@ -332,6 +326,7 @@ class Renderer:
             render_s=self._meter.total.seconds,
             rays=self._meter.total.rays,
             rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
+            photons_per_sample=self.caustics.photons_per_sample,
             bvh_build_ms=device_scene.tracer.build_ms,
             sah_cost=device_scene.tracer.sah_cost,
             load_s=device_scene.uploaded.load_seconds,
@@ -344,6 +339,20 @@ class Renderer:
     def timings(self) -> list[StageTiming]:
         """The time of each stage and bounce, in the whole samples since a restart. It needs `profile`."""
         return self.profiler.timings()
+
+    def _next_wave(self, samples: float) -> tuple[Wave, Gathering | None]:
+        """Give a wave with its photon maps. Tracing those may leave smaller queues, for a smaller wave."""
+        scheduler = self.sample_scheduler
+        with self._meter.counting_time(Film):
+            max_samples = self.caustics.prepare()
+        while True:
+            wave = scheduler.next_wave(min(max_samples, samples))
+            wave = replace(wave, samples=int(min(wave.samples, max_samples)))
+            first = wave.first_sample + scheduler.samples_before_round
+            with self._meter.counting_time(Film):
+                gathering = self.caustics.for_samples(range(first, first + wave.samples), self.samples)
+            if wave.paths <= self._resources.integrator.capacity:
+                return wave, gathering
 
     def _follow(self, change: Change) -> None:
         self.passes.follow(change)
@@ -383,14 +392,14 @@ class Renderer:
         resources = self._resources
         everything = replace(self.settings, depth=2, nee=True, sort=True)
         empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True, ALL_PIXELS)
+        variants = [replace(everything, sort_key=key) for key in SETTINGS["sort_key"].choices]
         gathering = None
         if self.caustics.may_be_on:
             self.caustics.compile()
             gathering = NO_GATHERING
-        for key in SETTINGS["sort_key"].choices:
-            shot = replace(
-                resources.shot(resources.camera, replace(everything, sort_key=key)), gathering=gathering
-            )
+            variants.append(replace(everything, scheduler="persistent", sort=False))  # The pilot's.
+        for settings in variants:
+            shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
             resources.integrator.trace(empty, shot, self.film, Profiler(False))
         self.film.tonemap(self.settings)
 

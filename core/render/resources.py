@@ -21,6 +21,8 @@ from core.scene.change import Change
 from core.settings import DEPTHS, RenderSettings
 from core.shading.camera.camera import DeviceCamera
 
+PHOTON_OWNERS = ("casters", "photons")
+
 
 class RenderResources:
     """The scene on the device, the film and the queues."""
@@ -60,10 +62,11 @@ class RenderResources:
     def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
         return Shot(self.device_scene.world, self.device_scene.tracer, camera, settings)
 
-    def apply(self, change: Change, denoiser_holds: int) -> Change:
+    def apply(self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]) -> Change:
         """Upload what differs, and return the change with what the budget has added to it.
 
-        After a failure the old scene is back, though the film may be a blank one.
+        Photons give way whenever the queues do. After a failure the old scene is back, though the film may be
+        a blank one.
         """
         if not (
             change.is_edit or change.settings or self.device_scene.uploaded.depends_on(change.after.camera)
@@ -78,7 +81,7 @@ class RenderResources:
             self._load(change, self.plan)
             return change
 
-        plan = self._plan_after(change, denoiser_holds)
+        plan = self._plan_after(change, denoiser_holds, free_photons)
         if plan.fits_beside_previous:
             self._load(change, plan)
         else:
@@ -94,13 +97,20 @@ class RenderResources:
         self.integrator = Integrator(1)
 
     def reserve(self, owner: str, size: int) -> None:
-        """Keep that many bytes out of the queues' room for images, in place of the owner's last."""
+        """Keep that many bytes out of the queues' room, in place of the owner's last.
+
+        Images must also leave the least that photons need, or the film could not go on.
+        """
         reserved = {**self._reserved, owner: size}
         total = sum(reserved.values())
         if size > self._reserved.get(owner, 0):
-            if self.plan.paths - total / sizes.PATH < sizes.MIN_WAVE:
-                wanted = f"{total / sizes.MB:,.0f} MB"
-                raise OutOfDeviceMemoryError(f"the memory budget has no room for {wanted} of extra images")
+            of_photons = sum(reserved.get(name, 0) for name in PHOTON_OWNERS)
+            owed = 0 if owner in PHOTON_OWNERS else max(self.plan.photon_bytes - of_photons, 0)
+            if self.plan.paths - (total + owed) / sizes.PATH < sizes.MIN_WAVE:
+                wanted = (
+                    f"{size / sizes.MB:,.0f} MB of {'photons' if owner in PHOTON_OWNERS else 'extra images'}"
+                )
+                raise OutOfDeviceMemoryError(f"the memory budget has no room for {wanted}")
             if self.integrator.capacity > self._paths_that_fit - total / sizes.PATH:
                 self.free_queues()
         self._reserved = reserved
@@ -136,15 +146,18 @@ class RenderResources:
         room = max(unreserved, min(self._paths_that_fit, sizes.MIN_WAVE))
         return int(min(self._wave_limit(), room))
 
-    def _plan_after(self, change: Change, denoiser_holds: int) -> MemoryPlan:
+    def _plan_after(
+        self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]
+    ) -> MemoryPlan:
         """A drag edits in every frame, so an edit keeps the queues, unless it needs their room."""
-        reserved = sum(self._reserved.values())
         if not (change.is_structural or change.settings):
-            plan = self.plan.after(change, denoiser_holds, reserved + self.integrator.capacity * sizes.PATH)
+            held = sum(self._reserved.values()) + self.integrator.capacity * sizes.PATH
+            plan = self.plan.after(change, denoiser_holds, held)
             if plan.fits_beside_previous:
                 return plan
         self.free_queues()
-        return self.plan.after(change, denoiser_holds, reserved)
+        free_photons()
+        return self.plan.after(change, denoiser_holds, sum(self._reserved.values()))
 
     def _new_wave_sizer(self) -> WaveSizer:
         features = self.device_scene.world.features

@@ -28,7 +28,7 @@ PR_SET_PDEATHSIG = 1  # Of Linux's prctl.
 
 
 def example(features: SceneFeatures) -> Scene:
-    """A tiny scene with just these features."""
+    """A tiny scene with just these features. It is smooth and glows, so it has photons too."""
     shape = replace(CUBE, colors=CUBE.positions[:, (0, 1, 2, 0)]) if features.textured else CUBE
     material = Material(
         clearcoat=float(features.layered),
@@ -60,6 +60,9 @@ def _schedule(scheduler: str, renderer: Renderer) -> None:
     for is_neural in (False, True):
         renderer.realtime.advance(Quality(renderer.settings.resolution, is_neural=is_neural))
     renderer.realtime.paint()
+    if scheduler == "megakernel":  # The example has photons, and a scene without any has another megakernel.
+        for caustics in (False, True):
+            renderer.update(settings=replace(renderer.settings, caustics=caustics))
 
 
 def _pick(renderer: Renderer) -> None:

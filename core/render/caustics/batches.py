@@ -8,6 +8,7 @@ from core.budget import sizes
 from core.device import Array
 from core.device.backend import driver
 from core.device.language import u64, vec3
+from core.errors import OutOfDeviceMemoryError
 from core.integrator.caustics.photon_map import (
     SHRINKING,
     SLOTS_PER_PHOTON,
@@ -45,34 +46,34 @@ class PhotonBatches:
         self.free()
 
     def free(self) -> None:
-        self._keys = Array[int].empty(0)
-        self._weights = self._tickets = Array[u64].empty(0)
-        self._photons = Array[Photon].empty(0)
-        self._states = Array[PhotonState].empty(0)
-        self._resources.reserve("photons", 0)
+        self._drop()
+        self._photons_that_fit = math.inf
 
     def reserve(self, count: int, wanted: float) -> int:
         """Make room for up to that many maps of `count` photons, and return for how many.
 
-        This may free the queues. Raises `OutOfDeviceMemoryError` if not even one map fits.
+        This may free the queues. If memory runs out, batches get smaller, as waves do. Raises
+        `OutOfDeviceMemoryError` if not even one map fits.
         """
-        room = (
-            MAX_MEMORY_SHARE * self._resources.plan.paths * sizes.PATH / (sizes.MAPPED_PHOTON + sizes.PHOTON)
-        )
-        photons = min(BATCH_PHOTONS[driver().arch], room)
-        maps = max(int(min(photons // count, wanted)), 1)
-        slots = SLOTS_PER_PHOTON * count * maps
-        if slots > len(self._photons):
+        resources = self._resources
+        resources.reserve("casters", resources.plan.contents.casters)
+        room = MAX_MEMORY_SHARE * resources.plan.paths * sizes.PATH / (sizes.MAPPED_PHOTON + sizes.PHOTON)
+        while True:
+            photons = min(BATCH_PHOTONS[driver().arch], room, self._photons_that_fit)
+            maps = max(int(min(photons // count, wanted)), 1)
             in_flight = int(min(count * maps, max(photons, sizes.MIN_WAVE)))
-            self.free()
-            size = count * maps * sizes.MAPPED_PHOTON + in_flight * sizes.PHOTON
-            self._resources.reserve("photons", size + self._resources.plan.contents.casters)
-            self._keys = Array[int].empty(slots)
-            self._weights = Array[u64].empty(slots)
-            self._tickets = Array[u64].empty(slots)
-            self._states = Array[PhotonState].empty(in_flight)
-            self._photons = Array[Photon].empty(slots)
-        return maps
+            try:
+                if SLOTS_PER_PHOTON * count * maps > len(self._photons):
+                    self._allocate(count * maps, in_flight)
+                return maps
+            except OutOfDeviceMemoryError:
+                self._drop()
+                if resources.integrator.capacity > 1:
+                    resources.free_queues()
+                elif maps == 1 and in_flight <= sizes.MIN_WAVE:
+                    raise
+                else:
+                    self._photons_that_fit = in_flight // 2
 
     def trace(self, plan: PhotonPlan, samples: range, settings: RenderSettings) -> PhotonMaps:
         """Give the maps of those samples, for which there must be room. They replace the last batch."""
@@ -106,6 +107,24 @@ class PhotonBatches:
             wave = replace(wave, seed=maps.seed, sobol=settings.sampler == "sobol")
             resources.integrator.trace_photons(wave, shot, work)
         return maps
+
+    def _allocate(self, photons: int, in_flight: int) -> None:
+        self._drop()
+        log = sizes.gather_log_bytes(self._resources.settings)
+        self._resources.reserve("photons", photons * sizes.MAPPED_PHOTON + in_flight * sizes.PHOTON + log)
+        slots = SLOTS_PER_PHOTON * photons
+        self._keys = Array[int].empty(slots)
+        self._weights = Array[u64].empty(slots)
+        self._tickets = Array[u64].empty(slots)
+        self._photons = Array[Photon].empty(slots)
+        self._states = Array[PhotonState].empty(in_flight)
+
+    def _drop(self) -> None:
+        self._keys = Array[int].empty(0)
+        self._weights = self._tickets = Array[u64].empty(0)
+        self._photons = Array[Photon].empty(0)
+        self._states = Array[PhotonState].empty(0)
+        self._resources.reserve("photons", 0)
 
 
 def _waves(count: int, samples: range, capacity: int) -> Iterator[Wave]:

@@ -10,11 +10,15 @@ import numpy as np
 from core.device import Array
 from core.integrator.caustics.gather_photons import NO_GATHERING, NO_LOG, Gather, Gathering
 from core.integrator.caustics.photon_map import PhotonMaps
+from core.integrator.caustics.photon_state import STRATA
+from core.integrator.profiler import Profiler
+from core.integrator.stage import SUMMARIES
 from core.render.caustics.aim import LearntAim, by_stratum
 from core.render.caustics.batches import PhotonBatches, PhotonPlan
 from core.render.caustics.pilot import cell_side, photon_count, run_pilot
 from core.render.resources import RenderResources
 from core.scene.change import Change
+from core.settings import RenderSettings
 
 # A changing view has one sample to a pixel, and must be quick.
 FRAMES_PER_BATCH = 4
@@ -23,6 +27,9 @@ FRAME_CELL_SCALE = 1.5
 FRAME_PHOTON_DEPTH = 8
 FRAME_LOG_PATHS = 2**14
 FRAME_LEARNING_RATE = 0.3
+
+SUMMARIES["photon_pilot"] = "A few tiny renders that plan an image's photons, before its first sample."
+SUMMARIES["trace_photons"] = "Taking photons from the lights, through glass and off mirrors, into their maps."
 
 
 @dataclass(frozen=True)
@@ -35,10 +42,11 @@ class _Batch:
 class PhotonMapper:
     """It plans with a pilot whenever the image has begun again, and traces maps as they are needed."""
 
-    def __init__(self, resources: RenderResources) -> None:
+    def __init__(self, resources: RenderResources, profiler: Profiler) -> None:
         self.is_draft = False  # Whether the film's samples are right, but not those of a fresh render.
         self._is_hurried = False
         self._resources = resources
+        self._profiler = profiler
         self._batches = PhotonBatches(resources)
         self._batch: _Batch | None = None
         self._plan: PhotonPlan | None = None  # The film's.
@@ -59,6 +67,12 @@ class PhotonMapper:
         return self._resources.settings.caustics and self._resources.device_scene.uploaded.has_caustics
 
     @property
+    def photons_per_sample(self) -> int:
+        """Those of the film, or else of a changing view."""
+        plan = self._plan or (self._batch.plan if self._batch else None)
+        return plan.count if plan else 0
+
+    @property
     def _without_photons(self) -> Gathering | None:
         return NO_GATHERING if self.may_be_on else None
 
@@ -70,18 +84,22 @@ class PhotonMapper:
         if change.is_structural or not self.is_on:
             self._latest = None
             self.free()
+        if change.is_structural:
+            self._resources.reserve("casters", 0)
 
     def free(self) -> None:
         self._batch = None
         self._batches.free()
+        self._profiler.forget_work_ahead()
 
     def compile(self) -> None:
-        """Launch the stages of photons on an empty wave."""
+        """Launch the stages of photons on an empty wave, and the kernel that the aim learns with."""
         self._batch = None
         self._batches.reserve(1, 1)
         self._batches.trace(
             PhotonPlan(LearntAim(), 0, 1.0, 1.0), range(1), replace(self._resources.settings, depth=3)
         )
+        LearntAim().towards(np.ones(STRATA), 1.0, self._resources.device_scene)
 
     # The film.
 
@@ -123,10 +141,7 @@ class PhotonMapper:
             settings = self._resources.settings
             ahead = min(taken, self._room, settings.first_sample + settings.spp - samples.start)
             numbers = range(samples.start, max(samples.stop, samples.start + ahead))
-            self._batch = None
-            batch = self._batch = _Batch(
-                self._plan, numbers, self._batches.trace(self._plan, numbers, settings)
-            )
+            batch = self._trace(self._plan, numbers, settings)
         return Gathering(batch.maps, samples.start, len(samples), NO_LOG, 1)
 
     # A changing view.
@@ -161,18 +176,26 @@ class PhotonMapper:
         numbers = range(self._batches.reserve(plan.count, FRAMES_PER_BATCH if is_still else 1))
         depth = min(settings.depth, FRAME_PHOTON_DEPTH)
         shallow = replace(settings, seed=seed, depth=depth, glass_depth=min(settings.glass_depth, depth // 2))
-        self._batch = _Batch(plan, numbers, self._batches.trace(plan, numbers, shallow))
+        batch = self._trace(plan, numbers, shallow)
         self._frames = 1
 
         pixels = math.prod(settings.resolution)
         stride = -(-pixels // FRAME_LOG_PATHS) | 1  # An odd one meets every row of a strip.
         self._frame_log = Array[Gather].zeros(pixels // stride + 1)
-        return Gathering(self._batch.maps, 0, 1, self._frame_log, stride)
+        return Gathering(batch.maps, 0, 1, self._frame_log, stride)
+
+    def _trace(self, plan: PhotonPlan, samples: range, settings: RenderSettings) -> _Batch:
+        self._batch = None
+        with self._profiler.ahead("trace_photons", len(samples), plan.count):
+            self._batch = _Batch(plan, samples, self._batches.trace(plan, samples, settings))
+        return self._batch
 
     def _piloted(self) -> PhotonPlan:
         self._batch = None
         self._frame_log = NO_LOG
-        self._latest = run_pilot(self._resources, self._batches)
+        self._profiler.forget_work_ahead()
+        with self._profiler.ahead("photon_pilot", 1, 0):
+            self._latest = run_pilot(self._resources, self._batches)
         self._per_pixel = self._latest.count / math.prod(self._resources.settings.resolution)
         return self._latest
 

@@ -85,11 +85,12 @@ def _optics(sensor: Plugin, to_world: Floats, aspect: float, notes: Notes) -> di
     near, far = sensor.number("near_clip", NEAR_CLIP), sensor.number("far_clip", FAR_CLIP)
     if near > NEAR_CLIP or far < FAR_CLIP:
         notes.approximate("the view, without its clipping planes")
-    if sensor.number("principal_point_offset_x", 0) or sensor.number("principal_point_offset_y", 0):
-        notes.ignore("the offset of the principal point")
     if sensor.type == "orthographic":
         return {"view_height": 2 * float(np.linalg.norm(to_world[:3, 1])) / aspect}
     optics: dict[str, Any] = {"fov_y": _vertical_fov(sensor, aspect)}
+    right, down = (sensor.number(f"principal_point_offset_{axis}", 0) for axis in "xy")
+    if right or down:
+        optics["shift"] = right * aspect, -down
     if sensor.type == "thinlens":
         optics["aperture"] = sensor.number("aperture_radius", 0)
         optics["focus"] = sensor.number("focus_distance", far)

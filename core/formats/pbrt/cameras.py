@@ -106,7 +106,8 @@ def _optics(
     if (radius := camera.number("lensradius", 0)) > 0:
         optics = {"aperture": radius * up_scale, "focus": camera.number("focaldistance", 1e6) * depth_scale}
     camera.skip("focaldistance")
-    half_height = _half_screen_height(camera, aspect, description.notes) * up_scale
+    half_height, optics["shift"] = _screen_window(camera, aspect, description.notes)
+    half_height *= up_scale
     if camera.type == "orthographic":
         return optics | {"view_height": 2 * half_height}
     if not 0 < (fov := camera.number("fov", 90)) < 180:
@@ -115,14 +116,17 @@ def _optics(
     return optics | {"fov_y": 2 * math.degrees(math.atan(slope))}
 
 
-def _half_screen_height(camera: Entity, film_aspect: float, notes: Notes) -> float:
-    """The screen window runs from −1 to 1 along its shorter side, unless it is given."""
+def _screen_window(camera: Entity, film_aspect: float, notes: Notes) -> tuple[float, tuple[float, float]]:
+    """Give half its height, and its shift. By default it runs from −1 to 1 along its shorter side."""
     aspect = camera.positive("frameaspectratio", film_aspect)
     x, y = max(aspect, 1), max(1 / aspect, 1)
     left, right, bottom, top = camera.numbers("screenwindow", (-x, x, -y, y)).tolist()
-    if left != -right or bottom != -top or not math.isclose(right, top * film_aspect, rel_tol=0.01):
-        notes.ignore("the shift or the stretch of the screen window")
-    return float(abs(top - bottom) / 2)
+    if top == bottom:
+        camera.refuse("screenwindow", "have a height")
+    if not math.isclose(right - left, (top - bottom) * film_aspect, rel_tol=0.01):
+        notes.ignore("the stretch of the screen window")
+    height = abs(top - bottom)
+    return height / 2, ((left + right) / 2 / height, (bottom + top) / 2 / height)
 
 
 def _real_lens(camera: Entity, description: Description) -> dict[str, Any]:

@@ -87,6 +87,17 @@ def test_the_field_of_view_is_along_its_axis(axis, slope):
     assert mitsuba(f'<sensor type="perspective">{fov}</sensor>').camera.half_height == pytest.approx(slope)
 
 
+def test_an_offset_principal_point_is_a_shift():
+    """Mitsuba's own ray through the middle of this film is (-1 / 3, -0.5, 1)."""
+    values = {"fov": 90, "principal_point_offset_x": 0.125, "principal_point_offset_y": 0.25}
+    floats = "".join(f'<float name="{name}" value="{value}"/>' for name, value in values.items())
+    camera = mitsuba(
+        f'<sensor type="perspective">{floats}<string name="fov_axis" value="y"/></sensor>'
+    ).camera
+    _, direction = camera.ray(0.5, 0.5, 4 / 3)
+    assert_allclose(direction / direction[2], (-1 / 3, -0.5, 1))
+
+
 def test_the_defaults_and_the_depth():
     scene = mitsuba('<sensor type="perspective"/>')
     assert (scene.settings.resolution, scene.settings.spp, scene.settings.depth) == ((768, 576), 4, MAX_DEPTH)

@@ -68,6 +68,11 @@ def test_the_field_of_view_is_that_of_the_shorter_side(width, height, slope):
     assert (scene.settings.resolution, scene.camera.half_height) == ((width, height), pytest.approx(slope))
 
 
+def test_a_screen_window_off_the_axis_is_a_shift():
+    camera = pbrt(SQUARE, f'{CAMERA} "float screenwindow" [0 32 -18 0]').camera
+    assert camera.view_center == pytest.approx((16, -9))
+
+
 def test_other_cameras():
     window = '"float screenwindow" [-16 16 -9 9]'
     assert pbrt(SQUARE, f'Scale .5 .5 .5 Camera "orthographic" {window}').camera.view_height == 36

@@ -370,3 +370,9 @@ def test_the_teapot_and_the_pawn(test_data, load, caplog):
     assert "WARNING" not in caplog.text
     assert load_scene(folder / "chess-pawn/Pawn.usd").triangle_count == 45_100 + 2208 * (4**2 - 1)
     assert caplog.text.count("MaterialX is not supported") == 1
+
+
+def test_an_offset_film_is_a_shift(load):
+    offsets = "float horizontalApertureOffset = 5", "float verticalApertureOffset = -2"
+    eye = prim("Camera", "eye", "float focalLength = 10", "float verticalAperture = 20", *offsets)
+    assert load("a.usda", layer(eye + prim("Cube", "a"), "")).camera.view_center == pytest.approx((0.5, -0.2))

@@ -37,4 +37,5 @@ def test_the_examples_run_in_a_notebook_that_has_started_taichi(arch, tmp_path, 
         middle = images[name][50:70, 70:90].mean(axis=(0, 1))
         np.testing.assert_allclose(middle, np.multiply(sky, (0.8, 0.4, 0.2)), rtol=0.02)
     assert Path("dimmer.png").exists()
+    assert "image/png" in notebook.cells[3].outputs[-1].data
     assert "ti.init" in notebook.cells[-1].outputs[-1].evalue

@@ -4,6 +4,7 @@ It runs in a process of its own, so that it has a main thread and signals to its
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from core import DeviceError, Scene, SceneError, save_scene
 
 ROOT = Path(__file__).parents[1]
 BAD_INPUT = 2  # An exit status.
+LONGEST_NAME = 50
 
 
 def view(scene: Scene | str | os.PathLike[str], *flags: str) -> Path:
@@ -22,7 +24,8 @@ def view(scene: Scene | str | os.PathLike[str], *flags: str) -> Path:
     temporary folder, which stays, since the window saves its edits there.
     """
     if isinstance(scene, Scene):
-        source = Path(tempfile.mkdtemp(prefix="wavelight-")) / "scene.json"
+        name = re.sub(r"[^\w-]+", "_", scene.name)[:LONGEST_NAME] or "scene"
+        source = Path(tempfile.mkdtemp(prefix="wavelight-")) / f"{name}.json"
         save_scene(scene, source)
         scene = source
     command = [sys.executable, "-P", "-m", "wavelight", *map(str, flags), "--", os.fspath(scene)]

@@ -240,7 +240,7 @@ class Editor:
 
     def _add_light(self, kind: str) -> None:
         position, target = place_for_light(self._session.renderer)
-        exposure = self._session.settings.exposure
+        exposure = self._session.settings.gain
         if self.draft.edit(lambda scene: edits.with_new_light(scene, kind, position, target, exposure)):
             self.select(Selection("light", len(self._session.scene.lights) - 1))
 

@@ -53,7 +53,7 @@ def scene_file(
 
 
 def _effort(scene: Any) -> Entry:
-    """Direct light is no bounce to Cycles, and two segments to Wavelight."""
+    """Direct light is no bounce to Cycles, and two segments to Wavelight. In both, glass then counts."""
     if scene.render.engine != "CYCLES":
         return {}
     return {"ITERATIONS": scene.cycles.samples, "DEPTH": min(scene.cycles.max_bounces + 2, MAX_DEPTH)}

@@ -98,6 +98,7 @@ def test_a_transparent_film_carries_over_but_not_through_glass(convert, warnings
 
 def test_samples_bounces_and_the_view_transform_carry_over(convert, warnings):
     settings = convert(scene=SCENE.but(view_settings=VIEW.but(look="AgX - Punchy", exposure=-2))).settings
+    assert settings.glass_depth == 0  # Cycles counts the bounces at glass too.
     assert (settings.spp, settings.depth, settings.tonemap, settings.gain) == (
         4096,
         14,

@@ -203,6 +203,7 @@ def test_a_url_is_a_missing_file(caplog, monkeypatch):
 def test_bitterlis_scenes_are_their_gltf_twins(test_data, file, twin, triangles, depth):
     scene, other = (load_scene(test_data / "assets/formats" / name) for name in (file, f"gltf/{twin}.gltf"))
     assert (scene.triangle_count, scene.settings.depth) == (triangles, depth)
+    assert scene.settings.glass_depth == 0  # As in both renderers, bounces at glass count.
     assert scene.environment.source == (0, 0, 0)
     for x, y in [(0, 0), (1, 0.7)]:
         assert_allclose(scene.camera.ray(x, y, 1), other.camera.ray(x, y, 1), atol=1e-4)

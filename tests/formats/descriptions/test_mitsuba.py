@@ -108,7 +108,8 @@ def test_the_defaults_and_the_depth():
         (f'<integrator type="aov">{path}</integrator>', 7),
         ('<integrator type="direct"/>', 2),
     ]:
-        assert mitsuba(f'{integrator}<sensor type="perspective"/>').settings.depth == depth
+        settings = mitsuba(f'{integrator}<sensor type="perspective"/>').settings
+        assert (settings.depth, settings.glass_depth) == (depth, 0)
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,6 @@ def camera_entry(camera: Placed, render: Any, warn: Warn) -> Entry:
     lens, size = camera.data, resolution(render, warn)
     for lost, what in (
         (lens.type not in ("PERSP", "ORTHO"), "only perspective and orthographic views are supported"),
-        (round(lens.clip_start, 6) > DEFAULT_CLIP_START, "its clip start is ignored"),
         (lens.dof.use_dof and lens.dof.aperture_ratio != 1, "its aperture's ratio is ignored"),
         (np.linalg.det(camera.matrix) < 0, "its negative scale does not mirror the image"),
     ):
@@ -40,6 +39,7 @@ def camera_entry(camera: Placed, render: Any, warn: Warn) -> Entry:
         "LOOKAT": (camera.position + (focus or 1.0) * camera.forward).tolist(),
         "UP": camera.up.tolist(),
         **_view(lens, size[0] / size[1]),
+        **({"NEAR": lens.clip_start} if round(lens.clip_start, 6) > DEFAULT_CLIP_START else {}),
         **(_opening(lens) | {"FOCUS": focus} if lens.dof.use_dof and focus else {}),
     }
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 
+from .colors import convert_scene_file, converted_model, working_space
 from .links import Links
 from .losses import check_scene
 from .model import outline_gltf, with_instances
@@ -60,10 +61,13 @@ def _write_parts(context: Any, folder: Path, warn: Warn) -> Entry:
         links = Links([*stage.lights, *stage.meshes], stage.meshes, warn)
         content = scene_file(scene, stage.camera, stage.lights, links, save_shape, warn)
         content["Environment"] = environment_entry(scene.world, save_image, warn)
+        if (to_rec709 := working_space(bpy.data, warn)) is not None:
+            convert_scene_file(content, to_rec709)
         if stage.meshes:
             model = folder / "model.glb"
             _write_meshes(context, stage.stand_ins.values(), model)
-            model.write_bytes(with_instances(model.read_bytes(), stage.meshes, links))
+            glb = with_instances(model.read_bytes(), stage.meshes, links)
+            model.write_bytes(glb if to_rec709 is None else converted_model(glb, to_rec709))
             content["Objects"].insert(0, {"TYPE": "mesh", "FILE": reference(model)})
     return content
 

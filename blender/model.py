@@ -5,6 +5,7 @@ import json
 import math
 import struct
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -56,9 +57,7 @@ def outline_gltf(shape: str) -> Entry:
 
 def with_instances(glb: bytes, meshes: Sequence[Placed], links: Links) -> bytes:
     """`glb` has a node for each distinct `data`, with its name. A node for each appearance replaces those."""
-    magic, version, _, length, kind = GLB_HEADER.unpack_from(glb)
-    end = GLB_HEADER.size + length
-    gltf = json.loads(glb[GLB_HEADER.size : end])
+    gltf = json_of(glb)
     index_of = {node["name"]: node["mesh"] for node in gltf["nodes"] if "mesh" in node}
     gltf["nodes"] = [
         {
@@ -75,7 +74,20 @@ def with_instances(glb: bytes, meshes: Sequence[Placed], links: Links) -> bytes:
     for mesh in gltf.get("meshes", ()):
         for primitive in mesh["primitives"]:
             primitive.setdefault("material", len(materials) - 1)
+    return with_json(glb, gltf)
 
+
+def json_end(glb: bytes) -> int:
+    return GLB_HEADER.size + int(GLB_HEADER.unpack_from(glb)[3])
+
+
+def json_of(glb: bytes) -> Any:
+    return json.loads(glb[GLB_HEADER.size : json_end(glb)])
+
+
+def with_json(glb: bytes, gltf: Entry) -> bytes:
+    magic, version, _, length, kind = GLB_HEADER.unpack_from(glb)
+    end = json_end(glb)
     text = json.dumps(gltf).encode()
     text += b" " * (-len(text) % 4)
     return GLB_HEADER.pack(magic, version, len(glb) - length + len(text), len(text), kind) + text + glb[end:]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.errors import SceneError
-from core.formats.import_options import Axis, Glass, ImportOptions, Unit
+from core.formats.import_options import Axis, BackFaces, Glass, ImportOptions, Unit
 from core.formats.importers import file_kinds, scene_suffixes
 from core.formats.standalone import load_model_scene
 from core.scene import Scene
@@ -27,6 +27,7 @@ def load_scene(
     up_axis: Axis | None = None,
     units: Unit | None = None,
     crease_angle: float | None = None,
+    back_faces: BackFaces | None = None,
     generators: "Mapping[str, Generator] | None" = None,
 ) -> Scene:
     """Read a scene from a `.json` file, or from a model such as a `.glb`, `.obj` or `.usdz` file.
@@ -34,8 +35,8 @@ def load_scene(
     `glass` makes all glass in models "solid" or "thin", `variant` picks one of their named sets of
     materials, and `light_scale` multiplies their point, spot and directional lights. `up_axis` ("x", "y" or
     "z") and `units` (such as "mm", "m" or "in") overrule a model's own. Meshes without normals are smooth
-    across edges that bend by up to `crease_angle` degrees. All apply to the models that a JSON file places
-    too.
+    across edges that bend by up to `crease_angle` degrees. `back_faces="show"` shows both sides of a glTF's
+    single-sided faces. All apply to the models that a JSON file places too.
 
     `generators` make what a JSON file names by a `GENERATOR`. Each takes a seed, and returns either the
     objects and lights of a procedural object, or a medium's densities as an array.
@@ -50,6 +51,7 @@ def load_scene(
         up_axis=up_axis,
         units=units,
         crease_angle=crease_angle,
+        back_faces=back_faces,
     )
     if path.suffix.lower() not in scene_suffixes():
         raise SceneError(f"{path}: a scene must be {file_kinds(scene_suffixes())}")

@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from core.errors import located
+from core.formats.far_origin import far_origin, moved_by
 from core.formats.import_options import ImportOptions
 from core.formats.importers import Importer, open_model, to_scene_space
 from core.scene import Camera, Environment, Scene, Sky
 from core.scene.arrays import Floats
-from core.scene.framing import frame_box
+from core.scene.enclosure import light_tight_shell
+from core.scene.framing import frame_box, subject_bounds, without_idle_near_planes
 from core.scene.origin import Origin, Placed
 from core.scene.shapes import bounds_of
 from core.settings import MAX_IMAGE_SIDE, RenderSettings
@@ -27,12 +29,21 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
     transform = to_scene_space(model, options)
     objects = tuple(model.objects(transform, None, options))
 
-    bounds = bounds_of(objects)
-    cameras = _cameras(model, transform, bounds)
+    # A model at map coordinates is moved to the origin.
+    entry: dict[str, object] = {"TYPE": "mesh", "FILE": path.name}
+    subject = subject_bounds(objects)
+    if (far := far_origin(*subject)).any():
+        log.info("%s: it lies far out, so the origin is moved to (%.10g, %.10g, %.10g)", path, *far)
+        entry["TRANS"] = (0.0 - far).tolist()
+        transform = moved_by(-far) @ transform
+        objects = tuple(model.objects(transform, None, options))
+        subject = subject_bounds(objects)
+
+    cameras = without_idle_near_planes(_cameras(model, transform, bounds_of(objects)), objects)
     settings = model.settings()
     width, height = settings.resolution
     with located(path):
-        camera = cameras[0] if cameras else frame_box(*bounds, aspect=width / height)
+        camera = cameras[0] if cameras else frame_box(*subject, aspect=width / height)
 
     environment = model.environment()
     if environment is None:
@@ -42,7 +53,6 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
     lights = tuple(model.lights(transform, options))
 
     # It is saved as a scene file that places the model.
-    entry = {"TYPE": "mesh", "FILE": path.name}
     origin = Origin(
         file=path.absolute(),
         content={"Objects": [entry | options.as_keys()]},
@@ -50,7 +60,7 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
         placed=(Placed(objects, lights),),
         objects=objects,
     )
-    return Scene(
+    scene = Scene(
         objects=objects,
         lights=lights,
         camera=camera,
@@ -62,11 +72,14 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
         files=tuple(file.absolute() for file in model.files),
         origin=origin,
     )
+    if shell := light_tight_shell(scene):
+        log.warning("%s: %.80r is closed and holds no light, so all inside it is dark", path, shell.name)
+    return scene
 
 
 def _cameras(model: Importer, transform: Floats, bounds: tuple[Floats, Floats]) -> tuple[Camera, ...]:
-    """Its cameras in world space. `transform` only swaps axes and scales, so a box stays a box."""
-    corners = np.array(bounds) @ np.linalg.inv(transform[:3, :3]).T
+    """Its cameras in world space. `transform` only swaps axes, scales and moves, so a box stays a box."""
+    corners = (np.array(bounds) - transform[:3, 3]) @ np.linalg.inv(transform[:3, :3]).T
     cameras = model.cameras((corners.min(axis=0), corners.max(axis=0)))
     return tuple(camera.transformed(transform) for camera in cameras)
 

@@ -115,6 +115,7 @@ class QueueScheduler:
         self._max_bounces = (
             settings.depth + self._glass_depth + MAX_PASS_THROUGHS * options.features.tracks_interior
         )
+        self._camera_culls = not options.photons and (settings.cull_back_faces or world.materials.hides_backs)
         self._bounce: int | None = None  # None before and after the bounces.
         self._must_join = False
         buffers.counters.fill_bytes(0)
@@ -123,7 +124,7 @@ class QueueScheduler:
         """Yield the number of each bounce, and how many are traced at once, until no path can be left."""
         bounce = 0
         while bounce < self._max_bounces and self._may_have_paths(bounce):
-            culls_this_bounce_alone = self.settings.cull_back_faces and bounce == 0
+            culls_this_bounce_alone = self._camera_culls and bounce == 0
             span = MEGAKERNEL_SPAN if self._options.is_inlined(bounce) and not culls_this_bounce_alone else 1
             self._bounce = bounce
             yield bounce, span
@@ -146,11 +147,12 @@ class QueueScheduler:
             settings.clamp or HUGE,
             settings.transparent,
         )
-        culls = settings.cull_back_faces and bounce == 0
+        culls = self._camera_culls and bounce == 0
+        ray_dimension = dimension(RAY_DIMENSION, bounce)
         return BounceWork(
             self.buffers.queues(bounce, settings.compact, world.shapes.geometry.instanced),
             ShadeContext(world, self._state, wave, limits),
-            RayQuery.of(self.tracer.accelerator, world, wave, dimension(RAY_DIMENSION, bounce), culls),
+            RayQuery.of(self.tracer.accelerator, world, wave, ray_dimension, culls, settings.cull_back_faces),
             from_camera=bounce == 0,
             is_last=bounce + 1 >= self._max_bounces,
         )

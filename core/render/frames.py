@@ -98,7 +98,8 @@ class FrameTracer:
         radiance = Array[vec4].empty(pixels)
         frame = Frame(Grid(*size), self._jitter(frames_to_come), radiance, first_hits, self.is_sharp)
 
-        target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache, self._bounces)
+        near = resources.scene.camera.near
+        target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache, near, self._bounces)
         with self._meter.counting_time(FrameTarget):
             gathering = self._caustics.for_frame(self._seed(), is_still)
         done = 0
@@ -118,10 +119,10 @@ class FrameTracer:
         self._bounces = max(needed + BOUNCE_GROWTH * (0 < self._bounces < needed), GUIDE_BOUNCES)
 
     def _lamp_samples(self) -> int:
-        """Light tracing needs emitters, a camera that it can project through, and clear air."""
+        """Light tracing needs emitters, clear air, and an unclipped camera that it can project through."""
         resources = self._resources
         camera = resources.scene.camera
-        if camera.real_lens or camera.view_height or self.has_media:
+        if camera.real_lens or camera.view_height or camera.near or self.has_media:
             return 0
         by_pixels = math.ceil(LAMP_SAMPLES_PER_PIXEL * math.prod(resources.settings.resolution))
         return min(by_pixels, LAMP_SAMPLES_PER_EMITTER * resources.plan.contents.emitters, MAX_LAMP_SAMPLES)

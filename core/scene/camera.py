@@ -62,6 +62,7 @@ class Camera:
     focus: float | None = None  # The distance to the plane of focus; None keeps `look_at` sharp.
     units_per_meter: float = 1.0  # It relates the millimetres to the scene.
 
+    near: float = 0.0  # The depth of the near plane. The camera sees nothing before it.
     aspect: float | None = None  # Width over height, where the file states one.
     name: str = ""
 
@@ -186,6 +187,7 @@ class Camera:
             look_at=as_vector(linear @ self.look_at + transform[:3, 3]),
             up=as_vector(linear @ self.up / scale),
             view_height=self.view_height and self.view_height * scale,
+            near=self.near * scale,
             aperture=self.aperture * scale,
             focus=self.focus and self.focus * scale,
         )
@@ -237,6 +239,7 @@ class Camera:
             check_positive("the height of an orthographic view", self.view_height)
             if self.focal_length or self.real_lens:
                 raise SceneError("an orthographic view can have neither a focal length nor a real lens")
+        check_number("the near plane", self.near, low=0)
         if self.aspect is not None:
             check_positive("the aspect ratio", self.aspect)
 

@@ -18,7 +18,7 @@ from core.scene.shapes import SPHERE, Mesh
 class SceneFeatures:
     textured: bool = False  # Textures, vertex colours or tangents.
     layered: bool = False  # Clearcoat, sheen, anisotropy, iridescence or unlit surfaces.
-    alpha_tested: bool = False  # Masked or blended alpha, which needs an any-hit test.
+    alpha_tested: bool = False  # An any-hit test: for masked or blended alpha, outlines or backdrops.
     # Paths carry an `InteriorState`, as glass, bulbs and subsurface scattering need. The exception is a scene
     # whose only glass is one whole, solid sphere that neither absorbs nor disperses, and that has no media.
     tracks_interior: bool = False
@@ -58,7 +58,7 @@ class SceneFeatures:
         return SceneFeatures(
             textured=layered or colored or any(material.textures for material in materials),
             layered=layered,
-            alpha_tested=any(material.alpha_mode != "opaque" for material in materials),
+            alpha_tested=any(m.alpha_mode != "opaque" or m.is_outline or m.is_backdrop for m in materials),
             tracks_interior=has_bulbs or subsurface or not is_simple or has_special_glass,
             transparent_shadows=has_bulbs
             or has_solid_panes

@@ -33,6 +33,14 @@ log = logger(__name__)
 AlphaMode = Literal["opaque", "mask", "blend"]
 ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)
 
+# Which rays see a surface, where a rasteriser's tricks have to be honoured.
+# - all: every ray, from both sides.
+# - front: camera rays pass its back, which still reflects and casts shadows.
+# - outline: an inverted hull. Camera rays see its front, and no other ray sees it.
+# - backdrop: an unlit sky dome. Camera rays pass its back, and the scene's lights shine through it.
+Visibility = Literal["all", "front", "outline", "backdrop"]
+VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)
+
 ABBE_SCALE = 20.0  # glTF's dispersion is this over the Abbe number.
 MAX_DISPERSION = 20.0  # An Abbe number of 1. Beyond it, red light's index of refraction could fall below 1.
 DELTA_ALPHA = 1e-3  # Below this GGX alpha a surface is a perfect mirror: 32 bits cannot resolve the lobe.
@@ -89,6 +97,13 @@ class Material:
     )
     double_sided: bool = parameter(
         False, SWITCH, "Double-sided", "Its back emits too, and is never culled. Both sides always reflect."
+    )
+    visibility: Visibility = parameter(
+        "all",
+        Choice(VISIBILITIES),
+        "Visibility",
+        "With any but all, the camera passes a single-sided surface's back. Only it sees an outline, "
+        "and an unlit backdrop casts no shadow.",
     )
 
     emission: Color = parameter(
@@ -344,6 +359,24 @@ class Material:
     @property
     def is_solid_glass(self) -> bool:
         return self.transmission > 0 and not self.thin_walled and not self.unlit and not self.surfaceless
+
+    @property
+    def is_single_sided(self) -> bool:
+        """Whether back-face culling applies to it. Glass needs its far side."""
+        return not (self.double_sided or self.transmission or self.surfaceless)
+
+    @property
+    def hides_back(self) -> bool:
+        return self.visibility != "all" and self.is_single_sided
+
+    @property
+    def is_outline(self) -> bool:
+        """A lamp cannot be one, since light samples would find what paths cannot."""
+        return self.visibility == "outline" and self.is_single_sided and not any(self.emission)
+
+    @property
+    def is_backdrop(self) -> bool:
+        return self.visibility == "backdrop" and self.unlit and not any(self.emission)
 
     @property
     def disperses(self) -> bool:

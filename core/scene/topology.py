@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.scene.arrays import Floats, Integers
 from core.scene.shapes import Mesh
@@ -16,13 +17,17 @@ def weld(*attributes: Floats) -> Integers:
     It compares 64-bit hashes, which sort many times faster than whole vertices. Among a million vertices,
     the probability that two different ones collide is about 3 in 10⁸.
     """
+    return np.unique(vertex_hashes(*attributes), return_inverse=True)[1]
+
+
+def vertex_hashes(*attributes: Floats) -> NDArray[np.uint64]:
     hashes = np.zeros(len(attributes[0]), np.uint64)
     for attribute in attributes:
         for column in attribute.T:
             hashes ^= (column.astype(np.float32) + 0).view(np.uint32)  # Adding 0 turns −0 into 0.
             hashes *= GOLDEN_RATIO_64
             hashes ^= hashes >> np.uint64(32)
-    return np.unique(hashes, return_inverse=True)[1]
+    return hashes
 
 
 def is_closed(meshes: Sequence[Mesh]) -> bool:

@@ -16,15 +16,21 @@ class AlphaFilter(Record):
     shapes: Shapes
     materials: Materials
     key: u32  # The ray's own random word. Hashing it with the hit makes the order of the tests irrelevant.
-    culls: Static[bool]  # Whether it rejects the back faces of single-sided materials.
+    is_shadow_ray: bool
+    culls_all: bool  # Whether every single-sided material hides its back, and not only those that ask to.
+    culls: Static[bool]  # Whether it rejects back faces at all. Only a camera ray does.
 
     @func
     def accepts(self, ray: Ray, hit: Hit) -> bool:
         accepts = True
         if static(self.culls or self.materials.features.alpha_tested):
             material = self.materials.parameters[self.shapes.geometry.at(hit).material]
-            can_be_culled = self.culls and not material.double_sided and material.transmission == 0.0
-            if can_be_culled or material.alpha_mode != OPAQUE:
+            can_be_culled = self.culls and (
+                material.hides_back or (self.culls_all and material.is_single_sided)
+            )
+            if (material.is_outline and not self.culls) or (material.is_backdrop and self.is_shadow_ray):
+                accepts = False
+            elif can_be_culled or material.alpha_mode != OPAQUE:
                 surface = self.shapes.surface_hit(ray, hit)
                 from_behind = dot(ray.direction, surface.normal) > 0.0
                 # A ray can hit a sphere twice, and each hit gets a random number of its own.

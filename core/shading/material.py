@@ -65,11 +65,17 @@ class Parameters(Record):
     has_holes: bool  # Whether it is solid glass that alpha cuts into.
     casts_caustics: bool
 
+    is_single_sided: bool
+    hides_back: bool
+    is_outline: bool
+    is_backdrop: bool
+
 
 class Materials(Record):
     parameters: Array[Parameters]
     textures: Array[TextureMap]
     stack_codes: StackCodes
+    hides_backs: bool  # Whether any of them does.
     features: Static[SceneFeatures]
 
     @func

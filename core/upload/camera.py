@@ -28,6 +28,7 @@ def upload_camera(camera: Camera, settings: RenderSettings, purpose: Purpose = "
         basis=Matrix.of(camera.basis()),
         half_view=half_view,
         center=vec2(*camera.view_center),
+        near=camera.near,
         aperture=Aperture(camera.blades, math.radians((90 + camera.blade_rotation) % 360)),
         thin=ThinLens(radius, camera.focus_distance, orthographic=bool(camera.view_height)),
         real=real,
@@ -39,4 +40,4 @@ def upload_ray(origin: Floats, direction: Floats) -> DeviceCamera:
     """Make a camera that sees along one ray."""
     basis = Matrix.of([direction] * 3)
     pinhole = ThinLens(0.0, 1.0, False)
-    return DeviceCamera(vec3(*origin), basis, vec2(0.0), vec2(0.0), ROUND, pinhole, NO_LENS, False)
+    return DeviceCamera(vec3(*origin), basis, vec2(0.0), vec2(0.0), 0.0, ROUND, pinhole, NO_LENS, False)

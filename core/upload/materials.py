@@ -40,7 +40,8 @@ def upload_materials(
         ]
     table["has_holes"][list(with_holes)] = True
     maps = Array[TextureMap].of(textures.maps)
-    return Materials(Array[Parameters].of(table), maps, _stack_codes(materials), features)
+    hides_backs = any(material.hides_back for material in materials)
+    return Materials(Array[Parameters].of(table), maps, _stack_codes(materials), hides_backs, features)
 
 
 @cache

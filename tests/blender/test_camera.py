@@ -76,7 +76,6 @@ def test_a_focus_distance_of_zero_leaves_the_image_sharp(convert):
     ("change", "word"),
     [
         ({"type": "PANO"}, "perspective"),
-        ({"clip_start": 2}, "clip"),
         ({"dof": DOF.but(use_dof=True, aperture_ratio=2)}, "ratio"),
     ],
 )
@@ -135,3 +134,9 @@ def test_the_white_balance_carries_over(convert, warnings, stated, kelvin):
     view = VIEW.but(use_white_balance=True, white_balance_temperature=stated, white_balance_tint=10)
     settings = convert(scene=SCENE.but(view_settings=view)).settings
     assert (settings.white_balance, settings.tint, len(warnings)) == (kelvin, 10, stated != kelvin)
+
+
+def test_a_raised_clip_start_is_the_near_plane(convert, warnings):
+    assert convert(camera=place(LENS.but(clip_start=2))).camera.near == 2
+    assert convert(camera=place(LENS)).camera.near == 0
+    assert not warnings

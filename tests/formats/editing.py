@@ -7,8 +7,8 @@ import numpy as np
 
 from core.scene import Camera, DirectionalLight, Environment, Material, Medium, PointLight, Sky, SpotLight
 from core.scene.idle import idle_fields
-from core.scene.material import ALPHA_MODES, TEXTURE_SLOTS
-from core.settings import SETTINGS
+from core.scene.material import ALPHA_MODES, TEXTURE_SLOTS, VISIBILITIES
+from core.settings import OF_THE_JOB, SETTINGS
 
 NAMES = ("", "leg", "leg#2", "100% crème ##1")
 
@@ -105,6 +105,7 @@ def _material_value(name, rng):
     special = {
         "name": NAMES,
         "alpha_mode": ALPHA_MODES,
+        "visibility": VISIBILITIES,
         "attenuation_distance": (inf, rng.random()),
         "emission": (_triple(rng, 0, 50), (0, 0, 0)),
     }
@@ -177,7 +178,7 @@ def _look(scene, rng):
 
 
 def _set(scene, rng):
-    name = rng.choice([name for name in SETTINGS if name not in ("memory", "wave_size")])
+    name = rng.choice([name for name in SETTINGS if name not in OF_THE_JOB])
     return replace(scene, settings=replace(scene.settings, **{name: other_setting(scene.settings, name)}))
 
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import scenes
 from core import RenderSettings, SceneError, __version__
 from core.cluster.connection import check_address
-from core.formats.import_options import AXES, GLASSES, METERS
+from core.formats.import_options import AXES, BACK_FACES, GLASSES, METERS
 from core.formats.importers import file_kinds, scene_suffixes
 from core.formats.lenses import LENS_NAMES
 from core.scene.checks import LARGEST
@@ -87,6 +87,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--focal-length", type=float, metavar="MM", help="Sets the field of view, in place of --fovy.")
     add("--sensor-height", type=float, metavar="MM", help="The sensor's width follows the image's aspect.")
     add("--shift", type=float, nargs=2, metavar=("X", "Y"), help="Lens shift right and up, in image heights.")
+    add("--near", type=float, metavar="X", help="The depth before which the camera sees nothing.")
     add(
         "--lens",
         metavar="NAME|FILE",
@@ -106,6 +107,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--up-axis", choices=AXES, help="The axis that points up in the model's file.")
     add("--units", choices=METERS, help="What one unit of the model's file is.")
     add("--crease-angle", type=float, metavar="DEG", help="Without normals, gentler edges are smooth.")
+    add("--back-faces", choices=BACK_FACES, help="Of a glTF's single-sided faces; hidden by default.")
 
     add = parser.add_argument_group("environment").add_argument
     add("--env", metavar="FILE|sky|none", help="A panorama such as an .hdr, the procedural sky, or black.")

@@ -20,6 +20,7 @@ CLEARS: dict[str, dict[str, Any]] = {
     "focal_length": {"view_height": None},
     "sensor_height": {},
     "shift": {},
+    "near": {},
     "aperture": {"f_number": None},
     "f_number": {"aperture": 0.0},
     "blades": {},

@@ -1,6 +1,7 @@
 """The cameras that a file's nodes place."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,15 @@ from core.scene.arrays import Floats, as_vector
 from core.scene.framing import subject_distance
 from core.scene.transforms import is_invertible
 
+UNIT_BOX = np.zeros(3), np.ones(3)
+
 
 def read_cameras(document: Document, hierarchy: Hierarchy, bounds: tuple[Floats, Floats]) -> list[Camera]:
     """The cameras in the order of the file's `cameras` array. `bounds` is the box around the model."""
     cameras, nodes = [], document.root.nodes
-    holders = [(index, holder) for holder in hierarchy.drawn if (index := nodes[holder].camera) is not None]
+    holders = [
+        (index, holder) for holder in hierarchy.in_scene if (index := nodes[holder].camera) is not None
+    ]
     for index, holder in sorted(holders, key=lambda pair: pair[0]):
         source = document.decode("cameras", index)
         name = nodes[holder].name or source.name or ""  # Editors show the node's name.
@@ -48,8 +53,25 @@ def _projection(source: Any) -> dict[str, Any]:
         view = source.orthographic
         if view is None or not view.xmag or not view.ymag:
             raise SceneError("orthographic.xmag and ymag must be given, and not be zero")
-        return {"view_height": 2 * abs(view.ymag), "aspect": abs(view.xmag / view.ymag)}
+        return {"view_height": 2 * abs(view.ymag), "aspect": abs(view.xmag / view.ymag), "near": _near(view)}
     view = source.perspective
     if view is None or view.yfov is None:
         raise SceneError("perspective.yfov is missing")
-    return {"fov_y": math.degrees(view.yfov), "aspect": view.aspectRatio or None}
+    return {"fov_y": math.degrees(view.yfov), "aspect": view.aspectRatio or None, "near": _near(view)}
+
+
+def _near(view: Any) -> float:
+    return max(float(view.znear or 0), 0.0)
+
+
+def viewpoints(document: Document, hierarchy: Hierarchy) -> list[Floats]:
+    """Where the cameras' views begin: the middle of each near plane."""
+    points = []
+    for holder in hierarchy.in_scene:
+        if (index := document.root.nodes[holder].camera) is not None:
+            with suppress(SceneError):  # `read_cameras` says what is wrong with it.
+                camera = _camera(
+                    document.decode("cameras", index), "", hierarchy.transforms[holder], UNIT_BOX
+                )
+                points.append(camera.eye + camera.near * camera.basis()[2])
+    return points

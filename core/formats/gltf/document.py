@@ -33,7 +33,9 @@ class Document:
         self.path = path
         self.notes = Notes(path)
         self.unsupported_extensions = unsupported_extensions(header)
-        self.is_from_blender = (header.asset.generator or "").startswith(BLENDER)
+        self.required_extensions = header.extensions_required
+        self.generator = header.asset.generator or ""
+        self.is_from_blender = self.generator.startswith(BLENDER)
         if isinstance(nodes := content.get("nodes"), list):
             limits.NODES.check(len(nodes))
         self.root = validate(schema.Root, content)

@@ -5,6 +5,7 @@ from core.formats.gltf.schema import Header
 
 SUPPORTED = frozenset(
     {
+        "CESIUM_RTC",
         "EXT_mesh_gpu_instancing",
         "EXT_meshopt_compression",
         "EXT_texture_avif",
@@ -25,8 +26,10 @@ SUPPORTED = frozenset(
         "KHR_materials_unlit",
         "KHR_materials_variants",
         "KHR_materials_volume",
+        "KHR_materials_volume_scatter",
         "KHR_mesh_quantization",
         "KHR_meshopt_compression",
+        "KHR_node_visibility",
         "KHR_texture_basisu",
         "KHR_texture_transform",
         "MSFT_texture_dds",

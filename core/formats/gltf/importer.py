@@ -9,21 +9,26 @@ import numpy as np
 from core.errors import located
 from core.formats import limits
 from core.formats.gltf import schema
-from core.formats.gltf.cameras import read_cameras
+from core.formats.gltf.cameras import read_cameras, viewpoints
 from core.formats.gltf.document import Document
 from core.formats.gltf.lights import Lights
-from core.formats.gltf.materials import DEFAULT_MATERIAL, Look, Materials
+from core.formats.gltf.materials import DEFAULT_MATERIAL, POINT_MATERIAL, Look, Materials
 from core.formats.gltf.meshes import has_triangles
 from core.formats.gltf.nodes import Hierarchy, instance_transforms, model_nodes
 from core.formats.gltf.parts import Parts
+from core.formats.gltf.rasterized import AsRasterized
 from core.formats.gltf.size import drawn_size
 from core.formats.gltf.variants import material_index, variant_names
+from core.formats.gltf.vertices import POINTS
 from core.formats.hierarchy import Holders
 from core.formats.import_options import Glass, ImportOptions
 from core.formats.importers import Importer
-from core.scene import Camera, Light, Material, Mesh, SceneObject
+from core.scene import Camera, Environment, Light, Material, Mesh, SceneObject
 from core.scene.arrays import Floats
 from core.scene.transforms import is_invertible
+from core.settings import RenderSettings
+
+SCATTERING_DEPTH = 256  # A dense medium is dark if its paths are cut short.
 
 
 class GltfImporter(Importer):
@@ -44,6 +49,7 @@ class GltfImporter(Importer):
         self.variants = variant_names(self._document.root)
         self._materials = Materials(self._document)
         self._parts_with_looks: dict[tuple[Glass | None, str | None], Parts] = {}
+        self._as_rasterized: dict[Parts, AsRasterized] = {}
         self._flat_triangles = 0
         self._placed_by: list[int] = []  # The node of each object that `objects` has given last.
         self._bare_parts: dict[tuple[int, ...], Parts] = {}  # By their UV sets.
@@ -79,6 +85,11 @@ class GltfImporter(Importer):
                             objects.append(SceneObject(part.mesh, material, placement, name, *links))
                 self._placed_by += [index] * (len(objects) - len(self._placed_by))
             self._flatten(objects, flat)
+            if objects and not override and options.back_faces != "show":
+                if all_parts not in self._as_rasterized:
+                    eyes = viewpoints(document, self._hierarchy)
+                    self._as_rasterized[all_parts] = AsRasterized(objects, transform, eyes)
+                objects = self._as_rasterized[all_parts].applied(objects)
         if not (objects or self.size.lights):
             document.notes.warn("has no triangles to draw")
         return objects
@@ -97,6 +108,18 @@ class GltfImporter(Importer):
         with located(self._document.path):
             return read_cameras(self._document, self._hierarchy, bounds)
 
+    def environment(self) -> Environment | None:
+        """A file with a camera and real lights is a finished scene. Weak emission is only a model's glow."""
+        has_camera = bool(viewpoints(self._document, self._hierarchy))
+        has_emitters = any(max(material.emission) > 1 for material in self._materials.read)
+        if not (has_camera and (has_emitters or self._lights.any_shines)):
+            return None
+        return Environment()
+
+    def settings(self) -> RenderSettings:
+        scatters = any(material.filling for material in self._materials.read)
+        return RenderSettings(depth=SCATTERING_DEPTH) if scatters else RenderSettings()
+
     def _flatten(self, objects: list[SceneObject], transforms: dict[int, Floats]) -> None:
         """Each needs a mesh of its own, so they are counted before any is made."""
         meshes = {index: cast(Mesh, objects[index].shape) for index in transforms}
@@ -114,6 +137,8 @@ class GltfImporter(Importer):
             indices = {p: material_index(p, variant) for p in self._drawn_primitives()}
             table = self._materials.looks(indices.values())  # Together, so that images decode in parallel.
             looks = {primitive: table[index] for primitive, index in indices.items()}
+            bare_points = (p for p, index in indices.items() if index is None and p.mode == POINTS)
+            looks |= dict.fromkeys(bare_points, Look(POINT_MATERIAL))
             self._parts_with_looks[key] = Parts(
                 self._document, self._hierarchy.transforms, looks, options.glass
             )

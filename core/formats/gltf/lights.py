@@ -1,6 +1,7 @@
 """KHR_lights_punctual: the point, spot and directional lights that a file's nodes place."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -18,6 +19,7 @@ from core.scene.arrays import Floats, as_vector
 
 PLACE = ("extensions", "KHR_lights_punctual", "lights")
 LUMENS_PER_WATT = 683
+FIRST_BLENDER_WITH_LUMENS = (3, 4)
 ROUNDING = 0.01  # Degrees. Files hold a right angle as 1.5708.
 
 
@@ -41,7 +43,7 @@ class Lights:
 
     def placed(self, node_transforms: Floats, scale: float | None) -> list[Light]:
         """One light for each node that holds one. `scale` is the user's factor, if there is one."""
-        factor = self._unit(is_announced=scale is None) * (1.0 if scale is None else scale)
+        candela, lux = self._units(is_announced=scale is None)
         lights = []
         self.placed_by = []
         for index, light in self._holders.items():
@@ -52,22 +54,31 @@ class Lights:
                     f"nodes[{index}]: its light has a scale of zero along Z, so it is left out"
                 )
                 continue
+            factor = (lux if source.type == "directional" else candela) * (1.0 if scale is None else scale)
             name = node.name or source.name or f"node {index}"  # Editors show the node's name.
             with located(f"nodes[{index}]"):
                 lights.append(_light(source, transform, factor, name=name, group=node.extras.light_group))
             self.placed_by.append(index)
         return lights
 
-    def _unit(self, is_announced: bool) -> float:
-        """What one of the file's candelas or lux is on the film."""
+    def _units(self, is_announced: bool) -> tuple[float, float]:
+        """What one of the file's candelas, and one of its lux, is on the film."""
         if not self._document.is_from_blender:
-            return 1.0
+            return 1.0, 1.0
+        version = re.search(r"v(\d{1,9})\.(\d{1,9})", self._document.generator)
+        if version and (int(version[1]), int(version[2])) < FIRST_BLENDER_WITH_LUMENS:
+            return 1 / (4 * math.pi), 1.0  # It wrote a lamp's watts, and a sun's for a square metre.
         if is_announced:
             self._document.notes.notice(
                 f"lights from Blender are divided by {LUMENS_PER_WATT}; "
                 f"if they were exported as unitless, use --light-scale {LUMENS_PER_WATT}"
             )
-        return 1 / LUMENS_PER_WATT
+        return 1 / LUMENS_PER_WATT, 1 / LUMENS_PER_WATT
+
+    @property
+    def any_shines(self) -> bool:
+        sources = map(self._source, set(self._holders.values()))
+        return any(source.intensity and any(source.color) for source in sources)
 
     def _source(self, index: int) -> light_schema.Light:
         if index not in self._sources:

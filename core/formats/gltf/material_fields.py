@@ -10,6 +10,7 @@ from core.errors import SceneError
 from core.formats.colors import scaled
 from core.formats.glossiness import INFINITE_IOR
 from core.formats.gltf.material_schema import MaterialExtensions, SpecularGlossiness, TextureInfo
+from core.formats.gltf.scattering import with_scattering
 from core.formats.validation import excerpt, validate
 from core.scene.arrays import Color
 from core.scene.checks import LARGEST
@@ -31,7 +32,10 @@ def material_fields(source: Any, extensions: MaterialExtensions) -> Fields:
     fields |= _normal_map("normal", _texture(source, "normalTexture")) | _emission(source, extensions)
     if extensions.specular_glossiness:
         return fields | _layers(extensions) | _specular_glossiness(extensions.specular_glossiness)
-    return fields | _layers(extensions) | _metallic_roughness(pbr) | _dielectric(extensions)
+    fields |= _layers(extensions) | _metallic_roughness(pbr) | _dielectric(extensions)
+    if extensions.volume_scatter and "attenuation_distance" in fields:
+        return with_scattering(fields, extensions.volume_scatter)
+    return fields
 
 
 def _coverage(source: Any) -> Fields:

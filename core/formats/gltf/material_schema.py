@@ -6,7 +6,7 @@ Where a value means what a field of `Material` does, it has that field's name.
 import math
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from core.formats.gltf.schema import Index, Property
 from core.formats.validation import Channel, NonNegative, Number, Rgb, Whole
@@ -82,6 +82,13 @@ class Volume(Property):
     attenuation_distance: Annotated[float, Field(strict=True, ge=0)] = math.inf
 
 
+class VolumeScatter(Property):
+    multiscatter_color: Rgb = Field(
+        (0.0, 0.0, 0.0), validation_alias=AliasChoices("multiscatterColor", "multiscatterColorFactor")
+    )
+    scatter_anisotropy: Number = 0.0
+
+
 class Dispersion(Property):
     dispersion: Number = 0.0
 
@@ -145,3 +152,4 @@ class MaterialExtensions(Property):
     transmission: Transmission | None = Field(None, alias="KHR_materials_transmission")
     unlit: Property | None = Field(None, alias="KHR_materials_unlit")
     volume: Volume | None = Field(None, alias="KHR_materials_volume")
+    volume_scatter: VolumeScatter | None = Field(None, alias="KHR_materials_volume_scatter")

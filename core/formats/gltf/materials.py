@@ -17,6 +17,7 @@ from core.scene.material import MATERIAL_PARAMETERS
 from core.scene.parameters import SHARE, Bounded
 
 DEFAULT_MATERIAL = Material(name="default", base_color=(1.0, 1.0, 1.0), metallic=1.0, roughness=1.0)
+POINT_MATERIAL = Material.diffuse((1.0, 1.0, 1.0), "points")  # For those that have none.
 RANGES = {name: p.kind for name, p in MATERIAL_PARAMETERS.items() if isinstance(p.kind, Bounded)}
 RANGES["glossiness"] = SHARE
 
@@ -43,6 +44,11 @@ class Materials:
         self._textures = Textures(document)
         self._converter = GlossinessConverter()
         self._looks: dict[int | None, Look] = {None: Look(DEFAULT_MATERIAL)}
+
+    @property
+    def read(self) -> list[Material]:
+        """Those that have been asked for so far."""
+        return [look.material for look in self._looks.values()]
 
     def looks(self, indices: Iterable[int | None]) -> Mapping[int | None, Look]:
         """A table with at least these materials. None stands for the default one."""

@@ -8,7 +8,8 @@ from core.formats.gltf import schema
 from core.formats.gltf.document import Document
 from core.formats.gltf.materials import Look
 from core.formats.gltf.posing import Surface, bend, morph
-from core.formats.gltf.vertices import TRIANGLES, Vertices, renumber
+from core.formats.gltf.vertices import POINTS, TRIANGLES, Vertices, renumber
+from core.formats.points import mesh_of_points
 from core.scene import Mesh
 from core.scene.arrays import Floats, Integers
 from core.scene.checks import LARGEST, extremes, is_within
@@ -17,8 +18,8 @@ UNIT_TOLERANCE = 1e-3  # A normal whose squared length is this close to 1 is lef
 
 
 def has_triangles(document: Document, primitive: schema.Primitive) -> bool:
-    if primitive.mode < TRIANGLES:
-        document.notes.notice("points and lines have no surface, so they are skipped")
+    if POINTS < primitive.mode < TRIANGLES:
+        document.notes.notice("lines have no surface, so they are skipped")
         return False
     return "POSITION" in primitive.attributes  # The specification says to skip it otherwise.
 
@@ -50,6 +51,8 @@ def read_mesh(
         "second_uvs": _read_uvs(vertices, look.uv_sets[1]) if len(look.uv_sets) > 1 else None,
         "colors": _read_colors(vertices) if look.has_vertex_colors else None,
     }
+    if primitive.mode == POINTS:
+        return mesh_of_points(surface.positions, attributes, document.notes)
     if is_within(surface.positions):
         return Mesh(surface.positions, surface.triangles, **attributes)
     document.notes.warn("triangles with non-finite positions are dropped")

@@ -10,7 +10,7 @@ from core.formats.gltf import schema
 from core.formats.gltf.accessors import read_floats, read_stored
 from core.formats.gltf.document import Document, look_up
 from core.formats.hierarchy import ModelNode
-from core.scene.arrays import Floats
+from core.scene.arrays import Floats, Vector
 from core.scene.checks import check_values, is_within
 from core.scene.transforms import compose, quaternion_rotation
 
@@ -27,15 +27,18 @@ class Hierarchy:
             stray = min(parents.keys() - order)
             raise SceneError(f"nodes[{stray}]: its parents form a cycle")
 
-        # The nodes of the default scene, depth first.
-        self.drawn = list(_descend(root.nodes, _scene_roots(document))) if root.scenes else order
+        # The nodes of the default scene, depth first. A hidden one draws nothing, but its camera still works.
+        self.in_scene = list(_descend(root.nodes, _scene_roots(document))) if root.scenes else order
+        hidden = set(_descend(root.nodes, [index for index in order if root.nodes[index].is_hidden]))
+        self.drawn = [index for index in self.in_scene if index not in hidden]
         # From each node's space to the model's. A skin may need those of nodes that are not drawn.
         self.transforms = _local_transforms(root.nodes)
+        self.transforms[tops, :3, 3] += _center(document)
         for index in order:
             if index in parents:
                 self.transforms[index] = self.transforms[parents[index]] @ self.transforms[index]
-        if self.drawn and not is_within(self.transforms[self.drawn]):
-            for index in self.drawn:
+        if self.in_scene and not is_within(self.transforms[self.in_scene]):
+            for index in self.in_scene:
                 with located(f"nodes[{index}]"):
                     check_values("its transform", self.transforms[index])
 
@@ -80,6 +83,15 @@ def _scene_roots(document: Document) -> tuple[int, ...]:
     if len(scenes) > 1:
         document.notes.notice(f"has {len(scenes)} scenes, and shows its default one, scenes[{default}]")
     return roots
+
+
+def _center(document: Document) -> Vector:
+    """What CESIUM_RTC adds to all positions. A file that can do without it stays where it is."""
+    extensions = document.root.extensions
+    if not (extensions and extensions.rtc and "CESIUM_RTC" in document.required_extensions):
+        return 0.0, 0.0, 0.0
+    x, y, z = extensions.rtc.center
+    return x, z, -y
 
 
 def _local_transforms(nodes: Sequence[schema.Node]) -> Floats:

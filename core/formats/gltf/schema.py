@@ -141,7 +141,12 @@ class NodeLight(Property):
     light: Index
 
 
+class NodeVisibility(Property):
+    visible: bool = True
+
+
 class NodeExtensions(Property):
+    visibility: NodeVisibility | None = Field(None, alias="KHR_node_visibility")
     instancing: Instancing | None = Field(None, alias="EXT_mesh_gpu_instancing")
     light: NodeLight | None = Field(None, alias="KHR_lights_punctual")
 
@@ -171,6 +176,10 @@ class Node:
     scale: Triple = (1.0, 1.0, 1.0)
     extensions: NodeExtensions | None = None
     extras: Annotated[NodeExtras, ObjectOrNothing] = UNLINKED
+
+    @property
+    def is_hidden(self) -> bool:
+        return bool(self.extensions and self.extensions.visibility and not self.extensions.visibility.visible)
 
     @property
     def light(self) -> int | None:
@@ -206,7 +215,12 @@ class Lights(Property):
     lights: tuple[JsonObject, ...] = ()  # Each is checked against `light_schema` when it is first needed.
 
 
+class RelativeToCenter(Property):
+    center: Triple  # In Earth's frame, in which +z is up.
+
+
 class RootExtensions(Property):
+    rtc: RelativeToCenter | None = Field(None, alias="CESIUM_RTC")
     lights: Lights | None = Field(None, alias="KHR_lights_punctual")
     variants: Variants | None = Field(None, alias="KHR_materials_variants")
 

@@ -7,10 +7,11 @@ from core.formats.gltf import schema
 from core.formats.gltf.accessors import WIDTHS, read_indices, read_stored, to_floats
 from core.formats.gltf.compression import DracoMesh, decode_draco
 from core.formats.gltf.document import Document, look_up
+from core.formats.points import triangles_for_points
 from core.scene.arrays import Floats, Integers
 from core.scene.checks import check_indices
 
-TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = 4, 5, 6  # The modes below these are points and lines.
+POINTS, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = 0, 4, 5, 6  # The modes between these are lines.
 
 
 class Vertices:
@@ -64,6 +65,8 @@ class Vertices:
 
 
 def triangle_count(index_count: int, mode: int) -> int:
+    if mode == POINTS:
+        return triangles_for_points(index_count)
     return index_count // 3 if mode == TRIANGLES else max(index_count - 2, 0)
 
 
@@ -80,6 +83,8 @@ def renumber(triangles: Integers, vertex_count: int) -> tuple[Integers, Integers
 
 
 def _triangulate(indices: Integers, mode: int) -> Integers:
+    if mode == POINTS:  # Until it has a shape, each is a triangle without area.
+        return indices[:, None].repeat(3, axis=1)
     if mode == TRIANGLES or len(indices) < 3:
         return indices[: len(indices) // 3 * 3].reshape(-1, 3)
     if mode == TRIANGLE_FAN:

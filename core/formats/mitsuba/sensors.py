@@ -83,11 +83,11 @@ def _optics(sensor: Plugin, to_world: Floats, aspect: float, notes: Notes) -> di
     """Give the fields of `Camera`."""
     sensor.skip("focus_distance", "shutter_open", "shutter_close")  # Nothing in a scene moves.
     near, far = sensor.number("near_clip", NEAR_CLIP), sensor.number("far_clip", FAR_CLIP)
-    if near > NEAR_CLIP or far < FAR_CLIP:
-        notes.approximate("the view, without its clipping planes")
+    if far < FAR_CLIP:
+        notes.approximate("the view, without its far plane")
     if sensor.type == "orthographic":
-        return {"view_height": 2 * float(np.linalg.norm(to_world[:3, 1])) / aspect}
-    optics: dict[str, Any] = {"fov_y": _vertical_fov(sensor, aspect)}
+        return {"view_height": 2 * float(np.linalg.norm(to_world[:3, 1])) / aspect, "near": near}
+    optics: dict[str, Any] = {"fov_y": _vertical_fov(sensor, aspect), "near": near}
     right, down = (sensor.number(f"principal_point_offset_{axis}", 0) for axis in "xy")
     if right or down:
         optics["shift"] = right * aspect, -down

@@ -21,7 +21,8 @@ CONTINUATION = re.compile(rb"\\[ \t]*\n")
 SLASH = ord("/")
 FLAT = -1  # In place of a smoothing group.
 UNDRAWN = {
-    **dict.fromkeys(("p", "l"), "points and lines"),
+    "p": "points beside faces",
+    "l": "lines",
     **dict.fromkeys(("curv", "curv2", "surf"), "free-form curves and surfaces"),
     **dict.fromkeys(("call", "csh"), "calls of other files and programs"),
 }
@@ -62,8 +63,10 @@ class ObjFile:
             self._read_block(lines)
         del text
         if not self._faces:
-            points = f"{self._counts[0]:,} points and " if self._counts[0] else ""
-            raise SceneError(f"has {points}no faces to draw")
+            if not self._counts[0]:
+                raise SceneError("has no faces or points to draw")
+            self._undrawn.discard(UNDRAWN["p"])  # It is a point cloud, whether or not it says so.
+            self._faces.append((np.empty(0, int), np.empty(0, int), np.empty((0, 3), int)))
         notes.ignore(*self._undrawn)
 
         line_numbers, sizes, corners = (np.concatenate(each) for each in zip(*self._faces, strict=True))
@@ -131,7 +134,7 @@ class ObjFile:
             if colors.min() < 1:
                 attributes["colors"] = Attribute(colors)
 
-        is_one_group = (groups == groups[0]).all() and groups[0] != FLAT
+        is_one_group = (groups == groups[:1]).all() and FLAT not in groups[:1]
         groups = np.where(groups == FLAT, len(self._group_numbers) + np.arange(len(sizes)), groups)
         positions = vertices[:, :3].copy()
         return PolygonMesh(positions, sizes, corners[:, 0] - 1, attributes, None if is_one_group else groups)

@@ -15,6 +15,7 @@ from core.formats.looks import PAINTED, PLAIN, Look
 from core.formats.obj.geometry import ObjFile
 from core.formats.obj.mtl import Library
 from core.formats.parts import Part, PartsImporter
+from core.formats.points import triangles_for_points
 from core.formats.reading import find_asset
 from core.formats.validation import excerpt
 
@@ -29,21 +30,29 @@ class ObjImporter(PartsImporter):
     def read(self) -> None:
         self._file = ObjFile(self.path, self.notes)
         used = [self._file.parts[number] for number in np.unique(self._file.part_of_face)]
-        self.size = Size(objects=len(used), triangles=self._file.polygons.triangle_count)
+        self._polygons, self._transform = self._file.polygons.near_origin()
+        triangles = self._polygons.triangle_count or triangles_for_points(len(self._polygons.positions))
+        self.size = Size(objects=len(used) or 1, triangles=triangles)
         self._looks = self._read_looks(dict.fromkeys(part.material for part in used))
 
     def parts(self, crease_angle: float, variant: str | None) -> list[Part]:
         file = self._file
+        if not len(self._polygons.sizes):
+            look = PAINTED if "colors" in self._polygons.attributes else PLAIN
+            return [
+                Part(self.path.stem, mesh, look, self._transform)
+                for mesh in self._polygons.points(self.notes)
+            ]
         painted = {PLAIN: PAINTED}
         nodes = NodesByPath()
         parts = []
-        for number, mesh in file.polygons.meshes(self.notes, crease_angle, file.part_of_face).items():
+        for number, mesh in self._polygons.meshes(self.notes, crease_angle, file.part_of_face).items():
             source = file.parts[number]
             look = self._looks.get(source.material, PLAIN)
             if mesh.colors is not None and mesh.colors.min() < 1 and "base_color" not in look.maps:
                 look = painted.setdefault(look, replace(look, has_vertex_colors=True))
             name = "/".join(dict.fromkeys(filter(None, (source.object_name, source.group))))
-            parts.append(Part(name or self.path.stem, mesh, look, node=nodes.at(name)))
+            parts.append(Part(name or self.path.stem, mesh, look, self._transform, node=nodes.at(name)))
         return parts
 
     def _read_looks(self, names: Iterable[str | None]) -> dict[str | None, Look]:

@@ -17,6 +17,8 @@ from core.scene.arrays import Floats, Integers
 # Programs spell the same properties in several ways.
 UVS = (("u", "v"), ("s", "t"), ("texture_u", "texture_v"), ("texture_s", "texture_t"))
 COLORS = (("red", "green", "blue"), ("r", "g", "b"), ("diffuse_red", "diffuse_green", "diffuse_blue"))
+SPLAT_COLORS = ("f_dc_0", "f_dc_1", "f_dc_2")
+FIRST_HARMONIC = 0.28209479  # The constant spherical harmonic, of which those are the coefficients.
 CORNERS = ("vertex_indices", "vertex_index")
 NO_TABLE = Table({}, {})
 
@@ -39,10 +41,6 @@ class PlyFile:
         if positions is None:
             raise SceneError("has no vertices with an x, a y and a z")
         sizes, vertices = self._faces()
-        if not len(sizes):
-            raise SceneError(
-                f"has {len(positions):,} points and no faces; point clouds and splats cannot be drawn"
-            )
         positions = positions.astype(np.result_type(positions, np.float32), copy=False)
         self.polygons = PolygonMesh(positions, sizes, vertices, self._attributes(sizes))
         # MeshLab's index, for each face, into the images that the comments name.
@@ -65,7 +63,7 @@ class PlyFile:
             if name in strips.lengths:
                 triangles = _unstrip(strips.lengths[name], _indices(strips.columns[name]))
                 return np.full(len(triangles), 3), triangles.ravel()
-        if faces.columns:
+        if any(map(len, faces.columns.values())):
             raise SceneError("its faces have no list called vertex_indices")
         return np.empty(0, int), np.empty(0, int)
 
@@ -75,7 +73,7 @@ class PlyFile:
             attributes["normals"] = Attribute(normals)
 
         faces = self._tables.get("face", NO_TABLE)
-        if np.array_equal(faces.lengths.get("texcoord", ()), 2 * sizes):
+        if len(sizes) and np.array_equal(faces.lengths.get("texcoord", ()), 2 * sizes):
             uvs = faces.columns["texcoord"].reshape(-1, 2)
             attributes["uvs"] = Attribute(top_down(uvs), np.arange(len(uvs)))
         elif (vertex_uvs := self._columns("vertex", *UVS)) is not None:
@@ -85,6 +83,9 @@ class PlyFile:
 
         if (colors := self._colors("vertex")) is not None:
             attributes["colors"] = Attribute(colors)
+        elif (harmonics := self._columns("vertex", SPLAT_COLORS)) is not None:
+            self._notes.approximate("Gaussian splats as points")
+            attributes["colors"] = Attribute(linear_colors((0.5 + FIRST_HARMONIC * harmonics).clip(0, 1), 1))
         elif (colors := self._colors("face")) is not None and len(colors) == len(sizes):
             attributes["colors"] = Attribute(colors, np.arange(len(sizes)).repeat(sizes))
         return attributes

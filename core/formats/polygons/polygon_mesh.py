@@ -1,12 +1,14 @@
 """Faces of any size whose attributes each have their own indices, and the `Mesh`es that they make."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from core.errors import SceneError, located
 from core.formats import limits
+from core.formats.far_origin import near_origin
 from core.formats.notes import Notes
+from core.formats.points import mesh_of_points
 from core.formats.polygons.smoothing import crease_normals
 from core.formats.polygons.triangulation import triangulate
 from core.scene import Mesh
@@ -48,6 +50,17 @@ class PolygonMesh:
     @property
     def triangle_count(self) -> int:
         return int(self.sizes.sum()) - int(np.minimum(self.sizes, 2).sum())
+
+    def points(self, notes: Notes) -> list[Mesh]:
+        """The mesh that shows its positions as a point cloud, unless none is finite."""
+        attributes = {name: _finite(a.values) for name, a in self.attributes.items() if a.indices is None}
+        mesh = mesh_of_points(self.positions, attributes, notes)
+        return [mesh] if mesh else []
+
+    def near_origin(self) -> tuple["PolygonMesh", Floats]:
+        """Give it without any map coordinates, and the transform that puts it back."""
+        positions, transform = near_origin(self.positions)
+        return self if positions is self.positions else replace(self, positions=positions), transform
 
     def mesh(self, notes: Notes, crease_angle: float = 0.0) -> Mesh:
         """All of it as one mesh. Where it lacks normals, an angle above 0 smooths it."""

@@ -24,6 +24,7 @@ PLAIN_FIELDS = (
     "view_height",
     "sensor_height",
     "shift",
+    "near",
     "aspect",
     "aperture",
     "f_number",
@@ -66,6 +67,7 @@ class ViewEntry(Entry):
     blade_rotation: Number = Camera.blade_rotation
     focus: Positive | None = None
     units_per_meter: Annotated[Number, Within(*UNITS_PER_METER)] = Camera.units_per_meter
+    near: NonNegative = Camera.near
     aspect: Positive | None = None
     name: str = ""
 

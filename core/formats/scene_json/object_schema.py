@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from core.formats.import_options import Axis, Glass, Unit
+from core.formats.import_options import Axis, BackFaces, Glass, Unit
 from core.formats.scene_json.choices import AnyCase, ChangesByType
 from core.formats.scene_json.entry import Entry, FileName, Seed, Switch, TypedEntry
 from core.formats.scene_json.light_schema import LIGHT_TYPES
@@ -96,6 +96,7 @@ class MeshEntry(AssemblyEntry):
     up_axis: Annotated[Axis, AnyCase] | None = None
     units: Annotated[Unit, AnyCase] | None = None
     crease_angle: Annotated[Number, Field(ge=0, le=180)] | None = None
+    back_faces: Annotated[BackFaces, AnyCase] | None = None
 
 
 class ProceduralEntry(AssemblyEntry):

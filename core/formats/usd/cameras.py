@@ -29,6 +29,8 @@ def read_camera(stage: Stage, prim: Usd.Prim, transform: Floats) -> Camera:
         if f_number > 0 and focus > 0:
             view |= {"aperture": focal_length * TENTH / (2 * f_number), "focus": focus}
     _, up, back, eye = transform[:3].T
+    if prim.GetAttribute("clippingRange").HasAuthoredValue():
+        view["near"] = max(float(stage.value(prim, "clippingRange", (0, 0))[0]), 0.0)
     return Camera(
         eye=as_vector(eye),
         look_at=as_vector(eye - back / np.linalg.norm(back)),

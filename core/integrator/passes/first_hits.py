@@ -7,7 +7,7 @@ from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
 from core.device import Array, Record, func
 from core.device.language import minimum, select, static, vec3, vec4
-from core.device.math import dot, is_finite, largest
+from core.device.math import TINY, dot, is_finite, largest
 from core.film.gbuffer import NO_OBJECT
 from core.integrator.passes.gbuffer import facing_normal, is_mirror_or_clear_glass
 from core.integrator.passes.light_tracing import LampSampling
@@ -38,6 +38,7 @@ class FrameTarget(Record):
     chains: Array[int]  # For each pixel.
     lamps: LampSampling
     cache: RadianceCache
+    near: float  # The depth at which camera rays start.
     bounces: int  # To trace without looking whether any paths are left, or 0 to trace them all.
 
 
@@ -58,6 +59,7 @@ def record_first_hits(paths: PathQueue, hits: Hits, context: ShadeContext, targe
                 seen.object = NO_OBJECT
                 if from_camera:
                     seen.emission = _take_emission(path, hit, context, target)
+                    seen.distance = target.near / max(dot(path.direction, target.lamps.forward), TINY)
                 else:
                     seen = target.frame.first_hits[pixel]
                 target.chains[pixel] = _describe(seen, chain, path, hit, context)

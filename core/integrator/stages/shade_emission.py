@@ -11,7 +11,7 @@ The weight needs the pdf that light sampling would have had, which is a walk up 
 
 from core.bvh.ray import MISS, Hit
 from core.device import func
-from core.device.language import vec3
+from core.device.language import static, vec3
 from core.device.math import dot, largest
 from core.integrator.caustics.weights import path_pdf_against_photons
 from core.integrator.stage import stage
@@ -37,11 +37,22 @@ def shade_emission(light_hits: LightHitQueue, paths: PathQueue, hits: Hits, cont
             context.state.set_transparency(path.id, dot(light_hit.throughput, vec3(1 / 3)))
         else:
             contribution = vec3(0.0)
-            if hit.primitive == MISS:
+            if _leaves_scene(hit, context):
                 contribution = _from_infinite_lights(light_hit, path, last_vertex, context)
             else:
                 contribution = _from_emitter(light_hit, path, hit, last_vertex, context)
             context.state.add_radiance(path.id, contribution)
+
+
+@func
+def _leaves_scene(hit: Hit, context: ShadeContext) -> bool:
+    """Whether the ray has hit nothing, or only a backdrop."""
+    leaves = hit.primitive == MISS
+    if static(context.features.layered):  # noqa: SIM102
+        if not leaves:
+            world = context.world
+            leaves = world.materials.parameters[world.shapes.geometry.at(hit).material].is_backdrop
+    return leaves
 
 
 @func

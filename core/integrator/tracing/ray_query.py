@@ -33,13 +33,16 @@ class RayQuery(Record):
     first_bulb: int  # The primitives from here on are the surfaces of lights, which cast no shadow.
     wave: Wave
     dimension: int  # Of the random numbers for alpha tests, and for tracking through media.
-    culls: Static[bool]  # Whether the backs of single-sided surfaces are ignored.
+    is_for_shadow_rays: bool
+    culls_all: bool  # These two are `AlphaFilter`'s.
+    culls: Static[bool]
 
     @staticmethod
-    def of(accelerator: Accelerator, world: World, wave: Wave, dimension: int, culls: bool) -> "RayQuery":
-        return RayQuery(
-            accelerator, world.shapes, world.materials, world.panes, world.first_bulb, wave, dimension, culls
-        )
+    def of(
+        accelerator: Accelerator, world: World, wave: Wave, dimension: int, culls: bool, culls_all: bool
+    ) -> "RayQuery":
+        scene = accelerator, world.shapes, world.materials, world.panes, world.first_bulb
+        return RayQuery(*scene, wave, dimension, False, culls_all, culls)
 
     @property
     def features(self) -> SceneFeatures:
@@ -50,7 +53,8 @@ class RayQuery(Record):
 
     def for_shadow_rays(self) -> "RayQuery":
         """The query of the same bounce's shadow rays. It runs on the host and on the device."""
-        return replace(self, dimension=self.dimension + (SHADOW_RAY_DIMENSION - RAY_DIMENSION), culls=False)
+        dimension = self.dimension + (SHADOW_RAY_DIMENSION - RAY_DIMENSION)
+        return replace(self, dimension=dimension, is_for_shadow_rays=True, culls=False)
 
     @func
     def closest(self, ray: Ray, hit_filter: HitFilter) -> Hit:
@@ -62,8 +66,9 @@ class RayQuery(Record):
     @func
     def alpha_filter(self, path: int) -> AlphaFilter:
         """The any-hit filter of the path with that id."""
+        key = self.wave.sampler(path).key(self.dimension)
         return AlphaFilter(
-            self.shapes, self.materials, self.wave.sampler(path).key(self.dimension), self.culls
+            self.shapes, self.materials, key, self.is_for_shadow_rays, self.culls_all, self.culls
         )
 
     @func

@@ -101,7 +101,7 @@ class PhotonBatches:
         # Trace as many whole maps in a wave as fit, or else a map in parts.
         casters = resources.device_scene.uploaded.casters
         work = PhotonWork(casters, plan.aim.on_device, plan.count, self._states, maps)
-        shot = resources.shot(resources.camera, replace(settings, compact=True, cull_back_faces=False))
+        shot = resources.shot(resources.camera, replace(settings, compact=True))
         wanted = min(plan.count * len(samples), len(self._states))
         for wave in _waves(plan.count, samples, min(resources.prepare_queues(wanted), len(self._states))):
             wave = replace(wave, seed=maps.seed, sobol=settings.sampler == "sobol")

@@ -35,7 +35,8 @@ def probe(
     """Through media, it is the first real surface. Where there is none, it is the first medium's."""
     scene, (width, height) = resources.scene, resources.settings.resolution
     origin, direction = camera.ray(x, y, width / height)
-    found = first = _first_surface(resources, camera, origin, origin, direction)
+    start = origin + direction * (camera.near / (direction @ camera.basis()[2]))
+    found = first = _first_surface(resources, camera, origin, start, direction)
     for _ in range(MAX_CROSSINGS * through_media):
         if not (found and found.object is not None and scene.objects[found.object].material.surfaceless):
             break

@@ -33,6 +33,7 @@ class DeviceCamera(Record):
     basis: Matrix  # From world space to camera space: its rows are right, up and forward.
     half_view: vec2  # Half the width and height of the picture, at distance 1.
     center: vec2  # The field in the middle of the picture, which lens shift moves off the axis.
+    near: float  # The depth at which rays start, or 0 to start on the lens.
     aperture: Aperture
     thin: ThinLens
     real: RealLens
@@ -50,6 +51,8 @@ class DeviceCamera(Record):
             ray = self.real.sample(field, u, self.aperture)
         else:
             ray = self.thin.sample(field, u, self.aperture)
+        if self.near > 0.0:
+            ray.origin += ray.direction * (max(self.near - ray.origin.z, 0.0) / max(ray.direction.z, TINY))
         origin = self.eye + self.basis.transposed_times(ray.origin)
         return Ray(origin, self.basis.transposed_times(ray.direction), HUGE), ray.weight
 

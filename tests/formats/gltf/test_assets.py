@@ -1,13 +1,16 @@
 """Third-party models, against the table in the README that comes with them."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from core.formats import load_scene
+from core.formats.points import triangles_for_points
 
 ROW = re.compile(r"^\| `(gltf/[^`]+)` \| ([\d,]+) \|", re.MULTILINE)  # File, triangles.
+POINTS = {"MeshPrimitiveModes": 7}
 
 
 def test_every_model_has_its_triangle_count_and_all_of_its_images(test_data, subtests, caplog):
@@ -16,7 +19,8 @@ def test_every_model_has_its_triangle_count_and_all_of_its_images(test_data, sub
     for file, triangles in rows:
         with subtests.test(file):
             caplog.clear()
-            assert load_scene(test_data / "assets" / file).triangle_count == int(triangles.replace(",", ""))
+            expected = int(triangles.replace(",", "")) + triangles_for_points(POINTS.get(Path(file).stem, 0))
+            assert load_scene(test_data / "assets" / file).triangle_count == expected
             assert not caplog.messages
 
 

@@ -18,7 +18,7 @@ def rng():
 
 def load_mesh(model, **keys):
     model.node(mesh=model.mesh(**keys))
-    return model.load().objects[0].shape
+    return model.load(back_faces="show").objects[0].shape
 
 
 def filtered_tangents(model, stored, name):

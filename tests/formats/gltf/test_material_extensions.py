@@ -14,7 +14,7 @@ BLENDER = "Khronos glTF Blender I/O v4.2.70"
 
 def load_material(model, **extensions):
     model.material(extensions={f"KHR_materials_{name}": value for name, value in extensions.items()})
-    return model.load().objects[-1].material
+    return model.load(back_faces="show").objects[-1].material
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def load_material(model, **keys):
 def test_defaults_are_a_rough_white_metal(model):
     model.node(mesh=model.mesh())
     model.material()
-    for placed in model.load().objects:
+    for placed in model.load(back_faces="show").objects:
         name = placed.material.name
         assert placed.material == Material(name=name, base_color=(1, 1, 1), metallic=1, roughness=1, ior=1.5)
 

@@ -83,7 +83,7 @@ def test_lines_are_skipped_with_a_notice(model, caplog):
     caplog.set_level(logging.INFO, "core")
     model.node(mesh=model.mesh(mode=gltf.LINE_STRIP))
     assert model.load().objects == ()
-    assert "points and lines" in caplog.text
+    assert "lines have no surface" in caplog.text
     assert "no triangles" in caplog.text
 
 

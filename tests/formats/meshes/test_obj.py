@@ -158,7 +158,7 @@ def test_a_missing_or_remote_image_is_magenta(material, tmp_path, name, caplog):
 def test_what_is_missing_or_left_out_is_said_once(load, caplog):
     load("a.obj", f"mtllib gone.mtl\n{TRIANGLE}usemtl a\nf 1 2 3\nl 1 2\nl 2 3\nv nan 0 0\nf 1 2 4")
     load("a.obj", f"{TRIANGLE}usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3")
-    remarks = ("gone.mtl: no such file", "points and lines", "non-finite", 'defines "a" and 1 more')
+    remarks = ("gone.mtl: no such file", "ignored: lines", "non-finite", 'defines "a" and 1 more')
     assert [caplog.text.count(remark) for remark in remarks] == [1] * 4
 
 
@@ -166,7 +166,7 @@ def test_what_is_missing_or_left_out_is_said_once(load, caplog):
     ("text", "cause"),
     [
         ("", "has no faces"),
-        (TRIANGLE, "has 3 points and no faces"),
+        ("o empty\n", "has no faces or points"),
         (TRIANGLE + "f 1 2 4", "line 4: a face uses a vertex past the 3"),
         (TRIANGLE + "f 1/1 2/1 3/1", "line 4: a face uses a texture coordinate past the 0"),
         (TRIANGLE + f"f 1 2 {2**32 + 3}", "line 4: a face uses a vertex past"),

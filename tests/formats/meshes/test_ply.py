@@ -79,10 +79,10 @@ def test_a_broken_file_is_refused_with_its_cause(load, form, damage, cause):
         load("a.ply", damage(ply(form)))
 
 
-@pytest.mark.parametrize(
-    ("faces", "cause"),
-    [([], "has 5 points and no faces; point clouds"), ([(0, 1, 5)], "index 5 is out of range")],
-)
-def test_bare_points_and_missing_vertices_are_refused(load, faces, cause):
-    with pytest.raises(SceneError, match=cause):
-        load("a.ply", ply(faces=faces))
+def test_a_table_of_no_faces_leaves_points(load):
+    assert load("a.ply", ply(faces=[])).triangle_count == 5 * 20
+
+
+def test_a_missing_vertex_is_refused(load):
+    with pytest.raises(SceneError, match="index 5 is out of range"):
+        load("a.ply", ply(faces=[(0, 1, 5)]))

@@ -1,0 +1,116 @@
+"""Whether meshes close, which way they face, and what they surround."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from core.scene.arrays import Floats, Integers, Vector
+from core.scene.lights import local_lights
+from core.scene.scene import Scene
+from core.scene.shapes import Mesh, SceneObject, rough_boxes_of
+from core.scene.topology import GOLDEN_RATIO_64, vertex_hashes
+
+BATCH = 2**18  # Triangles.
+WHOLE = 0.999  # A winding number that is 1 but for rounding.
+
+
+class Closure(NamedTuple):
+    """For each mesh, sums over its faces. Those of meshes in one space add up."""
+
+    border: Integers  # A hash of its unpaired edges: 0 if it runs along each as often one way as the other.
+    volume: Floats  # Between its faces and the plane z = `level`. It is negative if they face inwards.
+    level: Floats
+    area: Floats  # Signed, as seen along z. Moving the plane changes the volume by this for each unit.
+
+
+def closure_of(meshes: Sequence[Mesh]) -> Closure:
+    """It needs no sorting, and takes small meshes by the thousand."""
+    counts = np.cumsum([len(mesh.triangles) for mesh in meshes])
+    cuts = [0, *(np.flatnonzero(np.diff(counts // BATCH)) + 1).tolist(), len(meshes)]
+    batches = [_closure_of_batch(meshes[start:stop]) for start, stop in pairwise(cuts)]
+    return Closure(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def _closure_of_batch(meshes: Sequence[Mesh]) -> Closure:
+    vertex_counts = np.array([len(mesh.positions) for mesh in meshes])
+    face_counts = np.array([len(mesh.triangles) for mesh in meshes])
+    first_vertices, first_faces = (np.cumsum(counts) - counts for counts in (vertex_counts, face_counts))
+    positions = np.concatenate([mesh.positions for mesh in meshes])
+    a, b, c = np.concatenate([m.triangles for m in meshes]).T + first_vertices.repeat(face_counts)
+
+    # An edge from p to q counts f(p) g(q) - f(q) g(p), so the same edge backwards cancels it.
+    f = vertex_hashes(positions)
+    g = (f ^ f >> np.uint64(29)) * GOLDEN_RATIO_64
+    ga, gb, gc = g[a], g[b], g[c]
+    border = f[a] * (gb - gc) + f[b] * (gc - ga) + f[c] * (ga - gb)
+
+    x, y, z = positions.T.astype(float, order="C")
+    level = np.add.reduceat(z, first_vertices) / vertex_counts
+    z -= level.repeat(vertex_counts)
+    area = ((x[b] - x[a]) * (y[c] - y[a]) - (x[c] - x[a]) * (y[b] - y[a])) / 2
+    volume = area * (z[a] + z[b] + z[c]) / 3
+    border, volume, area = (np.add.reduceat(terms, first_faces) for terms in (border, volume, area))
+    return Closure(border, volume, level, area)
+
+
+def faces_around(placed: SceneObject, point: Floats | Vector) -> Iterator[Floats]:
+    """Yield a mesh's corners in batches of 3 × faces × 3, in world space but relative to a point.
+
+    They are counter-clockwise from the front, even if the transform mirrors.
+    """
+    assert isinstance(placed.shape, Mesh)
+    linear = placed.transform[:3, :3]
+    positions = placed.shape.positions @ linear.T.astype(float) + (placed.transform[:3, 3] - point)
+    triangles = placed.shape.triangles[:, :: -1 if np.linalg.det(linear) < 0 else 1]
+    for start in range(0, len(triangles), BATCH):
+        yield positions[triangles[start : start + BATCH].T]
+
+
+def solid_angles(corners: Floats) -> Floats:
+    """Of each face from the origin, which is positive from behind (Van Oosterom and Strackee 1983)."""
+    a, b, c = corners
+    la, lb, lc = np.linalg.norm(corners, axis=2)
+    below = la * lb * lc + (a * b).sum(axis=1) * lc + (b * c).sum(axis=1) * la + (c * a).sum(axis=1) * lb
+    return np.asarray(2 * np.arctan2((a * np.cross(b, c)).sum(axis=1), below))
+
+
+def winding_number(placed: SceneObject, point: Floats | Vector) -> float:
+    """It is 1 inside a closed mesh, -1 inside one that faces inwards, and 0 outside."""
+    return sum(float(solid_angles(corners).sum()) for corners in faces_around(placed, point)) / (4 * np.pi)
+
+
+def volume_around(placed: SceneObject, point: Floats) -> float:
+    """The signed volume of the cones from a point to the faces."""
+    return sum(float((a * np.cross(b, c)).sum()) for a, b, c in faces_around(placed, point)) / 6
+
+
+def light_tight_shell(scene: Scene) -> SceneObject | None:
+    """Find an opaque, closed mesh into which the camera looks, and which holds no light."""
+    objects = scene.objects
+    if not objects:
+        return None
+    lows, highs = rough_boxes_of(objects)
+    glows = np.array([o.material.unlit or any(o.material.emission) for o in objects])
+    lamps = np.reshape([light.position for light in local_lights(scene.lights)], (-1, 3))
+    eye = scene.camera.eye + scene.camera.near * scene.camera.basis()[2]
+    for point, is_eye in ((eye, True), (np.array(scene.camera.look_at), False)):
+        for index in np.flatnonzero(((lows < point) & (highs > point)).all(axis=1) & ~glows).tolist():
+            placed, low, high = objects[index], lows[index], highs[index]
+            has_lamp = ((lamps >= low) & (lamps <= high)).all(axis=1).any()
+            has_glow = ((highs[glows] >= low) & (lows[glows] <= high)).all(axis=1).any()
+            if _shuts_in(placed, point, is_eye) and not (has_lamp or has_glow):
+                return placed
+    return None
+
+
+def _shuts_in(placed: SceneObject, point: Floats, is_eye: bool) -> bool:
+    """From outside, the camera can look in only through hidden backs."""
+    material = placed.material
+    is_clear = material.transmission or material.diffuse_transmission or material.alpha_mode != "opaque"
+    if is_clear or material.surfaceless or material.is_outline or not isinstance(placed.shape, Mesh):
+        return False
+    if material.hides_back:
+        return winding_number(placed, point) < -WHOLE
+    return is_eye and abs(winding_number(placed, point)) > WHOLE

@@ -62,4 +62,5 @@ def test_it_lists_what_differs_and_not_what_is_merely_copied():
     assert Change.between(SCENE, with_second(transform=placement((1, 0, 0)))).objects == [1]
     assert Change.between(SCENE, with_light(position=(0, 1, 2))).lights == [0]
     assert Change.between(SCENE, with_light()).lights == []
-    assert Change.between(SCENE, with_settings(depth=3, nee=False)).settings == {"depth", "nee"}
+    assert Change.between(SCENE, with_settings(seed=3, nee=False)).settings == {"seed", "nee"}
+    assert Change.between(SCENE, with_settings(depth=3)).settings == {"depth", "glass_depth"}

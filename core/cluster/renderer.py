@@ -20,6 +20,7 @@ from core.formats.checkpoints import is_checkpoint_file
 from core.integrator.whole_samples import summed
 from core.render.saving import save_checkpoint
 from core.scene import Scene
+from core.scene.document import Document
 from core.stats import Stats
 from core.util.text import logger
 
@@ -51,7 +52,9 @@ class ClusterRenderer:
         self._seconds = 0.0
 
         # Workers only sample.
-        plain = replace(scene, origin=None, settings=replace(self.settings, denoise=False, aovs=False))
+        plain = replace(
+            scene, document=Document(), settings=replace(self.settings, denoise=False, aovs=False)
+        )
         order = Order(ray.put(plain), workers, core.__version__, ESTIMATOR_VERSION)
         task = ray.remote(max_calls=0, max_retries=RETRIES, **workers.needs)(render_range)
         self._waiting = (task.remote(order, paths) for paths in self._cut())

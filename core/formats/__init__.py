@@ -64,10 +64,10 @@ def load_scene(
 
 
 def save_scene(scene: Scene, path: str | PathLike[str]) -> None:
-    """Write a scene that `load_scene` gave, with all changes made to it since, as a `.json` file.
+    """Write any scene as a `.json` file, which appears whole or not at all.
 
-    The file refers to the models, images and grids that the scene was read from, and appears whole or not
-    at all. Objects may have new transforms, materials and light links, but none may be added or removed.
+    The file refers to the models, images and grids that the scene was read from. Those that came from no file
+    go into a folder beside it: `room.assets` for `room.json`.
 
     Bad input raises `SceneError`, and a failure to write raises `OSError`.
     """

@@ -9,11 +9,12 @@ from core.errors import located
 from core.formats.far_origin import far_origin, moved_by
 from core.formats.import_options import ImportOptions
 from core.formats.importers import Importer, open_model, to_scene_space
+from core.formats.models import read_model
 from core.scene import Camera, Environment, Scene, Sky
 from core.scene.arrays import Floats
+from core.scene.document import IDENTITY, Document, Group, Node, SourceFile
 from core.scene.enclosure import light_tight_shell
 from core.scene.framing import frame_box, subject_bounds, without_idle_near_planes
-from core.scene.origin import Origin, Placed
 from core.scene.shapes import bounds_of
 from core.settings import MAX_IMAGE_SIDE, RenderSettings
 from core.util.text import logger
@@ -27,17 +28,24 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
     with located(path):
         options.check_variant(model.variants)
     transform = to_scene_space(model, options)
-    objects = tuple(model.objects(transform, None, options))
+    brought = replace(read_model(model, options), overruled=dict.fromkeys(options.as_keys()))
+    offset = IDENTITY
 
     # A model at map coordinates is moved to the origin.
-    entry: dict[str, object] = {"TYPE": "mesh", "FILE": path.name}
-    subject = subject_bounds(objects)
+    entry: dict[str, object] = {"TYPE": "mesh", "FILE": path.name} | options.as_keys()
+    subject = subject_bounds(brought.objects)
     if (far := far_origin(*subject)).any():
         log.info("%s: it lies far out, so the origin is moved to (%.10g, %.10g, %.10g)", path, *far)
         entry["TRANS"] = (0.0 - far).tolist()
-        transform = moved_by(-far) @ transform
-        objects = tuple(model.objects(transform, None, options))
-        subject = subject_bounds(objects)
+        offset = moved_by(-far)
+        transform = offset @ transform
+        subject = subject[0] - far, subject[1] - far
+
+    # Its document is that of a scene file which only places it.
+    root = Node(path.stem, Group(offset, model=brought), entry=entry)
+    document = Document().with_nodes([root, *brought.below(root.id)])
+    document = replace(document, source=SourceFile(path=path.absolute(), placed=document.placed))
+    objects = document.objects
 
     cameras = without_idle_near_planes(_cameras(model, transform, bounds_of(objects)), objects)
     settings = model.settings()
@@ -50,19 +58,9 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
         notice = "%s: %s has no environment, so the default sky lights it; --env none turns it off"
         log.info(notice, path, model.format_name, extra={"is_about_the_sky": True})
         environment = Environment(Sky())
-    lights = tuple(model.lights(transform, options))
-
-    # It is saved as a scene file that places the model.
-    origin = Origin(
-        file=path.absolute(),
-        content={"Objects": [entry | options.as_keys()]},
-        stated_objects=[entry],
-        placed=(Placed(objects, lights),),
-        objects=objects,
-    )
     scene = Scene(
         objects=objects,
-        lights=lights,
+        lights=document.lights,
         camera=camera,
         cameras=cameras,
         environment=environment,
@@ -70,7 +68,7 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
         settings=_with_aspect(settings, camera),
         name=path.stem,
         files=tuple(file.absolute() for file in model.files),
-        origin=origin,
+        document=document,
     )
     if shell := light_tight_shell(scene):
         log.warning("%s: %.80r is closed and holds no light, so all inside it is dark", path, shell.name)

@@ -4,6 +4,7 @@ import io
 import os
 import struct
 import tempfile
+import weakref
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
@@ -17,6 +18,7 @@ import numpy as np
 from core.errors import SceneError, located
 from core.formats import limits
 from core.formats.images import image_size, read_rgba
+from core.formats.reading import read_file
 from core.scene.arrays import Bytes
 from core.scene.color import to_srgb
 from core.scene.material import SRGB_SLOTS
@@ -33,6 +35,10 @@ BAND_TEXELS = 2**20  # An image is converted a band of rows at a time, so that n
 # Pillow starts another program for EPS, and only recognises the rest.
 NOT_FOR_PILLOW = ("EPS", "WMF", "BUFR", "GRIB", "HDF5", "MPEG", "IPTC")
 WRONG_FORMAT = (SyntaxError, IndexError, TypeError, struct.error)  # As Pillow's readers report it.
+DECODING_ERRORS = (OSError, ValueError, EOFError, RuntimeError, *WRONG_FORMAT)
+
+# By the `id` of the pixels, for as long as they live, and by whether they are read as a colour.
+_files: dict[tuple[int, bool], Path] = {}
 
 
 @dataclass(frozen=True)
@@ -84,6 +90,12 @@ class TextureImages:
                 with self._excused(name):
                     self._pixels[name] = future.result()
 
+    def note_files(self, paths: Mapping[str, Path]) -> None:
+        """Tell `file_of` that the images with these names are whole files."""
+        for name, path in paths.items():
+            if image := self._pixels[name]:
+                _note_file(image, path)
+
     def pixels(self, name: str, slot: str) -> Bytes | None:
         """A loaded image. A missing one is magenta in a material's `slot` that shows it, and else None."""
         if (image := self._pixels[name]) is None:
@@ -94,10 +106,36 @@ class TextureImages:
     def _excused(self, name: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, EOFError, RuntimeError, *WRONG_FORMAT) as error:  # Decoders raise all.
+        except DECODING_ERRORS as error:
             cause = error if isinstance(error, SceneError) else f"not a readable image: {error}"
             log.warning("%s: %s: %s; a colour that needs it is magenta", self._file, name, cause)
             self._pixels[name] = None
+
+
+def load_texture_image(path: Path, slot: str) -> Bytes:
+    """Read one image that the user has asked for. Unlike one of a scene's many, it must be readable."""
+    with located(path):
+        try:
+            opened = _open(read_file(path))
+            limits.TEXTURE_SIDE.check(max(opened.width, opened.height))
+            image = opened.decode()
+        except SceneError:
+            raise
+        except DECODING_ERRORS as error:
+            raise SceneError(f"not a readable image: {error}") from error
+    _note_file(image, path)
+    return image.as_color if slot in SRGB_SLOTS else image.as_data
+
+
+def file_of(pixels: Bytes, slot: str) -> Path | None:
+    """Give the file that puts just these pixels into a material's slot, if they came from one."""
+    return _files.get((id(pixels), slot in SRGB_SLOTS))
+
+
+def _note_file(image: _Decoded, path: Path) -> None:
+    for is_color, pixels in ((False, image.as_data), (True, image.as_color)):
+        _files[id(pixels), is_color] = path.absolute()
+        weakref.finalize(pixels, _files.pop, (id(pixels), is_color), None)
 
 
 def _require_memory(texels: int) -> None:

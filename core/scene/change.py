@@ -132,7 +132,9 @@ class Change:
         """
         before, after = self.before, self.after
         has_new_contents = before.objects is not after.objects or before.lights is not after.lights
-        return has_new_contents or self.environment or self.medium or before.cameras != after.cameras
+        has_new_nodes = before.document.nodes is not after.document.nodes
+        has_new_cameras = before.cameras != after.cameras
+        return has_new_contents or has_new_nodes or has_new_cameras or self.environment or self.medium
 
 
 def _differing(before: tuple[Any, ...], after: tuple[Any, ...]) -> list[int]:

@@ -14,15 +14,17 @@ from core.errors import SceneError
 from core.scene.arrays import Floats
 from core.scene.camera import Camera
 from core.scene.checks import check_type
+from core.scene.document import Document
+from core.scene.document.following import following
 from core.scene.environment import Environment
 from core.scene.lights import Light
 from core.scene.medium import Medium
-from core.scene.origin import Origin
 from core.scene.shapes import Mesh, SceneObject, bounds_of
 from core.settings import RenderSettings
 
 MAX_LIGHTS = 1_000_000
 MAX_DIRECTIONAL_LIGHTS = 256
+NO_DOCUMENT = Document()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,7 +44,8 @@ class Scene:
     name: str = "scene"
     output_name: str = ""  # What saved images are called, if not `name`.
     files: tuple[Path, ...] = ()  # The absolute paths of all that it was read from, its own file first.
-    origin: Origin | None = field(default=None, repr=False)  # None if it came from no file.
+    # The tree that `objects` and `lights` were flattened from. They may have been replaced since.
+    document: Document = field(default=NO_DOCUMENT, repr=False)
 
     def __post_init__(self) -> None:
         self._settle_tuple("objects", SceneObject, "a SceneObject")
@@ -78,6 +81,14 @@ class Scene:
     def triangle_count(self) -> int:
         """The number of triangles as drawn: a shared mesh counts each time it is used."""
         return sum(len(o.shape.triangles) for o in self.objects if isinstance(o.shape, Mesh))
+
+    def with_document(self, document: Document) -> "Scene":
+        """Give the scene with the objects and the lights that a document flattens to."""
+        return replace(self, document=document, objects=document.objects, lights=document.lights)
+
+    def current_document(self) -> Document:
+        """Give a document that flattens to its objects and lights, however it came by those."""
+        return following(self.document, self.objects, self.lights)
 
     def moved(self, transforms: Mapping[int, Floats]) -> "Scene":
         """Give the scene with new transforms for the objects at these indices.

@@ -19,7 +19,7 @@ from tests.formats.mutation import mutate
 from tests.formats.published import ROOT, VALIDATOR
 
 KINDS = ("", "-colour", "-panorama", "-meshes", "-caustics", "-look", "-back-faces")
-SAMPLES = [ROOT / f"tests/data/version1{kind}.json" for kind in KINDS]
+SAMPLES = [ROOT / f"tests/data/version1{kind}.json" for kind in KINDS] + [ROOT / "tests/data/version2.json"]
 TYPES = {"materials": MATERIAL_TYPES, "objects": OBJECT_TYPES, "lights": LIGHT_TYPES}
 VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}
 MESH = {"TYPE": "mesh", "FILE": "a.glb"}
@@ -101,7 +101,7 @@ def test_words_are_valid_in_any_case_and_whole_numbers_with_a_point():
 @pytest.mark.parametrize(
     ("change", "place"),
     [
-        ({"VERSION": 2}, "VERSION"),
+        ({"VERSION": 3}, "VERSION"),
         ({"Camera": {"EYE": [0, 0, 5]}}, "Camera"),
         ({"Camera": VIEW | {"FOYV": 30}}, "Camera"),
         ({"Camera": VIEW | {"RES": [0, 10]}}, "Camera.RES[0]"),
@@ -115,7 +115,7 @@ def test_words_are_valid_in_any_case_and_whole_numbers_with_a_point():
         ({"Materials": {"a": {"TYPE": "Principled", "RGB_TEXTURE": {}}}}, "Materials.a.RGB_TEXTURE"),
         ({"Objects": [{"MATERIAL": "a"}]}, "Objects[0]"),
         ({"Objects": [MESH | {"SCALE": [1, 0, 1]}]}, "Objects[0].SCALE[1]"),
-        ({"Objects": [MESH | {"BY_PART": {"a": {"LIGHT_GROUP": 32}}}]}, "Objects[0].BY_PART.a.LIGHT_GROUP"),
+        ({"Objects": [MESH | {"BY_PART": {"a": {"LIGHT_GROUP": 32}}}]}, "Objects[0].BY_PART.a"),
         ({"Objects": [MESH | {"BY_LIGHT": {"a": {"RADIUS": -1}}}]}, "Objects[0].BY_LIGHT.a"),
         ({"Lights": [{"TYPE": "spot"}]}, "Lights[0]"),
     ],

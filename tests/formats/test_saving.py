@@ -14,15 +14,10 @@ from core.formats import load_scene, save_scene
 from core.formats.images import load_environment_map, write_image
 from core.scene import (
     CUBE,
-    SPHERE,
-    DensityGrid,
     Environment,
-    EnvironmentMap,
     Material,
-    Medium,
     PointLight,
     SceneObject,
-    Texture,
 )
 from core.settings import SETTINGS
 from tests.formats.editing import assert_same, edit, other_setting, users, with_objects
@@ -142,6 +137,7 @@ def test_edits_of_a_model_are_written_as_differences(room, tmp_path):
     assert content["Materials"] == {
         "oak": {"TYPE": "Edited", "FROM": "model.gltf", "MATERIAL": "oak", "ROUGHNESS": 0.25}
     }
+    assert list(content["Objects"][0].pop("FINGERPRINTS")["BY_LIGHT"]) == ["lamp#2"]
     assert content["Objects"] == [
         {
             "TYPE": "mesh",
@@ -218,7 +214,7 @@ def test_unknown_keys_outlast_edits(sample):
     scene = load(written(sample, **content))
     scene = with_objects(scene, [0], material=replace(scene.objects[0].material, clearcoat=0.5))
     scene = replace(scene, lights=tuple(replace(light, group=4) for light in scene.lights))
-    opal = scene.origin.materials["opal"]
+    opal = scene.document.source.materials["opal"]
     scene = with_objects(
         scene, users(scene, opal), material=replace(opal, medium=replace(opal.medium, g=0.1))
     )
@@ -292,33 +288,10 @@ def test_files_of_a_model_include_its_buffers(room):
     assert load(room).files == (room, room.with_name("model.bin"))
 
 
-STRANGE = Material(name="new", base_color_texture=Texture(np.zeros((1, 1, 4), np.uint8)))
-
-
-@pytest.mark.parametrize(
-    ("name", "change", "cause"),
-    [
-        ("model.gltf", replace, "saved as a .json file"),
-        ("a.json", lambda s: replace(s, origin=None), "came from no file"),
-        ("a.json", lambda s: replace(s, objects=s.objects[1:]), "added to the scene or removed"),
-        ("a.json", lambda s: with_objects(s, [0], shape=SPHERE), '"leg" has a new shape'),
-        ("a.json", lambda s: with_objects(s, [0], material=STRANGE), '"new" has textures'),
-        (
-            "a.json",
-            lambda s: replace(s, environment=Environment(EnvironmentMap(np.ones((1, 2, 3))))),
-            "environment map came from no file",
-        ),
-        (
-            "a.json",
-            lambda s: replace(s, medium=Medium(grid=DensityGrid(np.ones((1, 1, 1))))),
-            "grid came from no file or generator",
-        ),
-    ],
-)
-def test_what_cannot_be_saved_is_refused_before_anything_is_written(room, tmp_path, name, change, cause):
+def test_a_refusal_comes_before_anything_is_written(room, tmp_path):
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
-    with pytest.raises(SceneError, match=f"{name}: .*{cause}"):
-        save_scene(change(load(room)), tmp_path / name)
+    with pytest.raises(SceneError, match=r"model.gltf: .*saved as a .json file"):
+        save_scene(load(room), room)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
@@ -353,7 +326,7 @@ def test_an_unknown_key_is_kept_however_deeply_it_nests(tmp_path, opening, closi
 def test_a_key_too_deep_for_the_encoder_is_an_error_that_leaves_the_file(tmp_path):
     path = written(tmp_path / "a.json", Notes=[])
     scene, before = load(path), path.read_bytes()
-    innermost = scene.origin.content["Notes"]
+    innermost = scene.document.source.content["Notes"]
     for _ in range(100_000):
         innermost.append(innermost := [])
     with pytest.raises(SceneError, match="nested too deeply"):

@@ -305,7 +305,7 @@ def test_albedo_above_one_warns(load, caplog):
 @pytest.mark.parametrize(
     ("place", "value", "message"),
     [
-        ("VERSION", 2, "VERSION 2 needs a newer Wavelight"),
+        ("VERSION", 3, "VERSION 3 needs a newer Wavelight"),
         ("VERSION", 0, "VERSION: must be at least 1, not 0"),
         ("Camera", REMOVE, "Camera: is missing"),
         ("Camera.EYE", [0, 0.5, 0], "Camera: EYE and LOOKAT are the same point"),

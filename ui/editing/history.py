@@ -12,7 +12,7 @@ MAX_STEPS = 200
 
 def with_contents_of(earlier: Scene, scene: Scene) -> Scene:
     """The scene with all that can be edited as it was earlier. The camera stays, since it is no edit."""
-    names = ("objects", "lights", "environment", "medium", "cameras")
+    names = ("document", "objects", "lights", "environment", "medium", "cameras")
     return replace(scene, **{name: getattr(earlier, name) for name in names})
 
 

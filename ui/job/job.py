@@ -126,5 +126,6 @@ def _load(source: str, flags: Namespace, is_windowed: bool) -> tuple[Scene, Scen
 
 
 def _states_denoising(scene: Scene) -> bool:
-    settings = scene.origin.content.get("Settings") if scene.origin else None
+    source = scene.document.source
+    settings = source.content.get("Settings") if source else None
     return (settings or {}).get("DENOISE") is not None

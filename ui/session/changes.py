@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from core import RenderSettings, Scene, SceneError
-from core.scene import Camera, Environment
+from core.scene import Camera, Environment, SceneObject
+from core.scene.document import Document
 from core.scene.lens import Prescription
-from core.scene.origin import Origin
 from core.settings import DEPTHS, SETTINGS
 from ui.job.job import Job
 
@@ -41,6 +41,8 @@ def overruled_flags(job: Job, shown: Scene) -> set[str]:
         flags.update(*_changed(groups, getattr(job.scene, part), getattr(shown, part)))
     if shown.cameras[: len(job.scene.cameras)] != job.scene.cameras:  # A name or an index may be gone.
         flags.add("camera")
+    if (_with_flagged_variant(job.scene) - _with_flagged_variant(shown)) & shown.document.nodes.keys():
+        flags.add("variant")
     return flags
 
 
@@ -51,16 +53,15 @@ def without_flags(job: Job, shown: Scene) -> Scene:
         camera = _merged(CAMERA_GROUPS, stated.camera, start.camera, shown.camera)
     except SceneError:  # The change needs the flags, as a near focus may need another lens.
         camera = shown.camera
-    origin = shown.origin and _without_model_options(shown.origin, shown)
-    if origin and start.settings.denoise and not shown.settings.denoise:  # The window would turn it on again.
-        settings = {**(origin.content.get("Settings") or {}), "DENOISE": False}
-        origin = replace(origin, content={**origin.content, "Settings": settings})
+    document = _without_model_options(shown.current_document())
+    if (source := document.source) and start.settings.denoise and not shown.settings.denoise:
+        settings = {**(source.content.get("Settings") or {}), "DENOISE": False}  # Or the window turns it on.
+        document = replace(document, source=replace(source, content={**source.content, "Settings": settings}))
     return replace(
-        shown,
+        shown.with_document(document),
         camera=shown.camera if shown.camera != start.camera and shown.camera in shown.cameras else camera,
         environment=_merged(ENVIRONMENT_GROUPS, stated.environment, start.environment, shown.environment),
         settings=_merged(SETTING_GROUPS, stated.settings, start.settings, shown.settings),
-        origin=origin,
     )
 
 
@@ -83,13 +84,25 @@ def _choice(value: object) -> object:
     return value.file or value if isinstance(value, Prescription) else value
 
 
-def _without_model_options(origin: Origin, shown: Scene) -> Origin:
-    """Edits name the materials that they start from, so the options that brought those stay with them."""
-    pairs = zip(origin.objects, shown.objects, strict=True)
-    is_edited = any(old.material is not new.material for old, new in pairs)
+def _with_flagged_variant(scene: Scene) -> set[int]:
+    return {
+        id for id, node in scene.document.nodes.items() if node.model and "VARIANT" in node.model.overruled
+    }
+
+
+def _without_model_options(document: Document) -> Document:
+    """Edits name the materials and parts that they start from, so the options that brought those stay."""
+    read = document.source.placed if document.source else {}
+    is_edited = any(
+        not isinstance(old := read.get(id), SceneObject) or old.material is not new.material
+        for id, new in document.placed.items()
+        if isinstance(new, SceneObject)
+    )
     needed = SPACE_OPTIONS + (MATERIAL_OPTIONS if is_edited else ())
-    entries = [
-        {**stated, **{key: loaded[key] for key in needed if key in loaded}}
-        for stated, loaded in zip(origin.stated_objects, origin.content["Objects"], strict=True)
-    ]
-    return replace(origin, content={**origin.content, "Objects": entries})
+    roots = []
+    for node in document.nodes.values():
+        if node.model and node.entry:
+            stated = {key: value for key, value in node.model.overruled.items() if key not in needed}
+            entry = {k: v for k, v in {**node.entry, **stated}.items() if k not in stated or v is not None}
+            roots.append(replace(node, entry=entry))
+    return document.with_nodes(roots)

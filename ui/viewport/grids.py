@@ -32,13 +32,13 @@ class GridPicker:
         self._dialogs.show(FileDialog("Choose a density grid", folder, GRID_SUFFIXES, load))
 
     def _load(self, owner: int | None, path: Path) -> None:
-        take = partial(self._take, owner, self._session.scene.origin)
+        take = partial(self._take, owner, self._session.scene.document.source)
         self.inbox.expect(str(path), partial(load_grid, path), take)
 
-    def _take(self, owner: int | None, origin: object, grid: DensityGrid) -> None:
+    def _take(self, owner: int | None, source: object, grid: DensityGrid) -> None:
         scene = self._session.scene
         try:
-            if scene.origin is not origin:
+            if scene.document.source is not source:
                 raise SceneError("the scene was replaced while it was read")
             self._session.set_scene(_with_grid(scene, owner, _shared(scene, grid)))
         except SceneError as error:

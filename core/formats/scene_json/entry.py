@@ -34,6 +34,7 @@ def _usable_as_a_path(name: str) -> str:
 
 FileName = Annotated[str, AfterValidator(_usable_as_a_path)]
 Seed = Annotated[Whole, Field(ge=0, lt=2**32)]
+NodeId = Annotated[str, Field(strict=True)] | Annotated[int, Field(strict=True)]
 Switch = Annotated[bool, Field(strict=True)]
 
 

@@ -15,7 +15,7 @@ from core.formats.scene_json.object_schema import OBJECT_TYPES
 from core.formats.scene_json.settings_schema import SettingsEntry
 from core.formats.validation import Whole
 
-VERSION = 1
+VERSION = 2  # The newest that can be read. `saving/version.py` has what it adds.
 
 
 class SceneFile(Entry):

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from core.formats.colors import exact_factors, scaled
-from core.formats.scene_json.entry import TypedEntry
+from core.formats.scene_json.entry import NodeId, Switch, TypedEntry
 from core.formats.validation import LightGroup, NonNegative, Number, Positive, Rgb, SunAngle, Triple, Within
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.arrays import Vector
@@ -39,6 +39,8 @@ class LightEntry(TypedEntry):
     temperature: Annotated[Number, Within(*TEMPERATURES)] | None = None
     light_group: LightGroup = 0
     name: str | None = None
+    parent: NodeId | None = None
+    enabled: Switch = True
 
     def light(self, default_name: str) -> Light:
         name = default_name if self.name is None else self.name

@@ -5,9 +5,7 @@ from typing import Any
 
 from core.errors import located
 from core.formats.limits import Size
-from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.light_schema import LIGHT_TYPES
-from core.scene import Light
 
 
 def count_lights(values: Sequence[Any]) -> Size:
@@ -17,12 +15,3 @@ def count_lights(values: Sequence[Any]) -> Size:
     infinite = sum(isinstance(kind, str) and kind.lower() in infinite_kinds for kind in kinds)
     with located("Lights"):
         return Size(lights=len(values), directional_lights=infinite)
-
-
-def read_lights(values: Sequence[Any], keys: KeyChecker) -> list[Light]:
-    lights = []
-    for index, value in enumerate(values):
-        entry = keys.typed_entry(LIGHT_TYPES, value, "Lights", index)
-        with located(f"Lights[{index}]"):
-            lights.append(entry.light(default_name=f"{entry.type.lower()} {index}"))
-    return lights

@@ -14,7 +14,7 @@ from core.formats.scene_json.choices import AnyCase
 from core.formats.scene_json.entry import Entry, FileName, TypedEntry, file_if_text
 from core.formats.scene_json.medium_schema import MediumEntry
 from core.formats.scene_json.parameter_keys import Declared, RgbOrGrey, declared_keys, with_keys
-from core.formats.validation import NonNegative, Number, Rgb, Whole, Within
+from core.formats.validation import NonNegative, Number, Rgb, Triple, Whole, Within
 from core.scene import Material
 from core.scene.checks import LARGEST
 from core.scene.material import (
@@ -53,6 +53,7 @@ class TextureEntry(Entry):
     trans: tuple[Number, Number] = (0.0, 0.0)
     rotat: Number = 0.0
     scale: tuple[Number, Number] = (1.0, 1.0)
+    matrix: tuple[Triple, Triple] | None = None  # In place of those three.
 
 
 Map = Annotated[TextureEntry | None, file_if_text(TextureEntry)]

@@ -26,7 +26,7 @@ from core.formats.scene_json.media import Media
 from core.formats.texture_images import TextureImages
 from core.formats.validation import excerpt
 from core.scene import Material, Texture, Wrap
-from core.scene.origin import Placed
+from core.scene.document import Model
 from core.scene.transforms import uv_transform
 from core.util.text import logger
 
@@ -42,6 +42,7 @@ class Materials:
         paths = {t.file: beside(file, t.file) for t in textures if isinstance(t, TextureEntry)}
         self._images, self._converter = TextureImages(file), GlossinessConverter()
         self._images.load({name: partial(read_file, path) for name, path in paths.items()})
+        self._images.note_files(paths)
         self.files = list(paths.values())
         self.by_key: dict[str, Material] = {}
         for key, entry in entries.items():
@@ -50,7 +51,7 @@ class Materials:
                     material = self._material(_name(key, entry), entry)
                 self._add(key, entry, material)
 
-    def make_edited(self, sources: Mapping[str, Placed]) -> None:
+    def make_edited(self, sources: Mapping[str, Model]) -> None:
         """`sources` has the models and generators that keep their own materials, by their labels."""
         own = cache(lambda source: material_labels(sources[source].objects))
         for key, entry in self._entries.items():
@@ -123,5 +124,5 @@ def _texture(entry: TextureEntry, slot: str, images: TextureImages) -> Texture |
     if pixels is None:
         return None
     wrap_u, wrap_v = (Wrap[name.upper()] for name in entry.wrap)
-    rows = uv_transform(entry.trans, math.radians(entry.rotat), entry.scale)
+    rows = entry.matrix or uv_transform(entry.trans, math.radians(entry.rotat), entry.scale)
     return Texture(pixels, wrap_u, wrap_v, entry.filter == "nearest", entry.uv_set, rows)

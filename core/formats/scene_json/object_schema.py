@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from core.formats.import_options import Axis, BackFaces, Glass, Unit
 from core.formats.scene_json.choices import AnyCase, ChangesByType
-from core.formats.scene_json.entry import Entry, FileName, Seed, Switch, TypedEntry
+from core.formats.scene_json.entry import Entry, FileName, NodeId, Seed, Switch, TypedEntry
 from core.formats.scene_json.light_schema import LIGHT_TYPES
 from core.formats.validation import LightGroup, LightMask, NonNegative, Number, Triple
 from core.scene.arrays import Floats
@@ -37,13 +37,15 @@ Matrix = Annotated[tuple[Row, Row, Row], AfterValidator(_not_flat)]
 LightChanges = Annotated[dict[str, Any], ChangesByType(LIGHT_TYPES)]
 
 
-class PlacedEntry(TypedEntry):
+class NodeEntry(TypedEntry):
+    name: str | None = None
+    id: NodeId | None = None
+    parent: NodeId | None = None  # The `ID` of the group or the model in whose space it is placed.
+    visible: Switch = True
     trans: Triple = (0.0, 0.0, 0.0)
     rotat: Triple = (0.0, 0.0, 0.0)
     scale: tuple[Scale, Scale, Scale] = (1.0, 1.0, 1.0)
     matrix: Matrix | None = None
-    light_group: LightGroup | None = None  # Without these, the parts of a model keep their own.
-    light_mask: LightMask | None = None
 
     @model_validator(mode="after")
     def _is_placed_in_one_way(self) -> Self:
@@ -57,12 +59,32 @@ class PlacedEntry(TypedEntry):
         return compose(self.trans, euler_rotation(self.rotat), self.scale)
 
 
+class GroupEntry(NodeEntry):
+    """It only holds the objects and lights that name it as their `PARENT`."""
+
+
+class PlacedEntry(NodeEntry):
+    light_group: LightGroup | None = None  # Without these, the parts of a model keep their own.
+    light_mask: LightMask | None = None
+
+
 class ShapeEntry(PlacedEntry):
     material: str
 
 
 class CubeEntry(ShapeEntry):
     uvs: Switch | None = None  # Without it, the cube has them if its material needs them.
+
+
+class TrianglesEntry(ShapeEntry):
+    file: FileName
+
+
+class PartEntry(ShapeEntry):
+    """Another use of the mesh of a model's part."""
+
+    source: str = Field(alias="FROM")
+    part: str
 
 
 class OverrideEntry(Entry):
@@ -77,15 +99,28 @@ class PartOverrideEntry(OverrideEntry):
     """One of `BY_PART`."""
 
     matrix: Matrix | None = None  # In world space: through the entry's transform, it would not be exact.
+    name: str | None = None
+    visible: Switch = True
+
+
+class GroupOverrideEntry(Entry):
+    """One of `BY_GROUP`."""
+
+    matrix: Matrix | None = None  # It moves the group from where its model has it, in the model's space.
+    name: str | None = None
+    id: NodeId | None = None
+    visible: Switch = True
 
 
 class AssemblyEntry(PlacedEntry):
     """An object of many parts."""
 
     material: str | None = None
+    by_group: dict[str, GroupOverrideEntry | None] = Field(default_factory=dict)
     by_material: dict[str, OverrideEntry] = Field(default_factory=dict)
-    by_part: dict[str, PartOverrideEntry] = Field(default_factory=dict)
+    by_part: dict[str, PartOverrideEntry | None] = Field(default_factory=dict)
     by_light: dict[str, LightChanges | None] = Field(default_factory=dict)
+    fingerprints: dict[str, dict[str, str]] = Field(default_factory=dict)  # By section and label.
 
 
 class MeshEntry(AssemblyEntry):
@@ -104,11 +139,14 @@ class ProceduralEntry(AssemblyEntry):
     seed: Seed = 0
 
 
-ObjectEntry = ShapeEntry | MeshEntry | ProceduralEntry
+ObjectEntry = ShapeEntry | MeshEntry | ProceduralEntry | GroupEntry
 
 OBJECT_TYPES: dict[str, type[ObjectEntry]] = {
     "cube": CubeEntry,
     "sphere": ShapeEntry,
     "mesh": MeshEntry,
     "procedural": ProceduralEntry,
+    "group": GroupEntry,
+    "part": PartEntry,
+    "triangles": TrianglesEntry,
 }

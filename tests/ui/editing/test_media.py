@@ -176,12 +176,13 @@ def test_grid_that_cannot_be_used_is_an_error_and_loses_nothing(artist, caplog, 
     assert artist.scene is before
 
 
-@pytest.mark.parametrize("part", ["medium", "origin"])
+@pytest.mark.parametrize("part", ["medium", "document"])
 def test_grid_is_not_used_if_what_it_was_meant_for_has_gone(artist, caplog, part):
     artist.click("Scene medium", "Filled")
     name_grid(artist, "smoke.npy")
     artist.dialogs.current._confirm()
-    artist.session.set_scene(gone := replace(artist.scene, **{part: None}))
+    others = {"medium": None, "document": replace(artist.scene.document, source=None)}
+    artist.session.set_scene(gone := replace(artist.scene, **{part: others[part]}))
     wait_for_loading()
     artist.wait()
     assert artist.scene is gone and "while it was read" in caplog.text

@@ -1,92 +1,124 @@
 """`Materials`: one entry for each material that an object cannot get from its model or generator."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count
 
-from core.errors import SceneError
-from core.formats.scene_json.labels import distinct_materials, material_labels, source_labels
+from core.formats.scene_json.labels import distinct_materials, material_labels
+from core.formats.scene_json.material_schema import PLAIN
 from core.formats.scene_json.saving.entries import Json, without
-from core.formats.scene_json.saving.material_keys import can_become, changed_entry, differences
-from core.formats.validation import excerpt
+from core.formats.scene_json.saving.material_keys import changed_entry, differences, new_textures
+from core.formats.scene_json.saving.paths import Paths
 from core.scene import Material, SceneObject
-from core.scene.origin import Origin
+from core.scene.document import Document, Model, SourceFile
 
 
 class MaterialTable:
-    """Starts as the source's. An entry is changed in place if nothing needs it as it was."""
+    """Starts as the source's. An entry is changed in place if nothing needs it as it was.
 
-    def __init__(self, origin: Origin, objects: Sequence[SceneObject]) -> None:
-        self._origin = origin
-        self._sources: dict[str, Json] = origin.content.get("Materials", {})
-        self._entries = dict(self._sources)
-        self.by_key = dict(origin.materials)
-        self._follow_edits(objects)
+    `models` are those that will keep their own materials, by the labels that they will have.
+    """
+
+    def __init__(
+        self, document: Document, source: SourceFile, models: Mapping[str, Model], paths: Paths
+    ) -> None:
+        self._source = source
+        self._models = models
+        self._paths = paths
+        self._stated: dict[str, Json] = source.content.get("Materials", {})
+        self._orphans: set[str] = set()  # The keys of the edits of a model that has gone.
+        self._stated = {key: self._relabelled(key, entry) for key, entry in self._stated.items()}
+        self._entries = dict(self._stated)
+        self.by_key = dict(source.materials)
+        self._follow_edits(document)
         self._keys = {material: key for key, material in reversed(self.by_key.items())}
+        self._numbers: Counter[str] = Counter()
 
-    def key(self, material: Material, before: Material, preferred: str | None = None) -> str:
+    def key(self, material: Material, before: Material | None, preferred: str | None = None) -> str:
         """The key that gives `material` to an object which had `before`. It adds an entry if it must."""
         if preferred is not None and self.by_key[preferred] == material:
             return preferred
         if material not in self._keys:
-            entry, original = self._closest(material, before)
-            stem = material.name or "material"
-            names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
-            key = next(name for name in names if name not in self._entries)
-            entry = changed_entry(without(entry, ["NAME"]), original, material, self._origin.file)
-            self._entries[key] = entry if key == material.name else entry | {"NAME": material.name}
-            self.by_key[key], self._keys[material] = material, key
+            key = stem = material.name or "material"
+            while key in self._entries:
+                self._numbers[stem] += 1
+                key = f"{stem} {self._numbers[stem] + 1}"
+            self._entries[key] = self._new_entry(key, material, before)
+            self.by_key[key] = material
+            self._keys[material] = key
         return self._keys[material]
 
     def entries(self, objects: Sequence[Json]) -> dict[str, Json]:
         """Without the edits that the saved `objects` have ceased to use, which would pile up."""
-        disused = set(_references(self._origin.content["Objects"])) - set(_references(objects))
-        return without(self._entries, (key for key in disused if _kind(self._entries[key]) == "edited"))
+        used = set(_references(objects))
+        disused = set(_references(self._source.content.get("Objects", []))) - used
+        dropped = {key for key in disused if _kind(self._entries[key]) == "edited"} | (self._orphans - used)
+        remade = {key: self._new_entry(key, self.by_key[key], None) for key in self._orphans & used}
+        return without(self._entries | remade, dropped)
 
-    def _follow_edits(self, objects: Sequence[SceneObject]) -> None:
-        in_use = set(distinct_materials(objects))
-        originals = {e["MATERIAL"] for e in self._sources.values() if _edits_one_of_the_file(e)}
+    def _relabelled(self, key: str, entry: Json) -> Json:
+        """A model's label changes when an earlier one of the same name comes or goes."""
+        if _kind(entry) != "edited" or entry.get("FROM") is None:
+            return entry
+        model = self._source.models[entry["FROM"]]
+        labels = [label for label, other in self._models.items() if other is model]
+        if not labels:
+            self._orphans.add(key)
+        return entry if not labels or entry["FROM"] in labels else entry | {"FROM": labels[0]}
+
+    def _follow_edits(self, document: Document) -> None:
+        objects = {id: part for id, part in document.placed.items() if isinstance(part, SceneObject)}
+        in_use = set(distinct_materials(objects.values()))
+        originals = {e["MATERIAL"] for e in self._stated.values() if _edits_one_of_the_file(e)}
         successors: defaultdict[int, list[SceneObject]] = defaultdict(list)
-        for old, new in zip(self._origin.objects, objects, strict=True):
-            successors[id(old.material)].append(new)
-        for key, before in self._origin.materials.items():
-            if before in in_use or key in originals or _kind(self._sources[key]) == "specularglossiness":
+        for node, new in objects.items():
+            if isinstance(old := self._source.placed.get(node), SceneObject):
+                successors[id(old.material)].append(new)
+        for key, before in self._source.materials.items():
+            if before in in_use or key in originals or _kind(self._stated[key]) == "specularglossiness":
                 continue
             users = Counter(part.material for part in successors[id(before)])
             if after := next((m for m, _ in users.most_common() if _can_replace(before, m)), None):
-                self._entries[key] = changed_entry(self._sources[key], before, after, self._origin.file)
+                self._entries[key] = changed_entry(self._stated[key], before, after, self._paths)
                 self.by_key[key] = after
 
-    def _closest(self, material: Material, before: Material) -> tuple[Json, Material]:
-        """The entry to start from, and what it makes. A material keeps its name through edits, as a rule."""
-        able = [(entry, original) for entry, original in self._starts if can_become(original, material)]
-        if not able:
-            raise SceneError(
-                f"the material {excerpt(material.name)} has textures that no material that was read has"
+    def _new_entry(self, key: str, material: Material, before: Material | None) -> Json:
+        """Start from what has most of its textures. A material keeps its name through edits, as a rule."""
+
+        def distance(start: tuple[Json, Material]) -> tuple[int, bool, bool, bool, int]:
+            other = start[1]
+            is_named = bool(material.name) and other.name == material.name
+            changes = len(differences(other, material))
+            return (
+                len(new_textures(other, material)),
+                not is_named,
+                other != before,
+                other is not PLAIN,
+                changes,
             )
-        named = [start for start in able if start[1].name == material.name]
-        own = [start for start in named or able if start[1] == before]
-        return min(own or named or able, key=lambda start: len(differences(start[1], material)))
+
+        entry, original = min(self._starts, key=distance)
+        entry = changed_entry(without(entry, ["NAME"]), original, material, self._paths)
+        return entry if key == material.name else entry | {"NAME": material.name}
 
     @cached_property
     def _starts(self) -> list[tuple[Json, Material]]:
         """Every material that was read, with an entry that makes it and can be changed."""
-        origin, starts = self._origin, []
-        for source, index in source_labels(origin.content["Objects"]).items():
-            for label, material in material_labels(origin.placed[index].objects).items():
+        starts: list[tuple[Json, Material]] = [({"TYPE": "Principled"}, PLAIN)]
+        for source, model in self._models.items():
+            for label, material in material_labels(model.objects).items():
                 starts.append(({"TYPE": "Edited", "FROM": source, "MATERIAL": label}, material))
-        for key, entry in self._sources.items():
+        for key, entry in without(self._stated, self._orphans).items():
             if _kind(entry) == "specularglossiness":  # It has too few keys, and may bake a texture.
                 entry = {"TYPE": "Edited", "MATERIAL": key}
-            starts.append((entry, origin.materials[key]))
+            starts.append((entry, self._source.materials[key]))
         return starts
 
 
 def _can_replace(before: Material, after: Material) -> bool:
     """A mesh's `MATERIAL` decides whether its second UV set is read, so that need must stay the same."""
     second_sets = {any(texture.uv_set for texture in m.textures.values()) for m in (before, after)}
-    return after.name == before.name and can_become(before, after) and len(second_sets) == 1
+    return after.name == before.name and len(second_sets) == 1
 
 
 def _kind(entry: Json) -> str:
@@ -98,8 +130,8 @@ def _edits_one_of_the_file(entry: Json) -> bool:
 
 
 def _references(objects: Sequence[Json]) -> Iterator[str]:
-    for entry in objects:
+    for entry in (entry for entry in objects if _kind(entry) != "group"):
         sections = ("BY_MATERIAL", "BY_PART") if _kind(entry) in ("mesh", "procedural") else ()
         for user in (entry, *(o for section in sections for o in entry.get(section, {}).values())):
-            if user.get("MATERIAL") is not None:
+            if user and user.get("MATERIAL") is not None:
                 yield user["MATERIAL"]

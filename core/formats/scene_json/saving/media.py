@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
-from core.errors import SceneError
 from core.formats.colors import exact_factors
 from core.formats.reading import beside
 from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
 from core.formats.scene_json.saving.entries import Json, without
-from core.formats.scene_json.saving.paths import reference
+from core.formats.scene_json.saving.paths import Paths
 from core.formats.validation import validate
 from core.scene import DensityGrid, Medium
 
 
-def medium_entry(entry: Json, medium: Medium, source: Path) -> Json:
-    """Keys that are still right stay as they are. Paths are relative to `source`, before and after."""
+def medium_entry(entry: Json, medium: Medium, paths: Paths) -> Json:
+    """Keys that are still right stay as they are. Paths are relative to the source, or absolute."""
     before = validate(MediumEntry, entry)
     entry = dict(entry)
     for name, old in before.numbers().items():
@@ -26,9 +25,9 @@ def medium_entry(entry: Json, medium: Medium, source: Path) -> Json:
             entry[keys_of(MediumEntry)[name]] = value
     if medium.grid is None:
         return without(entry, ["GRID"])
-    if before.grid and _names(before.grid, medium.grid, source):
+    if before.grid and _names(before.grid, medium.grid, paths.source):
         return entry
-    return entry | {"GRID": _grid_value(medium.grid, source)}
+    return entry | {"GRID": _grid_value(medium.grid, paths)}
 
 
 def _names(entry: GridEntry, grid: DensityGrid, source: Path) -> bool:
@@ -37,9 +36,7 @@ def _names(entry: GridEntry, grid: DensityGrid, source: Path) -> bool:
     return (str(entry.generator).lower(), entry.seed) == (grid.generator, grid.seed)
 
 
-def _grid_value(grid: DensityGrid, source: Path) -> str | Json:
-    if grid.file:
-        return reference(grid.file, source)
+def _grid_value(grid: DensityGrid, paths: Paths) -> str | Json:
     if grid.generator:
         return {"GENERATOR": grid.generator, "SEED": grid.seed}
-    raise SceneError("a density grid came from no file or generator, so a scene file cannot refer to it")
+    return str(paths.assets.grid(grid))

@@ -1,119 +1,169 @@
-"""`Objects`: a shape's own keys, and the overrides of a model's or a generator's parts."""
+"""`Objects` and `Lights`: an entry for each node that no model has brought."""
 
-from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter, defaultdict
+from functools import cache, cached_property
 
 import numpy as np
 
-from core.errors import SceneError
-from core.formats.scene_json.labels import labels, users_by_label
+from core.formats.scene_json.labels import NodeLabels, source_labels
 from core.formats.scene_json.materials import needs_uvs
-from core.formats.scene_json.saving.entries import Json, updated, with_sections, without
+from core.formats.scene_json.nodes import default_name
+from core.formats.scene_json.object_schema import NodeEntry
+from core.formats.scene_json.saving.entries import Json, updated, without
+from core.formats.scene_json.saving.lights import light_entry
 from core.formats.scene_json.saving.materials import MaterialTable
-from core.formats.validation import excerpt
-from core.scene import Material, SceneObject
+from core.formats.scene_json.saving.overrides import OverrideWriter, with_fingerprints
+from core.formats.scene_json.saving.paths import Paths
+from core.formats.validation import validate
+from core.scene import Light, Mesh, SceneObject
+from core.scene.arrays import Floats
+from core.scene.document import Document, Id, Node, SourceFile
 from core.scene.links import ALL_GROUPS
-from core.scene.shapes import CUBE, MAPPED_CUBE
+from core.scene.shapes import CUBE, MAPPED_CUBE, Shape
 
-SHARED_KEYS = ("MATERIAL", "LIGHT_GROUP", "LIGHT_MASK")  # In lower case, they are fields of an object.
-
-
-def object_entry(
-    source: Json, before: Sequence[SceneObject], after: Sequence[SceneObject], materials: MaterialTable
-) -> Json:
-    """`before` is what the entry `source` brings without its overrides, and `after` what it must bring."""
-    kind = source["TYPE"].lower()
-    for old, new in zip(before, after, strict=True):
-        if new.shape != old.shape and not (kind == "cube" and new.shape in (CUBE, MAPPED_CUBE)):
-            raise SceneError(f"the object {excerpt(old.name)} has a new shape, which cannot be saved")
-    if kind in ("cube", "sphere"):
-        return _shape_entry(source, before[0], after[0], materials)
-    return _Assembly(source, before, after, materials).entry()
+SHAPE_KEYS = ("TYPE", "UVS", "FILE", "FROM", "PART")
 
 
-def _shape_entry(source: Json, old: SceneObject, new: SceneObject, materials: MaterialTable) -> Json:
-    values: Json = {"MATERIAL": materials.key(new.material, old.material, source["MATERIAL"])}
-    defaults: Json = {}
-    for key, default in (("LIGHT_GROUP", 0), ("LIGHT_MASK", ALL_GROUPS)):
-        if getattr(new, key.lower()) != getattr(old, key.lower()):
-            values[key], defaults[key] = getattr(new, key.lower()), default
-    if source["TYPE"].lower() == "cube":
-        values["UVS"], defaults["UVS"] = new.shape is MAPPED_CUBE, needs_uvs(new.material)
-    entry = updated(source, values, defaults)
+class NodeWriter:
+    """Paths in what it gives are still relative to the source, or absolute."""
 
-    if np.array_equal(new.transform, old.transform):
+    def __init__(self, document: Document, source: SourceFile, paths: Paths) -> None:
+        self._document = document
+        self._source = source
+        self._paths = paths
+        self._labels = cache(NodeLabels)
+        self._own = [node for node in document.nodes.values() if node.owner is None]
+        self._brought: defaultdict[Id | None, list[Node]] = defaultdict(list)
+        for node in document.nodes.values():
+            self._brought[node.owner].append(node)
+
+        # The roots of the models that keep their own materials, by their labels.
+        roots = [node for node in self._own if node.model]
+        indices = source_labels([node.entry or {} for node in roots])
+        self._sources = {label: roots[index] for label, index in indices.items()}
+        self._copied_parts: defaultdict[Id, set[str]] = defaultdict(set)  # The labels, by their model's root.
+
+        self._ids = _ids_of_parents(document)
+        models = {label: root.model for label, root in self._sources.items() if root.model}
+        self.materials = MaterialTable(document, source, models, paths)
+
+    def objects(self) -> list[Json]:
+        nodes = [node for node in self._own if not isinstance(node.content, Light)]
+        entries = [self._object_entry(node, index) for index, node in enumerate(nodes)]
+        for index, node in enumerate(nodes):
+            if node.model and node.model.files:  # A generator's parts have no other order.
+                labels = self._labels(node.model)
+                entries[index] = with_fingerprints(entries[index], labels, self._copied_parts[node.id])
+        return entries
+
+    def lights(self) -> list[Json]:
+        entries: list[Json] = []
+        for node in self._own:
+            if isinstance(node.content, Light):
+                entry = _named(light_entry(node.entry, node.content), node, len(entries))
+                values = {"PARENT": self._ids.get(node.parent), "ENABLED": node.visible}
+                entries.append(updated(entry, values, {"PARENT": None, "ENABLED": True}))
+        return entries
+
+    def _object_entry(self, node: Node, index: int) -> Json:
+        content = node.content
+        assert not isinstance(content, Light)
+        if isinstance(content, SceneObject):
+            entry = self._shape_entry(node, content)
+        elif content.model:
+            labels = self._labels(content.model)
+            brought = self._brought[node.id]
+            entry = OverrideWriter(self._document, node, brought, labels).entry(self.materials, self._ids)
+        else:
+            entry = dict(node.entry or {"TYPE": "group"})
+
+        # An `ID` that nothing needs is kept, unless a parent has the same.
+        stated = entry.get("ID")
+        own_id = self._ids.get(node.id, None if stated in self._taken_ids else stated)
+        values = {"ID": own_id, "PARENT": self._ids.get(node.parent), "VISIBLE": node.visible}
+        entry = updated(_named(entry, node, index), values, {"ID": None, "PARENT": None, "VISIBLE": True})
+        return _with_transform(entry, content.transform)
+
+    def _shape_entry(self, node: Node, placed: SceneObject) -> Json:
+        source = dict(node.entry or {})
+        shape = self._shape_keys(placed.shape, source)
+        if source.get("TYPE", "").lower() == shape["TYPE"]:
+            source |= without(shape, ["TYPE"])
+        else:
+            source = shape | without(source, SHAPE_KEYS)
+
+        read = self._source.placed.get(node.id)
+        before = read.material if isinstance(read, SceneObject) else None
+        values: Json = {"MATERIAL": self.materials.key(placed.material, before, source.get("MATERIAL"))}
+        defaults: Json = {}
+        for key, default in (("LIGHT_GROUP", 0), ("LIGHT_MASK", ALL_GROUPS)):
+            if read is None or getattr(placed, key.lower()) != getattr(read, key.lower()):
+                values[key] = getattr(placed, key.lower())
+                defaults[key] = default
+        if shape["TYPE"] == "cube":
+            values["UVS"] = placed.shape is MAPPED_CUBE
+            defaults["UVS"] = needs_uvs(placed.material)
+        return updated(source, values, defaults)
+
+    def _shape_keys(self, shape: Shape, source: Json) -> Json:
+        if not isinstance(shape, Mesh):
+            return {"TYPE": "sphere"}
+        if shape in (CUBE, MAPPED_CUBE):
+            return {"TYPE": "cube"}
+        if source.get("TYPE", "").lower() == "triangles":  # No edit gives a leaf another mesh.
+            return {"TYPE": "triangles"}
+        if shape in self._parts:
+            model, part = self._parts[shape]
+            self._copied_parts[self._sources[model].id].add(part)
+            return {"TYPE": "part", "FROM": model, "PART": part}
+        return {"TYPE": "triangles", "FILE": str(self._paths.assets.mesh(shape))}
+
+    @cached_property
+    def _parts(self) -> dict[Shape, tuple[str, str]]:
+        """The labels of a model and of its part, for each mesh that the scene's models bring."""
+        parts: dict[Shape, tuple[str, str]] = {}
+        for model, source in {root.model: label for label, root in reversed(self._sources.items())}.items():
+            for label, node in self._labels(model).nodes["BY_PART"].items():
+                assert isinstance(node.content, SceneObject)
+                parts.setdefault(node.content.shape, (source, label))
+        return parts
+
+    @cached_property
+    def _taken_ids(self) -> set[str | int]:
+        return set(self._ids.values())
+
+
+def _ids_of_parents(document: Document) -> dict[Id | None, str | int]:
+    """Give an `ID` to each group that an entry must name: the one that it was read with, or else its name."""
+    parents = dict.fromkeys(n.parent for n in document.nodes.values() if n.owner is None and n.parent)
+    ids: dict[Id | None, str | int] = {}
+    taken: set[str | int] = set()
+    uses: Counter[str | int] = Counter()
+    for node in (document.nodes[parent] for parent in parents if parent):
+        stated = (node.entry or {}).get("ID")
+        key = stem = node.name if stated is None else stated
+        while key in taken:
+            uses[stem] += 1
+            key = f"{stem} {uses[stem] + 1}"
+        ids[node.id] = key
+        taken.add(key)
+    return ids
+
+
+def _named(entry: Json, node: Node, index: int) -> Json:
+    is_implied = entry.get("NAME") is None and node.name == default_name(entry, index)
+    return entry if is_implied else entry | {"NAME": node.name}
+
+
+def _with_transform(entry: Json, transform: Floats) -> Json:
+    """Keep the entry's own keys if they give just that transform, and use the plainest that do if not."""
+    keys = ("TRANS", "ROTAT", "SCALE", "MATRIX")
+    stated = validate(NodeEntry, {key: entry[key] for key in ("TYPE", *keys) if key in entry}).transform()
+    if np.array_equal(transform, stated):
         return entry
-    if source.get("MATRIX") is None and np.array_equal(new.transform[:, :3], old.transform[:, :3]):
-        return entry | {"TRANS": new.transform[:3, 3]}
-    return without(entry, ("TRANS", "ROTAT", "SCALE")) | {"MATRIX": new.transform[:3]}
-
-
-class _Assembly:
-    """What most users of a material agree on goes into `BY_MATERIAL`, and the rest into `BY_PART`."""
-
-    def __init__(
-        self,
-        source: Json,
-        before: Sequence[SceneObject],
-        after: Sequence[SceneObject],
-        materials: MaterialTable,
-    ) -> None:
-        self._source, self._before, self._after, self._materials = source, before, after, materials
-        self._users = users_by_label(before)
-        self._labels = labels(part.name for part in before)
-        self._by_material = _cleared(source.get("BY_MATERIAL", {}), list(self._users), SHARED_KEYS)
-        self._by_part = _cleared(source.get("BY_PART", {}), self._labels, (*SHARED_KEYS, "MATRIX"))
-
-    def entry(self) -> Json:
-        for label, users in self._users.items():
-            for key in SHARED_KEYS:
-                self._override(label, users, key)
-        for label, old, new in zip(self._labels, self._before, self._after, strict=True):
-            if new.transform is not old.transform and not np.array_equal(new.transform, old.transform):
-                self._by_part.setdefault(label, {})["MATRIX"] = new.transform[:3]
-        return with_sections(self._source, {"BY_MATERIAL": self._by_material, "BY_PART": self._by_part})
-
-    def _override(self, label: str, users: list[int], key: str) -> None:
-        """Give the users of one material their values of one key."""
-        old, new = ([getattr(parts[i], key.lower()) for i in users] for parts in (self._before, self._after))
-        original = self._before[users[0]].material
-        if key == "MATERIAL":
-            if self._source.get(key) is not None:  # Its entry may have been changed in place.
-                original = self._materials.by_key[self._source[key]]
-            old, new = [original] * len(users), _one_instance_each(original, new)
-        identity = id if key == "MATERIAL" else int
-        olds, news = list(map(identity, old)), list(map(identity, new))
-        changed = [n for n in range(len(users)) if olds[n] != news[n]]
-        if not changed:
-            return
-
-        common, agreeing = Counter(news).most_common(1)[0]
-        others = len(users) - agreeing
-        was_shared = key in self._source.get("BY_MATERIAL", {}).get(label, {})
-        was_own = key in self._source.get("BY_PART", {}).get(self._labels[users[0]], {})
-        is_natural = not others and (was_shared or (key == "MATERIAL" and not was_own))
-        if is_natural or 1 + others < len(changed) + was_shared:
-            value = new[news.index(common)]
-            self._by_material.setdefault(label, {})[key] = self._written(value, original)
-            changed = [n for n in range(len(users)) if news[n] != common]
-        for n in changed:
-            self._by_part.setdefault(self._labels[users[n]], {})[key] = self._written(new[n], original)
-
-    def _written(self, value: Material | int, original: Material) -> str | int:
-        return self._materials.key(value, original) if isinstance(value, Material) else value
-
-
-def _cleared(overrides: dict[str, Any], present: Sequence[str], keys: Sequence[str]) -> dict[str, Json]:
-    """What is kept as it is: overrides that match nothing, and unknown keys."""
-    matched = set(present)
-    kept = {label: without(value, keys if label in matched else ()) for label, value in overrides.items()}
-    return {label: value for label, value in kept.items() if value}
-
-
-def _one_instance_each(first: Material, materials: list[Material]) -> list[Material]:
-    """Makes equal materials identical, to `first` if they equal it. Those are far quicker to compare."""
-    distinct = {first: first}
-    instances = {id(material): material for material in materials}
-    chosen = {identity: distinct.setdefault(material, material) for identity, material in instances.items()}
-    return [chosen[id(material)] for material in materials]
+    linear = transform[:3, :3]
+    if entry.get("MATRIX") is None and np.array_equal(linear, stated[:3, :3]):
+        return entry | {"TRANS": transform[:3, 3]}
+    if np.array_equal(linear, np.diag(np.diag(linear))):
+        return without(entry, keys) | {"TRANS": transform[:3, 3], "SCALE": np.diag(linear)}
+    return without(entry, keys) | {"MATRIX": transform[:3]}

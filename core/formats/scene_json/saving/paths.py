@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import SceneError
@@ -10,6 +11,7 @@ from core.formats.reading import beside
 from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.material_schema import MODELS, SolidEntry
 from core.formats.scene_json.medium_schema import MediumEntry
+from core.formats.scene_json.saving.assets import Assets
 from core.formats.scene_json.saving.entries import Json
 from core.formats.validation import excerpt
 from core.scene.material import TEXTURE_SLOTS
@@ -40,30 +42,37 @@ def moved_schema(value: str, source: Path, file: Path) -> str:
     return reference(path, file) if os.path.isfile(path) else value  # noqa: PTH113 (`is_file` may raise.)
 
 
-def moved_object(entry: Json, source: Path, file: Path) -> Json:
-    """An entry of `Objects` in `source`, as `file` must write it."""
-    return _moved(entry, ["FILE"], source, file) if entry["TYPE"].lower() == "mesh" else entry
+@dataclass(frozen=True)
+class Paths:
+    """Turns the paths of entries, which are relative to `source` or absolute, into those for `file`."""
 
+    source: Path
+    file: Path
+    assets: Assets
 
-def moved_material(entry: Json, source: Path, file: Path) -> Json:
-    kind = entry["TYPE"].lower()
-    if issubclass(MODELS[kind], MediumEntry):
-        return moved_medium(entry, source, file)
-    if issubclass(MODELS[kind], SolidEntry) and entry.get("MEDIUM"):
-        entry = entry | {"MEDIUM": moved_medium(entry["MEDIUM"], source, file)}
-    return _moved(entry, TEXTURE_KEYS[kind], source, file)
+    def to(self, asset: Path) -> str:
+        return reference(self.assets.kept(asset), self.file)
 
+    def moved_object(self, entry: Json) -> Json:
+        return self._moved(entry, ["FILE"]) if entry["TYPE"].lower() in ("mesh", "triangles") else entry
 
-def moved_medium(entry: Json, source: Path, file: Path) -> Json:
-    return _moved(entry, ["GRID"], source, file)
+    def moved_material(self, entry: Json) -> Json:
+        kind = entry["TYPE"].lower()
+        if issubclass(MODELS[kind], MediumEntry):
+            return self.moved_medium(entry)
+        if issubclass(MODELS[kind], SolidEntry) and entry.get("MEDIUM"):
+            entry = entry | {"MEDIUM": self.moved_medium(entry["MEDIUM"])}
+        return self._moved(entry, TEXTURE_KEYS[kind])
 
+    def moved_medium(self, entry: Json) -> Json:
+        return self._moved(entry, ["GRID"])
 
-def _moved(entry: Json, keys: Iterable[str], source: Path, file: Path) -> Json:
-    """Each of `keys` may hold a path, or an entry that may have a `FILE`."""
-    moved = dict(entry)
-    for key in keys:
-        if isinstance(value := entry.get(key), str):
-            moved[key] = reference(beside(source, value), file)
-        elif value:
-            moved[key] = _moved(value, ["FILE"], source, file)
-    return moved
+    def _moved(self, entry: Json, keys: Iterable[str]) -> Json:
+        """Each of `keys` may hold a path, or an entry that may have a `FILE`."""
+        moved = dict(entry)
+        for key in keys:
+            if isinstance(value := entry.get(key), str):
+                moved[key] = self.to(beside(self.source, value))
+            elif value:
+                moved[key] = self._moved(value, ["FILE"])
+        return moved

@@ -1,12 +1,10 @@
 """`Settings` and `Environment`."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from core.errors import SceneError
 from core.formats.scene_json.saving.entries import Json, updated, without_unstated
-from core.formats.scene_json.saving.paths import reference
+from core.formats.scene_json.saving.paths import Paths
 from core.formats.scene_json.settings_schema import DEFAULTS
 from core.scene import Environment, EnvironmentMap, Sky
 from core.settings import RenderSettings, Unstated
@@ -18,14 +16,12 @@ def settings_entry(settings: RenderSettings, source: Mapping[str, Any]) -> Json:
     return without_unstated(updated(source, values, implied))
 
 
-def environment_entry(environment: Environment, source: Mapping[str, Any], file: Path) -> Json:
+def environment_entry(environment: Environment, source: Mapping[str, Any], paths: Paths) -> Json:
     defaults: Json = {"FILE": None, "RGB": None, "SKY": None, "STRENGTH": 1, "ROTATION": 0}
     values = defaults | {"STRENGTH": environment.strength, "ROTATION": environment.rotation}
     match environment.source:
-        case EnvironmentMap(file=Path() as image):
-            values["FILE"] = reference(image, file)
-        case EnvironmentMap():
-            raise SceneError("the environment map came from no file, so a scene file cannot refer to it")
+        case EnvironmentMap() as image:
+            values["FILE"] = paths.to(paths.assets.panorama(image))
         case Sky(sun_elevation=elevation, sun_azimuth=azimuth):
             values["SKY"] = (source.get("SKY") or {}) | {"SUN_ELEVATION": elevation, "SUN_AZIMUTH": azimuth}
         case color if any(color):

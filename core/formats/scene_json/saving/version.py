@@ -1,0 +1,34 @@
+"""Which `VERSION` a file needs. It is raised only for what an older release would get wrong."""
+
+from core.formats.scene_json.saving.entries import Json
+from core.formats.scene_json.saving.paths import TEXTURE_KEYS
+
+FIRST_TYPES = {"cube", "sphere", "mesh", "procedural", "point", "spot", "directional"}
+
+
+def needed_version(content: Json) -> int:
+    entries = (*content.get("Objects", ()), *content.get("Lights", ()))
+    materials = content.get("Materials", {}).values()
+    return 2 if any(map(_is_newer_node, entries)) or any(map(_is_newer_material, materials)) else 1
+
+
+def _is_newer_node(entry: Json) -> bool:
+    kind = entry["TYPE"].lower()
+    if kind not in FIRST_TYPES or entry.get("PARENT") is not None or _is_hidden(entry):
+        return True
+    if kind not in ("mesh", "procedural"):
+        return False
+    return (
+        bool(entry.get("BY_GROUP"))
+        or any(part is None or _is_hidden(part) for part in entry.get("BY_PART", {}).values())
+        or any(light and _is_hidden(light) for light in entry.get("BY_LIGHT", {}).values())
+    )
+
+
+def _is_hidden(entry: Json) -> bool:
+    return entry.get("VISIBLE") is False or entry.get("ENABLED") is False
+
+
+def _is_newer_material(entry: Json) -> bool:
+    textures = map(entry.get, TEXTURE_KEYS[entry["TYPE"].lower()])
+    return any(isinstance(texture, dict) and texture.get("MATRIX") for texture in textures)

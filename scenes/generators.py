@@ -24,6 +24,7 @@ MODULES = {
     "crystal-cavern": "cavern.cavern",
     "cumulus": "media.cumulus",  # A density grid.
     "cypress": "garden.trees",
+    "drinks-table": "baths.glassware",
     "fairy-lights": "studio.fairy_lights",
     "forest": "forest.forest",
     "hills": "garden.hills",
@@ -38,6 +39,7 @@ MODULES = {
     "pool": "garden.pool",
     "prism": "media.optics",
     "rotunda": "garden.rotunda",
+    "swimming-pool": "baths.swimming_pool",
 }
 
 # The objects and distinct triangles that each object has at least, whatever its seed.
@@ -54,6 +56,7 @@ MIN_SIZES = {
     "cloister": Size(309, 21_000),
     "crystal-cavern": Size(20, 8_800_546),
     "cypress": Size(2, 8_192),
+    "drinks-table": Size(9, 21_456),
     "fairy-lights": Size(49, 352),
     "forest": Size(35_000, 616_690),
     "hills": Size(2, 137_824),
@@ -66,8 +69,9 @@ MIN_SIZES = {
     "material-rows": Size(43, 72),
     "orange-tree": Size(33, 5_768),
     "pool": Size(5, 7_586),
-    "prism": Size(1, 12),
+    "prism": Size(1, 18),
     "rotunda": Size(27, 9_516),
+    "swimming-pool": Size(18, 190_000),
 }
 
 

@@ -56,6 +56,16 @@ def star_tiles() -> Material:
     return _jointed("star tiles", color, 0.35, smoothstep(0, 0.035, to_edge), 0)
 
 
+def mosaic(rng: np.random.Generator, light: Color, dark: Color) -> Material:
+    """Sixteen by sixteen matt squares, each of its own shade, in pale grout."""
+    return _squares(rng, "mosaic", 16, light, dark, grout=(0.5, 0.62, 0.64), joint=0.06)
+
+
+def flagstones(rng: np.random.Generator) -> Material:
+    """Four by four squares of sandstone."""
+    return _squares(rng, "flagstones", 4, (0.74, 0.58, 0.42), (0.62, 0.42, 0.28), grout=MORTAR, joint=0.02)
+
+
 def masonry(rng: np.random.Generator, light: Color, dark: Color) -> Material:
     """Eight courses of four blocks, each course shifted by half a block."""
     size, courses, blocks = 512, 8, 4
@@ -100,6 +110,17 @@ def weathered_bronze(rng: np.random.Generator) -> Material:
 def _from_joint(coordinate: Floats) -> Floats:
     """The distance to the nearest whole number."""
     return np.asarray(np.abs(coordinate - np.round(coordinate)))
+
+
+def _squares(
+    rng: np.random.Generator, name: str, count: int, light: Color, dark: Color, *, grout: Color, joint: float
+) -> Material:
+    """`count` by `count` matt squares. The grout covers the share `joint` of each from every edge."""
+    u, v = texel_centres(512)
+    shade = rng.random((count, count))[(count * v).astype(int), (count * u).astype(int)]
+    face = smoothstep(0, joint, np.minimum(_from_joint(count * u), _from_joint(count * v)))
+    texture = color_texture(mix(grout, mix(light, dark, shade), face))
+    return Material(name=name, base_color=(1, 1, 1), specular=0, base_color_texture=texture)
 
 
 def _jointed(

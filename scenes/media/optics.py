@@ -14,9 +14,12 @@ DIAMOND = replace(Material.glass((1, 1, 1), ior=2.42, name="diamond"), dispersio
 
 
 def prism(_rng: np.random.Generator) -> Parts:
-    """It is 1 high, and stands on an equilateral triangle with sides of 1 and a corner towards +Z."""
+    """It stands on an equilateral triangle with sides of 1 and a corner towards +Z.
+
+    It is 1 high, and a bevel around its top catches highlights.
+    """
     radius = 1 / np.sqrt(3)
-    turned = lathe([(0, 0), (radius, 0), (radius, 1), (0, 1)], sides=3)
+    turned = lathe([(0, 0), (radius, 0), (radius, 0.976), (radius - 0.06, 1), (0, 1)], sides=3)
     return [SceneObject(Mesh(turned.positions, turned.triangles), FLINT, name="prism")]
 
 

@@ -10,7 +10,16 @@ from core.scene import Mesh, Texture
 from scenes import GENERATORS
 
 OBJECTS = [name for name in GENERATORS if name != "cumulus"]
-UNSEEDED = {"backdrop", "brilliant", "jade-bowl", "jade-knot", "lantern", "light-bars", "prism"}
+UNSEEDED = {
+    "backdrop",
+    "brilliant",
+    "drinks-table",
+    "jade-bowl",
+    "jade-knot",
+    "lantern",
+    "light-bars",
+    "prism",
+}
 
 
 def fingerprint(parts):

@@ -1,4 +1,4 @@
-"""The scenes of media, subsurface scattering and dispersion."""
+"""The scenes of media, subsurface scattering, dispersion and caustics."""
 
 import numpy as np
 import pytest
@@ -7,19 +7,27 @@ import scenes
 from core.formats import save_scene
 from core.scene import Mesh
 from core.scene.topology import is_closed
+from core.settings import GLASS_DEPTH
 from tests.formats.editing import assert_same
 
 
-@pytest.mark.parametrize("name", ["wax", "prism"])
-def test_what_light_enters_is_closed_and_faces_outwards(name):
-    entered = [
-        o for o in scenes.load_built_in(name).objects if o.material.subsurface or o.material.dispersion
-    ]
+@pytest.mark.parametrize(
+    "names",
+    [("candles", "jade-bowl", "jade-knot"), ("prism", "brilliant"), ("swimming-pool", "drinks-table")],
+)
+def test_what_light_enters_is_closed_and_faces_outwards(names):
+    parts = [part for name in names for part in scenes.GENERATORS[name](0)]
+    entered = [part for part in parts if part.material.subsurface or part.material.is_solid_glass]
     meshes = {placed.shape for placed in entered if isinstance(placed.shape, Mesh)}
     assert len(meshes) > 1
     for mesh in meshes:
         assert is_closed([mesh])
         assert np.linalg.det(mesh.positions[mesh.triangles]).sum() > 0  # Six times its volume.
+
+
+@pytest.mark.parametrize("name", ["pool", "prism"])
+def test_the_scenes_of_caustics_leave_glass_its_own_depth(name):
+    assert scenes.load_built_in(name).settings.glass_depth == GLASS_DEPTH
 
 
 @pytest.mark.filterwarnings("error")

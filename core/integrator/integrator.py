@@ -40,6 +40,7 @@ class Shot:
     camera: DeviceCamera
     settings: RenderSettings
     gathering: Gathering | None = None  # Without photon maps, paths find what caustics they can.
+    bounces: int = 0  # To trace without waiting to see whether any paths are left, or 0 to trace them all.
 
 
 class Integrator:
@@ -73,13 +74,15 @@ class Integrator:
             test_counters=stats.counters if stats else None,
             frame=target if isinstance(target, FrameTarget) else None,
             gathering=shot.gathering,
+            bounces=shot.bounces,
         )
         bounces = self._run(wave, shot, options, target if isinstance(target, Film) else None, profiler)
         profiler.end_of_launches()
         if meanwhile:
             meanwhile()
-        is_cut_short = bool(options.frame and options.frame.bounces)  # Then its last survivors count too.
-        counts = self._buffers.counts(bounces + is_cut_short, settings.depth)
+        counts = self._buffers.counts(
+            bounces + bool(shot.bounces), settings.depth
+        )  # With any that were cut off.
         profiler.finish_wave(wave, *counts, stats.totals() if stats and profiler.is_on else None)
         return counts
 
@@ -90,7 +93,7 @@ class Integrator:
 
     def trace_photons(self, wave: Wave, shot: Shot, photons: PhotonWork) -> None:
         """Add a wave of photons to their maps. This does not wait for the last of them."""
-        options = Options(shot.world.features, photons=photons)
+        options = Options(shot.world.features, photons=photons, bounces=shot.bounces)
         trace_photons(self._scheduler(wave, shot, options, Profiler(False)), options, photons)
 
     def radiances(self, wave: Wave) -> Floats:

@@ -59,6 +59,7 @@ class Options:
     frame: FrameTarget | None = None  # Of a changing view, filled in place of the film.
     gathering: Gathering | None = None
     photons: PhotonWork | None = None  # If the wave's paths are photons.
+    bounces: int = 0  # As in `Shot`.
 
     def is_inlined(self, bounce: int) -> bool:
         """Whether a megakernel traces that bounce. It has no code to record a frame's first hits."""
@@ -141,7 +142,7 @@ class QueueScheduler:
             settings.depth,
             self._glass_depth,
             settings.nee,
-            settings.has_caustics,
+            settings.has_caustics and (world.has_casters or world.features.transparent_shadows),
             maps.photons_per_gather if maps else 0.0,
             settings.roulette,
             settings.clamp or HUGE,
@@ -180,8 +181,8 @@ class QueueScheduler:
 
     def _may_have_paths(self, bounce: int) -> bool:
         """Reading a queue's length stalls the host, so it is done only where the queue may well be empty."""
-        if self._options.frame and self._options.frame.bounces:
-            return bounce < self._options.frame.bounces
+        if self._options.bounces:
+            return bounce < self._options.bounces
         interval = PHOTON_BOUNCES_PER_CHECK if self._options.photons else BOUNCES_PER_CHECK
         is_worth_checking = bounce >= self.settings.depth or (bounce > 0 and bounce % interval == 0)
         return not is_worth_checking or self.buffers.has_paths(bounce)

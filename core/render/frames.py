@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from core.device import Array, kernel
 from core.device.language import static, vec2, vec4
@@ -15,6 +14,7 @@ from core.integrator.whole_samples import summed
 from core.realtime.frame import FirstHit, Frame, Grid, Size
 from core.realtime.radiance_cache import RadianceCache
 from core.realtime.splats import NO_SPLATS, Splats
+from core.render.caustics.frame_photons import FramePhotons
 from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.meter import Meter
 from core.render.resources import RenderResources
@@ -40,7 +40,7 @@ class FrameTracer:
     def __init__(self, resources: RenderResources, meter: Meter, caustics: PhotonMapper) -> None:
         self._resources = resources
         self._meter = meter
-        self._caustics = caustics
+        self._photons = FramePhotons(resources, caustics)
         self._frames = 0  # Each has random numbers of its own.
         self._pictures = 0
         self._bounces = 0
@@ -48,6 +48,7 @@ class FrameTracer:
 
     def forget(self) -> None:
         self._order = None
+        self._photons.forget()
         self._bounces = 0
 
     @property
@@ -99,16 +100,23 @@ class FrameTracer:
         frame = Frame(Grid(*size), self._jitter(frames_to_come), radiance, first_hits, self.is_sharp)
 
         near = resources.scene.camera.near
-        target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache, near, self._bounces)
+        target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache, near)
         with self._meter.counting_time(FrameTarget):
-            gathering = self._caustics.for_frame(self._seed(), is_still)
+            gathering = self._photons.next_map(self._seed(), is_still)
+        shot = replace(
+            resources.shot(resources.camera, resources.settings), gathering=gathering, bounces=self._bounces
+        )
+
+        def meanwhile() -> None:
+            then(frame)
+            self._photons.learn()
+
         done = 0
         live_paths: list[int] = []
         while done < pixels:
             wave = replace(resources.prepare_wave(done, 1, self._z_order()), seed=self._seed())
             done += wave.paths
-            meanwhile = partial(then, frame) if done == pixels else None
-            counts = self._meter.trace(wave, resources.camera, target, gathering, meanwhile=meanwhile)
+            counts = self._meter.trace(wave, shot, target, meanwhile=meanwhile if done == pixels else None)
             live_paths = summed([live_paths, counts])
         self._follow_bounces(live_paths, pixels)
         return frame

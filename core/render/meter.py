@@ -3,18 +3,17 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from core.device.compiler import compile_seconds
 from core.film.film import Film
-from core.integrator.caustics.gather_photons import Gathering
+from core.integrator.integrator import Shot
 from core.integrator.passes.first_hits import FrameTarget
 from core.integrator.passes.traversal_stats import TraversalStats
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import Wave
 from core.integrator.whole_samples import LivePaths
 from core.render.resources import RenderResources
-from core.shading.camera.camera import DeviceCamera
 
 
 @dataclass
@@ -67,9 +66,8 @@ class Meter:
     def trace(
         self,
         wave: Wave,
-        camera: DeviceCamera,
+        shot: Shot,
         target: Film | FrameTarget,
-        gathering: Gathering | None,
         then: Callable[[Wave], None] | None = None,
         meanwhile: Callable[[], None] | None = None,
     ) -> list[int]:
@@ -81,7 +79,6 @@ class Meter:
         is_film = isinstance(target, Film)
         profiler = self._profiler if is_film or self._profiler.watched else Profiler(False)
         stats = TraversalStats() if self._profiler.wants_traversal_stats else None
-        shot = replace(resources.shot(camera, resources.settings), gathering=gathering)
         start = time.perf_counter() - compile_seconds()
         live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, profiler, stats, meanwhile)
         if then:

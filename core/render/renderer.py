@@ -213,7 +213,8 @@ class Renderer:
                 self._sealed.require_resumable(self._provenance())
             wave, gathering = self._next_wave(math.inf if samples is None else samples)
             advance = self.sample_scheduler.advance
-            self._meter.trace(wave, self._resources.camera, self.film, gathering, then=advance)
+            shot = replace(self._resources.shot(self._resources.camera, self.settings), gathering=gathering)
+            self._meter.trace(wave, shot, self.film, then=advance)
             self.passes.image_paths = self.sample_scheduler.paths
 
     def render(self, progress: bool | Callable[["Renderer"], object] = False) -> None:

@@ -113,6 +113,7 @@ class UploadedScene:
             upload_spectrum(),
             objects.first_bulb,
             SolidPanes(Array[int](0) if kinds is None else kinds),
+            objects.has_casters,
             objects.diameter,
         )
 

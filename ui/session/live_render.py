@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -57,7 +58,8 @@ class LiveRender:
 
     @property
     def previewing(self) -> bool:
-        return self._is_in_flight or self.renderer.settings.resolution != self.settings.resolution
+        is_small = self.renderer.settings.resolution != self.settings.resolution
+        return self._is_in_flight or is_small or self.renderer.caustics.is_draft
 
     @property
     def shows_flight(self) -> bool:
@@ -82,7 +84,7 @@ class LiveRender:
     def finished(self) -> bool:
         """Whether the image has reached the sample limit, used up `--time`, or cannot go on."""
         out_of_time = self._seconds_traced >= (self.job.time_limit or math.inf)
-        is_done = self.renderer.done and not (self.previewing or self.renderer.caustics.is_draft)
+        is_done = self.renderer.done and not self.previewing
         return is_done or (out_of_time and self.samples > 0) or self._out_of_memory
 
     def trace(self, budget: float = RESTING_SECONDS) -> None:
@@ -93,8 +95,6 @@ class LiveRender:
             return
         is_new, self._is_new = self._is_new, False
         has_settled = time.monotonic() - self._started_at >= SETTLING_SECONDS
-        if self.renderer.caustics.is_draft and has_settled and not is_new:
-            self.renderer.restart()
         if self._flies_clean and (is_new or (self._is_in_flight and not has_settled)):
             self._is_in_flight = True
             self.flight.advance(self.settings.resolution, self._start_image)
@@ -108,7 +108,7 @@ class LiveRender:
         if self.renderer.progress == 0 and not self.shows_flight:
             self._is_in_flight = False
             self._start_image(self.governor.raw_resolution(self.settings.resolution))
-            with self.renderer.caustics.hurried():
+            with nullcontext() if has_settled else self.renderer.caustics.hurried():  # In a run of changes.
                 self._add_samples(HURRIED_SECONDS, patience=1.5 * SLOWEST_SECONDS)
             self._started_at = time.monotonic()
             return
@@ -118,9 +118,9 @@ class LiveRender:
 
     def end_preview(self) -> None:
         """Return to full size. If the device has no room for that, the preview becomes the image."""
-        if self._is_in_flight:
+        if self._is_in_flight or self.renderer.caustics.is_draft:
             self._is_in_flight = False
-            self.renderer.restart()  # Its statistics are those of the flight.
+            self.renderer.restart()  # Its statistics are those of the flight, or its samples a draft's.
         if self.previewing:
             self._start_image(self.settings.resolution)
             self.settings = replace(self.settings, resolution=self.renderer.settings.resolution)

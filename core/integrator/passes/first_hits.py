@@ -39,7 +39,6 @@ class FrameTarget(Record):
     lamps: LampSampling
     cache: RadianceCache
     near: float  # The depth at which camera rays start.
-    bounces: int  # To trace without looking whether any paths are left, or 0 to trace them all.
 
 
 @stage()

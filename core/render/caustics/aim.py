@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from core.device import Array, Record, kernel
+from core.device import Array, kernel
 from core.device.language import f64, vec2, vec3
+from core.device.math import ROUNDING
 from core.integrator.caustics.photon_state import STRATA
 from core.render.device_scene import DeviceScene
 from core.scene.arrays import Floats, Integers
@@ -16,16 +17,9 @@ from core.shading.shapes import Shapes
 QUANTILES = np.linspace(0, 1, STRATA + 1)
 # Each update keeps this share of the photons spread over all casters, for the caustics that it has not seen.
 UNIFORM_SHARE = 0.15
-SOURCES = 128  # The noisy strata that an update looks at.
+SOURCES = 96  # The noisy strata that an update looks at.
 NEIGHBOURS = 12  # The strata over which the noise of one is spread, roughly.
 BACK_WEIGHT = 1e-3  # Of a neighbour that faces the other way, such as the far side of a pane.
-
-
-class Site(Record):
-    """The middle of a stratum, in world space."""
-
-    position: vec3
-    normal: vec3
 
 
 def by_stratum(strata: Integers, variances: Floats) -> Floats:
@@ -44,7 +38,13 @@ class LearntAim:
     def on_device(self) -> Aim:
         return Aim(Array[f64].of(self.places), Array[f64].of(self.cdf), len(self.places) - 1)
 
-    def towards(self, variances: Floats, rate: float, scene: DeviceScene) -> "LearntAim":
+    def sites(self, scene: DeviceScene) -> Floats:
+        """Download the position and the normal in the middle of each stratum, as 2 × strata × 3."""
+        sites = Array[vec3].empty(2 * STRATA)
+        _locate(sites, self.on_device, scene.uploaded.casters, scene.world.shapes)
+        return sites.to_numpy().reshape(2, STRATA, 3)
+
+    def towards(self, variances: Floats, sites: Floats, rate: float) -> "LearntAim":
         """Move that share of the photons to where they lower the noise most.
 
         `variances` are what each stratum of this aim has added to the image. Their sum is least when the
@@ -54,10 +54,7 @@ class LearntAim:
             return self
         strata = np.interp(QUANTILES, self.cdf, self.places)
         widths = np.maximum(np.diff(strata), 1e-18)
-        sites = Array[Site].empty(STRATA)
-        _locate(sites, self.on_device, scene.uploaded.casters, scene.world.shapes)
-        found = sites.to_numpy()
-        moments = _spread(variances / variances.max(), widths, found["position"], found["normal"])
+        moments = _spread(variances / variances.max(), widths, *sites)
         wanted = np.append(0, (widths * np.sqrt(moments)).cumsum())
 
         def mixture(places: Floats) -> Floats:
@@ -86,17 +83,18 @@ def _spread(variances: Floats, widths: Floats, positions: Floats, normals: Float
     )
     noise = repeats * deviations[sources] / widths[sources]
 
-    offsets = positions.T[:, None] - positions.T[:, sources, None]
-    squares = np.einsum("ijk,ijk->jk", offsets, offsets).astype(float)
-    bandwidths = np.partition(squares, NEIGHBOURS, axis=1)[:, NEIGHBOURS, None]
-    nearness = 1 / (1 + squares / np.maximum(bandwidths, 1e-18 * squares.max() or 1.0))
-    kernels = nearness * nearness * np.where(normals[sources] @ normals.T < 0, BACK_WEIGHT, 1.0)
+    by_axis = np.ascontiguousarray(positions.T) / (np.ptp(positions) or 1.0)
+    squares = np.asarray(sum((axis - axis[sources, None]) ** 2 for axis in by_axis))
+    bandwidths = np.maximum(np.partition(squares, NEIGHBOURS, axis=1)[:, NEIGHBOURS, None], ROUNDING**2)
+    kernels = (bandwidths / (bandwidths + squares)) ** 2
+    kernels[normals[sources] @ normals.T < 0] *= BACK_WEIGHT
     return np.asarray(noise / (kernels @ widths) @ kernels)
 
 
 @kernel
-def _locate(sites: Array[Site], aim: Aim, casters: Casters, shapes: Shapes) -> None:
+def _locate(sites: Array[vec3], aim: Aim, casters: Casters, shapes: Shapes) -> None:
     for stratum in range(STRATA):
         place, _ = aim.sample((stratum + 0.5) / STRATA)
         surface, _ = casters.sample(shapes, place, vec2(0.5))
-        sites[stratum] = Site(surface.position, surface.normal)
+        sites[stratum] = surface.position
+        sites[STRATA + stratum] = surface.normal

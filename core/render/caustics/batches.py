@@ -36,6 +36,7 @@ class PhotonPlan:
     side: float  # Of sample 0's finest cells on the screen, in heights of the image.
     per_gather: float  # The photons that MIS expects of a gather. With more, photons take larger lights.
     shrinks: bool = True  # Whether later samples have smaller ones.
+    bounces: int = 0  # As in `Shot`.
 
 
 class PhotonBatches:
@@ -102,6 +103,7 @@ class PhotonBatches:
         casters = resources.device_scene.uploaded.casters
         work = PhotonWork(casters, plan.aim.on_device, plan.count, self._states, maps)
         shot = resources.shot(resources.camera, replace(settings, compact=True))
+        shot = replace(shot, bounces=plan.bounces)
         wanted = min(plan.count * len(samples), len(self._states))
         for wave in _waves(plan.count, samples, min(resources.prepare_queues(wanted), len(self._states))):
             wave = replace(wave, seed=maps.seed, sobol=settings.sampler == "sobol")

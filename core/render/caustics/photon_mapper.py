@@ -1,4 +1,4 @@
-"""The photon maps that the waves of the film, or the frames of a changing view, gather from."""
+"""The photon maps that the waves of the film gather from."""
 
 import math
 from collections.abc import Iterator
@@ -7,33 +7,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.device import Array
-from core.integrator.caustics.gather_photons import NO_GATHERING, NO_LOG, Gather, Gathering
+from core.integrator.caustics.gather_photons import NO_GATHERING, NO_LOG, Gathering
 from core.integrator.caustics.photon_map import PhotonMaps
-from core.integrator.caustics.photon_state import STRATA
 from core.integrator.profiler import Profiler
 from core.integrator.stage import SUMMARIES
-from core.render.caustics.aim import LearntAim, by_stratum
+from core.render.caustics.aim import LearntAim
 from core.render.caustics.batches import PhotonBatches, PhotonPlan
 from core.render.caustics.pilot import cell_side, photon_count, run_pilot
 from core.render.resources import RenderResources
 from core.scene.change import Change
 from core.settings import RenderSettings
 
-# A changing view has one sample to a pixel, and must be quick.
-FRAMES_PER_BATCH = 4
-FRAME_PHOTONS_PER_PIXEL = 1 / 32, 1 / 8  # The fewest and the most.
-FRAME_CELL_SCALE = 1.5
-FRAME_PHOTON_DEPTH = 8
-FRAME_LOG_PATHS = 2**14
-FRAME_LEARNING_RATE = 0.3
-
 SUMMARIES["photon_pilot"] = "A few tiny renders that plan an image's photons, before its first sample."
 SUMMARIES["trace_photons"] = "Taking photons from the lights, through glass and off mirrors, into their maps."
 
 
 @dataclass(frozen=True)
-class _Batch:
+class Batch:
     plan: PhotonPlan
     samples: range
     maps: PhotonMaps
@@ -48,14 +38,11 @@ class PhotonMapper:
         self._resources = resources
         self._profiler = profiler
         self._batches = PhotonBatches(resources)
-        self._batch: _Batch | None = None
+        self._batch: Batch | None = None
         self._plan: PhotonPlan | None = None  # The film's.
         self._latest: PhotonPlan | None = None  # Of any view.
         self._per_pixel = 0.0  # Its photons.
         self._room = 1  # The most maps in a batch of the film's.
-        self._frames = 0  # That have used the batch.
-        self._frame_plan: PhotonPlan | None = None
-        self._frame_log = NO_LOG
 
     @property
     def is_on(self) -> bool:
@@ -73,7 +60,7 @@ class PhotonMapper:
         return plan.count if plan else 0
 
     @property
-    def _without_photons(self) -> Gathering | None:
+    def without_photons(self) -> Gathering | None:
         return NO_GATHERING if self.may_be_on else None
 
     def follow(self, change: Change) -> None:
@@ -81,10 +68,15 @@ class PhotonMapper:
             self._plan = None
         if change.alters_look:
             self._batch = None
-        if change.is_structural or not self.is_on:
+        if not self.is_on:
             self._latest = None
             self.free()
         if change.is_structural:
+            # The curve over the casters is another. A changing view can learn its aim anew, without a pilot.
+            self._latest = (
+                replace(self._latest, aim=LearntAim()) if self._latest and self._latest.count else None
+            )
+            self.free()
             self._resources.reserve("casters", 0)
 
     def free(self) -> None:
@@ -99,9 +91,7 @@ class PhotonMapper:
         self._batches.trace(
             PhotonPlan(LearntAim(), 0, 1.0, 1.0), range(1), replace(self._resources.settings, depth=3)
         )
-        LearntAim().towards(np.ones(STRATA), 1.0, self._resources.device_scene)
-
-    # The film.
+        LearntAim().sites(self._resources.device_scene)
 
     def prepare(self) -> float:
         """Plan the photons, and return the most samples that a wave may have. This may free the queues."""
@@ -109,13 +99,11 @@ class PhotonMapper:
             return math.inf
         if self._plan is None:
             self.is_draft = self._is_hurried and self._latest is not None
-            earlier = self._latest if self.is_draft else None
-            self._plan = self._resized(earlier, self._per_pixel) if earlier else self._piloted()
+            self._plan = self.latest_plan() if self.is_draft else self._piloted()
         if not self._plan.count:
             return math.inf
         if not (self._batch and self._batch.plan is self._plan):
-            self._batch = None
-            self._room = self._batches.reserve(self._plan.count, self._resources.settings.spp)
+            self._room = self.reserve(self._plan, self._resources.settings.spp)
         return self._room
 
     @contextmanager
@@ -135,73 +123,50 @@ class PhotonMapper:
     def for_samples(self, samples: range, taken: int) -> Gathering | None:
         """Give the maps of a wave's samples, after `prepare`. At most as many as are `taken` come ahead."""
         if not (self.is_on and self._plan and self._plan.count):
-            return self._without_photons
+            return self.without_photons
         batch = self._batch
         if not (batch and samples[0] in batch.samples and samples[-1] in batch.samples):
             settings = self._resources.settings
             ahead = min(taken, self._room, settings.first_sample + settings.spp - samples.start)
             numbers = range(samples.start, max(samples.stop, samples.start + ahead))
-            batch = self._trace(self._plan, numbers, settings)
+            batch = self.trace(self._plan, numbers, settings)
         return Gathering(batch.maps, samples.start, len(samples), NO_LOG, 1)
 
-    # A changing view.
+    # What a changing view shares with the film.
 
-    def for_frame(self, seed: int, is_still: bool) -> Gathering | None:
-        """Give the map of the next frame. This may free the queues. A still scene has several at once."""
-        if not self.is_on:
-            return self._without_photons
+    def holds(self, batch: Batch) -> bool:
+        """Whether a batch is still in memory, and still shows the scene."""
+        return batch is self._batch
+
+    def latest_plan(self, photons_per_pixel: tuple[float, float] = (0, math.inf)) -> PhotonPlan:
+        """Give the plan of the last view that had one, for the present resolution and within those limits."""
         if self._latest is None:
             self._latest = self._plan = self._piloted()
-        if not self._latest.count:
-            return NO_GATHERING
-        batch = self._batch
-        if batch and batch.plan is self._frame_plan and self._frames < len(batch.samples):
-            self._frames += 1
-            return Gathering(batch.maps, self._frames - 1, 1, NO_LOG, 1)
+        resolution = self._resources.settings.resolution
+        pixels = math.prod(resolution)
+        count = photon_count(float(np.clip(self._per_pixel, *photons_per_pixel)) * pixels, pixels)
+        return replace(self._latest, count=count if self._latest.count else 0, side=cell_side(resolution))
 
-        # Learn from the first frame of the last batch.
-        if self._frame_log.address:
-            gathers = self._frame_log.to_numpy()
-            variances = by_stratum(
-                gathers["stratum"], np.nan_to_num(gathers["noise"].astype(float), posinf=0) ** 2
-            )
-            aim = self._latest.aim.towards(variances, FRAME_LEARNING_RATE, self._resources.device_scene)
+    def adopt(self, aim: LearntAim) -> None:
+        """Take over what a changing view has learnt, for all but the film's own plan."""
+        if self._latest:
             self._latest = replace(self._latest, aim=aim)
 
-        # Trace the next.
-        settings = self._resources.settings
-        plan = self._resized(self._latest, float(np.clip(self._per_pixel, *FRAME_PHOTONS_PER_PIXEL)))
-        plan = self._frame_plan = replace(plan, side=FRAME_CELL_SCALE * plan.side, shrinks=False)
+    def reserve(self, plan: PhotonPlan, wanted: int) -> int:
+        """Drop the batch, and return how many maps the next may have. This may free the queues."""
         self._batch = None
-        numbers = range(self._batches.reserve(plan.count, FRAMES_PER_BATCH if is_still else 1))
-        depth = min(settings.depth, FRAME_PHOTON_DEPTH)
-        shallow = replace(settings, seed=seed, depth=depth, glass_depth=min(settings.glass_depth, depth // 2))
-        batch = self._trace(plan, numbers, shallow)
-        self._frames = 1
+        return self._batches.reserve(plan.count, wanted)
 
-        pixels = math.prod(settings.resolution)
-        stride = -(-pixels // FRAME_LOG_PATHS) | 1  # An odd one meets every row of a strip.
-        self._frame_log = Array[Gather].zeros(pixels // stride + 1)
-        return Gathering(batch.maps, 0, 1, self._frame_log, stride)
-
-    def _trace(self, plan: PhotonPlan, samples: range, settings: RenderSettings) -> _Batch:
+    def trace(self, plan: PhotonPlan, samples: range, settings: RenderSettings) -> Batch:
         self._batch = None
         with self._profiler.ahead("trace_photons", len(samples), plan.count):
-            self._batch = _Batch(plan, samples, self._batches.trace(plan, samples, settings))
+            self._batch = Batch(plan, samples, self._batches.trace(plan, samples, settings))
         return self._batch
 
     def _piloted(self) -> PhotonPlan:
         self._batch = None
-        self._frame_log = NO_LOG
         self._profiler.forget_work_ahead()
         with self._profiler.ahead("photon_pilot", 1, 0):
             self._latest = run_pilot(self._resources, self._batches)
         self._per_pixel = self._latest.count / math.prod(self._resources.settings.resolution)
         return self._latest
-
-    def _resized(self, plan: PhotonPlan, per_pixel: float) -> PhotonPlan:
-        """Fit the plan of an earlier view to the present resolution."""
-        resolution = self._resources.settings.resolution
-        pixels = math.prod(resolution)
-        count = photon_count(per_pixel * pixels, pixels) if plan.count else 0
-        return replace(plan, count=count, side=cell_side(resolution))

@@ -46,9 +46,9 @@ LEARNING_RATE = 0.6
 PILOT_SEED = 0xC2B2AE35
 
 # The costs of a sample, over that of tracing its paths without photons.
-GATHERING_COST = 0.08
-PHOTON_COST = 0.5  # With one photon for each pixel.
-MIN_COST_IN_PATHS = 2**11  # A tiny image spends its time on launches.
+GATHERING_COST = 0.05
+PHOTON_COST = 2.0  # With one photon for each pixel.
+MIN_COST_IN_PATHS = 2**13  # A tiny image spends its time on launches.
 TYPICAL_SAMPLE = 100  # The number of photons is the best for this sample's cells.
 MIN_VARIANCE = 0.03  # Relative, of all the other light in a sample.
 
@@ -85,7 +85,7 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
         side *= WIDENING
         noise = rounds.render(aim, side)
     while noise.by_stratum.any() and rounds.at_last_side <= ROUNDS:
-        aim = aim.towards(noise.by_stratum, LEARNING_RATE, resources.device_scene)
+        aim = aim.towards(noise.by_stratum, aim.sites(resources.device_scene), LEARNING_RATE)
         side = max(side / NARROWING, SIDE)
         noise = rounds.render(aim, side)
 
@@ -101,7 +101,7 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
 
     # Photons that are not worth their time carry only the lights that paths cannot find, if there are any.
     error = (other + variance / count) * (1 + GATHERING_COST + PHOTON_COST * count / paths)
-    aim = aim.towards(noise.by_stratum, LEARNING_RATE, resources.device_scene)
+    aim = aim.towards(noise.by_stratum, aim.sites(resources.device_scene), LEARNING_RATE)
     plan = PhotonPlan(aim, count, scale * cell_side(resolution), PER_GATHER)
     if error < other + noise.without_photons:
         return plan

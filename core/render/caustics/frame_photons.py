@@ -1,0 +1,81 @@
+"""The photon maps of a changing view, which has one sample a pixel, and must be quick."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from core.device import Array
+from core.integrator.caustics.gather_photons import NO_LOG, Gather, Gathering
+from core.render.caustics.aim import LearntAim, by_stratum
+from core.render.caustics.photon_mapper import Batch, PhotonMapper
+from core.render.resources import RenderResources
+from core.scene.arrays import Floats
+
+FRAMES_PER_BATCH = 4
+PHOTONS_PER_PIXEL = 1 / 32, 1 / 8  # The fewest and the most.
+CELL_SCALE = 1.5  # Over those of the film's first sample.
+BOUNCES = 6  # Through a goblet, and onto the table.
+FRAMES_PER_LESSON = 4
+LOGGED_PIXELS = 2**14
+LEARNING_RATE = 0.3
+
+
+class FramePhotons:
+    """For each frame call `next_map`, and then `learn` while the device is busy with the frame."""
+
+    def __init__(self, resources: RenderResources, mapper: PhotonMapper) -> None:
+        self._resources = resources
+        self._mapper = mapper
+        self._batch: Batch | None = None
+        self._used = 0  # Of the batch's maps.
+        self._frames = 0
+        self._log: tuple[LearntAim, Array[Gather]] | None = (
+            None  # Of the last frame, and the aim that it had.
+        )
+        self._lesson: tuple[LearntAim, Floats, Floats] | None = None  # An aim, its variances and its sites.
+
+    def forget(self) -> None:
+        self._batch = self._log = self._lesson = None
+
+    def next_map(self, seed: int, is_still: bool) -> Gathering | None:
+        """This may free the queues. Only a scene that is still has several maps traced at once."""
+        mapper = self._mapper
+        plan = mapper.latest_plan(PHOTONS_PER_PIXEL) if mapper.is_on else None
+        if not (plan and plan.count):
+            self.forget()
+            return mapper.without_photons
+        self._read_log(plan.aim)
+
+        if not (self._batch and mapper.holds(self._batch) and self._used < len(self._batch.samples)):
+            self._batch = None
+            plan = replace(plan, side=CELL_SCALE * plan.side, shrinks=False, bounces=BOUNCES)
+            maps = mapper.reserve(plan, FRAMES_PER_BATCH if is_still else 1)
+            self._batch = mapper.trace(plan, range(maps), replace(self._resources.settings, seed=seed))
+            self._used = 0
+        self._used += 1
+        self._frames += 1
+
+        pixels = math.prod(self._resources.settings.resolution)
+        stride = -(-pixels // LOGGED_PIXELS) | 1  # An odd one meets every row of a strip.
+        log = NO_LOG
+        if self._frames % FRAMES_PER_LESSON == 1:
+            log = Array[Gather].zeros(pixels // stride + 1)
+            self._log = self._batch.plan.aim, log
+        return Gathering(self._batch.maps, self._used - 1, 1, log, stride)
+
+    def learn(self) -> None:
+        """This takes the host a millisecond or two, and never waits for the device."""
+        if self._lesson:
+            aim, variances, sites = self._lesson
+            self._mapper.adopt(aim.towards(variances, sites, LEARNING_RATE))
+        self._lesson = None
+
+    def _read_log(self, latest: LearntAim) -> None:
+        if self._log and self._log[0] is latest:
+            gathers = self._log[1].to_numpy()
+            noise = np.nan_to_num(gathers["noise"].astype(float), posinf=0)
+            if noise.any():
+                sites = latest.sites(self._resources.device_scene)
+                self._lesson = latest, by_stratum(gathers["stratum"], noise**2), sites
+        self._log = None

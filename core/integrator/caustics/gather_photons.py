@@ -16,11 +16,13 @@ from core.integrator.state.context import ShadeContext
 from core.integrator.state.path import IN_MEDIUM, TERMINATED, Path
 from core.integrator.state.path_state import InteriorState
 from core.integrator.state.queues import Hits, PathQueue
+from core.integrator.state.wave import LIGHT_DIMENSION
 from core.shading.bsdf import DELTA_PDF
 from core.shading.lobes.lobe import Evaluation
 from core.shading.media.medium import NO_MEDIUM
 from core.shading.media.phase import Phase
-from core.shading.sampling.warps import power_heuristic
+from core.shading.sampling.sampler import hashed, to_unit_interval
+from core.shading.sampling.warps import on_cap, power_heuristic
 
 # A ray that was sampled with some pdf stands for a cone of 1 / pdf steradians. A cell may be this share of
 # the cone's width.
@@ -51,13 +53,15 @@ class Gathering(Record):
     )
     log: Array[Gather]  # For every `log_stride`-th pixel of one sample, or `NO_LOG`. The aim learns from it.
     log_stride: int
+    # How many cells away a look-up may stray. A denoiser would keep one sample's cells as blocks.
+    jitter: float
 
 
 # For a scene whose pilot has decided against photons. It takes the same kernels as one with them.
 _NO_MAPS = PhotonMaps(
     Array[int](0), Array[u64](0), Array[u64](0), Array[Photon](0), 0, 0, vec3(0.0), 0.0, 0.0, 0.0, 0.0, 0
 )
-NO_GATHERING = Gathering(_NO_MAPS, 0, 1, NO_LOG, 1)
+NO_GATHERING = Gathering(_NO_MAPS, 0, 1, NO_LOG, 1, 0.0)
 
 
 class Receiver(Record):
@@ -91,6 +95,8 @@ def gather_photons(paths: PathQueue, hits: Hits, context: ShadeContext, gatherin
             if path.pdf != DELTA_PDF:
                 footprint = FOOTPRINT * min(context.bounce.index, MAX_SPREADING) * distance / sqrt(path.pdf)
             grid = maps.grid_for(position, footprint)
+            if gathering.jitter > 0.0 and grid == 0:
+                position += gathering.jitter * maps.finest_side(position) * _stray(path, hit, context)
             cell = maps.cell(gathering.first_sample + turn, position, grid, medium)
 
             found = maps.find(cell, False)
@@ -105,6 +111,17 @@ def gather_photons(paths: PathQueue, hits: Hits, context: ShadeContext, gatherin
                     context,
                     gathering,
                 )
+
+
+@func
+def _stray(path: Path, hit: Hit, context: ShadeContext) -> vec3:
+    """Give a random offset within the unit ball, which is flattened onto any surface."""
+    u = to_unit_interval(hashed(context.random_bits(path, LIGHT_DIMENSION)))
+    offset = on_cap(2.0, u.xy) * sqrt(u.z)
+    if hit.is_on_surface():
+        normal = context.world.shapes.surface_hit(path.ray(), hit).normal
+        offset -= normal * dot(normal, offset)
+    return offset
 
 
 @func

@@ -84,7 +84,7 @@ class PhotonMaps(Record):
     @func
     def grid_for(self, position: vec3, footprint: float) -> int:
         """Choose the coarsest grid whose cells are no wider than a path's footprint, or else the finest."""
-        ratio = max(footprint / self._finest_side(position), 1.0)
+        ratio = max(footprint / self.finest_side(position), 1.0)
         return min(int(log(ratio) / (LN_2 * GRID_OCTAVES)), GRIDS - 1)
 
     @func
@@ -92,7 +92,7 @@ class PhotonMaps(Record):
         """Find a point's cell in one sample's map. Surfaces and each medium have cells of their own."""
         # The side that is wanted here, in octaves.
         offset = position - self.eye
-        wanted = log(self._finest_side(position)) - self.shrinking * log(float(sample) + 1.0)
+        wanted = log(self.finest_side(position)) - self.shrinking * log(float(sample) + 1.0)
         least = log(max(MIN_SIDE * largest(abs(self.eye) + abs(offset)), TINY))
         octaves = max(wanted, least) / LN_2 + GRID_OCTAVES * grid
 
@@ -122,7 +122,7 @@ class PhotonMaps(Record):
         return found
 
     @func
-    def _finest_side(self, position: vec3) -> float:
+    def finest_side(self, position: vec3) -> float:
         return max(self.side_at_eye + self.side_per_distance * length(position - self.eye), TINY)
 
     @func

@@ -12,9 +12,9 @@ from core.render.caustics.photon_mapper import Batch, PhotonMapper
 from core.render.resources import RenderResources
 from core.scene.arrays import Floats
 
-FRAMES_PER_BATCH = 4
-PHOTONS_PER_PIXEL = 1 / 32, 1 / 8  # The fewest and the most.
-CELL_SCALE = 1.5  # Over those of the film's first sample.
+FRAMES_PER_MAP = 4  # While only the camera moves.
+PHOTONS_PER_PIXEL = 1 / 8, 1 / 2  # The fewest and the most.
+JITTER = 2.0  # As in `Gathering`.
 BOUNCES = 6  # Through a goblet, and onto the table.
 FRAMES_PER_LESSON = 4
 LOGGED_PIXELS = 2**14
@@ -28,7 +28,7 @@ class FramePhotons:
         self._resources = resources
         self._mapper = mapper
         self._batch: Batch | None = None
-        self._used = 0  # Of the batch's maps.
+        self._used = 0  # The frames that have used it.
         self._frames = 0
         self._log: tuple[LearntAim, Array[Gather]] | None = (
             None  # Of the last frame, and the aim that it had.
@@ -39,7 +39,7 @@ class FramePhotons:
         self._batch = self._log = self._lesson = None
 
     def next_map(self, seed: int, is_still: bool) -> Gathering | None:
-        """This may free the queues. Only a scene that is still has several maps traced at once."""
+        """This may free the queues. Only in a scene that is still does a map serve several frames."""
         mapper = self._mapper
         plan = mapper.latest_plan(PHOTONS_PER_PIXEL) if mapper.is_on else None
         if not (plan and plan.count):
@@ -47,11 +47,11 @@ class FramePhotons:
             return mapper.without_photons
         self._read_log(plan.aim)
 
-        if not (self._batch and mapper.holds(self._batch) and self._used < len(self._batch.samples)):
+        if not (self._batch and mapper.holds(self._batch) and is_still and self._used < FRAMES_PER_MAP):
             self._batch = None
-            plan = replace(plan, side=CELL_SCALE * plan.side, shrinks=False, bounces=BOUNCES)
-            maps = mapper.reserve(plan, FRAMES_PER_BATCH if is_still else 1)
-            self._batch = mapper.trace(plan, range(maps), replace(self._resources.settings, seed=seed))
+            plan = replace(plan, bounces=BOUNCES)
+            mapper.reserve(plan, 1)
+            self._batch = mapper.trace(plan, range(1), replace(self._resources.settings, seed=seed))
             self._used = 0
         self._used += 1
         self._frames += 1
@@ -62,7 +62,7 @@ class FramePhotons:
         if self._frames % FRAMES_PER_LESSON == 1:
             log = Array[Gather].zeros(pixels // stride + 1)
             self._log = self._batch.plan.aim, log
-        return Gathering(self._batch.maps, self._used - 1, 1, log, stride)
+        return Gathering(self._batch.maps, 0, 1, log, stride, JITTER)
 
     def learn(self) -> None:
         """This takes the host a millisecond or two, and never waits for the device."""

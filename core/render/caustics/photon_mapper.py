@@ -130,7 +130,7 @@ class PhotonMapper:
             ahead = min(taken, self._room, settings.first_sample + settings.spp - samples.start)
             numbers = range(samples.start, max(samples.stop, samples.start + ahead))
             batch = self.trace(self._plan, numbers, settings)
-        return Gathering(batch.maps, samples.start, len(samples), NO_LOG, 1)
+        return Gathering(batch.maps, samples.start, len(samples), NO_LOG, 1, 0.0)
 
     # What a changing view shares with the film.
 

@@ -48,7 +48,7 @@ PILOT_SEED = 0xC2B2AE35
 # The costs of a sample, over that of tracing its paths without photons.
 GATHERING_COST = 0.05
 PHOTON_COST = 2.0  # With one photon for each pixel.
-MIN_COST_IN_PATHS = 2**13  # A tiny image spends its time on launches.
+MIN_COST_IN_PATHS = 2**11  # A tiny image spends its time on launches.
 TYPICAL_SAMPLE = 100  # The number of photons is the best for this sample's cells.
 MIN_VARIANCE = 0.03  # Relative, of all the other light in a sample.
 
@@ -138,7 +138,9 @@ class _Rounds:
         self._batches.reserve(self.photons_per_map * self._maps, 1)
         plan = PhotonPlan(aim, self.photons_per_map, side, PER_GATHER, shrinks=False)
         log = Array[Gather].zeros(self._paths)
-        gathering = Gathering(self._batches.trace(plan, range(self._maps), settings), 0, self._maps, log, 1)
+        gathering = Gathering(
+            self._batches.trace(plan, range(self._maps), settings), 0, self._maps, log, 1, 0.0
+        )
         shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
 
         image = replace(settings, resolution=self._resolution)

@@ -90,6 +90,16 @@ def test_whole_numbers_are_a_textures_bytes(image, rgba):
     assert wl.Texture(image).pixels.tolist() == [[list(rgba)]]
 
 
+def test_a_slot_takes_a_path():
+    path = DATA / "texels.png"
+    with Image.open(path) as image:
+        assert np.array_equal(
+            wl.Material(emission_texture=path).emission_texture.pixels, image.convert("RGBA")
+        )
+    with pytest.raises(wl.SceneError, match=r"normal_texture: missing\.png"):
+        wl.Material(normal_texture="missing.png")
+
+
 def test_floats_are_linear_in_every_slot():
     texture = wl.Texture(np.array([[(0.18, 0.5, 1, 0.2)]], np.float16), nearest=True)
     material = wl.Material(base_color_texture=texture, metallic_roughness_texture=texture)
@@ -296,7 +306,11 @@ def test_progress_is_shown_only_when_it_is_asked_for(renderer, capsys):
     assert "100%  4 spp" in last and last.endswith("\n")
 
 
-def test_view_raises_the_windows_error(tmp_path, monkeypatch):
+def test_view_hands_over_a_scene_built_in_code_and_raises_the_windows_error(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(wl.SceneError, match=r"missing\.json"):
-        wl.view("missing.json", "--headless")
+    scene = replace(still_life(), name="a/b")
+    with pytest.raises(wl.SceneError, match="--camera: a_b has no camera 'side'"):
+        wl.view(scene, "--headless", "--camera", "side")
+    [file] = tmp_path.glob("wavelight-*/a_b.json")
+    assert wl.load_scene(file).lights[0].color == pytest.approx(scene.lights[0].color)

@@ -24,6 +24,7 @@ def load_scene(
     glass: Glass | None = None,
     variant: str | None = None,
     light_scale: float | None = None,
+    light_temperature: float | None = None,
     up_axis: Axis | None = None,
     units: Unit | None = None,
     crease_angle: float | None = None,
@@ -36,7 +37,8 @@ def load_scene(
     materials, and `light_scale` multiplies their point, spot and directional lights. `up_axis` ("x", "y" or
     "z") and `units` (such as "mm", "m" or "in") overrule a model's own. Meshes without normals are smooth
     across edges that bend by up to `crease_angle` degrees. `back_faces="show"` shows both sides of a glTF's
-    single-sided faces. All apply to the models that a JSON file places too.
+    single-sided faces. `light_temperature` tints their lights, in kelvin. All apply to the models that a JSON
+    file places too.
 
     `generators` make what a JSON file names by a `GENERATOR`. Each takes a seed, and returns either the
     objects and lights of a procedural object, or a medium's densities as an array.
@@ -48,6 +50,7 @@ def load_scene(
         glass=glass,
         variant=variant,
         light_scale=light_scale,
+        light_temperature=light_temperature,
         up_axis=up_axis,
         units=units,
         crease_angle=crease_angle,

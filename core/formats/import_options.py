@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from core.errors import SceneError
 from core.scene.checks import check_number
+from core.scene.temperature import TEMPERATURES
 
 Glass = Literal["solid", "thin"]
 GLASSES: tuple[Glass, ...] = get_args(Glass)
@@ -32,6 +33,7 @@ class ImportOptions:
     glass: Glass | None = None  # What all glass is, whatever its file says.
     variant: str | None = None  # A named set of materials. A model without that set keeps its own.
     light_scale: float | None = None  # Multiplies point, spot and directional lights.
+    light_temperature: float | None = None  # In kelvin. It tints them.
     up_axis: Axis | None = None  # These two take the place of what the file states, or its format implies.
     units: Unit | None = None
     crease_angle: float | None = None  # In degrees. A mesh without normals is smooth across gentler edges.
@@ -44,6 +46,8 @@ class ImportOptions:
             raise SceneError(f"back faces must be {' or '.join(BACK_FACES)}, not {self.back_faces!r}")
         if self.light_scale is not None:
             check_number("the light scale", self.light_scale, low=0)
+        if self.light_temperature is not None:
+            check_number("the light temperature in kelvin", self.light_temperature, *TEMPERATURES)
         if self.up_axis is not None and self.up_axis not in AXES:
             raise SceneError(f"the up axis must be one of {', '.join(AXES)}, not {self.up_axis!r}")
         if self.units is not None and self.units not in METERS:

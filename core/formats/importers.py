@@ -6,6 +6,7 @@ window and Python, and as the `FILE` of a scene's `mesh`.
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import ClassVar, Protocol
@@ -116,6 +117,12 @@ def to_scene_space(model: Importer, options: ImportOptions) -> Floats:
     """The transform from a file's own space to one in metres, in which +y is up."""
     scale = METERS[options.units] if options.units else model.meters_per_unit
     return compose((0, 0, 0), np.array(UPRIGHT[options.up_axis or model.up_axis]), (scale, scale, scale))
+
+
+def tinted_lights(model: Importer, transform: Floats, options: ImportOptions) -> list[Light]:
+    """Its lights, at the temperature that the options ask for."""
+    lights, kelvin = model.lights(transform, options), options.light_temperature
+    return [replace(light, temperature=kelvin) for light in lights] if kelvin else lights
 
 
 def scene_suffixes() -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.formats.hierarchy import Holders, ModelNode
 from core.formats.import_options import ImportOptions
-from core.formats.importers import Importer, to_scene_space
+from core.formats.importers import Importer, tinted_lights, to_scene_space
 from core.scene import Light, Material, SceneObject
 from core.scene.arrays import Floats
 from core.scene.document import IDENTITY, Group, Id, Model, Node, Part
@@ -22,7 +22,7 @@ def read_model(importer: Importer, options: ImportOptions, override: Material | 
     """Give all that a file draws, in metres and with +y up."""
     space = to_scene_space(importer, options)
     objects = importer.objects(space, override, options)
-    lights = importer.lights(space, options)
+    lights = tinted_lights(importer, space, options)
     return Model(
         nodes=model_nodes(objects, lights, importer.holders(), space),
         variants=tuple(importer.variants),

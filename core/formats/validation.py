@@ -13,6 +13,7 @@ from core.errors import SceneError
 from core.scene.checks import LARGEST, snap_to_range
 from core.scene.lights import MAX_SUN_ANGLE
 from core.scene.links import ALL_GROUPS, GROUPS
+from core.scene.temperature import TEMPERATURES
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -49,6 +50,7 @@ Positive = Annotated[Number, Field(gt=0)]
 Triple = tuple[Number, Number, Number]
 Channel = Annotated[Number, Within(0, LARGEST)]
 Rgb = tuple[Channel, Channel, Channel]
+Kelvin = Annotated[Number, Within(*TEMPERATURES)]
 SunAngle = Annotated[Number, Within(0, MAX_SUN_ANGLE)]
 LightGroup = Annotated[Whole, Field(ge=0, le=GROUPS - 1)]
 LightMask = Annotated[

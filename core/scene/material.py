@@ -25,7 +25,7 @@ from core.scene.parameters import (
     parameters_of,
     settle_parameters,
 )
-from core.scene.texture import Texture
+from core.scene.texture import Texture, as_texture
 from core.util.text import logger
 
 log = logger(__name__)
@@ -337,7 +337,7 @@ class Material:
         for slot in TEXTURE_SLOTS:
             if (texture := getattr(self, slot)) is not None:
                 with located(slot):
-                    texture = texture if isinstance(texture, Texture) else Texture(texture)
+                    texture = as_texture(texture, slot)
                 object.__setattr__(self, slot, texture.in_bytes(is_color=slot in SRGB_SLOTS))
         for name in _ALBEDOS:
             self._keep_below_one(name)

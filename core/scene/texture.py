@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -59,10 +60,19 @@ class Texture:
         return replace(self, pixels=_quantized(self.pixels.astype(np.float32)))
 
 
+def as_texture(given: Any, slot: str) -> Texture:
+    """Give the texture for what was put into a material's slot: a texture, its pixels, or an image's path."""
+    if isinstance(given, str | PathLike):
+        from core.formats.texture_images import load_texture_image  # That module imports this one.
+
+        given = load_texture_image(Path(given), slot)
+    return given if isinstance(given, Texture) else Texture(given)
+
+
 def _rgba(image: Any) -> np.ndarray:
     """Give height × width × RGBA, as bytes or floats. An array that is that already is not copied."""
     if isinstance(image, str | PathLike):
-        raise SceneError("a texture takes pixels, not a path: pass PIL.Image.open(path)")
+        raise SceneError("a Texture takes pixels; give a path straight to the material's slot")
     if hasattr(image, "getpalette") and image.mode != "I;16":  # One of Pillow's may hold indices, or CMYK.
         image = image.convert("RGBA")
     pixels = as_array("a texture", image)

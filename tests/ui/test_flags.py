@@ -198,7 +198,7 @@ def test_glass_and_variant_say_how_a_model_is_read(job_for, pane):
     assert job.with_scene("cornell").scene.objects
 
 
-def test_light_scale_multiplies_the_lights_of_every_model_that_is_opened(job_for, pane):
+def test_light_scale_and_temperature_change_the_lights_of_every_model_that_is_opened(job_for, pane):
     document = json.loads(Path(pane).read_text())
     document["extensions"]["KHR_lights_punctual"] = {"lights": [{"type": "point", "intensity": 4}]}
     document["nodes"][0]["extensions"] = {"KHR_lights_punctual": {"light": 0}}
@@ -206,6 +206,7 @@ def test_light_scale_multiplies_the_lights_of_every_model_that_is_opened(job_for
     assert job_for("lit.gltf").scene.lights[0].intensity == (4, 4, 4)
     assert job_for("lit.gltf", "--light-scale", "2.5").scene.lights[0].intensity == (10, 10, 10)
     assert job_for(pane, "--light-scale", "2").with_scene("lit.gltf").scene.lights[0].intensity == (8, 8, 8)
+    assert job_for("lit.gltf", "--light-temperature", "2700").scene.lights[0].temperature == 2700
 
 
 def test_an_unknown_variant_is_bad_input(wavelight, pane):

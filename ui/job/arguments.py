@@ -103,6 +103,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("models").add_argument
     add("--glass", choices=GLASSES, help="Take all glass as solid, or as thin walls.")
     add("--light-scale", type=_factor, metavar="X", help="Multiplies point, spot and directional lights.")
+    add("--light-temperature", type=float, metavar="K", help="Tints those lights, in kelvin.")
     add("--variant", metavar="NAME", help="One of the model's sets of materials, or a USD variant.")
     add("--up-axis", choices=AXES, help="The axis that points up in the model's file.")
     add("--units", choices=METERS, help="What one unit of the model's file is.")

@@ -113,7 +113,8 @@ def _load(source: str, flags: Namespace, is_windowed: bool) -> tuple[Scene, Scen
     # A variant, an up axis, a camera or a focus distance means nothing in another scene.
     is_first = os.path.realpath(source) == os.path.realpath(flags.scene)
     own = {name: getattr(flags, name) for name in ("variant", "up_axis", "units") if is_first}
-    shared = {name: getattr(flags, name) for name in ("glass", "light_scale", "crease_angle", "back_faces")}
+    for_all = ("glass", "light_scale", "light_temperature", "crease_angle", "back_faces")
+    shared = {name: getattr(flags, name) for name in for_all}
     stated = scenes.open_scene(source, **shared, **own)
     scene = override_view(stated, flags) if is_first else stated
     settings = (

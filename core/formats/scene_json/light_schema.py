@@ -11,12 +11,21 @@ from pydantic import AfterValidator, Field, model_validator
 
 from core.formats.colors import exact_factors, scaled
 from core.formats.scene_json.entry import NodeId, Switch, TypedEntry
-from core.formats.validation import LightGroup, NonNegative, Number, Positive, Rgb, SunAngle, Triple, Within
+from core.formats.validation import (
+    Kelvin,
+    LightGroup,
+    NonNegative,
+    Number,
+    Positive,
+    Rgb,
+    SunAngle,
+    Triple,
+    Within,
+)
 from core.scene import DirectionalLight, Light, PointLight, SpotLight
 from core.scene.arrays import Vector
 from core.scene.checks import LARGEST, snap_to_range
 from core.scene.lights import DOWN
-from core.scene.temperature import TEMPERATURES
 
 
 def _not_zero(direction: Vector) -> Vector:
@@ -36,7 +45,7 @@ class LightEntry(TypedEntry):
 
     rgb: Rgb = (1.0, 1.0, 1.0)
     intensity: NonNegative = 1.0
-    temperature: Annotated[Number, Within(*TEMPERATURES)] | None = None
+    temperature: Kelvin | None = None
     light_group: LightGroup = 0
     name: str | None = None
     parent: NodeId | None = None

@@ -9,7 +9,7 @@ from core.formats.import_options import Axis, BackFaces, Glass, Unit
 from core.formats.scene_json.choices import AnyCase, ChangesByType
 from core.formats.scene_json.entry import Entry, FileName, NodeId, Seed, Switch, TypedEntry
 from core.formats.scene_json.light_schema import LIGHT_TYPES
-from core.formats.validation import LightGroup, LightMask, NonNegative, Number, Triple
+from core.formats.validation import Kelvin, LightGroup, LightMask, NonNegative, Number, Triple
 from core.scene.arrays import Floats
 from core.scene.transforms import compose, euler_rotation, is_invertible
 
@@ -128,6 +128,7 @@ class MeshEntry(AssemblyEntry):
     glass: Annotated[Glass, AnyCase] | None = None
     variant: str | None = None
     light_scale: NonNegative | None = None
+    light_temperature: Kelvin | None = None
     up_axis: Annotated[Axis, AnyCase] | None = None
     units: Annotated[Unit, AnyCase] | None = None
     crease_angle: Annotated[Number, Field(ge=0, le=180)] | None = None

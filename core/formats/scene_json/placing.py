@@ -10,7 +10,7 @@ import numpy as np
 
 from core.errors import located
 from core.formats.import_options import ImportOptions
-from core.formats.importers import Importer, open_model, to_scene_space
+from core.formats.importers import Importer, open_model, tinted_lights, to_scene_space
 from core.formats.models import generated_model, read_model
 from core.formats.reading import beside
 from core.formats.scene_json.object_schema import AssemblyEntry, MeshEntry, PlacedEntry, ProceduralEntry
@@ -69,7 +69,7 @@ class Models:
         options = self._options_for(entry)
         transform = transform @ to_scene_space(importer, options)
         parts: list[Part] = [*importer.objects(transform, override, options)]
-        parts += importer.lights(transform, options)
+        parts += tinted_lights(importer, transform, options)
         return [linked(part, entry) for part in parts]
 
     def _read(self, entry: MeshEntry | ProceduralEntry, override: Material | None, place: str) -> Model:

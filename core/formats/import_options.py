@@ -10,7 +10,7 @@ from core.scene.temperature import TEMPERATURES
 
 Glass = Literal["solid", "thin"]
 GLASSES: tuple[Glass, ...] = get_args(Glass)
-BackFaces = Literal["hide", "show"]
+BackFaces = Literal["hide", "show", "cutaway"]
 BACK_FACES: tuple[BackFaces, ...] = get_args(BackFaces)
 Axis = Literal["x", "y", "z"]
 AXES: tuple[Axis, ...] = get_args(Axis)
@@ -37,13 +37,14 @@ class ImportOptions:
     up_axis: Axis | None = None  # These two take the place of what the file states, or its format implies.
     units: Unit | None = None
     crease_angle: float | None = None  # In degrees. A mesh without normals is smooth across gentler edges.
-    back_faces: BackFaces | None = None  # With "show", every ray sees both sides of every face, as it lies.
+    # With "show", every ray sees both sides of every face. A "cutaway" lets light into a room, as into view.
+    back_faces: BackFaces | None = None
 
     def __post_init__(self) -> None:
         if self.glass is not None and self.glass not in GLASSES:
             raise SceneError(f"glass must be {' or '.join(GLASSES)}, not {self.glass!r}")
         if self.back_faces is not None and self.back_faces not in BACK_FACES:
-            raise SceneError(f"back faces must be {' or '.join(BACK_FACES)}, not {self.back_faces!r}")
+            raise SceneError(f"back faces must be one of {', '.join(BACK_FACES)}, not {self.back_faces!r}")
         if self.light_scale is not None:
             check_number("the light scale", self.light_scale, low=0)
         if self.light_temperature is not None:

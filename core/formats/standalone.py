@@ -13,7 +13,7 @@ from core.formats.models import read_model
 from core.scene import Camera, Environment, Scene, Sky
 from core.scene.arrays import Floats
 from core.scene.document import IDENTITY, Document, Group, Node, SourceFile
-from core.scene.enclosure import light_tight_shell
+from core.scene.enclosure import dark_room_walls, light_tight_shell
 from core.scene.framing import frame_box, subject_bounds, without_idle_near_planes
 from core.scene.shapes import bounds_of
 from core.settings import MAX_IMAGE_SIDE, RenderSettings
@@ -28,11 +28,20 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
     with located(path):
         options.check_variant(model.variants)
     transform = to_scene_space(model, options)
-    brought = replace(read_model(model, options), overruled=dict.fromkeys(options.as_keys()))
-    offset = IDENTITY
+    brought = read_model(model, options)
+    entry: dict[str, object] = {"TYPE": "mesh", "FILE": path.name} | options.as_keys()
+
+    # A room without a camera is framed from outside. Without a lamp either, it would be black.
+    walls = [] if options.back_faces or model.size.lights else dark_room_walls(brought.objects)
+    if walls and not _cameras(model, transform, bounds_of(walls)):
+        warning = "%s: %.80r shuts out the sky, so the room's walls cast no shadows; see --back-faces"
+        log.warning(warning, path, walls[0].name)
+        entry["BACK_FACES"] = "cutaway"
+        brought = read_model(model, replace(options, back_faces="cutaway"))
+    brought = replace(brought, overruled=dict.fromkeys(options.as_keys()))
 
     # A model at map coordinates is moved to the origin.
-    entry: dict[str, object] = {"TYPE": "mesh", "FILE": path.name} | options.as_keys()
+    offset = IDENTITY
     subject = subject_bounds(brought.objects)
     if (far := far_origin(*subject)).any():
         log.info("%s: it lies far out, so the origin is moved to (%.10g, %.10g, %.10g)", path, *far)

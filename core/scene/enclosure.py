@@ -13,6 +13,9 @@ from core.scene.shapes import Mesh, SceneObject, rough_boxes_of
 from core.scene.topology import GOLDEN_RATIO_64, vertex_hashes
 
 BATCH = 2**18  # Triangles.
+ROOM = 0.85  # The share of all directions in which a room has walls. A box without one side has less.
+WALL = 0.02  # The least share of one object among those walls.
+MAX_WALL_FACES = 2**19
 WHOLE = 0.999  # A winding number that is 1 but for rounding.
 
 
@@ -84,6 +87,31 @@ def winding_number(placed: SceneObject, point: Floats | Vector) -> float:
 def volume_around(placed: SceneObject, point: Floats) -> float:
     """The signed volume of the cones from a point to the faces."""
     return sum(float((a * np.cross(b, c)).sum()) for a, b, c in faces_around(placed, point)) / 6
+
+
+def dark_room_walls(objects: Sequence[SceneObject]) -> list[SceneObject]:
+    """Find the walls and ceiling of a room that faces inwards, hides their backs, and holds no emitter.
+
+    The camera sees into it from outside, where light does not get in. The greatest part comes first.
+    """
+    if not any(o.material.visibility == "front" for o in objects):
+        return []
+    if any(o.material.unlit or any(o.material.emission) for o in objects):
+        return []
+    lows, highs = rough_boxes_of(objects)
+    center = (lows.min(axis=0) + highs.max(axis=0)) / 2
+    looms = np.linalg.norm(highs - lows, axis=1) > np.linalg.norm((lows + highs) / 2 - center, axis=1) / 2
+    shares = {
+        index: -winding_number(objects[index], center)
+        for index in np.flatnonzero(looms).tolist()
+        if objects[index].material.hides_back
+        and isinstance(mesh := objects[index].shape, Mesh)
+        and len(mesh.triangles) <= MAX_WALL_FACES
+    }
+    if sum(shares.values()) < ROOM:
+        return []
+    walls = [index for index, share in shares.items() if share > WALL and highs[index, 1] > center[1]]
+    return [objects[index] for index in sorted(walls, key=lambda index: -shares[index])]
 
 
 def light_tight_shell(scene: Scene) -> SceneObject | None:

@@ -49,7 +49,7 @@ class GltfImporter(Importer):
         self.variants = variant_names(self._document.root)
         self._materials = Materials(self._document)
         self._parts_with_looks: dict[tuple[Glass | None, str | None], Parts] = {}
-        self._as_rasterized: dict[Parts, AsRasterized] = {}
+        self._as_rasterized: dict[tuple[Parts, bool], AsRasterized] = {}
         self._flat_triangles = 0
         self._placed_by: list[int] = []  # The node of each object that `objects` has given last.
         self._bare_parts: dict[tuple[int, ...], Parts] = {}  # By their UV sets.
@@ -86,10 +86,7 @@ class GltfImporter(Importer):
                 self._placed_by += [index] * (len(objects) - len(self._placed_by))
             self._flatten(objects, flat)
             if objects and not override and options.back_faces != "show":
-                if all_parts not in self._as_rasterized:
-                    eyes = viewpoints(document, self._hierarchy)
-                    self._as_rasterized[all_parts] = AsRasterized(objects, transform, eyes)
-                objects = self._as_rasterized[all_parts].applied(objects)
+                objects = self._rasterized(all_parts, objects, transform, options.back_faces == "cutaway")
         if not (objects or self.size.lights):
             document.notes.warn("has no triangles to draw")
         return objects
@@ -119,6 +116,14 @@ class GltfImporter(Importer):
     def settings(self) -> RenderSettings:
         scatters = any(material.filling for material in self._materials.read)
         return RenderSettings(depth=SCATTERING_DEPTH) if scatters else RenderSettings()
+
+    def _rasterized(
+        self, parts: Parts, objects: list[SceneObject], transform: Floats, is_cutaway: bool
+    ) -> list[SceneObject]:
+        if (parts, is_cutaway) not in self._as_rasterized:
+            eyes = viewpoints(self._document, self._hierarchy)
+            self._as_rasterized[parts, is_cutaway] = AsRasterized(objects, transform, eyes, is_cutaway)
+        return self._as_rasterized[parts, is_cutaway].applied(objects)
 
     def _flatten(self, objects: list[SceneObject], transforms: dict[int, Floats]) -> None:
         """Each needs a mesh of its own, so they are counted before any is made."""

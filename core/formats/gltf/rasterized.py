@@ -15,7 +15,14 @@ from core.formats.far_origin import far_origin
 from core.scene import Material, Mesh, SceneObject
 from core.scene.arrays import Floats
 from core.scene.checks import ROUNDING
-from core.scene.enclosure import closure_of, faces_around, solid_angles, volume_around, winding_number
+from core.scene.enclosure import (
+    closure_of,
+    dark_room_walls,
+    faces_around,
+    solid_angles,
+    volume_around,
+    winding_number,
+)
 from core.scene.material import Visibility
 from core.scene.shapes import rough_boxes_of
 
@@ -27,7 +34,9 @@ DOME_PART = 0.05  # and each of its parts this share of a hemisphere.
 class AsRasterized:
     """Finds the changes from one placement of a model, whose cameras' views begin at `eyes`."""
 
-    def __init__(self, objects: Sequence[SceneObject], transform: Floats, eyes: Sequence[Floats]) -> None:
+    def __init__(
+        self, objects: Sequence[SceneObject], transform: Floats, eyes: Sequence[Floats], is_cutaway: bool
+    ) -> None:
         if not np.array_equal(transform, np.eye(4)):  # So that it makes no difference which one comes first.
             to_model = np.linalg.inv(transform)
             to_model[3] = 0, 0, 0, 1
@@ -39,6 +48,11 @@ class AsRasterized:
         }
         origin = far_origin(survey.lows.min(axis=0), survey.highs.max(axis=0))
         self._meshes = separated_meshes(objects, ~survey.is_solid, origin)
+        if is_cutaway:
+            walls = {id(wall.material) for wall in dark_room_walls(self.applied(list(objects)))}
+            for key, material in self._materials.items():
+                if id(material) in walls:
+                    self._materials[key] = replace(material, visibility="outline")
 
     def applied(self, objects: list[SceneObject]) -> list[SceneObject]:
         return list(map(self._changed, objects)) if self._materials or self._meshes else objects
@@ -129,14 +143,18 @@ class _Survey:
         centers = (self.lows + self.highs) / 2
         subject = np.median(centers[~is_unlit], axis=0)
         looms = is_unlit & (self._sizes > np.linalg.norm(centers - subject, axis=1))
+        usual_size = np.median(self._sizes[~is_unlit])
         sky_cover = 0.0
         parts = set()
-        for placed in (self._objects[index] for index in np.flatnonzero(looms).tolist()):
+        for index in np.flatnonzero(looms).tolist():
+            placed = self._objects[index]
             above = whole = 0.0
             for corners in faces_around(placed, subject):
                 angles = solid_angles(corners) / (2 * np.pi)
                 above += angles[corners[..., 1].sum(axis=0) > 0].sum()
                 whole += angles.sum()
+            if above > 0 and self._sizes[index] <= usual_size:
+                continue  # It faces outwards, and is something that stands there.
             sky_cover += abs(above)
             if abs(whole) > DOME_PART:
                 parts.add(id(placed.material))

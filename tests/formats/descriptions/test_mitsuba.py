@@ -14,6 +14,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from core import SceneError
+from core.formats import load_scene
 from core.formats.images import write_image
 from core.settings import MAX_DEPTH
 from tests.formats.descriptions.probing import (
@@ -318,3 +319,12 @@ def test_what_is_lost_is_said_once(caplog):
 def test_an_error_names_its_line_and_cause(body, cause):
     with pytest.raises(SceneError, match=f"^scene.xml: .*{cause}"):
         mitsuba(body)
+
+
+@pytest.mark.parametrize(("near_clip", "kept"), [(0.5, 0), (2.5, 2.5)])
+def test_the_near_plane_is_kept_if_it_hides_something(tmp_path, near_clip, kept):
+    sensor = f"""<sensor type="perspective"><float name="near_clip" value="{near_clip}"/>
+        <transform name="to_world"><lookat origin="0, 0, 3" target="0, 0, 0" up="0, 1, 0"/></transform>
+    </sensor>"""
+    (path := tmp_path / "a.xml").write_text(f'<scene version="3.0.0">{sensor}<shape type="cube"/></scene>')
+    assert load_scene(path).camera.near == kept

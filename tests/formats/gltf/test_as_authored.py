@@ -152,12 +152,37 @@ def test_lights_shine_through_an_unlit_sky_box(model, nee):
 def test_a_room_that_shuts_out_all_light_is_named(model, caplog):
     put(model, BOX, paint(model, RED))
     put(model, 10 * INWARD_BOX, paint(model, GREY), name="cellar")
-    assert visibilities(model.load()) == ["all", "front"]
+    assert visibilities(model.load(back_faces="hide")) == ["all", "front"]
     assert "'cellar' is closed and holds no light" in caplog.text
     caplog.clear()
     model.light_node(model.light(type="point"), translation=[0, 2, 0])
     model.load()
     assert not caplog.messages
+
+
+def test_a_dark_room_that_is_framed_from_outside_is_a_cutaway(model, caplog):
+    left, right, floor, ceiling, *others = np.split(10 * BOX, 6)
+    put(model, floor[::-1], paint(model, GREEN))
+    put(model, np.concatenate([left, right, ceiling, *others])[::-1], paint(model, GREY), name="walls")
+    put(model, BOX, paint(model, RED))
+    save_scene(alone := model.load(), model.folder / "saved.json")
+    assert "'walls' shuts out the sky" in caplog.text
+    assert (
+        visibilities(alone)
+        == visibilities(load_scene(model.folder / "saved.json"))
+        == ["front", "outline", "all"]
+    )
+    camera(model)
+    assert visibilities(model.load()) == ["front", "front", "all"]
+
+
+@pytest.mark.parametrize(
+    "corners", [BOX, np.delete(BOX, range(12, 18), axis=0)], ids=["closed", "open below"]
+)
+def test_something_unlit_on_a_ground_is_no_sky_dome(model, corners):
+    put(model, 500 * FLOOR - (0, 0.5, 0), paint(model, GREY))
+    put(model, corners, paint(model, RED, UNLIT))
+    assert "backdrop" not in visibilities(model.load())
 
 
 # Cameras and nodes

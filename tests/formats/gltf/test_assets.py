@@ -21,7 +21,7 @@ def test_every_model_has_its_triangle_count_and_all_of_its_images(test_data, sub
             caplog.clear()
             expected = int(triangles.replace(",", "")) + triangles_for_points(POINTS.get(Path(file).stem, 0))
             assert load_scene(test_data / "assets" / file).triangle_count == expected
-            assert not caplog.messages
+            assert ["shuts out the sky" in said for said in caplog.messages] == [True] * ("HotelRoom" in file)
 
 
 def surface_means(scene):

@@ -6,7 +6,7 @@ to see whether a deep wave has any paths left.
 
 from core.device.language import vec2
 from core.film.film import Film
-from core.integrator.caustics.emit_photons import emit_photons
+from core.integrator.caustics.emit_photons import emit_photons, power_photons, submerge_photons
 from core.integrator.caustics.gather_photons import NO_GATHERING, gather_photons
 from core.integrator.caustics.photon_state import PhotonWork
 from core.integrator.caustics.scatter_photons import scatter_photons, store_photons
@@ -146,11 +146,14 @@ def trace_photons(scheduler: QueueScheduler, options: Options, photons: PhotonWo
     first = scheduler.work(bounce=0)
     paths, shadow_rays, context = first.queues.paths, first.queues.shadow_rays, first.context
     run(emit_photons, paths, shadow_rays, photons, context)
-    if features.media:
+    starts_in_glass = features.tracks_interior and context.world.media.lamp_may_be_in_glass
+    if features.media or starts_in_glass:
         run(init_volume_stack, paths, scheduler.buffers.at_eye, context, first.query)
+        run(submerge_photons, shadow_rays, context)
     run(connect, tracer, shadow_rays, context.state, first.query.for_shadow_rays())
     if features.attenuates_shadow_rays:
         run(shadow_transmittance, shadow_rays, context, first.query.for_shadow_rays())
+    run(power_photons, shadow_rays, photons, context)
 
     for bounce, _ in scheduler.bounces():
         work = scheduler.work(bounce)

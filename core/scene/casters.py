@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.scene.arrays import Bytes
 from core.scene.material import SPECULAR_ALPHA, Material
 from core.scene.texture import Texture
 
@@ -21,9 +22,13 @@ def casts_caustics(material: Material) -> bool:
     return (scatters and is_smooth) or has_smooth_coat
 
 
+def some_texels(texture: Texture) -> Bytes:
+    """Give rows of RGBA from all over a texture."""
+    height, width, _ = texture.pixels.shape
+    return texture.pixels[:: -(-height // TEXELS_ACROSS), :: -(-width // TEXELS_ACROSS)].reshape(-1, 4)
+
+
 def _is_specular(roughness: float, texture: Texture | None) -> bool:
     if texture and roughness**2 > SPECULAR_ALPHA:
-        height, width, _ = texture.pixels.shape
-        green = texture.pixels[:: -(-height // TEXELS_ACROSS), :: -(-width // TEXELS_ACROSS), 1]
-        roughness *= np.quantile(green, MIN_SMOOTH_SHARE) / 255
+        roughness *= np.quantile(some_texels(texture)[:, 1], MIN_SMOOTH_SHARE) / 255
     return bool(roughness**2 <= SPECULAR_ALPHA)

@@ -12,13 +12,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from core.scene.arrays import Floats, Integers
-from core.scene.lights import Light, local_lights
+from core.scene.casters import some_texels
+from core.scene.lamps import Lamps
+from core.scene.lights import Light
 from core.scene.material import PANE_ALPHA, Material
 from core.scene.refraction import GlassMesh, Points, refracted, unit
-from core.scene.shapes import Mesh, SceneObject, Shape
+from core.scene.shapes import Mesh, SceneObject, Shape, rough_boxes_of
 from core.scene.winding import points_in_boxes
 
 NOT_A_PANE, WALL, GLOBE = range(3)
+_THIN_BUT_CURVED = -1  # It is a wall only if a lamp beside it sees it as one.
 
 RAYS = 96
 MIN_SHARE = 0.85  # Of the rays, that must be bent by less than the limit. A pane's edges take the rest.
@@ -30,15 +33,24 @@ LAMP_REACH = 3.0  # A lamp is beside a shell within this many times its box.
 MAX_LAMP_SIZE = 0.3  # Over that of its globe. Total reflection would trap the light of a larger one.
 MAX_LAMPS = 4  # That are tried for one object.
 
+Lamp = tuple[float, ...]  # Its centre and its radius, where an object's box goes from -1 to 1.
+
 # By an object's proportions, its index of refraction, and the places of its lamps.
 _known: WeakKeyDictionary[Mesh, dict[Hashable, int]] = WeakKeyDictionary()
 
 
 def may_be_solid_pane(material: Material) -> bool:
     may_be_smooth = material.roughness**2 <= PANE_ALPHA or material.metallic_roughness_texture is not None
-    return (
-        material.is_solid_glass and may_be_smooth and material.alpha_mode == "opaque" and not material.filling
-    )
+    is_whole = material.alpha_mode == "opaque" and not material.filling
+    return material.is_solid_glass and may_be_smooth and is_whole and not _is_patterned(material)
+
+
+def _is_patterned(material: Material) -> bool:
+    """Whether most of its normal map bends light."""
+    if not material.normal_texture:
+        return False
+    slopes = np.linalg.norm(some_texels(material.normal_texture)[:, :2] / 127.5 - 1, axis=1)
+    return bool(np.median(slopes) * abs(material.normal_scale * (material.ior - 1)) > MAX_BEND)
 
 
 def pane_kinds(objects: Sequence[SceneObject], lights: Sequence[Light]) -> Integers:
@@ -49,8 +61,7 @@ def pane_kinds(objects: Sequence[SceneObject], lights: Sequence[Light]) -> Integ
     if suitable:
         which = [index for index, placed in enumerate(objects) if id(placed.material) in suitable]
         candidates = [objects[index] for index in which]
-        emitters = [placed for placed in objects if any(placed.material.emission)]
-        lamps = _lamps_near(candidates, emitters, lights)
+        lamps = _lamps_near(candidates, Lamps.of(objects, lights))
         kinds[which] = list(map(_kind, candidates, _proportions(candidates), lamps))
     return kinds
 
@@ -64,41 +75,33 @@ def _proportions(objects: Sequence[SceneObject]) -> Floats:
     return np.asarray(np.c_[np.log(lengths / lengths[:, :1]), cosines.reshape(-1, 9)].round(3) + 0.0)
 
 
-def _lamps_near(
-    objects: Sequence[SceneObject], emitters: Sequence[SceneObject], lights: Sequence[Light]
-) -> list[list[tuple[float, ...]]]:
-    """For each object, the centre and the radius of the lamps nearest to it, with its box from -1 to 1."""
-    local = local_lights(lights)
-    lamp_centers, lamp_reaches = _boxes(emitters)
-    lamp_centers = np.r_[lamp_centers, np.reshape([light.position for light in local], (-1, 3))]
-    lamp_radii = np.r_[lamp_reaches.max(axis=1), [light.bounding_radius for light in local]]
-    centers, reaches = _boxes(objects)
-    radii = reaches.max(axis=1, keepdims=True)
+def _stretch(proportions: Floats) -> Floats:
+    """Give a linear map with those proportions. It is the same for all objects that share a verdict."""
+    values, vectors = np.linalg.eigh(proportions[3:].reshape(3, 3))
+    return np.asarray((vectors * np.sqrt(values.clip(min=1e-6))) @ vectors.T * np.exp(proportions[:3]))
+
+
+def _lamps_near(objects: Sequence[SceneObject], lamps: Lamps) -> list[list[Lamp]]:
+    """Describe the lamps that are nearest to each object."""
+    lows, highs = rough_boxes_of(objects)
+    centers = (lows + highs) / 2
+    radii = (highs - lows).max(axis=1, keepdims=True) / 2
 
     near: list[list[int]] = [[] for _ in objects]
-    for lamps, owners in points_in_boxes(
-        lamp_centers, centers - LAMP_REACH * radii, centers + LAMP_REACH * radii
-    ):
-        for lamp, owner in zip(lamps.tolist(), owners.tolist(), strict=True):
+    reaches = LAMP_REACH * radii
+    for found, owners in points_in_boxes(lamps.centers, centers - reaches, centers + reaches):
+        for lamp, owner in zip(found.tolist(), owners.tolist(), strict=True):
             near[owner].append(lamp)
 
-    described: list[list[tuple[float, ...]]] = [[] for _ in objects]
-    for owner in (owner for owner, lamps in enumerate(near) if lamps):
+    described: list[list[Lamp]] = [[] for _ in objects]
+    for owner in (owner for owner, found in enumerate(near) if found):
         placed = objects[owner]
-        offsets = lamp_centers[near[owner]] - centers[owner]
+        offsets = lamps.centers[near[owner]] - centers[owner]
         places = np.linalg.solve(placed.transform[:3, :3], offsets.T).T / _half_sides(placed.shape)
-        rows = np.c_[places, lamp_radii[near[owner]] / radii[owner]].round(2)
+        rows = np.c_[places, lamps.radii[near[owner]] / radii[owner]].round(2)
         nearest = np.lexsort((*rows.T, np.abs(places).max(axis=1)))[:MAX_LAMPS]
         described[owner] = list(map(tuple, rows[nearest].tolist()))
     return described
-
-
-def _boxes(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
-    """The centre of each object's box in world space, and how far that reaches along each axis."""
-    transforms = np.reshape([placed.transform for placed in objects], (-1, 4, 4))
-    boxes = np.reshape([placed.shape.box for placed in objects], (-1, 2, 3))
-    centers = np.einsum("ijk,ik->ij", transforms[:, :3, :3], boxes.mean(axis=1)) + transforms[:, :3, 3]
-    return centers, np.einsum("ijk,ik->ij", np.abs(transforms[:, :3, :3]), np.ptp(boxes, axis=1) / 2)
 
 
 def _half_sides(shape: Shape) -> Floats:
@@ -106,7 +109,7 @@ def _half_sides(shape: Shape) -> Floats:
     return np.asarray(np.maximum(sides, 1e-6 * sides.max() or 1.0) / 2)
 
 
-def _kind(placed: SceneObject, proportions: Floats, lamps: list[tuple[float, ...]]) -> int:
+def _kind(placed: SceneObject, proportions: Floats, lamps: list[Lamp]) -> int:
     inner = [lamp for lamp in lamps if max(map(abs, lamp[:3])) < 1]
     if not isinstance(placed.shape, Mesh):
         return GLOBE if inner and _is_globe(proportions, inner, placed.material.ior) else NOT_A_PANE
@@ -115,10 +118,10 @@ def _kind(placed: SceneObject, proportions: Floats, lamps: list[tuple[float, ...
     mesh = placed.shape
     known = _known.setdefault(mesh, {})
 
-    def remembered(lamp: tuple[float, ...] | None) -> int:
+    def remembered(lamp: Lamp | None) -> int:
         key = proportions.tobytes(), placed.material.ior, lamp
         if key not in known:
-            known[key] = _measured(placed, mesh, lamp)
+            known[key] = _measured(mesh, _stretch(proportions), placed.material.ior, lamp)
         return known[key]
 
     if inner:
@@ -130,10 +133,7 @@ def _kind(placed: SceneObject, proportions: Floats, lamps: list[tuple[float, ...
     return WALL if WALL in map(remembered, lamps) else NOT_A_PANE
 
 
-_THIN_BUT_CURVED = -1
-
-
-def _is_globe(proportions: Floats, lamps: list[tuple[float, ...]], ior: float) -> bool:
+def _is_globe(proportions: Floats, lamps: list[Lamp], ior: float) -> bool:
     """Whether a sphere is round, with small lamps at its centre."""
     skew = np.abs(proportions - [0, 0, 0, *np.eye(3).flat]).max()
     return all(
@@ -142,16 +142,14 @@ def _is_globe(proportions: Floats, lamps: list[tuple[float, ...]], ior: float) -
     )
 
 
-def _measured(placed: SceneObject, mesh: Mesh, lamp: tuple[float, ...] | None) -> int:
+def _measured(mesh: Mesh, linear: Floats, ior: float, lamp: Lamp | None) -> int:
     """Follow rays through the mesh, from a lamp or else from all around."""
-    linear = placed.transform[:3, :3]
     glass = GlassMesh(mesh, linear)
     if not glass.area:
         return NOT_A_PANE
     is_thin = 0 < 2 * glass.volume / glass.area < MAX_THICKNESS * math.sqrt(glass.area / 2)
     rng = np.random.default_rng(0)
     points = glass.spread_points(RAYS, rng)
-    ior = placed.material.ior
     if lamp is None:
         aside = unit(np.cross(points.normals, rng.normal(size=(RAYS, 3))))
         if is_thin and _is_wall(glass, points, unit(aside - points.normals), ior, MAX_BEND):

@@ -10,7 +10,7 @@ from core.shading.material_stack import StackCodes
 from core.shading.surface import Surface
 from core.shading.texture import NO_TEXTURE, TextureMap
 
-OPAQUE, MASK = ALPHA_MODES.index("opaque"), ALPHA_MODES.index("mask")
+OPAQUE, MASK, BLEND = map(ALPHA_MODES.index, ("opaque", "mask", "blend"))
 SLOT = {name.removesuffix("_texture"): index for index, name in enumerate(TEXTURE_SLOTS)}
 
 

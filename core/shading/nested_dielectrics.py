@@ -56,7 +56,7 @@ class Crossing(Record):
     @func
     def eta(self, materials: Materials, shift: float) -> float:
         """Give the index of refraction beyond the surface over that before it, at a `Wavelength`'s shift."""
-        ratio = _ior(materials, self.beyond, shift) / _ior(materials, self.here, shift)
+        ratio = ior_of(materials, self.beyond, shift) / ior_of(materials, self.here, shift)
         return select(self.beyond == self.here, 1.0, ratio)
 
     @func
@@ -67,7 +67,7 @@ class Crossing(Record):
             self.absorbs = not has_holes_here or self.here == stack.top(materials.stack_codes)
             whole_here = select(has_holes_here, _innermost_whole(stack, materials), self.here)
             whole_beyond = _innermost_whole(self.after, materials)
-            whole_eta = _ior(materials, whole_beyond, shift) / _ior(materials, whole_here, shift)
+            whole_eta = ior_of(materials, whole_beyond, shift) / ior_of(materials, whole_here, shift)
             self.gain = (self.eta(materials, shift) / whole_eta) ** 2
 
 
@@ -105,7 +105,8 @@ def _has_holes(materials: Materials, solid: int) -> bool:
 
 
 @func
-def _ior(materials: Materials, solid: int, shift: float) -> float:
+def ior_of(materials: Materials, solid: int, shift: float) -> float:
+    """Give the index of refraction of a solid, or of `AIR`, at a `Wavelength`'s shift."""
     ior = select(solid == AIR, 1.0, materials.parameters[max(solid, 0)].ior)
     if static(materials.features.dispersive):
         ior += shift * _ior_spread(materials, solid)

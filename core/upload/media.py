@@ -60,10 +60,11 @@ class UploadedMedia:
             table[slot] = np.frombuffer(bytes(row), table.dtype)[0]
         self._table = Array[device.Medium].of(table, pointing_to=self._grids)
 
-    def seen_from(self, camera: Camera, may_be_in_glass: bool) -> device.Media:
+    def seen_from(self, camera: Camera, eye_in_glass: bool, lamp_in_glass: bool) -> device.Media:
         radius = max(self._radius, math.dist(camera.eye, self._center))
         eye = vec3(*camera.eye)
-        return device.Media(self._table, self._everywhere, vec3(*self._center), radius, eye, may_be_in_glass)
+        center = vec3(*self._center)
+        return device.Media(self._table, self._everywhere, center, radius, eye, eye_in_glass, lamp_in_glass)
 
     def _row(self, medium: Medium, box: Floats, transform: Floats, light_mask: int) -> device.Medium:
         sigma_a, sigma_s, emission = medium.density * np.array(

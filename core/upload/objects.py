@@ -16,9 +16,10 @@ from core.scene.casters import casts_caustics
 from core.scene.change import Change
 from core.scene.features import SceneFeatures
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
+from core.scene.lamps import Lamps, may_hold_a_lamp
 from core.scene.lights import local_lights
 from core.scene.nesting import check_nesting, closed_solid_boxes
-from core.scene.panes import may_be_solid_pane, pane_kinds
+from core.scene.panes import NOT_A_PANE, pane_kinds
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
 from core.shading.casters import Casters
@@ -48,7 +49,7 @@ class UploadedObjects:
         self._slots = MaterialSlots(objects)
         self.materials = self._upload_materials(SceneFeatures.of(scene, storage.shared))
         self._survey_solids(scene.name)
-        self.pane_kinds = self._find_panes(scene)
+        self._find_panes(scene)
         self._caster_slots = self._find_casters()
         self._casters: Casters | None = None
         self._emitters = Emitters(objects, storage, scene.lights)
@@ -118,7 +119,7 @@ class UploadedObjects:
         if any(map(casts_caustics, edited_materials)):
             new._casters = None
         if change.lights or any(m.is_solid_glass or any(m.emission) for m in edited_materials):
-            new.pane_kinds = new._find_panes(scene)
+            new._find_panes(scene)
         if repainted or (new.pane_kinds is None) != (self.pane_kinds is None):
             new.materials = new._upload_materials(SceneFeatures.of(scene, self.shapes.storage.shared))
         if any(material.is_solid_glass or material.surfaceless for material in edited_materials):
@@ -145,12 +146,16 @@ class UploadedObjects:
         if numbers or is_afresh or any(old.light_mask != now.light_mask for old, now in changed):
             self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, self._objects)
 
-    def _find_panes(self, scene: Scene) -> Array[int] | None:
-        """Upload each object's kind of solid pane, unless there is none."""
-        if not any(map(may_be_solid_pane, self._slots.materials)):
-            return None
-        kinds = pane_kinds(scene.objects, scene.lights)
-        return Array[int].of(np.pad(kinds, (0, len(self._bulbs)))) if kinds.any() else None
+    def _find_panes(self, scene: Scene) -> None:
+        """Upload each object's kind of solid pane, if there is any, and look for lamps in other glass."""
+        self.pane_kinds: Array[int] | None = None
+        self.lamp_may_be_in_glass = False
+        if any(material.is_solid_glass for material in self._slots.materials):
+            kinds = pane_kinds(scene.objects, scene.lights)
+            if kinds.any():
+                self.pane_kinds = Array[int].of(np.pad(kinds, (0, len(self._bulbs))))
+            others = [scene.objects[index] for index in np.flatnonzero(kinds == NOT_A_PANE).tolist()]
+            self.lamp_may_be_in_glass = may_hold_a_lamp(others, Lamps.of(scene.objects, scene.lights))
 
     def _find_casters(self) -> list[int]:
         used = np.unique(self._slots.of_objects).tolist()

@@ -80,10 +80,9 @@ class UploadedScene:
         return not (is_lit or self._medium_glows or self._objects.glows_without_lights)
 
     def depends_on(self, camera: Camera) -> bool:
-        """Whether a move of the camera to there matters: only with media, or from or to within glass."""
-        return self.features.media or any(
-            self._objects.may_be_in_glass(c.eye) for c in (self._camera, camera)
-        )
+        """Whether a move of the camera to there matters: only where volume stacks are found from its eye."""
+        may_be_in_glass = any(self._objects.may_be_in_glass(c.eye) for c in (self._camera, camera))
+        return self.features.media or self._objects.lamp_may_be_in_glass or may_be_in_glass
 
     @property
     def has_caustics(self) -> bool:
@@ -108,7 +107,9 @@ class UploadedScene:
             replace(shapes, textured=self.features.textured),
             objects.materials,
             self._lights,
-            self._media.seen_from(self._camera, objects.may_be_in_glass(self._camera.eye)),
+            self._media.seen_from(
+                self._camera, objects.may_be_in_glass(self._camera.eye), objects.lamp_may_be_in_glass
+            ),
             upload_albedos(),
             upload_spectrum(),
             objects.first_bulb,

@@ -5,15 +5,16 @@ of light emits through the code that samples it. A shadow ray checks the way fro
 photon's power as it would a path's radiance.
 """
 
+from core.device import func
 from core.device.language import cast, f64, select, vec3
 from core.device.math import HUGE, TINY, dot, largest
 from core.device.warp import append
-from core.integrator.caustics.photon_map import NO_SLOT, Photon
+from core.integrator.caustics.photon_map import Photon, side_of
 from core.integrator.caustics.photon_state import STRATA, PhotonState, PhotonWork
 from core.integrator.caustics.weights import path_pdf_against_photons
-from core.integrator.estimator.direct_light import shadow_ray_towards
+from core.integrator.estimator.direct_light import shadow_ray_towards, start_in_solid
 from core.integrator.stage import stage
-from core.integrator.state.context import ShadeContext
+from core.integrator.state.context import Bounce, ShadeContext
 from core.integrator.state.path import Path
 from core.integrator.state.path_state import InteriorState, PathContribution
 from core.integrator.state.queues import PathQueue, ShadowQueue
@@ -59,7 +60,7 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
         if light.pdf > 0.0 and largest(power) > 0.0 and u.y < survival and at_caster.is_linked_to(group):
             # Queue a shadow ray towards the light, and the photon's path in the opposite direction.
             origin = surface.offset_origin(light.wi, RUN_UP * surface.error)
-            spare = context.bounce.depth + context.bounce.glass_depth - SHORTEST_CAUSTIC
+            spare = _spare_segments(context.bounce)
             shadow_rays.push(shadow_ray_towards(light, origin, path_id, power, spare, world))
             paths.store(append(paths.live), Path(origin, path_id, -light.wi, light.pdf, vec3(1.0), 1.0))
             context.state.store_interior(path_id, InteriorState.in_air())
@@ -69,7 +70,34 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
             photon.group = group
             photon.stratum = min(int(share * STRATA), STRATA - 1)
             photon.radiance_per_power = min(light_pdf * survival / max(area * cosine, TINY), HUGE)
-            reach = 2.0 * RUN_UP * surface.error / cosine
-            work.states[path_id] = PhotonState(
-                photon, vec3(0.0), surface.object, 0, NO_SLOT, reach, 0, vec3(0.0)
-            )
+            state = PhotonState.zero()
+            state.photon = photon
+            state.caster = side_of(surface, light.wi)
+            state.reach = 2.0 * RUN_UP * surface.error / cosine
+            work.states[path_id] = state
+
+
+@stage(counted=None)
+def submerge_photons(shadow_rays: ShadowQueue, context: ShadeContext) -> None:
+    """Start each shadow ray in the glass that `init_volume_stack` has found around its photon."""
+    for slot in range(shadow_rays.count()):
+        ray = shadow_rays.load(slot)
+        solids = context.state.load_interior(ray.path).solids
+        start_in_solid(ray, solids.top(context.world.materials.stack_codes), context.world)
+        shadow_rays.store(slot, ray)
+
+
+@stage(counted=None)
+def power_photons(shadow_rays: ShadowQueue, work: PhotonWork, context: ShadeContext) -> None:
+    """Give each photon the power that its shadow ray has delivered, and the depth that this has used."""
+    for slot in range(shadow_rays.count()):
+        ray = shadow_rays.load(slot)
+        state = work.states[ray.path]
+        state.first_power = context.state.contributions[ray.path].radiance
+        state.pane_segments = _spare_segments(context.bounce) - ray.spare_segments()
+        work.states[ray.path] = state
+
+
+@func
+def _spare_segments(bounce: Bounce) -> int:
+    return max(bounce.depth + bounce.glass_depth - SHORTEST_CAUSTIC, 0)

@@ -8,7 +8,7 @@ from core.device import Array, Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import select, static, u64, vec3
 from core.device.math import TINY, divide, dot, largest
-from core.integrator.caustics.photon_map import NO_SLOT, Photon, PhotonMaps, mean_section
+from core.integrator.caustics.photon_map import NO_SLOT, Photon, PhotonMaps, layer_of, mean_section
 from core.integrator.caustics.weights import path_pdf_against_photons
 from core.integrator.estimator.vertex import SurfaceVertex
 from core.integrator.stage import stage
@@ -144,8 +144,8 @@ def _add_photon(
 
     # The joined path must be within the depth, and its light linked to the receiver.
     bounce = context.bounce
-    segments = bounce.segments(interior) + photon.bounces + 1
-    depth = bounce.depth + min(receiver.glass_bounces + photon.glass_bounces, bounce.glass_depth)
+    segments = bounce.segments(interior) + photon.bounces() + 1
+    depth = bounce.depth + min(receiver.glass_bounces + photon.glass_bounces(), bounce.glass_depth)
     if segments <= depth and bool(receiver.mask >> photon.group & 1) and receiver.scattered.pdf > 0.0:
         # The density estimate, with the MIS weight of photons. No path can hit a delta light.
         weight = 1.0
@@ -182,7 +182,8 @@ def _on_surface(
     # The photon must be on this surface, and on the side of it that the BSDF takes its light from.
     facing = dot(photon.normal, normal) * select(scattering.crosses(photon.wi), -1.0, 1.0)
     is_lit = not (vertex.is_unlit(context.features) or vertex.stays_buried(photon.wi, scattering))
-    if facing < MIN_NORMAL_COSINE or not is_lit:
+    layer = layer_of(vertex.surface, photon.normal, context.world.materials)
+    if facing < MIN_NORMAL_COSINE or photon.layer != layer or not is_lit:
         receiver.scattered.pdf = 0.0
     return receiver
 

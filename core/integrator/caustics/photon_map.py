@@ -12,8 +12,10 @@ from math import log as host_log
 
 from core.device import Array, Record, Static, func
 from core.device.language import bit_cast, cast, exp, floor, log, select, static, u32, u64, uvec4, vec3
-from core.device.math import ROUNDING, TINY, largest, length
+from core.device.math import ROUNDING, TINY, dot, largest, length
+from core.shading.material import BLEND, Materials
 from core.shading.sampling.sampler import hashed, to_unit_interval
+from core.shading.surface import Surface
 
 # A cell's side falls with this power of the sample's number. Bias and noise then vanish at the same rate.
 SHRINKING = 1 / 6
@@ -23,6 +25,7 @@ FINEST_SHARE = 0.7  # Of the photons. Each coarser grid takes half of the rest.
 GRID_OCTAVES = 2  # From the cells of one grid to those of the next.
 LN_2 = host_log(2)
 NO_SLOT = -1
+OPAQUE_LAYER = -1
 EMPTY = 0
 MAX_PROBES = 256  # A map is seldom a quarter full, and nearly all of it would have to be to need more.
 # A weight is about the radiance that a photon gives its cell, in fixed point. Past these limits only the
@@ -43,13 +46,26 @@ class Photon(Record):
     power: vec3  # In a medium, it is divided by the scattering coefficient.
     light_pdf: float  # By solid angle at its first caster, or 0 if no path can hit its light.
     wi: vec3  # Back the way it came.
-    bounces: int  # That count towards the depth, or towards the glass depth.
+    counts: int  # Its `bounces` in the lower half, and its `glass_bounces` in the upper.
     normal: vec3  # The geometric normal on its side of the surface, or zero in a medium.
     group: int  # The link group of its light.
-    glass_bounces: int
+    layer: int  # Of its surface, by `layer_of`.
     weight: float  # A whole number.
     stratum: int  # The part of the aim that it came from.
     radiance_per_power: float  # What a path would find along the same way, over `power`.
+
+    @func
+    def bounces(self) -> int:
+        """Give those that count towards the depth, or towards the glass depth."""
+        return self.counts & 0xFFFF
+
+    @func
+    def glass_bounces(self) -> int:
+        return self.counts >> 16
+
+    @func
+    def set_bounces(self, bounces: int, glass_bounces: int) -> None:
+        self.counts = glass_bounces << 16 | bounces
 
 
 class Cell(Record):
@@ -136,6 +152,23 @@ class PhotonMaps(Record):
         self.weights.atomic_add_u64(slot, cast(weight, u64))
         self.tickets.atomic_min_u64(slot, ticket)
         return ticket
+
+
+@func
+def side_of(surface: Surface, direction: vec3) -> int:
+    """Number the side of an object that a direction leaves from."""
+    return 2 * surface.object + int(dot(direction, surface.normal) > 0.0)
+
+
+@func
+def layer_of(surface: Surface, direction: vec3, materials: Materials) -> int:
+    """Tell apart the surfaces in one cell that the same light can land on, one after the other.
+
+    Opaque ones shade each other, and share their photons, so that tiles show no seams.
+    """
+    material = materials.parameters[surface.material]
+    is_see_through = material.transmission > 0.0 or material.alpha_mode == BLEND
+    return select(is_see_through, side_of(surface, direction), OPAQUE_LAYER)
 
 
 @func

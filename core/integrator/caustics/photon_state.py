@@ -5,7 +5,7 @@ image's samples, and its "samples" are the numbers of the photons within each ma
 """
 
 from core.device import Array, Record
-from core.device.language import u64, vec3
+from core.device.language import u64, vec2, vec3
 from core.integrator.caustics.photon_map import Photon, PhotonMaps
 from core.shading.casters import Aim, Casters
 
@@ -17,12 +17,13 @@ class PhotonState(Record):
 
     photon: Photon  # As it would be stored at its latest vertex.
     first_power: vec3
-    caster: int  # The object that it was aimed at.
+    caster: int  # The side of an object that it was aimed at, by `side_of`.
     ticket: u64
     slot: int  # That it has claimed with that at its latest vertex, or `NO_SLOT`.
     reach: float  # Its first hit must be no farther than this.
     landings: int  # On rough surfaces, so far.
-    padding: vec3
+    pane_segments: int  # That solid panes have added to its way from the light to its first caster.
+    padding: vec2
 
 
 class PhotonWork(Record):

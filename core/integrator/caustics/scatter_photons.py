@@ -8,7 +8,7 @@ from core.bvh.ray import Hit
 from core.device import Record, func
 from core.device.language import maximum, select, static, u32, uvec4, vec3
 from core.device.math import TINY, dot, largest
-from core.integrator.caustics.photon_map import NO_SLOT, choose_grid, weight_of
+from core.integrator.caustics.photon_map import NO_SLOT, choose_grid, layer_of, side_of, weight_of
 from core.integrator.caustics.photon_state import PhotonState, PhotonWork
 from core.integrator.estimator.vertex import SurfaceVertex
 from core.integrator.stage import stage
@@ -28,6 +28,7 @@ from core.shading.scattering import Scattering
 ROULETTE_THROUGHPUT = 0.03  # Below it, photons play Russian roulette. A coat's reflection is just above.
 WALL_REFLECTION = 0.5
 MAX_ADJOINT_FACTOR = 8.0
+MIN_COVERAGE = 0.05  # It bounds the power of a photon that stops on a nearly invisible surface.
 BOUNCE_BITS = 12  # Of the number that tells a photon's landings from all others in its map.
 
 
@@ -35,6 +36,7 @@ class Landing(Record):
     position: vec3
     medium: int  # Or `NO_MEDIUM` on a surface.
     probability: float  # That it is kept.
+    stopping: float  # The density of such stops over that of the light: alpha, or 1 in a medium.
 
 
 @stage(registers=128, counted=None)
@@ -48,10 +50,9 @@ def scatter_photons(
         state = work.states[path_id]
         state.slot = NO_SLOT
 
-        # At first the photon takes its power from its shadow ray. Alpha may have let it miss its caster.
+        # At first, its light may be hidden, or alpha may have let it miss its caster.
         is_alive = True
         if context.bounce.index == 0:
-            state.first_power = context.state.contributions[path_id].radiance
             is_alive = largest(state.first_power) > 0.0 and hit.is_on_surface() and hit.t < state.reach
 
         if is_alive and hit.is_on_surface():
@@ -78,12 +79,14 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
     # Each further landing is less likely to be kept, so that the map never fills.
     material = vertex.material
     is_rough = scattering.bsdf.has_non_delta_lobe() or material.subsurface > 0.0
-    is_nearly_smooth = material.roughness**2 > DELTA_ALPHA or material.clearcoat > 0.0
+    is_nearly_smooth = material.roughness**2 > DELTA_ALPHA or material.clearcoat + material.anisotropy > 0.0
     if not is_first and (is_rough or is_nearly_smooth):
         state.landings += int(is_rough)
         rank = float(select(is_rough, state.landings, context.bounce.index + 1))
         state.photon.normal = scattering.facing
-        landing = Landing(path.origin + hit.t * path.direction, NO_MEDIUM, 1.0 / (rank * rank))
+        state.photon.layer = layer_of(vertex.surface, wo, context.world.materials)
+        coverage = max(context.world.materials.coverage(vertex.surface), MIN_COVERAGE)
+        landing = Landing(path.origin + hit.t * path.direction, NO_MEDIUM, 1.0 / (rank * rank), coverage)
         _land(path, state, landing, vertex.interior, work, context)
 
     # Shadow rays have the light that gets through panes unbent, so a photon must not be such.
@@ -99,7 +102,7 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
     solid_pane = vertex.crosses_solid_pane(sample, scattering, context.world)
     is_linked = bool(context.world.lights.masks[vertex.surface.object] >> state.photon.group & 1)
     goes_on = is_thin_pane or solid_pane != NOT_A_PANE or (material.casts_caustics and is_linked)
-    goes_on = goes_on and not (is_first and vertex.surface.object != state.caster)
+    goes_on = goes_on and not (is_first and side_of(vertex.surface, wo) != state.caster)
 
     # Follow it. Power, unlike radiance, stays the same in a denser medium.
     path.throughput *= sample.weight * (sample.eta * sample.eta * _adjoint_factor(wo, sample.wi, scattering))
@@ -155,9 +158,8 @@ def _land_in_medium(path: Path, state: PhotonState, work: PhotonWork, context: S
         sigma_s *= medium.grid.density(path.origin)
     path.throughput /= maximum(sigma_s, TINY)
     state.photon.normal = vec3(0.0)
-    _land(
-        path, state, Landing(path.origin, scatterer, 1.0), context.state.load_interior(path.id), work, context
-    )
+    landing = Landing(path.origin, scatterer, 1.0, 1.0)
+    _land(path, state, landing, context.state.load_interior(path.id), work, context)
 
 
 @func
@@ -178,10 +180,11 @@ def _land(
         cell = work.maps.cell(int(sampler.pixel), landing.position, grid, landing.medium)
         measure = cell.side * cell.side * select(landing.medium == NO_MEDIUM, 1.0, cell.side)
 
-        state.photon.power = state.first_power * path.throughput / (landing.probability * grid_probability)
+        probability = landing.stopping * landing.probability * grid_probability
+        state.photon.power = state.first_power * path.throughput / probability
         state.photon.wi = -path.direction
-        state.photon.bounces = context.bounce.segments(interior) - 1
-        state.photon.glass_bounces = interior.glass_bounces()
+        bounces = context.bounce.segments(interior) - 1 + state.pane_segments
+        state.photon.set_bounces(bounces, interior.glass_bounces() + state.pane_segments)
         state.photon.weight = weight_of(largest(state.photon.power) / max(measure, TINY))
         state.slot = work.maps.find(cell, True)
         if state.slot != NO_SLOT:

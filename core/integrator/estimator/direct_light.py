@@ -10,12 +10,12 @@ from core.device.language import select, static, vec3
 from core.device.math import HUGE, largest, length
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
-from core.integrator.state.path import RESOLVED, STATUS_BITS, Path, ShadowRay
-from core.integrator.state.path_state import VolumeState
+from core.integrator.state.path import RESOLVED, Path, ShadowRay
 from core.integrator.state.queues import ShadowQueue
 from core.integrator.state.wave import LIGHT_DIMENSION
 from core.shading.lights.sample import LightSample
 from core.shading.lobes.lobe import Evaluation
+from core.shading.material_stack import AIR
 from core.shading.nested_dielectrics import transmittance
 from core.shading.sampling.warps import power_heuristic
 from core.shading.world import World
@@ -52,18 +52,8 @@ def queue_shadow_ray(
 
         spare = context.bounce.depth + context.bounce.glass_depth - (segments + 1)
         ray = shadow_ray_towards(light, direct.origin, path.id, contribution, spare, context.world)
-
-        # An unoccluded ray never leaves the glass that it starts in, so Beer-Lambert absorption applies over
-        # its whole length.
-        if static(context.features.tracks_interior):  # noqa: SIM102
-            if not light.is_infinite:
-                ray.radiance *= transmittance(context.world.materials, direct.solid, length(ray.direction))
-
-        # Tell `shadow_transmittance` which glass the ray starts in, since that decides the media around it.
-        # It may be on the other side of the surface than the path arrived on.
-        if static(context.features.tracks_interior and context.features.media):
-            around = context.state.volumes[path.id]
-            context.state.volumes[path.id] = VolumeState.of(around.volumes, direct.solid, around.scatterer)
+        if static(context.features.tracks_interior):
+            start_in_solid(ray, direct.solid, context.world)
         shadow_rays.push(ray)
 
 
@@ -72,8 +62,21 @@ def shadow_ray_towards(
     light: LightSample, origin: vec3, path: int, radiance: vec3, spare_segments: int, world: World
 ) -> ShadowRay:
     """A ray to a light with a position stops short of it by its own rounding error."""
-    ray = ShadowRay(origin, HUGE, light.wi, path, radiance, spare_segments << STATUS_BITS | RESOLVED)
+    ray = ShadowRay(origin, HUGE, light.wi, path, radiance, RESOLVED)
+    ray.set_spare_segments(spare_segments)
     if not light.is_infinite:
         ray.direction = light.end - origin
         ray.t_max = 1.0 - relative_error(length(ray.direction), world.diameter)
     return ray
+
+
+@func
+def start_in_solid(ray: ShadowRay, solid: int, world: World) -> None:
+    """Changes a shadow ray into one that starts in that glass, or `AIR`.
+
+    If it is not occluded it never leaves the glass, so Beer-Lambert absorption applies over its whole length.
+    """
+    if solid != AIR:
+        ray.set_solid(solid, world.materials.stack_codes)
+        if ray.t_max < HUGE:
+            ray.radiance *= transmittance(world.materials, solid, length(ray.direction))

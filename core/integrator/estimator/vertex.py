@@ -141,10 +141,14 @@ class SurfaceVertex(Record):
 
     @func
     def crosses_solid_pane(self, sample: BsdfSample, scattering: Scattering, world: World) -> int:
-        """Give the kind of solid pane whose face the sample goes through, or `NOT_A_PANE`."""
+        """Give the kind of solid pane whose face the sample goes through, or `NOT_A_PANE`.
+
+        A face that is also the way out of other glass, such as an aquarium's water, stops shadow rays.
+        """
         kind = NOT_A_PANE
-        if static(world.features.transparent_shadows):  # noqa: SIM102
-            if self.material.is_solid_glass and _crosses_clear_glass(sample, scattering):
+        if static(world.features.transparent_shadows):
+            is_pane_alone = self.interior.coincident == AIR or self.interior.has(ENTERED_PANE)
+            if self.material.is_solid_glass and is_pane_alone and _crosses_clear_glass(sample, scattering):
                 kind = world.panes.kind(self.surface.object)
         return kind
 

@@ -4,6 +4,7 @@ from core.bvh.ray import MISS, Ray
 from core.device import Record, func
 from core.device.language import vec3
 from core.device.math import HUGE
+from core.shading.material_stack import StackCodes
 
 TERMINATED = -1  # In place of a path's id.
 IN_MEDIUM = MISS - 1  # In place of a hit's primitive: a medium scatters the path, at the path's origin.
@@ -13,6 +14,8 @@ RESOLVED = 0  # Nothing. A ray is queued with this, and keeps it if `connect` fi
 THROUGH_MEDIA = 1  # It meets no surface, but media may attenuate it.
 THROUGH_SURFACES = 2  # It meets only panes and boundaries of media, which must be visited in order.
 STATUS_BITS = 2
+SPARE_BITS = 12  # The depth and the glass depth fit in these together.
+SOLID_BITS = 17
 
 
 class Path(Record):
@@ -38,7 +41,7 @@ class ShadowRay(Record):
     direction: vec3  # To a light with a position, it is the whole way there, so `t_max` is just under 1.
     path: int  # The id of the path that gets its radiance.
     radiance: vec3  # The path's whole contribution if nothing is in the way, MIS weight included.
-    packed: int  # Its status in the lowest bits, and its spare segments above them.
+    packed: int  # From the lowest bits up: its status, its spare segments, and the code of its solid.
 
     @func
     def ray(self) -> Ray:
@@ -57,7 +60,22 @@ class ShadowRay(Record):
     @func
     def spare_segments(self) -> int:
         """How many faces of solid glass it may cross, before its path is longer than the depth allows."""
-        return self.packed >> STATUS_BITS
+        return self.packed >> STATUS_BITS & (1 << SPARE_BITS) - 1
+
+    @func
+    def set_spare_segments(self, count: int) -> None:
+        self.packed += (max(count, 0) - self.spare_segments()) << STATUS_BITS
+
+    @func
+    def solid(self, codes: StackCodes) -> int:
+        """Give the glass that it starts in, or `AIR`."""
+        return codes.materials[self.packed >> (STATUS_BITS + SPARE_BITS)]
+
+    @func
+    def set_solid(self, solid: int, codes: StackCodes) -> None:
+        """Changes a ray that starts in `AIR` into one that starts in that glass."""
+        code = int(codes.of_material[solid]) & (1 << SOLID_BITS) - 1
+        self.packed |= code << (STATUS_BITS + SPARE_BITS)
 
 
 class LightHit(Record):

@@ -7,7 +7,7 @@ Keep it small: every 16 bytes that a path carries cost a few percent of a sample
 """
 
 from core.device import Array, Record, Static, func
-from core.device.language import static, vec2, vec3
+from core.device.language import static, vec3
 from core.shading.material_stack import AIR, MaterialStack
 from core.shading.media.subsurface import SubsurfaceMedium
 
@@ -63,14 +63,13 @@ class VolumeState(Record):
     needed_by = "media"
 
     volumes: MaterialStack  # The path's volume stack, as in `VolumeStack`.
-    solid: int  # The glass that its shadow ray starts in, or `AIR`. It is for `shadow_transmittance`.
     scatterer: int  # The medium that has scattered it, or `NO_MEDIUM`.
-    padding: vec2
+    padding: vec3
 
     @staticmethod
     @func
-    def of(volumes: MaterialStack, solid: int, scatterer: int) -> "VolumeState":
-        return VolumeState(volumes, solid, scatterer, vec2(0.0))
+    def of(volumes: MaterialStack, scatterer: int) -> "VolumeState":
+        return VolumeState(volumes, scatterer, vec3(0.0))
 
 
 class SubsurfaceState(Record):

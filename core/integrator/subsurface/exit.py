@@ -44,5 +44,4 @@ def _move_stacks_to_exit(path: Path, surface: Surface, state: PathState, query: 
     interior.solids = containment.solids
     state.store_interior(path.id, interior)
     if static(query.features.media):
-        solid = containment.solids.top(query.materials.stack_codes)
-        state.volumes[path.id] = VolumeState.of(containment.volumes, solid, NO_MEDIUM)
+        state.volumes[path.id] = VolumeState.of(containment.volumes, NO_MEDIUM)

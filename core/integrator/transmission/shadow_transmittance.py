@@ -9,8 +9,8 @@ A queue of only these rays is slower, since long rays then share warps.
 
 from core.bvh.ray import MISS, Hit
 from core.device import func
-from core.device.language import static, vec3
-from core.device.math import largest, normalize
+from core.device.language import static
+from core.device.math import largest
 from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.path import RESOLVED, THROUGH_SURFACES, ShadowRay
@@ -21,7 +21,6 @@ from core.integrator.tracing.ray_query import RayQuery
 from core.integrator.transmission.pane_crossings import PaneCrossings
 from core.integrator.volume.volume_stack import VolumeStack
 from core.scene.panes import NOT_A_PANE
-from core.shading.material_stack import MaterialStack
 from core.shading.sampling.sampler import RandomStream
 
 
@@ -30,21 +29,23 @@ def shadow_transmittance(shadow_rays: ShadowQueue, context: ShadeContext, query:
     for slot in range(shadow_rays.count()):
         shadow_ray = shadow_rays.load(slot)
         if shadow_ray.status() != RESOLVED:
+            spare_segments = shadow_ray.spare_segments()
             _attenuate_and_add(shadow_ray, context, query)
+            if shadow_ray.spare_segments() != spare_segments:  # A photon must know how long its way has been.
+                shadow_rays.store(slot, shadow_ray)
 
 
 @func
 def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQuery) -> None:
-    """Changes the ray's radiance by all that it passes, and adds what is left to its path."""
+    """Changes the ray's radiance and spare segments by all that it passes, and adds the light to its path."""
     world = context.world
     ray = shadow_ray.ray()
     cursor = BoundaryCursor.at_origin(query.alpha_filter(shadow_ray.path), query.first_bulb)
-    panes = PaneCrossings(MaterialStack.zero(), vec3(0.0), vec3(0.0), 0.0, shadow_ray.spare_segments())
+    panes = PaneCrossings.at_origin(shadow_ray, world.materials.stack_codes)
     stack = VolumeStack.zero()
     stream = RandomStream.zero()
     if static(context.features.media):
-        around = context.state.volumes[shadow_ray.path]  # `queue_shadow_ray` has set its `solid`.
-        stack = VolumeStack(around.solid, around.volumes)
+        stack = VolumeStack(panes.surrounding, context.state.volumes[shadow_ray.path].volumes)
         stream = query.random_stream(shadow_ray.path)
 
     for _ in range(1 + MAX_PASS_THROUGHS + MAX_CROSSINGS * context.features.media):
@@ -64,7 +65,9 @@ def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQ
 
         # With no surface left, the ray has reached its light.
         if hit.primitive == MISS:
-            context.state.add_radiance(shadow_ray.path, shadow_ray.radiance)
+            if panes.spare_segments >= 0:
+                context.state.add_radiance(shadow_ray.path, shadow_ray.radiance * panes.last_face)
+                shadow_ray.set_spare_segments(panes.spare_segments)
             break
 
         # Cross the surface: a boundary changes the volume stack, and a pane takes its share of the light.
@@ -74,11 +77,12 @@ def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQ
             cursor.pass_boundary(ray, hit, surface)
         else:
             if static(context.features.transparent_shadows):
-                shadow_ray.radiance *= panes.cross(surface, -normalize(ray.direction), context)
+                shadow_ray.radiance *= panes.cross(ray, surface, context)
+                stack.solid = panes.solids.top(world.materials.stack_codes)
             # The faces of two solids that touch must both be crossed.
             if world.panes.kind(surface.object) == NOT_A_PANE:
                 cursor.pass_pane(ray, hit, surface)
             else:
                 cursor.pass_boundary(ray, hit, surface)
-        if largest(shadow_ray.radiance) == 0.0:
+        if largest(shadow_ray.radiance * panes.last_face) == 0.0:
             break

@@ -1,4 +1,4 @@
-"""The first volume stack: find the media and the glass that each camera ray starts in."""
+"""The first volume stack: find the media and the glass that each camera ray, or photon, starts in."""
 
 from core.device import Array
 from core.device.language import static, vec3
@@ -37,5 +37,4 @@ def init_volume_stack(
         interior.solids = containment.solids
         context.state.store_interior(path.id, interior)
         if static(context.features.media):
-            solid = containment.solids.top(query.materials.stack_codes)
-            context.state.volumes[path.id] = VolumeState.of(containment.volumes, solid, NO_MEDIUM)
+            context.state.volumes[path.id] = VolumeState.of(containment.volumes, NO_MEDIUM)

@@ -81,7 +81,7 @@ def _track_through_media(path: Path, hit: Hit, context: ShadeContext, query: Ray
         hit = query.closest(ray, cursor)
 
     # Light sampling never picks a medium, so its emission needs no MIS.
-    context.state.volumes[path.id] = VolumeState.of(stack.volumes, stack.solid, scatterer)
+    context.state.volumes[path.id] = VolumeState.of(stack.volumes, scatterer)
     if largest(emitted) > 0.0:
         context.state.add_radiance(
             path.id, context.bounce.clamped(emitted, context.bounce.segments(interior))

@@ -81,9 +81,9 @@ class Glass(Record):
         return not self.is_rough() and self.facets.alpha.x <= PANE_ALPHA
 
     @func
-    def straight_through(self, wo: vec3) -> vec3:
+    def straight_through(self, cosine: float) -> vec3:
         """Give the transmittance for a shadow ray, if this is a pane or a face of one."""
-        reflected, _ = self._fresnel(wo.z)
+        reflected, _ = self._fresnel(cosine)
         return select(self.is_clear(), self.weight * (1.0 - largest(reflected)) * self.tint, 0.0)
 
     @func

@@ -30,7 +30,8 @@ class Media(Record):
     center: vec3  # Of the scene's bounding sphere, which its own medium fills.
     radius: float
     eye: vec3
-    eye_may_be_in_glass: bool  # Only the host reads it.
+    eye_may_be_in_glass: bool  # Only the host reads these two.
+    lamp_may_be_in_glass: bool
 
     @func
     def distance_to_edge(self, ray: Ray) -> float:

@@ -101,8 +101,10 @@ class _Faces:
         a, b, c = self._corners.swapaxes(0, 1)
         normals = np.cross(b - a, c - a) * np.sign(np.linalg.det(self._transforms))[self.owner, None]
         areas = np.sqrt(_dot(normals, normals))
-        extents = np.sqrt(np.maximum(_dot(b - a, b - a), _dot(c - a, c - a)))
-        self._sizes = np.minimum(np.linalg.norm(highs - lows, axis=1)[self.owner], FACES_ACROSS * extents)
+        self._extents = np.sqrt(np.maximum(_dot(b - a, b - a), _dot(c - a, c - a)))
+        self._sizes = np.minimum(
+            np.linalg.norm(highs - lows, axis=1)[self.owner], FACES_ACROSS * self._extents
+        )
         self._reaches = np.sqrt(_dot(a, a))
         self.normals = normals / np.where(areas > 0, areas, 1)[:, None]
 
@@ -153,7 +155,9 @@ class _Faces:
     ) -> tuple[Integers, Integers, Floats]:
         """Keep the pairs of `probed[pair]` and `lower` in which a point of the first is on the second."""
         points = np.einsum("j,ijk->ik", np.divide(ASKEW, sum(ASKEW)), self._corners[probed])[pair]
-        upper = probed[pair]
+        from_corner = points - self._corners[lower, 0]
+        within = np.flatnonzero(_dot(from_corner, from_corner) <= self._extents[lower] ** 2)
+        points, upper, lower = points[within], probed[pair[within]], lower[within]
         lifts = (
             OWN_SHARE * self._sizes[upper]
             + BELOW_SHARE * self._sizes[lower]

@@ -12,10 +12,10 @@ from core.scene.scene import Scene
 from core.scene.shapes import Mesh, SceneObject, rough_boxes_of
 from core.scene.topology import GOLDEN_RATIO_64, vertex_hashes
 
-BATCH = 2**18  # Triangles.
+BATCH = 2**14  # So many faces' numbers stay in the processor's cache.
 ROOM = 0.85  # The share of all directions in which a room has walls. A box without one side has less.
 WALL = 0.02  # The least share of one object among those walls.
-MAX_WALL_FACES = 2**19
+MAX_WALL_FACES = 2**18  # A denser mesh is not searched for a room, which would delay every large scan.
 WHOLE = 0.999  # A winding number that is 1 but for rounding.
 
 
@@ -41,19 +41,26 @@ def _closure_of_batch(meshes: Sequence[Mesh]) -> Closure:
     face_counts = np.array([len(mesh.triangles) for mesh in meshes])
     first_vertices, first_faces = (np.cumsum(counts) - counts for counts in (vertex_counts, face_counts))
     positions = np.concatenate([mesh.positions for mesh in meshes])
-    a, b, c = np.concatenate([m.triangles for m in meshes]).T + first_vertices.repeat(face_counts)
+    triangles = np.concatenate([mesh.triangles for mesh in meshes])
+    offsets = first_vertices.repeat(face_counts)
 
     # An edge from p to q counts f(p) g(q) - f(q) g(p), so the same edge backwards cancels it.
     f = vertex_hashes(positions)
     g = (f ^ f >> np.uint64(29)) * GOLDEN_RATIO_64
-    ga, gb, gc = g[a], g[b], g[c]
-    border = f[a] * (gb - gc) + f[b] * (gc - ga) + f[c] * (ga - gb)
-
     x, y, z = positions.T.astype(float, order="C")
     level = np.add.reduceat(z, first_vertices) / vertex_counts
     z -= level.repeat(vertex_counts)
-    area = ((x[b] - x[a]) * (y[c] - y[a]) - (x[c] - x[a]) * (y[b] - y[a])) / 2
-    volume = area * (z[a] + z[b] + z[c]) / 3
+
+    border = np.empty(len(triangles), np.uint64)
+    volume, area = np.empty((2, len(triangles)))
+    for start in range(0, len(triangles), BATCH):
+        faces = slice(start, start + BATCH)
+        corners = np.add(triangles[faces].T, offsets[faces], order="C")
+        (fa, fb, fc), (ga, gb, gc) = f.take(corners), g.take(corners)
+        border[faces] = fa * (gb - gc) + fb * (gc - ga) + fc * (ga - gb)
+        (xa, xb, xc), (ya, yb, yc) = x.take(corners), y.take(corners)
+        area[faces] = ((xb - xa) * (yc - ya) - (xc - xa) * (yb - ya)) / 2
+        volume[faces] = area[faces] * z.take(corners).mean(axis=0)
     border, volume, area = (np.add.reduceat(terms, first_faces) for terms in (border, volume, area))
     return Closure(border, volume, level, area)
 
@@ -104,9 +111,7 @@ def dark_room_walls(objects: Sequence[SceneObject]) -> list[SceneObject]:
     shares = {
         index: -winding_number(objects[index], center)
         for index in np.flatnonzero(looms).tolist()
-        if objects[index].material.hides_back
-        and isinstance(mesh := objects[index].shape, Mesh)
-        and len(mesh.triangles) <= MAX_WALL_FACES
+        if objects[index].material.hides_back and _may_be_wall(objects[index])
     }
     if sum(shares.values()) < ROOM:
         return []
@@ -133,11 +138,15 @@ def light_tight_shell(scene: Scene) -> SceneObject | None:
     return None
 
 
+def _may_be_wall(placed: SceneObject) -> bool:
+    return isinstance(placed.shape, Mesh) and len(placed.shape.triangles) <= MAX_WALL_FACES
+
+
 def _shuts_in(placed: SceneObject, point: Floats, is_eye: bool) -> bool:
     """From outside, the camera can look in only through hidden backs."""
     material = placed.material
     is_clear = material.transmission or material.diffuse_transmission or material.alpha_mode != "opaque"
-    if is_clear or material.surfaceless or material.is_outline or not isinstance(placed.shape, Mesh):
+    if is_clear or material.surfaceless or material.is_outline or not _may_be_wall(placed):
         return False
     if material.hides_back:
         return winding_number(placed, point) < -WHOLE

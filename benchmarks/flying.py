@@ -4,7 +4,8 @@ The frames are the viewport's own, with its panels. The camera swings from side 
 it looks at, while it closes in on that point and backs away again. On CUDA the buffer swap is left out of
 the time, since it waits for the monitor, or copies the window to the host if the screen is a virtual one.
 
-Afterwards the first object gets new materials and places, each timed until a frame has shown it.
+Afterwards the first object gets new materials and places, and objects are added, duplicated and deleted. Each
+edit is timed until a frame has shown it.
 """
 
 import argparse
@@ -23,7 +24,9 @@ from benchmarks.windowed import open_viewport
 from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.scene import Camera, Scene
-from ui.editing.edits import with_material_replaced
+from core.scene.document.assembling import moved
+from core.scene.transforms import compose
+from ui.editing.edits import new_shape, with_copies, with_material_replaced
 from ui.session.session import Session
 from ui.viewport.viewport import Viewport
 from ui.viewport.window import Window
@@ -32,6 +35,7 @@ WARM_UP_FRAMES = 30
 EDITS = 10
 SWING = math.radians(20)
 APPROACH = 0.4  # Of the distance to the point looked at.
+SMALL = 0.02  # Likewise.
 
 
 class TimedWindow(Window):
@@ -84,13 +88,34 @@ def fly(viewport: Viewport, frames: int) -> list[tuple[float, str]]:
 def darkened(scene: Scene) -> Scene:
     material = scene.objects[0].material
     red, green, blue = (0.9 * channel for channel in material.base_color)
-    return with_material_replaced(scene, material, replace(material, base_color=(red, green, blue)))
+    darker = replace(material, base_color=(red, green, blue))
+    return scene.with_document(with_material_replaced(scene.document, material, darker))
 
 
 def lifted(scene: Scene) -> Scene:
     transform = scene.objects[0].transform.copy()
     transform[1, 3] += 1e-3 * math.dist(scene.camera.eye, scene.camera.look_at)
     return scene.moved({0: transform})
+
+
+def with_a_cube(scene: Scene) -> Scene:
+    """It has a new material, and stands at the point looked at."""
+    size = SMALL * math.dist(scene.camera.eye, scene.camera.look_at)
+    cube = new_shape(scene.document, "cube", size)
+    document = scene.document.with_nodes([cube])
+    return scene.with_document(
+        moved(document, [cube.id], compose(scene.camera.look_at, np.eye(3), (1, 1, 1)))
+    )
+
+
+def with_the_last_doubled(scene: Scene) -> Scene:
+    document, _ = with_copies(scene.document, scene.document.tree.objects[-1:])
+    return scene.with_document(document)
+
+
+def without_the_first(scene: Scene) -> Scene:
+    """All other objects get new indices, which is the most that a deletion can ask."""
+    return scene.with_document(scene.document.without(scene.document.tree.objects[:1]))
 
 
 def slowest_edit(viewport: Viewport, edit: Callable[[Scene], Scene]) -> float:
@@ -118,6 +143,8 @@ def main() -> None:
         fly(viewport, WARM_UP_FRAMES)
         seconds, sizes = zip(*fly(viewport, flags.frames), strict=True)
         material, move = (slowest_edit(viewport, edit) for edit in (darkened, lifted))
+        edits = with_a_cube, with_the_last_doubled, without_the_first
+        add, duplicate, delete = (1e3 * slowest_edit(viewport, edit) for edit in edits)
         name, device = viewport.session.scene.name, driver().name
 
     median, worst = 1 / statistics.median(seconds), 1 / np.percentile(seconds, 99)
@@ -129,6 +156,7 @@ def main() -> None:
     print(f"| {name} | {device} | {median:.1f} | {worst:.1f} | {shares} |")
     print(f"\nA frame takes {1e3 / worst:.1f} ms at the 99th percentile.")
     print(f"A material edit shows within {1e3 * material:.0f} ms, and a move within {1e3 * move:.0f} ms.")
+    print(f"Adding shows within {add:.0f} ms, duplicating within {duplicate:.0f}, and deleting {delete:.0f}.")
 
 
 if __name__ == "__main__":

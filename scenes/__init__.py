@@ -10,7 +10,7 @@ from core.formats.importers import file_kinds, scene_suffixes
 from core.scene import Scene
 from scenes.generators import GENERATORS
 
-__all__ = ["BUILT_IN", "DEFAULT", "GENERATORS", "load_built_in", "open_scene"]
+__all__ = ["BUILT_IN", "DEFAULT", "EMPTY", "GENERATORS", "load_built_in", "open_scene"]
 
 BUILT_IN = {
     "showcase": "A water garden in the evening sun, with arcades, lanterns and hills to fly through",
@@ -28,8 +28,10 @@ BUILT_IN = {
     "cornell-closed": "The same box with a fourth wall, so that no path escapes",
     "glass": "Glass from polished to frosted, with gold and copper, through a thin lens",
     "mis": "Veach's test of multiple importance sampling: four lamps in four glossy plates",
+    "empty": "Nothing but a sky, to put a scene together under",
 }
 DEFAULT = "showcase"
+EMPTY = "empty"
 
 
 def load_built_in(name: str) -> Scene:

@@ -18,12 +18,11 @@ from core.scene import Camera, DirectionalLight, PointLight, SceneObject
 from core.scene.lights import DomeLight, LineLight
 from tests.stage import GREY, QUAD, placement, render, scene_of
 from tests.ui.widgets import watch_widgets
-from ui.editing.edits import with_new_light
-from ui.editing.gizmo import handle_of
+from ui.editing.edits import new_light
+from ui.editing.handle import handle_of
 from ui.editing.light import LightEditor
 from ui.editing.markers import Markers
 from ui.editing.projection import View
-from ui.editing.selection import Selection, light_title
 
 WALL = SceneObject(QUAD, GREY, placement(scale=50))
 SPOT_METER = Camera(eye=(0, 0, 3), look_at=(0, 0, 0), fov_y=0.01)
@@ -76,9 +75,11 @@ def test_they_are_read_and_saved(edited_box, tmp_path):
 )
 def test_they_are_added_listed_marked_edited_and_moved(gui, monkeypatch, kind, tool, widget):
     origin, places = np.zeros(3), watch_widgets(monkeypatch, ("drag_float", "slider_float"))
-    scene = with_new_light(scene_of(WALL), kind, np.array([0.0, 0.0, 1.0]), origin, exposure=1)
+    document = scene_of(WALL).current_document()
+    node = new_light(document, kind, np.array([0.0, 0.0, 1.0]), origin, exposure=1)
+    scene = scene_of(WALL).with_document(document.with_nodes([node]))
     (light,) = scene.lights
-    assert light_title(light, 0) == f"{kind.capitalize()} light 1"
+    assert node.name == f"{kind.capitalize()} light 1"
 
     markers, view = Markers(origin, sun_distance=0.001), View(scene.camera, 800, 600)
     imgui.new_frame()
@@ -87,8 +88,8 @@ def test_they_are_added_listed_marked_edited_and_moved(gui, monkeypatch, kind, t
     assert markers.at(imgui.ImVec2(400, 300)) == 0
     imgui.end_frame()
 
-    handle = handle_of(scene, Selection("light", 0), origin)
-    (moved,) = handle.apply(scene, placement((1, 0, 0), linear=np.diag([-1, -1, 1]))).lights
+    handle = handle_of(scene.document, (node.id,), origin)
+    (moved,) = handle.moved(placement((1, 0, 0), linear=np.diag([-1, -1, 1]))).lights
     assert handle.tools == (tool,)
     expected = {"line": ((1, 0, 1), None), "dome": (None, (0.4, 0.8, -0.45))}
     assert (moved.location, moved.axis) == expected[kind]

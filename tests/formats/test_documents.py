@@ -199,7 +199,7 @@ def assemble(document, rng, models):
         case "hide":
             return assembling.with_visibility(document, some[:1], rng.random() < 0.3)
         case "rename":
-            return assembling.renamed(document, some[0], rng.choice(NAMES))
+            return assembling.renamed(document, {some[0]: rng.choice(NAMES)})
         case "group":
             return assembling.grouped(document, some, rng.choice(NAMES))[0]
         case "reparent" if parent not in set(document.tree.below(some)):

@@ -49,7 +49,7 @@ def test_a_child_moves_in_world_space():
 
 def test_grouping_and_naming_a_group_are_edits_that_leave_the_image_alone():
     after, group = grouped(DOCUMENT, [MUG.id, LAMP.id], "things")
-    after = renamed(after, group, "stuff")
+    after = renamed(after, {group: "stuff"})
     assert (after.nodes[group].parent, after.tree.children[group]) == (DESK.id, [MUG.id, LAMP.id])
     scene = scene_of().with_document(DOCUMENT)
     change = Change.between(scene, scene.with_document(after))

@@ -19,7 +19,7 @@ def test_every_file_is_listed():
     assert scenes.DEFAULT in scenes.BUILT_IN
 
 
-@pytest.mark.parametrize("name", scenes.BUILT_IN)
+@pytest.mark.parametrize("name", [name for name in scenes.BUILT_IN if name != scenes.EMPTY])
 def test_scene_has_a_lamp_and_loads_without_a_remark(name, caplog):
     caplog.set_level(logging.INFO)
     scene = scenes.load_built_in(name)

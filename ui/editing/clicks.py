@@ -13,6 +13,7 @@ SLACK = 0.3  # How far the pointer may stray during a click, in font heights.
 class Click:
     place: ImVec2
     ctrl: bool
+    shift: bool
 
 
 class Clicks:
@@ -25,7 +26,7 @@ class Clicks:
         """The click that ended in this frame. While `blocked`, something else has the mouse."""
         io = imgui.get_io()
         if imgui.is_mouse_clicked(0) and imgui.is_mouse_pos_valid() and not io.want_capture_mouse:
-            self._begun = Click(imgui.get_mouse_pos(), io.key_ctrl)
+            self._begun = Click(imgui.get_mouse_pos(), io.key_ctrl, io.key_shift)
         if self._begun is None:
             return None
         offset = io.mouse_pos - self._begun.place

@@ -1,9 +1,12 @@
 """The session's scene as the user's work: its edits, their history, and whether they are saved."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from core import Scene, SceneError
+from core.scene.document import Document
 from core.settings import LOOK
 from ui.editing.history import History
 from ui.panels.notices import Notices
@@ -44,6 +47,22 @@ class Draft:
             self._notices.add(f"That is not possible: {error}.", logging.WARNING, topic="edit")
             return False
         return edited is not scene and self._session.set_scene(edited)
+
+    @property
+    def document(self) -> Document:
+        return self._session.scene.document
+
+    def edit_document(self, change: Callable[[Document], Document], files: Sequence[Path] = ()) -> bool:
+        """Likewise for its document. `files` are those that the scene reads from now on."""
+
+        def edit(scene: Scene) -> Scene:
+            if (document := change(scene.document)) is scene.document:
+                return scene
+            if files:
+                scene = replace(scene, files=tuple(dict.fromkeys((*scene.files, *map(Path.absolute, files)))))
+            return scene.with_document(document)
+
+        return self.edit(edit)
 
     @property
     def finish(self) -> tuple[object, ...]:

@@ -3,27 +3,30 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from operator import is_not
 
 import numpy as np
 from imgui_bundle import imgui
 
 from core import Scene
+from core.scene import Camera
 from core.scene.arrays import Floats
+from core.scene.document import Id
 from core.scene.shapes import bounds_of
-from ui.editing import edits
+from ui.editing.assembly import Assembly
 from ui.editing.clicks import Click, Clicks
 from ui.editing.draft import Draft
-from ui.editing.gizmo import Gizmo, Handle, handle_of
+from ui.editing.files import Files
+from ui.editing.gizmo import Gizmo
+from ui.editing.handle import Handle, handle_of
 from ui.editing.history import History
-from ui.editing.light import LIGHT_CONTROLS
 from ui.editing.markers import Markers
 from ui.editing.outliner import Outliner
-from ui.editing.pointing import focus_at, place_for_light, selection_at
+from ui.editing.pointing import focus_at, selection_at
 from ui.editing.projection import View
 from ui.editing.properties import Properties
 from ui.editing.scene_medium import SceneMediumEditor
-from ui.editing.selection import Selection
+from ui.editing.selected import PICK, Selected
+from ui.editing.selection import Selection, indices_below, node_for_click, objects_below
 from ui.editing.tools import draw_tools, take_tool_keys
 from ui.panels.commands import Command, Entry, draw_entries, take_shortcuts
 from ui.panels.controls import Chord, has_key_events
@@ -35,36 +38,40 @@ from ui.session.session import Session
 
 SUN_DISTANCE = 0.1  # From its pivot to a directional light's marker, as a share of the scene's size.
 LIGHT_RADIUS = 0.12  # Of what is framed around a light, likewise. It takes in a directional light's marker.
-PICK = "pick"  # The topic of an action that waits for the kernels of picking.
 
 
 class Editor:
     """Holds the selection. The scene itself is the session's."""
 
     def __init__(
-        self, session: Session, notices: Notices, ask_for_grid: Callable[[int | None], object]
+        self, session: Session, notices: Notices, files: Files, ask_for_grid: Callable[[Id | None], object]
     ) -> None:
-        """`ask_for_grid` takes the index of the object whose medium wants one, or None for the scene's."""
-        self._session, self._notices, self._ask_for_grid = session, notices, ask_for_grid
-        self.draft, self._gizmo = Draft(session, notices), Gizmo()
-        self._additions = [
-            Command(f"Add a {kind} light", partial(self._pick, partial(self._add_light, kind)))
-            for kind in LIGHT_CONTROLS
-        ]
+        """`ask_for_grid` takes the object whose medium wants one, or None for the scene's."""
+        self._session = session
+        self._notices = notices
+        self._ask_for_grid = ask_for_grid
+        self._gizmo = Gizmo()
+        self.draft = Draft(session, notices)
+        self.selected = Selected(session)
+        self.assembly = Assembly(session, self.draft, self.selected, files, notices)
+        self._changes = self._make_changes()
         self.menu = self._make_menu()
         self.reset()
 
     def reset(self, *, reloaded: bool = False) -> None:
         """Forget the selection and the history."""
         self.draft.reset(reloaded=reloaded)
-        self._selection: Selection | None = None
-        self._outliner, self._clicks = Outliner(), Clicks()
+        self.selected.choose(())
+        self._outliner = Outliner(self.draft, self.selected, partial(draw_entries, self._changes))
+        self._clicks = Clicks()
         self._properties: Properties | None = None
         self._scene_medium = SceneMediumEditor(partial(self._ask_for_grid, None))
         look_at = np.array(self._session.scene.camera.look_at, float)
         self._markers = Markers(look_at, SUN_DISTANCE * self._scene_size)
         self._handle: Handle | None = None
-        self._handle_sources: tuple[object, ...] = ()
+        self._handle_sun_pivot: Floats | None = None
+        self._outline: frozenset[int] = frozenset()
+        self._outline_source: object = None
         self._active_item = 0
         self._gizmo.put_away()
         self._session.outlined = frozenset()
@@ -72,22 +79,20 @@ class Editor:
 
     @property
     def selection(self) -> Selection | None:
-        chosen = self._selection
-        return chosen if chosen and chosen.exists_in(self._session.scene) else None
+        """The object or the light whose properties are shown. `selected` has the nodes."""
+        return Selection.of(self.draft.document, self.selected.part)
 
     def select(self, selection: Selection | None) -> None:
-        if selection != self.selection:
-            self._session.kernels.cancel(PICK)
-        self._selection = selection
+        """Select just that object or light."""
+        self.selected.choose([selection.leaf_in(self.draft.document)] if selection else ())
 
     def bounding_sphere(self) -> tuple[Floats, float] | None:
         """The centre and the radius of a sphere around the selection."""
-        if not (selection := self.selection):
+        if not (handle := self._current_handle()):
             return None
-        handle = self._handle_of(selection)
-        if selection.kind == "light":
+        if not (objects := objects_below(handle.document, handle.ids)):
             return handle.pivot, LIGHT_RADIUS * self._scene_size
-        low, high = bounds_of(self._session.scene.objects[handle.node.start : handle.node.stop])
+        low, high = bounds_of(objects)
         return (low + high) / 2, math.dist(low, high) / 2
 
     @property
@@ -98,7 +103,9 @@ class Editor:
     def back_out(self) -> None:
         """Cancel the gizmo's drag, or else deselect."""
         if self._gizmo.dragging:
-            self.draft.edit(self._gizmo.cancel)
+            first = self._gizmo.cancel()
+            self.draft.edit_document(lambda _: first.document)
+            self.selected.choose(first.ids, self.selected.part)
         else:
             self.select(None)
 
@@ -108,27 +115,24 @@ class Editor:
 
     def draw_outliner(self) -> None:
         """The contents of a window that the caller begins."""
-        if imgui.button("Add light"):
-            imgui.open_popup("lights")
-        if imgui.begin_popup("lights"):
-            draw_entries(self._additions)
+        if imgui.button("Add"):
+            imgui.open_popup("additions")
+        if imgui.begin_popup("additions"):
+            draw_entries(self.assembly.additions)
             imgui.end_popup()
         imgui.same_line()
-        self.select(self._outliner.draw(self._session.scene, self.selection))
+        self._outliner.draw()
 
     def draw_properties(self) -> None:
         """The contents of a window that the caller begins."""
-        if not (selection := self.selection):
+        if not (handle := self._current_handle()):
             note("Click an object or a light, in the image or in the outliner, to edit it.")
             return
-        if not self._properties or self._properties.selection != selection:
-            ask_for_grid = partial(self._ask_for_grid, selection.index)
-            self._properties = Properties(selection, self._scene_size, ask_for_grid)
-        handle = self._handle_of(selection)
+        ids, part = self.selected.ids, self.selected.part
+        if not self._properties or (self._properties.ids, self._properties.part) != (ids, part):
+            self._properties = Properties(ids, part, self._scene_size, self.assembly, self._ask_for_grid)
         draw_tools(self._gizmo, handle)
-        self.draft.edit(partial(self._properties.edit, node=handle.node))
-        if selection.kind == "light" and imgui.button("Delete the light", (-1, 0)):
-            self._delete()
+        self.draft.edit_document(self._properties.edit)
 
     def draw_scene_medium(self) -> None:
         """A section of a window that the caller begins."""
@@ -148,8 +152,7 @@ class Editor:
             self._gizmo.put_away()
         if click := self._clicks.take(blocked=self._gizmo.dragging):
             self._use_click(click, markers=overlays)
-        selection = self.selection if overlays else None
-        self._session.outlined = frozenset(self._handle_of(selection).node if selection else ())
+        self._session.outlined = self._outlined() if overlays else frozenset()
         self._record()
 
     @property
@@ -159,6 +162,16 @@ class Editor:
     @property
     def _selected_light(self) -> int | None:
         return self.selection.index if self.selection and self.selection.kind == "light" else None
+
+    def _make_changes(self) -> list[Entry]:
+        """The commands for the selection, which a row of the outliner offers too."""
+        rename = Command(
+            "Rename",
+            lambda: self._outliner.rename(),
+            Chord(imgui.Key.f2),
+            is_useful=lambda: bool(self.selected.ids),
+        )
+        return [rename, *self.assembly.changes]
 
     def _make_menu(self) -> list[Entry]:
         key, draft = imgui.Key, self.draft
@@ -174,15 +187,11 @@ class Editor:
                 other_chord=Chord(key.z, ctrl=True, shift=True),
             ),
             imgui.separator,
-            *self._additions,
-            Command(
-                "Delete the light",
-                self._delete,
-                Chord(key.delete),
-                is_useful=lambda: self._selected_light is not None,
-            ),
+            *self.assembly.additions,
             imgui.separator,
-            Command("Deselect", deselect, Chord(key.d, ctrl=True), is_useful=lambda: bool(self.selection)),
+            *self._changes,
+            imgui.separator,
+            Command("Deselect", deselect, Chord(key.d, ctrl=True), is_useful=lambda: bool(self.selected.ids)),
         ]
 
     def _record(self) -> None:
@@ -193,10 +202,7 @@ class Editor:
             self.draft.history.record(self._session.scene)
 
     def _travel(self, step: Callable[[History, Scene, Callable[[Scene], bool]], None]) -> None:
-        lights = len(self._session.scene.lights)
         step(self.draft.history, self._session.scene, self._session.set_scene)
-        if self._selection and self._selection.kind == "light" and len(self._session.scene.lights) != lights:
-            self.select(None)  # Its index may be another light's now.
 
     def _draw_overlays(self, view: View) -> None:
         """In a window behind all others, which lets the mouse through."""
@@ -206,20 +212,31 @@ class Editor:
         imgui.begin("##overlays", flags=BARE_WINDOW | imgui.WindowFlags_.no_inputs)
         imgui.pop_style_var()
         self._markers.draw(self._session.scene.lights, view, self._selected_light)
-        if selection := self.selection:
-            handle = self._handle_of(selection)
-            self.draft.edit(lambda scene: self._gizmo.use(scene, handle, view))
+        if handle := self._current_handle():
+            self.draft.edit_document(lambda document: self._gizmo.use(document, handle, view))
         else:
             self._gizmo.put_away()
+        if (held := self._gizmo.held) and held.ids != self.selected.ids:  # They are copies.
+            self.selected.choose(held.ids)
         imgui.end()
 
-    def _handle_of(self, selection: Selection) -> Handle:
+    def _current_handle(self) -> Handle | None:
         """It is kept while nothing changes, since a node can have thousands of parts."""
-        scene = self._session.scene
-        sources = selection, scene.objects, scene.lights, self._markers.sun_pivot
-        if not self._handle or any(map(is_not, sources, self._handle_sources)):
-            self._handle, self._handle_sources = handle_of(scene, selection, self._markers.sun_pivot), sources
+        document, ids, sun_pivot = self.draft.document, self.selected.ids, self._markers.sun_pivot
+        if not ids or self._gizmo.held:
+            return self._gizmo.held if ids else None
+        old = self._handle
+        if not (old and old.document is document and old.ids is ids and self._handle_sun_pivot is sun_pivot):
+            self._handle = handle_of(document, ids, sun_pivot)
+            self._handle_sun_pivot = sun_pivot
         return self._handle
+
+    def _outlined(self) -> frozenset[int]:
+        document = self.draft.document
+        if (source := (document.tree, self.selected.ids)) != self._outline_source:
+            self._outline = frozenset(indices_below(document, self.selected.ids))
+            self._outline_source = source
+        return self._outline
 
     def _use_click(self, click: Click, *, markers: bool) -> None:
         session, camera = self._session, self._session.scene.camera
@@ -230,23 +247,29 @@ class Editor:
         elif click.ctrl:
             self._pick(lambda: focus_at(session, self._notices, x, y, camera))
         elif markers and (marked := self._markers.at(click.place)) is not None:
-            self.select(Selection("light", marked))
+            self._select_clicked(Selection("light", marked), click, camera)
         else:
-            self._pick(lambda: self.select(selection_at(session.renderer, x, y, camera)))
+            self._pick(
+                lambda: self._select_clicked(selection_at(session.renderer, x, y, camera), click, camera)
+            )
+
+    def _select_clicked(self, found: Selection | None, click: Click, camera: Camera) -> None:
+        """With Shift, it joins the selection or leaves it. A marker stands for its light alone."""
+        document, ids = self.draft.document, self.selected.ids
+        if not found:
+            self.selected.choose(ids if click.shift else ())
+            return
+        node = leaf = found.leaf_in(document)
+        holders = [id for id in (leaf, *document.tree.above(leaf)) if id in ids]
+        if click.shift and holders:
+            node = holders[0]
+        elif found.kind == "object":
+            node = node_for_click(document, leaf, ids, camera.eye)
+        if click.shift:
+            self.selected.toggle(node, leaf)
+        else:
+            self.selected.choose([node], leaf)
 
     def _pick(self, action: Callable[[], None]) -> None:
         """Do something that probes the scene, as soon as that needs no compiling."""
         self._session.kernels.when_ready("picking", action, topic=PICK)
-
-    def _add_light(self, kind: str) -> None:
-        position, target = place_for_light(self._session.renderer)
-        exposure = self._session.settings.gain
-        if self.draft.edit(lambda scene: edits.with_new_light(scene, kind, position, target, exposure)):
-            self.select(Selection("light", len(self._session.scene.lights) - 1))
-
-    def _delete(self) -> None:
-        if (index := self._selected_light) is not None:
-            if self.draft.edit(lambda scene: edits.without_light(scene, index)):
-                self.select(None)
-        elif self.selection:
-            self._notices.add("Only lights can be deleted.", topic="edit")

@@ -1,52 +1,113 @@
-"""Changes to a scene. Whatever an edit leaves alone stays the same object, which is how a renderer knows."""
+"""Changes to materials and new things for a document. `core.scene.document.assembling` has the rest."""
 
-from collections.abc import Container, Iterable
+import math
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
-from core.scene import Light, Material, Scene
-from core.scene.arrays import Floats
+import numpy as np
+
+from core.scene import CUBE, SPHERE, Material, SceneObject, Texture
+from core.scene.arrays import Bytes, Floats
+from core.scene.document import Document, Id, Node, assembling
+from core.scene.framing import subject_bounds
+from core.scene.material import WHITE
+from core.scene.shapes import MAPPED_CUBE, Shape, bounds_of
+from core.scene.transforms import compose
 from ui.editing.light import LIGHT_CONTROLS
+from ui.editing.names import material_names, node_names
 from ui.editing.selection import kind_title, material_title
 
 FIRST_IRRADIANCE = 3.0  # About π, in which a white surface shows white.
+SHAPES: dict[str, Shape] = {"cube": MAPPED_CUBE, "sphere": SPHERE}
+FLOOR_WIDTH = 100  # Times the size of what stands on it, so that its edge is near the horizon.
 
 
-def with_objects_changed(scene: Scene, indices: Iterable[int], **changes: Any) -> Scene:
-    objects = list(scene.objects)
-    for index in indices:
-        objects[index] = replace(objects[index], **changes)
-    return replace(scene, objects=tuple(objects))
+def with_objects_changed(document: Document, ids: Iterable[Id], **changes: Any) -> Document:
+    """Change fields of all the objects at or below these nodes."""
+    parts = {id: document.placed.get(id) for id in document.tree.below(ids)}
+    objects = {id: part for id, part in parts.items() if isinstance(part, SceneObject)}
+    return document.with_parts({id: replace(placed, **changes) for id, placed in objects.items()})
 
 
-def with_material_replaced(scene: Scene, old: Material, new: Material) -> Scene:
-    """On every object that shares it."""
-    users = (index for index, placed in enumerate(scene.objects) if placed.material is old)
-    return with_objects_changed(scene, users, material=new)
+def with_material_replaced(document: Document, old: Material, new: Material) -> Document:
+    """Replace it on every object that shares it, hidden ones too. A plain cube gets UVs for a texture."""
+    users = [id for id, p in document.placed.items() if isinstance(p, SceneObject) and p.material is old]
+    document = with_objects_changed(document, users, material=new)
+    if not new.textures.keys() - old.textures.keys():
+        return document
+    own = [id for id in users if document.nodes[id].owner is None]
+    cubes = [id for id in own if object_at(document, id).shape is CUBE]
+    return with_objects_changed(document, cubes, shape=MAPPED_CUBE)
 
 
-def with_own_material(scene: Scene, index: int) -> Scene:
-    """The object at `index` gets a copy of its material, under a new name."""
-    material = scene.objects[index].material
-    name = _unused(material_title(material), {placed.material.name for placed in scene.objects})
-    return with_objects_changed(scene, [index], material=replace(material, name=name))
+def with_own_material(document: Document, id: Id) -> Document:
+    """Give an object a copy of its material, under a new name."""
+    material = object_at(document, id).material
+    name = material_names(document).take(material_title(material))
+    return with_objects_changed(document, [id], material=replace(material, name=name))
 
 
-def with_light(scene: Scene, index: int, light: Light) -> Scene:
-    return replace(scene, lights=(*scene.lights[:index], light, *scene.lights[index + 1 :]))
+def with_texture(document: Document, id: Id, slot: str, pixels: Bytes) -> Document:
+    """Put an image into a slot of an object's material. One that replaces another is mapped as that was."""
+    material = object_at(document, id).material
+    if old := getattr(material, slot):
+        changes = {slot: replace(old, pixels=pixels)}
+    else:
+        changes = {slot: Texture(pixels)} | _factors_for(material, slot)
+    return with_material_replaced(document, material, replace(material, **changes))
 
 
-def without_light(scene: Scene, index: int) -> Scene:
-    return replace(scene, lights=scene.lights[:index] + scene.lights[index + 1 :])
+def with_copies(document: Document, ids: Iterable[Id]) -> tuple[Document, list[Id]]:
+    """Duplicate nodes under names of their own, and also give the copies' ids."""
+    document, copies = assembling.duplicated(document, ids)
+    names = node_names(document)
+    return assembling.renamed(document, {id: names.take(document.nodes[id].name) for id in copies}), copies
 
 
-def with_new_light(scene: Scene, kind: str, position: Floats, target: Floats, exposure: float) -> Scene:
-    """The new light comes last, and is bright enough to show on `target` at that exposure."""
-    name = _unused(kind_title(kind), {light.name for light in scene.lights}, first=1)
+def new_shape(document: Document, kind: str, size: float) -> Node:
+    """Make one of `SHAPES` at the origin, with a material of its own."""
+    transform = compose((0, 0, 0), np.eye(3), (size, size, size))
+    return _new_object(document, kind.capitalize(), SHAPES[kind], transform, grey=0.7)
+
+
+def new_floor(document: Document) -> Node:
+    """Make a wide slab, on which the lowest object stands."""
+    low, high = bounds_of(document.objects) if document.objects else (np.zeros(3), np.zeros(3))
+    size = math.dist(*subject_bounds(document.objects))
+    width = float(f"{FLOOR_WIDTH * size:.1g}")
+    thickness = width / FLOOR_WIDTH / 8
+    x, _, z = (low + high) / 2
+    transform = compose((x, low[1] - thickness / 2, z), np.eye(3), (width, thickness, width))
+    return _new_object(document, "Floor", MAPPED_CUBE, transform, grey=0.4)
+
+
+def new_light(document: Document, kind: str, position: Floats, target: Floats, exposure: float) -> Node:
+    """Make a light that is bright enough to show on `target` at that exposure."""
+    name = node_names(document).take(f"{kind_title(kind)} 1")
     light = LIGHT_CONTROLS[kind].new(position, target, FIRST_IRRADIANCE / (exposure or 1))
-    return replace(scene, lights=(*scene.lights, replace(light, name=name)))
+    return Node(name, replace(light, name=name))
 
 
-def _unused(stem: str, taken: Container[str], first: int = 2) -> str:
-    return next(name for number in count(first) if (name := f"{stem} {number}") not in taken)
+def object_at(document: Document, id: Id) -> SceneObject:
+    placed = document.placed[id]
+    assert isinstance(placed, SceneObject)
+    return placed
+
+
+def _new_object(document: Document, title: str, shape: Shape, transform: Floats, grey: float) -> Node:
+    name = node_names(document).take(title)
+    material_name = material_names(document).take(name)
+    material = Material(name=material_name, base_color=(grey, grey, grey), roughness=0.6)
+    return Node(name, SceneObject(shape, material, transform, name))
+
+
+def _factors_for(material: Material, slot: str) -> dict[str, Any]:
+    """A texture multiplies a value, so give that one with which a first texture shows as it is."""
+    name = slot.removesuffix("_texture")
+    value = getattr(material, name, None)
+    if name == "metallic_roughness":
+        return {"roughness": 1.0}
+    if name == "base_color" or value == (0, 0, 0):
+        return {name: WHITE}
+    return {name: 1.0} if value == 0 else {}

@@ -1,26 +1,22 @@
 """The handles that move, rotate and scale the selection. ImGuizmo draws them and follows the pointer."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui, imguizmo
 
-from core.scene import Scene
 from core.scene.arrays import Floats
+from core.scene.document import Document
 from core.scene.transforms import compose, euler_rotation
-from ui.editing.edits import with_light
-from ui.editing.placement import axes_along, axes_of, pivot_of
+from ui.editing.handle import Handle, Tool
+from ui.editing.placement import axes_of
 from ui.editing.projection import View
-from ui.editing.selection import Selection, node_of
 from ui.panels.overlays import draw_caption
 from ui.panels.theme import em
 
 guizmo = imguizmo.im_guizmo
 
-Tool = Literal["Move", "Rotate", "Scale"]
 OPERATIONS: dict[Tool, guizmo.OPERATION] = {
     "Move": guizmo.OPERATION.translate,
     "Rotate": guizmo.OPERATION.rotate,
@@ -34,46 +30,6 @@ CAPTION_OFFSET = 12.0  # Pixels from the handle's centre, so that a caption cove
 TILT = compose((0, 0, 0), euler_rotation((0.11, 0.07, 0.03)), (1, 1, 1))  # So that no plane is quite edge-on.
 
 
-@dataclass(frozen=True, eq=False)
-class Handle:
-    """Something as the gizmo sees it."""
-
-    pivot: Floats
-    axes: Floats  # Its own, as the columns of a rotation.
-    tools: tuple[Tool, ...]
-    apply: Callable[[Scene, Floats], Scene]  # Puts it where a world-space transform takes it from here.
-    node: range = range(0)  # The objects that it moves.
-
-
-def handle_of(scene: Scene, selection: Selection, sun_pivot: Floats) -> Handle:
-    """An infinite light has no position, so it turns about `sun_pivot`."""
-    index = selection.index
-    if selection.kind == "object":
-        node, transform = node_of(scene.objects, index), scene.objects[index].transform
-        return Handle(
-            pivot_of(scene.objects[node.start : node.stop]),
-            axes_of(transform),
-            tuple(OPERATIONS),
-            lambda scene, change: scene.moved(dict.fromkeys(node, change @ transform)),
-            node,
-        )
-    light = scene.lights[index]
-
-    def apply(scene: Scene, change: Floats) -> Scene:
-        return with_light(scene, index, light.transformed(change))
-
-    pivot = sun_pivot
-    axes: Floats = np.eye(3)
-    tools: list[Tool] = []
-    if light.location is not None:
-        pivot = np.array(light.location)
-        tools.append("Move")
-    if light.axis is not None:
-        axes = axes_along(light.axis)
-        tools.append("Rotate")
-    return Handle(pivot, axes, tuple(tools), apply)
-
-
 @dataclass
 class _Grip:
     """ImGuizmo works in float32, so it gets a space around the pivot, and never sees the real transform."""
@@ -83,7 +39,8 @@ class _Grip:
     unit: float
     matrix: guizmo.Matrix16
     press: ImVec2  # Where the pointer took hold.
-    scene: Scene  # As it was then.
+    first: Handle  # As it was then. `handle` is that of the copies, once there are any.
+    makes_copies: bool
 
     def change(self) -> Floats:
         """What has been done to the handle so far, in world space."""
@@ -111,12 +68,17 @@ class Gizmo:
     def dragging(self) -> bool:
         return self._grip is not None
 
+    @property
+    def held(self) -> Handle | None:
+        """What is being dragged."""
+        return self._grip.handle if self._grip else None
+
     def tool_for(self, handle: Handle) -> Tool:
         return self.tool if self.tool in handle.tools else handle.tools[0]
 
-    def use(self, scene: Scene, handle: Handle, view: View) -> Scene:
-        """Draw the gizmo in the current window, and return the scene as the user leaves it."""
-        io, grip = imgui.get_io(), self._grip or self._grasp(scene, handle, view)
+    def use(self, document: Document, handle: Handle, view: View) -> Document:
+        """Draw the gizmo in the current window, and return the document as the user leaves it."""
+        io, grip = imgui.get_io(), self._grip or self._grasp(handle, view)
         before = np.array(grip.matrix.values)
         guizmo.begin_frame()
         guizmo.set_drawlist()
@@ -153,27 +115,32 @@ class Gizmo:
         if self.dragging and grip.tool == "Move":
             _draw_distances(grip, grip.handle.axes if self.local else np.eye(3), view)
         if moved and not np.array_equal(before, grip.matrix.values):
-            return grip.handle.apply(scene, grip.change())
-        return scene
+            if grip.makes_copies and grip.handle is grip.first:
+                grip.handle = grip.first.of_copies()
+            return grip.handle.moved(grip.change())
+        return document
 
     def put_away(self) -> None:
         guizmo.enable(False)  # This also ends a drag.
         self.hovered, self._grip = False, None
         self._follow_button()
 
-    def cancel(self, scene: Scene) -> Scene:
-        """End the drag, and return the scene without it."""
-        before = self._grip.scene if self._grip else scene
+    def cancel(self) -> Handle:
+        """End the drag, and return what was held as it was before."""
+        assert self._grip
+        first = self._grip.first
         self.put_away()
-        return replace(scene, objects=before.objects, lights=before.lights)
+        return first
 
     def _follow_button(self) -> None:
         self.has_button = self.dragging or (self.has_button and imgui.is_mouse_down(0))
 
-    def _grasp(self, scene: Scene, handle: Handle, view: View) -> _Grip:
+    def _grasp(self, handle: Handle, view: View) -> _Grip:
         matrix = _matrix16(compose((0, 0, 0), handle.axes, (1, 1, 1)))
         unit = view.unit_at(handle.pivot)
-        return _Grip(handle, self.tool_for(handle), unit, matrix, imgui.get_mouse_pos(), scene)
+        return _Grip(
+            handle, self.tool_for(handle), unit, matrix, imgui.get_mouse_pos(), handle, imgui.get_io().key_alt
+        )
 
 
 def _draw_distances(grip: _Grip, axes: Floats, view: View) -> None:
@@ -190,7 +157,7 @@ def _draw_distances(grip: _Grip, axes: Floats, view: View) -> None:
 def _camera_has_the_mouse() -> bool:
     """A drag that began elsewhere must be able to cross the handles."""
     held = imgui.is_mouse_down(0) and not imgui.is_mouse_clicked(0)
-    return held or imgui.is_mouse_down(1) or imgui.is_mouse_down(2) or imgui.get_io().key_alt
+    return held or imgui.is_mouse_down(1) or imgui.is_mouse_down(2)
 
 
 def _along_nearest_axis(grip: _Grip, to_clip: Floats, view: View) -> ImVec2:

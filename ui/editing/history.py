@@ -8,6 +8,8 @@ from core.scene import Scene
 from core.scene.change import Change
 
 MAX_STEPS = 200
+MIN_STEPS = 10
+MAX_NODES = 8_000_000  # In all steps together, each of which has tables of its nodes. They take about 600 MB.
 
 
 def with_contents_of(earlier: Scene, scene: Scene) -> Scene:
@@ -38,6 +40,8 @@ class History:
             self._past.append(self._present)
             self._present = scene
             self._future.clear()
+            while len(self._past) > MIN_STEPS and len(self._past) * len(scene.document.nodes) > MAX_NODES:
+                self._past.popleft()
 
     def undo(self, scene: Scene, show: Callable[[Scene], bool]) -> None:
         """Pass the earlier scene to `show`. If that refuses it, the step can be tried again."""

@@ -12,8 +12,9 @@ from core.scene.material import MATERIAL_PARAMETERS
 from core.scene.parameters import Distance, Parameter
 from ui.editing.medium import MediumEditor
 from ui.editing.parameters import ParameterRows, slider_row
+from ui.editing.textures import edit_textures
 from ui.editing.widgets import distance_or_none, name_field
-from ui.panels.widgets import choice, note, warning
+from ui.panels.widgets import choice, warning
 
 Values = dict[str, Any]  # Fields of a material by name, as the user leaves them.
 
@@ -23,10 +24,13 @@ FIRST_RADIUS = 0.05  # Of subsurface scattering, as a share of the object's size
 
 
 class MaterialEditor:
-    """Draws all the fields of a material, and lists its textures."""
+    """Draws all the fields of a material, and its textures."""
 
-    def __init__(self, scene_size: float, ask_for_grid: Callable[[], object]) -> None:
+    def __init__(
+        self, scene_size: float, ask_for_grid: Callable[[], object], ask_for_texture: Callable[[str], object]
+    ) -> None:
         self._scene_size = scene_size
+        self._ask_for_texture = ask_for_texture
         self._rows = ParameterRows()
         self._medium = MediumEditor(ask_for_grid, first_depth=FIRST_DEPTH)
         self._was_filled = False  # Whether its surface held a medium, when the user took that surface away.
@@ -59,6 +63,8 @@ class MaterialEditor:
 
     def _edit_surface(self, material: Material, size: float) -> Values:
         values = self._edit_group(material, "", size)
+        if _heading(f"Textures{'  •' if material.textures else ''}###Textures"):
+            values |= edit_textures(material, self._ask_for_texture)
         for title in dict.fromkeys(p.group for p in MATERIAL_PARAMETERS.values() if p.group):
             if _heading(f"{title}{'  •' if _is_in_use(material, title) else ''}###{title} group"):
                 imgui.push_id(title)
@@ -66,8 +72,6 @@ class MaterialEditor:
                 _warn_of_idle(material, group)
                 values |= group
                 imgui.pop_id()
-        if material.textures and _heading(f"Textures ({len(material.textures)})###Textures"):
-            _list_textures(material)
         return values | _consequences(material, values, size)
 
     def _edit_group(self, material: Material, title: str, size: float) -> Values:
@@ -130,11 +134,3 @@ def _heading(title: str) -> bool:
     is_open = imgui.collapsing_header(title)
     imgui.pop_style_color()
     return is_open
-
-
-def _list_textures(material: Material) -> None:
-    for slot, texture in material.textures.items():
-        height, width, _ = texture.pixels.shape
-        name = slot.removesuffix("_texture").replace("_", " ").replace("color", "colour")
-        imgui.text_wrapped(f"{name.capitalize()}: {width}×{height}")
-    note("A texture multiplies the value that it is named after.")

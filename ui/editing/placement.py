@@ -1,12 +1,10 @@
 """A transform as the numbers that people think in, and the point that it turns about."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.scene import SceneObject
 from core.scene.arrays import Floats, Vector, as_vector
 from core.scene.transforms import compose, euler_rotation
 
@@ -61,13 +59,11 @@ def direction_from(height: float, bearing: float) -> Vector:
     return -math.cos(up) * math.sin(around), -math.sin(up), -math.cos(up) * math.cos(around)
 
 
-def pivot_of(node: Sequence[SceneObject]) -> Floats:
-    """The origin of objects that share a transform, or their centre if the origin lies far outside them."""
-    transform, boxes = node[0].transform, np.array([placed.shape.box for placed in node])
-    low, high = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
-    if np.linalg.norm(np.clip(0, low, high)) <= FAR_OUTSIDE * math.dist(low, high):
-        return transform[:3, 3]
-    return np.asarray(transform[:3, :3] @ (low + high) / 2 + transform[:3, 3])
+def pivot_in(box: Floats, origin: Floats) -> Floats:
+    """The origin of what is in a box, or the box's centre if the origin lies far outside it."""
+    low, high = box
+    is_near = math.dist(np.clip(origin, low, high), origin) <= FAR_OUTSIDE * math.dist(low, high)
+    return origin if is_near else (low + high) / 2
 
 
 def _split(linear: Floats) -> tuple[Floats, Floats]:

@@ -40,14 +40,22 @@ def focus_at(session: Session, notices: Notices, x: float, y: float, seen_by: Ca
     notices.add(f"Focused at {depth:.4g}.{hint}", topic="focus")
 
 
+def middle_of_view(renderer: Renderer) -> tuple[Floats, float]:
+    """The point in the middle of the image, or else where the camera looks, and the image's height there."""
+    camera = renderer.scene.camera
+    depth = _depth_at(renderer, 0.5, 0.5) or camera.focus_distance
+    _, _, forward = camera.basis()
+    origin, direction = camera.ray(0.5, 0.5, 1.0)
+    (span,) = View(camera, 1, 1).span_at(np.array([depth]))
+    return origin + depth / (direction @ forward) * direction, float(span)
+
+
 def place_for_light(renderer: Renderer) -> tuple[Floats, Floats]:
     """A position before whatever is in the middle of the image and a little above it, and that target."""
     camera = renderer.scene.camera
-    depth = _depth_at(renderer, 0.5, 0.5) or camera.focus_distance
+    target, span = middle_of_view(renderer)
     _, up, forward = camera.basis()
-    origin, direction = camera.ray(0.5, 0.5, 1.0)
-    target = origin + depth / (direction @ forward) * direction
-    (span,) = View(camera, 1, 1).span_at(np.array([depth]))
+    depth = float((target - camera.eye) @ forward)
     return target + 0.15 * span * up - 0.3 * min(depth, span) * forward, target
 
 

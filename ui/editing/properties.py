@@ -2,83 +2,130 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from imgui_bundle import imgui
 
-from core.scene import Material, Scene, SceneObject
+from core.scene import Light, Material, SceneObject
+from core.scene.document import Document, Group, Id, Node, assembling
+from core.scene.document.node import inverse, product
 from core.scene.shapes import rough_bounds_of
 from ui.editing import edits
+from ui.editing.assembly import Assembly
+from ui.editing.handle import own_transform
 from ui.editing.light import LightEditor
 from ui.editing.links import edit_group, edit_mask
 from ui.editing.material import MaterialEditor
-from ui.editing.selection import Selection, kind_title, material_title, object_title
+from ui.editing.selection import kind_title, material_title, node_title
 from ui.editing.transform import TransformEditor
+from ui.editing.widgets import name_field
 from ui.panels.text import as_label, one_line
-from ui.panels.widgets import clipped, field, note, section, tooltip
+from ui.panels.widgets import choice, clipped, field, note, section, tooltip
 
 
 class Properties:
-    """Of one selection. Its editors remember what was typed, so another selection needs another of these."""
+    """Of one selection. Its editors remember what was typed, so another selection needs another of these.
 
-    def __init__(self, selection: Selection, scene_size: float, ask_for_grid: Callable[[], object]) -> None:
-        self.selection = selection
-        self._index, self._scene_size = selection.index, scene_size
-        self._transform, self._light = TransformEditor(), LightEditor()
-        self._material = MaterialEditor(scene_size, ask_for_grid)
-        self._counted: tuple[SceneObject, ...] = ()
-        self._users: Counter[int] = Counter()  # How many of those have each material, by its `id`.
+    `part` is the leaf whose material or light is shown. It may be far below the selected nodes.
+    """
+
+    def __init__(
+        self,
+        ids: tuple[Id, ...],
+        part: Id | None,
+        scene_size: float,
+        assembly: Assembly,
+        ask_for_grid: Callable[[Id | None], object],
+    ) -> None:
+        self.ids = ids
+        self.part = part
+        self._scene_size = scene_size
+        self._assembly = assembly
+        self._transform = TransformEditor()
+        self._light = LightEditor()
+        self._material = MaterialEditor(scene_size, partial(ask_for_grid, part), self._ask_for_texture)
+        self._counted: object = None
+        self._users: Counter[int] = Counter()  # How many objects have each material, by its `id`.
         self._on_offer: list[Material] = []
 
-    def edit(self, scene: Scene, node: range) -> Scene:
-        """Returns `scene` itself unless the user changes it. `node` holds the objects that move as one."""
-        return self._edit_light(scene) if self.selection.kind == "light" else self._edit_object(scene, node)
+    def edit(self, document: Document) -> Document:
+        """Returns `document` itself unless the user changes it."""
+        node = document.nodes[self.ids[-1]]
+        if len(self.ids) > 1:
+            note(f"{len(self.ids):,} are selected. The gizmo moves them together.")
+        elif isinstance(light := document.placed.get(node.id), Light):
+            imgui.text_unformatted(kind_title(light.kind))
+            edited = self._light.edit(light, self._scene_size)
+            return document if edited == light else document.with_parts({node.id: edited})
+        else:
+            document = self._edit_node(document, node)
+        if self.part is not None and isinstance(document.placed[self.part], SceneObject):
+            document = self._edit_surface(document, self.part)
+        return document
 
-    def _edit_light(self, scene: Scene) -> Scene:
-        light = scene.lights[self._index]
-        imgui.text_unformatted(kind_title(light.kind))
-        edited = self._light.edit(light, self._scene_size)
-        return scene if edited == light else edits.with_light(scene, self._index, edited)
+    def _edit_node(self, document: Document, node: Node) -> Document:
+        imgui.push_id("node")
+        name = name_field("Name", node.name, "What the outliner calls it.")
+        imgui.pop_id()
+        if name != node.name:
+            document = assembling.renamed(document, {node.id: name})
+        self._choose_variant(document.nodes[node.owner or node.id])
+        if not section("Transform"):
+            return document
+        own = own_transform(document, node.id)
+        transform = self._transform.edit(own, self._scene_size)
+        if transform is own:
+            return document
+        if isinstance(node.content, Group):
+            return assembling.with_frame(document, node.id, product(transform, inverse(node.content.pivot)))
+        return edits.with_objects_changed(document, [node.id], transform=transform)
 
-    def _edit_object(self, scene: Scene, node: range) -> Scene:
-        placed = scene.objects[self._index]
-        imgui.text_wrapped(one_line(object_title(placed, self._index)))
-        if len(node) > 1:
-            note(f"Part {node.index(self._index) + 1} of {len(node)}, which move together.")
-        if section("Transform"):
-            transform = self._transform.edit(placed.transform, self._scene_size)
-            if transform is not placed.transform:
-                scene = scene.moved(dict.fromkeys(node, transform))
+    def _choose_variant(self, root: Node) -> None:
+        if root.model and root.model.variants and root.entry and root.entry.get("MATERIAL") is None:
+            current = root.entry.get("VARIANT")
+            options = {None: "Default"} | {name: name for name in root.model.variants}
+            chosen = choice("Variant", current, options, "One of the model's own sets of materials.")
+            if chosen != current:
+                self._assembly.choose_variant(root, chosen)
+
+    def _edit_surface(self, document: Document, part: Id) -> Document:
         if section("Material"):
-            scene = self._edit_material(self._assign_material(scene))
+            if (part,) != self.ids:
+                note(f"Of {one_line(node_title(document.nodes[part]))}.")
+            document = self._edit_material(self._assign_material(document, part), part)
         if section("Light links", start_open=False):
+            placed = edits.object_at(document, part)
             group = edit_group(
                 placed.light_group, "What it emits reaches the objects that this group lights."
             )
             if group != placed.light_group:
-                scene = edits.with_objects_changed(scene, node, light_group=group)
+                document = edits.with_objects_changed(document, self.ids, light_group=group)
             if (mask := edit_mask(placed.light_mask)) != placed.light_mask:
-                scene = edits.with_objects_changed(scene, node, light_mask=mask)
-        return scene
+                document = edits.with_objects_changed(document, self.ids, light_mask=mask)
+        return document
 
-    def _assign_material(self, scene: Scene) -> Scene:
-        material = scene.objects[self._index].material
-        if (chosen := self._choose_material(scene, material)) is not material:
-            return edits.with_objects_changed(scene, [self._index], material=chosen)
-        if scene.objects is not self._counted:
-            self._counted, self._users = scene.objects, Counter([id(o.material) for o in scene.objects])
+    def _assign_material(self, document: Document, part: Id) -> Document:
+        """Another material goes to the part that is shown, and to the selected leaves."""
+        material = edits.object_at(document, part).material
+        if (chosen := self._choose_material(document, material)) is not material:
+            leaves = [part, *(id for id in self.ids if id in document.placed)]
+            return edits.with_objects_changed(document, leaves, material=chosen)
+        if document.objects is not self._counted:
+            self._counted = document.objects
+            self._users = Counter([id(placed.material) for placed in document.objects])
         if (users := self._users[id(material)]) > 1:
             field(f"{users:,} objects", "They share this material, and an edit changes them all.")
             if imgui.button("Make a copy", (-1, 0)):
-                return edits.with_own_material(scene, self._index)
+                return edits.with_own_material(document, part)
             tooltip("Give this object a material of its own, to edit it alone.")
-        return scene
+        return document
 
-    def _choose_material(self, scene: Scene, current: Material) -> Material:
+    def _choose_material(self, document: Document, current: Material) -> Material:
         chosen, identifier = current, field("Assigned", "Give this object another of the scene's materials.")
         if imgui.begin_combo(identifier, _label(current), imgui.ComboFlags_.height_large):
             if imgui.is_window_appearing():
-                materials = {id(placed.material): placed.material for placed in scene.objects}
+                materials = {id(placed.material): placed.material for placed in document.objects}
                 self._on_offer = sorted(materials.values(), key=lambda m: material_title(m).casefold())
             for row in clipped(len(self._on_offer)):
                 material = self._on_offer[row]
@@ -87,14 +134,18 @@ class Properties:
             imgui.end_combo()
         return chosen
 
-    def _edit_material(self, scene: Scene) -> Scene:
-        placed = scene.objects[self._index]
+    def _edit_material(self, document: Document, part: Id) -> Document:
+        placed = edits.object_at(document, part)
         material = placed.material
         size = float(np.ptp(rough_bounds_of([placed]), axis=0).max()) or self._scene_size
         imgui.push_id("material")
         edited = self._material.edit(material, size)
         imgui.pop_id()
-        return scene if edited is material else edits.with_material_replaced(scene, material, edited)
+        return document if edited is material else edits.with_material_replaced(document, material, edited)
+
+    def _ask_for_texture(self, slot: str) -> None:
+        assert self.part is not None
+        self._assembly.ask_for_texture(self.part, slot)
 
 
 def _label(material: Material) -> str:

@@ -2,7 +2,8 @@
 
 from imgui_bundle import imgui
 
-from ui.editing.gizmo import Gizmo, Handle, Tool
+from ui.editing.gizmo import Gizmo
+from ui.editing.handle import Handle, Tool
 from ui.panels.controls import Chord
 from ui.panels.keys import ctrl_name
 from ui.panels.theme import DIM_ACCENT, em

@@ -11,6 +11,7 @@ from ui.editing.widgets import vector
 from ui.panels.widgets import note
 
 MIN_SCALE = 1e-9  # Zero would flatten the object for good.
+ROUNDING = 1e-12  # A transform comes back with a little of it, from its parent's space.
 
 
 class TransformEditor:
@@ -22,7 +23,7 @@ class TransformEditor:
 
     def edit(self, transform: Floats, scene_size: float) -> Floats:
         """Returns `transform` itself unless the user changes it."""
-        if not np.array_equal(transform, self._transform):
+        if not np.allclose(transform, self._transform, rtol=ROUNDING, atol=ROUNDING * abs(transform).max()):
             self._transform, self._placement = transform, Placement.of(transform)
         old = self._placement
         position = vector("Position", old.position, "Of its origin, in the world.", step=scene_size / 1000)

@@ -26,12 +26,14 @@ CAMERA_CONTROLS = {
     "Shift + digit": "Go to it",
 }
 EDITING_CONTROLS = {
-    "Click": "Select, or deselect on the background",
+    "Click": "Select a whole, and with another click its part",
+    "Shift + click": "Add to the selection",
     "Esc": "Cancel a drag of the gizmo, or deselect",
     "{ctrl} + click": "Focus the lens there",
     "{w}, {e}, {r}": "Move, rotate or scale with the gizmo",
     "{x}": "The world's axes, or the selection's own",
     "{ctrl} + drag a handle": "Snap to steps",
+    "{alt} + drag a handle": "Drag a copy",
 }
 PANEL_CONTROLS = {
     "{ctrl} + click a slider": "Type a number",

@@ -92,13 +92,7 @@ def _with_flagged_variant(scene: Scene) -> set[int]:
 
 def _without_model_options(document: Document) -> Document:
     """Edits name the materials and parts that they start from, so the options that brought those stay."""
-    read = document.source.placed if document.source else {}
-    is_edited = any(
-        not isinstance(old := read.get(id), SceneObject) or old.material is not new.material
-        for id, new in document.placed.items()
-        if isinstance(new, SceneObject)
-    )
-    needed = SPACE_OPTIONS + (MATERIAL_OPTIONS if is_edited else ())
+    needed = SPACE_OPTIONS + (MATERIAL_OPTIONS if _has_edited_materials(document) else ())
     roots = []
     for node in document.nodes.values():
         if node.model and node.entry:
@@ -106,3 +100,20 @@ def _without_model_options(document: Document) -> Document:
             entry = {k: v for k, v in {**node.entry, **stated}.items() if k not in stated or v is not None}
             roots.append(replace(node, entry=entry))
     return document.with_nodes(roots)
+
+
+def _has_edited_materials(document: Document) -> bool:
+    """Whether an object has another material than it came with, or a new object has one of a model's."""
+    read = document.source.placed if document.source else {}
+    models = {node.model for node in document.nodes.values() if node.model}
+    brought = {placed.material.name for model in models for placed in model.objects}
+    for node in document.nodes.values():
+        if isinstance(new := node.content, SceneObject):
+            old = read.get(node.id) or (node.original and node.original.content)
+            if (
+                old.material is not new.material
+                if isinstance(old, SceneObject)
+                else new.material.name in brought
+            ):
+                return True
+    return False

@@ -11,6 +11,7 @@ from core import Scene, SceneError
 from core.formats.lenses import load_lens
 from core.kernel_cache.background import BackgroundCompiler
 from core.scene import Camera, Environment
+from core.scene.arrays import Floats
 from core.settings import DEPTHS, OF_THE_JOB, SETTINGS
 from ui.job.job import Job
 from ui.session.fly_camera import Controls, FlyCamera
@@ -36,9 +37,13 @@ SCENE_SETTINGS = tuple(name for name in SETTINGS if name not in ("resolution", *
 
 
 class Session(LiveRender):
-    """It turns what the user does into edits: of the camera, the scene, the settings, or the whole job."""
+    """It turns what the user does into edits: of the camera, the scene, the settings, or the whole job.
+
+    Its scene's document always flattens to that scene's objects and lights.
+    """
 
     def __init__(self, job: Job, resolution: Size) -> None:
+        job = _with_current_document(job)
         super().__init__(job, resolution)
         self.outlined: frozenset[int] = frozenset()  # The objects that the screen draws an outline around.
         self.kernels = BackgroundCompiler()  # Nothing waits for it, unless a viewport keeps it going.
@@ -61,13 +66,20 @@ class Session(LiveRender):
     def reset_camera(self) -> None:
         self.set_camera(self.job.scene.camera)
 
+    def show_new(self, center: Floats, size: float) -> None:
+        """Frame something that may be of quite another size than the rest, and fly at its pace."""
+        width, height = self.settings.resolution
+        camera = self.scene.camera
+        self.set_camera(FlyCamera(camera, size).frame(camera, center, size / 2, width / height))
+        self.fly_camera = _fly_camera(self.scene)
+
     def set_camera(self, camera: Camera) -> None:
         if camera != self.scene.camera:
             self._edit(replace(self.scene, camera=camera), self.settings, self.shows_raw and self.shows_film)
 
     def set_scene(self, scene: Scene) -> bool:
         """Show an edit of the same scene. Returns whether the renderer took it."""
-        return self._edit(scene, self.settings)
+        return self._edit(_documented(scene), self.settings)
 
     def set_environment(self, environment: Environment) -> None:
         if environment != self.scene.environment:
@@ -110,6 +122,17 @@ class Session(LiveRender):
             return False
         self._forget_costs()
         return True
+
+
+def _documented(scene: Scene) -> Scene:
+    """Code may have made the scene, or replaced its tuples."""
+    document = scene.current_document()
+    return scene if document is scene.document else scene.with_document(document)
+
+
+def _with_current_document(job: Job) -> Job:
+    scene = _documented(job.scene)
+    return job if scene is job.scene else replace(job, scene=scene)
 
 
 def _with_lens_read_again(camera: Camera) -> Camera:

@@ -5,7 +5,10 @@ that can be locked has been abandoned, and only one window gets it.
 """
 
 import json
+import os
 import secrets
+import shutil
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,9 +20,13 @@ from pydantic import TypeAdapter
 from core import Scene
 from core.formats import save_scene
 from core.formats.atomic import write_atomically
+from core.formats.scene_json.saving.assets import SUFFIX, assets_folder
 from ui.viewport.watching import Stamp, stamp
 
 PREFIX = "edits-"
+ASSET_SECONDS = (
+    7 * 24 * 3600
+)  # For so long, a window may still need the assets of a copy that it has recovered.
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class RecoveryCopy:
         self.path = path
         self._note = path.with_suffix(".note")
         self._lock = FileLock(path.with_suffix(".lock"), timeout=0, thread_local=False)
+        self._was_abandoned = False
 
     @staticmethod
     def new(folder: Path) -> "RecoveryCopy":
@@ -60,6 +68,9 @@ class RecoveryCopy:
             self._lock.acquire()
         except OSError:
             return False
+        self._was_abandoned = True
+        with suppress(OSError):
+            os.utime(assets_folder(self.path))
         if not self.path.exists():  # Its window has just removed it.
             self.remove()
         return self._lock.is_locked
@@ -79,6 +90,8 @@ class RecoveryCopy:
         with suppress(OSError):
             self.path.unlink(missing_ok=True)
             self._note.unlink(missing_ok=True)
+        if not self._was_abandoned:
+            shutil.rmtree(assets_folder(self.path), ignore_errors=True)
         self.release()
         with suppress(OSError):
             Path(self._lock.lock_file).unlink()
@@ -91,6 +104,12 @@ def recovery_folder() -> Path:
 def claim_abandoned(folder: Path) -> list[RecoveryCopy]:
     """The newest first."""
     try:
+        for assets in folder.glob(f"{PREFIX}*{SUFFIX}"):
+            if (
+                not assets.with_suffix(".json").exists()
+                and time.time() - assets.stat().st_mtime > ASSET_SECONDS
+            ):
+                shutil.rmtree(assets, ignore_errors=True)
         copies = [RecoveryCopy(path) for path in folder.glob(f"{PREFIX}*.json")]
     except OSError:
         return []

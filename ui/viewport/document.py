@@ -8,9 +8,10 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from core.formats.images import LINEAR_SUFFIXES, PANORAMA_SUFFIXES, load_environment_map
-from core.formats.importers import scene_suffixes
+from core.formats.importers import IMPORTERS, scene_suffixes
 from core.scene import EnvironmentMap, Scene
 from core.scene.change import Change
+from scenes import EMPTY
 from ui.editing.editor import Editor
 from ui.job.job import Job
 from ui.panels.dialogs import Action, Answers, Dialogs, Question
@@ -67,13 +68,21 @@ class Document:
             self.unless_unsaved(partial(self._load, str(source), forfeit=True))
 
     def open_dropped(self, paths: list[Path]) -> None:
-        """One scene and one panorama at most. A model may come with its buffers and textures."""
+        """Models join a scene that the user is working on. Otherwise one scene opens, and one panorama.
+
+        A model may come with its buffers and textures.
+        """
         scenes = [path for path in paths if path.suffix.lower() in scene_suffixes()]
         suffixes = LINEAR_SUFFIXES if scenes else PANORAMA_SUFFIXES  # Beside a model, a JPEG is a texture.
-        by_kind = [scenes, [path for path in paths if path.suffix.lower() in suffixes]]
-        for found in filter(None, by_kind):
-            self.open(found[0])
-        if not any(by_kind):
+        panoramas = [path for path in paths if path.suffix.lower() in suffixes]
+        if self._is_the_users_own and all(path.suffix.lower() in IMPORTERS for path in scenes):
+            for path in scenes:
+                self._editor.assembly.import_model(path)
+        elif scenes:
+            self.open(scenes[0])
+        if panoramas:
+            self.open(panoramas[0])
+        if not (scenes or panoramas):
             known = ", ".join(scene_suffixes() + PANORAMA_SUFFIXES)
             log.error("%s is neither a scene nor a panorama (%s)", paths[0].name, known)
 
@@ -97,6 +106,13 @@ class Document:
 
     def ask_for_panorama(self) -> None:
         self._ask("Light the scene with an HDRI", PANORAMA_SUFFIXES)
+
+    @property
+    def _is_the_users_own(self) -> bool:
+        """Whether it is more than a model or a built-in scene that is only looked at."""
+        job = self._session.job
+        is_assembled = self._session.scene.document.nodes is not job.scene.document.nodes
+        return job.states_settings or job.source == EMPTY or is_assembled
 
     def _ask(self, title: str, suffixes: tuple[str, ...]) -> None:
         self._dialogs.show(FileDialog(title, self.file.folder, suffixes, self.open))

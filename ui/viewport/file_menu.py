@@ -22,6 +22,7 @@ Key = imgui.Key
 
 def file_menu(document: Document, saver: Saver, final: FinalRender, way_out: Exit) -> list[Entry]:
     return [
+        Command("New scene", partial(document.open, scenes.EMPTY), Chord(Key.n, ctrl=True)),
         Command("Open…", document.ask_for_scene, Chord(Key.o, ctrl=True), "Or drop a file on the window."),
         partial(_draw_recent, document.open),
         partial(_draw_built_in, document.open),

@@ -10,7 +10,8 @@ import numpy as np
 from core import Scene, SceneError
 from core.formats.grids import GRID_SUFFIXES, load_grid
 from core.scene import DensityGrid
-from ui.editing.edits import with_material_replaced
+from core.scene.document import Id
+from ui.editing.edits import object_at, with_material_replaced
 from ui.panels.dialogs import Dialogs
 from ui.panels.file_dialog import FileDialog
 from ui.panels.notices import Notices
@@ -25,17 +26,17 @@ class GridPicker:
         self._session, self._dialogs = session, dialogs
         self.inbox = Inbox[DensityGrid]("grid", notices, dialogs)
 
-    def ask(self, owner: int | None) -> None:
-        """For the material of the object at that index, or else for the scene's own medium."""
+    def ask(self, owner: Id | None) -> None:
+        """For the material of that object, or else for the scene's own medium."""
         folder = Path(self._session.job.source).parent  # The current one, for a built-in scene.
         load = partial(self._load, owner)
         self._dialogs.show(FileDialog("Choose a density grid", folder, GRID_SUFFIXES, load))
 
-    def _load(self, owner: int | None, path: Path) -> None:
+    def _load(self, owner: Id | None, path: Path) -> None:
         take = partial(self._take, owner, self._session.scene.document.source)
         self.inbox.expect(str(path), partial(load_grid, path), take)
 
-    def _take(self, owner: int | None, source: object, grid: DensityGrid) -> None:
+    def _take(self, owner: Id | None, source: object, grid: DensityGrid) -> None:
         scene = self._session.scene
         try:
             if scene.document.source is not source:
@@ -56,12 +57,15 @@ def _shared(scene: Scene, grid: DensityGrid) -> DensityGrid:
     return next(copies, grid)
 
 
-def _with_grid(scene: Scene, owner: int | None, grid: DensityGrid) -> Scene:
-    material = None if owner is None else scene.objects[owner].material
+def _with_grid(scene: Scene, owner: Id | None, grid: DensityGrid) -> Scene:
+    if owner is not None and owner not in scene.document.placed:
+        raise SceneError("the object was deleted while it was read")
+    material = None if owner is None else object_at(scene.document, owner).material
     medium = material.medium if material else scene.medium
     if medium is None:
         raise SceneError("the medium was removed while it was read")
     medium = replace(medium, grid=grid)
     if material:
-        return with_material_replaced(scene, material, replace(material, medium=medium))
+        filled = replace(material, medium=medium)
+        return scene.with_document(with_material_replaced(scene.document, material, filled))
     return replace(scene, medium=medium)

@@ -15,7 +15,7 @@ from ui.session.sizing import Size
 from ui.viewport.config import recall, remember
 
 COLUMN_WIDTH = 19.0  # In font heights.
-TOP_SHARE, STRIP_SHARE = 0.26, 0.38  # Of the window's height.
+TOP_SHARE, STRIP_SHARE = 0.32, 0.38  # Of the window's height.
 SECTION = "[Wavelight][Panes]"  # Dear ImGui skips a section that it does not know.
 SETTLING_FRAMES = 3  # Dear ImGui takes more than one to make room for a pane or for the menu bar.
 

@@ -36,6 +36,7 @@ from ui.viewport.document import Document
 from ui.viewport.file_menu import file_menu
 from ui.viewport.final import FinalRender
 from ui.viewport.grids import GridPicker
+from ui.viewport.imports import Imports
 from ui.viewport.layout import Layout, Pane, starting_margins
 from ui.viewport.loading import wait_for_loading
 from ui.viewport.navigation import Navigation
@@ -64,7 +65,8 @@ class Viewport:
         self.inspection = Inspection(session)
         self.dialogs = Dialogs()
         self.grids = GridPicker(session, notices, self.dialogs)
-        self.editor = Editor(session, notices, self.grids.ask)
+        self.imports = Imports(session, notices, self.dialogs)
+        self.editor = Editor(session, notices, self.imports, self.grids.ask)
         self.document = Document(session, self.editor, notices, self.dialogs)
         self.final = FinalRender(session, notices, self.dialogs)
         self._saver = Saver(session, self.inspection, notices, self.dialogs)
@@ -81,7 +83,7 @@ class Viewport:
         self._helping = self._is_changing = False
         self._game_view = False  # Unreal's name for a view without markers, gizmo, outline and frame.
         self._frame_rate, self._counted_revision = FrameRate(), session.revision
-        self._selection = self.editor.selection
+        self._selection = self.editor.selected.ids
         before_compiling.append(self._announce_compiling)
         gc.freeze()  # Searching all that is loaded by now for cycles would take as long as several frames.
         console.print(f"Rendering {job.scene.name} on {session.renderer.stats().device}")
@@ -157,7 +159,7 @@ class Viewport:
                 "Frame the selection",
                 self._navigation.frame_selection,
                 Chord(key.f),
-                is_useful=lambda: bool(self.editor.selection),
+                is_useful=lambda: bool(self.editor.selected.ids),
             ),
             Command("The scene's camera", self.session.reset_camera, explanation="F, with nothing selected."),
             Command("Bookmark this view…", self._bookmarks.add, Chord(key.b, ctrl=True)),
@@ -192,7 +194,7 @@ class Viewport:
 
     @property
     def _loading(self) -> bool:
-        return self.document.loading or self.grids.inbox.loading or self.recovery.busy
+        return self.document.loading or self.imports.loading or self.grids.inbox.loading or self.recovery.busy
 
     def _wait(self) -> float:
         if self.final.running:
@@ -212,6 +214,7 @@ class Viewport:
         if not self.dialogs.current and (dropped := self.window.take_dropped_files()):
             self.document.open_dropped(dropped)
         self.document.frame()
+        self.imports.frame()
         self.grids.inbox.frame()
         self.recovery.inbox.frame()
         if has_key_events():
@@ -228,7 +231,7 @@ class Viewport:
     def _take_keys(self) -> None:
         if self._helping and pressed(imgui.Key.escape):
             self._helping = False
-        elif self.editor.selection and pressed(imgui.Key.escape):
+        elif self.editor.selected.ids and pressed(imgui.Key.escape):
             self.editor.back_out()
         elif not self.dialogs.current:
             take_shortcuts(self._commands)
@@ -259,11 +262,11 @@ class Viewport:
         if self._helping:
             self._helping = draw_help(self._commands, self.editor.menu)
         self.editor.frame(overlays=has_overlays)
-        if self.editor.selection and self.editor.selection != self._selection:
+        if self.editor.selected.ids and self.editor.selected.ids != self._selection:
             self.layout.visit("Properties")
-        elif self._selection and not self.editor.selection:
+        elif self._selection and not self.editor.selected.ids:
             self.layout.leave("Properties")
-        self._selection = self.editor.selection
+        self._selection = self.editor.selected.ids
 
     def _count_frame(self) -> None:
         edited = self.session.revision != self._counted_revision

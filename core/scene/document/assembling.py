@@ -1,6 +1,6 @@
 """The edits with which a scene is put together. Each takes a document, and gives a new one."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +14,15 @@ from core.scene.transforms import is_invertible
 
 def moved(document: Document, ids: Iterable[Id], change: Floats) -> Document:
     """Apply a transform of world space to these nodes, and so to all below them."""
-    tops = document.tree.topmost(ids)
-    groups = {id: change @ document.frames[id] for id in tops if id in document.frames}
-    leaves = {id: transformed(document.placed[id], change) for id in tops if id in document.placed}
-    if groups:
-        document = document.with_nodes(_framed(document, id, frame) for id, frame in groups.items())
+    return moved_apart(document, dict.fromkeys(document.tree.topmost(ids), change))
+
+
+def moved_apart(document: Document, changes: Mapping[Id, Floats]) -> Document:
+    """Do the same with a transform for each. None of them may be below another."""
+    frames, placed = document.frames, document.placed
+    groups = [_framed(document, id, change @ frames[id]) for id, change in changes.items() if id in frames]
+    leaves = {id: transformed(placed[id], change) for id, change in changes.items() if id in placed}
+    document = document.with_nodes(groups) if groups else document
     return document.with_parts(leaves) if leaves else document
 
 
@@ -27,11 +31,13 @@ def with_frame(document: Document, id: Id, frame: Floats) -> Document:
     return document.with_nodes([_framed(document, id, frame)])
 
 
-def renamed(document: Document, id: Id, name: str) -> Document:
-    document = document.with_nodes([replace(document.nodes[id], name=name)])
-    if id not in document.placed:
-        return document
-    return document.with_parts({id: replace(document.placed[id], name=name)})
+def renamed(document: Document, names: Mapping[Id, str]) -> Document:
+    """A leaf's object or light gets the name too."""
+    document = document.with_nodes(replace(document.nodes[id], name=name) for id, name in names.items())
+    leaves = {
+        id: replace(document.placed[id], name=name) for id, name in names.items() if id in document.placed
+    }
+    return document.with_parts(leaves) if leaves else document
 
 
 def with_visibility(document: Document, ids: Iterable[Id], visible: bool) -> Document:
@@ -52,20 +58,10 @@ def duplicated(document: Document, ids: Iterable[Id]) -> tuple[Document, list[Id
 
 def reparented(document: Document, ids: Iterable[Id], parent: Id | None) -> Document:
     """Put nodes into a group, or with None at the top. They stay where they are in the world."""
-    nodes = document.nodes
-    tops = [id for id in document.tree.topmost(ids) if nodes[id].parent != parent]
     if parent not in document.frames:
         raise SceneError("only a group or a model can hold other nodes")
-
-    # What leaves its place in a model is no longer that model's, and so comes after it.
-    moving = set(document.tree.below(tops))
-    leaving = {id for id in moving if nodes[id].owner is not None and nodes[id].owner not in moving}
-    table = {id: node for id, node in nodes.items() if id not in leaving}
-    table |= {id: detached(node) for id, node in nodes.items() if id in leaving}
-
-    for id in tops:
-        table[id] = _in_space_of(document, table[id], parent)
-    return document.with_only(table.values())
+    tops = [id for id in document.tree.topmost(ids) if document.nodes[id].parent != parent]
+    return _with_parents(document, dict.fromkeys(tops, parent))
 
 
 def grouped(document: Document, ids: Collection[Id], name: str) -> tuple[Document, Id]:
@@ -77,9 +73,32 @@ def grouped(document: Document, ids: Collection[Id], name: str) -> tuple[Documen
     return reparented(document.with_nodes([group]), tops, group.id), group.id
 
 
+def ungrouped(document: Document, groups: Collection[Id]) -> tuple[Document, list[Id]]:
+    """Replace groups, of which none is below another, by their children. Also give the ids of those."""
+    children = document.tree.children
+    parents = {child: document.nodes[id].parent for id in groups for child in children[id]}
+    return _with_parents(document, parents).without(groups), list(parents)
+
+
 def detached(node: Node) -> Node:
     """Give the node as one that belongs to no model."""
     return node if node.owner is None else replace(node, owner=None, original=None)
+
+
+def _with_parents(document: Document, parents: Mapping[Id, Id | None]) -> Document:
+    if not parents:
+        return document
+
+    # What leaves its place in a model is no longer that model's, and so comes after it.
+    nodes = document.nodes
+    moving = set(document.tree.below(parents))
+    leaving = {id for id in moving if nodes[id].owner is not None and nodes[id].owner not in moving}
+    table = {id: node for id, node in nodes.items() if id not in leaving}
+    table |= {id: detached(node) for id, node in nodes.items() if id in leaving}
+
+    for id, parent in parents.items():
+        table[id] = _in_space_of(document, table[id], parent)
+    return document.with_only(table.values())
 
 
 def _framed(document: Document, id: Id, frame: Floats) -> Node:

@@ -11,6 +11,7 @@ from ui.panels.controls import read_controls
 from ui.panels.dialogs import Dialogs
 from ui.panels.notices import Notices
 from ui.viewport.grids import GridPicker
+from ui.viewport.imports import Imports
 
 WIDGETS = (
     *("button", "checkbox", "collapsing_header", "selectable", "menu_item_simple", "begin_combo"),
@@ -26,7 +27,8 @@ class Artist:
         self.io, self.session, self.notices = io, session, Notices()
         self.dialogs = Dialogs()
         self.grids = GridPicker(session, self.notices, self.dialogs)
-        self.editor = Editor(session, self.notices, self.grids.ask)
+        self.imports = Imports(session, self.notices, self.dialogs)
+        self.editor = Editor(session, self.notices, self.imports, self.grids.ask)
         self.places, self.overlays = watch_widgets(monkeypatch, WIDGETS), True
         io.display_size = SIZE
         self.wait()
@@ -46,11 +48,12 @@ class Artist:
             self.places.clear()
             imgui.new_frame()
             self.grids.inbox.frame()
+            self.imports.frame()
             if not editor.captures_mouse:
                 self.session.fly(read_controls())
             for title, draw, place, height in (
-                ("Edit", editor.draw_menu, (0, 0), 250),
-                ("Outliner", editor.draw_outliner, (0, 250), 400),
+                ("Edit", editor.draw_menu, (0, 0), 600),
+                ("Outliner", editor.draw_outliner, (0, 600), 380),
                 ("Render", editor.draw_scene_medium, (0, 1100), 400),
                 ("Properties", editor.draw_properties, (SIZE[0] - 300, 0), SIZE[1]),
             ):

@@ -7,6 +7,7 @@ import pytest
 from imgui_bundle import imgui
 
 from core.scene import DirectionalLight, SpotLight
+from core.scene.document.assembling import grouped
 from core.scene.transforms import compose, euler_rotation
 from ui.editing.selection import Selection
 
@@ -18,7 +19,9 @@ PIVOT = (0, 2, 0)
 def select_a_node(artist, position=PIVOT):
     part = replace(artist.scene.objects[0], transform=compose(position, np.eye(3), (1, 1, -1)))
     artist.open(objects=(part, replace(part), *artist.scene.objects[2:]))
-    artist.editor.select(Selection("object", 1))
+    document, group = grouped(artist.scene.document, artist.scene.document.tree.objects[:2], "node")
+    artist.open(document=document)
+    artist.editor.selected.choose([group], document.tree.objects[1])
     artist.wait()
 
 

@@ -1,13 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from core.scene import CUBE, Camera, Material, Mesh, SceneObject
+from core.scene import Camera
 from core.scene.transforms import compose, euler_rotation
-from ui.editing.placement import Placement, axes_along, direction_from, height_and_bearing, pivot_of
+from ui.editing.placement import Placement, axes_along, direction_from, height_and_bearing, pivot_in
 from ui.editing.projection import View
-from ui.editing.selection import node_of
 
 
 def test_any_affine_transform_comes_back_from_its_numbers():
@@ -35,16 +32,8 @@ def test_a_direction_as_angles_and_as_axes(direction):
 
 @pytest.mark.parametrize(("offset", "pivot"), [(0.5, 1), (10, 21)])
 def test_the_pivot_is_the_origin_unless_that_is_far_outside(offset, pivot):
-    mesh = Mesh(CUBE.positions + np.float32([offset, 0, 0]), CUBE.triangles)
-    placed = SceneObject(mesh, Material(), compose((1, 0, 0), np.eye(3), (2, 2, 2)))
-    assert pivot_of([placed]) == pytest.approx((pivot, 0, 0))
-
-
-def test_a_node_is_a_run_of_objects_with_one_name_and_transform():
-    part = SceneObject(CUBE, Material(), name="chair")
-    moved, nameless = replace(part, transform=np.diag([2.0, 2, 2, 1])), replace(part, name="")
-    objects = [part, part, moved, nameless, nameless, part]
-    assert [list(node_of(objects, i)) for i in range(6)] == [[0, 1], [0, 1], [2], [3], [4], [5]]
+    box = np.array([(2 * offset, -1, -1), (2 * offset + 2, 1, 1)])
+    assert pivot_in(box, np.array([1, 0, 0])) == pytest.approx((pivot, 0, 0))
 
 
 @pytest.mark.parametrize("view_height", [None, 3.0])

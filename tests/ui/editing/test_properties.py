@@ -125,7 +125,7 @@ def test_impossible_numbers_stop_at_the_limits(artist):
     assert (ball.transform[0, 0], ball.transform[2, 3]) == pytest.approx((1e-9, 1e9))
     material = ball.material
     assert (material.ior, material.roughness, material.attenuation_distance) == (0.01, 1, 1e-9)
-    artist.click("Spot light 0")
+    artist.click("Spot light")
     for label, text in {"Outer angle": "20", "Inner angle": "50", "Radius": "-1", "Intensity": "-5"}.items():
         artist.type(label, text)
     (spot,) = artist.scene.lights
@@ -142,10 +142,10 @@ def test_a_light_takes_a_temperature(artist):
     assert artist.scene.lights == (replace(LIGHTS[1], temperature=2700),)
 
 
-def test_links_apply_to_the_whole_node(artist):
-    first = artist.scene.objects[0]
-    artist.open(objects=(first, replace(first), *artist.scene.objects[2:]))
-    artist.click("cube 0", "Light links", "3")
+def test_links_apply_to_the_whole_selection(artist):
+    artist.click("cube 0")
+    artist.ctrl_click("cube 1")
+    artist.click("Light links", "3")
     assert [placed.light_mask for placed in artist.scene.objects[:3]] == [ALL_GROUPS - 8] * 2 + [ALL_GROUPS]
     artist.click("Only 0", "Light group")
     artist.click(np.add(artist.places["0: lights everything"], (0, 40)))

@@ -66,11 +66,12 @@ def test_a_huge_outliner_scrolls_to_the_selection_and_stays_fast(artist, monkeyp
     first = artist.scene.objects[0]
     objects = (*(first, artist.scene.objects[1]) * 18_500, replace(first, name="last"))
     huge = replace(artist.scene, objects=objects, lights=(LAMP,) * 100_000)
+    huge = huge.with_document(huge.current_document())
     monkeypatch.setattr(type(artist.session), "scene", huge)  # The device has no part in this.
     monkeypatch.setattr(artist.session, "fly", lambda controls: None)
     artist.editor.select(Selection("object", 37_000))
     artist.wait()
-    assert 250 < artist.places["last"][1] < 650
+    assert 600 < artist.places["last"][1] < 1000
     start = time.thread_time()
     artist.wait(20)
     assert (time.thread_time() - start) / 20 < 0.01

@@ -109,7 +109,7 @@ class Driver:
     def drop(self, *paths):
         self.window._on_drop(None, [str(path) for path in paths])
         self.wait(1)
-        self.until(lambda: self.dialog or not self.document.loading)
+        self.until(lambda: self.dialog or not (self.document.loading or self.viewport.imports.loading))
 
     def close_window(self):
         import glfw

@@ -176,7 +176,8 @@ def test_a_new_format_can_be_dropped_and_chosen_in_the_dialog(driver, monkeypatc
     for name in ("dropped.tri", "chosen.tri"):
         Path(name).write_text(FLOOR)
     driver.drop("dropped.tri")
-    assert driver.session.scene.name == "dropped"
+    assert driver.session.scene.files[-1].name == "dropped.tri"
+    driver.press(Key.mod_ctrl, Key.z)
     driver.document.ask_for_scene()
     driver.answer_dialog("chosen.tri")
     driver.until(lambda: not driver.document.loading)

@@ -83,14 +83,15 @@ def test_the_options_of_a_model_are_saved_only_with_edits_of_its_materials(drive
 
     scene = driver.session.scene
     material = scene.objects[0].material
-    driver.session.set_scene(with_material_replaced(scene, material, replace(material, metallic=0.75)))
+    document = with_material_replaced(scene.document, material, replace(material, metallic=0.75))
+    driver.session.set_scene(scene.with_document(document))
     driver.wait()
     save(driver)
     [entry] = json.loads(Path("model.json").read_text())["Objects"]
     assert (entry["GLASS"], "LIGHT_SCALE" in entry) == ("thin", False)
 
 
-def test_a_models_axes_and_units_are_saved_but_do_not_follow_to_a_dropped_one(drive):
+def test_a_models_axes_and_units_are_saved_but_do_not_follow_to_another(drive):
     for name in ("first.stl", "second.stl"):
         Path(name).write_bytes(binary_stl())
     driver = drive("first.stl", "--up-axis", "y", "--units", "in", "--res", "320x200")
@@ -98,6 +99,6 @@ def test_a_models_axes_and_units_are_saved_but_do_not_follow_to_a_dropped_one(dr
     driver.answer_dialog("first.json")
     assert load_scene("first.json").objects[0].transform[:3, 2].tolist() == [0, 0, 0.0254]
 
-    driver.drop("second.stl")
+    driver.document.open("second.stl")
     driver.until(lambda: driver.session.scene.name == "second")
     assert driver.session.scene.objects[0].transform[:3, 2].tolist() == [0, 0.001, 0]

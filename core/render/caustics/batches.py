@@ -64,7 +64,7 @@ class PhotonBatches:
             maps = max(int(min(photons // count, wanted)), 1)
             in_flight = int(min(count * maps, max(photons, sizes.MIN_WAVE)))
             try:
-                if SLOTS_PER_PHOTON * count * maps > len(self._photons):
+                if count * maps > self._capacity:
                     self._allocate(count * maps, in_flight)
                 return maps
             except OutOfDeviceMemoryError:
@@ -120,12 +120,14 @@ class PhotonBatches:
         self._tickets = Array[u64].empty(slots)
         self._photons = Array[Photon].empty(slots)
         self._states = Array[PhotonState].empty(in_flight)
+        self._capacity = photons
 
     def _drop(self) -> None:
-        self._keys = Array[int].empty(0)
-        self._weights = self._tickets = Array[u64].empty(0)
-        self._photons = Array[Photon].empty(0)
-        self._states = Array[PhotonState].empty(0)
+        self._capacity = 0  # The photons of all maps together.
+        self._keys = Array[int](0)
+        self._weights = self._tickets = Array[u64](0)
+        self._photons = Array[Photon](0)
+        self._states = Array[PhotonState](0)
         self._resources.reserve("photons", 0)
 
 

@@ -13,7 +13,7 @@ from core.integrator.tracing import software
 from core.scene import DirectionalLight, PointLight, SceneObject, SpotLight
 from core.scene.change import Change
 from core.scene.transforms import euler_rotation
-from core.upload import objects
+from core.upload import attributes, objects, shapes
 from tests.crowd import MIRROR, crowd
 from tests.stage import GREY, QUAD, placement, relative_difference, render, scene_of
 
@@ -39,6 +39,32 @@ def test_a_move_gives_the_image_of_a_fresh_start(instancing, which, monkeypatch)
         renderer.render()
         assert relative_difference(renderer.image(), image) < 1e-5
     assert relative_difference(before, expected) > 0.02
+
+
+@pytest.mark.parametrize("instancing", ["always", "never"])
+def test_adding_and_deleting_upload_only_what_is_new(instancing, monkeypatch):
+    scene = crowd(instancing)
+    new = replace(scene.objects[BUMPY], shape=replace(scene.objects[BUMPY].shape), transform=ELSEWHERE)
+    added = replace(scene, objects=(*scene.objects, new))
+    deleted = replace(scene, objects=added.objects[2:LAMP] + added.objects[LAMP + 1 :])
+    images = {edited: render(edited) for edited in (added, deleted)}
+    renderer = Renderer(scene)
+
+    baked, bake = [], shapes.bake
+    monkeypatch.setattr(shapes, "bake", lambda meshes, *rest: (baked.extend(meshes), bake(meshes, *rest)))
+    made, values = [], attributes._values
+    monkeypatch.setattr(attributes, "_values", lambda *block: made.append(block[0]) or values(*block))
+    trees = list(renderer._resources.device_scene.tracer.mesh_trees.values())
+    for edited, image in images.items():
+        renderer.update(scene=edited)
+        renderer.render()
+        assert relative_difference(renderer.image(), image) < 1e-5
+        if edited is added:
+            assert baked == [new.shape]
+            kept = renderer._resources.device_scene.tracer.mesh_trees.values()
+            assert list(map(id, kept)) == list(map(id, trees))
+    assert set(made) == {new.shape}
+    assert instancing == "always" or baked == [new.shape]  # A mesh that is left with one use is baked.
 
 
 def repainted(scene, which, **changes):

@@ -66,7 +66,13 @@ def _schedule(scheduler: str, renderer: Renderer) -> None:
 
 
 def _pick(renderer: Renderer) -> None:
-    """A click, and the outline of what it selects. A move needs only the kernels of the first build."""
+    """Adding an object, a click, and the outline of what it selects. A move needs no more kernels."""
+    scene = renderer.scene
+    first = scene.objects[0]
+    renderer.update(
+        scene=replace(scene, objects=(*scene.objects, replace(first, shape=replace(first.shape))))
+    )
+    renderer.update(scene=scene)
     renderer.probe(0.5, 0.5)
     _show(renderer, "image", outlined=frozenset({0}))
 

@@ -58,6 +58,11 @@ class Storage:
         _check(self.triangles, "triangles to store, with every use of a mesh counted unless it is instanced")
         _check(self.emitters.sum(), "triangles that emit light, with every instance counted")
 
+    @property
+    def starts_by_mesh(self) -> dict[Mesh, int]:
+        """The first primitive of each shared mesh."""
+        return dict(zip(self.shared, self.mesh_starts.tolist(), strict=True))
+
     def is_same_layout(self, other: "Storage") -> bool:
         return self.shared == other.shared and np.array_equal(self.mesh, other.mesh)
 

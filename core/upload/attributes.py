@@ -1,7 +1,7 @@
 """Tangents, colours and second UVs. They stay in object space, so all objects of a mesh share them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -12,6 +12,7 @@ from core.scene import Mesh, SceneObject
 from core.scene.arrays import Floats, Integers
 from core.scene.tangents import corner_tangents
 from core.shading.shapes import ABSENT, Attribute, ObjectAttributes
+from core.upload.keeping import Runs, copy_attributes
 
 # A mesh, the name of an attribute, and the UV set that it follows.
 Block = tuple[Mesh, str, int]
@@ -35,9 +36,14 @@ def blocks_of(placed: SceneObject) -> Iterator[Block]:
         yield mesh, "second_uv", 1
 
 
+class UploadedAttributes(NamedTuple):
+    values: Array[Attribute]
+    starts: dict[Block, int]
+
+
 def upload_attributes(
-    objects: Sequence[SceneObject], first_primitives: Integers
-) -> tuple[NDArray[Any], Array[Attribute]]:
+    objects: Sequence[SceneObject], first_primitives: Integers, previous: UploadedAttributes | None
+) -> tuple[NDArray[Any], UploadedAttributes]:
     """Give a table of `ObjectAttributes` that lacks only the transforms, and what its offsets point into."""
     table = ObjectAttributes.table(len(objects))
     table["tangent"] = table["color"] = table["second_uv"] = ABSENT
@@ -52,11 +58,25 @@ def upload_attributes(
             table[name][index] = starts[block] - first_primitives[index]
     if (attributes := _on_device.get(tuple(starts))) is None:
         attributes = Array[Attribute].empty(length)
-        for block, start in starts.items():
+        _fill(attributes, starts, previous)
+        _on_device[tuple(starts)] = attributes
+    return table, UploadedAttributes(attributes, starts)
+
+
+def _fill(
+    attributes: Array[Attribute], starts: dict[Block, int], previous: UploadedAttributes | None
+) -> None:
+    """Copy the blocks that `previous` has, and make the others."""
+    known = previous.starts if previous else {}
+    kept = [block for block in starts if block in known]
+    if previous and kept:
+        lengths = [len(mesh.triangles) for mesh, _, _ in kept]
+        runs = Runs.of([known[block] for block in kept], [starts[block] for block in kept], lengths)
+        copy_attributes(previous.values, attributes, runs)
+    for block, start in starts.items():
+        if block not in known:
             values = _values(*block)
             attributes.part(start, len(values)).write(np.asarray(values, np.float32))
-        _on_device[tuple(starts)] = attributes
-    return table, attributes
 
 
 def _values(mesh: Mesh, name: str, uv_set: int) -> Floats:

@@ -40,10 +40,12 @@ class Rewrites(NamedTuple):
 
 
 class UploadedObjects:
-    def __init__(self, scene: Scene, storage: Storage) -> None:
+    def __init__(self, scene: Scene, storage: Storage, previous: "UploadedObjects | None" = None) -> None:
+        """Triangles that `previous` has are copied from there, and not uploaded again."""
         self._bounds = _checked(rough_bounds_of(scene.objects), scene.name, scene.lights)
         self._bulbs = bulbs_of(scene.lights)
-        self._objects = objects = (*map(as_drawn, scene.objects), *self._bulbs)
+        objects = (*map(as_drawn, scene.objects), *self._bulbs)
+        self._objects: tuple[SceneObject, ...] = objects
         self.first_bulb = storage.primitives - len(self._bulbs)
 
         self._slots = MaterialSlots(objects)
@@ -53,7 +55,10 @@ class UploadedObjects:
         self._caster_slots = self._find_casters()
         self._casters: Casters | None = None
         self._emitters = Emitters(objects, storage, scene.lights)
-        self.shapes = UploadedShapes(objects, storage, self._labels, self.materials.features)
+        earlier = (previous.shapes, previous._objects) if previous else ()
+        self.shapes: UploadedShapes = UploadedShapes(
+            objects, storage, self._labels, self.materials.features, *earlier
+        )
         self._groups = self._emitters.upload_groups(self.shapes.with_instances(), self.materials)
         self.lighting = Lighting(*self._emitters.upload(self._groups), scene.lights, objects)
 

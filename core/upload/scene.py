@@ -56,7 +56,7 @@ class UploadedScene:
                 self._objects: UploadedObjects = self._patched(previous._objects, scene, change)
                 self.load_seconds: float = previous.load_seconds
             else:
-                self._objects = UploadedObjects(scene, storage)
+                self._objects = UploadedObjects(scene, storage, previous._objects if previous else None)
                 self.load_seconds = time.perf_counter() - compile_seconds() - start
             self.shapes: UploadedShapes = self._objects.shapes
             self.features = self._objects.materials.features

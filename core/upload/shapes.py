@@ -18,10 +18,12 @@ from core.scene.boundaries import drawn_transform
 from core.scene.features import SceneFeatures
 from core.scene.storage import Storage
 from core.shading.shapes import Corners, ObjectAttributes, Shapes
-from core.upload.attributes import upload_attributes
+from core.upload.attributes import UploadedAttributes, upload_attributes
 from core.upload.baking import Piece, bake
+from core.upload.keeping import RunLabels, Runs, copy_triangles
 
 Table = NDArray[Any]
+NONE: Integers = np.zeros(0, int)
 
 
 class Labels(NamedTuple):
@@ -38,9 +40,14 @@ class UploadedShapes:
         storage: Storage,
         labels: Labels,
         features: SceneFeatures,
+        previous: "UploadedShapes | None" = None,
+        previous_objects: Sequence[SceneObject] = (),
     ) -> None:
+        """What `previous` holds already, as `previous_objects` placed it, is copied from there."""
         self.storage = storage
-        self._object_table, attributes = upload_attributes(objects, storage.first)
+        old_attributes = previous._attributes if previous else None
+        self._attributes: UploadedAttributes
+        self._object_table, self._attributes = upload_attributes(objects, storage.first, old_attributes)
         self._instance_table = Instance.table(len(storage.instances))
         self._sphere_table = Ellipsoid.table(len(storage.spheres))
         primitives = Array[Primitive].empty(storage.primitives)
@@ -50,10 +57,13 @@ class UploadedShapes:
         )
         per_object = Array[ObjectAttributes].empty(len(objects))
         corners = Array[Corners].empty(storage.triangles)
-        self.without_instances = Shapes(geometry, corners, per_object, attributes, features.textured)
+        self.without_instances = Shapes(
+            geometry, corners, per_object, self._attributes.values, features.textured
+        )
 
-        self._store_shared_meshes()
-        self.place(objects, np.arange(len(objects)), labels, features)
+        self._store_shared_meshes(previous)
+        kept = self._keep_baked(objects, labels, previous, previous_objects) if previous else NONE
+        self.place(objects, np.arange(len(objects)), labels, features, kept)
 
     def with_instances(self, trees: Sequence[WideTree] = ()) -> Shapes:
         """Give the shapes with their instances. To be traced, they need a tree for each shared mesh."""
@@ -69,9 +79,17 @@ class UploadedShapes:
         return replace(shapes, geometry=geometry)
 
     def place(
-        self, objects: Sequence[SceneObject], which: Integers, labels: Labels, features: SceneFeatures
+        self,
+        objects: Sequence[SceneObject],
+        which: Integers,
+        labels: Labels,
+        features: SceneFeatures,
+        kept: Integers = NONE,
     ) -> None:
-        """Give some of the objects their transforms and labels. That overwrites what is on the device."""
+        """Give some of the objects their transforms and labels. That overwrites what is on the device.
+
+        The triangles of those that are `kept` are in place already.
+        """
         self.without_instances = shapes = replace(self.without_instances, textured=features.textured)
         storage = self.storage
         if not len(which):
@@ -79,7 +97,7 @@ class UploadedShapes:
         transforms = np.array([drawn_transform(objects[index]) for index in which], float).reshape(-1, 4, 4)
 
         # Bake the meshes that are not instanced.
-        is_baked = np.isin(which, storage.baked)
+        is_baked = np.isin(which, storage.baked) & ~np.isin(which, kept)
         pieces = _labelled(Piece.table(is_baked.sum()), which[is_baked], labels)
         pieces["first_primitive"] = storage.first[which[is_baked]]
         meshes = [cast(Mesh, objects[index].shape) for index in which[is_baked]]
@@ -104,18 +122,47 @@ class UploadedShapes:
         self._object_table["handedness"][which] = np.sign(np.linalg.det(linear))
         shapes.per_object.write(self._object_table)
 
-    def _store_shared_meshes(self) -> None:
-        meshes = self.storage.shared
+    def _store_shared_meshes(self, previous: "UploadedShapes | None") -> None:
         shapes = self.without_instances
+        starts = self.storage.starts_by_mesh
+        known = previous.storage.starts_by_mesh if previous else {}
+        if previous and (kept := [mesh for mesh in starts if mesh in known]):
+            runs = Runs.of(
+                [known[m] for m in kept], [starts[m] for m in kept], [len(m.triangles) for m in kept]
+            )
+            blank = np.zeros(len(kept), int)  # Each instance has its own labels.
+            copy_triangles(previous.without_instances, shapes, runs, RunLabels.of(blank, blank, blank))
+
+        meshes = [mesh for mesh in starts if mesh not in known]
         pieces = Piece.table(len(meshes))
-        pieces["first_primitive"] = self.storage.mesh_starts
-        bake(
-            meshes,
-            np.tile(np.eye(4), (len(meshes), 1, 1)),
-            pieces,
-            shapes.geometry.primitives,
-            shapes.corners,
-        )
+        pieces["first_primitive"] = [starts[mesh] for mesh in meshes]
+        transforms = np.tile(np.eye(4), (len(meshes), 1, 1))
+        bake(meshes, transforms, pieces, shapes.geometry.primitives, shapes.corners)
+
+    def _keep_baked(
+        self,
+        objects: Sequence[SceneObject],
+        labels: Labels,
+        previous: "UploadedShapes",
+        previous_objects: Sequence[SceneObject],
+    ) -> Integers:
+        """Copy the triangles of each object that `previous` has baked in the same place, and list those."""
+        storage = self.storage
+        known = {_baked_as(previous_objects[index]): index for index in previous.storage.baked.tolist()}
+        found = np.array([known.get(_baked_as(objects[index]), -1) for index in storage.baked.tolist()], int)
+        kept = storage.baked[found >= 0]
+        if len(kept):
+            runs = Runs.of(
+                previous.storage.first[found[found >= 0]], storage.first[kept], storage.count[kept]
+            )
+            new_labels = RunLabels.of(kept, labels.materials[kept], labels.first_lights[kept])
+            copy_triangles(previous.without_instances, self.without_instances, runs, new_labels)
+        return kept
+
+
+def _baked_as(placed: SceneObject) -> tuple[object, ...]:
+    """Give all that an object's triangles in world space depend on."""
+    return placed.shape, placed.transform.tobytes(), placed.material.surfaceless
 
 
 def _labelled(table: Table, objects: Integers, labels: Labels, light: str = "first_light") -> Table:

@@ -26,6 +26,7 @@ from core.integrator.tracing.persistent import (
 )
 from core.integrator.tracing.ray_query import Accelerator, RayQuery
 from core.integrator.tracing.tracer import Tracer, TracerBytes
+from core.scene import Mesh
 from core.settings import RenderSettings
 from core.shading.hit_filters import AlphaFilter, ShadowFilter
 from core.shading.shapes import Shapes
@@ -33,6 +34,8 @@ from core.upload.scene import UploadedScene
 from core.upload.shapes import UploadedShapes
 
 MESH_LEVELS = MAX_LEVELS // 2  # The world's tree may have those that no mesh uses.
+
+MeshTrees = dict[tuple[Mesh, int], Bvh]  # By a shared mesh and its first primitive, in their order.
 
 
 @dataclass
@@ -42,7 +45,7 @@ class SoftwareTracer:
     build_ms: float
     sah_cost: float
     builder: str
-    mesh_trees: list[Bvh]
+    mesh_trees: MeshTrees
     is_persistent: bool
     can_inline: bool = True
 
@@ -50,18 +53,18 @@ class SoftwareTracer:
     def build(cls, scene: UploadedScene, settings: RenderSettings, previous: Tracer | None) -> Tracer:
         """An edit keeps the meshes' trees. A move builds the world's anew, so that it never degrades."""
         is_persistent = settings.scheduler != "wavefront"
-        if scene.keeps_meshes and isinstance(previous, SoftwareTracer) and previous.builder == settings.bvh:
+        known: MeshTrees = {}
+        if isinstance(previous, SoftwareTracer) and previous.builder == settings.bvh:
+            known = previous.mesh_trees
             if scene.keeps_placements:
                 shapes = previous.shapes
                 if len(scene.rewritten):  # No tree holds a material or a light, but the instances do.
-                    shapes = scene.shapes.with_instances([bvh.tree for bvh in previous.mesh_trees])
+                    shapes = scene.shapes.with_instances([bvh.tree for bvh in known.values()])
                 return replace(previous, shapes=shapes, is_persistent=is_persistent)
-            mesh_trees, mesh_ms = previous.mesh_trees, 0.0
-        else:
-            mesh_trees = _build_mesh_trees(scene.shapes, settings.bvh)
-            mesh_ms = sum(bvh.build_ms for bvh in mesh_trees)
-        shapes = scene.shapes.with_instances([bvh.tree for bvh in mesh_trees])
-        world = _build_world_tree(scene.shapes, shapes, mesh_trees, settings.bvh)
+        mesh_trees = _build_mesh_trees(scene.shapes, settings.bvh, known)
+        mesh_ms = sum(bvh.build_ms for key, bvh in mesh_trees.items() if key not in known)
+        shapes = scene.shapes.with_instances([bvh.tree for bvh in mesh_trees.values()])
+        world = _build_world_tree(scene.shapes, shapes, list(mesh_trees.values()), settings.bvh)
         accelerator = Accelerator(world.tree, unindexed=0)
         build_ms = mesh_ms + world.build_ms
         return cls(shapes, accelerator, build_ms, world.sah_cost, settings.bvh, mesh_trees, is_persistent)
@@ -83,12 +86,14 @@ class SoftwareTracer:
         _trace_any(ShadowRays(shadow_rays, state, query), threads)
 
 
-def _build_mesh_trees(shapes: UploadedShapes, builder: str) -> list[Bvh]:
-    storage, geometry = shapes.storage, shapes.without_instances.geometry
-    return [
-        build_bvh(Members(geometry, first, len(mesh.triangles), 0), builder, MESH_LEVELS)
-        for mesh, first in zip(storage.shared, storage.mesh_starts.tolist(), strict=True)
-    ]
+def _build_mesh_trees(shapes: UploadedShapes, builder: str, known: MeshTrees) -> MeshTrees:
+    """A tree holds the indices of its primitives, so it serves for as long as its mesh starts at the same."""
+    geometry = shapes.without_instances.geometry
+    return {
+        (mesh, first): known.get((mesh, first))
+        or build_bvh(Members(geometry, first, len(mesh.triangles), 0), builder, MESH_LEVELS)
+        for mesh, first in shapes.storage.starts_by_mesh.items()
+    }
 
 
 def _build_world_tree(uploaded: UploadedShapes, shapes: Shapes, mesh_trees: list[Bvh], builder: str) -> Bvh:

@@ -31,6 +31,7 @@ from core.scene.document import Node, assembling
 from core.scene.transforms import compose, euler_rotation
 from tests.formats.editing import NAMES, edit
 from tests.formats.gltf.builder import Builder
+from tests.formats.mutation import mutate
 from tests.formats.published import VALIDATOR
 from tests.formats.room import export_room
 from tests.stage import placement, scene_of
@@ -276,3 +277,26 @@ CUBE_ENTRY = {"TYPE": "cube", "MATERIAL": "grey"}
 def test_a_bad_tree_is_an_error_that_names_the_cause(tmp_path, objects, cause):
     with pytest.raises(SceneError, match=f"a.json: .*{cause}"):
         load_scene(written(tmp_path / "a.json", objects))
+
+
+def test_an_older_file_with_keys_of_its_own_opens_as_it_did(tmp_path, caplog):
+    path = written(tmp_path / "a.json", [CUBE_ENTRY | {"NAME": 5, "ID": [1], "PARENT": "x", "VISIBLE": "no"}])
+    path.write_text(path.read_text().replace('"VERSION": 2', '"VERSION": 1'))
+    assert outline(load_scene(path).document) == ["cube 0"]
+    assert "the key PARENT needs VERSION 2, and is ignored" in caplog.text
+
+
+def test_a_damaged_file_is_refused_or_else_can_be_saved(tmp_path):
+    for name in ("version2-cart.gltf", "version2-sail.npz", "texels.png"):
+        shutil.copy(DATA / name, tmp_path)
+    rng, sample, refused = random.Random(0), json.loads((DATA / "version2.json").read_bytes()), 0
+    for _ in range(150):
+        (tmp_path / "a.json").write_text(json.dumps(mutate(sample, rng)))
+        try:
+            scene = load_scene(tmp_path / "a.json")
+        except SceneError:
+            refused += 1
+        else:
+            save_scene(scene, tmp_path / "b.json")
+            assert scene_hashes(load_scene(tmp_path / "b.json")) == scene_hashes(scene)
+    assert 50 < refused < 140

@@ -14,6 +14,7 @@ from core.formats.reading import beside, parse_json_object, read_file
 from core.formats.scene_json.cameras import read_cameras
 from core.formats.scene_json.environment_schema import EnvironmentEntry
 from core.formats.scene_json.file_schema import VERSION, SceneFile
+from core.formats.scene_json.foreign_keys import drop_foreign_keys
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.light_schema import LIGHT_TYPES
 from core.formats.scene_json.lights import count_lights
@@ -53,6 +54,7 @@ class _Reader:
     def scene(self) -> Scene:
         content = self._content()
         _refuse_newer_version(content)
+        drop_foreign_keys(content, self._path)
         file = self._keys.entry(SceneFile, content)
         camera, cameras = read_cameras(file, self._path)
         self._files += [lens for view in (camera, *cameras) for lens in view.files]

@@ -25,8 +25,9 @@ from core.shading.media.medium import NO_MEDIUM
 from core.shading.sampling.sampler import hashed, to_unit_interval
 from core.shading.scattering import Scattering
 
-ROULETTE_THROUGHPUT = 0.03  # Below it, photons play Russian roulette. A coat's reflection is just above.
+ROULETTE_THROUGHPUT = 0.01  # Below it, photons play Russian roulette.
 WALL_REFLECTION = 0.5
+LATER_REFLECTION = 0.15
 MAX_ADJOINT_FACTOR = 8.0
 MIN_COVERAGE = 0.05  # It bounds the power of a photon that stops on a nearly invisible surface.
 BOUNCE_BITS = 12  # Of the number that tells a photon's landings from all others in its map.
@@ -91,9 +92,8 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
 
     # Shadow rays have the light that gets through panes unbent, so a photon must not be such.
     is_unbent = is_first or vertex.interior.has(ENTERED_PANE)
-    if static(context.features.transparent_shadows):  # noqa: SIM102
-        if is_unbent:
-            scattering.bsdf.glass.min_reflection = _reflection_at_pane(vertex, scattering, is_first, context)
+    if static(context.features.transparent_shadows):
+        scattering.bsdf.glass.min_reflection = _reflection_at_pane(vertex, scattering, is_unbent, context)
 
     # Sample a specular lobe. Going through a pane needs no caster, and obeys no light link.
     u = context.random_uniform(path, SCATTER_DIMENSION)
@@ -125,17 +125,22 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
 
 @func
 def _reflection_at_pane(
-    vertex: SurfaceVertex, scattering: Scattering, is_first: bool, context: ShadeContext
+    vertex: SurfaceVertex, scattering: Scattering, is_unbent: bool, context: ShadeContext
 ) -> float:
-    """Give the least probability of reflection, for a photon that has only entered walls so far.
+    """Give the least probability of reflection. `is_unbent` says that the photon has only entered walls.
 
-    It is 1 where the photon would start through a thin pane, or leave a solid one. Of the light that enters a
-    wall, only as little stays a caustic as is reflected at once.
+    It is 1 where such a photon would start through a thin pane, or leave a solid one. Of the light that
+    enters a wall, only as little stays a caustic as is reflected at once. Later reflections are few, but
+    each would be a firefly if it were as rare as Fresnel makes it.
     """
     kind = context.world.panes.kind(vertex.surface.object)
     leaves = dot(scattering.facing, vertex.surface.normal) < 0.0
-    must_reflect = (is_first and vertex.material.thin_walled) or (kind != NOT_A_PANE and leaves)
-    probability = select(must_reflect, 1.0, select(kind == WALL, WALL_REFLECTION, 0.0))
+    is_pane = kind == WALL or vertex.material.thin_walled
+    probability = select(is_pane and vertex.material.casts_caustics, LATER_REFLECTION, 0.0)
+    if is_unbent:
+        starts_through = context.bounce.index == 0 and vertex.material.thin_walled
+        must_reflect = starts_through or (kind != NOT_A_PANE and leaves)
+        probability = select(must_reflect, 1.0, select(kind == WALL, WALL_REFLECTION, 0.0))
     return select(scattering.bsdf.glass.is_clear(), probability, 0.0)
 
 

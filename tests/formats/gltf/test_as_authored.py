@@ -149,6 +149,18 @@ def test_lights_shine_through_an_unlit_sky_box(model, nee):
     assert lit == approx((0.1 + 0.5, 0.1 + 0.2, 0.1), rel=0.03 if nee else 0.08)
 
 
+@pytest.mark.usefixtures("device")
+def test_a_mirror_passes_on_the_light_from_beyond_a_dome_which_hides_it_from_the_camera(model):
+    mirror = gltf.Material(pbrMetallicRoughness=gltf.PbrMetallicRoughness(roughnessFactor=0))
+    put(model, CARD, model.add("materials", mirror))
+    put(model, 100 * INWARD_BOX, paint(model, RED, UNLIT))
+    camera(model)
+    scene, sky = model.load(), Environment(GREEN)
+    assert seen(scene, 1, sky, caustics=False) == approx(np.add(RED, GREEN), abs=1e-3)
+    turned = replace(scene, camera=replace(scene.camera, look_at=(0, 0, 9)))
+    assert seen(turned, 1, sky, caustics=False) == approx(RED, abs=1e-3)
+
+
 def test_a_room_that_shuts_out_all_light_is_named(model, caplog):
     put(model, BOX, paint(model, RED))
     put(model, 10 * INWARD_BOX, paint(model, GREY), name="cellar")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.budget.sizes import film_bytes
+from core.budget.sizes import film_bytes, photon_bytes
 from core.checkpoint import Checkpoint, Provenance, Ranges
 from core.checkpoint.hashes import fitting_hashes
 from core.device import backend
@@ -236,7 +236,8 @@ class Renderer:
     def spare_bytes(self, settings: RenderSettings) -> float:
         """The memory that this scene would leave for queues and passes with the film of those settings."""
         plan = self._resources.plan
-        return plan.budget - plan.resident + film_bytes(self.settings) - film_bytes(settings)
+        photons = plan.contents.casters + photon_bytes(settings) if plan.photon_bytes else 0
+        return plan.budget - plan.resident + film_bytes(self.settings) - film_bytes(settings) - photons
 
     def rest(self) -> None:
         """Give back the memory that only tracing and denoising need. They take it again when they go on."""

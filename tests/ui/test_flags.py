@@ -47,6 +47,8 @@ SETTING_FLAGS = {
     "noise_threshold": ("--noise-threshold 0.02", 0.02),
     "transparent": ("--transparent", True),
     "aovs": ("--aovs", True),
+    "glass_depth": ("--glass-depth 5", 5),
+    "caustics": ("--no-caustics", False),
     "tonemap": ("--tonemap aces-hill", "aces-hill"),
     "exposure": ("--exposure 0.25", 0.25),
     "stops": ("--stops -1.5", -1.5),

@@ -169,7 +169,8 @@ def test_saving_leaves_that_default_out_and_keeps_the_users_refusal(box, arch):
 
 def test_denoising_by_default_gives_way_where_memory_is_short(box, arch, caplog):
     caplog.set_level("INFO")
-    session = Session(in_a_window(box, "--arch", arch, "--memory", 96), (64, 48))
+    # At the larger size there is room for the photons or for the denoiser, and not for both.
+    session = Session(in_a_window(box, "--arch", arch, "--memory", 270), (64, 48))
     assert session.renderer.settings.denoise
     session.resize((640, 480))
     assert (session.settings.resolution, session.renderer.settings.denoise) == ((640, 480), False)

@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.error import relative_error
-from benchmarks.suite import load_benchmark
+from benchmarks.suite import load_plain
 from core import Renderer, RenderSettings
 from core.device import backend
 from core.scene.arrays import Floats
@@ -40,7 +40,7 @@ def uniform_errors(renderer: Renderer, reference: Floats, counts: list[int], see
 
 
 def measure(name: str, flags: argparse.Namespace) -> str:
-    scene = load_benchmark(name)
+    scene = load_plain(name)
     width, height = scene.settings.resolution
     uniform = replace(scene.settings, resolution=(flags.height * width // height, flags.height))
     renderer = Renderer(scene, replace(uniform, seed=flags.seeds, spp=flags.converged), arch=flags.arch)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.suite import data_path, load_benchmark
+from benchmarks.suite import data_path, load_plain
 from core import Renderer, RenderSettings
 from core.formats.images import load_environment_map
 from core.scene import Environment
@@ -50,7 +50,7 @@ def main() -> None:
     sunset, worst = Environment(load_environment_map(data_path(SUNSET))), 0.0
     print(f"| Scene | {' | '.join(f'`{flag}`' for flag in SWITCHES)} |\n|---|{'--:|' * len(SWITCHES)}")
     for name in flags.scenes:
-        scene = load_benchmark(name)
+        scene = load_plain(name)
         settings = replace(scene.settings, resolution=SIZE, spp=flags.spp)
         renderer = Renderer(replace(scene, environment=sunset), settings, arch=flags.arch)
         usual, usual_error = converged_mean(renderer, settings, flags.seconds)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import noise
-from benchmarks.suite import SCENES, SQUARE, TEXTURED_SCENES, load_benchmark, shrunk
+from benchmarks.suite import SCENES, SQUARE, TEXTURED_SCENES, load_plain, plain, shrunk
 from benchmarks.timing import milliseconds_a_sample
 from core import Renderer, RenderSettings, Scene
 from core.device import backend
@@ -42,9 +42,9 @@ ERROR_SHRINK, CONVERGED_SPP = 4, 2048
 
 def load(name: str, shrink: int) -> Scene:
     if name not in BUILT_IN:
-        return shrunk(load_benchmark(name), shrink)
+        return shrunk(load_plain(name), shrink)
     built_in, resolution = BUILT_IN[name]
-    scene = load_built_in(built_in)
+    scene = plain(load_built_in(built_in))
     settings = replace(scene.settings, resolution=resolution, depth=BUILT_IN_DEPTH)
     return shrunk(replace(scene, settings=settings), shrink)
 

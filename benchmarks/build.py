@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.suite import SCENES, load_benchmark, load_cavern
+from benchmarks.suite import SCENES, load_cavern, load_plain
 from benchmarks.timing import milliseconds_a_sample
 from core import Renderer, Scene
 from core.bvh.build.builders import BUILDERS, REFINED
@@ -55,7 +55,7 @@ def main() -> None:
 
     print("| Scene | Triangles | Builder | Build, ms | SAH cost | ms a sample |\n|---|--:|---|--:|--:|--:|")
     for name in flags.scenes:
-        scene = load_benchmark(name) if name in SCENES else load_cavern(float(name) * 1e6)
+        scene = load_plain(name) if name in SCENES else load_cavern(float(name) * 1e6)
         renderer, images = Renderer(scene, arch=flags.arch), []
         row = f"| {scene.name} | {scene.triangle_count:,} "
         for builder, (build_ms, cost) in measure_builds(scene).items():

@@ -2,16 +2,15 @@
 
 `water` renders Bitterli's water-caustic for ten seconds, and compares it below the lamp with the published
 image. `cost` renders each scene for the same time with caustics and without, the pilot included. Its error is
-mean((x - r)² / (r² + 0.01)), where r has caustics, eight times the time, and late samples with small kernels.
+mean((x - r)² / (r² + 0.01)), where r has caustics, four times the time, and late samples with small kernels.
 """
 
 import argparse
-import statistics
 import time
 from dataclasses import replace
 
 from benchmarks.error import relative_error
-from benchmarks.suite import data_path, load_benchmark, shrunk
+from benchmarks.suite import data_path, load_benchmark, plain, shrunk
 from core import Renderer, RenderSettings, load_scene
 from core.device import backend
 from core.formats.images import read_linear_image
@@ -22,7 +21,6 @@ from core.settings import MAX_SPP
 WATER_SECONDS = 10
 BELOW_THE_LAMP = slice(96, None)
 LATE_SAMPLE = 4096
-SEEDS = 2
 
 
 def rendered_for(renderer: Renderer, settings: RenderSettings, seconds: float) -> Floats:
@@ -48,12 +46,11 @@ def cost(flags: argparse.Namespace) -> None:
     for name in flags.scenes:
         scene = shrunk(load_benchmark(name), flags.shrink)
         renderer = Renderer(scene, arch=flags.arch)
-        late = replace(scene.settings, seed=SEEDS, first_sample=LATE_SAMPLE)
-        reference = rendered_for(renderer, late, 8 * flags.seconds)
+        late = replace(scene.settings, seed=1, first_sample=LATE_SAMPLE)
+        reference = rendered_for(renderer, late, 4 * flags.seconds)
         samples, errors = [], []
-        for plain in (replace(scene.settings, caustics=False, glass_depth=0), scene.settings):
-            images = (rendered_for(renderer, replace(plain, seed=n), flags.seconds) for n in range(SEEDS))
-            errors.append(statistics.fmean(relative_error(image, reference) for image in images))
+        for settings in (plain(scene).settings, scene.settings):
+            errors.append(relative_error(rendered_for(renderer, settings, flags.seconds), reference))
             samples.append(renderer.samples)
         print(
             f"| {name} | {samples[0]} | {samples[1]} | {errors[0]:.3g} | {errors[1]:.3g} | "
@@ -70,7 +67,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--scenes", nargs="+", default=["box", "glass", "staircase", "showcase"])
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
-    parser.add_argument("--seconds", type=float, default=1.0, help="of each render of `cost`")
+    parser.add_argument("--seconds", type=float, default=2.0, help="of each render of `cost`")
     parser.add_argument("--shrink", type=int, default=1, help="divides the sides of each of its images")
     flags = parser.parse_args()
     for part in flags.parts:

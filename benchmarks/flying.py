@@ -136,10 +136,12 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=300)
     parser.add_argument("--window", type=int, nargs=2, default=(1280, 720), metavar=("WIDTH", "HEIGHT"))
     parser.add_argument("--no-panels", action="store_true", help="so that the image fills the window")
+    parser.add_argument("--scale", type=float, help="of the traced image, in place of the target rate")
     flags = parser.parse_args()
 
     with open_viewport([flags.scene, "--arch", flags.arch], tuple(flags.window), TimedWindow) as viewport:
         viewport.layout.hidden = flags.no_panels
+        viewport.session.governor.fixed_scale = flags.scale
         fly(viewport, WARM_UP_FRAMES)
         seconds, sizes = zip(*fly(viewport, flags.frames), strict=True)
         material, move = (slowest_edit(viewport, edit) for edit in (darkened, lifted))

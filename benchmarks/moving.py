@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.suite import load_benchmark
+from benchmarks.suite import load_plain
 from core import Renderer
 
 MOVES = 11
@@ -35,7 +35,7 @@ def main() -> None:
 
     print("| Scene | Objects | Moved | Its triangles | ms |\n|---|--:|---|--:|--:|")
     for name in flags.scenes:
-        scene = load_benchmark(name)
+        scene = load_plain(name)
         renderer = Renderer(scene, replace(scene.settings, resolution=(320, 180)), arch=flags.arch)
         counts = np.array([len(getattr(placed.shape, "triangles", ())) for placed in scene.objects])
         glows = np.array([any(placed.material.emission) for placed in scene.objects])

@@ -13,9 +13,8 @@ from functools import partial
 
 import numpy as np
 
-import scenes
 from benchmarks.error import relative_error
-from benchmarks.suite import shrunk
+from benchmarks.suite import load_plain, shrunk
 from core import Renderer, RenderSettings, Scene
 from core.device import backend
 from core.scene import CUBE, SPHERE, Camera, Material, SceneObject
@@ -43,7 +42,7 @@ def rendered(renderer: Renderer, settings: RenderSettings, spp: int, seed: int) 
 
 def tree_beside_power(flags: argparse.Namespace) -> None:
     """On `night`, where picking by power gets as many samples as fit in the tree's time."""
-    scene = shrunk(scenes.load_built_in("night"), flags.shrink)
+    scene = shrunk(load_plain("night"), flags.shrink)
     renderer = Renderer(scene, arch=flags.arch)
     renders = {
         picking: partial(rendered, renderer, replace(scene.settings, light_picking=picking))

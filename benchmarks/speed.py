@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks import equal_error
 from benchmarks.equal_error import FEWEST_SEEDS, PEER_SPP, EqualError
 from benchmarks.mitsuba_peer import MitsubaPeer
-from benchmarks.suite import MEDIA_SCENES, SCENES, TEXTURED_SCENES, load_benchmark, shrunk
+from benchmarks.suite import MEDIA_SCENES, SCENES, TEXTURED_SCENES, load_plain, shrunk
 from benchmarks.timing import milliseconds_a_sample
 from core import Renderer
 from core.device import backend
@@ -57,7 +57,7 @@ class Result:
 
 def compare(name: str, flags: argparse.Namespace) -> Result:
     start = time.perf_counter()
-    scene = shrunk(load_benchmark(name), flags.shrink)
+    scene = shrunk(load_plain(name), flags.shrink)
     renderer = Renderer(scene, arch=flags.arch)
 
     def render(spp: int, seed: int) -> None:

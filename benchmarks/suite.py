@@ -41,6 +41,15 @@ def data_path(file: str) -> Path:
     return Path(folder, file)
 
 
+def load_plain(name: str) -> Scene:
+    """A scene for plain path tracing, whose samples do the same work as another renderer's."""
+    return plain(load_benchmark(name))
+
+
+def plain(scene: Scene) -> Scene:
+    return replace(scene, settings=replace(scene.settings, caustics=False, glass_depth=0))
+
+
 def load_benchmark(name: str) -> Scene:
     """Any other name is that of a built-in scene."""
     resolution = (SCENES | TEXTURED_SCENES | MEDIA_SCENES).get(name)

@@ -80,7 +80,10 @@ def host_only_names(module):
 
 
 def test_no_kernel_is_made_from_a_part_that_counts_as_host_only():
-    """Only the film and the renderer import from one, and not for device code or for its constants."""
+    """The film and the renderer import from one, but not for device code or for its constants.
+
+    A scene's constructor may too, within itself, to read a file that it is given.
+    """
     assert all((CORE / part).exists() for part in HOST_ONLY)
     checked = 0
     for file in CORE.rglob("*.py"):
@@ -93,6 +96,11 @@ def test_no_kernel_is_made_from_a_part_that_counts_as_host_only():
         ]
         if part in HOST_ONLY:
             assert not device_code, file
+        elif part == "scene":
+            top_level = ast.Module(
+                [node for node in module.body if isinstance(node, ast.Import | ast.ImportFrom)], []
+            )
+            assert not device_code and not host_only_names(top_level), file
         elif imported := host_only_names(module):
             assert part in ("__init__.py", "film", "render"), file
             if device_code:

@@ -122,6 +122,12 @@ def _has_camera_in_glass(scene: Scene, _: RenderSettings) -> bool:
     return bool(len(around) and windings(solids, around, np.tile(scene.camera.eye, (len(around), 1))).sum())
 
 
+def _masks_group_0_of_a_medium(scene: Scene, _: RenderSettings) -> bool:
+    return any(
+        not placed.light_mask & 1 for placed in _objects(scene, lambda material: bool(material.filling))
+    )
+
+
 MENDS = (
     Mend(2, "more than four glasses or media inside one another", _nests_deeply),
     Mend(2, "solid glass that alpha cuts into", _has_glass_with_holes),
@@ -133,6 +139,7 @@ MENDS = (
     Mend(2, "a subsurface radius that is tiny beside the body's coordinates", _has_small_subsurface_radius),
     Mend(2, "a real lens with a transparent background", _is_transparent_through_a_real_lens),
     Mend(2, "a camera inside glass", _has_camera_in_glass),
+    Mend(2, "a medium whose light mask leaves out group 0", _masks_group_0_of_a_medium),
 )
 # The highest. A frame has that of the last mend that applies to it, or else 1.
 ESTIMATOR_VERSION = max(mend.version for mend in MENDS)

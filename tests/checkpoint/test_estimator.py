@@ -55,6 +55,7 @@ CASES = [
     ),
     ("touches", scene_of(one(WAX), one(WAX, move=(1, 0, 0))), scene_of(one(WAX), one(FOG, move=(1, 0, 0)))),
     ("radius", scene_of(one(WAX, move=(-200, 0, 0))), scene_of(one(WAX, move=(-50, 0, 0)))),
+    ("mask", scene_of(replace(one(FOG), light_mask=2)), scene_of(replace(one(FOG), light_mask=3))),
     ("lens", through_a_lens(True), through_a_lens(False)),
     ("camera", scene_of(one(GLASS, scale=7)), scene_of(one(GLASS, scale=7), medium=Medium())),
     ("camera", scene_of(one(GLASS, SPHERE, scale=7)), scene_of(one(GLASS, SPHERE, move=(3, 0, 0), scale=7))),

@@ -25,11 +25,15 @@ NUMBERS = {
     "first_sample": [0, 5, 2**30],
     "noise_threshold": [0.0, 0.0, 0.1],
     "depth": [1, 2, 5, 40],
+    "glass_depth": [0, 1, 32],
     "seed": [0, 7, 2**32 - 1],
     "clamp": [0.0, 0.5],
     "wave_size": [37, 2**24],
     "memory": [0, 1000],
     "exposure": [0.0, 1.0, 1e12],
+    "stops": [-32.0, 0.0, 32.0],
+    "white_balance": [0.0, 3200.0],
+    "tint": [-150.0, 0.0, 150.0],
 }
 INSTANCED = {"instancing": ["always"], "cull_back_faces": [False], "bvh": SETTINGS["bvh"].choices[:-1]}
 STAGED = {"scheduler": ["persistent", "wavefront"]}
@@ -39,6 +43,7 @@ KINDS = {
     "megakernel": INSTANCED | {"scheduler": ["megakernel"]},
     "baked": {"instancing": ["auto", "never"], "cull_back_faces": [True], "scheduler": ["wavefront"]},
 }
+CELL_BIAS = 0.003
 UNBIASED = (
     *("nee", "roulette", "env_nee", "env_compensation", "light_picking", "sampler", "pupil_sampling"),
     *("sort", "sort_key", "compact", "scheduler", "bvh"),
@@ -125,7 +130,7 @@ def test_any_settings_give_a_finite_image_that_resumes_to_the_single_run(kind, a
 def test_the_unbiased_switches_keep_the_mean_in_any_combination(kind, arch):
     usual = replace(SCENE.settings, resolution=(16, 16), depth=6, spp=4096 if arch == "cuda" else 32)
     rng = random.Random(kind)
-    usual = replace(usual, **drawn(rng, kind, KINDS[kind]))
+    usual = replace(usual, caustics=False, **drawn(rng, kind, KINDS[kind]))
     renderer = Renderer(SCENE.seen_by(CAMERAS[-1]), usual)
 
     def mean_and_error(switches):
@@ -143,3 +148,7 @@ def test_the_unbiased_switches_keep_the_mean_in_any_combination(kind, arch):
         tolerance = 4 * np.hypot(error, own_error)
         assert tolerance < expected * (0.01 if arch == "cuda" else 0.08), "too noisy to show a bias"
         assert abs(mean - expected) < tolerance, switches
+
+    # Photons are only consistent: their cells, which are large in so small an image, lose light at edges.
+    mean, error = mean_and_error({"caustics": True})
+    assert abs(mean - expected) < 4 * np.hypot(error, own_error) + CELL_BIAS * expected

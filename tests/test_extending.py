@@ -64,7 +64,7 @@ def phong_over_grey(examples):
         diffuse: Diffuse
         phong: examples.Phong
 
-        sample, evaluate = Bsdf.sample, Bsdf.evaluate
+        sample, evaluate, _sample_one_lobe = Bsdf.sample, Bsdf.evaluate, Bsdf._sample_one_lobe
 
         def lobes(self):
             return self.diffuse, self.phong

@@ -46,6 +46,7 @@ from core.scene.features import SceneFeatures
 from core.settings import MAX_SPP, SETTINGS, RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
+from core.upload.keeping import compile_copying
 from core.util.text import logger
 
 log = logger(__name__)
@@ -404,6 +405,7 @@ class Renderer:
             shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
             resources.integrator.trace(empty, shot, self.film, Profiler(False))
         self.film.tonemap(self.settings)
+        compile_copying()
 
     def _explain_darkness(self, was_dark: bool) -> None:
         if self._resources.device_scene.uploaded.is_dark and not was_dark:

@@ -62,6 +62,15 @@ class RunLabels(Record):
         return RunLabels(Array[int].of(objects), Array[int].of(materials), Array[int].of(first_lights))
 
 
+def compile_copying() -> None:
+    """Launch the kernels on nothing, so that adding the first object does not wait for the compiler."""
+    none = Array[int](0)
+    runs = Runs(none, none, none, 0, 0)
+    primitives, corners = Array[Primitive](0), Array[Corners](0)
+    _copy_triangles(primitives, corners, primitives, corners, runs, RunLabels(none, none, none))
+    copy_attributes(Array[Attribute](0), Array[Attribute](0), runs)
+
+
 def copy_triangles(old: Shapes, new: Shapes, runs: Runs, labels: RunLabels) -> None:
     _copy_triangles(old.geometry.primitives, old.corners, new.geometry.primitives, new.corners, runs, labels)
 

@@ -49,6 +49,7 @@ PILOT_SEED = 0xC2B2AE35
 GATHERING_COST = 0.05
 PHOTON_COST = 2.0  # With one photon for each pixel.
 MIN_COST_IN_PATHS = 2**11  # A tiny image spends its time on launches.
+MIN_GAIN = 1.5  # In variance × time. The estimate is rough, and leaves out the blur of the cells.
 TYPICAL_SAMPLE = 100  # The number of photons is the best for this sample's cells.
 MIN_VARIANCE = 0.03  # Relative, of all the other light in a sample.
 
@@ -103,7 +104,7 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
     error = (other + variance / count) * (1 + GATHERING_COST + PHOTON_COST * count / paths)
     aim = aim.towards(noise.by_stratum, aim.sites(resources.device_scene), LEARNING_RATE)
     plan = PhotonPlan(aim, count, scale * cell_side(resolution), PER_GATHER)
-    if error < other + noise.without_photons:
+    if MIN_GAIN * error < other + noise.without_photons:
         return plan
     return replace(
         plan, count=count * resources.device_scene.uploaded.has_tiny_lights, per_gather=FEW_PER_GATHER

@@ -79,8 +79,8 @@ def test_the_glass_depth_does_not_pay_for_mirrors():
 
 def test_the_camera_and_the_light_share_one_glass_depth():
     scene = replace(sunlit(block(DENSE)), camera=from_above(width=0.4, height=3))
-    with planned(count=512):
-        image = irradiance(scene, side=8, spp=256, depth=2, glass_depth=4)
+    with planned(count=2048):
+        image = irradiance(scene, side=16, spp=256, depth=2, glass_depth=4)
         assert image.mean() == pytest.approx(ONCE**2, rel=0.05)
         assert irradiance(scene, side=8, spp=4, depth=2, glass_depth=3).max() < DARK
 

@@ -28,10 +28,14 @@ def _own_cache(tmp_path, monkeypatch):
     cache_folder.cache_clear()
 
 
-def start_render(out, arch, **options):
+def start_render(out, arch, caustics=False, **options):
+    """Photons double the time that a start with an empty cache takes."""
     command = [sys.executable, CORE.parent / "app.py", "cornell", "--headless", "--spp", "1", "--res", "8x8"]
     return subprocess.Popen(
-        [*command, "--arch", arch, "--out", out], stderr=subprocess.PIPE, text=True, **options
+        [*command, "--caustics" if caustics else "--no-caustics", "--arch", arch, "--out", out],
+        stderr=subprocess.PIPE,
+        text=True,
+        **options,
     )
 
 
@@ -136,7 +140,7 @@ def test_after_the_child_has_compiled_a_render_compiles_nothing_new(arch, tmp_pa
     assert start_compiling(arch, "persistent", SceneFeatures.of(load_built_in("cornell"), [])) is None
     compiled = kernels()
     assert compiled
-    render = start_render(tmp_path / "image.png", arch)
+    render = start_render(tmp_path / "image.png", arch, caustics=True)
     assert render.wait() == 0, render.stderr.read()
     assert kernels() == compiled
 

@@ -190,6 +190,7 @@ def test_running_out_of_time_keeps_a_checkpoint_that_was_announced(render, box, 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
 def test_losing_the_terminal_saves_the_samples(box, arch):
     flags = ["--res", "16x12", "--spp", ENDLESS, "--wave-size", 70, "--checkpoint", 1e-3, "--out", "a.png"]
+    flags.append("--no-caustics")  # Each process would compile the photons' kernels anew.
     for number in (signal.SIGINT, signal.SIGHUP):
         with running(box, "--headless", "--arch", arch, *flags) as process:
             wait_for_samples(process, "a.checkpoint.exr", 1)

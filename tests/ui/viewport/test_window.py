@@ -171,7 +171,7 @@ def test_fly_flip_each_switch_and_save(start, box, arch):
 
 
 def test_losing_focus_with_w_held_stops_the_flight(start, box):
-    app = start(box, "--depth", 2)
+    app = start(box, "--depth", 2, "--no-caustics")
     app.until(lambda: "Rendering box" in app.log, PATIENCE_TO_COMPILE)
     app.focus()
     app.xdotool(f"key Tab windowsize --sync {app.window} {SIZE[0]} {SIZE[1]}")
@@ -216,7 +216,7 @@ def test_bad_input_closes_the_window_with_status_2_and_one_line(start, arguments
 
 def test_edits_outlive_a_killed_process_and_sigterm_gives_143(start, edited_box, state_folder):
     def launch():
-        app = start(file, "--depth", 2, "--res", "64x48")
+        app = start(file, "--depth", 2, "--no-caustics", "--res", "64x48")
         app.until(lambda: "Rendering room" in app.log, PATIENCE_TO_COMPILE)
         app.focus()
         return app

@@ -87,8 +87,7 @@ def test_picking_markers_and_the_readout_follow_the_image_and_a_frame_shows_the_
 
     # The box's final render is square.
     session.change_settings(spp=1, depth=1, caustics=False, denoise=False)  # So that it is soon still.
-    driver.finish()
-    driver.until(lambda: session.is_resting and not viewport.inspection.is_busy)
+    driver.until(lambda: session.renderer.done and not viewport.inspection.is_busy)
     driver.wait(5)
     framed = row()
     driver.press(imgui.Key.g)

@@ -134,7 +134,10 @@ class Change:
         has_new_contents = before.objects is not after.objects or before.lights is not after.lights
         has_new_nodes = before.document.nodes is not after.document.nodes
         has_new_cameras = before.cameras != after.cameras
-        return has_new_contents or has_new_nodes or has_new_cameras or self.environment or self.medium
+        old, new = before.document, after.document
+        has_new_clips = (old.own_clips, old.looping) != (new.own_clips, new.looping)
+        has_new_parts = has_new_contents or has_new_nodes or has_new_cameras or has_new_clips
+        return has_new_parts or self.environment or self.medium
 
 
 def _differing(before: tuple[Any, ...], after: tuple[Any, ...]) -> list[int]:

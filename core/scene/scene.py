@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
@@ -11,9 +12,11 @@ from typing import Any, cast
 import numpy as np
 
 from core.errors import SceneError
+from core.scene.animation import Clip
+from core.scene.animation.playing import Choice, Moment, Parts, player_of
 from core.scene.arrays import Floats
 from core.scene.camera import Camera
-from core.scene.checks import check_type
+from core.scene.checks import check_number, check_type
 from core.scene.document import Document
 from core.scene.document.following import following
 from core.scene.environment import Environment
@@ -46,6 +49,7 @@ class Scene:
     files: tuple[Path, ...] = ()  # The absolute paths of all that it was read from, its own file first.
     # The tree that `objects` and `lights` were flattened from. They may have been replaced since.
     document: Document = field(default=NO_DOCUMENT, repr=False)
+    moment: Moment | None = None  # If `at` gave it.
 
     def __post_init__(self) -> None:
         self._settle_tuple("objects", SceneObject, "a SceneObject")
@@ -84,11 +88,88 @@ class Scene:
 
     def with_document(self, document: Document) -> "Scene":
         """Give the scene with the objects and the lights that a document flattens to."""
-        return replace(self, document=document, objects=document.objects, lights=document.lights)
+        return replace(self.at_rest(), document=document, objects=document.objects, lights=document.lights)
 
     def current_document(self) -> Document:
         """Give a document that flattens to its objects and lights, however it came by those."""
         return following(self.document, self.objects, self.lights)
+
+    @property
+    def clips(self) -> tuple[Clip, ...]:
+        """The clips that its models bring, to choose from. Of those with one name, the first is listed."""
+        return player_of(self._rest_document).clips
+
+    @property
+    def is_animated(self) -> bool:
+        return player_of(self._rest_document).is_animated
+
+    def duration(self, animation: Choice = None) -> float:
+        """Give the seconds after which all that plays with this clip has played once."""
+        document = self._rest_document
+        playing = *player_of(document).playing(animation).values(), *document.own_clips
+        return max((clip.duration for clip in playing), default=0.0)
+
+    def with_looping(self, animation: Choice = None, loops: bool = True) -> "Scene":
+        """Give the scene at rest, in which the models' clips that play with this one loop, or do not."""
+        document = self.at_rest().current_document()
+        names = {clip.name for clip in player_of(document).playing(animation).values()}
+        looping = document.looping | names if loops else document.looping - names
+        return self.with_document(replace(document, looping=looping))
+
+    def at(self, seconds: float, animation: Choice = None, shutter: float = 0.0) -> "Scene":
+        """Give the scene at a time of a clip, which is chosen by its name or index, and is else the first.
+
+        With a `shutter`, its image is blurred by all that moves in so many seconds from then on.
+        `Renderer.update` follows quickly from one time to another.
+        """
+        check_number("the time", seconds)
+        check_number("the shutter", shutter, low=0)
+        document = self._rest_document
+        player = player_of(document)
+        if not player.is_animated and animation is None:
+            return self
+        before = self.moment
+        rest_camera = before.rest_camera if before else self.camera
+        objects, lights, camera = player.at(seconds, animation, rest_camera)
+        moment = Moment(
+            seconds=float(seconds),
+            animation=animation,
+            shutter=float(shutter),
+            document=document,
+            rest_camera=rest_camera,
+            objects=objects,
+            lights=lights,
+            camera=camera,
+        )
+        return self._with_state(objects, lights, camera, moment)
+
+    def at_rest(self) -> "Scene":
+        """Undo `at`."""
+        if self.moment is None:
+            return self
+        document = self.moment.document
+        objects = Parts(document.objects, document.tree.objects)
+        lights = Parts(document.lights, document.tree.lights)
+        return self._with_state(objects, lights, self.moment.rest_camera, None)
+
+    def _with_state(self, objects: Parts, lights: Parts, camera: Camera, moment: Moment | None) -> "Scene":
+        """Whatever was replaced after an earlier `at` stays as it is."""
+        before = self.moment
+        if before is None:
+            return replace(self, objects=objects.parts, lights=lights.parts, camera=camera, moment=moment)
+        return replace(
+            self,
+            objects=before.objects.carried_over(self.objects, objects),
+            lights=before.lights.carried_over(self.lights, lights),
+            camera=camera if self.camera == before.camera else self.camera,
+            moment=moment,
+        )
+
+    @cached_property
+    def _rest_document(self) -> Document:
+        if self.moment:
+            return self.moment.document
+        return self.current_document() if player_of(self.document).is_animated else self.document
 
     def moved(self, transforms: Mapping[int, Floats]) -> "Scene":
         """Give the scene with new transforms for the objects at these indices.

@@ -1,7 +1,7 @@
 """Shapes in object space, and the objects that place them in world space."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ import numpy as np
 from core.errors import SceneError
 from core.scene.arrays import Floats, Integers
 from core.scene.checks import as_array, check_indices, check_shape, check_type, check_values, settle_floats
+from core.scene.deformation import Pose
 from core.scene.links import ALL_GROUPS, check_group, check_mask
 from core.scene.material import Material
 from core.scene.transforms import is_invertible
@@ -123,6 +124,7 @@ class SceneObject:
     name: str = ""
     light_group: int = 0  # Of what it emits.
     light_mask: int = ALL_GROUPS  # The groups that light it.
+    pose: Pose | None = None  # It takes the place of the mesh's positions, normals and tangents.
 
     def __post_init__(self) -> None:
         check_type("an object's shape", self.shape, Shape, "a Mesh or a Sphere")
@@ -134,6 +136,33 @@ class SceneObject:
             raise SceneError("the transform must be affine, with a last row of (0, 0, 0, 1)")
         if not is_invertible(self.transform):
             raise SceneError("the transform has a scale of zero, which flattens the object")
+        vertex_count = len(self.shape.positions) if isinstance(self.shape, Mesh) else 0
+        if self.pose and len(self.pose.deformer.positions) != vertex_count:
+            raise SceneError("the pose is of another mesh than the object's")
+
+    def posed(self, transform: Floats, material: Material, pose: Pose | None) -> "SceneObject":
+        """Replace what an animation changes, which has checked it. A frame may change thousands."""
+        posed = object.__new__(SceneObject)
+        vars(posed).update({name: getattr(self, name) for name in self.__dataclass_fields__})
+        vars(posed).update(transform=transform, material=material, pose=pose)
+        return posed
+
+    @cached_property
+    def posed_shape(self) -> Shape:
+        """The shape in its pose. For a deformed one, this works on every vertex."""
+        if not (self.pose and isinstance(self.shape, Mesh)):
+            return self.shape
+        positions, normals, tangents, is_mirrored = self.pose.vertices()
+        if (was_mirrored := self.pose.deformer.is_mirrored) is not None:
+            is_mirrored = is_mirrored ^ was_mirrored
+        faces = self.shape.triangles
+        faces = np.where(is_mirrored[faces[:, :1]], faces[:, ::-1], faces)
+        return replace(self.shape, positions=positions, triangles=faces, normals=normals, tangents=tangents)
+
+    @property
+    def local_box(self) -> Floats:
+        """The corners of a box around the shape in its pose, in object space."""
+        return self.pose.box if self.pose else self.shape.box
 
     @property
     def effective_light_mask(self) -> int:
@@ -150,10 +179,10 @@ class SceneObject:
         """The box, kept here so that it outlives the scenes that are made of the same objects."""
         linear = self.transform[:3, :3]
         offset = self.transform[:3, 3]
-        if isinstance(self.shape, Sphere):
+        if isinstance(self.posed_shape, Sphere):
             reach = 0.5 * np.linalg.norm(linear, axis=1)
             return np.array([offset - reach, offset + reach])
-        points = linear @ self.shape.positions.T
+        points = linear @ self.posed_shape.positions.T
         return np.array([points.min(axis=1) + offset, points.max(axis=1) + offset])
 
 
@@ -178,7 +207,7 @@ def rough_bounds_of(objects: Sequence[SceneObject]) -> Floats:
 def rough_boxes_of(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:
     """Give for each object the least and the greatest corner of a box in world space around its own box."""
     transforms = np.array([o.transform for o in objects])
-    boxes = np.array([o.shape.box for o in objects])
+    boxes = np.array([o.local_box for o in objects])
     linear = transforms[:, :3, :3]
     centers = np.einsum("nij,nj->ni", linear, boxes.mean(axis=1)) + transforms[:, :3, 3]
     reaches = np.einsum("nij,nj->ni", abs(linear), np.ptp(boxes, axis=1) / 2)

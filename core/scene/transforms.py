@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.scene.arrays import Floats, Vector
-from core.scene.checks import LARGEST
+from core.scene.checks import LARGEST, ROUNDING, check_values
 
 
 def compose(translation: ArrayLike, rotation: Floats, scale: ArrayLike) -> Floats:
@@ -17,6 +17,32 @@ def compose(translation: ArrayLike, rotation: Floats, scale: ArrayLike) -> Float
     matrix[..., :3, 3] = translation
     matrix[..., 3, 3] = 1
     return matrix
+
+
+def decompose(transform: Floats) -> tuple[Floats, Floats, Floats]:
+    """Undo `compose`, also for a stack. A mirror goes to the x scale, and shear to the rotation."""
+    linear = transform[..., :3, :3]
+    scale = np.linalg.norm(linear, axis=-2)
+    scale[..., 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
+    by_column = np.expand_dims(scale, -2)
+    rotation = np.where(by_column != 0, linear / np.where(by_column != 0, by_column, 1), np.eye(3))
+    return transform[..., :3, 3].copy(), rotation, scale
+
+
+def with_volume(transform: Floats) -> Floats | None:
+    """Give a transform that an object can have, or None if it leaves no surface.
+
+    One that flattens gets the least thickness that float32 can tell from none.
+    """
+    check_values("an animated transform", transform)
+    transform[3] = 0, 0, 0, 1  # Rounding must not make it projective.
+    if is_invertible(transform):
+        return transform
+    left, scales, right = np.linalg.svd(transform[:3, :3])
+    least = ROUNDING * scales[0]
+    thickened = transform.copy()
+    thickened[:3, :3] = left * np.maximum(scales, least) @ right
+    return thickened if scales[1] > least and is_invertible(thickened) else None
 
 
 def euler_rotation(degrees: Sequence[float]) -> Floats:

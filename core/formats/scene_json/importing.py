@@ -71,7 +71,7 @@ def with_variant(document: Document, id: Id, variant: str | None, model: Model) 
     for new in model.nodes:
         edited = present.get(counterparts.get(new))
         if new.parent in ids and (edited or new not in counterparts):
-            node = Node(new.name, new.content, ids[new.parent], owner=id, original=new)
+            node = Node(new.name, new.content, ids[new.parent], owner=id, original=new, binding=new.binding)
             nodes.append(_with_edits_of(edited, node) if edited else node)
             ids[new.id] = nodes[-1].id
 

@@ -6,6 +6,7 @@ from operator import is_not, ne
 from pathlib import Path
 from typing import Any, cast
 
+from core.scene.animation import Clip
 from core.scene.arrays import Floats
 from core.scene.document.node import IDENTITY, Group, Id, Model, Node, Part, inverse, product, transformed
 from core.scene.document.tree import Tree, keeps_its_place
@@ -35,6 +36,8 @@ class Document:
 
     nodes: Mapping[Id, Node] = field(default_factory=dict)  # In the order of `objects` and of a saved file.
     source: SourceFile | None = None
+    own_clips: tuple[Clip, ...] = ()  # The user's. They all play, beside the chosen one of the models' clips.
+    looping: frozenset[str] = frozenset()  # The names of the models' clips that are set to loop.
 
     # What follows from the nodes.
     tree: Tree = field(default_factory=lambda: Tree({}))
@@ -59,6 +62,10 @@ class Document:
         table = {node.id: node for node in nodes}
         changed = [id for id, node in table.items() if node is not self.nodes.get(id)]
         return self._evaluated(table, Tree(table), changed, {})
+
+    def with_clips(self, clips: Iterable[Clip]) -> "Document":
+        """Give the document with these as its `own_clips`."""
+        return replace(self, own_clips=tuple(clips))
 
     def without(self, ids: Iterable[Id]) -> "Document":
         """Delete these nodes and all below them."""
@@ -107,7 +114,9 @@ class Document:
 
         objects = _flattened(placed, tree.objects, self.objects)
         lights = _flattened(placed, tree.lights, self.lights)
-        return Document(nodes, self.source, tree, frames, placed, objects, lights)
+        return replace(
+            self, nodes=nodes, tree=tree, frames=frames, placed=placed, objects=objects, lights=lights
+        )
 
 
 def _flattened(placed: Mapping[Id, Part], ids: list[Id], before: tuple[Part, ...]) -> tuple[Any, ...]:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from core.scene.animation import Binding, ModelAnimation
 from core.scene.arrays import Floats
 from core.scene.lights import Light
 from core.scene.shapes import SceneObject
@@ -51,6 +52,7 @@ class Node:
     original: "Node | None" = field(default=None, repr=False)
     # For any other: the entry of a scene file that it was read from. Saving keeps what it can of that.
     entry: Mapping[str, Any] | None = field(default=None, repr=False)
+    binding: Binding | None = field(default=None, repr=False)  # What it follows while a model's clip plays.
 
     @property
     def model(self) -> "Model | None":
@@ -64,6 +66,7 @@ class Model:
 
     nodes: tuple[Node, ...] = field(repr=False)  # Parents come first, and the topmost have none.
     variants: tuple[str, ...] = ()
+    animation: ModelAnimation | None = field(default=None, repr=False)
     files: tuple[Path, ...] = ()  # All that it was read from.
     # What its entry stated for the keys that the options of loading have replaced. None is for no value.
     overruled: Mapping[str, Any] = field(default_factory=dict)
@@ -79,7 +82,10 @@ class Model:
     def below(self, root: Id) -> list[Node]:
         """Make new nodes of it, to go below `root`."""
         ids: dict[Id | None, Id] = {None: root} | {node.id: new_id() for node in self.nodes}
-        return [Node(n.name, n.content, ids[n.parent], ids[n.id], owner=root, original=n) for n in self.nodes]
+        return [
+            Node(n.name, n.content, ids[n.parent], ids[n.id], owner=root, original=n, binding=n.binding)
+            for n in self.nodes
+        ]
 
 
 def product(outer: Floats, inner: Floats) -> Floats:

@@ -37,7 +37,7 @@ ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)
 # - all: every ray, from both sides.
 # - front: camera rays pass its back, which still reflects and casts shadows.
 # - outline: an inverted hull. Camera rays see its front, and no other ray sees it.
-# - backdrop: an unlit sky dome. Camera rays pass its back, and the scene's lights shine through it.
+# - backdrop: an unlit sky dome. It hides the environment, but no light. Camera rays pass its back.
 Visibility = Literal["all", "front", "outline", "backdrop"]
 VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)
 

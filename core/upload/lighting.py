@@ -41,12 +41,16 @@ class Lighting:
         return not any(source.strength for source in self._sources)
 
     def under(
-        self, uploaded: UploadedEnvironment, environment: Environment, settings: RenderSettings
+        self,
+        uploaded: UploadedEnvironment,
+        environment: Environment,
+        is_sampled: bool,
+        settings: RenderSettings,
     ) -> Lights:
-        """All the lights, with this environment as the first source."""
+        """All the lights, with this environment as the first source. If not sampled, only paths find it."""
         # On average over its orientations, a surface receives a quarter of the integral.
         irradiance = environment.strength * uploaded.luminance_integral / 4
-        sources = self._with_environment(irradiance * settings.env_nee)
+        sources = self._with_environment(irradiance * is_sampled)
         return Lights(
             environment=uploaded.light(environment),
             infinite=self._infinite,

@@ -52,7 +52,7 @@ class UploadedObjects:
         self.materials = self._upload_materials(SceneFeatures.of(scene, storage.shared))
         self._survey_solids(scene.name)
         self._find_panes(scene)
-        self._caster_slots = self._find_casters()
+        self._survey_materials()
         self._casters: Casters | None = None
         self._emitters = Emitters(objects, storage, scene.lights)
         earlier = (previous.shapes, previous._objects) if previous else ()
@@ -119,7 +119,7 @@ class UploadedObjects:
         ]
         if repainted:
             new._slots = self._slots.edited(new._objects, repainted)
-            new._caster_slots = new._find_casters()
+            new._survey_materials()
         edited_materials = {id(o.material): o.material for pair in pairs.values() for o in pair}.values()
         if any(map(casts_caustics, edited_materials)):
             new._casters = None
@@ -162,9 +162,10 @@ class UploadedObjects:
             others = [scene.objects[index] for index in np.flatnonzero(kinds == NOT_A_PANE).tolist()]
             self.lamp_may_be_in_glass = may_hold_a_lamp(others, Lamps.of(scene.objects, scene.lights))
 
-    def _find_casters(self) -> list[int]:
-        used = np.unique(self._slots.of_objects).tolist()
-        return [slot for slot in used if casts_caustics(self._slots.materials[slot])]
+    def _survey_materials(self) -> None:
+        used = {slot: self._slots.materials[slot] for slot in np.unique(self._slots.of_objects).tolist()}
+        self._caster_slots = [slot for slot, material in used.items() if casts_caustics(material)]
+        self.has_backdrop = any(material.is_backdrop for material in used.values())
 
     def _survey_solids(self, scene_name: str) -> None:
         check_nesting(self._objects, self.materials.stack_codes.capacity, scene_name)

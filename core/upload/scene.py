@@ -61,7 +61,10 @@ class UploadedScene:
             self.shapes: UploadedShapes = self._objects.shapes
             self.features = self._objects.materials.features
             self._media: UploadedMedia = self._upload_media(scene, change, previous)
-            self._lights = self._objects.lighting.under(self._environment, scene.environment, settings)
+            # Shadow rays pass a backdrop, so none may go to the environment, most of which it hides.
+            env_nee = settings.env_nee and not self._objects.has_backdrop
+            lighting = self._objects.lighting
+            self._lights = lighting.under(self._environment, scene.environment, env_nee, settings)
         except BaseException as error:
             traceback.clear_frames(error.__traceback__)  # They hold what was allocated so far.
             if previous:
@@ -69,9 +72,7 @@ class UploadedScene:
             raise
         self._camera = scene.camera
         self._passes_solid_panes = settings.has_caustics
-        self._peak_pdf = (
-            self._environment.peak_pdf if scene.environment.strength and settings.env_nee else 0.0
-        )
+        self._peak_pdf = self._environment.peak_pdf if scene.environment.strength and env_nee else 0.0
         self._medium_glows = scene.medium is not None and scene.medium.glows
 
     @property

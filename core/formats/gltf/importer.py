@@ -123,7 +123,10 @@ class GltfImporter(Importer):
         if (parts, is_cutaway) not in self._as_rasterized:
             eyes = viewpoints(self._document, self._hierarchy)
             self._as_rasterized[parts, is_cutaway] = AsRasterized(objects, transform, eyes, is_cutaway)
-        return self._as_rasterized[parts, is_cutaway].applied(objects)
+        objects = self._as_rasterized[parts, is_cutaway].applied(objects)
+        if dome := next((placed for placed in objects if placed.material.is_backdrop), None):
+            self._document.notes.notice(f"{dome.name!r:.80} is a sky dome, which hides the environment")
+        return objects
 
     def _flatten(self, objects: list[SceneObject], transforms: dict[int, Floats]) -> None:
         """Each needs a mesh of its own, so they are counted before any is made."""

@@ -11,7 +11,7 @@ The weight needs the pdf that light sampling would have had, which is a walk up 
 
 from core.bvh.ray import MISS, Hit
 from core.device import func
-from core.device.language import static, vec3
+from core.device.language import select, static, vec3
 from core.device.math import dot, largest
 from core.integrator.caustics.weights import path_pdf_against_photons
 from core.integrator.stage import stage
@@ -20,6 +20,7 @@ from core.integrator.state.path import LightHit, Path
 from core.integrator.state.queues import Hits, LightHitQueue, PathQueue
 from core.shading.bsdf import DELTA_PDF
 from core.shading.lights.sample import LightSampleContext
+from core.shading.lights.selection import FIRST_INFINITE
 from core.shading.sampling.warps import power_heuristic
 
 
@@ -38,7 +39,7 @@ def shade_emission(light_hits: LightHitQueue, paths: PathQueue, hits: Hits, cont
         else:
             contribution = vec3(0.0)
             if _leaves_scene(hit, context):
-                contribution = _from_infinite_lights(light_hit, path, last_vertex, context)
+                contribution = _from_infinite_lights(light_hit, path, hit, last_vertex, context)
             else:
                 contribution = _from_emitter(light_hit, path, hit, last_vertex, context)
             context.state.add_radiance(path.id, contribution)
@@ -57,12 +58,16 @@ def _leaves_scene(hit: Hit, context: ShadeContext) -> bool:
 
 @func
 def _from_infinite_lights(
-    light_hit: LightHit, path: Path, last_vertex: LightSampleContext, context: ShadeContext
+    light_hit: LightHit, path: Path, hit: Hit, last_vertex: LightSampleContext, context: ShadeContext
 ) -> vec3:
-    """The environment and each sun are sampled apart, so each has an MIS weight of its own."""
+    """The environment and each sun are sampled apart, so each has an MIS weight of its own.
+
+    A backdrop takes the place of the environment behind it.
+    """
     lights = context.world.lights
     contribution = vec3(0.0)
-    for source in range(lights.first_lit, lights.first_group):
+    first_source = select(hit.primitive == MISS, lights.first_lit, FIRST_INFINITE)
+    for source in range(first_source, lights.first_group):
         radiance, light_pdf = lights.evaluate_infinite(source, last_vertex, path.direction)
         contribution += _mis_weighted(radiance, light_pdf, light_hit, path, last_vertex, context.bounce)
     return contribution

@@ -85,8 +85,7 @@ def _shade_hit(
             # An unlit surface shows its colour and reflects nothing. No light sample finds it, so no MIS.
             contribution = context.bounce.clamped(path.throughput * vertex.material.base_color, segments)
             context.state.add_radiance(path.id, contribution)
-            # Shadow rays pass a backdrop, so a path that has scattered must find the lights beyond it too.
-            if vertex.material.is_backdrop and (segments > 1 or path.pdf != DELTA_PDF):
+            if vertex.material.is_backdrop:  # Suns shine through it.
                 light_hits.push(LightHit(path.throughput, slot, segments))
             path.id = TERMINATED
         elif is_last and not vertex.may_pass_through(context.features):

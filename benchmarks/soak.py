@@ -29,9 +29,7 @@ from core.device.array import allocated_bytes
 from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.device.cuda import checked
-from core.kernel_cache.precompile import start_compiling
-from core.scene.features import SceneFeatures
-from core.scene.instancing import shared_meshes
+from core.kernel_cache.precompile import KernelSet, start_compiling
 from core.settings import SETTINGS
 from ui.terminal.console import TerminalLog, logging_to
 
@@ -67,9 +65,9 @@ def compile_side_by_side(sources: list[str]) -> None:
         loaded = [scenes.open_scene(source) for source in sources]
     except SceneError as error:
         raise SystemExit(f"error: {error}") from None
-    kinds = {SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings)) for scene in loaded}
+    kinds = {KernelSet.of(scene) for scene in loaded}
     processes = [
-        start_compiling("cuda", s, features) for features in kinds for s in SETTINGS["scheduler"].choices
+        start_compiling("cuda", s, kernels) for kernels in kinds for s in SETTINGS["scheduler"].choices
     ]
     for process in filter(None, processes):
         process.wait()

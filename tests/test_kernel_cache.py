@@ -5,13 +5,13 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import product
 
 import pytest
 
 from core.kernel_cache.folders import CORE, HOST_ONLY, KEPT_DAYS, LOCK, cache_folder, code_folder, remembered
-from core.kernel_cache.precompile import start_compiling, start_warm_up
+from core.kernel_cache.precompile import KernelSet, start_compiling, start_warm_up
 from core.render.warm_up import example
 from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
@@ -28,11 +28,11 @@ def _own_cache(tmp_path, monkeypatch):
     cache_folder.cache_clear()
 
 
-def start_render(out, arch, caustics=False, **options):
+def start_render(out, arch, *flags, caustics=False, **options):
     """Photons double the time that a start with an empty cache takes."""
     command = [sys.executable, CORE.parent / "app.py", "cornell", "--headless", "--spp", "1", "--res", "8x8"]
     return subprocess.Popen(
-        [*command, "--caustics" if caustics else "--no-caustics", "--arch", arch, "--out", out],
+        [*command, *flags, "--caustics" if caustics else "--no-caustics", "--arch", arch, "--out", out],
         stderr=subprocess.PIPE,
         text=True,
         **options,
@@ -136,11 +136,13 @@ def test_only_the_kernels_of_other_code_that_has_long_been_unused_are_deleted(tm
 
 
 def test_after_the_child_has_compiled_a_render_compiles_nothing_new(arch, tmp_path):
-    assert start_compiling(arch, "persistent", SceneFeatures.of(load_built_in("cornell"), [])).wait() == 0
-    assert start_compiling(arch, "persistent", SceneFeatures.of(load_built_in("cornell"), [])) is None
+    box = load_built_in("cornell")
+    needed = KernelSet.of(replace(box, settings=replace(box.settings, cull_back_faces=True)))
+    assert start_compiling(arch, "persistent", needed).wait() == 0
+    assert start_compiling(arch, "persistent", needed) is None
     compiled = kernels()
     assert compiled
-    render = start_render(tmp_path / "image.png", arch, caustics=True)
+    render = start_render(tmp_path / "image.png", arch, "--cull-back-faces", caustics=True)
     assert render.wait() == 0, render.stderr.read()
     assert kernels() == compiled
 
@@ -179,7 +181,7 @@ def test_a_home_that_cannot_be_written_gets_a_notice_and_an_image(arch, tmp_path
 def test_without_a_cache_no_child_is_started(tmp_path, caplog):
     (tmp_path / "cache").touch()
     with caplog.at_level(logging.INFO, "core"):
-        assert start_compiling("cpu", "persistent", SceneFeatures()) is None
+        assert start_compiling("cpu", "persistent", KernelSet(SceneFeatures())) is None
     assert "every start" in caplog.text
 
 
@@ -201,7 +203,9 @@ def test_the_child_can_compile_for_every_set_of_features():
 
 
 def test_a_child_in_the_background_ends_at_its_next_kernel_once_nobody_reads_it(arch):
-    with start_warm_up(arch, "persistent", SceneFeatures(), ["picking"], in_background=True) as child:
+    with start_warm_up(
+        arch, "persistent", KernelSet(SceneFeatures()), ["picking"], in_background=True
+    ) as child:
         child.stdout.close()
     assert child.returncode == 1
     assert not kernels()

@@ -81,6 +81,10 @@ class Provenance:
             causes = "; ".join(self._differences(other)) or self._other_estimator(other)
             raise SceneError(f"it does not match {other_name}: {causes}")
 
+    def other_parts(self, other: "Provenance") -> list[str]:
+        """Name the parts of the scene whose hashes differ."""
+        return [part for part, digest in self.hashes.items() if other.hashes.get(part, digest) != digest]
+
     def _differences(self, other: "Provenance") -> list[str]:
         causes = [
             f"{name} is {_spelled(self.settings, name)}, not {_spelled(other.settings, name)} "
@@ -88,8 +92,7 @@ class Provenance:
             for name in self.settings.conflicts(other.settings)
             if name not in self.idle_settings | other.idle_settings
         ]
-        parts = [part for part, digest in self.hashes.items() if other.hashes.get(part, digest) != digest]
-        return causes + [f"different {part.replace('_', ' ')}" for part in parts]
+        return causes + [f"different {part.replace('_', ' ')}" for part in self.other_parts(other)]
 
     def _other_estimator(self, other: "Provenance") -> str:
         versions = f"its samples are from version {self.estimator} of the estimator, not {other.estimator}"

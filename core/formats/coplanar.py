@@ -9,13 +9,14 @@ A *patch* is those faces of one object that lie in one plane, and face the same 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.scene import Mesh, SceneObject
 from core.scene.arrays import Floats, Integers
-from core.scene.shapes import rough_boxes_of
+from core.scene.shapes import Shape, rough_boxes_of
 
 Flags = NDArray[np.bool_]
 
@@ -33,6 +34,8 @@ PROBES = 4  # The faces of a patch that are tested against others.
 NORMAL_STEPS, OFFSET_STEPS = 127, 1023  # Faces are compared if their planes are the same, rounded to these.
 ASKEW = (0.5381, 0.7243, 0.4311)  # No model is aligned with this. As weights, it is no face's centre.
 
+_unlifted: WeakKeyDictionary[Mesh, Mesh] = WeakKeyDictionary()
+
 
 def separated_meshes(objects: Sequence[SceneObject], is_sheet: Flags, origin: Floats) -> dict[Mesh, Mesh]:
     """Give a new mesh for each that has faces to lift. Only sheets are lifted, and no solids or glass.
@@ -46,7 +49,14 @@ def separated_meshes(objects: Sequence[SceneObject], is_sheet: Flags, origin: Fl
     upper, lower, lifts = faces.overlaps(is_sheet[chosen])
     direction = _directions(faces, upper, lower)
     is_lifted = direction != 0
-    return faces.lifted(upper[is_lifted], lower[is_lifted], (direction * lifts)[is_lifted])
+    lifted = faces.lifted(upper[is_lifted], lower[is_lifted], (direction * lifts)[is_lifted])
+    _unlifted.update({new: old for old, new in lifted.items()})
+    return lifted
+
+
+def before_lifting(shape: Shape) -> Shape:
+    """The shape as its file has it."""
+    return _unlifted.get(shape, shape) if isinstance(shape, Mesh) else shape
 
 
 def _within_budget(objects: Sequence[SceneObject]) -> list[int]:

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from subprocess import Popen
 
-from core.kernel_cache.precompile import receipt_path, start_warm_up
-from core.scene.features import SceneFeatures
+from core.kernel_cache.precompile import KernelSet, receipt_path, start_warm_up
 
 # The uses that `core.render.warm_up` can rehearse, the most urgent first, and what the user is told of each.
 USES = {
@@ -27,7 +26,7 @@ class BackgroundCompiler:
     """
 
     def __init__(self) -> None:
-        self._target: tuple[str, SceneFeatures] | None = None  # An arch, and the scene's features.
+        self._target: tuple[str, KernelSet] | None = None  # An arch, and what the scene needs.
         self._missing: list[str] = []
         self._asked: set[str] = set()  # The missing uses that were asked for since the last `follow`.
         self._put_off: dict[str, tuple[str, Callable[[], object]]] = {}  # A use and an action, by topic.
@@ -51,16 +50,16 @@ class BackgroundCompiler:
     def cancel(self, topic: str) -> None:
         self._put_off.pop(topic, None)
 
-    def follow(self, arch: str, scheduler: str, features: SceneFeatures) -> list[str]:
+    def follow(self, arch: str, scheduler: str, kernels: KernelSet) -> list[str]:
         """Call this in each frame, with what the renderer has. Returns the uses that are being waited for."""
-        if (arch, features) != self._target:
+        if (arch, kernels) != self._target:
             self.close()
-            self._target = arch, features
+            self._target = arch, kernels
             self._missing = list(USES)
 
         # The process is asked first, so that all its receipts are seen if it has ended.
         has_ended = self._process is not None and self._process.poll() is not None
-        self._missing = [use for use in self._missing if _lacks_receipt(arch, use, features)]
+        self._missing = [use for use in self._missing if _lacks_receipt(arch, use, kernels)]
         if has_ended:
             self._stop()
             if any(use in self._missing for use in self._promised):
@@ -74,7 +73,7 @@ class BackgroundCompiler:
 
         wanted = [use for use in self._missing if use in awaited or use not in ON_REQUEST]
         if wanted and not self._process:
-            self._start(arch, scheduler, features, wanted)
+            self._start(arch, scheduler, kernels, wanted)
         return awaited
 
     def close(self) -> None:
@@ -83,10 +82,10 @@ class BackgroundCompiler:
         self._target = None
         self._missing = []
 
-    def _start(self, arch: str, scheduler: str, features: SceneFeatures, uses: list[str]) -> None:
+    def _start(self, arch: str, scheduler: str, kernels: KernelSet, uses: list[str]) -> None:
         self._promised = uses
         try:
-            self._process = start_warm_up(arch, scheduler, features, uses, in_background=True)
+            self._process = start_warm_up(arch, scheduler, kernels, uses, in_background=True)
         except OSError:
             self._missing = []
 
@@ -97,6 +96,6 @@ class BackgroundCompiler:
                 process.kill()
 
 
-def _lacks_receipt(arch: str, use: str, features: SceneFeatures) -> bool:
-    receipt = receipt_path(arch, use, features)
+def _lacks_receipt(arch: str, use: str, kernels: KernelSet) -> bool:
+    receipt = receipt_path(arch, use, kernels)
     return receipt is not None and not receipt.exists()

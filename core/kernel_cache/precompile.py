@@ -8,31 +8,56 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from core.kernel_cache.folders import CORE, code_folder
+from core.scene import Scene
 from core.scene.features import SceneFeatures
+from core.scene.instancing import shared_meshes
 
 
-def start_compiling(arch: str, scheduler: str, features: SceneFeatures) -> subprocess.Popen[bytes] | None:
+class KernelSet(NamedTuple):
+    """What decides which kernels a scene needs."""
+
+    features: SceneFeatures
+    culls: bool = False  # Whether camera rays pass back faces. Only the kernels that trace them differ.
+
+    @staticmethod
+    def of(scene: Scene) -> "KernelSet":
+        features = SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings))
+        hides_backs = any(placed.material.hides_back for placed in scene.objects)
+        return KernelSet(features, hides_backs or scene.settings.cull_back_faces)
+
+    @staticmethod
+    def named(names: Sequence[str]) -> "KernelSet":
+        features = SceneFeatures(**{name: True for name in names if name != "culls"})
+        return KernelSet(features, "culls" in names)
+
+    @property
+    def names(self) -> list[str]:
+        return self.features.names + ["culls"] * self.culls
+
+
+def start_compiling(arch: str, scheduler: str, kernels: KernelSet) -> subprocess.Popen[bytes] | None:
     """Start a process that compiles the kernels of the first image, unless that is done or would be useless.
 
     Taichi lists the CPU's kernels only as it starts, so there this cannot help a process that already has a
     renderer.
     """
-    receipt = receipt_path(arch, scheduler, features)
+    receipt = receipt_path(arch, scheduler, kernels)
     if receipt is None or receipt.exists():
         return None
-    return start_warm_up(arch, scheduler, features, [scheduler])
+    return start_warm_up(arch, scheduler, kernels, [scheduler])
 
 
 def start_warm_up(
-    arch: str, scheduler: str, features: SceneFeatures, uses: Sequence[str], *, in_background: bool = False
+    arch: str, scheduler: str, kernels: KernelSet, uses: Sequence[str], *, in_background: bool = False
 ) -> subprocess.Popen[bytes]:
     """The process is silent. If it fails, a `Renderer` will meet the same problem and report it.
 
     In the background it has a low priority, and ends once its standard output has no reader.
     """
-    arguments = [arch, scheduler, "--uses", *uses, "--features", *features.names]
+    arguments = [arch, scheduler, "--uses", *uses, "--features", *kernels.names]
     return subprocess.Popen(
         [sys.executable, "-m", "core.render.warm_up", *arguments, *["--background"] * in_background],
         cwd=CORE.parent,
@@ -43,7 +68,7 @@ def start_warm_up(
     )
 
 
-def receipt_path(arch: str, use: str, features: SceneFeatures) -> Path | None:
+def receipt_path(arch: str, use: str, kernels: KernelSet) -> Path | None:
     """The file that says that the cache holds the kernels of this very code, for that use."""
     folder = code_folder()
-    return folder and folder / "-".join([arch, use, *features.names])
+    return folder and folder / "-".join([arch, use, *kernels.names])

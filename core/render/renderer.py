@@ -24,6 +24,7 @@ from core.formats.checkpoints import is_checkpoint_file, read_checkpoint, write_
 from core.formats.destination import Destination, Ending
 from core.formats.images import require_image_suffix
 from core.formats.inputs import require_not_an_input
+from core.formats.old_defaults import scene_to_resume
 from core.integrator.caustics.gather_photons import NO_GATHERING, Gathering
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
@@ -102,6 +103,11 @@ class Renderer:
         return self._resources.device_scene.world.features
 
     @property
+    def culls(self) -> bool:
+        """Whether camera rays pass back faces, for which they have kernels of their own."""
+        return self.settings.cull_back_faces or self._resources.device_scene.world.materials.hides_backs
+
+    @property
     def film(self) -> Film:
         return self._resources.film
 
@@ -141,7 +147,7 @@ class Renderer:
         _check_types(scene, settings)
         was_dark = resources.device_scene.uploaded.is_dark
         were_small = resources.waves_are_small
-        old_kernels = self.features, self.caustics.may_be_on
+        old_kernels = self.features, self.culls, self.caustics.may_be_on
         old_film = self.film.identity
         change = Change(self.scene, scene, self.settings, settings)
         try:
@@ -158,7 +164,8 @@ class Renderer:
             self.restart()
             raise
 
-        if "scheduler" in change.settings or (self.features, self.caustics.may_be_on) != old_kernels:
+        kernels = self.features, self.culls, self.caustics.may_be_on
+        if "scheduler" in change.settings or kernels != old_kernels:
             self._compile()
         self._explain_darkness(was_dark and not change.is_structural)
         self._explain_small_waves(were_small)
@@ -174,14 +181,18 @@ class Renderer:
 
         The new ones are the lowest that it lacks, from `first_sample` on. A file of another scene, or of
         settings that change the samples, raises `SceneError`. One of plain path tracing, as release 1.0's
-        are, turns `caustics` off, and an unstated `glass_depth` to 0.
+        are, turns `caustics` off, and an unstated `glass_depth` to 0. A glTF goes back to that release's
+        defaults, if the file was begun with them.
         """
         checkpoint = read_checkpoint(Path(path))
         with located(path):
             self.resume_from(checkpoint)
 
     def resume_from(self, checkpoint: Checkpoint) -> None:
-        self.update(settings=checkpoint.settings_to_resume(self._provenance()))
+        scene, wanted = self.scene, self._provenance()
+        if as_begun := scene_to_resume(scene, wanted, checkpoint.provenance):
+            scene, wanted = as_begun
+        self.update(scene=scene, settings=checkpoint.settings_to_resume(wanted))
         self.restart()
         self.film.load(checkpoint)
         self._go_on_from(checkpoint.ranges, int(checkpoint.counts.sum(dtype=np.int64)))

@@ -16,7 +16,7 @@ from core import Renderer, RenderSettings, Scene
 from core.device import backend
 from core.device.compiler import before_compiling
 from core.film.denoiser import why_unavailable
-from core.kernel_cache.precompile import receipt_path
+from core.kernel_cache.precompile import KernelSet, receipt_path
 from core.render.passes.views import VIEWS
 from core.render.preview import Quality
 from core.scene import CUBE, SPHERE, Camera, Material, Medium, SceneObject
@@ -115,22 +115,23 @@ REHEARSALS: dict[str, Callable[[Renderer], None]] = {
 }
 
 
-def warm_up(arch: str, scheduler: str, features: SceneFeatures, uses: Sequence[str]) -> None:
+def warm_up(arch: str, scheduler: str, kernels: KernelSet, uses: Sequence[str]) -> None:
     """Rehearse each use in turn. Its receipt follows as soon as its kernels are on disk."""
-    scene = example(features)
-    renderer = Renderer(scene, replace(scene.settings, scheduler=scheduler), arch=arch)
+    scene = example(kernels.features)
+    settings = replace(scene.settings, scheduler=scheduler, cull_back_faces=kernels.culls)
+    renderer = Renderer(scene, settings, arch=arch)
     for use in uses:
         REHEARSALS[use](renderer)
         if backend.driver().arch == "cuda":
-            _write_receipts(arch, [use], features)
+            _write_receipts(arch, [use], kernels)
     backend.write_cache_and_stop()
-    _write_receipts(arch, uses, features)
+    _write_receipts(arch, uses, kernels)
 
 
-def _write_receipts(arch: str, uses: Sequence[str], features: SceneFeatures) -> None:
+def _write_receipts(arch: str, uses: Sequence[str], kernels: KernelSet) -> None:
     for name in {arch, backend.driver().arch}:  # The first may be "auto".
         for use in uses:
-            if receipt := receipt_path(name, use, features):
+            if receipt := receipt_path(name, use, kernels):
                 receipt.touch()
 
 
@@ -158,7 +159,7 @@ def main() -> None:
     flags = parser.parse_args()
     if flags.background:
         _stay_in_background()
-    warm_up(flags.arch, flags.scheduler, SceneFeatures(**dict.fromkeys(flags.features, True)), flags.uses)
+    warm_up(flags.arch, flags.scheduler, KernelSet.named(flags.features), flags.uses)
 
 
 if __name__ == "__main__":

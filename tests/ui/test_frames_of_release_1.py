@@ -110,3 +110,34 @@ def test_and_it_denoises(wavelight, name, flags):
     np.testing.assert_allclose(read("a.exr").color, read(f"{name}.exr").color, rtol=1e-6)
     channels, _ = read_channels(Path("a.exr"))
     assert not np.allclose(channels["R"], channels["raw.R"], rtol=0.01)
+
+
+# sheets.gltf has a decal, a card from behind, a near plane that cuts, and lights of Blender 3.3.
+# ground.gltf has no camera, and a card on a huge ground.
+GLTF_FLAGS = "--res", "8x8", "--depth", 2
+
+
+@pytest.mark.parametrize("name", ["sheets", "ground"])
+def test_a_gltf_goes_on_with_the_defaults_that_it_began_with(wavelight, arch, name):
+    old = read(f"{name}.exr")
+    for spp in (6, 8):
+        outcome = wavelight(
+            f"{name}.gltf", *GLTF_FLAGS, "--resume", f"{name}.exr", "--spp", spp, "--out", f"{name}.exr"
+        )
+        assert (outcome.status, outcome.err.count("keeps the defaults of release 1.0")) == (0, 1)
+    new = read(f"{name}.exr")
+    assert (new.samples, new.provenance.hashes) == (8, old.provenance.hashes)
+    assert new.color.mean() == pytest.approx(old.color.mean(), rel=0.05)
+
+    renderer = Renderer(load_scene(f"{name}.gltf"), old.provenance.settings, arch=arch)
+    renderer.resume(f"{name}.exr")
+    assert renderer.checkpoint().provenance.hashes == old.provenance.hashes
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [("--back-faces", "hide"), ("--env", "none"), ("--near", 1), ("--light-scale", 2), ("--aperture", 0.1)],
+)
+def test_but_not_against_a_flag(wavelight, flag):
+    outcome = wavelight("sheets.gltf", *GLTF_FLAGS, "--resume", "sheets.exr", "--spp", 6, *flag)
+    assert (outcome.status, "it does not match this render" in outcome.err) == (2, True)

@@ -6,6 +6,7 @@ import time
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import scenes
@@ -14,6 +15,7 @@ from core.checkpoint import Checkpoint, Provenance
 from core.errors import located
 from core.formats.checkpoints import is_checkpoint_file, read_checkpoint
 from core.formats.destination import Destination
+from core.formats.old_defaults import scene_to_resume
 from ui.job.arguments import refuse_together
 from ui.job.outputs import Outputs
 from ui.job.overrides import override_settings, override_view
@@ -71,7 +73,7 @@ def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
     if flags.aovs and flags.headless and not is_checkpoint_file(flags.resume or flags.out or Path()):
         log.warning("--aovs does nothing unless --out is an .exr.")
     if earlier:
-        scene = _going_on_from(earlier, scene, flags)
+        scene = _going_on_from(earlier, scene, stated, flags)
     return Job(
         flags=flags,
         source=flags.scene,
@@ -95,12 +97,15 @@ def _destinations(out: Path | None, resume: Path | None) -> tuple[Destination | 
     return Destination(out) if out else None, Destination(resume, resumed=True) if resume else None
 
 
-def _going_on_from(earlier: Checkpoint, scene: Scene, flags: Namespace) -> Scene:
+def _going_on_from(earlier: Checkpoint, scene: Scene, stated: Scene, flags: Namespace) -> Scene:
     """Unless flags say otherwise, a part of a frame stays in its own range, and keeps its layers."""
     unstated = [name for name in ("first_sample", "spp", "aovs", "denoise") if getattr(flags, name) is None]
     kept = {name: getattr(earlier.provenance.settings, name) for name in unstated}
     scene = replace(scene, settings=replace(scene.settings, **kept))
     wanted = Provenance.of(scene, scene.settings)
+    if flags.back_faces in (None, "show"):
+        as_begun = scene_to_resume(stated, wanted, earlier.provenance, partial(override_view, flags=flags))
+        scene, wanted = as_begun or (scene, wanted)
     with located(flags.resume):
         if flags.caustics:
             earlier.require_resumable(wanted)

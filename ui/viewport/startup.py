@@ -12,9 +12,7 @@ from subprocess import Popen
 
 from imgui_bundle import imgui
 
-from core.kernel_cache.precompile import start_compiling
-from core.scene.features import SceneFeatures
-from core.scene.instancing import shared_meshes
+from core.kernel_cache.precompile import KernelSet, start_compiling
 from ui.job.job import Job, prepare_job
 from ui.panels.controls import pressed
 from ui.panels.notices import Notices
@@ -71,8 +69,7 @@ def _load_and_compile(window: Window, flags: Namespace) -> Job:
 def _compiler(job: Job) -> Iterator[Popen[bytes] | None]:
     """The process that fills a cold kernel cache, if one is needed. It does not outlive the block."""
     scene = job.scene
-    features = SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings))
-    process = start_compiling(job.flags.arch, scene.settings.scheduler, features)
+    process = start_compiling(job.flags.arch, scene.settings.scheduler, KernelSet.of(scene))
     try:
         yield process
     finally:

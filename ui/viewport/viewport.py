@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from core.device.backend import driver
 from core.device.compiler import before_compiling
 from core.kernel_cache.background import USES
+from core.kernel_cache.precompile import KernelSet
 from core.settings import SETTINGS
 from ui.editing.editor import Editor
 from ui.inspect.inspection import Inspection
@@ -311,7 +312,8 @@ class Viewport:
         session, arch = self.session, driver().arch
         if arch not in COMPILES_AHEAD_ON:
             return
-        if awaited := session.kernels.follow(arch, session.settings.scheduler, session.renderer.features):
+        kernels = KernelSet(session.renderer.features, session.renderer.culls)
+        if awaited := session.kernels.follow(arch, session.settings.scheduler, kernels):
             self.notices.add(AWAITING.format(" and ".join(USES[use] for use in awaited)), topic="kernels")
         else:
             self.notices.withdraw("kernels")

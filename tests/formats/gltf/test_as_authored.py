@@ -10,6 +10,7 @@ from pytest import approx
 from core import Renderer
 from core.checkpoint.hashes import scene_hashes
 from core.formats import load_scene, save_scene
+from core.kernel_cache.precompile import KernelSet
 from core.scene import CUBE, DirectionalLight, Environment, Sky
 from tests.stage import QUAD, render
 
@@ -74,6 +75,7 @@ def test_a_mesh_whose_back_can_show_hides_it(model, corners):
     camera(model)
     assert visibilities(model.load()) == ["front"]
     assert visibilities(model.load(back_faces="show")) == ["all"]
+    assert [KernelSet.of(model.load(back_faces=way)).culls for way in ("hide", "show")] == [True, False]
 
 
 @pytest.mark.usefixtures("device")
@@ -146,19 +148,29 @@ def test_lights_shine_through_an_unlit_sky_box(model, nee):
     sun = DirectionalLight(direction=(0, 0, -1), irradiance=(np.pi, 0, 0), angle=0 if nee else 60)
     scene = replace(scene, lights=[sun])
     lit = seen(scene, 256, Environment((0.0, 0.4, 0.0)), nee=nee)
-    assert lit == approx((0.1 + 0.5, 0.1 + 0.2, 0.1), rel=0.03 if nee else 0.08)
+    assert lit == approx((0.1 + 0.5, 0.1, 0.1), rel=0.03 if nee else 0.08)
 
 
 @pytest.mark.usefixtures("device")
-def test_a_mirror_passes_on_the_light_from_beyond_a_dome_which_hides_it_from_the_camera(model):
+def test_a_mirror_shows_the_dome_as_the_camera_sees_it(model):
     mirror = gltf.Material(pbrMetallicRoughness=gltf.PbrMetallicRoughness(roughnessFactor=0))
     put(model, CARD, model.add("materials", mirror))
     put(model, 100 * INWARD_BOX, paint(model, RED, UNLIT))
     camera(model)
-    scene, sky = model.load(), Environment(GREEN)
-    assert seen(scene, 1, sky, caustics=False) == approx(np.add(RED, GREEN), abs=1e-3)
+    sun = DirectionalLight(direction=(0, 0, -1), irradiance=(0, 0, np.pi / 4), angle=60)  # Of radiance 1.
+    scene = replace(model.load(), lights=[sun])
     turned = replace(scene, camera=replace(scene.camera, look_at=(0, 0, 9)))
-    assert seen(turned, 1, sky, caustics=False) == approx(RED, abs=1e-3)
+    for view in (scene, turned):
+        assert seen(view, 1, Environment(GREEN), caustics=False) == approx((0.8, 0, 1), abs=1e-3)
+
+
+@pytest.mark.usefixtures("device")
+def test_the_environment_lights_through_the_gap_of_a_dome(model):
+    put(model, CARD, paint(model, GREY))
+    put(model, np.delete(100 * BOX, range(12, 18), axis=0)[::-1], paint(model, RED, UNLIT))
+    camera(model)
+    gap = (1 - 4 / np.pi * np.sqrt(0.5) * np.arctan(np.sqrt(0.5))) / 4  # The form factor of the open side.
+    assert seen(model.load(), 256, Environment(GREEN)) == approx((0.4 * (1 - gap), 0.4 * gap, 0), abs=0.003)
 
 
 def test_a_room_that_shuts_out_all_light_is_named(model, caplog):

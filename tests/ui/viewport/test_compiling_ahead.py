@@ -13,6 +13,7 @@ from core.device.compiler import Kernel
 from core.kernel_cache import background, precompile
 from core.kernel_cache.background import USES
 from core.kernel_cache.folders import cache_folder
+from core.kernel_cache.precompile import KernelSet
 from core.render.passes.views import VIEWS
 from core.render.warm_up import REHEARSALS, example
 from core.scene.features import SceneFeatures
@@ -30,15 +31,15 @@ class Processes:
     def __init__(self):
         self.started = []
 
-    def start(self, arch, scheduler, features, uses, *, in_background):
-        self.arch, self.features, self.uses = arch, features, uses
+    def start(self, arch, scheduler, kernels, uses, *, in_background):
+        self.arch, self.kernels, self.uses = arch, kernels, uses
         command = [sys.executable, "-c", "import sys; sys.stdin.read()"]
         self.started.append(subprocess.Popen(command, stdin=subprocess.PIPE))
         return self.started[-1]
 
     def deliver(self, *uses):
         for use in uses:
-            precompile.receipt_path(self.arch, use, self.features).touch()
+            precompile.receipt_path(self.arch, use, self.kernels).touch()
 
     def end(self):
         self.started[-1].stdin.close()
@@ -128,13 +129,14 @@ def test_after_the_process_has_failed_a_view_compiles_at_once(processes, driver)
 
 def test_other_features_get_another_process_and_no_cache_gets_none(processes, monkeypatch):
     compiler = background.BackgroundCompiler()
-    for features in (SceneFeatures(), SceneFeatures(), SceneFeatures(media=True)):
-        compiler.follow("cuda", "persistent", features)
+    plain = KernelSet(SceneFeatures())
+    for kernels in (plain, plain, KernelSet(SceneFeatures(), culls=True)):
+        compiler.follow("cuda", "persistent", kernels)
     assert [process.poll() is None for process in processes.started] == [False, True]
-    assert processes.features.media and not compiler.is_ready("views")
+    assert processes.kernels.culls and not compiler.is_ready("views")
 
     monkeypatch.setattr(precompile, "code_folder", lambda: None)
-    compiler.follow("cuda", "persistent", SceneFeatures())
+    compiler.follow("cuda", "persistent", plain)
     assert [process.poll() is None for process in processes.started] == [False, False]
     assert compiler.is_ready("views")
 
@@ -154,7 +156,7 @@ def cold_start(drive, arch, tmp_path, monkeypatch):
             REHEARSALS[use](renderer)
 
     def start(features):
-        assert precompile.start_compiling(arch, "persistent", features).wait() == 0
+        assert precompile.start_compiling(arch, "persistent", KernelSet(features)).wait() == 0
 
     if arch == "cuda":
         monkeypatch.setattr("ui.viewport.viewport.COMPILES_AHEAD_ON", (arch,))

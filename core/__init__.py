@@ -7,6 +7,7 @@ from core.formats import load_scene, save_scene
 from core.scene import (
     CUBE,
     SPHERE,
+    AreaLight,
     Camera,
     DirectionalLight,
     Environment,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CUBE",
     "SPHERE",
+    "AreaLight",
     "Camera",
     "DeviceError",
     "DirectionalLight",

@@ -1,69 +1,27 @@
-"""Wavelight: a wavefront path tracer. What this module exports is the public API: see docs/python.md."""
+"""Wavelight: a wavefront path tracer. What this module exports is the public API: see docs/python.md.
+
+That is all that `core` exports, and what needs the built-in scenes or the window.
+"""
 
 from typing import TYPE_CHECKING
 
 import core
-from core import (
-    CUBE,
-    SPHERE,
-    Camera,
-    DeviceError,
-    DirectionalLight,
-    Environment,
-    Material,
-    Medium,
-    Mesh,
-    PointLight,
-    RenderSettings,
-    Scene,
-    SceneError,
-    SceneObject,
-    Sky,
-    SpotLight,
-    Texture,
-    Wrap,
-    __version__,
-    blackbody,
-    save_scene,
-)
-from scenes import BUILT_IN as BUILT_IN_SCENES
-from scenes import open_scene as load_scene
-from wavelight.window import view
+import scenes
+from wavelight.window import view as view
+
+BUILT_IN_SCENES = scenes.BUILT_IN
+load_scene = scenes.open_scene
 
 if TYPE_CHECKING:
-    from core import Renderer
+    from core import *  # type: ignore[assignment]  # noqa: F403
+else:
+    __all__ = sorted({*core.__all__, "BUILT_IN_SCENES", "load_scene", "view"})
 
-__all__ = [
-    "BUILT_IN_SCENES",
-    "CUBE",
-    "SPHERE",
-    "Camera",
-    "DeviceError",
-    "DirectionalLight",
-    "Environment",
-    "Material",
-    "Medium",
-    "Mesh",
-    "PointLight",
-    "RenderSettings",
-    "Renderer",
-    "Scene",
-    "SceneError",
-    "SceneObject",
-    "Sky",
-    "SpotLight",
-    "Texture",
-    "Wrap",
-    "__version__",
-    "blackbody",
-    "load_scene",
-    "save_scene",
-    "view",
-]
+    def __getattr__(name: str) -> object:
+        """Each name is fetched when it is first asked for, since `Renderer` takes a second to import."""
+        if name in __all__:
+            return getattr(core, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-
-def __getattr__(name: str) -> object:
-    """`Renderer` brings in Taichi, which takes a second, so it is imported when it is first asked for."""
-    if name == "Renderer":
-        return core.Renderer
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    def __dir__() -> list[str]:
+        return __all__

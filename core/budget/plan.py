@@ -205,7 +205,7 @@ class MemoryPlan:
         lights = self._scene.lights
         with located(self._scene.name):
             storage = Storage.of(self._scene, replace(self._settings, instancing=instancing))
-        emitters = int(storage.emitters[: len(objects)].sum()) + len(lights)
+        emitters = int(storage.emitters.sum()) + sum(not light.has_bulb for light in lights)
         movable = sizes.movable_bytes(len(storage.instances), emitters)
         media = sizes.media_bytes(objects, self._scene.medium)
         baking = max(sizes.baking_bytes(storage.shared), sizes.baking_bytes(_meshes(objects, storage.baked)))
@@ -274,7 +274,8 @@ class MemoryPlan:
 
 
 def _meshes(objects: Sequence[SceneObject], indices: Integers) -> list[Mesh]:
-    return [cast(Mesh, objects[index].shape) for index in indices.tolist()]
+    """The bulbs that follow the objects are too small to count."""
+    return [cast(Mesh, objects[index].shape) for index in indices.tolist() if index < len(objects)]
 
 
 def _alters_layout(change: Change) -> bool:

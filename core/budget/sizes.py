@@ -125,7 +125,7 @@ def baking_bytes(meshes: Sequence[Mesh]) -> int:
 
 def light_bytes(lights: Sequence[Light]) -> int:
     """An infinite light has a `Source` in place of the bounds, and that is smaller."""
-    records = sum(size_of(record_type(light.kind), AnalyticBounds) for light in lights)
+    records = sum(size_of(record_type(light.kind), AnalyticBounds) for light in lights if light.has_record)
     bulbs = sum(light.has_bulb for light in lights)
     return records + bulbs * size_of(ObjectAttributes, u32, Parameters)
 

@@ -1,5 +1,6 @@
 """What a scene is: frozen dataclasses and numpy arrays, with no device behind them."""
 
+from core.scene.area_light import AreaLight
 from core.scene.camera import Camera
 from core.scene.environment import Environment, EnvironmentMap
 from core.scene.lights import DirectionalLight, Light, PointLight, SpotLight
@@ -13,6 +14,7 @@ from core.scene.texture import Texture, Wrap
 __all__ = [
     "CUBE",
     "SPHERE",
+    "AreaLight",
     "Camera",
     "DensityGrid",
     "DirectionalLight",

@@ -10,6 +10,7 @@ from itertools import compress, count
 from operator import is_not
 from typing import Any
 
+from core.scene.bulbs import bulb_shape
 from core.scene.medium import Medium
 from core.scene.scene import Scene
 from core.scene.shapes import SceneObject
@@ -91,7 +92,7 @@ class Change:
         return (
             any(old.shape != new.shape for old, new in pairs)
             or any(_material_layout(old) != _material_layout(new) for old, new in by_materials.values())
-            or any(before.lights[index].has_bulb != after.lights[index].has_bulb for index in self.lights)
+            or any(bulb_shape(before.lights[i]) != bulb_shape(after.lights[i]) for i in self.lights)
         )
 
     @property

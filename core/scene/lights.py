@@ -1,4 +1,4 @@
-"""Analytic lights: those that are no object's surface. The three kinds are those of KHR_lights_punctual.
+"""Analytic lights: those that are no object's surface. Three kinds are those of KHR_lights_punctual.
 
 A kind derives from `LocalLight` or `InfiniteLight`, and says what is particular to it by overriding their
 members. Other code asks those, and never tests for a kind. Positions and directions are in world space.
@@ -36,8 +36,8 @@ class Cone(NamedTuple):
 class Light(ABC):
     """What every kind of light can be asked."""
 
-    kind: ClassVar[str]  # Its `TYPE` in a scene file, and its name in the window.
     is_infinite: ClassVar[bool]
+    has_record: ClassVar[bool] = True  # On the device. Without one, its bulb is an emitter like any other.
 
     temperature: float | None = None  # In kelvin. It tints the light, and keeps a white one's luminance.
     group: int = 0  # For light linking.
@@ -47,6 +47,11 @@ class Light(ABC):
         check_group(self.group)
         if self.temperature is not None:
             settle_number(self, "temperature", "a light's temperature in kelvin", *TEMPERATURES)
+
+    @property
+    @abstractmethod
+    def kind(self) -> str:
+        """Its `TYPE` in a scene file, and its name in the window."""
 
     @property
     @abstractmethod
@@ -65,12 +70,12 @@ class Light(ABC):
 
     @property
     def has_bulb(self) -> bool:
-        """Whether it is also a glowing sphere that rays can hit. `bulbs.py` makes that."""
+        """Whether it is also a glowing surface that rays can hit. `bulbs.py` makes that."""
         return False
 
     @abstractmethod
     def transformed(self, transform: Floats) -> Self:
-        """The light under a 4×4 matrix. As glTF has it, scale moves a light and changes nothing else."""
+        """The light under a 4×4 matrix. As glTF has it, scale only moves a punctual light."""
 
     def _tinted(self, color: Color) -> Color:
         return as_vector(np.multiply(color, blackbody(self.temperature))) if self.temperature else color
@@ -134,7 +139,7 @@ class InfiniteLight(Light):
 
     def __post_init__(self) -> None:
         settle_color(self, "irradiance", "a light's irradiance")
-        _settle_direction(self)
+        settle_direction(self)
         super().__post_init__()
 
     @property
@@ -190,7 +195,7 @@ class SpotLight(PointLight):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _settle_direction(self)
+        settle_direction(self)
         check_positive("a spot's outer angle", self.outer_angle)
         settle_number(self, "outer_angle", "a spot's outer angle", 0, 90)
         settle_number(self, "inner_angle", "a spot's inner angle", 0, self.outer_angle)
@@ -248,7 +253,7 @@ def unit_axis(light: Light) -> Floats:
     return np.asarray(np.array(light.axis) / np.linalg.norm(light.axis))
 
 
-def _settle_direction(light: SpotLight | InfiniteLight) -> None:
-    settle_vector(light, "direction", "a light's direction")
-    if not np.linalg.norm(light.direction) > 0:
-        raise SceneError("a light's direction must not be zero")
+def settle_direction(light: Light, field: str = "direction") -> None:
+    settle_vector(light, field, f"a light's {field}")
+    if not np.linalg.norm(getattr(light, field)) > 0:
+        raise SceneError(f"a light's {field} must not be zero")

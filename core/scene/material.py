@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields
-from typing import Literal, get_args
+from typing import ClassVar, Literal, get_args
 
 from core.errors import located
 from core.scene.arrays import Color
@@ -60,6 +60,8 @@ class Material:
     A texture multiplies the value that it is named after. Its channels are those of glTF. Saved frames hold
     a hash of the textures in the order of their fields, so that order must stay.
     """
+
+    is_hidden: ClassVar[bool] = False  # From the camera. Only the bulb of a light can be.
 
     name: str = ""
     # With this, the object only bounds its medium, and no other field has an effect.

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.errors import SceneError
+from core.scene.bulbs import bulb_shape
 from core.scene.instancing import keeps_precision, shared_meshes
 from core.scene.scene import Scene
-from core.scene.shapes import SPHERE as SPHERE_SHAPE
-from core.scene.shapes import Mesh, SceneObject, Sphere
+from core.scene.shapes import Mesh, SceneObject, Shape
 from core.settings import RenderSettings
 
 MAX_TRIANGLES = 200_000_000
@@ -24,7 +24,7 @@ class Storage:
     """
 
     def __init__(
-        self, objects: Sequence[SceneObject], shared: Sequence[Mesh], light_shapes: Sequence[Sphere] = ()
+        self, objects: Sequence[SceneObject], shared: Sequence[Mesh], light_shapes: Sequence[Shape] = ()
     ) -> None:
         # Decide for each object whether it is an instance, baked, or a sphere.
         numbers = {mesh: number for number, mesh in enumerate(shared)}
@@ -46,7 +46,7 @@ class Storage:
         self.shared_triangles = int(starts[len(shared)])
         self.primitives = int(starts[-1])
         self.triangles = self.primitives - len(self.spheres)
-        self.drawn_triangles = int(self.count.sum()) - len(self.spheres)
+        self.drawn_triangles = int(self.count[: len(objects)][self.mesh[: len(objects)] != SPHERE].sum())
         self.first = np.empty(len(shapes), int)
         self.first[self.instances] = self.mesh_starts[self.mesh[self.instances]]
         self.first[np.r_[self.baked, self.spheres]] = starts[len(shared) : -1]
@@ -74,7 +74,7 @@ class Storage:
 
     @staticmethod
     def of(scene: Scene, settings: RenderSettings) -> "Storage":
-        bulbs = [SPHERE_SHAPE] * sum(light.has_bulb for light in scene.lights)
+        bulbs = list(filter(None, map(bulb_shape, scene.lights)))
         return Storage(scene.objects, shared_meshes(scene.objects, settings), bulbs)
 
 

@@ -18,7 +18,7 @@ class AlphaFilter(Record):
     key: u32  # The ray's own random word. Hashing it with the hit makes the order of the tests irrelevant.
     is_shadow_ray: bool
     culls_all: bool  # Whether every single-sided material hides its back, and not only those that ask to.
-    culls: Static[bool]  # Whether it rejects back faces at all. Only a camera ray does.
+    culls: Static[bool]  # Whether it rejects back faces and hidden lights. Only a camera ray does.
 
     @func
     def accepts(self, ray: Ray, hit: Hit) -> bool:
@@ -28,7 +28,8 @@ class AlphaFilter(Record):
             can_be_culled = self.culls and (
                 material.hides_back or (self.culls_all and material.is_single_sided)
             )
-            if (material.is_outline and not self.culls) or (material.is_backdrop and self.is_shadow_ray):
+            is_unseen = material.is_hidden if static(self.culls) else material.is_outline
+            if is_unseen or (material.is_backdrop and self.is_shadow_ray):
                 accepts = False
             elif can_be_culled or material.alpha_mode != OPAQUE:
                 surface = self.shapes.surface_hit(ray, hit)
@@ -77,5 +78,5 @@ class ShadowFilter(Record):
             is_thin_pane = materials.parameters[primitive.material].may_be_pane  # True of a boundary too.
             if accepts and (is_thin_pane or self.panes.kind(primitive.object) != NOT_A_PANE):
                 accepts = False
-                self.passed_surface = self.passed_surface or hit.primitive < self.first_bulb
+                self.passed_surface = self.passed_surface or primitive.object < self.first_bulb
         return accepts

@@ -70,12 +70,15 @@ class Parameters(Record):
     is_outline: bool
     is_backdrop: bool
 
+    is_hidden: bool
+    padding: vec3
+
 
 class Materials(Record):
     parameters: Array[Parameters]
     textures: Array[TextureMap]
     stack_codes: StackCodes
-    hides_backs: bool  # Whether any of them does.
+    hides_backs: bool  # Whether any of them hides its back, or all of itself, from the camera.
     features: Static[SceneFeatures]
 
     @func

@@ -18,7 +18,7 @@ class World(Record):
     media: Media
     albedos: Albedos
     spectrum: Spectrum
-    first_bulb: int  # The primitives from here on are lights' bulbs, which cast no shadow.
+    first_bulb: int  # The objects from here on are lights' bulbs, which cast no shadow.
     panes: SolidPanes
     has_casters: bool
     diameter: float  # An upper bound on the distance between any two points of the objects.

@@ -45,11 +45,12 @@ class Emitters:
     """
 
     def __init__(self, objects: Sequence[SceneObject], storage: Storage, lights: Sequence[Light]) -> None:
-        local = local_lights(lights)
+        local = [light for light in local_lights(lights) if light.has_record]
         self._analytic, numbers = upload_kinds(LocalKinds, local)
         self._analytic_bounds = upload_bounds(local, numbers)
         has_bulb = np.array([light.has_bulb for light in local], bool)
-        bulbs = numbers[has_bulb]
+        bulbs = np.full(sum(light.has_bulb for light in lights), NONE)
+        bulbs[np.array([light.has_record for light in lights if light.has_bulb], bool)] = numbers[has_bulb]
         bare = numbers[~has_bulb]
 
         # Make the first emitter of each run: one for each object, and one for each light without a bulb.
@@ -89,7 +90,8 @@ class Emitters:
         for group in groups.values():
             self._table["share"][group.lights.first :][: len(group.shares)] = group.shares
         records = Array[LightGroup].of([group.lights for group in groups.values()])
-        lights = LocalLights(Array[Emitter].of(self._table), self._analytic, records, uses_bvh=True)
+        emitters = Array[Emitter].of(self._table)
+        lights = LocalLights(emitters, self._analytic, records, uses_bvh=True, is_for_camera=False)
         return lights, [group.source for group in groups.values()]
 
     def _group(self, number: int, survey: Survey) -> Group:

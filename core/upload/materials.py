@@ -34,13 +34,13 @@ def upload_materials(
     textures = _Textures()
     rows = [_derived(material) | textures.add_all(material) for material in materials]
     table = Parameters.table(len(materials))
-    for name in Parameters.fields.keys() - {"has_holes"} if materials else ():
+    for name in Parameters.fields.keys() - {"has_holes", "padding"} if materials else ():
         table[name] = [
             row[name] if name in row else getattr(m, name) for m, row in zip(materials, rows, strict=True)
         ]
     table["has_holes"][list(with_holes)] = True
     maps = Array[TextureMap].of(textures.maps)
-    hides_backs = any(material.hides_back for material in materials)
+    hides_backs = any(material.hides_back or material.is_hidden for material in materials)
     return Materials(Array[Parameters].of(table), maps, _stack_codes(materials), hides_backs, features)
 
 

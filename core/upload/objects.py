@@ -46,7 +46,7 @@ class UploadedObjects:
         self._bulbs = bulbs_of(scene.lights)
         objects = (*map(as_drawn, scene.objects), *self._bulbs)
         self._objects: tuple[SceneObject, ...] = objects
-        self.first_bulb = storage.primitives - len(self._bulbs)
+        self.first_bulb = len(scene.objects)
 
         self._slots = MaterialSlots(objects)
         self.materials = self._upload_materials(SceneFeatures.of(scene, storage.shared))

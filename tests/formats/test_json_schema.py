@@ -19,7 +19,9 @@ from tests.formats.mutation import mutate
 from tests.formats.published import ROOT, VALIDATOR
 
 KINDS = ("", "-colour", "-panorama", "-meshes", "-caustics", "-look", "-warm", "-back-faces")
-SAMPLES = [ROOT / f"tests/data/version1{kind}.json" for kind in KINDS] + [ROOT / "tests/data/version2.json"]
+SAMPLES = [ROOT / f"tests/data/version1{kind}.json" for kind in KINDS] + sorted(
+    ROOT.glob("tests/data/version2*.json")
+)
 TYPES = {"materials": MATERIAL_TYPES, "objects": OBJECT_TYPES, "lights": LIGHT_TYPES}
 VIEW = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}
 MESH = {"TYPE": "mesh", "FILE": "a.glb"}

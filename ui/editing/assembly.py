@@ -16,7 +16,8 @@ from core.formats.importers import IMPORTERS
 from core.formats.scene_json.importing import import_model, read_variant, with_variant
 from core.formats.texture_images import load_texture_image
 from core.scene import Mesh, SceneObject
-from core.scene.arrays import Bytes
+from core.scene.area_light import AREA_SHAPES
+from core.scene.arrays import Bytes, Floats
 from core.scene.document import Document, Group, Id, Model, Node, assembling
 from core.scene.shapes import bounds_of
 from ui.editing import edits
@@ -25,10 +26,10 @@ from ui.editing.dropping import dropped, put_down
 from ui.editing.files import TEXTURE_SUFFIXES, Files
 from ui.editing.light import LIGHT_CONTROLS
 from ui.editing.names import node_names
-from ui.editing.pointing import middle_of_view, place_for_light
+from ui.editing.pointing import middle_of_view, place_for_light, place_for_softbox
 from ui.editing.projection import View
 from ui.editing.selected import Selected
-from ui.editing.selection import objects_below
+from ui.editing.selection import kind_title, objects_below
 from ui.panels.commands import Command, Entry
 from ui.panels.controls import Chord
 from ui.panels.notices import Notices
@@ -58,9 +59,11 @@ class Assembly:
                 Command(f"Add a {kind}", partial(self._probing, self._add_shape, kind))
                 for kind in edits.SHAPES
             ),
+            Command("Add a softbox", partial(self._probing, self._add_softbox)),
             *(
-                Command(f"Add a {k} light", partial(self._probing, self._add_light, k))
-                for k in LIGHT_CONTROLS
+                Command(f"Add a {kind} light", partial(self._probing, self._add_light, kind))
+                for kind in LIGHT_CONTROLS
+                if kind not in AREA_SHAPES
             ),
         ]
         on_selection = partial(Command, is_useful=lambda: bool(selected.ids))
@@ -129,8 +132,14 @@ class Assembly:
         self._make(lambda document: (document.with_nodes([floor]), [floor.id]))
 
     def _add_light(self, kind: str) -> None:
-        position, target = place_for_light(self._session.renderer)
-        light = edits.new_light(self._document, kind, position, target, self._session.settings.gain)
+        self._put_light(kind, kind_title(kind), *place_for_light(self._session.renderer))
+
+    def _add_softbox(self) -> None:
+        others = sum(light.kind in AREA_SHAPES for light in self._document.lights)
+        self._put_light("rectangle", "Softbox", *place_for_softbox(self._session.renderer, others))
+
+    def _put_light(self, kind: str, title: str, position: Floats, target: Floats) -> None:
+        light = edits.new_light(self._document, kind, title, position, target, self._session.settings.gain)
         self._make(lambda document: (document.with_nodes([light]), [light.id]))
 
     def _add_shape(self, kind: str) -> None:

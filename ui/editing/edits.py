@@ -16,7 +16,7 @@ from core.scene.shapes import MAPPED_CUBE, Shape, bounds_of
 from core.scene.transforms import compose
 from ui.editing.light import LIGHT_CONTROLS
 from ui.editing.names import material_names, node_names
-from ui.editing.selection import kind_title, material_title
+from ui.editing.selection import material_title
 
 FIRST_IRRADIANCE = 3.0  # About π, in which a white surface shows white.
 SHAPES: dict[str, Shape] = {"cube": MAPPED_CUBE, "sphere": SPHERE}
@@ -82,9 +82,11 @@ def new_floor(document: Document) -> Node:
     return _new_object(document, "Floor", MAPPED_CUBE, transform, grey=0.4)
 
 
-def new_light(document: Document, kind: str, position: Floats, target: Floats, exposure: float) -> Node:
+def new_light(
+    document: Document, kind: str, title: str, position: Floats, target: Floats, exposure: float
+) -> Node:
     """Make a light that is bright enough to show on `target` at that exposure."""
-    name = node_names(document).take(f"{kind_title(kind)} 1")
+    name = node_names(document).take(f"{title} 1")
     light = LIGHT_CONTROLS[kind].new(position, target, FIRST_IRRADIANCE / (exposure or 1))
     return Node(name, replace(light, name=name))
 

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from core.scene import Light, SceneObject
+from core.scene import AreaLight, Light, SceneObject
 from core.scene.arrays import Floats
 from core.scene.document import IDENTITY, Document, Group, Id, assembling
 from ui.editing.edits import with_copies
@@ -63,4 +63,7 @@ def _light_handle(document: Document, ids: tuple[Id, ...], light: Light, sun_piv
     if light.axis is not None:
         axes = axes_along(light.axis)
         tools.append("Rotate")
+    if isinstance(light, AreaLight):
+        axes = light.axes()
+        tools.append("Scale")
     return Handle(document, ids, pivot, axes, tuple(tools))

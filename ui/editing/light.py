@@ -7,14 +7,16 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from core.scene import DirectionalLight, Light, PointLight, SpotLight
+from core.scene import AreaLight, DirectionalLight, Light, PointLight, SpotLight
+from core.scene.area_light import AREA_SHAPES
 from core.scene.arrays import Floats, Vector, as_vector
+from core.scene.bulbs import AREA_MESHES
 from core.scene.lights import MAX_SUN_ANGLE, InfiniteLight, LocalLight
 from core.scene.temperature import TEMPERATURES
 from ui.editing.links import edit_group
 from ui.editing.placement import axes_along, direction_from, height_and_bearing
-from ui.editing.widgets import Tinted, distance_or_none, name_field, number, vector
-from ui.panels.widgets import kelvin_or_off, slider
+from ui.editing.widgets import Tinted, distance_or_none, name_field, number, switch, vector
+from ui.panels.widgets import choice, kelvin_or_off, slider
 
 AnyLight = TypeVar("AnyLight", bound=Light)
 Local = TypeVar("Local", bound=LocalLight)
@@ -23,6 +25,7 @@ Point = TypeVar("Point", bound=PointLight)
 
 DEGREES = "%.1f°"
 FIRST_DIRECTION = (-0.4, -0.8, -0.45)  # Of a new infinite light.
+SOFTBOX_SIZE = 0.7  # Of a new one, over its distance from its target.
 
 
 class LightEditor:
@@ -67,13 +70,15 @@ class Controls(ABC, Generic[AnyLight]):
 
 
 class LocalControls(Controls[Local]):
+    intensity_help = "In candela: lux at a distance of 1."
+
     def new(self, position: Floats, target: Floats, irradiance: float) -> Local:
         offset = target - position
         intensity = irradiance * float(offset @ offset)
         return self.makes(position=as_vector(position), intensity=(intensity, intensity, intensity))
 
     def edit_common(self, light: Local, color: Tinted, scene_size: float) -> Local:
-        intensity = color.edit("Intensity", light.intensity, "In candela: lux at a distance of 1.")
+        intensity = color.edit("Intensity", light.intensity, self.intensity_help)
         position = vector("Position", light.position, "In the world.", step=scene_size / 1000)
         return replace(light, intensity=intensity, position=position)
 
@@ -120,6 +125,44 @@ class SpotControls(PointControls[SpotLight]):
         return np.asarray(size * rim @ axes_along(light.direction).T)
 
 
+class AreaControls(LocalControls[AreaLight]):
+    intensity_help = "Its radiance. A larger one gives more light, and softer shadows."
+
+    def new(self, position: Floats, target: Floats, irradiance: float) -> AreaLight:
+        offset = target - position
+        distance = float(np.linalg.norm(offset))
+        side = float(f"{SOFTBOX_SIZE * distance:.2g}")
+        # This is nearly the projected solid angle of a square, seen head-on.
+        solid_angle = side**2 / (distance**2 + side**2 / math.pi)
+        radiance = float(f"{irradiance / solid_angle:.2g}")
+        return AreaLight(
+            position=as_vector(position),
+            intensity=(radiance, radiance, radiance),
+            size=(side, side),
+            direction=as_vector(offset / distance),
+        )
+
+    def edit(self, light: AreaLight, scene_size: float) -> AreaLight:
+        shape = choice(
+            "Shape", light.shape, {shape: shape for shape in AREA_SHAPES}, "As reflections show it."
+        )
+        step = scene_size / 4000
+        width, height = (
+            number(label, side, "The Scale tool changes it too.", min_step=step, lowest=step)
+            for label, side in zip(("Width", "Length"), light.size, strict=True)
+        )
+        if (direction := _edit_direction(light.direction)) != light.direction:
+            turn = axes_along(direction) @ axes_along(light.direction).T
+            light = replace(light, direction=direction, up=as_vector(turn @ light.axes()[:, 1]))
+        visible = switch("Visible", light.visible, "Whether the camera sees it. Reflections always do.")
+        return replace(light, shape=shape, size=(width, height), visible=visible)
+
+    def outline(self, light: AreaLight, size: float) -> Floats:
+        """Its rim."""
+        corners = AREA_MESHES[light.shape].positions
+        return np.asarray((corners[corners.any(axis=1)] * (*light.size, 0)) @ light.axes().T)
+
+
 class DirectionalControls(InfiniteControls[DirectionalLight]):
     def new(self, position: Floats, target: Floats, irradiance: float) -> DirectionalLight:
         return replace(super().new(position, target, irradiance), angle=0.5)
@@ -131,6 +174,7 @@ class DirectionalControls(InfiniteControls[DirectionalLight]):
 
 # The controls of each `Light.kind`, in the order of the menu.
 LIGHT_CONTROLS: dict[str, Controls[Any]] = {
+    **dict.fromkeys(AREA_SHAPES, AreaControls(AreaLight)),
     "point": PointControls(PointLight),
     "spot": SpotControls(SpotLight),
     "directional": DirectionalControls(DirectionalLight),

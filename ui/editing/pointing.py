@@ -16,6 +16,9 @@ from ui.editing.selection import Selection
 from ui.panels.notices import Notices
 from ui.session.session import Session
 
+# Key, fill and rim: to the right, up and forwards from the subject, in heights of the image there.
+SOFTBOX_PLACES = ((-0.5, 0.33, -0.3), (0.55, 0.22, -0.3), (0.3, 0.45, 0.4))
+
 
 def selection_at(renderer: Renderer, x: float, y: float, seen_by: Camera | None = None) -> Selection | None:
     probe = renderer.probe(x, y, camera=seen_by)
@@ -57,6 +60,15 @@ def place_for_light(renderer: Renderer) -> tuple[Floats, Floats]:
     _, up, forward = camera.basis()
     depth = float((target - camera.eye) @ forward)
     return target + 0.15 * span * up - 0.3 * min(depth, span) * forward, target
+
+
+def place_for_softbox(renderer: Renderer, others: int) -> tuple[Floats, Floats]:
+    """Likewise, but to the side and further off. Each of several gets another of a studio's usual places."""
+    camera = renderer.scene.camera
+    target, span = middle_of_view(renderer)
+    basis = np.array(camera.basis())
+    reach = min(float((target - camera.eye) @ basis[2]), span)
+    return target + reach * np.array(SOFTBOX_PLACES[others % len(SOFTBOX_PLACES)]) @ basis, target
 
 
 def _depth_at(renderer: Renderer, x: float, y: float, seen_by: Camera | None = None) -> float | None:

@@ -7,7 +7,7 @@ from functools import cache
 from math import inf
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from core.formats.colors import exact_factors, scaled
 from core.formats.scene_json.entry import NodeId, Switch, TypedEntry
@@ -22,7 +22,7 @@ from core.formats.validation import (
     Triple,
     Within,
 )
-from core.scene import DirectionalLight, Light, PointLight, SpotLight
+from core.scene import AreaLight, DirectionalLight, Light, PointLight, SpotLight
 from core.scene.arrays import Vector
 from core.scene.checks import LARGEST, snap_to_range
 from core.scene.lights import DOWN
@@ -35,6 +35,14 @@ def _not_zero(direction: Vector) -> Vector:
 
 
 Direction = Annotated[Triple, AfterValidator(_not_zero)]
+Sides = tuple[Positive, Positive]
+
+
+def _as_sides(size: Any) -> Any:
+    return size if isinstance(size, list | tuple) else (size, size)
+
+
+Size = Annotated[Sides, BeforeValidator(_as_sides, json_schema_input_type=Positive | Sides)]
 
 
 class LightEntry(TypedEntry):
@@ -119,6 +127,30 @@ class SpotEntry(PointEntry):
         return self
 
 
+class RectangleEntry(LocalEntry):
+    makes = AreaLight
+    linked_keys = (*LocalEntry.linked_keys, {"DIRECTION", "UP"})
+    shape: ClassVar[str] = "rectangle"
+
+    size: Size = AreaLight.size
+    direction: Direction = DOWN
+    up: Direction = AreaLight.up
+    visible: Switch = AreaLight.visible
+
+    def _light_fields(self) -> dict[str, Any]:
+        return super()._light_fields() | {"shape": self.shape}
+
+
+class DiscEntry(RectangleEntry):
+    shape = "disc"
+
+    @classmethod
+    def keys_for(cls, light: Light) -> dict[str, Any]:
+        keys = super().keys_for(light)
+        width, height = keys["SIZE"]
+        return keys | {"SIZE": width} if width == height else keys
+
+
 class DirectionalEntry(InfiniteEntry):
     makes = DirectionalLight
 
@@ -130,6 +162,8 @@ LIGHT_TYPES: dict[str, type[LightEntry]] = {
     "point": PointEntry,
     "spot": SpotEntry,
     "directional": DirectionalEntry,
+    "rectangle": RectangleEntry,
+    "disc": DiscEntry,
 }
 
 

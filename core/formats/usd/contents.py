@@ -81,7 +81,7 @@ class Contents:
         elif is_prototype and kind in (*lights.ANALYTIC, *lights.DOMES, "Camera"):
             self.stage.notes.ignore("lights and cameras in point instancers")
         elif kind in lights.ANALYTIC:
-            self.lights.append(lights.Lamp(self.stage, prim, transform).light())
+            self._add_light(prim, transform)
         elif kind in lights.DOMES:
             self.domes.append(lights.Lamp(self.stage, prim, transform))
         elif kind == "Camera":
@@ -92,6 +92,14 @@ class Contents:
         elif prim.IsA(UsdGeom.Gprim) or prim.HasAPI(UsdLux.LightAPI):
             self.stage.notes.ignore(f"{kind} prims")
         return []
+
+    def _add_light(self, prim: Usd.Prim, transform: Floats) -> None:
+        try:
+            self.lights.append(lights.Lamp(self.stage, prim, transform).light())
+        except SceneError as error:
+            if prim.GetTypeName() not in lights.AREAS:
+                raise
+            self.stage.notes.warn(f"{prim.GetPath()}: {error}, so it is left out")  # It may have no area.
 
     def _mesh(self, name: str, prim: Usd.Prim, transform: Floats) -> Placement:
         if prim.HasAPI(UsdLux.LightAPI):

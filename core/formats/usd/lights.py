@@ -13,14 +13,24 @@ from core.errors import SceneError
 from core.formats.images import load_environment_map
 from core.formats.importers import UPRIGHT
 from core.formats.looks import Look
-from core.formats.usd.solids import SQUARE, revolved, scaling, z_to
+from core.formats.usd.solids import revolved, scaling, z_to
 from core.formats.usd.stage import Stage, read_asset
-from core.scene import DirectionalLight, Environment, EnvironmentMap, Light, Mesh, PointLight, SpotLight
+from core.scene import (
+    AreaLight,
+    DirectionalLight,
+    Environment,
+    EnvironmentMap,
+    Light,
+    Mesh,
+    PointLight,
+    SpotLight,
+)
 from core.scene.arrays import LUMINANCE, Floats, as_vector
 from core.scene.lights import MAX_SUN_ANGLE
 
-ANALYTIC = ("SphereLight", "DistantLight")
-SURFACES = ("RectLight", "DiskLight", "CylinderLight")
+AREAS = ("RectLight", "DiskLight")
+ANALYTIC = ("SphereLight", "DistantLight", *AREAS)
+SURFACES = ("CylinderLight",)
 DOMES = ("DomeLight", "DomeLight_1")
 BACKWARDS = (0.0, 0.0, -1.0)  # The way that a light shines in its own space.
 UNREAD = {"shaping:ies:file": "IES profiles", "shaping:focus": "the focus of lights"}
@@ -46,6 +56,8 @@ class Lamp:
     def light(self) -> Light:
         """One of `ANALYTIC`, in the stage's space."""
         name = self._prim.GetName()
+        if self._prim.GetTypeName() in AREAS:
+            return self._area_light()
         if self._prim.GetTypeName() == "DistantLight":
             angle = min(max(self._input("angle", 0.0), 0.0), MAX_SUN_ANGLE)
             size = 1 if self._is_normalized or not angle else math.pi * math.sin(math.radians(angle / 2)) ** 2
@@ -66,19 +78,11 @@ class Lamp:
 
     def surface(self) -> tuple[Mesh, Floats, Look]:
         """One of `SURFACES` as a mesh that glows, with a transform to the prim's space."""
-        kind, radius = self._prim.GetTypeName(), self._input("radius", 0.0)
-        if kind == "RectLight":
-            mesh, local = SQUARE, scaling(self._input("width", 1.0), -self._input("height", 1.0), -1)
-        elif kind == "DiskLight":
-            mesh, local = revolved(((0, 0), (1, 0))), scaling(radius, radius, 1)
-        else:
-            mesh, local = (
-                revolved(((1, -0.5), (1, 0.5))),
-                z_to("X") @ scaling(radius, radius, self._input("length", 1.0)),
-            )
-        if self._input("texture:file", None) or self._input("shaping:cone:angle", 90.0) < 90:
-            self._stage.notes.ignore("the textures and cones of area lights")
-        self._stage.notes.notice("its area lights become meshes that glow, which the camera sees")
+        radius = self._input("radius", 0.0)
+        mesh = revolved(((1, -0.5), (1, 0.5)))
+        local = z_to("X") @ scaling(radius, radius, self._input("length", 1.0))
+        self._note_shaping()
+        self._stage.notes.notice("its cylinder lights become meshes that glow, which the camera sees")
 
         a, b, c = (mesh.positions @ (self._transform @ local)[:3, :3].T)[mesh.triangles.T]
         area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
@@ -107,6 +111,27 @@ class Lamp:
         rotation = math.degrees(math.atan2(middle[2], middle[0]))
         return Environment(panorama, float(self._radiance @ LUMINANCE), rotation)
 
+    def _area_light(self) -> AreaLight:
+        self._note_shaping()
+        is_disc = self._prim.GetTypeName() == "DiskLight"
+        diameter = 2 * self._input("radius", 0.0)
+        width, height = (diameter if is_disc else self._input(side, 1.0) for side in ("width", "height"))
+        light = AreaLight(
+            name=self._prim.GetName(),
+            shape="disc" if is_disc else "rectangle",
+            position=(0.0, 0.0, 0.0),
+            intensity=as_vector(self._radiance),
+            size=(abs(width), abs(height)),
+            direction=BACKWARDS,
+        ).transformed(self._transform)
+        return replace(
+            light, intensity=as_vector(self._radiance / (light.area if self._is_normalized else 1))
+        )
+
+    def _note_shaping(self) -> None:
+        if self._input("texture:file", None) or self._input("shaping:cone:angle", 90.0) < 90:
+            self._stage.notes.ignore("the textures and cones of area lights")
+
     def _input(self, name: str, default: Any) -> Any:
         """Before 2021, these attributes had no prefix."""
         is_old = (
@@ -120,6 +145,8 @@ def placed(light: Light, transform: Floats, brightness: float) -> Light:
     moved = light.transformed(transform)
     if isinstance(moved, DirectionalLight):
         return replace(moved, irradiance=as_vector(np.multiply(moved.color, brightness)))
+    if isinstance(moved, AreaLight):
+        return replace(moved, intensity=as_vector(np.multiply(moved.color, brightness)))
     assert isinstance(moved, PointLight)
     scale = mean_scale(transform)
     intensity = as_vector(np.multiply(moved.color, brightness * scale**2))

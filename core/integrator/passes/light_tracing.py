@@ -81,6 +81,7 @@ def sample_lamps(
     for sample in range(context.wave.paths):
         # Sample a point on the lens, and from there a light.
         world = context.world
+        world.lights.local.is_for_camera = True
         sampler = context.wave.sampler(sample)
         from_lens, _ = camera.ray(vec2(0.5), sampler.uniform(CAMERA_DIMENSION).zw)
         origin = from_lens.origin

@@ -78,6 +78,7 @@ def _from_emitter(
     light_hit: LightHit, path: Path, hit: Hit, last_vertex: LightSampleContext, context: ShadeContext
 ) -> vec3:
     world = context.world
+    world.lights.local.is_for_camera = light_hit.segments == 1
     surface = world.shapes.surface_hit(path.ray(), hit)
     radiance = world.lights.local.emitted_to(last_vertex, world.materials, surface, -path.direction)
     light_pdf = 0.0

@@ -7,7 +7,7 @@ from core.device.math import ROUNDING, dot, length
 from core.shading.hit_filters import AlphaFilter
 from core.shading.surface import Surface
 
-NO_BULBS = 2**31 - 1  # As `first_bulb`, it lets no primitive pass.
+NO_BULBS = 2**31 - 1  # As `first_bulb`, it lets no object pass.
 MAX_CROSSINGS = 256  # Of the boundaries of media, along one ray.
 COINCIDENT = 8.0  # Two surfaces are coincident if they are within this many of their rounding errors.
 
@@ -16,7 +16,7 @@ class BoundaryCursor(Record):
     """A `HitFilter` that accepts only the surfaces that a ray has yet to pass."""
 
     alpha_filter: AlphaFilter
-    first_bulb: int  # The primitives from here on are ignored.
+    first_bulb: int  # The objects from here on are ignored.
     passed: int  # The object of the last surface that the ray has passed.
     own_t: float  # From this t on, that object counts again.
     others_t: float  # From this t on, other objects count.
@@ -31,7 +31,7 @@ class BoundaryCursor(Record):
         owner = self.alpha_filter.shapes.geometry.at(hit).object
         is_ahead = hit.t > select(owner == self.passed, self.own_t, self.others_t)
         is_ahead = is_ahead or (hit.t == self.others_t and owner > self.passed)  # As traversal breaks ties.
-        return is_ahead and hit.primitive < self.first_bulb and self.alpha_filter.accepts(ray, hit)
+        return is_ahead and owner < self.first_bulb and self.alpha_filter.accepts(ray, hit)
 
     @func
     def pass_boundary(self, ray: Ray, hit: Hit, surface: Surface) -> None:

@@ -30,7 +30,7 @@ class RayQuery(Record):
     shapes: Shapes
     materials: Materials
     panes: SolidPanes
-    first_bulb: int  # The primitives from here on are the surfaces of lights, which cast no shadow.
+    first_bulb: int  # The objects from here on are the surfaces of lights, which cast no shadow.
     wave: Wave
     dimension: int  # Of the random numbers for alpha tests, and for tracking through media.
     is_for_shadow_rays: bool

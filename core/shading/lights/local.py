@@ -1,7 +1,7 @@
 """Local lights: emissive triangles and spheres, and the analytic lights that have a position."""
 
 from core.device import Array, Record, func
-from core.device.language import select, u32, vec2, vec3
+from core.device.language import select, static, u32, vec2, vec3
 from core.device.math import ROUNDING, TINY, length
 from core.shading.lights.area import primitive_pdf, sample_primitive
 from core.shading.lights.bvh import LightBvh
@@ -41,6 +41,7 @@ class LocalLights(Record):
     analytic: LocalKinds
     groups: Array[LightGroup]
     uses_bvh: bool  # Or else emitters are chosen by their power alone.
+    is_for_camera: bool  # Whether the receiver is the camera, to which hidden lights are dark.
 
     @func
     def pick(
@@ -104,4 +105,7 @@ class LocalLights(Record):
         analytic = self.emitters[surface.light].analytic
         if analytic != NONE:
             radiance *= self.analytic.on_bulb(analytic, context, surface, to_receiver)
+        if static(materials.features.transparent_shadows):  # noqa: SIM102
+            if self.is_for_camera and materials.parameters[surface.material].is_hidden:
+                radiance = vec3(0.0)
         return radiance

@@ -253,17 +253,15 @@ CAMERA = prim(
 
 def test_lights_keep_their_radiance_in_a_stage_of_centimetres(load):
     scene = load("a.usda", layer(LIGHTS, ""))
-    bulb, spot, sun = scene.lights
+    bulb, spot, sun, panel, disc = scene.lights
     assert [*bulb.position, bulb.radius, bulb.intensity[0]] == pytest.approx(
         [0, 2, 0, 0.1, 8 * math.pi * 0.1**2]
     )
     assert (spot.outer_angle, spot.intensity[0]) == (30, pytest.approx(0.01**2 / 4))
     assert (sun.irradiance[0], sun.direction[2] < 0) == (pytest.approx(4 * math.pi * 0.5**2), True)
-    assert [each.material.emission[0] for each in scene.objects] == [5, 7]
-    for each in scene.objects:
-        a, b, c = world_corners(each)[0]
-        assert np.cross(b - a, c - a)[2] < 0 < np.linalg.det(each.transform)
-        assert not each.material.double_sided
+    assert (panel.kind, panel.intensity[0], panel.size) == ("rectangle", 5, pytest.approx((0.04, 0.01)))
+    assert (disc.kind, disc.intensity[0], disc.size) == ("disc", 7, pytest.approx((0.01, 0.01)))
+    assert panel.direction == disc.direction == (0, 0, -1) and abs(panel.axes()[0, 0]) == 1
     assert scene.environment.source == (2, 1, 0)
 
 

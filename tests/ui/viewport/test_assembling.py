@@ -57,8 +57,9 @@ def test_a_scene_is_put_together_undone_redone_and_saved_and_renders_alike_witho
     assert is_next_step(objects=11)
     driver.click("Add", "Add a floor")
     assert is_next_step(objects=12)
-    driver.click("Add", "Add a spot light")
+    driver.click("Add", "Add a softbox")
     assert is_next_step(objects=12) and len(session.scene.lights) == 3
+    assert session.scene.lights[-1].kind == "rectangle"
 
     for key, wanted in ((Key.z, states[-2::-1]), (Key.y, states[1:])):
         for state in wanted:

@@ -21,8 +21,12 @@ def _is_newer_node(entry: Json) -> bool:
     return (
         bool(entry.get("BY_GROUP"))
         or any(part is None or _is_hidden(part) for part in entry.get("BY_PART", {}).values())
-        or any(light and _is_hidden(light) for light in entry.get("BY_LIGHT", {}).values())
+        or any(light and _is_newer_light(light) for light in entry.get("BY_LIGHT", {}).values())
     )
+
+
+def _is_newer_light(changes: Json) -> bool:
+    return _is_hidden(changes) or changes.get("TYPE", "point").lower() not in FIRST_TYPES
 
 
 def _is_hidden(entry: Json) -> bool:

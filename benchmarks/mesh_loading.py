@@ -1,11 +1,14 @@
 """Seconds of CPU time to read a PLY, an OBJ or an STL file into a `Scene`.
 
-The files are generated, and hold a wavy grid. Those without normals are smoothed as they are read.
+The files are generated, and hold a wavy grid. Those without normals are smoothed as they are read, which
+takes longer in a noisy scan, with its many creases.
 """
 
+import argparse
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -48,12 +51,26 @@ def write_stl(path: Path, mesh: Mesh, has_normals: bool) -> None:
     path.write_bytes(bytes(80) + len(facets).to_bytes(4, "little") + facets.tobytes())
 
 
-CASES: list[tuple[str, Callable[[Path, Mesh, bool], None], bool]] = [
-    ("ply", write_ply, True),
-    ("ply", write_ply, False),
-    ("obj", write_obj, True),
-    ("obj", write_obj, False),
-    ("stl", write_stl, False),
+def with_noise(mesh: Mesh, deviation: float) -> Mesh:
+    """The standard deviation of each coordinate is that share of the grid's spacing."""
+    spacing = np.linalg.norm(mesh.positions[1] - mesh.positions[0])
+    offsets = np.random.default_rng(0).normal(0, deviation * spacing, mesh.positions.shape)
+    return replace(mesh, positions=mesh.positions + offsets)
+
+
+WRITERS: dict[str, Callable[[Path, Mesh, bool], None]] = {
+    "ply": write_ply,
+    "obj": write_obj,
+    "stl": write_stl,
+}
+CASES = [  # A format, whether it has normals, and its noise.
+    ("ply", True, 0.0),
+    ("ply", False, 0.0),
+    ("ply", False, 0.1),
+    ("ply", False, 0.3),
+    ("obj", True, 0.0),
+    ("obj", False, 0.0),
+    ("stl", False, 0.0),
 ]
 
 
@@ -65,18 +82,20 @@ def seconds_to_load(path: Path, triangle_count: int) -> float:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--formats", nargs="+", choices=WRITERS, default=WRITERS)
+    formats = parser.parse_args().formats
     meshes = grid(1_000_000), grid(10_000_000)
-    print("| Format | Normals | 1 M triangles, s | 10 M, s |\n|---|---|--:|--:|")
-    for suffix, write, has_normals in CASES:
+    print("| Format | Normals | Noise | 1 M triangles, s | 10 M, s |\n|---|---|--:|--:|--:|")
+    for suffix, has_normals, noise in (case for case in CASES if case[0] in formats):
         seconds = []
         for mesh in meshes:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, f"model.{suffix}")
-                write(path, mesh, has_normals)
+                WRITERS[suffix](path, with_noise(mesh, noise), has_normals)
                 seconds.append(f"{seconds_to_load(path, len(mesh.triangles)):.2f}")
-        print(
-            f"| {suffix.upper()} | {'given' if has_normals else 'made'} | {' | '.join(seconds)} |", flush=True
-        )
+        cells = suffix.upper(), "given" if has_normals else "made", f"{noise:.0%}", *seconds
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -149,24 +149,21 @@ def _normals(
 def _indexed(attributes: dict[str, Indexed], triangles: Integers) -> Mesh:
     """One index for all attributes. A vertex is repeated where its corners differ in any of them."""
     count = len(attributes["positions"][0])
-    own = {name: indices.ravel() for name, (_, indices) in attributes.items() if indices is not triangles}
-    is_used = np.zeros(count, bool)
-    is_used[triangles] = True
-    if not own and is_used.all():
-        arrays = {name: values[:count] for name, (values, _) in attributes.items()}
-        return Mesh(triangles=triangles.astype(np.int32, copy=False), **arrays)
-    corners, numbers = _distinct_corners(triangles.ravel(), count, list(own.values()))
-    return _gathered(attributes, corners, numbers)
+    if all(indices is triangles for _, indices in attributes.values()):
+        is_used = np.zeros(count, bool)
+        is_used[triangles] = True
+        if is_used.all():
+            arrays = {name: values[:count] for name, (values, _) in attributes.items()}
+            return Mesh(triangles=triangles.astype(np.int32, copy=False), **arrays)
+    return _gathered(attributes, *_distinct_corners(attributes))
 
 
 def _indexed_parts(attributes: dict[str, Indexed], triangles: Integers, parts: Integers) -> dict[int, Mesh]:
     """The same, cut into parts. One pass serves them all, since a file may have many thousands."""
     if (parts == parts[0]).all():
         return {int(parts[0]): _indexed(attributes, triangles)}
-    own = [indices.ravel() for _, indices in attributes.values() if indices is not triangles]
     corner_parts = parts.repeat(3)
-    count = len(attributes["positions"][0])
-    corners, numbers = _distinct_corners(triangles.ravel(), count, [*own, corner_parts])
+    corners, numbers = _distinct_corners(attributes, corner_parts)
     vertex_order = np.argsort(corner_parts[corners], kind="stable")
     ranks = np.empty_like(vertex_order)
     ranks[vertex_order] = np.arange(len(ranks))
@@ -178,10 +175,14 @@ def _indexed_parts(attributes: dict[str, Indexed], triangles: Integers, parts: I
     return dict(zip(names.tolist(), pieces, strict=True))
 
 
-def _distinct_corners(vertices: Integers, count: int, others: list[Integers]) -> tuple[Integers, Integers]:
+def _distinct_corners(attributes: dict[str, Indexed], *more: Integers) -> tuple[Integers, Integers]:
     """Give one corner for each distinct set of indices, and the number of each corner among those."""
-    # Most corners agree with any other at their vertex, so only the rest need sorting.
-    chosen = np.full(count, -1, np.int32)
+    values, finest = max(reversed(attributes.values()), key=lambda attribute: len(attribute[0]))
+    distinct = {id(indices): indices.ravel() for _, indices in attributes.values() if indices is not finest}
+    vertices, others = finest.ravel(), [*distinct.values(), *more]
+
+    # Most corners that share a value of the finest attribute agree in all, so only the rest need sorting.
+    chosen = np.full(len(values), -1, np.int32)
     chosen[vertices] = np.arange(len(vertices), dtype=np.int32)
     differs = np.zeros(len(vertices), bool)
     for indices in others:

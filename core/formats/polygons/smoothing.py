@@ -7,15 +7,18 @@ Inside this module the component is an array's first axis, so that numpy works o
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from core.scene.arrays import Floats, Integers
-from core.scene.topology import weld
+from core.scene.topology import vertex_hashes, weld
 
 # In degrees. The sides of no regular prism meet at it, where rounding would decide each edge by itself.
 CREASE_ANGLE = 35.0
 BLOCK = 16_384  # The temporary arrays for this many triangles stay in the processor's cache.
+LOW_WORD = 2**32 - 1
+TO_NEXT, TO_PREVIOUS = np.array([(1, 1, -2), (2, -1, -1)])  # From each corner of a triangle, in flat indices.
 
 
 def crease_normals(
@@ -26,6 +29,7 @@ def crease_normals(
     Vertices at the same place count as one. Triangles of different smoothing `groups` share no normal.
     """
     points = _in_unit_box(positions)
+    triangles = np.ascontiguousarray(triangles)
     face_normals, weights = _faces(points, triangles)
     vertices = _welded(points, triangles)
     if groups is not None:
@@ -39,13 +43,21 @@ def crease_normals(
         return np.ascontiguousarray(normals.T), vertices
 
     # Around each other vertex, every fan of faces between two creases gets a normal of its own.
-    faces, corners = np.nonzero(may_crease[vertices])
-    own_normals = face_normals.take(faces, axis=1)
-    fans = _fans(vertices, faces, corners, own_normals, math.cos(math.radians(crease_angle)))
-    fan_normals = _mean_normals(fans[None], own_normals, weights[corners, faces][None], fans.max() + 1)
+    all_normals = [normals.T]
+    count = normals.shape[1]
     indices = vertices.copy()
-    indices[faces, corners] = normals.shape[1] + fans
-    return np.concatenate([normals.T, fan_normals.T]), indices
+    for centers, corners in _corners_by_vertex(vertices, may_crease):
+        faces = corners // 3
+        own_normals = face_normals.take(faces, axis=1)
+        neighbours = _neighbours(
+            vertices, centers, corners, own_normals, math.cos(math.radians(crease_angle))
+        )
+        fans = _fans(neighbours, centers)
+        own_weights = weights.take((corners - 3 * faces) * len(vertices) + faces)
+        all_normals.append(_mean_normals(fans[None], own_normals, own_weights[None], fans.max() + 1).T)
+        indices.ravel()[corners] = count + fans
+        count += len(all_normals[-1])
+    return np.concatenate(all_normals), indices
 
 
 def _in_unit_box(positions: Floats) -> Floats:
@@ -59,9 +71,10 @@ def _in_unit_box(positions: Floats) -> Floats:
 
 def _welded(points: Floats, triangles: Integers) -> Integers:
     """Of equal vertices one stands for all. It keeps its number, so that neighbours stay close in memory."""
-    places = weld(points.T)
-    if places.max() + 1 == len(places):
+    hashes = np.sort(vertex_hashes(points.T))  # That is quicker than welding, which most files have done.
+    if (hashes[1:] != hashes[:-1]).all():
         return triangles
+    places = weld(points.T)
     chosen = np.empty(len(places), triangles.dtype)
     chosen[places] = np.arange(len(places))
     return np.asarray(chosen[places][triangles])
@@ -75,11 +88,12 @@ def _faces(points: Floats, triangles: Integers) -> tuple[Floats, Floats]:
         block = slice(start, start + BLOCK)
         a, b, c = (points.take(column, axis=1) for column in triangles[block].T)
         ab, bc, ca = b - a, c - b, a - c
-        normal = np.cross(ab, bc, axis=0)
+        normal = _cross(ab, bc)
         area = np.sqrt(_dot(normal, normal))
         normals[:, block] = normal / np.where(area > 0, area, 1)
-        for corner, (arriving, leaving) in enumerate([(ca, ab), (ab, bc), (bc, ca)]):
-            weights[corner, block] = area * np.arctan2(area, -_dot(arriving, leaving))
+        first, second = np.arctan2(area, -_dot(ca, ab)), np.arctan2(area, -_dot(ab, bc))
+        third = np.maximum(np.pi - first - second, np.finfo(np.float32).eps)
+        weights[:, block] = area * np.array([first, second, third])
     return normals, weights
 
 
@@ -110,29 +124,67 @@ def _strays(
     return strays
 
 
-def _fans(
-    vertices: Integers, faces: Integers, corners: Integers, normals: Floats, min_cosine: float
-) -> Integers:
-    """Number the corners, giving one number to those that smooth edges join around their vertex."""
-    # A corner's neighbour arrives at the vertex along the edge by which the corner leaves it.
-    centers = vertices[faces, corners].astype(np.int64)
-    leaving = centers << 32 | vertices[faces, (corners + 1) % 3]
-    arriving = centers << 32 | vertices[faces, corners - 1]
-    order = np.argsort(arriving)
-    first = np.searchsorted(arriving[order], leaving)
-    neighbours = np.arange(len(faces))
-    for candidate in (first, first + 1):  # There are two where a sheet has faces on both of its sides.
-        other = order.take(candidate, mode="clip")
-        is_smooth = (arriving[other] == leaving) & (_dot(normals, normals.take(other, axis=1)) >= min_cosine)
-        neighbours = np.where(is_smooth, other, neighbours)
+def _corners_by_vertex(vertices: Integers, is_wanted: np.ndarray) -> Iterator[tuple[Integers, Integers]]:
+    """Yield blocks of the corners at these vertices: the vertex of each, ascending, and its flat index."""
+    keys = np.flatnonzero(is_wanted[vertices])
+    for start in range(0, len(keys), BLOCK):
+        block = keys[start : start + BLOCK]
+        block |= vertices.take(block).astype(np.int64) << 32
+    keys.sort()
+    cuts = np.searchsorted(keys, keys[::BLOCK] & ~LOW_WORD)  # None parts the corners of one vertex.
+    for block in np.split(keys, np.unique(cuts)[1:]):
+        yield block >> 32, block & LOW_WORD
 
+
+def _neighbours(
+    vertices: Integers, centers: Integers, corners: Integers, normals: Floats, min_cosine: float
+) -> Integers:
+    """For each corner, the next one around its vertex, or itself where a crease or a border is between."""
+    # A corner's neighbour arrives at the vertex along the edge by which the corner leaves it.
+    places = corners - corners // 3 * 3
+    leaving = centers << 32 | vertices.take(corners + TO_NEXT.take(places))
+    arriving = centers << 32 | vertices.take(corners + TO_PREVIOUS.take(places))
+    leavers, arrivers = np.argsort(leaving, kind="stable"), np.argsort(arriving, kind="stable")
+    leaving, arriving = leaving.take(leavers), arriving.take(arrivers)
+
+    # Inside a plain surface the same edges leave and arrive, so once sorted they are in pairs.
+    own = np.arange(len(corners))
+    neighbours = np.empty_like(own)
+    neighbours[leavers] = arrivers
+    is_smooth = _dot(normals, normals.take(neighbours, axis=1)) >= min_cosine
+    neighbours = own + is_smooth * (neighbours - own)
+
+    # Other edges are searched for. There are two where a sheet has faces on both of its sides.
+    is_repeated = np.r_[False, arriving[1:] == arriving[:-1], False]
+    odd = np.flatnonzero((leaving != arriving) | is_repeated[1:] | is_repeated[:-1])
+    if len(odd):
+        leavers, leaving = leavers[odd], leaving[odd]
+        neighbours[leavers] = leavers
+        first = np.searchsorted(arriving, leaving)
+        for candidate in (first, first + 1):
+            others = arrivers.take(candidate, mode="clip")
+            is_smooth = _dot(normals.take(leavers, axis=1), normals.take(others, axis=1)) >= min_cosine
+            is_smooth &= arriving.take(candidate, mode="clip") == leaving
+            neighbours[leavers[is_smooth]] = others[is_smooth]
+    return neighbours
+
+
+def _fans(neighbours: Integers, centers: Integers) -> Integers:
+    """Number the corners, giving one number to those that smooth edges join around their vertex."""
     # Pointer jumping takes each to the end of its fan, or all the way round if that is closed.
-    least = np.arange(len(faces))
-    for _ in range(int(np.bincount(centers).max()).bit_length()):
-        least = np.minimum(least, least[neighbours])
-        neighbours = neighbours[neighbours]
-    leaders = least[neighbours]
-    return np.asarray(np.cumsum(leaders == np.arange(len(faces)))[leaders] - 1)
+    least = own = np.arange(len(neighbours))
+    reach = 1
+    while (centers[reach:] == centers[:-reach]).any():
+        least = np.minimum(least, least.take(neighbours))
+        neighbours = neighbours.take(neighbours)
+        reach *= 2
+    leaders = least.take(neighbours)
+    return np.asarray(np.cumsum(leaders == own).take(leaders) - 1)
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """It takes a fraction of the time of numpy's, which moves the components to the last axis."""
+    return np.array([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))])
 
 
 def _dot(a: Floats, b: Floats) -> Floats:

@@ -96,7 +96,9 @@ def brute_force_normals(mesh, degrees):
 
 
 @pytest.mark.parametrize("degrees", [10, 35, 60, 120])
-def test_rough_ground_is_smoothed_as_by_brute_force(degrees):
+@pytest.mark.parametrize("block", [4, 50, 1000])
+def test_rough_ground_is_smoothed_as_by_brute_force(degrees, block, monkeypatch):
+    monkeypatch.setattr("core.formats.polygons.smoothing.BLOCK", block)
     x, y = np.mgrid[:7, :7].reshape(2, -1)
     heights = np.random.default_rng(degrees).normal(0, 0.3, 49)
     cells = np.arange(49).reshape(7, 7)[:-1, :-1].reshape(-1, 1)

@@ -76,4 +76,4 @@ def save_scene(scene: Scene, path: str | PathLike[str]) -> None:
     """
     from core.formats.scene_json.saving import save_json_scene
 
-    save_json_scene(scene, Path(path))
+    save_json_scene(scene.at_rest(), Path(path))

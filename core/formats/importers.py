@@ -18,6 +18,7 @@ from core.formats.hierarchy import Holders
 from core.formats.import_options import METERS, Axis, ImportOptions
 from core.formats.limits import Size
 from core.scene import Camera, Environment, Light, Material, Medium, SceneObject
+from core.scene.animation import ModelAnimation
 from core.scene.arrays import Floats
 from core.scene.transforms import compose
 from core.settings import RenderSettings
@@ -76,6 +77,12 @@ class Importer(Protocol):
     def holders(self) -> Holders:
         """Where in its own tree of nodes the objects and the lights are that it has given last."""
         return Holders()
+
+    def animation(
+        self, objects: Sequence[SceneObject], space: Floats, override: Material | None, options: ImportOptions
+    ) -> ModelAnimation | None:
+        """Its clips, and what those same objects and lights follow. They got `space` as a transform."""
+        return None
 
     # The rest counts only when the file is opened alone.
 

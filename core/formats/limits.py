@@ -26,6 +26,7 @@ DIRECTIONAL_LIGHTS = Limit(MAX_DIRECTIONAL_LIGHTS, "directional lights")
 NODES = Limit(1_000_000, "nodes")
 NESTING = Limit(100_000, "levels of nested nodes")
 UNBACKED_ELEMENTS = Limit(2**24, "elements and no bufferView")  # Nothing in the file bounds their number.
+MORPHED_VERTICES = Limit(2**26, "vertices in the morph targets of one mesh")
 UNPACKED_BYTES = Limit(2**32, "bytes once it is unpacked")
 TEXTURE_SIDE = Limit(16_384, "texels along a side")
 TEXELS = Limit(2**32, "texels in all of its images")

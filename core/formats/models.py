@@ -11,6 +11,7 @@ from core.formats.hierarchy import Holders, ModelNode
 from core.formats.import_options import ImportOptions
 from core.formats.importers import Importer, tinted_lights, to_scene_space
 from core.scene import Light, Material, SceneObject
+from core.scene.animation import ModelAnimation
 from core.scene.arrays import Floats
 from core.scene.document import IDENTITY, Group, Id, Model, Node, Part
 from core.scene.transforms import is_invertible
@@ -23,8 +24,10 @@ def read_model(importer: Importer, options: ImportOptions, override: Material | 
     space = to_scene_space(importer, options)
     objects = importer.objects(space, override, options)
     lights = tinted_lights(importer, space, options)
+    animation = importer.animation(objects, space, override, options)
     return Model(
-        nodes=model_nodes(objects, lights, importer.holders(), space),
+        nodes=bound(model_nodes(objects, lights, importer.holders(), space), animation),
+        animation=animation,
         variants=tuple(importer.variants),
         files=tuple(file.absolute() for file in importer.files),
     )
@@ -36,6 +39,16 @@ def generated_model(parts: Sequence[Part], override: Material | None) -> Model:
         objects = [replace(part, material=override) for part in objects]
     lights = [part for part in parts if isinstance(part, Light)]
     return Model(nodes=model_nodes(objects, lights, Holders(), IDENTITY))
+
+
+def bound(nodes: tuple[Node, ...], animation: ModelAnimation | None) -> tuple[Node, ...]:
+    """Give each leaf its binding. The leaves are the objects and then the lights, in their order."""
+    if animation is None:
+        return nodes
+    bindings = iter([*animation.objects, *animation.lights])
+    return tuple(
+        n if isinstance(n.content, Group) else replace(n, binding=next(bindings, None)) for n in nodes
+    )
 
 
 def model_nodes(

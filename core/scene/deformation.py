@@ -21,7 +21,13 @@ class Influences(NamedTuple):
     """The joints that each vertex follows. Both are vertices × as many as any vertex needs."""
 
     joints: Integers
-    weights: Floats  # None is below 0, and those of a vertex add up to 1.
+    weights: Floats  # In a `Deformer` none is below 0, and those of a vertex add up to 1.
+
+    def normalized(self) -> "Influences":
+        """Give them as a `Deformer` needs them. A vertex without weights follows its first joint."""
+        weights = np.nan_to_num(self.weights, posinf=0).clip(0).astype(np.float32)
+        weights[~weights.any(axis=1), 0] = 1
+        return Influences(np.where(weights > 0, self.joints, 0), weights / weights.sum(axis=1, keepdims=True))
 
 
 class PosedVertices(NamedTuple):
@@ -157,11 +163,13 @@ class Pose:
 
 
 def blended(influences: Influences, joints: Floats) -> Floats:
-    """Give the weighted sum of each vertex's joint matrices, as vertices × 3 × 4."""
+    """Give the weighted mean of each vertex's joint matrices, as vertices × 3 × 4."""
     sums = np.zeros((len(influences.joints), 3, 4))
+    totals = np.zeros((len(sums), 1, 1))
     for joint, weight in zip(influences.joints.T, influences.weights.T, strict=True):
         sums += weight[:, None, None] * joints[joint, :3]
-    return sums.astype(np.float32)
+        totals += weight[:, None, None]
+    return (sums / totals).astype(np.float32)
 
 
 def skinned(

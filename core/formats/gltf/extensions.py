@@ -10,6 +10,7 @@ SUPPORTED = frozenset(
         "EXT_meshopt_compression",
         "EXT_texture_avif",
         "EXT_texture_webp",
+        "KHR_animation_pointer",
         "KHR_draco_mesh_compression",
         "KHR_lights_punctual",
         "KHR_materials_anisotropy",
@@ -36,8 +37,8 @@ SUPPORTED = frozenset(
     }
 )
 
-# These describe a file or animate it, and have no part in its picture at rest.
-IRRELEVANT = frozenset({"KHR_animation_pointer", "KHR_xmp", "KHR_xmp_json_ld"})
+# These describe a file, and have no part in its picture.
+IRRELEVANT = frozenset({"KHR_xmp", "KHR_xmp_json_ld"})
 
 
 def unsupported_extensions(header: Header) -> set[str]:

@@ -1,5 +1,6 @@
 """A glTF file as objects and lights to place in a scene."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -9,6 +10,7 @@ import numpy as np
 from core.errors import located
 from core.formats import limits
 from core.formats.gltf import schema
+from core.formats.gltf.animations import read_clips
 from core.formats.gltf.cameras import read_cameras, viewpoints
 from core.formats.gltf.document import Document
 from core.formats.gltf.lights import Lights
@@ -17,6 +19,7 @@ from core.formats.gltf.meshes import has_triangles
 from core.formats.gltf.nodes import Hierarchy, instance_transforms, model_nodes
 from core.formats.gltf.parts import Parts
 from core.formats.gltf.rasterized import AsRasterized
+from core.formats.gltf.rigging import Binder, Drawn, Rigging
 from core.formats.gltf.size import drawn_size
 from core.formats.gltf.variants import material_index, variant_names
 from core.formats.gltf.vertices import POINTS
@@ -24,6 +27,7 @@ from core.formats.hierarchy import Holders
 from core.formats.import_options import Glass, ImportOptions
 from core.formats.importers import Importer
 from core.scene import Camera, Environment, Light, Material, Mesh, SceneObject
+from core.scene.animation import ModelAnimation
 from core.scene.arrays import Floats
 from core.scene.transforms import is_invertible
 from core.settings import RenderSettings
@@ -44,14 +48,17 @@ class GltfImporter(Importer):
             self._document = Document(path)
             self._hierarchy = Hierarchy(self._document)
             self._lights = Lights(self._document, self._hierarchy.drawn)
-            self.size = drawn_size(self._document, self._hierarchy.drawn) + self._lights.size
+            clips = read_clips(self._document)
+            self._rigging = Rigging(self._document, self._hierarchy, clips) if clips else None
+            self._may_be_drawn = self._hierarchy.drawn + (self._rigging.hidden if self._rigging else [])
+            self.size = drawn_size(self._document, self._may_be_drawn) + self._lights.size
         self.files = self._document.files
         self.variants = variant_names(self._document.root)
         self._materials = Materials(self._document)
         self._parts_with_looks: dict[tuple[Glass | None, str | None], Parts] = {}
         self._as_rasterized: dict[tuple[Parts, bool], AsRasterized] = {}
         self._flat_triangles = 0
-        self._placed_by: list[int] = []  # The node of each object that `objects` has given last.
+        self._drawn: list[Drawn] = []  # For each object that `objects` has given last.
         self._bare_parts: dict[tuple[int, ...], Parts] = {}  # By their UV sets.
         self._document.notes.ignore(*self._document.unsupported_extensions)
 
@@ -61,7 +68,7 @@ class GltfImporter(Importer):
         """One object for each primitive drawn. An `override` replaces materials and vertex colours unread."""
         document = self._document
         objects: list[SceneObject] = []
-        self._placed_by = []
+        self._drawn = []
         flat: dict[int, Floats] = {}  # glTF allows a scale of zero. On one axis it leaves a flat shape.
         with located(document.path), np.errstate(all="ignore"):
             all_parts = self._parts_for(override) if override else self._parts_as(options)
@@ -72,7 +79,9 @@ class GltfImporter(Importer):
                     continue
                 name = node.name or document.root.meshes[node.mesh].name or f"node {index}"
                 with located(f"nodes[{index}]"):
-                    for instance in instance_transforms(document, node, node_transforms[index]):
+                    for number, instance in enumerate(
+                        instance_transforms(document, node, node_transforms[index])
+                    ):
                         for part in parts:
                             placement = transform if part.is_skinned else instance
                             material = override or part.look.material
@@ -83,7 +92,7 @@ class GltfImporter(Importer):
                                 placement = np.eye(4)
                             links = node.extras.light_group, node.extras.light_mask
                             objects.append(SceneObject(part.mesh, material, placement, name, *links))
-                self._placed_by += [index] * (len(objects) - len(self._placed_by))
+                            self._drawn.append(Drawn(index, part, number))
             self._flatten(objects, flat)
             if objects and not override and options.back_faces != "show":
                 objects = self._rasterized(all_parts, objects, transform, options.back_faces == "cutaway")
@@ -99,7 +108,20 @@ class GltfImporter(Importer):
 
     def holders(self) -> Holders:
         nodes = model_nodes(self._document.root, self._hierarchy)
-        return Holders([nodes[i] for i in self._placed_by], [nodes[i] for i in self._lights.placed_by])
+        return Holders(
+            [nodes[drawn.node] for drawn in self._drawn], [nodes[i] for i in self._lights.placed_by]
+        )
+
+    def animation(
+        self, objects: Sequence[SceneObject], space: Floats, override: Material | None, options: ImportOptions
+    ) -> ModelAnimation | None:
+        if self._rigging is None:
+            return None
+        parts = self._parts_for(override) if override else self._parts_as(options)
+        variant = self.variants.index(options.variant) if options.variant in self.variants else None
+        with located(self._document.path), np.errstate(all="ignore"):
+            binder = Binder(self._rigging, self._lights, space, override, variant, options.light_scale)
+            return binder.animation(objects, self._drawn, parts)
 
     def cameras(self, bounds: tuple[Floats, Floats]) -> list[Camera]:
         with located(self._document.path):
@@ -164,6 +186,6 @@ class GltfImporter(Importer):
 
     def _drawn_primitives(self) -> list[schema.Primitive]:
         root = self._document.root
-        drawn = {root.nodes[index].mesh for index in self._hierarchy.drawn}
+        drawn = {root.nodes[index].mesh for index in self._may_be_drawn}
         meshes = [mesh for index, mesh in enumerate(root.meshes) if index in drawn]
         return [p for mesh in meshes for p in mesh.primitives if has_triangles(self._document, p)]

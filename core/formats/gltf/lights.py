@@ -43,7 +43,7 @@ class Lights:
 
     def placed(self, node_transforms: Floats, scale: float | None) -> list[Light]:
         """One light for each node that holds one. `scale` is the user's factor, if there is one."""
-        candela, lux = self._units(is_announced=scale is None)
+        factors = self.factors(scale)
         lights = []
         self.placed_by = []
         for index, light in self._holders.items():
@@ -54,12 +54,22 @@ class Lights:
                     f"nodes[{index}]: its light has a scale of zero along Z, so it is left out"
                 )
                 continue
-            factor = (lux if source.type == "directional" else candela) * (1.0 if scale is None else scale)
             name = node.name or source.name or f"node {index}"  # Editors show the node's name.
             with located(f"nodes[{index}]"):
-                lights.append(_light(source, transform, factor, name=name, group=node.extras.light_group))
+                lights.append(
+                    _light(source, transform, factors[light], name=name, group=node.extras.light_group)
+                )
             self.placed_by.append(index)
         return lights
+
+    def factors(self, scale: float | None) -> dict[int, float]:
+        """What the intensity of each of the file's lights that is held is multiplied by."""
+        candela, lux = self._units(is_announced=scale is None and bool(self._holders))
+        return {
+            light: (lux if self._source(light).type == "directional" else candela)
+            * (1.0 if scale is None else scale)
+            for light in self._holders.values()
+        }
 
     def _units(self, is_announced: bool) -> tuple[float, float]:
         """What one of the file's candelas, and one of its lux, is on the film."""

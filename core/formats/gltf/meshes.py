@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.formats import limits
 from core.formats.gltf import schema
 from core.formats.gltf.document import Document
 from core.formats.gltf.materials import Look
-from core.formats.gltf.posing import Surface, bend, morph
+from core.formats.gltf.posing import Surface, bend, morph, read_influences
 from core.formats.gltf.vertices import POINTS, TRIANGLES, Vertices, renumber
 from core.formats.points import mesh_of_points
 from core.scene import Mesh
 from core.scene.arrays import Floats, Integers
 from core.scene.checks import LARGEST, extremes, is_within
+from core.scene.deformation import Deformer, blended
 
 UNIT_TOLERANCE = 1e-3  # A normal whose squared length is this close to 1 is left as it is.
 
@@ -57,6 +59,32 @@ def read_mesh(
         return Mesh(surface.positions, surface.triangles, **attributes)
     document.notes.warn("triangles with non-finite positions are dropped")
     return _finite_part(surface.positions, surface.triangles, attributes)
+
+
+def read_deformer(document: Document, primitive: schema.Primitive, joints: Floats | None) -> Deformer:
+    """The vertices of `read_mesh` before their pose, with their targets, and with a skin for any `joints`."""
+    vertices = Vertices(document, primitive)
+    normals = vertices.attribute("NORMAL", "VEC3")
+    tangents = None if normals is None else vertices.attribute("TANGENT", "VEC4")
+    if normals is not None:
+        normals = _unit_normals(normals, Surface(vertices.triangles, vertices.positions, normals, tangents))
+    influences = is_mirrored = None
+    if joints is not None:
+        influences = read_influences(vertices, len(joints)).normalized()
+        if (np.linalg.det(joints[:, :3, :3]) < 0).any():
+            is_mirrored = np.linalg.det(blended(influences, joints)[..., :3]) < 0
+
+    def targets(name: str, values: Floats | None) -> Floats | None:
+        is_moved = name == "POSITION" or any(name in target for target in primitive.targets)
+        if values is None or not (primitive.targets and is_moved):
+            return None
+        limits.MORPHED_VERTICES.check(len(primitive.targets) * len(values))
+        still = np.zeros((len(values), 3), np.float32)
+        steps = np.stack([vertices.displacement(name, t) if name in t else still for t in primitive.targets])
+        return steps if is_within(steps) else np.where(np.abs(steps) < LARGEST, steps, 0)
+
+    moves = targets("POSITION", vertices.positions), targets("NORMAL", normals), targets("TANGENT", tangents)
+    return Deformer(vertices.positions, normals, tangents, influences, *moves, is_mirrored)
 
 
 def _read_uvs(vertices: Vertices, uv_set: int) -> Floats | None:

@@ -10,9 +10,11 @@ from core.formats.gltf import schema
 from core.formats.gltf.accessors import read_floats, read_stored
 from core.formats.gltf.document import Document, look_up
 from core.formats.hierarchy import ModelNode
+from core.scene.animation import Clip, Rig
+from core.scene.animation.rig import NO_PARENT
 from core.scene.arrays import Floats, Vector
 from core.scene.checks import check_values, is_within
-from core.scene.transforms import compose, quaternion_rotation
+from core.scene.transforms import compose, decompose, quaternion_rotation
 
 INSTANCE_DEFAULTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
 
@@ -20,6 +22,7 @@ INSTANCE_DEFAULTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE"
 class Hierarchy:
     def __init__(self, document: Document) -> None:
         root = document.root
+        self._document = document
         parents = _parents(root.nodes)
         tops = [index for index in range(len(root.nodes)) if index not in parents]
         order = list(_descend(root.nodes, tops))
@@ -41,6 +44,24 @@ class Hierarchy:
             for index in self.in_scene:
                 with located(f"nodes[{index}]"):
                     check_values("its transform", self.transforms[index])
+
+    def rig(self, clips: tuple[Clip, ...]) -> Rig:
+        """Give the nodes as a rig. It has one more, above them all, for the centre that CESIUM_RTC adds."""
+        nodes = [*self._document.root.nodes, schema.Node(translation=_center(self._document))]
+        parents = _parents(nodes)
+        top = len(nodes) - 1
+        transforms = _local_transforms(nodes)
+        components = _components(nodes)
+        has_matrix = np.array([bool(node.matrix) for node in nodes])
+        for stated, found in zip(components, decompose(transforms[has_matrix]), strict=True):
+            stated[has_matrix] = found
+        return Rig(
+            parents=np.array([*(parents.get(index, top) for index in range(top)), NO_PARENT]),
+            transforms=transforms,
+            clips=clips,
+            is_hidden=np.array([node.is_hidden for node in nodes]),
+            components=components,
+        )
 
 
 def model_nodes(root: schema.Root, hierarchy: Hierarchy) -> dict[int, ModelNode]:
@@ -94,12 +115,16 @@ def _center(document: Document) -> Vector:
     return x, z, -y
 
 
-def _local_transforms(nodes: Sequence[schema.Node]) -> Floats:
-    transforms = compose(
-        np.reshape([node.translation for node in nodes], (-1, 3)),
+def _components(nodes: Sequence[schema.Node]) -> tuple[Floats, Floats, Floats]:
+    return (
+        np.array([node.translation for node in nodes], float).reshape(-1, 3),
         quaternion_rotation(np.reshape([node.rotation for node in nodes], (-1, 4))),
-        np.reshape([node.scale for node in nodes], (-1, 3)),
+        np.array([node.scale for node in nodes], float).reshape(-1, 3),
     )
+
+
+def _local_transforms(nodes: Sequence[schema.Node]) -> Floats:
+    transforms = compose(*_components(nodes))
     matrices = {index: node.matrix for index, node in enumerate(nodes) if node.matrix}
     columns = np.reshape(list(matrices.values()), (-1, 4, 4))
     transforms[list(matrices), :3] = columns.swapaxes(1, 2)[:, :3]  # Exporters leave errors in the last row.

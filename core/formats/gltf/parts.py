@@ -21,6 +21,7 @@ class Part:
     mesh: Mesh
     look: Look
     is_skinned: bool  # Then its joints have put it in the model's space, and its node does not move it.
+    primitive: schema.Primitive
 
 
 class Parts:
@@ -58,7 +59,7 @@ class Parts:
             if look is None:
                 continue
             if primitive in self._small:
-                parts.append(Part(self._small[primitive], look, is_skinned=False))
+                parts.append(Part(self._small[primitive], look, is_skinned=False, primitive=primitive))
                 continue
             is_skinned = joints is not None and "JOINTS_0" in primitive.attributes
             with located(f"meshes[{index}].primitives[{number}]"):
@@ -66,7 +67,7 @@ class Parts:
                     document, primitive, look, weights or source.weights, joints if is_skinned else None
                 )
             if mesh is not None:
-                parts.append(Part(mesh, look, is_skinned))
+                parts.append(Part(mesh, look, is_skinned, primitive))
 
         if glass := [part for part in parts if part.look.material.transmission]:
             rule = GlassRule(document, self._glass, [part.mesh for part in parts])

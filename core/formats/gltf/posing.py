@@ -11,6 +11,7 @@ from core.formats.gltf.accessors import read_floats
 from core.formats.gltf.document import Document, look_up
 from core.formats.gltf.vertices import Vertices
 from core.scene.arrays import Floats, Integers
+from core.scene.deformation import Influences, blended, skinned
 
 
 @dataclass
@@ -39,53 +40,46 @@ def joint_matrices(document: Document, index: int, node_transforms: Floats) -> F
     skin = look_up("skins", document.root.skins, index)
     with located(f"skins[{index}]"):
         look_up("nodes", document.root.nodes, max(skin.joints))
-        joints = node_transforms[list(skin.joints)]
-        if skin.inverse_bind_matrices is None:
-            return joints
-        columns = read_floats(document, skin.inverse_bind_matrices, "MAT4").reshape(-1, 4, 4)
-        if len(columns) < len(joints):
-            raise SceneError(f"has {len(joints)} joints, but {len(columns)} inverse bind matrices")
-        return joints @ columns[: len(joints)].swapaxes(1, 2)
+        return node_transforms[list(skin.joints)] @ inverse_bind_matrices(document, index)
+
+
+def inverse_bind_matrices(document: Document, index: int) -> Floats:
+    skin = document.root.skins[index]
+    count = len(skin.joints)
+    if skin.inverse_bind_matrices is None:
+        return np.tile(np.eye(4), (count, 1, 1))
+    columns = read_floats(document, skin.inverse_bind_matrices, "MAT4").reshape(-1, 4, 4)
+    if len(columns) < count:
+        raise SceneError(f"has {count} joints, but {len(columns)} inverse bind matrices")
+    return columns[:count].swapaxes(1, 2)
 
 
 def bend(surface: Surface, vertices: Vertices, joints: Floats) -> None:
     """Linear blend skinning, which leaves the surface in the model's space."""
-    matrices = _blend(vertices, joints)
-    linear, offsets = matrices[..., :3], matrices[..., 3]
-    # The cofactors are the inverse transpose times the determinant, and exist even where that is zero.
-    cofactors = np.cross(np.roll(linear, -1, axis=1), np.roll(linear, -2, axis=1))
-    mirrored = np.einsum("vi,vi->v", cofactors[:, 0], linear[:, 0]) < 0
-    signs = np.where(mirrored, np.float32(-1), np.float32(1))[:, None]
-
-    surface.positions = _apply(linear, surface.positions) + offsets
-    if surface.normals is not None:
-        surface.normals = signs * _apply(cofactors, surface.normals)
-    if surface.tangents is not None:
-        surface.tangents = np.hstack(
-            [_apply(linear, surface.tangents[:, :3]), signs * surface.tangents[:, 3:]]
-        )
-    turned_over = mirrored[surface.triangles[:, :1]]
+    matrices = blended(read_influences(vertices, len(joints)), joints)
+    bent = skinned(surface.positions, surface.normals, surface.tangents, matrices)
+    surface.positions, surface.normals, surface.tangents, is_mirrored = bent
+    turned_over = is_mirrored[surface.triangles[:, :1]]
     surface.triangles = np.where(turned_over, surface.triangles[:, ::-1], surface.triangles)
 
 
-def _blend(vertices: Vertices, joints: Floats) -> Floats:
-    """The weighted mean of each vertex's joint matrices, vertices × 3 × 4."""
-    count = len(vertices.positions)
-    sums, totals = np.zeros((count, 3, 4)), np.zeros((count, 1, 1))
+def read_influences(vertices: Vertices, joint_count: int) -> Influences:
+    """Each vertex's joints and weights, as the file has them. One without follows the first joint."""
+    all_joints, all_weights = [], []
     for number in itertools.count():
         indices = vertices.attribute(f"JOINTS_{number}", "VEC4")
         weights = vertices.attribute(f"WEIGHTS_{number}", "VEC4")
         if indices is None or weights is None:
             break
         indices = np.where(weights != 0, indices, 0)  # Exporters leave anything in unused places.
-        if not (indices.min() >= 0 and indices.max() < len(joints)):
-            raise SceneError(f"JOINTS_{number} is out of range: the skin has {len(joints)} joints")
-        for joint, weight in zip(indices.T.astype(int), weights.T[..., None, None], strict=True):
-            sums += weight * joints[joint, :3]
-            totals += weight
-    # A vertex without weights follows the first joint.
-    return np.where(totals > 0, sums / totals, joints[0, :3]).astype(np.float32)
-
-
-def _apply(matrices: Floats, vectors: Floats) -> Floats:
-    return np.asarray(np.einsum("vij,vj->vi", matrices, vectors))
+        if not (indices.min() >= 0 and indices.max() < joint_count):
+            raise SceneError(f"JOINTS_{number} is out of range: the skin has {joint_count} joints")
+        all_joints.append(indices.astype(np.int32))
+        all_weights.append(weights)
+    shape = len(vertices.positions), 1
+    joints = np.hstack(all_joints or [np.zeros(shape, np.int32)])
+    weights = np.hstack(all_weights or [np.zeros(shape, np.float32)])
+    is_loose = ~(weights.sum(axis=1, dtype=float) > 0)
+    joints[is_loose] = 0
+    weights[is_loose] = np.eye(1, weights.shape[1])
+    return Influences(joints, weights)

@@ -159,7 +159,9 @@ class NodeReader:
             if (shape := self._shape(entry, material, place)) is None:
                 return []
             content = linked(SceneObject(shape, material, entry.transform(), name), entry)
-        return [self._node(index, entry, value, content)]
+        node = self._node(index, entry, value, content)
+        original = self._part(entry) if isinstance(entry, PartEntry) else None
+        return [replace(node, binding=original.binding) if original else node]
 
     def _shape(self, entry: ShapeEntry, material: Material, place: str) -> Shape | None:
         if isinstance(entry, CubeEntry):
@@ -173,16 +175,25 @@ class NodeReader:
         if entry.source not in self.sources:
             known = ", ".join(self.sources) or "none"
             raise SceneError(f"FROM: unknown model {excerpt(entry.source)}; the models are {known}")
-        label = entry.part
-        if overrides := self._overrides.get(self._source_indices[entry.source]):
-            label = overrides.relabelled["BY_PART"].get(label, label)
-        if node := self._labels(self.sources[entry.source]).nodes["BY_PART"].get(label):
+        if node := self._part(entry):
             assert isinstance(node.content, SceneObject)
             return node.content.shape
         log.warning(
-            "%s: %s: %s has no part %s, so it is left out", self._path, place, entry.source, excerpt(label)
+            "%s: %s: %s has no part %s, so it is left out",
+            self._path,
+            place,
+            entry.source,
+            excerpt(self._label(entry)),
         )
         return None
+
+    def _part(self, entry: PartEntry) -> Node | None:
+        return self._labels(self.sources[entry.source]).nodes["BY_PART"].get(self._label(entry))
+
+    def _label(self, entry: PartEntry) -> str:
+        """Give the label that a part has in its model as that is now."""
+        overrides = self._overrides.get(self._source_indices[entry.source])
+        return overrides.relabelled["BY_PART"].get(entry.part, entry.part) if overrides else entry.part
 
     def _group_called(self, key: str | int) -> Id:
         found = self._ids.get(key, [])

@@ -110,4 +110,6 @@ def with_links(model: Model, entry: PlacedEntry) -> Model:
         node if isinstance(node.content, Group) else replace(node, content=linked(node.content, entry))
         for node in model.nodes
     )
-    return replace(model, nodes=tuple(nodes))
+    if animation := model.animation:
+        animation = replace(animation, dormant=[(linked(part, entry), to) for part, to in animation.dormant])
+    return replace(model, nodes=tuple(nodes), animation=animation)

@@ -1,7 +1,7 @@
 """Tracks, which give keys to one property of something, and clips, which play tracks together."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -87,6 +87,19 @@ class Clip:
             (subject, name, [track.target for track in tracks], _stacked([track.keys for track in tracks]))
             for (subject, name, _), tracks in alike.items()
         ]
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Number the names that were there before, so that each can choose its clip."""
+    taken: dict[str, None] = {}
+    uses: Counter[str] = Counter()
+    for name in names:
+        own = name
+        while own in taken:
+            uses[name] += 1
+            own = f"{name} {uses[name] + 1}"
+        taken[own] = None
+    return list(taken)
 
 
 def _stacked(all_keys: list[Keys]) -> Keys:

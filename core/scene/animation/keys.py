@@ -13,6 +13,7 @@ from core.scene.checks import as_floats, check_shape, check_values
 
 Interpolation = Literal["step", "linear", "cubic"]
 INTERPOLATIONS: tuple[Interpolation, ...] = get_args(Interpolation)
+FLOAT32_STEP = 2.0**-23
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -82,11 +83,12 @@ class Keys:
 
     def _interval(self, seconds: float) -> tuple[int, float]:
         """Give the key that holds at that time, and the share of the way to the next."""
-        key = int(self.times.searchsorted(seconds, side="right")) - 1
+        # Files round their times to float32, which must not put a step one frame late.
+        key = int(self.times.searchsorted(seconds + abs(seconds) * FLOAT32_STEP, side="right")) - 1
         if key < 0 or key == len(self.times) - 1 or self.interpolation == "step":
             return max(key, 0), 0.0
         start, end = self.times[key : key + 2].tolist()
-        return key, (seconds - start) / (end - start)
+        return key, max(seconds - start, 0.0) / (end - start)
 
     def _hermite(self, key: int, t: float) -> Floats:
         start, end = self.values[key : key + 2]

@@ -17,7 +17,7 @@ from core.errors import SceneError
 from core.scene.animation.clip import Clip
 from core.scene.animation.fields import Values, camera_with, light_with, material_with
 from core.scene.animation.own_clips import OwnClips
-from core.scene.animation.rig import Binding, Rig, RigState, Skin
+from core.scene.animation.rig import MOVES, Binding, Rig, RigState, Skin
 from core.scene.arrays import Floats, as_vector
 from core.scene.camera import Camera
 from core.scene.deformation import Pose
@@ -28,7 +28,6 @@ from core.scene.material import Material
 from core.scene.shapes import SceneObject
 from core.scene.transforms import is_invertible, with_volume
 
-MOVES = ("translation", "rotation", "angles", "scale", "matrix")
 SAME_VIEW = 1e-5  # A camera is a model's if it differs by less: in radians, and in shares of its distances.
 
 Choice = str | int | None  # Of a clip: its name, its index, or None for the first.
@@ -125,6 +124,7 @@ class Player:
             if rig.clips
         }
 
+    @np.errstate(all="ignore")  # Arithmetic on a file's numbers may overflow, and results are checked.
     def at(self, seconds: float, animation: Choice, camera: Camera) -> tuple[Parts, Parts, Camera]:
         """Give the objects, the lights and the camera at that time."""
         document, camera_values = self._own_clips.at(seconds)

@@ -18,6 +18,7 @@ from core.scene.shapes import SceneObject
 from core.scene.transforms import compose, decompose, euler_rotation, quaternion_rotation
 
 NO_PARENT = -1
+MOVES = ("translation", "rotation", "angles", "scale", "matrix")
 Flags = NDArray[np.bool_]
 ValuesByTarget = dict[tuple[str, int], dict[str, Floats]]  # By a subject and a target, and then by property.
 
@@ -152,7 +153,7 @@ def rotation_matrices(name: str, values: Floats) -> Floats:
 def gather_values(
     values: ValuesByTarget, subject: str, name: str, targets: list[int], sampled: Floats
 ) -> None:
-    """Changes `values`: adds a batch of them. Those of a field multiply any that are there."""
+    """Changes `values`: adds a batch of them. Fields and morph weights multiply those that are there."""
     for target, value in zip(targets, sampled, strict=True):
         own = values.setdefault((subject, target), {})
-        own[name] = own[name] * value if name in own and subject != "node" else value
+        own[name] = own[name] * value if name in own and (subject != "node" or name == "weights") else value

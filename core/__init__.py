@@ -22,6 +22,7 @@ from core.scene import (
     Texture,
     Wrap,
 )
+from core.scene.authoring.camera_moves import with_camera_path, with_turntable
 from core.scene.temperature import blackbody
 from core.settings import RenderSettings
 from core.version import __version__
@@ -54,6 +55,8 @@ __all__ = [
     "blackbody",
     "load_scene",
     "save_scene",
+    "with_camera_path",
+    "with_turntable",
 ]
 
 

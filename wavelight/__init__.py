@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import core
 import scenes
+from core.sequence.job import render_sequence as render_sequence
 from wavelight.window import view as view
 
 BUILT_IN_SCENES = scenes.BUILT_IN
@@ -15,7 +16,7 @@ load_scene = scenes.open_scene
 if TYPE_CHECKING:
     from core import *  # type: ignore[assignment]  # noqa: F403
 else:
-    __all__ = sorted({*core.__all__, "BUILT_IN_SCENES", "load_scene", "view"})
+    __all__ = sorted({*core.__all__, "BUILT_IN_SCENES", "load_scene", "render_sequence", "view"})
 
     def __getattr__(name: str) -> object:
         """Each name is fetched when it is first asked for, since `Renderer` takes a second to import."""

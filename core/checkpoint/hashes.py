@@ -13,6 +13,9 @@ from numbers import Real
 import numpy as np
 
 from core.scene import Scene, SceneObject, Texture
+from core.scene.animation.playing import Choice, player_of
+from core.scene.arrays import Floats
+from core.scene.document import Group, Node
 
 # They say what a thing is called or where it came from, and not how it looks.
 LABELS = frozenset({"name", "file", "line", "generator", "seed", "aspect"})
@@ -33,6 +36,36 @@ def scene_hashes(scene: Scene) -> dict[str, str]:
     hashes = {name: hasher.digest(part) for name, part in parts.items()}
     hashes["textures"] = hasher.digest([texture.pixels for texture in _textures(objects)])
     return {name: digest.hex()[:DIGITS] for name, digest in hashes.items()}
+
+
+def animation_hash(scene: Scene, animation: Choice) -> str:
+    """Hash how a scene at rest moves with this clip. Nodes count by their order, since ids differ by run."""
+    document = scene.current_document()
+    order: dict[int | None, int] = {id: index for index, id in enumerate(document.nodes)}
+    own_clips = [
+        (
+            clip.duration,
+            clip.loops,
+            [(t.subject, order.get(t.target), t.property, t.keys) for t in clip.tracks],
+        )
+        for clip in document.own_clips
+    ]
+    keyed = [track.target for clip in document.own_clips for track in clip.tracks if track.target in order]
+    carried = [
+        (order[id], order.get(document.nodes[id].parent), document.frames.get(id), _pivot(document.nodes[id]))
+        for id in document.tree.below(keyed)
+    ]
+    bound = [
+        (n.binding, n.model and n.model.animation) for n in document.nodes.values() if n.binding or n.model
+    ]
+    playing = [
+        (clip, clip.name in document.looping) for clip in player_of(document).playing(animation).values()
+    ]
+    return _Hasher().digest([own_clips, carried, bound, playing]).hex()[:DIGITS]
+
+
+def _pivot(node: Node) -> Floats | None:
+    return node.content.pivot if isinstance(node.content, Group) else None
 
 
 def fitting_hashes(fitted: Sequence[SceneObject]) -> dict[str, str]:

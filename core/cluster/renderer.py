@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -14,7 +15,7 @@ from core.checkpoint import Checkpoint, Ranges
 from core.checkpoint.checkpoint import joined
 from core.checkpoint.estimator import ESTIMATOR_VERSION
 from core.cluster.connection import Workers
-from core.cluster.worker import Order, Part, render_range
+from core.cluster.worker import Notice, Order, Part, render_range
 from core.errors import DeviceError, SceneError, located
 from core.formats.checkpoints import is_checkpoint_file
 from core.integrator.whole_samples import summed
@@ -33,6 +34,29 @@ RETRIES = 8  # A range that has killed this many workers is itself the cause.
 PATIENCE = 0.2  # Seconds.
 
 
+class Notices:
+    """Logs what workers have logged, each text once."""
+
+    def __init__(self) -> None:
+        self._seen: set[Notice] = set()
+
+    def pass_on(self, notices: list[Notice]) -> None:
+        for level, text in notices:
+            if (level, text) not in self._seen:
+                self._seen.add((level, text))
+                log.log(level, "%s", text)
+
+
+@contextmanager
+def worker_failures() -> Iterator[None]:
+    try:
+        yield
+    except ray.exceptions.RayError as error:
+        cause = getattr(error, "cause", error)
+        kind = SceneError if isinstance(cause, SceneError) else DeviceError
+        raise kind(f"a worker failed: {str(cause).strip().splitlines()[0]}") from error
+
+
 class ClusterRenderer:
     """It stands in for a `Renderer` of the scene, and needs a cluster that is `connected`."""
 
@@ -47,7 +71,7 @@ class ClusterRenderer:
         self._stats: Stats | None = None
         self._live_paths: list[int] = []  # Summed over the workers' whole samples,
         self._whole_samples = 0  # which are so many.
-        self._notices: set[tuple[int, str]] = set()
+        self._notices = Notices()
         self._first_progress = self.progress
         self._seconds = 0.0
 
@@ -78,15 +102,11 @@ class ClusterRenderer:
 
     def step(self, samples: float | None = None) -> None:
         """Wait a moment for a range. Its size is settled, whatever `samples` asks for."""
-        try:
+        with worker_failures():
             finished, self._running = ray.wait(self._running, timeout=PATIENCE)
             for result in finished:
                 self._running += islice(self._waiting, 1)
                 self._add(ray.get(result))
-        except ray.exceptions.RayError as error:
-            cause = getattr(error, "cause", error)
-            kind = SceneError if isinstance(cause, SceneError) else DeviceError
-            raise kind(f"a worker failed: {str(cause).strip().splitlines()[0]}") from error
 
     def checkpoint(self) -> Checkpoint:
         assert self._checkpoint
@@ -131,10 +151,7 @@ class ClusterRenderer:
             yield from (range(start, min(start + size, span.stop)) for start in span[::size])
 
     def _add(self, part: Part) -> None:
-        for notice in part.notices:
-            if notice not in self._notices:
-                self._notices.add(notice)
-                log.log(notice[0], "%s", notice[1])
+        self._notices.pass_on(part.notices)
         if self._checkpoint:
             with located("a worker's range"):
                 part.checkpoint.provenance.require_same(self._checkpoint.provenance, "the samples so far")

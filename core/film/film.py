@@ -66,6 +66,11 @@ class Film:
         pixels = self.pixels.to_numpy().reshape(self.height, self.width)
         return np.asarray(pixels["total"] / np.maximum(pixels["samples"], 1, dtype=np.float32)[..., None])
 
+    def alpha(self) -> NDArray[np.float32]:
+        """Download the share of each pixel that hides the background, of a film that is transparent."""
+        counts = np.maximum(self.pixels.to_numpy()["samples"], 1, dtype=np.float32)
+        return np.asarray(1 - self.sums.transparency.to_numpy() / counts).reshape(self.height, self.width)
+
     def noise(self) -> float:
         return relative_noise(self.pixels, self.width, self.height)
 

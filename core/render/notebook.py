@@ -26,7 +26,8 @@ class Progressing(Protocol):
 class ProgressLine:
     """It rewrites one line of standard error, which terminals and notebooks both understand."""
 
-    def __init__(self, render: Progressing) -> None:
+    def __init__(self, render: Progressing, unit: str = "spp") -> None:
+        self._unit = unit
         self._first = render.progress
         self._start = time.monotonic()
         self._shown_at = -math.inf
@@ -37,7 +38,9 @@ class ProgressLine:
             return
         self._shown_at = now
         share = 1.0 if render.done else min(render.progress / render.goal, 1.0)
-        line = f"[{'#' * int(share * BAR_WIDTH):{BAR_WIDTH}}] {share:4.0%}  {render.progress:,.0f} spp"
+        line = (
+            f"[{'#' * int(share * BAR_WIDTH):{BAR_WIDTH}}] {share:4.0%}  {render.progress:,.0f} {self._unit}"
+        )
         if render.done:
             line += f" in {timedelta(seconds=round(now - self._start))}"
         elif render.progress > self._first:

@@ -23,6 +23,7 @@ from core.scene.environment import Environment
 from core.scene.lights import Light
 from core.scene.medium import Medium
 from core.scene.shapes import Mesh, SceneObject, bounds_of
+from core.scene.timing import Timing
 from core.settings import RenderSettings
 
 MAX_LIGHTS = 1_000_000
@@ -43,6 +44,7 @@ class Scene:
     environment: Environment = field(default_factory=Environment)
     medium: Medium | None = None  # It fills a sphere around the objects, the lamps and the camera.
     settings: RenderSettings = field(default_factory=RenderSettings)  # What its file asks for.
+    timing: Timing = field(default_factory=Timing)  # Likewise, of a sequence.
     cameras: tuple[Camera, ...] = ()  # All that its file defines, to choose from.
     name: str = "scene"
     output_name: str = ""  # What saved images are called, if not `name`.

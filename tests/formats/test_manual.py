@@ -16,7 +16,7 @@ from tests.formats.room import export_room
 
 PAGES = {
     name: (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
-    for name in ("scenes", "gltf", "media", "cameras", "blender")
+    for name in ("scenes", "gltf", "media", "cameras", "blender", "animation")
 }
 EMPTY = {"VERSION": 1, "Camera": {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]}}
 

@@ -88,8 +88,11 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Interru
 def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: CheckpointWriter) -> None:
     time_limit, start = job.time_limit or math.inf, time.perf_counter()
     seconds, explained = 0.0, False
-    with _progress_bar() as bar, redirect_stdout(sys.stderr):  # Ray prints there when it loses a worker.
-        task = bar.add_task("", total=1.0, samples=result.samples, goal=int(result.goal))
+    with (
+        progress_bar("samples") as bar,
+        redirect_stdout(sys.stderr),
+    ):  # Ray prints there when it loses a worker.
+        task = bar.add_task("", total=1.0, count=result.samples, goal=int(result.goal))
         first = result.progress
         while not (result.done or interrupted.is_set()):
             if seconds < time_limit:
@@ -106,7 +109,7 @@ def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: Ch
                 share = max((result.progress - first) / max(result.goal - first, 1e-9), seconds / time_limit)
             else:
                 share = result.progress / max(math.ceil(result.progress), 1)
-            bar.update(task, completed=share, samples=result.samples, goal=int(result.goal))
+            bar.update(task, completed=share, count=result.samples, goal=int(result.goal))
             if not result.done:
                 checkpoints.write_if_due()
 
@@ -135,10 +138,10 @@ def _save(result: Result, job: Job, ending: Ending) -> None:
         raise OSError(f"{error}; the image is in {kept} instead") from error
 
 
-def _progress_bar() -> Progress:
+def progress_bar(unit: str) -> Progress:
     return Progress(
         BarColumn(),
-        TextColumn("{task.fields[samples]}/{task.fields[goal]} samples,"),
+        TextColumn(f"{{task.fields[count]}}/{{task.fields[goal]}} {unit},"),
         TimeElapsedColumn(),
         TextColumn("spent,"),
         TimeRemainingColumn(),

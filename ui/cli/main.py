@@ -13,6 +13,7 @@ from pathlib import Path
 import scenes
 from core import DeviceError, RenderSettings, SceneError
 from ui.cli.merging import run_merge
+from ui.job.animation_flags import asks_for_sequence
 from ui.job.arguments import build_parser
 from ui.job.job import Job, prepare_job
 from ui.job.overrides import override_settings, still_true
@@ -58,7 +59,7 @@ def _run(flags: Namespace) -> None:
         _list_scenes()
     elif flags.merge:
         run_merge(flags)
-    elif flags.headless or flags.resume or flags.cluster:
+    elif flags.headless or flags.resume or flags.cluster or asks_for_sequence(flags):
         _render_headless(prepare_job(flags))
     else:
         _open_viewport(flags)
@@ -71,12 +72,17 @@ def _list_scenes() -> None:
 
 
 def _render_headless(job: Job) -> None:
-    job.outputs.check_default_image(job.scene)
+    if not job.sequence:
+        job.outputs.check_default_image(job.scene)
     console.print(STARTING)
     with uninterrupted():
         from ui.cli.headless import run_headless
+        from ui.cli.sequences import run_sequence
 
-    run_headless(job)
+    if job.sequence:
+        run_sequence(job, job.sequence)
+    else:
+        run_headless(job)
 
 
 def _open_viewport(flags: Namespace) -> None:
@@ -96,7 +102,7 @@ def _open_viewport(flags: Namespace) -> None:
 
 
 def _render_without_display(job: Job, cause: Exception) -> None:
-    if job.flags.spp is None and job.time_limit is None:
+    if job.flags.spp is None and job.time_limit is None and not job.sequence:
         log.info("No usable display (%s): rendering headless for up to a minute; see --spp, --time.", cause)
         job = replace(job, time_limit=SECONDS_WITHOUT_DISPLAY, ends_on_whole_sample=False)
     else:

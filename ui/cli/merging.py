@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 
 
 def run_merge(flags: Namespace) -> None:
-    refuse_together(flags, "merge", ("resume", "cluster", "stats", "timing", "sample_map"))
-    for name in VIEW_FLAGS:
+    refuse_together(flags, "merge", ("resume", "cluster", "stats", "timing", "sample_map", "frames", "quick"))
+    for name in (*VIEW_FLAGS, "at", "animation", "fps", "turntable", "shutter"):
         if getattr(flags, name) is not None:
             log.warning("--%s does nothing with --merge.", name.replace("_", "-"))
     Outputs(image=flags.out).check(inputs={})

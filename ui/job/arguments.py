@@ -53,7 +53,8 @@ def build_parser() -> argparse.ArgumentParser:
         "--out",
         type=Path,
         metavar="PATH",
-        help="The image: .png or .jpg as on screen, .exr or .hdr scene-linear (default: in renders/).",
+        help="The image: .png or .jpg as on screen, .exr or .hdr scene-linear (default: in renders/). "
+        "A sequence: a.mp4, a.####.png or a.####.exr.",
     )
     add("--stats", type=Path, metavar="FILE.json", help="Write the render's statistics.")
     add("--timing", type=Path, metavar="FILE.csv", help="Write live paths and time per stage and bounce.")
@@ -75,6 +76,15 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="local|N|auto|HOST:PORT",
         help="Render headless with Ray: on all of this machine's cards, on N local workers, or on a cluster.",
     )
+
+    add = parser.add_argument_group("animation").add_argument
+    add("--at", type=_moment, metavar="SECONDS", help="The moment of a still, or of a sequence's frame 0.")
+    add("--animation", metavar="NAME|INDEX", help="One of the models' clips (default: the first).")
+    add("--frames", type=_frames, metavar="N|A-B", help="Render the frames 0 to N-1, or A to B, headless.")
+    add("--fps", type=float, metavar="X", help="Frames a second (default: 24).")
+    add("--turntable", type=_seconds, metavar="SECONDS", help="Circle the subject once in that time.")
+    add("--shutter", type=float, metavar="X", help="Motion blur over this share of a frame (default: 0).")
+    add("--quick", action="store_true", help="Render a sequence with the real-time pipeline.")
 
     add = parser.add_argument_group("rendering").add_argument
     add("--time", type=_seconds, metavar="SECONDS", help="Stop early, after rendering for this long.")
@@ -143,6 +153,23 @@ def _size(text: str) -> tuple[int, int]:
     if not match:
         raise argparse.ArgumentTypeError(f"expected a width and a height, like 1280x720, not {text!r}")
     return int(match[1]), int(match[2])
+
+
+def _frames(text: str) -> range:
+    match = re.fullmatch(r"(?:([0-9]{1,18})-)?([0-9]{1,18})", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"expected a count like 48, or a range like 10-20, not {text!r}")
+    frames = range(int(match[1]), int(match[2]) + 1) if match[1] else range(int(match[2]))
+    if not frames:
+        raise argparse.ArgumentTypeError(f"{text} is an empty range: it has no frames")
+    return frames
+
+
+def _moment(text: str) -> float:
+    seconds = _number_or_nan(text)
+    if not abs(seconds) <= LARGEST:
+        raise argparse.ArgumentTypeError(f"expected a number of seconds, not {text!r}")
+    return seconds
 
 
 def _address(text: str) -> str:

@@ -16,6 +16,8 @@ from core.errors import located
 from core.formats.checkpoints import is_checkpoint_file, read_checkpoint
 from core.formats.destination import Destination
 from core.formats.old_defaults import scene_to_resume
+from core.sequence.sequence import Sequence
+from ui.job.animation_flags import override_animation, sequence_of, still_of
 from ui.job.arguments import refuse_together
 from ui.job.outputs import Outputs
 from ui.job.overrides import override_settings, override_view
@@ -39,6 +41,7 @@ class Job:
     destination: Destination | None = None  # Of `--out`.
     resumed: Destination | None = None  # The file of `--resume`,
     earlier: Checkpoint | None = None  # and the samples that it held.
+    sequence: Sequence | None = None  # If a headless run is of more than a still.
 
     def with_scene(self, source: str) -> "Job":
         """The same job for another file or built-in name. Raises `SceneError`."""
@@ -63,14 +66,21 @@ def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
     refuse_together(flags, "cluster", ("timing", "sample_map"))
     outputs = Outputs(image=flags.out, stats=flags.stats, timing=flags.timing, sample_map=flags.sample_map)
     inputs = {"SCENE": flags.scene, "--env": flags.env, "--lens": flags.lens, "--resume": flags.resume}
-    outputs.check(inputs)
+    outputs.check(inputs, allows_video=True)
     destination, resumed = _destinations(flags.out, flags.resume)
     earlier = read_checkpoint(flags.resume) if flags.resume else None
     scene, stated, seconds = _load(flags.scene, flags, is_windowed)
     outputs.check_against(scene)
-    if flags.cluster and scene.settings.is_adaptive:
+    sequence = None if is_windowed else sequence_of(scene, flags)
+    if not (is_windowed or sequence):
+        scene = still_of(scene, flags)
+    if flags.cluster and scene.settings.is_adaptive and not sequence:
         raise SceneError("--cluster cannot sample adaptively: give --noise-threshold 0")
-    if flags.aovs and flags.headless and not is_checkpoint_file(flags.resume or flags.out or Path()):
+    if (
+        flags.aovs
+        and flags.headless
+        and not (sequence or is_checkpoint_file(flags.resume or flags.out or Path()))
+    ):
         log.warning("--aovs does nothing unless --out is an .exr.")
     if earlier:
         scene = _going_on_from(earlier, scene, stated, flags)
@@ -86,6 +96,7 @@ def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
         destination=destination,
         resumed=resumed,
         earlier=earlier,
+        sequence=sequence,
     )
 
 
@@ -122,6 +133,7 @@ def _load(source: str, flags: Namespace, is_windowed: bool) -> tuple[Scene, Scen
     shared = {name: getattr(flags, name) for name in for_all}
     stated = scenes.open_scene(source, **shared, **own)
     scene = override_view(stated, flags) if is_first else stated
+    scene = override_animation(scene, flags, is_first=is_first)
     settings = (
         replace(scene.settings, denoise=True)
         if is_windowed and not _states_denoising(stated)

@@ -13,6 +13,7 @@ from core.errors import located
 from core.formats.atomic import real_path, require_unprotected
 from core.formats.images import DISPLAY_SUFFIXES, LINEAR_SUFFIXES
 from core.formats.inputs import require_not_an_input
+from core.formats.video import is_video_file
 
 DEFAULT_FOLDER = Path("renders")
 
@@ -26,11 +27,11 @@ class Outputs:
     timing: Path | None = None
     sample_map: Path | None = None
 
-    def check(self, inputs: Mapping[str, str | Path | None]) -> None:
+    def check(self, inputs: Mapping[str, str | Path | None], *, allows_video: bool = False) -> None:
         """Raise `SceneError` for a path that cannot be written, or is taken by an input or another output."""
         if self.sample_map and self.sample_map.suffix.lower() not in DISPLAY_SUFFIXES:
             raise SceneError(f"--sample-map: {self.sample_map} must end in {', '.join(DISPLAY_SUFFIXES)}")
-        if self.image:
+        if self.image and not (allows_video and is_video_file(self.image)):
             check_image_suffix(self.image, prefix="--out: ")
         flags_by_file = {os.path.realpath(path): flag for flag, path in inputs.items() if path}
         for flag, path in self._by_flag().items():

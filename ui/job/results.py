@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 from core.checkpoint import Checkpoint
 from core.formats.atomic import real_path, write_atomically
 from core.formats.destination import Destination, Ending, save_under_a_free_name
+from core.sequence.sequence import Sequence
 from core.stats import Stats
 from ui.job.job import Job
 from ui.terminal.console import count, print_result
@@ -65,6 +66,11 @@ def save_new_image(result: Result, path: Path) -> Path:
 def report_saved(path: Path, samples: int) -> None:
     with suppress(OSError):  # The terminal may be gone. The file is saved all the same.
         print_result(f"Saved {path} ({count(samples, 'sample')})")
+
+
+def report_saved_sequence(sequence: Sequence) -> None:
+    with suppress(OSError):
+        print_result(f"Saved {sequence.path} ({count(len(sequence.frames), 'frame')})")
 
 
 def save_stats(result: Result, job: Job) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
+from core.formats.scene_json.animation_schema import AnimationEntry
 from core.formats.scene_json.camera_schema import CameraEntry, ViewEntry
 from core.formats.scene_json.choices import ByType
 from core.formats.scene_json.entry import Entry
@@ -31,3 +32,4 @@ class SceneFile(Entry):
     materials: dict[str, Annotated[Any, ByType(MATERIAL_TYPES)]] = Field(default_factory=dict)
     objects: list[Annotated[Any, ByType(OBJECT_TYPES)]] = Field(default_factory=list)
     lights: list[Annotated[Any, ByType(LIGHT_TYPES)]] = Field(default_factory=list)
+    animation: AnimationEntry = Field(default_factory=AnimationEntry)

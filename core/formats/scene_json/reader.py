@@ -11,6 +11,7 @@ from core.formats.import_options import ImportOptions
 from core.formats.importers import IMPORTERS
 from core.formats.limits import OBJECTS, Size
 from core.formats.reading import beside, parse_json_object, read_file
+from core.formats.scene_json.animation import read_timing, with_animation
 from core.formats.scene_json.cameras import read_cameras
 from core.formats.scene_json.environment_schema import EnvironmentEntry
 from core.formats.scene_json.file_schema import VERSION, SceneFile
@@ -70,7 +71,7 @@ class _Reader:
         nodes = NodeReader(self._path, self._keys, self._models, materials)
         nodes.add_objects(entries, file.objects)
         nodes.add_lights(lights, file.lights)
-        document = nodes.document()
+        document = with_animation(nodes.document(), file.animation, self._path)
         source = SourceFile(
             path=self._path.absolute(),
             content=content,
@@ -91,6 +92,7 @@ class _Reader:
             environment=environment,
             medium=medium,
             settings=render_settings(file.camera, file.settings),
+            timing=read_timing(file.animation),
             name=self._path.stem,
             output_name=PureWindowsPath(file.camera.file).name,  # It splits at both kinds of slash.
             files=tuple(dict.fromkeys(path.absolute() for path in files)),

@@ -136,7 +136,7 @@ def camera_with(camera: Camera, values: Values) -> Camera:
         _, up, back = quaternion_rotation(orientation).T
         eye = np.array(changes.get("eye", camera.eye))
         changes["look_at"] = as_vector(eye - math.dist(camera.eye, camera.look_at) * back)
-        changes["up"] = as_vector(up)
+        changes.setdefault("up", as_vector(up))
     camera = replace(camera, **changes)
     if orbit:
         half = math.radians(orbit) / 2

@@ -8,6 +8,7 @@ from core.formats.atomic import write_atomically
 from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.file_schema import SceneFile
 from core.formats.scene_json.saving import view
+from core.formats.scene_json.saving.animation import animation_entry
 from core.formats.scene_json.saving.assets import Assets
 from core.formats.scene_json.saving.cameras import camera_entries, camera_entry
 from core.formats.scene_json.saving.entries import Json, with_sections, without
@@ -28,7 +29,7 @@ def save_json_scene(scene: Scene, path: Path) -> None:
         source = scene.document.source or SourceFile(path=file)
         _refuse_to_replace_an_asset(scene, source, path)
         paths = Paths(source.path, file, Assets(file))
-        data = json_bytes(_content(scene, source, paths))
+        data = json_bytes(_content(scene.at_rest(), source, paths))
     with write_atomically(path) as temporary:
         temporary.write_bytes(data)
         paths.assets.write()
@@ -44,7 +45,8 @@ def _refuse_to_replace_an_asset(scene: Scene, source: SourceFile, path: Path) ->
 
 def _content(scene: Scene, source: SourceFile, paths: Paths) -> Json:
     stated, file = source.content, paths.file
-    nodes = NodeWriter(scene.current_document(), source, paths)
+    document = scene.current_document()
+    nodes = NodeWriter(document, source, paths)
     objects = nodes.objects()
     materials = nodes.materials.entries(objects)
 
@@ -57,6 +59,7 @@ def _content(scene: Scene, source: SourceFile, paths: Paths) -> Json:
             "Materials": {key: paths.moved_material(entry) for key, entry in materials.items()},
             "Objects": list(map(paths.moved_object, objects)),
             "Lights": nodes.lights(),
+            "Animation": animation_entry(document, scene.timing, stated.get("Animation", {})),
         },
     )
     if scene.cameras != (scene.camera,) or stated.get("Cameras"):

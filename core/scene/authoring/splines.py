@@ -1,0 +1,61 @@
+"""Smooth keys: a cubic spline that starts and ends at rest, and does not swing past a key."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.scene.animation import Keys
+from core.scene.arrays import Floats
+
+MAX_SLOPE = (
+    3.0  # Times that of the gentler interval beside a key, to stay monotone (Fritsch and Carlson 1980).
+)
+
+
+def smooth_keys(times: ArrayLike, values: ArrayLike, *, are_rotations: bool = False) -> Keys:
+    """Catmull-Rom's tangents, limited so that a pause stays still and a number stays between its keys."""
+    keys = Keys(times, values)
+    stated = by_shortest_arcs(keys.values) if are_rotations else keys.values
+    points = stated.reshape(len(stated), -1)
+    spans = np.diff(keys.times)[:, None]
+    slopes = np.divide(np.diff(points, axis=0), spans, np.zeros_like(points[1:]), where=spans > 0)
+    before, after = slopes[:-1], slopes[1:]
+
+    inner = (before * spans[1:] + after * spans[:-1]) / np.where(spans[1:] > 0, spans[1:] + spans[:-1], 1)
+    if points.shape[1] == 1:
+        inner[before * after <= 0] = 0
+    limit = MAX_SLOPE * np.minimum(_lengths(before), _lengths(after))
+    inner *= np.divide(limit, _lengths(inner), np.ones_like(limit), where=_lengths(inner) > limit)
+
+    tangents = np.zeros(stated.shape)
+    tangents[1:-1] = inner.reshape(-1, *stated.shape[1:])
+    return Keys(keys.times, stated, "cubic", np.stack([tangents, tangents], axis=1))
+
+
+def is_smooth(keys: Keys) -> bool:
+    """Whether `smooth_keys` gives just these."""
+    if keys.interpolation != "cubic" or keys.tangents is None:
+        return False
+    return np.array_equal(keys.tangents, np.asarray(smooth_keys(keys.times, keys.values).tangents))
+
+
+def by_shortest_arcs(quaternions: Floats) -> Floats:
+    """Give the same rotations, each with the sign that is nearer to the one before."""
+    cosines = (quaternions[1:] * quaternions[:-1]).sum(axis=-1)
+    return np.asarray(quaternions * np.cumprod(np.r_[1, np.where(cosines < 0, -1, 1)])[:, None])
+
+
+def quaternion_of(rotation: Floats) -> Floats:
+    """Give (x, y, z, w) of the rotation that is nearest to a 3×3 matrix (Bar-Itzhack 2000)."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation
+    symmetric = [
+        (xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, yy - xx - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, zz - xx - yy, yx - xy),
+        (zy - yz, xz - zx, yx - xy, xx + yy + zz),
+    ]
+    quaternion = np.linalg.eigh(symmetric)[1][:, -1]
+    return np.asarray(quaternion * np.copysign(1, quaternion[3]))
+
+
+def _lengths(vectors: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(vectors, axis=1, keepdims=True))

@@ -1,0 +1,139 @@
+"""Where the frames of a job are on disk. Each file says what job it is of, so nothing else is kept.
+
+A job has a *shelf*: a folder beside its output, named after all that its frames depend on. The frames of a
+video wait there until it is whole. Numbered images go there when another job takes their names, and come back
+when their own job is run again.
+"""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.formats.atomic import HIDDEN, commit
+from core.formats.destination import unused
+from core.sequence.frame_image import FrameImage, Identity, read_label
+from core.util.text import logger
+
+log = logger(__name__)
+
+PLACEHOLDER = re.compile(r"(.*?)(#+)([^#]*)", re.DOTALL)  # The last run of them.
+SHELF_DIGITS = 8
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The names of numbered files, such as `a.####.png`."""
+
+    folder: Path
+    before: str
+    digits: int  # At least.
+    after: str
+
+    @staticmethod
+    def of(path: Path) -> "Pattern | None":
+        match = PLACEHOLDER.fullmatch(path.name)
+        return Pattern(path.parent, match[1], len(match[2]), match[3]) if match else None
+
+    @property
+    def stem(self) -> str:
+        return self.before.rstrip("._- ") or "frames"
+
+    def path(self, number: int) -> Path:
+        return self.folder / f"{self.before}{number:0{self.digits}}{self.after}"
+
+    def existing(self) -> dict[int, Path]:
+        """Find the files that have such a name, by their numbers."""
+        name = re.compile(f"{re.escape(self.before)}([0-9]+){re.escape(self.after)}")
+        files = self.folder.iterdir() if self.folder.is_dir() else ()
+        found = ((int(match[1]), file) for file in files if (match := name.fullmatch(file.name)))
+        return {number: file for number, file in sorted(found) if file.name == self.path(number).name}
+
+
+def digest(identity: Identity) -> str:
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+
+
+def shelf(folder: Path, stem: str, identity: Identity) -> Path:
+    return folder / f"{stem}.{digest(identity)[:SHELF_DIGITS]}.frames"
+
+
+def differences(ours: Identity, theirs: Identity) -> str:
+    return ", ".join(name for name in {**ours, **theirs} if ours.get(name) != theirs.get(name))
+
+
+class FrameFiles:
+    """The frames of one job, under the names of a pattern. All failures raise `OSError`."""
+
+    def __init__(self, pattern: Pattern, identity: Identity) -> None:
+        self.pattern = pattern
+        self._identity = identity
+        self._shelf = shelf(pattern.folder, pattern.stem, identity)
+
+    def claim(self) -> set[int]:
+        """Leave only this job's frames under the names, and give the numbers of those."""
+        self.pattern.folder.mkdir(parents=True, exist_ok=True)
+        self._shelve_others()
+        shelved = Pattern(self._shelf, self.pattern.before, self.pattern.digits, self.pattern.after)
+        for number, file in shelved.existing().items():
+            if self._is_ours(file, number):
+                shutil.move(file, self.pattern.path(number))
+        with suppress(OSError):
+            self._shelf.rmdir()
+        self._shelved_at = _modified(self._shelf)
+        return set(self.pattern.existing())
+
+    def write(self, image: FrameImage) -> None:
+        """The file appears whole or not at all. Several threads may write at once."""
+        path = self.pattern.path(image.number)
+        # The draft's name follows from the job, so that resuming replaces one that a killed process left.
+        draft = path.with_name(f"{HIDDEN}{digest(self._identity)[:SHELF_DIGITS]}-{path.name}")
+        try:
+            draft.touch()  # The image library would not say why it cannot.
+            image.write(draft, self._identity)
+            is_taken = os.path.lexists(path) and not self._is_ours(path, image.number)
+            if is_taken or _modified(self._shelf) != self._shelved_at:
+                self._shelf.mkdir(exist_ok=True)
+                commit(draft, self._shelf / path.name)
+                raise OSError(f"another job has taken these names. This one's frames are in {self._shelf}")
+            commit(draft, path)
+        except OSError as error:
+            raise OSError(f"cannot write {path}: {error.strerror or error}") from error
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+    def _is_ours(self, file: Path, number: int) -> bool:
+        return read_label(file) == (self._identity, number)
+
+    def _shelve_others(self) -> None:
+        folder, stem = self.pattern.folder, self.pattern.stem
+        for_strangers = unused(folder / f"{stem}.old.frames")
+        moves: dict[tuple[Path, str], list[Path]] = defaultdict(list)
+        for number, file in self.pattern.existing().items():
+            label = read_label(file)
+            if label is None or label[1] != number:
+                moves[for_strangers, "are not of this job"].append(file)
+            elif label[0] != self._identity:
+                reason = f"are of a job that differs in {differences(self._identity, label[0])}"
+                moves[shelf(folder, stem, label[0]), reason].append(file)
+        for (place, reason), files in moves.items():
+            place.mkdir(exist_ok=True)
+            for file in files:
+                shutil.move(file, place / file.name)
+            log.info(
+                "The earlier frames (%d, from %s) %s. They are now in %s.",
+                len(files),
+                files[0],
+                reason,
+                place,
+            )
+
+
+def _modified(folder: Path) -> int | None:
+    return folder.stat().st_mtime_ns if folder.exists() else None

@@ -1,0 +1,83 @@
+"""One finished frame, and its file. OpenImageIO writes it, since it lets go of Python's lock meanwhile."""
+
+import json
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.formats.images import DESCRIPTION
+from core.scene.arrays import Bytes
+
+FAST_PNG = {"png:compressionLevel": 2, "png:filter": 16, "oiio:UnassociatedAlpha": 1}  # The filter is Sub.
+
+Identity = Mapping[str, str]  # All that the frames of a job depend on, by names that a user knows.
+
+
+@dataclass(frozen=True, eq=False)
+class FrameImage:
+    number: int
+    channels: Mapping[str, NDArray[Any]]  # Each is height × width: sRGB bytes, or scene-linear floats.
+    description: Mapping[str, Any]  # As a still image has it.
+
+    def write(self, path: Path, identity: Identity) -> None:
+        """Write a `.png` or an `.exr`, which says what job it is of. Raises `OSError`."""
+        import OpenImageIO
+
+        pixels = np.stack(list(self.channels.values()), axis=-1)
+        height, width, _ = pixels.shape
+        is_linear = pixels.dtype.kind == "f"
+        spec = OpenImageIO.ImageSpec(width, height, len(self.channels), "float" if is_linear else "uint8")
+        spec.channelnames = tuple(self.channels)
+        spec.attribute(DESCRIPTION, json.dumps({**self.description, "frame": self.number, "job": identity}))
+        if is_linear:
+            spec.alpha_channel = -1
+        else:
+            for name, value in FAST_PNG.items():
+                spec.attribute(name, value)
+        file = OpenImageIO.ImageOutput.create(path.suffix.lower().removeprefix("."))
+        assert file
+        is_written = file.open(str(path), spec) and file.write_image(pixels)
+        # The library does not notice when the last of its writes fails.
+        if not (file.close() and is_written) or _read(path) is None:
+            file.geterror()
+            raise OSError("only a part of it was written, as on a full disk")
+
+
+def read_picture(path: Path) -> Bytes:
+    """Read the sRGB bytes of a frame, as height × width × RGB. Raises `OSError`."""
+    if (pixels := _read(path)) is None:
+        raise OSError(f"{path} is missing or damaged. Delete it, and it is rendered again")
+    return pixels
+
+
+def read_label(path: Path) -> tuple[Identity, int] | None:
+    """Say what job a file is of, and which frame. It is None for a file that no sequence has written."""
+    import OpenImageIO
+
+    if (file := OpenImageIO.ImageInput.open(str(path))) is None:
+        OpenImageIO.geterror()
+        return None
+    with closing(file):
+        text = file.spec().get_string_attribute(DESCRIPTION)
+    try:
+        description = json.loads(text)
+        return dict(description["job"]), int(description["frame"])
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+def _read(path: Path) -> Bytes | None:
+    import OpenImageIO
+
+    if (file := OpenImageIO.ImageInput.open(str(path))) is None:
+        OpenImageIO.geterror()
+        return None
+    with closing(file):
+        pixels: Bytes | None = file.read_image("uint8")
+        file.geterror()
+    return pixels

@@ -1,0 +1,155 @@
+"""Writing the frames of a sequence, and encoding them, in threads beside the rendering."""
+
+import glob
+import shutil
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+
+from core.formats.atomic import commit, real_path
+from core.formats.destination import unused
+from core.formats.video import VideoWriter, read_comment
+from core.sequence.frame_files import SHELF_DIGITS, FrameFiles, Pattern, differences, digest, shelf
+from core.sequence.frame_image import FrameImage, Identity, read_label, read_picture
+from core.util.text import logger
+
+log = logger(__name__)
+
+WRITERS = 4
+MAX_UNWRITTEN = 2 * WRITERS  # Frames in memory. With more, the rendering waits.
+PATIENCE = 0.05  # Seconds.
+
+
+class ImageOutput:
+    """Numbered images. Add those that are `missing`, in any order, and then call `finish` until it has.
+
+    A failure to write raises `OSError` from a later call. `close` keeps all frames that were added.
+    """
+
+    def __init__(self, pattern: Pattern, identity: Identity, frames: range) -> None:
+        self.files = FrameFiles(pattern, identity)
+        present = self.files.claim()
+        self.missing = [number for number in frames if number not in present]
+        self._writers = ThreadPoolExecutor(WRITERS, "writing frames")
+        self.unwritten: dict[int, Future[None]] = {}
+
+    def add(self, image: FrameImage) -> None:
+        self._collect(timeout=None if len(self.unwritten) >= MAX_UNWRITTEN else 0)
+        self.unwritten[image.number] = self._writers.submit(self.files.write, image)
+
+    def finish(self) -> bool:
+        """Wait a moment, and say whether all is on disk."""
+        self._collect(PATIENCE)
+        return not self.unwritten
+
+    def close(self) -> None:
+        self._writers.shutdown()
+
+    def _collect(self, timeout: float | None) -> None:
+        wait(self.unwritten.values(), timeout, FIRST_COMPLETED)
+        for number in [number for number, write in self.unwritten.items() if write.done()]:
+            self.unwritten.pop(number).result()
+
+
+class VideoOutput:
+    """An MP4, which is used like an `ImageOutput`.
+
+    Its frames are images on the job's shelf, and are always encoded from there. So a resumed job encodes just
+    what a single run does, and no frame is compressed twice.
+    """
+
+    def __init__(
+        self, path: Path, identity: Identity, frames: range, resolution: tuple[int, int], fps: float
+    ) -> None:
+        self._path = path
+        self._frames = frames
+        self._shelf = shelf(real_path(path).parent, path.stem, identity)
+        self._pattern = Pattern(self._shelf, "frame.", 4, ".png")
+        self._draft = self._shelf / f"unfinished.{frames.start}-{frames[-1]}.mp4"
+        self._comment = f"Wavelight job {digest(identity)}, frames {frames.start}-{frames[-1]}"
+        self._is_whole = read_comment(path) == self._comment
+        self.missing: list[int] = []
+        if self._is_whole:
+            self._clear_shelf()
+            return
+
+        self._mention_other_jobs(identity)
+        self._images = ImageOutput(self._pattern, identity, frames)
+        self.missing = self._images.missing
+        self._awaited = set(self.missing)
+        self._video = VideoWriter(self._draft, resolution, fps, self._comment)
+        self._encoder = ThreadPoolExecutor(1, "encoding")
+        self._encoding: list[Future[None]] = []
+        self._next = frames.start  # The first that the encoder has not been given.
+        self._feed_encoder()
+
+    def add(self, image: FrameImage) -> None:
+        self._images.add(image)
+        self._awaited.remove(image.number)
+        self._feed_encoder()
+        self._collect()
+
+    def finish(self) -> bool:
+        """Wait a moment, and say whether the video is whole and in its place."""
+        if not self._is_whole and self._images.finish():
+            wait(self._encoding[-1:], PATIENCE)
+            self._collect()
+            if not self._encoding:
+                self._put_in_place()
+        return self._is_whole
+
+    def close(self) -> None:
+        if not self._is_whole:
+            self._images.close()
+            self._encoder.shutdown(cancel_futures=True)
+            self._video.abandon()
+            with suppress(OSError):
+                self._draft.unlink()
+                self._shelf.rmdir()  # If there is no frame yet.
+
+    def _feed_encoder(self) -> None:
+        while self._next in self._frames and self._next not in self._awaited:
+            write = self._images.unwritten.get(self._next)
+            self._encoding.append(self._encoder.submit(self._encode, self._next, write))
+            self._next += 1
+            if self._next == self._frames.stop:
+                self._encoding.append(self._encoder.submit(self._video.finish))
+
+    def _encode(self, number: int, write: Future[None] | None) -> None:
+        if write:
+            write.result()
+        self._video.add(read_picture(self._pattern.path(number)))
+
+    def _collect(self) -> None:
+        while self._encoding and self._encoding[0].done():
+            try:
+                self._encoding.pop(0).result()
+            except OSError as error:
+                raise OSError(f"cannot write {self._path}: {error.strerror or error}") from error
+
+    def _put_in_place(self) -> None:
+        self._images.close()
+        self._encoder.shutdown()
+        if self._path.exists() and self._path.stat().st_size:
+            aside = unused(self._path.with_stem(f"{self._path.stem}.old"))
+            shutil.move(real_path(self._path), aside)
+            log.info("The earlier %s is of another job. It is now %s.", self._path, aside)
+        commit(self._draft, self._path)
+        self._is_whole = True
+        self._clear_shelf()
+
+    def _clear_shelf(self) -> None:
+        with suppress(OSError):  # It may hold other frames of the job, and so stay.
+            for number in self._frames:
+                self._pattern.path(number).unlink(missing_ok=True)
+            self._shelf.rmdir()
+
+    def _mention_other_jobs(self, identity: Identity) -> None:
+        for other in self._shelf.parent.glob(f"{glob.escape(self._path.stem)}.{'?' * SHELF_DIGITS}.frames"):
+            frame = next(other.glob("frame.*.png"), None)
+            if other != self._shelf and frame and (label := read_label(frame)):
+                log.info(
+                    "%s has frames of an unfinished job that differs in %s. They stay, unused.",
+                    other,
+                    differences(identity, label[0]),
+                )

@@ -136,11 +136,7 @@ class Change:
         has_new_nodes = before.document.nodes is not after.document.nodes
         has_new_cameras = before.cameras != after.cameras
         old, new = before.document, after.document
-        has_new_clips = (old.own_clips, old.looping, before.timing) != (
-            new.own_clips,
-            new.looping,
-            after.timing,
-        )
+        has_new_clips = (old.own_clips, old.looping) != (new.own_clips, new.looping)
         has_new_parts = has_new_contents or has_new_nodes or has_new_cameras or has_new_clips
         return has_new_parts or self.environment or self.medium
 

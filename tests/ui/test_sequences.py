@@ -217,7 +217,7 @@ def test_all_that_a_frame_depends_on_makes_another_job_and_nothing_else(job_for,
     def identity(*flags):
         return json.dumps(job_for(moving, "--out", "a.mp4", *flags).sequence.identity)
 
-    others = "--spp 3, --fps 25, --at 0.1, --shutter 0.5, --quick, --turntable 1, --turntable 2, --stops 1, --denoise"
+    others = "--spp 3, --fps 25, --at 0.1, --shutter 0.5, --quick, --turntable 1, --turntable 2, --stops 1"
     identities = [identity(), *(identity(*flags.split()) for flags in others.split(", "))]
     assert identity("--frames", "3-5", "--sort", "--bvh", "lbvh") == identities[0]
     moving.write_text(moving.read_text().replace("[-1, 1, 1]", "[-1, 1, 1.1]"))

@@ -14,7 +14,7 @@ MAX_NODES = 8_000_000  # In all steps together, each of which has tables of its 
 
 def with_contents_of(earlier: Scene, scene: Scene) -> Scene:
     """The scene with all that can be edited as it was earlier. The camera stays, since it is no edit."""
-    names = ("document", "objects", "lights", "environment", "medium", "cameras", "timing")
+    names = ("document", "objects", "lights", "environment", "medium", "cameras")
     return replace(scene, **{name: getattr(earlier, name) for name in names})
 
 

@@ -49,9 +49,7 @@ def override_animation(scene: Scene, flags: Namespace, *, is_first: bool) -> Sce
         scene.duration(flags.animation)
     if flags.turntable:
         with located("--turntable"):
-            scene = with_turntable(scene, flags.turntable)
-            turn = range(max(round(flags.turntable * timing.fps), 1))
-            return replace(scene, timing=replace(timing, frames=flags.frames or turn))
+            return with_turntable(scene, flags.turntable)
     if flags.camera is not None:
         return without_camera_move(scene)
     given = [name for name in OVERRULED if getattr(flags, name) is not None]
@@ -69,6 +67,10 @@ def sequence_of(scene: Scene, flags: Namespace) -> Sequence | None:
         raise SceneError(
             f"{'--quick' if flags.quick else '--stats'} cannot be used with a sequence's --cluster"
         )
+    if flags.turntable and not flags.frames:
+        with located("--turntable"):
+            turn = range(max(round(flags.turntable * scene.timing.fps), 1))
+            scene = replace(scene, timing=replace(scene.timing, frames=turn))
     path = flags.out or default_sequence_path(scene, ".####.png")
     with located("--out"):
         check_sequence_path(path)

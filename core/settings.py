@@ -12,7 +12,7 @@ from core.errors import SceneError
 MAX_DEPTH = 1024
 MAX_SPP = 2**24
 MAX_IMAGE_SIDE = 16384
-OF_THE_JOB = ("memory", "wave_size", "first_sample")  # Settings that no scene file holds.
+OF_THE_JOB = ("memory", "wave_size", "first_sample", "tracer")  # Settings that no scene file holds.
 LOOK = ("tonemap", "exposure", "stops", "white_balance", "tint")  # From light to screen colour.
 BLENDER_VIEWS = ("blender-agx", "blender-agx-punchy")
 VIEW_TRANSFORMS = ("none", "aces", "aces-hill", "agx", "agx-punchy", "neutral", *BLENDER_VIEWS)
@@ -116,7 +116,7 @@ class RenderSettings:
         "persistent",
         "Scheduler",
         "A wavefront whose threads take ray after ray, one with a thread a ray, or a thread a whole path. "
-        "The last needs a BVH.",
+        "The last needs a BVH, and the software tracer.",
         "--scheduler",
         choices=("persistent", "wavefront", "megakernel"),
         restarts=False,
@@ -166,6 +166,15 @@ class RenderSettings:
         "The most that one indirect light path may add. It removes fireflies, and darkens. 0 is off.",
         "--clamp",
         limits=(0, 1e12),
+    )
+    tracer: str = _setting(
+        "auto",
+        "Tracer",
+        "Who finds hits: our own BVH, or OptiX, which uses a card's ray-tracing cores. auto times both, "
+        "unless another BVH or scheduler is chosen.",
+        "--tracer",
+        choices=("auto", "software", "optix"),
+        restarts=False,
     )
     bvh: str = _setting(
         "refined",

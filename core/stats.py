@@ -14,6 +14,9 @@ class Stats:
     rays: int  # Path segments and shadow rays, of those samples.
     rays_per_second: float
     photons_per_sample: int  # That the pilot has decided to emit. 0 if caustics need none.
+    tracer: str  # The one in use: "software", "optix" or "brute force".
+    trial_software_ms: float  # A sample's time with each, in the trial of `auto`. 0 if there was none.
+    trial_optix_ms: float
     bvh_build_ms: float
     sah_cost: float
     load_s: float  # Packing and uploading the scene.

@@ -6,6 +6,14 @@ import pytest
 
 def pytest_addoption(parser):
     parser.addoption("--arch", choices=("cpu", "cuda"), default="cpu", help="the backend that runs kernels")
+    parser.addoption("--tracer", choices=("software", "optix"), help="the default of that setting")
+
+
+def pytest_configure(config):
+    if tracer := config.getoption("--tracer"):
+        from core import RenderSettings
+
+        RenderSettings.tracer = RenderSettings.__init__.__kwdefaults__["tracer"] = tracer
 
 
 @pytest.fixture(scope="session")

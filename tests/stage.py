@@ -45,10 +45,14 @@ class TracedWorld(World):
 
 
 def world_of(*objects, **more):
+    """It has the software tree. With `pytest --tracer optix`, the same scene for OptiX comes along."""
     scene = scene_of(*objects, **more)
-    built = DeviceScene(scene, scene.settings, MemoryPlan(scene, scene.settings))
+    plan = MemoryPlan(scene, scene.settings)
+    built = DeviceScene(scene, replace(scene.settings, tracer="software"), plan)
     parts = {name: getattr(built.world, name) for name in World.fields}
-    return TracedWorld(**parts, tree=built.tracer.accelerator.tree)
+    world = TracedWorld(**parts, tree=built.tracer.accelerator.tree)
+    vars(world)["for_optix"] = scene.settings.tracer == "optix" and DeviceScene(scene, scene.settings, plan)
+    return world
 
 
 def render(scene, **settings):

@@ -86,6 +86,8 @@ CAMERAS = (
 def drawn(rng, kind, names=SETTINGS):
     def values(name):
         is_switch = isinstance(getattr(RenderSettings, name), bool)
+        if name == "tracer":  # `pytest --tracer` chooses it.
+            return [RenderSettings.tracer]
         return [False, True] if is_switch else SETTINGS[name].choices or NUMBERS[name]
 
     return {name: rng.choice(KINDS[kind].get(name) or values(name)) for name in names}

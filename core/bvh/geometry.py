@@ -89,7 +89,7 @@ class Geometry(Record):
         if item.kind == TRIANGLE:
             t, u, v = intersect_triangle(sheared, item.a, item.b, item.c)
             candidate = Hit(t, u, v, item.index, instance)
-            hit.update_if_closer(candidate, self._wins_tie(candidate, hit), ray, hit_filter)
+            hit.update_if_closer(candidate, self.wins_tie(candidate, hit), ray, hit_filter)
         else:
             self.sphere(item.index).intersect(ray, item.index, hit_filter, hit)
 
@@ -102,7 +102,7 @@ class Geometry(Record):
             shapes.intersect(shapes.item(primitive), BAKED, ray, sheared, hit_filter, hit)
 
     @func
-    def _wins_tie(self, triangle: Hit, hit: Hit) -> bool:
+    def wins_tie(self, triangle: Hit, hit: Hit) -> bool:
         """Whether a triangle beats a hit at the same t: the lower index wins, as if all were baked."""
         wins = triangle.primitive < hit.primitive
         if static(self.instanced):  # noqa: SIM102

@@ -64,7 +64,7 @@ def intersect_triangle(ray: ShearedRay, a: vec3, b: vec3, c: vec3) -> tuple[floa
         # The error of t grows with the farthest vertex. For a close hit, the plane gives a better t.
         t_error = T_ERROR * maximum(abs(p.z), abs(q.z), abs(r.z)) * abs(ray.shear.z)
         if t_error > RELATIVE_ERROR * abs(t):
-            t = clamp(_distance_to_plane(ray, a, b, c), t - t_error, t + t_error)
+            t = clamp(distance_to_plane(ray, a, b, c), t - t_error, t + t_error)
     return t, u, v
 
 
@@ -75,7 +75,7 @@ def relative_error(distance: float, diameter: float) -> float:
 
 
 @func
-def _distance_to_plane(ray: ShearedRay, a: vec3, b: vec3, c: vec3) -> float:
+def distance_to_plane(ray: ShearedRay, a: vec3, b: vec3, c: vec3) -> float:
     """Give t for the triangle's plane. It is exact for a level floor, however wide that is.
 
     Its error comes only from the triangle's extent along the axes that the normal has a part in.

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 FOLDER = Path(__file__).with_name("llvm")
+OPTIX_BITCODE = FOLDER.with_name("optix") / "intrinsics.bc"
 
 _X86 = "p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
 # LLVM prints a warning for each kernel unless the bitcode has the data layout of Taichi's own.
@@ -25,14 +26,21 @@ def bitcode_path(arch: str) -> Path:
 
 
 def assemble(target: str) -> bytes:
-    """Assemble the bitcode for a key of `DATA_LAYOUTS`. Taichi reads LLVM 15 or older: llvmlite 0.43."""
+    """Assemble the bitcode for a key of `DATA_LAYOUTS`."""
+    arch = target.partition("-")[0]
+    return _assemble([FOLDER / f"{name}.ll" for name in ("common", arch)], DATA_LAYOUTS[target])
+
+
+def assemble_optix() -> bytes:
+    return _assemble([OPTIX_BITCODE.with_suffix(".ll")], DATA_LAYOUTS["cuda"])
+
+
+def _assemble(sources: list[Path], data_layout: str) -> bytes:
+    """Taichi reads LLVM 15 or older: llvmlite 0.43."""
     from llvmlite import binding
 
-    arch = target.partition("-")[0]
-    text = "".join((FOLDER / f"{name}.ll").read_text("utf-8") for name in ("common", arch))
-    module = binding.parse_assembly(
-        f'target datalayout = "{DATA_LAYOUTS[target]}"\n{text}', binding.create_context()
-    )
+    text = "".join(source.read_text("utf-8") for source in sources)
+    module = binding.parse_assembly(f'target datalayout = "{data_layout}"\n{text}', binding.create_context())
     module.verify()
     return bytes(module.as_bitcode())
 
@@ -40,3 +48,4 @@ def assemble(target: str) -> bytes:
 if __name__ == "__main__":
     for name in DATA_LAYOUTS:
         (FOLDER / f"{name}.bc").write_bytes(assemble(name))
+    OPTIX_BITCODE.write_bytes(assemble_optix())

@@ -86,19 +86,17 @@ class Kernel(Generic[P]):
         if launch := self._compiled.get(variant):
             launch(packed)
             return
-        global _compile_seconds
-        start = time.perf_counter()
         compile_for = self._for_cuda if backend.driver().arch == "cuda" else self._for_cpu
-        self._compiled[variant] = compile_for(given, variant, len(packed))
-        self._compiled[variant](packed)
-        _compile_seconds += time.perf_counter() - start
+        with timed_as_compiling():
+            self._compiled[variant] = compile_for(given, variant, len(packed))
+            self._compiled[variant](packed)
 
     def _for_cpu(self, given: tuple[Any, ...], _: tuple[Any, ...], size: int) -> Launch:
         def body(arguments: list[Any]) -> None:
             words = (word for argument in arguments for word in layout.to_words(u64, argument))
             self._source.trace_as_kernel(words, given, lambda loop: loop)
 
-        with _compiling():
+        with compiling():
             return TaichiKernel(self._source.func.__name__, size // 8, body)
 
     def _for_cuda(self, given: tuple[Any, ...], variant: tuple[Any, ...], size: int) -> Launch:
@@ -106,7 +104,7 @@ class Kernel(Generic[P]):
 
         def compiled() -> dict[str, Any]:
             registers = self._registers(*given) if callable(self._registers) else self._registers
-            with _compiling():
+            with compiling():
                 return asdict(compile_ptx(self._source, given, size, registers))
 
         function = self._source.func
@@ -123,7 +121,17 @@ def spelled(variant: tuple[Any, ...]) -> str:
 
 
 @contextmanager
-def _compiling() -> Iterator[None]:
+def timed_as_compiling() -> Iterator[None]:
+    """The block's time counts towards `compile_seconds`."""
+    global _compile_seconds
+    start = time.perf_counter()
+    yield
+    _compile_seconds += time.perf_counter() - start
+
+
+@contextmanager
+def compiling() -> Iterator[None]:
+    """Taichi may compile in this block."""
     for announce in before_compiling:
         announce()
     backend.start_compiler()

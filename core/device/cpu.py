@@ -37,11 +37,17 @@ class CpuDriver:
     def trim(self) -> None:
         pass
 
+    def free_stacks(self) -> None:
+        pass
+
     def fill(self, address: int, size: int, byte: int) -> None:
         ctypes.memset(address, byte, size)
 
     def upload(self, address: int, source: NDArray[Any]) -> None:
         ctypes.memmove(address, source.ctypes.data, source.nbytes)
+
+    def enqueue_upload(self, address: int, source: NDArray[Any]) -> None:
+        self.upload(address, source)
 
     def download(self, address: int, target: NDArray[Any]) -> None:
         ctypes.memmove(target.ctypes.data, address, target.nbytes)

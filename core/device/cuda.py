@@ -34,8 +34,7 @@ class CudaDriver:
         self.name: str = checked(cu.cuDeviceGetName(256, device)).partition(b"\0")[0].decode()
         _require_capability(device, self.name)
         checked(cu.cuCtxSetCurrent(checked(cu.cuDevicePrimaryCtxRetain(device))))
-        # The card keeps a stack for every thread that it could run, and enlarges them as kernels need.
-        checked(cu.cuCtxSetLimit(cu.CUlimit.CU_LIMIT_STACK_SIZE, 0))
+        self.free_stacks()
         self._pool = _memory_pool(device)
         self._side_stream = checked(cu.cuStreamCreate(cu.CUstream_flags.CU_STREAM_NON_BLOCKING.value))
         self._event = checked(cu.cuEventCreate(cu.CUevent_flags.CU_EVENT_DISABLE_TIMING.value))
@@ -71,11 +70,18 @@ class CudaDriver:
         if status == cu.CUresult.CUDA_SUCCESS and _unused_bytes(self._pool):
             checked(cu.cuMemPoolTrimTo(self._pool, 0))
 
+    def free_stacks(self) -> None:
+        """The card keeps a stack for every thread that it could run, and enlarges them as kernels need."""
+        checked(cu.cuCtxSetLimit(cu.CUlimit.CU_LIMIT_STACK_SIZE, 0))
+
     def fill(self, address: int, size: int, byte: int) -> None:
         checked(cu.cuMemsetD8Async(address, byte, size, DEFAULT_STREAM))
 
     def upload(self, address: int, source: NDArray[Any]) -> None:
         checked(cu.cuMemcpyHtoD(address, source.ctypes.data, source.nbytes))
+
+    def enqueue_upload(self, address: int, source: NDArray[Any]) -> None:
+        checked(cu.cuMemcpyHtoDAsync(address, source.ctypes.data, source.nbytes, self.stream))
 
     def download(self, address: int, target: NDArray[Any]) -> None:
         checked(cu.cuMemcpyDtoH(target.ctypes.data, address, target.nbytes))

@@ -21,15 +21,23 @@ def library() -> ctypes.CDLL:
         loaded = ctypes.CDLL(LIBRARY)
     except OSError as error:
         raise DeviceError("no NVIDIA driver was found") from error
-    version = ctypes.c_int()
-    loaded.cuDriverGetVersion(ctypes.byref(version))
-    major, minor = divmod(version.value // 10, 100)
+    major, minor = _version_of(loaded)
     if (major, minor) < OLDEST_CUDA:
         raise DeviceError(
             f"the NVIDIA driver is for CUDA {major}.{minor}, and Wavelight needs "
             f"{OLDEST_CUDA[0]}.{OLDEST_CUDA[1]}: install driver {OLDEST_DRIVER} or later"
         )
     return loaded
+
+
+def cuda_version() -> tuple[int, int]:
+    return _version_of(library())
+
+
+def _version_of(loaded: ctypes.CDLL) -> tuple[int, int]:
+    version = ctypes.c_int()
+    loaded.cuDriverGetVersion(ctypes.byref(version))
+    return divmod(version.value // 10, 100)
 
 
 def show_to_taichi() -> None:

@@ -25,9 +25,15 @@ class Driver(Protocol):
     def trim(self) -> None:
         """Give other programs the memory that was freed. Until then it is kept for quick reuse."""
 
+    def free_stacks(self) -> None:
+        """Give back the threads' stacks, which are as large as any launch so far has needed."""
+
     def fill(self, address: int, size: int, byte: int) -> None: ...
 
     def upload(self, address: int, source: NDArray[Any]) -> None: ...
+
+    def enqueue_upload(self, address: int, source: NDArray[Any]) -> None:
+        """Upload a small array in `stream`, without waiting for what was launched before."""
 
     def download(self, address: int, target: NDArray[Any]) -> None: ...
 

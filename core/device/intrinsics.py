@@ -5,6 +5,7 @@ zeroes local arrays, and reorders floating-point arithmetic at will. These funct
 """
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from taichi import cast, u32, u64
@@ -185,13 +186,19 @@ def _real(name: str, *inputs: tuple[Any, Any]) -> float:
 
 
 def _call(name: str, inputs: Sequence[tuple[Any, Any]], outputs: Sequence[Any] = ()) -> list[Any]:
+    return call_bitcode(bitcode_path(backend.driver().arch), name, inputs, outputs)
+
+
+def call_bitcode(
+    file: Path, name: str, inputs: Sequence[tuple[Any, Any]], outputs: Sequence[Any]
+) -> list[Any]:
     """Call a function of the bitcode, which takes a pointer to a variable for each input and output."""
     arguments = [variable(kind, value) for kind, value in inputs]
     results = [variable(kind, 0) for kind in outputs]
     impl.get_runtime().compiling_callable.ast_builder().insert_external_func_call(
         0,
         "",
-        narrow(bitcode_path(backend.driver().arch)),
+        narrow(file),
         f"wavelight_{name}",
         make_expr_group(arguments + results),
         make_expr_group([]),

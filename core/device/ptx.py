@@ -9,7 +9,7 @@ import ast
 import os
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -22,6 +22,7 @@ from core.errors import DeviceError
 
 BLOCK = 128  # Threads, as in cuda.ll.
 HEADER = 8  # The bytes before a kernel's own arguments, with the loop's number.
+ARGUMENT = r"mov.b32 (%r\d+), 0; // argument (\d+)"  # The marker that cuda.ll leaves for each word.
 
 # A launch runs one of a kernel's loops, which the first word of its arguments names.
 _ONE_THREAD = """
@@ -68,13 +69,12 @@ def compile_ptx(source: Source, given: Sequence[Any], size: int, registers: int)
     """Compile for arguments like `given`, which take `size` bytes after the loop's number."""
     loops = _Loops()
 
-    def body(_: list[Any]) -> None:
-        intrinsics.argument(next(_serial_numbers))  # Taichi would not print a kernel that it has seen before.
+    def body() -> None:
         words = map(intrinsics.argument, count(HEADER // WORD))
         source.trace_as_kernel(words, given, _for_one_thread, _loops=loops)
 
     name = source.func.__name__
-    text = _printed(TaichiKernel(name, 0, body))
+    text = printed(name, body)
     entry, text = patch(name, text, size, registers)
     return Ptx(text, entry, loops.turns)
 
@@ -96,8 +96,7 @@ def patch(name: str, text: str, size: int, registers: int) -> tuple[str, str]:
 
     # Load each argument where cuda.ll has left its marker. A kernel whose loops are all switched off has no
     # marker, but then it writes nothing either.
-    marker = r"mov.b32 (%r\d+), 0; // argument (\d+)"
-    text, found = re.subn(marker, r"ld.param.b32 \1, [arguments + 4 * \2];", text)
+    text, found = re.subn(ARGUMENT, r"ld.param.b32 \1, [arguments + 4 * \2];", text)
     require("// argument" not in text, "an argument's marker has an unknown form")
     require(found > 0 or not re.search(r"\b(st|atom|red)\.", text), "it writes memory, but reads no argument")
 
@@ -117,11 +116,17 @@ def _for_one_thread(loop: ast.For) -> ast.stmt:
     return statement
 
 
-def _printed(kernel: TaichiKernel) -> str:
+def printed(name: str, body: Callable[[], None]) -> str:
     """Taichi prints PTX at a first launch, into the current folder. All arguments are 0, so no loop runs.
 
     Meanwhile, no other thread may open a relative path: see `before_compiling`.
     """
+
+    def unique_body(_: list[Any]) -> None:
+        intrinsics.argument(next(_serial_numbers))  # Taichi would not print a kernel that it has seen before.
+        body()
+
+    kernel = TaichiKernel(name, 0, unique_body)
     here = Path.cwd()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

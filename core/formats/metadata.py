@@ -67,9 +67,9 @@ def describe_render(
         made["version"] = 1 if provenance.is_as_release_1_0 else FORMAT_VERSION
         made |= {"estimator": provenance.estimator, "idle_settings": sorted(provenance.idle_settings)}
         made |= {"ranges": entries, "hashes": provenance.hashes, "checksum": checksum}
-    return json.dumps(
-        made | {"settings": asdict(provenance.settings), "camera": provenance.camera}, default=float
-    )
+    settings = asdict(provenance.settings)
+    del settings["tracer"]  # The machine that reads this may lack it.
+    return json.dumps(made | {"settings": settings, "camera": provenance.camera}, default=float)
 
 
 def read_progress(description: bytes) -> tuple[int, bool]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.budget.plan import MemoryPlan
 from core.integrator.tracing.tracer import Tracer
-from core.integrator.tracing.tracers import tracer_class
+from core.render.tracers.choice import TracerChoice
 from core.scene import Scene
 from core.scene.change import Change
 from core.settings import RenderSettings
@@ -22,6 +22,7 @@ class DeviceScene:
         plan: MemoryPlan,
         change: Change | None = None,
         previous: "DeviceScene | None" = None,
+        tracers: TracerChoice | None = None,
     ) -> None:
         # The plan has settled the textures' sizes, and where each primitive is stored.
         fitted = replace(scene, objects=plan.contents.objects)
@@ -35,7 +36,7 @@ class DeviceScene:
         # Build the acceleration structure over that geometry.
         try:
             old_tracer = previous.tracer if previous else None
-            self.tracer: Tracer = tracer_class(settings).build(self.uploaded, settings, old_tracer)
+            self.tracer: Tracer = (tracers or TracerChoice()).build(self.uploaded, settings, plan, old_tracer)
         except BaseException as error:
             traceback.clear_frames(error.__traceback__)  # They hold what was allocated so far.
             if old_upload:

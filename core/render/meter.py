@@ -79,6 +79,8 @@ class Meter:
         is_film = isinstance(target, Film)
         profiler = self._profiler if is_film or self._profiler.watched else Profiler(False)
         stats = TraversalStats() if self._profiler.wants_traversal_stats else None
+        if stats:
+            shot = resources.counting_tests(shot)
         start = time.perf_counter() - compile_seconds()
         live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, profiler, stats, meanwhile)
         if then:

@@ -40,6 +40,7 @@ from core.render.preview import Preview, Quality
 from core.render.resources import RenderResources
 from core.render.sample_schedulers.adaptive import AdaptiveSampleScheduler
 from core.render.sample_schedulers.uniform import UniformSampleScheduler
+from core.render.tracers.trial import TracerTrial
 from core.scene import Camera, Scene
 from core.scene.change import Change
 from core.scene.checks import check_type
@@ -81,6 +82,7 @@ class Renderer:
         self._meter = Meter(self._resources, self.profiler)
         self.caustics = PhotonMapper(self._resources, self.profiler)
         self.realtime = Preview(self._resources, self._meter, self.caustics)
+        self.trial = TracerTrial(self._resources)
         self._known_provenance: Provenance | None = None
         self._sealed: Checkpoint | None = None  # The film's samples, if they are of another estimator.
         self.restart()
@@ -165,7 +167,7 @@ class Renderer:
             raise
 
         kernels = self.features, self.culls, self.caustics.may_be_on
-        if "scheduler" in change.settings or kernels != old_kernels:
+        if not change.settings.isdisjoint({"scheduler", "tracer"}) or kernels != old_kernels:
             self._compile()
         self._explain_darkness(was_dark and not change.is_structural)
         self._explain_small_waves(were_small)
@@ -223,6 +225,8 @@ class Renderer:
         if not self.done:
             if self._sealed:
                 self._sealed.require_resumable(self._provenance())
+            if self.trial.advance():
+                self._meter.forget_speed()
             wave, gathering = self._next_wave(math.inf if samples is None else samples)
             advance = self.sample_scheduler.advance
             shot = replace(self._resources.shot(self._resources.camera, self.settings), gathering=gathering)
@@ -341,6 +345,9 @@ class Renderer:
             rays=self._meter.total.rays,
             rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
             photons_per_sample=self.caustics.photons_per_sample,
+            tracer=device_scene.tracer.name,
+            trial_software_ms=self.trial.verdict.software_ms,
+            trial_optix_ms=self.trial.verdict.optix_ms,
             bvh_build_ms=device_scene.tracer.build_ms,
             sah_cost=device_scene.tracer.sah_cost,
             load_s=device_scene.uploaded.load_seconds,

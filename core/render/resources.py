@@ -15,6 +15,7 @@ from core.integrator.integrator import Integrator, Shot
 from core.integrator.state.buffers import needs_of
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.render.device_scene import DeviceScene
+from core.render.tracers.choice import TracerChoice, optix_bytes
 from core.render.wave_sizing import FIRST_WAVE, WaveSizer, next_wave, wave_limit
 from core.scene import Scene
 from core.scene.change import Change
@@ -33,12 +34,13 @@ class RenderResources:
         self.scene = scene
         self.settings = settings
         self.plan = MemoryPlan(scene, settings)
-        self._device_scene: DeviceScene | None = DeviceScene(scene, settings, self.plan)
+        self.tracers = TracerChoice()
+        self._device_scene: DeviceScene | None = DeviceScene(scene, settings, self.plan, tracers=self.tracers)
         self.film = Film(*film_format(settings))
         self.integrator = Integrator(1)
         self.wave_sizer = self._new_wave_sizer()
         self._paths_that_fit = self.plan.paths
-        self._reserved: dict[str, int] = {}
+        self._reserved = {"optix": optix_bytes(self.device_scene.tracer, settings, self.plan)}
         driver().trim()
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
@@ -50,7 +52,7 @@ class RenderResources:
     def device_scene(self) -> DeviceScene:
         """If the device has failed with a new scene and then with the old, this tries the old again."""
         if self._device_scene is None:
-            self._device_scene = DeviceScene(self.scene, self.settings, self.plan)
+            self._device_scene = DeviceScene(self.scene, self.settings, self.plan, tracers=self.tracers)
         return self._device_scene
 
     @property
@@ -61,6 +63,22 @@ class RenderResources:
 
     def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
         return Shot(self.device_scene.world, self.device_scene.tracer, camera, settings)
+
+    def counting_tests(self, shot: Shot) -> Shot:
+        """Give the same shot with a software tree, which OptiX may not have needed so far."""
+        if shot.tracer.name != "optix" or self.tracers.counts_tests:
+            return shot
+        self.tracers.counts_tests = True
+        self._reload()
+        return replace(shot, world=self.device_scene.world, tracer=self.device_scene.tracer)
+
+    def rebuild_tracer(self) -> None:
+        """Follow a new verdict of `tracers`. A build may need the queues' room."""
+        if self.device_scene.tracer.name != "optix":
+            self.free_queues()
+        self._reload()
+        driver().trim()
+        driver().free_stacks()
 
     def apply(self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]) -> Change:
         """Upload what differs, and return the change with what the budget has added to it.
@@ -77,6 +95,8 @@ class RenderResources:
 
         if not change.settings.isdisjoint({*DEPTHS, "scheduler"}):
             self.wave_sizer = self._new_wave_sizer()
+        if "tracer" in change.settings:
+            self.free_queues()
         if self.plan.holds_after(change):
             self._load(change, self.plan)
             return change
@@ -170,11 +190,15 @@ class RenderResources:
         """Allocate what is new, and only then let go of the old."""
         scene, settings = change.after, change.settings_after
         film = self.film if self.film.format == film_format(settings) else Film(*film_format(settings))
-        self._device_scene = DeviceScene(scene, settings, plan, change, self._device_scene)
+        self._device_scene = DeviceScene(scene, settings, plan, change, self._device_scene, self.tracers)
+        self._reserved["optix"] = optix_bytes(self._device_scene.tracer, settings, plan)
         self.scene = scene
         self.settings = settings
         self.plan = plan
         self.film = film
+
+    def _reload(self) -> None:
+        self._load(Change(self.scene, self.scene, self.settings, self.settings), self.plan)
 
     def _free_and_load(self, change: Change, plan: MemoryPlan) -> None:
         """For a budget with no room for the old and the new together. After a failure the old comes back."""
@@ -186,5 +210,5 @@ class RenderResources:
             self._load(change, plan)
         except BaseException as error:
             traceback.clear_frames(error.__traceback__)  # They hold what was uploaded so far.
-            self._load(Change(self.scene, self.scene, self.settings, self.settings), self.plan)
+            self._reload()
             raise

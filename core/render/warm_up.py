@@ -48,7 +48,7 @@ def example(features: SceneFeatures) -> Scene:
         objects=tuple(objects),
         medium=Medium() if features.media else None,
         camera=Camera(eye=(0, 0, 1), look_at=(0, 0, 0)),
-        settings=RenderSettings(resolution=(16, 16), spp=1, instancing="always"),
+        settings=RenderSettings(resolution=(16, 16), spp=1, instancing="always", tracer="software"),
     )
 
 
@@ -97,6 +97,16 @@ def _profile(renderer: Renderer) -> None:
     _show(renderer, "traversal cost")
 
 
+def _trace_with_optix(renderer: Renderer) -> None:
+    """Spheres have a kernel of their own, and camera rays that pass back faces have programs."""
+    scene = renderer.scene
+    renderer.update(scene=replace(scene, objects=(*scene.objects, SceneObject(SPHERE, Material()))))
+    for culls in (False, True):
+        renderer.update(settings=replace(renderer.settings, tracer="optix", cull_back_faces=culls))
+        renderer.restart()
+        renderer.render()
+
+
 def _show(renderer: Renderer, view: str, outlined: frozenset[int] = frozenset()) -> None:
     passes = renderer.passes
     passes.show(view, passes.legend, outlined)
@@ -111,6 +121,7 @@ REHEARSALS: dict[str, Callable[[Renderer], None]] = {
     "denoising": _denoise,
     "views": _show_views,
     "profiler": _profile,
+    "optix": _trace_with_optix,
     **{scheduler: partial(_schedule, scheduler) for scheduler in SETTINGS["scheduler"].choices},
 }
 

@@ -18,7 +18,7 @@ from core.settings import SETTINGS, RenderSettings
 
 # The settings that change how long a sample takes, and not the sample.
 SPEED_SETTINGS = frozenset(
-    {"sort", "sort_key", "scheduler", "compact", "bvh", "instancing", "wave_size", "memory"}
+    {"sort", "sort_key", "scheduler", "compact", "tracer", "bvh", "instancing", "wave_size", "memory"}
 )
 
 

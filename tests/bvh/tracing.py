@@ -3,11 +3,18 @@
 import numpy as np
 
 from core.bvh.geometry import Geometry
-from core.bvh.ray import MISS, AllSurfaces, Hit, Ray
+from core.bvh.ray import BAKED, MISS, AllSurfaces, Hit, Ray
 from core.bvh.traversal import closest_hit, is_occluded
 from core.bvh.wide_tree import WideTree
 from core.device import Array, Record, kernel
+from core.device.language import vec3
 from core.device.math import HUGE
+from core.integrator.state.buffers import ALL_NEEDS, Buffers
+from core.integrator.state.path import Path, ShadowRay
+from core.integrator.state.path_state import PathContribution, PathState
+from core.integrator.state.queues import PathQueue, ShadowQueue
+from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.integrator.tracing.ray_query import RayQuery
 
 
 class Answers(Record):
@@ -38,6 +45,8 @@ def trace(world, origins, directions, t_max=HUGE, tree=None):
     """
     rays = Ray.table(len(directions))
     rays["origin"], rays["direction"], rays["t_max"] = origins, directions, t_max
+    if world.for_optix and tree is None:
+        return trace_as_queues(world.for_optix, rays)
     answers, geometry = Array[Answers].empty(len(rays)), world.shapes.geometry
     _trace(Array[Ray].of(rays), answers, len(rays), tree or world.tree, geometry, len(geometry.primitives))
     result = answers.to_numpy()
@@ -46,6 +55,38 @@ def trace(world, origins, directions, t_max=HUGE, tree=None):
         np.testing.assert_array_equal(hits["primitive"], result["by_brute_force"]["primitive"])
         np.testing.assert_allclose(hits["t"], result["by_brute_force"]["t"], rtol=1e-5, atol=1e-6)
     np.testing.assert_array_equal(result["blocked"], hits["primitive"] != MISS)
+    return hits
+
+
+@kernel
+def _enqueue(rays: Array[Ray], n: int, paths: PathQueue, shadow_rays: ShadowQueue, state: PathState) -> None:
+    for i in range(n):
+        ray = rays[i]
+        paths.store(i, Path(ray.origin, i, ray.direction, 1.0, vec3(1.0), 1.0))
+        shadow_rays.store(i, ShadowRay(ray.origin, ray.t_max, ray.direction, i, vec3(1.0), 0))
+        state.contributions[i] = PathContribution.zero()
+    paths.length[0] = n
+    shadow_rays.length[0] = n
+
+
+def trace_as_queues(scene, rays):
+    """The closest hits of the scene's own tracer, after checking that its shadow rays agree with them."""
+    count, instanced = len(rays), scene.world.features.instanced
+    buffers = Buffers(count, ALL_NEEDS)
+    queues, state = buffers.queues(0, True, instanced), buffers.state(False)
+    wave = Wave(0, 1, 0, count, count, 1, 0, False, ALL_PIXELS)
+    query = RayQuery.of(scene.tracer.accelerator, scene.world, wave, 0, culls=False, culls_all=False)
+    _enqueue(Array[Ray].of(rays), count, queues.paths, queues.shadow_rays, state)
+    scene.tracer.closest(queues.paths, queues.hits, query)
+    scene.tracer.occlusion(queues.shadow_rays, state, query.for_shadow_rays())
+
+    hits, stored = Hit.table(count), queues.hits.hits.to_numpy()
+    for name in stored.dtype.names:
+        hits[name] = stored[name]
+    hits["instance"] = queues.hits.instances.to_numpy() if instanced else BAKED
+    hits["primitive"][hits["t"] >= rays["t_max"]] = MISS  # A path's ray has no end.
+    is_lit = state.contributions.to_numpy()["radiance"][:, 0] == 1
+    np.testing.assert_array_equal(is_lit, hits["primitive"] == MISS)
     return hits
 
 

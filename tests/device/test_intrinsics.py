@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.device import Array, WarpArray, kernel
-from core.device.bitcode import DATA_LAYOUTS, FOLDER, assemble
+from core.device.bitcode import DATA_LAYOUTS, FOLDER, OPTIX_BITCODE, assemble, assemble_optix
 from core.device.intrinsics import ABSENT, STACK_CAPACITY, lane, sync_warp
 from core.device.language import ivec4, static, vec4
 from core.device.math import difference_of_products
@@ -19,6 +19,7 @@ def test_the_shipped_bitcode_is_that_of_its_source(target):
     if pytest.importorskip("llvmlite").__version__ != "0.43.0":
         pytest.skip("the bitcode is assembled by llvmlite 0.43.0")
     assert (FOLDER / f"{target}.bc").read_bytes() == assemble(target)
+    assert OPTIX_BITCODE.read_bytes() == assemble_optix()
 
 
 @kernel

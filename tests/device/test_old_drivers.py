@@ -53,6 +53,25 @@ backend.start("cuda")
 for is_on in (True, False):
     clear(Numbers(Array[int].empty(4), is_on))
 """
+START_OPTIX = """
+from core.device import backend
+from core.device.optix import abi
+backend.start("cuda")
+abi.context()
+"""
+TRACE_WITH_OPTIX = """
+from core import RenderSettings
+from core.budget.plan import MemoryPlan
+from core.device import backend
+from core.render.device_scene import DeviceScene
+from core.scene import SPHERE, SceneObject
+from tests.bvh.tracing import Ray, trace_as_queues
+from tests.stage import GREY, scene_of
+
+backend.start("cuda")
+scene = scene_of(SceneObject(SPHERE, GREY), settings=RenderSettings(tracer="optix"))
+trace_as_queues(DeviceScene(scene, scene.settings, MemoryPlan(scene, scene.settings)), Ray.table(1))
+"""
 
 
 @pytest.fixture
@@ -105,3 +124,25 @@ def test_an_older_one_is_named_at_the_start_and_the_cpu_takes_over(run, age, cau
     assert cause in automatic.stderr
     assert "DeviceError: cannot render on CUDA" in insisting.stderr
     assert cause in insisting.stderr
+
+
+@pytest.fixture
+def optix(tmp_path):
+    source = Path(__file__).with_name("optix_library.c")
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "libnvoptix.so.1"], check=True)
+
+
+def test_a_missing_optix_is_named(run):
+    result = run(START_OPTIX.replace("abi.context()", "abi.LIBRARY = 'libnone.so'; abi.context()"))
+    assert "DeviceError: the NVIDIA driver's libnone.so was not found" in result.stderr
+
+
+def test_an_old_optix_is_named(run, optix):
+    assert "lacks OptiX 8.0: install driver 535 or later" in run(START_OPTIX, OPTIX_ABI="68").stderr
+
+
+def test_the_programs_compile_for_optix_and_its_errors_come_with_their_cause(run, optix):
+    result = run(TRACE_WITH_OPTIX, OPTIX_ABI="105", OPTIX_FAILS="1")
+    kinds = ("raygen", "anyhit", "closesthit", "intersection")
+    assert result.stdout.splitlines() == [f".entry __{kind}__main" for kind in kinds], result.stderr
+    assert "DeviceError: launch failed: OPTIX_ERROR_LAUNCH_FAILURE: the card is gone" in result.stderr

@@ -45,8 +45,8 @@ def edit_tracing(settings: RenderSettings) -> dict[str, Any]:
 
 
 def edit_trees(settings: RenderSettings) -> dict[str, Any]:
-    """Draw the choices that shape the BVH, and return their values by name."""
-    return _edit(settings, "bvh", "instancing")
+    """Draw the choices of the tracer and its BVH, and return their values by name."""
+    return _edit(settings, "tracer", "bvh", "instancing")
 
 
 def edit_sampling(settings: RenderSettings) -> dict[str, Any]:
@@ -61,7 +61,9 @@ def edit_techniques(settings: RenderSettings) -> dict[str, Any]:
     for name in switches:
         _, values[name] = imgui.checkbox(SETTINGS[name].label, getattr(settings, name))
         widgets.tooltip(SETTINGS[name].help)
-    return values | _edit(settings, *SCHEDULING, "bvh", "light_picking", "sampler", *DEPTHS, "clamp")
+    return values | _edit(
+        settings, *SCHEDULING, "tracer", "bvh", "light_picking", "sampler", *DEPTHS, "clamp"
+    )
 
 
 def edit_lens_sampling(settings: RenderSettings) -> dict[str, Any]:

@@ -55,7 +55,11 @@ def draw_statistics(stats: Stats, resolution: tuple[int, int]) -> None:
 
 
 def draw_tree_statistics(stats: Stats) -> None:
+    readout("In use", stats.tracer, "With auto, that is the software tree until a trial has timed both.")
+    if stats.trial_optix_ms:
+        readout("Software", f"{stats.trial_software_ms:,.2f} ms", "A sample's time in that trial.")
+        readout("OptiX", f"{stats.trial_optix_ms:,.2f} ms", "A sample's time in that trial.")
     readout("Build time", f"{stats.bvh_build_ms:,.2f} ms", f"For {stats.triangles:,} triangles, as drawn.")
-    readout(
-        "SAH cost", f"{stats.sah_cost:,.1f}", "How many boxes a ray through the scene meets. Less is better."
-    )
+    if stats.tracer != "optix":
+        meaning = "How many boxes a ray through the scene meets. Less is better."
+        readout("SAH cost", f"{stats.sah_cost:,.1f}", meaning)

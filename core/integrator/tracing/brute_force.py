@@ -5,6 +5,7 @@ Each launch takes a limited span of primitives, since an operating system resets
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 from core.bvh.ray import MISS, Hit
 from core.bvh.wide_tree import WideTree
@@ -31,6 +32,7 @@ MAX_PRIMITIVES_WITH_SUBSURFACE = 2**13  # Each step of a random walk tests them 
 
 @dataclass
 class BruteForceTracer:
+    name: ClassVar[str] = "brute force"
     shapes: Shapes
     accelerator: Accelerator
     can_inline: bool = False  # A megakernel could not split its primitives into spans.

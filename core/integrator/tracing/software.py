@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -40,6 +41,7 @@ MeshTrees = dict[tuple[Mesh, int], Bvh]  # By a shared mesh and its first primit
 
 @dataclass
 class SoftwareTracer:
+    name: ClassVar[str] = "software"
     shapes: Shapes
     accelerator: Accelerator
     build_ms: float

@@ -1,7 +1,7 @@
 """What the integrator, the memory budget and the renderer need of whatever finds hits."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from core.integrator.state.path_state import PathState
 from core.integrator.state.queues import Hits, PathQueue, ShadowQueue
@@ -30,8 +30,9 @@ class QueueTracer(Protocol):
 
 
 class Tracer(QueueTracer, Protocol):
-    """A tracer that is built for one state of a scene's geometry. `tracers.py` chooses its class."""
+    """A tracer that is built for one state of a scene's geometry. `core/render/tracers` chooses it."""
 
+    name: ClassVar[str]  # In the statistics.
     shapes: Shapes  # As every stage must see them, since an instance points to its mesh's structure.
     accelerator: Accelerator  # For stages that trace from within their own kernels.
     can_inline: bool  # Whether a megakernel may trace all its rays through `accelerator`.

@@ -1,4 +1,4 @@
-"""Choosing a `Tracer`."""
+"""Choosing between the two tracers that are kernels of our own."""
 
 from core.integrator.tracing.brute_force import BruteForceTracer
 from core.integrator.tracing.software import SoftwareTracer

@@ -64,6 +64,7 @@ COSTS = PassKind(
     trace=_trace_costs,
     max_samples=64,
     is_outdated_by=lambda change: change.restarts_image or change.alters_speed,
+    counts_tests=True,
 )
 
 # The AOVs show the first real surface, whatever media lie before it. They always take the same samples, so

@@ -27,6 +27,7 @@ class PassKind(Generic[T]):
     is_outdated_by: Callable[[Change], bool]
     lens: Purpose = "image"
     at_pixel_centers: bool = False
+    counts_tests: bool = False  # Whether it measures the software tree, whichever tracer is in use.
     keeps_history: bool = False  # Whether an outdated image becomes its `history`, and is not dropped.
 
     def bytes_at(self, resolution: tuple[int, int]) -> int:
@@ -96,7 +97,10 @@ class RenderPass(Generic[T]):
         pixels = self.pixels
         wave = resources.prepare_wave(self.paths, min(samples, 1))
         camera = upload_camera(resources.scene.camera, settings, self.kind.lens)
-        self.kind.trace(resources.integrator, wave, resources.shot(camera, settings), pixels)
+        shot = resources.shot(camera, settings)
+        if self.kind.counts_tests:
+            shot = resources.counting_tests(shot)
+        self.kind.trace(resources.integrator, wave, shot, pixels)
         self.paths += wave.paths
 
     def fill(self) -> None:

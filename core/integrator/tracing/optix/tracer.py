@@ -1,0 +1,107 @@
+"""The tracer that hands its queues to OptiX."""
+
+import time
+from dataclasses import dataclass
+from typing import ClassVar
+
+from core.bvh.wide_tree import WideTree
+from core.device.backend import driver
+from core.device.compiler import compile_seconds
+from core.device.optix.abi import context
+from core.device.optix.pipeline import Pipeline
+from core.integrator.state.path_state import PathState
+from core.integrator.state.queues import Hits, PathQueue, ShadowQueue
+from core.integrator.tracing.optix.programs import PROGRAMS, PathLaunch, ShadowLaunch
+from core.integrator.tracing.optix.trees import OptixTrees
+from core.integrator.tracing.ray_query import Accelerator, RayQuery
+from core.integrator.tracing.software import PathRays, ShadowRays
+from core.integrator.tracing.tracer import Tracer, TracerBytes
+from core.integrator.tracing.tracers import tracer_class
+from core.scene.features import SceneFeatures
+from core.settings import RenderSettings
+from core.shading.shapes import Shapes
+from core.upload.scene import UploadedScene
+
+# Upper bounds on its memory, from an H200. Most of the first is a stack for each thread of the card.
+RUNTIME_BYTES = 700 * 2**20
+LEAF_BYTES = TracerBytes(resident=160, building=224)
+
+_pipeline = Pipeline(PROGRAMS)
+
+
+@dataclass
+class OptixTracer:
+    name: ClassVar[str] = "optix"
+    shapes: Shapes
+    accelerator: Accelerator
+    build_ms: float
+    sah_cost: float
+    trees: OptixTrees
+    software: Tracer | None  # For the kernels that trace by themselves, if any do.
+    can_inline: bool = False
+
+    @classmethod
+    def build(
+        cls,
+        scene: UploadedScene,
+        settings: RenderSettings,
+        previous: Tracer | None,
+        with_software: bool = False,
+    ) -> Tracer:
+        """An edit keeps the meshes' trees. `with_software` asks for a software tree in any case."""
+        context()
+        earlier = previous if isinstance(previous, OptixTracer) else None
+        keeps_trees = earlier is not None and scene.keeps_placements
+
+        # Build the software tree, if it is needed.
+        software = None
+        accelerator = Accelerator(WideTree.without_items(), unindexed=0)
+        if with_software or _traces_in_kernels(scene.features, settings):
+            software = tracer_class(settings).build(scene, settings, software_of(previous))
+            accelerator = software.accelerator
+            shapes = software.shapes
+        elif earlier and keeps_trees and not (earlier.software or len(scene.rewritten)):
+            shapes = earlier.shapes
+        else:
+            shapes = scene.shapes.with_instances()
+        sah_cost = software.sah_cost if software else 0.0
+        if earlier and keeps_trees:
+            return cls(shapes, accelerator, earlier.build_ms, sah_cost, earlier.trees, software)
+
+        # Build OptiX's.
+        known = earlier.trees.meshes if earlier else {}
+        start = time.perf_counter() - compile_seconds()
+        trees = OptixTrees.build(scene.world(shapes), scene.shapes.storage, known)
+        driver().synchronize()
+        build_ms = 1e3 * (time.perf_counter() - compile_seconds() - start)
+        return cls(shapes, accelerator, build_ms, sah_cost, trees, software)
+
+    @staticmethod
+    def memory(leaves: int, settings: RenderSettings) -> TracerBytes:
+        """That is beside the software tree's."""
+        return TracerBytes(RUNTIME_BYTES + leaves * LEAF_BYTES.resident, leaves * LEAF_BYTES.building)
+
+    @staticmethod
+    def max_wave(primitives: int) -> float:
+        return float("inf")
+
+    # Only the device knows a queue's length, so each launch has a thread for every path of the wave.
+
+    def closest(self, paths: PathQueue, hits: Hits, query: RayQuery) -> None:
+        launch = PathLaunch(self.trees.top.handle, self.trees.twins, PathRays(paths, hits, query))
+        _pipeline.launch(launch, query.wave.paths)
+
+    def occlusion(self, shadow_rays: ShadowQueue, state: PathState, query: RayQuery) -> None:
+        launch = ShadowLaunch(self.trees.top.handle, self.trees.twins, ShadowRays(shadow_rays, state, query))
+        _pipeline.launch(launch, query.wave.paths)
+
+
+def software_of(tracer: Tracer | None) -> Tracer | None:
+    """Give the part of a tracer that the next software tracer can take over."""
+    return tracer.software if isinstance(tracer, OptixTracer) else tracer
+
+
+def _traces_in_kernels(features: SceneFeatures, settings: RenderSettings) -> bool:
+    """Whether a stage calls `RayQuery.closest`, or takes the scene's bounds from the tree."""
+    sorts_rays = settings.sort and settings.sort_key == "ray"
+    return features.tracks_interior or features.attenuates_shadow_rays or sorts_rays

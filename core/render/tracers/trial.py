@@ -1,0 +1,151 @@
+"""The trial of `--tracer auto`: both tracers take the same small wave of the user's scene.
+
+It comes between two waves of a render that has gone on for a while, so it never delays a first image, and a
+short render never pays for it.
+"""
+
+import math
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from core.device.backend import driver
+from core.device.compiler import compile_seconds
+from core.device.optix.abi import function_table
+from core.errors import DeviceError
+from core.integrator.integrator import Shot
+from core.integrator.profiler import Profiler
+from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.integrator.tracing.optix.checking import CheckingTracer
+from core.integrator.tracing.optix.tracer import OptixTracer
+from core.render.resources import RenderResources
+from core.render.tracers.choice import is_automatic
+from core.render.tracers.rehearsal import Rehearsal
+from core.render.tracers.verdict import Case, Verdict, forget, recall, remember
+
+PATIENCE_SECONDS = 3.0
+TIMED_PATHS = 2**21  # Enough to fill a card.
+REPEATS = 3  # The first may load kernels, and the fastest counts.
+ENOUGH_SECONDS = 0.05  # After a second wave that takes this long, there is no third.
+CHECKED_PATHS = 2**14
+MOST_DIFFERING = 0.005  # Of rays. Rounding alone parts some at the edges of small, distant triangles.
+
+CRASHED = Verdict(fault="its trial once ended the process")
+
+
+class TracerTrial:
+    def __init__(self, resources: RenderResources) -> None:
+        self._resources = resources
+        self._first_wave_at: float | None = None
+        self._rehearsal: Rehearsal | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        """That of the present scene, or a blank one."""
+        return self._resources.tracers.verdicts.get(self._case, Verdict())
+
+    def advance(self) -> bool:
+        """Call this before each wave. Returns whether it has changed the tracer."""
+        resources = self._resources
+        now = time.perf_counter() - compile_seconds()
+        if self._first_wave_at is None:
+            self._first_wave_at = now
+            return False
+        case = self._case
+        if not (has_card() and is_automatic(resources.settings)) or case in resources.tracers.verdicts:
+            return False
+
+        if verdict := recall(case):
+            resources.tracers.settle(case, verdict)
+            if verdict.is_for_optix:
+                resources.rebuild_tracer()
+        elif now - self._first_wave_at >= PATIENCE_SECONDS and self._is_rehearsed():
+            self.run()
+        return self.verdict.is_for_optix
+
+    def run(self) -> Verdict:
+        """Measure both tracers now, and follow the verdict."""
+        case = self._case
+        remember(case, CRASHED)  # This stays if the process dies, or if CUDA does not recover.
+        try:
+            verdict = self._judge(case)
+            self._resources.tracers.settle(case, verdict)
+            self._resources.rebuild_tracer()
+        except KeyboardInterrupt:
+            forget(case)
+            raise
+        if verdict.optix_ms:
+            remember(case, verdict)
+        else:  # A lack of memory may pass.
+            forget(case)
+        return verdict
+
+    @property
+    def _case(self) -> Case:
+        return Case.of(self._resources.device_scene.uploaded)
+
+    def _is_rehearsed(self) -> bool:
+        """If that has failed, so has the trial."""
+        case = self._case
+        if not self._rehearsal or self._rehearsal.features != case.features:
+            self._rehearsal = Rehearsal(case.features)
+        try:
+            function_table()
+            return self._rehearsal.has_succeeded()
+        except DeviceError as error:
+            self._resources.tracers.settle(case, Verdict(fault=str(error)))
+            return False
+
+    def _judge(self, case: Case) -> Verdict:
+        resources = self._resources
+        try:
+            with resources.tracers.trying(case):
+                resources.rebuild_tracer()
+            shot = resources.shot(resources.camera, resources.settings)
+            return self._compare(shot) if shot.tracer.name == "optix" else self.verdict
+        except DeviceError as error:
+            return Verdict(fault=str(error))
+
+    def _compare(self, optix: Shot) -> Verdict:
+        """The shot's tracer is OptiX with a software tree."""
+        resources = self._resources
+        assert isinstance(optix.tracer, OptixTracer) and optix.tracer.software
+        software = replace(optix, tracer=optix.tracer.software)
+        paths = min(TIMED_PATHS, resources.wave_sizer.max_paths)
+        paths = min(paths, resources.prepare_queues(paths))
+        software_ms, optix_ms = (self._milliseconds(shot, paths) for shot in (software, optix))
+
+        # Compare closest hits one by one, and shadow rays by the radiance of their paths.
+        checking = CheckingTracer(**vars(optix.tracer))
+        expected, found = (
+            resources.integrator.radiances(self._trace(shot, min(paths, CHECKED_PATHS)))
+            for shot in (software, replace(optix, tracer=checking))
+        )
+        shadows_differ = ~np.isclose(found, expected, rtol=1e-3, atol=0).all(axis=1)
+        differing = (checking.differing + shadows_differ.sum()) / max(checking.rays, 1)
+        fault = f"its hits differ on {differing:.1%} of rays" if differing > MOST_DIFFERING else ""
+        return Verdict(software_ms, optix_ms, fault)
+
+    def _milliseconds(self, shot: Shot, paths: int) -> float:
+        """Give the time of a sample at the render's resolution."""
+        seconds: list[float] = []
+        while len(seconds) < REPEATS and max(seconds[1:], default=0) < ENOUGH_SECONDS:
+            start = time.perf_counter()
+            wave = self._trace(shot, paths)
+            seconds.append(time.perf_counter() - start)
+        return 1e3 * min(seconds) * math.prod(shot.settings.resolution) / wave.paths
+
+    def _trace(self, shot: Shot, paths: int) -> Wave:
+        """Spread about that many paths over the whole view, with fewer pixels or with several samples."""
+        width, height = shot.settings.resolution
+        scale = min(math.sqrt(paths / (width * height)), 1)
+        width = min(max(int(width * scale), 1), paths)
+        height = min(height, paths // width)
+        wave = Wave(0, paths // (width * height), 0, width * height, width, height, 0, True, ALL_PIXELS)
+        self._resources.integrator.trace(wave, shot, None, Profiler(False))
+        return wave
+
+
+def has_card() -> bool:
+    return driver().arch == "cuda"

@@ -1,0 +1,139 @@
+"""OptiX against the software tree, on a card that has it. `pytest --tracer optix` gives it all the rest."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core import DeviceError, Renderer, load_scene
+from core.device.array import allocated_bytes
+from core.device.optix.abi import context
+from core.scene import CUBE, SPHERE, Environment, Material, Medium, PointLight, SceneObject
+from tests.crowd import crowd
+from tests.stage import DATA, GREY, QUAD, placement, relative_difference, render, scene_of
+
+pytestmark = pytest.mark.slow
+
+SMALL = {"resolution": (64, 56), "spp": 8}
+WHITE = (1, 1, 1)
+SKY = Environment(WHITE)
+RED, BLUE = Material(emission=(1, 0, 0)), Material(emission=(0, 0, 1))
+VEIL = replace(GREY, alpha_mode="blend", opacity=0.5)
+
+
+@pytest.fixture(autouse=True)
+def optix(device):
+    try:
+        context()
+    except DeviceError as error:
+        pytest.skip(str(error))
+
+
+def renderer_of(scene, tracer):
+    return Renderer(scene, replace(scene.settings, **SMALL, tracer=tracer))
+
+
+def finished(renderer):
+    renderer.render()
+    return renderer.image()
+
+
+def assert_tracers_agree(scene, **settings):
+    optix, software = (render(scene, **SMALL, **settings, tracer=name) for name in ("optix", "software"))
+    assert relative_difference(optix, software) < 1e-3
+
+
+@pytest.mark.parametrize("instancing", ["always", "never"])
+@pytest.mark.parametrize("culls", [False, True])
+def test_textured_alpha_and_back_faces_on_mirrored_and_sheared_meshes(instancing, culls):
+    assert_tracers_agree(crowd(instancing), cull_back_faces=culls)
+
+
+def test_both_sides_of_a_veiled_sphere():
+    assert_tracers_agree(scene_of(SceneObject(SPHERE, VEIL, placement(scale=1.5)), environment=SKY))
+
+
+def test_light_through_panes_and_from_a_bulb():
+    pane = replace(Material.glass((0.9, 0.5, 0.3)), thin_walled=True)
+    objects = SceneObject(QUAD, GREY), SceneObject(QUAD, pane, placement((0.6, 0, 0.5), 0.7))
+    bulb = PointLight(position=(0.3, 0.3, 1), intensity=(3, 3, 3), radius=0.1)
+    assert_tracers_agree(scene_of(*objects, lights=(bulb,)))
+
+
+def test_no_ray_leaks_through_a_wall_that_a_medium_lies_against():
+    fog = SceneObject(CUBE, Material.volume(Medium(sigma_s=(0.3, 0.3, 0.3))), placement((0, 0, -0.5)))
+    assert_tracers_agree(scene_of(fog, SceneObject(QUAD, GREY, placement(scale=0.4)), environment=SKY))
+
+
+@pytest.mark.parametrize("shape", [QUAD, SPHERE], ids=["mesh", "sphere"])
+@pytest.mark.parametrize("instancing", ["always", "never"])
+def test_of_twins_the_first_is_seen(shape, instancing):
+    scene = scene_of(SceneObject(shape, RED), *[SceneObject(shape, BLUE)] * 9)
+    image = render(scene, **SMALL, depth=1, instancing=instancing, tracer="optix")
+    assert image[28, 32].tolist() == [1, 0, 0]
+    assert not image[..., 2].any()
+
+
+@pytest.mark.parametrize("instancing", ["always", "never"])
+def test_it_follows_moves_materials_and_new_objects(instancing):
+    scene = crowd(instancing)
+    renderer = renderer_of(scene, "optix")
+    objects = list(scene.objects)
+    for index, edit in [
+        (0, {"transform": placement((0, 0, 2))}),
+        (5, {"transform": placement((1, 1, 2))}),
+        (3, {"material": VEIL}),  # Its hints are stale from here on.
+        (5, {"material": VEIL}),
+        (7, {"shape": CUBE}),
+    ]:
+        objects[index] = replace(objects[index], **edit)
+        scene = replace(scene, objects=tuple(objects))
+        renderer.update(scene=scene)
+        assert relative_difference(finished(renderer), render(scene, **SMALL, tracer="software")) < 1e-3
+
+
+def test_an_empty_scene_shows_its_sky():
+    np.testing.assert_allclose(render(scene_of(environment=SKY), **SMALL, tracer="optix"), 1, rtol=1e-5)
+
+
+@pytest.mark.parametrize("tracers", [("optix", "software"), ("software", "optix")], ids=" then ".join)
+def test_a_render_goes_on_with_the_other_tracer(tracers, tmp_path):
+    box = load_scene(DATA / "box.json")
+    begun, resumed = (renderer_of(box, tracer) for tracer in tracers)
+    begun.step(3)
+    begun.save(tmp_path / "begun.exr")
+    resumed.resume(tmp_path / "begun.exr")
+    begun.update(settings=resumed.settings)
+    for renderer in (begun, resumed):
+        assert (renderer.samples, renderer.stats().tracer) == (3, tracers[1])
+        assert relative_difference(finished(renderer), render(box, **SMALL, tracer="software")) < 1e-3
+
+
+def test_a_software_tree_is_built_only_once_its_costs_are_viewed():
+    def costs(renderer):
+        renderer.passes.show("traversal cost", renderer.passes.legend, frozenset())
+        renderer.passes.allocate()
+        renderer.render()
+        while not renderer.passes.done:
+            renderer.passes.step()
+        return renderer.passes.paint().to_numpy().view(np.uint8).astype(float)
+
+    optix, software = (renderer_of(crowd("always"), tracer) for tracer in ("optix", "software"))
+    assert optix._resources.device_scene.tracer.software is None
+    assert relative_difference(costs(optix), costs(software)) < 1e-3
+
+
+def test_switching_back_frees_all_that_it_took():
+    renderer = renderer_of(crowd("always"), "software")
+    sizes = []
+    for tracer in ("optix", "software") * 2:
+        renderer.update(settings=replace(renderer.settings, tracer=tracer))
+        sizes.append(allocated_bytes())
+    assert sizes[:2] == sizes[2:]
+
+
+def test_the_trial_finds_that_the_two_agree():
+    renderer = renderer_of(crowd("always"), "auto")
+    verdict = renderer.trial.run()
+    assert not verdict.fault
+    assert renderer.stats().tracer == ("optix" if verdict.is_for_optix else "software")

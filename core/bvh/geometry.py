@@ -26,6 +26,14 @@ class Primitive(Record):
     light: int  # Or `NO_LIGHT`.
 
 
+class Owner(Record):
+    """The indices of a primitive that is drawn. Its instance supplies them, if it has one."""
+
+    object: int
+    material: int
+    light: int  # Or `NO_LIGHT`.
+
+
 class Geometry(Record):
     """All that rays can hit.
 
@@ -61,8 +69,20 @@ class Geometry(Record):
         return drawn
 
     @func
-    def at(self, hit: Hit) -> Primitive:
-        return self.drawn(hit.primitive, hit.instance)
+    def owner(self, primitive: int, instance: int) -> Owner:
+        """Give the indices of `drawn` alone, which compiles far sooner."""
+        stored = self.primitives[primitive]
+        owner = Owner(stored.object, stored.material, stored.light)
+        if static(self.instanced):  # noqa: SIM102
+            if instance != BAKED:
+                placed = self.instances[instance]
+                light = select(placed.first_light == NO_LIGHT, NO_LIGHT, placed.first_light + stored.light)
+                owner = Owner(placed.object, placed.material, light)
+        return owner
+
+    @func
+    def at(self, hit: Hit) -> Owner:
+        return self.owner(hit.primitive, hit.instance)
 
     @func
     def bounds(self, primitive: int, instance: int) -> Box:

@@ -166,7 +166,7 @@ class Shapes(Record):
     @func
     def _labelled_surface(self, primitive: int, instance: int) -> Surface:
         """Start a `Surface` with what is the same all over a primitive."""
-        indices = self.geometry.drawn(primitive, instance)
+        indices = self.geometry.owner(primitive, instance)
         surface = Surface.zero()
         surface.primitive = primitive
         surface.instance = instance

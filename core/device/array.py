@@ -1,8 +1,9 @@
 """Arrays in device memory."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, partial
+from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -68,16 +69,36 @@ class _Storage(Record, Generic[T]):
     def __getitem__(self, index: int) -> T:
         """Load an element in as few accesses as its size allows. Those that go unused cost nothing."""
         pieces = self._pieces(layout.variable(u32, index))
-        words = (word for address, count in pieces for word in intrinsics.load(address, count, self._space))
+        words = (word for address, width in pieces for word in intrinsics.load(address, width, self._space))
         value: T = layout.from_words(self.element, words)
         # Taichi turns `array[index] = x` into `array[index]._assign(x)`.
         vars(value)["_assign"] = partial(self.__setitem__, index)
         return value
 
+    def fields_at(self, index: int, names: Collection[str]) -> T:
+        """Load a record that has only these fields, by those accesses of `array[index]` that hold them."""
+        pieces = self._pieces(layout.variable(u32, index)) if names else []
+
+        @cache
+        def load(piece: int) -> list[u32]:
+            return intrinsics.load(*pieces[piece], self._space)
+
+        def words_from(first: int) -> Iterator[u32]:
+            width = pieces[0][1]
+            return (load(word // width)[word % width] for word in count(first))
+
+        record = self.element
+        kinds = {name: kind for name, kind in record.fields.items() if name in names}
+        fields = {
+            name: layout.from_words(kind, words_from(record.word_of(name))) for name, kind in kinds.items()
+        }
+        value: T = record.view(fields | {"fields": kinds, "_assign": partial(self.__setitem__, index)})
+        return value
+
     def __setitem__(self, index: int, value: T) -> None:
         words = iter(layout.to_words(self.element, value))
-        for address, count in self._pieces(layout.variable(u32, index)):
-            intrinsics.store(address, [next(words) for _ in range(count)], self._space)
+        for address, width in self._pieces(layout.variable(u32, index)):
+            intrinsics.store(address, [next(words) for _ in range(width)], self._space)
 
     def atomic_add(self, index: int, amount: int) -> int:
         """Add to an integer element, and return what it held before."""

@@ -45,14 +45,11 @@ def func(function: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(function)
     def inline(*args: P.args, **kwargs: P.kwargs) -> T:
-        given = source.signature.bind(*args, **kwargs).args
-        values = [
-            layout.variable(kind, value) if layout.is_plain(kind) else value
-            for kind, value in zip(source.kinds, given, strict=True)
-        ]
-        result: T = layout.convert(source.signature.return_annotation, source.trace(values))
+        is_complete = len(args) == len(source.kinds) and not kwargs
+        result: T = source.inline(args if is_complete else source.signature.bind(*args, **kwargs).args)
         return result
 
+    vars(inline)["_is_wrapped_kernel"] = True  # Or else Taichi words a warning at each call.
     return inline
 
 

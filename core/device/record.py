@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Callable
+from functools import cache
 from itertools import repeat
 from operator import attrgetter
 from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform
@@ -61,6 +62,7 @@ class Record:
         return np.zeros(length, layout.dtype_of(cls))
 
     @classmethod
+    @cache
     def word_of(cls, field: str) -> int:
         """Give the word at which a field begins, for code that must touch no other of a stored record."""
         before = list(cls.fields.values())[: list(cls.fields).index(field)]
@@ -98,7 +100,7 @@ class Record:
 
     def _copy(self) -> Self:
         copies = {name: layout.variable(kind, getattr(self, name)) for name, kind in self.fields.items()}
-        return self.view(self.statics | copies)
+        return self.view(self.statics | copies | {"fields": self.fields})  # See `Array.fields_at`.
 
     def _assign(self, other: Self) -> None:
         """Taichi calls this for `self = other`."""

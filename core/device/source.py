@@ -10,7 +10,7 @@ import linecache
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
 
@@ -18,9 +18,11 @@ import taichi as ti
 from taichi._lib import core as taichi_core
 from taichi.lang import impl
 from taichi.lang.ast import ASTTransformerContext, transform_tree
+from taichi.lang.expr import Expr
 from taichi.lang.kernel_arguments import KernelArgument, decl_scalar_arg
 
-from core.device import backend, layout
+from core.device import backend, layout, rewriting
+from core.device.blocks import count_values, in_block
 
 
 class Source:
@@ -31,9 +33,14 @@ class Source:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.func = function
+        # Taichi takes only valid Unicode.
+        self._file = function.__code__.co_filename.encode(errors="backslashreplace").decode()
         self.signature = inspect.signature(function)
         self.kinds = [parameter.annotation for parameter in self.signature.parameters.values()]
         self.arguments = [KernelArgument(ti.template(), name) for name in self.signature.parameters]
+        # Only through a record can a function change one of its caller's variables.
+        self._takes_no_records = all(map(layout.is_plain, self.kinds))
+        self._idle_syntax: list[_Syntax] = []
 
     @cached_property
     def _text(self) -> str:
@@ -41,15 +48,48 @@ class Source:
         lines = linecache.getlines(code.co_filename, self.func.__globals__)[code.co_firstlineno - 1 :]
         return textwrap.dedent("".join(inspect.getblock(lines)))
 
-    def trace(self, values: list[Any]) -> Any:
-        """Add the function's body to the kernel, and return its result."""
-        return self._trace(ast.parse(self._text), values, self.func.__globals__)
+    @cached_property
+    def _result_count(self) -> int | None:
+        kind = self.signature.return_annotation
+        if isinstance(kind, str):
+            kind = self.func.__globals__.get(kind, Any)
+        return count_values(type(None) if kind is None else kind)
+
+    def inline(self, given: Sequence[Any]) -> Any:
+        """Add a call of the function to the kernel, and return its result."""
+        # Taichi notes its values in the tree, so a call within a call of the same function needs another.
+        syntax = self._idle_syntax.pop() if self._idle_syntax else _Syntax(self._text)
+        if not _saves_statements() or self._result_count is None:
+            result = self._call(syntax, given, borrows=False)
+        elif not syntax.is_one_expression:
+            call = partial(self._call, syntax, given, borrows=self._takes_no_records)
+            result = in_block(call, self._result_count)
+        elif self._takes_no_records:  # The copy evaluates the expression before an argument can change.
+            result = impl.expr_init(self._call(syntax, given, borrows=True))
+        else:
+            result = self._call(syntax, given, borrows=False)
+        syntax.forget_call()
+        self._idle_syntax.append(syntax)
+        return result
+
+    def _call(self, syntax: "_Syntax", given: Sequence[Any], borrows: bool) -> Any:
+        """If it `borrows`, a parameter that is only read is the caller's own variable, and not a copy."""
+        values = []
+        for name, kind, value in zip(self.signature.parameters, self.kinds, given, strict=True):
+            if layout.is_plain(kind):
+                value = layout.convert(kind, value)
+                is_variable = borrows and isinstance(value, Expr) and value.ptr.is_lvalue()
+                if not is_variable or name in syntax.changed_or_indexed:
+                    value = impl.expr_init(value)
+            values.append(value)
+        result = self._trace(syntax.tree, values, self.func.__globals__)
+        return layout.convert(self.signature.return_annotation, result)
 
     def trace_as_kernel(
         self, words: Iterator[Any], like: Sequence[Any], rewrite: Callable[[ast.For], ast.stmt], **names: Any
     ) -> None:
         """Trace it with arguments made of `words`. Each parallel loop is rewritten, and may use `names`."""
-        tree = ast.parse(self._text)
+        tree = _Syntax(self._text).tree
         function: Any = tree.body[0]
         function.body = _as_loops(function.body[bool(ast.get_docstring(function)) :], rewrite)
         values = [layout.from_words(kind, words, given) for kind, given in zip(self.kinds, like, strict=True)]
@@ -61,12 +101,33 @@ class Source:
             func=self,
             argument_data=values,
             global_vars=names,
-            file=self.func.__code__.co_filename,
+            file=self._file,
             src=[self._text],
             start_lineno=self.func.__code__.co_firstlineno,
             ast_builder=impl.get_runtime().compiling_callable.ast_builder(),
         )
         return transform_tree(tree, context)
+
+
+class _Syntax:
+    """A function's syntax tree, which serves one call after another."""
+
+    def __init__(self, text: str) -> None:
+        self.tree = ast.parse(text)
+        function: Any = self.tree.body[0]
+        statements = function.body[bool(ast.get_docstring(function, clean=False)) :]
+        self.is_one_expression = bool(statements) and isinstance(statements[0], ast.Return)
+        nodes = [function, *function.args.args, *(node for root in statements for node in ast.walk(root))]
+        self.changed_or_indexed = rewriting.changed_or_indexed(nodes)
+        self._attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+        if _saves_statements():
+            rewriting.load_only_what_is_read(nodes)
+            rewriting.copy_once(nodes)
+
+    def forget_call(self) -> None:
+        """Remove the one note of Taichi's that the next call might not replace."""
+        for attribute in self._attributes:
+            vars(attribute).pop("caller", None)
 
 
 class TaichiKernel:
@@ -100,6 +161,14 @@ class TaichiKernel:
         program.launch_kernel(self._code, context)
 
 
+def _saves_statements() -> bool:
+    """Whether to trace in the ways that only shorten compiling.
+
+    They can change the order in which LLVM rounds, and the kernels of CUDA are tuned without them.
+    """
+    return backend.driver().arch == "cpu"
+
+
 def parsed(text: str, place: ast.stmt) -> Any:
     """Parse one statement, whose errors are reported at `place`."""
     statement = ast.parse(text).body[0]
@@ -131,5 +200,4 @@ def _is_static(statement: Any) -> bool:
 
 class _Context(ASTTransformerContext):  # type: ignore[misc]
     def get_pos_info(self, node: ast.stmt) -> str:
-        file = self.file.encode(errors="backslashreplace").decode()  # Taichi takes only valid Unicode.
-        return f'File "{file}", line {node.lineno + self.lineno_offset}\n'
+        return f'File "{self.file}", line {node.lineno + self.lineno_offset}\n'

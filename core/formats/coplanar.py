@@ -54,9 +54,10 @@ def separated_meshes(objects: Sequence[SceneObject], is_sheet: Flags, origin: Fl
     return lifted
 
 
-def before_lifting(shape: Shape) -> Shape:
-    """The shape as its file has it."""
-    return _unlifted.get(shape, shape) if isinstance(shape, Mesh) else shape
+def before_lifting(objects: Sequence[SceneObject]) -> list[SceneObject]:
+    """The objects with their meshes as their files have them."""
+    originals: dict[Shape, Shape] = dict(_unlifted.items())
+    return [replace(o, shape=originals[o.shape]) if o.shape in originals else o for o in objects]
 
 
 def _within_budget(objects: Sequence[SceneObject]) -> list[int]:

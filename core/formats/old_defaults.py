@@ -13,6 +13,7 @@ from core.checkpoint import Provenance
 from core.formats.coplanar import before_lifting
 from core.scene import DirectionalLight, Environment, Light, PointLight, Scene, Sky
 from core.scene.framing import frame_box, subject_bounds
+from core.scene.shapes import bounds_of
 from core.settings import RenderSettings
 from core.util.text import logger
 
@@ -55,17 +56,14 @@ def _with_old_view(scene: Scene) -> Scene:
     width, height = RenderSettings.resolution
     camera = replace(scene.camera, near=0.0)
     if camera == frame_box(*subject_bounds(scene.objects), aspect=width / height):
-        camera = frame_box(*_with_back_faces(scene).bounds(), aspect=width / height)
+        camera = frame_box(*bounds_of(before_lifting(scene.objects)), aspect=width / height)
     return replace(scene, camera=camera, cameras=tuple(replace(each, near=0.0) for each in scene.cameras))
 
 
 def _with_back_faces(scene: Scene) -> Scene:
     materials = {id(placed.material): placed.material for placed in scene.objects}
     shown = {key: replace(material, visibility="all") for key, material in materials.items()}
-    objects = [
-        replace(placed, shape=before_lifting(placed.shape), material=shown[id(placed.material)])
-        for placed in scene.objects
-    ]
+    objects = [replace(o, material=shown[id(o.material)]) for o in before_lifting(scene.objects)]
     return replace(scene, objects=tuple(objects))
 
 

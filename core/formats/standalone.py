@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from core.errors import located
+from core.formats.coplanar import before_lifting
 from core.formats.far_origin import far_origin, moved_by
 from core.formats.import_options import ImportOptions
 from core.formats.importers import Importer, open_model, to_scene_space
@@ -56,7 +57,8 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
     document = replace(document, source=SourceFile(path=path.absolute(), placed=document.placed))
     objects = document.objects
 
-    cameras = without_idle_near_planes(_cameras(model, transform, bounds_of(objects)), objects)
+    bounds = bounds_of(before_lifting(objects))  # Or a decal would change the camera's hash.
+    cameras = without_idle_near_planes(_cameras(model, transform, bounds), objects)
     settings = model.settings()
     width, height = settings.resolution
     with located(path):

@@ -81,12 +81,16 @@ class UsdImporter(PartsImporter):
         return cameras
 
     def environment(self) -> Environment | None:
-        domes = self._contents[None].domes
+        """As in glTF, a file with a camera and real lights is a finished scene, and gets no sky."""
+        contents = self._contents[None]
+        domes = contents.domes
+        if not domes:
+            return Environment() if contents.cameras and _has_real_lights(contents) else None
         if len(domes) > 1:
             self.notes.ignore("all dome lights but the first")
         with located(self.path), np.errstate(all="ignore"):
-            environment = domes[0].environment() if domes else None
-        self._note_files(self._contents[None])
+            environment = domes[0].environment()
+        self._note_files(contents)
         return environment
 
     def _contents_of(self, variant: str | None) -> Contents:
@@ -98,6 +102,12 @@ class UsdImporter(PartsImporter):
 
     def _note_files(self, contents: Contents) -> None:
         self.files = tuple(dict.fromkeys(file.absolute() for file in (*self.files, *contents.stage.files)))
+
+
+def _has_real_lights(contents: Contents) -> bool:
+    looks = {look for placement in contents.placements for look in placement.looks}
+    has_emitters = any(max(look.fields.get("emission", (0,))) > 1 for look in looks)
+    return has_emitters or any(any(light.color) for light in contents.lights)
 
 
 def _surfaces(contents: Contents) -> set[Surface]:

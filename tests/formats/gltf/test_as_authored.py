@@ -117,6 +117,7 @@ def test_a_decal_wins_over_its_wall(model, wall, decal, keys):
     put(model, decal, paint(model, RED, **keys), parent=root)
     camera(model, parent=root)
     assert seen(model.load()) == approx(RED, abs=0.01)
+    assert model.load().camera == model.load(back_faces="show").camera
 
 
 def test_tiles_side_by_side_are_not_lifted(model):

@@ -9,7 +9,7 @@ import pytest
 from core import SceneError, load_scene
 from core.formats import save_scene
 from core.formats.images import write_image
-from core.scene import SPHERE, Wrap
+from core.scene import SPHERE, Environment, Sky, Wrap
 from core.scene.topology import is_closed
 from core.scene.transforms import euler_rotation
 from tests.formats.meshes.files import appearance, at_corners, world_corners
@@ -285,6 +285,22 @@ def test_a_dome_in_a_package_survives_saving(load, tmp_path):
     environment = load_scene(tmp_path / "a.json").environment
     assert (environment.source.pixels == 4).all()
     assert environment.rotation == 90
+
+
+@pytest.mark.parametrize(
+    ("camera", "kind", "intensity", "has_sky"),
+    [
+        (CAMERA, "SphereLight", 9, False),
+        (CAMERA, "CylinderLight", 9, False),
+        (CAMERA, "SphereLight", 0, True),
+        ("", "SphereLight", 9, True),
+    ],
+    ids=["lamp", "emitter", "switched off", "no camera"],
+)
+def test_a_stage_with_a_camera_and_real_lights_gets_no_sky(load, camera, kind, intensity, has_sky):
+    lamp = prim(kind, "lamp", f"float inputs:intensity = {intensity}", moved(0, 9, 0))
+    scene = load("a.usda", layer(camera + lamp + prim("Cube", "a"), ""))
+    assert scene.environment == (Environment(Sky()) if has_sky else Environment())
 
 
 def test_a_camera_in_a_stage_of_centimetres(load):

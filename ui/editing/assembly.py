@@ -100,7 +100,7 @@ class Assembly:
 
     @property
     def _document(self) -> Document:
-        return self._session.scene.document
+        return self._draft.document
 
     def _probing(self, action: Callable[..., None], *arguments: object) -> None:
         """Do something that probes the scene, as soon as that needs no compiling."""
@@ -159,7 +159,7 @@ class Assembly:
         if is_added and (objects := objects_below(self._document, [root.id])):
             low, high = bounds_of(objects)
             center, size = (low + high) / 2, math.dist(low, high)
-            view = View(self._session.scene.camera, *self._session.settings.resolution)
+            view = View(self._session.camera, *self._session.settings.resolution)
             places, depths = view.project(center[None])
             least, most = np.multiply(WELL_SEEN, view.span_at(depths))
             if is_first or not (view.shows(places, depths)[0] and least < size < most):
@@ -167,7 +167,7 @@ class Assembly:
 
     def _stand_in_view(self, nodes: list[Node], files: Sequence[Path] = ()) -> bool:
         target, _ = middle_of_view(self._session.renderer)
-        right, _, _ = self._session.scene.camera.basis()
+        right, _, _ = self._session.camera.basis()
         top = nodes[0].id
         return self._make(
             lambda document: (put_down(document.with_nodes(nodes), top, target, right), [top]), files

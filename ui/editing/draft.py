@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core import Scene, SceneError
+from core.scene.authoring import keying
 from core.scene.document import Document
 from core.settings import LOOK
 from ui.editing.history import History
@@ -16,6 +17,8 @@ from ui.session.session import Session
 class Draft:
     def __init__(self, session: Session, notices: Notices) -> None:
         self._session, self._notices = session, notices
+        self._posed = session.scene.document
+        self._posed_from: object = None
         self.reset()
 
     def reset(self, *, reloaded: bool = False) -> None:
@@ -50,14 +53,23 @@ class Draft:
 
     @property
     def document(self) -> Document:
-        return self._session.scene.document
+        """The document with its keyed nodes as they are at the playhead."""
+        document, time = self._session.scene.document, self._session.playhead.time
+        if time is None:
+            return document
+        if (document, time) != self._posed_from:
+            self._posed_from = document, time
+            self._posed = keying.posed(document, time)
+        return self._posed
 
     def edit_document(self, change: Callable[[Document], Document], files: Sequence[Path] = ()) -> bool:
-        """Likewise for its document. `files` are those that the scene reads from now on."""
+        """Likewise for its `document`. `files` are those that the scene reads from now on."""
 
         def edit(scene: Scene) -> Scene:
-            if (document := change(scene.document)) is scene.document:
+            if (document := change(self.document)) is self.document:
                 return scene
+            if self.document is not scene.document:
+                document = keying.with_edit(scene.document, self._session.playhead.time or 0.0, document)
             if files:
                 scene = replace(scene, files=tuple(dict.fromkeys((*scene.files, *map(Path.absolute, files)))))
             return scene.with_document(document)

@@ -66,7 +66,7 @@ class Editor:
         self._clicks = Clicks()
         self._properties: Properties | None = None
         self._scene_medium = SceneMediumEditor(partial(self._ask_for_grid, None))
-        look_at = np.array(self._session.scene.camera.look_at, float)
+        look_at = np.array(self._session.camera.look_at, float)
         self._markers = Markers(look_at, SUN_DISTANCE * self._scene_size)
         self._handle: Handle | None = None
         self._handle_sun_pivot: Floats | None = None
@@ -141,7 +141,7 @@ class Editor:
     def frame(self, *, overlays: bool) -> None:
         """Once a frame, after all windows. Without `overlays` there is no gizmo, marker or outline."""
         area = image_area()
-        view = View(self._session.scene.camera, area.width, area.height, area.left, area.top)
+        view = View(self._session.camera, area.width, area.height, area.left, area.top)
         # The same letters fly the camera, and a drag must end as it began.
         if has_key_events() and not imgui.is_any_mouse_down():
             take_shortcuts(self.menu)
@@ -211,7 +211,7 @@ class Editor:
         imgui.push_style_var(imgui.StyleVar_.window_padding, (0, 0))
         imgui.begin("##overlays", flags=BARE_WINDOW | imgui.WindowFlags_.no_inputs)
         imgui.pop_style_var()
-        self._markers.draw(self._session.scene.lights, view, self._selected_light)
+        self._markers.draw(self.draft.document.lights, view, self._selected_light)
         if handle := self._current_handle():
             self.draft.edit_document(lambda document: self._gizmo.use(document, handle, view))
         else:
@@ -233,13 +233,19 @@ class Editor:
 
     def _outlined(self) -> frozenset[int]:
         document = self.draft.document
-        if (source := (document.tree, self.selected.ids)) != self._outline_source:
+        moment = self._session.renderer.scene.moment  # An animation may show and hide objects.
+        keys = moment.objects.keys if moment else None
+        if (source := (document.tree, self.selected.ids, keys)) != self._outline_source:
             self._outline = frozenset(indices_below(document, self.selected.ids))
+            if moment and keys is not document.tree.objects:
+                below = set(document.tree.below(self.selected.ids))
+                indices = range(len(moment.objects.keys))
+                self._outline = frozenset(i for i in indices if moment.objects.id_of(i) in below)
             self._outline_source = source
         return self._outline
 
     def _use_click(self, click: Click, *, markers: bool) -> None:
-        session, camera = self._session, self._session.scene.camera
+        session, camera = self._session, self._session.camera
         x, y = image_area().place_of(click.place)
         session.kernels.cancel(PICK)
         if not image_area().contains(click.place):  # It is beside a letterboxed image.
@@ -249,9 +255,15 @@ class Editor:
         elif markers and (marked := self._markers.at(click.place)) is not None:
             self._select_clicked(Selection("light", marked), click, camera)
         else:
-            self._pick(
-                lambda: self._select_clicked(selection_at(session.renderer, x, y, camera), click, camera)
-            )
+            self._pick(lambda: self._select_clicked(self._selection_at(x, y, camera), click, camera))
+
+    def _selection_at(self, x: float, y: float, camera: Camera) -> Selection | None:
+        """The renderer counts the parts that show at the playhead, which may not be the document's."""
+        found = selection_at(self._session.renderer, x, y, camera)
+        if found and (moment := self._session.renderer.scene.moment):
+            parts = moment.objects if found.kind == "object" else moment.lights
+            return Selection.of(self.draft.document, parts.id_of(found.index))
+        return found
 
     def _select_clicked(self, found: Selection | None, click: Click, camera: Camera) -> None:
         """With Shift, it joins the selection or leaves it. A marker stands for its light alone."""

@@ -34,7 +34,7 @@ def focus_at(session: Session, notices: Notices, x: float, y: float, seen_by: Ca
         notices.add("There is nothing there to focus on.", topic="focus")
         return
     try:
-        camera = replace(session.scene.camera, focus=depth)
+        camera = replace(session.camera, focus=depth)
     except SceneError as error:
         notices.add(str(error), logging.ERROR, topic="focus")
         return

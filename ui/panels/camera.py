@@ -54,13 +54,13 @@ class _Scale:
 
 def draw_camera(session: Session) -> bool:
     """Draw the section, and pass its edits to the session. Returns whether a lens file is asked for."""
-    current, names = session.scene.camera.lens, {lens: lens_name(lens) for lens in lenses_on_offer(session)}
+    current, names = session.camera.lens, {lens: lens_name(lens) for lens in lenses_on_offer(session)}
     if (lens := choice("Lens", current, names, EXPLANATIONS["Lens"])) != current:
         use_lens(session, lens)
     wants_file = imgui.button("Load a lens…", (-1, 0))
     tooltip("A table of surfaces in pbrt's format.")
 
-    camera = _Sliders(session.scene.camera, session.fly_camera.scene_size).draw()
+    camera = _Sliders(session.camera, session.fly_camera.scene_size).draw()
     session.set_camera(camera)
     if camera.real_lens:
         session.change_settings(**edit_lens_sampling(session.settings))

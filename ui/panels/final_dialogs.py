@@ -37,6 +37,9 @@ class OrderDialog(Dialog):
     """Lets the user change `order`, and passes it to `start` once it is sound. `sizes` names some choices."""
 
     width = 34.0
+    heading = "Render final"
+    formats = IMAGE_FORMATS
+    file_help = "A .png or .jpg is as on screen, and an .exr or .hdr scene-linear."
 
     def __init__(
         self,
@@ -47,7 +50,7 @@ class OrderDialog(Dialog):
         dialogs: Dialogs,
     ) -> None:
         """The scene has the viewport's settings, which hold for all that an order leaves open."""
-        super().__init__("Render final")
+        super().__init__(self.heading)
         self._order, self._start, self._dialogs = order, start, dialogs
         self._sizes = sizes | {size: name for size, name in COMMON_SIZES.items() if size not in sizes}
         self._path = encodable(str(order.path))
@@ -64,8 +67,9 @@ class OrderDialog(Dialog):
         spp = imgui.input_int(field("Samples", SETTINGS["spp"].help), self._order.spp, 0)[1]
         denoise = imgui.checkbox(field("Denoise", SETTINGS["denoise"].help), self._order.denoise)[1]
         self._order = replace(self._order, resolution=(width, height), spp=spp, denoise=denoise)
+        self._draw_options()
 
-        label = field("File", "A .png or .jpg is as on screen, and an .exr or .hdr scene-linear.")
+        label = field("File", self.file_help)
         imgui.set_next_item_width(-em(5.5))
         self._path = imgui.input_text(label, self._path)[1]
         imgui.same_line()
@@ -80,13 +84,16 @@ class OrderDialog(Dialog):
         elif answer:
             self.close()
 
+    def _draw_options(self) -> None:
+        """A still has no more."""
+
     def _browse(self) -> None:
         def take(path: Path) -> None:
             self._path, self._agreed = encodable(str(path)), path
 
         path = typed_path(self._path)
-        suggestion = path if path.suffix.lower() in IMAGE_FORMATS else self._order.path
-        self._dialogs.show(SaveFileDialog("Render to", suggestion, IMAGE_FORMATS, take, self._dialogs))
+        suggestion = path if path.suffix.lower() in self.formats else self._order.path
+        self._dialogs.show(SaveFileDialog("Render to", suggestion, self.formats, take, self._dialogs))
 
     def _check(self) -> None:
         order = replace(self._order, path=typed_path(self._path))
@@ -96,13 +103,16 @@ class OrderDialog(Dialog):
             outputs.check(inputs={})
             outputs.check_against(self._scene)
         except SceneError as error:
-            self._problem = str(error).removeprefix("--out: ").replace("spp must", "samples must")
+            self._refuse(error)
             return
         self._problem = ""
         if order.path != self._agreed and os.path.lexists(order.path):
             self._dialogs.show(replacing(order.path, lambda: self._finish(order)))
         else:
             self._finish(order)
+
+    def _refuse(self, error: SceneError) -> None:
+        self._problem = str(error).removeprefix("--out: ").replace("spp must", "samples must")
 
     def _finish(self, order: Order) -> None:
         self.close()
@@ -124,8 +134,7 @@ class ProgressDialog(Dialog):
         width, height = self._order.resolution
         readout("Size", f"{width}×{height}")
         draw_progress(self.progress, self.goal, adaptive=self._adaptive)
-        left = self.seconds * (self.goal / self.progress - 1) if self.progress and self.seconds > 1 else None
-        readout("Time", f"{_clock(self.seconds)} spent" + (f", {_clock(left)} left" if left else ""))
+        readout("Time", time_spent(self.seconds, self.progress, self.goal))
         if buttons("Cancel", enter=False):
             self._cancel()
 
@@ -138,7 +147,7 @@ class FinishedDialog(Dialog):
     def __init__(self, order: Order, samples: int, seconds: float, dismiss: Action) -> None:
         super().__init__(f"Saved {order.path.name}")
         width, height = order.resolution
-        self._summary = f"{width}×{height}, {count(samples, 'sample')} in {_clock(seconds)}"
+        self._summary = f"{width}×{height}, {count(samples, 'sample')} in {clock(seconds)}"
         self._dismiss = dismiss
 
     def draw(self) -> None:
@@ -158,5 +167,10 @@ def _worth_a_mention(settings: RenderSettings) -> str:
     return text and f"The Render panel's settings hold too. {text}"
 
 
-def _clock(seconds: float) -> str:
+def time_spent(seconds: float, progress: float, goal: float) -> str:
+    left = seconds * (goal / progress - 1) if progress and seconds > 1 else None
+    return f"{clock(seconds)} spent" + (f", {clock(left)} left" if left else "")
+
+
+def clock(seconds: float) -> str:
     return str(timedelta(seconds=round(min(seconds, 1e9))))

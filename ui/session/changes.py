@@ -6,9 +6,11 @@ from typing import TypeVar
 
 from core import RenderSettings, Scene, SceneError
 from core.scene import Camera, Environment, SceneObject
+from core.scene.authoring.camera_moves import camera_tracks, with_camera_move_of
 from core.scene.document import Document
 from core.scene.lens import Prescription
 from core.settings import DEPTHS, SETTINGS
+from ui.job.animation_flags import OVERRULED
 from ui.job.job import Job
 
 Part = TypeVar("Part", Camera, Environment, RenderSettings)
@@ -41,6 +43,8 @@ def overruled_flags(job: Job, shown: Scene) -> set[str]:
         flags.update(*_changed(groups, getattr(job.scene, part), getattr(shown, part)))
     if shown.cameras[: len(job.scene.cameras)] != job.scene.cameras:  # A name or an index may be gone.
         flags.add("camera")
+    if camera_tracks(shown) != camera_tracks(job.scene):
+        flags.update(("turntable", "camera", *OVERRULED))
     if (_with_flagged_variant(job.scene) - _with_flagged_variant(shown)) & shown.document.nodes.keys():
         flags.add("variant")
     return flags
@@ -53,6 +57,8 @@ def without_flags(job: Job, shown: Scene) -> Scene:
         camera = _merged(CAMERA_GROUPS, stated.camera, start.camera, shown.camera)
     except SceneError:  # The change needs the flags, as a near focus may need another lens.
         camera = shown.camera
+    if camera_tracks(shown) == camera_tracks(start) != camera_tracks(stated):
+        shown = with_camera_move_of(stated, shown)
     document = _without_model_options(shown.current_document())
     if (source := document.source) and start.settings.denoise and not shown.settings.denoise:
         settings = {**(source.content.get("Settings") or {}), "DENOISE": False}  # Or the window turns it on.
@@ -62,6 +68,7 @@ def without_flags(job: Job, shown: Scene) -> Scene:
         camera=shown.camera if shown.camera != start.camera and shown.camera in shown.cameras else camera,
         environment=_merged(ENVIRONMENT_GROUPS, stated.environment, start.environment, shown.environment),
         settings=_merged(SETTING_GROUPS, stated.settings, start.settings, shown.settings),
+        timing=stated.timing,
     )
 
 

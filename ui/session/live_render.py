@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
-from core import DeviceError, Renderer, RenderSettings, Scene, SceneError
+from core import Camera, DeviceError, Renderer, RenderSettings, Scene, SceneError
 from core.device import backend
 from core.errors import OutOfDeviceMemoryError
 from core.scene.change import Change
@@ -17,6 +17,7 @@ from ui.session.denoising import Denoising
 from ui.session.flight import Flight
 from ui.session.governor import SLOWEST_SECONDS, Governor
 from ui.session.pacing import HURRIED_SECONDS, RESTING_SECONDS, Pacer
+from ui.session.playhead import Playhead
 from ui.session.sizing import Size
 
 log = logging.getLogger(__name__)
@@ -41,7 +42,10 @@ class LiveRender:
         self.revision = 0  # Counts the edits.
         arch = backend.start(job.flags.arch).arch
         profile = bool(job.outputs.timing)
-        self.renderer = Renderer(job.scene, replace(self.settings, denoise=False), arch=arch, profile=profile)
+        self.playhead = Playhead.of(job)
+        self._at_rest = job.scene
+        posed = self.playhead.pose(job.scene)
+        self.renderer = Renderer(posed, replace(self.settings, denoise=False), arch=arch, profile=profile)
         self.denoising = Denoising()
         self.governor = Governor(arch)
         self.flight = Flight(self.renderer, self.governor)
@@ -54,7 +58,13 @@ class LiveRender:
 
     @property
     def scene(self) -> Scene:
-        return self.renderer.scene
+        """The scene at rest, which is what gets edited and saved. The renderer has it at the playhead."""
+        return self._at_rest if self.renderer.scene.moment else self.renderer.scene
+
+    @property
+    def camera(self) -> Camera:
+        """The view on the screen."""
+        return self.renderer.scene.camera
 
     @property
     def previewing(self) -> bool:
@@ -145,7 +155,7 @@ class LiveRender:
 
     def take_renderer_back(self) -> None:
         settings = self._for_renderer(self.settings.resolution)
-        if self.renderer.settings != settings:
+        if self.renderer.settings != settings or self.renderer.scene.moment:
             self._update(self.scene, replace(settings, resolution=(1, 1)))
             self._start_image(settings.resolution)
         self._is_new = self.renderer.progress == 0
@@ -226,7 +236,9 @@ class LiveRender:
     def _update(self, scene: Scene, settings: RenderSettings) -> Change | None:
         """If this fails, the user is told, and the renderer goes on as it was."""
         try:
-            return self.renderer.update(scene=scene, settings=settings)
+            change = self.renderer.update(scene=self.playhead.pose(scene), settings=settings)
         except (SceneError, DeviceError) as error:
             log.error("%s", error)
             return None
+        self._at_rest = scene
+        return change

@@ -16,6 +16,7 @@ from core.settings import DEPTHS, OF_THE_JOB, SETTINGS
 from ui.job.job import Job
 from ui.session.fly_camera import Controls, FlyCamera
 from ui.session.live_render import LiveRender
+from ui.session.playhead import Playhead
 from ui.session.sizing import Size
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,8 @@ NOISE_SETTINGS = (
     "sampler",
     "clamp",
 )
+
+VIEW_FIELDS = frozenset({"eye", "look_at", "up", "fov_y", "focal_length", "view_height", "focus"})
 
 # The rest belong to the window and to the run.
 SCENE_SETTINGS = tuple(name for name in SETTINGS if name not in ("resolution", *OF_THE_JOB))
@@ -61,7 +64,7 @@ class Session(LiveRender):
             self.change_settings(resolution=size)
 
     def fly(self, controls: Controls) -> None:
-        self.set_camera(self.fly_camera.move(self.scene.camera, controls))
+        self.set_camera(self.fly_camera.move(self.camera, controls))
 
     def reset_camera(self) -> None:
         self.set_camera(self.job.scene.camera)
@@ -69,13 +72,30 @@ class Session(LiveRender):
     def show_new(self, center: Floats, size: float) -> None:
         """Frame something that may be of quite another size than the rest, and fly at its pace."""
         width, height = self.settings.resolution
-        camera = self.scene.camera
+        camera = self.camera
         self.set_camera(FlyCamera(camera, size).frame(camera, center, size / 2, width / height))
         self.fly_camera = _fly_camera(self.scene)
 
     def set_camera(self, camera: Camera) -> None:
-        if camera != self.scene.camera:
-            self._edit(replace(self.scene, camera=camera), self.settings, self.shows_raw and self.shows_film)
+        """Another view leaves an animated camera behind. Another aperture does not."""
+        if camera == self.camera:
+            return
+        changes = {name: value for name, value in vars(camera).items() if value != getattr(self.camera, name)}
+        if self.playhead.time is not None and not VIEW_FIELDS.isdisjoint(changes):
+            self.set_playhead(replace(self.playhead, follows_camera=False), camera)
+        else:
+            is_animated = self.camera != self.scene.camera
+            self.set_playhead(self.playhead, replace(self.scene.camera, **changes) if is_animated else camera)
+
+    def set_playhead(self, playhead: Playhead, camera: Camera | None = None) -> bool:
+        """Go to another moment, and perhaps give the scene at rest a camera. Returns whether that worked."""
+        if playhead == self.playhead and camera is None:
+            return True
+        old, self.playhead = self.playhead, playhead
+        scene = replace(self.scene, camera=camera) if camera else self.scene
+        is_shown = self._edit(scene, self.settings, self.shows_raw and self.shows_film)
+        self.playhead = playhead if is_shown else old
+        return is_shown
 
     def set_scene(self, scene: Scene) -> bool:
         """Show an edit of the same scene. Returns whether the renderer took it."""
@@ -102,7 +122,9 @@ class Session(LiveRender):
     def open(self, job: Job) -> bool:
         """Switch to another scene, with the settings that it states. On an error the old one stays."""
         names = SCENE_SETTINGS if job.states_settings else (*DEPTHS, "spp")
+        playhead, self.playhead = self.playhead, Playhead()
         if not self._adopt(job, job.scene, names):
+            self.playhead = playhead
             return False
         self.fly_camera = _fly_camera(job.scene)
         return True

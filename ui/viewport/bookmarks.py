@@ -26,7 +26,7 @@ class Bookmarks:
             keep, go = Chord(key, ctrl=True), Chord(key, shift=True)
             if keep.pressed():
                 names = [*self._names(), name]
-                self._put(names.index(name), replace(self._session.scene.camera, name=name))
+                self._put(names.index(name), replace(self._session.camera, name=name))
                 self._notices.add(f"{name} is set. {go} returns to it.", topic="bookmark")
             elif go.pressed() and name in self._names():
                 self._session.set_camera(self._session.scene.cameras[self._names().index(name)])
@@ -37,7 +37,7 @@ class Bookmarks:
         """Ask for a name, and keep the view under it."""
         names = (f"View {number}" for number in itertools.count(1))
         name = next(name for name in names if name not in self._names())
-        store = partial(self._store, len(self._session.scene.cameras), self._session.scene.camera)
+        store = partial(self._store, len(self._session.scene.cameras), self._session.camera)
         self._dialogs.show(Prompt("Bookmark this view as", name, store, verb="Add"))
 
     def draw_menu(self) -> None:
@@ -45,7 +45,7 @@ class Bookmarks:
         if not cameras:
             return
         imgui.separator()
-        if (index := self._draw_list(ticked=self._session.scene.camera)) is not None:
+        if (index := self._draw_list(ticked=self._session.camera)) is not None:
             self._session.set_camera(cameras[index])
         imgui.separator()
         for title, act in (("Rename", self._rename), ("Delete", self._put)):

@@ -14,6 +14,7 @@ from PIL import Image
 from core import DeviceError, Renderer, SceneError
 from core.formats.destination import Destination, Ending, unused
 from core.formats.inputs import require_not_an_input
+from core.scene.arrays import Bytes
 from ui.job.outputs import DEFAULT_FOLDER, spare_folders
 from ui.job.results import save_image
 from ui.panels import theme
@@ -43,7 +44,7 @@ class FinalRender:
         self._destination: Destination | None = None
         self._progress: ProgressDialog | None = None
         self._finished: FinishedDialog | None = None
-        self._pacer, self._picture = Pacer(), _Picture()
+        self._pacer, self._picture = Pacer(), Picture()
         self._afterwards: Action | None = None
 
     @property
@@ -69,19 +70,13 @@ class FinalRender:
 
     def ask(self) -> None:
         session, settings = self._session, self._session.job.scene.settings
-        width, height = session.settings.resolution
-        sizes = {
-            settings.resolution: "The scene's",
-            (width, height): "The window's",
-            (2 * width, 2 * height): "Twice the window's",
-        }
         path = DEFAULT_FOLDER / f"{Path(session.job.source).stem}.png"
         spp, denoise = session.settings.spp, session.settings.denoise and session.denoising.is_available
         order = Order(settings.resolution, spp, denoise, unused(path).absolute())
         if self._order and self._source == session.job.source:
             order = self._order
         scene = replace(session.scene, settings=session.settings)
-        self._dialogs.show(OrderDialog(order, sizes, scene, self.start, self._dialogs))
+        self._dialogs.show(OrderDialog(order, offered_sizes(session), scene, self.start, self._dialogs))
 
     def start(self, order: Order) -> None:
         self._order, self._source = order, self._session.job.source
@@ -182,7 +177,16 @@ class FinalRender:
             afterwards()
 
 
-class _Picture:
+def offered_sizes(session: Session) -> dict[tuple[int, int], str]:
+    width, height = session.settings.resolution
+    return {
+        session.job.scene.settings.resolution: "The scene's",
+        (width, height): "The window's",
+        (2 * width, 2 * height): "Twice the window's",
+    }
+
+
+class Picture:
     """The image so far, fitted into the window. Its texture goes with the OpenGL context."""
 
     def __init__(self) -> None:
@@ -193,16 +197,28 @@ class _Picture:
         self._size: ImVec2 | None = None
         self._next_refresh = 0.0
 
+    @property
+    def is_due(self) -> bool:
+        return time.perf_counter() >= self._next_refresh
+
     def follow(self, renderer: Renderer) -> None:
-        if time.perf_counter() >= self._next_refresh:
+        if self.is_due:
             self.show(renderer, denoised=False)  # Denoising waits for the end.
 
     def show(self, renderer: Renderer, *, denoised: bool) -> None:
         start = time.perf_counter()
-        (width, height), window = renderer.settings.resolution, imgui.get_io().display_size
-        stride = max(int(max(width / max(window.x, 1), height / max(window.y, 1))), 1)
         renderer.film.tonemap(renderer.settings, renderer.passes.denoised() if denoised else None)
-        pixels = np.asarray(Image.fromarray(renderer.film.screen_image()).reduce(stride))
+        self._upload(renderer.film.screen_image(), start)
+
+    def show_preview(self, renderer: Renderer) -> None:
+        start = time.perf_counter()
+        width, height = renderer.realtime.size
+        self._upload(renderer.realtime.paint().to_numpy().view(np.uint8).reshape(height, width, 4), start)
+
+    def _upload(self, image: Bytes, start: float) -> None:
+        (height, width, _), window = image.shape, imgui.get_io().display_size
+        stride = max(int(max(width / max(window.x, 1), height / max(window.y, 1))), 1)
+        pixels = np.asarray(Image.fromarray(image).reduce(stride))
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
         for axis in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):

@@ -50,7 +50,7 @@ class Navigation:
         session = self._session
         if sphere := self._editor.bounding_sphere():
             width, height = session.settings.resolution
-            session.set_camera(session.fly_camera.frame(session.scene.camera, *sphere, width / height))
+            session.set_camera(session.fly_camera.frame(session.camera, *sphere, width / height))
         else:
             session.reset_camera()
 

@@ -7,14 +7,22 @@ from ui.session.session import Session
 from ui.viewport.document import Document
 from ui.viewport.final import FinalRender
 from ui.viewport.saving import Saver
+from ui.viewport.video import VideoRender
 
 
 class Exit:
     def __init__(
-        self, session: Session, document: Document, final: FinalRender, saver: Saver, dialogs: Dialogs
+        self,
+        session: Session,
+        document: Document,
+        final: FinalRender,
+        video: VideoRender,
+        saver: Saver,
+        dialogs: Dialogs,
     ) -> None:
         self.taken = False
         self._session, self._document, self._final = session, document, final
+        self._video = video
         self._saver, self._dialogs = saver, dialogs
 
     def quit(self) -> None:
@@ -33,6 +41,7 @@ class Exit:
 
     def _when_safe(self, leave: Action) -> None:
         """An open question is answered first."""
+        self._video.stop()  # Its frames are kept.
         self._final.dismiss()
         if self._final.tracing:
             self._final.cancel(then=partial(self._when_safe, leave))

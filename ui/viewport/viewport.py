@@ -31,6 +31,7 @@ from ui.session.pacing import HURRIED_SECONDS, RESTING_SECONDS, UNATTENDED_SECON
 from ui.session.session import Session
 from ui.terminal.console import console
 from ui.terminal.interrupt import deferred_interrupt
+from ui.timeline.timeline import Timeline
 from ui.viewport.bookmarks import Bookmarks
 from ui.viewport.config import Preference, Preferences
 from ui.viewport.document import Document
@@ -45,6 +46,7 @@ from ui.viewport.quitting import Exit
 from ui.viewport.recovery import Recovery
 from ui.viewport.saving import Saver
 from ui.viewport.termination import save_unattended
+from ui.viewport.video import VideoRender
 from ui.viewport.window import Window
 
 # How long a frame may sleep, in seconds, unless input wakes it.
@@ -70,8 +72,10 @@ class Viewport:
         self.editor = Editor(session, notices, self.imports, self.grids.ask)
         self.document = Document(session, self.editor, notices, self.dialogs)
         self.final = FinalRender(session, notices, self.dialogs)
+        self.video = VideoRender(session, notices, self.dialogs)
+        self.timeline = Timeline(session, self.editor, notices, self.dialogs, self.video.ask)
         self._saver = Saver(session, self.inspection, notices, self.dialogs)
-        self._exit = Exit(session, self.document, self.final, self._saver, self.dialogs)
+        self._exit = Exit(session, self.document, self.final, self.video, self._saver, self.dialogs)
         self.recovery = Recovery(
             recovery_folder, session, self.editor.draft, self.document, notices, self.dialogs
         )
@@ -99,7 +103,10 @@ class Viewport:
                 self.frame()
                 if interrupted.terminator and not self._exit.taken:
                     self.recovery.flush()  # First, since SIGKILL may follow soon.
-                    save_unattended(self.session, self.final, self._saver)
+                    if self.video.running:
+                        self.video.stop()
+                    else:
+                        save_unattended(self.session, self.final, self._saver)
                     break
                 if interrupted.is_set():
                     interrupted.clear()
@@ -116,9 +123,9 @@ class Viewport:
         flight = self.session.flight
         pictures = flight.pictures
         with self.window.frame(wait=self._wait(), hurried=self._is_changing, before_swap=flight.wait):
-            if self.final.running:
+            if self.final.running or self.video.running:
                 self.window.pointer.capture(None)
-                self.final.frame()
+                (self.final if self.final.running else self.video).frame()
                 self.layout.keep_alive()
             else:
                 self._take_input()
@@ -138,6 +145,7 @@ class Viewport:
     def close(self) -> None:
         self.recovery.close(given_up=self._exit.taken)  # First, since the device may be lost.
         gc.unfreeze()
+        self.video.close()
         self.session.kernels.close()
         before_compiling.remove(self._announce_compiling)
         self.layout.save()
@@ -185,6 +193,7 @@ class Viewport:
             "File": file_menu(self.document, self._saver, self.final, self._exit),
             "Edit": [self.editor.draw_menu],  # The editor takes its own shortcuts.
             "Cameras": cameras,
+            "Animation": self.timeline.menu,
             "View": view,
             "Help": [Command("Controls", self._toggle_help, Chord(key.f1))],
         }
@@ -202,8 +211,10 @@ class Viewport:
             return 0.0 if self.final.tracing else NAP if self.window.attended else SLEEP
         if self._loading:
             return NAP  # A kernel holds Python's global lock, so the loading thread needs these pauses.
-        if self.session.finished:
-            return NAP if self.window.attended or self.inspection.is_busy else SLEEP
+        if self.session.finished and not self.video.running:
+            return (
+                NAP if self.window.attended or self.inspection.is_busy or self.timeline.is_running else SLEEP
+            )
         return 0.0
 
     def _budget(self) -> float:
@@ -222,6 +233,7 @@ class Viewport:
             self._take_keys()
         self._place_image()
         self._navigation.frame()
+        self.timeline.frame(imgui.get_io().delta_time)
 
     def _place_image(self) -> None:
         width, height = self.final.resolution
@@ -232,6 +244,8 @@ class Viewport:
     def _take_keys(self) -> None:
         if self._helping and pressed(imgui.Key.escape):
             self._helping = False
+        elif self.timeline.is_running and pressed(imgui.Key.escape):
+            self.timeline.back_out()
         elif self.editor.selected.ids and pressed(imgui.Key.escape):
             self.editor.back_out()
         elif not self.dialogs.current:
@@ -254,6 +268,7 @@ class Viewport:
         self._count_frame()
         if not self.layout.hidden:
             draw_menu_bar(self._menus)
+            self.timeline.draw()
         has_overlays = not (self.layout.hidden or self._game_view)
         if has_overlays:
             self._navigation.draw_hint()

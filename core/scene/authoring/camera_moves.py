@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -44,6 +45,12 @@ def without_camera_move(scene: Scene, properties: Collection[str] | None = None)
         if kept:
             clips.append(clip if kept == clip.tracks else Clip(clip.name, kept, loops=clip.loops))
     return scene.with_document(scene.at_rest().current_document().with_clips(clips))
+
+
+def with_camera_move_of(other: Scene, scene: Scene) -> Scene:
+    tracks = camera_tracks(other)
+    clips = [replace(c, tracks=tuple(t for t in c.tracks if t in tracks)) for c in other.document.own_clips]
+    return _with_move(scene, *(clip for clip in clips if clip.tracks))
 
 
 def with_turntable(scene: Scene, seconds: float, center: ArrayLike | None = None) -> Scene:
@@ -116,10 +123,10 @@ def path_views(scene: Scene) -> list[View]:
     return []
 
 
-def _with_move(scene: Scene, move: Clip) -> Scene:
+def _with_move(scene: Scene, *clips: Clip) -> Scene:
     scene = without_camera_move(scene.at_rest())
     document = scene.current_document()
-    return scene.with_document(document.with_clips((*document.own_clips, move)))
+    return scene.with_document(document.with_clips((*document.own_clips, *clips)))
 
 
 def _track(name: str, keys: Keys) -> Track:

@@ -70,6 +70,13 @@ def test_a_turntable_circles_the_subject_evenly_from_the_present_view_and_loops(
     np.testing.assert_allclose(turning.at(0).camera.basis(), scene.camera.basis(), atol=1e-12)
 
 
+def test_a_turntable_backs_off_until_a_long_subject_stays_in_view(scene):
+    beam = scene.moved({0: np.diag([0.2, 0.2, 3, 1])}).seen_by(Camera(eye=(0, 0, 2), look_at=(0, 0, 0)))
+    beam = replace(beam, settings=replace(beam.settings, resolution=(9, 9)))
+    reach = math.hypot(1.5, 0.1) / math.sin(math.radians(45 / 2))
+    assert with_turntable(beam, 1).at(0).camera.eye == pytest.approx((0, 0, reach), rel=1e-3)
+
+
 def test_within_its_subject_a_turntable_circles_what_is_looked_at(scene):
     inside = scene.seen_by(Camera(eye=(3, 1, 0.4), look_at=(3, 1, 0.3)))
     assert with_turntable(inside, 2).at(1).camera.eye == pytest.approx((3, 1, 0.2))

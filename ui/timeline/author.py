@@ -59,8 +59,8 @@ class Author:
         session = self._session
         view = session.scene.seen_by(session.camera)
         sphere = self._editor.bounding_sphere()
-        center = sphere[0] if sphere else camera_moves.subject_center(view)
-        if center is None and session.kernels.is_ready("picking"):
+        center = sphere[0] if sphere else None
+        if not sphere and camera_moves.subject_box(view) is None and session.kernels.is_ready("picking"):
             center, _ = middle_of_view(session.renderer)
         self._move(lambda _: camera_moves.with_turntable(view, seconds, center), plays=True)
 

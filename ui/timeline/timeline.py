@@ -13,7 +13,7 @@ from ui.panels.controls import Chord
 from ui.panels.dialogs import Dialogs
 from ui.panels.notices import Notices
 from ui.panels.text import as_label
-from ui.panels.theme import em
+from ui.panels.theme import WARNING, em
 from ui.panels.widgets import tooltip
 from ui.session.session import Session
 from ui.timeline import scrubber
@@ -76,7 +76,11 @@ class Timeline:
             "##timeline", imgui.get_main_viewport(), imgui.Dir.down, height, flags
         ):
             self._draw_transport()
-            self._draw_options()
+            if self.author.recording is None:
+                self._draw_options()
+            else:
+                imgui.same_line()
+                imgui.text_colored(WARNING, f"Recording your flight, from its first move until {PLAY}.")
             self._draw_video_button()
             self._scrubber.draw()
         imgui.end()
@@ -139,7 +143,6 @@ class Timeline:
     def _play(self) -> None:
         self.author.forget_last_key()
         if self.author.recording is not None:
-            self._notices.withdraw(TOPIC)
             if not self.author.stop_recording():
                 self._tell("The camera did not move, so nothing is recorded.")
         elif self._is_animated():
@@ -170,7 +173,6 @@ class Timeline:
     def _record(self) -> None:
         self.is_open = True
         self.author.start_recording()
-        self._tell(f"Recording begins when you fly, and {PLAY} ends it.")
 
     def _key_view(self) -> None:
         self.is_open = True
@@ -224,7 +226,7 @@ class Timeline:
         self.player.loops = _tick("Loop", self.player.loops, "Start again at the end.")
         if scene.clips:
             self._draw_clips()
-        if self.player.has_moving_camera and self.author.recording is None:
+        if self.player.has_moving_camera:
             follows = session.playhead.follows_camera
             if _tick("Follow the camera", follows, "Flying leaves the animated camera.") != follows:
                 self.player.follow_camera(not follows)

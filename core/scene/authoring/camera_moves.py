@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from core.errors import SceneError
 from core.scene.animation import Clip, Keys, Track
 from core.scene.animation.fields import camera_with
-from core.scene.arrays import Floats
+from core.scene.arrays import Floats, Vector, as_vector
 from core.scene.authoring.splines import by_shortest_arcs, quaternion_of, smooth_keys
 from core.scene.camera import Camera
 from core.scene.checks import ROUNDING, check_number, check_positive
@@ -22,6 +22,7 @@ TURNTABLE, PATH = "turntable", "camera path"  # The names of their clips.
 VERTICAL = (0.0, 1.0, 0.0)
 LEVEL = 1e-3  # A view is level if the sine of its roll is less.
 STEEP = 0.95  # The sine of a pitch beyond which the vertical no longer says which way is up in the image.
+ORBIT_STEP = 5  # The degrees between the views in which a turntable's subject must fit.
 
 RECORDING_RATE = 60  # A flight is resampled to so many views a second.
 KEY_SECONDS = 0.1  # The least between its keys.
@@ -57,26 +58,33 @@ def with_turntable(scene: Scene, seconds: float, center: ArrayLike | None = None
     """Give the scene with a camera that circles once in so many seconds, again and again.
 
     It starts where the camera is, and goes round the vertical through `center`. By default that is the middle
-    of the subject, or what the camera looks at if it is within the subject.
+    of the subject, or what the camera looks at if it is within the subject. A camera that shows the whole
+    subject backs off as far as it must to do so from all sides.
     """
     check_positive("a turntable's time", seconds)
     camera = scene.camera
     up = np.divide(camera.up, math.hypot(*camera.up) or 1)
     vertical = np.array(VERTICAL) if up[1] > LEVEL or not up.any() else up
-    pivot = subject_center(scene) if center is None else np.asarray(center, float)
-    look_at = camera.look_at if pivot is None else _aim_at_axis(camera, pivot, vertical)
-    still = {"eye": camera.eye, "look_at": look_at, "up": vertical}
+    box = subject_box(scene) if center is None else None
+    pivot = center if box is None else box.mean(axis=0)
+    look_at = (
+        camera.look_at if pivot is None else as_vector(_aim_at_axis(camera, np.asarray(pivot), vertical))
+    )
+    camera = replace(camera, look_at=look_at, up=as_vector(vertical))
+    width, height = scene.settings.resolution
+    eye = camera.eye if box is None else _backed_off(camera, box, width / height)
+    still = {"eye": eye, "look_at": look_at, "up": vertical}
     tracks = [_track(name, Keys([0], np.array([value]))) for name, value in still.items()]
     tracks.append(_track("orbit", Keys([0, seconds], [0, 360])))
     return _with_move(scene, Clip(TURNTABLE, tuple(tracks), loops=True))
 
 
-def subject_center(scene: Scene) -> Floats | None:
-    """Give the middle of what the scene is of, unless the camera is within that or looks away from it."""
+def subject_box(scene: Scene) -> Floats | None:
+    """Give the box around what the scene is of, unless the camera is within that or looks away from it."""
     low, high = subject_bounds(scene.objects)
     eye, middle = np.array(scene.camera.eye), (low + high) / 2
     is_within = ((low < eye) & (eye < high))[::2].all()  # Seen from above.
-    return None if is_within or (middle - eye) @ scene.camera.basis()[2] <= 0 else middle
+    return None if is_within or (middle - eye) @ scene.camera.basis()[2] <= 0 else np.array([low, high])
 
 
 def with_camera_path(scene: Scene, cameras: Sequence[Camera], times: ArrayLike) -> Scene:
@@ -142,6 +150,21 @@ def _aim_at_axis(camera: Camera, pivot: Floats, vertical: Floats) -> Floats:
     offset = pivot - camera.eye
     across = offset - (offset @ vertical) * vertical
     return np.asarray(camera.eye + across + vertical * math.hypot(*across) * rise / math.sqrt(1 - rise**2))
+
+
+def _backed_off(camera: Camera, box: Floats, aspect: float) -> Vector:
+    """Give the eye from which a box that is all in view stays so in an orbit."""
+    corners = np.array(list(product(*box.T)))
+
+    def lacking_distance(degrees: float) -> float:
+        turned = camera_with(camera, {"orbit": np.array(degrees)})
+        across, above, depth = np.array(turned.basis()) @ (corners - turned.eye).T
+        return float((np.maximum(abs(across) / aspect, abs(above)) / camera.half_height - depth).max())
+
+    if camera.view_height or any(camera.shift) or lacking_distance(0) > 0:
+        return camera.eye
+    lack = max(0.0, *map(lacking_distance, range(0, 360, ORBIT_STEP)))
+    return as_vector(camera.eye - lack * camera.basis()[2])
 
 
 def _values_of(cameras: Sequence[Camera]) -> dict[str, Floats]:

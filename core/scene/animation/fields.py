@@ -61,7 +61,8 @@ PROPERTIES: dict[str, dict[str, tuple[Shape, tuple[float, float]]]] = {
         **{f"{slot}.{move}": (shape, ANY) for slot in _SLOTS for move, shape in _TEXTURE_MOVES.items()},
     },
     "light": {
-        **dict.fromkeys(("position", "direction"), ((3,), ANY)),
+        **dict.fromkeys(("position", "direction", "up"), ((3,), ANY)),
+        "size": ((2,), POSITIVE),
         **dict.fromkeys(("intensity", "irradiance"), ((3,), NOT_NEGATIVE)),
         **dict.fromkeys(("brightness", "radius"), ((), NOT_NEGATIVE)),
         "range": ((), POSITIVE),

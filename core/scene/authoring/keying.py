@@ -16,7 +16,7 @@ from core.scene.lights import Light
 from core.scene.transforms import decompose
 
 KEYS = "keys"  # The name of their clip.
-LIGHT_FIELDS = ("position", "direction", "intensity", "irradiance")
+LIGHT_FIELDS = ("position", "direction", "up", "size", "intensity", "irradiance")
 SAME_TIME = 1e-4  # Seconds. A tenth of the shortest frame.
 
 Points = dict[float, Floats]  # The values of a track, by their times.

@@ -185,6 +185,17 @@ def test_a_room_that_shuts_out_all_light_is_named(model, caplog):
     assert not caplog.messages
 
 
+@pytest.mark.parametrize(("sides", "is_dark"), [(6, True), (5, False)])
+def test_so_is_one_of_several_meshes_under_a_sun(model, caplog, sides, is_dark):
+    put(model, CARD, paint(model, RED))
+    for side in np.split(10 * INWARD_BOX, 6)[:sides]:
+        put(model, side, paint(model, GREY), name="cellar")
+    model.light_node(model.light(type="directional"))
+    camera(model)
+    model.load()
+    assert ("'cellar' is closed and holds no light" in caplog.text) == is_dark
+
+
 def test_a_dark_room_that_is_framed_from_outside_is_a_cutaway(model, caplog):
     left, right, floor, ceiling, *others = np.split(10 * BOX, 6)
     put(model, floor[::-1], paint(model, GREEN))

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import unicodedata
 import zlib
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,8 @@ def read_text(path: Path) -> str:
 def beside(file: Path, reference: str) -> Path:
     """The path that `file` means by `reference`, which may have been written on Windows.
 
-    Windows ignores letter case. So where a name is missing, its one namesake in another case stands for it.
+    Windows ignores letter case, and macOS also how an accent is composed. So where a name is missing, its one
+    namesake stands for it.
     """
     relative = Path(reference.replace("\\", "/"))
     if reference.startswith(("//", "\\\\")) or os.path.lexists(file.parent / relative):
@@ -78,9 +80,13 @@ def beside(file: Path, reference: str) -> Path:
 
 def _namesakes(folder: Path, name: str) -> list[str]:
     try:
-        return [entry.name for entry in folder.iterdir() if entry.name.casefold() == name.casefold()]
+        return [entry.name for entry in folder.iterdir() if _folded(entry.name) == _folded(name)]
     except (OSError, ValueError):
         return []
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def find_asset(file: Path, reference: str) -> Path:

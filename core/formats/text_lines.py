@@ -16,6 +16,7 @@ from core.scene.arrays import Bytes, Integers
 BLOCK = 2**20  # The temporary arrays for this many bytes stay in the processor's cache.
 NEWLINE, SPACE = b"\n "
 COMMENT = re.compile(rb"#.*")
+WINDOWS_NAN = re.compile(rb"1\.#(?:IND|QNAN|INF)0*")  # As programs that Visual C++ built print it.
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ class Lines:
         return Lines(self.characters[is_kept].tobytes(), self.numbers[chosen])
 
     def without_comments(self) -> "Lines":
-        return Lines(COMMENT.sub(b"", self.text), self.numbers) if b"#" in self.text else self
+        if b"#" not in self.text:
+            return self
+        return Lines(COMMENT.sub(b"", WINDOWS_NAN.sub(b"nan", self.text)), self.numbers)
 
     def values(self, kind: type[int] | type[float]) -> np.ndarray:
         """All of its words, which must be numbers."""

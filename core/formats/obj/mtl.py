@@ -49,7 +49,8 @@ BLENDER_ROLES: dict[str, Role] = {"map_ns": "roughness", "map_refl": "metallic",
 NEEDLESS = ("map_ka", "sharpness", "map_aat", "anisor")
 NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 MAP_OPTION = re.compile(
-    rf"-(?:(o|s|t|mm)((?:\s+{NUMBER}(?=\s)){{1,3}})|(bm|clamp|imfchan|blend[uv]|boost|cc|texres|type)\s+(\S+))\s+"
+    rf"\s-(?:(o|s|t|mm)((?:\s++{NUMBER}(?=\s)){{1,3}})"
+    r"|(bm|clamp|imfchan|blend[uv]|boost|cc|texres|type)\s++(\S+))"
 )
 CHANNELS = {"r": 0, "g": 1, "b": 2, "m": 3}
 # The illumination models.
@@ -116,12 +117,10 @@ class Library:
 
 
 def _split_options(statement: str) -> tuple[dict[str, str], str]:
-    """A map's options, and the name of its file, which may hold spaces."""
-    options, start = {}, 0
-    while match := MAP_OPTION.match(statement, start):
-        options[match[1] or match[3]] = match[2] or match[4]
-        start = match.end()
-    return options, statement[start:]
+    """A map's options, and the name of its file, which may hold spaces. Maya writes options after that."""
+    text = f" {statement} "
+    options = {match[1] or match[3]: match[2] or match[4] for match in MAP_OPTION.finditer(text)}
+    return options, MAP_OPTION.sub("", text).strip()
 
 
 def _three_numbers(text: str) -> Color:

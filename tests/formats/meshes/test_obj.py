@@ -147,6 +147,18 @@ def test_maps_are_packed_as_a_material_needs_them(material, tmp_path, caplog):
     assert [caplog.text.count(word) for word in ("height maps", '"disp"')] == [1, 1]
 
 
+def test_options_may_follow_the_name_of_a_map_whose_accent_is_composed_otherwise(material, tmp_path):
+    (tmp_path / "gr\N{LATIN SMALL LETTER U WITH DIAERESIS}n -s.png").write_bytes(png([[(128, 128, 255)]]))
+    made = material("bump -s 2 3 gru\N{COMBINING DIAERESIS}n -s.png -bm 0.5")
+    assert (made.normal_scale, made.normal_texture.uv_transform[0][0]) == (0.5, 2)
+
+
+@pytest.mark.parametrize("normal", ["nan nan nan", "-nan(ind) 0 0", "-1.#IND00 1.#QNAN0 1.#INF"])
+def test_a_normal_that_is_no_number_is_the_faces(load, normal):
+    mesh = load("a.obj", f"{TRIANGLE}vn {normal} # Of a sliver.\nf 1//1 2//1 3//1").objects[0].shape
+    assert mesh.normals.tolist() == [[0, 0, 1]] * 3
+
+
 @pytest.mark.parametrize(
     "name", ["gone.png", "https://example.invalid/gone.png", r"\\example.invalid\a\gone.png"]
 )

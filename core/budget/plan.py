@@ -52,6 +52,7 @@ class Contents:
     upload: int  # The temporary bytes that uploading them takes beside that.
     casters: int  # The bytes that finding them takes, or 0 if nothing casts a caustic.
     has_shrunk_textures: bool = False
+    is_animated: bool = False  # Then the halves of the tree are built apart, and copied together.
 
     @property
     def leaves(self) -> int:
@@ -172,7 +173,7 @@ class MemoryPlan:
         contents = self.contents
         storage = self.contents.storage
         rebaked = np.intersect1d(np.array(change.objects, int), storage.baked)
-        baking = sizes.baking_bytes(_meshes(contents.objects, rebaked))
+        baking = _baking_bytes(contents.objects, rebaked)
         world_tree = self._tracer_bytes(contents.leaves - storage.shared_triangles)
         lights = sizes.light_build_bytes(contents.emitters)
         temporary = max(baking, world_tree.resident + world_tree.building, lights)
@@ -186,7 +187,9 @@ class MemoryPlan:
         return sizes.SMALL_TABLES + self._film + self._environment + contents.size + tracer
 
     def _building(self, contents: Contents) -> int:
-        return max(contents.upload, self._tracer_bytes(contents.leaves).building)
+        tracer = self._tracer_bytes(contents.leaves)
+        joining = tracer.resident + contents.leaves * sizes.LISTED_LEAF if contents.is_animated else 0
+        return max(contents.upload, tracer.building + joining)
 
     def _photon_bytes(self, contents: Contents) -> int:
         has_photons = contents.casters and self._settings.caustics
@@ -208,14 +211,20 @@ class MemoryPlan:
         emitters = int(storage.emitters.sum()) + sum(not light.has_bulb for light in lights)
         movable = sizes.movable_bytes(len(storage.instances), emitters)
         media = sizes.media_bytes(objects, self._scene.medium)
-        baking = max(sizes.baking_bytes(storage.shared), sizes.baking_bytes(_meshes(objects, storage.baked)))
+        baking = max(sizes.baking_bytes(storage.shared), _baking_bytes(objects, storage.baked))
+        animated = sizes.animated_bytes(objects, storage)
         return Contents(
             objects,
             storage,
             emitters=emitters,
-            size=sizes.object_bytes(objects, storage) + sizes.light_bytes(lights) + movable + media,
+            size=sizes.object_bytes(objects, storage)
+            + sizes.light_bytes(lights)
+            + movable
+            + media
+            + animated,
             upload=max(baking, sizes.light_build_bytes(emitters)),
             casters=sizes.caster_bytes(objects),
+            is_animated=bool(animated),
         )
 
     def _instanced_as_needed(self, room: float) -> Contents:
@@ -273,9 +282,11 @@ class MemoryPlan:
         )
 
 
-def _meshes(objects: Sequence[SceneObject], indices: Integers) -> list[Mesh]:
+def _baking_bytes(objects: Sequence[SceneObject], indices: Integers) -> int:
     """The bulbs that follow the objects are too small to count."""
-    return [cast(Mesh, objects[index].shape) for index in indices.tolist() if index < len(objects)]
+    baked = [objects[index] for index in indices.tolist() if index < len(objects)]
+    meshes = [cast(Mesh, placed.shape) for placed in baked if not placed.is_animated]
+    return sizes.baking_bytes(meshes) + sizes.deforming_bytes(baked)
 
 
 def _alters_layout(change: Change) -> bool:

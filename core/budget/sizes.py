@@ -4,7 +4,9 @@ Each figure is a close upper bound. A new table needs a term here, and the tests
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from core.bvh.build.binary_tree import BinaryNode
 from core.bvh.ellipsoid import Ellipsoid
@@ -22,8 +24,9 @@ from core.integrator.state.buffers import BYTES_PER_PATH
 from core.integrator.state.wave import ActivePixel
 from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneObject, Sky, sky
 from core.scene.casters import casts_caustics
+from core.scene.deformation import Deformer
 from core.scene.environment import CONSTANT_MAP_SHAPE
-from core.scene.storage import Storage
+from core.scene.storage import BAKED, Storage
 from core.settings import RenderSettings
 from core.shading.casters import Caster
 from core.shading.lights.bvh import LightBvhNode
@@ -36,6 +39,7 @@ from core.shading.sampling.alias import AliasSlot
 from core.shading.shapes import Attribute, Corners, ObjectAttributes
 from core.shading.texture import TextureMap
 from core.upload.analytic_lights import AnalyticBounds, record_type
+from core.upload.animated import mesh_key, tangent_key
 from core.upload.attributes import blocks_of
 from core.upload.baking import Piece
 from core.upload.cdf import guide_bits
@@ -48,6 +52,7 @@ SMALL_TABLES = MB  # Counters, look-up tables and all else that no scene makes l
 TEXEL = size_of(u32)
 PIXEL = size_of(Pixel, u32)
 PATH = BYTES_PER_PATH
+LISTED_LEAF = size_of(int)
 PHOTON = size_of(PhotonState)  # In flight, beside its path.
 MAPPED_PHOTON = SLOTS_PER_PHOTON * size_of(Photon, int, u64, u64)
 MAX_LOGGED_PATHS = 2**16  # Of a round of the photons' pilot.
@@ -121,6 +126,41 @@ def baking_bytes(meshes: Sequence[Mesh]) -> int:
     vertices = sum(len(m.positions) for m in set(meshes))
     faces = sum(len(m.triangles) for m in meshes)
     return vertices * size_of(vec3, vec3, vec2) + faces * size_of(ivec3) + len(meshes) * size_of(Piece)
+
+
+def animated_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
+    """Count what the animated objects keep on the device beside their triangles."""
+    animated = [index for index, placed in enumerate(objects) if placed.is_animated]
+    baked = [objects[index] for index in animated if storage.mesh[index] == BAKED]
+    meshes = set(map(mesh_key, baked))
+    with_tangents = list(filter(None, map(tangent_key, baked)))
+    return (
+        int(np.where(storage.mesh[animated] == BAKED, storage.count[animated], 1).sum()) * size_of(int)
+        + sum(len(mesh.triangles) for mesh, _ in meshes) * size_of(ivec3)
+        + sum(len(mesh.positions) for mesh, _ in meshes) * size_of(vec2)
+        + sum(len(mesh.positions) for mesh, is_deformed in meshes if not is_deformed) * size_of(vec3, vec3)
+        + sum(map(_deformer_bytes, {placed.pose.deformer for placed in baked if placed.pose}))
+        + sum(len(mesh.triangles) for mesh, _, _ in (*with_tangents, *set(with_tangents)))
+        * size_of(Attribute)
+    )
+
+
+def _deformer_bytes(deformer: Deformer) -> int:
+    targets = deformer.position_targets, deformer.normal_targets, deformer.tangent_targets
+    arrays = (
+        deformer.positions,
+        deformer.normals,
+        deformer.is_mirrored,
+        *targets,
+        *(deformer.influences or ()),
+    )
+    return sum(array.size for array in arrays if array is not None) * size_of(float)
+
+
+def deforming_bytes(objects: Iterable[SceneObject]) -> int:
+    """Count the deformed vertices, which are held until they are baked."""
+    vertices = sum(len(placed.pose.deformer.positions) for placed in objects if placed.pose)
+    return vertices * size_of(vec3, vec3, float)
 
 
 def light_bytes(lights: Sequence[Light]) -> int:

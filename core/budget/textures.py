@@ -101,7 +101,10 @@ def with_textures_of(
     for index in which:
         material = edited[index].material
         if id(material) not in materials:
-            textures: dict[str, Any] = shrunk[index].material.textures
+            textures: dict[str, Any] = {
+                slot: texture.with_uv_transform(getattr(material, slot).uv_transform)
+                for slot, texture in shrunk[index].material.textures.items()
+            }
             materials[id(material)] = replace(material, **textures)
         objects[index] = replace(edited[index], material=materials[id(material)])
     return tuple(objects)

@@ -20,12 +20,25 @@ from core.scene.document import Group, Node
 # They say what a thing is called or where it came from, and not how it looks.
 LABELS = frozenset({"name", "file", "line", "generator", "seed", "aspect"})
 DIGITS = 16
+MOTION_BLUR = "time_or_shutter"  # Only a frame with motion blur has this part.
+SHUTTER_PROBES = 0.382, 1.0  # The shares of the shutter at which its motion is compared.
 
 
 def scene_hashes(scene: Scene) -> dict[str, str]:
     """Messages name the parts by these keys."""
-    hasher, objects = _Hasher(), scene.objects
-    parts = {
+    hasher = _Hasher()
+    hashes = _part_hashes(scene, hasher)
+    if (moment := scene.moment) and moment.shutter:
+        seconds, shutter = moment.seconds, moment.shutter
+        later = [scene.at(seconds + share * shutter, moment.animation) for share in SHUTTER_PROBES]
+        course = [list(_part_hashes(each, hasher).values()) for each in later]
+        hashes[MOTION_BLUR] = hasher.digest([seconds, shutter, course]).hex()[:DIGITS]
+    return hashes
+
+
+def _part_hashes(scene: Scene, hasher: "_Hasher") -> dict[str, str]:
+    objects = scene.objects
+    parts: dict[str, object] = {
         "geometry": ([placed.shape for placed in objects], np.array([p.transform for p in objects])),
         "materials": [placed.material for placed in objects],
         "lights": (scene.lights, np.array([(p.light_group, p.light_mask) for p in objects], np.uint32)),
@@ -33,6 +46,8 @@ def scene_hashes(scene: Scene) -> dict[str, str]:
         "environment": scene.environment,
         "medium": scene.medium,
     }
+    if poses := [(index, placed.pose) for index, placed in enumerate(objects) if placed.pose]:
+        parts["geometry"] = parts["geometry"], poses
     hashes = {name: hasher.digest(part) for name, part in parts.items()}
     hashes["textures"] = hasher.digest([texture.pixels for texture in _textures(objects)])
     return {name: digest.hex()[:DIGITS] for name, digest in hashes.items()}

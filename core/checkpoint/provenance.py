@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from core.checkpoint.estimator import ESTIMATOR_VERSION, MENDS, PLAIN_PATH_TRACING, Mend, idle_settings
-from core.checkpoint.hashes import scene_hashes
+from core.checkpoint.hashes import MOTION_BLUR, scene_hashes
 from core.errors import SceneError
 from core.scene import Scene
 from core.scene.camera import lens_name
@@ -83,7 +83,10 @@ class Provenance:
 
     def other_parts(self, other: "Provenance") -> list[str]:
         """Name the parts of the scene whose hashes differ."""
-        return [part for part, digest in self.hashes.items() if other.hashes.get(part, digest) != digest]
+        parts = [part for part, digest in self.hashes.items() if other.hashes.get(part, digest) != digest]
+        if self.hashes and other.hashes and (MOTION_BLUR in self.hashes) != (MOTION_BLUR in other.hashes):
+            parts.append(MOTION_BLUR)
+        return parts
 
     def _differences(self, other: "Provenance") -> list[str]:
         causes = [

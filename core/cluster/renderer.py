@@ -79,6 +79,7 @@ class ClusterRenderer:
         plain = replace(
             scene, document=Document(), settings=replace(self.settings, denoise=False, aovs=False)
         )
+        plain = plain if plain.has_motion_blur else replace(plain, moment=None)
         order = Order(ray.put(plain), workers, core.__version__, ESTIMATOR_VERSION)
         task = ray.remote(max_calls=0, max_retries=RETRIES, **workers.needs)(render_range)
         self._waiting = (task.remote(order, paths) for paths in self._cut())

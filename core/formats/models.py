@@ -11,7 +11,7 @@ from core.formats.hierarchy import Holders, ModelNode
 from core.formats.import_options import ImportOptions
 from core.formats.importers import Importer, tinted_lights, to_scene_space
 from core.scene import Light, Material, SceneObject
-from core.scene.animation import ModelAnimation
+from core.scene.animation import ModelAnimation, RiggedParts
 from core.scene.arrays import Floats
 from core.scene.document import IDENTITY, Group, Id, Model, Node, Part
 from core.scene.transforms import is_invertible
@@ -38,7 +38,10 @@ def generated_model(parts: Sequence[Part], override: Material | None) -> Model:
     if override:
         objects = [replace(part, material=override) for part in objects]
     lights = [part for part in parts if isinstance(part, Light)]
-    return Model(nodes=model_nodes(objects, lights, Holders(), IDENTITY))
+    animation = parts.animation if isinstance(parts, RiggedParts) else None
+    return Model(
+        nodes=bound(model_nodes(objects, lights, Holders(), IDENTITY), animation), animation=animation
+    )
 
 
 def bound(nodes: tuple[Node, ...], animation: ModelAnimation | None) -> tuple[Node, ...]:

@@ -49,7 +49,7 @@ def accumulate_light(
     for index in range(frame.grid.count()):
         hit = frame.first_hits[index]
         film = frame.grid.center(index)
-        before = motion.reproject(film, hit.distance, motion.of_object(hit.object))
+        before = motion.reproject(film, hit.distance, motion.of_pixel(index, hit.object))
 
         # Find this surface in the last frame.
         history = LightPixel.zero()

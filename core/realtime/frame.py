@@ -55,6 +55,12 @@ class FirstHit(Record):
     object: int  # The object that moves with it, or `NO_OBJECT`.
 
 
+class TrianglePoint(Record):
+    primitive: int
+    u: float  # The barycentric coordinates of the last two vertices.
+    v: float
+
+
 class Frame(Record):
     grid: Grid
     jitter: vec2  # Where in its pixel every camera ray lies.
@@ -62,3 +68,4 @@ class Frame(Record):
     first_hits: Array[FirstHit]
     # Whether emission is kept apart from the denoiser. Out of focus or in a medium it is too noisy for that.
     is_sharp: bool
+    points: Array[TrianglePoint]  # What each camera ray has hit. It is null unless anything is deformed.

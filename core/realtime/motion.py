@@ -90,6 +90,8 @@ class Motion(Record):
     moves: Array[Affine]  # The same for each object that has.
     move_of_object: Array[int]  # An index into `moves`, or `STILL`.
     objects: int  # The length of that. Any further object is still.
+    # For each pixel, what its surface's deformation adds to the offset of its move. It may be null.
+    shifts: Array[vec3]
 
     @staticmethod
     def between(before: View, now: View, moves: dict[int, Floats]) -> "Motion":
@@ -109,14 +111,19 @@ class Motion(Record):
             table, indices = Array[Affine].of(rows), Array[int].of(move_of_object)
         still = Affine.of(to_old_camera @ to_world)
         to_camera = Matrix.of(to_world[:3, :3].T)
-        return Motion(now.projection(), before.projection(), to_camera, still, table, indices, objects)
+        return Motion(
+            now.projection(), before.projection(), to_camera, still, table, indices, objects, Array[vec3](0)
+        )
 
     @func
-    def of_object(self, index: int) -> Affine:
+    def of_pixel(self, pixel: int, index: int) -> Affine:
+        """Give the move of what a pixel of the frame shows of the object with that index."""
         move = self.still
         if 0 <= index < self.objects:  # noqa: SIM102
             if self.move_of_object[index] != STILL:
                 move = self.moves[self.move_of_object[index]]
+        if self.shifts.address != 0:
+            move.offset += self.shifts[pixel]
         return move
 
     @func

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # The most frames that a surface's light is averaged over. More would blur what the neural filter can keep.
 NEURAL_HISTORY = 5
 ATROUS_HISTORY = 16
+RECENT_SHARE = 0.5  # Of either, while shadows move.
 
 # The bytes for each pixel of a frame and of the screen. An old history and a new one are held at once.
 FRAME_PIXEL_BYTES = size_of(LightPixel, LightPixel, vec4, vec4, vec3)
@@ -41,6 +42,7 @@ class Reuse(Enum):
 
     NONE = auto()
     BRIEF = auto()  # The scene is being edited: only enough to smooth its edges.
+    RECENT = auto()  # An animation plays: surfaces can be followed, but the light on them changes.
     ALL = auto()
 
 

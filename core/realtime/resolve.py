@@ -68,7 +68,8 @@ class Neighborhood(Record):
     deviation: vec4
     nearest: float  # Of their distances. A pixel moves with that surface, so that edges keep their history.
     farthest: float
-    object: int  # At the nearest.
+    object: int  # At the nearest,
+    pixel: int  # which is this one of the frame.
     gloss: float
 
 
@@ -80,7 +81,7 @@ def resolve(
     for index in range(new.grid.count()):
         film = new.grid.center(index)
         around = _gather(frame, denoised, new, film)
-        move = motion.of_object(around.object)
+        move = motion.of_pixel(around.pixel, around.object)
         before = motion.reproject(film, around.nearest, move)
 
         history = vec4(0.0)
@@ -127,6 +128,7 @@ def _gather(frame: Frame, denoised: Array[vec3], new: ColorHistory, film: vec2) 
     around = Neighborhood.zero()
     around.nearest = FAR
     around.object = NO_OBJECT
+    around.pixel = frame.grid.index(int(center.x), int(center.y))
     wide_weight = 0.0
     squares = vec4(0.0)
     for down in static(range(-1, 2)):
@@ -153,6 +155,7 @@ def _gather(frame: Frame, denoised: Array[vec3], new: ColorHistory, film: vec2) 
             if 0.0 < hit.distance < around.nearest:
                 around.nearest = hit.distance
                 around.object = hit.object
+                around.pixel = index
     around.wide /= wide_weight
     around.deviation = vec4([sqrt(max(part, 0.0)) for part in squares - around.mean * around.mean])
     return around

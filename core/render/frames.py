@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from core.device import Array, kernel
-from core.device.language import static, vec2, vec4
+from core.device.language import static, vec2, vec3, vec4
 from core.device.layout import size_of
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.light_tracing import LampSampling
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.integrator.whole_samples import summed
-from core.realtime.frame import FirstHit, Frame, Grid, Size
+from core.realtime.frame import FirstHit, Frame, Grid, Size, TrianglePoint
 from core.realtime.radiance_cache import RadianceCache
 from core.realtime.splats import NO_SPLATS, Splats
 from core.render.caustics.frame_photons import FramePhotons
@@ -31,6 +31,7 @@ BOUNCE_GROWTH = 4  # From a frame that has too few.
 ONE_PIXEL = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS)  # Light samples are numbered like its samples.
 
 PIXEL_BYTES = size_of(vec4, FirstHit, int, ActivePixel)
+DEFORMATION_BYTES = size_of(TrianglePoint, vec3)
 SPLAT_BYTES = size_of(int, int, int)
 
 
@@ -54,6 +55,10 @@ class FrameTracer:
     @property
     def has_media(self) -> bool:
         return self._resources.device_scene.world.features.media
+
+    @property
+    def has_deformers(self) -> bool:
+        return bool(self._resources.device_scene.uploaded.shapes.animated_meshes.deformers)
 
     @property
     def is_sharp(self) -> bool:
@@ -97,7 +102,8 @@ class FrameTracer:
         if resources.camera.is_real:  # A ray that it blocks never reaches a stage.
             first_hits.fill_bytes(0)
         radiance = Array[vec4].empty(pixels)
-        frame = Frame(Grid(*size), self._jitter(frames_to_come), radiance, first_hits, self.is_sharp)
+        points = Array[TrianglePoint].empty(pixels) if self.has_deformers else Array[TrianglePoint](0)
+        frame = Frame(Grid(*size), self._jitter(frames_to_come), radiance, first_hits, self.is_sharp, points)
 
         near = resources.scene.camera.near
         target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache, near)

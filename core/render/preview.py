@@ -3,8 +3,8 @@
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +17,7 @@ from core.film import scratch
 from core.film.denoiser import frame_filter
 from core.film.tonemap import CHECKERBOARD, DisplayParams
 from core.realtime import pipeline
+from core.realtime.deformation import Reposed, pixel_shifts
 from core.realtime.frame import Frame, Size
 from core.realtime.motion import Motion, View
 from core.realtime.pipeline import Pipeline, Reuse
@@ -108,7 +109,7 @@ class Preview:
         Raises `OutOfDeviceMemoryError`.
         """
         self.wait()
-        scene, settings = self._resources.scene, self._resources.settings
+        scene, settings = self._resources.show_sample(None), self._resources.settings
         self._reserve(quality, is_neural=quality.is_neural and self.neural_filter is not None)
         denoiser = self._prepared_filter() if quality.is_neural else None
         reuse, change = self._compare_with_last()
@@ -119,19 +120,16 @@ class Preview:
         is_sharp = self._tracer.is_sharp
         splats = self._tracer.begin(quality.size if is_sharp else settings.resolution, exposure)
         self._prepare_cache(reuse, exposure)
-        motion = cache(partial(self._motion, change))
-        history = pipeline.NEURAL_HISTORY if denoiser else pipeline.ATROUS_HISTORY
-        if reuse is not Reuse.ALL or scene.camera.real_lens:  # It blocks other pixels in every frame.
-            history = 1
+        motion = lru_cache(1)(partial(self._motion, change))
+        history = self._history(reuse, is_neural=denoiser is not None)
         # A medium hides surfaces at random, and so does a real lens, which only the neural filter copes with.
         demodulates = not self._tracer.has_media and not (scene.camera.real_lens and denoiser is None)
 
         # Trace the frames, and accumulate their light. Any after the first show the same view again.
         def accumulate(sample: int, frame: Frame) -> None:
             max_samples = (history - 1) * quality.samples + sample + 1
-            self._pipeline.accumulate(
-                frame, self._motion(None) if sample else motion(), max_samples, demodulates
-            )
+            since_last = self._motion(None, frame) if sample else motion(frame)
+            self._pipeline.accumulate(frame, since_last, max_samples, demodulates)
 
         for sample in range(quality.samples):
             frames_to_come = quality.samples - 1 - sample
@@ -141,9 +139,9 @@ class Preview:
         marks += driver().mark(), driver().mark()
 
         # Denoise, and blend into the history.
-        denoised = self._pipeline.denoise(frame, NO_SPLATS if is_sharp else splats, motion(), denoiser)
+        denoised = self._pipeline.denoise(frame, NO_SPLATS if is_sharp else splats, motion(frame), denoiser)
         marks += driver().mark(), driver().mark()
-        self._pipeline.resolve(frame, denoised, motion(), reuse, quality.size, exposure)
+        self._pipeline.resolve(frame, denoised, motion(frame), reuse, quality.size, exposure)
         marks.append(driver().mark())
 
         self._splats = splats if is_sharp else NO_SPLATS
@@ -185,6 +183,9 @@ class Preview:
         change = Change(scene, self._resources.scene, settings, self._resources.settings)
         was_brief = self._brief_frames > 0
         self._brief_frames -= was_brief
+        if change.alters_look and change.plays_on and not change.is_structural:
+            self._brief_frames = 0
+            return Reuse.RECENT, change
         if change.alters_look:
             self._brief_frames = FRAMES_AFTER_AN_EDIT
             # A lone edit is a jump or a switch, which must leave no trace. A run of them is a drag.
@@ -193,23 +194,37 @@ class Preview:
         return Reuse.BRIEF if was_brief else Reuse.ALL, change
 
     def _prepare_cache(self, reuse: Reuse, exposure: float) -> None:
-        """An edit empties the radiance cache. During a drag it would be emptied unread, so there is none."""
+        """An edit empties the radiance cache. A drag or an animation would do so at once, and so has none."""
         resources = self._resources
         if reuse is not Reuse.ALL:
             self._cache = NO_CACHE
-        if reuse is not Reuse.BRIEF:
+        if reuse in (Reuse.NONE, Reuse.ALL):
             self._cache = self._cache.carried_over(resources.scene.camera, resources.settings, exposure)
 
-    def _motion(self, change: Change | None) -> Motion:
-        view = _view(self._resources.scene, self._resources.settings)
+    def _history(self, reuse: Reuse, is_neural: bool) -> int:
+        """Give the most frames that light is averaged over. A real lens blocks other pixels in each."""
+        if reuse in (Reuse.NONE, Reuse.BRIEF) or self._resources.scene.camera.real_lens:
+            return 1
+        frames = pipeline.NEURAL_HISTORY if is_neural else pipeline.ATROUS_HISTORY
+        return math.ceil(pipeline.RECENT_SHARE * frames) if reuse is Reuse.RECENT else frames
+
+    def _motion(self, change: Change | None, frame: Frame) -> Motion:
+        resources = self._resources
+        view = _view(resources.scene, resources.settings)
         if change is None:
             return Motion.between(view, view, {})
-        return Motion.between(_view(change.before, change.settings_before), view, _moves(change))
+        old_view = _view(change.before, change.settings_before)
+        motion = Motion.between(old_view, view, _moves(change))
+        if not (reposed := _reposed(change)):
+            return motion
+        placed, shapes = resources.plan.contents.objects, resources.device_scene.uploaded.shapes
+        return replace(motion, shifts=pixel_shifts(frame, reposed, placed, shapes, old_view))
 
     def _reserve(self, quality: Quality, is_neural: bool) -> None:
         resolution = self._resources.settings.resolution
         size = FRAME_PIXEL_BYTES * math.prod(resolution) + SCREEN_PIXEL_BYTES * math.prod(quality.size)
         size += cache_bytes(math.prod(resolution))
+        size += frames.DEFORMATION_BYTES * math.prod(resolution) * self._tracer.has_deformers
         self._resources.reserve("preview", size + is_neural * scratch.library_bytes(resolution))
 
 
@@ -226,3 +241,8 @@ def _moves(change: Change) -> dict[int, Floats]:
         return {}
     old, new = (np.array([objects[index].transform for index in moved]) for objects in (before, after))
     return dict(zip(moved, old @ np.linalg.pinv(new), strict=True))
+
+
+def _reposed(change: Change) -> Reposed:
+    before, after = change.before.objects, change.after.objects
+    return {i: (before[i], after[i]) for i in change.objects if before[i].pose is not after[i].pose}

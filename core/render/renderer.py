@@ -46,6 +46,7 @@ from core.scene.change import Change
 from core.scene.checks import check_type
 from core.scene.features import SceneFeatures
 from core.settings import MAX_SPP, SETTINGS, RenderSettings
+from core.shading.camera.camera import DeviceCamera
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
 from core.upload.keeping import compile_copying
@@ -227,9 +228,10 @@ class Renderer:
                 self._sealed.require_resumable(self._provenance())
             if self.trial.advance():
                 self._meter.forget_speed()
+            camera = self._expose()
             wave, gathering = self._next_wave(math.inf if samples is None else samples)
             advance = self.sample_scheduler.advance
-            shot = replace(self._resources.shot(self._resources.camera, self.settings), gathering=gathering)
+            shot = replace(self._resources.shot(camera, self.settings), gathering=gathering)
             self._meter.trace(wave, shot, self.film, then=advance)
             self.passes.image_paths = self.sample_scheduler.paths
 
@@ -361,11 +363,22 @@ class Renderer:
         """The time of each stage and bounce, in the whole samples since a restart. It needs `profile`."""
         return self.profiler.timings()
 
+    def _expose(self) -> DeviceCamera:
+        """Move the scene to the time of the next sample, if it has motion blur, and give its camera."""
+        if not self.scene.has_motion_blur:
+            return self._resources.camera
+        with self._meter.counting_time(Film):
+            self.caustics.plan_for_motion_blur()
+            instant = self._resources.show_sample(self.sample_scheduler.next_sample, self.caustics.free)
+        return upload_camera(instant.camera, self.settings)
+
     def _next_wave(self, samples: float) -> tuple[Wave, Gathering | None]:
         """Give a wave with its photon maps. Tracing those may leave smaller queues, for a smaller wave."""
         scheduler = self.sample_scheduler
         with self._meter.counting_time(Film):
             max_samples = self.caustics.prepare()
+        if self.scene.has_motion_blur:
+            max_samples = 1
         while True:
             wave = scheduler.next_wave(min(max_samples, samples))
             wave = replace(wave, samples=int(min(wave.samples, max_samples)))

@@ -15,6 +15,7 @@ from core.integrator.integrator import Integrator, Shot
 from core.integrator.state.buffers import needs_of
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.render.device_scene import DeviceScene
+from core.render.shutter import Shutter
 from core.render.tracers.choice import TracerChoice, optix_bytes
 from core.render.wave_sizing import FIRST_WAVE, WaveSizer, next_wave, wave_limit
 from core.scene import Scene
@@ -41,6 +42,8 @@ class RenderResources:
         self.wave_sizer = self._new_wave_sizer()
         self._paths_that_fit = self.plan.paths
         self._reserved = {"optix": optix_bytes(self.device_scene.tracer, settings, self.plan)}
+        self._shutter = Shutter()
+        self._instant: Scene | None = None  # What the device has in the place of `scene`, under motion blur.
         driver().trim()
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
@@ -86,6 +89,27 @@ class RenderResources:
         Photons give way whenever the queues do. After a failure the old scene is back, though the film may be
         a blank one.
         """
+        self.show_sample(None, free_photons)
+        return self._apply(change, denoiser_holds, free_photons)
+
+    def show_sample(self, number: int | None, free_photons: Callable[[], None] = lambda: None) -> Scene:
+        """Move the device's scene to the time of a sample, or with None back to `scene`, and give that scene.
+
+        Without motion blur this does nothing. With it, it may free the queues.
+        """
+        scene, settings = self.scene, self.settings
+        shown = self._instant or scene
+        wanted = self._shutter.seen_by(scene, number, settings.seed)
+        if wanted is not shown:
+            self.scene = shown
+            try:
+                self._apply(Change(shown, wanted, settings, settings), 0, free_photons)
+            finally:
+                self._instant = None if self.scene is scene else self.scene
+                self.scene = scene
+        return wanted
+
+    def _apply(self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]) -> Change:
         if not (
             change.is_edit or change.settings or self.device_scene.uploaded.depends_on(change.after.camera)
         ):
@@ -107,7 +131,8 @@ class RenderResources:
         else:
             self._free_and_load(change, plan)
         self._paths_that_fit = plan.paths
-        self.wave_sizer = self._new_wave_sizer()
+        if not (plan.keeps_storage and change.after.moment):  # An animation's frames all cost about the same.
+            self.wave_sizer = self._new_wave_sizer()
         if not plan.keeps_storage:  # Edits and previews come in every frame, and reuse what they free.
             driver().trim()
         return replace(change, refits_textures=True) if plan.refits_textures else change

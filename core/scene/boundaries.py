@@ -29,7 +29,7 @@ def drawn_transform(placed: SceneObject) -> Floats:
     """Give an object's transform, which for a boundary includes its growth by `MARGIN`."""
     if not placed.material.surfaceless:
         return placed.transform
-    box = placed.shape.box
+    box = placed.local_box
     linear = placed.transform[:3, :3]
     margin = MARGIN * np.abs(rough_bounds_of([placed])).max()
     half_sides = np.ptp(box, axis=0) / 2 * np.linalg.norm(linear, axis=0)

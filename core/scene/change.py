@@ -20,6 +20,7 @@ from core.settings import SETTINGS, RenderSettings
 SPEED_SETTINGS = frozenset(
     {"sort", "sort_key", "scheduler", "compact", "tracer", "bvh", "instancing", "wave_size", "memory"}
 )
+LONGEST_FRAME = 0.25  # Seconds. A longer step through an animation is a jump.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,11 @@ class Change:
             return frozenset()
         return frozenset(name for name in SETTINGS if getattr(before, name) != getattr(after, name))
 
+    @cached_property
+    def exposure(self) -> bool:
+        """Whether other motion falls into the open shutter."""
+        return _exposure(self.before) != _exposure(self.after)
+
     # What follows from that.
 
     @cached_property
@@ -80,7 +86,8 @@ class Change:
         """Whether a table on the device changes its size, so that it cannot be patched in place.
 
         That is so if objects, lights, bulbs, grids or the scene's medium come or go, or if an object changes
-        its shape or its textures, starts or stops emitting, or gains or loses its surface.
+        its shape or its images, starts or stops emitting, gains or loses its surface, or starts or stops
+        being animated.
         """
         before, after = self.before, self.after
         if (len(before.objects), len(before.lights)) != (len(after.objects), len(after.lights)):
@@ -90,7 +97,7 @@ class Change:
         pairs = [(before.objects[index], after.objects[index]) for index in self.objects]
         by_materials = {(id(old.material), id(new.material)): (old, new) for old, new in pairs}
         return (
-            any(old.shape != new.shape for old, new in pairs)
+            any(old.shape != new.shape or _motion_layout(old) != _motion_layout(new) for old, new in pairs)
             or any(_material_layout(old) != _material_layout(new) for old, new in by_materials.values())
             or any(bulb_shape(before.lights[i]) != bulb_shape(after.lights[i]) for i in self.lights)
         )
@@ -103,7 +110,7 @@ class Change:
     @property
     def alters_scene(self) -> bool:
         """Whether anything differs that the image depends on, apart from the settings."""
-        return self.camera or self.environment or self.medium or self.alters_contents
+        return self.camera or self.environment or self.medium or self.exposure or self.alters_contents
 
     @property
     def restarts_image(self) -> bool:
@@ -120,6 +127,18 @@ class Change:
         return (
             lens or self.environment or self.medium or self.alters_contents or bool(settings - {"resolution"})
         )
+
+    @property
+    def plays_on(self) -> bool:
+        """Whether an animation has gone on by about a frame, and nothing else has changed the look."""
+        before, after = self.before.moment, self.after.moment
+        if not (
+            before and after and (before.document, before.animation) == (after.document, after.animation)
+        ):
+            return False
+        settings = {*self.settings_before.conflicts(self.settings_after)} if self.settings else set()
+        is_edited = self.environment or self.medium or bool(settings - {"resolution"})
+        return 0 < after.seconds - before.seconds <= LONGEST_FRAME and not is_edited
 
     @property
     def alters_speed(self) -> bool:
@@ -148,11 +167,25 @@ def _differing(before: tuple[Any, ...], after: tuple[Any, ...]) -> list[int]:
     return [index for index in replaced if before[index] != after[index]]
 
 
+def _exposure(scene: Scene) -> tuple[object, ...]:
+    moment = scene.moment
+    return (
+        (moment.seconds, moment.shutter, moment.animation, moment.document)
+        if moment and moment.shutter
+        else ()
+    )
+
+
 def _medium_layout(medium: Medium | None) -> tuple[object, ...]:
     return () if medium is None else (medium.grid,)
+
+
+def _motion_layout(placed: SceneObject) -> tuple[object, ...]:
+    return placed.is_animated, placed.pose and placed.pose.deformer
 
 
 def _material_layout(placed: SceneObject) -> tuple[object, ...]:
     material = placed.material
     volume = material.surfaceless, material.filling and material.filling.grid
-    return material.textures, bool(material.anisotropy), any(material.emission), *volume
+    images = {slot: texture.original for slot, texture in material.textures.items()}
+    return images, bool(material.anisotropy), any(material.emission), *volume

@@ -24,7 +24,7 @@ def shared_meshes(objects: Sequence[SceneObject], settings: RenderSettings) -> l
     """List the meshes to instance, in order of their first use. Brute force has no BVH, and so none."""
     if settings.instancing == "never" or not settings.has_bvh:
         return []
-    uses = Counter(placed.shape for placed in objects)
+    uses = Counter(placed.shape for placed in objects if not placed.pose)
     least = MIN_MESH_SAVING if settings.instancing == "auto" else 1
     savings = {m: (count - 1) * len(m.triangles) for m, count in uses.items() if isinstance(m, Mesh)}
     shared = [mesh for mesh, saving in savings.items() if saving >= least and _can_be_traced(mesh)]

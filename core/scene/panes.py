@@ -7,6 +7,7 @@ found by following a few rays through it. Photons carry the light of all other g
 
 import math
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -32,6 +33,7 @@ MAX_THICKNESS = 0.06  # Of a wall, over the side of a square with its area. Thic
 LAMP_REACH = 3.0  # A lamp is beside a shell within this many times its box.
 MAX_LAMP_SIZE = 0.3  # Over that of its globe. Total reflection would trap the light of a larger one.
 MAX_LAMPS = 4  # That are tried for one object.
+MAX_POSED_VERTICES = 2**11
 
 Lamp = tuple[float, ...]  # Its centre and its radius, where an object's box goes from -1 to 1.
 
@@ -60,10 +62,17 @@ def pane_kinds(objects: Sequence[SceneObject], lights: Sequence[Light]) -> Integ
     suitable = {key for key, material in materials.items() if may_be_solid_pane(material)}
     if suitable:
         which = [index for index, placed in enumerate(objects) if id(placed.material) in suitable]
-        candidates = [objects[index] for index in which]
+        candidates = [_as_measured(objects[index]) for index in which]
         lamps = _lamps_near(candidates, Lamps.of(objects, lights))
         kinds[which] = list(map(_kind, candidates, _proportions(candidates), lamps))
     return kinds
+
+
+def _as_measured(placed: SceneObject) -> SceneObject:
+    """A deformed mesh is measured in its pose, unless it is so large that a frame would wait for that."""
+    if placed.pose is None or len(placed.pose.deformer.positions) > MAX_POSED_VERTICES:
+        return placed
+    return replace(placed, shape=placed.posed_shape, pose=None)
 
 
 def _proportions(objects: Sequence[SceneObject]) -> Floats:

@@ -105,6 +105,10 @@ class Scene:
     def is_animated(self) -> bool:
         return player_of(self._rest_document).is_animated
 
+    @property
+    def has_motion_blur(self) -> bool:
+        return bool(self.moment and self.moment.shutter)
+
     def duration(self, animation: Choice = None) -> float:
         """Give the seconds after which all that plays with this clip has played once."""
         document = self._rest_document

@@ -125,6 +125,7 @@ class SceneObject:
     light_group: int = 0  # Of what it emits.
     light_mask: int = ALL_GROUPS  # The groups that light it.
     pose: Pose | None = None  # It takes the place of the mesh's positions, normals and tangents.
+    moves: bool = False  # Whether a clip moves it, so that the renderer had better be ready for that.
 
     def __post_init__(self) -> None:
         check_type("an object's shape", self.shape, Shape, "a Mesh or a Sphere")
@@ -140,12 +141,16 @@ class SceneObject:
         if self.pose and len(self.pose.deformer.positions) != vertex_count:
             raise SceneError("the pose is of another mesh than the object's")
 
-    def posed(self, transform: Floats, material: Material, pose: Pose | None) -> "SceneObject":
+    def posed(self, transform: Floats, material: Material, pose: Pose | None, moves: bool) -> "SceneObject":
         """Replace what an animation changes, which has checked it. A frame may change thousands."""
         posed = object.__new__(SceneObject)
         vars(posed).update({name: getattr(self, name) for name in self.__dataclass_fields__})
-        vars(posed).update(transform=transform, material=material, pose=pose)
+        vars(posed).update(transform=transform, material=material, pose=pose, moves=moves)
         return posed
+
+    @property
+    def is_animated(self) -> bool:
+        return self.moves or self.pose is not None
 
     @cached_property
     def posed_shape(self) -> Shape:

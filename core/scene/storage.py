@@ -79,7 +79,9 @@ class Storage:
 
 
 def _can_be_instances(objects: Sequence[SceneObject], which: Sequence[int]) -> NDArray[np.bool_]:
-    return keeps_precision(np.array([objects[index].transform for index in which]).reshape(-1, 4, 4))
+    is_rigid = np.array([objects[index].pose is None for index in which], bool)
+    transforms = np.array([objects[index].transform for index in which]).reshape(-1, 4, 4)
+    return np.asarray(is_rigid & keeps_precision(transforms))
 
 
 def _check(count: int, what: str) -> None:

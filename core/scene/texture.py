@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -43,6 +43,19 @@ class Texture:
             raise SceneError(f"a texture's UV set must be 0 or 1, not {self.uv_set!r}")
         check_shape("a texture's transform", np.array(self.uv_transform), 2, 3)
         check_values("a texture's transform", np.array(self.uv_transform))
+
+    @property
+    def original(self) -> "Texture":
+        """The texture that `with_uv_transform` made it from, or else itself."""
+        return cast(Texture, vars(self).get("_original", self))
+
+    def with_uv_transform(self, rows: tuple[Vector, Vector]) -> "Texture":
+        """Give it another transform. A renderer then knows that the image is the same, and keeps it."""
+        if rows == self.uv_transform:
+            return self
+        moved = replace(self, uv_transform=rows)
+        vars(moved)["_original"] = self.original
+        return moved
 
     def in_bytes(self, is_color: bool) -> "Texture":
         """Give the texture as a slot holds it. Materials that share one of floats share the result too."""

@@ -1,4 +1,7 @@
-"""Tangents, colours and second UVs. They stay in object space, so all objects of a mesh share them."""
+"""Tangents, colours and second UVs. They stay in object space, so all objects of a mesh share them.
+
+Only the tangents of a deformed object are its own. They are written when it is baked.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -21,15 +24,21 @@ Block = tuple[Mesh, str, int]
 _on_device: WeakValueDictionary[tuple[Block, ...], Array[Attribute]] = WeakValueDictionary()
 
 
+def tangent_uv_set(placed: SceneObject) -> int | None:
+    """Give the UV set that an object's tangents follow, or None if it needs none."""
+    material = placed.material
+    oriented = material.normal_texture or material.clearcoat_normal_texture or material.anisotropy_texture
+    return oriented.uv_set if oriented else 0 if material.anisotropy else None
+
+
 def blocks_of(placed: SceneObject) -> Iterator[Block]:
-    """Yield the vertex attributes that an object needs."""
+    """Yield the vertex attributes that an object needs, and can share."""
     mesh = placed.shape
     material = placed.material
     if not isinstance(mesh, Mesh):
         return
-    oriented = material.normal_texture or material.clearcoat_normal_texture or material.anisotropy_texture
-    if oriented or material.anisotropy:
-        yield mesh, "tangent", oriented.uv_set if oriented else 0
+    if not placed.pose and (uv_set := tangent_uv_set(placed)) is not None:
+        yield mesh, "tangent", uv_set
     if mesh.colors is not None:
         yield mesh, "color", 0
     if mesh.second_uvs is not None and any(texture.uv_set for texture in material.textures.values()):
@@ -39,6 +48,7 @@ def blocks_of(placed: SceneObject) -> Iterator[Block]:
 class UploadedAttributes(NamedTuple):
     values: Array[Attribute]
     starts: dict[Block, int]
+    deformed_tangents: dict[int, int]  # Where they start, by the index of their object.
 
 
 def upload_attributes(
@@ -48,19 +58,25 @@ def upload_attributes(
     table = ObjectAttributes.table(len(objects))
     table["tangent"] = table["color"] = table["second_uv"] = ABSENT
     starts: dict[Block, int] = {}
+    deformed: dict[int, int] = {}
     length = 0
     for index, placed in enumerate(objects):
+        if placed.pose and isinstance(placed.shape, Mesh) and tangent_uv_set(placed) is not None:
+            deformed[index] = length
+            table["tangent"][index] = length - first_primitives[index]
+            length = length + len(placed.shape.triangles)
         for block in blocks_of(placed):
             mesh, name, _ = block
             if block not in starts:
                 starts[block] = length
                 length = length + len(mesh.triangles)
             table[name][index] = starts[block] - first_primitives[index]
-    if (attributes := _on_device.get(tuple(starts))) is None:
+    if deformed or (attributes := _on_device.get(tuple(starts))) is None:
         attributes = Array[Attribute].empty(length)
         _fill(attributes, starts, previous)
+    if not deformed:
         _on_device[tuple(starts)] = attributes
-    return table, UploadedAttributes(attributes, starts)
+    return table, UploadedAttributes(attributes, starts, deformed)
 
 
 def _fill(

@@ -18,6 +18,7 @@ from core.shading.casters import Caster, Casters
 
 MORTON_BITS = 10  # For each axis.
 UNIFORM_SHARE = 0.5  # Of the curve, which all objects share alike. The rest goes by area.
+DEFORMED_SHARE = 0.25  # Of the mean area of a deformed mesh's faces, which is added to each.
 
 
 class _Curve(NamedTuple):
@@ -29,14 +30,25 @@ class _Curve(NamedTuple):
 
 
 _SPHERE = _Curve(np.zeros(2, int), np.array([0.0, 1.0]), pi)
-_curves: WeakKeyDictionary[Mesh, _Curve] = WeakKeyDictionary()
+_curves: WeakKeyDictionary[Mesh, dict[bool, _Curve]] = WeakKeyDictionary()
+
+CurveKey = tuple[Shape, bool]  # With whether it is deformed.
+CurvesOnDevice = dict[tuple[CurveKey, ...], tuple[Array[int], Array[f64]]]
 
 
-def upload_casters(objects: Sequence[SceneObject], which: Integers, storage: Storage) -> Casters:
+def upload_casters(
+    objects: Sequence[SceneObject], which: Integers, storage: Storage, last: CurvesOnDevice
+) -> Casters:
+    """`last` has the curves of the last call, which a move leaves as they are. This changes it."""
     # Number the shapes, whose curves all objects share.
-    numbers: dict[Shape, int] = {}
-    shapes = np.array([numbers.setdefault(objects[index].shape, len(numbers)) for index in which.tolist()])
-    curves = list(map(_curve_over, numbers))
+    numbers: dict[CurveKey, int] = {}
+    keys = ((objects[index].shape, objects[index].pose is not None) for index in which.tolist())
+    shapes = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    curves = [_curve_over(*key) for key in numbers]
+    if tuple(numbers) not in last:
+        last.clear()
+        faces = Array[int].of(np.concatenate([curve.faces for curve in curves]))
+        last[tuple(numbers)] = faces, Array[f64].of(np.concatenate([curve.edges for curve in curves]))
     starts = np.cumsum([0] + [len(curve.faces) for curve in curves])
 
     # Give each object its stretch. A small goblet must get a fair one beside a large floor.
@@ -54,23 +66,23 @@ def upload_casters(objects: Sequence[SceneObject], which: Integers, storage: Sto
     return Casters(
         Array[Caster].of(table[order]),
         Array[f64].of(_edges(shares[order])),
-        Array[int].of(np.concatenate([curve.faces for curve in curves])),
-        Array[f64].of(np.concatenate([curve.edges for curve in curves])),
+        *last[tuple(numbers)],
         len(which),
     )
 
 
-def _curve_over(shape: Shape) -> _Curve:
+def _curve_over(shape: Shape, is_deformed: bool) -> _Curve:
+    """A pose may give any face an area, so each face of a deformed mesh gets a part of the curve."""
     if not isinstance(shape, Mesh):
         return _SPHERE
-    if shape not in _curves:
+    known = _curves.setdefault(shape, {})
+    if is_deformed not in known:
         a, b, c = shape.positions.astype(float)[shape.triangles.T]
         areas = np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
         order = _morton_order(a + b + c)
-        _curves[shape] = _Curve(
-            np.append(order, 0).astype(np.int32), _edges(areas[order]), float(areas.sum())
-        )
-    return _curves[shape]
+        edges = _edges(areas[order] + is_deformed * DEFORMED_SHARE * areas.mean())
+        known[is_deformed] = _Curve(np.append(order, 0).astype(np.int32), edges, float(areas.sum()))
+    return known[is_deformed]
 
 
 def _edges(weights: Floats) -> Floats:

@@ -103,9 +103,11 @@ class _Textures:
     def _add(self, texture: Texture, slot: str) -> int:
         pixels = texture.pixels
         if id(pixels) not in self._images:
-            texels = _on_device.get(texture) or Array[u32].of(np.ascontiguousarray(pixels).view(np.uint32))
+            texels = _on_device.get(texture.original) or Array[u32].of(
+                np.ascontiguousarray(pixels).view(np.uint32)
+            )
             self._images[id(pixels)] = texels
-        _on_device[texture] = self._images[id(pixels)]
+        _on_device[texture.original] = self._images[id(pixels)]
         to_u, to_v = texture.uv_transform
         self.maps.append(
             TextureMap(

@@ -24,7 +24,7 @@ from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
 from core.shading.casters import Casters
 from core.shading.material import Materials
-from core.upload.casters import upload_casters
+from core.upload.casters import CurvesOnDevice, upload_casters
 from core.upload.lighting import Lighting
 from core.upload.local_lights import Emitters
 from core.upload.material_slots import MaterialSlots
@@ -54,6 +54,7 @@ class UploadedObjects:
         self._find_panes(scene)
         self._survey_materials()
         self._casters: Casters | None = None
+        self._curves: CurvesOnDevice = {}
         self._emitters = Emitters(objects, storage, scene.lights)
         earlier = (previous.shapes, previous._objects) if previous else ()
         self.shapes: UploadedShapes = UploadedShapes(
@@ -84,7 +85,7 @@ class UploadedObjects:
         """They are uploaded when the first photons need them."""
         if self._casters is None:
             which = np.flatnonzero(np.isin(self._slots.of_objects, self._caster_slots))
-            self._casters = upload_casters(self._objects, which, self.shapes.storage)
+            self._casters = upload_casters(self._objects, which, self.shapes.storage, self._curves)
         return self._casters
 
     def may_be_in_glass(self, point: Vector) -> bool:
@@ -180,7 +181,8 @@ class UploadedObjects:
 
 
 def _is_in_place(old: SceneObject, now: SceneObject) -> bool:
-    return old.transform is now.transform or old.transform.tobytes() == now.transform.tobytes()
+    has_same_transform = old.transform is now.transform or old.transform.tobytes() == now.transform.tobytes()
+    return has_same_transform and old.pose is now.pose
 
 
 def _checked(bounds: Floats, name: str, lights: Sequence[Light]) -> Floats:

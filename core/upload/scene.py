@@ -50,6 +50,7 @@ class UploadedScene:
         self.keeps_meshes = previous is not None and previous.shapes.storage is storage
         self.keeps_placements = self.keeps_meshes  # Whether every primitive lies where it did in `previous`.
         self.rewritten: Integers = np.zeros(0, int)  # The objects that it has changed in shared memory.
+        self.moved: Integers = self.rewritten  # Those of them that have another place or another pose.
         try:
             self._environment: UploadedEnvironment = _environment(scene, settings, change, previous)
             if previous and change and self.keeps_meshes:
@@ -71,6 +72,7 @@ class UploadedScene:
                 previous.restore(self.rewritten)
             raise
         self._camera = scene.camera
+        self._is_posed = scene.moment is not None
         self._passes_solid_panes = settings.has_caustics
         self._peak_pdf = self._environment.peak_pdf if scene.environment.strength and env_nee else 0.0
         self._medium_glows = scene.medium is not None and scene.medium.glows
@@ -79,6 +81,13 @@ class UploadedScene:
     def is_dark(self) -> bool:
         is_lit = self._lights.first_lit == ENVIRONMENT or not self._objects.lighting.is_dark
         return not (is_lit or self._medium_glows or self._objects.glows_without_lights)
+
+    @property
+    def animated(self) -> Integers:
+        """The objects that are expected to move in every frame. In a posed scene, so are all bulbs."""
+        is_animated = self.shapes.is_animated.copy()
+        is_animated[self._objects.first_bulb :] = self._is_posed
+        return np.flatnonzero(is_animated)
 
     def depends_on(self, camera: Camera) -> bool:
         """Whether a move of the camera to there matters: only where volume stacks are found from its eye."""
@@ -128,6 +137,7 @@ class UploadedScene:
             return before
         objects, rewrites = before.edited(scene, change)
         self.keeps_placements = not len(rewrites.moved)
+        self.moved = rewrites.moved
         self.rewritten = np.union1d(rewrites.moved, rewrites.relabelled)
         objects.place(self.rewritten)
         objects.relight(scene, change, before)

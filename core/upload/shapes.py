@@ -18,6 +18,7 @@ from core.scene.boundaries import drawn_transform
 from core.scene.features import SceneFeatures
 from core.scene.storage import Storage
 from core.shading.shapes import Corners, ObjectAttributes, Shapes
+from core.upload.animated import AnimatedMeshes
 from core.upload.attributes import UploadedAttributes, upload_attributes
 from core.upload.baking import Piece, bake
 from core.upload.keeping import RunLabels, Runs, copy_triangles
@@ -61,6 +62,11 @@ class UploadedShapes:
             geometry, corners, per_object, self._attributes.values, features.textured
         )
 
+        self.is_animated = np.array([placed.is_animated for placed in objects], bool)
+        animated = [objects[index] for index in storage.baked[self.is_animated[storage.baked]].tolist()]
+        self.animated_meshes: AnimatedMeshes = AnimatedMeshes(
+            animated, previous.animated_meshes if previous else None
+        )
         self._store_shared_meshes(previous)
         kept = self._keep_baked(objects, labels, previous, previous_objects) if previous else NONE
         self.place(objects, np.arange(len(objects)), labels, features, kept)
@@ -100,8 +106,13 @@ class UploadedShapes:
         is_baked = np.isin(which, storage.baked) & ~np.isin(which, kept)
         pieces = _labelled(Piece.table(is_baked.sum()), which[is_baked], labels)
         pieces["first_primitive"] = storage.first[which[is_baked]]
-        meshes = [cast(Mesh, objects[index].shape) for index in which[is_baked]]
-        bake(meshes, transforms[is_baked], pieces, shapes.geometry.primitives, shapes.corners)
+        baked, to_world = which[is_baked], transforms[is_baked]
+        moves = self.is_animated[baked]
+        meshes = [cast(Mesh, objects[index].shape) for index in baked[~moves]]
+        bake(meshes, to_world[~moves], pieces[~moves], shapes.geometry.primitives, shapes.corners)
+        self.animated_meshes.bake(
+            objects, baked[moves], to_world[moves], pieces[moves], shapes, self._attributes
+        )
 
         # Place the instances and the spheres.
         for table, members, place in (
@@ -150,6 +161,7 @@ class UploadedShapes:
         storage = self.storage
         known = {_baked_as(previous_objects[index]): index for index in previous.storage.baked.tolist()}
         found = np.array([known.get(_baked_as(objects[index]), -1) for index in storage.baked.tolist()], int)
+        found[self.is_animated[storage.baked]] = -1  # Those are as quick to bake, and may need new tangents.
         kept = storage.baked[found >= 0]
         if len(kept):
             runs = Runs.of(
@@ -162,7 +174,7 @@ class UploadedShapes:
 
 def _baked_as(placed: SceneObject) -> tuple[object, ...]:
     """Give all that an object's triangles in world space depend on."""
-    return placed.shape, placed.transform.tobytes(), placed.material.surfaceless
+    return placed.shape, placed.pose, placed.transform.tobytes(), placed.material.surfaceless
 
 
 def _labelled(table: Table, objects: Integers, labels: Labels, light: str = "first_light") -> Table:

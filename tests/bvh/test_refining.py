@@ -79,7 +79,7 @@ def points_on(rng, corners):
 
 def pieces_of(corners):
     members = members_of(corners)
-    pieces = split(UnsplitLeaves(members.leaves(), members.geometry, 0, len(corners)))
+    pieces = split(UnsplitLeaves(members.leaves(), members))
     return pieces.owners.to_numpy(), pieces.tree.nodes.to_numpy()["box"][: pieces.tree.leaf_count]
 
 

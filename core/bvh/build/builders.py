@@ -6,7 +6,7 @@ Refining H-PLOC's tree about doubles the build and saves up to a tenth of a samp
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from numpy.typing import ArrayLike
@@ -70,7 +70,9 @@ def build_bvh(members: Members, builder: str, max_levels: int, instance_costs: A
 
     # Compile the kernels on a small input first, or that would blur the time.
     if (builder, members.variant) not in _warmed_up:
-        few = replace(members, primitives=min(members.primitives, 256), instances=min(members.instances, 256))
+        few = Members(
+            members.geometry, members.first, min(members.primitives, 256), min(members.instances, 256)
+        )
         build(few, max_levels)
         _warmed_up.add((builder, members.variant))
 
@@ -98,9 +100,7 @@ def _build(members: Members, max_levels: int, builder: str) -> tuple[BinaryTree,
 
 def _build_refined(members: Members, max_levels: int) -> tuple[BinaryTree, WideTree, int]:
     """Split, build, reinsert and collapse. That deepens a tree, so a plain one may have to take its place."""
-    references = splitting.split(
-        splitting.UnsplitLeaves(members.leaves(), members.geometry, members.first, members.primitives)
-    )
+    references = splitting.split(splitting.UnsplitLeaves(members.leaves(), members))
     build_hploc(references.tree)
     reinsert(references.tree)
     if collapsed := collapse(references.tree, references.tree.leaf_count - members.instances, max_levels):

@@ -9,7 +9,8 @@ import numpy as np
 
 from core.bvh.box import Box
 from core.bvh.build.binary_tree import BinaryTree
-from core.bvh.geometry import Geometry, Primitive
+from core.bvh.build.members import Members
+from core.bvh.geometry import Primitive
 from core.device import Array, Record, func, kernel
 from core.device.intrinsics import sqrt
 from core.device.language import maximum, minimum, select, vec3
@@ -21,20 +22,20 @@ SEGMENTS = 2**14  # Of the leaves. A thread sums each in order, so the sums are 
 
 
 class UnsplitLeaves(Record):
-    """The leaves before splitting. They stand for the primitives from `first` on, and then instances."""
+    """The leaves before splitting. Each stands for one of the members."""
 
     tree: BinaryTree
-    geometry: Geometry
-    first: int
-    primitives: int
+    members: Members
 
     @func
     def is_triangle(self, leaf: int) -> bool:
-        return leaf < self.primitives and self.geometry.is_triangle(self.first + leaf)
+        return leaf < self.members.primitives and self.members.geometry.is_triangle(
+            self.members.index_of(leaf)
+        )
 
     @func
     def triangle(self, leaf: int) -> Primitive:
-        return self.geometry.primitives[self.first + leaf]
+        return self.members.geometry.primitives[self.members.index_of(leaf)]
 
     @func
     def segment_start(self, segment: int) -> int:

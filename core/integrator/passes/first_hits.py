@@ -17,7 +17,7 @@ from core.integrator.state.path import TERMINATED, Path
 from core.integrator.state.path_state import PathContribution
 from core.integrator.state.queues import Hits, PathQueue
 from core.integrator.state.wave import Wave
-from core.realtime.frame import FAR, FirstHit, Frame
+from core.realtime.frame import FAR, FirstHit, Frame, TrianglePoint
 from core.realtime.radiance_cache import RadianceCache
 from core.shading.material import Parameters
 
@@ -59,6 +59,8 @@ def record_first_hits(paths: PathQueue, hits: Hits, context: ShadeContext, targe
                 if from_camera:
                     seen.emission = _take_emission(path, hit, context, target)
                     seen.distance = target.near / max(dot(path.direction, target.lamps.forward), TINY)
+                    if target.frame.points.address != 0:
+                        target.frame.points[pixel] = TrianglePoint(hit.primitive, hit.u, hit.v)
                 else:
                     seen = target.frame.first_hits[pixel]
                 target.chains[pixel] = _describe(seen, chain, path, hit, context)

@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-import numpy as np
-
 from core.bvh.build.builders import Bvh, build_bvh, build_bytes, tree_bytes
 from core.bvh.build.members import Members
 from core.bvh.ray import MISS, Hit, Ray
@@ -27,6 +25,7 @@ from core.integrator.tracing.persistent import (
 )
 from core.integrator.tracing.ray_query import Accelerator, RayQuery
 from core.integrator.tracing.tracer import Tracer, TracerBytes
+from core.integrator.tracing.world_tree import Halves, build_world_tree
 from core.scene import Mesh
 from core.settings import RenderSettings
 from core.shading.hit_filters import AlphaFilter, ShadowFilter
@@ -49,15 +48,18 @@ class SoftwareTracer:
     builder: str
     mesh_trees: MeshTrees
     is_persistent: bool
+    halves: Halves | None
     can_inline: bool = True
 
     @classmethod
     def build(cls, scene: UploadedScene, settings: RenderSettings, previous: Tracer | None) -> Tracer:
-        """An edit keeps the meshes' trees. A move builds the world's anew, so that it never degrades."""
+        """An edit keeps the meshes' trees. A move builds the world's anew, or just its animated half."""
         is_persistent = settings.scheduler != "wavefront"
         known: MeshTrees = {}
+        halves = None
         if isinstance(previous, SoftwareTracer) and previous.builder == settings.bvh:
             known = previous.mesh_trees
+            halves = previous.halves if scene.keeps_meshes else None
             if scene.keeps_placements:
                 shapes = previous.shapes
                 if len(scene.rewritten):  # No tree holds a material or a light, but the instances do.
@@ -66,10 +68,14 @@ class SoftwareTracer:
         mesh_trees = _build_mesh_trees(scene.shapes, settings.bvh, known)
         mesh_ms = sum(bvh.build_ms for key, bvh in mesh_trees.items() if key not in known)
         shapes = scene.shapes.with_instances([bvh.tree for bvh in mesh_trees.values()])
-        world = _build_world_tree(scene.shapes, shapes, list(mesh_trees.values()), settings.bvh)
+        world, halves = build_world_tree(
+            scene, shapes.geometry, list(mesh_trees.values()), settings.bvh, halves
+        )
         accelerator = Accelerator(world.tree, unindexed=0)
         build_ms = mesh_ms + world.build_ms
-        return cls(shapes, accelerator, build_ms, world.sah_cost, settings.bvh, mesh_trees, is_persistent)
+        return cls(
+            shapes, accelerator, build_ms, world.sah_cost, settings.bvh, mesh_trees, is_persistent, halves
+        )
 
     @staticmethod
     def memory(leaves: int, settings: RenderSettings) -> TracerBytes:
@@ -96,16 +102,6 @@ def _build_mesh_trees(shapes: UploadedShapes, builder: str, known: MeshTrees) ->
         or build_bvh(Members(geometry, first, len(mesh.triangles), 0), builder, MESH_LEVELS)
         for mesh, first in shapes.storage.starts_by_mesh.items()
     }
-
-
-def _build_world_tree(uploaded: UploadedShapes, shapes: Shapes, mesh_trees: list[Bvh], builder: str) -> Bvh:
-    """Its leaves are the baked triangles, the spheres and the instances."""
-    storage = uploaded.storage
-    first = storage.shared_triangles
-    members = Members(shapes.geometry, first, storage.primitives - first, len(storage.instances))
-    levels = MAX_LEVELS - max((bvh.levels for bvh in mesh_trees), default=0)
-    instance_costs = np.array([bvh.sah_cost for bvh in mesh_trees])[storage.mesh[storage.instances]]
-    return build_bvh(members, builder, levels, instance_costs)
 
 
 class PathRays(Record):

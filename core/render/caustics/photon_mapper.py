@@ -103,8 +103,18 @@ class PhotonMapper:
         if not self._plan.count:
             return math.inf
         if not (self._batch and self._batch.plan is self._plan):
-            self._room = self.reserve(self._plan, self._resources.settings.spp)
+            is_blurred = (
+                self._resources.scene.has_motion_blur
+            )  # Then each sample's photons see another scene.
+            self._room = self.reserve(self._plan, 1 if is_blurred else self._resources.settings.spp)
         return self._room
+
+    def plan_for_motion_blur(self) -> None:
+        """Plan with the scene as the shutter opens, whichever sample comes first."""
+        if self._plan is None:
+            self._resources.show_sample(None, self.free)
+            self.prepare()
+            self._plan = self._plan or PhotonPlan(LearntAim(), 0, 1.0, 1.0)
 
     @contextmanager
     def hurried(self) -> Iterator[None]:

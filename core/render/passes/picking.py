@@ -33,7 +33,8 @@ def probe(
     resources: RenderResources, camera: Camera, x: float, y: float, through_media: bool
 ) -> Probe | None:
     """Through media, it is the first real surface. Where there is none, it is the first medium's."""
-    scene, (width, height) = resources.scene, resources.settings.resolution
+    scene = resources.show_sample(None)
+    width, height = resources.settings.resolution
     origin, direction = camera.ray(x, y, width / height)
     start = origin + direction * (camera.near / (direction @ camera.basis()[2]))
     found = first = _first_surface(resources, camera, origin, start, direction)

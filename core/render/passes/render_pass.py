@@ -95,8 +95,9 @@ class RenderPass(Generic[T]):
         if self.kind.at_pixel_centers:
             settings = replace(settings, antialias=False)
         pixels = self.pixels
+        scene = resources.show_sample(None if self.kind.at_pixel_centers else int(self.progress))
         wave = resources.prepare_wave(self.paths, min(samples, 1))
-        camera = upload_camera(resources.scene.camera, settings, self.kind.lens)
+        camera = upload_camera(scene.camera, settings, self.kind.lens)
         shot = resources.shot(camera, settings)
         if self.kind.counts_tests:
             shot = resources.counting_tests(shot)

@@ -59,6 +59,10 @@ class AdaptiveSampleScheduler:
     def is_mid_sample(self) -> bool:
         return 0 < self.paths < self._pixels
 
+    @property
+    def next_sample(self) -> int:
+        return self._round.start // len(self._picked) + self.samples_before_round
+
     def ranges(self) -> Ranges:
         first = self._resources.settings.first_sample
         last = first + int(self._resources.film.pixels.to_numpy()["samples"].max())

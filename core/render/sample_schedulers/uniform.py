@@ -34,6 +34,11 @@ class UniformSampleScheduler:
     def is_mid_sample(self) -> bool:
         return self.paths > self.samples * self._taken.pixels
 
+    @property
+    def next_sample(self) -> int:
+        """The number of the sample that the next wave begins in."""
+        return self.missing[0].start // self._taken.pixels
+
     def ranges(self) -> Ranges:
         return self._taken
 

@@ -29,6 +29,16 @@ the time and the node of each object and light, and `at_rest()` leads back.
 
 from core.scene.animation.clip import Clip, Track
 from core.scene.animation.keys import Interpolation, Keys
-from core.scene.animation.rig import Binding, ModelAnimation, Rig, Skin
+from core.scene.animation.rig import Binding, ModelAnimation, Rig, RiggedParts, Skin
 
-__all__ = ["Binding", "Clip", "Interpolation", "Keys", "ModelAnimation", "Rig", "Skin", "Track"]
+__all__ = [
+    "Binding",
+    "Clip",
+    "Interpolation",
+    "Keys",
+    "ModelAnimation",
+    "Rig",
+    "RiggedParts",
+    "Skin",
+    "Track",
+]

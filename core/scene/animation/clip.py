@@ -1,7 +1,7 @@
 """Tracks, which give keys to one property of something, and clips, which play tracks together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -69,6 +69,13 @@ class Clip:
         if (self.loops or loops) and self.duration:
             return seconds % self.duration
         return min(seconds, self.duration)
+
+    def targets(self, subject: Subject, properties: Collection[str]) -> list[int]:
+        """List those that have keys for any of these properties."""
+        batches = (
+            targets for kind, name, targets, _ in self._batches if kind == subject and name in properties
+        )
+        return [target for targets in batches for target in targets]
 
     def sample(self, own_time: float) -> Iterator[tuple[Subject, str, list[int], Floats]]:
         """Yield a subject, a property, some targets, and the value for each of those."""

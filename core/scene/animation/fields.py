@@ -107,7 +107,7 @@ def material_with(material: Material, values: Values) -> Material:
     for slot, own in moves.items():
         if texture := getattr(material, slot):
             rows = uv_transform(own.get("offset", (0, 0)), own.get("rotation", 0), own.get("scale", (1, 1)))
-            changes[slot] = replace(texture, uv_transform=rows)
+            changes[slot] = texture.with_uv_transform(rows)
     return replace(material, **changes)
 
 

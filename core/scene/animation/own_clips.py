@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.scene.animation.fields import Values, light_with, material_with
-from core.scene.animation.rig import ValuesByTarget, gather_values, rotation_matrices
+from core.scene.animation.rig import MOVES, ValuesByTarget, gather_values, rotation_matrices
 from core.scene.arrays import Floats
 from core.scene.document import Document, Group, Id, Node
 from core.scene.document.node import inverse, product
@@ -21,6 +21,10 @@ class OwnClips:
         tracks = [track for clip in document.own_clips for track in clip.tracks if track.subject != "camera"]
         keyed = [track.target for track in tracks if track.target in document.nodes]
         self.leaves = [id for id in document.tree.below(keyed) if id in document.placed]  # That may change.
+        moved = [
+            track.target for track in tracks if track.property in MOVES and track.target in document.nodes
+        ]
+        self.moving = [id for id in document.tree.below(moved) if id in document.placed]
 
     def at(self, seconds: float) -> tuple[Document, Values]:
         """Give the document at that time, and the camera's values. A later clip overrules an earlier one."""

@@ -17,7 +17,7 @@ from core.errors import SceneError
 from core.scene.animation.clip import Clip
 from core.scene.animation.fields import Values, camera_with, light_with, material_with
 from core.scene.animation.own_clips import OwnClips
-from core.scene.animation.rig import MOVES, Binding, Rig, RigState, Skin
+from core.scene.animation.rig import MOVES, Binding, Rig, Skin
 from core.scene.arrays import Floats, as_vector
 from core.scene.camera import Camera
 from core.scene.deformation import Pose
@@ -131,7 +131,7 @@ class Player:
         posed: dict[Key, Part | None] = {}
         posed_camera = camera
         for rig, clip in self.playing(animation).items():
-            poser = _Poser(rig, rig.at(clip, clip.own_time(seconds, clip.name in document.looping)))
+            poser = _Poser(rig, clip, clip.own_time(seconds, clip.name in document.looping))
             for id, binding in self._affected_by(rig, clip):
                 posed[id] = poser.leaf(document, id, binding)
             for root, model in self._roots.items():
@@ -149,6 +149,9 @@ class Player:
         last = self._last
         for id in self._own_clips.leaves:
             posed.setdefault(id, document.placed[id])
+        for id in self._own_clips.moving:
+            if isinstance(placed := posed[id], SceneObject):
+                posed[id] = placed.posed(placed.transform, placed.material, placed.pose, moves=True)
         self._last = {key: _unless_same(part, last.get(key)) for key, part in posed.items() if part}
         posed |= self._last
         tree = document.tree
@@ -176,9 +179,10 @@ class Player:
 class _Poser:
     """Poses the parts of one rig at one time. It gives None for a part that does not show."""
 
-    def __init__(self, rig: Rig, state: RigState) -> None:
+    def __init__(self, rig: Rig, clip: Clip, own_time: float) -> None:
         self._rig = rig
-        self._state = state
+        self._state = rig.at(clip, own_time)
+        self._moves = rig.moved_by(clip, *MOVES)
         self._joints: dict[Skin, Floats] = {}
         self._materials: dict[Hashable, Material] = {}
 
@@ -233,7 +237,8 @@ class _Poser:
             if key not in self._materials:
                 self._materials[key] = material_with(material, values)
             material = self._materials[key]
-        return placed.posed(solid, material, self._pose(binding))
+        moves = binding.offset is not None and bool(self._moves[binding.node])
+        return placed.posed(solid, material, self._pose(binding), moves)
 
     def _pose(self, binding: Binding) -> Pose | None:
         if binding.deformer is None:
@@ -273,13 +278,14 @@ def _binding_of(camera: Camera, bindings: Sequence[Binding], frame: Floats) -> B
 
 
 def _unless_same(part: Part, last: Part | None) -> Part:
-    if isinstance(part, SceneObject) and isinstance(last, SceneObject):
+    """Give the last part if nothing differs, and else the new one with whatever it can keep of that."""
+    if isinstance(part, SceneObject) and isinstance(last, SceneObject) and part.moves == last.moves:
         has_same_pose = part.pose.equals(last.pose) if part.pose and last.pose else part.pose is last.pose
         has_same_material = part.material is last.material or _looks(part.material) == _looks(last.material)
         if has_same_pose and has_same_material and part.transform.tobytes() == last.transform.tobytes():
             return last
-        if has_same_material and part.material is not last.material:
-            return part.posed(part.transform, last.material, part.pose)
+        material = last.material if has_same_material else part.material
+        return part.posed(part.transform, material, last.pose if has_same_pose else part.pose, part.moves)
     return part
 
 

@@ -1,7 +1,7 @@
 """A model's own tree of nodes, which its clips move, and what binds the model's parts to those nodes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -73,7 +73,7 @@ class Rig:
     def moved_by(self, clip: Clip, *properties: str) -> Flags:
         """Tell for each node whether the clip has keys for one of these properties, on it or above it."""
         is_keyed = np.zeros(len(self.parents), bool)
-        is_keyed[[t.target for t in clip.tracks if t.subject == "node" and t.property in properties]] = True
+        is_keyed[clip.targets("node", properties)] = True
         return self._inherited(is_keyed)
 
     def _state(self, transforms: Floats, is_hidden: Flags, values: ValuesByTarget) -> RigState:
@@ -143,6 +143,14 @@ class ModelAnimation:
     # The parts that only a clip shows, since they are hidden or scaled to nothing at rest. Each is in the
     # space of its node.
     dormant: Sequence[tuple[SceneObject | Light, Binding]] = ()
+
+
+class RiggedParts(list[SceneObject | Light]):
+    """What a generator gives in the place of a plain list of parts, if they are animated."""
+
+    def __init__(self, parts: Iterable[SceneObject | Light], animation: ModelAnimation) -> None:
+        super().__init__(parts)
+        self.animation = animation
 
 
 def rotation_matrices(name: str, values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from core import Renderer, RenderSettings, SceneError
 from core.budget.plan import MemoryPlan
 from core.device.array import allocated_bytes
 from core.errors import OutOfDeviceMemoryError
-from core.integrator.tracing import software
+from core.integrator.tracing import software, world_tree
 from core.scene import DirectionalLight, PointLight, SceneObject, SpotLight
 from core.scene.change import Change
 from core.scene.transforms import euler_rotation
@@ -182,9 +182,10 @@ def _refusing_images(function):
 def test_a_move_builds_the_worlds_tree_alone(monkeypatch):
     renderer, built = Renderer(crowd("always")), []
     build = software.build_bvh
-    monkeypatch.setattr(
-        software, "build_bvh", lambda members, *more: built.append(members) or build(members, *more)
-    )
+    for module in (software, world_tree):
+        monkeypatch.setattr(
+            module, "build_bvh", lambda members, *more: built.append(members) or build(members, *more)
+        )
     renderer.update(scene=renderer.scene.moved({BUMPY: ELSEWHERE}))
     assert [(members.primitives, members.instances) for members in built] == [(13, 16)]
 

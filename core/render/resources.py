@@ -33,6 +33,9 @@ class RenderResources:
 
     def __init__(self, scene: Scene, settings: RenderSettings) -> None:
         self.scene = scene
+        self._shown = (
+            scene  # What the device has. Under motion blur, that is `scene` at the time of a sample.
+        )
         self.settings = settings
         self.plan = MemoryPlan(scene, settings)
         self.tracers = TracerChoice()
@@ -43,7 +46,6 @@ class RenderResources:
         self._paths_that_fit = self.plan.paths
         self._reserved = {"optix": optix_bytes(self.device_scene.tracer, settings, self.plan)}
         self._shutter = Shutter()
-        self._instant: Scene | None = None  # What the device has in the place of `scene`, under motion blur.
         driver().trim()
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
@@ -55,7 +57,7 @@ class RenderResources:
     def device_scene(self) -> DeviceScene:
         """If the device has failed with a new scene and then with the old, this tries the old again."""
         if self._device_scene is None:
-            self._device_scene = DeviceScene(self.scene, self.settings, self.plan, tracers=self.tracers)
+            self._device_scene = DeviceScene(self._shown, self.settings, self.plan, tracers=self.tracers)
         return self._device_scene
 
     @property
@@ -90,30 +92,26 @@ class RenderResources:
         a blank one.
         """
         self.show_sample(None, free_photons)
-        return self._apply(change, denoiser_holds, free_photons)
+        change = self._apply(change, denoiser_holds, free_photons)
+        self.scene = self._shown
+        return change
 
     def show_sample(self, number: int | None, free_photons: Callable[[], None] = lambda: None) -> Scene:
         """Move the device's scene to the time of a sample, or with None back to `scene`, and give that scene.
 
         Without motion blur this does nothing. With it, it may free the queues.
         """
-        scene, settings = self.scene, self.settings
-        shown = self._instant or scene
-        wanted = self._shutter.seen_by(scene, number, settings.seed)
-        if wanted is not shown:
-            self.scene = shown
-            try:
-                self._apply(Change(shown, wanted, settings, settings), 0, free_photons)
-            finally:
-                self._instant = None if self.scene is scene else self.scene
-                self.scene = scene
+        settings = self.settings
+        wanted = self._shutter.seen_by(self.scene, number, settings.seed)
+        if wanted is not self._shown:
+            self._apply(Change(self._shown, wanted, settings, settings), 0, free_photons)
         return wanted
 
     def _apply(self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]) -> Change:
         if not (
             change.is_edit or change.settings or self.device_scene.uploaded.depends_on(change.after.camera)
         ):
-            self.scene = change.after
+            self._shown = change.after
             self.settings = change.settings_after
             return change
 
@@ -217,13 +215,13 @@ class RenderResources:
         film = self.film if self.film.format == film_format(settings) else Film(*film_format(settings))
         self._device_scene = DeviceScene(scene, settings, plan, change, self._device_scene, self.tracers)
         self._reserved["optix"] = optix_bytes(self._device_scene.tracer, settings, plan)
-        self.scene = scene
+        self._shown = scene
         self.settings = settings
         self.plan = plan
         self.film = film
 
     def _reload(self) -> None:
-        self._load(Change(self.scene, self.scene, self.settings, self.settings), self.plan)
+        self._load(Change(self._shown, self._shown, self.settings, self.settings), self.plan)
 
     def _free_and_load(self, change: Change, plan: MemoryPlan) -> None:
         """For a budget with no room for the old and the new together. After a failure the old comes back."""

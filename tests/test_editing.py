@@ -9,7 +9,7 @@ from core import Renderer, RenderSettings, SceneError
 from core.budget.plan import MemoryPlan
 from core.device.array import allocated_bytes
 from core.errors import OutOfDeviceMemoryError
-from core.integrator.tracing import software, world_tree
+from core.integrator.tracing import software_trees
 from core.scene import DirectionalLight, PointLight, SceneObject, SpotLight
 from core.scene.change import Change
 from core.scene.transforms import euler_rotation
@@ -140,7 +140,7 @@ def test_a_bulb_that_was_loaded_dark_can_be_turned_up(kind, monkeypatch):
 def test_editing_all_users_of_a_material_builds_no_tree_and_uploads_no_image(monkeypatch):
     renderer = Renderer(crowd("always"))
     before = allocated_bytes()
-    monkeypatch.delattr(software, "build_bvh")
+    monkeypatch.delattr(software_trees, "build_bvh")
     monkeypatch.setattr(np, "ascontiguousarray", _refusing_images(np.ascontiguousarray))
     renderer.update(scene=repainted(renderer.scene, [0, 1, 2, 4], roughness=0.9))
     assert allocated_bytes() <= before
@@ -165,7 +165,7 @@ def test_an_edit_that_moves_nothing_builds_no_tree(name, monkeypatch):
     edited = LABEL_EDITS[name](scene)
     expected = render(edited)
     renderer = Renderer(scene)
-    monkeypatch.delattr(software, "build_bvh")
+    monkeypatch.delattr(software_trees, "build_bvh")
     renderer.update(scene=edited)
     renderer.render()
     assert relative_difference(renderer.image(), expected) < 1e-5
@@ -181,11 +181,10 @@ def _refusing_images(function):
 
 def test_a_move_builds_the_worlds_tree_alone(monkeypatch):
     renderer, built = Renderer(crowd("always")), []
-    build = software.build_bvh
-    for module in (software, world_tree):
-        monkeypatch.setattr(
-            module, "build_bvh", lambda members, *more: built.append(members) or build(members, *more)
-        )
+    build = software_trees.build_bvh
+    monkeypatch.setattr(
+        software_trees, "build_bvh", lambda members, *more: built.append(members) or build(members, *more)
+    )
     renderer.update(scene=renderer.scene.moved({BUMPY: ELSEWHERE}))
     assert [(members.primitives, members.instances) for members in built] == [(13, 16)]
 
@@ -214,7 +213,7 @@ def test_a_move_that_fails_leaves_the_scene_whole(instancing, monkeypatch):
     with pytest.raises(SceneError, match="from the origin"):
         renderer.update(scene=scene.moved({BUMPY: placement((1e11, 0, 0))}))
     with monkeypatch.context() as patch:
-        patch.setattr(software, "build_bvh", no_room)
+        patch.setattr(software_trees, "build_bvh", no_room)
         with pytest.raises(OutOfDeviceMemoryError):
             renderer.update(scene=scene.moved(dict.fromkeys((BUMPY, WALL, BALL, LAMP), ELSEWHERE)))
     assert (renderer.scene, renderer.samples) == (scene, 2)

@@ -4,10 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from core.bvh.build.builders import Bvh, build_bvh, build_bytes, tree_bytes
-from core.bvh.build.members import Members
+from core.bvh.build.builders import build_bytes, tree_bytes
 from core.bvh.ray import MISS, Hit, Ray
-from core.bvh.traversal import MAX_LEVELS
 from core.device import Record, func, kernel_within
 from core.device.language import select, static
 from core.device.math import HUGE
@@ -24,18 +22,12 @@ from core.integrator.tracing.persistent import (
     trace_persistently,
 )
 from core.integrator.tracing.ray_query import Accelerator, RayQuery
+from core.integrator.tracing.software_trees import Halves, MeshTrees, build_mesh_trees, build_world_tree
 from core.integrator.tracing.tracer import Tracer, TracerBytes
-from core.integrator.tracing.world_tree import Halves, build_world_tree
-from core.scene import Mesh
 from core.settings import RenderSettings
 from core.shading.hit_filters import AlphaFilter, ShadowFilter
 from core.shading.shapes import Shapes
 from core.upload.scene import UploadedScene
-from core.upload.shapes import UploadedShapes
-
-MESH_LEVELS = MAX_LEVELS // 2  # The world's tree may have those that no mesh uses.
-
-MeshTrees = dict[tuple[Mesh, int], Bvh]  # By a shared mesh and its first primitive, in their order.
 
 
 @dataclass
@@ -65,7 +57,7 @@ class SoftwareTracer:
                 if len(scene.rewritten):  # No tree holds a material or a light, but the instances do.
                     shapes = scene.shapes.with_instances([bvh.tree for bvh in known.values()])
                 return replace(previous, shapes=shapes, is_persistent=is_persistent)
-        mesh_trees = _build_mesh_trees(scene.shapes, settings.bvh, known)
+        mesh_trees = build_mesh_trees(scene.shapes, settings.bvh, known)
         mesh_ms = sum(bvh.build_ms for key, bvh in mesh_trees.items() if key not in known)
         shapes = scene.shapes.with_instances([bvh.tree for bvh in mesh_trees.values()])
         world, halves = build_world_tree(
@@ -92,16 +84,6 @@ class SoftwareTracer:
     def occlusion(self, shadow_rays: ShadowQueue, state: PathState, query: RayQuery) -> None:
         threads = PersistentThreads(shadow_rays.fetched, False, self.is_persistent)
         _trace_any(ShadowRays(shadow_rays, state, query), threads)
-
-
-def _build_mesh_trees(shapes: UploadedShapes, builder: str, known: MeshTrees) -> MeshTrees:
-    """A tree holds the indices of its primitives, so it serves for as long as its mesh starts at the same."""
-    geometry = shapes.without_instances.geometry
-    return {
-        (mesh, first): known.get((mesh, first))
-        or build_bvh(Members(geometry, first, len(mesh.triangles), 0), builder, MESH_LEVELS)
-        for mesh, first in shapes.storage.starts_by_mesh.items()
-    }
 
 
 class PathRays(Record):

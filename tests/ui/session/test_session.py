@@ -143,7 +143,10 @@ def test_a_scene_that_the_renderer_refuses_leaves_the_old_one(session, caplog, e
     ("allocation", "change"),
     [
         ("core.render.resources.Film", lambda session: [session.resize((32, 24)) for _frame in range(3)]),
-        ("core.integrator.tracing.software.build_bvh", lambda session: session.change_settings(bvh="lbvh")),
+        (
+            "core.integrator.tracing.software_trees.build_bvh",
+            lambda session: session.change_settings(bvh="lbvh"),
+        ),
     ],
     ids=["resize", "bvh"],
 )

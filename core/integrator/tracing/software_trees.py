@@ -1,4 +1,4 @@
-"""The software tracer's top-level tree. Its leaves are the baked triangles, the spheres and the instances."""
+"""The software tracer's trees: one for each shared mesh, and one over the world."""
 
 from dataclasses import dataclass, replace
 
@@ -11,9 +11,15 @@ from core.bvh.build.members import Members
 from core.bvh.geometry import Geometry
 from core.bvh.traversal import MAX_LEVELS
 from core.device import Array
+from core.scene import Mesh
 from core.scene.arrays import Floats, Integers
 from core.scene.storage import Storage
 from core.upload.scene import UploadedScene
+from core.upload.shapes import UploadedShapes
+
+MESH_LEVELS = MAX_LEVELS // 2  # The world's tree may have those that no mesh uses.
+
+MeshTrees = dict[tuple[Mesh, int], Bvh]  # By a shared mesh and its first primitive, in their order.
 
 
 @dataclass(frozen=True)
@@ -26,10 +32,23 @@ class Halves:
     instance_costs: Floats
 
 
+def build_mesh_trees(shapes: UploadedShapes, builder: str, known: MeshTrees) -> MeshTrees:
+    """A tree holds the indices of its primitives, so it serves for as long as its mesh starts at the same."""
+    geometry = shapes.without_instances.geometry
+    return {
+        (mesh, first): known.get((mesh, first))
+        or build_bvh(Members(geometry, first, len(mesh.triangles), 0), builder, MESH_LEVELS)
+        for mesh, first in shapes.storage.starts_by_mesh.items()
+    }
+
+
 def build_world_tree(
     scene: UploadedScene, geometry: Geometry, mesh_trees: list[Bvh], builder: str, previous: Halves | None
 ) -> tuple[Bvh, Halves | None]:
-    """If only animated objects have moved, the other half of `previous` stays."""
+    """Its leaves are the baked triangles, the spheres and the instances.
+
+    If only animated objects have moved, the other half of `previous` stays.
+    """
     storage = scene.shapes.storage
     levels = MAX_LEVELS - max((bvh.levels for bvh in mesh_trees), default=0)
     animated = scene.animated

@@ -39,10 +39,10 @@ def working_space(data: Any, warn: Warn) -> Floats | None:
 
 
 def convert_scene_file(content: Entry, matrix: Floats) -> None:
-    """Changes the colours of its lamps, its area lights and its world."""
-    for entry in (*content["Lights"], *content["Materials"].values(), content["Environment"]):
-        for key in entry.keys() & {"RGB", "EMISSION_RGB"}:
-            entry[key] = _converted(entry[key], matrix, np.inf)
+    """Changes the colours of its lights and its world."""
+    for entry in (*content["Lights"], content["Environment"]):
+        if "RGB" in entry:
+            entry["RGB"] = _converted(entry["RGB"], matrix, np.inf)
 
 
 def converted_model(glb: bytes, matrix: Floats) -> bytes:

@@ -13,7 +13,7 @@ import bpy
 from .colors import convert_scene_file, converted_model, working_space
 from .links import Links
 from .losses import check_scene
-from .model import outline_gltf, with_instances
+from .model import with_instances
 from .placement import Entry, Warn
 from .scene_file import scene_file
 from .staging import Stage
@@ -46,11 +46,6 @@ def _write_parts(context: Any, folder: Path, warn: Warn) -> Entry:
     def reference(file: Path) -> str:
         return f"{folder.name}/{file.name}"
 
-    def save_shape(shape: str) -> str:
-        file = folder / f"{shape}.gltf"
-        file.write_text(json.dumps(outline_gltf(shape)))
-        return reference(file)
-
     def save_image(image: Any) -> str | None:
         return reference(_write_panorama(image, folder)) if all(image.size) else None
 
@@ -59,7 +54,7 @@ def _write_parts(context: Any, folder: Path, warn: Warn) -> Entry:
     with ExitStack() as cleanup:
         stage = Stage(context, cleanup, warn)
         links = Links([*stage.lights, *stage.meshes], stage.meshes, warn)
-        content = scene_file(scene, stage.camera, stage.lights, links, save_shape, warn)
+        content = scene_file(scene, stage.camera, stage.lights, links, warn)
         content["Environment"] = environment_entry(scene.world, save_image, warn)
         if (to_rec709 := working_space(bpy.data, warn)) is not None:
             convert_scene_file(content, to_rec709)
@@ -69,6 +64,10 @@ def _write_parts(context: Any, folder: Path, warn: Warn) -> Entry:
             glb = with_instances(model.read_bytes(), stage.meshes, links)
             model.write_bytes(glb if to_rec709 is None else converted_model(glb, to_rec709))
             content["Objects"].insert(0, {"TYPE": "mesh", "FILE": reference(model)})
+        if any(placed.is_shadow_catcher for placed in stage.meshes):
+            content["VERSION"] = 2
+            if not scene.render.film_transparent:
+                warn("Shadow catchers are drawn in full, since the film is not transparent")
     return content
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .nodes import constant, feeder, output_node
-from .placement import Entry, Floats, Placed, Warn
+from .placement import Entry, Placed, Warn
 
 MAX_SUN_ANGLE = 90.0
 # A spot fades along the cosine. Cycles' smoothstep loses 1/2 of that band's light, and glTF's square 2/3.
@@ -58,35 +58,30 @@ def lamp_entry(light: Placed, warn: Warn) -> Entry:
     return entry | _cone(light, warn) if data.type == "SPOT" else entry
 
 
-def area_shape(light: Placed) -> tuple[str, Floats]:
-    """Which of `model.OUTLINES` an area light is, and the matrix that puts that in its place."""
+def area_size(light: Placed) -> list[float]:
+    """Its width and its height, with its object's scale."""
     data = light.data
     height = data.size_y if data.shape in ("RECTANGLE", "ELLIPSE") else data.size
-    across, along = light.matrix[:3, 0] * data.size, light.matrix[:3, 1] * height
-    shape = "disk" if data.shape in ("DISK", "ELLIPSE") else "square"
-    return shape, np.column_stack([across, along, -light.forward, light.position])
+    return [float(data.size * light.scale[0]), float(height * light.scale[1])]
 
 
-def area_of(shape: str, matrix: Floats) -> float:
-    return float(np.linalg.norm(np.cross(matrix[:, 0], matrix[:, 1]))) * (
-        math.pi / 4 if shape == "disk" else 1
-    )
-
-
-def area_material(light: Placed, warn: Warn) -> Entry:
-    """A clear pane that glows on one side. Like Cycles' light, it neither blocks nor reflects anything."""
-    color, strength = power(light, warn)
-    if light.data.spread < math.pi - 1e-4:
+def area_entry(light: Placed, warn: Warn) -> Entry:
+    """One of `Lights`. P watts from an area A are a radiance of P / πA."""
+    data, (color, strength) = light.data, power(light, warn)
+    if data.spread < math.pi - 1e-4:
         warn(f'Light "{light.name}": its spread is ignored')
-    area = area_of(*area_shape(light)) if _is_normalized(light.data) else 1
+    is_disc = data.shape in ("DISK", "ELLIPSE")
+    area = math.prod(area_size(light)) * (math.pi / 4 if is_disc else 1)
     return {
-        "TYPE": "Principled",
+        "TYPE": "disc" if is_disc else "rectangle",
         "NAME": light.name,
-        "EMISSION_RGB": color,
-        "EMITTANCE": strength / (math.pi * area),
-        "TRANSMISSION": 1,
-        "THIN_WALLED": True,
-        "SPECULAR": 0,
+        "RGB": color,
+        "INTENSITY": strength / (math.pi * (area if _is_normalized(data) else 1)),
+        "POSITION": light.position.tolist(),
+        "DIRECTION": light.forward.tolist(),
+        "UP": light.up.tolist(),
+        "SIZE": area_size(light),
+        "VISIBLE": bool(light.object.visible_camera),
     }
 
 

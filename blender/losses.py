@@ -34,10 +34,10 @@ def check_scene(scene: Any, view_layer: Any, warn: Warn) -> None:
 def check_object(thing: Any, warn: Warn) -> None:
     is_light = thing.type == "LIGHT"
     rays = RAYS[:-1] if is_light else (*RAYS, "camera")
-    is_matte = not is_light and (thing.is_shadow_catcher or thing.holdout_get() or thing.indirect_only_get())
+    is_matte = not is_light and (thing.holdout_get() or thing.indirect_only_get())
     for lost, what in (
         (not all(getattr(thing, f"visible_{ray}") for ray in rays), "its ray visibility is ignored"),
-        (is_matte, "it is drawn in full, not as a holdout, a shadow catcher or indirect only"),
+        (is_matte, "it is drawn in full, not as a holdout or indirect only"),
         (thing.light_linking.blocker_collection, "its shadow linking is ignored"),
         (is_light and not thing.data.use_shadow, "it casts shadows, though they are switched off"),
         (any(map(_differs_in_render, thing.modifiers)), "its modifiers are applied as in the viewport"),

@@ -1,20 +1,15 @@
-"""The glTF files: the exporter's meshes with the scene's instances, and the shapes of area lights."""
+"""The glTF file: the exporter's meshes, with the scene's instances."""
 
-import base64
 import json
-import math
 import struct
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from .links import Links
 from .placement import Y_UP, Entry, Placed
 
 GLB_HEADER = struct.Struct("<4sIII4s")  # The file's magic, version and length; its JSON's length and type.
-FLOAT, TRIANGLE_FAN = 5126, 6
-DISK_CORNERS = 32
+FLOAT = 5126
 # What Blender shows where a mesh has no material. glTF would show rough metal.
 GREY = {
     "name": "Default",
@@ -27,34 +22,6 @@ GREY = {
 }
 
 
-def _polygon(corners: int, area: float) -> list[tuple[float, float, float]]:
-    """A regular one around the origin, which faces −Z."""
-    step = math.tau / corners
-    radius = math.sqrt(2 * area / (corners * math.sin(step)))
-    angles = (-step * (corner + 0.5) for corner in range(corners))
-    return [(radius * math.cos(angle), radius * math.sin(angle), 0) for angle in angles]
-
-
-OUTLINES = {"square": _polygon(4, area=1), "disk": _polygon(DISK_CORNERS, area=math.pi / 4)}
-
-
-def outline_gltf(shape: str) -> Entry:
-    corners = np.array(OUTLINES[shape], "<f4")
-    uri = "data:application/octet-stream;base64," + base64.b64encode(corners.tobytes()).decode()
-    bounds = {"min": corners.min(axis=0).tolist(), "max": corners.max(axis=0).tolist()}
-    return {
-        "asset": {"version": "2.0"},
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"name": "Area light", "mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": TRIANGLE_FAN}]}],
-        "accessors": [
-            {"bufferView": 0, "componentType": FLOAT, "type": "VEC3", "count": len(corners), **bounds}
-        ],
-        "bufferViews": [{"buffer": 0, "byteLength": corners.nbytes}],
-        "buffers": [{"uri": uri, "byteLength": corners.nbytes}],
-    }
-
-
 def with_instances(glb: bytes, meshes: Sequence[Placed], links: Links) -> bytes:
     """`glb` has a node for each distinct `data`, with its name. A node for each appearance replaces those."""
     gltf = json_of(glb)
@@ -64,7 +31,11 @@ def with_instances(glb: bytes, meshes: Sequence[Placed], links: Links) -> bytes:
             "name": placed.name,
             "mesh": index_of[placed.data.name],
             "matrix": (placed.matrix @ Y_UP.T).flatten("F").tolist(),  # The exporter has turned the mesh.
-            "extras": {"lightGroup": links.group(placed), "lightMask": links.mask(placed)},
+            "extras": {
+                "lightGroup": links.group(placed),
+                "lightMask": links.mask(placed),
+                "shadowCatcher": placed.is_shadow_catcher,
+            },
         }
         for placed in meshes
         if placed.data.name in index_of

@@ -28,6 +28,10 @@ class Placed:
         return str(self.object.name)
 
     @property
+    def is_shadow_catcher(self) -> bool:
+        return any(thing is not None and thing.is_shadow_catcher for thing in (self.object, self.instancer))
+
+    @property
     def position(self) -> Floats:
         return self.matrix[:3, 3]
 

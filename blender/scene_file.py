@@ -1,12 +1,12 @@
 """The scene JSON, put together from the conversions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from .camera import camera_entry, may_see
-from .lights import area_material, area_of, area_shape, lamp_entry
+from .lights import area_entry, area_size, lamp_entry
 from .links import Links
 from .placement import Entry, Placed, Warn
 
@@ -14,42 +14,24 @@ MAX_DEPTH = 1024
 TONEMAPS = {"Standard": "none", "AgX": "blender-agx", "Khronos PBR Neutral": "neutral"}
 WHITE_BALANCE_LIMITS = {"WHITE_BALANCE": (1800, 20000), "TINT": (-150, 150)}
 
-SaveShape = Callable[[str], str]  # Writes one of `model.OUTLINES`, and gives its path for the scene file.
 
-
-def scene_file(
-    scene: Any, camera: Placed, lights: Sequence[Placed], links: Links, save_shape: SaveShape, warn: Warn
-) -> Entry:
+def scene_file(scene: Any, camera: Placed, lights: Sequence[Placed], links: Links, warn: Warn) -> Entry:
     """All but the environment and the model."""
     view = camera_entry(camera, scene.render, warn) | _effort(scene)
     settings = _view_transform(scene.view_settings, warn) | {"TRANSPARENT": scene.render.film_transparent}
-    file: Entry = {
-        "VERSION": 1,
-        "Camera": view,
-        "Settings": settings,
-        "Materials": {},
-        "Objects": [],
-        "Lights": [],
-    }
+    entries = []
     for light in lights:
-        if not light.scale.all() or (light.data.type == "AREA" and not area_of(*area_shape(light))):
+        is_area = light.data.type == "AREA"
+        if not light.scale.all() or (is_area and not all(area_size(light))):
             warn(f'Light "{light.name}": it is left out, since its scale or size is zero')
             continue
-        group = {"LIGHT_GROUP": links.group(light)}
-        if light.data.type == "AREA":
-            (shape, matrix), key = area_shape(light), f"area light {len(file['Materials'])}"
-            file["Materials"][key] = area_material(light, warn)
-            entry = {"TYPE": "mesh", "FILE": save_shape(shape), "MATERIAL": key, "MATRIX": matrix.tolist()}
-            file["Objects"].append(entry | group)
-            faces_camera = (camera.position - light.position) @ light.forward > 0
-            radius = float(np.linalg.norm(matrix[:, :2])) / 2 if faces_camera else 0
-        else:
-            entry = lamp_entry(light, warn)
-            file["Lights"].append(entry | group)
-            radius = entry.get("RADIUS", 0)
+        entry = area_entry(light, warn) if is_area else lamp_entry(light, warn)
+        entries.append(entry | {"LIGHT_GROUP": links.group(light)})
+        radius = entry.get("RADIUS", 0)
         if radius and not light.object.visible_camera and may_see(view, light.position, radius):
-            warn(f'Light "{light.name}": it may show in the picture, since the camera sees all lights')
-    return file
+            warn(f'Light "{light.name}": it may show in the picture, since it has a radius')
+    version = 2 if any("SIZE" in entry for entry in entries) else 1
+    return {"VERSION": version, "Camera": view, "Settings": settings, "Objects": [], "Lights": entries}
 
 
 def _effort(scene: Any) -> Entry:

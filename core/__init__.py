@@ -19,6 +19,7 @@ from core.scene import (
     SceneObject,
     Sky,
     SpotLight,
+    Studio,
     Texture,
     Wrap,
 )
@@ -49,6 +50,7 @@ __all__ = [
     "SceneObject",
     "Sky",
     "SpotLight",
+    "Studio",
     "Texture",
     "Wrap",
     "__version__",

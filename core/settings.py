@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from PIL import ImageColor
 
 from core.errors import SceneError
 
@@ -228,6 +229,14 @@ class RenderSettings:
         "Hide the environment from the camera, and give PNG and EXR files an alpha channel.",
         "--transparent",
     )
+    background: str = _setting(
+        "",
+        "Background",
+        "An sRGB colour, such as white or #203040, that takes the environment's place behind the picture. "
+        "It lights nothing.",
+        "--background",
+        restarts=False,
+    )
     aovs: bool = _setting(
         False,
         "AOVs",
@@ -282,6 +291,8 @@ class RenderSettings:
             object.__setattr__(self, name, value)
         if isinstance(self.glass_depth, Unstated):
             object.__setattr__(self, "glass_depth", Unstated(GLASS_DEPTH * isinstance(self.depth, Unstated)))
+        if self.background:
+            object.__setattr__(self, "background", _as_hex(self.background))
         if 0 < self.white_balance < WHITE_BALANCES[0]:
             lowest = f"{WHITE_BALANCES[0]:,} kelvin"
             raise SceneError(f"white_balance must be 0, or at least {lowest}, not {self.white_balance:g}")
@@ -290,6 +301,17 @@ class RenderSettings:
     def gain(self) -> float:
         """What `exposure` and `stops` together multiply the light by."""
         return min(self.exposure * math.exp2(self.stops), MAX_EXPOSURE)
+
+    @property
+    def has_alpha(self) -> bool:
+        """Whether the camera sees no environment. A background colour is laid under the film's alpha."""
+        return self.transparent or bool(self.background)
+
+    @property
+    def background_color(self) -> tuple[float, float, float]:
+        """The background as sRGB from 0 to 1, or black if there is none."""
+        red, green, blue = bytes.fromhex(self.background[1:] or "000000")
+        return red / 255, green / 255, blue / 255
 
     @property
     def has_caustics(self) -> bool:
@@ -314,6 +336,8 @@ class RenderSettings:
     def conflicts(self, other: "RenderSettings") -> list[str]:
         """The names of the settings that keep samples taken with these from being mixed with `other`'s."""
         names = [n for n, s in SETTINGS.items() if s.restarts and getattr(self, n) != getattr(other, n)]
+        if self.has_alpha != other.has_alpha and "transparent" not in names:
+            names.append("background")
         return names + ["noise_threshold"] * (self.is_adaptive != other.is_adaptive)
 
     def restarts(self, other: "RenderSettings") -> bool:
@@ -322,6 +346,14 @@ class RenderSettings:
 
 
 SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(RenderSettings)}
+
+
+def _as_hex(color: str) -> str:
+    """Give a CSS colour as #rrggbb. "none" is no colour."""
+    try:
+        return "" if color.lower() == "none" else f"#{bytes(ImageColor.getrgb(color)[:3]).hex()}"
+    except ValueError:
+        raise SceneError(f"background must be a colour such as white or #203040, not {color!r}") from None
 
 
 def _checked(name: str, setting: Setting, value: Any, default: Any) -> Any:

@@ -30,6 +30,7 @@ NUMBERS = {
     "clamp": [0.0, 0.5],
     "wave_size": [37, 2**24],
     "memory": [0, 1000],
+    "background": ["", "", "#336699"],
     "exposure": [0.0, 1.0, 1e12],
     "stops": [-32.0, 0.0, 32.0],
     "white_balance": [0.0, 3200.0],

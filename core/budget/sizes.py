@@ -16,13 +16,13 @@ from core.device.language import f64, ivec3, u32, u64, vec2, vec3
 from core.device.layout import size_of
 from core.film import denoiser, scratch
 from core.film.gbuffer import GBufferPixel
-from core.film.pixel import Pixel
+from core.film.pixel import Caught, Pixel
 from core.integrator.caustics.gather_photons import Gather
 from core.integrator.caustics.photon_map import SLOTS_PER_PHOTON, Photon, max_photons
 from core.integrator.caustics.photon_state import PhotonState
 from core.integrator.state.buffers import BYTES_PER_PATH
 from core.integrator.state.wave import ActivePixel
-from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneObject, Sky, sky
+from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneObject, Sky, Studio, sky, studio
 from core.scene.casters import casts_caustics
 from core.scene.deformation import Deformer
 from core.scene.environment import CONSTANT_MAP_SHAPE
@@ -64,9 +64,14 @@ def film_bytes(settings: RenderSettings) -> int:
     adaptive = size_of(ActivePixel, float) * settings.is_adaptive
     aovs = size_of(GBufferPixel) * settings.aovs
     denoising = denoiser.PIXEL_BYTES * settings.denoise
-    transparency = size_of(float) * settings.transparent
+    transparency = size_of(float) * settings.has_alpha
     images = math.prod(settings.resolution) * (PIXEL + transparency + denoising + adaptive + aovs)
     return images + denoiser_bytes(settings)
+
+
+def catcher_bytes(settings: RenderSettings) -> int:
+    """Count what shadow catchers add to the film. The alpha may be denoised at any time."""
+    return math.prod(settings.resolution) * (size_of(Caught) + denoiser.CATCHER_PIXEL_BYTES)
 
 
 def denoiser_bytes(settings: RenderSettings) -> int:
@@ -182,6 +187,8 @@ def environment_bytes(environment: Environment) -> int:
             shape = pixels.shape
         case Sky():
             shape = sky.HEIGHT, 2 * sky.HEIGHT
+        case Studio():
+            shape = studio.HEIGHT, 2 * studio.HEIGHT
         case _:
             shape = CONSTANT_MAP_SHAPE
     height, width = shape[:2]

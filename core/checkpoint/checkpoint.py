@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,30 @@ from core.checkpoint.provenance import Provenance
 from core.checkpoint.ranges import Ranges
 from core.errors import SceneError, located
 from core.scene.arrays import Floats, Integers
+from core.scene.catchers import shown_through
 from core.settings import MAX_SPP, RenderSettings
 from core.util.text import logger
 
 log = logger(__name__)
+
+
+class CaughtLight(NamedTuple):
+    """What shadow catchers have added to the mean of each pixel."""
+
+    full: Floats  # RGB.
+    bare: Floats  # RGB, in the scene that has only the catchers and the lights.
+    coverage: Floats  # The share of the samples that have seen one.
+
+    def without_bare(self, color: Floats) -> Floats:
+        """Take out of an image the light that the background will bring through the catchers."""
+        return np.maximum(color - shown_through(*self)[..., None] * self.bare, 0)
+
+    def alpha(self, opaque: Floats, denoised: Floats | None) -> Floats:
+        """Give the image's alpha, from that in which the catchers are `opaque`, and any `denoised` RGBA."""
+        clear = np.maximum(opaque - self.coverage, 0)
+        if denoised is not None:
+            return denoised[..., 3].clip(clear, opaque)
+        return np.asarray(clear + (1 - shown_through(*self)) * self.coverage)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,7 +44,8 @@ class Checkpoint:
     ranges: Ranges  # With adaptive sampling, those of the pixels that have the most.
     counts: Integers  # The samples of each pixel.
     color: Floats
-    transparency: Floats | None = None  # 1 - alpha, with the setting `transparent`.
+    transparency: Floats | None = None  # 1 - alpha, if the settings have alpha. Catchers are opaque in it.
+    caught: CaughtLight | None = None
     squares: Floats | None = None  # Of luminance. Adaptive sampling needs them to go on.
     aovs: Mapping[str, Floats] = field(default_factory=dict)  # By their channels' names.
 
@@ -40,6 +62,15 @@ class Checkpoint:
     def is_finished(self) -> bool:
         """Whether it has all the samples that were asked for. An adaptive one cannot tell, and says yes."""
         return self.is_adaptive or self.samples >= self.provenance.settings.spp
+
+    def composed(self, denoised: Floats | None = None) -> tuple[Floats, Floats | None]:
+        """Give the premultiplied colour and any alpha. `denoised` is RGB, or RGBA if it catches shadows."""
+        color = self.color if denoised is None else denoised[..., :3]
+        alpha = None if self.transparency is None else 1 - self.transparency
+        if alpha is None or self.caught is None:
+            return color, alpha
+        color = self.caught.without_bare(color) if denoised is None else color
+        return color, self.caught.alpha(alpha, denoised)
 
     def includes(self, other: "Checkpoint") -> bool:
         """Whether each sample of the other is one of its own."""
@@ -109,15 +140,21 @@ def joined(a: Checkpoint, b: Checkpoint) -> Checkpoint:
     """Join two of the same frame. The means have double precision, so that the order does not matter."""
     counts = a.counts + b.counts
     share = b.counts / np.maximum(counts, 1)
+
+    def mean(ours: Floats, theirs: Floats) -> Floats:
+        weight = share if ours.ndim == share.ndim else share[..., None]
+        return np.asarray(ours * (1 - weight) + theirs * weight)
+
     transparency = None
     if a.transparency is not None and b.transparency is not None:
-        transparency = a.transparency * (1 - share) + b.transparency * share
+        transparency = mean(a.transparency, b.transparency)
     return Checkpoint(
         provenance=_spanning(a.provenance, b.provenance),
         ranges=a.ranges.plus(b.ranges.spans),
         counts=counts,
-        color=a.color * (1 - share[..., None]) + b.color * share[..., None],
+        color=mean(a.color, b.color),
         transparency=transparency,
+        caught=CaughtLight(*map(mean, a.caught, b.caught)) if a.caught and b.caught else None,
         aovs=a.aovs or b.aovs,  # They do not depend on the range.
     )
 

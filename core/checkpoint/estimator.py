@@ -109,7 +109,7 @@ def _has_small_subsurface_radius(scene: Scene, _: RenderSettings) -> bool:
 
 
 def _is_transparent_through_a_real_lens(scene: Scene, settings: RenderSettings) -> bool:
-    return settings.transparent and scene.camera.real_lens is not None
+    return settings.has_alpha and scene.camera.real_lens is not None
 
 
 def _has_camera_in_glass(scene: Scene, _: RenderSettings) -> bool:

@@ -49,7 +49,8 @@ class Provenance:
     @property
     def is_as_release_1_0(self) -> bool:
         """Whether that release converges to the same image, with the settings that it knows."""
-        return self.estimator == 1 and _beyond_plain(self.settings) <= self.idle_settings
+        is_known = self.settings.has_alpha == self.settings.transparent
+        return is_known and self.estimator == 1 and _beyond_plain(self.settings) <= self.idle_settings
 
     def continuing(self, earlier: "Provenance") -> "Provenance":
         """Take over plain path tracing from `earlier`, whose command had no need to ask for it.
@@ -112,4 +113,4 @@ def _spelled(settings: RenderSettings, name: str) -> str:
     value = getattr(settings, name)
     if isinstance(value, bool):
         return "on" if value else "off"
-    return "x".join(map(str, value)) if isinstance(value, tuple) else str(value)
+    return "x".join(map(str, value)) if isinstance(value, tuple) else str(value) or "none"

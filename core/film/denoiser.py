@@ -8,17 +8,21 @@ from core.device.language import vec3
 from core.errors import DeviceError
 from core.film.film import Film
 from core.film.gbuffer import GBufferPixel
-from core.film.pixel import Pixel
+from core.film.pixel import Sums
 
 if TYPE_CHECKING:
     from core.film.oidn import Engine, FrameFilter, Job
 
+CATCHER_PIXEL_BYTES = 3 * Array[vec3].element_size  # The alpha: as an input, and in both results.
 # The G-buffer that guides it, the last result and the next.
 PIXEL_BYTES = Array[GBufferPixel].element_size + 2 * Array[vec3].element_size
 
 
 class Denoiser:
-    """It denoises one film in the background. Its failures are raised as `DeviceError`."""
+    """It denoises one film in the background. Its failures are raised as `DeviceError`.
+
+    If the film catches shadows, the result is two images: the colour, and then the alpha as a grey.
+    """
 
     def __init__(self) -> None:
         self._oidn = _library()
@@ -55,8 +59,8 @@ class Denoiser:
         self._engine.release_unless(resolution)
 
     def start(self, film: Film, guides: Array[GBufferPixel], paths: int) -> None:
-        job = self._oidn.Job((film.width, film.height))
-        self._engine.start(job, lambda inputs: _copy_inputs(inputs, film.pixels, guides, len(film.pixels)))
+        job = self._oidn.Job((film.width, film.height), has_alpha=film.catches_shadows)
+        self._engine.start(job, lambda inputs: _copy_inputs(inputs, film.sums, guides, len(film.pixels)))
         self._job = job
         self._next_paths = paths
 
@@ -112,7 +116,10 @@ def _library() -> ModuleType:
 
 
 @kernel
-def _copy_inputs(inputs: Array[vec3], pixels: Array[Pixel], guides: Array[GBufferPixel], count: int) -> None:
+def _copy_inputs(inputs: Array[vec3], sums: Sums, guides: Array[GBufferPixel], count: int) -> None:
     for index in range(count):
-        inputs[index] = pixels[index].mean()
+        composed = sums.composed(index)
+        inputs[index] = composed.xyz
         inputs[count + index], inputs[2 * count + index] = guides[index].means()
+        if sums.catches_shadows:
+            inputs[3 * count + index] = vec3(composed.w)

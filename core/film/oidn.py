@@ -5,6 +5,7 @@ the library would wait for that lock while holding Python's, for ever. So none i
 """
 
 import atexit
+import math
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -31,9 +32,19 @@ INPUTS = ("color", "albedo", "normal")  # One after another in one buffer. The r
 @dataclass
 class Job:
     resolution: tuple[int, int]
+    has_alpha: bool = False  # Whether a grey image follows the `INPUTS`, to be denoised by the same guides.
     is_wanted: bool = True
     result: Array[vec3] | None = None  # Once it is collected, unless it was not wanted or has failed.
     error: str = ""
+
+    @property
+    def pixels(self) -> int:
+        return self.resolution[0] * self.resolution[1]
+
+    @property
+    def noisy_images(self) -> list[int]:
+        """The places in the buffer of the images to denoise."""
+        return [0, len(INPUTS)] if self.has_alpha else [0]
 
 
 class Engine:
@@ -62,12 +73,12 @@ class Engine:
         """Start a job, after waiting for any earlier one. `fill` writes the `INPUTS`."""
         self.collect()
         with _failures():
-            if job.resolution != self._resolution:
-                self._set_up(job.resolution)
+            if (job.resolution, job.has_alpha) != (self._resolution, self._has_alpha):
+                self._set_up(job)
             if self.shares_memory:
                 fill(Array[vec3](self._buffer.data_ptr))
             else:
-                fill(inputs := Array[vec3].empty(len(INPUTS) * job.resolution[0] * job.resolution[1]))
+                fill(inputs := Array[vec3].empty((len(INPUTS) + job.has_alpha) * job.pixels))
                 self._buffer.write(inputs.to_numpy().reshape(-1))
         driver().synchronize()
         self._running = job, threading.Thread(target=self._run, args=[job], name="denoising")
@@ -80,21 +91,24 @@ class Engine:
         job, thread = self._running
         thread.join()
         self._running = None
-        count = job.resolution[0] * job.resolution[1]
+        count = job.pixels
         if not job.is_wanted or job.error:
             return
         if self.shares_memory:
-            job.result = Array[vec3].empty(count)
-            _copy(job.result, Array[vec3](self._buffer.data_ptr), count)
+            job.result = Array[vec3].empty(count * len(job.noisy_images))
+            for rank, place in enumerate(job.noisy_images):
+                image = Array[vec3](self._buffer.data_ptr + place * count * Array[vec3].element_size)
+                _copy(job.result.part(rank * count, count), image, count)
         else:
-            self._buffer.read(pixels := np.empty(3 * count, np.float32))
-            job.result = Array[vec3].of(pixels)
+            self._buffer.read(pixels := np.empty(3 * count * (job.noisy_images[-1] + 1), np.float32))
+            job.result = Array[vec3].of(pixels.reshape(-1, 3 * count)[job.noisy_images].reshape(-1))
 
     def release(self) -> None:
         """Free its memory, unless a job is using it."""
         if not self.is_busy:
             self.collect()
             self._resolution: tuple[int, int] | None = None
+            self._has_alpha = False
             self._filter: Any = None
             self._buffer: Any = None
 
@@ -103,33 +117,37 @@ class Engine:
         if self._resolution not in (None, resolution):
             self.release()
 
-    def new_filter(self, resolution: tuple[int, int], *, fast: bool = False) -> tuple[Any, Any]:
+    def new_filter(
+        self, resolution: tuple[int, int], *, fast: bool = False, has_alpha: bool = False
+    ) -> tuple[Any, Any]:
         """Make a buffer for the `INPUTS`, and a filter that works on it. No job may be running."""
-        width, height = resolution
-        size = width * height * Array[vec3].element_size
+        size = math.prod(resolution) * Array[vec3].element_size
         storage = oidn.Storage.Device if self._arch == "cuda" else oidn.Storage.Host
-        buffer = self._device.new_buffer(len(INPUTS) * size, storage)
+        buffer = self._device.new_buffer((len(INPUTS) + has_alpha) * size, storage)
         network = self._device.new_filter("RT")
-        for index, name in (*enumerate(INPUTS), (0, "output")):
-            layout = {"format": oidn.Format.Float3, "width": width, "height": height}
-            network.set_image(name, buffer, byte_offset=index * size, **layout)
+        for place, name in (*enumerate(INPUTS), (0, "output")):
+            _set_image(network, name, buffer, place, resolution)
         network.hdr = True
         network.max_memory_mb = SCRATCH_MB
         if fast:
             network.quality = oidn.Quality.Fast
         return buffer, network
 
-    def _set_up(self, resolution: tuple[int, int]) -> None:
+    def _set_up(self, job: Job) -> None:
         self.release()
         driver().trim()  # The library allocates beside the pool.
-        self._buffer, self._filter = self.new_filter(resolution)
-        self._resolution = resolution
+        self._buffer, self._filter = self.new_filter(job.resolution, has_alpha=job.has_alpha)
+        self._resolution = job.resolution
+        self._has_alpha = job.has_alpha
 
     def _run(self, job: Job) -> None:
         if self._arch == "cpu":  # A card is done before anyone would wait for it.
             self._filter.set_progress_monitor(lambda _: job.is_wanted and threading.main_thread().is_alive())
         try:
-            self._filter.execute()
+            for place in job.noisy_images:
+                for name in ("color", "output") if job.has_alpha else ():
+                    _set_image(self._filter, name, self._buffer, place, job.resolution)
+                self._filter.execute()
         except oidn.Error as error:
             job.error = str(error)
         self._filter.set_progress_monitor(None)
@@ -194,6 +212,12 @@ def _failures() -> Iterator[None]:
         yield
     except oidn.Error as error:
         raise DeviceError(f"cannot denoise: {error}") from error
+
+
+def _set_image(network: Any, name: str, buffer: Any, place: int, resolution: tuple[int, int]) -> None:
+    width, height = resolution
+    offset = place * width * height * Array[vec3].element_size
+    network.set_image(name, buffer, byte_offset=offset, format=oidn.Format.Float3, width=width, height=height)
 
 
 def _open_device() -> Any:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from core.checkpoint import Checkpoint
+from core.checkpoint.checkpoint import CaughtLight
 from core.errors import SceneError, located
 from core.formats.images import read_channels, write_channels
 from core.formats.metadata import describe_render, read_description
@@ -15,6 +16,9 @@ from core.scene.arrays import Floats
 RGB, RAW = ("R", "G", "B"), ("raw.R", "raw.G", "raw.B")
 ALPHA, COUNTS, SQUARES = "A", "samples.X", "squares.X"
 ALBEDO, NORMAL = ("albedo.R", "albedo.G", "albedo.B"), ("normal.X", "normal.Y", "normal.Z")
+# With shadow catchers: the alpha in which they are opaque, and the arrays of `CaughtLight`.
+RAW_ALPHA, CAUGHT_COVERAGE = "raw.A", "catcher.A"
+CAUGHT_FULL, CAUGHT_BARE = ("catcher.R", "catcher.G", "catcher.B"), ("bare.R", "bare.G", "bare.B")
 DEPTH, OBJECT_ID = "depth.Z", "id.X"
 AOVS = (ALPHA, *ALBEDO, *NORMAL, DEPTH, OBJECT_ID)
 
@@ -29,12 +33,16 @@ def planes(names: tuple[str, ...], image: Floats) -> dict[str, Floats]:
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint, denoised: Floats | None = None) -> None:
     """The file appears whole or not at all. A failure to write raises `OSError`."""
-    channels = planes(RGB, checkpoint.color)
-    if denoised is not None:
-        channels = planes(RGB, denoised) | planes(RAW, checkpoint.color)
+    color, alpha = checkpoint.composed(denoised)
+    channels = planes(RGB, color)
+    if color is not checkpoint.color:
+        channels |= planes(RAW, checkpoint.color)
     channels |= checkpoint.aovs
-    if checkpoint.transparency is not None:
-        channels[ALPHA] = 1 - checkpoint.transparency
+    if alpha is not None:
+        channels[ALPHA] = alpha
+    if (caught := checkpoint.caught) and checkpoint.transparency is not None:
+        channels |= planes(CAUGHT_FULL, caught.full) | planes(CAUGHT_BARE, caught.bare)
+        channels |= {CAUGHT_COVERAGE: caught.coverage, RAW_ALPHA: 1 - checkpoint.transparency}
     if checkpoint.is_adaptive or np.any(checkpoint.counts != checkpoint.ranges.samples):
         channels[COUNTS] = checkpoint.counts.astype(np.float32)
     if checkpoint.squares is not None:
@@ -61,12 +69,18 @@ def read_checkpoint(path: Path) -> Checkpoint:
         counts = np.full(color.shape[:2], ranges.samples)
         if COUNTS in channels or settings.is_adaptive or ranges.paths % ranges.pixels:
             counts = _stacked(channels, COUNTS)[..., 0].clip(0, 2**30).astype(int)
+        caught = None
+        if not channels.keys().isdisjoint({RAW_ALPHA, CAUGHT_COVERAGE, *CAUGHT_FULL, *CAUGHT_BARE}):
+            coverage = _stacked(channels, CAUGHT_COVERAGE)[..., 0]
+            caught = CaughtLight(_stacked(channels, *CAUGHT_FULL), _stacked(channels, *CAUGHT_BARE), coverage)
+        alpha = RAW_ALPHA if caught else ALPHA
         return Checkpoint(
             provenance=provenance,
             ranges=ranges,
             counts=counts,
             color=color,
-            transparency=1 - _stacked(channels, ALPHA)[..., 0] if settings.transparent else None,
+            transparency=1 - _stacked(channels, alpha)[..., 0] if settings.has_alpha else None,
+            caught=caught,
             squares=channels.get(SQUARES),
             aovs={name: channels[name] for name in AOVS} if channels.keys() >= set(AOVS) else {},
         )

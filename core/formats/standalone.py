@@ -67,7 +67,9 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
     environment = model.environment()
     if environment is None:
         notice = "%s: %s has no environment, so the default sky lights it; --env none turns it off"
-        log.info(notice, path, model.format_name, extra={"is_about_the_sky": True})
+        log.info(
+            notice, path, model.format_name, extra={"is_about_the_sky": True, "is_of_bare_model": not cameras}
+        )
         environment = Environment(Sky())
     scene = Scene(
         objects=objects,

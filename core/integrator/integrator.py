@@ -11,6 +11,7 @@ from core.film.film import Film
 from core.film.gbuffer import GBufferPixel
 from core.integrator.caustics.gather_photons import Gathering
 from core.integrator.caustics.photon_state import PhotonWork
+from core.integrator.passes.catching import Catching, keep_bare
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams, GBufferTarget
 from core.integrator.passes.light_tracing import LampSampling
@@ -26,6 +27,7 @@ from core.scene.arrays import Floats
 from core.scene.features import SceneFeatures
 from core.settings import RenderSettings
 from core.shading.camera.camera import DeviceCamera
+from core.shading.catchers import Catchers
 from core.shading.world import World
 
 BOUNDARY_BOUNCES = 17  # Into and out of eight media.
@@ -41,6 +43,7 @@ class Shot:
     settings: RenderSettings
     gathering: Gathering | None = None  # Without photon maps, paths find what caustics they can.
     bounces: int = 0  # To trace without waiting to see whether any paths are left, or 0 to trace them all.
+    catchers: Catchers | None = None
 
 
 class Integrator:
@@ -75,7 +78,10 @@ class Integrator:
             frame=target if isinstance(target, FrameTarget) else None,
             gathering=shot.gathering,
             bounces=shot.bounces,
+            jitter=target.frame.jitter if isinstance(target, FrameTarget) else None,
         )
+        if shot.catchers and target:
+            options = replace(options, catching=self._trace_bare(wave, shot, shot.catchers, options))
         bounces = self._run(wave, shot, options, target if isinstance(target, Film) else None, profiler)
         profiler.end_of_launches()
         if meanwhile:
@@ -119,6 +125,17 @@ class Integrator:
             Profiler(False),
         )
         driver().synchronize()
+
+    def _trace_bare(self, wave: Wave, shot: Shot, catchers: Catchers, full: Options) -> Catching:
+        """Trace the wave with only the shadow catchers and the lights, and keep what each path finds."""
+        options = replace(
+            full, sort=None, test_counters=None, frame=None, gathering=None, is_megakernel=False
+        )
+        bare = replace(shot, world=replace(shot.world, materials=catchers.bare_materials))
+        self._run(wave, bare, options, None, Profiler(False))
+        catching = Catching(catchers.flags, self._buffers.bare)
+        keep_bare.launch(self._buffers.state(False).contributions, wave, catching)
+        return catching
 
     def _run(self, wave: Wave, shot: Shot, options: Options, film: Film | None, profiler: Profiler) -> int:
         """Launch the loop, and return the number of its bounces."""

@@ -11,10 +11,12 @@ from functools import lru_cache
 from typing import NamedTuple, ParamSpec, Protocol, TypeVar
 
 from core.device.backend import driver
+from core.device.language import vec2
 from core.device.math import HUGE
 from core.device.radix_sort import RadixSort
 from core.integrator.caustics.gather_photons import Gathering
 from core.integrator.caustics.photon_state import PhotonWork
+from core.integrator.passes.catching import CATCHER_BOUNCES, Catching
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams
 from core.integrator.passes.traversal_stats import TestCounters
@@ -60,10 +62,18 @@ class Options:
     gathering: Gathering | None = None
     photons: PhotonWork | None = None  # If the wave's paths are photons.
     bounces: int = 0  # As in `Shot`.
+    jitter: "vec2 | None" = None  # In a changing view, where in its pixel every camera ray lies.
+    catching: Catching | None = None
 
     def is_inlined(self, bounce: int) -> bool:
-        """Whether a megakernel traces that bounce. It has no code to record a frame's first hits."""
-        return self.is_megakernel and not (self.frame and bounce < GUIDE_BOUNCES)
+        """Whether a megakernel traces that bounce. It has no code to record first hits or catchers."""
+        records = (self.frame and bounce < GUIDE_BOUNCES) or self.may_see_catchers(bounce)
+        return self.is_megakernel and not records
+
+    def may_see_catchers(self, bounce: int) -> bool:
+        return self.catching is not None and bounce < (
+            CATCHER_BOUNCES if self.features.tracks_interior else 1
+        )
 
 
 @dataclass(frozen=True)
@@ -146,7 +156,7 @@ class QueueScheduler:
             maps.photons_per_gather if maps else 0.0,
             settings.roulette,
             settings.clamp or HUGE,
-            settings.transparent,
+            settings.has_alpha,
         )
         culls = self._camera_culls and bounce == 0
         ray_dimension = dimension(RAY_DIMENSION, bounce)

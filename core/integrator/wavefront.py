@@ -12,6 +12,7 @@ from core.integrator.caustics.photon_state import PhotonWork
 from core.integrator.caustics.scatter_photons import scatter_photons, store_photons
 from core.integrator.megakernel import Span, megakernel
 from core.integrator.passes.cached_light import end_in_cache, resolve_cache, train_cache
+from core.integrator.passes.catching import accumulate_caught, compose_frame, find_catchers, write_caught
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, record_first_hits, write_frame
 from core.integrator.passes.gbuffer import write_gbuffer
 from core.integrator.passes.light_tracing import LampSampling, sample_lamps, splat_lamps
@@ -46,10 +47,9 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
     first = scheduler.work(bounce=0)
     paths, state, wave = first.queues.paths, first.context.state, first.context.wave
 
-    frame = options.frame.frame if options.frame else None
     sampling = FilmSampling(settings.antialias, vec2(0.5), False)
-    if frame:
-        sampling = FilmSampling(False, frame.jitter, True)
+    if options.jitter is not None:
+        sampling = FilmSampling(False, options.jitter, True)
     run(generate, paths, state, wave, camera, sampling)
     starts_in_glass = options.features.tracks_interior and first.context.world.media.eye_may_be_in_glass
     if options.features.media or starts_in_glass:
@@ -76,9 +76,15 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
     if camera.real.is_for_matte:
         run(vignette, state.contributions, wave, camera, sampling)
     if film:
+        if options.catching:
+            run(accumulate_caught, state.contributions, wave, film.sums, settings.spp, options.catching)
         run(accumulate, state.contributions, wave, film.sums, settings.spp)
-    if frame:
-        run(write_frame, state.contributions, wave, frame)
+    if options.frame:
+        run(write_frame, state.contributions, wave, options.frame.frame)
+        if options.catching:
+            run(write_caught, state.contributions, wave, options.frame.caught, options.catching)
+            if wave.ends_a_sample:
+                run(compose_frame, options.frame.frame, options.frame.caught)
 
 
 def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> None:
@@ -104,6 +110,10 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     if options.gbuffer:
         run(write_gbuffer, paths, hits, next_paths, context, options.gbuffer)
         return
+
+    # Note which paths start on a shadow catcher.
+    if options.catching and options.may_see_catchers(context.bounce.index):
+        run(find_catchers, paths, hits, context, options.catching)
 
     # In a changing view, most paths that have scattered diffusely end here, with light from a radiance cache.
     if options.frame and options.frame.cache.is_on and context.bounce.index in CACHE_BOUNCES:

@@ -61,6 +61,15 @@ class TrianglePoint(Record):
     v: float
 
 
+class CaughtSample(Record):
+    """A pixel's light in the full scene and in the bare one, which has only shadow catchers and lights."""
+
+    full: vec3
+    weight: float  # 1 if the camera sees a catcher there, and else 0.
+    bare: vec3
+    padding: float
+
+
 class Frame(Record):
     grid: Grid
     jitter: vec2  # Where in its pixel every camera ray lies.

@@ -11,7 +11,7 @@ from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.light_tracing import LampSampling
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.integrator.whole_samples import summed
-from core.realtime.frame import FirstHit, Frame, Grid, Size, TrianglePoint
+from core.realtime.frame import CaughtSample, FirstHit, Frame, Grid, Size, TrianglePoint
 from core.realtime.radiance_cache import RadianceCache
 from core.realtime.splats import NO_SPLATS, Splats
 from core.render.caustics.frame_photons import FramePhotons
@@ -32,6 +32,7 @@ ONE_PIXEL = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS)  # Light samples are num
 
 PIXEL_BYTES = size_of(vec4, FirstHit, int, ActivePixel)
 DEFORMATION_BYTES = size_of(TrianglePoint, vec3)
+CATCHER_BYTES = size_of(CaughtSample)
 SPLAT_BYTES = size_of(int, int, int)
 
 
@@ -106,7 +107,8 @@ class FrameTracer:
         frame = Frame(Grid(*size), self._jitter(frames_to_come), radiance, first_hits, self.is_sharp, points)
 
         near = resources.scene.camera.near
-        target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache, near)
+        caught = Array[CaughtSample].empty(pixels * resources.catches_shadows)
+        target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache, near, caught)
         with self._meter.counting_time(FrameTarget):
             gathering = self._photons.next_map(self._seed(), is_still)
         shot = replace(

@@ -5,7 +5,7 @@ import numpy as np
 from core.device import Array, kernel
 from core.device.dlpack import DeviceTensor
 from core.device.language import u32, vec3
-from core.film.pixel import Pixel
+from core.film.pixel import Sums
 from core.film.tonemap import CLEAR
 from core.render.passes.aovs import trace_aovs
 from core.render.passes.passes import RenderPasses
@@ -22,7 +22,7 @@ class DeviceImages:
     def image(self) -> DeviceTensor:
         film = self._resources.film
         means = Array[vec3].empty(len(film.pixels))
-        _take_means(film.pixels, means, len(means))
+        _take_means(film.sums, means, len(means))
         return DeviceTensor(means, (film.height, film.width, 3), np.float32)
 
     def denoised_image(self) -> DeviceTensor:
@@ -45,10 +45,9 @@ class DeviceImages:
 
 
 @kernel
-def _take_means(pixels: Array[Pixel], means: Array[vec3], count: int) -> None:
+def _take_means(sums: Sums, means: Array[vec3], count: int) -> None:
     for index in range(count):
-        pixel = pixels[index]
-        means[index] = pixel.total / max(pixel.samples, 1)
+        means[index] = sums.composed(index).xyz
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from core.checkpoint import Provenance
 from core.device import Array
 from core.device.language import vec3
@@ -16,12 +18,11 @@ from core.render.passes.views import VIEWS
 def save_picture(
     path: Path, film: Film, provenance: Provenance, samples: int, denoised: Array[vec3] | None
 ) -> None:
-    """As `.hdr`, `.png` or `.jpg`. Only a PNG has alpha, so the others lie over black."""
+    """As `.hdr`, `.png` or `.jpg`. Only a PNG has alpha, so the others lie over the background or black."""
     settings, text = provenance.settings, describe_render(provenance, samples)
     if path.suffix.lower() == ".hdr":
-        write_image(
-            path, denoised.to_numpy().reshape(film.height, -1, 3) if denoised else film.linear(), text
-        )
+        color = np.ascontiguousarray(film.downloaded(denoised)[..., :3]) if denoised else film.linear()
+        write_image(path, color, text)
     else:
         has_alpha = settings.transparent and path.suffix.lower() == ".png"
         film.tonemap(settings, denoised, CLEAR if has_alpha else BLACK)

@@ -225,6 +225,7 @@ class Preview:
         size = FRAME_PIXEL_BYTES * math.prod(resolution) + SCREEN_PIXEL_BYTES * math.prod(quality.size)
         size += cache_bytes(math.prod(resolution))
         size += frames.DEFORMATION_BYTES * math.prod(resolution) * self._tracer.has_deformers
+        size += frames.CATCHER_BYTES * math.prod(resolution) * self._resources.catches_shadows
         self._resources.reserve("preview", size + is_neural * scratch.library_bytes(resolution))
 
 

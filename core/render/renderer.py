@@ -272,7 +272,7 @@ class Renderer:
 
     def denoised_image(self) -> NDArray[np.float32]:
         """`image` after denoising, for which the setting `denoise` must be on."""
-        return self.passes.denoised().to_numpy().reshape(self.film.height, self.film.width, 3)
+        return np.ascontiguousarray(self.film.downloaded(self.passes.denoised())[..., :3])
 
     def display_image(self) -> NDArray[np.uint8]:
         """sRGB after denoising, exposure and the view transform, as height × width × RGBA.
@@ -328,7 +328,8 @@ class Renderer:
         settings = self.settings
         if is_checkpoint_file(path):
             checkpoint = replace(self.checkpoint(), aovs=aov_channels(self.aovs()) if settings.aovs else {})
-            write_checkpoint(path, checkpoint, self.denoised_image() if settings.denoise else None)
+            denoised = self.passes.denoised() if settings.denoise else None
+            write_checkpoint(path, checkpoint, self.film.downloaded(denoised) if denoised else None)
         else:
             denoised = self.passes.denoised() if settings.denoise else None
             save_picture(path, self.film, Provenance.of_picture(self.scene, settings), self.samples, denoised)
@@ -401,7 +402,7 @@ class Renderer:
             self._meter.forget_speed()
 
     def _restart_film(self) -> None:
-        self.film.clear()
+        self._resources.clear_film()
         self._sealed = None
         self.caustics.end_draft()
         self._resources.camera = upload_camera(self.scene.camera, self.settings)

@@ -67,7 +67,17 @@ class RenderResources:
         return self.plan.paths < wanted
 
     def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
-        return Shot(self.device_scene.world, self.device_scene.tracer, camera, settings)
+        scene = self.device_scene
+        return Shot(scene.world, scene.tracer, camera, settings, catchers=scene.uploaded.catchers)
+
+    @property
+    def catches_shadows(self) -> bool:
+        return self.device_scene.uploaded.catchers is not None
+
+    def clear_film(self) -> None:
+        """Drop its samples, and give it the sums that the scene needs. Raises `OutOfDeviceMemoryError`."""
+        self.reserve("catchers", sizes.catcher_bytes(self.settings) * self.catches_shadows)
+        self.film.clear(self.catches_shadows)
 
     def counting_tests(self, shot: Shot) -> Shot:
         """Give the same shot with a software tree, which OptiX may not have needed so far."""

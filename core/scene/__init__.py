@@ -9,6 +9,7 @@ from core.scene.medium import DensityGrid, Medium
 from core.scene.scene import Scene
 from core.scene.shapes import CUBE, SPHERE, Mesh, SceneObject, Sphere
 from core.scene.sky import Sky
+from core.scene.studio import Studio
 from core.scene.texture import Texture, Wrap
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Sky",
     "Sphere",
     "SpotLight",
+    "Studio",
     "Texture",
     "Wrap",
 ]

@@ -10,6 +10,7 @@ import numpy as np
 from core.scene.arrays import Color, Floats
 from core.scene.checks import as_floats, check_number, check_values, settle_color, settle_floats
 from core.scene.sky import Sky
+from core.scene.studio import Studio
 
 CONSTANT_MAP_SHAPE = (32, 64, 3)  # Enough rows that sampling by texel is close to uniform over the sphere.
 
@@ -27,14 +28,17 @@ class EnvironmentMap:
         check_values("an environment map", self.pixels, low=0)
 
 
+Source = EnvironmentMap | Sky | Studio | Color
+
+
 @dataclass(frozen=True)
 class Environment:
-    """An image, a procedural sky or one colour all around. The default is black.
+    """An image, a procedural sky or studio, or one colour all around. The default is black.
 
     An image may be given as its array of height × width × RGB, or as the path of an `.hdr` or `.exr`.
     """
 
-    source: EnvironmentMap | Sky | Color = (0.0, 0.0, 0.0)
+    source: Source = (0.0, 0.0, 0.0)
     strength: float = 1.0
     rotation: float = 0.0  # Degrees: the source is looked up at Ry(rotation) · direction.
 
@@ -43,7 +47,7 @@ class Environment:
             from core.formats.images import load_environment_map  # That module imports this one.
 
             object.__setattr__(self, "source", load_environment_map(Path(given)))
-        if not isinstance(self.source, EnvironmentMap | Sky):
+        if not isinstance(self.source, EnvironmentMap | Sky | Studio):
             if (values := as_floats("the environment's source", self.source)).ndim > 1:
                 object.__setattr__(self, "source", EnvironmentMap(values))
             else:
@@ -55,6 +59,6 @@ class Environment:
         """Give the source as a float32 equirectangular image, without strength or rotation."""
         if isinstance(self.source, EnvironmentMap):
             return np.ascontiguousarray(self.source.pixels, np.float32)
-        if isinstance(self.source, Sky):
+        if isinstance(self.source, Sky | Studio):
             return self.source.radiance_map()
         return np.full(CONSTANT_MAP_SHAPE, self.source, np.float32)

@@ -14,6 +14,9 @@ from core.scene.shapes import Mesh, SceneObject, bounds_of, rough_boxes_of
 
 VIEWPOINT = (0.35, 0.3, 1.0)  # In front, where glTF models face, and far enough aside to show their depth.
 FILL = 0.9  # How much of the image's width or height the box may span.
+CLOSE_FOV = 28.0  # From the viewpoint, this leaves the horizon just out of the image.
+CLOSE_FILL = 0.8
+MIN_BOX_SHARE = 0.75
 
 FLAT = 0.02  # The height of a ground, over its width.
 HUGE_GROUND = 8  # A ground that is this many times as wide as what stands on it is not the subject.
@@ -26,14 +29,34 @@ WIDEST_VIEW = 3.0  # The aspect of any image that a camera may be used for.
 
 def frame_box(low: Floats, high: Floats, aspect: float) -> Camera:
     """Make the camera that looks at the centre of a box, from as near as shows all of it."""
+    return _frame_boxes(np.array([(low, high)]), (low + high) / 2, aspect, Camera.fov_y, FILL)
+
+
+def frame_closely(objects: Sequence[SceneObject], aspect: float) -> Camera:
+    """Make a product photographer's camera: a longer lens, which the subject's own outline fills."""
+    low, high = subject_bounds(objects)
+    boxes = np.array([(low, high)])
+    if 0 < len(objects) <= SAMPLED_OBJECTS:
+        faces = sum(len(placed.shape.triangles) for placed in objects if isinstance(placed.shape, Mesh))
+        stride = max(math.ceil(faces / SAMPLED_FACES), 1)
+        sampled = np.concatenate([_face_boxes(placed, stride) for placed in objects]).clip(low, high)
+        # The sample may lack the outermost faces, so most of the subject's box must fit anyway.
+        margin = (1 - MIN_BOX_SHARE) * (high - low) / 2
+        boxes = np.r_[sampled, [(low + margin, high - margin)]]
+    elif objects:
+        boxes = np.stack(rough_boxes_of(objects), axis=1).clip(low, high)
+    return _frame_boxes(boxes, (low + high) / 2, aspect, CLOSE_FOV, CLOSE_FILL)
+
+
+def _frame_boxes(boxes: Floats, middle: Floats, aspect: float, fov_y: float, fill: float) -> Camera:
     right, up, forward = Camera(eye=VIEWPOINT, look_at=(0.0, 0.0, 0.0)).basis()
-    middle = (low + high) / 2
-    corners = np.array(list(itertools.product(*zip(low, high, strict=True)))) - middle
-    slope = FILL * math.tan(math.radians(Camera.fov_y) / 2)
+    sides = np.array(list(itertools.product((0, 1), repeat=3)))
+    corners = boxes[:, sides, range(3)].reshape(-1, 3) - middle
+    slope = fill * math.tan(math.radians(fov_y) / 2)
     # The depth at which each corner just fits, less how far it lies behind the middle.
     depths = np.maximum(np.abs(corners @ right) / aspect, np.abs(corners @ up)) / slope
     distance = (depths - corners @ forward).max() or 1.0
-    return Camera(eye=as_vector(middle - distance * forward), look_at=as_vector(middle))
+    return Camera(eye=as_vector(middle - distance * forward), look_at=as_vector(middle), fov_y=fov_y)
 
 
 def subject_distance(eye: Floats, forward: Floats, bounds: tuple[Floats, Floats]) -> float:

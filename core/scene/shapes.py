@@ -124,6 +124,8 @@ class SceneObject:
     name: str = ""
     light_group: int = 0  # Of what it emits.
     light_mask: int = ALL_GROUPS  # The groups that light it.
+    # Where the background is hidden, the camera sees only the shadows and the light that others cast on it.
+    shadow_catcher: bool = False
     pose: Pose | None = None  # It takes the place of the mesh's positions, normals and tangents.
     moves: bool = False  # Whether a clip moves it, so that the renderer had better be ready for that.
 
@@ -132,6 +134,7 @@ class SceneObject:
         check_type("an object's material", self.material, Material, "a Material")
         check_group(self.light_group)
         check_mask(self.light_mask)
+        check_type("an object's shadow_catcher", self.shadow_catcher, bool, "True or False")
         check_values("the transform", settle_floats(self, "transform", "the transform", 4, 4))
         if self.transform[3].tolist() != [0, 0, 0, 1]:
             raise SceneError("the transform must be affine, with a last row of (0, 0, 0, 1)")

@@ -95,6 +95,6 @@ class FrameRenderer:
             channels = planes(RGB, renderer.denoised_image()) | dict(zip(RAW, channels.values(), strict=True))
         if settings.aovs:
             channels |= aov_channels(renderer.aovs())
-        if settings.transparent:
-            channels[ALPHA] = renderer.film.alpha()
+        if settings.has_alpha:
+            channels[ALPHA] = renderer.film.alpha(renderer.passes.denoised() if settings.denoise else None)
         return channels

@@ -112,7 +112,7 @@ class Sequence:
         asked = self.scene.settings
         if self.settings.resolution != asked.resolution:
             log.info("An MP4 needs even sides, so it is %dx%d.", *self.settings.resolution)
-        if self.is_video and asked.transparent:
+        if self.is_video and asked.transparent and not asked.background:
             log.warning("An MP4 has no alpha, so its background is black. Numbered images keep it.")
         if asked.aovs and not self.is_linear:
             log.warning("Only EXR files get AOVs.")

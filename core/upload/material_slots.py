@@ -1,7 +1,8 @@
 """Which row of the material table each object uses. Equal materials share one.
 
 A medium has the same row in a table of its own. It obeys a light mask, and its grid lies in an object's
-space, so those are part of what must be equal. The parts of one model thus share a grid.
+space, so those are part of what must be equal. The parts of one model thus share a grid. A shadow catcher
+shares no row with other objects.
 """
 
 from collections.abc import Hashable, Sequence
@@ -19,7 +20,7 @@ NO_SLOT = -1
 class MaterialSlots:
     def __init__(self, objects: Sequence[SceneObject]) -> None:
         self.materials: list[Material] = []
-        self._keys: list[Hashable] = []
+        self._keys: list[tuple[Material, tuple[Hashable, bool]]] = []
         self.of_objects = np.full(len(objects), NO_SLOT)
         self._assign(objects, range(len(objects)))
 
@@ -38,6 +39,12 @@ class MaterialSlots:
     def filled(self, objects: Sequence[SceneObject]) -> list[list[SceneObject]]:
         """List for each slot its objects, if they hold a medium."""
         return self._users(objects, [material.filling is not None for material in self.materials])
+
+    @property
+    def catching(self) -> list[int]:
+        """The slots in use whose objects catch shadows."""
+        slots = [slot for slot, (_, (_, is_catcher)) in enumerate(self._keys) if is_catcher]
+        return [slot for slot in slots if slot in self.of_objects and not self.materials[slot].surfaceless]
 
     def with_holes(self, objects: Sequence[SceneObject]) -> list[int]:
         """List the slots of the solid glasses that alpha cuts into."""
@@ -63,7 +70,8 @@ class MaterialSlots:
             material = objects[index].material
             medium = material.filling
             placed = objects[index]
-            place = medium and (placed.effective_light_mask, medium.grid and placed.transform.tobytes())
+            volume = medium and (placed.effective_light_mask, medium.grid and placed.transform.tobytes())
+            place = volume, placed.shadow_catcher
             if (id(material), place) not in by_identity:
                 if (key := (material, place)) not in slots:
                     slot = slots[key] = next(free) if old_slot in taken else old_slot

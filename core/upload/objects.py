@@ -13,6 +13,7 @@ from core.scene.arrays import Floats, Integers, Vector
 from core.scene.boundaries import as_drawn
 from core.scene.bulbs import bulbs_of
 from core.scene.casters import casts_caustics
+from core.scene.catchers import is_lighting
 from core.scene.change import Change
 from core.scene.features import SceneFeatures
 from core.scene.instancing import FARTHEST_POINT, SMALLEST_SPACE
@@ -23,8 +24,10 @@ from core.scene.panes import NOT_A_PANE, pane_kinds
 from core.scene.shapes import rough_bounds_of
 from core.scene.storage import Storage
 from core.shading.casters import Casters
+from core.shading.catchers import Catchers
 from core.shading.material import Materials
 from core.upload.casters import CurvesOnDevice, upload_casters
+from core.upload.catchers import upload_catchers
 from core.upload.lighting import Lighting
 from core.upload.local_lights import Emitters
 from core.upload.material_slots import MaterialSlots
@@ -55,6 +58,7 @@ class UploadedObjects:
         self._survey_materials()
         self._casters: Casters | None = None
         self._curves: CurvesOnDevice = {}
+        self._catchers: tuple[Materials, Catchers] | None = None
         self._emitters = Emitters(objects, storage, scene.lights)
         earlier = (previous.shapes, previous._objects) if previous else ()
         self.shapes: UploadedShapes = UploadedShapes(
@@ -88,6 +92,14 @@ class UploadedObjects:
             self._casters = upload_casters(self._objects, which, self.shapes.storage, self._curves)
         return self._casters
 
+    def catchers(self, materials: Materials) -> Catchers:
+        """They are kept until the materials change, since every change of a setting asks for them."""
+        if self._catchers is None or self._catchers[0] is not self.materials:
+            bulbs = self._slots.of_objects[self.first_bulb :].tolist()
+            lamps = [slot for slot, material in enumerate(self._slots.materials) if is_lighting(material)]
+            self._catchers = self.materials, upload_catchers(materials, self.catching_slots, bulbs + lamps)
+        return self._catchers[1]
+
     def may_be_in_glass(self, point: Vector) -> bool:
         lows, highs = self._solid_boxes
         return bool(((lows < point) & (highs > point)).all(axis=1).any())
@@ -116,7 +128,11 @@ class UploadedObjects:
 
         # Assign materials and emitters anew, where those have changed.
         repainted = [
-            i for i, (old, now) in pairs.items() if old.material is not now.material or now.material.filling
+            i
+            for i, (old, now) in pairs.items()
+            if old.material is not now.material
+            or now.material.filling
+            or old.shadow_catcher != now.shadow_catcher
         ]
         if repainted:
             new._slots = self._slots.edited(new._objects, repainted)
@@ -166,6 +182,7 @@ class UploadedObjects:
     def _survey_materials(self) -> None:
         used = {slot: self._slots.materials[slot] for slot in np.unique(self._slots.of_objects).tolist()}
         self._caster_slots = [slot for slot, material in used.items() if casts_caustics(material)]
+        self.catching_slots = self._slots.catching
         self.has_backdrop = any(material.is_backdrop for material in used.values())
 
     def _survey_solids(self, scene_name: str) -> None:

@@ -38,7 +38,7 @@ def upload_real_lens(
         gain=1 / (clear * focusing.film_distance**2),
         units=camera.units_per_millimeter,
         carries_light=purpose == "image",
-        is_for_matte=purpose == "image" and settings.transparent,
+        is_for_matte=purpose == "image" and settings.has_alpha,
         tries=0 if purpose == "ids" else TRIES,
     )
 

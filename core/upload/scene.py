@@ -14,6 +14,7 @@ from core.scene.change import Change
 from core.scene.storage import Storage
 from core.settings import RenderSettings
 from core.shading.casters import Casters
+from core.shading.catchers import Catchers
 from core.shading.hit_filters import SolidPanes
 from core.shading.lights.selection import ENVIRONMENT
 from core.shading.shapes import Shapes
@@ -60,7 +61,12 @@ class UploadedScene:
                 self._objects = UploadedObjects(scene, storage, previous._objects if previous else None)
                 self.load_seconds = time.perf_counter() - compile_seconds() - start
             self.shapes: UploadedShapes = self._objects.shapes
-            self.features = self._objects.materials.features
+            self._materials = materials = self._objects.materials
+            self.catchers: Catchers | None = None
+            if settings.has_alpha and self._objects.catching_slots:  # Both scenes take the same kernels.
+                self._materials = replace(materials, features=replace(materials.features, alpha_tested=True))
+                self.catchers = self._objects.catchers(self._materials)
+            self.features = self._materials.features
             self._media: UploadedMedia = self._upload_media(scene, change, previous)
             # Shadow rays pass a backdrop, so none may go to the environment, most of which it hides.
             env_nee = settings.env_nee and not self._objects.has_backdrop
@@ -115,7 +121,7 @@ class UploadedScene:
         kinds = objects.pane_kinds if self._passes_solid_panes else None
         return World(
             replace(shapes, textured=self.features.textured),
-            objects.materials,
+            self._materials,
             self._lights,
             self._media.seen_from(
                 self._camera, objects.may_be_in_glass(self._camera.eye), objects.lamp_may_be_in_glass

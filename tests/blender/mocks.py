@@ -26,7 +26,12 @@ def matrix(position=(0, 0, 0), axes=None):
 
 
 def place(data=None, position=(0, 0, 0), axes=None, name="thing", receivers=None, instancer=None):
-    thing = Data(name=name, visible_camera=False, light_linking=Data(receiver_collection=receivers))
+    thing = Data(
+        name=name,
+        visible_camera=False,
+        is_shadow_catcher=False,
+        light_linking=Data(receiver_collection=receivers),
+    )
     return Placed(thing, data, to_y_up(matrix(position, axes)), instancer)
 
 

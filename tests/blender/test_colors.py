@@ -18,9 +18,9 @@ def blend_file(space):
 @pytest.mark.parametrize("space", REDS)
 def test_every_colour_leaves_the_working_space(tmp_path, space):
     red, matrix = REDS[space], working_space(blend_file(space), pytest.fail)
-    lamp, panel, world = {"RGB": red}, {"EMISSION_RGB": red}, {"RGB": [2, 2, 2]}
-    convert_scene_file({"Lights": [lamp], "Materials": {"panel": panel}, "Environment": world}, matrix)
-    assert (lamp["RGB"], panel["EMISSION_RGB"], world["RGB"]) == (RED, RED, approx([2, 2, 2]))
+    lamp, world = {"RGB": red}, {"RGB": [2, 2, 2]}
+    convert_scene_file({"Lights": [lamp], "Environment": world}, matrix)
+    assert (lamp["RGB"], world["RGB"]) == (RED, approx([2, 2, 2]))
 
     model = Builder(tmp_path)
     pbr = gltf.PbrMetallicRoughness(baseColorFactor=[*red, 0.5])

@@ -7,13 +7,6 @@ from pytest import approx
 from tests.blender.mocks import AREA, LENS, LEVEL, POINT, SPOT, SUN, collection, node, place, shaded
 
 
-def area_vector(emitter):
-    """Along the normal, and as long as the area is large."""
-    corners = (emitter.shape.positions @ emitter.transform[:3, :3].T)[emitter.shape.triangles]
-    sides = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    return sides.sum(axis=0) / 2 * np.sign(np.linalg.det(emitter.transform))
-
-
 def test_a_point_spreads_its_power_over_the_sphere(convert):
     data = POINT.but(energy=8 * math.pi, color=(1, 0.5, 0), shadow_soft_size=0.2)
     (light,) = convert(place(data, (1, 2, 3), 7 * np.eye(3), name='灯 "1"\\#2')).lights
@@ -38,10 +31,10 @@ def test_without_normalising_a_light_keeps_its_radiance_at_any_size(convert):
         place(SUN.but(normalize=False, angle=math.pi / 3)),
         place(AREA.but(normalize=False, size=5)),
     )
-    point, sun = scene.lights
+    point, sun, area = scene.lights
     assert point.intensity[0] / (math.pi * 3**2) == approx(10 / math.pi)
     assert sun.irradiance[0] == approx(10 * math.pi / 4)
-    assert scene.objects[0].material.emission[0] == approx(10 / math.pi)
+    assert area.intensity[0] == approx(10 / math.pi)
 
 
 @pytest.mark.parametrize(("degrees", "blend"), [(45, 0), (45, 0.15), (120, 1), (180, 0.5)])
@@ -63,33 +56,30 @@ def test_a_spot_keeps_its_rim_and_its_power(convert, degrees, blend):
 )
 def test_a_scaled_area_light_sends_its_power_forwards(convert, warnings, shape, area, mirror):
     data = AREA.but(shape=shape, size=2, size_y=0.5, energy=100)
-    (emitter,) = convert(place(data, (0, 20, 1), LEVEL * [2 * mirror, 3, 4])).objects
-    material = emitter.material
-    assert area_vector(emitter) == approx([0, 0, -area], abs=1e-4)
-    assert emitter.transform[:3, 3] == approx([0, 1, -20])
-    assert math.pi * area * material.emission[0] == approx(100)
-    assert material.may_be_pane and material.specular == 0 and not material.double_sided
-    assert not warnings
+    (light,) = convert(place(data, (0, 20, 1), LEVEL * [2 * mirror, 3, 4])).lights
+    assert [*light.direction, *light.position, light.area] == approx([0, 0, -1, 0, 1, -20, area])
+    assert math.pi * area * light.intensity[0] == approx(100)
+    assert not (warnings or light.visible)
 
 
-def test_a_rectangle_is_as_wide_as_its_size(convert):
-    (emitter,) = convert(place(AREA.but(shape="RECTANGLE", size=2, size_y=0.5))).objects
-    assert np.ptp(emitter.shape.positions @ emitter.transform[:3, :3].T, axis=0) == approx([2, 0, 0.5])
+def test_a_rectangle_is_as_wide_as_its_size_and_may_be_seen(convert):
+    placed = place(AREA.but(shape="RECTANGLE", size=2, size_y=0.5))
+    placed.object.visible_camera = True
+    (light,) = convert(placed).lights
+    assert abs(light.axes()[:, :2]) @ light.size == approx([2, 0, 0.5]) and light.visible
 
 
 def test_linked_lights_of_both_kinds_get_their_groups(convert):
     ball, cube = place(), place()
     lights = place(POINT, receivers=collection([ball])), place(AREA, receivers=collection([cube]))
     scene = convert(*lights, receivers=[ball, cube])
-    assert (scene.lights[0].group, scene.objects[0].light_group) == (1, 2)
+    assert [light.group for light in scene.lights] == [1, 2]
 
 
 @pytest.mark.parametrize(
     ("data", "position", "axes", "shows"),
     [
-        (AREA, (0, 10, 0), LEVEL.T, True),
-        (AREA, (0, 10, 0), LEVEL, False),  # From behind.
-        (AREA, (0, -10, 0), LEVEL, False),
+        (AREA, (0, 10, 0), LEVEL.T, False),
         (POINT, (0, 10, 0), None, False),
         (POINT.but(shadow_soft_size=0.5), (4, 10, 0), None, True),  # The view is 7.2 by 4.05 there.
         (POINT.but(shadow_soft_size=0.5), (0, 10, 3), None, False),

@@ -190,6 +190,8 @@ def other_setting(settings, name):
         return not value
     if isinstance(value, tuple):
         return value[::-1]
+    if name == "background":
+        return "" if value else "#102030"
     if name == "white_balance" and not value:
         return 3200.5
     step = 1 if isinstance(value, int) else 1 / 3

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core import AreaLight
 from core.checkpoint.hashes import scene_hashes
 from core.errors import SceneError
 from core.formats import load_scene, save_scene
@@ -27,6 +28,7 @@ from core.scene import (
     Texture,
     Wrap,
 )
+from core.scene.area_light import AREA_SHAPES
 from core.scene.document import Node, assembling
 from core.scene.transforms import compose, euler_rotation
 from tests.formats.editing import NAMES, edit
@@ -35,6 +37,7 @@ from tests.formats.mutation import mutate
 from tests.formats.published import VALIDATOR
 from tests.formats.room import export_room
 from tests.stage import placement, scene_of
+from ui.editing.edits import with_objects_changed
 
 DATA = Path(__file__).parents[1] / "data"
 CART = DATA / "version2-cart.gltf"
@@ -178,7 +181,7 @@ def assemble(document, rng, models):
     ids = list(document.nodes)
     some = rng.sample(ids, min(len(ids), rng.randint(1, 3)))
     parent = rng.choice(list(document.frames))
-    kinds = ["move", "move", "duplicate", "delete", "hide", "rename", "group", "reparent", "texture"]
+    kinds = ["move", "move", "duplicate", "delete", "hide", "rename", "group", "reparent", "texture", "catch"]
     match rng.choice(["import", "shape", "light", *(kinds if ids else ())]):
         case "import":
             return document.with_nodes(import_model(rng.choice(models), document))
@@ -190,7 +193,12 @@ def assemble(document, rng, models):
             )
         case "light":
             light = SpotLight(position=(1, 2, rng.random()), intensity=(1, 2, 3), name="spot")
-            return document.with_nodes([Node("spot", light, parent)])
+            area = AreaLight(position=(1, 2, 3), intensity=2, size=(2, 1), shape=rng.choice(AREA_SHAPES))
+            return document.with_nodes(
+                [Node("spot", rng.choice([light, replace(area, name="spot")]), parent)]
+            )
+        case "catch":
+            return with_objects_changed(document, some, shadow_catcher=rng.random() < 0.7)
         case "move":
             return assembling.moved(document, some, random_transform(rng))
         case "duplicate":

@@ -325,7 +325,7 @@ def test_albedo_above_one_warns(load, caplog):
         ("Camera.APERTURE", -1, "Camera.APERTURE: must be at least 0"),
         ("Camera.FOCUS", 0, "Camera.FOCUS: must be above 0"),
         ("Camera.FILE", "a\0b", "Camera.FILE: must not hold control characters"),
-        ("Environment.RGB", [1, 1, 1], "Environment: give only one of FILE, RGB and SKY"),
+        ("Environment.RGB", [1, 1, 1], "Environment: give only one of FILE, RGB, SKY and STUDIO"),
         ("Environment", {"FILE": "dusk.hdr"}, "Environment.FILE: dusk.hdr: no such file"),
         ("Environment.SKY", True, "Environment.SKY: must be an object"),
         ("Environment.SKY.SUN_ELEVATION", -5, "Environment.SKY.SUN_ELEVATION: must be at least 0"),

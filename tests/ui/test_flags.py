@@ -47,6 +47,7 @@ SETTING_FLAGS = {
     "first_sample": ("--first-sample 64", 64),
     "noise_threshold": ("--noise-threshold 0.02", 0.02),
     "transparent": ("--transparent", True),
+    "background": ("--background red", "#ff0000"),
     "aovs": ("--aovs", True),
     "glass_depth": ("--glass-depth 5", 5),
     "caustics": ("--no-caustics", False),

@@ -16,7 +16,7 @@ from ui.cli.merging import run_merge
 from ui.job.animation_flags import asks_for_sequence
 from ui.job.arguments import build_parser
 from ui.job.job import Job, prepare_job
-from ui.job.overrides import override_settings, still_true
+from ui.job.overrides import override_settings, still_true, still_true_in_studio
 from ui.panels.notices import Notices
 from ui.terminal.console import TerminalLog, console, logging_to, print_result
 from ui.terminal.interrupt import Terminated, uninterrupted
@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             flags = build_parser().parse_args(argv)
             terminal.addFilter(still_true(flags))
-            _run(flags)
+            _run(flags, terminal)
         except SceneError as error:
             log.error("%s", error)
             return BAD_INPUT
@@ -54,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return SUCCESS
 
 
-def _run(flags: Namespace) -> None:
+def _run(flags: Namespace, terminal: TerminalLog) -> None:
     if flags.list:
         _list_scenes()
     elif flags.merge:
@@ -62,7 +62,7 @@ def _run(flags: Namespace) -> None:
     elif flags.headless or flags.resume or flags.cluster or asks_for_sequence(flags):
         _render_headless(prepare_job(flags))
     else:
-        _open_viewport(flags)
+        _open_viewport(flags, terminal)
 
 
 def _list_scenes() -> None:
@@ -85,7 +85,7 @@ def _render_headless(job: Job) -> None:
         run_headless(job)
 
 
-def _open_viewport(flags: Namespace) -> None:
+def _open_viewport(flags: Namespace, terminal: TerminalLog) -> None:
     resolution = override_settings(RenderSettings(), flags).resolution  # Until the scene says better.
     try:
         with uninterrupted():  # A server may lack the X11 library that these load.
@@ -97,6 +97,8 @@ def _open_viewport(flags: Namespace) -> None:
         return
     notices = Notices()
     notices.addFilter(still_true(flags))
+    for handler in (terminal, notices) if flags.floor is not False else ():
+        handler.addFilter(still_true_in_studio)
     with closing(window), logging_to(notices):
         run_viewport(window, flags, notices)
 

@@ -1,6 +1,5 @@
 """Changes to materials and new things for a document. `core.scene.document.assembling` has the rest."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -10,17 +9,17 @@ import numpy as np
 from core.scene import CUBE, SPHERE, Material, SceneObject, Texture
 from core.scene.arrays import Bytes, Floats
 from core.scene.document import Document, Id, Node, assembling
-from core.scene.framing import subject_bounds
+from core.scene.floor import floor_under
 from core.scene.material import WHITE
-from core.scene.shapes import MAPPED_CUBE, Shape, bounds_of
+from core.scene.shapes import MAPPED_CUBE, Shape
 from core.scene.transforms import compose
 from ui.editing.light import LIGHT_CONTROLS
 from ui.editing.names import material_names, node_names
 from ui.editing.selection import material_title
 
 FIRST_IRRADIANCE = 3.0  # About π, in which a white surface shows white.
+PLAIN = Material(base_color=(0.7, 0.7, 0.7), roughness=0.6)
 SHAPES: dict[str, Shape] = {"cube": MAPPED_CUBE, "sphere": SPHERE}
-FLOOR_WIDTH = 100  # Times the size of what stands on it, so that its edge is near the horizon.
 
 
 def with_objects_changed(document: Document, ids: Iterable[Id], **changes: Any) -> Document:
@@ -68,18 +67,12 @@ def with_copies(document: Document, ids: Iterable[Id]) -> tuple[Document, list[I
 def new_shape(document: Document, kind: str, size: float) -> Node:
     """Make one of `SHAPES` at the origin, with a material of its own."""
     transform = compose((0, 0, 0), np.eye(3), (size, size, size))
-    return _new_object(document, kind.capitalize(), SHAPES[kind], transform, grey=0.7)
+    return _new_object(document, SceneObject(SHAPES[kind], PLAIN, transform, kind.capitalize()))
 
 
 def new_floor(document: Document) -> Node:
     """Make a wide slab, on which the lowest object stands."""
-    low, high = bounds_of(document.objects) if document.objects else (np.zeros(3), np.zeros(3))
-    size = math.dist(*subject_bounds(document.objects))
-    width = float(f"{FLOOR_WIDTH * size:.1g}")
-    thickness = width / FLOOR_WIDTH / 8
-    x, _, z = (low + high) / 2
-    transform = compose((x, low[1] - thickness / 2, z), np.eye(3), (width, thickness, width))
-    return _new_object(document, "Floor", MAPPED_CUBE, transform, grey=0.4)
+    return _new_object(document, floor_under(document.objects))
 
 
 def new_light(
@@ -97,11 +90,11 @@ def object_at(document: Document, id: Id) -> SceneObject:
     return placed
 
 
-def _new_object(document: Document, title: str, shape: Shape, transform: Floats, grey: float) -> Node:
-    name = node_names(document).take(title)
-    material_name = material_names(document).take(name)
-    material = Material(name=material_name, base_color=(grey, grey, grey), roughness=0.6)
-    return Node(name, SceneObject(shape, material, transform, name))
+def _new_object(document: Document, placed: SceneObject) -> Node:
+    """Give an object a name and a material of its own."""
+    name = node_names(document).take(placed.name)
+    material = replace(placed.material, name=material_names(document).take(name))
+    return Node(name, replace(placed, material=material, name=name))
 
 
 def _factors_for(material: Material, slot: str) -> dict[str, Any]:

@@ -90,12 +90,13 @@ class Properties:
                 self._assembly.choose_variant(root, chosen)
 
     def _edit_surface(self, document: Document, part: Id) -> Document:
+        document = self._edit_catching(document, part)
         if section("Material"):
             if (part,) != self.ids:
                 note(f"Of {one_line(node_title(document.nodes[part]))}.")
             document = self._edit_material(self._assign_material(document, part), part)
+        placed = edits.object_at(document, part)
         if section("Light links", start_open=False):
-            placed = edits.object_at(document, part)
             group = edit_group(
                 placed.light_group, "What it emits reaches the objects that this group lights."
             )
@@ -104,6 +105,12 @@ class Properties:
             if (mask := edit_mask(placed.light_mask)) != placed.light_mask:
                 document = edits.with_objects_changed(document, self.ids, light_mask=mask)
         return document
+
+    def _edit_catching(self, document: Document, part: Id) -> Document:
+        catches = edits.object_at(document, part).shadow_catcher
+        changed, catches = imgui.checkbox("Shadow catcher", catches)
+        tooltip("With a transparent or coloured background, it shows only shadows and reflections.")
+        return edits.with_objects_changed(document, self.ids, shadow_catcher=catches) if changed else document
 
     def _assign_material(self, document: Document, part: Id) -> Document:
         """Another material goes to the part that is shown, and to the selected leaves."""

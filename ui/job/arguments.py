@@ -121,9 +121,14 @@ def build_parser() -> argparse.ArgumentParser:
     add("--back-faces", choices=BACK_FACES, help="Of a glTF's single-sided faces; hidden by default.")
 
     add = parser.add_argument_group("environment").add_argument
-    add("--env", metavar="FILE|sky|none", help="A panorama such as an .hdr, the procedural sky, or black.")
+    add("--env", metavar="FILE|sky|studio|none", help="A panorama such as an .hdr, a built-in one, or black.")
     add("--env-strength", type=float, metavar="X", help="Multiplies the environment's light.")
     add("--env-rotation", type=float, metavar="DEG", help="Turns the environment about the vertical.")
+    add(
+        "--floor",
+        action=argparse.BooleanOptionalAction,
+        help="Put the scene on a floor. With --transparent or --background, that only catches shadows.",
+    )
     return parser
 
 
@@ -141,6 +146,8 @@ def _setting_options(name: str) -> dict[str, Any]:
         return {"action": argparse.BooleanOptionalAction, "help": effect}
     if setting.choices:
         return {"choices": setting.choices, "help": f"{setting.help} Default: {default}."}
+    if isinstance(default, str):
+        return {"metavar": "COLOUR|none", "help": setting.help}
     if isinstance(default, tuple):
         return {"type": _size, "metavar": "WxH", "help": setting.help}
     if isinstance(default, int):

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import scenes
 from core import Scene, SceneError
@@ -16,11 +17,13 @@ from core.errors import located
 from core.formats.checkpoints import is_checkpoint_file, read_checkpoint
 from core.formats.destination import Destination
 from core.formats.old_defaults import scene_to_resume
+from core.scene.document import Id
 from core.sequence.sequence import Sequence
 from ui.job.animation_flags import override_animation, sequence_of, still_of
 from ui.job.arguments import refuse_together
 from ui.job.outputs import Outputs
 from ui.job.overrides import override_settings, override_view
+from ui.job.staging import in_studio, is_bare_model, on_floor
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,7 @@ class Job:
     source: str  # The scene's file or built-in name.
     scene: Scene  # With the flags applied, those for its settings included.
     stated: Scene  # With the camera, the environment and the settings that its file states.
+    floor: Id | None = None  # The one that `--floor` or the window's studio has added.
     load_seconds: float
     is_windowed: bool = False
     time_limit: float | None
@@ -45,8 +49,7 @@ class Job:
 
     def with_scene(self, source: str) -> "Job":
         """The same job for another file or built-in name. Raises `SceneError`."""
-        scene, stated, seconds = _load(source, self.flags, self.is_windowed)
-        return replace(self, source=source, scene=scene, stated=stated, load_seconds=seconds)
+        return replace(self, source=source, **_load(source, self.flags, self.is_windowed)._asdict())
 
     def moved_to(self, source: str, overruled: Iterable[str] = ()) -> "Job":
         """The job once its scene lives in another file. Its flags follow, but for the `overruled` ones."""
@@ -69,7 +72,7 @@ def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
     outputs.check(inputs, allows_video=True)
     destination, resumed = _destinations(flags.out, flags.resume)
     earlier = read_checkpoint(flags.resume) if flags.resume else None
-    scene, stated, seconds = _load(flags.scene, flags, is_windowed)
+    scene, stated, floor, seconds = _load(flags.scene, flags, is_windowed)
     outputs.check_against(scene)
     sequence = None if is_windowed else sequence_of(scene, flags)
     if not (is_windowed or sequence):
@@ -89,6 +92,7 @@ def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
         source=flags.scene,
         scene=scene,
         stated=stated,
+        floor=floor,
         load_seconds=seconds,
         is_windowed=is_windowed,
         time_limit=flags.time,
@@ -123,8 +127,16 @@ def _going_on_from(earlier: Checkpoint, scene: Scene, stated: Scene, flags: Name
         return replace(scene, settings=earlier.settings_to_resume(wanted))
 
 
-def _load(source: str, flags: Namespace, is_windowed: bool) -> tuple[Scene, Scene, float]:
-    """The scene with the flags applied, the same without them, and the seconds that took."""
+class _Loaded(NamedTuple):
+    """These are fields of `Job`."""
+
+    scene: Scene
+    stated: Scene
+    floor: Id | None
+    load_seconds: float
+
+
+def _load(source: str, flags: Namespace, is_windowed: bool) -> _Loaded:
     start = time.perf_counter()
     # A variant, an up axis, a camera or a focus distance means nothing in another scene.
     is_first = os.path.realpath(source) == os.path.realpath(flags.scene)
@@ -132,15 +144,23 @@ def _load(source: str, flags: Namespace, is_windowed: bool) -> tuple[Scene, Scen
     for_all = ("glass", "light_scale", "light_temperature", "crease_angle", "back_faces")
     shared = {name: getattr(flags, name) for name in for_all}
     stated = scenes.open_scene(source, **shared, **own)
+
+    # The window's studio is saved with the model, as if its file stated it. The floor of a flag is not.
+    floor = None
+    if is_windowed and flags.floor is not False and is_bare_model(stated):
+        stated, floor = in_studio(stated)
     scene = override_view(stated, flags) if is_first else stated
     scene = override_animation(scene, flags, is_first=is_first)
+    if flags.floor and is_first and floor is None:
+        scene, floor = on_floor(scene)
+
     settings = (
         replace(scene.settings, denoise=True)
         if is_windowed and not _states_denoising(stated)
         else scene.settings
     )
     scene = replace(scene, settings=override_settings(settings, flags))
-    return scene, stated, time.perf_counter() - start
+    return _Loaded(scene, stated, floor, time.perf_counter() - start)
 
 
 def _states_denoising(scene: Scene) -> bool:

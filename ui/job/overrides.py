@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 
 from core import RenderSettings, Scene, SceneError
 from core.formats.images import load_environment_map
-from core.scene import Camera, Environment, EnvironmentMap, Sky
-from core.scene.arrays import Color
+from core.scene import Camera, Environment, Sky, Studio
+from core.scene.environment import Source
 from core.settings import SETTINGS
 from ui.job.camera_flags import CAMERA_FLAGS, override_camera
 
 Part = TypeVar("Part", RenderSettings, Environment)
 
-VIEW_FLAGS = ("camera", *CAMERA_FLAGS, "env", "env_strength", "env_rotation")
+VIEW_FLAGS = ("camera", *CAMERA_FLAGS, "env", "env_strength", "env_rotation", "floor")
 
 
 def override_settings(settings: RenderSettings, flags: Namespace) -> RenderSettings:
@@ -42,6 +42,11 @@ def override_view(scene: Scene, flags: Namespace) -> Scene:
 def still_true(flags: Namespace) -> Callable[[logging.LogRecord], bool]:
     """A log filter. The loader knows no flags, so it announces a default sky that `--env` replaces."""
     return lambda record: flags.env is None or not hasattr(record, "is_about_the_sky")
+
+
+def still_true_in_studio(record: logging.LogRecord) -> bool:
+    """Likewise for the window, where a studio replaces the sky of a model without a camera."""
+    return not getattr(record, "is_of_bare_model", False)
 
 
 def _override(part: Part, flag: str, **change: Any) -> Part:
@@ -75,12 +80,14 @@ def _look_through(scene: Scene, camera: Camera) -> Scene:
     )
 
 
-def _environment_source(text: str | None) -> EnvironmentMap | Sky | Color | None:
+def _environment_source(text: str | None) -> Source | None:
     match text:
         case None:
             return None
         case "sky":
             return Sky()
+        case "studio":
+            return Studio()
         case "none":
             return Environment().source
     try:

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from imgui_bundle import imgui
 
-from core.scene import Environment, EnvironmentMap, Sky
+from core.scene import Environment, EnvironmentMap, Sky, Studio
 from core.scene.arrays import Color
+from core.scene.environment import Source
 from ui.panels.widgets import choice, field, slider
-
-Source = EnvironmentMap | Sky | Color
 
 BLACK = Environment().source
 WHITE = (1.0, 1.0, 1.0)
@@ -17,7 +16,9 @@ WHITE = (1.0, 1.0, 1.0)
 def edit_environment(environment: Environment, original: Source) -> Environment:
     """Draw the environment, and return it as the user leaves it. The scene's `original` stays on offer."""
     # One source of each kind: the one in use, else the scene's own, else a default.
-    sources = {_kind(source): source for source in (BLACK, WHITE, Sky(), original, environment.source)}
+    sources = {
+        _kind(source): source for source in (BLACK, WHITE, Sky(), Studio(), original, environment.source)
+    }
     names = {kind: _name(source) for kind, source in sources.items()}
     source = sources[choice("Source", _kind(environment.source), names, "What lies beyond the scene.")]
 
@@ -67,7 +68,7 @@ def _edit_color(color: Color) -> Color:
 def _kind(source: Source) -> str:
     if isinstance(source, tuple):
         return "none" if source == BLACK else "colour"
-    return "sky" if isinstance(source, Sky) else "map"
+    return {Sky: "sky", Studio: "studio"}.get(type(source), "map")
 
 
 def _name(source: Source) -> str:

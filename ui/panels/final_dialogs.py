@@ -158,9 +158,10 @@ class FinishedDialog(Dialog):
 
 def _worth_a_mention(settings: RenderSettings) -> str:
     """The settings that end the render sooner, or add to its file."""
+    behind = settings.background or "black"
     effects = {
         f"It stops sooner if its noise falls to {settings.noise_threshold:.3g}.": settings.is_adaptive,
-        "Its background is transparent in a PNG or EXR, and else black.": settings.transparent,
+        f"Its background is transparent in a PNG or EXR, and else {behind}.": settings.transparent,
         "An EXR gets AOVs.": settings.aovs,
     }
     text = " ".join(effect for effect, holds in effects.items() if holds)

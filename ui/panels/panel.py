@@ -28,6 +28,7 @@ class Requests:
     final: bool = False
     panorama: bool = False
     lens: bool = False
+    no_studio: bool = False
 
 
 def draw_panel(session: Session, frame_rate: FrameRate) -> Requests:
@@ -41,6 +42,9 @@ def draw_panel(session: Session, frame_rate: FrameRate) -> Requests:
     imgui.same_line()
     requests.final = imgui.button("Render final…", (-1, 0))
     tooltip("F12. At any size and sample count.")
+    if not session.job.states_settings and session.job.floor in session.scene.document.nodes:
+        requests.no_studio = imgui.button("Remove the studio", (-1, 0))
+        tooltip("Take the floor away, and put the sky in place of the studio's light.")
     _draw_sections(session, requests)
     return requests
 

@@ -24,7 +24,7 @@ SWITCH_KEYS = {
 TRACING = ("nee", "caustics", "roulette", "sort", "compact", "antialias", "cull_back_faces")
 SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp", "noise_threshold")
 SCHEDULING = ("scheduler", "sort_key")
-FILM = ("denoise", "transparent", "aovs", *LOOK)
+FILM = ("denoise", "transparent", "background", "aovs", *LOOK)
 
 # The useful part of a setting's range, where that is far smaller than its limits.
 SLIDER_SPANS = {
@@ -86,6 +86,8 @@ def _widget(name: str, value: Any) -> Any:
         return _switch(name, value)
     if setting.choices:
         return widgets.choice(setting.label, value, {text: text for text in setting.choices}, setting.help)
+    if name == "background":
+        return widgets.color_or_off(setting.label, value, setting.help)
     if name == "white_balance":
         return widgets.kelvin_or_off(setting.label, value, WHITE_BALANCES, setting.help)
     if SLIDER_SPANS[name][0] < 0:

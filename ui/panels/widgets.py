@@ -109,6 +109,17 @@ def kelvin_or_off(label: str, kelvin: float, limits: Range, explanation: str) ->
     return _slide(f"##{label} kelvin", kelvin or FIRST_KELVIN, limits, limits, "%.0f K", logarithmic=True)
 
 
+def color_or_off(label: str, color: str, explanation: str) -> str:
+    """An sRGB colour as #rrggbb, which is empty until its box is ticked."""
+    if not imgui.checkbox(field(label, explanation), bool(color))[1]:
+        return ""
+    imgui.same_line()
+    imgui.set_next_item_width(-1)
+    shown = [level / 255 for level in bytes.fromhex(color[1:] or "ffffff")]
+    _, edited = imgui.color_edit3(f"##{label} colour", shown, imgui.ColorEditFlags_.display_hex)
+    return "#" + bytes(round(255 * min(max(channel, 0), 1)) for channel in edited).hex()
+
+
 def _slide(
     identifier: str, value: float, span: Range, limits: Range | None, form: str, logarithmic: bool
 ) -> float:

@@ -47,6 +47,8 @@ def overruled_flags(job: Job, shown: Scene) -> set[str]:
         flags.update(("turntable", "camera", *OVERRULED))
     if (_with_flagged_variant(job.scene) - _with_flagged_variant(shown)) & shown.document.nodes.keys():
         flags.add("variant")
+    if not _has_flagged_floor(job, shown):
+        flags.add("floor")
     return flags
 
 
@@ -60,6 +62,8 @@ def without_flags(job: Job, shown: Scene) -> Scene:
     if camera_tracks(shown) == camera_tracks(start) != camera_tracks(stated):
         shown = with_camera_move_of(stated, shown)
     document = _without_model_options(shown.current_document())
+    if job.floor and _has_flagged_floor(job, shown):
+        document = document.without([job.floor])
     if (source := document.source) and start.settings.denoise and not shown.settings.denoise:
         settings = {**(source.content.get("Settings") or {}), "DENOISE": False}  # Or the window turns it on.
         document = replace(document, source=replace(source, content={**source.content, "Settings": settings}))
@@ -89,6 +93,13 @@ def _changed(groups: Groups, start: object, shown: object) -> Collection[tuple[s
 def _choice(value: object) -> object:
     """A lens whose file has changed on disk is still the same choice."""
     return value.file or value if isinstance(value, Prescription) else value
+
+
+def _has_flagged_floor(job: Job, shown: Scene) -> bool:
+    """Whether it has the floor of `--floor`, and the user has not made that their own by changing it."""
+    if job.floor is None or job.floor in job.stated.document.nodes:
+        return False
+    return shown.document.nodes.get(job.floor) is job.scene.document.nodes.get(job.floor) is not None
 
 
 def _with_flagged_variant(scene: Scene) -> set[int]:

@@ -15,6 +15,7 @@ from ui.editing.editor import Editor
 from ui.inspect.inspection import Inspection
 from ui.job.job import Job
 from ui.job.results import save_reports
+from ui.job.staging import out_of_studio
 from ui.panels.commands import Command, Entry, draw_menu_bar, take_shortcuts
 from ui.panels.controls import Chord, close_menus_on_escape, has_key_events, pressed
 from ui.panels.dialogs import Dialogs
@@ -299,6 +300,8 @@ class Viewport:
             self.final.ask()
         if requests.panorama:
             self.document.ask_for_panorama()
+        if requests.no_studio and (floor := self.session.job.floor):
+            self.editor.draft.edit(partial(out_of_studio, floor=floor))
         if requests.lens:
             ask_for_lens(self.session, self.dialogs)
         if source := requests.scene:

@@ -90,7 +90,7 @@ class GltfImporter(Importer):
                                     continue
                                 flat[len(objects)] = placement
                                 placement = np.eye(4)
-                            links = node.extras.light_group, node.extras.light_mask
+                            links = node.extras.of_object
                             objects.append(SceneObject(part.mesh, material, placement, name, *links))
                             self._drawn.append(Drawn(index, part, number))
             self._flatten(objects, flat)

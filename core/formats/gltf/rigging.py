@@ -158,7 +158,7 @@ class Binder:
     def _dormant_objects(self, parts: Parts) -> Iterator[tuple[SceneObject, Binding]]:
         for index in self._dormant_nodes:
             node = self._nodes[index]
-            links = node.extras.light_group, node.extras.light_mask
+            links = node.extras.of_object
             for part in () if node.mesh is None else parts.of(node.mesh, node.skin, node.weights):
                 if not (part.is_skinned and index in self._rigging.collapsed):  # That is drawn at rest.
                     material = self._override or part.look.material

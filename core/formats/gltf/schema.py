@@ -153,10 +153,16 @@ class NodeExtensions(Property):
 
 @dataclass(slots=True, kw_only=True, frozen=True)
 class NodeExtras:
-    """Light links. They hold for the node's own light and mesh, and not for its children."""
+    """These hold for the node's own light and mesh, and not for its children."""
 
     light_group: LightGroup = 0
     light_mask: LightMask = ALL_GROUPS
+    shadow_catcher: bool = False
+
+    @property
+    def of_object(self) -> tuple[int, int, bool]:
+        """The last fields of a `SceneObject`."""
+        return self.light_group, self.light_mask, self.shadow_catcher
 
 
 UNLINKED = NodeExtras()

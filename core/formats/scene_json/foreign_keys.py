@@ -9,7 +9,13 @@ log = logger(__name__)
 
 # What each must be, to be taken in a file before `VERSION` 2. A parent would move things, and so never is.
 NEW_KEYS: dict[str, dict[str, tuple[type, ...]]] = {
-    "Objects": {"NAME": (str,), "ID": (str, int), "VISIBLE": (bool,), "PARENT": ()},
+    "Objects": {
+        "NAME": (str,),
+        "ID": (str, int),
+        "VISIBLE": (bool,),
+        "SHADOW_CATCHER": (bool,),
+        "PARENT": (),
+    },
     "Lights": {"ENABLED": (bool,), "PARENT": ()},
 }
 

@@ -37,6 +37,10 @@ Matrix = Annotated[tuple[Row, Row, Row], AfterValidator(_not_flat)]
 LightChanges = Annotated[dict[str, Any], ChangesByType(LIGHT_TYPES)]
 
 
+# The fields of an object that an entry or an override states for many parts at once.
+SHARED_FIELDS = ("light_group", "light_mask", "shadow_catcher")
+
+
 class NodeEntry(TypedEntry):
     name: str | None = None
     id: NodeId | None = None
@@ -66,6 +70,7 @@ class GroupEntry(NodeEntry):
 class PlacedEntry(NodeEntry):
     light_group: LightGroup | None = None  # Without these, the parts of a model keep their own.
     light_mask: LightMask | None = None
+    shadow_catcher: Switch | None = None
 
 
 class ShapeEntry(PlacedEntry):
@@ -93,6 +98,7 @@ class OverrideEntry(Entry):
     material: str | None = None
     light_group: LightGroup | None = None
     light_mask: LightMask | None = None
+    shadow_catcher: Switch | None = None
 
 
 class PartOverrideEntry(OverrideEntry):

@@ -13,7 +13,13 @@ from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.labels import SECTIONS, NodeLabels, users_by_label
 from core.formats.scene_json.light_schema import LIGHT_TYPES, LightEntry, light_keys
 from core.formats.scene_json.materials import Materials
-from core.formats.scene_json.object_schema import AssemblyEntry, OverrideEntry, PartOverrideEntry, affine
+from core.formats.scene_json.object_schema import (
+    SHARED_FIELDS,
+    AssemblyEntry,
+    OverrideEntry,
+    PartOverrideEntry,
+    affine,
+)
 from core.formats.validation import excerpt, format_place
 from core.scene import Light, SceneObject
 from core.scene.document import Document, Group, Id, Node, Part
@@ -149,7 +155,7 @@ class Overrides:
 
 def _changes(override: OverrideEntry, materials: Materials, place: Place) -> dict[str, Any]:
     """Give the fields of an object that an override sets."""
-    changes: dict[str, Any] = {"light_group": override.light_group, "light_mask": override.light_mask}
+    changes: dict[str, Any] = {name: getattr(override, name) for name in SHARED_FIELDS}
     if override.material is not None:
         changes["material"] = materials.find(override.material, format_place(place))
     if isinstance(override, PartOverrideEntry):

@@ -13,7 +13,13 @@ from core.formats.import_options import ImportOptions
 from core.formats.importers import Importer, open_model, tinted_lights, to_scene_space
 from core.formats.models import generated_model, read_model
 from core.formats.reading import beside
-from core.formats.scene_json.object_schema import AssemblyEntry, MeshEntry, PlacedEntry, ProceduralEntry
+from core.formats.scene_json.object_schema import (
+    SHARED_FIELDS,
+    AssemblyEntry,
+    MeshEntry,
+    PlacedEntry,
+    ProceduralEntry,
+)
 from core.formats.scene_json.procedural import Generators
 from core.scene import Light, Material, SceneObject
 from core.scene.document import Group, Model, Part
@@ -46,7 +52,7 @@ class Models:
         else:
             assert isinstance(entry, ProceduralEntry)
             source = entry.generator.lower(), entry.seed
-        key = source, id(override), entry.light_group, entry.light_mask
+        key = source, id(override), *(getattr(entry, name) for name in SHARED_FIELDS)
         if key not in self._models:
             self._models[key] = with_links(self._read(entry, override, place), entry)
         return self._models[key]
@@ -95,16 +101,16 @@ class Models:
 
 
 def linked(part: AnyPart, entry: PlacedEntry) -> AnyPart:
-    """The entry's group and mask replace those that a part has from its model or its generator."""
+    """The entry's `SHARED_FIELDS` replace those that a part has from its model or its generator."""
     stated = {"group": entry.light_group} if isinstance(part, Light) else {}
     if isinstance(part, SceneObject):
-        stated = {"light_group": entry.light_group, "light_mask": entry.light_mask}
+        stated = {name: getattr(entry, name) for name in SHARED_FIELDS}
     changes: dict[str, Any] = {name: value for name, value in stated.items() if value is not None}
     return replace(part, **changes) if changes else part
 
 
 def with_links(model: Model, entry: PlacedEntry) -> Model:
-    if entry.light_group is None and entry.light_mask is None:
+    if all(getattr(entry, name) is None for name in SHARED_FIELDS):
         return model
     nodes = (
         node if isinstance(node.content, Group) else replace(node, content=linked(node.content, entry))

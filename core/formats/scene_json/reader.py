@@ -33,6 +33,7 @@ from core.scene import (
     EnvironmentMap,
     Scene,
     Sky,
+    Studio,
 )
 from core.scene.document import SourceFile
 
@@ -113,6 +114,8 @@ class _Reader:
             self._files.append(beside(self._path, entry.file))
         elif entry.sky is not None:
             source = Sky(sun_elevation=entry.sky.sun_elevation, sun_azimuth=entry.sky.sun_azimuth)
+        elif entry.studio:
+            source = Studio()
         elif entry.rgb is not None:
             source = entry.rgb
         return Environment(source, entry.strength, entry.rotation)

@@ -19,6 +19,8 @@ def _type(setting: Setting, default: Any) -> Any:
         return Annotated[Literal[setting.choices], AnyCase]
     if isinstance(default, bool):
         return Switch
+    if isinstance(default, str):
+        return str
     if setting.limits and isinstance(default, float):
         return Annotated[Number, Within(*setting.limits)]
     low, high = setting.limits or (None, None)

@@ -17,7 +17,7 @@ from core.integrator.state.path import TERMINATED, Path
 from core.integrator.state.path_state import PathContribution
 from core.integrator.state.queues import Hits, PathQueue
 from core.integrator.state.wave import Wave
-from core.realtime.frame import FAR, FirstHit, Frame, TrianglePoint
+from core.realtime.frame import FAR, CaughtSample, FirstHit, Frame, TrianglePoint
 from core.realtime.radiance_cache import RadianceCache
 from core.shading.material import Parameters
 
@@ -39,6 +39,7 @@ class FrameTarget(Record):
     lamps: LampSampling
     cache: RadianceCache
     near: float  # The depth at which camera rays start.
+    caught: Array[CaughtSample]  # For each pixel, if the scene catches shadows.
 
 
 @stage()
@@ -71,7 +72,7 @@ def record_first_hits(paths: PathQueue, hits: Hits, context: ShadeContext, targe
 def _take_emission(path: Path, hit: Hit, context: ShadeContext, target: FrameTarget) -> vec3:
     """Take what a camera ray has hit out of its path's contribution, if that needs no denoising."""
     so_far = context.state.contributions[path.id]
-    emission = _finite(so_far.radiance)
+    emission = finite_radiance(so_far.radiance)
 
     # Leave light tracing its share.
     if hit.is_on_surface() and target.lamps.may_take(emission):
@@ -120,7 +121,7 @@ def _describe(seen: FirstHit, chain: int, path: Path, hit: Hit, context: ShadeCo
             seen.gloss = max(seen.gloss, _gloss(material, context))
 
     # The chain tints it. Refraction's factor of 1 / eta² is no tint.
-    seen.albedo = minimum(_finite(path.throughput * (path.eta * path.eta) * albedo), 1.0)
+    seen.albedo = minimum(finite_radiance(path.throughput * (path.eta * path.eta) * albedo), 1.0)
     return next_chain
 
 
@@ -141,11 +142,11 @@ def write_frame(contributions: Array[PathContribution], wave: Wave, frame: Frame
     for path in range(wave.paths):
         contribution = contributions[path]
         pixel = wave.film_index(wave.first_pixel + path)
-        frame.radiance[pixel] = vec4(_finite(contribution.radiance), 1.0 - contribution.transparency)
+        frame.radiance[pixel] = vec4(finite_radiance(contribution.radiance), 1.0 - contribution.transparency)
 
 
 @func
-def _finite(radiance: vec3) -> vec3:
+def finite_radiance(radiance: vec3) -> vec3:
     """One sample that is not finite would spread through the history, and never leave."""
     is_sound = is_finite(radiance.x) and is_finite(radiance.y) and is_finite(radiance.z)
     return select(is_sound, minimum(radiance, MAX_RADIANCE), 0.0)

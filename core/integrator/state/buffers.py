@@ -12,7 +12,7 @@ from core.device.layout import size_of
 from core.device.radix_sort import DIGITS, TILE, RadixSort, SortItem
 from core.integrator.state.light_context import PackedLightContext
 from core.integrator.state.path import LightHit, Path, ShadowRay
-from core.integrator.state.path_state import MAX_PASS_THROUGHS, PathState
+from core.integrator.state.path_state import MAX_PASS_THROUGHS, BareContribution, PathState
 from core.integrator.state.queues import (
     UNSORTED,
     Hits,
@@ -41,6 +41,7 @@ PER_PATH: dict[str, tuple[Any, str | None]] = {
     "instances": (Array[int], "instanced"),
     "light_hits": (Array[LightHit], None),
     "shadow_rays": (Columns[ShadowRay], None),
+    "bare": (Array[BareContribution], "alpha"),
     **{name: (kind, kind.element.needed_by) for name, kind in PathState.fields.items()},
 }
 ALL_NEEDS = frozenset({"sort", *(need for _, need in PER_PATH.values() if need)})
@@ -51,7 +52,7 @@ BYTES_PER_PATH: int = _SORT_BYTES + sum(kind.element_size for kind, _ in PER_PAT
 
 def needs_of(features: SceneFeatures, settings: RenderSettings) -> frozenset[str]:
     """The names of the optional buffers that a render uses."""
-    return ALL_NEEDS & {*features.names, *["sort"] * settings.sort}
+    return ALL_NEEDS & {*features.names, *["sort"] * settings.sort, *["alpha"] * settings.has_alpha}
 
 
 class Buffers:
@@ -62,6 +63,7 @@ class Buffers:
             name: kind.empty(capacity if need is None or need in needs else 0)
             for name, (kind, need) in PER_PATH.items()
         }
+        self.bare: Array[BareContribution] = self._arrays["bare"]
         self.sorter = RadixSort(capacity if "sort" in needs else 0)
         self.at_eye = Array[Containment].empty(1)
         self.counters = Array[int].zeros(COUNTERS * MAX_BOUNCES)

@@ -32,6 +32,13 @@ class PathContribution(Record):
     transparency: float  # How much of a transparent background the path has seen.
 
 
+class BareContribution(Record):
+    """What the same path has found with only the shadow catchers and the lights in the scene."""
+
+    radiance: vec3
+    is_caught: bool  # Whether its first vertex in the full scene is on a catcher.
+
+
 class InteriorState(Record):
     """The nested dielectrics that a path is inside, and what else it must remember about glass."""
 

@@ -106,7 +106,7 @@ class AdaptiveSampleScheduler:
             row_sums = Array[float].empty(film.height)
             dark = DARK / min(max(settings.gain, 1e-6), 1e12)  # What looks dark on the screen.
             _estimate(
-                self._deviations, row_sums, film.sums, film.width, film.height, dark, settings.transparent
+                self._deviations, row_sums, film.sums, film.width, film.height, dark, settings.has_alpha
             )
             self._mean_deviation = float(row_sums.to_numpy().sum(dtype=float)) / self._pixels
             self._estimated_for = self.paths, settings.gain

@@ -98,14 +98,20 @@ class Document:
             frames.pop(id, None)
             placed.pop(id, None)
 
-        # Go down from the changed nodes, and place those that have a new content or a new space.
+        # Go down from the changed nodes, and place those that have a new content or a new space. One that
+        # has left its model is saved in its parent's space, and so must be rounded as it will load.
         for id in tree.below(changed):
             node = nodes[id]
             old = self.nodes.get(id)
             frame = frames[node.parent]
             if id in exactly:
                 placed[id] = exactly[id]
-            elif old and old.content is node.content and self.frames[old.parent] is frame:
+            elif (
+                old
+                and old.content is node.content
+                and old.owner == node.owner
+                and self.frames[old.parent] is frame
+            ):
                 continue
             elif isinstance(node.content, Group):
                 frames[id] = product(frame, node.content.transform)

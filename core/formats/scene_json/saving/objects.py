@@ -96,7 +96,7 @@ class NodeWriter:
         before = read.material if isinstance(read, SceneObject) else None
         values: Json = {"MATERIAL": self.materials.key(placed.material, before, source.get("MATERIAL"))}
         defaults: Json = {}
-        for key, default in (("LIGHT_GROUP", 0), ("LIGHT_MASK", ALL_GROUPS)):
+        for key, default in (("LIGHT_GROUP", 0), ("LIGHT_MASK", ALL_GROUPS), ("SHADOW_CATCHER", False)):
             if read is None or getattr(placed, key.lower()) != getattr(read, key.lower()):
                 values[key] = getattr(placed, key.lower())
                 defaults[key] = default

@@ -7,13 +7,14 @@ from typing import Any, cast
 import numpy as np
 
 from core.formats.scene_json.labels import SECTIONS, NodeLabels, users_by_label
+from core.formats.scene_json.object_schema import SHARED_FIELDS
 from core.formats.scene_json.saving.entries import Json, with_sections, without
 from core.formats.scene_json.saving.lights import ALL_KEYS, changed_keys
 from core.formats.scene_json.saving.materials import MaterialTable
 from core.scene import Light, Material, SceneObject
 from core.scene.document import IDENTITY, Document, Group, Id, Node
 
-SHARED_KEYS = ("MATERIAL", "LIGHT_GROUP", "LIGHT_MASK")  # In lower case, they are fields of an object.
+SHARED_KEYS = ("MATERIAL", *map(str.upper, SHARED_FIELDS))  # In lower case, they are fields of an object.
 KNOWN_KEYS = {
     "BY_GROUP": ("NAME", "ID", "MATRIX", "VISIBLE"),
     "BY_PART": (*SHARED_KEYS, "NAME", "MATRIX", "VISIBLE"),

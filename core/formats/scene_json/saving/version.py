@@ -9,20 +9,31 @@ FIRST_TYPES = {"cube", "sphere", "mesh", "procedural", "point", "spot", "directi
 def needed_version(content: Json) -> int:
     entries = (*content.get("Objects", ()), *content.get("Lights", ()))
     materials = content.get("Materials", {}).values()
-    return 2 if any(map(_is_newer_node, entries)) or any(map(_is_newer_material, materials)) else 1
+    is_newer = (
+        any(map(_is_newer_node, entries))
+        or any(map(_is_newer_material, materials))
+        or content.get("Environment", {}).get("STUDIO")
+        or content.get("Settings", {}).get("BACKGROUND")
+    )
+    return 2 if is_newer else 1
 
 
 def _is_newer_node(entry: Json) -> bool:
     kind = entry["TYPE"].lower()
-    if kind not in FIRST_TYPES or entry.get("PARENT") is not None or _is_hidden(entry):
+    if kind not in FIRST_TYPES or entry.get("PARENT") is not None or _is_newer_part(entry):
         return True
     if kind not in ("mesh", "procedural"):
         return False
     return (
         bool(entry.get("BY_GROUP"))
-        or any(part is None or _is_hidden(part) for part in entry.get("BY_PART", {}).values())
+        or any(part is None or _is_newer_part(part) for part in entry.get("BY_PART", {}).values())
+        or any(map(_is_newer_part, entry.get("BY_MATERIAL", {}).values()))
         or any(light and _is_newer_light(light) for light in entry.get("BY_LIGHT", {}).values())
     )
+
+
+def _is_newer_part(entry: Json) -> bool:
+    return _is_hidden(entry) or entry.get("SHADOW_CATCHER") is True
 
 
 def _is_newer_light(changes: Json) -> bool:

@@ -60,7 +60,7 @@ class Script:
             self._random.shuffle(steps)
             steps.append((f"opening {source}", partial(self._open, source)))
             for name, step in steps:
-                self.doing = f"{name}, in {self._viewport.document.file.name}"
+                self.doing = f"{name}, in {self._viewport.opener.file.name}"
                 step()
                 self._run_for(self._random.choice(PAUSES))
                 self.steps += 1
@@ -144,8 +144,8 @@ class Script:
             self._run_until(lambda: not final.running)
 
     def _open(self, source: str) -> None:
-        self._viewport.document.open(source)
-        self._run_until(lambda: not self._viewport.document.loading)
+        self._viewport.opener.open(source)
+        self._run_until(lambda: not self._viewport.opener.loading)
         if self._session.job.source != source:
             raise RuntimeError(f"{source} did not open")
 

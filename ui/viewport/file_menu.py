@@ -11,8 +11,8 @@ from ui.panels.commands import Command, Entry
 from ui.panels.controls import Chord
 from ui.panels.text import as_label
 from ui.panels.widgets import tooltip
-from ui.viewport.document import Document
 from ui.viewport.final import FinalRender
+from ui.viewport.opening import Opener
 from ui.viewport.quitting import Exit
 from ui.viewport.recent import recent_files
 from ui.viewport.saving import Saver
@@ -20,17 +20,17 @@ from ui.viewport.saving import Saver
 Key = imgui.Key
 
 
-def file_menu(document: Document, saver: Saver, final: FinalRender, way_out: Exit) -> list[Entry]:
+def file_menu(opener: Opener, saver: Saver, final: FinalRender, way_out: Exit) -> list[Entry]:
     return [
-        Command("New scene", partial(document.open, scenes.EMPTY), Chord(Key.n, ctrl=True)),
-        Command("Open…", document.ask_for_scene, Chord(Key.o, ctrl=True), "Or drop a file on the window."),
-        partial(_draw_recent, document.open),
-        partial(_draw_built_in, document.open),
-        Command("Light with an HDRI…", document.ask_for_panorama),
-        Command("Reload", document.reload, Chord(Key.f5), "A file that changes on disk reloads by itself."),
+        Command("New scene", partial(opener.open, scenes.EMPTY), Chord(Key.n, ctrl=True)),
+        Command("Open…", opener.ask_for_scene, Chord(Key.o, ctrl=True), "Or drop a file on the window."),
+        partial(_draw_recent, opener.open),
+        partial(_draw_built_in, opener.open),
+        Command("Light with an HDRI…", opener.ask_for_panorama),
+        Command("Reload", opener.reload, Chord(Key.f5), "A file that changes on disk reloads by itself."),
         imgui.separator,
-        Command("Save scene", document.file.save, Chord(Key.s, ctrl=True, shift=True)),
-        Command("Save scene as…", document.file.save_as, Chord(Key.s, ctrl=True, alt=True)),
+        Command("Save scene", opener.file.save, Chord(Key.s, ctrl=True, shift=True)),
+        Command("Save scene as…", opener.file.save_as, Chord(Key.s, ctrl=True, alt=True)),
         imgui.separator,
         Command("Save image", saver.request, Chord(Key.s, ctrl=True), "As on screen. It overwrites nothing."),
         Command("Save image as…", saver.ask_where),

@@ -4,8 +4,8 @@ from functools import partial
 
 from ui.panels.dialogs import Action, Dialogs, Question
 from ui.session.session import Session
-from ui.viewport.document import Document
 from ui.viewport.final import FinalRender
+from ui.viewport.opening import Opener
 from ui.viewport.saving import Saver
 from ui.viewport.video import VideoRender
 
@@ -14,14 +14,14 @@ class Exit:
     def __init__(
         self,
         session: Session,
-        document: Document,
+        opener: Opener,
         final: FinalRender,
         video: VideoRender,
         saver: Saver,
         dialogs: Dialogs,
     ) -> None:
         self.taken = False
-        self._session, self._document, self._final = session, document, final
+        self._session, self._opener, self._final = session, opener, final
         self._video = video
         self._saver, self._dialogs = saver, dialogs
 
@@ -34,7 +34,7 @@ class Exit:
     def _save(self) -> None:
         """The image may take a while to have a sample, and the user may edit on meanwhile."""
         given_up = self._session.scene
-        self._saver.request_render(then=partial(self._document.unless_unsaved, self._take, given_up))
+        self._saver.request_render(then=partial(self._opener.unless_unsaved, self._take, given_up))
 
     def _take(self) -> None:
         self.taken = True
@@ -46,4 +46,4 @@ class Exit:
         if self._final.tracing:
             self._final.cancel(then=partial(self._when_safe, leave))
         elif not self._final.running and not isinstance(self._dialogs.current, Question):
-            self._document.unless_unsaved(leave)
+            self._opener.unless_unsaved(leave)

@@ -16,9 +16,9 @@ from ui.panels.notices import Notices
 from ui.session.changes import overruled_flags, without_flags
 from ui.session.session import Session
 from ui.viewport.copies import Note, RecoveryCopy, claim_abandoned
-from ui.viewport.document import Document
 from ui.viewport.inbox import Inbox
 from ui.viewport.loading import Loading
+from ui.viewport.opening import Opener
 
 log = logging.getLogger(__name__)
 
@@ -38,12 +38,12 @@ class Recovery:
         folder: Path,
         session: Session,
         draft: Draft,
-        document: Document,
+        opener: Opener,
         notices: Notices,
         dialogs: Dialogs,
     ) -> None:
         self._folder, self._session, self._draft = folder, session, draft
-        self._document, self._notices, self._dialogs = document, notices, dialogs
+        self._opener, self._notices, self._dialogs = opener, notices, dialogs
         self.inbox = Inbox[Job]("recovery", notices, dialogs)
         self._copy = RecoveryCopy.new(folder)
         self._copied: tuple[Scene, object] | None = None  # The content and the finish that it holds.
@@ -101,7 +101,7 @@ class Recovery:
         return not Change.between(content, self._session.scene).is_edit and finish == self._draft.finish
 
     def _start_writing(self) -> None:
-        job, file = self._session.job, self._document.file
+        job, file = self._session.job, self._opener.file
         shown = file.shown()
         source = job.source if job.source in scenes.BUILT_IN else str(Path(job.source).absolute())
         note = Note(source, file.stamp, tuple(sorted(self._overruled | overruled_flags(job, shown))))
@@ -152,16 +152,16 @@ class Recovery:
         self._dialogs.show(Question(OFFER, text, answers))
 
     def _take(self, copy: RecoveryCopy, note: Note, job: Job) -> None:
-        self._document.unless_unsaved(partial(self._switch, copy, note, job))
+        self._opener.unless_unsaved(partial(self._switch, copy, note, job))
 
     def _switch(self, copy: RecoveryCopy, note: Note, job: Job) -> None:
         """The copy becomes this window's own, so the edits are never without one."""
-        if self._document.recover(job, note.source, note.stamp):
+        if self._opener.recover(job, note.source, note.stamp):
             self._finish_writing()
             self._copy.remove()
             self._copy, self._overruled = copy, set(note.overruled)
             self._mark_copied()
-            self._notices.add(f"Recovered {self._document.file.name}. It is not saved yet.", topic="scene")
+            self._notices.add(f"Recovered {self._opener.file.name}. It is not saved yet.", topic="scene")
 
 
 def _write(copy: RecoveryCopy, job: Job, shown: Scene, note: Note) -> None:

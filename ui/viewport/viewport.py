@@ -35,7 +35,6 @@ from ui.terminal.interrupt import deferred_interrupt
 from ui.timeline.timeline import Timeline
 from ui.viewport.bookmarks import Bookmarks
 from ui.viewport.config import Preference, Preferences
-from ui.viewport.document import Document
 from ui.viewport.file_menu import file_menu
 from ui.viewport.final import FinalRender
 from ui.viewport.grids import GridPicker
@@ -43,6 +42,7 @@ from ui.viewport.imports import Imports
 from ui.viewport.layout import Layout, Pane, starting_margins
 from ui.viewport.loading import wait_for_loading
 from ui.viewport.navigation import Navigation
+from ui.viewport.opening import Opener
 from ui.viewport.quitting import Exit
 from ui.viewport.recovery import Recovery
 from ui.viewport.saving import Saver
@@ -71,14 +71,14 @@ class Viewport:
         self.grids = GridPicker(session, notices, self.dialogs)
         self.imports = Imports(session, notices, self.dialogs)
         self.editor = Editor(session, notices, self.imports, self.grids.ask)
-        self.document = Document(session, self.editor, notices, self.dialogs)
+        self.opener = Opener(session, self.editor, notices, self.dialogs)
         self.final = FinalRender(session, notices, self.dialogs)
         self.video = VideoRender(session, notices, self.dialogs)
         self.timeline = Timeline(session, self.editor, notices, self.dialogs, self.video.ask)
         self._saver = Saver(session, self.inspection, notices, self.dialogs)
-        self._exit = Exit(session, self.document, self.final, self.video, self._saver, self.dialogs)
+        self._exit = Exit(session, self.opener, self.final, self.video, self._saver, self.dialogs)
         self.recovery = Recovery(
-            recovery_folder, session, self.editor.draft, self.document, notices, self.dialogs
+            recovery_folder, session, self.editor.draft, self.opener, notices, self.dialogs
         )
         self._bookmarks = Bookmarks(session, notices, self.dialogs)
         self.preferences = Preferences()
@@ -141,7 +141,7 @@ class Viewport:
         if flight.pictures == pictures + 1:
             flight.record_frame(self.window.busy_seconds)
         self.recovery.frame(is_hurried=self._is_changing or imgui.is_any_mouse_down())
-        self.window.set_scene_name(self.document.file.name, modified=self.editor.draft.modified)
+        self.window.set_scene_name(self.opener.file.name, modified=self.editor.draft.modified)
 
     def close(self) -> None:
         self.recovery.close(given_up=self._exit.taken)  # First, since the device may be lost.
@@ -191,7 +191,7 @@ class Viewport:
             ),
         ]
         return {
-            "File": file_menu(self.document, self._saver, self.final, self._exit),
+            "File": file_menu(self.opener, self._saver, self.final, self._exit),
             "Edit": [self.editor.draw_menu],  # The editor takes its own shortcuts.
             "Cameras": cameras,
             "Animation": self.timeline.menu,
@@ -205,7 +205,7 @@ class Viewport:
 
     @property
     def _loading(self) -> bool:
-        return self.document.loading or self.imports.loading or self.grids.inbox.loading or self.recovery.busy
+        return self.opener.loading or self.imports.loading or self.grids.inbox.loading or self.recovery.busy
 
     def _wait(self) -> float:
         if self.final.running:
@@ -225,8 +225,8 @@ class Viewport:
 
     def _take_input(self) -> None:
         if not self.dialogs.current and (dropped := self.window.take_dropped_files()):
-            self.document.open_dropped(dropped)
-        self.document.frame()
+            self.opener.open_dropped(dropped)
+        self.opener.frame()
         self.imports.frame()
         self.grids.inbox.frame()
         self.recovery.inbox.frame()
@@ -299,13 +299,13 @@ class Viewport:
         if requests.final:
             self.final.ask()
         if requests.panorama:
-            self.document.ask_for_panorama()
+            self.opener.ask_for_panorama()
         if requests.no_studio and (floor := self.session.job.floor):
             self.editor.draft.edit(partial(out_of_studio, floor=floor))
         if requests.lens:
             ask_for_lens(self.session, self.dialogs)
         if source := requests.scene:
-            self.document.open(source)
+            self.opener.open(source)
 
     def _toggle_panels(self) -> None:
         self.layout.hidden = not self.layout.hidden

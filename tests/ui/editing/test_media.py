@@ -14,8 +14,8 @@ from core.scene.change import Change
 from tests.formats.editing import assert_same, with_objects
 from ui.editing.selection import Selection
 from ui.session.session import Session
-from ui.viewport.document import Document
 from ui.viewport.loading import wait_for_loading
+from ui.viewport.opening import Opener
 
 CUBE, GLASS = 6, 8  # Objects of the box.
 GROUPS = [f"{title} group" for title in ("Diffuse transmission", "Subsurface", "Medium", "Glass")]
@@ -205,7 +205,7 @@ def test_edit_that_is_impossible_or_refused_says_so_and_loses_nothing(artist, ca
 
 def test_edits_are_saved_and_a_new_grid_is_then_watched(artist, monkeypatch):
     monkeypatch.setattr("ui.viewport.watching.POLL_SECONDS", 0)
-    document = Document(artist.session, artist.editor, artist.notices, artist.dialogs)
+    document = Opener(artist.session, artist.editor, artist.notices, artist.dialogs)
     unedited = artist.scene
     artist.click("Scene medium", "Filled")
     assert Change.between(unedited, artist.scene).is_edit

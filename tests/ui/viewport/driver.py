@@ -36,7 +36,7 @@ class Driver:
         self.closed = False
         self.places = watch_widgets(monkeypatch, WIDGETS)
         self.viewport = Viewport(job, window, self.notices, recovery_folder())
-        self.session, self.document = self.viewport.session, self.viewport.document
+        self.session, self.opener = self.viewport.session, self.viewport.opener
 
     @property
     def dialog(self):
@@ -109,7 +109,7 @@ class Driver:
     def drop(self, *paths):
         self.window._on_drop(None, [str(path) for path in paths])
         self.wait(1)
-        self.until(lambda: self.dialog or not (self.document.loading or self.viewport.imports.loading))
+        self.until(lambda: self.dialog or not (self.opener.loading or self.viewport.imports.loading))
 
     def close_window(self):
         import glfw

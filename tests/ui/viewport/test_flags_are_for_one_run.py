@@ -61,7 +61,7 @@ def test_what_the_user_changes_is_saved_and_outlasts_its_flag_on_a_reload(drive,
         replace(environment, rotation=45.0),
         replace(settings, exposure=3.0, depth=5),
     )
-    driver.viewport.document.file.save_as()
+    driver.viewport.opener.file.save_as()
     driver.answer_dialog("other.json")
     assert view_of("other.json") == expected
 
@@ -99,6 +99,6 @@ def test_a_models_axes_and_units_are_saved_but_do_not_follow_to_another(drive):
     driver.answer_dialog("first.json")
     assert load_scene("first.json").objects[0].transform[:3, 2].tolist() == [0, 0, 0.0254]
 
-    driver.document.open("second.stl")
+    driver.opener.open("second.stl")
     driver.until(lambda: driver.session.scene.name == "second")
     assert driver.session.scene.objects[0].transform[:3, 2].tolist() == [0, 0.001, 0]

@@ -120,7 +120,7 @@ def test_a_lost_device_leaves_even_the_last_edit_which_is_saved_to_its_own_file(
     save(second)
     assert (load_scene(file).settings.exposure, load_scene(file).camera, copies()) == (3, camera, [])
     second.wait(5)
-    assert not (second.document.loading or second.dialog or second.shows("Reloaded"))
+    assert not (second.opener.loading or second.dialog or second.shows("Reloaded"))
 
 
 def test_a_model_is_recovered_with_its_texture_from_another_folder(drive, box, monkeypatch):

@@ -92,7 +92,7 @@ def test_closing_in_flight_reports_no_samples_of_the_preview(driver, slow_device
 def test_the_old_scene_renders_until_the_new_one_is_read(driver, monkeypatch):
     read, with_scene = Event(), Job.with_scene
     monkeypatch.setattr(Job, "with_scene", lambda job, source: read.wait() and with_scene(job, source))
-    driver.viewport.document.open("cornell")
+    driver.viewport.opener.open("cornell")
     driver.session.fly(Controls(wheel=1))
     driver.finish()
     assert driver.session.scene.name == "box"
@@ -105,7 +105,7 @@ def test_the_old_scene_renders_until_the_new_one_is_read(driver, monkeypatch):
 @pytest.mark.parametrize("source", ["missing.json", "nowhere"])
 def test_a_scene_that_fails_to_load_leaves_the_old_one_and_shows_the_error(driver, source):
     driver.finish()
-    driver.viewport.document.open(source)
+    driver.viewport.opener.open(source)
     driver.until(lambda: not driver.shows("Loading") and driver.shows(source))
     assert (driver.session.scene.name, driver.session.samples) == ("box", SPP)
 

@@ -28,7 +28,9 @@ log = logging.getLogger(__name__)
 UNSAVED = "Unsaved edits"
 
 
-class Document:
+class Opener:
+    """It decides which scene the session shows, and holds that scene's file."""
+
     def __init__(self, session: Session, editor: Editor, notices: Notices, dialogs: Dialogs) -> None:
         self._session, self._editor, self._notices, self._dialogs = session, editor, notices, dialogs
         self.file = SceneFile(session, editor.draft, notices, dialogs)

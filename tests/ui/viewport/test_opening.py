@@ -64,12 +64,12 @@ def test_saving_does_not_reload_and_opening_the_file_brings_back_its_settings(dr
     driver.wait(4)
     assert load_scene(file).environment == GREY
     assert load_scene(file).settings.resolution == resolution != saved.resolution
-    assert not (driver.document.loading or driver.shows("Reloaded") or Path("shot.png").exists())
+    assert not (driver.opener.loading or driver.shows("Reloaded") or Path("shot.png").exists())
 
     session.change_settings(nee=True, tonemap="none", exposure=4.0)
     driver.drop(file)
     driver.click("Discard")
-    driver.until(lambda: not driver.document.loading)
+    driver.until(lambda: not driver.opener.loading)
     assert session.settings == saved
 
 
@@ -178,9 +178,9 @@ def test_a_new_format_can_be_dropped_and_chosen_in_the_dialog(driver, monkeypatc
     driver.drop("dropped.tri")
     assert driver.session.scene.files[-1].name == "dropped.tri"
     driver.press(Key.mod_ctrl, Key.z)
-    driver.document.ask_for_scene()
+    driver.opener.ask_for_scene()
     driver.answer_dialog("chosen.tri")
-    driver.until(lambda: not driver.document.loading)
+    driver.until(lambda: not driver.opener.loading)
     assert driver.session.scene.name == "chosen"
 
 

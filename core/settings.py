@@ -98,6 +98,12 @@ class RenderSettings:
         "It needs next event estimation.",
         "--no-caustics",
     )
+    guiding: bool = _setting(
+        True,
+        "Path guiding",
+        "Learn where the light comes from, and send paths and shadow rays there, in scenes where that pays.",
+        "--no-guiding",
+    )
     sort: bool = _setting(
         False,
         "Sorting",

@@ -14,6 +14,7 @@ class Stats:
     rays: int  # Path segments and shadow rays, of those samples.
     rays_per_second: float
     photons_per_sample: int  # That the pilot has decided to emit. 0 if caustics need none.
+    guiding_gain: float  # In variance × time, as training has measured it. 0 while paths are not guided.
     tracer: str  # The one in use: "software", "optix" or "brute force".
     trial_software_ms: float  # A sample's time with each, in the trial of `auto`. 0 if there was none.
     trial_optix_ms: float

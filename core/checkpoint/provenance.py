@@ -62,10 +62,16 @@ class Provenance:
         glass_depth = 0 if isinstance(self.settings.glass_depth, Unstated) else self.settings.glass_depth
         return replace(self, settings=replace(self.settings, caustics=False, glass_depth=glass_depth))
 
+    def guided_as(self, earlier: "Provenance") -> "Provenance":
+        """Guiding changes what a clamp removes, so a clamped frame that began without it stays so."""
+        if self.settings.clamp and self.settings.guiding and not earlier.settings.guiding:
+            return replace(self, settings=replace(self.settings, guiding=False))
+        return self
+
     def succeeds(self, earlier: "Provenance") -> bool:
         """Whether an earlier release may have made that frame with the very command that made this one."""
         plain = replace(self, settings=replace(self.settings, caustics=False, glass_depth=0))
-        return self.is_same_shot(earlier) or plain.is_same_shot(earlier)
+        return any(each.guided_as(earlier).is_same_shot(earlier) for each in (self, plain))
 
     def matches(self, other: "Provenance") -> bool:
         """Whether their samples are of the same frame, and so can be mixed."""
@@ -90,11 +96,14 @@ class Provenance:
         return parts
 
     def _differences(self, other: "Provenance") -> list[str]:
+        idle = self.idle_settings | other.idle_settings
+        if not self.settings.clamp:  # Only then do guided samples converge to the same image as others.
+            idle |= {"guiding"}
         causes = [
             f"{name} is {_spelled(self.settings, name)}, not {_spelled(other.settings, name)} "
             f"({SETTINGS[name].flag})"
             for name in self.settings.conflicts(other.settings)
-            if name not in self.idle_settings | other.idle_settings
+            if name not in idle
         ]
         return causes + [f"different {part.replace('_', ' ')}" for part in self.other_parts(other)]
 

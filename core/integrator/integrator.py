@@ -11,10 +11,12 @@ from core.film.film import Film
 from core.film.gbuffer import GBufferPixel
 from core.integrator.caustics.gather_photons import Gathering
 from core.integrator.caustics.photon_state import PhotonWork
+from core.integrator.estimator.guide import NO_GUIDE, Guide
 from core.integrator.passes.catching import Catching, keep_bare
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams, GBufferTarget
 from core.integrator.passes.light_tracing import LampSampling
+from core.integrator.passes.training import Training
 from core.integrator.passes.traversal_stats import TraversalStats
 from core.integrator.profiler import Profiler
 from core.integrator.scheduler import Options, QueueScheduler, Sort
@@ -42,6 +44,7 @@ class Shot:
     camera: DeviceCamera
     settings: RenderSettings
     gathering: Gathering | None = None  # Without photon maps, paths find what caustics they can.
+    guide: Guide = NO_GUIDE
     bounces: int = 0  # To trace without waiting to see whether any paths are left, or 0 to trace them all.
     catchers: Catchers | None = None
 
@@ -58,7 +61,7 @@ class Integrator:
         self,
         wave: Wave,
         shot: Shot,
-        target: Film | FrameTarget | None,
+        target: Film | FrameTarget | Training | None,
         profiler: Profiler,
         stats: TraversalStats | None = None,
         meanwhile: Callable[[], None] | None = None,
@@ -77,6 +80,8 @@ class Integrator:
             test_counters=stats.counters if stats else None,
             frame=target if isinstance(target, FrameTarget) else None,
             gathering=shot.gathering,
+            guide=shot.guide,
+            training=target if isinstance(target, Training) else None,
             bounces=shot.bounces,
             jitter=target.frame.jitter if isinstance(target, FrameTarget) else None,
         )

@@ -14,6 +14,7 @@ from core.device.intrinsics import ballot, lane
 from core.device.language import popcnt
 from core.device.warp import warp_size
 from core.integrator.caustics.gather_photons import Gathering
+from core.integrator.estimator.guide import Guide
 from core.integrator.scheduler import BounceWork, Options, Scheduler
 from core.integrator.stage import Stage, stage
 from core.integrator.state.buffers import COUNTERS, PATHS, SHADOW_RAYS
@@ -36,6 +37,7 @@ class Span(Record):
 
     count: int
     counters: Array[int]  # Those of `Buffers`, which get the lengths that the queues would have had.
+    guide: Guide
     gathering: Gathering
     gathers: Static[bool]
     trace_bounce: Static[BounceFunction]
@@ -92,7 +94,7 @@ class InlineScheduler:
 
 def _inline(span: Span, registers: RegisterQueues, context: ShadeContext, query: RayQuery) -> None:
     stand_ins: dict[str, Any] = {name: getattr(registers, name) for name in Queues._fields}
-    options = Options(context.features, gathering=span.gathering if span.gathers else None)
+    options = Options(context.features, guide=span.guide, gathering=span.gathering if span.gathers else None)
     span.trace_bounce(InlineScheduler(), options, BounceWork(Queues(**stand_ins), context, query))
 
 

@@ -16,9 +16,11 @@ from core.device.math import HUGE
 from core.device.radix_sort import RadixSort
 from core.integrator.caustics.gather_photons import Gathering
 from core.integrator.caustics.photon_state import PhotonWork
+from core.integrator.estimator.guide import NO_GUIDE, Guide
 from core.integrator.passes.catching import CATCHER_BOUNCES, Catching
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams
+from core.integrator.passes.training import Training
 from core.integrator.passes.traversal_stats import TestCounters
 from core.integrator.profiler import Profiler
 from core.integrator.stage import Stage
@@ -61,6 +63,8 @@ class Options:
     frame: FrameTarget | None = None  # Of a changing view, filled in place of the film.
     gathering: Gathering | None = None
     photons: PhotonWork | None = None  # If the wave's paths are photons.
+    guide: Guide = NO_GUIDE
+    training: Training | None = None  # Filled in place of the film.
     bounces: int = 0  # As in `Shot`.
     jitter: "vec2 | None" = None  # In a changing view, where in its pixel every camera ray lies.
     catching: Catching | None = None

@@ -6,6 +6,7 @@ to see whether a deep wave has any paths left.
 
 from core.device.language import vec2
 from core.film.film import Film
+from core.guiding.log import LOGGED_BOUNCES
 from core.integrator.caustics.emit_photons import emit_photons, power_photons, submerge_photons
 from core.integrator.caustics.gather_photons import NO_GATHERING, gather_photons
 from core.integrator.caustics.photon_state import PhotonWork
@@ -16,6 +17,7 @@ from core.integrator.passes.catching import accumulate_caught, compose_frame, fi
 from core.integrator.passes.first_hits import GUIDE_BOUNCES, record_first_hits, write_frame
 from core.integrator.passes.gbuffer import write_gbuffer
 from core.integrator.passes.light_tracing import LampSampling, sample_lamps, splat_lamps
+from core.integrator.passes.training import log_radiance, train_field
 from core.integrator.passes.traversal_stats import count_path_tests, count_shadow_tests
 from core.integrator.scheduler import BounceWork, Options, QueueScheduler, Scheduler
 from core.integrator.sorting import sort_by_material, sort_by_ray
@@ -37,7 +39,6 @@ from core.integrator.volume.sample_distance import sample_distance
 from core.integrator.volume.shade_volume import shade_volume
 from core.realtime.radiance_cache import CACHE_BOUNCES, training_vertices
 from core.realtime.splats import Splats
-from core.scene.features import SceneFeatures
 from core.shading.camera.camera import DeviceCamera
 
 
@@ -61,7 +62,8 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
         if options.is_inlined(bounce):
             survivors = scheduler.work(bounce + span).queues.paths
             gathering = options.gathering or NO_GATHERING
-            bounces = Span(span, scheduler.buffers.counters, gathering, bool(options.gathering), trace_bounce)
+            counters = scheduler.buffers.counters
+            bounces = Span(span, counters, options.guide, gathering, bool(options.gathering), trace_bounce)
             run(megakernel, work.queues.paths, survivors, work.context, work.query, bounces)
         else:
             trace_bounce(scheduler, options, work)
@@ -72,6 +74,10 @@ def trace_wave(scheduler: QueueScheduler, options: Options, camera: DeviceCamera
         run(train_cache, state.contributions, wave, cache, training_vertices(wave.paths))
         if wave.ends_a_sample:
             run(resolve_cache, cache.cells)
+
+    # Training paths teach the guiding field, for the samples to come.
+    if options.training:
+        run(train_field, state.contributions, wave, options.guide.field, options.training)
 
     if camera.real.is_for_matte:
         run(vignette, state.contributions, wave, camera, sampling)
@@ -104,7 +110,7 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     if features.subsurface and not work.from_camera:
         run(subsurface_random_walk, paths, hits, walks, context, query)
         run(subsurface_exit, paths, hits, context, query)
-    _find_vertices(scheduler, features, paths, work)
+    _find_vertices(scheduler, options, paths, work)
 
     # A G-buffer pass records that place, and computes no light.
     if options.gbuffer:
@@ -126,9 +132,9 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     # Sample a light and a new direction there. The paths that survive are appended to `next_paths`.
     if options.sort and options.sort.key == "material":
         paths = run(sort_by_material, paths, hits, context.world, options.sort.sorter)
-    run(shade_surface, paths, hits, next_paths, light_hits, shadow_rays, context)
+    run(shade_surface, paths, hits, next_paths, light_hits, shadow_rays, context, options.guide)
     if features.media:
-        run(shade_volume, paths, hits, next_paths, shadow_rays, context)
+        run(shade_volume, paths, hits, next_paths, shadow_rays, context, options.guide)
 
     # Add the light that the rays have hit, with the MIS weight of BSDF sampling.
     run(shade_emission, light_hits, paths, hits, context)
@@ -136,6 +142,11 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     # A changing view also notes what its paths hit first, to denoise and to reproject with.
     if options.frame and context.bounce.index < GUIDE_BOUNCES:
         run(record_first_hits, paths, hits, context, options.frame)
+
+    # A training path tells its light sample's radiance from the rest by noting its sum before and after.
+    is_logged = options.training and context.bounce.index < LOGGED_BOUNCES
+    if is_logged:
+        run(log_radiance, paths, context.state.contributions, options.guide.log, context.bounce.index, False)
 
     # Add the sampled lights that are not occluded. Their radiance holds the MIS weight of light sampling.
     if options.nee and not work.is_last:
@@ -146,6 +157,8 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
                 run(count_shadow_tests, shadow_rays, shadow_query, options.test_counters)
             if features.attenuates_shadow_rays:
                 run(shadow_transmittance, shadow_rays, context, shadow_query)
+    if is_logged:
+        run(log_radiance, paths, context.state.contributions, options.guide.log, context.bounce.index, True)
 
 
 def trace_photons(scheduler: QueueScheduler, options: Options, photons: PhotonWork) -> None:
@@ -169,18 +182,19 @@ def trace_photons(scheduler: QueueScheduler, options: Options, photons: PhotonWo
         work = scheduler.work(bounce)
         paths, hits, next_paths, *_ = work.queues
         run(extend, tracer, paths, hits, work.query)
-        _find_vertices(scheduler, features, paths, work)
+        _find_vertices(scheduler, options, paths, work)
         run(scatter_photons, paths, hits, next_paths, photons, work.context)
         run(store_photons, paths, photons)
 
 
-def _find_vertices(scheduler: Scheduler, features: SceneFeatures, paths: PathQueue, work: BounceWork) -> None:
+def _find_vertices(scheduler: Scheduler, options: Options, paths: PathQueue, work: BounceWork) -> None:
     """Replace a ray's hit by a hole in its glass, a collision in a medium, or a coincident surface."""
+    features = options.features
     arguments = paths, work.queues.hits, work.context, work.query
     if features.tracks_interior and features.alpha_tested:
         scheduler.run(find_holes, *arguments)
     if features.media:
-        scheduler.run(sample_distance, *arguments)
+        scheduler.run(sample_distance, *arguments, options.guide.field)
     if features.tracks_interior:
         scheduler.run(resolve_coincident, *arguments)
 

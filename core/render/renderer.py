@@ -25,10 +25,12 @@ from core.formats.destination import Destination, Ending
 from core.formats.images import require_image_suffix
 from core.formats.inputs import require_not_an_input
 from core.formats.old_defaults import scene_to_resume
-from core.integrator.caustics.gather_photons import NO_GATHERING, Gathering
+from core.integrator.caustics.gather_photons import NO_GATHERING
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.render.caustics.photon_mapper import PhotonMapper
+from core.render.film_waves import SampleScheduler, next_film_wave
+from core.render.guiding.guiding import Guiding
 from core.render.meter import Meter
 from core.render.notebook import ProgressLine, as_png
 from core.render.on_device import DeviceImages
@@ -46,7 +48,6 @@ from core.scene.change import Change
 from core.scene.checks import check_type
 from core.scene.features import SceneFeatures
 from core.settings import MAX_SPP, SETTINGS, RenderSettings
-from core.shading.camera.camera import DeviceCamera
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
 from core.upload.keeping import compile_copying
@@ -64,7 +65,7 @@ class Renderer:
     docs/python.md lists the members that are public. The others serve the viewport and the command line.
     """
 
-    sample_scheduler: UniformSampleScheduler | AdaptiveSampleScheduler
+    sample_scheduler: SampleScheduler
 
     def __init__(
         self,
@@ -82,6 +83,7 @@ class Renderer:
         self.profiler = Profiler(profile)
         self._meter = Meter(self._resources, self.profiler)
         self.caustics = PhotonMapper(self._resources, self.profiler)
+        self.guiding = Guiding(self._resources, self.caustics)
         self.realtime = Preview(self._resources, self._meter, self.caustics)
         self.trial = TracerTrial(self._resources)
         self._known_provenance: Provenance | None = None
@@ -153,6 +155,7 @@ class Renderer:
         old_kernels = self.features, self.culls, self.caustics.may_be_on
         old_film = self.film.identity
         change = Change(self.scene, scene, self.settings, settings)
+        self.guiding.follow(change)  # Its memory may be needed.
         try:
             change = resources.apply(change, self.passes.denoiser_bytes, self.caustics.free)
         except BaseException:
@@ -228,10 +231,12 @@ class Renderer:
                 self._sealed.require_resumable(self._provenance())
             if self.trial.advance():
                 self._meter.forget_speed()
-            camera = self._expose()
-            wave, gathering = self._next_wave(math.inf if samples is None else samples)
+            wanted = math.inf if samples is None else samples
+            with self._meter.counting_time(Film):
+                wave, shot = next_film_wave(
+                    self._resources, self.sample_scheduler, self.caustics, self.guiding, wanted
+                )
             advance = self.sample_scheduler.advance
-            shot = replace(self._resources.shot(camera, self.settings), gathering=gathering)
             self._meter.trace(wave, shot, self.film, then=advance)
             self.passes.image_paths = self.sample_scheduler.paths
 
@@ -347,6 +352,7 @@ class Renderer:
             render_s=self._meter.total.seconds,
             rays=self._meter.total.rays,
             rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
+            guiding_gain=self.guiding.gain,
             photons_per_sample=self.caustics.photons_per_sample,
             tracer=device_scene.tracer.name,
             trial_software_ms=self.trial.verdict.software_ms,
@@ -364,34 +370,10 @@ class Renderer:
         """The time of each stage and bounce, in the whole samples since a restart. It needs `profile`."""
         return self.profiler.timings()
 
-    def _expose(self) -> DeviceCamera:
-        """Move the scene to the time of the next sample, if it has motion blur, and give its camera."""
-        if not self.scene.has_motion_blur:
-            return self._resources.camera
-        with self._meter.counting_time(Film):
-            self.caustics.plan_for_motion_blur()
-            instant = self._resources.show_sample(self.sample_scheduler.next_sample, self.caustics.free)
-        return upload_camera(instant.camera, self.settings)
-
-    def _next_wave(self, samples: float) -> tuple[Wave, Gathering | None]:
-        """Give a wave with its photon maps. Tracing those may leave smaller queues, for a smaller wave."""
-        scheduler = self.sample_scheduler
-        with self._meter.counting_time(Film):
-            max_samples = self.caustics.prepare()
-        if self.scene.has_motion_blur:
-            max_samples = 1
-        while True:
-            wave = scheduler.next_wave(min(max_samples, samples))
-            wave = replace(wave, samples=int(min(wave.samples, max_samples)))
-            first = wave.first_sample + scheduler.samples_before_round
-            with self._meter.counting_time(Film):
-                gathering = self.caustics.for_samples(range(first, first + wave.samples), self.samples)
-            if wave.paths <= self._resources.integrator.capacity:
-                return wave, gathering
-
     def _follow(self, change: Change) -> None:
         self.passes.follow(change)
         self.caustics.follow(change)
+        self.guiding.follow(change)
         if change.restarts_image:
             self._known_provenance = None
             self._restart_film()
@@ -404,6 +386,8 @@ class Renderer:
     def _restart_film(self) -> None:
         self._resources.clear_film()
         self._sealed = None
+        if self.caustics.is_draft:
+            self.guiding.forget()
         self.caustics.end_draft()
         self._resources.camera = upload_camera(self.scene.camera, self.settings)
         self._meter.restart()

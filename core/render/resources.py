@@ -22,6 +22,7 @@ from core.scene import Scene
 from core.scene.change import Change
 from core.settings import DEPTHS, RenderSettings
 from core.shading.camera.camera import DeviceCamera
+from core.upload.camera import upload_camera
 
 PHOTON_OWNERS = ("casters", "photons")
 
@@ -33,9 +34,7 @@ class RenderResources:
 
     def __init__(self, scene: Scene, settings: RenderSettings) -> None:
         self.scene = scene
-        self._shown = (
-            scene  # What the device has. Under motion blur, that is `scene` at the time of a sample.
-        )
+        self._shown = scene  # On the device. Under motion blur, it is `scene` at the time of a sample.
         self.settings = settings
         self.plan = MemoryPlan(scene, settings)
         self.tracers = TracerChoice()
@@ -65,6 +64,11 @@ class RenderResources:
         """Whether it is the budget that limits their size."""
         wanted = min(self._wave_limit(), FIRST_WAVE, len(self.film.pixels) * self.settings.spp)
         return self.plan.paths < wanted
+
+    @property
+    def spare_queue_bytes(self) -> float:
+        """The room that the queues have beyond their smallest size, after all that is reserved."""
+        return (self._paths_that_fit - sizes.MIN_WAVE) * sizes.PATH - sum(self._reserved.values())
 
     def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
         scene = self.device_scene
@@ -116,6 +120,12 @@ class RenderResources:
         if wanted is not self._shown:
             self._apply(Change(self._shown, wanted, settings, settings), 0, free_photons)
         return wanted
+
+    def camera_of_sample(self, number: int, free_photons: Callable[[], None]) -> DeviceCamera:
+        """As `show_sample`, but it gives the camera at that time."""
+        if not self.scene.has_motion_blur:
+            return self.camera
+        return upload_camera(self.show_sample(number, free_photons).camera, self.settings)
 
     def _apply(self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]) -> Change:
         if not (

@@ -63,6 +63,8 @@ def _schedule(scheduler: str, renderer: Renderer) -> None:
     if scheduler == "megakernel":  # The example has photons, and a scene without any has another megakernel.
         for caustics in (False, True):
             renderer.update(settings=replace(renderer.settings, caustics=caustics))
+            if backend.driver().arch == "cuda":  # A CPU takes long to reach a guided sample.
+                _guide(renderer)
 
 
 def _pick(renderer: Renderer) -> None:
@@ -83,6 +85,10 @@ def _denoise(renderer: Renderer) -> None:
         renderer.render()
         renderer.denoised_image()
         renderer.update(settings=replace(renderer.settings, denoise=False))
+
+
+def _guide(renderer: Renderer) -> None:
+    renderer.guiding.compile()
 
 
 def _show_views(renderer: Renderer) -> None:
@@ -119,6 +125,7 @@ def _show(renderer: Renderer, view: str, outlined: frozenset[int] = frozenset())
 REHEARSALS: dict[str, Callable[[Renderer], None]] = {
     "picking": _pick,
     "denoising": _denoise,
+    "guiding": _guide,
     "views": _show_views,
     "profiler": _profile,
     "optix": _trace_with_optix,

@@ -5,7 +5,7 @@ Directions are in the shading frame, whose +z is the shading normal. Every pdf i
 
 from core.device import Record, Static, func
 from core.device.language import select, static, vec3
-from core.device.math import BELOW_ONE, TINY
+from core.device.math import BELOW_ONE, TINY, clamp, dot
 from core.scene.features import SceneFeatures
 from core.shading.lobes.clearcoat import Clearcoat
 from core.shading.lobes.diffuse import Diffuse
@@ -18,6 +18,7 @@ from core.shading.lobes.translucent import Translucent
 
 DELTA_PDF = 0.0  # Marks a sample of a delta lobe. No light sample can find it, so it needs no MIS.
 MAX_GLOSS = 0.9  # Even a metal may have a coat or a sheen, which reflects elsewhere.
+WIDE_ALPHA = 0.4  # A highlight of this width counts as diffuse, and one of half of it as narrow.
 
 
 class BsdfSample(Record):
@@ -71,6 +72,22 @@ class Bsdf(Record):
         return min(highlight / max(highlight + self.diffuse.sampling_weight(self.wo), TINY), MAX_GLOSS)
 
     @func
+    def breadth(self) -> float:
+        """Estimate the share of the scattered light that is spread widely, where path guiding can help.
+
+        It is 0 with glass or a subsurface, since a direction alone does not say what becomes of their paths.
+        """
+        total = sum([lobe.sampling_weight(self.wo) for lobe in self.lobes()])
+        width = clamp(self.specular.facets.alpha.y * (1.0 / WIDE_ALPHA) * 2.0 - 1.0, 0.0, 1.0)
+        wide = self.diffuse.sampling_weight(self.wo) + width * self.specular.sampling_weight(self.wo)
+        if static(self.features.translucent):
+            wide += self.translucent.sampling_weight(self.wo)
+        enters = self.glass.weight > 0.0
+        if static(self.features.subsurface):
+            enters = enters or self.subsurface.sampling_weight(self.wo) > 0.0
+        return select(enters, 0.0, min(wide / max(total, TINY), 1.0))
+
+    @func
     def evaluate(self, wi: vec3) -> Evaluation:
         """Sum the lobes' values, and mix their pdfs by the probability of choosing each."""
         total = Evaluation.zero()
@@ -88,7 +105,15 @@ class Bsdf(Record):
     @func
     def sample(self, u: vec3) -> BsdfSample:
         """Sample one lobe, and weigh the direction by all: one-sample MIS with the balance heuristic."""
-        result, is_rough = self._sample_one_lobe(u, True)
+        return self.sample_or_take(u, vec3(0.0))
+
+    @func
+    def sample_or_take(self, u: vec3, proposed: vec3) -> BsdfSample:
+        """Weigh a proposed direction as if it had been sampled. If it is zero, sample one."""
+        result = BsdfSample(proposed, vec3(0.0), DELTA_PDF, 1.0, False)
+        is_rough = True
+        if dot(proposed, proposed) == 0.0:
+            result, is_rough = self._sample_one_lobe(u, True)
         if is_rough:
             total = self.evaluate(result.wi)
             result.weight = total.value / max(total.pdf, TINY)

@@ -10,6 +10,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, Ti
 
 from core import DeviceError, Renderer, SceneError
 from core.cluster.connection import connected
+from core.device.compiler import compile_seconds
 from core.errors import located
 from core.formats.checkpoints import is_checkpoint_file
 from core.formats.destination import Ending
@@ -86,7 +87,7 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Interru
 
 
 def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: CheckpointWriter) -> None:
-    time_limit, start = job.time_limit or math.inf, time.perf_counter()
+    time_limit, start = job.time_limit or math.inf, time.perf_counter() - compile_seconds()
     seconds, explained = 0.0, False
     with (
         progress_bar("samples") as bar,
@@ -104,7 +105,7 @@ def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: Ch
                 result.step(1)
             else:
                 break
-            seconds = time.perf_counter() - start
+            seconds = time.perf_counter() - compile_seconds() - start
             if seconds < time_limit:  # Whichever limit is nearer sets the time left.
                 share = max((result.progress - first) / max(result.goal - first, 1e-9), seconds / time_limit)
             else:

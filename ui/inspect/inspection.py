@@ -10,6 +10,7 @@ from imgui_bundle import ImVec2, implot
 from core import DeviceError, Renderer, SceneError
 from core.render.passes.kinds import IDS
 from core.render.passes.views import VIEWS
+from ui.inspect.guiding import draw_guiding
 from ui.inspect.legends import draw_legend, legend_for
 from ui.inspect.pixel import PixelReadout
 from ui.inspect.profile import Profiler
@@ -116,6 +117,10 @@ class Inspection:
             note("All pixels get the same, until a noise threshold is set under Render > Sampling.")
         if section("Under the cursor"):
             self._readout.draw(self._session.renderer, can_probe=kernels.is_ready("picking"))
+        if section("Path guiding", start_open=False):
+            draw_guiding(
+                self._session.renderer, *self._readout.place(), can_probe=kernels.is_ready("picking")
+            )
         if section("A/B"):
             self.sides.draw_controls()
 

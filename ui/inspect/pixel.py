@@ -17,12 +17,15 @@ class PixelReadout:
     def __init__(self) -> None:
         self._place = 0.5, 0.5
 
-    def draw(self, renderer: Renderer, *, can_probe: bool = True) -> None:
+    def place(self) -> tuple[float, float]:
         io = imgui.get_io()
         x, y = image_area().place_of(io.mouse_pos)
         if 0 <= x < 1 and 0 <= y < 1 and not io.want_capture_mouse:
             self._place = x, y
-        for label, text in describe_pixel(renderer, *self._place, can_probe=can_probe).items():
+        return self._place
+
+    def draw(self, renderer: Renderer, *, can_probe: bool = True) -> None:
+        for label, text in describe_pixel(renderer, *self.place(), can_probe=can_probe).items():
             readout(label, one_line(text))
 
 

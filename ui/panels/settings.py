@@ -21,7 +21,7 @@ SWITCH_KEYS = {
     "denoise": imgui.Key._9,
     "caustics": imgui.Key._0,
 }
-TRACING = ("nee", "caustics", "roulette", "sort", "compact", "antialias", "cull_back_faces")
+TRACING = ("nee", "caustics", "guiding", "roulette", "sort", "compact", "antialias", "cull_back_faces")
 SAMPLING = ("env_nee", "env_compensation", "light_picking", "sampler", "clamp", "noise_threshold")
 SCHEDULING = ("scheduler", "sort_key")
 FILM = ("denoise", "transparent", "background", "aovs", *LOOK)
@@ -56,7 +56,17 @@ def edit_sampling(settings: RenderSettings) -> dict[str, Any]:
 
 def edit_techniques(settings: RenderSettings) -> dict[str, Any]:
     """Draw all that is worth comparing, without keys, and return the values by name."""
-    switches = ("nee", "caustics", "roulette", "sort", "compact", "env_nee", "env_compensation", "denoise")
+    switches = (
+        "nee",
+        "caustics",
+        "guiding",
+        "roulette",
+        "sort",
+        "compact",
+        "env_nee",
+        "env_compensation",
+        "denoise",
+    )
     values: dict[str, Any] = {}
     for name in switches:
         _, values[name] = imgui.checkbox(SETTINGS[name].label, getattr(settings, name))

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 NOISE_SETTINGS = (
     "nee",
     "caustics",
+    "guiding",
     "roulette",
     "env_nee",
     "env_compensation",
@@ -50,6 +51,7 @@ class Session(LiveRender):
         super().__init__(job, resolution)
         self.outlined: frozenset[int] = frozenset()  # The objects that the screen draws an outline around.
         self.kernels = BackgroundCompiler()  # Nothing waits for it, unless a viewport keeps it going.
+        self.renderer.guiding.is_compiled = partial(self.kernels.is_ready, "guiding")
         self.fly_camera = _fly_camera(job.scene)
         self._window_size = resolution
 

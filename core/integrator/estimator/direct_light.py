@@ -8,6 +8,7 @@ from core.bvh.triangle import relative_error
 from core.device import Record, func
 from core.device.language import select, static, vec3
 from core.device.math import HUGE, largest, length
+from core.integrator.estimator.guide import VertexGuide
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
 from core.integrator.state.path import RESOLVED, Path, ShadowRay
@@ -31,10 +32,20 @@ class DirectLightSample(Record):
 
 
 @func
-def sample_direct_light(path: Path, vertex: PackedLightContext, context: ShadeContext) -> LightSample:
-    """Choose a light, and a point on it. The sample's pdf includes the probability of that choice."""
-    bits = context.random_bits(path, LIGHT_DIMENSION)
-    return context.world.lights.sample(context.world.shapes, context.world.materials, vertex.unpacked(), bits)
+def sample_direct_light(
+    path: Path, vertex: PackedLightContext, guide: VertexGuide, context: ShadeContext
+) -> LightSample:
+    """Choose a light, and a point on it. The sample's pdf includes the probability of that choice.
+
+    The pdf is the unguided one, for MIS. The radiance makes up for the guide's part.
+    """
+    world = context.world
+    bits, weight = guide.warp_light_sample(context.random_bits(path, LIGHT_DIMENSION))
+    light = LightSample.zero()
+    if weight > 0.0:
+        light = world.lights.sample(world.shapes, world.materials, vertex.unpacked(), bits)
+        light.radiance *= weight
+    return light
 
 
 @func

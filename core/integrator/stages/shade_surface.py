@@ -13,7 +13,9 @@ from core.bvh.ray import MISS, Hit
 from core.device import func
 from core.device.language import static
 from core.device.math import dot
+from core.guiding.partition import Site, facing_of
 from core.integrator.estimator.direct_light import DirectLightSample, queue_shadow_ray, sample_direct_light
+from core.integrator.estimator.guide import Guide
 from core.integrator.estimator.roulette import MAX_SURFACE_SURVIVAL, play_roulette
 from core.integrator.estimator.vertex import SurfaceVertex
 from core.integrator.stage import stage
@@ -37,6 +39,7 @@ def shade_surface(
     light_hits: LightHitQueue,
     shadow_rays: ShadowQueue,
     context: ShadeContext,
+    guide: Guide,
 ) -> None:
     for position in range(paths.count()):
         slot = paths.slot_at(position)
@@ -49,7 +52,7 @@ def shade_surface(
         is_for_shade_volume = context.features.media and hit.primitive == IN_MEDIUM
         if not is_for_shade_volume:
             if path.id != TERMINATED:
-                _shade_hit(path, light_context, hit, slot, light_hits, shadow_rays, context)
+                _shade_hit(path, light_context, hit, slot, light_hits, shadow_rays, context, guide)
             next_paths.push(path, light_context, position)
 
 
@@ -62,6 +65,7 @@ def _shade_hit(
     light_hits: LightHitQueue,
     shadow_rays: ShadowQueue,
     context: ShadeContext,
+    guide: Guide,
 ) -> None:
     """Changes `path` and `light_context` into those of the next bounce, or terminates the path."""
     interior = context.state.load_interior(path.id)
@@ -91,7 +95,7 @@ def _shade_hit(
         elif is_last and not vertex.may_pass_through(context.features):
             path.id = TERMINATED
         else:
-            scatter_surface(path, light_context, vertex, is_last, shadow_rays, context)
+            scatter_surface(path, light_context, vertex, is_last, shadow_rays, context, guide)
 
 
 @func
@@ -102,6 +106,7 @@ def scatter_surface(
     is_last: bool,
     shadow_rays: ShadowQueue,
     context: ShadeContext,
+    guide: Guide,
 ) -> None:
     """Take both of MIS's samples at a vertex. Changes `path`, `light_context` and the vertex's interior."""
     # Build the BSDF, and the sketch of this vertex from which lights are sampled.
@@ -109,19 +114,26 @@ def scatter_surface(
     scattering = vertex.scattering(wo, context.world)
     here = PackedLightContext.of(vertex.light_context(wo, scattering, context.world))
 
+    # Look up what path guiding has learnt about this place.
+    learnt = guide.at(Site(here.position, facing_of(scattering.facing)), path, context)
+
     # Next event estimation: sample a light, evaluate the BSDF towards it, and queue a shadow ray.
     # Delta lobes have no value in any direction that is given to them.
     if context.bounce.nee and not is_last and scattering.bsdf.has_non_delta_lobe():
-        light = sample_direct_light(path, here, context)
+        light = sample_direct_light(path, here, learnt, context)
         origin = scattering.origin(vertex.surface, light.wi)
         solid = vertex.solid_towards(light.wi, scattering)
         direct = DirectLightSample(light, scattering.evaluate(light.wi), origin, solid)
         if not vertex.stays_buried(light.wi, scattering):
             queue_shadow_ray(direct, path, context.bounce.segments(vertex.interior), shadow_rays, context)
 
-    # BSDF sampling: choose the path's next ray.
+    # BSDF sampling: choose the path's next ray, unless the guide proposes one.
     u = context.random_uniform(path, SCATTER_DIMENSION)
-    sample = scattering.sample(u.xyz)
+    breadth = scattering.bsdf.breadth()
+    proposed, rest = learnt.propose(u.xyz, breadth)
+    sample = scattering.sample_or_take(rest, proposed)
+    sample.weight *= learnt.reweigh(sample.wi, sample.pdf, breadth)
+    learnt.log(path.id, context.bounce.index)
     path.origin = scattering.origin(vertex.surface, sample.wi)
     path.direction = sample.wi
     path.throughput *= sample.weight  # BSDF × cosine / pdf.
@@ -129,7 +141,7 @@ def scatter_surface(
     _prepare_mis(path, light_context, here, vertex, scattering, sample, context)
 
     # Russian roulette, and the limit on depth.
-    play_roulette(path, vertex.interior, context.bounce, u.w, MAX_SURFACE_SURVIVAL)
+    play_roulette(path, vertex.interior, context.bounce, u.w, learnt.survival, MAX_SURFACE_SURVIVAL)
 
 
 @func

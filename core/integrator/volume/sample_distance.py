@@ -7,6 +7,8 @@ from core.bvh.ray import MISS, Hit
 from core.device import func
 from core.device.language import vec3
 from core.device.math import largest
+from core.guiding.field import GuidingField
+from core.integrator.estimator.guide import sample_camera_distance
 from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.path import IN_MEDIUM, TERMINATED, Path
@@ -21,18 +23,22 @@ from core.shading.surface import Surface
 
 
 @stage(registers=128)
-def sample_distance(paths: PathQueue, hits: Hits, context: ShadeContext, query: RayQuery) -> None:
+def sample_distance(
+    paths: PathQueue, hits: Hits, context: ShadeContext, query: RayQuery, field: GuidingField
+) -> None:
     for slot in range(paths.count()):
         path = paths.load(slot)
         hit = hits.load(slot)
         if path.id != TERMINATED:
-            _track_through_media(path, hit, context, query)
+            _track_through_media(path, hit, context, query, field)
             paths.store(slot, path)
             hits.store(slot, hit)
 
 
 @func
-def _track_through_media(path: Path, hit: Hit, context: ShadeContext, query: RayQuery) -> None:
+def _track_through_media(
+    path: Path, hit: Hit, context: ShadeContext, query: RayQuery, field: GuidingField
+) -> None:
     """Changes `hit` to a real surface, a miss or `IN_MEDIUM`, and the throughput of `path` to match.
 
     In a medium, the path's origin moves to the point where it scatters.
@@ -41,6 +47,10 @@ def _track_through_media(path: Path, hit: Hit, context: ShadeContext, query: Ray
     ray = path.ray()
     interior = context.state.load_interior(path.id)
     stream = query.random_stream(path.id)
+    if field.is_on() and context.bounce.index == 0:
+        guided = sample_camera_distance(path.id, stream.bits.x, context.wave, field)
+        stream.bits.x = guided.x
+        path.throughput /= guided.density
     solid = interior.solids.top(world.materials.stack_codes)
     stack = VolumeStack(solid, context.state.volumes[path.id].volumes)
     cursor = BoundaryCursor.at_origin(query.alpha_filter(path.id), NO_BULBS)

@@ -5,9 +5,11 @@ and scattering leaves the throughput as `sample_distance` made it.
 """
 
 from core.device import func
-from core.device.language import vec3
-from core.device.math import normalize
+from core.device.language import select, vec3
+from core.device.math import dot, normalize
+from core.guiding.partition import NO_SURFACE, Site
 from core.integrator.estimator.direct_light import DirectLightSample, queue_shadow_ray, sample_direct_light
+from core.integrator.estimator.guide import Guide
 from core.integrator.estimator.roulette import MAX_VOLUME_SURVIVAL, play_roulette
 from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
@@ -22,18 +24,25 @@ from core.shading.media.phase import Phase
 
 @stage()
 def shade_volume(
-    paths: PathQueue, hits: Hits, next_paths: PathQueue, shadow_rays: ShadowQueue, context: ShadeContext
+    paths: PathQueue,
+    hits: Hits,
+    next_paths: PathQueue,
+    shadow_rays: ShadowQueue,
+    context: ShadeContext,
+    guide: Guide,
 ) -> None:
     for position in range(paths.count()):
         slot = paths.slot_at(position)
         if hits.load(slot).primitive == IN_MEDIUM:
             path = paths.load(slot)
-            light_context = scatter_volume(path, shadow_rays, context)
+            light_context = scatter_volume(path, shadow_rays, context, guide)
             next_paths.push(path, light_context, position)
 
 
 @func
-def scatter_volume(path: Path, shadow_rays: ShadowQueue, context: ShadeContext) -> PackedLightContext:
+def scatter_volume(
+    path: Path, shadow_rays: ShadowQueue, context: ShadeContext, guide: Guide
+) -> PackedLightContext:
     """Changes `path` into that of the next bounce, and returns the light context of this vertex."""
     world = context.world
     bounce = context.bounce
@@ -42,20 +51,24 @@ def scatter_volume(path: Path, shadow_rays: ShadowQueue, context: ShadeContext) 
     phase = Phase(path.direction, medium.g)
     segments = bounce.segments(interior)
     here = PackedLightContext.of(LightSampleContext.anywhere(path.origin, medium.light_mask))
+    learnt = guide.at(Site(path.origin, NO_SURFACE), path, context)
 
     # Next event estimation: sample a light, evaluate the phase function towards it, and queue a shadow ray.
     if bounce.nee and segments < bounce.depth + interior.glass_bounces():
-        light = sample_direct_light(path, here, context)
+        light = sample_direct_light(path, here, learnt, context)
         pdf = phase.pdf(light.wi)
         solid = interior.solids.top(world.materials.stack_codes)
         direct = DirectLightSample(light, Evaluation(vec3(pdf), pdf), path.origin, solid)
         queue_shadow_ray(direct, path, segments, shadow_rays, context)
 
-    # Phase function sampling: choose the path's next ray.
+    # Phase function sampling: choose the path's next ray, unless the guide proposes one.
     u = context.random_uniform(path, SCATTER_DIMENSION)
-    path.direction = normalize(phase.sample(u.xy))
+    proposed, _ = learnt.propose(u.xyz, phase.breadth())
+    path.direction = normalize(select(dot(proposed, proposed) > 0.0, proposed, phase.sample(u.xy)))
     path.pdf = phase.pdf(path.direction)
+    path.throughput *= learnt.reweigh(path.direction, path.pdf, phase.breadth())
+    learnt.log(path.id, bounce.index)
 
     # Russian roulette, and the limit on depth.
-    play_roulette(path, interior, bounce, u.w, MAX_VOLUME_SURVIVAL)
+    play_roulette(path, interior, bounce, u.w, learnt.survival, MAX_VOLUME_SURVIVAL)
     return here

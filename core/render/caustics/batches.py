@@ -37,6 +37,7 @@ class PhotonPlan:
     per_gather: float  # The photons that MIS expects of a gather. With more, photons take larger lights.
     shrinks: bool = True  # Whether later samples have smaller ones.
     bounces: int = 0  # As in `Shot`.
+    variance: float = 0.0  # Relative, that they add to a typical sample.
 
 
 class PhotonBatches:

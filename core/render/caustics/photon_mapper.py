@@ -63,6 +63,19 @@ class PhotonMapper:
     def without_photons(self) -> Gathering | None:
         return NO_GATHERING if self.may_be_on else None
 
+    @property
+    def for_training(self) -> Gathering | None:
+        """Paths that gather nothing, but leave to photons what the film's do."""
+        if not (self.is_on and self._plan and self._plan.count):
+            return self.without_photons
+        maps = replace(NO_GATHERING.maps, photons_per_gather=self._plan.per_gather)
+        return replace(NO_GATHERING, maps=maps)
+
+    @property
+    def variance(self) -> float:
+        """That which photons add to a typical sample of the film, relative to its brightness."""
+        return self._plan.variance if self._plan and self._plan.count else 0.0
+
     def follow(self, change: Change) -> None:
         if change.restarts_image:
             self._plan = None
@@ -93,19 +106,18 @@ class PhotonMapper:
         )
         LearntAim().sites(self._resources.device_scene)
 
-    def prepare(self) -> float:
-        """Plan the photons, and return the most samples that a wave may have. This may free the queues."""
-        if not self.is_on:
-            return math.inf
-        if self._plan is None:
+    def plan(self) -> None:
+        if self.is_on and self._plan is None:
             self.is_draft = self._is_hurried and self._latest is not None
             self._plan = self.latest_plan() if self.is_draft else self._piloted()
-        if not self._plan.count:
+
+    def prepare(self) -> float:
+        """Plan the photons, and return the most samples that a wave may have. This may free the queues."""
+        self.plan()
+        if not (self.is_on and self._plan and self._plan.count):
             return math.inf
         if not (self._batch and self._batch.plan is self._plan):
-            is_blurred = (
-                self._resources.scene.has_motion_blur
-            )  # Then each sample's photons see another scene.
+            is_blurred = self._resources.scene.has_motion_blur  # Then each sample sees another scene.
             self._room = self.reserve(self._plan, 1 if is_blurred else self._resources.settings.spp)
         return self._room
 
@@ -113,7 +125,7 @@ class PhotonMapper:
         """Plan with the scene as the shutter opens, whichever sample comes first."""
         if self._plan is None:
             self._resources.show_sample(None, self.free)
-            self.prepare()
+            self.plan()
             self._plan = self._plan or PhotonPlan(LearntAim(), 0, 1.0, 1.0)
 
     @contextmanager

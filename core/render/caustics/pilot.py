@@ -103,11 +103,16 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
     # Photons that are not worth their time carry only the lights that paths cannot find, if there are any.
     error = (other + variance / count) * (1 + GATHERING_COST + PHOTON_COST * count / paths)
     aim = aim.towards(noise.by_stratum, aim.sites(resources.device_scene), LEARNING_RATE)
-    plan = PhotonPlan(aim, count, scale * cell_side(resolution), PER_GATHER)
+    plan = PhotonPlan(
+        aim, count, scale * cell_side(resolution), PER_GATHER, variance=variance / count / scale**2
+    )
     if MIN_GAIN * error < other + noise.without_photons:
         return plan
     return replace(
-        plan, count=count * resources.device_scene.uploaded.has_tiny_lights, per_gather=FEW_PER_GATHER
+        plan,
+        count=count * resources.device_scene.uploaded.has_tiny_lights,
+        per_gather=FEW_PER_GATHER,
+        variance=0.0,
     )
 
 

@@ -19,6 +19,7 @@ SHADING_SETTINGS = frozenset(
         "depth",
         "glass_depth",
         "caustics",
+        "guiding",
         "nee",
         "roulette",
         "clamp",

@@ -9,6 +9,8 @@ from core.device.math import dot
 from core.shading.frame import frame_around
 from core.shading.sampling.warps import on_cap
 
+NARROW = 0.8  # From this g on, the peak matters more than where the light is.
+
 
 class Phase(Record):
     """The phase function at one collision. It is sampled exactly, so its value is its pdf, by solid angle."""
@@ -23,6 +25,11 @@ class Phase(Record):
         g = abs(self.g)
         spread = (1.0 - g) ** 2 + g * dot(off_peak, off_peak)
         return (1.0 - g) * (1.0 + g) / (4.0 * pi * spread * sqrt(spread))
+
+    @func
+    def breadth(self) -> float:
+        """As for a `Bsdf`."""
+        return max(1.0 - (self.g / NARROW) ** 2, 0.0)
 
     @func
     def sample(self, u: vec2) -> vec3:

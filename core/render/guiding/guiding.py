@@ -1,0 +1,85 @@
+"""The guiding fields that the waves of the film sample with."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from core.device import Array
+from core.errors import OutOfDeviceMemoryError
+from core.guiding.field import GuidingField
+from core.guiding.log import NO_LOG
+from core.guiding.moments import Sums
+from core.guiding.partition import Grid, Partition, Site
+from core.guiding.readout import learnt_directions
+from core.integrator.estimator.guide import NO_GUIDE, Guide
+from core.integrator.profiler import Profiler
+from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.render.caustics.photon_mapper import PhotonMapper
+from core.render.guiding.passes import SITE_PATHS, TrainingPasses
+from core.render.guiding.trainer import Trainer, blank_field
+from core.render.resources import RenderResources
+from core.scene.change import Change
+from core.util.text import logger
+
+log = logger(__name__)
+
+
+class Guiding:
+    """It trains anew whenever the image has begun again."""
+
+    def __init__(self, resources: RenderResources, caustics: PhotonMapper) -> None:
+        self.field: GuidingField | None = None  # Of the latest wave.
+        self.gain = 0.0  # Of that field, or 0 without one.
+        # The window goes on unguided while another process compiles the kernels.
+        self.is_compiled: Callable[[], bool] = lambda: True
+        self._resources = resources
+        self._caustics = caustics
+        self._trainer: Trainer | None = None
+
+    def follow(self, change: Change) -> None:
+        if change.restarts_image:
+            self.forget()
+
+    def forget(self) -> None:
+        self.field = None
+        self.gain = 0.0
+        self._trainer = None
+        self._resources.reserve("guiding", 0)
+        self._resources.reserve("training", 0)
+
+    def compile(self) -> None:
+        """Launch every kernel of training, and those of a guided wave with the present scheduler."""
+        resources = self._resources
+        field = blank_field(Grid.unit())
+        sums = Sums.over(field.partition)
+        for _ in TrainingPasses(resources, self._caustics).trace(SITE_PATHS, field, sums, 1.0):
+            pass
+        Partition.balanced(Grid.unit(), Array[Site].zeros(1), 1)
+        learnt_directions(field, (0, 0, 0), (0, 0, 1))
+        shot = resources.shot(resources.camera, resources.settings)
+        shot = replace(shot, gathering=self._caustics.without_photons, guide=Guide(field, NO_LOG, True))
+        empty = Wave(0, 1, 0, 0, *resources.settings.resolution, 0, True, ALL_PIXELS)
+        resources.integrator.trace(empty, shot, None, Profiler(False))
+
+    def prepare(self, sample: float) -> tuple[Guide, float]:
+        """Train as far as that sample calls for. Returns its guide, and the first sample that has another."""
+        settings = self._resources.settings
+        if not (settings.guiding and self.is_compiled()):
+            return NO_GUIDE, math.inf
+        if self._trainer is None:
+            passes = TrainingPasses(self._resources, self._caustics)
+            self._trainer = Trainer(passes, math.prod(settings.resolution), self._caustics.variance)
+
+        last_sample = max(settings.first_sample + settings.spp - 1, int(sample))
+        try:
+            self._trainer.keep_up(sample, last_sample)
+        except OutOfDeviceMemoryError:
+            log.info("Device memory has no room for path guiding to learn more. That costs speed alone.")
+            self._trainer.keep_up(sample, last_sample)
+        except BaseException:
+            self.forget()
+            raise
+        epoch, end = self._trainer.epoch_of(int(sample))
+        self.field = epoch.field
+        self.gain = epoch.gain if epoch.field else 0.0
+        return Guide(epoch.field, NO_LOG, True) if epoch.field else NO_GUIDE, end

@@ -1,0 +1,150 @@
+"""A training pass: a few samples each for a scattered subset of the image's pixels, which go to no film."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+
+from core.budget.sizes import MIN_WAVE
+from core.device import Array, Record, kernel
+from core.device.language import u32, uvec4, vec2
+from core.device.layout import size_of
+from core.device.math import divide, is_finite, safe_sqrt
+from core.errors import OutOfDeviceMemoryError
+from core.guiding.field import TILES, GuidingField
+from core.guiding.log import LOG_BYTES_PER_PATH, LOGGED_BOUNCES, NO_LOG, TrainingLog
+from core.guiding.moments import Sums
+from core.guiding.partition import Site
+from core.integrator.estimator.guide import Guide
+from core.integrator.passes.training import Training
+from core.integrator.profiler import Profiler
+from core.integrator.state.wave import ActivePixel, Wave
+from core.render.caustics.photon_mapper import PhotonMapper
+from core.render.resources import RenderResources
+from core.shading.camera.camera import DeviceCamera
+from core.shading.sampling.sampler import hashed
+
+MAX_PASS = 2**20  # Paths.
+SAMPLES = 32  # Of a pixel. Its two halves tell the variance that stratification leaves.
+SITE_PATHS = 2**15  # Those of a pass whose vertices shape the next partition.
+TRAINING_SEED = 0x9E3779B9
+LARGEST = 1e18  # A float holds its square.
+PASS_BYTES = MAX_PASS * size_of(ActivePixel, vec2) + 2 * SITE_PATHS * (LOGGED_BOUNCES + 1) * size_of(Site)
+
+# What a path and a shadow ray cost, in rays of a path.
+PATH_COST = 0.3
+SHADOW_RAY_COST = 0.5
+
+
+class PixelEstimate(Record):
+    halves: vec2  # The mean of each half of its samples.
+    emitted: float  # The part of the mean that the camera sees directly.
+    deviation: float  # Of its samples.
+    tile: int
+
+
+@dataclass(frozen=True)
+class PassResult:
+    pixels: Array[PixelEstimate]
+    sites: Array[Site]
+    cost: float  # Of a path, in rays.
+
+
+class TrainingPasses:
+    """The passes of one image. Each has its own pixels and random numbers, whatever the size of waves."""
+
+    def __init__(self, resources: RenderResources, caustics: PhotonMapper) -> None:
+        self.paths = 0  # So far.
+        self._resources = resources
+        self._caustics = caustics
+        self._number = (
+            0  # Of the pass. Under motion blur, it sees the scene as the sample of that number does.
+        )
+        self._seed = resources.settings.seed
+        self._max_wave = MAX_PASS
+
+    def reserve(self, field_bytes: int) -> None:
+        """Keep room for fields, and for a wave's log. They may take half of what the queues could have."""
+        self._resources.reserve("guiding", 0)
+        self.end()
+        room = self._resources.spare_queue_bytes / 2 - field_bytes - PASS_BYTES
+        if room < MIN_WAVE * LOG_BYTES_PER_PATH:
+            raise OutOfDeviceMemoryError("the memory budget has no room for more")
+        self._max_wave = int(min(room / LOG_BYTES_PER_PATH, MAX_PASS))
+        self._resources.reserve("guiding", field_bytes)
+        self._resources.reserve("training", PASS_BYTES + self._max_wave * LOG_BYTES_PER_PATH)
+
+    def end(self) -> None:
+        self._resources.reserve("training", 0)
+
+    def trace(
+        self, paths: int, field: GuidingField, sums: Sums, brightness: float
+    ) -> Generator[None, None, PassResult]:
+        """Sample with `field`, and add to `sums`. It pauses after each wave."""
+        resources = self._resources
+        self._number += 1
+        self._seed = (self._seed + TRAINING_SEED) % 2**32
+        width, height = resources.settings.resolution
+        chosen = Array[ActivePixel].empty(paths)
+        whole = Wave(0, 1, 0, paths, width, height, self._seed, resources.settings.sampler == "sobol", chosen)
+        _choose_pixels(whole)
+        estimates = Array[vec2].empty(paths)
+        sites = Array[Site].empty(SITE_PATHS * (LOGGED_BOUNCES + 1))
+        has_media = resources.device_scene.world.features.media
+        training = Training(NO_LOG, sums, brightness, sites, paths // SITE_PATHS, estimates, has_media)
+
+        rays = 0
+        shadow_rays = 0
+        done = 0
+        while done < paths:
+            camera = resources.camera_of_sample(self._number, self._caustics.free)
+            size = min(paths - done, self._max_wave, resources.wave_sizer.max_paths)
+            wave = replace(whole, first_pixel=done, pixels=min(size, resources.prepare_queues(size)))
+            counts = self._trace_wave(wave, camera, field, training)
+            rays += sum(counts[0])
+            shadow_rays += sum(counts[1])
+            done += wave.paths
+            self.paths += wave.paths
+            yield
+
+        pixels = Array[PixelEstimate].empty(paths // SAMPLES)
+        _estimate_pixels(pixels, estimates, whole)
+        return PassResult(pixels, sites, PATH_COST + (rays + SHADOW_RAY_COST * shadow_rays) / paths)
+
+    def _trace_wave(
+        self, wave: Wave, camera: DeviceCamera, field: GuidingField, training: Training
+    ) -> tuple[list[int], list[int]]:
+        # A megakernel may round otherwise, and the field must not depend on the scheduler.
+        resources = self._resources
+        settings = replace(resources.settings, scheduler="persistent", sort=False)
+        log = TrainingLog.empty(wave.paths)
+        shot = resources.shot(camera, settings)
+        shot = replace(shot, gathering=self._caustics.for_training, guide=Guide(field, log, True))
+        return resources.integrator.trace(wave, shot, replace(training, log=log), Profiler(False))
+
+
+@kernel
+def _choose_pixels(wave: Wave) -> None:
+    """Take one pixel at random from each of some equal runs. In a small image, pixels come up again."""
+    for path in range(wave.pixels):
+        run, sample = divide(path, SAMPLES)
+        pixels = wave.width * wave.height
+        jitter = float(hashed(uvec4(u32(run), wave.seed, u32(0), u32(0))).x >> 8) * 2.0**-24
+        pixel = min(int((run + jitter) * SAMPLES / wave.pixels * pixels), pixels - 1)
+        wave.active[path] = ActivePixel(pixel, run * SAMPLES + sample)
+
+
+@kernel
+def _estimate_pixels(pixels: Array[PixelEstimate], estimates: Array[vec2], wave: Wave) -> None:
+    for run in range(wave.pixels // SAMPLES):
+        column, row = wave.coordinates(wave.active[run * SAMPLES].pixel)
+        pixel = PixelEstimate.zero()
+        pixel.tile = row * TILES // wave.height * TILES + column * TILES // wave.width
+        mean_square = 0.0
+        for sample in range(SAMPLES):
+            found, emitted = estimates[run * SAMPLES + sample]
+            if is_finite(found) and found < LARGEST:
+                is_first = sample < SAMPLES // 2
+                pixel.halves += found * (2 / SAMPLES) * vec2(float(is_first), float(not is_first))
+                pixel.emitted += emitted / SAMPLES
+                mean_square += found * found / SAMPLES
+        pixel.deviation = safe_sqrt(mean_square - (0.5 * (pixel.halves.x + pixel.halves.y)) ** 2)
+        pixels[run] = pixel

@@ -1,0 +1,163 @@
+"""Guided paths give the image that arithmetic does, with less noise, and whatever their order."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core import Renderer, RenderSettings, SceneError
+from core.render.guiding import trainer
+from core.scene import CUBE, Camera, Material, Medium, PointLight, SceneObject
+from core.scene.environment import Environment
+from tests.guiding.hurried import FIRST_GUIDED, hurry
+from tests.stage import GREY, QUAD, assert_same_picture, placement, scene_of
+
+pytestmark = pytest.mark.usefixtures("device")
+
+SETTINGS = RenderSettings(resolution=(24, 24), spp=64, first_sample=FIRST_GUIDED)
+INSIDE = Camera(eye=(0, 0.2, 0.9), look_at=(0, -0.3, -1), fov_y=70)
+
+
+def slab(center, size):
+    return SceneObject(CUBE, GREY, placement(center, linear=np.diag(size)))
+
+
+def room(brightness=1.0):
+    """Only a slit in its ceiling lets the sky in. A brighter lamp is hidden outside."""
+    walls = [
+        slab(np.roll([side, 0, 0], axis), np.roll([0.1, 2.1, 2.1], axis))
+        for axis in (0, 2)
+        for side in (-1, 1)
+    ]
+    ceiling = [slab((side * 0.6, 1, 0), (1, 0.1, 2.1)) for side in (-1, 1)]
+    return scene_of(
+        *walls,
+        *ceiling,
+        slab((0, -1, 0), (2.1, 0.1, 2.1)),
+        camera=INSIDE,
+        environment=Environment((5.0, 5.0, 5.0), strength=brightness),
+        lights=(PointLight(position=(0, -3, 0), intensity=(200 * brightness,) * 3),),
+    )
+
+
+def rendered(scene, **settings):
+    renderer = Renderer(scene, replace(SETTINGS, **settings))
+    renderer.render()
+    assert renderer.stats().non_finite_samples == 0
+    return renderer
+
+
+def variance(scene, **settings):
+    first, second = (rendered(scene, seed=seed, **settings).image() for seed in (1, 2))
+    return np.mean((first - second) ** 2) / 2
+
+
+@pytest.mark.parametrize("nee", [True, False])
+def test_a_glowing_room_has_the_radiance_of_the_geometric_series(monkeypatch, nee):
+    hurry(monkeypatch)
+    glowing = replace(Material.diffuse((0.8, 0.5, 0.2)), emission=(1.0, 1.0, 1.0))
+    turns = [np.roll(np.diag([side, 1, side]), axis, 0) for axis in range(3) for side in (1, -1)]
+    walls = [SceneObject(QUAD, glowing, placement(-turn[:, 2], linear=turn)) for turn in turns]
+    renderer = rendered(scene_of(*walls, camera=INSIDE), depth=6, nee=nee)
+    assert renderer.stats().guiding_gain > 0
+    series = [sum(albedo**bounce for bounce in range(6)) for albedo in (0.8, 0.5, 0.2)]
+    np.testing.assert_allclose(renderer.image().mean((0, 1)), series, rtol=0.01)
+
+
+def test_white_fog_vanishes_in_a_furnace(monkeypatch):
+    hurry(monkeypatch)
+    fog = SceneObject(CUBE, Material.volume(Medium(sigma_s=(1.0, 2.0, 3.0), g=0.4)), placement(scale=1.5))
+    renderer = rendered(scene_of(fog, environment=Environment((1.0, 1.0, 1.0))), depth=64, spp=128)
+    assert renderer.stats().guiding_gain > 0
+    assert_same_picture(renderer.image(), np.ones((24, 24, 3)), mean_percent=1, tile_percent=8)
+
+
+def test_a_room_behind_a_slit_keeps_its_image_and_loses_most_of_its_noise(monkeypatch):
+    hurry(monkeypatch, always=False, rounds=(2**16, 2**16, 2**17))
+    guided = rendered(room(), spp=512)
+    assert guided.stats().guiding_gain > 1
+    assert_same_picture(guided.image(), rendered(room(), spp=2048, guiding=False).image(), 1.5, 12)
+    assert variance(room()) < 0.4 * variance(room(), guiding=False)
+
+
+def test_it_steps_aside_under_an_open_sky(monkeypatch):
+    hurry(monkeypatch, always=False)
+    scene = scene_of(SceneObject(QUAD, GREY), environment=Environment((1.0, 1.0, 1.0)))
+    renderer = rendered(scene)
+    assert renderer.stats().guiding_gain == 0
+    np.testing.assert_array_equal(renderer.image(), rendered(scene, guiding=False).image())
+
+
+def test_a_dark_scene_and_an_empty_view_train_nothing(monkeypatch):
+    hurry(monkeypatch)
+    behind = SceneObject(QUAD, GREY, placement((0, 0, 9)))
+    assert not rendered(scene_of(SceneObject(QUAD, GREY)), spp=2).image().any()
+    assert (rendered(scene_of(behind, environment=Environment((1.0, 1.0, 1.0))), spp=2).image() == 1).all()
+
+
+def test_the_brightness_of_the_scene_changes_no_sample(monkeypatch):
+    hurry(monkeypatch)
+    dim = rendered(room(2.0**-20), spp=4).image()
+    np.testing.assert_allclose(dim * 2.0**20, rendered(room(), spp=4).image(), rtol=1e-3)
+
+
+def test_waves_ranges_and_resuming_give_the_single_run(monkeypatch, tmp_path):
+    hurry(monkeypatch)
+    settings = {"first_sample": 0, "spp": 6}
+    whole = rendered(room(), **settings)
+    assert np.abs(whole.image() - rendered(room(), guiding=False, **settings).image()).max() > 0.1
+    other = rendered(room(), wave_size=5000, compact=False, **settings)
+    np.testing.assert_allclose(other.image(), whole.image(), rtol=1e-5)
+
+    # A worker of a cluster may take late samples before early ones.
+    worker = Renderer(room(), replace(SETTINGS, **settings))
+    images = []
+    for first in (3, 0):
+        worker.checkpoint_of(range(first * 24 * 24, (first + 3) * 24 * 24))
+        images.append(worker.image())
+    np.testing.assert_allclose(np.mean(images, axis=0), whole.image(), rtol=1e-5)
+
+    rendered(room(), first_sample=0, spp=3).save(tmp_path / "begun.exr")
+    resumed = Renderer(room(), replace(SETTINGS, **settings))
+    resumed.resume(tmp_path / "begun.exr")
+    resumed.render()
+    np.testing.assert_allclose(resumed.image(), whole.image(), rtol=1e-5)
+
+
+def test_an_interrupted_training_begins_again(monkeypatch):
+    hurry(monkeypatch)
+    renderer = Renderer(room(), replace(SETTINGS, spp=2))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(trainer, "tile_importances", interrupt)
+        renderer.render()
+    renderer.render()
+    np.testing.assert_array_equal(renderer.image(), rendered(room(), spp=2).image())
+
+
+def interrupt(*_):
+    raise KeyboardInterrupt
+
+
+def test_without_room_to_train_the_render_goes_on_unguided(monkeypatch):
+    hurry(monkeypatch)
+    monkeypatch.setattr(trainer, "FIELD_BYTES_PER_CELL", 2**30)
+    renderer = rendered(room(), spp=2, memory=1000)
+    np.testing.assert_array_equal(renderer.image(), rendered(room(), spp=2, guiding=False).image())
+
+
+def test_guided_and_unguided_samples_mix_unless_they_are_clamped(tmp_path):
+    path = tmp_path / "begun.exr"
+    for clamp, goes_on_guided in ((0.0, True), (1.0, False)):
+        rendered(room(), spp=1, guiding=False, clamp=clamp).save(path)
+        renderer = Renderer(room(), replace(SETTINGS, clamp=clamp))
+        renderer.resume(path)
+        assert (renderer.samples, renderer.settings.guiding) == (1, goes_on_guided)
+        path.unlink()
+
+    rendered(room(), spp=1, clamp=1.0).save(path)
+    with pytest.raises(SceneError, match="guiding is on, not off"):
+        Renderer(room(), replace(SETTINGS, clamp=1.0, guiding=False)).resume(path)
+
+
+def test_a_late_range_of_a_tiny_image_trains_nothing():
+    assert rendered(room(), first_sample=2**30, spp=1).stats().guiding_gain == 0

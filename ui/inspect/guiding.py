@@ -1,0 +1,39 @@
+"""What path guiding has learnt at the surface under the cursor."""
+
+import numpy as np
+from imgui_bundle import imgui
+
+from core import Renderer
+from core.guiding.readout import learnt_directions
+from core.scene.arrays import Floats
+from ui.panels.widgets import note, readout
+
+DECADES = 3  # Of the pdf, from black to white.
+
+
+def draw_guiding(renderer: Renderer, x: float, y: float, *, can_probe: bool) -> None:
+    field = renderer.guiding.field
+    if field is None:
+        note(
+            "Paths are not guided. Training begins after a few samples, and steps aside if it gains nothing."
+        )
+        return
+    readout("Gain", f"{renderer.guiding.gain:.1f} times", "In variance × time, as training has measured it.")
+    readout("Cells", f"{field.partition.cells:,}")
+    if can_probe and (probe := renderer.probe(x, y)):
+        note("Where scattered rays are sent from there, as a panorama:")
+        _draw_panorama(learnt_directions(field, probe.position, probe.normal))
+
+
+def _draw_panorama(pdfs: Floats) -> None:
+    rows, columns = pdfs.shape
+    corner = imgui.get_cursor_screen_pos()
+    width = imgui.get_content_region_avail().x
+    across, down = width / columns, width / 2 / rows
+    imgui.dummy((width, width / 2))
+    levels = np.clip(1 + np.log10(pdfs / pdfs.max()) / DECADES, 0, 1)
+    canvas = imgui.get_window_draw_list()
+    for (row, column), level in np.ndenumerate(levels):
+        left, top = corner.x + column * across, corner.y + row * down
+        color = imgui.get_color_u32((level, level**1.5, level**3, 1.0))
+        canvas.add_rect_filled((left, top), (left + across, top + down), color)

@@ -47,7 +47,7 @@ def load_plain(name: str) -> Scene:
 
 
 def plain(scene: Scene) -> Scene:
-    return replace(scene, settings=replace(scene.settings, caustics=False, glass_depth=0))
+    return replace(scene, settings=replace(scene.settings, caustics=False, glass_depth=0, guiding=False))
 
 
 def load_benchmark(name: str) -> Scene:

@@ -15,7 +15,8 @@ from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
 from core.settings import SETTINGS
 from tests.crowd import crowd
-from tests.stage import DATA, QUAD, placement
+from tests.guiding.hurried import FIRST_GUIDED, hurry
+from tests.stage import DATA, QUAD, assert_same_picture, placement
 
 pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.slow]
 
@@ -155,3 +156,26 @@ def test_the_unbiased_switches_keep_the_mean_in_any_combination(kind, arch):
     # Photons are only consistent: their cells, which are large in so small an image, lose light at edges.
     mean, error = mean_and_error({"caustics": True})
     assert abs(mean - expected) < 4 * np.hypot(error, own_error) + CELL_BIAS * expected
+
+
+def test_guiding_keeps_the_mean_and_resumes_to_the_single_run(kind, arch, monkeypatch, tmp_path):
+    if arch == "cpu":
+        pytest.skip("it compiles for minutes")
+    hurry(monkeypatch, rounds=(2**18,) * 3)
+    usual = replace(SCENE.settings, resolution=(32, 32), depth=6, spp=2**14, first_sample=FIRST_GUIDED)
+    usual = replace(usual, **drawn(random.Random(kind), kind, KINDS[kind]))
+    renderer = Renderer(SCENE, replace(usual, guiding=False))
+    renderer.render()
+    unguided = renderer.image()
+
+    renderer.update(settings=usual)
+    renderer.step(100)
+    renderer.save(tmp_path / "begun.exr")
+    renderer.render()
+    assert renderer.stats().guiding_gain > 0
+    assert_same_picture(renderer.image(), unguided, mean_percent=0.5, tile_percent=3)
+
+    resumed = Renderer(SCENE, usual)
+    resumed.resume(tmp_path / "begun.exr")
+    resumed.render()
+    np.testing.assert_allclose(resumed.image(), renderer.image(), rtol=1e-4)

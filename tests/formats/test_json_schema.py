@@ -18,7 +18,18 @@ from core.formats.validation import validate
 from tests.formats.mutation import mutate
 from tests.formats.published import ROOT, VALIDATOR
 
-KINDS = ("", "-colour", "-panorama", "-meshes", "-caustics", "-look", "-warm", "-back-faces", "-animation")
+KINDS = (
+    "",
+    "-colour",
+    "-panorama",
+    "-meshes",
+    "-caustics",
+    "-look",
+    "-warm",
+    "-back-faces",
+    "-animation",
+    "-guiding",
+)
 SAMPLES = [ROOT / f"tests/data/version1{kind}.json" for kind in KINDS] + sorted(
     ROOT.glob("tests/data/version2*.json")
 )

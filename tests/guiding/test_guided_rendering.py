@@ -9,6 +9,7 @@ from core import Renderer, RenderSettings, SceneError
 from core.render.guiding import trainer
 from core.scene import CUBE, Camera, Material, Medium, PointLight, SceneObject
 from core.scene.environment import Environment
+from tests.animation.rigged import CARRIER, track, with_rig
 from tests.guiding.hurried import FIRST_GUIDED, hurry
 from tests.stage import GREY, QUAD, assert_same_picture, placement, scene_of
 
@@ -122,6 +123,15 @@ def test_waves_ranges_and_resuming_give_the_single_run(monkeypatch, tmp_path):
     resumed.resume(tmp_path / "begun.exr")
     resumed.render()
     np.testing.assert_allclose(resumed.image(), whole.image(), rtol=1e-5)
+
+
+def test_a_blurred_frame_trains_alike_whichever_sample_comes_first(monkeypatch):
+    hurry(monkeypatch)
+    sliding = track(CARRIER, "translation", (0, 0, 0), (-0.15, 0, 0))
+    scene = with_rig(room(), [sliding], {}, carried=[5]).at(0, shutter=1)
+    whole = rendered(scene, first_sample=0, spp=6).image()
+    parts = [rendered(scene, first_sample=first, spp=3).image() for first in (0, 3)]
+    np.testing.assert_allclose(np.mean(parts, axis=0), whole, rtol=1e-5)
 
 
 def test_an_interrupted_training_begins_again(monkeypatch):

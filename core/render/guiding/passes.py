@@ -55,9 +55,7 @@ class TrainingPasses:
         self.paths = 0  # So far.
         self._resources = resources
         self._caustics = caustics
-        self._number = (
-            0  # Of the pass. Under motion blur, it sees the scene as the sample of that number does.
-        )
+        self._number = 0  # Of the pass. Under motion blur, it has the time of the sample of that number.
         self._seed = resources.settings.seed
         self._max_wave = MAX_PASS
 

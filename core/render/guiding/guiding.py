@@ -64,7 +64,8 @@ class Guiding:
     def prepare(self, sample: float) -> tuple[Guide, float]:
         """Train as far as that sample calls for. Returns its guide, and the first sample that has another."""
         settings = self._resources.settings
-        if not (settings.guiding and self.is_compiled()):
+        # A catcher is traced again without the objects, where a field learnt with them would mislead.
+        if not settings.guiding or self._resources.catches_shadows or not self.is_compiled():
             return NO_GUIDE, math.inf
         if self._trainer is None:
             passes = TrainingPasses(self._resources, self._caustics)

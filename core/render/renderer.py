@@ -416,7 +416,8 @@ class Renderer:
         if self.caustics.may_be_on:
             self.caustics.compile()
             gathering = NO_GATHERING
-            variants.append(replace(everything, scheduler="persistent", sort=False))  # The pilot's.
+            for_pilot = replace(everything, scheduler="persistent", sort=False, tracer="software")
+            variants.append(for_pilot)
         for settings in variants:
             shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
             resources.integrator.trace(empty, shot, self.film, Profiler(False))

@@ -14,6 +14,7 @@ from core.film.film import Film, film_format
 from core.integrator.integrator import Integrator, Shot
 from core.integrator.state.buffers import needs_of
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
+from core.integrator.tracing.optix.tracer import software_of
 from core.render.device_scene import DeviceScene
 from core.render.shutter import Shutter
 from core.render.tracers.choice import TracerChoice, optix_bytes
@@ -71,8 +72,12 @@ class RenderResources:
         return (self._paths_that_fit - sizes.MIN_WAVE) * sizes.PATH - sum(self._reserved.values())
 
     def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
+        """Settings that name the software tree get it, if OptiX has one beside it."""
         scene = self.device_scene
-        return Shot(scene.world, scene.tracer, camera, settings, catchers=scene.uploaded.catchers)
+        tracer = scene.tracer
+        if settings.tracer == "software":
+            tracer = software_of(tracer) or tracer
+        return Shot(scene.world, tracer, camera, settings, catchers=scene.uploaded.catchers)
 
     @property
     def catches_shadows(self) -> bool:

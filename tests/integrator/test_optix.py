@@ -9,6 +9,7 @@ from core import DeviceError, Renderer, load_scene
 from core.device.array import allocated_bytes
 from core.device.optix.abi import context
 from core.scene import CUBE, SPHERE, Environment, Material, Medium, PointLight, SceneObject
+from scenes import load_built_in
 from tests.crowd import crowd
 from tests.stage import DATA, GREY, QUAD, placement, relative_difference, render, scene_of
 
@@ -63,6 +64,11 @@ def test_light_through_panes_and_from_a_bulb():
 def test_no_ray_leaks_through_a_wall_that_a_medium_lies_against():
     fog = SceneObject(CUBE, Material.volume(Medium(sigma_s=(0.3, 0.3, 0.3))), placement((0, 0, -0.5)))
     assert_tracers_agree(scene_of(fog, SceneObject(QUAD, GREY, placement(scale=0.4)), environment=SKY))
+
+
+def test_photons_have_the_same_plan():
+    optix, software = (renderer_of(load_built_in("pool"), tracer) for tracer in ("optix", "software"))
+    np.testing.assert_array_equal(*(each.caustics.latest_plan().aim.places for each in (optix, software)))
 
 
 @pytest.mark.parametrize("shape", [QUAD, SPHERE], ids=["mesh", "sphere"])

@@ -77,7 +77,7 @@ def stand_in(monkeypatch, tmp_path, caplog):
         (optix.OptixTracer, "occlusion", occlusion),
         (optix.OptixTrees, "build", fake.build),
         (optix, "context", lambda: None),
-        (optix, "_traces_in_kernels", lambda *_: True),
+        (optix, "_needs_software_tree", lambda *_: True),
         (trial, "function_table", lambda: None),
         (trial, "has_card", lambda: True),
         (trial, "time", SimpleNamespace(perf_counter=lambda: fake.now)),

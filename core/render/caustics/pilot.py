@@ -133,13 +133,13 @@ class _Rounds:
         self.photons_per_map = max(self._paths, MIN_ROUND_PHOTONS) // self._maps
 
     def render(self, aim: LearntAim, side: float) -> _Noise:
-        # A megakernel may round otherwise, and the plan must not depend on the scheduler.
+        # A megakernel or OptiX may round otherwise, and the plan must not depend on those.
         resources = self._resources
         self.at_last_side += side == SIDE
         if side > SIDE:
             self.photons_per_map = max(self._paths, MIN_WIDE_PHOTONS) // self._maps
         self._seed = (self._seed + PILOT_SEED) % 2**32
-        settings = replace(resources.settings, seed=self._seed, scheduler="persistent", sort=False)
+        settings = replace(resources.settings, seed=self._seed, scheduler="persistent", sort=False, tracer="software")
 
         self._batches.reserve(self.photons_per_map * self._maps, 1)
         plan = PhotonPlan(aim, self.photons_per_map, side, PER_GATHER, shrinks=False)

@@ -17,7 +17,6 @@ from core.integrator.tracing.ray_query import Accelerator, RayQuery
 from core.integrator.tracing.software import PathRays, ShadowRays
 from core.integrator.tracing.tracer import Tracer, TracerBytes
 from core.integrator.tracing.tracers import tracer_class
-from core.scene.features import SceneFeatures
 from core.settings import RenderSettings
 from core.shading.shapes import Shapes
 from core.upload.scene import UploadedScene
@@ -37,7 +36,7 @@ class OptixTracer:
     build_ms: float
     sah_cost: float
     trees: OptixTrees
-    software: Tracer | None  # For the kernels that trace by themselves, if any do.
+    software: Tracer | None  # Only if something needs it.
     can_inline: bool = False
 
     @classmethod
@@ -56,7 +55,7 @@ class OptixTracer:
         # Build the software tree, if it is needed.
         software = None
         accelerator = Accelerator(WideTree.without_items(), unindexed=0)
-        if with_software or _traces_in_kernels(scene.features, settings):
+        if with_software or _needs_software_tree(scene, settings):
             software = tracer_class(settings).build(scene, settings, software_of(previous))
             accelerator = software.accelerator
             shapes = software.shapes
@@ -101,7 +100,8 @@ def software_of(tracer: Tracer | None) -> Tracer | None:
     return tracer.software if isinstance(tracer, OptixTracer) else tracer
 
 
-def _traces_in_kernels(features: SceneFeatures, settings: RenderSettings) -> bool:
-    """Whether a stage calls `RayQuery.closest`, or takes the scene's bounds from the tree."""
+def _needs_software_tree(scene: UploadedScene, settings: RenderSettings) -> bool:
+    """Some stages call `RayQuery.closest`, sorting takes its bounds, and the photons' pilot uses it."""
+    traces_in_kernels = scene.features.tracks_interior or scene.features.attenuates_shadow_rays
     sorts_rays = settings.sort and settings.sort_key == "ray"
-    return features.tracks_interior or features.attenuates_shadow_rays or sorts_rays
+    return traces_in_kernels or sorts_rays or (settings.caustics and scene.has_caustics)

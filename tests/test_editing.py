@@ -8,6 +8,7 @@ import pytest
 from core import Renderer, RenderSettings, SceneError
 from core.budget.plan import MemoryPlan
 from core.device.array import allocated_bytes
+from core.device.optix import accel
 from core.errors import OutOfDeviceMemoryError
 from core.integrator.tracing import software_trees
 from core.scene import DirectionalLight, PointLight, SceneObject, SpotLight
@@ -48,7 +49,7 @@ def test_adding_and_deleting_upload_only_what_is_new(instancing, monkeypatch):
     added = replace(scene, objects=(*scene.objects, new))
     deleted = replace(scene, objects=added.objects[2:LAMP] + added.objects[LAMP + 1 :])
     images = {edited: render(edited) for edited in (added, deleted)}
-    renderer = Renderer(scene)
+    renderer = Renderer(scene, replace(scene.settings, tracer="software"))
 
     baked, bake = [], shapes.bake
     monkeypatch.setattr(shapes, "bake", lambda meshes, *rest: (baked.extend(meshes), bake(meshes, *rest)))
@@ -180,7 +181,8 @@ def _refusing_images(function):
 
 
 def test_a_move_builds_the_worlds_tree_alone(monkeypatch):
-    renderer, built = Renderer(crowd("always")), []
+    scene, built = crowd("always"), []
+    renderer = Renderer(scene, replace(scene.settings, tracer="software"))
     build = software_trees.build_bvh
     monkeypatch.setattr(
         software_trees, "build_bvh", lambda members, *more: built.append(members) or build(members, *more)
@@ -214,6 +216,7 @@ def test_a_move_that_fails_leaves_the_scene_whole(instancing, monkeypatch):
         renderer.update(scene=scene.moved({BUMPY: placement((1e11, 0, 0))}))
     with monkeypatch.context() as patch:
         patch.setattr(software_trees, "build_bvh", no_room)
+        patch.setattr(accel, "over_instances", no_room)
         with pytest.raises(OutOfDeviceMemoryError):
             renderer.update(scene=scene.moved(dict.fromkeys((BUMPY, WALL, BALL, LAMP), ELSEWHERE)))
     assert (renderer.scene, renderer.samples) == (scene, 2)

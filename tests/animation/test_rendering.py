@@ -83,7 +83,7 @@ def test_playing_uploads_no_vertices_keeps_the_still_tree_and_stays_in_its_memor
     scene = with_rig(still, tracks, {0: deformer_of(mesh, abs(grid.reshape(-1, 3)[:, 0]) / 2)}, carried=[1])
     gc.collect()
     start = allocated_bytes()
-    renderer = Renderer(scene.at(0.1), RenderSettings(resolution=(8, 8), spp=1))
+    renderer = Renderer(scene.at(0.1), RenderSettings(resolution=(8, 8), spp=1, tracer="software"))
     halves = renderer._resources.device_scene.tracer.halves
     renderer.rest()
     assert allocated_bytes() - start < renderer._resources.plan.resident - 2**20 + 2**16

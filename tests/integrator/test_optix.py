@@ -10,6 +10,7 @@ from core.device.array import allocated_bytes
 from core.device.optix.abi import context
 from core.scene import CUBE, SPHERE, Environment, Material, Medium, PointLight, SceneObject
 from scenes import load_built_in
+from tests.animation.rigged import TIP, deformer_of, track, with_rig
 from tests.crowd import crowd
 from tests.stage import DATA, GREY, QUAD, placement, relative_difference, render, scene_of
 
@@ -96,6 +97,20 @@ def test_it_follows_moves_materials_and_new_objects(instancing):
         scene = replace(scene, objects=tuple(objects))
         renderer.update(scene=scene)
         assert relative_difference(finished(renderer), render(scene, **SMALL, tracer="software")) < 1e-3
+
+
+@pytest.mark.parametrize("instancing", ["always", "never"])
+def test_an_animation_keeps_the_trees_of_still_triangles(instancing):
+    scene = crowd(instancing)
+    mesh = scene.objects[7].shape
+    bending = {7: deformer_of(mesh, mesh.positions[:, 0])}
+    scene = with_rig(scene, [track(TIP, "angles", (0, 0, 0), (20, 50, 10))], bending)
+    renderer = renderer_of(scene.at(0.1), "optix")
+    before = renderer._resources.device_scene.tracer.trees.baked
+    renderer.update(scene=scene.at(0.8))
+    after = renderer._resources.device_scene.tracer.trees.baked
+    assert [len(span) for span in after if after[span] is not before[span]] == [len(mesh.triangles)]
+    assert relative_difference(finished(renderer), render(scene.at(0.8), **SMALL, tracer="software")) < 1e-3
 
 
 def test_an_empty_scene_shows_its_sky():

@@ -35,7 +35,6 @@ class StandIn:
         self.builds += 1
         if self.failure:
             raise self.failure
-        return SimpleNamespace(meshes={})
 
 
 class Process:

@@ -1,7 +1,7 @@
 """OptiX's acceleration structures: over triangles, over boxes, and over instances of those two."""
 
 from ctypes import Structure, c_uint32, c_uint64, pointer
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.device.array import Array
@@ -17,7 +17,7 @@ TRIANGLES, BOXES, INSTANCES = 0x2141, 0x2142, 0x2143
 THREE_FLOATS = 0x2121
 BUILD = 0x2161
 COMPACTED_SIZE = 0x2181
-ALLOW_COMPACTION, PREFER_FAST_TRACE = 1 << 1, 1 << 2
+ALLOW_COMPACTION, PREFER_FAST_TRACE, PREFER_FAST_BUILD = 1 << 1, 1 << 2, 1 << 3
 GEOMETRY_DISABLES_ANY_HIT = 1 << 0
 INSTANCE_ENFORCES_ANY_HIT = 1 << 3
 VISIBLE_TO_ALL = 0xFF
@@ -47,35 +47,36 @@ class Accel:
 
     handle: int
     memory: Array[u32]
+    first_record: int = TRIANGLE_RECORDS  # For an instance that places it.
 
 
-def over_triangles(vertices: int, stride: int, first: int, calls_any_hit: Array[int]) -> Accel:
+def over_triangles(
+    vertices: int, stride: int, first: int, calls_any_hit: Array[int], *, quickly: bool
+) -> Accel:
     """Build over unindexed vertices at an address. `calls_any_hit` has a 0 or a 1 for each triangle.
 
     Programs see the triangles numbered from `first`.
     """
-    return _build(
-        abi.TriangleInput(
-            kind=TRIANGLES,
-            vertex_buffers=pointer(c_uint64(vertices)),
-            vertex_count=3 * len(calls_any_hit),
-            vertex_format=THREE_FLOATS,
-            vertex_stride=stride,
-            **_records(first, calls_any_hit),
-        )
+    source = abi.TriangleInput(
+        kind=TRIANGLES,
+        vertex_buffers=pointer(c_uint64(vertices)),
+        vertex_count=3 * len(calls_any_hit),
+        vertex_format=THREE_FLOATS,
+        vertex_stride=stride,
+        **_records(first, calls_any_hit),
     )
+    return _build(source, PREFER_FAST_BUILD if quickly else PREFER_FAST_TRACE)
 
 
 def over_boxes(boxes: int, first: int, calls_any_hit: Array[int]) -> Accel:
     """Do the same for shapes that the intersection program tests. A box is its low and its high corner."""
-    return _build(
-        abi.BoxInput(
-            kind=BOXES,
-            box_buffers=pointer(c_uint64(boxes)),
-            box_count=len(calls_any_hit),
-            **_records(first, calls_any_hit),
-        )
+    source = abi.BoxInput(
+        kind=BOXES,
+        box_buffers=pointer(c_uint64(boxes)),
+        box_count=len(calls_any_hit),
+        **_records(first, calls_any_hit),
     )
+    return replace(_build(source), first_record=BOX_RECORDS)
 
 
 def over_instances(placements: Array[Placement]) -> Accel:
@@ -96,9 +97,9 @@ def _records(first: int, calls_any_hit: Array[int]) -> dict[str, Any]:
     }
 
 
-def _build(source: Structure) -> Accel:
+def _build(source: Structure, preference: int = PREFER_FAST_TRACE) -> Accel:
     stream = int(driver().stream)
-    options = abi.BuildOptions(flags=PREFER_FAST_TRACE | ALLOW_COMPACTION, operation=BUILD)
+    options = abi.BuildOptions(flags=preference | ALLOW_COMPACTION, operation=BUILD)
     sizes = abi.BufferSizes()
     call(Function.ACCEL_COMPUTE_MEMORY_USAGE, context(), options, source, 1, sizes)
 

@@ -139,7 +139,9 @@ class _Rounds:
         if side > SIDE:
             self.photons_per_map = max(self._paths, MIN_WIDE_PHOTONS) // self._maps
         self._seed = (self._seed + PILOT_SEED) % 2**32
-        settings = replace(resources.settings, seed=self._seed, scheduler="persistent", sort=False, tracer="software")
+        settings = replace(
+            resources.settings, seed=self._seed, scheduler="persistent", sort=False, tracer="software"
+        )
 
         self._batches.reserve(self.photons_per_map * self._maps, 1)
         plan = PhotonPlan(aim, self.photons_per_map, side, PER_GATHER, shrinks=False)

@@ -47,7 +47,7 @@ class OptixTracer:
         previous: Tracer | None,
         with_software: bool = False,
     ) -> Tracer:
-        """An edit keeps the meshes' trees. `with_software` asks for a software tree in any case."""
+        """`with_software` asks for a software tree in any case."""
         context()
         earlier = previous if isinstance(previous, OptixTracer) else None
         keeps_trees = earlier is not None and scene.keeps_placements
@@ -68,9 +68,8 @@ class OptixTracer:
             return cls(shapes, accelerator, earlier.build_ms, sah_cost, earlier.trees, software)
 
         # Build OptiX's.
-        known = earlier.trees.meshes if earlier else {}
         start = time.perf_counter() - compile_seconds()
-        trees = OptixTrees.build(scene.world(shapes), scene.shapes.storage, known)
+        trees = OptixTrees.build(scene, scene.world(shapes), earlier.trees if earlier else None)
         driver().synchronize()
         build_ms = 1e3 * (time.perf_counter() - compile_seconds() - start)
         return cls(shapes, accelerator, build_ms, sah_cost, trees, software)

@@ -5,8 +5,11 @@ traced twice. So an edit of a material need not build anything.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.bvh.box import Box
 from core.bvh.geometry import Geometry, Primitive
@@ -19,9 +22,9 @@ from core.device.optix.accel import Accel, Placement
 from core.integrator.tracing.optix.twins import Twins
 from core.scene import Mesh
 from core.scene.panes import NOT_A_PANE
-from core.scene.storage import Storage
 from core.shading.material import OPAQUE
 from core.shading.world import World
+from core.upload.scene import UploadedScene
 
 VERTEX_STRIDE = Array[Primitive].element_size // 3
 
@@ -33,48 +36,74 @@ class OptixTrees:
     top: Accel  # An instance's id is its number less `BAKED`.
     twins: Twins
     meshes: MeshTrees
-    baked: list[tuple[Accel, int]]  # The trees in world space, each with its first record.
+    baked: dict[range, Accel]  # In world space, by their primitives.
 
     @staticmethod
-    def build(world: World, storage: Storage, known: MeshTrees) -> "OptixTrees":
+    def build(scene: UploadedScene, world: World, previous: "OptixTrees | None") -> "OptixTrees":
+        """It takes over each tree of `previous` in which nothing has moved."""
+        storage = scene.shapes.storage
         geometry = world.shapes.geometry
         twins = Twins.find(geometry, storage)
         hints = Array[int].empty(storage.primitives)
         _hint_primitives(world, twins, storage.shared_triangles, storage.primitives, hints)
 
-        def over_triangles(first: int, count: int) -> Accel:
-            vertices = geometry.primitives.part(first, count).address
-            return accel.over_triangles(vertices, VERTEX_STRIDE, first, hints.part(first, count))
-
         # Build the trees of the bottom level.
+        known = previous.meshes if previous else {}
         meshes = {
-            (mesh, first): known.get((mesh, first)) or over_triangles(first, len(mesh.triangles))
+            (mesh, first): known.get((mesh, first))
+            or _build(geometry, range(first, first + len(mesh.triangles)), hints, is_animated=False)
             for mesh, first in storage.starts_by_mesh.items()
         }
-        baked = []
-        if count := storage.triangles - storage.shared_triangles:
-            baked.append((over_triangles(storage.shared_triangles, count), accel.TRIANGLE_RECORDS))
-        if count := len(storage.spheres):
-            boxes = Array[Box].empty(count)
-            _bound_spheres(geometry, count, boxes)
-            tree = accel.over_boxes(boxes.address, storage.triangles, hints.part(storage.triangles, count))
-            baked.append((tree, accel.BOX_RECORDS))
+        kept = _unmoved(previous.baked, scene) if previous else {}
+        animated = _animated_triangles(scene)
+        cuts = storage.shared_triangles, animated.start, animated.stop, storage.triangles, storage.primitives
+        spans = [range(start, end) for start, end in pairwise(cuts) if start < end]
+        baked = {span: kept.get(span) or _build(geometry, span, hints, span == animated) for span in spans}
 
         # Place them in the top level.
         count = len(storage.instances)
         placements = Array[Placement].empty(count + len(baked))
         handles = np.array([tree.handle for tree in meshes.values()], np.uint64)
         _place(world, twins, Array[u64].of(handles[storage.mesh[storage.instances]]), count, placements)
-        placements.part(count, len(baked)).write(_unmoved(baked))
+        placements.part(count, len(baked)).write(_in_place(list(baked.values())))
         return OptixTrees(accel.over_instances(placements), twins, meshes, baked)
 
 
-def _unmoved(trees: list[tuple[Accel, int]]) -> np.ndarray:
+def _build(geometry: Geometry, span: range, hints: Array[int], is_animated: bool) -> Accel:
+    """Build over some triangles, or over all spheres."""
+    hints = hints.part(span.start, len(span))
+    if span.start < geometry.triangle_count:
+        vertices = geometry.primitives.part(span.start, len(span)).address
+        return accel.over_triangles(vertices, VERTEX_STRIDE, span.start, hints, quickly=is_animated)
+    boxes = Array[Box].empty(len(span))
+    _bound_spheres(geometry, len(span), boxes)
+    return accel.over_boxes(boxes.address, span.start, hints)
+
+
+def _animated_triangles(scene: UploadedScene) -> range:
+    """Give the baked ones from the first that is animated to the last, which have a tree of their own."""
+    storage = scene.shapes.storage
+    objects = np.intersect1d(scene.animated, storage.baked)
+    if not len(objects):
+        return range(storage.triangles, storage.triangles)
+    return range(storage.first[objects[0]], storage.first[objects[-1]] + storage.count[objects[-1]])
+
+
+def _unmoved(baked: dict[range, Accel], scene: UploadedScene) -> dict[range, Accel]:
+    moved = scene.shapes.storage.first[scene.moved]
+    return {
+        span: tree
+        for span, tree in baked.items()
+        if scene.keeps_meshes and not ((span.start <= moved) & (moved < span.stop)).any()
+    }
+
+
+def _in_place(trees: list[Accel]) -> NDArray[Any]:
     table = Placement.table(len(trees))
     table["x"], table["y"], table["z"] = np.eye(3, 4)
-    table["first_record"] = [first_record for _, first_record in trees]
+    table["first_record"] = [tree.first_record for tree in trees]
     table["mask"] = accel.VISIBLE_TO_ALL
-    table["tree"] = [tree.handle for tree, _ in trees]
+    table["tree"] = [tree.handle for tree in trees]
     return table
 
 

@@ -31,6 +31,11 @@ def test_it_is_the_default_and_has_a_quarter_of_a_million_triangles_under_a_sky(
     assert isinstance(showcase.environment.source, Sky)
 
 
+def test_its_camera_path_starts_at_its_still(showcase):
+    assert showcase.at(0).camera == showcase.camera != showcase.at(8).camera
+    assert showcase.at(8).objects is showcase.objects
+
+
 @pytest.mark.parametrize(
     "feature",
     ["base_color_texture", "metallic_roughness_texture", "normal_texture", "metallic", "transmission"],

@@ -134,6 +134,20 @@ def test_an_existing_cluster_resumes_a_file_and_adds_aovs(render, box, arch, exi
     np.testing.assert_allclose([ours[name] for name in single], list(single.values()), rtol=1e-4, atol=1e-6)
 
 
+def test_workers_render_the_frames_that_a_sequence_lacks(render, box, arch, existing_cluster):
+    flags = ["--res", "16x12", "--spp", 2, "--no-caustics", "--turntable", 1, "--fps", 40, "--frames", 4]
+    render(box, *flags, "--frames", "1-1", "--out", "a.#.exr")
+    with running(box, "--arch", arch, "--cluster", existing_cluster, *flags, "--out", "a.#.exr") as process:
+        out, err = process.communicate()
+    assert (process.returncode, out) == (0, "Saved a.#.exr (4 frames)\n") and "Rendering 3 frames" in err, err
+
+    render(box, *flags, "--out", "single.#.exr")
+    ours, single = (
+        [read_linear_image(Path(f"{name}.{n}.exr")) for n in range(4)] for name in ("a", "single")
+    )
+    np.testing.assert_allclose(ours, single, rtol=1e-4)
+
+
 def test_an_address_without_a_cluster_is_refused(box):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -10,17 +10,20 @@ from typing import Any
 
 import bpy
 
+from .baking import Baking, may_move
 from .colors import convert_scene_file, converted_model, working_space
 from .links import Links
 from .losses import check_scene
-from .model import with_instances
-from .placement import Entry, Warn
+from .model import json_of, with_instances
+from .model_animation import number_vertices, with_animation
+from .placement import Entry, Placed, Warn
 from .scene_file import scene_file
 from .staging import Stage
+from .tracks import camera_tracks, frame_rate, light_tracks, timing_entry
 from .world import environment_entry
 
 
-def export(context: Any, path: Path) -> list[str]:
+def export(context: Any, path: Path, *, animation: bool = True) -> list[str]:
     """Gives the warnings. Files are written aside first, so that a failure leaves an earlier export whole."""
     if context.scene.camera is None or context.scene.camera.type != "CAMERA":
         raise ValueError("the scene has no active camera")
@@ -30,7 +33,7 @@ def export(context: Any, path: Path) -> list[str]:
     with tempfile.TemporaryDirectory(dir=path.parent) as temporary:
         draft = Path(temporary, folder.name)
         draft.mkdir()
-        content = _write_parts(context, draft, warnings.append)
+        content = _write_parts(context, draft, warnings.append, animation)
         text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
         Path(temporary, path.name).write_text(text + "\n", "utf-8")
         folder.mkdir(exist_ok=True)
@@ -40,7 +43,7 @@ def export(context: Any, path: Path) -> list[str]:
     return list(dict.fromkeys(warnings))
 
 
-def _write_parts(context: Any, folder: Path, warn: Warn) -> Entry:
+def _write_parts(context: Any, folder: Path, warn: Warn, animation: bool) -> Entry:
     """Gives the scene file that goes beside the folder."""
 
     def reference(file: Path) -> str:
@@ -58,10 +61,34 @@ def _write_parts(context: Any, folder: Path, warn: Warn) -> Entry:
         content["Environment"] = environment_entry(scene.world, save_image, warn)
         if (to_rec709 := working_space(bpy.data, warn)) is not None:
             convert_scene_file(content, to_rec709)
+
+        def describe(camera: Placed, lights: list[Placed]) -> Entry:
+            """All that is worth a warning has had one in the current frame."""
+            file = scene_file(scene, camera, lights, links, lambda _: None) | {"Environment": {}}
+            if to_rec709 is not None:
+                convert_scene_file(file, to_rec709)
+            return file
+
+        # Go through the frames. Blender's data of the current one is stale afterwards.
+        content["Animation"] = {"FPS": frame_rate(scene.render)}
+        baking = None
+        if animation and may_move(scene):
+            stage.lights = [light for light in stage.lights if describe(stage.camera, [light])["Lights"]]
+            baking = Baking(scene, stage, describe, warn)
+            content["Animation"] |= _animation_entry(scene, content, baking)
+            for stand_in in stage.stand_ins.values():
+                if stand_in.name in baking.motion.deformations:
+                    number_vertices(stand_in.data)
+
         if stage.meshes:
             model = folder / "model.glb"
-            _write_meshes(context, stage.stand_ins.values(), model)
-            glb = with_instances(model.read_bytes(), stage.meshes, links)
+            is_deformed = bool(baking and baking.motion.deformations)
+            _write_meshes(context, stage.stand_ins.values(), model, with_attributes=is_deformed)
+            exported = {node["name"] for node in json_of(model.read_bytes())["nodes"] if "mesh" in node}
+            meshes = [placed for placed in stage.meshes if placed.data.name in exported]
+            glb = with_instances(model.read_bytes(), meshes, links)
+            if baking:
+                glb = with_animation(glb, meshes, baking.times, baking.motion, warn)
             model.write_bytes(glb if to_rec709 is None else converted_model(glb, to_rec709))
             content["Objects"].insert(0, {"TYPE": "mesh", "FILE": reference(model)})
         if any(placed.is_shadow_catcher for placed in stage.meshes):
@@ -71,7 +98,21 @@ def _write_parts(context: Any, folder: Path, warn: Warn) -> Entry:
     return content
 
 
-def _write_meshes(context: Any, stand_ins: Iterable[Any], path: Path) -> None:
+def _animation_entry(scene: Any, content: Entry, baking: Baking) -> Entry:
+    """It is empty if nothing has moved after all."""
+    times = baking.times.tolist()
+    camera = camera_tracks(content["Camera"], times, baking.cameras)
+    lights = light_tracks(content["Lights"], times, baking.lights)
+    clips = [
+        {"NAME": name, "TRACKS": tracks}
+        for name, tracks in (("camera", camera), ("lights", lights))
+        if tracks
+    ]
+    has_moved = clips or baking.motion.matrices or baking.motion.deformations
+    return timing_entry(scene) | {"CLIPS": clips} if has_moved else {}
+
+
+def _write_meshes(context: Any, stand_ins: Iterable[Any], path: Path, *, with_attributes: bool) -> None:
     collection = bpy.data.collections.new("Wavelight")
     try:
         for stand_in in stand_ins:
@@ -88,6 +129,7 @@ def _write_meshes(context: Any, stand_ins: Iterable[Any], path: Path) -> None:
                 export_animations=False,
                 export_skins=False,
                 export_morph=False,
+                export_attributes=with_attributes,
             )
     finally:
         bpy.data.collections.remove(collection)

@@ -19,7 +19,6 @@ def check_scene(scene: Any, view_layer: Any, warn: Warn) -> None:
     render, view = scene.render, scene.view_settings
     sky = getattr(scene.world, "cycles_visibility", None)
     for lost, what in (
-        (render.use_motion_blur, "Motion blur"),
         (render.film_transparent and _has_transparent_glass(scene), "The film's Transparent Glass"),
         (not all(getattr(sky, ray, True) for ray in ("camera", *RAYS)), "The world's ray visibility"),
         (render.use_border, "The render region"),

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper  # type: ignore[import-not-found]
 
 from .export import export
 from .launch import launch
+
+ANIMATION = {"name": "Animation", "description": "Step through the frame range, and export what moves"}
 
 
 class Preferences(bpy.types.AddonPreferences):  # type: ignore[misc]
@@ -29,9 +31,10 @@ class Preferences(bpy.types.AddonPreferences):  # type: ignore[misc]
         description="Where to export to, from the folder of the .blend file",
         default="wavelight",
     )
+    animation: BoolProperty(**ANIMATION, default=True)  # type: ignore[valid-type]
 
     def draw(self, context: Any) -> None:
-        for name in ("program", "arguments", "folder"):
+        for name in ("program", "arguments", "folder", "animation"):
             self.layout.prop(self, name)
 
 
@@ -43,10 +46,11 @@ class Export(bpy.types.Operator, ExportHelper):  # type: ignore[misc]
     filename_ext = ".json"
 
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+    animation: BoolProperty(**ANIMATION, default=True)  # type: ignore[valid-type]
 
     def execute(self, context: Any) -> set[str]:
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.filename_ext)).absolute()
-        return {"FINISHED" if _export_and_report(self, context, path) else "CANCELLED"}
+        return {"FINISHED" if _export_and_report(self, context, path, self.animation) else "CANCELLED"}
 
 
 class Open(bpy.types.Operator):  # type: ignore[misc]
@@ -63,7 +67,7 @@ class Open(bpy.types.Operator):  # type: ignore[misc]
             / Path(preferences.folder.removeprefix("//")).expanduser()
             / f"{blend.stem or 'untitled'}.json"
         )
-        if not _export_and_report(self, context, path):
+        if not _export_and_report(self, context, path, preferences.animation):
             return {"CANCELLED"}
         try:
             launch(bpy.path.abspath(preferences.program), preferences.arguments, path)
@@ -74,9 +78,9 @@ class Open(bpy.types.Operator):  # type: ignore[misc]
         return {"FINISHED"}
 
 
-def _export_and_report(operator: Any, context: Any, path: Path) -> bool:
+def _export_and_report(operator: Any, context: Any, path: Path, animation: bool) -> bool:
     try:
-        warnings = export(context, path)
+        warnings = export(context, path, animation=animation)
     except (OSError, RuntimeError, ValueError) as error:
         operator.report({"ERROR"}, f"Cannot export {path.name}: {error}")
         return False

@@ -1,6 +1,6 @@
 """What the conversions share: a thing in its place, and the turn from Blender's +Z up to +Y up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +22,7 @@ class Placed:
     data: Any  # Its mesh, light or camera, at the current frame.
     matrix: Floats  # From Blender's local space to Wavelight's world.
     instancer: Any = None
+    key: Hashable = None  # It is the same in every frame.
 
     @property
     def name(self) -> str:

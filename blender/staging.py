@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -29,27 +30,35 @@ class Stage:
         self._copies: list[Any] = []
         cleanup.callback(bpy.data.batch_remove, self._copies)
 
-        scene, rendered = context.scene, set(_rendered_in_layer(context.view_layer.layer_collection))
+        self._scene = scene = context.scene
+        self._collections = context.view_layer.layer_collection
         # Objects that are hidden with the eye icon still render. A new view layer shows them.
         layer = scene.view_layers.new("Wavelight")
         cleanup.callback(scene.view_layers.remove, layer)
         _copy_exclusions(context.view_layer.layer_collection, layer.layer_collection)
         with context.temp_override(view_layer=layer):
-            depsgraph = context.evaluated_depsgraph_get()
+            self._depsgraph = context.evaluated_depsgraph_get()
 
-        camera = scene.camera.evaluated_get(depsgraph)
-        self.camera = Placed(scene.camera, camera.data, to_y_up(camera.matrix_world))
-        self._gather(depsgraph, rendered)
-        for thing in sorted(rendered, key=lambda thing: thing.name):
+        self.camera = self.current_camera()
+        self._gather()
+        for thing in sorted(set(_rendered_in_layer(self._collections)), key=lambda thing: thing.name):
             if thing.type in SUPPORTED and not thing.visible_get(view_layer=layer):
                 warn(f'Object "{thing.name}": it is left out, since it is disabled in viewports')
         for thing in dict.fromkeys(placed.object for placed in (*self.lights, *self.meshes)):
             losses.check_object(thing, warn)
 
-    def _gather(self, depsgraph: Any, rendered: set[Any]) -> None:
-        """Curves, text and metaballs come by as meshes too."""
+    def current_camera(self) -> Placed:
+        camera = self._scene.camera.evaluated_get(self._depsgraph)
+        return Placed(self._scene.camera, camera.data, to_y_up(camera.matrix_world))
+
+    def appearances(self) -> Iterator[tuple[Placed, Any]]:
+        """Yield all that renders in the current frame, each with its evaluated object, until the next step.
+
+        Curves, text and metaballs come by as meshes too.
+        """
+        rendered = set(_rendered_in_layer(self._collections))
         contents = cache(lambda collection: set(_rendered_in(collection)))
-        for instance in depsgraph.object_instances:
+        for instance in self._depsgraph.object_instances:
             shown, original = instance.object, instance.object.original
             instancer = instance.parent.original if instance.is_instance else None
             if (instancer or original) not in rendered:
@@ -59,15 +68,20 @@ class Stage:
             collection = instancer and _instanced_collection(instancer)
             if collection and original != instancer and original not in contents(collection):
                 continue
-            matrix = to_y_up(instance.matrix_world)
+            if not (shown.type == "LIGHT" and _is_portal(shown.data)):
+                key = original, shown.type, instancer, instancer and tuple(instance.persistent_id)
+                yield Placed(original, shown.data, to_y_up(instance.matrix_world), instancer, key), shown
+
+    def _gather(self) -> None:
+        for placed, shown in self.appearances():
             if shown.type == "MESH":
                 stand_in = self._stand_in(shown)
                 if stand_in.data.polygons:  # In Edit Mode, only the copy has any.
-                    self.meshes.append(Placed(original, stand_in, matrix, instancer))
-            elif shown.type == "LIGHT" and not _is_portal(shown.data):
-                self.lights.append(Placed(original, shown.data, matrix, instancer))
+                    self.meshes.append(replace(placed, data=stand_in))
+            elif shown.type == "LIGHT":
+                self.lights.append(placed)
             elif shown.type in UNSUPPORTED:
-                self._warn(f'Object "{original.name}": its hair, points, volume or strokes are left out')
+                self._warn(f'Object "{placed.name}": its hair, points, volume or strokes are left out')
 
     def _stand_in(self, shown: Any) -> Any:
         materials = [slot.material and slot.material.original for slot in shown.material_slots]

@@ -12,25 +12,18 @@ from core.formats.checkpoints import is_checkpoint_file
 from core.formats.video import is_video_file, require_encoder, video_size
 from core.scene import Scene
 from core.scene.animation.playing import Choice
+from core.scene.change import SPEED_SETTINGS
 from core.scene.checks import ROUNDING, check_number
 from core.scene.timing import MAX_FRAMES, Timing
 from core.sequence.frame_files import Pattern
 from core.sequence.frame_image import Identity
-from core.settings import LOOK, SETTINGS, RenderSettings
+from core.settings import SETTINGS, RenderSettings
 from core.util.text import logger
 
 log = logger(__name__)
 
 IMAGE_SUFFIXES = (".png", ".exr")
 QUICK_SAMPLES = 4  # At most, in a frame of the real-time pipeline.
-COUNTED_SETTINGS = (
-    "spp",
-    "first_sample",
-    "noise_threshold",
-    "denoise",
-    "aovs",
-    *LOOK,
-)  # And those that restart.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -93,7 +86,7 @@ class Sequence:
     def identity(self) -> Identity:
         """The range is no part of it, so several runs can share the frames of one job."""
         settings = self.settings
-        names = [name for name, setting in SETTINGS.items() if setting.restarts or name in COUNTED_SETTINGS]
+        names = [name for name in SETTINGS if name not in SPEED_SETTINGS]
         at_rest = self.scene.at_rest()
         seen = replace(at_rest, camera=self.scene_of(0).camera)  # A camera move may overrule the view.
         return {

@@ -84,6 +84,55 @@ def furnish():
     return texture
 
 
+def animate():
+    """Start a scene in which all kinds of things move, and give what Blender shows in some of its frames."""
+    scene = bpy.context.scene
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.data.batch_remove([o for o in bpy.data.objects if o.name not in ("Cube", "Light", "Camera")])
+    cube, light, camera = (bpy.data.objects[name] for name in ("Cube", "Light", "Camera"))
+    scene.frame_start, scene.frame_end, scene.render.fps, scene.render.use_motion_blur = 2, 12, 30, True
+    add("child", cube.data, scale=(-1, 1, 1), location=(3, 0, 0)).parent = cube
+    gone = add("gone", cube.data)
+    camera.constraints.new("TRACK_TO").target = cube
+
+    bpy.ops.object.armature_add(location=(0, 5, 0))
+    armature = bpy.context.object
+    bone = armature.pose.bones[0]
+    bpy.ops.mesh.primitive_cylinder_add(vertices=8, location=(0, 5, 1))
+    arm = bpy.context.object
+    arm.vertex_groups.new(name=bone.name).add(range(1, 16, 2), 1, "REPLACE")
+    arm.modifiers.new("armature", "ARMATURE").object = armature
+    arm.modifiers.new("smooth", "SUBSURF").render_levels = 1
+    add("growing", cube.data).modifiers.new("build", "BUILD").frame_duration = 8
+
+    for thing, name, values in (
+        (cube, "location", [(0, 0, 0), (1, 2, 3)]),
+        (cube, "rotation_euler", [(0, 0, 0), (1, 0, 2)]),
+        (gone, "hide_render", [False, True]),
+        (light, "location", [(4, 1, 6), (0, 0, 9)]),
+        (light.data, "energy", [1000, 10]),
+        (camera.data, "lens", [50, 20]),
+        (bone, "rotation_quaternion", [(1, 0, 0, 0), (0.8, 0.6, 0, 0)]),
+    ):
+        for frame, value in zip((2, 10), values, strict=True):
+            setattr(thing, name, value)
+            thing.keyframe_insert(name, frame=frame)
+
+    shown = {}
+    for frame in (2, 7, 12, 5):
+        scene.frame_set(frame)
+        shown[frame] = {"light": [*light.location, light.data.energy], "lens": camera.data.lens}
+        shown[frame]["camera"] = [row[:] for row in camera.matrix_world]
+        for name in ("child", "Cylinder"):
+            thing = bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get())
+            mesh, turn = thing.data, thing.matrix_world.to_3x3()
+            shown[frame][name] = [
+                [*thing.matrix_world @ mesh.vertices[corner.vertex_index].co, *turn @ corner.normal]
+                for corner in mesh.loops
+            ]
+    return shown
+
+
 def state():
     context = bpy.context
     kinds = ("objects", "meshes", "materials", "images", "collections", "scenes", "lights", "worlds")
@@ -129,6 +178,9 @@ def main():
     texture.image = bpy.data.images.new("lost", 4, 2)
     texture.image.source, texture.image.filepath = "FILE", "//lost.exr"
     export(filepath="lost.json")
+    texture.image = bpy.data.images["grey"]
+    results["frames"] = animate()
+    results["animation"] = attempt(export, filepath="moving.json")
     bpy.context.scene.camera = None
     results["no camera"] = attempt(export, filepath="blind.json")
     bpy.ops.preferences.addon_disable(module=MODULE)

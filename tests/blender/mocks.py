@@ -65,7 +65,6 @@ RENDER = Data(
     pixel_aspect_x=1,
     pixel_aspect_y=1,
     film_transparent=False,
-    use_motion_blur=False,
     use_border=False,
 )
 VIEW = Data(view_transform="AgX", look="None", exposure=0, gamma=1, use_curve_mapping=False)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from blender.placement import Y_UP
 from core import load_scene
 from core.formats.images import write_image
 from core.scene import Sky
@@ -49,10 +50,33 @@ def test_the_export_has_what_a_render_would_show(folder):
     assert len({id(part.shape) for part in scene.objects if part.name == "scattered"}) == 1
 
 
+def test_every_frame_is_as_blender_shows_it_and_at_rest_the_current_one(folder, results, caplog):
+    scene = load_scene(folder / "moving.json")
+    assert (scene.timing.fps, scene.timing.frames, scene.timing.shutter) == (30, range(2, 13), 0.5)
+    assert not caplog.records
+    moments = [(scene.at(int(frame) / 30), shown) for frame, shown in results["frames"].items()]
+    turn = Y_UP[:3, :3].T
+    for now, shown in [*moments, (scene, results["frames"]["5"])]:
+        np.testing.assert_allclose(now.camera.pose("opengl"), Y_UP @ shown["camera"], atol=1e-5)
+        assert now.camera.half_height == pytest.approx(18 * 9 / 16 / shown["lens"])
+        (light,), (*place, watts) = now.lights, shown["light"]
+        assert (*light.position, light.intensity[0]) == pytest.approx((*place @ turn, watts / 4 / np.pi))
+        for part in (part for part in now.objects if part.name in shown):
+            mesh, linear = part.posed_shape, part.transform[:3, :3].T
+            normals = mesh.normals @ linear / np.linalg.norm(mesh.normals, axis=1, keepdims=True)
+            ours = np.hstack([mesh.positions @ linear + part.transform[:3, 3], 0.05 * normals])
+            places, directions = np.hsplit(np.array(shown[part.name]), 2)
+            theirs = np.hstack([places @ turn, 0.05 * directions @ turn])
+            assert np.linalg.norm(ours[:, None] - theirs, axis=2).min(axis=1).max() < 0.01, part.name
+    names = [{part.name for part in now.objects} for now, _ in moments]
+    assert names[1] - names[2] == {"gone"} and names[2] >= {"child", "Cylinder"}
+
+
 def test_only_what_is_lost_is_reported(folder):
     lines = (folder / "reports.txt").read_text("utf-8").splitlines()
     assert {line for line in lines if line.startswith("Warning:") and "Exported" not in line} == {
         'Warning: Object "disabled": it is left out, since it is disabled in viewports',
+        'Warning: Object "growing": it keeps its present shape, since its faces change',
         'Warning: World: the image "lost" cannot be read',
         "Warning: World: Wavelight's sky replaces it, since it is no Background with a colour or a panorama",
     }
@@ -69,6 +93,7 @@ def test_panoramas_that_are_packed_on_disk_or_lost(folder):
     [
         ("export", ""),
         ("open", ""),
+        ("animation", ""),
         ("failure", "the disk is full"),
         ("no program", "no-such-wavelight"),
         ("no camera", "no active camera"),

@@ -278,6 +278,17 @@ def test_a_video_from_python_shows_what_its_pngs_do_at_an_even_size(moving, arch
     )
 
 
+def test_what_stands_still_does_not_flicker_when_it_is_denoised(render, edited_box):
+    """Frames with seeds of their own show how much it could."""
+    tracks = [slide("sphere 7", [1, 0.65, -0.6], [1, 0.75, -0.6])]
+    scene = edited_box(lambda content: content.update(Animation={"CLIPS": [{"TRACKS": tracks}]}))
+    flags = [scene, "--res", "48x48", "--spp", 4, "--denoise", "--no-caustics"]
+    render(*flags, "--frames", "5-6", "--out", "a.#.png")
+    render(*flags, "--frames", "6-6", "--out", "b.#.png", "--seed", 1)
+    (first, second), (reseeded,) = pictures("a.#.png"), pictures("b.#.png")
+    assert 0 < abs(second - first).mean() < 0.25 * abs(reseeded - first).mean()
+
+
 def test_quick_frames_look_like_the_others(render, moving):
     flags = [moving, "--res", "32x24", "--frames", "11-12", "--spp", 64]
     render(*flags, "--quick", "--out", "quick.##.png")

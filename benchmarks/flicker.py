@@ -77,7 +77,9 @@ def main() -> None:
         views.append((renderer.scene.camera, renderer.aovs()["depth"]))
 
     def report(name: str, shown: list[Floats]) -> None:
-        errors = [picture - reference for picture, reference in zip(shown, references, strict=True)]
+        errors: list[Floats] = [
+            picture - reference for picture, reference in zip(shown, references, strict=True)
+        ]
         print(f"| {name} | {np.abs(errors).mean():.2f} | {change_of_error(errors, views):.2f} |", flush=True)
 
     print("| Frames | Error | Its change |\n|---|--:|--:|")

@@ -64,7 +64,8 @@ def _write_parts(context: Any, folder: Path, warn: Warn, animation: bool) -> Ent
 
         def describe(camera: Placed, lights: list[Placed]) -> Entry:
             """All that is worth a warning has had one in the current frame."""
-            file = scene_file(scene, camera, lights, links, lambda _: None) | {"Environment": {}}
+            file: Entry = scene_file(scene, camera, lights, links, lambda _: None)
+            file["Environment"] = {}
             if to_rec709 is not None:
                 convert_scene_file(file, to_rec709)
             return file

@@ -63,7 +63,7 @@ class VideoOutput:
     ) -> None:
         self._path = path
         self._frames = frames
-        self._shelf = shelf(real_path(path).parent, path.stem, identity)
+        self._shelf = shelf(real_path(path).parent, path.name, identity)
         self._pattern = Pattern(self._shelf, "frame.", 4, ".png")
         self._draft = self._shelf / f"unfinished.{frames.start}-{frames[-1]}.mp4"
         self._comment = f"Wavelight job {digest(identity)}, frames {frames.start}-{frames[-1]}"
@@ -145,7 +145,7 @@ class VideoOutput:
             self._shelf.rmdir()
 
     def _mention_other_jobs(self, identity: Identity) -> None:
-        for other in self._shelf.parent.glob(f"{glob.escape(self._path.stem)}.{'?' * SHELF_DIGITS}.frames"):
+        for other in self._shelf.parent.glob(f"{glob.escape(self._path.name)}.{'?' * SHELF_DIGITS}.frames"):
             frame = next(other.glob("frame.*.png"), None)
             if other != self._shelf and frame and (label := read_label(frame)):
                 log.info(

@@ -25,7 +25,7 @@ from core.checkpoint.hashes import animation_hash, scene_hashes
 from core.scene.authoring import keying
 from core.scene.authoring.camera_moves import path_views, with_flight
 from core.scene.authoring.splines import quaternion_of, smooth_keys
-from core.scene.document import assembling
+from core.scene.document import Group, Node, assembling
 from core.scene.transforms import compose, euler_rotation, quaternion_rotation
 from tests.stage import DATA
 
@@ -140,6 +140,22 @@ def test_editing_a_keyed_node_at_a_time_keys_it_there_and_leaves_its_rest(scene)
         later.at(2).objects[0].transform, moved_to(1.5, 2, -1.5, turn=(0, 45, 0)), atol=1e-12
     )
     assert keying.keyed_nodes(keying.without_keys(document, [cube, lamp], 0)) == {cube}
+
+
+@pytest.mark.parametrize("time", [None, 0.5])
+def test_keyed_nodes_keep_their_way_in_a_new_group(scene, time):
+    group = Node("group", Group(compose((1, 2, 3), euler_rotation((10, 20, 30)), (2, 2, 2))))
+    ids = list(scene.document.nodes)
+    document = keying.with_keys(scene.document, scene.document.nodes.values(), 0).with_nodes([group])
+    document = keying.with_edit(
+        document, 2, assembling.moved(document, ids, moved_to(0, 2, 0, turn=(0, 90, 0)))
+    )
+    shown = document if time is None else keying.posed(document, time)
+    regrouped = keying.with_edit(document, time, assembling.reparented(shown, ids, group.id))
+    before, after = scene.with_document(document), scene.with_document(regrouped)
+    for old, new in ((before, after), (before.at(1.2), after.at(1.2))):
+        np.testing.assert_allclose(new.objects[0].transform, old.objects[0].transform, atol=1e-9)
+        assert new.lights[0].position == pytest.approx(old.lights[0].position)
 
 
 def check_sample(scene):

@@ -68,8 +68,7 @@ class Draft:
         def edit(scene: Scene) -> Scene:
             if (document := change(self.document)) is self.document:
                 return scene
-            if self.document is not scene.document:
-                document = keying.with_edit(scene.document, self._session.playhead.time or 0.0, document)
+            document = keying.with_edit(scene.document, self._session.playhead.time, document)
             if files:
                 scene = replace(scene, files=tuple(dict.fromkeys((*scene.files, *map(Path.absolute, files)))))
             return scene.with_document(document)

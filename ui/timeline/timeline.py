@@ -49,6 +49,7 @@ class Timeline:
         self._scrubber = scrubber.Scrubber(self.player, self.author)
         self.is_open = False
         self._met: object = None  # The scene's file and clips, when they were last announced.
+        self._tree: object = None
         self.menu = self._make_menu()
 
     @property
@@ -119,6 +120,9 @@ class Timeline:
     def _announce(self) -> None:
         """Say that a scene that has been opened, or a model that has joined it, is animated."""
         session, scene = self._session, self._session.scene
+        if scene.document.tree is self._tree:  # Finding the clips walks all nodes.
+            return
+        self._tree = scene.document.tree
         met = session.job.scene.document.source, [clip.name for clip in scene.clips]
         if met == self._met:
             return

@@ -10,8 +10,8 @@ from core.scene.animation.clip import QUATERNIONS, Subject
 from core.scene.animation.own_clips import OwnClips
 from core.scene.arrays import Floats
 from core.scene.authoring.splines import is_smooth, quaternion_of, smooth_keys
-from core.scene.document import Document, Group, Id, Node
-from core.scene.document.node import product
+from core.scene.document import IDENTITY, Document, Group, Id, Node
+from core.scene.document.node import inverse, product, transformed
 from core.scene.lights import Light
 from core.scene.transforms import decompose
 
@@ -59,14 +59,35 @@ def with_keys_moved(document: Document, ids: Iterable[Id], seconds: float, to: f
     return _with_changed_points(document, ids, move)
 
 
-def with_edit(document: Document, seconds: float, edited: Document) -> Document:
-    """Take over an edit of the `posed` document. A keyed node that it has changed gets a key at that time."""
-    shown = posed(document, seconds)
+def with_edit(document: Document, seconds: float | None, edited: Document) -> Document:
+    """Take over an edit of the document as it is `posed` at that time, or with None as it is at rest.
+
+    A keyed node that the edit has changed gets a key there. One that has a new parent keeps its way.
+    """
     keyed = keyed_nodes(document) & edited.nodes.keys()
-    changed = [edited.nodes[id] for id in keyed if _differ(edited.nodes[id], shown.nodes[id])]
+    if not keyed:
+        return edited
+    shown = document if seconds is None else posed(document, seconds)
+    regrouped = {id for id in keyed if edited.nodes[id].parent != shown.nodes[id].parent}
+    changed = [edited.nodes[id] for id in keyed - regrouped if _differ(edited.nodes[id], shown.nodes[id])]
     below = set(document.tree.below(keyed)) & edited.nodes.keys()
-    at_rest = [_at_rest(edited.nodes[id], shown.nodes[id], document.nodes[id]) for id in below]
-    return with_keys(edited.with_nodes(at_rest).with_clips(document.own_clips), changed, seconds)
+    at_rest = {id: _at_rest(edited.nodes[id], shown.nodes[id], document.nodes[id]) for id in below}
+
+    result = edited.with_clips(document.own_clips)
+    for id in regrouped:
+        change = inverse(edited.frames[edited.nodes[id].parent]) @ shown.frames[shown.nodes[id].parent]
+        at_rest[id] = replace(edited.nodes[id], content=_in_other_space(document.nodes[id], change).content)
+        for time in () if np.array_equal(change, IDENTITY) else key_times(document, [id]):
+            result = with_keys(result, [_in_other_space(posed(document, time).nodes[id], change)], time)
+    result = result.with_nodes(at_rest.values())
+    return result if seconds is None else with_keys(result, changed, seconds)
+
+
+def _in_other_space(node: Node, change: Floats) -> Node:
+    content = node.content
+    if isinstance(content, Group):
+        return replace(node, content=replace(content, transform=change @ content.transform))
+    return replace(node, content=transformed(content, change))
 
 
 def _values_of(node: Node) -> list[tuple[Subject, str, Floats]]:

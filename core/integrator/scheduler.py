@@ -82,13 +82,14 @@ class Options:
 
 @dataclass(frozen=True)
 class BounceWork:
-    """The arguments of one bounce's stages. The two flags only spare launches that would find no work."""
+    """The arguments of one bounce's stages. The flags only spare launches that would find no work."""
 
     queues: Queues
     context: ShadeContext
     query: RayQuery
     from_camera: bool = False
     is_last: bool = False  # No path may grow any longer, so none samples a light.
+    may_aim_at_lamps: bool = True
 
 
 class Scheduler(Protocol):
@@ -170,6 +171,7 @@ class QueueScheduler:
             RayQuery.of(self.tracer.accelerator, world, wave, ray_dimension, culls, settings.cull_back_faces),
             from_camera=bounce == 0,
             is_last=bounce + 1 >= self._max_bounces,
+            may_aim_at_lamps=bounce == 0 and world.lights.first_group < world.lights.source_count,
         )
 
     def run(self, stage: Stage[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -34,6 +34,7 @@ from core.integrator.subsurface.random_walk import subsurface_random_walk
 from core.integrator.transmission.find_holes import find_holes
 from core.integrator.transmission.resolve_coincident import resolve_coincident
 from core.integrator.transmission.shadow_transmittance import shadow_transmittance
+from core.integrator.volume.choose_lamp import choose_lamp
 from core.integrator.volume.init_volume_stack import init_volume_stack
 from core.integrator.volume.sample_distance import sample_distance
 from core.integrator.volume.shade_volume import shade_volume
@@ -110,6 +111,8 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
     if features.subsurface and not work.from_camera:
         run(subsurface_random_walk, paths, hits, walks, context, query)
         run(subsurface_exit, paths, hits, context, query)
+    if features.media and work.may_aim_at_lamps and not options.gbuffer:
+        run(choose_lamp, paths, hits, context, query)
     _find_vertices(scheduler, options, paths, work)
 
     # A G-buffer pass records that place, and computes no light.

@@ -98,6 +98,23 @@ def test_a_medium_that_emits_as_much_as_it_absorbs_vanishes_in_a_furnace(densiti
     np.testing.assert_allclose(mean_radiance(body, spp=256), 1, rtol=0.01)
 
 
+def test_the_halo_of_a_lamp_converges_in_few_samples():
+    sigma, miss = np.array([0.2, 0.3, 0.4]), 0.002
+
+    def scattered(t):
+        distance = np.hypot(2 - t, miss)
+        return sigma / (4 * np.pi) * np.exp(-sigma * (t + distance)) / distance**2
+
+    camera = replace(NARROW_VIEW, fov_y=0.001)
+    scene = {"camera": camera, "environment": DARK, "medium": Medium(sigma_s=rgb(sigma))}
+    lamp = PointLight(position=(miss, 0, 1), intensity=WHITE)
+    wall = SceneObject(QUAD, Material.diffuse((0, 0, 0)))
+    expected = integrate.quad_vec(scattered, 0, 3, points=[2])[0]
+    for seed in range(3):  # Exponential distances alone would be off by a fifth.
+        radiance = mean_radiance(wall, **scene, lights=(lamp,), depth=2, spp=32, seed=seed)
+        np.testing.assert_allclose(radiance, expected, rtol=0.03)
+
+
 @pytest.mark.parametrize("g", [0.0, 0.6])
 @pytest.mark.parametrize("how", ["scene", "object", "grid"])
 def test_single_scattering_of_a_lamp_is_the_integral_along_the_ray(how, g):

@@ -9,6 +9,7 @@ Keep it small: every 16 bytes that a path carries cost a few percent of a sample
 from core.device import Array, Record, Static, func
 from core.device.language import static, vec3
 from core.shading.material_stack import AIR, MaterialStack
+from core.shading.media.equiangular import NO_LAMP
 from core.shading.media.subsurface import SubsurfaceMedium
 
 MAX_PASS_THROUGHS = 64  # Through thin glass and the like. Any more count towards the depth.
@@ -71,12 +72,12 @@ class VolumeState(Record):
 
     volumes: MaterialStack  # The path's volume stack, as in `VolumeStack`.
     scatterer: int  # The medium that has scattered it, or `NO_MEDIUM`.
-    padding: vec3
+    lamp: vec3  # The point of a light that `choose_lamp` has found for its ray, or `NO_LAMP`.
 
     @staticmethod
     @func
     def of(volumes: MaterialStack, scatterer: int) -> "VolumeState":
-        return VolumeState(volumes, scatterer, vec3(0.0))
+        return VolumeState(volumes, scatterer, vec3(NO_LAMP))
 
 
 class SubsurfaceState(Record):

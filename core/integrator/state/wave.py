@@ -15,6 +15,7 @@ RAY_DIMENSION = 3  # Alpha tests, distances in media and random walks along a pa
 SHADOW_RAY_DIMENSION = 4  # The same along its shadow ray.
 DIMENSIONS_PER_BOUNCE = 4
 WAVELENGTH_DIMENSION = 2**30  # A path has one wavelength, whichever bounce first needs it.
+LAMP_DIMENSION = 2**30 + 1  # The lamp of a camera ray's equiangular sampling.
 
 
 def dimension(purpose: int, bounce: int) -> int:

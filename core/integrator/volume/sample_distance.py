@@ -52,7 +52,8 @@ def _track_through_media(
         stream.bits.x = guided.x
         path.throughput /= guided.density
     solid = interior.solids.top(world.materials.stack_codes)
-    stack = VolumeStack(solid, context.state.volumes[path.id].volumes)
+    state = context.state.volumes[path.id]
+    stack = VolumeStack(solid, state.volumes)
     cursor = BoundaryCursor.at_origin(query.alpha_filter(path.id), NO_BULBS)
     emitted = vec3(0.0)
     scatterer = NO_MEDIUM
@@ -70,7 +71,7 @@ def _track_through_media(
             segment.mixture.sigma_a += world.materials.parameters[stack.solid].absorption
 
         # Delta tracking either finds a real collision in it, or gets through.
-        tracked = segment.mixture.delta_track(segment.ray, path.throughput, stream)
+        tracked = segment.mixture.delta_track(segment.ray, path.throughput, stream, state.lamp)
         path.throughput = tracked.throughput
         emitted += tracked.emitted
         scatterer = tracked.scatterer

@@ -14,6 +14,7 @@ from core.device.language import exp, maximum, select, vec3
 from core.device.math import TINY, dot, largest
 from core.shading.material_stack import MaterialStack, StackCodes
 from core.shading.media.distance import DistanceSampler, roulette_if_dim
+from core.shading.media.equiangular import NO_LAMP, Equiangular
 from core.shading.media.medium import NO_MEDIUM, Medium
 from core.shading.sampling.sampler import RandomStream, ReusedSample
 
@@ -75,11 +76,11 @@ class Mixture(Record):
         return mixture
 
     @func
-    def delta_track(self, ray: Ray, throughput: vec3, stream: RandomStream) -> TrackingResult:
+    def delta_track(self, ray: Ray, throughput: vec3, stream: RandomStream, lamp: vec3) -> TrackingResult:
         """Find the first real collision by delta tracking (Woodcock et al. 1965). Advances `stream`.
 
         Absorption lowers the throughput, and does not end the path. Collisions are weighted for each channel
-        as in spectral tracking (Kutz et al. 2017).
+        as in spectral tracking (Kutz et al. 2017). In homogeneous media, they are drawn towards the `lamp`.
         """
         result = TrackingResult(throughput, vec3(0.0), NO_MEDIUM, 0.0)
         for _ in range(MAX_STEPS):
@@ -89,7 +90,7 @@ class Mixture(Record):
             if largest(majorant + self.sigma_a + self.sigma_s + self.emission) == 0.0:
                 result.t = end
             else:
-                self._step(ray, majorant, end, result, stream)
+                self._step(ray, majorant, end, result, stream, lamp)
         return result
 
     @func
@@ -120,7 +121,7 @@ class Mixture(Record):
 
     @func
     def _step(
-        self, ray: Ray, majorant: vec3, end: float, result: TrackingResult, stream: RandomStream
+        self, ray: Ray, majorant: vec3, end: float, result: TrackingResult, stream: RandomStream, lamp: vec3
     ) -> None:
         """Changes `result`: advances it to the next tentative collision, or else to `end`."""
         distances = DistanceSampler.of(result.throughput, self.sigma_s + majorant)
@@ -139,7 +140,10 @@ class Mixture(Record):
         free_flight = distances.sample(u.xy)
         collides = free_flight < max_distance
         distance = min(free_flight, max_distance)
-        result.throughput *= distances.weight(distance, collides) * exp(-distance * self.sigma_a)
+        factor = 1.0
+        if collides and not self.has_grids and lamp.x < NO_LAMP:
+            distance, factor = distances.moved(distance, Equiangular.towards(lamp, ray), u)
+        result.throughput *= factor * distances.weight(distance, collides) * exp(-distance * self.sigma_a)
         result.t = select(collides, result.t + distance, end)
 
         # Decide whether the collision is real or null.

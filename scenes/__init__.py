@@ -24,6 +24,7 @@ BUILT_IN = {
     "wax": "Candles and carved jade, with subsurface scattering",
     "pool": "A sunlit swimming pool and a table of glassware, with their caustics",
     "prism": "A prism that spreads a white beam into a spectrum",
+    "streamers": "Carp streamers in a breeze: an animation, with skins, morph targets and spinning wheels",
     "cornell": "A Cornell box, open at the front, with a mirror ball and a glass one",
     "cornell-closed": "The same box with a fourth wall, so that no path escapes",
     "glass": "Glass from polished to frosted, with gold and copper, through a thin lens",

@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 import scenes
-from core import Renderer, Scene
+from core import Renderer, Scene, SceneObject
 from core.device.array import allocated_bytes
 from core.device.backend import driver
 from core.formats.models import generated_model
@@ -56,7 +56,7 @@ def play(renderer: Renderer, scene: Scene, frames: int) -> None:
     whole = milliseconds.sum(axis=1)
     posing, updating, picture = np.median(milliseconds, axis=0)
     (arrays, free), (last_arrays, last_free) = memory
-    print(f"{1e3 / whole.mean():.1f} frames a second; 99% of frames take under {np.percentile(whole, 99):.1f} ms")
+    print(f"{1e3 / whole.mean():.1f} frames a second; 99% take under {np.percentile(whole, 99):.1f} ms")
     print(f"ms: posing {posing:.2f}, updating {updating:.2f}, the picture {picture:.2f}")
     print(f"Of the last update, building took {renderer.stats().bvh_build_ms:.2f} ms")
     print(f"Arrays: {arrays:,.0f} MB at first, and {last_arrays:,.0f} after {frames:,} frames")
@@ -92,6 +92,10 @@ def blur(renderer: Renderer, scene: Scene) -> None:
         print(f"A sample {'with' if shutter else 'without'} motion blur takes {milliseconds:.1f} ms")
 
 
+def _is_skinned(placed: SceneObject) -> bool:
+    return placed.pose is not None and placed.pose.joints is not None
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--triangles", type=int, default=1_000_000, help="that are skinned")
@@ -104,7 +108,7 @@ def main() -> None:
     scene = showcase_with_carp(flags.triangles)
     settings = replace(scene.settings, resolution=(flags.width, flags.width * 9 // 16))
     renderer = Renderer(scene.at(0), settings, arch=flags.arch)
-    skinned = replace(scene, objects=[o for o in renderer.scene.objects if o.pose and o.pose.joints is not None])
+    skinned = Scene(camera=scene.camera, objects=tuple(filter(_is_skinned, renderer.scene.objects)))
     print(f"{skinned.triangle_count:,} of {scene.triangle_count:,} triangles are skinned, on {driver().name}")
     play(renderer, scene, flags.frames)
     judge(renderer, flags.spp)

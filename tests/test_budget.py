@@ -18,6 +18,7 @@ from core.integrator.integrator import Integrator
 from core.render.resources import RenderResources
 from core.scene import SPHERE, Environment, EnvironmentMap, Material, Mesh, SceneObject, Sky, Texture, Wrap
 from core.scene.change import Change
+from tests.animation.rigged import BASE, TIP, deformer_of, track, with_rig
 from tests.integrator.volumes import grid, volume
 from tests.stage import GREY, QUAD, placement, relative_difference, render, scene_of
 
@@ -117,6 +118,18 @@ def test_a_scene_renders_in_what_its_refusal_asks_for_and_uses_most_of_that(name
     assert meter.peak == 0
     Renderer(scene, replace(SETTINGS, memory=memory, sort=True)).render()
     assert 0.85 * memory - 2 < meter.peak / MB <= memory
+
+
+@pytest.mark.parametrize("moving", [1, 2], ids=["half of it", "all of it"])
+def test_a_blurred_animation_renders_in_what_its_refusal_asks_for(moving, meter):
+    still = replace(confetti(30_000), objects=confetti(30_000, normals=3).objects * 2)
+    mesh = still.objects[0].shape
+    deformer = deformer_of(mesh, abs(mesh.positions[:, 0]) / 2, mesh.normals)
+    tracks = [track(TIP, "angles", (0, 0, 0), (0, 50, 0)), track(BASE, "weights", (0,), (0.01,))]
+    scene = with_rig(still, tracks, dict.fromkeys(range(moving), deformer)).at(0.2, shutter=0.5)
+    memory = needed_mb(scene)
+    Renderer(scene, replace(SETTINGS, memory=memory, spp=3)).render()
+    assert 0.7 * memory - 2 < meter.peak / MB <= memory
 
 
 def test_the_size_of_a_path_is_that_of_the_queues(meter):

@@ -36,6 +36,7 @@ def is_plain(kind: Any) -> bool:
     return isinstance(kind, VectorType) or kind in _SCALARS
 
 
+@cache
 def dtype_of(kind: Any) -> np.dtype[Any]:
     if isinstance(kind, VectorType):
         return np.dtype((dtype_of(kind.dtype), (kind.n,)))

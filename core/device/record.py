@@ -2,11 +2,11 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache
 from itertools import repeat
 from operator import attrgetter
-from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform
+from typing import Annotated, Any, ClassVar, Self, TypeVar, cast, dataclass_transform
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,7 +59,7 @@ class Record:
     @classmethod
     def table(cls, length: int) -> NDArray[Any]:
         """Make that many zeroed records as a numpy array, to be filled by field name and uploaded."""
-        return np.zeros(length, layout.dtype_of(cls))
+        return np.zeros(length, layout.dtype_of(cast(Hashable, cls)))
 
     @classmethod
     @cache

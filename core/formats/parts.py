@@ -30,6 +30,8 @@ class Part:
     look: Look
     transform: Floats = field(default_factory=lambda: np.eye(4))  # To the file's own space.
     node: ModelNode | None = None
+    origin: object = None  # What its importer needs to animate it, if it may be.
+    is_hidden: bool = False  # Then only an animation shows it.
 
 
 class PartsImporter(Importer):
@@ -47,7 +49,8 @@ class PartsImporter(Importer):
         self._uncolored = cache(_without_colors)
         self._thin = cache(_thin_walled)
         self._is_closed = cache(is_closed)
-        self._holders: list[ModelNode | None] = []
+        self.drawn: list[Part] = []  # For each object that `objects` has given last.
+        self.dormant: list[tuple[Part, SceneObject]] = []  # The others that an animation may show, unplaced.
         with located(path), np.errstate(all="ignore"):
             self.read()
 
@@ -65,27 +68,31 @@ class PartsImporter(Importer):
         """One object for each part. An `override` replaces materials and vertex colours unread."""
         crease_angle = CREASE_ANGLE if options.crease_angle is None else options.crease_angle
         objects = []
-        self._holders = []
+        self.drawn, self.dormant = [], []
         with located(self.path), np.errstate(all="ignore"):
             parts = self._parts(crease_angle, options.variant)
             materials = [override] * len(parts) if override else self._materials_of(parts, options.glass)
             for part, material in zip(parts, materials, strict=True):
                 placement = transform @ part.transform
-                if not is_invertible(placement):
+                is_drawn = is_invertible(placement) and not part.is_hidden
+                if not (is_drawn or part.origin):
                     self.notes.warn("parts with a scale of zero are left out")
                     continue
                 shape = part.shape
                 if override or not part.look.has_vertex_colors:
                     shape = self._uncolored(shape)
+                if not is_drawn:
+                    self.dormant.append((part, SceneObject(shape, material, name=part.name)))
+                    continue
                 with located(excerpt(part.name)):
                     objects.append(SceneObject(shape, material, placement, part.name))
-                self._holders.append(part.node)
+                self.drawn.append(part)
         if not (objects or self.size.lights):
             self.notes.warn("has no triangles to draw")
         return objects
 
     def holders(self) -> Holders:
-        return Holders(self._holders)
+        return Holders([part.node for part in self.drawn])
 
     def _materials_of(self, parts: list[Part], glass: Glass | None) -> list[Material]:
         """Unless the user chooses, glass is solid if it is closed, alone or with the rest of its node."""

@@ -66,6 +66,19 @@ def quaternion_rotation(quaternion: ArrayLike) -> Floats:
     return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
 
 
+def quaternion_of(rotation: Floats) -> Floats:
+    """Undo `quaternion_rotation`, also for a stack. It is the nearest one (Bar-Itzhack 2000)."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(rotation, (-2, -1), (0, 1))
+    rows = [
+        (xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, yy - xx - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, zz - xx - yy, yx - xy),
+        (zy - yz, xz - zx, yx - xy, xx + yy + zz),
+    ]
+    _, vectors = np.linalg.eigh(np.moveaxis(np.array(rows), (0, 1), (-2, -1)))
+    return np.asarray(vectors[..., -1] * np.copysign(1, vectors[..., 3:, -1]))
+
+
 def uv_transform(offset: Sequence[float], radians: float, scale: Sequence[float]) -> tuple[Vector, Vector]:
     """Give the two rows that scale UVs, turn them and move them, as KHR_texture_transform does.
 

@@ -1,4 +1,4 @@
-"""Carp streamers on a pole, in a wind along +X. The carp are skinned, the ribbons morph, and the wheels turn."""
+"""Carp streamers in a wind along +X. The carp are skinned, the ribbons morph, and the wheels turn."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from scenes.modelling.meshes import box, merge, repeated, smooth_grid
 from scenes.modelling.placing import at
 from scenes.modelling.sweeps import lathe, tube
 from scenes.modelling.textures import color_texture, mix, palette_texture, texel_centres
-from scenes.modelling.vectors import unit, vectors
+from scenes.modelling.vectors import vectors
 
 SECONDS = 4  # Of the loop. Every wave has a whole number of periods in it.
 TIMES = np.linspace(0, SECONDS, 30 * SECONDS + 1)
@@ -73,7 +73,9 @@ def carp_streamers(rng: np.random.Generator, detail: float = 1.0) -> RiggedParts
         bound.append((SceneObject(posed.posed_shape, cloth, name="carp"), binding))
 
     mesh, deformer = _ribbons()
-    silk = Material(name="ribbons", base_color=(1, 1, 1), roughness=0.5, base_color_texture=palette_texture(*RIBBONS))
+    silk = Material(
+        name="ribbons", base_color=(1, 1, 1), roughness=0.5, base_color_texture=palette_texture(*RIBBONS)
+    )
     ribbons = SceneObject(mesh, pose=Pose(deformer, weights[0])).posed_shape
     bound.append((SceneObject(ribbons, silk, rest[hoop], "ribbons"), Binding(rig, hoop, deformer=deformer)))
 
@@ -147,7 +149,9 @@ def _scales(color: Color) -> Texture:
     radius = np.ones_like(u)
     for back in (1, 0, -1):
         column = np.floor(columns) + back
-        distance = np.hypot((columns - column) / 1.9, 1.25 * ((rows / 2 + column / 2) % 1 - 0.5) * 1.15) / 0.72
+        distance = (
+            np.hypot((columns - column) / 1.9, 1.25 * ((rows / 2 + column / 2) % 1 - 0.5) * 1.15) / 0.72
+        )
         radius = np.where(distance < 1, distance, radius)
     image = mix(color, WHITE, (radius - 0.78).clip(0, 0.05) / 0.05)
     image = mix(image, GOLD, (radius > 0.62) * (radius < 0.7) * 0.8)
@@ -182,9 +186,11 @@ def _ribbons() -> tuple[Mesh, Deformer]:
     for waves, direction in ((1.7, (0, 0.1, 0.2)), (2.9, (0, 0.09, -0.05))):
         phase = 2 * np.pi * waves * along + 2.4 * number * along
         steps += [(along**1.3 * wave(phase) + 0 * angle)[..., None] * direction for wave in (np.cos, np.sin)]
-    normals = [unit(np.asarray(smooth_grid(points + step).normals)) - mesh.normals for step in steps]
+    normals = [np.asarray(smooth_grid(points + step).normals) - np.asarray(mesh.normals) for step in steps]
     targets = np.reshape(steps, (len(steps), -1, 3))
-    return mesh, Deformer(mesh.positions, mesh.normals, position_targets=targets, normal_targets=np.array(normals))
+    return mesh, Deformer(
+        mesh.positions, mesh.normals, position_targets=targets, normal_targets=np.array(normals)
+    )
 
 
 def _wheel() -> Mesh:

@@ -24,9 +24,9 @@ from core import (
 from core.checkpoint.hashes import animation_hash, scene_hashes
 from core.scene.authoring import keying
 from core.scene.authoring.camera_moves import path_views, with_flight
-from core.scene.authoring.splines import quaternion_of, smooth_keys
+from core.scene.authoring.splines import smooth_keys
 from core.scene.document import Group, Node, assembling
-from core.scene.transforms import compose, euler_rotation, quaternion_rotation
+from core.scene.transforms import compose, euler_rotation, quaternion_of, quaternion_rotation
 from tests.stage import DATA
 
 SAMPLE = DATA / "version1-animation.json"

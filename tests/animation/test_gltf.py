@@ -2,6 +2,9 @@
 
 import json
 import math
+import pickle
+import random
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +18,7 @@ from core.scene.document.assembling import duplicated, grouped, moved
 from core.scene.transforms import compose
 from tests.animation.specification import MODELS, Glb, corners_of
 from tests.formats.gltf.builder import TRIANGLE, Builder
+from tests.formats.mutation import mutate
 
 SIN_45 = math.sqrt(0.5)
 HIDDEN = {"KHR_node_visibility": {"visible": False}}
@@ -178,6 +182,32 @@ def test_a_bad_channel_is_named_and_the_others_play(file, caplog, pointer, value
     assert "animations[0].channels[0]" in caplog.text and message in caplog.text
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_damaged_file_plays_or_is_refused(file):
+    skinned = {"JOINTS_0": np.uint8([(0, 1, 0, 0)] * 3), "WEIGHTS_0": np.float32([(0.5, 0.5, 0, 0)] * 3)}
+    mesh = file.mesh(NORMAL=np.float32([(0, 0, 1)] * 3), material=file.material(), **skinned)
+    file.file.meshes[mesh].primitives[0].targets = [{"POSITION": file.accessor(TRIANGLE)}] * 2
+    hip = file.node(scale=[1, 1, 1])
+    knee = file.node(hip, camera=file.camera(yfov=1), translation=[0, 0, 3])
+    body = file.node(mesh=mesh, skin=file.add("skins", gltf.Skin(joints=[hip, knee])))
+    lamp = file.light_node(file.light(type="spot", intensity=2), file.node(knee, mesh=0, extensions=HIDDEN))
+    file.keys(f"/nodes/{hip}/rotation", [(0, 0, 0, 1), (0, 1, 0, 0)] * 3, interpolation="CUBICSPLINE")
+    file.keys(f"/nodes/{knee}/scale", [(1, 1, 1), (0, 2, -1)])
+    file.keys(f"/nodes/{body}/weights/0", [0, 1])
+    file.keys(f"/nodes/{lamp - 1}/extensions/KHR_node_visibility/visible", [1, 1], interpolation="STEP")
+    file.keys(f"{LIGHT}/color", [(1, 1, 1), (1, 0, 0)])
+    file.keys("/materials/0/emissiveFactor", [(1, 1, 1), (1, 0, 0)])
+    file.keys("/cameras/0/perspective/yfov", [1, 2])
+    content = json.loads(json.dumps(file.json()))
+    assert len(file.load(content).at(0.5).objects) == 3
+    rng = random.Random(0)
+    for _ in range(200):
+        with suppress(SceneError):
+            scene = file.load(mutate(content, rng))
+            for seconds in (0.5, 1):
+                assert all(np.isfinite(corners_of(placed)).all() for placed in scene.at(seconds).objects)
+
+
 def test_each_model_of_a_scene_plays_under_its_own_placement(test_data, tmp_path):
     fox, box = (Glb(test_data / MODELS[name]) for name in ("Fox", "BoxAnimated"))
     entries = [
@@ -208,7 +238,8 @@ def test_edits_saving_and_loading_keep_the_animation(test_data, tmp_path, name):
 
     offsets = [(0, 2, 0), *[(0, 0, 0)] * (len(parts) - 1), *[(3, 0, 0)] * len(parts)]
     expected = [corners + offset for corners, offset in zip(parts * 2, offsets, strict=True)]
-    for each in (edited, load_scene(tmp_path / "edited.json")):
+    loaded = load_scene(tmp_path / "edited.json")
+    for each in (edited, loaded, pickle.loads(pickle.dumps(loaded.at(0.2)))):
         found = [corners_of(placed) for placed in each.at(1.3).objects]
         for corners in expected:
             assert any(f.shape == corners.shape and np.allclose(f, corners, atol=1e-5) for f in found)

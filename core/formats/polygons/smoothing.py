@@ -60,6 +60,12 @@ def crease_normals(
     return np.concatenate(all_normals), indices
 
 
+def group_normals(positions: Floats, triangles: Integers, groups: Integers) -> Floats:
+    """Give each vertex the mean normal of the faces around all vertices with the same number in `groups`."""
+    face_normals, weights = _faces(_in_unit_box(positions), triangles)
+    return np.asarray(_mean_normals(groups[triangles].T, face_normals, weights, len(groups)).T[groups])
+
+
 def _in_unit_box(positions: Floats) -> Floats:
     """Scale by a power of two, so that float32 holds the squares of areas at any size and place."""
     points = np.ascontiguousarray(positions.T)

@@ -1,6 +1,8 @@
 """What a stage draws, found by walking its prims."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom, UsdLux, UsdShade
@@ -15,7 +17,7 @@ from core.formats.usd.meshes import Surface, read_surface
 from core.formats.usd.skinning import Skins
 from core.formats.usd.stage import Stage, matrices
 from core.scene import Camera, Light
-from core.scene.arrays import Floats
+from core.scene.arrays import Floats, Integers
 from core.scene.shapes import Shape
 
 DRAWN = Usd.TraverseInstanceProxies()
@@ -29,6 +31,22 @@ class Placement:
     geometry: Surface | Shape
     looks: list[Look]  # For each part of a surface.
     transforms: Floats  # Instances × 4 × 4.
+    # What an animation needs to know.
+    prim: Usd.Prim  # The gprim, or the point instancer.
+    offsets: Floats  # As `transforms`, but to that prim's space.
+    shaded: Sequence[Usd.Prim] = ()  # The prim that each look is bound to.
+    instances: tuple[Integers, Floats] | None = (
+        None  # For each transform: its instance, and its part below that.
+    )
+    is_hidden: bool = False  # At first.
+
+
+class Placed(NamedTuple):
+    """A light or a camera."""
+
+    prim: Usd.Prim
+    transform: Floats
+    is_hidden: bool = False
 
 
 class Contents:
@@ -37,65 +55,76 @@ class Contents:
         self.lights: list[Light] = []
         self.domes: list[lights.Lamp] = []
         self.cameras: list[Camera] = []
+        self.lamps: list[Placed] = []  # The prims of `lights`, and of those that show only later.
+        self.views: list[Placed] = []  # Those of `cameras`.
         self._shadings = Shadings(stage)
-        self._skins = Skins(stage)
+        self.skins = Skins(stage)
         self._surfaces: dict[object, Surface] = {}
         self._prototypes: dict[Sdf.Path, list[Placement]] = {}
         _count_prims(stage.usd.GetPseudoRoot(), {})
         self.placements = self._below(stage.usd.GetPseudoRoot(), np.eye(4), is_prototype=False)
 
-    def _below(self, prim: Usd.Prim, parent: Floats, is_prototype: bool) -> list[Placement]:
+    def _below(
+        self, prim: Usd.Prim, parent: Floats, is_prototype: bool, is_hidden: bool = False
+    ) -> list[Placement]:
         """What the prim and its descendants place. `parent` is the transform of the prim's parent."""
-        is_hidden = self.stage.value(prim, "visibility") == "invisible"
-        if (
-            is_hidden
-            or self.stage.value(prim, "purpose") in ("guide", "proxy")
-            or prim.IsA(UsdShade.Material)
-        ):
+        if self.stage.value(prim, "visibility") == "invisible":
+            if is_prototype or not prim.GetAttribute("visibility").ValueMightBeTimeVarying():
+                return []
+            is_hidden = True
+        if self.stage.value(prim, "purpose") in ("guide", "proxy") or prim.IsA(UsdShade.Material):
             return []
         transform = parent
         if xformable := UsdGeom.Xformable(prim):
             local = self.stage.local_transform(xformable)
             transform = local if xformable.GetResetXformStack() else parent @ local
         if prim.IsA(UsdGeom.PointInstancer):
-            return self._instances(prim, transform)
+            return [replace(each, is_hidden=is_hidden) for each in self._instances(prim, transform)]
         with located(prim.GetPath()):
-            placements = self._own(prim, transform, is_prototype)
+            own = self._own(prim, transform, is_prototype, is_hidden)
+        placements = [replace(each, is_hidden=True) for each in own] if is_hidden else own
         for child in prim.GetFilteredChildren(ACTIVE if is_prototype else DRAWN):
-            placements += self._below(child, transform, is_prototype)
+            placements += self._below(child, transform, is_prototype, is_hidden)
         return placements
 
-    def _own(self, prim: Usd.Prim, transform: Floats, is_prototype: bool) -> list[Placement]:
+    def _own(self, prim: Usd.Prim, transform: Floats, is_prototype: bool, is_hidden: bool) -> list[Placement]:
         kind, name = prim.GetTypeName(), str(prim.GetPath())[1:]
         if kind == "Mesh":
             return [self._mesh(name, prim, transform)]
         if kind in solids.KINDS:
             shape, local = solids.read_solid(self.stage, prim)
-            return [Placement(name, shape, [self._shadings.of(prim, prim).look], (transform @ local)[None])]
+            looks = [self._shadings.of(prim, prim).look]
+            return [Placement(name, shape, looks, (transform @ local)[None], prim, local[None], [prim])]
         if kind in lights.SURFACES:
             mesh, local, look = lights.Lamp(self.stage, prim, transform).surface()
-            return [Placement(name, mesh, [look], (transform @ local)[None])]
+            return [Placement(name, mesh, [look], (transform @ local)[None], prim, local[None])]
 
         if kind == "SkelRoot":
-            self._skins.add_root(prim)
+            self.skins.add_root(prim)
         elif is_prototype and kind in (*lights.ANALYTIC, *lights.DOMES, "Camera"):
             self.stage.notes.ignore("lights and cameras in point instancers")
         elif kind in lights.ANALYTIC:
-            self._add_light(prim, transform)
+            self._add_light(Placed(prim, transform, is_hidden))
+        elif is_hidden and kind in (*lights.DOMES, "Camera"):
+            pass
         elif kind in lights.DOMES:
             self.domes.append(lights.Lamp(self.stage, prim, transform))
         elif kind == "Camera":
             try:
                 self.cameras.append(read_camera(self.stage, prim, transform))
+                self.views.append(Placed(prim, transform))
             except SceneError as error:  # The model can still be seen through another.
                 self.stage.notes.warn(f"{prim.GetPath()}: {error}, so it is left out")
         elif prim.IsA(UsdGeom.Gprim) or prim.HasAPI(UsdLux.LightAPI):
             self.stage.notes.ignore(f"{kind} prims")
         return []
 
-    def _add_light(self, prim: Usd.Prim, transform: Floats) -> None:
+    def _add_light(self, lamp: Placed) -> None:
+        prim = lamp.prim
         try:
-            self.lights.append(lights.Lamp(self.stage, prim, transform).light())
+            light = lights.Lamp(self.stage, prim, lamp.transform).light()
+            self.lights += [] if lamp.is_hidden else [light]
+            self.lamps.append(lamp)
         except SceneError as error:
             if prim.GetTypeName() not in lights.AREAS:
                 raise
@@ -112,27 +141,26 @@ class Contents:
         if key not in self._surfaces:
             self._surfaces[key] = read_surface(self.stage, prim, subsets, uv_name, color_name)
         surface = self._surfaces[key]
-        if bent := self._skins.bent(prim, surface.polygons):
+        if bent := self.skins.bent(prim, surface.polygons):
             polygons, transform = bent
             surface = replace(surface, polygons=polygons)
-        return Placement(name, surface, [each.look for each in shadings], transform[None])
+        looks = [each.look for each in shadings]
+        return Placement(name, surface, looks, transform[None], prim, np.eye(4)[None], [prim, *subsets])
 
     def _instances(self, prim: Usd.Prim, transform: Floats) -> list[Placement]:
         instancer, time = UsdGeom.PointInstancer(prim), self.stage.time
         numbers = self.stage.array(prim, "protoIndices", int)
         limits.OBJECTS.check(len(numbers))
-        own = instancer.ComputeInstanceTransformsAtTime(
-            time, time, instancer.ExcludeProtoXform, instancer.IgnoreMask
-        )
-        if not own or len(own) != len(numbers):  # If it is not just empty, the library has said why.
+        own = instance_transforms(instancer, time)
+        if not len(own) or len(own) != len(numbers):  # If it is not just empty, the library has said why.
             return []
-        transforms = transform @ matrices(own)
+        transforms = transform @ own
         is_shown = np.array(instancer.ComputeMaskAtTime(time) or True)
 
         placements = []
         total = 0
         for number, path in enumerate(instancer.GetPrototypesRel().GetForwardedTargets()):
-            chosen = transforms[(numbers == number) & is_shown]
+            chosen = np.flatnonzero((numbers == number) & is_shown)
             if not len(chosen) or not (prototype := self.stage.usd.GetPrimAtPath(path)):
                 continue
             if path not in self._prototypes:
@@ -140,10 +168,21 @@ class Contents:
             for each in self._prototypes[path]:
                 total += len(chosen) * len(each.transforms)
                 limits.OBJECTS.check(total)
+                whole, offsets = (
+                    (m[chosen, None] @ each.transforms).reshape(-1, 4, 4) for m in (transforms, own)
+                )
+                instances = chosen.repeat(len(each.transforms)), np.tile(each.transforms, (len(chosen), 1, 1))
                 placements.append(
-                    replace(each, transforms=(chosen[:, None] @ each.transforms).reshape(-1, 4, 4))
+                    replace(each, transforms=whole, prim=prim, offsets=offsets, instances=instances)
                 )
         return placements
+
+
+def instance_transforms(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> Floats:
+    own = instancer.ComputeInstanceTransformsAtTime(
+        time, time, instancer.ExcludeProtoXform, instancer.IgnoreMask
+    )
+    return matrices(own) if own else np.zeros((0, 4, 4))
 
 
 def _binds_faces(prim: Usd.Prim) -> bool:

@@ -1,11 +1,11 @@
 """A USD file as objects and lights to place in a scene."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from core.errors import located
+from core.errors import SceneError, located
 from core.formats.hierarchy import NodesByPath
 from core.formats.import_options import ImportOptions
 from core.formats.limits import Size
@@ -13,8 +13,10 @@ from core.formats.parts import Part, PartsImporter
 from core.formats.usd.contents import Contents
 from core.formats.usd.lights import placed
 from core.formats.usd.meshes import MAX_LEVELS, Surface
+from core.formats.usd.rigging import Origin, Rigging
 from core.formats.usd.stage import Stage, reported
-from core.scene import Camera, Environment, Light, Mesh
+from core.scene import Camera, Environment, Light, Material, Mesh, SceneObject
+from core.scene.animation import ModelAnimation
 from core.scene.arrays import Floats, as_vector
 from core.scene.checks import check_positive
 from core.scene.framing import subject_distance
@@ -47,6 +49,7 @@ class UsdImporter(PartsImporter):
         shapes: dict[Surface | Shape, Mapping[int, Shape]] = {}
         nodes = NodesByPath()
         parts = []
+        is_animated = contents.stage.may_be_animated
         for placement in contents.placements:
             geometry = placement.geometry
             node = nodes.at(placement.name)
@@ -58,7 +61,11 @@ class UsdImporter(PartsImporter):
                         shapes[geometry] = {0: geometry}
             for number, shape in shapes[geometry].items():
                 look = placement.looks[number]
-                parts += [Part(placement.name, shape, look, each, node) for each in placement.transforms]
+                for row, transform in enumerate(placement.transforms):
+                    origin = Origin(placement, number, row, shapes[geometry]) if is_animated else None
+                    parts.append(
+                        Part(placement.name, shape, look, transform, node, origin, placement.is_hidden)
+                    )
         if levels < MAX_LEVELS:
             self.notes.notice(f"it has so many subdivision surfaces that they get at most {levels} levels")
         return parts
@@ -69,6 +76,22 @@ class UsdImporter(PartsImporter):
             return [
                 placed(light, transform, brightness) for light in self._contents_of(options.variant).lights
             ]
+
+    def animation(
+        self, objects: Sequence[SceneObject], space: Floats, override: Material | None, options: ImportOptions
+    ) -> ModelAnimation | None:
+        contents = self._contents_of(options.variant)
+        if not contents.stage.may_be_animated:
+            return None
+        brightness = 1.0 if options.light_scale is None else options.light_scale
+        try:
+            with np.errstate(all="ignore"), reported(self.notes):
+                rigging = Rigging(contents, _most_levels(contents), space)
+                drawn = list(zip(self.drawn, objects, strict=True))
+                return rigging.animation(drawn, self.dormant, override is None, brightness)
+        except SceneError as error:  # The model can still be seen at rest.
+            self.notes.warn(f"{error}, so it is not animated")
+            return None
 
     def cameras(self, bounds: tuple[Floats, Floats]) -> list[Camera]:
         cameras = []
@@ -105,7 +128,7 @@ class UsdImporter(PartsImporter):
 
 
 def _has_real_lights(contents: Contents) -> bool:
-    looks = {look for placement in contents.placements for look in placement.looks}
+    looks = {look for each in contents.placements if not each.is_hidden for look in each.looks}
     has_emitters = any(max(look.fields.get("emission", (0,))) > 1 for look in looks)
     return has_emitters or any(any(light.color) for light in contents.lights)
 

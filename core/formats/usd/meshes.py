@@ -38,14 +38,17 @@ class Surface:
     def triangle_count(self, most_levels: int) -> int:
         return self._triangles_at(self.levels(most_levels))
 
+    def refined(self, most_levels: int) -> tuple[PolygonMesh, Integers]:
+        """Give the polygons after subdivision, and the part of each."""
+        levels = self.levels(most_levels)
+        if self.sharpness is None or not levels:
+            return self.polygons, self.parts
+        parts = self.parts.repeat(self.polygons.sizes).repeat(4 ** (levels - 1))
+        return subdivide(self.polygons, levels, self.sharpness, self.pins_corners), parts
+
     def meshes(self, notes: Notes, crease_angle: float, most_levels: int) -> dict[int, Mesh]:
-        polygons, parts = self.polygons, self.parts
-        if self.sharpness is not None:
-            crease_angle = SUBDIVIDED_CREASE_ANGLE
-            if levels := self.levels(most_levels):
-                parts = parts.repeat(polygons.sizes).repeat(4 ** (levels - 1))
-                polygons = subdivide(polygons, levels, self.sharpness, self.pins_corners)
-        meshes = polygons.meshes(notes, crease_angle, parts)
+        polygons, parts = self.refined(most_levels)
+        meshes = polygons.meshes(notes, SUBDIVIDED_CREASE_ANGLE if self.sharpness else crease_angle, parts)
         meshes.pop(HOLE, None)
         return meshes
 

@@ -17,20 +17,24 @@ class Skins:
         self._stage = stage
         self._cache = UsdSkel.Cache()
         self._bound: dict[Usd.Prim, tuple[UsdSkel.Skeleton, UsdSkel.SkinningQuery]] = {}
+        self.bent_prims: set[Usd.Prim] = set()
 
     def add_root(self, prim: Usd.Prim) -> None:
         root, which = UsdSkel.Root(prim), Usd.TraverseInstanceProxies()
         self._cache.Populate(root, which)
         for binding in self._cache.ComputeSkelBindings(root, which):
             for query in binding.GetSkinningTargets():
-                if query.HasBlendShapes():
-                    self._stage.notes.ignore("blend shapes")
-                if query.HasJointInfluences():
-                    self._bound[query.GetPrim()] = binding.GetSkeleton(), query
+                self._bound[query.GetPrim()] = binding.GetSkeleton(), query
+
+    def binding(self, prim: Usd.Prim) -> tuple[UsdSkel.SkeletonQuery, UsdSkel.SkinningQuery] | None:
+        if prim not in self._bound:
+            return None
+        skeleton, query = self._bound[prim]
+        return self._cache.GetSkelQuery(skeleton), query
 
     def bent(self, prim: Usd.Prim, polygons: PolygonMesh) -> tuple[PolygonMesh, Floats] | None:
         """The mesh in its skeleton's space, and the transform from that to the stage's. None without one."""
-        if prim not in self._bound:
+        if prim not in self._bound or not self._bound[prim][1].HasJointInfluences():
             return None
         skeleton, query = self._bound[prim]
         joints = self._cache.GetSkelQuery(skeleton).ComputeSkinningTransforms(UNANIMATED)
@@ -61,5 +65,6 @@ class Skins:
                     "ci,cij->cj", normals.values[normals.indices], cofactors[polygons.vertices]
                 )
                 attributes["normals"] = Attribute(turned, np.arange(len(turned)))
+        self.bent_prims.add(prim)
         to_stage = matrices(UsdGeom.Xformable(skeleton).ComputeLocalToWorldTransform(self._stage.time))
         return replace(polygons, positions=positions, attributes=attributes), to_stage

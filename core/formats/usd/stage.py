@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ MAX_VARIANT_NESTING = 16
 
 
 class Stage:
-    """One moment of a file, which is the start of its animation."""
+    """One moment of a file, at first the start of its animation."""
 
     def __init__(self, path: Path, notes: Notes, variant: str | None) -> None:
         require_file(path)
@@ -38,6 +39,17 @@ class Stage:
         self.meters_per_unit: float = UsdGeom.GetStageMetersPerUnit(self.usd)
         layers = [layer.realPath for layer in self.usd.GetUsedLayers() if layer.realPath]
         self.files = dict.fromkeys(Path(Ar.SplitPackageRelativePathOuter(name)[0]) for name in sorted(layers))
+
+    @property
+    def may_be_animated(self) -> bool:
+        """Value clips keep their samples in layers of their own, but come with a range of time."""
+        layers = self.usd.GetUsedLayers()
+        return self.usd.HasAuthoredTimeCodeRange() or any(layer.ListAllTimeSamples() for layer in layers)
+
+    def at(self, code: float) -> "Stage":
+        other = copy(self)
+        other.time = Usd.TimeCode(code)
+        return other
 
     def variants(self) -> list[str]:
         return list(dict.fromkeys(name for each in self._variant_sets() for name in each.GetVariantNames()))

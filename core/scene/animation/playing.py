@@ -211,7 +211,7 @@ class _Poser:
         if binding.offset is not None:
             transform = transform @ self._state.transforms[binding.node] @ binding.offset
         if isinstance(part, SceneObject):
-            return self._object(part, binding, transform)
+            return self._object(part, binding, transform @ part.transform)
         return _moved_light(self._light(part, binding), transform)
 
     def camera(self, camera: Camera, binding: Binding, frame: Floats) -> Camera:
@@ -245,7 +245,7 @@ class _Poser:
             return None
         weights = self._state.values.get(("node", binding.node), {}).get("weights", binding.weights)
         if (skin := binding.skin) and skin not in self._joints:
-            self._joints[skin] = self._state.transforms[skin.joints] @ skin.inverse_binds
+            self._joints[skin] = skin.to_object @ self._state.transforms[skin.joints] @ skin.inverse_binds
         return Pose(
             binding.deformer, weights[: binding.deformer.target_count], self._joints[skin] if skin else None
         )

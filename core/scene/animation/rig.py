@@ -114,6 +114,7 @@ class Rig:
 class Skin:
     joints: Integers  # Nodes of the rig.
     inverse_binds: Floats  # For each joint, from the space of a deformer's positions to the joint's.
+    to_object: Floats = field(default_factory=lambda: np.eye(4))  # From the file's own space.
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,11 @@ from core.scene.animation import Clip, Keys, Track
 from core.scene.animation.clip import QUATERNIONS, Subject
 from core.scene.animation.own_clips import OwnClips
 from core.scene.arrays import Floats
-from core.scene.authoring.splines import is_smooth, quaternion_of, smooth_keys
+from core.scene.authoring.splines import is_smooth, smooth_keys
 from core.scene.document import IDENTITY, Document, Group, Id, Node
 from core.scene.document.node import inverse, product, transformed
 from core.scene.lights import Light
-from core.scene.transforms import decompose
+from core.scene.transforms import decompose, quaternion_of
 
 KEYS = "keys"  # The name of their clip.
 LIGHT_FIELDS = ("position", "direction", "up", "size", "intensity", "irradiance")

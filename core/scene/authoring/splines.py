@@ -44,18 +44,5 @@ def by_shortest_arcs(quaternions: Floats) -> Floats:
     return np.asarray(quaternions * np.cumprod(np.r_[1, np.where(cosines < 0, -1, 1)])[:, None])
 
 
-def quaternion_of(rotation: Floats) -> Floats:
-    """Give (x, y, z, w) of the rotation that is nearest to a 3×3 matrix (Bar-Itzhack 2000)."""
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation
-    symmetric = [
-        (xx - yy - zz, xy + yx, xz + zx, zy - yz),
-        (xy + yx, yy - xx - zz, yz + zy, xz - zx),
-        (xz + zx, yz + zy, zz - xx - yy, yx - xy),
-        (zy - yz, xz - zx, yx - xy, xx + yy + zz),
-    ]
-    quaternion = np.linalg.eigh(symmetric)[1][:, -1]
-    return np.asarray(quaternion * np.copysign(1, quaternion[3]))
-
-
 def _lengths(vectors: Floats) -> Floats:
     return np.asarray(np.linalg.norm(vectors, axis=1, keepdims=True))

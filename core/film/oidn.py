@@ -74,7 +74,7 @@ class Engine:
         self.collect()
         with _failures():
             if (job.resolution, job.has_alpha) != (self._resolution, self._has_alpha):
-                self._set_up(job)
+                self._set_up(job.resolution, job.has_alpha)
             if self.shares_memory:
                 fill(Array[vec3](self._buffer.data_ptr))
             else:
@@ -133,12 +133,12 @@ class Engine:
             network.quality = oidn.Quality.Fast
         return buffer, network
 
-    def _set_up(self, job: Job) -> None:
+    def _set_up(self, resolution: tuple[int, int], has_alpha: bool = False) -> None:
         self.release()
         driver().trim()  # The library allocates beside the pool.
-        self._buffer, self._filter = self.new_filter(job.resolution, has_alpha=job.has_alpha)
-        self._resolution = job.resolution
-        self._has_alpha = job.has_alpha
+        self._buffer, self._filter = self.new_filter(resolution, has_alpha=has_alpha)
+        self._resolution = resolution
+        self._has_alpha = has_alpha
 
     def _run(self, job: Job) -> None:
         if self._arch == "cpu":  # A card is done before anyone would wait for it.

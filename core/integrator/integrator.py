@@ -85,7 +85,7 @@ class Integrator:
             bounces=shot.bounces,
             jitter=target.frame.jitter if isinstance(target, FrameTarget) else None,
         )
-        if shot.catchers and target:
+        if shot.catchers and isinstance(target, Film | FrameTarget):
             options = replace(options, catching=self._trace_bare(wave, shot, shot.catchers, options))
         bounces = self._run(wave, shot, options, target if isinstance(target, Film) else None, profiler)
         profiler.end_of_launches()

@@ -7,11 +7,12 @@ Compiling holds Python's global lock, so a thread could not do it without freezi
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from core.kernel_cache.folders import CORE, code_folder
-from core.scene import Scene
+from core.scene import AreaLight, Scene
 from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
 
@@ -20,13 +21,16 @@ class KernelSet(NamedTuple):
     """What decides which kernels a scene needs."""
 
     features: SceneFeatures
-    culls: bool = False  # Whether camera rays pass back faces. Only the kernels that trace them differ.
+    culls: bool = False  # Whether camera rays pass back faces or lights. Only their own kernels differ.
 
     @staticmethod
     def of(scene: Scene) -> "KernelSet":
         features = SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings))
+        if scene.settings.has_alpha and any(placed.shadow_catcher for placed in scene.objects):
+            features = replace(features, alpha_tested=True)
         hides_backs = any(placed.material.hides_back for placed in scene.objects)
-        return KernelSet(features, hides_backs or scene.settings.cull_back_faces)
+        hides_lights = any(isinstance(light, AreaLight) and not light.visible for light in scene.lights)
+        return KernelSet(features, hides_backs or hides_lights or scene.settings.cull_back_faces)
 
     @staticmethod
     def named(names: Sequence[str]) -> "KernelSet":

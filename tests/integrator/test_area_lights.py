@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from core import AreaLight, Renderer, RenderSettings, SceneError, load_scene, save_scene
-from core.scene import CUBE, Camera, DirectionalLight, Environment, Material, PointLight, SceneObject
+from core.scene import CUBE, SPHERE, Camera, DirectionalLight, Environment, Material, PointLight, SceneObject
 from core.scene.transforms import compose, euler_rotation
 from tests.stage import DATA, GREY, QUAD, placement, render, scene_of
 
@@ -89,6 +89,16 @@ class TestRendering:
         assert renderer.preview()[..., :3].max() <= 1
         renderer.update(scene=scene_of(lights=[replace(light, visible=True)]))
         assert renderer.preview()[..., :3].max() > 200
+
+    def test_photons_carry_its_light_as_paths_do(self):
+        ball = SceneObject(SPHERE, Material.glass((1, 1, 1)), placement((0, 0.8, 0)))
+        camera = replace(FROM_ABOVE, eye=(0, 0.2, 0), view_height=1)
+        scene = scene_of(FLOOR, ball, camera=camera, lights=[replace(PANEL, position=(0, 3, 0), size=0.8)])
+        renderer = Renderer(scene, RenderSettings(resolution=(16, 16), spp=256, guiding=False))
+        renderer.render()
+        assert renderer.stats().photons_per_sample > 0
+        by_paths = render(scene, resolution=(16, 16), spp=2048, caustics=False, guiding=False)
+        assert renderer.image().mean() == pytest.approx(by_paths.mean(), rel=0.02)
 
     def test_an_edit_gives_what_a_new_renderer_does(self):
         scene = scene_of(FLOOR, camera=FROM_ABOVE, lights=[PANEL], settings=RenderSettings(**SHARP))

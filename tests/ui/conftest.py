@@ -73,7 +73,7 @@ def edited_box():
 @pytest.fixture
 def job_for():
     """Turns arguments into a job, which needs no device."""
-    return lambda *arguments: prepare_job(build_parser().parse_args([str(a) for a in arguments]))
+    return lambda *arguments, **how: prepare_job(build_parser().parse_args(list(map(str, arguments))), **how)
 
 
 @pytest.fixture

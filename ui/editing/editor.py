@@ -130,7 +130,10 @@ class Editor:
             return
         ids, part = self.selected.ids, self.selected.part
         if not self._properties or (self._properties.ids, self._properties.part) != (ids, part):
-            self._properties = Properties(ids, part, self._scene_size, self.assembly, self._ask_for_grid)
+            subject = self._session.scene.camera.look_at
+            self._properties = Properties(
+                ids, part, self._scene_size, subject, self.assembly, self._ask_for_grid
+            )
         draw_tools(self._gizmo, handle)
         self.draft.edit_document(self._properties.edit)
 

@@ -29,9 +29,10 @@ SOFTBOX_SIZE = 0.7  # Of a new one, over its distance from its target.
 
 
 class LightEditor:
-    """Draws all the fields of a light."""
+    """Draws all the fields of a light. An area light swings around `subject`, as on a boom."""
 
-    def __init__(self) -> None:
+    def __init__(self, subject: Vector = (0.0, 0.0, 0.0)) -> None:
+        self._subject = subject
         self._color = Tinted()
 
     def edit(self, light: Light, scene_size: float) -> Light:
@@ -42,7 +43,9 @@ class LightEditor:
         tints = "Tints it like a glowing body: a candle is 1,900 K, a bulb 2,700 K and daylight 6,500 K."
         kelvin = kelvin_or_off("Temperature", light.temperature or 0, TEMPERATURES, tints)
         light = replace(light, temperature=kelvin or None)
-        light = controls.edit(light, scene_size)
+        before, light = light, controls.edit(light, scene_size)
+        if isinstance(light, AreaLight) and isinstance(before, AreaLight) and light.axis != before.axis:
+            light = _swung(before, light.direction, self._subject)
         return replace(light, group=edit_group(light.group, "It reaches the objects that this group lights."))
 
 
@@ -151,11 +154,9 @@ class AreaControls(LocalControls[AreaLight]):
             number(label, side, "The Scale tool changes it too.", min_step=step, lowest=step)
             for label, side in zip(("Width", "Length"), light.size, strict=True)
         )
-        if (direction := _edit_direction(light.direction)) != light.direction:
-            turn = axes_along(direction) @ axes_along(light.direction).T
-            light = replace(light, direction=direction, up=as_vector(turn @ light.axes()[:, 1]))
+        direction = _edit_direction(light.direction)
         visible = switch("Visible", light.visible, "Whether the camera sees it. Reflections always do.")
-        return replace(light, shape=shape, size=(width, height), visible=visible)
+        return replace(light, shape=shape, size=(width, height), direction=direction, visible=visible)
 
     def outline(self, light: AreaLight, size: float) -> Floats:
         """Its rim."""
@@ -179,6 +180,18 @@ LIGHT_CONTROLS: dict[str, Controls[Any]] = {
     "spot": SpotControls(SpotLight),
     "directional": DirectionalControls(DirectionalLight),
 }
+
+
+def _swung(light: AreaLight, direction: Vector, subject: Vector) -> AreaLight:
+    """Turn it to a direction, about the point of its beam that is nearest to the subject.
+
+    A softbox is mostly out of the image, where no gizmo can be reached, and must stay aimed as it moves.
+    """
+    _, up, axis = light.axes().T
+    reach = max(float(np.subtract(subject, light.position) @ axis), 0.0)
+    turn = axes_along(direction) @ axes_along(light.direction).T
+    position = light.position + reach * (axis - turn @ axis)
+    return replace(light, position=as_vector(position), direction=direction, up=as_vector(turn @ up))
 
 
 def _edit_direction(direction: Vector) -> Vector:

@@ -8,6 +8,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from core.scene import Light, Material, SceneObject
+from core.scene.arrays import Vector
 from core.scene.document import Document, Group, Id, Node, assembling
 from core.scene.document.node import inverse, product
 from core.scene.shapes import rough_bounds_of
@@ -35,6 +36,7 @@ class Properties:
         ids: tuple[Id, ...],
         part: Id | None,
         scene_size: float,
+        subject: Vector,
         assembly: Assembly,
         ask_for_grid: Callable[[Id | None], object],
     ) -> None:
@@ -43,7 +45,7 @@ class Properties:
         self._scene_size = scene_size
         self._assembly = assembly
         self._transform = TransformEditor()
-        self._light = LightEditor()
+        self._light = LightEditor(subject)
         self._material = MaterialEditor(scene_size, partial(ask_for_grid, part), self._ask_for_texture)
         self._counted: object = None
         self._users: Counter[int] = Counter()  # How many objects have each material, by its `id`.

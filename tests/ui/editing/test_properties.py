@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.scene import DirectionalLight, PointLight, SpotLight, Texture
+from core.scene import AreaLight, DirectionalLight, PointLight, SpotLight, Texture
 from core.scene.links import ALL_GROUPS
 from core.scene.material import MATERIAL_PARAMETERS, TEXTURE_SLOTS
 from core.scene.parameters import Bounded, Parameter
@@ -140,6 +140,23 @@ def test_a_light_takes_a_temperature(artist):
     artist.click("Temperature")
     artist.type("Temperature kelvin", "2700")
     assert artist.scene.lights == (replace(LIGHTS[1], temperature=2700),)
+
+
+def test_a_softbox_swings_around_the_subject_and_changes_its_shape(artist):
+    subject = np.array(artist.scene.camera.look_at)
+    artist.open(lights=[AreaLight(position=np.add(subject, (0, 0, 2)), direction=(0, 0, -3), intensity=1)])
+    artist.editor.select(Selection("light", 0))
+    artist.wait()
+    for label, text in {"Bearing": "90", "Height": "30", "Width": "3"}.items():
+        artist.type(label, text)
+    artist.click("Visible", "Shape", "disc")
+    (light,) = artist.scene.lights
+    offset = (math.sqrt(3), 1, 0)
+    np.testing.assert_allclose(
+        [light.position - subject, light.direction], np.outer((1, -0.5), offset), atol=1e-6
+    )
+    assert (light.kind, light.size, light.visible) == ("disc", (3, 1), True)
+    assert light.axes()[1, 0] == pytest.approx(0)
 
 
 def test_links_apply_to_the_whole_selection(artist):

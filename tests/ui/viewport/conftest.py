@@ -53,8 +53,8 @@ def drive(window, job_for, arch, monkeypatch):
     monkeypatch.setattr("ui.viewport.viewport.COMPILES_AHEAD_ON", ())
     with ExitStack() as stack:
 
-        def start(scene, *arguments):
-            job = job_for(scene, "--arch", arch, "--spp", SPP, *arguments)
+        def start(scene, *arguments, **how):
+            job = job_for(scene, "--arch", arch, "--spp", SPP, *arguments, **how)
             driver = stack.enter_context(closing(Driver(window, job, monkeypatch)))
             stack.enter_context(logging_to(driver.notices))
             return driver

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
+from core import Sky, Studio
 from core.formats.images import read_linear_image
 from tests.ui.viewport.driver import SIZE, SPP
 from ui.editing.projection import View
@@ -72,3 +73,19 @@ def test_a_scene_is_put_together_undone_redone_and_saved_and_renders_alike_witho
     size = "{}x{}".format(*SIZE)
     assert wavelight("yard.json", "--headless", "--res", size, "--spp", SPP, "--out", "yard.exr").status == 0
     np.testing.assert_allclose(read_linear_image(Path("yard.exr")), session.renderer.image(), rtol=1e-5)
+
+
+def test_one_click_removes_a_models_studio_and_undo_brings_it_back(drive):
+    driver = drive(DATA / "pyramid.gltf", "--no-denoise", is_windowed=True)
+    staged = driver.session.scene
+    assert staged.objects[-1].name == "Floor" and staged.environment.source == Studio()
+    driver.click("Remove the studio")
+    driver.wait()
+    bare = driver.session.scene
+    assert (bare.objects, bare.environment.source) == (staged.objects[:-1], Sky())
+    assert "Remove the studio" not in driver.places
+    driver.press(Key.mod_ctrl, Key.z)
+    assert (driver.session.scene.objects, driver.session.scene.environment) == (
+        staged.objects,
+        staged.environment,
+    )

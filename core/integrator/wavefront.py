@@ -184,7 +184,8 @@ def trace_photons(scheduler: QueueScheduler, options: Options, photons: PhotonWo
     for bounce, _ in scheduler.bounces():
         work = scheduler.work(bounce)
         paths, hits, next_paths, *_ = work.queues
-        run(extend, tracer, paths, hits, work.query)
+        # A photon starts within a few rounding errors of its caster, which is too close for OptiX to see.
+        run(extend, tracer if bounce else tracer.in_software(), paths, hits, work.query)
         _find_vertices(scheduler, options, paths, work)
         run(scatter_photons, paths, hits, next_paths, photons, work.context)
         run(store_photons, paths, photons)

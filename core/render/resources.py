@@ -14,7 +14,6 @@ from core.film.film import Film, film_format
 from core.integrator.integrator import Integrator, Shot
 from core.integrator.state.buffers import needs_of
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
-from core.integrator.tracing.optix.tracer import software_of
 from core.render.device_scene import DeviceScene
 from core.render.shutter import Shutter
 from core.render.tracers.choice import TracerChoice, optix_bytes
@@ -74,9 +73,7 @@ class RenderResources:
     def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
         """Settings that name the software tree get it, if OptiX has one beside it."""
         scene = self.device_scene
-        tracer = scene.tracer
-        if settings.tracer == "software":
-            tracer = software_of(tracer) or tracer
+        tracer = scene.tracer.in_software() if settings.tracer == "software" else scene.tracer
         return Shot(scene.world, tracer, camera, settings, catchers=scene.uploaded.catchers)
 
     @property

@@ -8,7 +8,17 @@ import pytest
 from core import DeviceError, Renderer, load_scene
 from core.device.array import allocated_bytes
 from core.device.optix.abi import context
-from core.scene import CUBE, SPHERE, Environment, Material, Medium, PointLight, SceneObject
+from core.scene import (
+    CUBE,
+    SPHERE,
+    Camera,
+    DirectionalLight,
+    Environment,
+    Material,
+    Medium,
+    PointLight,
+    SceneObject,
+)
 from scenes import load_built_in
 from tests.animation.rigged import TIP, deformer_of, track, with_rig
 from tests.crowd import crowd
@@ -65,6 +75,15 @@ def test_light_through_panes_and_from_a_bulb():
 def test_no_ray_leaks_through_a_wall_that_a_medium_lies_against():
     fog = SceneObject(CUBE, Material.volume(Medium(sigma_s=(0.3, 0.3, 0.3))), placement((0, 0, -0.5)))
     assert_tracers_agree(scene_of(fog, SceneObject(QUAD, GREY, placement(scale=0.4)), environment=SKY))
+
+
+def test_photons_start_on_a_level_mirror():
+    level = placement(scale=5, linear=[(1, 0, 0), (0, 0, 1), (0, -1, 0)])
+    objects = SceneObject(QUAD, Material.metal(WHITE, 0), level), SceneObject(QUAD, GREY)
+    sun = DirectionalLight(irradiance=(3, 3, 3), direction=(0.3, -1, -1))
+    scene = scene_of(*objects, lights=(sun,), camera=Camera(eye=(0, 0.5, 2), look_at=(0, 0.5, 0), fov_y=20))
+    assert render(scene, **SMALL).mean() > 1.1 * render(scene, **SMALL, caustics=False).mean()
+    assert_tracers_agree(scene)
 
 
 def test_photons_have_the_same_plan():

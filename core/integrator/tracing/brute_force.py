@@ -49,6 +49,9 @@ class BruteForceTracer:
             )
         return cls(scene.shapes.without_instances, Accelerator(WideTree.without_items(), unindexed=count))
 
+    def in_software(self) -> Tracer:
+        return self
+
     @staticmethod
     def memory(leaves: int, settings: RenderSettings) -> TracerBytes:
         return TracerBytes(resident=0, building=0)

@@ -69,6 +69,9 @@ class SoftwareTracer:
             shapes, accelerator, build_ms, world.sah_cost, settings.bvh, mesh_trees, is_persistent, halves
         )
 
+    def in_software(self) -> Tracer:
+        return self
+
     @staticmethod
     def memory(leaves: int, settings: RenderSettings) -> TracerBytes:
         return TracerBytes(tree_bytes(leaves, settings.bvh), build_bytes(leaves, settings.bvh))

@@ -43,6 +43,9 @@ class Tracer(QueueTracer, Protocol):
     def build(cls, scene: UploadedScene, settings: RenderSettings, previous: "Tracer | None") -> "Tracer":
         """Build what `previous` does not hold already, and leave that whole. Raises `SceneError`."""
 
+    def in_software(self) -> "Tracer":
+        """Give the tracer that OptiX has beside it, if any, and else this one."""
+
     @staticmethod
     def memory(leaves: int, settings: RenderSettings) -> TracerBytes:
         """What a structure over that many primitives and instances will take."""

@@ -8,7 +8,7 @@ from functools import cache
 from core.budget import sizes
 from core.budget.plan import MemoryPlan
 from core.errors import DeviceError, OutOfDeviceMemoryError
-from core.integrator.tracing.optix.tracer import OptixTracer, software_of
+from core.integrator.tracing.optix.tracer import OptixTracer
 from core.integrator.tracing.tracer import Tracer
 from core.integrator.tracing.tracers import tracer_class
 from core.render.tracers.verdict import Case, Verdict
@@ -56,7 +56,7 @@ class TracerChoice:
                     advice = "--tracer software works anywhere"
                     raise type(error)(f"cannot trace with OptiX ({error}); {advice}") from error
                 self.settle(case, Verdict(fault=str(error)))
-        return tracer_class(settings).build(scene, settings, software_of(previous))
+        return tracer_class(settings).build(scene, settings, previous and previous.in_software())
 
     def settle(self, case: Case, verdict: Verdict) -> None:
         """Take a verdict, which the next build will follow."""

@@ -56,7 +56,7 @@ class OptixTracer:
         software = None
         accelerator = Accelerator(WideTree.without_items(), unindexed=0)
         if with_software or _needs_software_tree(scene, settings):
-            software = tracer_class(settings).build(scene, settings, software_of(previous))
+            software = tracer_class(settings).build(scene, settings, previous and previous.in_software())
             accelerator = software.accelerator
             shapes = software.shapes
         elif earlier and keeps_trees and not (earlier.software or len(scene.rewritten)):
@@ -73,6 +73,9 @@ class OptixTracer:
         driver().synchronize()
         build_ms = 1e3 * (time.perf_counter() - compile_seconds() - start)
         return cls(shapes, accelerator, build_ms, sah_cost, trees, software)
+
+    def in_software(self) -> Tracer:
+        return self.software or self
 
     @staticmethod
     def memory(leaves: int, settings: RenderSettings) -> TracerBytes:
@@ -94,13 +97,8 @@ class OptixTracer:
         _pipeline.launch(launch, query.wave.paths)
 
 
-def software_of(tracer: Tracer | None) -> Tracer | None:
-    """Give the part of a tracer that the next software tracer can take over."""
-    return tracer.software if isinstance(tracer, OptixTracer) else tracer
-
-
 def _needs_software_tree(scene: UploadedScene, settings: RenderSettings) -> bool:
-    """Some stages call `RayQuery.closest`, sorting takes its bounds, and the photons' pilot uses it."""
+    """Some stages call `RayQuery.closest`, sorting takes its bounds, and photons start with it."""
     traces_in_kernels = scene.features.tracks_interior or scene.features.attenuates_shadow_rays
     sorts_rays = settings.sort and settings.sort_key == "ray"
     return traces_in_kernels or sorts_rays or (settings.caustics and scene.has_caustics)

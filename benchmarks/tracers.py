@@ -1,7 +1,8 @@
 """The software tree against OptiX on this card, as a table to send in.
 
 Times are in milliseconds. Stages are timed on the device, where they then do not overlap: "other" is all but
-the closest hits and the shadow rays. The images' difference is the mean absolute one over the mean.
+the closest hits, the shadow rays and the photons. Pairs are the software tree's figure, and then OptiX's. The
+images' difference is the mean absolute one over the mean.
 """
 
 import argparse
@@ -13,14 +14,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.breakdown import milliseconds
+from benchmarks.timing import milliseconds_a_sample
 from core import DeviceError, Renderer, Scene
 from core.device import backend
 from core.version import __version__
 from scenes import open_scene
 
 SCENES = ("cornell", "gallery", "showcase", "night", "stress", "forest")
-TRACING_STAGES = ("extend", "connect")
+TRACING_STAGES = ("extend", "connect", "photon_pilot", "trace_photons")
 COLUMNS = ("Scene", "Software", "OptiX", "Gain", "Other stages", "Builds", "Difference")
 
 
@@ -36,13 +37,17 @@ def measure(scene: Scene, tracer: str, flags: argparse.Namespace) -> Figures:
     renderer = Renderer(scene, settings)
     renderer.render()
     image = renderer.image()
-    sample_ms = milliseconds(renderer, settings, flags.spp)
+
+    def go_on(spp: int, _: int) -> None:
+        """A new image would begin by planning its photons."""
+        renderer.update(settings=replace(settings, spp=renderer.samples + spp))
+        renderer.render()
+
+    sample_ms = milliseconds_a_sample(go_on, flags.spp)
     build_ms = renderer.stats().bvh_build_ms
-    del renderer
+    renderer.rest()
 
     renderer = Renderer(scene, replace(settings, spp=flags.spp), profile=True)
-    renderer.render()
-    renderer.restart()
     renderer.render()
     other_ms = sum(timing.ms for timing in renderer.timings() if timing.stage not in TRACING_STAGES)
     return Figures(sample_ms, other_ms / flags.spp, build_ms, image)
@@ -64,7 +69,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", default=SCENES, help="built-in names, or files")
     parser.add_argument("--res", type=int, nargs=2, default=(1280, 720))
-    parser.add_argument("--spp", type=int, default=16, help="samples of a timed call")
+    parser.add_argument("--spp", type=int, default=32, help="samples of a timed call")
     parser.add_argument("--image-spp", type=int, default=256, help="samples of the images that are compared")
     flags = parser.parse_args()
 

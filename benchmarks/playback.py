@@ -33,7 +33,7 @@ def showcase_with_carp(triangles: int) -> Scene:
     root = Node("streamers", Group(at(-2.6, -1.2, 5, scale=0.6), model=model))
     scene = scenes.load_built_in("showcase")
     document = scene.document.with_clips(())
-    return scene.with_document(document.with_nodes([root, *model.below(root.id)]))
+    return scene.with_document(document.with_nodes([root, *model.below(root.id)])).with_looping()
 
 
 def play(renderer: Renderer, scene: Scene, frames: int) -> None:

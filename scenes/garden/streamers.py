@@ -47,7 +47,7 @@ class _Rigger:
         return len(self._parents) - 1
 
     def rig(self) -> Rig:
-        clip = Clip("breeze", tuple(self.tracks), loops=True)
+        clip = Clip("breeze", tuple(self.tracks))
         return Rig(parents=np.array(self._parents), transforms=np.array(self._transforms), clips=(clip,))
 
 

@@ -158,6 +158,14 @@ def test_a_sliding_card_blurs_to_the_profile_of_arithmetic(how):
     assert renderer.probe(0.25, 0.5) and not renderer.probe(0.6, 0.5)
 
 
+def test_a_card_that_vanishes_in_the_open_shutter_is_dimmed_by_as_much():
+    still = sliding_card("camera").at_rest()
+    (card,) = still.document.tree.objects
+    vanishing = Track("node", card, "visible", Keys([0, 1], [1, 0], "step"))
+    scene = still.with_document(still.document.with_clips([Clip("gone", [vanishing], duration=2)]))
+    assert render(scene.at(0.75, shutter=1), spp=8).max() == pytest.approx(0.25)
+
+
 def swinging_glass():
     glass = SceneObject(CUBE, Material.glass((1, 1, 1)), placement((0, 0, 1), 0.6))
     lamp = PointLight(position=(1, 1, 3), intensity=9)

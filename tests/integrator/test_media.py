@@ -61,7 +61,7 @@ def test_a_constant_grid_equals_the_even_medium():
     lamp = SceneObject(SPHERE, Material.emitter((40, 40, 40)), placement((0.8, 0.8, 0), 0.4))
     medium = {"sigma_a": (0.1, 0.6, 1.5), "sigma_s": (3, 2, 4), "g": 0.4, "emission": (0.1, 0, 0.2)}
     even, gridded = (
-        mean_radiance(volume(**medium, **more), lamp, environment=DARK, spp=512)
+        mean_radiance(volume(**medium, **more), lamp, environment=DARK, spp=2048, depth=6)
         for more in ({"density": 1.5}, {"density": 3.0, "grid": grid(np.full((2, 3, 4), 0.5))})
     )
     np.testing.assert_allclose(gridded, even, rtol=0.01)

@@ -23,7 +23,7 @@ log = logger(__name__)
 
 CORE = Path(__file__).parents[1]
 # The parts of `core` that no kernel is made from. They reach one only through its arguments.
-HOST_ONLY = ("budget", "checkpoint", "cluster", "formats", "version.py")
+HOST_ONLY = ("budget", "checkpoint", "cluster", "formats", "sequence", "version.py")
 LOCK = "ticache.lock"  # Taichi holds it for milliseconds, while it reads or writes the cache.
 STALE_SECONDS = 10
 KEPT_DAYS = 30

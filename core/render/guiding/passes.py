@@ -110,9 +110,9 @@ class TrainingPasses:
     def _trace_wave(
         self, wave: Wave, camera: DeviceCamera, field: GuidingField, training: Training
     ) -> tuple[list[int], list[int]]:
-        # A megakernel may round otherwise, and the field must not depend on the scheduler.
+        # A megakernel or OptiX may round otherwise, and the field must depend on neither.
         resources = self._resources
-        settings = replace(resources.settings, scheduler="persistent", sort=False)
+        settings = replace(resources.settings, scheduler="persistent", sort=False, tracer="software")
         log = TrainingLog.empty(wave.paths)
         shot = resources.shot(camera, settings)
         shot = replace(shot, gathering=self._caustics.for_training, guide=Guide(field, log, True))

@@ -151,14 +151,19 @@ class TaichiKernel:
             warnings.filterwarnings("ignore", ".*Calling non-taichi function")  # It does not know ours.
             self._traced = program.create_kernel(trace, name, taichi_core.AutodiffMode.NONE)
         self._code = program.compile_kernel(program.config(), program.get_device_caps(), self._traced)
+        self._context = self._traced.make_launch_context()
+        self._arguments: list[int | None] = [None] * argument_count  # What the context holds.
 
     def __call__(self, packed: bytes) -> None:
         """Launch it. The first launch makes the machine code."""
         program = backend.start_compiler()
-        context = self._traced.make_launch_context()
+        held = self._arguments
         for index, argument in enumerate(memoryview(packed).cast("Q")):
-            context.set_arg_uint((index,), argument)
-        program.launch_kernel(self._code, context)
+            if argument != held[index]:  # Setting them all would take longer than a small launch.
+                held[index] = None  # In case Ctrl+C comes between the next two lines.
+                self._context.set_arg_uint((index,), argument)
+                held[index] = argument
+        program.launch_kernel(self._code, self._context)
 
 
 def _saves_statements() -> bool:

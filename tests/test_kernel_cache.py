@@ -10,7 +10,16 @@ from itertools import product
 
 import pytest
 
-from core.kernel_cache.folders import CORE, HOST_ONLY, KEPT_DAYS, LOCK, cache_folder, code_folder, remembered
+from core.kernel_cache.folders import (
+    CORE,
+    HOST_ONLY,
+    KEPT_DAYS,
+    LOCK,
+    cache_folder,
+    code_folder,
+    remembered,
+    writers_lock,
+)
 from core.kernel_cache.precompile import KernelSet, start_compiling, start_warm_up
 from core.render.warm_up import example
 from core.scene.features import SceneFeatures
@@ -157,6 +166,23 @@ def test_two_instances_at_once_recover_from_a_lock_that_a_killed_process_left(ar
     assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
     assert not lock.exists()
     assert not half_written.exists()
+    assert kernels()
+
+
+def test_a_process_that_ends_while_another_writes_waits_to_keep_its_kernels():
+    program = (
+        "from core.device import Array, backend; from tests.device.test_records import copy_and_call;"
+        "backend.start('cpu'); copy_and_call(Array[int].zeros(3)); print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], cwd=CORE.parent, **pipes) as process:
+        process.stdout.readline()
+        with writers_lock(cache_folder()):
+            (cache_folder() / LOCK).touch()
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.communicate(b"\n", timeout=1)
+            (cache_folder() / LOCK).unlink()
+    assert process.returncode == 0
     assert kernels()
 
 

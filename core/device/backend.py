@@ -4,7 +4,7 @@ import atexit
 import ctypes
 import io
 import os
-from contextlib import redirect_stdout
+from contextlib import AbstractContextManager, ExitStack, nullcontext, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from core.device.cpu import CpuDriver
 from core.device.driver import Driver
 from core.device.narrow_paths import allow_any_name, narrow, without_default_cache
 from core.errors import DeviceError, SceneError
-from core.kernel_cache.folders import cache_folder
+from core.kernel_cache.folders import cache_folder, writers_lock
 from core.util.text import logger
 
 log = logger(__name__)
@@ -27,6 +27,7 @@ ARCHS = ("auto", "cuda", "cpu")
 COMPILER_VERSION = ti.__version__
 
 _driver: Driver | None = None
+_writers_lock: AbstractContextManager[object] = nullcontext()
 
 
 def start(arch: str = "auto") -> Driver:
@@ -51,7 +52,10 @@ def driver() -> Driver:
 def write_cache_and_stop() -> None:
     """Stop Taichi, which saves its kernels only then. No kernel can run after this."""
     if impl.get_runtime().prog and driver().arch == "cpu":
-        impl.get_runtime().prog.finalize()
+        with ExitStack() as stack:
+            with suppress(OSError):  # As after a timeout. Taichi must be stopped all the same.
+                stack.enter_context(_writers_lock)
+            impl.get_runtime().prog.finalize()
 
 
 def _choose(arch: str) -> Driver:
@@ -89,10 +93,13 @@ def start_compiler() -> Any:
 
 @cache
 def _start_taichi() -> Any:
+    global _writers_lock
     if impl.get_runtime().prog:
         log.warning("Wavelight starts Taichi anew, which ends the fields and kernels of an earlier ti.init.")
     on_cuda = driver().arch == "cuda"
     folder = None if on_cuda else cache_folder()
+    if folder:
+        _writers_lock = writers_lock(folder)
     if on_cuda:
         cuda_library.show_to_taichi()
     allow_any_name()

@@ -11,7 +11,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -24,7 +24,7 @@ log = logger(__name__)
 CORE = Path(__file__).parents[1]
 # The parts of `core` that no kernel is made from. They reach one only through its arguments.
 HOST_ONLY = ("budget", "checkpoint", "cluster", "formats", "sequence", "version.py")
-LOCK = "ticache.lock"  # Taichi holds it for milliseconds, while it reads or writes the cache.
+LOCK = "ticache.lock"  # Taichi holds it while it reads or writes the cache, for a second or two at most.
 STALE_SECONDS = 10
 KEPT_DAYS = 30
 DIGITS = 12  # Of the digest that names a folder.
@@ -53,6 +53,13 @@ def cache_folder() -> Path | None:
     _prune_beside(folder)
     _prune_beside(folder / _source_digest())
     return folder
+
+
+def writers_lock(folder: Path) -> AbstractContextManager[object]:
+    """Makes writers take turns. Taichi waits a quarter of a second for `LOCK`, and then saves nothing."""
+    from filelock import FileLock  # A start on CUDA does without this import.
+
+    return FileLock(folder / "writers.lock", timeout=STALE_SECONDS)
 
 
 def code_folder() -> Path | None:

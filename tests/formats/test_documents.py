@@ -157,6 +157,16 @@ def test_a_variant_keeps_the_edits(tmp_path):
     assert_comes_back(scene.with_document(document), tmp_path / "a.json")
 
 
+def test_a_part_that_leaves_its_model_keeps_what_overrides_gave_it(tmp_path):
+    stated = {"light_group": 3, "light_mask": 5, "shadow_catcher": True}
+    scene = load_scene(CART)
+    scene = scene.with_document(with_objects_changed(scene.document, scene.document.tree.objects, **stated))
+    scene = assert_comes_back(scene, tmp_path / "a.json")
+    document = assembling.reparented(scene.document, scene.document.tree.objects[:1], None)
+    again = assert_comes_back(scene.with_document(document), tmp_path / "a.json")
+    assert all(vars(placed).items() >= stated.items() for placed in again.objects)
+
+
 def random_transform(rng):
     angles = [rng.choice([0, 45, 90, rng.uniform(0, 360)]) for _ in range(3)]
     scale = [rng.choice([1, -1, rng.uniform(0.5, 2)]) for _ in range(3)]

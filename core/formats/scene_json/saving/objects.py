@@ -97,7 +97,7 @@ class NodeWriter:
         values: Json = {"MATERIAL": self.materials.key(placed.material, before, source.get("MATERIAL"))}
         defaults: Json = {}
         for key, default in (("LIGHT_GROUP", 0), ("LIGHT_MASK", ALL_GROUPS), ("SHADOW_CATCHER", False)):
-            if read is None or getattr(placed, key.lower()) != getattr(read, key.lower()):
+            if read is None or not node.entry or getattr(placed, key.lower()) != getattr(read, key.lower()):
                 values[key] = getattr(placed, key.lower())
                 defaults[key] = default
         if shape["TYPE"] == "cube":

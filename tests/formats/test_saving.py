@@ -249,7 +249,7 @@ def test_every_setting_is_saved_but_those_of_one_run(room, tmp_path):
     changed = replace(scene.settings, **{name: other_setting(scene.settings, name) for name in SETTINGS})
     save_scene(replace(scene, settings=changed), path)
     assert load(path).settings == replace(
-        changed, memory=0, first_sample=0, wave_size=scene.settings.wave_size
+        changed, memory=0, first_sample=0, wave_size=scene.settings.wave_size, tracer=scene.settings.tracer
     )
 
 

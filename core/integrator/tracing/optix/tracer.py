@@ -98,7 +98,7 @@ class OptixTracer:
 
 
 def _needs_software_tree(scene: UploadedScene, settings: RenderSettings) -> bool:
-    """Some stages call `RayQuery.closest`, sorting takes its bounds, photons start with it, and guiding trains."""
+    """Some stages call `RayQuery.closest`, sorting takes its bounds, and photons and training use it."""
     traces_in_kernels = scene.features.tracks_interior or scene.features.attenuates_shadow_rays
     sorts_rays = settings.sort and settings.sort_key == "ray"
     return traces_in_kernels or sorts_rays or settings.guiding or (settings.caustics and scene.has_caustics)

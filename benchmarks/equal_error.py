@@ -1,7 +1,8 @@
-"""How many samples Wavelight needs to reach the error that Mitsuba has at 256.
+"""How long Wavelight takes to reach the error that Mitsuba has at 256 samples.
 
-Error is mean((x - r)² / (r² + 0.01)) against the same renderer's converged image r. Each renderer has
-its default sampler, which is independent in Mitsuba and Sobol in Wavelight. Both are measured alike:
+Error is mean((x - r)² / (r² + 0.01)) against the same renderer's converged image r, on every third
+row and column. Mitsuba has its stratified sampler `multijitter`, and its quickest call counts. Wavelight has
+its default settings, and its time includes photons and training. Both are measured alike:
 
 - Each renders one image for each of several seeds. An image's r is the mean of all the others, so no sample
   is spent on a reference alone, and none is in both x and r.
@@ -14,6 +15,7 @@ Sobol points follow no 1/N law, so Wavelight's error is measured at many counts 
 
 import math
 import statistics
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -26,15 +28,17 @@ from core.scene.arrays import Floats
 
 PEER_SPP = 256
 FEWEST_SPP, MAX_SPP = 16, 4096
-COUNTS_AN_OCTAVE = 8
+COUNTS_AN_OCTAVE = 4
+SOME_PIXELS = slice(None, None, 3), slice(None, None, 3)
 FEWEST_SEEDS = 3  # One to judge, and two to have a spread.
 
 
 @dataclass(frozen=True)
 class EqualError:
-    resolution: tuple[int, int]
     peer_errors: list[float]  # By seed, at `PEER_SPP`.
+    peer_seconds: float
     errors: dict[int, list[float]]  # Wavelight's, by samples and seed.
+    seconds: dict[int, float]  # By samples.
 
     def samples(self, average: Callable[[list[float]], float] = statistics.median) -> float:
         """The fewest from which on the error is at most the peer's. Infinite if the last count misses it."""
@@ -49,21 +53,30 @@ class EqualError:
         share = (curve[before] - target) / (curve[before] - curve[after])
         return math.ceil(before + share * (after - before))
 
+    def time_ratio(self, average: Callable[[list[float]], float] = statistics.median) -> float:
+        """Wavelight's time over Mitsuba's."""
+        seconds = np.interp(
+            self.samples(average), list(self.seconds), list(self.seconds.values()), right=math.inf
+        )
+        return float(seconds) / self.peer_seconds
 
-def measure(renderer: Renderer, peer: MitsubaPeer, resolution: tuple[int, int], seeds: int) -> EqualError:
-    """Leaves both renderers at that resolution."""
-    peer.resize(resolution)
-    renderer.update(settings=replace(renderer.settings, resolution=resolution))
-    peer_images = []
+
+def measure(renderer: Renderer, peer: MitsubaPeer, seeds: int) -> EqualError:
+    """Leaves the peer with its other sampler."""
+    peer.use_sampler("multijitter", PEER_SPP)
+    peer_images, peer_seconds = [], []
     for seed in range(seeds):
+        start = time.perf_counter()
         peer.render(PEER_SPP, seed)
-        peer_images.append(peer.image())
-    peer_errors = errors_by_samples([{PEER_SPP: image} for image in peer_images])[PEER_SPP]
+        peer_seconds.append(time.perf_counter() - start)
+        peer_images.append({PEER_SPP: peer.image()[SOME_PIXELS].copy()})
+    peer_errors = errors_by_samples(peer_images)[PEER_SPP]
 
     most = PEER_SPP
     while True:
-        runs = [_images_on_the_way(renderer, most, seed) for seed in range(seeds)]
-        result = EqualError(resolution, peer_errors, errors_by_samples(runs))
+        runs, times = zip(*(_on_the_way(renderer, most, seed) for seed in range(seeds)), strict=True)
+        seconds = {spp: statistics.median(run[spp] for run in times) for spp in times[0]}
+        result = EqualError(peer_errors, min(peer_seconds), errors_by_samples(list(runs)), seconds)
         if result.samples() <= most or most >= MAX_SPP:
             return result
         most *= 2
@@ -84,14 +97,16 @@ def errors_by_samples(runs: list[dict[int, Floats]]) -> dict[int, list[float]]:
     return errors
 
 
-def _images_on_the_way(renderer: Renderer, most: int, seed: int) -> dict[int, Floats]:
-    renderer.update(settings=replace(renderer.settings, spp=most, seed=seed))
-    renderer.restart()
+def _on_the_way(renderer: Renderer, most: int, seed: int) -> tuple[dict[int, Floats], dict[int, float]]:
+    """Give the images and the seconds at many counts of samples. A new seed plans and trains anew."""
+    renderer.update(settings=replace(renderer.settings, spp=most, seed=renderer.settings.seed + seed + 1))
     images: dict[int, Floats] = {}
+    seconds: dict[int, float] = {}
     spp = FEWEST_SPP
     while spp <= most:
         while renderer.samples < spp:
             renderer.step(spp - renderer.samples)
-        images[spp] = renderer.image()
+        images[spp] = renderer.image()[SOME_PIXELS].copy()
+        seconds[spp] = renderer.stats().render_s
         spp += 2 ** int(math.log2(spp)) // COUNTS_AN_OCTAVE
-    return images
+    return images, seconds

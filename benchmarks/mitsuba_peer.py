@@ -26,11 +26,13 @@ class MitsubaPeer:
             "sensor": _sensor(scene.camera, scene.settings.resolution),
         }
         self._scene = mi.load_dict(description | _environment(scene) | _shapes(scene))
-        self._camera, self._sensor = scene.camera, self._scene.sensors()[0]
+        self._view = _sensor(scene.camera, scene.settings.resolution)
+        self._sensor = self._scene.sensors()[0]
         self._image: Any = None
 
-    def resize(self, resolution: tuple[int, int]) -> None:
-        self._sensor = mi.load_dict(_sensor(self._camera, resolution))
+    def use_sampler(self, kind: str, spp: int) -> None:
+        """In place of the independent one."""
+        self._sensor = mi.load_dict(self._view | {"sampler": {"type": kind, "sample_count": spp}})
 
     def render(self, spp: int, seed: int) -> None:
         """Returns when the image is complete on the device."""

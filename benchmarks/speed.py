@@ -3,8 +3,7 @@
 Both renderers take 64 samples a call, and are timed on the host until the image is complete on the device.
 The figure is the median of five calls after a first. The last images are compared, as a check of both.
 
-The time to equal error is that of the samples that Wavelight needs, over that of Mitsuba's 256. The samples
-are counted on a smaller image, as `equal_error.py` describes, and their time is that of the table before.
+That is plain path tracing. The time to equal error is with default settings, as `equal_error.py` describes.
 """
 
 import argparse
@@ -12,7 +11,6 @@ import gc
 import json
 import statistics
 import time
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -49,11 +47,6 @@ class Result:
     def speed_up(self) -> float:
         return self.mitsuba_ms / self.wavelight_ms
 
-    def time_ratio(self, average: Callable[[list[float]], float] = statistics.median) -> float:
-        """Wavelight's time over Mitsuba's, at equal error."""
-        assert self.noise
-        return self.noise.samples(average) / PEER_SPP / self.speed_up
-
 
 def compare(name: str, flags: argparse.Namespace) -> Result:
     start = time.perf_counter()
@@ -70,8 +63,8 @@ def compare(name: str, flags: argparse.Namespace) -> Result:
     difference = _mean(name, renderer.image()) / _mean(name, peer.image()) - 1
     noise = None
     if name in SCENES and flags.seeds:
-        smaller = shrunk(scene, flags.error_shrink).settings.resolution
-        noise = equal_error.measure(renderer, peer, smaller, flags.seeds)
+        renderer.update(settings=replace(renderer.settings, caustics=True, guiding=True))
+        noise = equal_error.measure(renderer, peer, flags.seeds)
     seconds = time.perf_counter() - start
     return Result(name, scene.settings.resolution, ours, theirs, difference, noise, seconds)
 
@@ -99,9 +92,12 @@ def print_equal_errors(results: list[Result]) -> None:
     for result in results:
         assert result.noise
         error, samples = statistics.median(result.noise.peer_errors), result.noise.samples()
-        ratios = " | ".join(f"{result.time_ratio(average):.3f}" for average in averages)
+        ratios = " | ".join(f"{result.noise.time_ratio(average):.3f}" for average in averages)
         print(f"| {result.name} | {error:.3g} | {samples} | {ratios} |")
-    median, mean = (statistics.geometric_mean(r.time_ratio(average) for r in results) for average in averages)
+    median, mean = (
+        statistics.geometric_mean(r.noise.time_ratio(average) for r in results if r.noise)
+        for average in averages
+    )
     print(f"| Geometric mean | | | {median:.3f} | {mean:.3f} |")
 
 
@@ -122,7 +118,7 @@ def save(results: list[Result], flags: argparse.Namespace) -> None:
     for result in results:
         figures = asdict(result) | {"speed_up": result.speed_up, "agrees": result.agrees}
         if result.noise:
-            figures |= {"equal_error_spp": result.noise.samples(), "time_ratio": result.time_ratio()}
+            figures |= {"equal_error_spp": result.noise.samples(), "time_ratio": result.noise.time_ratio()}
         scenes[result.name] = figures
     run = {"device": backend.start(flags.arch).name, "spp": flags.spp, "peer_spp": PEER_SPP}
     flags.json.write_text(json.dumps(run | {"scenes": scenes}) + "\n")
@@ -135,14 +131,13 @@ def parse_flags() -> argparse.Namespace:
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--spp", type=int, default=64, help="samples a call")
     parser.add_argument("--shrink", type=int, default=1, help="divides the sides of each image")
-    parser.add_argument("--error-shrink", type=int, default=4, help="divides them again, to measure errors")
-    parser.add_argument("--seeds", type=int, default=16, help="images to measure errors on; 0 skips that")
+    parser.add_argument("--seeds", type=int, default=4, help="images to measure errors on; 0 skips that")
     parser.add_argument("--json", type=Path, metavar="FILE", help="saves all figures, after each scene")
     flags = parser.parse_args()
     if flags.seeds and flags.seeds < FEWEST_SEEDS:
         parser.error(f"--seeds must be 0, or at least {FEWEST_SEEDS}")
-    if min(flags.spp, flags.shrink, flags.error_shrink) < 1:
-        parser.error("--spp, --shrink and --error-shrink must be at least 1")
+    if min(flags.spp, flags.shrink) < 1:
+        parser.error("--spp and --shrink must be at least 1")
     return flags
 
 

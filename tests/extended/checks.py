@@ -76,7 +76,7 @@ def test_they_are_read_and_saved(edited_box, tmp_path):
 def test_they_are_added_listed_marked_edited_and_moved(gui, monkeypatch, kind, tool, widget):
     origin, places = np.zeros(3), watch_widgets(monkeypatch, ("drag_float", "slider_float"))
     document = scene_of(WALL).current_document()
-    node = new_light(document, kind, kind, np.array([0.0, 0.0, 1.0]), origin, exposure=1)
+    node = new_light(document, kind, np.array([0.0, 0.0, 1.0]), origin, exposure=1)
     scene = scene_of(WALL).with_document(document.with_nodes([node]))
     (light,) = scene.lights
     assert node.name == f"{kind.capitalize()} light 1"

@@ -29,7 +29,7 @@ from ui.editing.names import node_names
 from ui.editing.pointing import middle_of_view, place_for_light, place_for_softbox
 from ui.editing.projection import View
 from ui.editing.selected import Selected
-from ui.editing.selection import kind_title, objects_below
+from ui.editing.selection import objects_below
 from ui.panels.commands import Command, Entry
 from ui.panels.controls import Chord
 from ui.panels.notices import Notices
@@ -132,14 +132,14 @@ class Assembly:
         self._make(lambda document: (document.with_nodes([floor]), [floor.id]))
 
     def _add_light(self, kind: str) -> None:
-        self._put_light(kind, kind_title(kind), *place_for_light(self._session.renderer))
+        self._put_light(kind, *place_for_light(self._session.renderer))
 
     def _add_softbox(self) -> None:
         others = sum(light.kind in AREA_SHAPES for light in self._document.lights)
-        self._put_light("rectangle", "Softbox", *place_for_softbox(self._session.renderer, others))
+        self._put_light("rectangle", *place_for_softbox(self._session.renderer, others), "Softbox")
 
-    def _put_light(self, kind: str, title: str, position: Floats, target: Floats) -> None:
-        light = edits.new_light(self._document, kind, title, position, target, self._session.settings.gain)
+    def _put_light(self, kind: str, position: Floats, target: Floats, title: str = "") -> None:
+        light = edits.new_light(self._document, kind, position, target, self._session.settings.gain, title)
         self._make(lambda document: (document.with_nodes([light]), [light.id]))
 
     def _add_shape(self, kind: str) -> None:

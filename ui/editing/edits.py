@@ -15,7 +15,7 @@ from core.scene.shapes import MAPPED_CUBE, Shape
 from core.scene.transforms import compose
 from ui.editing.light import LIGHT_CONTROLS
 from ui.editing.names import material_names, node_names
-from ui.editing.selection import material_title
+from ui.editing.selection import kind_title, material_title
 
 FIRST_IRRADIANCE = 3.0  # About π, in which a white surface shows white.
 PLAIN = Material(base_color=(0.7, 0.7, 0.7), roughness=0.6)
@@ -76,10 +76,10 @@ def new_floor(document: Document) -> Node:
 
 
 def new_light(
-    document: Document, kind: str, title: str, position: Floats, target: Floats, exposure: float
+    document: Document, kind: str, position: Floats, target: Floats, exposure: float, title: str = ""
 ) -> Node:
     """Make a light that is bright enough to show on `target` at that exposure."""
-    name = node_names(document).take(f"{title} 1")
+    name = node_names(document).take(f"{title or kind_title(kind)} 1")
     light = LIGHT_CONTROLS[kind].new(position, target, FIRST_IRRADIANCE / (exposure or 1))
     return Node(name, replace(light, name=name))
 

@@ -92,13 +92,13 @@ class Properties:
                 self._assembly.choose_variant(root, chosen)
 
     def _edit_surface(self, document: Document, part: Id) -> Document:
-        document = self._edit_catching(document, part)
         if section("Material"):
             if (part,) != self.ids:
                 note(f"Of {one_line(node_title(document.nodes[part]))}.")
             document = self._edit_material(self._assign_material(document, part), part)
-        placed = edits.object_at(document, part)
+        document = self._edit_catching(document, part)
         if section("Light links", start_open=False):
+            placed = edits.object_at(document, part)
             group = edit_group(
                 placed.light_group, "What it emits reaches the objects that this group lights."
             )

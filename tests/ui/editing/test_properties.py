@@ -159,6 +159,13 @@ def test_a_softbox_swings_around_the_subject_and_changes_its_shape(artist):
     assert light.axes()[1, 0] == pytest.approx(0)
 
 
+def test_an_object_becomes_a_shadow_catcher(artist):
+    artist.editor.select(Selection("object", 0))
+    artist.wait()
+    artist.click("Material", "Shadow catcher")
+    assert [placed.shadow_catcher for placed in artist.scene.objects[:2]] == [True, False]
+
+
 def test_links_apply_to_the_whole_selection(artist):
     artist.click("cube 0")
     artist.ctrl_click("cube 1")

@@ -65,6 +65,7 @@ def phong_over_grey(examples):
         phong: examples.Phong
 
         sample, evaluate, _sample_one_lobe = Bsdf.sample, Bsdf.evaluate, Bsdf._sample_one_lobe
+        sample_or_take = Bsdf.sample_or_take
 
         def lobes(self):
             return self.diffuse, self.phong

@@ -22,7 +22,7 @@ WIDE_ALPHA = 0.4  # A highlight of this width counts as diffuse, and one of half
 
 
 class BsdfSample(Record):
-    wi: vec3  # In the shading frame. `Scattering.sample` turns it into world space.
+    wi: vec3  # In the shading frame. `Scattering` turns it into world space.
     weight: vec3  # BSDF × cosine / pdf, or zero if the sample has failed.
     pdf: float  # By solid angle, over all non-delta lobes, or `DELTA_PDF`.
     eta: float  # The index of refraction on the side of `wi`, over that on the side of `wo`.

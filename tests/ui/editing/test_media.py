@@ -25,6 +25,7 @@ class Easel:
     """In place of a renderer, which would compile for each new feature."""
 
     realtime = SimpleNamespace(forget=lambda: None)
+    guiding = SimpleNamespace()
 
     def __init__(self, scene, settings, **_):
         self.scene, self.settings = scene, settings

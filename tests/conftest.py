@@ -14,6 +14,7 @@ ORDER = (
     "tests/test_editing.py",
     "tests/test_inspecting.py",
     "tests/test_endurance.py",
+    "tests/animation/",
     "tests/scenes/",
     "tests/shading/",
     "tests/test_budget.py",

@@ -50,7 +50,7 @@ class History:
         self._progress = renderer.progress
 
         last = self._moments[-1][0] if self._moments else 0.0
-        is_due = self._progress >= SPACING * last or (is_final and self._progress >= last + 1)
+        is_due = int(self._progress) >= SPACING * last or (is_final and self._progress >= last + 1)
         if is_due and self._progress >= 1:
             self.snapshots.append(Snapshot.of(renderer.film))
             self._moments.append((self._progress, renderer.stats().render_s))

@@ -50,7 +50,7 @@ class Profiler:
         self.watched = False
         self.last_wave: WaveProfile | None = None  # The latest waves, scaled to one sample of every pixel.
         self.last_costs: Costs | None = None
-        self._always_on = always_on
+        self.always_on = always_on
         self._reports = 0
         self._wave_start: Any = None
         self._ahead: dict[str, _WorkAhead] = {}  # By stage. It outlasts a restart, as photon maps do.
@@ -58,7 +58,7 @@ class Profiler:
 
     @property
     def is_on(self) -> bool:
-        return self._always_on or self.watched
+        return self.always_on or self.watched
 
     @property
     def wants_traversal_stats(self) -> bool:

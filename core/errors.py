@@ -18,6 +18,10 @@ class OutOfDeviceMemoryError(DeviceError):
     """An allocation failed. Unlike other failures, this leaves the device usable."""
 
 
+class OptixError(DeviceError):
+    """OptiX has refused a call. The device may still be usable."""
+
+
 class located:  # noqa: N801 (It reads as a function, as contextlib's classes do.)
     """Put `place` in front of any `SceneError`. Nested blocks spell out `file: part: cause`.
 

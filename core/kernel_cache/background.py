@@ -15,8 +15,9 @@ USES = {
     "persistent": "the persistent scheduler",
     "wavefront": "the wavefront scheduler",
     "megakernel": "the megakernel",
+    "optix": "OptiX",
 }
-ON_REQUEST = ("megakernel",)  # It can take minutes.
+ON_REQUEST = ("megakernel", "optix")  # The first can take minutes, and the second much memory.
 
 
 class BackgroundCompiler:

@@ -108,6 +108,9 @@ class Preview:
 
         Raises `OutOfDeviceMemoryError`.
         """
+        self._resources.with_fallback(partial(self._make_picture, quality), undo=self.forget)
+
+    def _make_picture(self, quality: Quality) -> None:
         self.wait()
         scene, settings = self._resources.show_sample(None), self._resources.settings
         self._reserve(quality, is_neural=quality.is_neural and self.neural_filter is not None)

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -172,7 +173,7 @@ class Renderer:
 
         kernels = self.features, self.culls, self.caustics.may_be_on
         if not change.settings.isdisjoint({"scheduler", "tracer"}) or kernels != old_kernels:
-            self._compile()
+            resources.with_fallback(self._compile)
         self._explain_darkness(was_dark and not change.is_structural)
         self._explain_small_waves(were_small)
         return change
@@ -231,14 +232,11 @@ class Renderer:
                 self._sealed.require_resumable(self._provenance())
             if self.trial.advance():
                 self._meter.forget_speed()
-            wanted = math.inf if samples is None else samples
-            with self._meter.counting_time(Film):
-                wave, shot = next_film_wave(
-                    self._resources, self.sample_scheduler, self.caustics, self.guiding, wanted
-                )
-            advance = self.sample_scheduler.advance
-            self._meter.trace(wave, shot, self.film, then=advance)
+            trace = partial(self._trace_wave, math.inf if samples is None else samples)
+            self._resources.with_fallback(trace)
             self.passes.image_paths = self.sample_scheduler.paths
+            if self.samples:
+                self.trial.note_image()
 
     def render(self, progress: bool | Callable[["Renderer"], object] = False) -> None:
         """Take all the samples that the settings ask for.
@@ -270,6 +268,8 @@ class Renderer:
         if self.passes.denoiser:
             self.passes.denoiser.rest()
         self._driver.trim()
+        if self._resources.device_scene.tracer.name == "optix":
+            self._driver.free_stacks()
 
     def image(self) -> NDArray[np.float32]:
         """Scene-linear radiance without exposure or denoising, as height × width × RGB. Row 0 is the top."""
@@ -369,6 +369,12 @@ class Renderer:
     def timings(self) -> list[StageTiming]:
         """The time of each stage and bounce, in the whole samples since a restart. It needs `profile`."""
         return self.profiler.timings()
+
+    def _trace_wave(self, max_samples: float) -> None:
+        scheduler = self.sample_scheduler
+        with self._meter.counting_time(Film):
+            wave, shot = next_film_wave(self._resources, scheduler, self.caustics, self.guiding, max_samples)
+        self._meter.trace(wave, shot, self.film, then=scheduler.advance)
 
     def _follow(self, change: Change) -> None:
         self.passes.follow(change)

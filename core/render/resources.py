@@ -9,14 +9,15 @@ from core.budget import sizes
 from core.budget.plan import MemoryPlan
 from core.device import Array
 from core.device.backend import driver
-from core.errors import OutOfDeviceMemoryError
+from core.errors import DeviceError, OptixError, OutOfDeviceMemoryError
 from core.film.film import Film, film_format
 from core.integrator.integrator import Integrator, Shot
 from core.integrator.state.buffers import needs_of
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.render.device_scene import DeviceScene
 from core.render.shutter import Shutter
-from core.render.tracers.choice import TracerChoice, optix_bytes
+from core.render.tracers.choice import NO_ROOM, TracerChoice, optix_bytes
+from core.render.tracers.verdict import Case, Verdict, forget, remember
 from core.render.wave_sizing import FIRST_WAVE, WaveSizer, next_wave, wave_limit
 from core.scene import Scene
 from core.scene.change import Change
@@ -101,6 +102,32 @@ class RenderResources:
         driver().trim()
         driver().free_stacks()
 
+    def with_fallback(self, trace: Callable[[], None], undo: Callable[[], None] = lambda: None) -> None:
+        """Call `trace`. If OptiX fails in it, and was the choice of `auto`, do so again in software."""
+        try:
+            trace()
+        except DeviceError as error:
+            if isinstance(error, OutOfDeviceMemoryError) or not self._may_give_up_optix:
+                raise
+            # A faulty launch ends all CUDA work of this process. Then the next must not take OptiX again.
+            case = Case.of(self.device_scene.uploaded)
+            remember(case, Verdict(fault="the card once failed with it"))
+            self._give_up_optix(str(error))
+            forget(case)
+            if not isinstance(error, OptixError):  # It may have come after the samples were added.
+                raise
+            undo()
+            trace()
+
+    @property
+    def _may_give_up_optix(self) -> bool:
+        return bool(self._reserved["optix"]) and self.settings.tracer == "auto"
+
+    def _give_up_optix(self, cause: str) -> None:
+        self.tracers.settle(Case.of(self.device_scene.uploaded), Verdict(fault=cause))
+        self.free_queues()
+        self.rebuild_tracer()
+
     def apply(self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]) -> Change:
         """Upload what differs, and return the change with what the budget has added to it.
 
@@ -164,14 +191,18 @@ class RenderResources:
     def reserve(self, owner: str, size: int) -> None:
         """Keep that many bytes out of the queues' room, in place of the owner's last.
 
-        Images must also leave the least that photons need, or the film could not go on.
+        Images must also leave the least that photons need, or the film could not go on. OptiX gives way.
         """
         reserved = {**self._reserved, owner: size}
         total = sum(reserved.values())
         if size > self._reserved.get(owner, 0):
             of_photons = sum(reserved.get(name, 0) for name in PHOTON_OWNERS)
             owed = 0 if owner in PHOTON_OWNERS else max(self.plan.photon_bytes - of_photons, 0)
-            if self.plan.paths - (total + owed) / sizes.PATH < sizes.MIN_WAVE:
+            lacking = total + owed - (self.plan.paths - sizes.MIN_WAVE) * sizes.PATH
+            if self._may_give_up_optix and 0 < lacking <= reserved["optix"]:
+                self._give_up_optix(NO_ROOM)
+                reserved["optix"] = 0
+            elif lacking > 0:
                 wanted = (
                     f"{size / sizes.MB:,.0f} MB of {'photons' if owner in PHOTON_OWNERS else 'extra images'}"
                 )
@@ -236,11 +267,14 @@ class RenderResources:
         scene, settings = change.after, change.settings_after
         film = self.film if self.film.format == film_format(settings) else Film(*film_format(settings))
         self._device_scene = DeviceScene(scene, settings, plan, change, self._device_scene, self.tracers)
+        had_optix = self._reserved["optix"]
         self._reserved["optix"] = optix_bytes(self._device_scene.tracer, settings, plan)
         self._shown = scene
         self.settings = settings
         self.plan = plan
         self.film = film
+        if had_optix and not self._reserved["optix"]:
+            driver().free_stacks()
 
     def _reload(self) -> None:
         self._load(Change(self._shown, self._shown, self.settings, self.settings), self.plan)

@@ -8,6 +8,9 @@ import pytest
 from core import DeviceError, Renderer, load_scene
 from core.device.array import allocated_bytes
 from core.device.optix.abi import context
+from core.device.optix.pipeline import Pipeline
+from core.errors import OptixError
+from core.render.tracers import verdict
 from core.scene import (
     CUBE,
     SPHERE,
@@ -41,8 +44,8 @@ def optix(device):
         pytest.skip(str(error))
 
 
-def renderer_of(scene, tracer):
-    return Renderer(scene, replace(scene.settings, **SMALL, tracer=tracer))
+def renderer_of(scene, tracer, **settings):
+    return Renderer(scene, replace(scene.settings, **SMALL, **settings, tracer=tracer))
 
 
 def finished(renderer):
@@ -158,7 +161,7 @@ def test_a_software_tree_is_built_only_once_its_costs_are_viewed():
             renderer.passes.step()
         return renderer.passes.paint().to_numpy().view(np.uint8).astype(float)
 
-    optix, software = (renderer_of(crowd("always"), tracer) for tracer in ("optix", "software"))
+    optix, software = (renderer_of(crowd("always"), name, guiding=False) for name in ("optix", "software"))
     assert optix._resources.device_scene.tracer.software is None
     assert relative_difference(costs(optix), costs(software)) < 1e-3
 
@@ -170,6 +173,27 @@ def test_switching_back_frees_all_that_it_took():
         renderer.update(settings=replace(renderer.settings, tracer=tracer))
         sizes.append(allocated_bytes())
     assert sizes[:2] == sizes[2:]
+
+
+def test_after_a_win_a_render_goes_on_through_a_rest_and_a_failure(monkeypatch, tmp_path):
+    def fail(*_):
+        raise OptixError("launch failed")
+
+    monkeypatch.setattr(verdict, "CLEAR_GAIN", 0)  # It wins on any card.
+    monkeypatch.setattr(verdict, "code_folder", lambda: tmp_path)
+    scene = crowd("always")
+    renderer = renderer_of(scene, "auto", guiding=False)
+    renderer.step(1)
+    renderer.trial.run()
+    for _ in range(2):
+        renderer.step(2)
+        renderer.rest()
+    assert renderer.stats().tracer == "optix"
+
+    monkeypatch.setattr(Pipeline, "launch", fail)
+    expected = render(scene, **SMALL, guiding=False, tracer="software")
+    assert relative_difference(finished(renderer), expected) < 1e-3
+    assert renderer.stats().tracer == "software"
 
 
 def test_the_trial_finds_that_the_two_agree():

@@ -1,6 +1,7 @@
 """`--tracer auto`, against a stand-in for OptiX: the software tree, with a clock and faults of its own."""
 
 import logging
+import signal
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -8,17 +9,21 @@ import numpy as np
 import pytest
 
 from core import DeviceError, Renderer, load_scene
-from core.budget.sizes import MB
-from core.errors import OutOfDeviceMemoryError
+from core.budget.sizes import MB, PATH
+from core.device.backend import driver
+from core.errors import OptixError, OutOfDeviceMemoryError
 from core.integrator.tracing.optix import tracer as optix
 from core.integrator.tracing.software import SoftwareTracer
 from core.render.tracers import choice, rehearsal, trial, verdict
+from core.render.wave_sizing import FIRST_WAVE
 from tests.stage import DATA, placement, render
 
 pytestmark = pytest.mark.usefixtures("device")
 
 BOX = load_scene(DATA / "box.json")
 SETTINGS = replace(BOX.settings, resolution=(16, 12), spp=4, tracer="auto")
+TIGHT = (optix.RUNTIME_BYTES + FIRST_WAVE * PATH) // MB + 200  # A budget with little more than OptiX needs.
+NEEDS_SOFTWARE_TREE = optix._needs_software_tree
 
 
 class StandIn:
@@ -29,7 +34,7 @@ class StandIn:
         self.failure = None  # What a build raises.
         self.spoil = lambda hits: None
         self.casts_shadows = True
-        self.process = SimpleNamespace(status=None, receipt=None)
+        self.process = SimpleNamespace(status=None, receipt=None, starts=0)
 
     def build(self, *_):
         self.builds += 1
@@ -39,6 +44,7 @@ class StandIn:
 
 class Process:
     def __init__(self, state):
+        state.starts += 1
         self.poll = lambda: state.status
         self.kill = lambda: None
 
@@ -81,6 +87,8 @@ def stand_in(monkeypatch, tmp_path, caplog):
         (trial, "has_card", lambda: True),
         (trial, "time", SimpleNamespace(perf_counter=lambda: fake.now)),
         (trial, "compile_seconds", lambda: 0),
+        (trial, "RECALL_SECONDS", 0),
+        (trial, "PATIENCE_SECONDS", 0),
         (trial, "TIMED_PATHS", 2**11),
         (verdict, "cuda_version", lambda: (12, 6)),
         (verdict, "code_folder", lambda: tmp_path),
@@ -131,6 +139,35 @@ def test_a_win_is_remembered_and_needs_no_patience(stand_in, monkeypatch):
     stand_in.cost = 3
     monkeypatch.setattr(trial, "PATIENCE_SECONDS", 1e9)
     assert rendered()[1] == ["software", "optix", "optix", "optix"]
+
+
+def test_every_scene_has_a_whole_image_before_its_trial_or_its_verdict(stand_in):
+    renderer, _ = rendered()
+    renderer.update(scene=replace(BOX, name="another", objects=BOX.objects[:-1]))
+    for each in (renderer, Renderer(BOX, SETTINGS)):
+        builds = stand_in.builds
+        while not each.samples:
+            each.step(1 / 4)
+        assert stand_in.builds == builds
+        each.step(1)
+        assert each.stats().tracer == "optix"
+
+
+def test_a_new_scene_waits_for_its_trial_as_the_first_did(stand_in, monkeypatch):
+    monkeypatch.setattr(trial, "PATIENCE_SECONDS", 1000)
+    renderer = Renderer(BOX, SETTINGS)
+    for scene in (BOX, replace(BOX, name="another", objects=BOX.objects[:-1])):
+        renderer.update(scene=scene)
+        for seconds, tracer in ((0, "software"), (500, "software"), (500, "optix")):
+            stand_in.now += seconds
+            renderer.step(1)
+            assert renderer.stats().tracer == tracer
+
+
+def test_a_verdict_outlasts_new_objects(stand_in):
+    renderer, _ = rendered()
+    renderer.update(scene=replace(BOX, objects=BOX.objects[:7] * 2 + BOX.objects))
+    assert renderer.stats().tracer == "optix"
 
 
 def test_a_short_render_has_no_trial(stand_in, monkeypatch):
@@ -189,7 +226,7 @@ def test_the_render_goes_on_while_another_process_tries_it_first(stand_in, succe
     stand_in.process.receipt.unlink()
     renderer, tracers = rendered()
     assert (set(tracers), stand_in.builds) == ({"software"}, 0)
-    stand_in.process.status = 0 if succeeds else -11
+    stand_in.process.status = 0 if succeeds else 1
     if succeeds:
         stand_in.process.receipt.touch()
     renderer.restart()
@@ -197,9 +234,51 @@ def test_the_render_goes_on_while_another_process_tries_it_first(stand_in, succe
     assert (renderer.stats().tracer, len(notices(caplog))) == (("optix", 0) if succeeds else ("software", 1))
 
 
-@pytest.mark.parametrize("crashes", [True, False], ids=["a crash", "Ctrl+C"])
-def test_only_a_trial_that_ended_the_process_is_not_tried_again(stand_in, crashes, caplog):
-    stand_in.failure = SystemError if crashes else KeyboardInterrupt
+@pytest.mark.parametrize(
+    ("status", "is_remembered"), [(-signal.SIGSEGV, True), (0xC0000005, True), (1, False)], ids=str
+)
+def test_of_that_process_only_a_crash_is_remembered(stand_in, status, is_remembered):
+    stand_in.process.receipt.unlink()
+    stand_in.process.status = status
+    for _ in range(2):
+        assert "tiny scene" in rendered()[0].trial.verdict.fault
+    assert stand_in.process.starts == (1 if is_remembered else 2)
+
+
+@pytest.mark.parametrize("status", [-signal.SIGINT, 0xC000013A], ids=["POSIX", "Windows"])
+def test_that_process_starts_again_after_ctrl_c(stand_in, status, caplog):
+    stand_in.process.receipt.unlink()
+    stand_in.process.status = status
+    rendered()
+    assert stand_in.process.starts > 1
+    assert not notices(caplog)
+
+
+def test_no_process_starts_without_a_cache_or_without_room(stand_in, monkeypatch):
+    stand_in.process.receipt.unlink()
+    assert "no room" in rendered(memory=optix.RUNTIME_BYTES // MB)[0].trial.verdict.fault
+    stand_in.process.receipt = None
+    monkeypatch.setattr(verdict, "code_folder", lambda: None)
+    assert "needs the kernel cache" in rendered()[0].trial.verdict.fault
+    assert stand_in.process.starts == 0
+
+
+def test_a_trial_in_another_process_is_awaited_and_not_taken_for_a_crash(stand_in, caplog):
+    renderer = Renderer(BOX, SETTINGS)
+    verdict.remember(renderer.trial._case, verdict.CRASHED)
+    for _ in range(3):
+        renderer.step(1)
+    assert (stand_in.builds, notices(caplog)) == (0, [])
+    verdict.remember(renderer.trial._case, verdict.Verdict(2, 1))
+    renderer.step(1)
+    assert renderer.stats().tracer == "optix"
+
+
+@pytest.mark.parametrize("ending", [SystemError, KeyboardInterrupt, SystemExit])
+def test_only_a_trial_that_ended_the_process_is_not_tried_again(stand_in, ending, monkeypatch, caplog):
+    monkeypatch.setattr(verdict, "LONGEST_TRIAL_SECONDS", 0)
+    crashes = ending is SystemError
+    stand_in.failure = ending
     with pytest.raises(stand_in.failure):
         rendered()
     stand_in.failure = None
@@ -221,12 +300,85 @@ def test_an_edit_that_optix_fails_at_goes_to_the_software_tree(stand_in, caplog)
     )
 
 
+def failing_at(launch, error):
+    """Give a `spoil` that raises that in the middle of a wave."""
+    launches = iter(range(1, 1000))
+
+    def spoil(_):
+        if next(launches) == launch:
+            raise error
+
+    return spoil
+
+
+def guides_of(renderer):
+    return renderer.aovs()["albedo"]
+
+
+def film_of(renderer):
+    renderer.render()
+    return renderer.image()
+
+
+@pytest.mark.parametrize("trace", [film_of, guides_of, Renderer.preview])
+def test_what_optix_fails_to_trace_is_traced_in_software(stand_in, trace, caplog):
+    renderer, _ = rendered()
+    renderer.update(settings=replace(SETTINGS, spp=6))
+    stand_in.spoil = failing_at(2, OptixError("launch failed"))
+    found = trace(renderer)
+    assert (renderer.stats().tracer, len(notices(caplog))) == ("software", 1)
+    expected = trace(Renderer(BOX, replace(renderer.settings, tracer="software")))
+    if trace is Renderer.preview:  # Its second try has other random numbers.
+        assert found.mean() == pytest.approx(expected.mean(), rel=0.1)
+    else:
+        np.testing.assert_allclose(found, expected, rtol=1e-5)
+    assert rendered()[1][-1] == "optix"
+
+
+def test_a_win_that_has_ended_all_work_on_the_card_is_not_followed_again(stand_in, monkeypatch):
+    def lost():
+        raise DeviceError("CUDA: an illegal memory access was encountered")
+
+    renderer, _ = rendered()
+    renderer.restart()
+    stand_in.spoil = lambda _: lost()
+    with monkeypatch.context() as patch:
+        patch.setattr(type(driver()), "free_stacks", lambda _: lost())
+        with pytest.raises(DeviceError, match="illegal memory access"):
+            renderer.step()
+    assert set(rendered()[1]) == {"software"}
+
+
+def test_optix_gives_way_to_images_that_fit_only_without_it(stand_in, caplog):
+    renderer, tracers = rendered(memory=TIGHT)
+    with pytest.raises(OutOfDeviceMemoryError):
+        renderer._resources.reserve("preview", TIGHT * MB)
+    assert tracers[-1] == renderer.stats().tracer == "optix"
+    renderer._resources.reserve("preview", (TIGHT - 300) * MB)
+    assert (renderer.stats().tracer, renderer.samples, len(notices(caplog))) == ("software", 4, 1)
+
+
+def test_turning_guiding_on_builds_a_software_tree_and_turning_it_off_frees_that(stand_in, monkeypatch):
+    monkeypatch.setattr(optix, "_needs_software_tree", NEEDS_SOFTWARE_TREE)
+    monkeypatch.setattr(Renderer, "_compile", lambda _: None)  # The stand-in cannot trace without one.
+    renderer = Renderer(BOX, replace(SETTINGS, tracer="optix", caustics=False, guiding=False))
+    for guiding in (False, True, False):
+        renderer.update(settings=replace(renderer.settings, guiding=guiding))
+        assert bool(renderer._resources.device_scene.tracer.software) == guiding
+
+
 def test_asking_for_optix_never_falls_back_and_leaves_the_renderer_whole(stand_in):
     renderer, _ = rendered(tracer="software")
     stand_in.failure = DeviceError("accel_build failed")
     with pytest.raises(DeviceError, match=r"cannot trace with OptiX \(accel_build failed\)"):
         renderer.update(settings=replace(SETTINGS, tracer="optix"))
     assert (renderer.settings.tracer, renderer.samples) == ("software", 4)
+
+    stand_in.failure = None
+    renderer.update(settings=replace(SETTINGS, tracer="optix", spp=5))
+    stand_in.spoil = failing_at(1, OptixError("launch failed"))
+    with pytest.raises(OptixError):
+        renderer.step()
 
 
 def test_a_saved_frame_names_no_tracer_and_resumes_with_the_other(stand_in, tmp_path):

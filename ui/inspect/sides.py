@@ -76,8 +76,8 @@ class Sides:
         imgui.push_id("B")
         shown = comparison.b.settings
         for name, value in edit_techniques(shown).items():
-            if name == "scheduler" and value != shown.scheduler:
-                self._session.kernels.when_ready(value, partial(self._change, name, value), topic="B")
+            if name in ("scheduler", "tracer") and value != getattr(shown, name):
+                self._session.kernels.when_ready(value, partial(self._change, name, value), topic=f"B {name}")
             elif value != getattr(shown, name):
                 self._change(name, value)
         imgui.pop_id()

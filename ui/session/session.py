@@ -108,12 +108,15 @@ class Session(LiveRender):
             self._edit(replace(self.scene, environment=environment), self.settings)
 
     def change_settings(self, **changes: Any) -> None:
-        """Another scheduler takes over only once its kernels are ready."""
+        """Another scheduler, or OptiX, takes over only once its kernels are ready."""
+        tracer = changes.pop("tracer", self.settings.tracer)
         scheduler = changes.pop("scheduler", self.settings.scheduler)
         self._change_settings(**changes)
         if scheduler != self.settings.scheduler:
             switch = partial(self._change_settings, scheduler=scheduler)
             self.kernels.when_ready(scheduler, switch, topic="scheduler")
+        if tracer != self.settings.tracer:
+            self.kernels.when_ready(tracer, partial(self._change_settings, tracer=tracer), topic="tracer")
 
     def _change_settings(self, **changes: Any) -> None:
         changed = {name for name, value in changes.items() if value != getattr(self.settings, name)}

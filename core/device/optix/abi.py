@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from core.device.backend import driver
-from core.errors import DeviceError
+from core.errors import DeviceError, OptixError
 from core.kernel_cache.folders import cache_folder
 
 LIBRARY = "nvoptix.dll" if sys.platform == "win32" else "libnvoptix.so.1"
@@ -122,16 +122,20 @@ _logger = Logger(lambda level, tag, text, data: _errors.append(text.decode(error
 
 
 def call(function: Function, *arguments: Any) -> None:
-    """Pass integers as 64 bits, bytes as they are, and all else by reference. Raises `DeviceError`."""
+    """Pass integers as 64 bits, bytes as they are, and all else by reference. Raises `OptixError`."""
     passed = [
         c_uint64(value) if isinstance(value, int) else value if type(value) is bytes else ctypes.byref(value)
         for value in arguments
     ]
-    if status := ctypes.CFUNCTYPE(c_int)(function_table()[function])(*passed):
+    try:
+        status = ctypes.CFUNCTYPE(c_int)(function_table()[function])(*passed)
+    except OSError as error:  # On Windows, ctypes catches an access violation.
+        raise OptixError(f"{function.name.lower()} failed: {error}") from error
+    if status:
         name = ctypes.CFUNCTYPE(c_char_p, c_int)(function_table()[Function.GET_ERROR_NAME])(status)
         causes = [name.decode(), *_errors]
         _errors.clear()
-        raise DeviceError(f"{function.name.lower()} failed: {': '.join(causes)}")
+        raise OptixError(f"{function.name.lower()} failed: {': '.join(causes)}")
 
 
 @cache
@@ -140,7 +144,8 @@ def context() -> int:
     handle = c_uint64()
     options = ContextOptions(logger=_logger, log_level=LOG_ERRORS)
     call(Function.DEVICE_CONTEXT_CREATE, CURRENT_CUDA_CONTEXT, options, handle)
-    if folder := cache_folder():
+    folder = cache_folder()
+    if folder and str(folder).isascii():  # It names no encoding. Its default is a folder of the driver's.
         with suppress(DeviceError):  # Then it compiles its programs at every start.
             call(Function.DEVICE_CONTEXT_SET_CACHE_LOCATION, handle.value, os.fsencode(folder / "optix"))
     return handle.value

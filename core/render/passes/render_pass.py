@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from core.device import Array
@@ -90,6 +91,13 @@ class RenderPass(Generic[T]):
 
     def step(self, samples: float = 1) -> None:
         """Trace one wave, of that many samples a pixel but no more than one."""
+        self._resources.with_fallback(partial(self._trace_wave, samples), undo=self._drop_samples)
+
+    def _drop_samples(self) -> None:
+        self.pixels.fill_bytes(0)
+        self.paths = 0
+
+    def _trace_wave(self, samples: float) -> None:
         resources = self._resources
         settings = resources.settings
         if self.kind.at_pixel_centers:

@@ -19,15 +19,15 @@ from core.util.text import logger
 
 log = logger(__name__)
 
+NO_ROOM = "the memory budget has no room for it"
+
 
 class TracerChoice:
     """What one renderer knows of its tracers. `auto` is the software tree until a verdict says otherwise."""
 
     def __init__(self) -> None:
         self.verdicts: dict[Case, Verdict] = {}
-        self.counts_tests = (
-            False  # Whether anything has counted the tests of traversal, in the software tree.
-        )
+        self.counts_tests = False  # Whether anything has counted the software tree's tests.
         self._on_trial: Case | None = None
 
     @contextmanager
@@ -81,7 +81,7 @@ def _require_room(plan: MemoryPlan, settings: RenderSettings, paths: int) -> Non
     optix = OptixTracer.memory(plan.contents.leaves, settings)
     needed = optix.resident + max(optix.building, paths * sizes.PATH + plan.photon_bytes)
     if plan.resident + needed > plan.budget:
-        raise OutOfDeviceMemoryError("the memory budget has no room for it")
+        raise OutOfDeviceMemoryError(NO_ROOM)
 
 
 @cache

@@ -1,6 +1,6 @@
 """The trial of `--tracer auto`: both tracers take the same small wave of the user's scene.
 
-It comes between two waves of a render that has gone on for a while, so it never delays a first image, and a
+It comes between two waves of the film, a while after the scene's first image. So it never delays that, and a
 short render never pays for it.
 """
 
@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.budget import sizes
 from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.device.optix.abi import function_table
@@ -20,10 +21,13 @@ from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.integrator.tracing.optix.checking import CheckingTracer
 from core.integrator.tracing.optix.tracer import OptixTracer
 from core.render.resources import RenderResources
-from core.render.tracers.choice import is_automatic
+from core.render.tracers.choice import NO_ROOM, is_automatic
 from core.render.tracers.rehearsal import Rehearsal
-from core.render.tracers.verdict import Case, Verdict, forget, recall, remember
+from core.render.tracers.verdict import CRASHED, Case, Verdict, forget, is_being_tried, recall, remember
+from core.render.wave_sizing import FIRST_WAVE
 
+# From a scene's first image to following a remembered verdict, and to a trial.
+RECALL_SECONDS = 0.5
 PATIENCE_SECONDS = 3.0
 TIMED_PATHS = 2**21  # Enough to fill a card.
 REPEATS = 3  # The first may load kernels, and the fastest counts.
@@ -31,13 +35,11 @@ ENOUGH_SECONDS = 0.05  # After a second wave that takes this long, there is no t
 CHECKED_PATHS = 2**14
 MOST_DIFFERING = 0.005  # Of rays. Rounding alone parts some at the edges of small, distant triangles.
 
-CRASHED = Verdict(fault="its trial once ended the process")
-
 
 class TracerTrial:
     def __init__(self, resources: RenderResources) -> None:
         self._resources = resources
-        self._first_wave_at: float | None = None
+        self._first_images: dict[Case, float] = {}  # When each was done.
         self._rehearsal: Rehearsal | None = None
 
     @property
@@ -45,22 +47,31 @@ class TracerTrial:
         """That of the present scene, or a blank one."""
         return self._resources.tracers.verdicts.get(self._case, Verdict())
 
+    def note_image(self) -> None:
+        """Call this after a wave, if every pixel has a sample."""
+        self._first_images.setdefault(self._case, _now())
+
     def advance(self) -> bool:
         """Call this before each wave. Returns whether it has changed the tracer."""
         resources = self._resources
-        now = time.perf_counter() - compile_seconds()
-        if self._first_wave_at is None:
-            self._first_wave_at = now
-            return False
         case = self._case
         if not (has_card() and is_automatic(resources.settings)) or case in resources.tracers.verdicts:
             return False
+        seconds = _now() - self._first_images.get(case, math.inf)
+        if seconds < RECALL_SECONDS or is_being_tried(case):
+            return False
 
-        if verdict := recall(case):
+        verdict = recall(case)
+        if verdict and not verdict.is_for_optix:
             resources.tracers.settle(case, verdict)
-            if verdict.is_for_optix:
-                resources.rebuild_tracer()
-        elif now - self._first_wave_at >= PATIENCE_SECONDS and self._is_rehearsed():
+        elif not verdict and seconds < PATIENCE_SECONDS:
+            return False
+        elif not self._has_room():
+            resources.tracers.settle(case, Verdict(fault=NO_ROOM))
+        elif verdict:
+            resources.tracers.settle(case, verdict)
+            resources.rebuild_tracer()
+        elif self._is_rehearsed():
             self.run()
         return self.verdict.is_for_optix
 
@@ -72,7 +83,7 @@ class TracerTrial:
             verdict = self._judge(case)
             self._resources.tracers.settle(case, verdict)
             self._resources.rebuild_tracer()
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemExit):
             forget(case)
             raise
         if verdict.optix_ms:
@@ -85,6 +96,12 @@ class TracerTrial:
     def _case(self) -> Case:
         return Case.of(self._resources.device_scene.uploaded)
 
+    def _has_room(self) -> bool:
+        """That is beside a full wave, and all that previews, passes, photons and guiding have by now."""
+        resources = self._resources
+        optix = OptixTracer.memory(resources.plan.contents.leaves, resources.settings)
+        return resources.spare_queue_bytes >= optix.resident + FIRST_WAVE * sizes.PATH
+
     def _is_rehearsed(self) -> bool:
         """If that has failed, so has the trial."""
         case = self._case
@@ -95,6 +112,8 @@ class TracerTrial:
             return self._rehearsal.has_succeeded()
         except DeviceError as error:
             self._resources.tracers.settle(case, Verdict(fault=str(error)))
+            if self._rehearsal.has_crashed:
+                remember(case, self.verdict)
             return False
 
     def _judge(self, case: Case) -> Verdict:
@@ -145,6 +164,10 @@ class TracerTrial:
         wave = Wave(0, paths // (width * height), 0, width * height, width, height, 0, True, ALL_PIXELS)
         self._resources.integrator.trace(wave, shot, None, Profiler(False))
         return wave
+
+
+def _now() -> float:
+    return time.perf_counter() - compile_seconds()
 
 
 def has_card() -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from core.scene.features import SceneFeatures
 from core.upload.scene import UploadedScene
 
 CLEAR_GAIN = 1.1  # OptiX must be this many times as fast, to be worth its memory and beyond timing's noise.
+SMALL_SCENE = 2**12  # Primitives. Below that, their number hardly matters.
+LONGEST_TRIAL_SECONDS = 60
 
 
 class Case(NamedTuple):
@@ -21,11 +24,12 @@ class Case(NamedTuple):
 
     scene: str
     features: SceneFeatures
-    size: int  # The bits of the number of primitives.
+    size: int  # It grows by one for eight times the primitives.
 
     @staticmethod
     def of(scene: UploadedScene) -> "Case":
-        return Case(scene.name, scene.features, scene.shapes.storage.primitives.bit_length())
+        primitives = max(scene.shapes.storage.primitives, SMALL_SCENE)
+        return Case(scene.name, scene.features, (primitives.bit_length() - 1) // 3)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,17 @@ class Verdict:
     @property
     def is_for_optix(self) -> bool:
         return not self.fault and CLEAR_GAIN * self.optix_ms < self.software_ms
+
+
+CRASHED = Verdict(fault="its trial once ended the process")  # It is on record for as long as a trial runs.
+
+
+def is_being_tried(case: Case) -> bool:
+    """Whether another process, such as a worker on the next card, may be in the middle of that trial."""
+    with suppress(OSError):
+        if recall(case) == CRASHED and (file := _file(case)):
+            return abs(time.time() - file.stat().st_mtime) < LONGEST_TRIAL_SECONDS
+    return False
 
 
 def recall(case: Case) -> Verdict | None:

@@ -106,7 +106,7 @@ def test_a_later_choice_replaces_one_that_waits(processes, driver):
 
 def test_the_megakernel_is_compiled_only_on_request(processes, driver):
     driver.wait(1)
-    assert processes.uses == [use for use in USES if use != "megakernel"]
+    assert processes.uses == [use for use in USES if use not in ("megakernel", "optix")]
     processes.deliver(*processes.uses)
     processes.end()
     driver.wait()
@@ -116,6 +116,20 @@ def test_the_megakernel_is_compiled_only_on_request(processes, driver):
     assert (len(processes.started), processes.uses) == (2, ["megakernel"])
     driver.close()
     assert processes.started[-1].poll() is not None
+
+
+def test_optix_takes_over_only_once_another_process_has_compiled_it(processes, driver, caplog):
+    driver.wait(1)
+    processes.deliver(*processes.uses)
+    processes.end()
+    driver.session.change_settings(tracer="optix")
+    driver.wait(2)
+    assert driver.shows(f"{WAITING} for OptiX")
+    assert processes.uses == ["optix"]
+    assert "cannot trace with OptiX" not in caplog.text
+    processes.deliver("optix")
+    driver.wait(1)
+    assert driver.session.settings.tracer == "optix" or "cannot trace with OptiX" in caplog.text
 
 
 def test_after_the_process_has_failed_a_view_compiles_at_once(processes, driver):
@@ -153,7 +167,8 @@ def cold_start(drive, arch, tmp_path, monkeypatch):
     def rehearse(features):
         renderer = Renderer(example(features), arch=arch)
         for use in USES:
-            REHEARSALS[use](renderer)
+            if use != "optix":
+                REHEARSALS[use](renderer)
 
     def start(features):
         assert precompile.start_compiling(arch, "persistent", KernelSet(features)).wait() == 0

@@ -42,9 +42,7 @@ class TrainingLog(Record):
     """Each array has an element for each path of a wave at each of `LOGGED_BOUNCES`."""
 
     vertices: Array[LoggedVertex]
-    weights: Array[
-        float
-    ]  # The path's throughput on arrival times its pixel's importance, or 0 for no vertex.
+    weights: Array[float]  # The throughput on arrival times the pixel's importance, or 0 for no vertex.
     radiances: Array[vec2]  # What the path had found before the vertex's light sample, and after it.
     paths: int
 

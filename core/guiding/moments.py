@@ -16,7 +16,8 @@ WEIGHT_SQUARED, SCATTERED, SCATTERED_SQUARED, LIT, LIT_SQUARED, FIRST_DIRECTION 
 FIRST_CHOICE = FIRST_DIRECTION + DIRECTIONS.bins
 FIRST_POINT = FIRST_CHOICE + CHOICES.bins
 SUMS_PER_CELL = FIRST_POINT + POINTS.bins
-MOMENT_BYTES_PER_CELL = SUMS_PER_CELL * size_of(u64, float, float)  # With those of the round before.
+# A round's sums, and the moments of the round before. The merged ones fit in the room of the field to come.
+MOMENT_BYTES_PER_CELL = SUMS_PER_CELL * size_of(u64, float)
 
 FIXED_ONE = 2.0**16
 MAX_VALUE = 2.0**22  # Of one term. With `FIXED_ONE`, a sum has room for 2²⁶ of them.

@@ -19,8 +19,11 @@ def next_film_wave(
     caustics: PhotonMapper,
     guiding: Guiding,
     wanted_samples: float,
-) -> tuple[Wave, Shot]:
-    """All the samples of a wave share one guide, one batch of photon maps and one moment of the scene."""
+) -> tuple[Wave, Shot] | None:
+    """All the samples of a wave share one guide, one batch of photon maps and one moment of the scene.
+
+    It gives None while the training of the guide is still catching up.
+    """
     is_blurred = resources.scene.has_motion_blur
     first = scheduler.next_sample
 
@@ -28,7 +31,10 @@ def next_film_wave(
     if is_blurred:
         caustics.plan_for_motion_blur()
     caustics.plan()
-    guide, end_of_guide = guiding.prepare(first + scheduler.paths / len(resources.film.pixels) % 1)
+    prepared = guiding.prepare(first + scheduler.paths / len(resources.film.pixels) % 1, wanted_samples)
+    if prepared is None:
+        return None
+    guide, end_of_guide = prepared
 
     camera = resources.camera_of_sample(first, caustics.free)
     max_samples = min(caustics.prepare(), 1 if is_blurred else end_of_guide - first)

@@ -225,7 +225,8 @@ class Renderer:
     def step(self, samples: float | None = None) -> None:
         """Trace one wave, of at most that many samples a pixel, and wait for it. Does nothing once `done`.
 
-        A wave may be just a part of one sample, and `samples` may be a fraction.
+        A wave may be just a part of one sample, and `samples` may be a fraction. A render that begins at a
+        late sample first spends some steps on training its path guiding.
         """
         if not self.done:
             if self._sealed:
@@ -373,8 +374,10 @@ class Renderer:
     def _trace_wave(self, max_samples: float) -> None:
         scheduler = self.sample_scheduler
         with self._meter.counting_time(Film):
-            wave, shot = next_film_wave(self._resources, scheduler, self.caustics, self.guiding, max_samples)
-        self._meter.trace(wave, shot, self.film, then=scheduler.advance)
+            ready = next_film_wave(self._resources, scheduler, self.caustics, self.guiding, max_samples)
+        if ready:
+            wave, shot = ready
+            self._meter.trace(wave, shot, self.film, then=scheduler.advance)
 
     def _follow(self, change: Change) -> None:
         self.passes.follow(change)

@@ -71,6 +71,11 @@ class RenderResources:
         """The room that the queues have beyond their smallest size, after all that is reserved."""
         return (self._paths_that_fit - sizes.MIN_WAVE) * sizes.PATH - sum(self._reserved.values())
 
+    @property
+    def max_wave(self) -> int:
+        """The most paths that the next wave may have."""
+        return min(self._queue_limit(), self.wave_sizer.max_paths)
+
     def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
         """Settings that name the software tree get it, if OptiX has one beside it."""
         scene = self.device_scene
@@ -216,8 +221,7 @@ class RenderResources:
     ) -> Wave:
         """The next wave, for which `integrator` then has queues. If they do not fit, waves get smaller."""
         while True:
-            max_paths = min(self._queue_limit(), self.wave_sizer.max_paths)
-            wave = next_wave(self.settings, active, paths_done, max_samples, max_paths)
+            wave = next_wave(self.settings, active, paths_done, max_samples, self.max_wave)
             if self.prepare_queues(wave.paths) >= wave.paths:
                 return wave
 

@@ -1,12 +1,18 @@
 """Guided paths give the image that arithmetic does, with less noise, and whatever their order."""
 
+import gc
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings, SceneError
-from core.render.guiding import trainer
+from core.budget.sizes import MB
+from core.device.array import allocated_bytes
+from core.guiding.log import LOG_BYTES_PER_PATH
+from core.render.guiding import guiding, trainer
+from core.render.guiding.passes import MAX_PASS, PASS_BYTES
 from core.scene import CUBE, Camera, Material, Medium, PointLight, SceneObject
 from core.scene.environment import Environment
 from tests.animation.rigged import CARRIER, track, with_rig
@@ -171,3 +177,77 @@ def test_guided_and_unguided_samples_mix_unless_they_are_clamped(tmp_path):
 
 def test_a_late_range_of_a_tiny_image_trains_nothing():
     assert rendered(room(), first_sample=2**30, spp=1).stats().guiding_gain == 0
+
+
+@pytest.fixture
+def uncollected():
+    """Memory must go back at once, and not when the garbage collector comes."""
+    gc.collect()
+    gc.disable()
+    yield
+    gc.enable()
+
+
+def test_an_edit_and_a_dropped_renderer_give_back_an_unfinished_training(monkeypatch, uncollected):
+    hurry(monkeypatch)
+    rendered(room(), spp=1)  # Compiling may hold on to a kernel's first arguments.
+    gc.collect()
+    before = allocated_bytes()
+    renderer = rendered(room(), first_sample=0, spp=3)
+    trained = allocated_bytes()
+    renderer.update(settings=replace(renderer.settings, seed=1))
+    assert allocated_bytes() < trained - 3 * MB
+    renderer.render()
+    del renderer
+    assert allocated_bytes() == before
+
+
+def test_a_late_range_trains_in_short_steps_and_comes_to_the_same_samples(monkeypatch):
+    hurry(monkeypatch)
+    monkeypatch.setattr(guiding, "MIN_STEP", defaultdict(lambda: 2**13))
+    renderer = Renderer(room(), replace(SETTINGS, spp=1))
+    steps = 0
+    while not renderer.done:
+        renderer.step(1)
+        steps += 1
+    assert steps == (trainer.PILOT + sum(trainer.ROUNDS)) / 2**13
+    np.testing.assert_array_equal(renderer.image(), rendered(room(), spp=1).image())
+
+
+def test_a_finished_training_keeps_and_reserves_only_its_fields(monkeypatch, uncollected):
+    hurry(monkeypatch)
+    unguided = rendered(room(), spp=1, guiding=False, wave_size=2**12, memory=500)
+    renderer = rendered(room(), spp=1, wave_size=2**12, memory=500)
+    reserved = unguided._resources.spare_queue_bytes - renderer._resources.spare_queue_bytes
+    trained = allocated_bytes()
+    renderer.guiding.forget()
+    assert trained - allocated_bytes() == pytest.approx(reserved, rel=0.02)
+
+
+def test_the_longest_round_fits_in_300_mb():
+    cells = [int(trainer.CELLS_PER_ROOT_PATH * paths**0.5) for paths in trainer.ROUNDS]
+    learnt = sum(cells) * trainer.FIELD_BYTES_PER_CELL + cells[-1] * trainer.MOMENT_BYTES_PER_CELL
+    assert learnt + PASS_BYTES + MAX_PASS * LOG_BYTES_PER_PATH <= 300 * MB
+
+
+def test_a_transparent_background_beside_fog_stays_clear(monkeypatch):
+    hurry(monkeypatch)
+    fog = SceneObject(CUBE, Material.volume(Medium(sigma_s=(0.3, 0.3, 0.3))), placement(scale=1.5))
+    scene = scene_of(fog, environment=Environment((1.0, 1.0, 1.0)))
+    assert_same_alpha(scene)
+
+
+def test_roulette_spares_the_paths_that_see_a_transparent_background_through_panes(monkeypatch):
+    hurry(monkeypatch)
+    pane = Material(transmission=1.0, thin_walled=True, roughness=0.0, ior=1.0)
+    panes = [SceneObject(QUAD, pane, placement((0, 0, z), 9)) for z in (0.5, 1)]
+    card = SceneObject(QUAD, GREY, placement(scale=0.3))
+    assert_same_alpha(scene_of(card, *panes, environment=Environment((1.0, 1.0, 1.0))))
+
+
+def assert_same_alpha(scene):
+    guided, unguided = (rendered(scene, spp=4, transparent=True, guiding=is_on) for is_on in (True, False))
+    assert guided.stats().guiding_gain > 0
+    expected = unguided.checkpoint().transparency
+    assert expected.min() < expected.max()
+    np.testing.assert_allclose(guided.checkpoint().transparency, expected, rtol=1e-4)

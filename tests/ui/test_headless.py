@@ -16,6 +16,7 @@ from PIL import Image
 
 from core import Renderer
 from core.formats.images import read_linear_image
+from tests.guiding.hurried import FIRST_GUIDED, hurry
 
 APP = Path(__file__).parents[2] / "app.py"
 ENDLESS = 2**24  # Samples.
@@ -127,6 +128,12 @@ def test_timing_shows_paths_dying_bounce_by_bounce(render, box):
 
 def test_time_stops_early_on_a_whole_sample(render, box):
     outcome = render(box, "--spp", ENDLESS, "--time", 1e-6, "--wave-size", 50, "--out", "a.png")
+    assert (outcome.status, samples_saved(outcome)) == (0, 1)
+
+
+def test_time_does_not_end_a_late_range_while_its_guiding_trains(render, box, monkeypatch):
+    hurry(monkeypatch)
+    outcome = render(box, "--first-sample", FIRST_GUIDED, "--spp", 1, "--time", 1e-6, "--out", "a.png")
     assert (outcome.status, samples_saved(outcome)) == (0, 1)
 
 

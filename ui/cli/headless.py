@@ -96,7 +96,7 @@ def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: Ch
         task = bar.add_task("", total=1.0, count=result.samples, goal=int(result.goal))
         first = result.progress
         while not (result.done or interrupted.is_set()):
-            if seconds < time_limit:
+            if seconds < time_limit or result.progress == first:  # Guiding may have to catch up first.
                 result.step()
             elif job.ends_on_whole_sample and result.is_mid_sample:
                 if seconds >= time_limit + UNREMARKED_SECONDS and not explained:

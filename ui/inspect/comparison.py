@@ -22,6 +22,7 @@ class Comparison:
         self._a, self._pacer, self._a_seconds = session.renderer, Pacer(), 0.0
         self._a.make_room()
         self.b = Renderer(self._a.scene, self._a.settings, arch=session.job.flags.arch)
+        self.b.guiding.is_compiled = self._a.guiding.is_compiled
         self.follow()
 
     @property

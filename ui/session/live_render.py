@@ -184,8 +184,8 @@ class LiveRender:
             return
         self._seconds_traced += seconds
         # A strip of a slow sample may be all sky, so only an attempt at a whole one tells what it costs.
-        if (patience or self.renderer.progress - before >= 1) and not self._flies_clean:
-            paths = (self.renderer.progress - before) * pixels
+        paths = (self.renderer.progress - before) * pixels
+        if paths and (patience or self.renderer.progress - before >= 1) and not self._flies_clean:
             self.governor.record_samples(paths, seconds - self._pacer.overhead)
 
     def _start_image(self, size: Size) -> None:

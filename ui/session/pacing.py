@@ -55,7 +55,15 @@ class Pacer:
                 samples = self._samples_in(budget - spent, pixels)
             else:
                 break
-            spent += self._step(renderer, samples, pixels)
+
+            start, progress = self._clock(), renderer.progress
+            renderer.step(samples)
+            seconds = self._clock() - start
+            spent += seconds
+            if renderer.progress == progress:  # It has only trained its guiding, which tells of no speed.
+                break
+            self._paths_per_second = (renderer.progress - progress) * pixels / seconds
+            self.overhead = min(self.overhead, seconds)
         return spent
 
     def _worth_another_wave(self, seconds_left: float, budget: float, pixels: int) -> bool:
@@ -68,11 +76,3 @@ class Pacer:
         if not self._paths_per_second:
             return 1 / pixels
         return self._paths_per_second * max(seconds, MIN_WAVE_IN_OVERHEADS * self.overhead) / pixels
-
-    def _step(self, renderer: Tracer, samples: float, pixels: int) -> float:
-        start, progress = self._clock(), renderer.progress
-        renderer.step(samples)
-        seconds = self._clock() - start
-        self._paths_per_second = (renderer.progress - progress) * pixels / seconds
-        self.overhead = min(self.overhead, seconds)
-        return seconds

@@ -31,7 +31,8 @@ def play_roulette(
     throughput = largest(path.throughput) * path.eta * path.eta
     segments = bounce.segments(interior)
     survival = select(throughput > 0.0, 1.0, 0.0)
-    if learnt != NOT_LEARNT:
+    # A path that has only passed through panes may still settle its pixel's alpha, of which no field knows.
+    if learnt != NOT_LEARNT and not (bounce.transparent and segments == 0):
         survival *= min(learnt, select(segments >= FIRST_SEGMENT, max_survival, 1.0))
     elif bounce.roulette and segments >= FIRST_SEGMENT:
         survival = min(SURVIVAL_PER_THROUGHPUT * throughput, max_survival)

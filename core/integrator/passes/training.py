@@ -34,7 +34,7 @@ class Training(Record):
     sites: Array[Site]  # The vertices of some paths, from which the next partition is made.
     site_stride: int  # Every path whose number is a multiple of this gives its own.
     estimates: Array[vec2]  # What each path has found, and how much of that the camera saw directly.
-    has_media: bool
+    guides_distances: bool  # Of camera rays in media.
 
 
 @stage()
@@ -71,7 +71,7 @@ def train_field(
                     site = to.log.vertices[index].site()
                     before, after = to.log.radiances[index]
                     _credit(index, bounce, scale * (after - before), scale * (found - after), field, to)
-            elif to.has_media and is_finite(found):
+            elif to.guides_distances and is_finite(found):
                 site = film_site(path, wave)
                 _credit_camera_distance(path, site, scale * found, wave, field, to.sums)
             if number % to.site_stride == 0:

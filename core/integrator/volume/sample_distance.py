@@ -47,7 +47,8 @@ def _track_through_media(
     ray = path.ray()
     interior = context.state.load_interior(path.id)
     stream = query.random_stream(path.id)
-    if field.is_on() and context.bounce.index == 0:
+    # The weight of a guided distance would spoil the alpha of a ray that gets through.
+    if field.is_on() and context.bounce.index == 0 and not context.bounce.transparent:
         guided = sample_camera_distance(path.id, stream.bits.x, context.wave, field)
         stream.bits.x = guided.x
         path.throughput /= guided.density

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from core.device import Array
+from core.device.backend import driver
 from core.errors import OutOfDeviceMemoryError
 from core.guiding.field import GuidingField
 from core.guiding.log import NO_LOG
@@ -22,6 +23,9 @@ from core.scene.change import Change
 from core.util.text import logger
 
 log = logger(__name__)
+
+# A step may train with this many paths, however small its own wave is. Fewer would be mostly overhead.
+MIN_STEP = {"cuda": 2**20, "cpu": 2**13}
 
 
 class Guiding:
@@ -52,8 +56,10 @@ class Guiding:
         resources = self._resources
         field = blank_field(Grid.unit())
         sums = Sums.over(field.partition)
-        for _ in TrainingPasses(resources, self._caustics).trace(SITE_PATHS, field, sums, 1.0):
+        passes = TrainingPasses(resources, self._caustics)
+        for _ in passes.trace(SITE_PATHS, field, sums, 1.0):
             pass
+        passes.release_log()
         Partition.balanced(Grid.unit(), Array[Site].zeros(1), 1)
         learnt_directions(field, (0, 0, 0), (0, 0, 1))
         shot = resources.shot(resources.camera, resources.settings)
@@ -61,22 +67,28 @@ class Guiding:
         empty = Wave(0, 1, 0, 0, *resources.settings.resolution, 0, True, ALL_PIXELS)
         resources.integrator.trace(empty, shot, None, Profiler(False))
 
-    def prepare(self, sample: float) -> tuple[Guide, float]:
-        """Train as far as that sample calls for. Returns its guide, and the first sample that has another."""
+    def prepare(self, sample: float, wanted_samples: float) -> tuple[Guide, float] | None:
+        """Give that sample's guide, and the first sample that has another.
+
+        It trains with about as many paths as the wanted wave has. If those are too few, it gives None.
+        """
         settings = self._resources.settings
+        pixels = math.prod(settings.resolution)
         # A catcher is traced again without the objects, where a field learnt with them would mislead.
         if not settings.guiding or self._resources.catches_shadows or not self.is_compiled():
             return NO_GUIDE, math.inf
         if self._trainer is None:
             passes = TrainingPasses(self._resources, self._caustics)
-            self._trainer = Trainer(passes, math.prod(settings.resolution), self._caustics.variance)
+            self._trainer = Trainer(passes, pixels, self._caustics.variance)
 
         last_sample = max(settings.first_sample + settings.spp - 1, int(sample))
+        max_paths = max(min(wanted_samples * pixels, self._resources.max_wave), MIN_STEP[driver().arch])
         try:
-            self._trainer.keep_up(sample, last_sample)
+            if not self._trainer.keep_up(sample, last_sample, int(max_paths)):
+                return None
         except OutOfDeviceMemoryError:
             log.info("Device memory has no room for path guiding to learn more. That costs speed alone.")
-            self._trainer.keep_up(sample, last_sample)
+            self._trainer.end()
         except BaseException:
             self.forget()
             raise

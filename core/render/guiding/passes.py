@@ -53,30 +53,35 @@ class TrainingPasses:
 
     def __init__(self, resources: RenderResources, caustics: PhotonMapper) -> None:
         self.paths = 0  # So far.
+        self.max_wave = MAX_PASS
         self._resources = resources
         self._caustics = caustics
         self._number = 0  # Of the pass. Under motion blur, it has the time of the sample of that number.
         self._seed = resources.settings.seed
-        self._max_wave = MAX_PASS
+        self._kept_bytes = 0  # Reserved for all but the log.
+        self._log_paths = 0  # Those that the log has room for.
 
-    def reserve(self, field_bytes: int) -> None:
-        """Keep room for fields, and for a wave's log. They may take half of what the queues could have."""
-        self._resources.reserve("guiding", 0)
-        self.end()
-        room = self._resources.spare_queue_bytes / 2 - field_bytes - PASS_BYTES
-        if room < MIN_WAVE * LOG_BYTES_PER_PATH:
+    def reserve(self, learnt_bytes: int) -> None:
+        """Keep room for what is learnt, and for a pass. Raises `OutOfDeviceMemoryError`."""
+        size = learnt_bytes + PASS_BYTES
+        if size + MIN_WAVE * LOG_BYTES_PER_PATH > self._room():
             raise OutOfDeviceMemoryError("the memory budget has no room for more")
-        self._max_wave = int(min(room / LOG_BYTES_PER_PATH, MAX_PASS))
-        self._resources.reserve("guiding", field_bytes)
-        self._resources.reserve("training", PASS_BYTES + self._max_wave * LOG_BYTES_PER_PATH)
+        self.keep_only(size)
 
-    def end(self) -> None:
+    def keep_only(self, size: int) -> None:
+        self.release_log()
+        self._resources.reserve("guiding", size)
+        self._kept_bytes = size
+
+    def release_log(self) -> None:
+        """Give its room back to the queues, until the next wave."""
         self._resources.reserve("training", 0)
+        self._log_paths = 0
 
     def trace(
         self, paths: int, field: GuidingField, sums: Sums, brightness: float
     ) -> Generator[None, None, PassResult]:
-        """Sample with `field`, and add to `sums`. It pauses after each wave."""
+        """Sample with `field`, and add to `sums`. It pauses before each wave."""
         resources = self._resources
         self._number += 1
         self._seed = (self._seed + TRAINING_SEED) % 2**32
@@ -86,26 +91,39 @@ class TrainingPasses:
         _choose_pixels(whole)
         estimates = Array[vec2].empty(paths)
         sites = Array[Site].empty(SITE_PATHS * (LOGGED_BOUNCES + 1))
-        has_media = resources.device_scene.world.features.media
-        training = Training(NO_LOG, sums, brightness, sites, paths // SITE_PATHS, estimates, has_media)
+        guides_distances = resources.device_scene.world.features.media and not resources.settings.has_alpha
+        training = Training(NO_LOG, sums, brightness, sites, paths // SITE_PATHS, estimates, guides_distances)
 
         rays = 0
         shadow_rays = 0
         done = 0
         while done < paths:
+            yield
             camera = resources.camera_of_sample(self._number, self._caustics.free)
-            size = min(paths - done, self._max_wave, resources.wave_sizer.max_paths)
+            size = self._reserve_log(min(paths - done, self.max_wave, resources.max_wave))
             wave = replace(whole, first_pixel=done, pixels=min(size, resources.prepare_queues(size)))
             counts = self._trace_wave(wave, camera, field, training)
             rays += sum(counts[0])
             shadow_rays += sum(counts[1])
             done += wave.paths
             self.paths += wave.paths
-            yield
 
         pixels = Array[PixelEstimate].empty(paths // SAMPLES)
         _estimate_pixels(pixels, estimates, whole)
         return PassResult(pixels, sites, PATH_COST + (rays + SHADOW_RAY_COST * shadow_rays) / paths)
+
+    def _room(self) -> float:
+        """Guiding may take half of what the queues could have."""
+        taken = self._kept_bytes + self._log_paths * LOG_BYTES_PER_PATH
+        return (self._resources.spare_queue_bytes + taken) / 2
+
+    def _reserve_log(self, paths: int) -> int:
+        """Return how many of them fit. The room stays reserved between waves, or the queues would take it."""
+        most = max((self._room() - self._kept_bytes) / LOG_BYTES_PER_PATH, MIN_WAVE)
+        log_paths = int(min(max(paths, self._log_paths), most))
+        self._resources.reserve("training", log_paths * LOG_BYTES_PER_PATH)
+        self._log_paths = log_paths
+        return min(paths, log_paths)
 
     def _trace_wave(
         self, wave: Wave, camera: DeviceCamera, field: GuidingField, training: Training

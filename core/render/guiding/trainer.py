@@ -6,8 +6,9 @@ every part of a render comes to the same fields.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -44,35 +45,42 @@ class Epoch:
     trained_paths: int
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """What the training for one epoch has come to."""
+
+    field: GuidingField | None
+    gain: float  # After the pilot, a guess.
+    next_paths: int  # Those that the next epoch needs, or 0 if there is none.
+
+
 class Trainer:
     """The fields of one image. It keeps them all, since samples may be taken in any order."""
 
     def __init__(self, passes: TrainingPasses, pixels: int, photon_variance: float) -> None:
+        """`photon_variance` is relative, of a sample. Training paths gather no photons."""
         self.epochs = [Epoch(0, None, 1.0, 0)]
         self._passes = passes
         self._pixels = pixels
-        self._photon_variance = photon_variance  # Relative, of a sample. Training paths gather no photons.
+        # It must not refer to the trainer: in a cycle, its memory would wait for the garbage collector.
+        self._training = _train(passes, photon_variance)
         self._next_epoch: float = math.inf  # Its first sample.
         self._next_paths = 0  # The training paths that it needs.
         self._plan_next_epoch(PILOT, gain=0.0)
-        self._training = self._train()
 
-    def keep_up(self, sample: float, last_sample: int) -> None:
-        """Train until that sample has its field, and go the same share of the way to the next epoch's.
+    def keep_up(self, sample: float, last_sample: int, max_paths: int) -> bool:
+        """Train towards that sample's field, and then go the same share of the way to the next epoch's.
 
-        So a render that takes its samples in order never waits for a whole round.
+        So a render that takes its samples in order never waits for a whole round. One that begins late does,
+        and may need many calls, since each stops at `max_paths`. Returns whether the sample has its field.
         """
-        while self._next_epoch <= last_sample:
-            epoch = self.epochs[-1]
-            due = (sample - epoch.first_sample) / (self._next_epoch - epoch.first_sample)
-            done = (self._passes.paths - epoch.trained_paths) / self._next_paths
-            if due < 1 and (due <= done or epoch.first_sample == 0):
-                return
-            try:
-                next(self._training)
-            except StopIteration:  # It has ended, or an error has ended it.
-                self._next_epoch = math.inf
-                self._passes.end()
+        self._passes.max_wave = max_paths
+        stop = self._passes.paths + max_paths
+        while self._next_epoch <= last_sample and self._is_behind(sample) and self._passes.paths < stop:
+            self._advance()
+        if self._next_epoch > last_sample:
+            self._passes.release_log()
+        return sample < self._next_epoch
 
     def epoch_of(self, sample: int) -> tuple[Epoch, float]:
         """Also returns the first sample of the next."""
@@ -80,63 +88,79 @@ class Trainer:
         later = self.epochs[index + 1 :]
         return self.epochs[index], later[0].first_sample if later else self._next_epoch
 
-    def _train(self) -> Iterator[None]:
-        """It pauses after each wave, and after each epoch."""
-        # The pilot finds where paths go, and how bright and how noisy the image is.
-        unused = Sums.over(Partition.whole(Grid.unit()))
-        result = yield from self._passes.trace(PILOT, blank_field(Grid.unit()), unused, 1.0)
-        pixels = result.pixels.to_numpy()
-        brightness = typical_brightness(pixels)
-        grid = Grid.around(result.sites.to_numpy())
-        if not (brightness and grid):
+    def end(self) -> None:
+        """Learn no more, and give back all but the fields."""
+        self._next_epoch = math.inf
+        self._training.close()
+        cells = sum(epoch.field.partition.cells for epoch in self.epochs if epoch.field)
+        self._passes.keep_only(cells * FIELD_BYTES_PER_CELL)
+
+    def _is_behind(self, sample: float) -> bool:
+        """The pilot is not spread over the first samples, so that they come at full speed."""
+        epoch = self.epochs[-1]
+        due = (sample - epoch.first_sample) / (self._next_epoch - epoch.first_sample)
+        done = (self._passes.paths - epoch.trained_paths) / self._next_paths
+        return due >= 1 or (due > done and epoch.first_sample > 0)
+
+    def _advance(self) -> None:
+        try:
+            outcome = next(self._training)
+        except StopIteration:  # There is nothing to learn.
+            self.end()
             return
-        guess = 1 - HOPE + GAIN_PER_VARIANCE * Noise.of(pixels, _UNIFORM, brightness).variance
-        self._begin_epoch(None, 1.0)
-        self._plan_next_epoch(ROUNDS[0] + ROUNDS[1], guess)
-        yield
-
-        field = blank_field(grid)
-        moments: Moments | None = None
-        all_cells = 0
-        for number, paths in enumerate(ROUNDS):
-            # Cut space anew by the latest vertices, and learn.
-            cells = int(CELLS_PER_ROOT_PATH * math.sqrt(paths))
-            all_cells += cells
-            self._passes.reserve(all_cells * FIELD_BYTES_PER_CELL + cells * MOMENT_BYTES_PER_CELL)
-            sums = Sums.over(Partition.balanced(grid, result.sites, cells))
-            for _ in range(math.ceil(paths / MAX_PASS)):
-                result = yield from self._passes.trace(min(paths, MAX_PASS), field, sums, brightness)
-            moments = merged(sums, moments, MEMORY)
-            del sums
-
-            # Measure the field that this round has used, and fit the next.
-            pixels = result.pixels.to_numpy()
-            if number == 0:
-                importances = tile_importances(pixels, brightness)
-            noise = Noise.of(pixels, importances, brightness)
-            if not noise.variance:
-                return
-            field = fitted(moments, importances, noise.variance)
-            error = (noise.in_long_render + self._photon_variance) * result.cost
-            if number == 0:
-                unguided = error
-                continue
-            gain = unguided / (error * GUIDING_COST)
-            self._begin_epoch(field if gain >= MIN_GAIN else None, gain)
-            if number + 1 < len(ROUNDS):
-                self._plan_next_epoch(ROUNDS[number + 1], gain)
-                yield
-
-    def _begin_epoch(self, field: GuidingField | None, gain: float) -> None:
-        self.epochs.append(Epoch(int(self._next_epoch), field, gain, self._passes.paths))
+        if outcome:
+            self.epochs.append(Epoch(int(self._next_epoch), outcome.field, outcome.gain, self._passes.paths))
+            self._plan_next_epoch(outcome.next_paths, outcome.gain)
 
     def _plan_next_epoch(self, paths: int, gain: float) -> None:
         effort = min(max(EFFORT_PER_GAIN * (gain + HOPE - 1), MIN_EFFORT), MAX_EFFORT)
         self._next_paths = paths
         self._next_epoch = self.epochs[-1].first_sample + math.ceil(paths / (effort * self._pixels))
-        if self._next_epoch > LAST_EPOCH:
-            self._next_epoch = math.inf
-            self._passes.end()
+        if not paths or self._next_epoch > LAST_EPOCH:
+            self.end()
+
+
+def _train(passes: TrainingPasses, photon_variance: float) -> Generator[Outcome | None, None, None]:
+    """It pauses before each wave, and with each outcome."""
+    # The pilot finds where paths go, and how bright and how noisy the image is.
+    unused = Sums.over(Partition.whole(Grid.unit()))
+    result = yield from passes.trace(PILOT, blank_field(Grid.unit()), unused, 1.0)
+    pixels = result.pixels.to_numpy()
+    brightness = typical_brightness(pixels)
+    grid = Grid.around(result.sites.to_numpy())
+    if not (brightness and grid):
+        return
+    guess = 1 - HOPE + GAIN_PER_VARIANCE * Noise.of(pixels, _UNIFORM, brightness).variance
+    yield Outcome(None, guess, ROUNDS[0] + ROUNDS[1])
+
+    field = blank_field(grid)
+    moments: Moments | None = None
+    all_cells = 0
+    for number, (paths, next_paths) in enumerate(pairwise([*ROUNDS, 0])):
+        # Cut space anew by the latest vertices, and learn.
+        cells = int(CELLS_PER_ROOT_PATH * math.sqrt(paths))
+        all_cells += cells
+        passes.reserve(all_cells * FIELD_BYTES_PER_CELL + cells * MOMENT_BYTES_PER_CELL)
+        sums = Sums.over(Partition.balanced(grid, result.sites, cells))
+        for _ in range(math.ceil(paths / MAX_PASS)):
+            result = yield from passes.trace(min(paths, MAX_PASS), field, sums, brightness)
+        moments = merged(sums, moments, MEMORY)
+        del sums
+
+        # Measure the field that this round has used, and fit the next.
+        pixels = result.pixels.to_numpy()
+        if number == 0:
+            importances = tile_importances(pixels, brightness)
+        noise = Noise.of(pixels, importances, brightness)
+        if not noise.variance:
+            return
+        field = fitted(moments, importances, noise.variance)
+        error = (noise.in_long_render + photon_variance) * result.cost
+        if number == 0:
+            unguided = error
+        else:
+            gain = unguided / (error * GUIDING_COST)
+            yield Outcome(field if gain >= MIN_GAIN else None, gain, next_paths)
 
 
 _UNIFORM = np.ones(TILES**2, np.float32)

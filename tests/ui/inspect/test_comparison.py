@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from tests.guiding.hurried import hurry
 from tests.stage import render
 from ui.inspect.comparison import Comparison
 from ui.inspect.pixel import describe_pixel
@@ -60,3 +61,13 @@ def test_the_readout_names_what_is_under_the_cursor(session):
     np.testing.assert_allclose(
         np.float64(rows["Radiance"].split()), session.renderer.image()[3, 8], rtol=0.01
     )
+
+
+def test_b_waits_for_the_kernels_of_guiding_as_a_does(session, monkeypatch):
+    hurry(monkeypatch)
+    session.renderer.guiding.is_compiled = lambda: False
+    session.change_settings(spp=4)
+    comparison = Comparison(session, {"nee": False})
+    session.renderer.render()
+    level(comparison)
+    assert (comparison.b.samples, comparison.b.guiding.field) == (4, None)

@@ -85,3 +85,13 @@ def test_patience_has_an_end():
 def test_nothing_is_traced_beyond_the_limit():
     device = SimulatedDevice(seconds_per_sample=1, limit=3)
     assert frames(device, 2) == approx([3.1, 0])
+
+
+def test_a_step_that_only_trains_ends_the_frame_and_leaves_the_speed_known(monkeypatch):
+    device = SimulatedDevice(seconds_per_sample=3)
+    known, new = warmed_up(device), Pacer(clock=lambda: device.now)
+    with monkeypatch.context() as patch:
+        patch.setattr(device, "step", lambda _: setattr(device, "now", device.now + 1))
+        assert [pacer.trace(device, PIXELS, budget=10) for pacer in (known, new)] == approx([1, 1])
+    known.trace(device, PIXELS, budget=10)
+    assert device.waves == [3]

@@ -114,6 +114,10 @@ class Renderer:
         return self.settings.cull_back_faces or self._resources.device_scene.world.materials.hides_backs
 
     @property
+    def uses_optix(self) -> bool:
+        return self._resources.device_scene.tracer.name == "optix"
+
+    @property
     def film(self) -> Film:
         return self._resources.film
 
@@ -269,7 +273,7 @@ class Renderer:
         if self.passes.denoiser:
             self.passes.denoiser.rest()
         self._driver.trim()
-        if self._resources.device_scene.tracer.name == "optix":
+        if self.uses_optix:
             self._driver.free_stacks()
 
     def image(self) -> NDArray[np.float32]:

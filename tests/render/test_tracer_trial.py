@@ -17,6 +17,7 @@ from core.integrator.tracing.software import SoftwareTracer
 from core.render.tracers import choice, rehearsal, trial, verdict
 from core.render.wave_sizing import FIRST_WAVE
 from tests.stage import DATA, placement, render
+from ui.inspect.comparison import Comparison
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -182,6 +183,15 @@ def test_choosing_a_builder_or_the_software_tree_overrules_a_win(stand_in, chang
     for settings, tracer in ((replace(SETTINGS, **change), "software"), (SETTINGS, "optix")):
         renderer.update(settings=settings)
         assert (renderer.stats().tracer, renderer.samples) == (tracer, 4)
+
+
+def test_a_comparison_of_builders_says_that_only_one_side_has_optix(stand_in):
+    job = SimpleNamespace(flags=SimpleNamespace(arch="auto"))
+    comparison = Comparison(SimpleNamespace(renderer=rendered()[0], job=job), {"bvh": "hploc"})
+    assert comparison.differences() == {
+        "A": ["BVH refined", "Tracer optix"],
+        "B": ["BVH hploc", "Tracer software"],
+    }
 
 
 def spoil_every_fiftieth(hits):

@@ -1,6 +1,7 @@
 """Side B of an A/B view: a second renderer that keeps level with the session's. It needs no window."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from core import Renderer
@@ -36,9 +37,15 @@ class Comparison:
         return self.b.progress
 
     def differences(self) -> dict[str, list[str]]:
-        """Describe each side, under its letter, by the settings in which the two differ."""
-        a, b = self._a.settings, self.b.settings
-        names = [name for name in self.changes if getattr(a, name) != getattr(b, name)]
+        """Describe each side, under its letter, by the settings in which the two differ.
+
+        Another builder or scheduler takes a side off OptiX, so the tracers are those in use.
+        """
+        a, b = (
+            replace(side.settings, tracer="optix" if side.uses_optix else "software")
+            for side in (self._a, self.b)
+        )
+        names = [name for name in {**self.changes, "tracer": ""} if getattr(a, name) != getattr(b, name)]
         return {
             "A": [_describe(name, getattr(a, name)) for name in names],
             "B": [_describe(name, getattr(b, name)) for name in names],

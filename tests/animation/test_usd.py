@@ -164,7 +164,7 @@ def test_a_skeleton_and_its_blend_shapes_play(load, scheme):
     assert_has_points(load(skeleton(scheme)).at(1).objects[0], corners_of(expected).reshape(-1, 3))
 
 
-def test_point_instances_move(load):
+def test_point_instances_move(load, caplog):
     scene = load(f"""
     def PointInstancer "flock" {{
         rel prototypes = </flock/strip>
@@ -174,6 +174,45 @@ def test_point_instances_move(load):
     }}""")
     for placed, offset in zip(scene.at(1).objects, np.array([(0, 0, 1), (4, 5, 0)]), strict=True):
         assert_has_points(placed, POINTS + offset)
+    assert "ignored" not in caplog.text
+
+
+def flock(prototype, more=""):
+    return f"""
+    def PointInstancer "flock" {{
+        rel prototypes = </flock/root>
+        int[] protoIndices = [0]
+        point3f[] positions = [(0, 0, 0)]
+        {more}
+        {prototype}
+    }}"""
+
+
+def cube(samples):
+    return f'def Cube "root" {{\n{samples}\n}}'
+
+
+SPINNING = 'float xformOp:rotateZ.timeSamples = {10: 0, 30: 90}\ntoken[] xformOpOrder = ["xformOp:rotateZ"]'
+BLINKING = 'token visibility.timeSamples = {10: "inherited", 20: "invisible"}'
+DANCING = skeleton().replace(
+    "xformOp:translate.timeSamples = {10: (0, 0, 0), 30: (0, 8, 0)}", "unused = (0, 0, 0)"
+)
+DANCING = DANCING.replace('["xformOp:translate"]', "[]").replace("</root", "</flock/root")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        *((flock(each), "within the prototypes") for each in (cube(SPINNING), cube(BLINKING), DANCING)),
+        (flock(cube(""), "int64[] invisibleIds.timeSamples = {10: [], 20: [0]}"), "invisibleIds"),
+        (cube("double size.timeSamples = {10: 1, 30: 2}"), "a Cube's size"),
+        (f'{cube("")}\ndef DomeLight "sky" {{\n{SPINNING}\n}}', "a DomeLight's xformOp:rotateZ"),
+    ],
+    ids=["spinning", "blinking", "dancing", "hidden instances", "a size", "a dome"],
+)
+def test_no_time_samples_are_ignored_in_silence(load, caplog, body, message):
+    assert load(body).at(1).objects
+    assert message in caplog.text
 
 
 @pytest.mark.parametrize(

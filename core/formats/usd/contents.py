@@ -16,6 +16,7 @@ from core.formats.usd.materials import Shadings, shared_path
 from core.formats.usd.meshes import Surface, read_surface
 from core.formats.usd.skinning import Skins
 from core.formats.usd.stage import Stage, matrices
+from core.formats.usd.unplayed import unplayed
 from core.scene import Camera, Light
 from core.scene.arrays import Floats, Integers
 from core.scene.shapes import Shape
@@ -61,6 +62,7 @@ class Contents:
         self.skins = Skins(stage)
         self._surfaces: dict[object, Surface] = {}
         self._prototypes: dict[Sdf.Path, list[Placement]] = {}
+        self._may_be_animated = stage.may_be_animated
         _count_prims(stage.usd.GetPseudoRoot(), {})
         self.placements = self._below(stage.usd.GetPseudoRoot(), np.eye(4), is_prototype=False)
 
@@ -68,6 +70,8 @@ class Contents:
         self, prim: Usd.Prim, parent: Floats, is_prototype: bool, is_hidden: bool = False
     ) -> list[Placement]:
         """What the prim and its descendants place. `parent` is the transform of the prim's parent."""
+        if self._may_be_animated:
+            self.stage.notes.ignore(*unplayed(prim, is_prototype))
         if self.stage.value(prim, "visibility") == "invisible":
             if is_prototype or not prim.GetAttribute("visibility").ValueMightBeTimeVarying():
                 return []

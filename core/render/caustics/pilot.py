@@ -7,6 +7,7 @@ find even a small caustic from few photons.
 
 import math
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -163,14 +164,19 @@ class _Rounds:
 
 
 def _measured(radiances: Floats, gathers: NDArray[Any]) -> _Noise:
+    # A row for each sample, since numpy is slow to reduce along a short last axis.
+    brightest = _finite(reduce(np.maximum, radiances.T))
+    samples = np.array(brightest.reshape(-1, SAMPLES).T, float, order="C")
+
     # Noise counts against a pixel's own brightness, or in a dark one against the image's.
-    samples = np.nan_to_num(radiances.max(axis=1).astype(float), posinf=0).reshape(-1, SAMPLES)
-    means = samples.mean(axis=1)
+    means = samples.mean(axis=0)
     scales = (means + (np.median(means[means > 0]) if (means > 0).any() else 1.0)) / 2
-    noise, by_paths = (
-        np.nan_to_num(gathers[field] / scales.repeat(SAMPLES), posinf=0) ** 2
-        for field in ("noise", "noise_without_photons")
-    )
-    by_photons = by_stratum(gathers["stratum"], noise) / len(noise)
-    other = np.mean(samples.var(axis=1, ddof=1) / scales**2) - by_photons.sum()
-    return _Noise(by_photons, float(by_paths.mean()), float(other))
+    of_paths = scales.repeat(SAMPLES)
+    noise, by_paths = (_finite(gathers[name]) / of_paths for name in ("noise", "noise_without_photons"))
+    by_photons = by_stratum(gathers["stratum"], noise**2) / len(noise)
+    other = np.mean(samples.var(axis=0, ddof=1) / scales**2) - by_photons.sum()
+    return _Noise(by_photons, float(np.mean(by_paths**2)), float(other))
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, 0)

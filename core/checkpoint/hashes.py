@@ -78,7 +78,12 @@ def animation_hash(scene: Scene, animation: Choice) -> str:
     playing = [
         (clip, clip.name in document.looping) for clip in player_of(document).playing(animation).values()
     ]
-    return _Hasher().digest([own_clips, carried, bound, playing]).hex()[:DIGITS]
+    # What shows only later is in none of the scene's own hashes.
+    unseen = [document.placed.get(id) for id in document.tree.below(keyed) if id in document.tree.hidden]
+    models = (node.model.animation for node in document.nodes.values() if node.model and node.model.animation)
+    unseen += [part for model in models for part, _ in model.dormant]
+    images = [texture.pixels for texture in _textures([p for p in unseen if isinstance(p, SceneObject)])]
+    return _Hasher().digest([own_clips, carried, bound, playing, unseen, images]).hex()[:DIGITS]
 
 
 def _pivot(node: Node) -> Floats | None:

@@ -12,7 +12,7 @@ import re
 import shutil
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.formats.atomic import HIDDEN, commit
@@ -71,7 +71,8 @@ class FrameFiles:
     """The frames of one job, under the names of a pattern. All failures raise `OSError`."""
 
     def __init__(self, pattern: Pattern, identity: Identity) -> None:
-        self.pattern = pattern
+        # Other threads write, and CUDA's compiler leaves the folder that relative paths start in.
+        self.pattern = pattern = replace(pattern, folder=pattern.folder.absolute())
         self._identity = identity
         self._shelf = shelf(pattern.folder, pattern.stem, identity)
 

@@ -14,6 +14,7 @@ from core.formats.images import DESCRIPTION
 from core.scene.arrays import Bytes
 
 FAST_PNG = {"png:compressionLevel": 2, "png:filter": 16, "oiio:UnassociatedAlpha": 1}  # The filter is Sub.
+FAST_EXR = "zip:1"
 
 Identity = Mapping[str, str]  # All that the frames of a job depend on, by names that a user knows.
 
@@ -36,6 +37,7 @@ class FrameImage:
         spec.attribute(DESCRIPTION, json.dumps({**self.description, "frame": self.number, "job": identity}))
         if is_linear:
             spec.alpha_channel = -1
+            spec.attribute("compression", FAST_EXR)
         else:
             for name, value in FAST_PNG.items():
                 spec.attribute(name, value)
@@ -43,7 +45,7 @@ class FrameImage:
         assert file
         is_written = file.open(str(path), spec) and file.write_image(pixels)
         # The library does not notice when the last of its writes fails.
-        if not (file.close() and is_written) or _read(path) is None:
+        if not (file.close() and is_written) or not _has_last_row(path):
             file.geterror()
             raise OSError("only a part of it was written, as on a full disk")
 
@@ -69,6 +71,18 @@ def read_label(path: Path) -> tuple[Identity, int] | None:
         return dict(description["job"]), int(description["frame"])
     except (ValueError, TypeError, KeyError):
         return None
+
+
+def _has_last_row(path: Path) -> bool:
+    import OpenImageIO
+
+    if (file := OpenImageIO.ImageInput.open(str(path))) is None:
+        OpenImageIO.geterror()
+        return False
+    with closing(file):
+        row = file.read_scanline(file.spec().height - 1, 0, "uint8")
+        file.geterror()
+    return row is not None
 
 
 def _read(path: Path) -> Bytes | None:

@@ -90,7 +90,7 @@ class FrameRenderer:
     def _linear_channels(self) -> dict[str, NDArray[Any]]:
         """They are those of a still's EXR, without what only resuming needs."""
         renderer, settings = self._renderer, self._sequence.settings
-        channels = planes(RGB, renderer.image())
+        channels = planes(RGB, np.asarray(renderer.on_device.image()))
         if settings.denoise:
             channels = planes(RGB, renderer.denoised_image()) | dict(zip(RAW, channels.values(), strict=True))
         if settings.aovs:

@@ -1,5 +1,6 @@
 """Sequences and video from the command line and from Python."""
 
+import contextlib
 import errno
 import json
 import random
@@ -224,6 +225,22 @@ def test_all_that_a_frame_depends_on_makes_another_job_and_nothing_else(job_for,
     assert len({*identities, identity()}) == len(identities) + 1
 
 
+def test_an_object_that_shows_only_later_is_part_of_the_job(job_for, edited_box):
+    def identity(material):
+        def edit(content):
+            content["Objects"].append(
+                {"TYPE": "cube", "NAME": "late", "MATERIAL": material, "VISIBLE": False}
+            )
+            appearing = {"OBJECT": "late", "PROPERTY": "visible", "TIMES": [0, 1], "VALUES": [0, 1]}
+            content["Animation"] = {"CLIPS": [{"TRACKS": [appearing]}]}
+
+        sequence = job_for(edited_box(edit), "--out", "a.mp4").sequence
+        assert len(sequence.scene_of(23).objects) == len(sequence.scene.objects) + 1
+        return sequence.identity
+
+    assert identity("red") == identity("red") != identity("green")
+
+
 def test_a_job_whose_names_another_has_taken_stops_and_keeps_its_frames():
     pattern = Pattern.of(Path("a.#.png"))
     first = ImageOutput(pattern, {"seed": "1"}, range(2))
@@ -233,6 +250,14 @@ def test_a_job_whose_names_another_has_taken_stops_and_keeps_its_frames():
         first.files.write(flat_frame(1, level=1))
     assert pictures("a.#.png").max() == 0
     assert ImageOutput(pattern, {"seed": "1"}, range(2)).missing == []
+
+
+def test_frames_reach_their_folder_while_the_compiler_is_in_another():
+    output = ImageOutput(Pattern.of(Path("a.#.png")), {}, range(2))
+    Path("compiling").mkdir()
+    with contextlib.chdir("compiling"):
+        complete(output, flat_frame)
+    assert names() == ["a.0.png", "a.1.png", "compiling"]
 
 
 def test_another_jobs_video_is_kept():
@@ -365,7 +390,7 @@ def test_a_frame_that_is_cut_short_never_gets_its_name(name):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (600, limits[1]))
     try:
-        with pytest.raises(OSError, match=r"cannot write a\.0.*full disk"):
+        with pytest.raises(OSError, match=r"cannot write .*a\.0.*full disk"):
             output.files.write(image)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)

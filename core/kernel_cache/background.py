@@ -9,6 +9,7 @@ from core.kernel_cache.precompile import KernelSet, receipt_path, start_warm_up
 USES = {
     "picking": "selecting",
     "denoising": "denoising",
+    "animation": "animation",
     "guiding": "path guiding",
     "views": "the views",
     "profiler": "the profiler",

@@ -11,6 +11,9 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
+
+import numpy as np
 
 from core import Renderer, RenderSettings, Scene
 from core.device import backend
@@ -19,9 +22,11 @@ from core.film.denoiser import why_unavailable
 from core.kernel_cache.precompile import KernelSet, receipt_path
 from core.render.passes.views import VIEWS
 from core.render.preview import Quality
-from core.scene import CUBE, SPHERE, Camera, Material, Medium, SceneObject
+from core.scene import CUBE, SPHERE, Camera, Material, Medium, Mesh, SceneObject
+from core.scene.deformation import Deformer, Pose
 from core.scene.features import SceneFeatures
 from core.settings import SETTINGS
+from core.upload.deforming import compile_tangents
 
 NICENESS = 10
 PR_SET_PDEATHSIG = 1  # Of Linux's prctl.
@@ -87,6 +92,21 @@ def _denoise(renderer: Renderer) -> None:
         renderer.update(settings=replace(renderer.settings, denoise=False))
 
 
+def _play(renderer: Renderer) -> None:
+    """A mesh that is deformed beside a still one: its vertices, its half of the tree, and its motion."""
+    scene = renderer.scene
+    first = scene.objects[0]
+    mesh = cast(Mesh, first.shape)
+    deformer = Deformer(mesh.positions, position_targets=mesh.positions[None])
+    deformed = replace(first, shape=replace(mesh), pose=Pose(deformer, np.zeros(1)))
+    for weight in (0.1, 0.2, 0.3):  # Only a run of changes has motion vectors.
+        posed = replace(deformed, pose=Pose(deformer, np.array([weight])))
+        renderer.update(scene=replace(scene, objects=(*scene.objects, posed)))
+        renderer.realtime.advance(Quality(renderer.settings.resolution, is_neural=False))
+    compile_tangents(deformer)
+    renderer.update(scene=scene)
+
+
 def _guide(renderer: Renderer) -> None:
     renderer.guiding.compile()
 
@@ -125,6 +145,7 @@ def _show(renderer: Renderer, view: str, outlined: frozenset[int] = frozenset())
 REHEARSALS: dict[str, Callable[[Renderer], None]] = {
     "picking": _pick,
     "denoising": _denoise,
+    "animation": _play,
     "guiding": _guide,
     "views": _show_views,
     "profiler": _profile,

@@ -200,6 +200,12 @@ def deform_tangents(
         deformed[face] = Attribute(a, b, c)
 
 
+def compile_tangents(deformer: Deformer) -> None:
+    """Launch that kernel on no faces."""
+    pose = DevicePose(DeviceDeformer.of(deformer), Array[Joint](0), Array[Morph](0), 0, 0)
+    deform_tangents(Array[Attribute](0), Array[Attribute](0), Array[ivec3](0), 0, pose)
+
+
 @func
 def _deformed_tangent(tangent: vec4, vertex: int, pose: DevicePose) -> vec4:
     skinning = pose.skinning(vertex)

@@ -131,6 +131,7 @@ class Session(LiveRender):
         if not self._adopt(job, job.scene, names):
             self.playhead = playhead
             return False
+        self.kernels.cancel("playhead")
         self.fly_camera = _fly_camera(job.scene)
         return True
 

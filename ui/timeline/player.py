@@ -1,6 +1,7 @@
 """The clock of the viewport's animation."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from core.scene import Camera
@@ -88,6 +89,15 @@ class Player:
         return round(seconds * fps) / fps
 
     def _change(self, **changes: Any) -> None:
+        """Moving objects have kernels of their own, for which a playhead that stands waits."""
+        session = self._session
+        if self.is_playing or changes["time"] is None or not moves_more_than_the_camera(session.scene):
+            session.kernels.cancel("playhead")
+            self._change_now(**changes)
+        else:
+            session.kernels.when_ready("animation", partial(self._change_now, **changes), topic="playhead")
+
+    def _change_now(self, **changes: Any) -> None:
         session = self._session
         if not session.set_playhead(replace(session.playhead, **changes)):  # It has said why.
             session.playhead = replace(session.playhead, is_playing=False)

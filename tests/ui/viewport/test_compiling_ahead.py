@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
+from imgui_bundle import imgui
 
 from core import Renderer
 from core.device.compiler import Kernel
@@ -17,6 +18,7 @@ from core.kernel_cache.precompile import KernelSet
 from core.render.passes.views import VIEWS
 from core.render.warm_up import REHEARSALS, example
 from core.scene.features import SceneFeatures
+from tests.animation.rigged import CARRIER, TIP, deformer_of, track, with_rig
 from ui.editing.selection import Selection
 from ui.panels.image_area import image_area
 
@@ -102,6 +104,24 @@ def test_a_later_choice_replaces_one_that_waits(processes, driver):
     processes.deliver(*USES)
     driver.until(lambda: session.renderer.passes.has_outline)
     assert (editor.selection, session.settings.scheduler) == (Selection("object", 0), "wavefront")
+
+
+def with_bending_wall(scene):
+    """The first object is skinned, and the mirror ball is carried."""
+    mesh = scene.objects[0].shape
+    tracks = [track(TIP, "angles", (0, 0, 0), (0, 5, 0)), track(CARRIER, "translation", (0, 0, 0), (0, 1, 0))]
+    return with_rig(scene, tracks, {0: deformer_of(mesh, mesh.positions[:, 0] + 0.5)}, carried=[7])
+
+
+def test_playing_waits_and_then_begins(processes, driver):
+    session = driver.session
+    session.set_scene(with_bending_wall(session.scene))
+    driver.wait()
+    driver.press(imgui.Key.space)
+    assert driver.shows(f"{WAITING} for animation") and session.renderer.scene.moment is None
+    processes.deliver("animation")
+    driver.wait(2)
+    assert session.playhead.is_playing and session.renderer.scene.moment
 
 
 def test_the_megakernel_is_compiled_only_on_request(processes, driver):
@@ -211,6 +231,13 @@ def test_from_a_cold_cache_the_window_itself_never_compiles(cold_start, drive, b
         turn()
         driver.finish()
     assert renderer.profiler.last_costs
+
+    session.change_settings(scheduler="persistent")
+    session.set_scene(with_bending_wall(session.scene))
+    driver.press(imgui.Key.space)
+    driver.until(lambda: session.playhead.is_playing)
+    driver.wait(5)
+    assert session.shows_flight and renderer.scene.objects[0].pose
     assert stalls == []
 
 

@@ -101,18 +101,19 @@ def main() -> None:
     parser.add_argument("--triangles", type=int, default=1_000_000, help="that are skinned")
     parser.add_argument("--frames", type=int, default=1000)
     parser.add_argument("--width", type=int, default=1280)
-    parser.add_argument("--spp", type=int, default=512, help="of the reference")
+    parser.add_argument("--spp", type=int, default=512, help="of the reference; with 0, it only plays")
     parser.add_argument("--arch", choices=("cuda", "cpu"), default="cuda")
     flags = parser.parse_args()
 
     scene = showcase_with_carp(flags.triangles)
-    settings = replace(scene.settings, resolution=(flags.width, flags.width * 9 // 16))
+    settings = replace(scene.settings, resolution=(flags.width, flags.width * 9 // 16), tracer="software")
     renderer = Renderer(scene.at(0), settings, arch=flags.arch)
     skinned = Scene(camera=scene.camera, objects=tuple(filter(_is_skinned, renderer.scene.objects)))
     print(f"{skinned.triangle_count:,} of {scene.triangle_count:,} triangles are skinned, on {driver().name}")
     play(renderer, scene, flags.frames)
-    judge(renderer, flags.spp)
-    blur(renderer, scene)
+    if flags.spp:
+        judge(renderer, flags.spp)
+        blur(renderer, scene)
 
 
 if __name__ == "__main__":

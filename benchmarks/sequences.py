@@ -39,7 +39,7 @@ def seconds_of(sequence: Sequence, renderer: Renderer) -> dict[str, float]:
         closing(SequenceJob(sequence)) as job,
         timed(renderer, "step"),
         timed(renderer, "update"),
-        timed(renderer.caustics, "prepare"),
+        timed(renderer.caustics, "plan"),
         timed(renderer.passes, "denoised"),
     ):
         source = FrameRenderer(sequence, renderer, job.missing)
@@ -65,21 +65,22 @@ def main() -> None:
     parser.add_argument("--res", type=int, nargs=2, default=(1920, 1080), metavar=("WIDTH", "HEIGHT"))
     parser.add_argument("--spp", type=int, default=8)
     parser.add_argument("--frames", type=int, default=48)
+    parser.add_argument("--only", choices=("mp4", "png", "exr"), help="one kind of file")
     flags = parser.parse_args()
 
     scene = scenes.open_scene(flags.scene)
     scene = scene if scene.is_animated else with_turntable(scene, 8)
-    settings = replace(scene.settings, resolution=tuple(flags.res), spp=flags.spp)
+    settings = replace(scene.settings, resolution=tuple(flags.res), spp=flags.spp, tracer="software")
     renderer = Renderer(scene, settings, arch=flags.arch)
     print("| Output | Denoised | Sampling, ms | All else | Posing | Planning photons | Denoising |")
     print("|---|---|--:|--:|--:|--:|--:|")
-    for name, denoise in CASES:
+    for name, denoise in (case for case in CASES if case[0].endswith(flags.only or "")):
         case = replace(
             scene, settings=replace(settings, denoise=denoise), timing=Timing(frames=range(flags.frames))
         )
         ms = {part: 1e3 * seconds / flags.frames for part, seconds in measure(case, renderer, name).items()}
-        sampling = ms["step"] - ms["prepare"]
-        row = sampling, ms["all"] - sampling, ms["update"], ms["prepare"], ms["denoised"]
+        sampling = ms["step"] - ms["plan"]
+        row = sampling, ms["all"] - sampling, ms["update"], ms["plan"], ms["denoised"]
         print(
             f"| {Path(name).suffix} | {'yes' if denoise else 'no'} | {' | '.join(f'{x:.1f}' for x in row)} |"
         )

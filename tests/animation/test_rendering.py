@@ -17,6 +17,8 @@ from core.render.preview import Quality
 from core.scene import CUBE, Camera, Environment, Material, PointLight, SceneObject
 from core.scene.animation import Clip, Keys, Track
 from core.scene.panes import NOT_A_PANE, WALL, pane_kinds
+from core.upload.materials import upload_albedos
+from core.upload.spectrum import upload_spectrum
 from tests.animation.rigged import BASE, CARRIER, TIP, as_still, deformer_of, track, with_rig
 from tests.animation.specification import MODELS, Glb
 from tests.crowd import crowd
@@ -81,6 +83,8 @@ def test_playing_uploads_no_vertices_keeps_the_still_tree_and_stays_in_its_memor
     still = scene_of(*[SceneObject(mesh, GREY)] * 3, environment=Environment((1, 1, 1)))
     tracks = [track(TIP, "angles", (0, 0, 0), (0, 50, 0)), track(CARRIER, "scale", (1, 1, 1), (2, 2, 2))]
     scene = with_rig(still, tracks, {0: deformer_of(mesh, abs(grid.reshape(-1, 3)[:, 0]) / 2)}, carried=[1])
+    upload_albedos()  # The first renderer of a process would add these tables, for all later ones.
+    upload_spectrum()
     gc.collect()
     start = allocated_bytes()
     renderer = Renderer(scene.at(0.1), RenderSettings(resolution=(8, 8), spp=1, tracer="software"))

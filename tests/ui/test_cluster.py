@@ -134,8 +134,16 @@ def test_an_existing_cluster_resumes_a_file_and_adds_aovs(render, box, arch, exi
     np.testing.assert_allclose([ours[name] for name in single], list(single.values()), rtol=1e-4, atol=1e-6)
 
 
-def test_workers_render_the_frames_that_a_sequence_lacks(render, box, arch, existing_cluster):
-    flags = ["--res", "16x12", "--spp", 2, "--no-caustics", "--turntable", 1, "--fps", 40, "--frames", 4]
+def test_workers_render_the_blurred_frames_that_a_sequence_lacks(render, edited_box, arch, existing_cluster):
+    rising = {
+        "OBJECT": "sphere 8",
+        "PROPERTY": "translation",
+        "TIMES": [0, 0.1],
+        "VALUES": [[0, 1, 1], [0, 3, 1]],
+    }
+    box = edited_box(lambda content: content.update(Animation={"CLIPS": [{"TRACKS": [rising]}]}))
+    blur = ["--res", "16x12", "--no-caustics", "--turntable", 1, "--fps", 40, "--shutter", 1]
+    flags = [*blur, "--spp", 2, "--frames", 4]
     render(box, *flags, "--frames", "1-1", "--out", "a.#.exr")
     with running(box, "--arch", arch, "--cluster", existing_cluster, *flags, "--out", "a.#.exr") as process:
         out, err = process.communicate()
@@ -145,6 +153,15 @@ def test_workers_render_the_frames_that_a_sequence_lacks(render, box, arch, exis
     ours, single = (
         [read_linear_image(Path(f"{name}.{n}.exr")) for n in range(4)] for name in ("a", "single")
     )
+    np.testing.assert_allclose(ours, single, rtol=1e-4)
+
+    # They share the samples of a blurred still, too.
+    flags = [*blur, "--spp", 8, "--at", 0.02, "--out"]
+    with running(box, "--arch", arch, "--cluster", existing_cluster, *flags, "still.exr") as process:
+        out, err = process.communicate()
+    assert (process.returncode, out) == (0, "Saved still.exr (8 samples)\n"), err
+    render(box, *flags, "single.exr")
+    ours, single = (read_linear_image(Path(name)) for name in ("still.exr", "single.exr"))
     np.testing.assert_allclose(ours, single, rtol=1e-4)
 
 

@@ -56,6 +56,7 @@ def test_a_renderer_that_is_dropped_gives_back_all(trims):
     renderer = Renderer(WALL)
     renderer.step()
     tracing = allocated_bytes()
+    trims.clear()
     del renderer
     assert trims[-1] < tracing - 12 * MB
 

@@ -42,8 +42,8 @@ class Grid(Record):
 
     @staticmethod
     def around(sites: NDArray[Any]) -> "Grid | None":
-        positions = sites["position"][(sites["facing"] != NO_SITE) & (sites["facing"] != ON_FILM)]
-        positions = positions[:: len(positions) // GRID_SITES + 1].astype(float)
+        in_space = np.flatnonzero((sites["facing"] != NO_SITE) & (sites["facing"] != ON_FILM))
+        positions = sites["position"][in_space[:: len(in_space) // GRID_SITES + 1]].astype(float)
         if not len(positions):
             return None
         center = np.median(positions, axis=0)

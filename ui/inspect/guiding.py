@@ -21,19 +21,24 @@ def draw_guiding(renderer: Renderer, x: float, y: float, *, can_probe: bool) -> 
     readout("Gain", f"{renderer.guiding.gain:.1f} times", "In variance × time, as training has measured it.")
     readout("Cells", f"{field.partition.cells:,}")
     if can_probe and (probe := renderer.probe(x, y)):
-        note("Where scattered rays are sent from there, as a panorama:")
-        _draw_panorama(learnt_directions(field, probe.position, probe.normal))
+        pdfs = learnt_directions(field, probe.position, probe.normal)
+        if np.allclose(pdfs, pdfs.mean(), rtol=0.01):
+            note("No directions have been learnt there. Mirrors and glass need none.")
+        else:
+            note("Where scattered rays are sent from there, as a panorama:")
+            _draw_panorama(pdfs)
 
 
 def _draw_panorama(pdfs: Floats) -> None:
     rows, columns = pdfs.shape
     corner = imgui.get_cursor_screen_pos()
     width = imgui.get_content_region_avail().x
-    across, down = width / columns, width / 2 / rows
+    # Edges between the screen's pixels would show as a grid.
+    xs = np.linspace(corner.x, corner.x + width, columns + 1).round().tolist()
+    ys = np.linspace(corner.y, corner.y + width / 2, rows + 1).round().tolist()
     imgui.dummy((width, width / 2))
     levels = np.clip(1 + np.log10(pdfs / pdfs.max()) / DECADES, 0, 1)
     canvas = imgui.get_window_draw_list()
     for (row, column), level in np.ndenumerate(levels):
-        left, top = corner.x + column * across, corner.y + row * down
         color = imgui.get_color_u32((level, level**1.5, level**3, 1.0))
-        canvas.add_rect_filled((left, top), (left + across, top + down), color)
+        canvas.add_rect_filled((xs[column], ys[row]), (xs[column + 1], ys[row + 1]), color)

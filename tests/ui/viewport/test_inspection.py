@@ -7,7 +7,9 @@ from OpenGL import GL
 
 from core.render.passes.render_pass import PassKind
 from core.render.passes.views import VIEWS
+from tests.guiding.hurried import hurry
 from ui.editing.selection import Selection
+from ui.inspect import guiding
 from ui.inspect.comparison import Comparison
 from ui.panels.image_area import image_area
 
@@ -145,3 +147,23 @@ def test_no_bar_of_the_profiler_leaves_its_axis_and_that_of_the_rays_never_moves
     for driver.size in ((8, 6), (96, 72), (16, 12)):
         driver.finish()
     assert ray_tops == {(100, 100)}
+
+
+def test_the_inspector_shows_the_directions_that_guiding_has_learnt(driver, monkeypatch):
+    panoramas = []
+    draw = guiding._draw_panorama
+    monkeypatch.setattr(guiding, "_draw_panorama", lambda pdfs: panoramas.append(pdfs) or draw(pdfs))
+    hurry(monkeypatch)
+    driver.wait()
+    driver.viewport.layout.toggle("Inspect")
+    driver.session.change_settings(seed=1)
+    monkeypatch.setattr("ui.inspect.inspection.section", lambda title, **_: title == "Path guiding")
+    driver.point(image_area().point_at(0.5, 0.9))  # A mirror.
+    settle(driver)
+    panoramas.clear()
+    driver.wait()
+    assert driver.session.renderer.guiding.field and not panoramas
+    driver.point(image_area().point_at(0.3, 0.95))
+    driver.wait()
+    assert panoramas[-1].mean() == pytest.approx(1 / (4 * np.pi), rel=1e-3)
+    assert panoramas[-1][:16].sum() > 4 * panoramas[-1][16:].sum()  # The floor is lit from above.

@@ -102,10 +102,14 @@ class Layout:
         if self.hidden or not self._arranged:
             return
         raising, self._raising = self._raising, []
-        self._in_sight = []
+        were_in_sight, self._in_sight = self._in_sight, []
         for pane in self.panes:
             if pane.title in self.open_titles:
                 self._draw_pane(pane, raised=pane.title in raising)
+
+        # A menu that closes gives the focus to the foremost window. A covered tab would then come forward.
+        for pane in self._in_sight if self._in_sight != were_in_sight else ():
+            imgui.internal.bring_window_to_focus_front(imgui.internal.find_window_by_name(pane.title))
         if imgui.get_io().want_save_ini_settings:
             self.save()
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from imgui_bundle import imgui
 
+from ui.panels.commands import Command, draw_menu_bar
 from ui.viewport import config
 from ui.viewport.layout import Layout, Pane
 from ui.viewport.recent import MOST, add_recent_file, recent_files
@@ -15,6 +16,7 @@ class Desk:
 
     def __init__(self):
         self.seen = {}
+        self.menus = {}
         self.layout = Layout(
             [
                 Pane("A", lambda: self._note("A"), "column"),
@@ -31,6 +33,8 @@ class Desk:
             self.seen = {}
             imgui.new_frame()
             self.layout.place()
+            if self.menus:
+                draw_menu_bar(self.menus)
             self.layout.draw()
             imgui.end_frame()
         return self.seen
@@ -106,3 +110,19 @@ def test_recent_files_are_the_newest_ones_once_each(before):
     for number in [*range(MOST + 2), 5]:
         add_recent_file(Path(f"{number}.json"))
     assert [path.stem for path in recent_files()] == ["5", "11", "10", "9", "8", "7", "6", "4", "3", "2"]
+
+
+def test_a_menu_that_closes_leaves_a_covered_tab_covered(gui):
+    desk = Desk()
+    left, top, *_ = desk.look()["A"]
+    desk.layout.visit("B")
+    desk.look()
+    for place in ((left + 50, top + 200), (900, 500)):  # In the pane, and then in the image.
+        desk.drag(place, place)
+    desk.layout.leave("B")
+    assert list(desk.look()) == ["A"]
+
+    desk.menus = {"Menu": [Command("Item", lambda: None)]}
+    for place in ((20, 8), (30, 35)):
+        desk.drag(place, place)
+    assert list(desk.look()) == ["A"]

@@ -150,6 +150,32 @@ def test_an_animated_model_says_so_and_plays_the_chosen_clip(drive, edited_box):
     assert session.renderer.scene.objects is session.scene.objects
 
 
+def test_edits_of_an_animated_model_are_undone_and_redone_at_the_playhead(drive, edited_box):
+    Path("model.gltf").write_text(json.dumps(two_clips()))
+    entry = {"TYPE": "mesh", "FILE": "model.gltf", "MATERIAL": "red"}
+    driver = drive(edited_box(lambda box: box["Objects"].append(entry)), "--at", 0.125, "--animation", "Rise")
+    session, draft = driver.session, driver.viewport.editor.draft
+
+    def places():
+        return [(o.transform[:3, 3] - rest).tolist() for o in session.renderer.scene.objects[count - 1 :]]
+
+    count = len(session.scene.objects)
+    rest = session.scene.objects[-1].transform[:3, 3]
+    (root,) = (id for id, node in session.scene.document.nodes.items() if node.model)
+    aside = compose((2, 0, 0), np.eye(3), (1, 1, 1))
+    for edit in (lambda old: assembling.moved(old, [root], aside), lambda old: old.without([root])):
+        draft.edit_document(edit)
+        driver.wait(1)
+    assert places() == [] and not session.scene.is_animated
+
+    for key, expected in ((Key.z, [2, 0.5, 0]), (Key.z, [0, 0.5, 0]), (Key.y, [2, 0.5, 0])):
+        driver.press(Key.mod_ctrl, key)
+        assert places() == [expected]
+        assert draft.modified == bool(expected[0])
+    driver.viewport.timeline.player.seek(0.25)
+    assert places() == [[2, 1, 0]]
+
+
 def test_a_turntable_that_a_flag_has_made_turns_and_is_not_saved(drive, edited_box):
     driver = drive(edited_box(lambda _: None), "--turntable", 100, "--fps", 30)
     driver.wait(1)

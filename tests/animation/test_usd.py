@@ -170,9 +170,13 @@ def test_point_instances_move(load, caplog):
         rel prototypes = </flock/strip>
         int[] protoIndices = [0, 0]
         point3f[] positions.timeSamples = {{10: [(0, 0, 0), (0, 5, 0)], 30: [(0, 0, 2), (8, 5, 0)]}}
-        def Mesh "strip" {{ {STRIP} }}
+        def Mesh "strip" {{ {STRIP}
+            def DiskLight "lamp" {{}}
+        }}
     }}""")
-    for placed, offset in zip(scene.at(1).objects, np.array([(0, 0, 1), (4, 5, 0)]), strict=True):
+    offsets = np.array([(0, 0, 1), (4, 5, 0)])
+    np.testing.assert_allclose([light.position for light in scene.at(1).lights], offsets, atol=1e-6)
+    for placed, offset in zip(scene.at(1).objects, offsets, strict=True):
         assert_has_points(placed, POINTS + offset)
     assert "ignored" not in caplog.text
 

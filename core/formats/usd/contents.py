@@ -20,6 +20,7 @@ from core.formats.usd.unplayed import unplayed
 from core.scene import Camera, Light
 from core.scene.arrays import Floats, Integers
 from core.scene.shapes import Shape
+from core.scene.transforms import is_invertible
 
 DRAWN = Usd.TraverseInstanceProxies()
 # An instancer's prototypes are often put below an `over` or a class, so that they are not drawn themselves.
@@ -48,6 +49,7 @@ class Placed(NamedTuple):
     prim: Usd.Prim
     transform: Floats
     is_hidden: bool = False
+    instance: tuple[Usd.Prim, int] | None = None  # Its outermost point instancer, and its index there.
 
 
 class Contents:
@@ -61,10 +63,14 @@ class Contents:
         self._shadings = Shadings(stage)
         self.skins = Skins(stage)
         self._surfaces: dict[object, Surface] = {}
-        self._prototypes: dict[Sdf.Path, list[Placement]] = {}
         self._may_be_animated = stage.may_be_animated
+        self._prototypes: dict[Sdf.Path, tuple[list[Placement], list[Placed]]] = {}
+        self._found_lamps: list[Placed] = []  # In the stage, or in the prototype that is being walked.
         _count_prims(stage.usd.GetPseudoRoot(), {})
         self.placements = self._below(stage.usd.GetPseudoRoot(), np.eye(4), is_prototype=False)
+        for lamp in self._found_lamps:
+            with located(lamp.prim.GetPath()):
+                self._add_light(lamp)
 
     def _below(
         self, prim: Usd.Prim, parent: Floats, is_prototype: bool, is_hidden: bool = False
@@ -83,7 +89,7 @@ class Contents:
             local = self.stage.local_transform(xformable)
             transform = local if xformable.GetResetXformStack() else parent @ local
         if prim.IsA(UsdGeom.PointInstancer):
-            return [replace(each, is_hidden=is_hidden) for each in self._instances(prim, transform)]
+            return self._instances(prim, transform, is_hidden)
         with located(prim.GetPath()):
             own = self._own(prim, transform, is_prototype, is_hidden)
         placements = [replace(each, is_hidden=True) for each in own] if is_hidden else own
@@ -105,10 +111,10 @@ class Contents:
 
         if kind == "SkelRoot":
             self.skins.add_root(prim)
-        elif is_prototype and kind in (*lights.ANALYTIC, *lights.DOMES, "Camera"):
-            self.stage.notes.ignore("lights and cameras in point instancers")
+        elif is_prototype and kind in ("DistantLight", *lights.DOMES, "Camera"):
+            self.stage.notes.ignore("suns, domes and cameras in point instancers")
         elif kind in lights.ANALYTIC:
-            self._add_light(Placed(prim, transform, is_hidden))
+            self._found_lamps.append(Placed(prim, transform, is_hidden))
         elif is_hidden and kind in (*lights.DOMES, "Camera"):
             pass
         elif kind in lights.DOMES:
@@ -151,7 +157,7 @@ class Contents:
         looks = [each.look for each in shadings]
         return Placement(name, surface, looks, transform[None], prim, np.eye(4)[None], [prim, *subsets])
 
-    def _instances(self, prim: Usd.Prim, transform: Floats) -> list[Placement]:
+    def _instances(self, prim: Usd.Prim, transform: Floats, is_hidden: bool) -> list[Placement]:
         instancer, time = UsdGeom.PointInstancer(prim), self.stage.time
         numbers = self.stage.array(prim, "protoIndices", int)
         limits.OBJECTS.check(len(numbers))
@@ -167,9 +173,15 @@ class Contents:
             chosen = np.flatnonzero((numbers == number) & is_shown)
             if not len(chosen) or not (prototype := self.stage.usd.GetPrimAtPath(path)):
                 continue
-            if path not in self._prototypes:
-                self._prototypes[path] = self._below(prototype, np.eye(4), is_prototype=True)
-            for each in self._prototypes[path]:
+            parts, lamps = self._prototype(prototype)
+            limits.LIGHTS.check(len(self._found_lamps) + len(chosen) * len(lamps))
+            self._found_lamps += [
+                Placed(lamp.prim, transforms[index] @ lamp.transform, is_hidden, (prim, index))
+                for lamp in lamps
+                for index in chosen.tolist()
+                if is_invertible(transforms[index])
+            ]
+            for each in parts:
                 total += len(chosen) * len(each.transforms)
                 limits.OBJECTS.check(total)
                 whole, offsets = (
@@ -179,7 +191,17 @@ class Contents:
                 placements.append(
                     replace(each, transforms=whole, prim=prim, offsets=offsets, instances=instances)
                 )
-        return placements
+        return [replace(each, is_hidden=is_hidden) for each in placements]
+
+    def _prototype(self, prim: Usd.Prim) -> tuple[list[Placement], list[Placed]]:
+        """Give what it draws, and its lamps."""
+        if prim.GetPath() not in self._prototypes:
+            outside = self._found_lamps
+            self._found_lamps = []
+            parts = self._below(prim, np.eye(4), is_prototype=True)
+            self._prototypes[prim.GetPath()] = parts, self._found_lamps
+            self._found_lamps = outside
+        return self._prototypes[prim.GetPath()]
 
 
 def instance_transforms(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> Floats:

@@ -174,7 +174,10 @@ class Rigging:
         self._tracks += self._timeline.field_tracks(
             "light", number, self._codes(lamp), lambda at: vars(read(at))
         )
-        return Binding(UNFINISHED, self._timeline.anchor(lamp.prim).node, target=number)
+        prim, instance = lamp.instance or (lamp.prim, 0)
+        nodes = lamp.instance and self._instance_nodes(prim)
+        node = nodes[instance] if nodes else self._timeline.anchor(prim).node
+        return Binding(UNFINISHED, node, target=number)
 
     def _light(self, lamp: Placed, brightness: float, stage: Stage) -> Light:
         return placed(Lamp(stage, lamp.prim, lamp.transform).light(), self._space, brightness)

@@ -265,6 +265,21 @@ def test_lights_keep_their_radiance_in_a_stage_of_centimetres(load):
     assert scene.environment.source == (2, 1, 0)
 
 
+def test_each_shown_instance_of_a_point_instancer_has_its_lamps(load):
+    panel = prim("RectLight", "panel", "float inputs:intensity = 20", "bool inputs:normalize = 1")
+    fixture = prim("Xform", "tile", moved(0, 0, 1), panel, prim("SphereLight", "bulb", moved(0, 1, 0)))
+    inner = INSTANCER.replace(prim("Mesh", "tile", FLAT, moved(0, 0, 1)), fixture)
+    small, large, *bulbs = load("a.usda", layer(inner + prim("Cube", "a"))).lights
+    assert [*small.position, *small.size, small.intensity[0]] == pytest.approx([1, 10, 1, 1, 1, 20])
+    assert [*large.position, *large.size, large.intensity[0]] == pytest.approx([3, 10, 2, 2, 2, 5])
+    np.testing.assert_allclose([(*b.position, b.radius) for b in bulbs], [(1, 11, 1, 0.5), (3, 12, 2, 1)])
+
+    placing = "rel prototypes = [</many>]", "int[] protoIndices = [0, 0]"
+    outer = prim("PointInstancer", "outer", *placing, "point3f[] positions = [(0, 0, 5), (0, 0, 9)]")
+    lights = load("b.usda", layer(inner + outer + prim("Cube", "a"))).lights
+    assert sorted(light.position[2] for light in lights if light.name == "panel") == [1, 2, 6, 7, 10, 11]
+
+
 @pytest.mark.parametrize("up", "YZ")
 def test_the_middle_of_a_domes_image_lies_in_front(load, tmp_path, up):
     write_image(tmp_path / "sky.hdr", np.ones((2, 4, 3), np.float32))

@@ -79,4 +79,5 @@ class Draft:
     def finish(self) -> tuple[object, ...]:
         """What is not in the history, and yet is the user's work."""
         camera, settings = self._session.scene.camera, self._session.settings
-        return camera.lens_settings, settings.background, *(getattr(settings, name) for name in LOOK)
+        names = (*LOOK, "background", "transparent")
+        return camera.lens_settings, *(getattr(settings, name) for name in names)

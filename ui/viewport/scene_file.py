@@ -94,13 +94,14 @@ class SceneFile:
             log.error("%s", problem)
             self.save_as(then, problem)
             return
+        has_all_nodes = len(scene.document.nodes) == len(shown.document.nodes)  # `--floor` adds one.
         job = job.moved_to(str(path), overruled_flags(job, shown))
         self._session.job = replace(job, scene=shown, stated=scene)
         self._draft.mark_saved()
         self.adopt()
         self.watcher.accept(path.resolve())
         print_result(f"Saved {path}")
-        is_whole = all(getattr(scene, part) == getattr(shown, part) for part in PARTS)
+        is_whole = has_all_nodes and all(getattr(scene, part) == getattr(shown, part) for part in PARTS)
         remark = "" if is_whole else ", without what the flags set for this run"
         self._notices.add(f"Saved {path.absolute()}{remark}", topic="save")
         if then:

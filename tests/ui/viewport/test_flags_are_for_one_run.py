@@ -37,7 +37,7 @@ def view_of(file):
     return scene.camera, scene.environment, scene.settings
 
 
-@pytest.mark.parametrize("flags", [FLAGS, ["--camera", "side"]])
+@pytest.mark.parametrize("flags", [FLAGS, ["--camera", "side"], ["--floor"]])
 def test_saving_twice_leaves_the_file_as_it_was_and_the_window_too(drive, file, flags):
     before, driver = view_of(file), drive(file, *flags)
     shown = driver.session.scene, driver.session.settings

@@ -79,6 +79,14 @@ def test_the_copy_follows_the_edits_and_goes_when_they_are_undone_or_saved(drive
     assert not list(state_folder.glob("recovery/*"))
 
 
+@pytest.mark.parametrize("change", [{"transparent": True}, {"background": "#203040"}])
+def test_the_copy_follows_the_background(drive, file, copies, change):
+    driver = drive(file)
+    driver.session.change_settings(**change)
+    settle(driver)
+    assert [load_scene(copy).settings for copy in copies()] == [replace(load_scene(file).settings, **change)]
+
+
 def test_the_window_goes_on_while_a_copy_is_written(drive, file, copies, monkeypatch):
     from ui.viewport import copies as module
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Floats, Vector, as_vector
-from core.scene.checks import ROUNDING, as_floats, check_positive, settle_vector
+from core.scene.checks import ROUNDING, as_floats, check_positive, settle_switch, settle_vector
 from core.scene.lights import DOWN, LocalLight, settle_direction, unit_axis
 
 AreaShape = Literal["rectangle", "disc"]
@@ -42,6 +42,7 @@ class AreaLight(LocalLight):
             check_positive("an area light's size", side)
         settle_direction(self)
         settle_direction(self, "up")
+        settle_switch(self, "visible", "an area light's visible")
 
     @property
     def kind(self) -> str:

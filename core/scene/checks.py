@@ -51,6 +51,13 @@ def check_type(what: str, value: object, kind: type | UnionType, expected: str) 
         raise SceneError(f"{what} must be {expected}, not {type(value).__name__}")
 
 
+def settle_switch(part: object, field: str, what: str) -> None:
+    """A comparison of arrays gives numpy's own booleans, which are no JSON."""
+    if type(value := getattr(part, field)) is not bool:
+        check_type(what, value, np.bool_, "True or False")
+        object.__setattr__(part, field, bool(value))
+
+
 def settle_vector(part: object, field: str, what: str, low: float = -LARGEST, length: int = 3) -> None:
     """A tuple can be compared and hashed, and cannot change after it was checked."""
     value = getattr(part, field)

@@ -9,7 +9,15 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Floats, Integers
-from core.scene.checks import as_array, check_indices, check_shape, check_type, check_values, settle_floats
+from core.scene.checks import (
+    as_array,
+    check_indices,
+    check_shape,
+    check_type,
+    check_values,
+    settle_floats,
+    settle_switch,
+)
 from core.scene.deformation import Pose
 from core.scene.links import ALL_GROUPS, check_group, check_mask
 from core.scene.material import Material
@@ -134,7 +142,7 @@ class SceneObject:
         check_type("an object's material", self.material, Material, "a Material")
         check_group(self.light_group)
         check_mask(self.light_mask)
-        check_type("an object's shadow_catcher", self.shadow_catcher, bool, "True or False")
+        settle_switch(self, "shadow_catcher", "an object's shadow_catcher")
         check_values("the transform", settle_floats(self, "transform", "the transform", 4, 4))
         if self.transform[3].tolist() != [0, 0, 0, 1]:
             raise SceneError("the transform must be affine, with a last row of (0, 0, 0, 1)")

@@ -151,8 +151,14 @@ def test_they_are_saved_and_loaded(tmp_path):
         ({"size": (1, 2, 3)}, "2 comp"),
         ({"shape": "x"}, "disc"),
         ({"up": [0] * 3}, "up"),
+        ({"visible": "no"}, "True or False"),
     ],
 )
 def test_an_impossible_one_is_refused(changes, cause):
     with pytest.raises(SceneError, match=cause):
         replace(PANEL, **changes)
+
+
+def test_a_switch_may_be_numpys():
+    assert replace(PANEL, visible=np.True_).visible is True
+    assert SceneObject(CUBE, shadow_catcher=np.False_).shadow_catcher is False

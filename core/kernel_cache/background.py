@@ -15,10 +15,12 @@ USES = {
     "profiler": "the profiler",
     "persistent": "the persistent scheduler",
     "wavefront": "the wavefront scheduler",
+    "studio": "softboxes and shadow catchers",
     "megakernel": "the megakernel",
     "optix": "OptiX",
 }
 ON_REQUEST = ("megakernel", "optix")  # The first can take minutes, and the second much memory.
+AT_LEISURE = ["studio"]  # Nothing waits for these, so they have a process of their own, which gives way.
 
 
 class BackgroundCompiler:
@@ -75,8 +77,11 @@ class BackgroundCompiler:
         self._asked = set()
 
         wanted = [use for use in self._missing if use in awaited or use not in ON_REQUEST]
+        urgent = [use for use in wanted if use not in AT_LEISURE]
+        if urgent and self._promised == AT_LEISURE:
+            self._stop()
         if wanted and not self._process:
-            self._start(arch, scheduler, kernels, wanted)
+            self._start(arch, scheduler, kernels, urgent or wanted)
         return awaited
 
     def close(self) -> None:

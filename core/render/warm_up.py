@@ -22,7 +22,7 @@ from core.film.denoiser import why_unavailable
 from core.kernel_cache.precompile import KernelSet, receipt_path
 from core.render.passes.views import VIEWS
 from core.render.preview import Quality
-from core.scene import CUBE, SPHERE, Camera, Material, Medium, Mesh, SceneObject
+from core.scene import CUBE, SPHERE, AreaLight, Camera, Material, Medium, Mesh, SceneObject
 from core.scene.deformation import Deformer, Pose
 from core.scene.features import SceneFeatures
 from core.settings import SETTINGS
@@ -133,6 +133,28 @@ def _trace_with_optix(renderer: Renderer) -> None:
         renderer.render()
 
 
+def studio_variants(scene: Scene) -> list[Scene]:
+    """The scene with a softbox, with a shadow catcher, and with both. Each takes other kernels."""
+    first, *others = scene.objects
+    lights = (*scene.lights, AreaLight(position=(0, 2, 0), intensity=(1, 1, 1)))
+    catching = replace(
+        scene,
+        objects=(replace(first, shadow_catcher=True), *others),
+        settings=replace(scene.settings, transparent=True),
+    )
+    return [replace(scene, lights=lights), catching, replace(catching, lights=lights)]
+
+
+def _light_a_studio(renderer: Renderer) -> None:
+    """Nothing waits for this, but it spares a later edit its stall."""
+    scene = replace(renderer.scene, settings=replace(renderer.settings, scheduler=RenderSettings.scheduler))
+    for variant in studio_variants(scene):
+        renderer.update(scene=variant, settings=variant.settings)
+        _schedule(RenderSettings.scheduler, renderer)
+        _denoise(renderer)
+    renderer.update(scene=scene, settings=scene.settings)
+
+
 def _show(renderer: Renderer, view: str, outlined: frozenset[int] = frozenset()) -> None:
     passes = renderer.passes
     passes.show(view, passes.legend, outlined)
@@ -149,6 +171,7 @@ REHEARSALS: dict[str, Callable[[Renderer], None]] = {
     "guiding": _guide,
     "views": _show_views,
     "profiler": _profile,
+    "studio": _light_a_studio,
     "optix": _trace_with_optix,
     **{scheduler: partial(_schedule, scheduler) for scheduler in SETTINGS["scheduler"].choices},
 }

@@ -10,11 +10,14 @@ import pytest
 
 from core import Environment, SceneError, Sky, Studio, load_scene, save_scene
 from core.checkpoint.hashes import scene_hashes
+from core.kernel_cache.precompile import KernelSet
+from core.render.warm_up import example, studio_variants
 from core.scene import SPHERE, SceneObject, panorama
 from core.scene.document import assembling
 from core.scene.floor import FLOOR, floor_under
 from core.scene.framing import frame_closely
 from tests.stage import DATA, QUAD, placement
+from ui.editing.edits import new_light
 from ui.editing.projection import View
 from ui.job.arguments import build_parser
 from ui.job.job import prepare_job
@@ -111,6 +114,19 @@ def test_a_scene_file_states_them_as_version_2():
     ):
         save_scene(replace(plain, **changes), "a.json")
         assert json.loads(Path("a.json").read_text())["VERSION"] == version
+
+
+def test_the_warm_up_rehearses_the_kernels_of_a_softbox_and_of_a_catcher():
+    scene = windowed(MODEL).scene
+    softbox = new_light(scene.document, "rectangle", np.ones(3), np.zeros(3), 1.0).content
+    edited = [
+        replace(scene, lights=lights, settings=replace(scene.settings, background=background))
+        for lights, background in (([softbox], ""), ([], "white"), ([softbox], "white"))
+    ]
+    kernels = KernelSet.of(scene)
+    tiny = example(kernels.features)
+    rehearsed = studio_variants(replace(tiny, settings=replace(tiny.settings, cull_back_faces=kernels.culls)))
+    assert list(map(KernelSet.of, rehearsed)) == list(map(KernelSet.of, edited))
 
 
 def test_a_bad_background_is_refused_by_its_flag(job_for, box):

@@ -126,14 +126,15 @@ def test_playing_waits_and_then_begins(processes, driver):
 
 def test_the_megakernel_is_compiled_only_on_request(processes, driver):
     driver.wait(1)
-    assert processes.uses == [use for use in USES if use not in ("megakernel", "optix")]
+    assert processes.uses == [use for use in USES if use not in ("megakernel", "optix", "studio")]
     processes.deliver(*processes.uses)
     processes.end()
     driver.wait()
-    assert len(processes.started) == 1
+    assert (len(processes.started), processes.uses) == (2, ["studio"])
     driver.session.change_settings(scheduler="megakernel")
     driver.wait(1)
-    assert (len(processes.started), processes.uses) == (2, ["megakernel"])
+    assert (len(processes.started), processes.uses) == (3, ["megakernel"])
+    assert processes.started[1].poll() is not None
     driver.close()
     assert processes.started[-1].poll() is not None
 
@@ -187,7 +188,7 @@ def cold_start(drive, arch, tmp_path, monkeypatch):
     def rehearse(features):
         renderer = Renderer(example(features), arch=arch)
         for use in USES:
-            if use != "optix":
+            if use not in ("optix", "studio"):
                 REHEARSALS[use](renderer)
 
     def start(features):

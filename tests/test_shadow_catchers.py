@@ -129,7 +129,40 @@ def test_an_edit_makes_a_catcher_of_one_user_of_a_material():
         np.testing.assert_allclose(renderer.image(), rendered(scene, spp=2).image(), rtol=1e-5, atol=1e-7)
 
 
-def test_before_the_environment_it_is_an_ordinary_surface():
+def test_before_an_hdri_it_lies_over_that(tmp_path):
+    """The upper half lights the floor as `UNDER_ROOF`'s does, and the lower is a pattern for the camera."""
+    texels = np.full((64, 128, 3), 0.25)
+    texels[40:] = np.random.default_rng(0).uniform(0.1, 1, (24, 128, 3))
+    scene = replace(
+        UNDER_ROOF,
+        camera=Camera(eye=(0, 0.5, 0), look_at=(0, 0, 0), up=(0, 0, -1), fov_y=50),
+        environment=Environment(texels),
+        settings=replace(SETTINGS, transparent=False),
+    )
+    plate = render(replace(scene, objects=[replace(FLOOR, transform=placement((0, 9, 0)))]))
+    expected = plate * np.where(np.arange(24) < 12, 0.25, 1)[:, None]
+    renderer = rendered(scene, denoise=True)
+    np.testing.assert_allclose(renderer.image(), expected, atol=0.02)
+    np.testing.assert_allclose(np.asarray(renderer.on_device.image()), renderer.image(), atol=1e-5)
+    assert relative_difference(renderer.denoised_image(), expected) < 0.02
+    assert renderer.display_image()[..., 3].min() == 255
+    for _ in range(8):
+        shown = renderer.preview()
+    assert shown[..., 3].min() == 255
+    for side in (np.s_[:, :9], np.s_[:, 15:]):
+        assert from_srgb(shown[side][..., :3] / 255).mean() == pytest.approx(expected[side].mean(), rel=0.1)
+
+    rendered(scene, spp=3).save(path := tmp_path / "part.exr")
+    renderer.resume(path)
+    renderer.render()
+    renderer.update(settings=replace(renderer.settings, denoise=False))
+    renderer.save(path)
+    channels, _ = read_channels(path)
+    assert "A" not in channels
+    np.testing.assert_allclose(np.dstack([channels[name] for name in "RGB"]), render(scene), atol=1e-4)
+
+
+def test_before_a_sky_or_one_colour_it_is_an_ordinary_surface():
     settings = {"transparent": False, "spp": 2}
     np.testing.assert_array_equal(render(SHOT, seed=5, **settings), whole(SHOT, **settings))
 

@@ -22,18 +22,20 @@ class CaughtLight(NamedTuple):
 
     full: Floats  # RGB.
     bare: Floats  # RGB, in the scene that has only the catchers and the lights.
+    behind: Floats  # RGB of the environment that they hide, or 0 if the image has alpha.
     coverage: Floats  # The share of the samples that have seen one.
 
-    def without_bare(self, color: Floats) -> Floats:
-        """Take out of an image the light that the background will bring through the catchers."""
-        return np.maximum(color - shown_through(*self)[..., None] * self.bare, 0)
+    def composed(self, color: Floats) -> Floats:
+        """Give an image with the background in place of the bare catchers' light."""
+        share = shown_through(self.full, self.bare, self.coverage)[..., None]
+        return np.asarray(np.maximum(color - share * self.bare, 0) + share * self.behind)
 
     def alpha(self, opaque: Floats, denoised: Floats | None) -> Floats:
         """Give the image's alpha, from that in which the catchers are `opaque`, and any `denoised` RGBA."""
         clear = np.maximum(opaque - self.coverage, 0)
         if denoised is not None:
             return denoised[..., 3].clip(clear, opaque)
-        return np.asarray(clear + (1 - shown_through(*self)) * self.coverage)
+        return np.asarray(clear + (1 - shown_through(self.full, self.bare, self.coverage)) * self.coverage)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,10 +69,10 @@ class Checkpoint:
         """Give the premultiplied colour and any alpha. `denoised` is RGB, or RGBA if it catches shadows."""
         color = self.color if denoised is None else denoised[..., :3]
         alpha = None if self.transparency is None else 1 - self.transparency
-        if alpha is None or self.caught is None:
+        if self.caught is None:
             return color, alpha
-        color = self.caught.without_bare(color) if denoised is None else color
-        return color, self.caught.alpha(alpha, denoised)
+        color = self.caught.composed(color) if denoised is None else color
+        return color, None if alpha is None else self.caught.alpha(alpha, denoised)
 
     def includes(self, other: "Checkpoint") -> bool:
         """Whether each sample of the other is one of its own."""

@@ -21,13 +21,15 @@ PIXEL_BYTES = Array[GBufferPixel].element_size + 2 * Array[vec3].element_size
 class Denoiser:
     """It denoises one film in the background. Its failures are raised as `DeviceError`.
 
-    If the film catches shadows, the result is two images: the colour, and then the alpha as a grey.
+    If the film catches shadows, the result is two images: the colour, and then the alpha as a grey. The
+    environment behind a catcher is added afterwards, and so stays sharp.
     """
 
     def __init__(self) -> None:
         self._oidn = _library()
         self._engine: Engine = self._oidn.engine()
         self._job: Job | None = None
+        self._catching: Sums | None = None  # Those of the job's film, if that catches shadows.
         self.forget()
 
     @property
@@ -62,15 +64,19 @@ class Denoiser:
         job = self._oidn.Job((film.width, film.height), has_alpha=film.catches_shadows)
         self._engine.start(job, lambda inputs: _copy_inputs(inputs, film.sums, guides, len(film.pixels)))
         self._job = job
+        self._catching = film.sums if film.catches_shadows else None
         self._next_paths = paths
 
     def collect(self) -> None:
         """Wait for the job, if there is one, and take its result."""
         job, self._job = self._job, None
+        catching, self._catching = self._catching, None
         if job:
             self._engine.collect()
             if job.result is None:
                 raise DeviceError(f"cannot denoise: {job.error}")
+            if catching:
+                _lay_over_environment(job.result, catching, job.pixels)
             self.image = job.result
             self.paths = self._next_paths
 
@@ -88,6 +94,7 @@ class Denoiser:
         if self._job:
             self._job.is_wanted = False
             self._job = None
+            self._catching = None
 
 
 def why_unavailable() -> str:
@@ -118,8 +125,15 @@ def _library() -> ModuleType:
 @kernel
 def _copy_inputs(inputs: Array[vec3], sums: Sums, guides: Array[GBufferPixel], count: int) -> None:
     for index in range(count):
-        composed = sums.composed(index)
-        inputs[index] = composed.xyz
+        matte = sums.matte(index)
+        inputs[index] = matte.xyz
         inputs[count + index], inputs[2 * count + index] = guides[index].means()
         if sums.catches_shadows:
-            inputs[3 * count + index] = vec3(composed.w)
+            inputs[3 * count + index] = vec3(matte.w)
+
+
+@kernel
+def _lay_over_environment(denoised: Array[vec3], sums: Sums, count: int) -> None:
+    for index in range(count):
+        alpha = sums.with_caught_alpha(index, denoised[count + index].x)
+        denoised[index] = denoised[index] + sums.behind_catchers(index, alpha)

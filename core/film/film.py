@@ -75,8 +75,8 @@ class Film:
             self.sums.transparency.write((checkpoint.transparency * checkpoint.counts).astype(np.float32))
         if caught := checkpoint.caught:
             table = Caught.table(len(self.pixels)).reshape(checkpoint.counts.shape)
-            table["full"]["total"] = caught.full * checkpoint.counts[..., None]
-            table["bare"]["total"] = caught.bare * checkpoint.counts[..., None]
+            for name in Caught.fields:
+                table[name]["total"] = getattr(caught, name) * checkpoint.counts[..., None]
             table["full"]["samples"] = np.rint(caught.coverage * checkpoint.counts)
             self.sums.caught.write(table)
 
@@ -86,7 +86,7 @@ class Film:
         counts = np.maximum(pixels["samples"], 1, dtype=np.float32)
         color = np.asarray(pixels["total"] / counts[..., None])
         caught = self._caught(counts)
-        return caught.without_bare(color).astype(np.float32) if caught else color
+        return caught.composed(color).astype(np.float32) if caught else color
 
     def downloaded(self, denoised: Array[vec3]) -> NDArray[np.float32]:
         """Download a denoiser's result, as height × width × RGB. A fourth channel is a catcher's alpha."""
@@ -127,5 +127,6 @@ class Film:
         return CaughtLight(
             full=table["full"]["total"] / counts[..., None],
             bare=table["bare"]["total"] / counts[..., None],
+            behind=table["behind"]["total"] / counts[..., None],
             coverage=table["full"]["samples"].astype(np.float32) / counts,
         )

@@ -61,6 +61,7 @@ class Caught(Record):
 
     full: Pixel
     bare: Pixel  # The same samples, in the scene that has only the catchers and the lights.
+    behind: Pixel  # The environment that the catchers hide from them, or 0 if the film has alpha.
 
 
 @func
@@ -90,6 +91,21 @@ class Sums(Record):
 
     @func
     def composed(self, index: int) -> vec4:
+        """The pixel's `matte`, with the environment that shows through its shadow catchers."""
+        matte = self.matte(index)
+        color = matte.xyz
+        if self.catches_shadows:
+            color += self.behind_catchers(index, matte.w)
+        return vec4(color, matte.w)
+
+    @func
+    def behind_catchers(self, index: int, alpha: float) -> vec3:
+        """The environment that shows through a matte with that alpha."""
+        caught = self.caught[index]
+        return (1.0 - alpha) * caught.behind.total / max(caught.full.samples, 1)
+
+    @func
+    def matte(self, index: int) -> vec4:
         """The pixel's premultiplied colour and its alpha, with only what its shadow catchers have caught."""
         pixel = self.pixels[index]
         color = pixel.total
@@ -106,7 +122,9 @@ class Sums(Record):
     @func
     def with_caught_alpha(self, index: int, denoised_alpha: float) -> float:
         """Take as much of a denoised alpha as the pixel's catchers decide. All other alpha stays exact."""
-        most = self.alpha(index, self.pixels[index].samples)
+        most = 1.0
+        if self.has_alpha:
+            most = self.alpha(index, self.pixels[index].samples)
         return clamp(denoised_alpha, max(most - self._coverage(index), 0.0), most)
 
     @func

@@ -19,6 +19,7 @@ ALBEDO, NORMAL = ("albedo.R", "albedo.G", "albedo.B"), ("normal.X", "normal.Y", 
 # With shadow catchers: the alpha in which they are opaque, and the arrays of `CaughtLight`.
 RAW_ALPHA, CAUGHT_COVERAGE = "raw.A", "catcher.A"
 CAUGHT_FULL, CAUGHT_BARE = ("catcher.R", "catcher.G", "catcher.B"), ("bare.R", "bare.G", "bare.B")
+CAUGHT_BEHIND = ("behind.R", "behind.G", "behind.B")
 DEPTH, OBJECT_ID = "depth.Z", "id.X"
 AOVS = (ALPHA, *ALBEDO, *NORMAL, DEPTH, OBJECT_ID)
 
@@ -40,9 +41,13 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, denoised: Floats | None
     channels |= checkpoint.aovs
     if alpha is not None:
         channels[ALPHA] = alpha
-    if (caught := checkpoint.caught) and checkpoint.transparency is not None:
+    if caught := checkpoint.caught:
         channels |= planes(CAUGHT_FULL, caught.full) | planes(CAUGHT_BARE, caught.bare)
-        channels |= {CAUGHT_COVERAGE: caught.coverage, RAW_ALPHA: 1 - checkpoint.transparency}
+        channels[CAUGHT_COVERAGE] = caught.coverage
+        if checkpoint.transparency is None:
+            channels |= planes(CAUGHT_BEHIND, caught.behind)
+        else:
+            channels[RAW_ALPHA] = 1 - checkpoint.transparency
     if checkpoint.is_adaptive or np.any(checkpoint.counts != checkpoint.ranges.samples):
         channels[COUNTS] = checkpoint.counts.astype(np.float32)
     if checkpoint.squares is not None:
@@ -71,8 +76,12 @@ def read_checkpoint(path: Path) -> Checkpoint:
             counts = _stacked(channels, COUNTS)[..., 0].clip(0, 2**30).astype(int)
         caught = None
         if not channels.keys().isdisjoint({RAW_ALPHA, CAUGHT_COVERAGE, *CAUGHT_FULL, *CAUGHT_BARE}):
-            coverage = _stacked(channels, CAUGHT_COVERAGE)[..., 0]
-            caught = CaughtLight(_stacked(channels, *CAUGHT_FULL), _stacked(channels, *CAUGHT_BARE), coverage)
+            caught = CaughtLight(
+                full=_stacked(channels, *CAUGHT_FULL),
+                bare=_stacked(channels, *CAUGHT_BARE),
+                behind=np.zeros_like(color) if settings.has_alpha else _stacked(channels, *CAUGHT_BEHIND),
+                coverage=_stacked(channels, CAUGHT_COVERAGE)[..., 0],
+            )
         alpha = RAW_ALPHA if caught else ALPHA
         return Checkpoint(
             provenance=provenance,

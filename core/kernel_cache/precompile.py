@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from core.kernel_cache.folders import CORE, code_folder
 from core.scene import AreaLight, Scene
+from core.scene.catchers import has_plate
 from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
 
@@ -26,7 +27,8 @@ class KernelSet(NamedTuple):
     @staticmethod
     def of(scene: Scene) -> "KernelSet":
         features = SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings))
-        if scene.settings.has_alpha and any(placed.shadow_catcher for placed in scene.objects):
+        has_catchers = any(placed.shadow_catcher for placed in scene.objects)
+        if has_catchers and has_plate(scene.environment, scene.settings):
             features = replace(features, alpha_tested=True)
         hides_backs = any(placed.material.hides_back for placed in scene.objects)
         hides_lights = any(isinstance(light, AreaLight) and not light.visible for light in scene.lights)

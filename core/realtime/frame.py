@@ -67,7 +67,8 @@ class CaughtSample(Record):
     full: vec3
     weight: float  # 1 if the camera sees a catcher there, and else 0.
     bare: vec3
-    padding: float
+    behind: vec3  # As in `BareContribution`.
+    padding: vec2
 
 
 class Frame(Record):

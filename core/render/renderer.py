@@ -157,7 +157,7 @@ class Renderer:
         _check_types(scene, settings)
         was_dark = resources.device_scene.uploaded.is_dark
         were_small = resources.waves_are_small
-        old_kernels = self.features, self.culls, self.caustics.may_be_on
+        old_kernels = self._kernels
         old_film = self.film.identity
         change = Change(self.scene, scene, self.settings, settings)
         self.guiding.follow(change)  # Its memory may be needed.
@@ -175,8 +175,7 @@ class Renderer:
             self.restart()
             raise
 
-        kernels = self.features, self.culls, self.caustics.may_be_on
-        if not change.settings.isdisjoint({"scheduler", "tracer"}) or kernels != old_kernels:
+        if not change.settings.isdisjoint({"scheduler", "tracer"}) or self._kernels != old_kernels:
             resources.with_fallback(self._compile)
         self._explain_darkness(was_dark and not change.is_structural)
         self._explain_small_waves(were_small)
@@ -418,6 +417,11 @@ class Renderer:
         if self.settings.is_adaptive:
             self.sample_scheduler = AdaptiveSampleScheduler(self._resources, paths)
         self.passes.image_paths = self.sample_scheduler.paths
+
+    @property
+    def _kernels(self) -> tuple[object, ...]:
+        """What decides, beside the scheduler and the tracer, which kernels `_compile` launches."""
+        return self.features, self.culls, self.caustics.may_be_on, self._resources.catches_shadows
 
     def _compile(self) -> None:
         """Launch every stage on an empty wave, so that no switch has to wait for the compiler."""

@@ -227,7 +227,7 @@ class RenderResources:
 
     def prepare_queues(self, paths: int) -> int:
         """Give `integrator` queues for that many paths, or as many as fit, and return its capacity."""
-        needs = needs_of(self.device_scene.world.features, self.settings)
+        needs = needs_of(self.device_scene.world.features, self.settings, self.catches_shadows)
         while True:
             limit = self._queue_limit()
             paths = max(min(paths, limit), 1)

@@ -2,18 +2,25 @@
 
 A catcher stands for a surface that the picture will be laid over. Where the camera sees one, a sample is
 traced twice: in the full scene, and in the *bare* one, which has only the catchers and the lights. The pixel
-then gets the alpha and the colour that turn the second into the first. `core/film/pixel.py` does the same on
-the device.
+then gets the alpha and the colour that turn the second into the first. That *matte* is laid over the
+environment, unless the film has alpha. `core/film/pixel.py` does the same on the device.
 """
 
 import numpy as np
 
 from core.scene.arrays import Floats
+from core.scene.environment import Environment, EnvironmentMap
 from core.scene.material import Material
+from core.settings import RenderSettings
 
 # Light that objects add gets alpha too, since a PNG has no colour without. Where the catcher is dimmer than
 # this radiance, it gets less, or the faintest glow would make an unlit floor opaque.
 MIN_COVERED_RADIANCE = 0.5
+
+
+def has_plate(environment: Environment, settings: RenderSettings) -> bool:
+    """Whether there is a picture to lay catchers over. A sky or a studio shows no ground."""
+    return settings.has_alpha or isinstance(environment.source, EnvironmentMap)
 
 
 def is_lighting(material: Material) -> bool:

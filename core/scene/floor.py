@@ -16,7 +16,7 @@ FLOOR_GAP = 2e-4  # Likewise. It is too small to see, and keeps a model's own gr
 
 
 def floor_under(objects: Sequence[SceneObject]) -> SceneObject:
-    """Make a wide slab, on which the lowest object stands. Before a hidden background it catches shadows."""
+    """Make a wide slab, on which the lowest object stands. It is a shadow catcher."""
     standing = [placed for placed in objects if not placed.material.is_backdrop]
     low, high = subject_bounds(standing)
     size = math.dist(low, high) or 1.0

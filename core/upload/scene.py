@@ -10,6 +10,7 @@ from core.device import Array
 from core.device.compiler import compile_seconds
 from core.scene import Camera, Scene
 from core.scene.arrays import Integers
+from core.scene.catchers import has_plate
 from core.scene.change import Change
 from core.scene.storage import Storage
 from core.settings import RenderSettings
@@ -63,7 +64,8 @@ class UploadedScene:
             self.shapes: UploadedShapes = self._objects.shapes
             self._materials = materials = self._objects.materials
             self.catchers: Catchers | None = None
-            if settings.has_alpha and self._objects.catching_slots:  # Both scenes take the same kernels.
+            if self._objects.catching_slots and has_plate(scene.environment, settings):
+                # The full and the bare scene take the same kernels.
                 self._materials = replace(materials, features=replace(materials.features, alpha_tested=True))
                 self.catchers = self._objects.catchers(self._materials)
             self.features = self._materials.features

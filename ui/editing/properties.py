@@ -111,7 +111,7 @@ class Properties:
     def _edit_catching(self, document: Document, part: Id) -> Document:
         catches = edits.object_at(document, part).shadow_catcher
         changed, catches = imgui.checkbox("Shadow catcher", catches)
-        tooltip("With a transparent or coloured background, it shows only shadows and reflections.")
+        tooltip("Before an HDRI or a hidden background, it shows only shadows and reflections.")
         return edits.with_objects_changed(document, self.ids, shadow_catcher=catches) if changed else document
 
     def _assign_material(self, document: Document, part: Id) -> Document:

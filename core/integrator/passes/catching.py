@@ -5,7 +5,7 @@ other object matters the twins find the very same light, so the catcher is clear
 """
 
 from core.device import Array, Record, func
-from core.device.language import select, static, vec3, vec4
+from core.device.language import select, static, vec2, vec3, vec4
 from core.device.math import TINY
 from core.film.pixel import Sums, shown_through
 from core.integrator.passes.first_hits import finite_radiance
@@ -29,12 +29,12 @@ class Catching(Record):
 @stage(counted=None)
 def keep_bare(contributions: Array[PathContribution], wave: Wave, catching: Catching) -> None:
     for path in range(wave.paths):
-        catching.bare[path] = BareContribution(contributions[path].radiance, False)
+        catching.bare[path] = BareContribution(contributions[path].radiance, False, vec3(0.0), 0.0)
 
 
 @stage()
 def find_catchers(paths: PathQueue, hits: Hits, context: ShadeContext, catching: Catching) -> None:
-    """Mark the paths whose first vertex is on a catcher."""
+    """Mark the paths whose first vertex is on a catcher, and note what that hides."""
     for slot in range(paths.count()):
         path = paths.load(slot)
         hit = hits.load(slot)
@@ -42,7 +42,10 @@ def find_catchers(paths: PathQueue, hits: Hits, context: ShadeContext, catching:
             interior = context.state.load_interior(path.id)
             is_first = context.bounce.segments(interior) == 1 and not interior.has(IN_SUBSURFACE)
             if is_first and catching.flags[context.world.shapes.geometry.at(hit).material] != 0:
-                catching.bare[path.id] = BareContribution(catching.bare[path.id].radiance, True)
+                environment, _ = context.world.lights.environment.evaluate(path.direction)
+                behind = finite_radiance(path.throughput * environment)
+                behind *= select(context.bounce.transparent, 0.0, 1.0)
+                catching.bare[path.id] = BareContribution(catching.bare[path.id].radiance, True, behind, 0.0)
 
 
 @stage()
@@ -59,6 +62,7 @@ def accumulate_caught(
             if bare.is_caught:  # noqa: SIM102
                 if caught.full.add(contributions[path].radiance):
                     caught.bare.add(bare.radiance)
+                    caught.behind.add(bare.behind)
         sums.caught[film_index] = caught
 
 
@@ -70,7 +74,8 @@ def write_caught(
     for path in range(wave.paths):
         bare = catching.bare[path]
         full = finite_radiance(contributions[path].radiance)
-        sample = CaughtSample(full, select(bare.is_caught, 1.0, 0.0), finite_radiance(bare.radiance), 0.0)
+        weight = select(bare.is_caught, 1.0, 0.0)
+        sample = CaughtSample(full, weight, finite_radiance(bare.radiance), bare.behind, vec2(0.0))
         samples[wave.film_index(wave.first_pixel + path)] = sample
 
 
@@ -85,7 +90,14 @@ def compose_frame(frame: Frame, samples: Array[CaughtSample]) -> None:
         if samples[index].weight > 0.0:
             full, bare = _filtered(frame, samples, index)
             share = shown_through(full, bare, 1.0)
-            frame.radiance[index] = vec4(full - share * bare, 1.0 - share)
+
+            # The environment that shows through is kept from the denoiser, as any emission is.
+            behind = share * samples[index].behind
+            kept_apart = select(frame.is_sharp, behind, 0.0)
+            seen = frame.first_hits[index]
+            seen.emission += kept_apart
+            frame.first_hits[index] = seen
+            frame.radiance[index] = vec4(full - share * bare + behind - kept_apart, 1.0 - share)
 
 
 @func

@@ -41,7 +41,7 @@ PER_PATH: dict[str, tuple[Any, str | None]] = {
     "instances": (Array[int], "instanced"),
     "light_hits": (Array[LightHit], None),
     "shadow_rays": (Columns[ShadowRay], None),
-    "bare": (Array[BareContribution], "alpha"),
+    "bare": (Array[BareContribution], "catchers"),
     **{name: (kind, kind.element.needed_by) for name, kind in PathState.fields.items()},
 }
 ALL_NEEDS = frozenset({"sort", *(need for _, need in PER_PATH.values() if need)})
@@ -50,9 +50,9 @@ _SORT_BYTES = size_of(SortItem, SortItem) + DIGITS * size_of(int) // TILE
 BYTES_PER_PATH: int = _SORT_BYTES + sum(kind.element_size for kind, _ in PER_PATH.values())  # With all needs.
 
 
-def needs_of(features: SceneFeatures, settings: RenderSettings) -> frozenset[str]:
+def needs_of(features: SceneFeatures, settings: RenderSettings, catches_shadows: bool) -> frozenset[str]:
     """The names of the optional buffers that a render uses."""
-    return ALL_NEEDS & {*features.names, *["sort"] * settings.sort, *["alpha"] * settings.has_alpha}
+    return ALL_NEEDS & {*features.names, *["sort"] * settings.sort, *["catchers"] * catches_shadows}
 
 
 class Buffers:

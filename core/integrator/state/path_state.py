@@ -38,6 +38,8 @@ class BareContribution(Record):
 
     radiance: vec3
     is_caught: bool  # Whether its first vertex in the full scene is on a catcher.
+    behind: vec3  # The environment that this catcher hides, or 0 if the film has alpha.
+    padding: float
 
 
 class InteriorState(Record):

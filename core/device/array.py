@@ -181,6 +181,11 @@ class Array(_Storage[T]):
 
     # On the device.
 
+    @classmethod
+    def local(cls, length: int) -> Self:
+        """Make an array on this thread's own stack, on the CPU."""
+        return cls(intrinsics.new_warp_memory(-(-length * cls.element_size // WIDEST_ACCESS) * WIDEST_ACCESS))
+
     def from_(self, start: int) -> Self:
         """Give the elements from one on, as pointer arithmetic would."""
         return type(self)(self._address_of(start))
@@ -224,6 +229,11 @@ class Columns(_Storage[T]):
             )
         allocation = _Allocation(capacity * cls.element_size)
         return cls(allocation.address, capacity)._owning(allocation, capacity)
+
+    @classmethod
+    def local(cls, capacity: int) -> Self:
+        """Make columns on this thread's own stack, on the CPU."""
+        return cls(intrinsics.new_warp_memory(capacity * cls.element_size), capacity)
 
     def _pieces(self, index: int) -> list[tuple[u64, int]]:
         width = min(self.element_size, WIDEST_ACCESS)

@@ -2,13 +2,14 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial, wraps
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from core.device import backend, layout
+from core.device.batching import in_batches, one_by_one
 from core.device.language import u64
 from core.device.ptx import Ptx, compile_ptx
 from core.device.source import Source, TaichiKernel
@@ -58,17 +59,25 @@ def kernel(function: Callable[P, None]) -> "Kernel[P]":
     return Kernel(function, MAX_REGISTERS)
 
 
-def kernel_within(registers: Registers) -> Callable[[Callable[P, None]], "Kernel[P]"]:
-    """A `kernel` with fewer registers a thread on CUDA, so that more threads can hide each other's waits."""
-    return partial(Kernel, registers=registers)
+def kernel_within(
+    registers: Registers, pushes_to: Sequence[str] = ()
+) -> Callable[[Callable[P, None]], "Kernel[P]"]:
+    """A `kernel` with fewer registers a thread on CUDA, so that more threads can hide each other's waits.
+
+    `pushes_to` names the parameters that are queues, to which a CPU's threads then append in batches.
+    """
+    return partial(Kernel, registers=registers, pushes_to=pushes_to)
 
 
 class Kernel(Generic[P]):
     """Compiles at its first launch, and again only for other `Static` fields in its arguments."""
 
-    def __init__(self, function: Callable[P, None], registers: Registers) -> None:
+    def __init__(
+        self, function: Callable[P, None], registers: Registers, pushes_to: Sequence[str] = ()
+    ) -> None:
         self._source = Source(function)
         self._registers = registers
+        self._pushes_to = pushes_to
         kinds = self._source.kinds
         self._packers = [layout.packer(kind) for kind in kinds]
         self._with_statics = [index for index, kind in enumerate(kinds) if getattr(kind, "_static_paths", ())]
@@ -91,7 +100,8 @@ class Kernel(Generic[P]):
     def _for_cpu(self, given: tuple[Any, ...], _: tuple[Any, ...], size: int) -> Launch:
         def body(arguments: list[Any]) -> None:
             words = (word for argument in arguments for word in layout.to_words(u64, argument))
-            self._source.trace_as_kernel(words, given, lambda loop: loop)
+            rewrite = partial(in_batches, self._pushes_to)
+            self._source.trace_as_kernel(words, given, rewrite, _one_by_one=one_by_one)
 
         with compiling():
             return TaichiKernel(self._source.func.__name__, size // 8, body)

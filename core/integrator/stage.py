@@ -33,12 +33,17 @@ class Stage(Generic[P, T]):
 
 
 def stage(
-    *, registers: int = MAX_REGISTERS, counted: Counted = "paths", overlaps: bool = False
+    *,
+    registers: int = MAX_REGISTERS,
+    counted: Counted = "paths",
+    overlaps: bool = False,
+    pushes_to: tuple[str, ...] = (),
 ) -> Callable[[Callable[P, None]], Stage[P, None]]:
-    """Make a stage of device code. Fewer `registers` a thread let more threads hide each other's waits."""
+    """Make a stage of device code. `registers` and `pushes_to` are as in `kernel_within`."""
 
     def declare(function: Callable[P, None]) -> Stage[P, None]:
-        return Stage(function.__name__, kernel_within(registers)(function), func(function), counted, overlaps)
+        launch = kernel_within(registers, pushes_to)(function)
+        return Stage(function.__name__, launch, func(function), counted, overlaps)
 
     return declare
 

@@ -40,7 +40,7 @@ class Landing(Record):
     stopping: float  # The density of such stops over that of the light: alpha, or 1 in a medium.
 
 
-@stage(registers=128, counted=None)
+@stage(registers=128, counted=None, pushes_to=("next_paths",))
 def scatter_photons(
     paths: PathQueue, hits: Hits, next_paths: PathQueue, work: PhotonWork, context: ShadeContext
 ) -> None:

@@ -31,7 +31,7 @@ from core.shading.lights.sample import LightSampleContext
 from core.shading.scattering import Scattering
 
 
-@stage(registers=128)
+@stage(registers=128, pushes_to=("next_paths", "light_hits", "shadow_rays"))
 def shade_surface(
     paths: PathQueue,
     hits: Hits,

@@ -2,12 +2,14 @@
 
 Their lengths stay on the device: one stage appends, and the next one's loop reads the length. Stages use them
 through their methods alone, since in a megakernel the classes of `registers.py` stand in for them.
+On a CPU, a thread pushes to a `new_batch`, with which it then extends the queue: see `device/batching.py`.
 """
 
 from typing import NamedTuple
 
 from core.bvh.ray import BAKED, Hit
 from core.device import Array, Columns, Record, Static, func
+from core.device.batching import BATCH
 from core.device.language import static
 from core.device.radix_sort import SortItem
 from core.device.warp import append
@@ -68,6 +70,24 @@ class PathQueue(Record):
         if path.id != TERMINATED or not self.compact:
             self.paths[slot] = path
 
+    @func
+    def new_batch(self) -> "PathQueue":
+        """Without compaction, a batch only counts its paths, which go straight to their slots."""
+        batch = self
+        batch.live = _new_counter()
+        if self.compact:
+            batch.paths = self.paths.local(BATCH)
+            batch.light_contexts = self.light_contexts.local(BATCH)
+        return batch
+
+    @func
+    def extend(self, batch: "PathQueue") -> None:
+        first = self.live.atomic_add(0, batch.live[0])
+        if self.compact:
+            for slot in range(batch.live[0]):
+                self.paths[first + slot] = batch.paths[slot]
+                self.light_contexts[first + slot] = batch.light_contexts[slot]
+
 
 class StoredHit(Record):
     """A `Hit` without its instance, which is one 128-bit access."""
@@ -119,6 +139,16 @@ class LightHitQueue(Record):
         slot = append(self.length)
         self.light_hits[slot] = light_hit
 
+    @func
+    def new_batch(self) -> "LightHitQueue":
+        return LightHitQueue(self.light_hits.local(BATCH), _new_counter())
+
+    @func
+    def extend(self, batch: "LightHitQueue") -> None:
+        first = self.length.atomic_add(0, batch.count())
+        for slot in range(batch.count()):
+            self.light_hits[first + slot] = batch.load(slot)
+
 
 class ShadowQueue(Record):
     """The shadow rays of one bounce. A path has at most one."""
@@ -144,6 +174,16 @@ class ShadowQueue(Record):
         slot = append(self.length)
         self.rays[slot] = ray
 
+    @func
+    def new_batch(self) -> "ShadowQueue":
+        return ShadowQueue(self.rays.local(BATCH), _new_counter(), self.fetched)
+
+    @func
+    def extend(self, batch: "ShadowQueue") -> None:
+        first = self.length.atomic_add(0, batch.count())
+        for slot in range(batch.count()):
+            self.store(first + slot, batch.load(slot))
+
 
 class SlotCounter(Record):
     """Hands out the slots of a queue to threads that each take as many as they get through."""
@@ -164,3 +204,9 @@ class Queues(NamedTuple):
     light_hits: LightHitQueue
     shadow_rays: ShadowQueue
     walks: SlotCounter  # The slots of `paths` that subsurface random walks have looked at.
+
+
+def _new_counter() -> Array[int]:
+    counter = Array[int].local(1)
+    counter[0] = 0
+    return counter

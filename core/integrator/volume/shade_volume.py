@@ -22,7 +22,7 @@ from core.shading.lobes.lobe import Evaluation
 from core.shading.media.phase import Phase
 
 
-@stage()
+@stage(pushes_to=("next_paths", "shadow_rays"))
 def shade_volume(
     paths: PathQueue,
     hits: Hits,

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from benchmarks.error import relative_error
-from benchmarks.suite import load_benchmark, load_with_data
+from benchmarks.suite import load_plain, load_with_data
 from core import DeviceError, Renderer
 from core.device.backend import driver
 
@@ -65,7 +65,7 @@ def main() -> None:
     arch = parser.parse_args().arch
 
     try:
-        renderer = Renderer(load_benchmark("sponza"), arch=arch)
+        renderer = Renderer(load_plain("sponza"), arch=arch)
     except DeviceError as error:
         raise SystemExit(f"error: {error}") from None
     print("| In sponza | Time |\n|---|--:|")

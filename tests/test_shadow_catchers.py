@@ -14,7 +14,7 @@ from core.formats.checkpoints import read_checkpoint, write_checkpoint
 from core.formats.images import read_channels
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject
 from core.scene.color import from_srgb
-from tests.stage import GREY, assert_same_picture, placement, relative_difference, render, scene_of
+from tests.stage import GREY, QUAD, assert_same_picture, placement, relative_difference, render, scene_of
 
 SETTINGS = RenderSettings(resolution=(24, 24), spp=256, tonemap="none", transparent=True, caustics=False)
 GLOSSY = Material(base_color=(0.4, 0.35, 0.3), roughness=0.25)
@@ -129,8 +129,9 @@ def test_an_edit_makes_a_catcher_of_one_user_of_a_material():
         np.testing.assert_allclose(renderer.image(), rendered(scene, spp=2).image(), rtol=1e-5, atol=1e-7)
 
 
-def test_before_an_hdri_it_lies_over_that(tmp_path):
-    """The upper half lights the floor as `UNDER_ROOF`'s does, and the lower is a pattern for the camera."""
+@pytest.fixture
+def before_hdri():
+    """A scene and its image. The HDRI's upper half lights it as `UNDER_ROOF`, and the lower is a pattern."""
     texels = np.full((64, 128, 3), 0.25)
     texels[40:] = np.random.default_rng(0).uniform(0.1, 1, (24, 128, 3))
     scene = replace(
@@ -140,7 +141,19 @@ def test_before_an_hdri_it_lies_over_that(tmp_path):
         settings=replace(SETTINGS, transparent=False),
     )
     plate = render(replace(scene, objects=[replace(FLOOR, transform=placement((0, 9, 0)))]))
-    expected = plate * np.where(np.arange(24) < 12, 0.25, 1)[:, None]
+    return scene, plate * np.where(np.arange(24) < 12, 0.25, 1)[:, None]
+
+
+def test_a_tinted_pane_dims_the_hdri_behind_a_catcher_once(before_hdri):
+    scene, expected = before_hdri
+    tinted = Material(base_color=(0.5, 0.5, 0.5), roughness=0, specular=0, transmission=1, thin_walled=True)
+    flat = placement((0, 0.499, 0), 0.002, [(1, 0, 0), (0, 0, 1), (0, -1, 0)])
+    image = render(replace(scene, objects=[*scene.objects, SceneObject(QUAD, tinted, flat)]))
+    assert relative_difference(image, expected / 2) < 0.03
+
+
+def test_before_an_hdri_it_lies_over_that(before_hdri, tmp_path):
+    scene, expected = before_hdri
     renderer = rendered(scene, denoise=True)
     np.testing.assert_allclose(renderer.image(), expected, atol=0.02)
     np.testing.assert_allclose(np.asarray(renderer.on_device.image()), renderer.image(), atol=1e-5)

@@ -39,13 +39,18 @@ def find_catchers(paths: PathQueue, hits: Hits, context: ShadeContext, catching:
         path = paths.load(slot)
         hit = hits.load(slot)
         if path.id != TERMINATED and hit.is_on_surface():
+            bare = catching.bare[path.id]
+
+            # Look past all objects. A pane on the way tints the full scene alone, and so is in the matte.
+            if context.bounce.index == 0 and not context.bounce.transparent:
+                environment, _ = context.world.lights.environment.evaluate(path.direction)
+                bare.behind = finite_radiance(path.throughput * environment)
+
             interior = context.state.load_interior(path.id)
             is_first = context.bounce.segments(interior) == 1 and not interior.has(IN_SUBSURFACE)
             if is_first and catching.flags[context.world.shapes.geometry.at(hit).material] != 0:
-                environment, _ = context.world.lights.environment.evaluate(path.direction)
-                behind = finite_radiance(path.throughput * environment)
-                behind *= select(context.bounce.transparent, 0.0, 1.0)
-                catching.bare[path.id] = BareContribution(catching.bare[path.id].radiance, True, behind, 0.0)
+                bare.is_caught = True
+            catching.bare[path.id] = bare
 
 
 @stage()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from core import DirectionalLight, Renderer, RenderSettings, SceneError
+from core import AreaLight, DirectionalLight, Renderer, RenderSettings, SceneError
 from core.checkpoint.checkpoint import merge
 from core.checkpoint.hashes import scene_hashes
 from core.formats.checkpoints import read_checkpoint, write_checkpoint
@@ -114,6 +114,13 @@ def test_a_changing_view_has_the_same_alpha():
 def test_a_lamp_of_the_scene_lights_the_bare_floor_too(saved):
     lamp = SceneObject(SPHERE, Material.emitter((9, 9, 9)), placement((0, 7, 0)))
     assert not saved(replace(UNDER_ROOF, objects=[FLOOR, lamp], lights=[]), spp=4).round(5).any()
+
+
+def test_a_visible_light_stays_visible_before_a_catcher(saved):
+    panel = AreaLight(position=(0.25, 1, 0), direction=(0, 1, 0), size=0.25, intensity=3, visible=True)
+    caught = saved(replace(UNDER_ROOF, lights=[*UNDER_ROOF.lights, panel]), spp=16)
+    np.testing.assert_allclose(over(caught, 0)[11:13, 17:19], 3, rtol=0.15)
+    assert caught[:4, 12:].max() < 0.01
 
 
 def test_an_edit_makes_a_catcher_of_one_user_of_a_material():

@@ -18,5 +18,7 @@ def upload_catchers(materials: Materials, catching: Sequence[int], lighting: Seq
     table["alpha_mode"][is_cut_away] = MASK
     table["opacity"][is_cut_away] = 0
     table["alpha_cutoff"][is_cut_away] = 1
+    # A bulb that the camera sees before a catcher belongs to the picture, and not to what it is laid over.
+    table["is_hidden"][np.isin(slots, lighting) & ~np.isin(slots, catching)] = True
     flags = Array[int].of(np.isin(slots, catching).astype(np.int32))
     return Catchers(flags, replace(materials, parameters=Array[Parameters].of(table)))

@@ -99,6 +99,12 @@ def test_the_floor_of_the_flag_is_saved_only_once_it_is_edited(box):
     assert catchers(without_flags(job, lowered)) and "floor" in overruled_flags(job, lowered)
 
 
+def test_no_floor_still_holds_for_a_model_that_opens_after_a_save():
+    job = windowed(MODEL, "--no-floor")
+    saved = job.moved_to("a.json", overruled_flags(job, job.scene))
+    assert not catchers(saved.with_scene(str(MODEL)).scene)
+
+
 def test_a_scene_file_states_them_as_version_2():
     scene = load_scene(DATA / "version2-studio.json")
     assert (scene.environment, scene.settings.background) == (Environment(Studio(), rotation=30), "#203040")

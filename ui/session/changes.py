@@ -47,7 +47,7 @@ def overruled_flags(job: Job, shown: Scene) -> set[str]:
         flags.update(("turntable", "camera", *OVERRULED))
     if (_with_flagged_variant(job.scene) - _with_flagged_variant(shown)) & shown.document.nodes.keys():
         flags.add("variant")
-    if not _has_flagged_floor(job, shown):
+    if job.flags.floor is not False and not _has_flagged_floor(job, shown):
         flags.add("floor")
     return flags
 

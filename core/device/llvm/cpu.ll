@@ -1,12 +1,16 @@
 ; The intrinsics of the CPU, where a warp is a single thread. See common.ll.
 
-define void @wavelight_load4(<4 x i32>** %address, i32* %out0, i32* %out1, i32* %out2, i32* %out3) alwaysinline {
-  %source = load <4 x i32>*, <4 x i32>** %address
-  %words = load <4 x i32>, <4 x i32>* %source, align 16
-  %x = extractelement <4 x i32> %words, i32 0
-  %y = extractelement <4 x i32> %words, i32 1
-  %z = extractelement <4 x i32> %words, i32 2
-  %w = extractelement <4 x i32> %words, i32 3
+; Word by word. Given a vector, LLVM multiplies the integer beside a vec3 along with it. As a float that is a
+; denormal, which takes many times as long.
+define void @wavelight_load4(i32** %address, i32* %out0, i32* %out1, i32* %out2, i32* %out3) alwaysinline {
+  %first = load i32*, i32** %address
+  %second = getelementptr inbounds i32, i32* %first, i32 1
+  %third = getelementptr inbounds i32, i32* %first, i32 2
+  %fourth = getelementptr inbounds i32, i32* %first, i32 3
+  %x = load i32, i32* %first
+  %y = load i32, i32* %second
+  %z = load i32, i32* %third
+  %w = load i32, i32* %fourth
   store i32 %x, i32* %out0
   store i32 %y, i32* %out1
   store i32 %z, i32* %out2

@@ -4,11 +4,14 @@ With a thread for each ray, a warp waits for the longest of its rays while most 
 persistent warp gives its idle threads new rays, and the others go on where they were.
 """
 
+import os
 from typing import Any, Protocol
 
 from core.bvh.ray import Hit, HitFilter, Ray
 from core.bvh.traversal import Traversal, traverse
 from core.device import Array, Record, Static, func
+from core.device.backend import driver
+from core.device.batching import one_by_one
 from core.device.intrinsics import ballot, lane
 from core.device.language import popcnt, select
 from core.device.warp import broadcast, lanes_before, warp_size
@@ -44,6 +47,11 @@ class PersistentThreads(Record):
     fetched: Array[int]  # One element, zero at first: the rays that warps have reserved.
     rays_are_coherent: bool  # Camera rays are. They lose more by getting out of step than by waiting.
     enabled: Static[bool]
+
+
+def persistent_thread_count() -> int:
+    """On a CPU each core takes one, since any more would only contend for the counter."""
+    return one_by_one(os.cpu_count() or 1) if driver().arch == "cpu" else WARPS * warp_size()
 
 
 @func

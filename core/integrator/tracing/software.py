@@ -9,15 +9,14 @@ from core.bvh.ray import MISS, Hit, Ray
 from core.device import Record, func, kernel_within
 from core.device.language import select, static
 from core.device.math import HUGE
-from core.device.warp import warp_size
 from core.integrator.stages.connect import deliver_unoccluded
 from core.integrator.state.path import TERMINATED
 from core.integrator.state.path_state import PathState
 from core.integrator.state.queues import Hits, PathQueue, ShadowQueue
 from core.integrator.tracing.persistent import (
-    WARPS,
     PersistentThreads,
     RayBatch,
+    persistent_thread_count,
     trace_one,
     trace_persistently,
 )
@@ -150,7 +149,7 @@ def _registers(rays: RayBatch, _: PersistentThreads) -> int:
 @kernel_within(registers=_registers)
 def _trace_closest(rays: PathRays, threads: PersistentThreads) -> None:
     if static(threads.enabled):
-        for _ in range(WARPS * warp_size()):
+        for _ in range(persistent_thread_count()):
             if rays.count() > 0:
                 trace_persistently(rays, threads, any_hit=False)
     else:
@@ -161,7 +160,7 @@ def _trace_closest(rays: PathRays, threads: PersistentThreads) -> None:
 @kernel_within(registers=_registers)
 def _trace_any(rays: ShadowRays, threads: PersistentThreads) -> None:
     if static(threads.enabled):
-        for _ in range(WARPS * warp_size()):
+        for _ in range(persistent_thread_count()):
             if rays.count() > 0:
                 trace_persistently(rays, threads, any_hit=True)
     else:

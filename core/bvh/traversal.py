@@ -6,7 +6,8 @@ This is the "if-if" loop of Aila and Laine 2009. At an instance the same steps g
 
 PTX assembly, with 4 or 8 children a node, gains a few percent and needs a second traversal for the CPU. Two
 nodes a step gain less in large scenes than they lose in a box. Depth-first node order, a stack in shared
-memory, branchless pushes and packed vertices gain nothing.
+memory, branchless pushes and packed vertices gain nothing. On a CPU, a SIMD triangle test, or dropping
+stacked nodes beyond the closest hit, gains a few percent. Embree would save a fifth of a sample's time.
 """
 
 from core.bvh.geometry import Geometry

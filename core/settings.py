@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from PIL import ImageColor
 
 from core.errors import SceneError
 
@@ -356,8 +355,12 @@ SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(Re
 
 def _as_hex(color: str) -> str:
     """Give a CSS colour as #rrggbb. "none" is no colour."""
+    if color.lower() == "none":
+        return ""
+    from PIL import ImageColor  # Most renders need no image library.
+
     try:
-        return "" if color.lower() == "none" else f"#{bytes(ImageColor.getrgb(color)[:3]).hex()}"
+        return f"#{bytes(ImageColor.getrgb(color)[:3]).hex()}"
     except ValueError:
         raise SceneError(f"background must be a colour such as white or #203040, not {color!r}") from None
 

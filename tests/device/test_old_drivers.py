@@ -69,7 +69,7 @@ from tests.bvh.tracing import Ray, trace_as_queues
 from tests.stage import GREY, scene_of
 
 backend.start("cuda")
-scene = scene_of(SceneObject(SPHERE, GREY), settings=RenderSettings(tracer="optix"))
+scene = scene_of(SceneObject(SPHERE, GREY), settings=RenderSettings(tracer="optix", guiding=False))
 trace_as_queues(DeviceScene(scene, scene.settings, MemoryPlan(scene, scene.settings)), Ray.table(1))
 """
 

@@ -140,8 +140,10 @@ def test_waves_leave_the_library_its_room():
 
 
 def test_room_for_the_library_is_not_taken_for_free_memory_twice(renderer, device, monkeypatch):
+    card = 10**9 + allocated_bytes()  # Other tests may have left arrays behind.
+
     def free_bytes():
-        return 10**9 - allocated_bytes() - oidn.engine().device_bytes
+        return card - allocated_bytes() - oidn.engine().device_bytes
 
     monkeypatch.setattr(device, "free_bytes", free_bytes)
     budgets = []

@@ -6,7 +6,7 @@ every part of a render comes to the same fields.
 """
 
 import math
-from collections.abc import Generator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -63,7 +63,7 @@ class Trainer:
         self._passes = passes
         self._pixels = pixels
         # It must not refer to the trainer: in a cycle, its memory would wait for the garbage collector.
-        self._training = _train(passes, photon_variance)
+        self._training: Iterator[Outcome | None] = _train(passes, photon_variance)
         self._next_epoch: float = math.inf  # Its first sample.
         self._next_paths = 0  # The training paths that it needs.
         self._plan_next_epoch(PILOT, gain=0.0)
@@ -91,7 +91,7 @@ class Trainer:
     def end(self) -> None:
         """Learn no more, and give back all but the fields."""
         self._next_epoch = math.inf
-        self._training.close()
+        self._training = iter(())  # Closing it would not free its arrays in Python 3.12.
         cells = sum(epoch.field.partition.cells for epoch in self.epochs if epoch.field)
         self._passes.keep_only(cells * FIELD_BYTES_PER_CELL)
 
@@ -120,7 +120,7 @@ class Trainer:
             self.end()
 
 
-def _train(passes: TrainingPasses, photon_variance: float) -> Generator[Outcome | None, None, None]:
+def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome | None]:
     """It pauses before each wave, and with each outcome."""
     # The pilot finds where paths go, and how bright and how noisy the image is.
     unused = Sums.over(Partition.whole(Grid.unit()))

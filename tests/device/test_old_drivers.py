@@ -145,4 +145,4 @@ def test_the_programs_compile_for_optix_and_its_errors_come_with_their_cause(run
     result = run(TRACE_WITH_OPTIX, OPTIX_ABI="105", OPTIX_FAILS="1")
     kinds = ("raygen", "anyhit", "closesthit", "intersection")
     assert result.stdout.splitlines() == [f".entry __{kind}__main" for kind in kinds], result.stderr
-    assert "DeviceError: launch failed: OPTIX_ERROR_LAUNCH_FAILURE: the card is gone" in result.stderr
+    assert "OptixError: launch failed: OPTIX_ERROR_LAUNCH_FAILURE: the card is gone" in result.stderr

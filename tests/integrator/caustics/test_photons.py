@@ -8,11 +8,13 @@ import pytest
 from core.scene import Camera, Environment, Material, Mesh, SceneObject, SpotLight
 from core.upload.spectrum import upload_spectrum
 from tests.integrator.caustics.rigs import (
+    DOWN,
     GLASS,
     GOBLET,
     MIRROR,
     SOOT,
     SOOT_ALBEDO,
+    UP,
     WATER,
     WHITE,
     ball,
@@ -101,7 +103,8 @@ def test_a_lamp_under_water_lights_what_is_outside():
     """Refraction spreads its light over n² times the solid angle, from an image that is n times nearer."""
     water = box(tinted(WATER, 0.5), (0, 3, 0), 4)
     expected = 0.5 * (1 - reflectance(1, 1.33)) / (1.33 + 1) ** 2
-    assert mean_lux(FLOOR, water, lights=[point((0, 2, 0))]) == pytest.approx(expected, rel=NOISE)
+    measured = mean_lux(FLOOR, water, lights=[point((0, 2, 0))], settings={"spp": 768})
+    assert measured == pytest.approx(expected, rel=NOISE)
 
 
 @pytest.mark.parametrize(
@@ -112,6 +115,15 @@ def test_a_lamp_under_water_lights_what_is_outside():
 def test_water_absorbs_all_the_way_from_a_lamp_in_it_by_mirrors_in_it(water):
     measured = mean_lux(FLOOR, water, *periscope(), lights=[point((-3, 4, 0))])
     assert measured == pytest.approx(0.8**7 / 7**2, rel=NOISE)
+
+
+def test_without_photons_a_nearly_smooth_reflector_keeps_its_light_samples():
+    gloss = sheet(replace(Material.metal(WHITE), roughness=0.12), (0, 2, 0), 6, turn=DOWN)
+    scene = lit(floor(), gloss, panel((1, 1, 0), 0.3, turn=UP), camera=VIEW)
+    with planned(count=0, per_gather=0.0):
+        image = brightness(scene, side=8)
+    assert image.min() > 0
+    np.testing.assert_allclose(image, brightness(scene, side=8, caustics=False), rtol=1e-4)
 
 
 def test_a_goblet_neither_makes_nor_loses_light():

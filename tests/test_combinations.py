@@ -163,7 +163,7 @@ def test_guiding_keeps_the_mean_and_resumes_to_the_single_run(kind, arch, monkey
         pytest.skip("it compiles for minutes")
     hurry(monkeypatch, rounds=(2**18,) * 3)
     usual = replace(SCENE.settings, resolution=(32, 32), depth=6, spp=2**14, first_sample=FIRST_GUIDED)
-    usual = replace(usual, **drawn(random.Random(kind), kind, KINDS[kind]))
+    usual = replace(usual, guiding=True, **drawn(random.Random(kind), kind, KINDS[kind]))
     renderer = Renderer(SCENE, replace(usual, guiding=False))
     renderer.render()
     unguided = renderer.image()

@@ -10,9 +10,11 @@ import pytest
 from core import Renderer, RenderSettings, SceneError
 from core.budget.sizes import MB
 from core.device.array import allocated_bytes
+from core.guiding.field import TILES
 from core.guiding.log import LOG_BYTES_PER_PATH
 from core.render.guiding import guiding, trainer
-from core.render.guiding.passes import MAX_PASS, PASS_BYTES
+from core.render.guiding.noise import typical_brightness
+from core.render.guiding.passes import MAX_PASS, PASS_BYTES, PixelEstimate
 from core.scene import CUBE, Camera, Material, Medium, PointLight, SceneObject
 from core.scene.environment import Environment
 from tests.animation.rigged import CARRIER, track, with_rig
@@ -21,7 +23,7 @@ from tests.stage import GREY, QUAD, assert_same_picture, placement, scene_of
 
 pytestmark = pytest.mark.usefixtures("device")
 
-SETTINGS = RenderSettings(resolution=(24, 24), spp=64, first_sample=FIRST_GUIDED)
+SETTINGS = RenderSettings(resolution=(24, 24), spp=64, first_sample=FIRST_GUIDED, guiding=True)
 INSIDE = Camera(eye=(0, 0.2, 0.9), look_at=(0, -0.3, -1), fov_y=70)
 
 
@@ -93,6 +95,15 @@ def test_it_steps_aside_under_an_open_sky(monkeypatch):
     renderer = rendered(scene)
     assert renderer.stats().guiding_gain == 0
     np.testing.assert_array_equal(renderer.image(), rendered(scene, guiding=False).image())
+
+
+def test_the_sky_around_a_small_subject_does_not_count_as_reflected_light():
+    pixels = PixelEstimate.table(TILES**2)
+    pixels["tile"] = np.arange(TILES**2)
+    pixels["emitted"] = 3.0
+    pixels["halves"] = np.nextafter(np.float32(3), np.float32(4))
+    pixels["halves"][:4] = pixels["halves"][TILES : TILES + 4] = 3.5
+    assert typical_brightness(pixels) == pytest.approx(0.5 / 2, rel=0.01)
 
 
 def test_a_dark_scene_and_an_empty_view_train_nothing(monkeypatch):
@@ -225,7 +236,7 @@ def test_a_finished_training_keeps_and_reserves_only_its_fields(monkeypatch, unc
 
 
 def test_the_longest_round_fits_in_300_mb():
-    cells = [int(trainer.CELLS_PER_ROOT_PATH * paths**0.5) for paths in trainer.ROUNDS]
+    cells = [paths // trainer.PATHS_PER_CELL for paths in trainer.ROUNDS]
     learnt = sum(cells) * trainer.FIELD_BYTES_PER_CELL + cells[-1] * trainer.MOMENT_BYTES_PER_CELL
     assert learnt + PASS_BYTES + MAX_PASS * LOG_BYTES_PER_PATH <= 300 * MB
 

@@ -1,5 +1,6 @@
 """How bright and how noisy an image is, from the pixels of a training pass."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ from core.scene.arrays import Floats
 
 COARSE = 4  # Tiles along the side of a block, for the few pixels of the pilot.
 DARK = 0.25  # Of the typical brightness. Noise in anything darker shows no more.
+ROUNDING = 1e-4  # Of a pixel's sums. What it leaves of the sky is no reflected light.
 OUTLIERS = 0.001  # The share of the pixels whose fireflies would decide the variance alone.
 
 
@@ -33,8 +35,8 @@ class Noise:
 
     @property
     def in_long_render(self) -> float:
-        """Stratification gains as much again by some hundreds of samples. Guiding can spoil that."""
-        return self.variance * self.variance / max(self.unstratified, self.variance)
+        """Stratification gains more with more samples, and guiding can spoil that."""
+        return self.variance * math.sqrt(self.variance / max(self.unstratified, self.variance))
 
 
 def typical_brightness(pixels: NDArray[Any]) -> float:
@@ -52,7 +54,7 @@ def tile_importances(pixels: NDArray[Any], brightness: float) -> Floats:
 
 
 def _mean_reflected(pixels: NDArray[Any], groups: NDArray[np.int32]) -> Floats:
-    reflected = np.maximum(pixels["halves"].mean(axis=1, dtype=float) - pixels["emitted"], 0)
+    reflected = np.maximum(pixels["halves"].mean(axis=1, dtype=float) - (1 + ROUNDING) * pixels["emitted"], 0)
     counts = np.bincount(groups, minlength=TILES**2)
     return np.asarray(np.bincount(groups, reflected, TILES**2) / np.maximum(counts, 1))
 

@@ -23,7 +23,7 @@ from core.shading.camera.camera import DeviceCamera
 from core.shading.sampling.sampler import hashed
 
 MAX_PASS = 2**20  # Paths.
-SAMPLES = 32  # Of a pixel. Its two halves tell the variance that stratification leaves.
+SAMPLES = 16  # Of a pixel. Its two halves tell the variance that stratification leaves.
 SITE_PATHS = 2**15  # Those of a pass whose vertices shape the next partition.
 TRAINING_SEED = 0x9E3779B9
 LARGEST = 1e18  # A float holds its square.

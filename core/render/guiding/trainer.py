@@ -23,16 +23,17 @@ PILOT = SITE_PATHS
 ROUNDS = (2**18, 2**18, 2**19, 2**20, 2**21, 2**22, 2**23, 2**24)  # Their paths. The first is unguided.
 LAST_EPOCH = 2**12  # No field begins at a later sample, so a late range of a tiny image trains little.
 MEMORY = 0.3  # The weight of earlier rounds, which were noisier.
-CELLS_PER_ROOT_PATH = 1.0
+PATHS_PER_CELL = 2**12  # Of a round. With fewer, the histograms are mostly noise.
 
 GUIDING_COST = 1.25  # Of a guided ray, over that of an unguided one.
 MIN_GAIN = 1.05
 
 # Effort is the number of training paths for each of the film's. One takes about three times as long.
 MIN_EFFORT, MAX_EFFORT = 1 / 128, 1.0
-EFFORT_PER_GAIN = 1 / 3
-GAIN_PER_VARIANCE = 0.15  # The guess before any has been measured: a noisy image has much to learn.
-HOPE = 0.1  # What the next round is expected to add to the gain.
+EFFORT_PER_GAIN = 1 / 4
+# The guess before any gain has been measured: a noisy image has much to learn.
+NOISELESS_GAIN, GAIN_PER_VARIANCE = 0.9, 0.15
+GAIN_PER_ROUND = 1.06  # What each round that is still to come is expected to multiply the gain by.
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class Outcome:
     """What the training for one epoch has come to."""
 
     field: GuidingField | None
-    gain: float  # After the pilot, a guess.
+    gain: float
+    promise: float  # The gain that all the rounds are expected to reach.
     next_paths: int  # Those that the next epoch needs, or 0 if there is none.
 
 
@@ -66,7 +68,7 @@ class Trainer:
         self._training: Iterator[Outcome | None] = _train(passes, photon_variance)
         self._next_epoch: float = math.inf  # Its first sample.
         self._next_paths = 0  # The training paths that it needs.
-        self._plan_next_epoch(PILOT, gain=0.0)
+        self._plan_next_epoch(PILOT, promise=0.0)
 
     def keep_up(self, sample: float, last_sample: int, max_paths: int) -> bool:
         """Train towards that sample's field, and then go the same share of the way to the next epoch's.
@@ -92,8 +94,8 @@ class Trainer:
         """Learn no more, and give back all but the fields."""
         self._next_epoch = math.inf
         self._training = iter(())  # Closing it would not free its arrays in Python 3.12.
-        cells = sum(epoch.field.partition.cells for epoch in self.epochs if epoch.field)
-        self._passes.keep_only(cells * FIELD_BYTES_PER_CELL)
+        cells = [epoch.field.partition.cells for epoch in self.epochs if epoch.field]
+        self._passes.keep_only(sum(cells) * FIELD_BYTES_PER_CELL + len(cells) * _UNIFORM.nbytes)
 
     def _is_behind(self, sample: float) -> bool:
         """The pilot is not spread over the first samples, so that they come at full speed."""
@@ -110,10 +112,10 @@ class Trainer:
             return
         if outcome:
             self.epochs.append(Epoch(int(self._next_epoch), outcome.field, outcome.gain, self._passes.paths))
-            self._plan_next_epoch(outcome.next_paths, outcome.gain)
+            self._plan_next_epoch(outcome.next_paths, outcome.promise)
 
-    def _plan_next_epoch(self, paths: int, gain: float) -> None:
-        effort = min(max(EFFORT_PER_GAIN * (gain + HOPE - 1), MIN_EFFORT), MAX_EFFORT)
+    def _plan_next_epoch(self, paths: int, promise: float) -> None:
+        effort = min(max(EFFORT_PER_GAIN * (promise - 1), MIN_EFFORT), MAX_EFFORT)
         self._next_paths = paths
         self._next_epoch = self.epochs[-1].first_sample + math.ceil(paths / (effort * self._pixels))
         if not paths or self._next_epoch > LAST_EPOCH:
@@ -130,15 +132,15 @@ def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome |
     grid = Grid.around(result.sites.to_numpy())
     if not (brightness and grid):
         return
-    guess = 1 - HOPE + GAIN_PER_VARIANCE * Noise.of(pixels, _UNIFORM, brightness).variance
-    yield Outcome(None, guess, ROUNDS[0] + ROUNDS[1])
+    guess = NOISELESS_GAIN + GAIN_PER_VARIANCE * Noise.of(pixels, _UNIFORM, brightness).variance
+    yield Outcome(None, 1.0, guess, ROUNDS[0] + ROUNDS[1])
 
     field = blank_field(grid)
     moments: Moments | None = None
     all_cells = 0
     for number, (paths, next_paths) in enumerate(pairwise([*ROUNDS, 0])):
         # Cut space anew by the latest vertices, and learn.
-        cells = int(CELLS_PER_ROOT_PATH * math.sqrt(paths))
+        cells = paths // PATHS_PER_CELL
         all_cells += cells
         passes.reserve(all_cells * FIELD_BYTES_PER_CELL + cells * MOMENT_BYTES_PER_CELL)
         sums = Sums.over(Partition.balanced(grid, result.sites, cells))
@@ -159,8 +161,9 @@ def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome |
         if number == 0:
             unguided = error
         else:
-            gain = unguided / (error * GUIDING_COST)
-            yield Outcome(field if gain >= MIN_GAIN else None, gain, next_paths)
+            gain = float(unguided / (error * GUIDING_COST))
+            promise = gain * GAIN_PER_ROUND ** (len(ROUNDS) - 1 - number)
+            yield Outcome(field if gain >= MIN_GAIN else None, gain, promise, next_paths)
 
 
 _UNIFORM = np.ones(TILES**2, np.float32)

@@ -51,9 +51,11 @@ def test_a_caustic_is_the_light_tracers(name, test_data):
 
 
 @pytest.mark.parametrize(("name", "resolution", "depth"), [("ajar", (160, 90), 13), ("bidir", (128, 128), 8)])
-def test_photons_and_guiding_keep_the_image_of_hard_light(name, resolution, depth, arch, test_data):
+@pytest.mark.parametrize("guiding", [False, True])
+def test_photons_and_guiding_keep_the_image_of_hard_light(name, resolution, depth, guiding, arch, test_data):
     if arch == "cpu":
         pytest.skip("it takes hundreds of millions of paths")
     scene = load_scene(test_data / f"assets/formats/gltf/veach-{name}/veach_{name}.gltf")
-    image = render(replace(scene, environment=Environment()), resolution=resolution, depth=depth, spp=2**15)
+    scene = replace(scene, environment=Environment())
+    image = render(scene, resolution=resolution, depth=depth, guiding=guiding, spp=2**15)
     assert_same_picture(image, read_linear_image(test_data / f"references/hard/veach_{name}.exr"))

@@ -154,9 +154,10 @@ def test_the_inspector_shows_the_directions_that_guiding_has_learnt(driver, monk
     draw = guiding._draw_panorama
     monkeypatch.setattr(guiding, "_draw_panorama", lambda pdfs: panoramas.append(pdfs) or draw(pdfs))
     hurry(monkeypatch)
+    monkeypatch.setattr("core.render.guiding.trainer.PATHS_PER_CELL", 256)  # So that the mirror has its own.
     driver.wait()
     driver.viewport.layout.toggle("Inspect")
-    driver.session.change_settings(seed=1)
+    driver.session.change_settings(guiding=True)
     monkeypatch.setattr("ui.inspect.inspection.section", lambda title, **_: title == "Path guiding")
     driver.point(image_area().point_at(0.5, 0.9))  # A mirror.
     settle(driver)

@@ -86,9 +86,11 @@ class SurfaceVertex(Record):
             surface.error += interior.clearance
 
         # After a rough vertex, a nearly smooth lobe takes no light sample. Photons and shadow rays treat it
-        # as specular, so the path must too. Where the pilot has planned no photons, it keeps its sample.
-        has_photons = material.casts_caustics and context.bounce.photons_per_gather > 0.0
-        is_specular = context.bounce.caustics and (has_photons or material.may_be_pane)
+        # as specular, so the path must too. Where no photons are planned, a reflector keeps its sample.
+        is_caster = material.casts_caustics and (
+            context.bounce.photons_per_gather > 0.0 or material.is_solid_glass
+        )
+        is_specular = context.bounce.caustics and (is_caster or material.may_be_pane)
         delta_alpha = select(is_specular and path.pdf != DELTA_PDF, SPECULAR_ALPHA, DELTA_ALPHA)
         return SurfaceVertex(surface, material, interior, crossing, eta, delta_alpha)
 

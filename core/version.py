@@ -1,3 +1,3 @@
 """The version of Wavelight. Scene files and EXRs have format versions of their own."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

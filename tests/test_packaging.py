@@ -1,3 +1,4 @@
+import re
 import runpy
 import sys
 import tomllib
@@ -5,6 +6,8 @@ from pathlib import Path
 
 import pytest
 from packaging.specifiers import SpecifierSet
+
+from core import __version__
 
 ROOT = Path(__file__).parent.parent
 
@@ -31,3 +34,9 @@ def test_the_app_refuses_just_the_pythons_that_the_package_does(minor, monkeypat
         patch.setattr(sys, "version_info", (3, minor, 0))
         runpy.run_path(str(ROOT / "app.py"), run_name="__main__")
     assert ("started" if f"3.{minor}" in SpecifierSet(supported) else "uv run app.py") in outcome.value.code
+
+
+def test_the_add_on_and_the_changelog_have_the_version_of_the_package():
+    manifest = tomllib.loads((ROOT / "blender" / "blender_manifest.toml").read_text("utf-8"))
+    releases = re.findall(r"^## (\d.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)
+    assert manifest["version"] == releases[0] == __version__

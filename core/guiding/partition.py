@@ -18,7 +18,7 @@ AXIS_BITS = 9
 NO_SURFACE, ON_FILM = 6, 7
 NO_SITE = -1
 
-GRID_SITES = 2**12  # Enough to place the grid.
+GRID_SITES = 2**10  # Enough to place the grid.
 KEYS_PER_CELL = 64  # Enough to balance the cells.
 INNER_SHARE = 0.8  # Of the vertices, which lie in the inner half of the grid.
 OFF_CENTER = 0.0137  # In radii. The vertices' median tends to lie in a wall, where no border should run.
@@ -81,7 +81,7 @@ class Partition(Record):
         found = Array[int].empty(len(sites))
         _find_keys(found, sites, len(sites), grid)
         keys = found.to_numpy()
-        keys = keys[keys >= 0]
+        keys = keys.compress(keys >= 0)
         keys = np.sort(keys[:: len(keys) // (KEYS_PER_CELL * cells) + 1])
         if not len(keys):
             return Partition.whole(grid)

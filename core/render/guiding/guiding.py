@@ -16,7 +16,7 @@ from core.integrator.estimator.guide import NO_GUIDE, Guide
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.render.caustics.photon_mapper import PhotonMapper
-from core.render.guiding.passes import SITE_PATHS, TrainingPasses
+from core.render.guiding.passes import MIN_SITE_PATHS, TrainingPasses
 from core.render.guiding.trainer import Trainer, blank_field
 from core.render.resources import RenderResources
 from core.scene.change import Change
@@ -57,7 +57,7 @@ class Guiding:
         field = blank_field(Grid.unit())
         sums = Sums.over(field.partition)
         passes = TrainingPasses(resources, self._caustics)
-        for _ in passes.trace(SITE_PATHS, field, sums, 1.0):
+        for _ in passes.trace(MIN_SITE_PATHS, field, sums, 1.0):
             pass
         passes.release_log()
         Partition.balanced(Grid.unit(), Array[Site].zeros(1), 1)

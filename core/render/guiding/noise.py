@@ -49,15 +49,17 @@ def typical_brightness(pixels: NDArray[Any]) -> float:
 def tile_importances(pixels: NDArray[Any], brightness: float) -> Floats:
     """A tile counts as its darkest neighbour, since a part of it may be as dark."""
     tiles = _mean_reflected(pixels, pixels["tile"]).reshape(TILES, TILES)
-    darkest = sliding_window_view(np.pad(tiles, 1, "edge"), (3, 3)).min(axis=(2, 3))
+    darkest = sliding_window_view(np.pad(tiles, 1, "edge"), (TILES, TILES)).min(axis=(0, 1))
     return np.asarray(1 / (darkest.ravel() / brightness + DARK), np.float32)
 
 
 def _mean_reflected(pixels: NDArray[Any], groups: NDArray[np.int32]) -> Floats:
-    reflected = np.maximum(pixels["halves"].mean(axis=1, dtype=float) - (1 + ROUNDING) * pixels["emitted"], 0)
+    means = (pixels["halves"][:, 0].astype(float) + pixels["halves"][:, 1]) / 2
+    reflected = np.maximum(means - (1 + ROUNDING) * pixels["emitted"], 0)
     counts = np.bincount(groups, minlength=TILES**2)
     return np.asarray(np.bincount(groups, reflected, TILES**2) / np.maximum(counts, 1))
 
 
 def _robust_mean(values: Floats) -> float:
-    return float(np.minimum(values, np.quantile(values, 1 - OUTLIERS)).mean())
+    kept = int((1 - OUTLIERS) * len(values))
+    return float(np.minimum(values, np.partition(values, kept)[kept]).mean())

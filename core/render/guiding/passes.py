@@ -24,10 +24,13 @@ from core.shading.sampling.sampler import hashed
 
 MAX_PASS = 2**20  # Paths.
 SAMPLES = 16  # Of a pixel. Its two halves tell the variance that stratification leaves.
-SITE_PATHS = 2**15  # Those of a pass whose vertices shape the next partition.
+# Some paths of a pass give their vertices, which shape the next partition.
+SITE_STRIDE = 32
+MIN_SITE_PATHS = 2**12
 TRAINING_SEED = 0x9E3779B9
 LARGEST = 1e18  # A float holds its square.
-PASS_BYTES = MAX_PASS * size_of(ActivePixel, vec2) + 2 * SITE_PATHS * (LOGGED_BOUNCES + 1) * size_of(Site)
+SITE_BYTES = MAX_PASS // SITE_STRIDE * (LOGGED_BOUNCES + 1) * size_of(Site)
+PASS_BYTES = MAX_PASS * size_of(ActivePixel, vec2) + 2 * SITE_BYTES
 
 # What a path and a shadow ray cost, in rays of a path.
 PATH_COST = 0.3
@@ -90,9 +93,10 @@ class TrainingPasses:
         whole = Wave(0, 1, 0, paths, width, height, self._seed, resources.settings.sampler == "sobol", chosen)
         _choose_pixels(whole)
         estimates = Array[vec2].empty(paths)
-        sites = Array[Site].empty(SITE_PATHS * (LOGGED_BOUNCES + 1))
+        stride = min(SITE_STRIDE, paths // MIN_SITE_PATHS)
+        sites = Array[Site].empty(paths // stride * (LOGGED_BOUNCES + 1))
         guides_distances = resources.device_scene.world.features.media and not resources.settings.has_alpha
-        training = Training(NO_LOG, sums, brightness, sites, paths // SITE_PATHS, estimates, guides_distances)
+        training = Training(NO_LOG, sums, brightness, sites, stride, estimates, guides_distances)
 
         rays = 0
         shadow_rays = 0

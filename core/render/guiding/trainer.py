@@ -17,9 +17,9 @@ from core.guiding.fitting import fitted
 from core.guiding.moments import MOMENT_BYTES_PER_CELL, Moments, Sums, merged
 from core.guiding.partition import Grid, Partition
 from core.render.guiding.noise import Noise, tile_importances, typical_brightness
-from core.render.guiding.passes import MAX_PASS, SITE_PATHS, TrainingPasses
+from core.render.guiding.passes import MAX_PASS, TrainingPasses
 
-PILOT = SITE_PATHS
+PILOT = 2**15
 ROUNDS = (2**18, 2**18, 2**19, 2**20, 2**21, 2**22, 2**23, 2**24)  # Their paths. The first is unguided.
 LAST_EPOCH = 2**12  # No field begins at a later sample, so a late range of a tiny image trains little.
 MEMORY = 0.3  # The weight of earlier rounds, which were noisier.

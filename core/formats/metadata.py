@@ -96,7 +96,7 @@ def read_description(text: str) -> tuple[Provenance, Ranges, int]:
         raise SceneError(f"its format is version {version}, and this Wavelight reads up to {FORMAT_VERSION}")
     header = validate(Header, made)
     stated: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in header.settings.items()}
-    stated = PLAIN_PATH_TRACING | stated
+    stated = PLAIN_PATH_TRACING | {"guiding": False} | stated
     settings = RenderSettings(**{name: value for name, value in stated.items() if name in SETTINGS})
     pixels = settings.resolution[0] * settings.resolution[1]
     spans = [range(e.first * pixels, (e.first + e.samples) * pixels + e.pixels) for e in header.ranges]

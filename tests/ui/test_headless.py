@@ -133,9 +133,7 @@ def test_time_stops_early_on_a_whole_sample(render, box):
 
 def test_time_does_not_end_a_late_range_while_its_guiding_trains(render, box, monkeypatch):
     hurry(monkeypatch)
-    outcome = render(
-        box, "--guiding", "--first-sample", FIRST_GUIDED, "--spp", 1, "--time", 1e-6, "--out", "a.png"
-    )
+    outcome = render(box, "--first-sample", FIRST_GUIDED, "--spp", 1, "--time", 1e-6, "--out", "a.png")
     assert (outcome.status, samples_saved(outcome)) == (0, 1)
 
 

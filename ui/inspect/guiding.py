@@ -15,7 +15,7 @@ def draw_guiding(renderer: Renderer, x: float, y: float, *, can_probe: bool) -> 
     field = renderer.guiding.field
     if field is None:
         note(
-            "Paths are not guided. Once switched on under Render, it begins after a few samples, if it gains."
+            "Paths are not guided. Training begins after a few samples, and steps aside if it gains nothing."
         )
         return
     readout("Gain", f"{renderer.guiding.gain:.1f} times", "In variance × time, as training has measured it.")

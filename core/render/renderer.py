@@ -12,12 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.budget.sizes import film_bytes, photon_bytes
-from core.checkpoint import Checkpoint, Provenance, Ranges
-from core.checkpoint.hashes import fitting_hashes
-from core.device import backend
-from core.device.array import allocated_bytes
-from core.device.compiler import compile_seconds
+from core.checkpoint import Checkpoint, Provenance
+from core.device import Array, backend
+from core.device.language import vec3
 from core.errors import DeviceError, SceneError, located
 from core.film.film import Film
 from core.film.tonemap import CLEAR
@@ -26,14 +23,15 @@ from core.formats.destination import Destination, Ending
 from core.formats.images import require_image_suffix
 from core.formats.inputs import require_not_an_input
 from core.formats.old_defaults import scene_to_resume
-from core.integrator.caustics.gather_photons import NO_GATHERING
 from core.integrator.profiler import Profiler
-from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.render.caustics.photon_mapper import PhotonMapper
-from core.render.film_waves import SampleScheduler, next_film_wave
+from core.render.compiling import compile_stages
+from core.render.film_samples import FilmSamples
+from core.render.film_waves import next_film_wave
 from core.render.guiding.guiding import Guiding
 from core.render.meter import Meter
 from core.render.notebook import ProgressLine, as_png
+from core.render.notices import Notices
 from core.render.on_device import DeviceImages
 from core.render.passes.aovs import aov_channels, download_aovs
 from core.render.passes.passes import RenderPasses
@@ -41,20 +39,15 @@ from core.render.passes.picking import Probe, probe
 from core.render.pictures import save_picture
 from core.render.preview import Preview, Quality
 from core.render.resources import RenderResources
-from core.render.sample_schedulers.adaptive import AdaptiveSampleScheduler
-from core.render.sample_schedulers.uniform import UniformSampleScheduler
+from core.render.statistics import gather_stats
 from core.render.tracers.trial import TracerTrial
 from core.scene import Camera, Scene
 from core.scene.change import Change
 from core.scene.checks import check_type
 from core.scene.features import SceneFeatures
-from core.settings import MAX_SPP, SETTINGS, RenderSettings
+from core.settings import MAX_SPP, RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
-from core.upload.keeping import compile_copying
-from core.util.text import logger
-
-log = logger(__name__)
 
 
 class Renderer:
@@ -65,8 +58,6 @@ class Renderer:
 
     docs/python.md lists the members that are public. The others serve the viewport and the command line.
     """
-
-    sample_scheduler: SampleScheduler
 
     def __init__(
         self,
@@ -87,13 +78,12 @@ class Renderer:
         self.guiding = Guiding(self._resources, self.caustics)
         self.realtime = Preview(self._resources, self._meter, self.caustics)
         self.trial = TracerTrial(self._resources)
-        self._known_provenance: Provenance | None = None
-        self._sealed: Checkpoint | None = None  # The film's samples, if they are of another estimator.
+        self._samples = FilmSamples(self._resources)
+        self._notices = Notices(self._resources)
         self.restart()
         self.passes.allocate()
         self._compile()
-        self._explain_darkness(was_dark=False)
-        self._explain_small_waves(were_small=False)
+        self._notices.log_new(is_new_scene=True)
 
     @property
     def scene(self) -> Scene:
@@ -124,26 +114,26 @@ class Renderer:
     @property
     def samples(self) -> int:
         """The samples that every pixel has. With a noise threshold, their mean."""
-        return self.sample_scheduler.samples
+        return self._samples.scheduler.samples
 
     @property
     def progress(self) -> float:
         """The samples so far, with a fraction for one that only some pixels have."""
-        return self.sample_scheduler.paths / len(self.film.pixels)
+        return self._samples.scheduler.paths / len(self.film.pixels)
 
     @property
     def goal(self) -> float:
         """The `progress` at which it will be done. With a noise threshold, that is an estimate."""
-        return self.sample_scheduler.goal
+        return self._samples.scheduler.goal
 
     @property
     def done(self) -> bool:
-        return self._sealed.suffices(self.settings) if self._sealed else self.sample_scheduler.done
+        return self._samples.done
 
     @property
     def is_mid_sample(self) -> bool:
         """Whether a sample has been begun that only some pixels have."""
-        return self.sample_scheduler.is_mid_sample
+        return self._samples.scheduler.is_mid_sample
 
     def update(self, *, scene: Scene | None = None, settings: RenderSettings | None = None) -> Change:
         """Change the scene or the settings, and return what has changed. Samples are kept if they can be.
@@ -155,8 +145,6 @@ class Renderer:
         scene = scene or self.scene
         settings = settings or self.settings
         _check_types(scene, settings)
-        was_dark = resources.device_scene.uploaded.is_dark
-        were_small = resources.waves_are_small
         old_kernels = self._kernels
         old_film = self.film.identity
         change = Change(self.scene, scene, self.settings, settings)
@@ -177,8 +165,7 @@ class Renderer:
 
         if not change.settings.isdisjoint({"scheduler", "tracer"}) or self._kernels != old_kernels:
             resources.with_fallback(self._compile)
-        self._explain_darkness(was_dark and not change.is_structural)
-        self._explain_small_waves(were_small)
+        self._notices.log_new(is_new_scene=change.is_structural)
         return change
 
     def restart(self) -> None:
@@ -199,29 +186,23 @@ class Renderer:
             self.resume_from(checkpoint)
 
     def resume_from(self, checkpoint: Checkpoint) -> None:
-        scene, wanted = self.scene, self._provenance()
+        scene = self.scene
+        wanted = self._samples.provenance
         if as_begun := scene_to_resume(scene, wanted, checkpoint.provenance):
             scene, wanted = as_begun
         self.update(scene=scene, settings=checkpoint.settings_to_resume(wanted))
         self.restart()
-        self.film.load(checkpoint)
-        self._go_on_from(checkpoint.ranges, int(checkpoint.counts.sum(dtype=np.int64)))
-        if checkpoint.provenance.estimator != self._provenance().estimator:
-            log.info("The file's samples are of another version of the estimator, so none are added.")
-            self._sealed = checkpoint
+        self._samples.load(checkpoint)
+        self.passes.image_paths = self._samples.scheduler.paths
 
     def checkpoint(self) -> Checkpoint:
         """The raw samples so far."""
-        provenance = self._provenance()
-        if self._sealed:
-            provenance = replace(provenance, estimator=self._sealed.provenance.estimator)
-        return self.film.checkpoint(provenance, self.sample_scheduler.ranges())
+        return self._samples.checkpoint()
 
     def checkpoint_of(self, paths: range) -> Checkpoint:
         """Drop all samples, and take just these, which end with a whole sample."""
         self.restart()
-        self.sample_scheduler = UniformSampleScheduler(self._resources, Ranges(len(self.film.pixels)))
-        self.sample_scheduler.missing = [paths]
+        self._samples.take_only(paths)
         self.render()
         return self.checkpoint()
 
@@ -231,16 +212,15 @@ class Renderer:
         A wave may be just a part of one sample, and `samples` may be a fraction. A render that begins at a
         late sample first spends some steps on training its path guiding.
         """
-        if not self.done:
-            if self._sealed:
-                self._sealed.require_resumable(self._provenance())
-            if self.trial.advance():
-                self._meter.forget_speed()
-            trace = partial(self._trace_wave, math.inf if samples is None else samples)
-            self._resources.with_fallback(trace)
-            self.passes.image_paths = self.sample_scheduler.paths
-            if self.samples:
-                self.trial.note_image()
+        if self.done:
+            return
+        self._samples.require_extendable()
+        if self.trial.advance():
+            self._meter.forget_speed()
+        self._resources.with_fallback(partial(self._trace_wave, math.inf if samples is None else samples))
+        self.passes.image_paths = self._samples.scheduler.paths
+        if self.samples:
+            self.trial.note_image()
 
     def render(self, progress: bool | Callable[["Renderer"], object] = False) -> None:
         """Take all the samples that the settings ask for.
@@ -260,14 +240,11 @@ class Renderer:
 
     def spare_bytes(self, settings: RenderSettings) -> float:
         """The memory that this scene would leave for queues and passes with the film of those settings."""
-        plan = self._resources.plan
-        photons = plan.contents.casters + photon_bytes(settings) if plan.photon_bytes else 0
-        return plan.budget - plan.resident + film_bytes(self.settings) - film_bytes(settings) - photons
+        return self._resources.spare_bytes(settings)
 
     def rest(self) -> None:
         """Give back the memory that only tracing and denoising need. They take it again when they go on."""
-        self._resources.free_queues()
-        self.caustics.free()
+        self.make_room()
         self.realtime.forget()
         if self.passes.denoiser:
             self.passes.denoiser.rest()
@@ -288,7 +265,7 @@ class Renderer:
 
         A pixel that has no sample yet is transparent black. Alpha is not premultiplied.
         """
-        self.film.tonemap(self.settings, self.passes.denoised() if self.settings.denoise else None, CLEAR)
+        self.film.tonemap(self.settings, self._denoised_if_on(), CLEAR)
         return self.film.screen_image()
 
     def aovs(self) -> dict[str, NDArray[Any]]:
@@ -333,41 +310,10 @@ class Renderer:
         path.parent.mkdir(parents=True, exist_ok=True)
         Destination(path).save(self._write, Ending.FINISHED)
 
-    def _write(self, path: Path) -> None:
-        settings = self.settings
-        if is_checkpoint_file(path):
-            checkpoint = replace(self.checkpoint(), aovs=aov_channels(self.aovs()) if settings.aovs else {})
-            denoised = self.passes.denoised() if settings.denoise else None
-            write_checkpoint(path, checkpoint, self.film.downloaded(denoised) if denoised else None)
-        else:
-            denoised = self.passes.denoised() if settings.denoise else None
-            save_picture(path, self.film, Provenance.of_picture(self.scene, settings), self.samples, denoised)
-
     def stats(self) -> Stats:
         """Counts are since the last restart, and speeds since the last change that could affect them."""
-        recent = self._meter.recent
-        device_scene = self._resources.device_scene
-        return Stats(
-            arch=self._driver.arch,
-            device=self._driver.name,
-            spp=self.samples,
-            triangles=self._resources.plan.contents.storage.drawn_triangles,
-            ms_per_sample=1e3 * recent.seconds * len(self.film.pixels) / max(recent.paths, 1),
-            render_s=self._meter.total.seconds,
-            rays=self._meter.total.rays,
-            rays_per_second=recent.rays / recent.seconds if recent.seconds else 0.0,
-            guiding_gain=self.guiding.gain,
-            photons_per_sample=self.caustics.photons_per_sample,
-            tracer=device_scene.tracer.name,
-            trial_software_ms=self.trial.verdict.software_ms,
-            trial_optix_ms=self.trial.verdict.optix_ms,
-            bvh_build_ms=device_scene.tracer.build_ms,
-            sah_cost=device_scene.tracer.sah_cost,
-            load_s=device_scene.uploaded.load_seconds,
-            compile_s=compile_seconds(),
-            device_memory_mb=allocated_bytes() / 2**20,
-            non_finite_samples=int(self.film.sums.dropped.to_numpy()[0]),
-            live_paths=self._meter.live_paths.of_a_sample(len(self.film.pixels)),
+        return gather_stats(
+            self._resources, self.samples, self._meter, self.caustics, self.guiding, self.trial.verdict
         )
 
     def timings(self) -> list[StageTiming]:
@@ -375,7 +321,7 @@ class Renderer:
         return self.profiler.timings()
 
     def _trace_wave(self, max_samples: float) -> None:
-        scheduler = self.sample_scheduler
+        scheduler = self._samples.scheduler
         with self._meter.counting_time(Film):
             ready = next_film_wave(self._resources, scheduler, self.caustics, self.guiding, max_samples)
         if ready:
@@ -387,36 +333,36 @@ class Renderer:
         self.caustics.follow(change)
         self.guiding.follow(change)
         if change.restarts_image:
-            self._known_provenance = None
+            self._samples.forget_hashes()
             self._restart_film()
             return
         if not change.settings.isdisjoint({"spp", "noise_threshold"}):
-            self.sample_scheduler.reconsider()
+            self._samples.scheduler.reconsider()
         if change.alters_speed:
             self._meter.forget_speed()
 
     def _restart_film(self) -> None:
         self._resources.clear_film()
-        self._sealed = None
         if self.caustics.is_draft:
             self.guiding.forget()
         self.caustics.end_draft()
         self._resources.camera = upload_camera(self.scene.camera, self.settings)
         self._meter.restart()
-        self._go_on_from(Ranges(len(self.film.pixels)), paths=0)
+        self._samples.restart()
+        self.passes.image_paths = 0
 
-    def _provenance(self) -> Provenance:
-        if self._known_provenance is None:
-            read = Provenance.of(self.scene, self.settings)
-            hashes = {**read.hashes, **fitting_hashes(self._resources.plan.contents.objects)}
-            self._known_provenance = replace(read, hashes=hashes)
-        return replace(self._known_provenance, settings=self.settings, scene=self.scene.name)
+    def _write(self, path: Path) -> None:
+        settings = self.settings
+        if is_checkpoint_file(path):
+            checkpoint = replace(self.checkpoint(), aovs=aov_channels(self.aovs()) if settings.aovs else {})
+            denoised = self._denoised_if_on()
+            write_checkpoint(path, checkpoint, self.film.downloaded(denoised) if denoised else None)
+        else:
+            provenance = Provenance.of_picture(self.scene, settings)
+            save_picture(path, self.film, provenance, self.samples, self._denoised_if_on())
 
-    def _go_on_from(self, taken: Ranges, paths: int) -> None:
-        self.sample_scheduler = UniformSampleScheduler(self._resources, taken)
-        if self.settings.is_adaptive:
-            self.sample_scheduler = AdaptiveSampleScheduler(self._resources, paths)
-        self.passes.image_paths = self.sample_scheduler.paths
+    def _denoised_if_on(self) -> Array[vec3] | None:
+        return self.passes.denoised() if self.settings.denoise else None
 
     @property
     def _kernels(self) -> tuple[object, ...]:
@@ -424,36 +370,7 @@ class Renderer:
         return self.features, self.culls, self.caustics.may_be_on, self._resources.catches_shadows
 
     def _compile(self) -> None:
-        """Launch every stage on an empty wave, so that no switch has to wait for the compiler."""
-        resources = self._resources
-        everything = replace(self.settings, depth=2, nee=True, sort=True)
-        empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True, ALL_PIXELS)
-        variants = [replace(everything, sort_key=key) for key in SETTINGS["sort_key"].choices]
-        gathering = None
-        if self.caustics.may_be_on:
-            self.caustics.compile()
-            gathering = NO_GATHERING
-            for_pilot = replace(everything, scheduler="persistent", sort=False, tracer="software")
-            variants.append(for_pilot)
-        for settings in variants:
-            shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
-            resources.integrator.trace(empty, shot, self.film, Profiler(False))
-        self.film.tonemap(self.settings)
-        compile_copying()
-
-    def _explain_darkness(self, was_dark: bool) -> None:
-        if self._resources.device_scene.uploaded.is_dark and not was_dark:
-            log.warning(
-                "%s renders black: nothing in it emits light, and its environment is black. Try --env sky.",
-                self.scene.name,
-            )
-
-    def _explain_small_waves(self, were_small: bool) -> None:
-        if self._resources.waves_are_small and not were_small:
-            log.info(
-                "To fit in device memory, a wave is only %s paths. That costs speed, and not quality.",
-                f"{int(self._resources.plan.paths):,}",
-            )
+        compile_stages(self._resources, self.caustics)
 
 
 def _check_types(scene: Scene, settings: RenderSettings | None) -> None:

@@ -76,6 +76,13 @@ class RenderResources:
         """The most paths that the next wave may have."""
         return min(self._queue_limit(), self.wave_sizer.max_paths)
 
+    def spare_bytes(self, settings: RenderSettings) -> float:
+        """The memory that this scene would leave for queues and passes with the film of those settings."""
+        plan = self.plan
+        photons = plan.contents.casters + sizes.photon_bytes(settings) if plan.photon_bytes else 0
+        larger_film = sizes.film_bytes(settings) - sizes.film_bytes(self.settings)
+        return plan.budget - plan.resident - larger_film - photons
+
     def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
         """Settings that name the software tree get it, if OptiX has one beside it."""
         scene = self.device_scene

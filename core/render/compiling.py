@@ -1,0 +1,29 @@
+"""Compiling the loop's kernels before the first wave, so that no live switch has to wait for the compiler."""
+
+from dataclasses import replace
+
+from core.integrator.caustics.gather_photons import NO_GATHERING
+from core.integrator.profiler import Profiler
+from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.render.caustics.photon_mapper import PhotonMapper
+from core.render.resources import RenderResources
+from core.settings import SETTINGS
+from core.upload.keeping import compile_copying
+
+
+def compile_stages(resources: RenderResources, caustics: PhotonMapper) -> None:
+    """Launch every stage on an empty wave."""
+    everything = replace(resources.settings, depth=2, nee=True, sort=True)
+    empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True, ALL_PIXELS)
+    variants = [replace(everything, sort_key=key) for key in SETTINGS["sort_key"].choices]
+    gathering = None
+    if caustics.may_be_on:
+        caustics.compile()
+        gathering = NO_GATHERING
+        for_pilot = replace(everything, scheduler="persistent", sort=False, tracer="software")
+        variants.append(for_pilot)
+    for settings in variants:
+        shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
+        resources.integrator.trace(empty, shot, resources.film, Profiler(False))
+    resources.film.tonemap(resources.settings)
+    compile_copying()

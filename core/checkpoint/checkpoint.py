@@ -100,7 +100,8 @@ class Checkpoint:
 
         The samples of another estimator serve one that adds none, and only denoises or saves them.
         """
-        if not (self.suffices(provenance.settings) and self.provenance.is_same_shot(provenance)):
+        is_same_shot = self.provenance.is_same_shot(provenance)
+        if not (self.suffices(provenance.settings) and (is_same_shot or self._is_denoised_alone(provenance))):
             self._require_mixable(provenance)
         ranges = self.ranges
         first = provenance.settings.first_sample
@@ -119,9 +120,19 @@ class Checkpoint:
         try:
             self.provenance.require_same(provenance, "this render")
         except SceneError as error:
-            if self.is_adaptive or not self.samples or not self.provenance.is_same_shot(provenance):
+            if self.is_adaptive or not self.samples:
                 raise
-            raise SceneError(f"{error}. With --spp {self.samples} it can still be denoised") from error
+            if self.provenance.is_same_shot(provenance):
+                raise SceneError(f"{error}. With --spp {self.samples} it can still be denoised") from error
+            if self.provenance.may_be_misread(provenance):
+                advice = f"--spp {self.samples} --denoise still denoises it, and --merge saves it as it is"
+                raise SceneError(f"{error}. Release 1.0 read some scenes otherwise; {advice}") from error
+            raise
+
+    def _is_denoised_alone(self, wanted: Provenance) -> bool:
+        """Whether that render asks for nothing that needs the scene as it was, which may be lost."""
+        has_layers = bool(self.aovs) or not wanted.settings.aovs
+        return wanted.settings.denoise and has_layers and self.provenance.may_be_misread(wanted)
 
 
 def merge(checkpoints: Iterable[tuple[str, Checkpoint]]) -> Checkpoint:

@@ -10,6 +10,7 @@ from core.errors import SceneError
 from core.scene import Scene
 from core.scene.camera import lens_name
 from core.settings import SETTINGS, RenderSettings, Unstated
+from core.version import __version__
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +21,7 @@ class Provenance:
     settings: RenderSettings
     hashes: Mapping[str, str]  # By the part of the scene.
     idle_settings: frozenset[str] = frozenset()  # They cannot change this scene's samples, so may differ.
+    release: str = __version__  # The one that took the samples.
 
     # These are for people to read.
     scene: str
@@ -80,6 +82,11 @@ class Provenance:
     def is_same_shot(self, other: "Provenance") -> bool:
         """Whether they agree in all but perhaps the estimator."""
         return not self._differences(other)
+
+    def may_be_misread(self, later: "Provenance") -> bool:
+        """Whether release 1.0 may have made it of the same files, since that read some into another scene."""
+        is_same_command = self.scene == later.scene and self.is_same_shot(replace(later, hashes={}))
+        return is_same_command and self.release == "1.0.0"
 
     def require_same(self, other: "Provenance", other_name: str) -> None:
         """Raise a `SceneError` that names what keeps their samples from being mixed."""

@@ -12,11 +12,11 @@ from core.errors import SceneError
 from core.formats.reading import parse_json_object
 from core.formats.validation import Whole, validate
 from core.settings import SETTINGS, RenderSettings
-from core.version import __version__
 
 # Release 1.0 reads only version 1, and ignores the estimator and the settings that it lacks. So a frame is
 # written as version 2, which has the same keys, wherever that release would add samples of another image.
 FORMAT_VERSION = 2
+SOFTWARE = "Wavelight "
 Count = Annotated[Whole, Field(ge=0, lt=2**31)]
 
 
@@ -34,6 +34,7 @@ class Versions(BaseModel):
 
 
 class Header(Versions):
+    software: str = ""
     scene: str
     settings: dict[str, Any]
     camera: dict[str, Any]
@@ -57,7 +58,7 @@ def describe_render(
     provenance: Provenance, samples: int, ranges: Ranges | None = None, checksum: int = 0
 ) -> str:
     """With `ranges` and the `checksum` of the pixels, the description holds all that resuming needs."""
-    made = {"software": f"Wavelight {__version__}", "scene": provenance.scene, "samples": samples}
+    made = {"software": SOFTWARE + provenance.release, "scene": provenance.scene, "samples": samples}
     if ranges is not None:
         entries = [
             {"first": span.start // ranges.pixels, "samples": len(span) // ranges.pixels}
@@ -105,6 +106,7 @@ def read_description(text: str) -> tuple[Provenance, Ranges, int]:
         settings=settings,
         hashes=header.hashes,
         idle_settings=frozenset(header.idle_settings).intersection(PLAIN_PATH_TRACING),
+        release=header.software.removeprefix(SOFTWARE),
         scene=header.scene,
         camera=header.camera,
     )

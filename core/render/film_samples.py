@@ -23,7 +23,7 @@ class FilmSamples:
     def __init__(self, resources: RenderResources) -> None:
         self._resources = resources
         self._hashed: Provenance | None = None  # Hashing a scene is slow, so it is done on demand, and once.
-        self._sealed: Checkpoint | None = None  # The film's samples, if they are of another estimator.
+        self._sealed: Checkpoint | None = None  # The film's samples, if none can be added to them.
 
     @property
     def done(self) -> bool:
@@ -38,6 +38,11 @@ class FilmSamples:
             hashes = {**read.hashes, **fitting_hashes(resources.plan.contents.objects)}
             self._hashed = replace(read, hashes=hashes)
         return replace(self._hashed, settings=resources.settings, scene=resources.scene.name)
+
+    @property
+    def of_another_scene(self) -> Checkpoint | None:
+        """The film's samples, if they do not show the renderer's scene."""
+        return self._sealed if self._sealed and self._sealed.provenance.other_parts(self.provenance) else None
 
     def forget_hashes(self) -> None:
         """Call this after a change of the scene or the settings that restarts the image."""
@@ -57,19 +62,27 @@ class FilmSamples:
         """Fill a clear film with the checkpoint's samples, and schedule the rest."""
         self._resources.film.load(checkpoint)
         self._schedule_after(checkpoint.ranges, paths=int(checkpoint.counts.sum(dtype=np.int64)))
-        if checkpoint.provenance.estimator != self.provenance.estimator:
+        if parts := checkpoint.provenance.other_parts(self.provenance):
+            log.warning(
+                "The scene has changed since release 1.0 rendered the file, or is now read otherwise (%s). "
+                "So this is the old picture, denoised without the scene's help.",
+                ", ".join(parts).replace("_", " "),
+            )
+            self._sealed = checkpoint
+        elif checkpoint.provenance.estimator != self.provenance.estimator:
             log.info("The file's samples are of another version of the estimator, so none are added.")
             self._sealed = checkpoint
 
     def require_extendable(self) -> None:
-        """Raise `SceneError` if new samples would not be of the same estimator as the film's."""
+        """Raise `SceneError` if new samples would not be of the same image as the film's."""
         if self._sealed:
             self._sealed.require_resumable(self.provenance)
 
     def checkpoint(self) -> Checkpoint:
         provenance = self.provenance
         if self._sealed:
-            provenance = replace(provenance, estimator=self._sealed.provenance.estimator)
+            old = self._sealed.provenance
+            provenance = replace(old, settings=provenance.settings, idle_settings=provenance.idle_settings)
         return self._resources.film.checkpoint(provenance, self.scheduler.ranges())
 
     def _no_samples(self) -> Ranges:

@@ -193,6 +193,7 @@ class Renderer:
         self.update(scene=scene, settings=checkpoint.settings_to_resume(wanted))
         self.restart()
         self._samples.load(checkpoint)
+        self.passes.film_shows_scene = not self._samples.of_another_scene
         self.passes.image_paths = self._samples.scheduler.paths
 
     def checkpoint(self) -> Checkpoint:
@@ -354,7 +355,10 @@ class Renderer:
     def _write(self, path: Path) -> None:
         settings = self.settings
         if is_checkpoint_file(path):
-            checkpoint = replace(self.checkpoint(), aovs=aov_channels(self.aovs()) if settings.aovs else {})
+            checkpoint = self.checkpoint()
+            if settings.aovs:
+                other = self._samples.of_another_scene
+                checkpoint = replace(checkpoint, aovs=other.aovs if other else aov_channels(self.aovs()))
             denoised = self._denoised_if_on()
             write_checkpoint(path, checkpoint, self.film.downloaded(denoised) if denoised else None)
         else:

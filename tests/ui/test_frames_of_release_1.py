@@ -141,3 +141,39 @@ def test_a_gltf_goes_on_with_the_defaults_that_it_began_with(wavelight, arch, na
 def test_but_not_against_a_flag(wavelight, flag):
     outcome = wavelight("sheets.gltf", *GLTF_FLAGS, "--resume", "sheets.exr", "--spp", 6, *flag)
     assert (outcome.status, "it does not match this render" in outcome.err) == (2, True)
+
+
+# hidden.gltf has a red card that is hidden, and that release 1.0 drew. hidden.exr has AOVs.
+HIDDEN = "hidden.gltf", "--res", "16x16", "--depth", 2
+ALONE = "denoised without the scene's help"
+
+
+def test_a_model_that_it_misread_denoises_as_the_picture_that_it_is(wavelight):
+    old = read("hidden.exr")
+    assert wavelight("--merge", "hidden.exr", "hidden-part2.exr", "--out", "both.exr").status == 0
+    for name in ("hidden.exr", "hidden.exr", "both.exr"):
+        outcome = wavelight(*HIDDEN, "--resume", name, "--denoise", "--out", name)
+        assert (outcome.status, outcome.err.count(ALONE), versions(name)) == (0, 1, (1, 1))
+    new = read("hidden.exr")
+    assert new.provenance.matches(old.provenance)
+    np.testing.assert_allclose(new.color, old.color, rtol=1e-6)
+    np.testing.assert_equal(dict(new.aovs), dict(old.aovs))
+
+    # The card is evenly lit, so all that varies on it is noise.
+    denoised = np.dstack([read_channels(Path("hidden.exr"))[0][channel] for channel in "RGB"])
+    card = np.s_[5:11, 5:11]
+    assert denoised[card].mean(axis=(0, 1)) == pytest.approx(old.color[card].mean(axis=(0, 1)), rel=0.15)
+    assert denoised[card][..., 0].std() < old.color[card][..., 0].std() / 2
+
+
+@pytest.mark.parametrize("flags", [(), ("--denoise", "--spp", 6)])
+def test_for_anything_else_it_is_refused_with_advice(wavelight, flags):
+    outcome = wavelight(*HIDDEN, "--resume", "hidden.exr", *flags)
+    assert (outcome.status, "--spp 4 --denoise still denoises it" in outcome.err) == (2, True)
+
+
+def test_a_frame_of_another_file_or_of_this_release_is_not_denoised_so(wavelight):
+    assert wavelight(*HIDDEN, "--headless", "--spp", 4, "--fovy", 30, "--out", "new.exr").status == 0
+    for scene, frame in (("hidden.gltf", "new.exr"), ("ground.gltf", "hidden.exr")):
+        outcome = wavelight(scene, *HIDDEN[1:], "--resume", frame, "--denoise")
+        assert (outcome.status, "it does not match this render" in outcome.err) == (2, True)

@@ -29,6 +29,7 @@ class RenderPasses:
         self.requested: list[PassKind[Any]] = []  # Beside those that the view and the denoiser need.
         self.denoiser: Denoiser | None = None
         self.image_paths = 0  # That the film has. No pass takes more samples than that.
+        self.film_shows_scene = True  # If not, the denoiser's guides would mislead it, and stay blank.
         self._resources = resources
         self._outlined: frozenset[int] = frozenset()
         self._outline_flags: Array[int] | None = None
@@ -113,7 +114,7 @@ class RenderPasses:
         self.allocate()
         if not self.denoiser:
             raise SceneError("a denoised image needs the setting denoise")
-        while not self.done:
+        while self.film_shows_scene and not self.done:
             self.step()
         return self.denoiser.finish(self._resources.film, self[GUIDES].pixels, self.image_paths)
 
@@ -173,6 +174,7 @@ class RenderPasses:
 
     def _forget_image(self) -> None:
         self.image_paths = 0
+        self.film_shows_scene = True
         self._outline_flags = None
         if self.denoiser:
             self.denoiser.forget()

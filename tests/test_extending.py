@@ -65,7 +65,6 @@ def phong_over_grey(examples):
         phong: examples.Phong
 
         sample, evaluate, _sample_one_lobe = Bsdf.sample, Bsdf.evaluate, Bsdf._sample_one_lobe
-        sample_or_take = Bsdf.sample_or_take
 
         def lobes(self):
             return self.diffuse, self.phong
@@ -73,7 +72,7 @@ def phong_over_grey(examples):
     @kernel
     def probe(samples: Array[BsdfSample], values: Array[Evaluation], wi: Array[vec3], n: int, bsdf: Mixed):
         for i in range(SAMPLES):
-            samples[i] = bsdf.sample(Sampler(i, 0, 0, False).uniform(0).xyz)
+            samples[i] = bsdf.sample(Sampler(i, 0, 0, False).uniform(0).xyz, vec3(0.0))
         for i in range(n):
             values[i] = bsdf.evaluate(wi[i])
 

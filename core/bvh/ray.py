@@ -54,10 +54,3 @@ class HitFilter(Protocol):
     """An any-hit test: a ray passes the surfaces that it rejects. It is called in no particular order."""
 
     def accepts(self, ray: Ray, hit: Hit) -> bool: ...
-
-
-class AllSurfaces:
-    """The filter that accepts every hit."""
-
-    def accepts(self, ray: Ray, hit: Hit) -> bool:
-        return True

@@ -11,19 +11,22 @@ from core.film.film import Film
 from core.film.gbuffer import GBufferPixel
 from core.integrator.caustics.gather_photons import Gathering
 from core.integrator.caustics.photon_state import PhotonWork
+from core.integrator.caustics.trace_photons import trace_photons
 from core.integrator.estimator.guide import NO_GUIDE, Guide
+from core.integrator.options import Options, Sort
 from core.integrator.passes.catching import Catching, keep_bare
-from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
+from core.integrator.passes.changing_view import trace_lamps
+from core.integrator.passes.first_hits import GBUFFER_BOUNCES, FrameTarget
 from core.integrator.passes.gbuffer import GBufferParams, GBufferTarget
 from core.integrator.passes.light_tracing import LampSampling
 from core.integrator.passes.training import Training
 from core.integrator.passes.traversal_stats import TraversalStats
 from core.integrator.profiler import Profiler
-from core.integrator.scheduler import Options, QueueScheduler, Sort
+from core.integrator.scheduler import QueueScheduler
 from core.integrator.state.buffers import ALL_NEEDS, Buffers
 from core.integrator.state.wave import Wave
 from core.integrator.tracing.tracer import Tracer
-from core.integrator.wavefront import trace_lamps, trace_photons, trace_wave
+from core.integrator.wavefront import trace_wave
 from core.realtime.splats import Splats
 from core.scene.arrays import Floats
 from core.scene.features import SceneFeatures
@@ -91,9 +94,8 @@ class Integrator:
         profiler.end_of_launches()
         if meanwhile:
             meanwhile()
-        counts = self._buffers.counts(
-            bounces + bool(shot.bounces), settings.depth
-        )  # With any that were cut off.
+        counted = bounces + bool(shot.bounces)  # The last then has the paths that were cut off.
+        counts = self._buffers.counts(counted, settings.depth)
         profiler.finish_wave(wave, *counts, stats.totals() if stats and profiler.is_on else None)
         return counts
 
@@ -118,17 +120,12 @@ class Integrator:
         has_media = shot.world.features.media
         is_guide = target == "guides"
         skips_boundaries = target == "surfaces" and has_media
-        depth = GUIDE_BOUNCES if is_guide else BOUNDARY_BOUNCES if skips_boundaries else 1
+        depth = GBUFFER_BOUNCES if is_guide else BOUNDARY_BOUNCES if skips_boundaries else 1
         params = GBufferParams(pixels, shot.camera.eye, shot.camera.basis.z, is_guide, skips_boundaries)
         # Of the optional stages, only a medium's can change what a guide shows.
         options = Options(SceneFeatures(media=has_media and is_guide), gbuffer=params)
-        self._run(
-            wave,
-            replace(shot, settings=replace(shot.settings, depth=depth, caustics=False)),
-            options,
-            None,
-            Profiler(False),
-        )
+        shot = replace(shot, settings=replace(shot.settings, depth=depth, caustics=False))
+        self._run(wave, shot, options, None, Profiler(False))
         driver().synchronize()
 
     def _trace_bare(self, wave: Wave, shot: Shot, catchers: Catchers, full: Options) -> Catching:

@@ -13,9 +13,10 @@ from core.device import Array, Record, Static, func
 from core.device.intrinsics import ballot, lane
 from core.device.language import popcnt
 from core.device.warp import warp_size
-from core.integrator.caustics.gather_photons import Gathering
+from core.integrator.caustics.gather_photons import NO_GATHERING, Gathering
 from core.integrator.estimator.guide import Guide
-from core.integrator.scheduler import BounceWork, Options, Scheduler
+from core.integrator.options import Options
+from core.integrator.scheduler import BounceWork, QueueScheduler, Scheduler
 from core.integrator.stage import Stage, stage
 from core.integrator.state.buffers import COUNTERS, PATHS, SHADOW_RAYS
 from core.integrator.state.context import ShadeContext
@@ -41,6 +42,23 @@ class Span(Record):
     gathering: Gathering
     gathers: Static[bool]
     trace_bounce: Static[BounceFunction]
+
+
+def run_megakernel(
+    scheduler: QueueScheduler, options: Options, bounces: range, trace_bounce: BounceFunction
+) -> None:
+    """Trace those bounces in one launch, and queue the paths that outlive them."""
+    work = scheduler.work(bounces.start)
+    survivors = scheduler.work(bounces.stop).queues.paths
+    span = Span(
+        count=len(bounces),
+        counters=scheduler.buffers.counters,
+        guide=options.guide,
+        gathering=options.gathering or NO_GATHERING,
+        gathers=bool(options.gathering),
+        trace_bounce=trace_bounce,
+    )
+    scheduler.run(megakernel, work.queues.paths, survivors, work.context, work.query, span)
 
 
 @stage(registers=128)

@@ -8,20 +8,11 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, ParamSpec, Protocol, TypeVar
+from typing import ParamSpec, Protocol, TypeVar
 
 from core.device.backend import driver
-from core.device.language import vec2
 from core.device.math import HUGE
-from core.device.radix_sort import RadixSort
-from core.integrator.caustics.gather_photons import Gathering
-from core.integrator.caustics.photon_state import PhotonWork
-from core.integrator.estimator.guide import NO_GUIDE, Guide
-from core.integrator.passes.catching import CATCHER_BOUNCES, Catching
-from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
-from core.integrator.passes.gbuffer import GBufferParams
-from core.integrator.passes.training import Training
-from core.integrator.passes.traversal_stats import TestCounters
+from core.integrator.options import NO_PASSES, BouncePasses, Options
 from core.integrator.profiler import Profiler
 from core.integrator.stage import Stage
 from core.integrator.state.buffers import Buffers
@@ -31,7 +22,6 @@ from core.integrator.state.queues import Queues
 from core.integrator.state.wave import RAY_DIMENSION, Wave, dimension
 from core.integrator.tracing.ray_query import RayQuery
 from core.integrator.tracing.tracer import QueueTracer, Tracer
-from core.scene.features import SceneFeatures
 from core.settings import RenderSettings
 from core.shading.world import World
 
@@ -45,41 +35,6 @@ MEGAKERNEL_SPAN = 15  # Few bounces, so that a launch stays short. It is odd, so
 _cached_bounce = lru_cache(Bounce)  # Every wave has the same ones, which are then packed already.
 
 
-class Sort(NamedTuple):
-    key: str  # One of the choices of `--sort-key`.
-    sorter: RadixSort
-
-
-@dataclass(frozen=True)
-class Options:
-    """Which of the loop's optional stages a wave runs."""
-
-    features: SceneFeatures
-    nee: bool = True
-    sort: Sort | None = None
-    is_megakernel: bool = False
-    gbuffer: GBufferParams | None = None  # Filled in place of shading.
-    test_counters: TestCounters | None = None
-    frame: FrameTarget | None = None  # Of a changing view, filled in place of the film.
-    gathering: Gathering | None = None
-    photons: PhotonWork | None = None  # If the wave's paths are photons.
-    guide: Guide = NO_GUIDE
-    training: Training | None = None  # Filled in place of the film.
-    bounces: int = 0  # As in `Shot`.
-    jitter: "vec2 | None" = None  # In a changing view, where in its pixel every camera ray lies.
-    catching: Catching | None = None
-
-    def is_inlined(self, bounce: int) -> bool:
-        """Whether a megakernel traces that bounce. It has no code to record first hits or catchers."""
-        records = (self.frame and bounce < GUIDE_BOUNCES) or self.may_see_catchers(bounce)
-        return self.is_megakernel and not records
-
-    def may_see_catchers(self, bounce: int) -> bool:
-        return self.catching is not None and bounce < (
-            CATCHER_BOUNCES if self.features.tracks_interior else 1
-        )
-
-
 @dataclass(frozen=True)
 class BounceWork:
     """The arguments of one bounce's stages. The flags only spare launches that would find no work."""
@@ -87,9 +42,10 @@ class BounceWork:
     queues: Queues
     context: ShadeContext
     query: RayQuery
+    passes: BouncePasses = NO_PASSES
     from_camera: bool = False
     is_last: bool = False  # No path may grow any longer, so none samples a light.
-    may_aim_at_lamps: bool = True
+    may_choose_lamps: bool = True  # For equiangular sampling, which camera rays alone get.
 
 
 class Scheduler(Protocol):
@@ -149,19 +105,21 @@ class QueueScheduler:
         self.bounces_traced = bounce
 
     def work(self, bounce: int) -> BounceWork:
-        settings, world, wave = self.settings, self._world, self._wave
+        settings = self.settings
+        world = self._world
+        wave = self._wave
         photons = self._options.photons or self._options.gathering
         maps = photons.maps if photons else None
         limits = _cached_bounce(
-            bounce,
-            settings.depth,
-            self._glass_depth,
-            settings.nee,
-            settings.has_caustics and (world.has_casters or world.features.transparent_shadows),
-            maps.photons_per_gather if maps else 0.0,
-            settings.roulette,
-            settings.clamp or HUGE,
-            settings.has_alpha,
+            index=bounce,
+            depth=settings.depth,
+            glass_depth=self._glass_depth,
+            nee=settings.nee,
+            caustics=settings.has_caustics and (world.has_casters or world.features.transparent_shadows),
+            photons_per_gather=maps.photons_per_gather if maps else 0.0,
+            roulette=settings.roulette,
+            clamp=settings.clamp or HUGE,
+            transparent=settings.has_alpha,
         )
         culls = self._camera_culls and bounce == 0
         ray_dimension = dimension(RAY_DIMENSION, bounce)
@@ -169,9 +127,10 @@ class QueueScheduler:
             self.buffers.queues(bounce, settings.compact, world.shapes.geometry.instanced),
             ShadeContext(world, self._state, wave, limits),
             RayQuery.of(self.tracer.accelerator, world, wave, ray_dimension, culls, settings.cull_back_faces),
+            passes=self._options.passes_at(bounce),
             from_camera=bounce == 0,
             is_last=bounce + 1 >= self._max_bounces,
-            may_aim_at_lamps=bounce == 0 and world.lights.first_group < world.lights.source_count,
+            may_choose_lamps=bounce == 0 and world.lights.first_group < world.lights.source_count,
         )
 
     def run(self, stage: Stage[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:

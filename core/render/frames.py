@@ -7,7 +7,7 @@ from dataclasses import replace
 from core.device import Array, kernel
 from core.device.language import static, vec2, vec3, vec4
 from core.device.layout import size_of
-from core.integrator.passes.first_hits import GUIDE_BOUNCES, FrameTarget
+from core.integrator.passes.first_hits import GBUFFER_BOUNCES, FrameTarget
 from core.integrator.passes.light_tracing import LampSampling
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.integrator.whole_samples import summed
@@ -132,7 +132,7 @@ class FrameTracer:
     def _follow_bounces(self, live_paths: list[int], pixels: int) -> None:
         """The next frame traces the bounces that mattered in this one, and never waits to count paths."""
         needed = sum(count > MIN_LIVE_SHARE * pixels for count in live_paths)
-        self._bounces = max(needed + BOUNCE_GROWTH * (0 < self._bounces < needed), GUIDE_BOUNCES)
+        self._bounces = max(needed + BOUNCE_GROWTH * (0 < self._bounces < needed), GBUFFER_BOUNCES)
 
     def _lamp_samples(self) -> int:
         """Light tracing needs emitters, clear air, and an unclipped camera that it can project through."""

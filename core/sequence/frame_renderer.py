@@ -23,7 +23,7 @@ from core.sequence.sequence import Sequence
 if TYPE_CHECKING:
     from core.render.renderer import Renderer
 
-RUN_UP = 8  # The unseen frames before a quick one that has no history.
+WARM_UP_FRAMES = 8  # The unseen frames before a quick one that has no history.
 
 
 class FrameRenderer:
@@ -65,9 +65,9 @@ class FrameRenderer:
     def _preview(self, wanted: int) -> bool:
         """Make the next picture on the way to a frame, and say whether it is that one."""
         renderer, settings = self._renderer, self._sequence.settings
-        if self._previewed is None or not wanted - RUN_UP <= self._previewed + 1 <= wanted:
+        if self._previewed is None or not wanted - WARM_UP_FRAMES <= self._previewed + 1 <= wanted:
             renderer.realtime.forget()
-            self._previewed = wanted - RUN_UP - 1
+            self._previewed = wanted - WARM_UP_FRAMES - 1
         self._previewed += 1
         renderer.update(scene=self._sequence.scene_of(max(self._previewed, 0)), settings=settings)
         renderer.realtime.advance(Quality(settings.resolution, settings.spp))

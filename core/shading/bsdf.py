@@ -103,13 +103,12 @@ class Bsdf(Record):
         return total
 
     @func
-    def sample(self, u: vec3) -> BsdfSample:
-        """Sample one lobe, and weigh the direction by all: one-sample MIS with the balance heuristic."""
-        return self.sample_or_take(u, vec3(0.0))
+    def sample(self, u: vec3, proposed: vec3) -> BsdfSample:
+        """Sample one lobe, and weigh the direction by all: one-sample MIS with the balance heuristic.
 
-    @func
-    def sample_or_take(self, u: vec3, proposed: vec3) -> BsdfSample:
-        """Weigh a proposed direction as if it had been sampled. If it is zero, sample one."""
+        Path guiding may have `proposed` a direction, which is then weighed as if it had been sampled.
+        Else that is zero.
+        """
         result = BsdfSample(proposed, vec3(0.0), DELTA_PDF, 1.0, False)
         is_rough = True
         if dot(proposed, proposed) == 0.0:

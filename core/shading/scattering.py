@@ -73,8 +73,8 @@ class Scattering(Record):
         return self.bsdf.evaluate(self.to_local.times(wi))
 
     @func
-    def sample_or_take(self, u: vec3, proposed: vec3) -> BsdfSample:
-        result = self.bsdf.sample_or_take(u, self.to_local.times(proposed))
+    def sample(self, u: vec3, proposed: vec3) -> BsdfSample:
+        result = self.bsdf.sample(u, self.to_local.times(proposed))
         result.wi = normalize(self.to_local.transposed_times(result.wi))
         return result
 

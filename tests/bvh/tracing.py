@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.bvh.geometry import Geometry
-from core.bvh.ray import BAKED, MISS, AllSurfaces, Hit, Ray
+from core.bvh.ray import BAKED, MISS, Hit, Ray
 from core.bvh.traversal import closest_hit, is_occluded
 from core.bvh.wide_tree import WideTree
 from core.device import Array, Record, kernel
@@ -15,6 +15,13 @@ from core.integrator.state.path_state import PathContribution, PathState
 from core.integrator.state.queues import PathQueue, ShadowQueue
 from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.integrator.tracing.ray_query import RayQuery
+
+
+class AllSurfaces:
+    """The `HitFilter` that accepts every hit."""
+
+    def accepts(self, ray, hit):
+        return True
 
 
 class Answers(Record):

@@ -21,9 +21,8 @@ ALL_LOBES = SceneFeatures(layered=True, translucent=True, subsurface=True)
 @kernel
 def _sample(samples: Array[BsdfSample], materials: Materials, at: BsdfContext, albedos: Albedos) -> None:
     for i in range(SAMPLES):
-        samples[i] = principled(materials.parameters[0], at, albedos, ALL_LOBES).sample(
-            Sampler(i, 0, 0, False).uniform(0).xyz
-        )
+        bsdf = principled(materials.parameters[0], at, albedos, ALL_LOBES)
+        samples[i] = bsdf.sample(Sampler(i, 0, 0, False).uniform(0).xyz, vec3(0.0))
 
 
 @kernel

@@ -6,7 +6,7 @@ from scipy.spatial import ConvexHull
 
 from core import RenderSettings, SceneError
 from core.bvh.geometry import NO_LIGHT
-from core.bvh.ray import MISS, AllSurfaces, Ray
+from core.bvh.ray import MISS, Ray
 from core.bvh.traversal import closest_hit
 from core.device import Array, kernel
 from core.device.language import vec3
@@ -26,6 +26,7 @@ from core.shading.lights.lamp import Lamp
 from core.shading.lights.sample import LightSample, LightSampleContext
 from core.shading.lobes.lobe import Evaluation
 from core.shading.sampling.sampler import Sampler
+from tests.bvh.tracing import AllSurfaces
 from tests.shading.chi_square import SAMPLES, directions_fit
 from tests.stage import QUAD, TracedWorld, placement, soup, unit, world_of
 

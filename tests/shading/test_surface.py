@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core import RenderSettings
-from core.bvh.ray import BAKED, MISS, AllSurfaces, Ray
+from core.bvh.ray import BAKED, MISS, Ray
 from core.bvh.traversal import closest_hit, is_occluded
 from core.device import Array, kernel
 from core.device.math import HUGE, dot
@@ -10,6 +10,7 @@ from core.scene import SPHERE, SceneObject
 from core.shading.sampling.sampler import Sampler
 from core.shading.sampling.warps import in_triangle, on_cap
 from core.shading.surface import Surface
+from tests.bvh.tracing import AllSurfaces
 from tests.stage import GREY, TracedWorld, placement, soup, world_of
 
 pytestmark = pytest.mark.usefixtures("device")

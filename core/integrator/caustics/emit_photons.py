@@ -24,7 +24,7 @@ from core.shading.lights.sample import LightSampleContext
 from core.shading.sampling.warps import power_heuristic
 
 # A photon starts this many rounding errors off its caster, from where `resolve_coincident` looks for others.
-RUN_UP = 3.0 * COINCIDENT
+START_OFFSET = 3.0 * COINCIDENT
 SHORTEST_CAUSTIC = 3  # Segments: from the camera to a receiver, to a caster, and to a light.
 MIN_SURVIVAL = 0.01
 
@@ -59,7 +59,7 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
         context.state.contributions[path_id] = PathContribution.zero()
         if light.pdf > 0.0 and largest(power) > 0.0 and u.y < survival and at_caster.is_linked_to(group):
             # Queue a shadow ray towards the light, and the photon's path in the opposite direction.
-            origin = surface.offset_origin(light.wi, RUN_UP * surface.error)
+            origin = surface.offset_origin(light.wi, START_OFFSET * surface.error)
             spare = _spare_segments(context.bounce)
             shadow_rays.push(shadow_ray_towards(light, origin, path_id, power, spare, world))
             paths.store(append(paths.live), Path(origin, path_id, -light.wi, light.pdf, vec3(1.0), 1.0))
@@ -73,12 +73,12 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
             state = PhotonState.zero()
             state.photon = photon
             state.caster = side_of(surface, light.wi)
-            state.reach = 2.0 * RUN_UP * surface.error / cosine
+            state.reach = 2.0 * START_OFFSET * surface.error / cosine
             work.states[path_id] = state
 
 
 @stage(counted=None)
-def submerge_photons(shadow_rays: ShadowQueue, context: ShadeContext) -> None:
+def start_shadow_rays_in_glass(shadow_rays: ShadowQueue, context: ShadeContext) -> None:
     """Start each shadow ray in the glass that `init_volume_stack` has found around its photon."""
     for slot in range(shadow_rays.count()):
         ray = shadow_rays.load(slot)
@@ -88,7 +88,7 @@ def submerge_photons(shadow_rays: ShadowQueue, context: ShadeContext) -> None:
 
 
 @stage(counted=None)
-def power_photons(shadow_rays: ShadowQueue, work: PhotonWork, context: ShadeContext) -> None:
+def take_photon_power(shadow_rays: ShadowQueue, work: PhotonWork, context: ShadeContext) -> None:
     """Give each photon the power that its shadow ray has delivered, and the depth that this has used."""
     for slot in range(shadow_rays.count()):
         ray = shadow_rays.load(slot)

@@ -48,9 +48,8 @@ class Gathering(Record):
 
     maps: PhotonMaps
     first_sample: int  # The number of the map for the wave's first sample.
-    maps_in_turn: (
-        int  # The maps from there on, which the paths take in turn. The film has one for each sample.
-    )
+    # The maps from there on, which the paths take in turn. The film has one for each sample.
+    maps_in_turn: int
     log: Array[Gather]  # For every `log_stride`-th pixel of one sample, or `NO_LOG`. The aim learns from it.
     log_stride: int
     # How many cells away a look-up may stray. A denoiser would keep one sample's cells as blocks.
@@ -88,33 +87,25 @@ def gather_photons(paths: PathQueue, hits: Hits, context: ShadeContext, gatherin
             if is_in_medium:
                 position = path.origin
                 medium = context.state.volumes[path.id].scatterer
-            _, turn = divide(
-                context.wave.first_pixel * context.wave.samples + path.id, gathering.maps_in_turn
-            )
+            path_in_image = context.wave.first_pixel * context.wave.samples + path.id
+            _, turn = divide(path_in_image, gathering.maps_in_turn)
             footprint = 0.0
             if path.pdf != DELTA_PDF:
                 footprint = FOOTPRINT * min(context.bounce.index, MAX_SPREADING) * distance / sqrt(path.pdf)
             grid = maps.grid_for(position, footprint)
             if gathering.jitter > 0.0 and grid == 0:
-                position += gathering.jitter * maps.finest_side(position) * _stray(path, hit, context)
+                position += gathering.jitter * maps.finest_side(position) * _random_offset(path, hit, context)
             cell = maps.cell(gathering.first_sample + turn, position, grid, medium)
 
             found = maps.find(cell, False)
             if found != NO_SLOT:
                 photon = maps.photons[found]
-                _add_photon(
-                    path,
-                    hit,
-                    photon,
-                    float(maps.weights[found]) / photon.weight,
-                    cell.side,
-                    context,
-                    gathering,
-                )
+                count = float(maps.weights[found]) / photon.weight
+                _add_photon(path, hit, photon, count, cell.side, context, gathering)
 
 
 @func
-def _stray(path: Path, hit: Hit, context: ShadeContext) -> vec3:
+def _random_offset(path: Path, hit: Hit, context: ShadeContext) -> vec3:
     """Give a random offset within the unit ball, which is flattened onto any surface."""
     u = to_unit_interval(hashed(context.random_bits(path, LIGHT_DIMENSION)))
     offset = on_cap(2.0, u.xy) * sqrt(u.z)
@@ -160,7 +151,7 @@ def _add_photon(
         if gathering.log.address != 0:
             by_path = largest(power) * photon.radiance_per_power / receiver.scattered.pdf
             noise = largest(contribution) / sqrt(count)
-            _note(
+            _log_if_noisiest(
                 context.wave.first_pixel + path.id,
                 Gather(photon.stratum, noise, sqrt(largest(contribution)) * sqrt(by_path)),
                 gathering,
@@ -199,7 +190,7 @@ def _in_medium(
 
 
 @func
-def _note(pixel: int, gather: Gather, gathering: Gathering) -> None:
+def _log_if_noisiest(pixel: int, gather: Gather, gathering: Gathering) -> None:
     index, remainder = divide(pixel, gathering.log_stride)
     if remainder == 0:  # noqa: SIM102
         if gather.noise > gathering.log[index].noise:

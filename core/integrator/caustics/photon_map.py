@@ -89,9 +89,8 @@ class PhotonMaps(Record):
     slots: int  # Of one map: a power of two, or 0 where the pilot has decided against photons.
     first_sample: int  # The number of the first map's sample.
     eye: vec3
-    side_at_eye: (
-        float  # Of sample 0's finest cells, which grow with the distance as a pixel's footprint does.
-    )
+    # The side of sample 0's finest cells, which grow with the distance as a pixel's footprint does.
+    side_at_eye: float
     side_per_distance: float
     shrinking: float  # `SHRINKING`, or 0 where all maps have the cells of sample 0.
     photons_per_gather: float  # As in `Bounce`.

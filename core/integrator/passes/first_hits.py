@@ -21,7 +21,7 @@ from core.realtime.frame import FAR, CaughtSample, FirstHit, Frame, TrianglePoin
 from core.realtime.radiance_cache import RadianceCache
 from core.shading.material import Parameters
 
-GUIDE_BOUNCES = 5  # Enough to see through a ball of glass in a mirror.
+GBUFFER_BOUNCES = 5  # Enough to see through a ball of glass in a mirror.
 DIELECTRIC_REFLECTANCE = 0.08  # A rough mean over the angles of view.
 MAX_RADIANCE = 1e12  # The filters square it.
 

@@ -6,4 +6,6 @@ shade_surface   a light sample and a BSDF sample at each hit
 shade_emission  the light that rays have hit
 connect         the light samples that are not occluded
 accumulate      each pixel's finished paths, into the film
+
+`vignette` is the one exception: it runs only for a real lens, where the image has alpha.
 """

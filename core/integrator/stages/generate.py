@@ -23,6 +23,13 @@ class FilmSampling(Record):
     point: vec2  # Or else here, from the pixel's top left corner.
     is_in_order: bool  # Whether paths go through all pixels in order, whatever the wave's `active` ones are.
 
+    @staticmethod
+    def of(antialias: bool, jitter: "vec2 | None") -> "FilmSampling":
+        """A changing view gives its frame's `jitter`, which takes the place of the box filter."""
+        if jitter is None:
+            return FilmSampling(is_box=antialias, point=vec2(0.5), is_in_order=False)
+        return FilmSampling(is_box=False, point=jitter, is_in_order=True)
+
     @func
     def sample(self, wave: Wave, path_id: int) -> tuple[vec2, vec2]:
         """Give a path's point on the film, and the two random numbers for its point on the lens."""

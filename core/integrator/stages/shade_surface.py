@@ -109,7 +109,7 @@ def scatter_surface(
     guide: Guide,
 ) -> None:
     """Take both of MIS's samples at a vertex. Changes `path`, `light_context` and the vertex's interior."""
-    # Build the BSDF, and the sketch of this vertex from which lights are sampled.
+    # Build the BSDF, and the context from which lights are sampled here.
     wo = -path.direction
     scattering = vertex.scattering(wo, context.world)
     here = PackedLightContext.of(vertex.light_context(wo, scattering, context.world))
@@ -131,7 +131,7 @@ def scatter_surface(
     u = context.random_uniform(path, SCATTER_DIMENSION)
     breadth = scattering.bsdf.breadth()
     proposed, rest = learnt.propose(u.xyz, breadth)
-    sample = scattering.sample_or_take(rest, proposed)
+    sample = scattering.sample(rest, proposed)
     sample.weight *= learnt.reweigh(sample.wi, sample.pdf, breadth)
     learnt.log(path.id, context.bounce.index)
     path.origin = scattering.origin(vertex.surface, sample.wi)
@@ -165,18 +165,15 @@ def _prepare_mis(
         kind = vertex.crosses_solid_pane(sample, scattering, context.world)
         has_entered = vertex.interior.has(ENTERED_PANE)
         enters = kind != NOT_A_PANE and dot(sample.wi, vertex.surface.normal) < 0.0
-        crosses_pane = (
-            enters or (kind == WALL and has_entered) or vertex.crosses_thin_pane(sample, scattering)
-        )
-        passes_through = vertex.leave(
-            path.id, sample, scattering, enters or (crosses_pane and has_entered), context
-        )
+        leaves = kind == WALL and has_entered
+        crosses_pane = enters or leaves or vertex.crosses_thin_pane(sample, scattering)
+        in_pane = enters or (crosses_pane and has_entered)
+        passes_through = vertex.leave(path.id, sample, scattering, in_pane, context)
 
     # Behind a pane, the light is still shared with the technique from before it, so nothing changes.
     if not crosses_pane:
-        is_specular = (
-            sample.pdf == DELTA_PDF and not sample.enters_subsurface and vertex.material.casts_caustics
-        )
+        is_delta = sample.pdf == DELTA_PDF and not sample.enters_subsurface
+        is_specular = is_delta and vertex.material.casts_caustics
         if context.bounce.caustics and is_specular and path.pdf != DELTA_PDF:
             # A photon could start here, and reach the last rough vertex. The path keeps the pdf from there.
             caster = LightSampleContext.at_caster(here.position, here.mask & light_context.mask)

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 
 from benchmarks.suite import load_benchmark
 from core import Renderer, Scene
-from core.render.passes.kinds import AOV_CENTERS
 from core.scene import Camera
 
 SCENES = ["showcase", "night", "glass", "sponza", "living_room", "staircase"]
@@ -58,14 +57,8 @@ PATHS: dict[str, Path] = {"swing": swing, "turn": turn, "strafe": strafe}
 
 
 def median_depth(renderer: Renderer) -> float:
-    passes = renderer.passes
-    passes.requested = [AOV_CENTERS]
-    passes.allocate()
-    passes[AOV_CENTERS].fill()
-    pixels = passes[AOV_CENTERS].pixels.to_numpy()
-    passes.requested = []
-    passes.allocate()
-    return float(np.median(pixels["depth"][pixels["hits"] > 0]))
+    aovs = renderer.aovs()
+    return float(np.median(aovs["depth"][aovs["id"] > 0]))
 
 
 def scores(pictures: dict[int, Picture], references: dict[int, Picture]) -> tuple[float, float]:

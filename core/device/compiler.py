@@ -36,6 +36,11 @@ def compile_seconds() -> float:
     return _compile_seconds
 
 
+def work_clock() -> float:
+    """Read a clock, in seconds, that stands still while kernels compile."""
+    return time.perf_counter() - _compile_seconds
+
+
 def func(function: Callable[P, T]) -> Callable[P, T]:
     """A device function, which is inlined wherever it is called.
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from core.integrator.caustics.gather_photons import NO_GATHERING
 from core.integrator.profiler import Profiler
-from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.integrator.state.wave import Wave
 from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.resources import RenderResources
 from core.settings import SETTINGS
@@ -14,7 +14,7 @@ from core.upload.keeping import compile_copying
 def compile_stages(resources: RenderResources, caustics: PhotonMapper) -> None:
     """Launch every stage on an empty wave."""
     everything = replace(resources.settings, depth=2, nee=True, sort=True)
-    empty = Wave(0, 1, 0, 0, *everything.resolution, 0, True, ALL_PIXELS)
+    empty = replace(Wave.of_image(*everything.resolution), pixels=0)
     variants = [replace(everything, sort_key=key) for key in SETTINGS["sort_key"].choices]
     gathering = None
     if caustics.may_be_on:

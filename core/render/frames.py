@@ -9,7 +9,7 @@ from core.device.language import static, vec2, vec3, vec4
 from core.device.layout import size_of
 from core.integrator.passes.first_hits import GBUFFER_BOUNCES, FrameTarget
 from core.integrator.passes.light_tracing import LampSampling
-from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
+from core.integrator.state.wave import ActivePixel, Wave
 from core.integrator.whole_samples import summed
 from core.realtime.frame import CaughtSample, FirstHit, Frame, Grid, Size, TrianglePoint
 from core.realtime.radiance_cache import RadianceCache
@@ -28,7 +28,7 @@ MAX_LAMP_SAMPLES = 2**19  # A lamp needs no more for being in a larger image.
 MIN_LIVE_SHARE = 2e-4
 BOUNCE_GROWTH = 4  # From a frame that has too few.
 
-ONE_PIXEL = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS)  # Light samples are numbered like its samples.
+ONE_PIXEL = Wave.of_image(1, 1)  # Light samples are numbered like its samples.
 
 PIXEL_BYTES = size_of(vec4, FirstHit, int, ActivePixel)
 DEFORMATION_BYTES = size_of(TrianglePoint, vec3)
@@ -156,7 +156,7 @@ class FrameTracer:
         size = self._resources.settings.resolution
         if self._order is None or self._order[0] != size:
             active = Array[ActivePixel].empty(math.prod(size))
-            _number_along_z_curve(active, Wave(0, 1, 0, len(active), *size, 0, True, ALL_PIXELS))
+            _number_along_z_curve(active, Wave.of_image(*size))
             self._order = size, active
         return self._order[1]
 

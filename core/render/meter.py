@@ -1,11 +1,10 @@
 """Tracing a wave, and keeping count of what it took."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from core.device.compiler import compile_seconds
+from core.device.compiler import work_clock
 from core.film.film import Film
 from core.integrator.integrator import Shot
 from core.integrator.passes.first_hits import FrameTarget
@@ -57,9 +56,9 @@ class Meter:
     @contextmanager
     def counting_time(self, target: type[Film] | type[FrameTarget]) -> Iterator[None]:
         """The block prepares a wave, so its time is part of a sample's, but not of the wave's own."""
-        start = time.perf_counter() - compile_seconds()
+        start = work_clock()
         yield
-        seconds = time.perf_counter() - compile_seconds() - start
+        seconds = work_clock() - start
         for work in [self._recent[target]] + [self.total] * (target is Film):
             work.seconds += seconds
 
@@ -81,11 +80,11 @@ class Meter:
         stats = TraversalStats() if self._profiler.wants_traversal_stats else None
         if stats:
             shot = resources.counting_tests(shot)
-        start = time.perf_counter() - compile_seconds()
+        start = work_clock()
         live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, profiler, stats, meanwhile)
         if then:
             then(wave)
-        seconds = time.perf_counter() - compile_seconds() - start
+        seconds = work_clock() - start
 
         resources.wave_sizer.follow(wave.paths, seconds, sum(live_paths) / wave.paths)
         self._live_paths[type(target)].add(wave, live_paths)

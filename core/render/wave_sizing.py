@@ -1,5 +1,7 @@
 """Cutting a render into waves."""
 
+import math
+
 from core.device import Array
 from core.device.backend import driver
 from core.integrator.state.wave import ActivePixel, Wave
@@ -53,9 +55,20 @@ def next_wave(
     pixels = len(active) if active.address else width * height
     sample, pixel = divmod(paths_done, pixels)
     limit = min(limit, max(int(max_samples * pixels), 1))
-    image = width, height, settings.seed, settings.sampler == "sobol", active
     if pixel == 0 and pixels <= limit:
-        return Wave(sample, limit // pixels, 0, pixels, *image)
-    remaining = pixels - pixel
-    parts = -(-remaining // limit)
-    return Wave(sample, 1, pixel, -(-remaining // parts), *image)
+        samples = limit // pixels
+    else:
+        samples = 1
+        remaining = pixels - pixel
+        pixels = math.ceil(remaining / math.ceil(remaining / limit))
+    return Wave(
+        first_sample=sample,
+        samples=samples,
+        first_pixel=pixel,
+        pixels=pixels,
+        width=width,
+        height=height,
+        seed=settings.seed,
+        sobol=settings.sampler == "sobol",
+        active=active,
+    )

@@ -1,13 +1,12 @@
 """A scene on the device, in parts that are uploaded again only when they change."""
 
-import time
 import traceback
 from dataclasses import replace
 
 import numpy as np
 
 from core.device import Array
-from core.device.compiler import compile_seconds
+from core.device.compiler import work_clock
 from core.scene import Camera, Scene
 from core.scene.arrays import Integers
 from core.scene.catchers import has_plate
@@ -47,7 +46,7 @@ class UploadedScene:
         change: Change | None = None,
         previous: "UploadedScene | None" = None,
     ) -> None:
-        start = time.perf_counter() - compile_seconds()
+        start = work_clock()
         self.name = scene.name
         self.keeps_meshes = previous is not None and previous.shapes.storage is storage
         self.keeps_placements = self.keeps_meshes  # Whether every primitive lies where it did in `previous`.
@@ -60,7 +59,7 @@ class UploadedScene:
                 self.load_seconds: float = previous.load_seconds
             else:
                 self._objects = UploadedObjects(scene, storage, previous._objects if previous else None)
-                self.load_seconds = time.perf_counter() - compile_seconds() - start
+                self.load_seconds = work_clock() - start
             self.shapes: UploadedShapes = self._objects.shapes
             self._materials = materials = self._objects.materials
             self.catchers: Catchers | None = None

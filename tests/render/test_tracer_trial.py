@@ -87,7 +87,7 @@ def stand_in(monkeypatch, tmp_path, caplog):
         (trial, "function_table", lambda: None),
         (trial, "has_card", lambda: True),
         (trial, "time", SimpleNamespace(perf_counter=lambda: fake.now)),
-        (trial, "compile_seconds", lambda: 0),
+        (trial, "work_clock", lambda: fake.now),
         (trial, "RECALL_SECONDS", 0),
         (trial, "PATIENCE_SECONDS", 0),
         (trial, "TIMED_PATHS", 2**11),

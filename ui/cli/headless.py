@@ -3,14 +3,13 @@
 import logging
 import math
 import sys
-import time
 from contextlib import redirect_stdout, suppress
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from core import DeviceError, Renderer, SceneError
 from core.cluster.connection import connected
-from core.device.compiler import compile_seconds
+from core.device.compiler import work_clock
 from core.errors import located
 from core.formats.checkpoints import is_checkpoint_file
 from core.formats.destination import Ending
@@ -87,7 +86,7 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Interru
 
 
 def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: CheckpointWriter) -> None:
-    time_limit, start = job.time_limit or math.inf, time.perf_counter() - compile_seconds()
+    time_limit, start = job.time_limit or math.inf, work_clock()
     seconds, explained = 0.0, False
     with (
         progress_bar("samples") as bar,
@@ -105,7 +104,7 @@ def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: Ch
                 result.step(1)
             else:
                 break
-            seconds = time.perf_counter() - compile_seconds() - start
+            seconds = work_clock() - start
             if seconds < time_limit:  # Whichever limit is nearer sets the time left.
                 share = max((result.progress - first) / max(result.goal - first, 1e-9), seconds / time_limit)
             else:

@@ -4,7 +4,6 @@ Refining H-PLOC's tree about doubles the build and saves up to a tenth of a samp
 """
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -23,7 +22,7 @@ from core.bvh.build.quality import sah_cost
 from core.bvh.build.reinsertion import reinsert
 from core.bvh.wide_tree import Item, WideNode, WideTree
 from core.device.backend import driver
-from core.device.compiler import compile_seconds
+from core.device.compiler import work_clock
 from core.device.layout import size_of
 from core.errors import SceneError
 
@@ -77,10 +76,10 @@ def build_bvh(members: Members, builder: str, max_levels: int, instance_costs: A
         _warmed_up.add((builder, members.variant))
 
     driver().synchronize()
-    start = time.perf_counter() - compile_seconds()
+    start = work_clock()
     binary, wide, levels = build(members, max_levels)
     driver().synchronize()
-    seconds = time.perf_counter() - compile_seconds() - start
+    seconds = work_clock() - start
     return Bvh(wide, levels, 1e3 * seconds, sah_cost(binary, instance_costs))
 
 

@@ -54,6 +54,21 @@ class Wave(Record):
     sobol: bool
     active: Array[ActivePixel]  # Or `ALL_PIXELS`.
 
+    @staticmethod
+    def of_image(width: int, height: int, samples: int = 1) -> "Wave":
+        """The first samples of every pixel, with the seed 0."""
+        return Wave(
+            first_sample=0,
+            samples=samples,
+            first_pixel=0,
+            pixels=width * height,
+            width=width,
+            height=height,
+            seed=0,
+            sobol=True,
+            active=ALL_PIXELS,
+        )
+
     @property
     def paths(self) -> int:
         return self.pixels * self.samples

@@ -16,7 +16,7 @@ from core.integrator.caustics.photon_map import (
     PhotonMaps,
 )
 from core.integrator.caustics.photon_state import PhotonState, PhotonWork
-from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.integrator.state.wave import Wave
 from core.render.caustics.aim import LearntAim
 from core.render.resources import RenderResources
 from core.settings import RenderSettings
@@ -138,5 +138,10 @@ def _waves(count: int, samples: range, capacity: int) -> Iterator[Wave]:
     maps = capacity // photons
     for sample in samples[::maps]:
         for first in range(0, max(count, 1), photons):
-            extent = first, min(photons, count - first), sample, min(maps, samples.stop - sample)
-            yield Wave(*extent, 1, 1, 0, True, ALL_PIXELS)
+            yield replace(
+                Wave.of_image(1, 1),
+                first_sample=first,
+                samples=min(photons, count - first),
+                first_pixel=sample,
+                pixels=min(maps, samples.stop - sample),
+            )

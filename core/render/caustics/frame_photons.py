@@ -16,7 +16,7 @@ FRAMES_PER_MAP = 4  # While only the camera moves.
 PHOTONS_PER_PIXEL = 1 / 8, 1 / 2  # The fewest and the most.
 JITTER = 2.0  # As in `Gathering`.
 BOUNCES = 6  # Through a goblet, and onto the table.
-FRAMES_PER_LESSON = 4
+FRAMES_PER_UPDATE = 4  # Of the aim.
 LOGGED_PIXELS = 2**14
 LEARNING_RATE = 0.3
 
@@ -30,13 +30,13 @@ class FramePhotons:
         self._batch: Batch | None = None
         self._used = 0  # The frames that have used it.
         self._frames = 0
-        self._log: tuple[LearntAim, Array[Gather]] | None = (
-            None  # Of the last frame, and the aim that it had.
-        )
-        self._lesson: tuple[LearntAim, Floats, Floats] | None = None  # An aim, its variances and its sites.
+        # The last frame's gathers, with the aim that it had.
+        self._log: tuple[LearntAim, Array[Gather]] | None = None
+        # That aim, with the variance and the site of each of its strata, until `learn` has used them.
+        self._feedback: tuple[LearntAim, Floats, Floats] | None = None
 
     def forget(self) -> None:
-        self._batch = self._log = self._lesson = None
+        self._batch = self._log = self._feedback = None
 
     def next_map(self, seed: int, is_still: bool) -> Gathering | None:
         """This may free the queues. Only in a scene that is still does a map serve several frames."""
@@ -59,17 +59,17 @@ class FramePhotons:
         pixels = math.prod(self._resources.settings.resolution)
         stride = -(-pixels // LOGGED_PIXELS) | 1  # An odd one meets every row of a strip.
         log = NO_LOG
-        if self._frames % FRAMES_PER_LESSON == 1:
+        if self._frames % FRAMES_PER_UPDATE == 1:
             log = Array[Gather].zeros(pixels // stride + 1)
             self._log = self._batch.plan.aim, log
         return Gathering(self._batch.maps, 0, 1, log, stride, JITTER)
 
     def learn(self) -> None:
         """This takes the host a millisecond or two, and never waits for the device."""
-        if self._lesson:
-            aim, variances, sites = self._lesson
+        if self._feedback:
+            aim, variances, sites = self._feedback
             self._mapper.adopt(aim.towards(variances, sites, LEARNING_RATE))
-        self._lesson = None
+        self._feedback = None
 
     def _read_log(self, latest: LearntAim) -> None:
         if self._log and self._log[0] is latest:
@@ -77,5 +77,5 @@ class FramePhotons:
             noise = np.nan_to_num(gathers["noise"].astype(float), posinf=0)
             if noise.any():
                 sites = latest.sites(self._resources.device_scene)
-                self._lesson = latest, by_stratum(gathers["stratum"], noise**2), sites
+                self._feedback = latest, by_stratum(gathers["stratum"], noise**2), sites
         self._log = None

@@ -26,7 +26,6 @@ class RenderPasses:
     def __init__(self, resources: RenderResources) -> None:
         self.view = "image"
         self.legend = Legend(0, 1)
-        self.requested: list[PassKind[Any]] = []  # Beside those that the view and the denoiser need.
         self.denoiser: Denoiser | None = None
         self.image_paths = 0  # That the film has. No pass takes more samples than that.
         self.film_shows_scene = True  # If not, the denoiser's guides would mislead it, and stay blank.
@@ -161,9 +160,7 @@ class RenderPasses:
             names.add("guides")
         if self._outlined:
             names.add("ids")
-        return [
-            *dict.fromkeys([*(kind for name, kind in VIEW_PASSES.items() if name in names), *self.requested])
-        ]
+        return [kind for name, kind in VIEW_PASSES.items() if name in names]
 
     def _lagging(self) -> RenderPass[Any] | None:
         samples = max(self.image_paths // self._pixels, 1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.device import Array
 from core.film.gbuffer import NO_OBJECT, GBufferPixel
-from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.integrator.state.wave import Wave
 from core.integrator.tracing.boundary_cursor import MAX_CROSSINGS
 from core.render.resources import RenderResources
 from core.scene import Camera
@@ -53,7 +53,7 @@ def _first_surface(
     scene = resources.scene
     gbuffer = Array[GBufferPixel].zeros(1)
     resources.prepare_wave(0, 0)  # For queues that suit the scene.
-    one_path = Wave(0, 1, 0, 1, 1, 1, 0, True, ALL_PIXELS)
+    one_path = Wave.of_image(1, 1)
     shot = resources.shot(upload_ray(start, direction), replace(resources.settings, antialias=False))
     resources.integrator.trace_gbuffer(one_path, shot, gbuffer, "first_hit")
     [hit] = gbuffer.to_numpy()

@@ -10,7 +10,6 @@ from core.device import Array
 from core.integrator.integrator import Integrator, Shot
 from core.integrator.state.wave import Wave
 from core.render.resources import RenderResources
-from core.scene import Camera
 from core.scene.change import Change
 from core.upload.camera import upload_camera
 from core.upload.real_lens import Purpose
@@ -29,19 +28,9 @@ class PassKind(Generic[T]):
     lens: Purpose = "image"
     at_pixel_centers: bool = False
     counts_tests: bool = False  # Whether it measures the software tree, whichever tracer is in use.
-    keeps_history: bool = False  # Whether an outdated image becomes its `history`, and is not dropped.
 
     def bytes_at(self, resolution: tuple[int, int]) -> int:
-        return math.prod(resolution) * self.array.element_size * (1 + self.keeps_history)
-
-
-@dataclass(frozen=True)
-class History(Generic[T]):
-    """The last image of a pass in which every pixel had a sample, and what is needed to reproject it."""
-
-    pixels: Array[T]
-    resolution: tuple[int, int]
-    camera: Camera
+        return math.prod(resolution) * self.array.element_size
 
 
 class RenderPass(Generic[T]):
@@ -49,11 +38,9 @@ class RenderPass(Generic[T]):
 
     def __init__(self, kind: PassKind[T], resources: RenderResources) -> None:
         self.kind = kind
-        self.history: History[T] | None = None
         self.paths = 0
         self._resources = resources
         self._resolution = resources.settings.resolution
-        self._camera = resources.scene.camera
         self._pixels: Array[T] | None = None
 
     @property
@@ -78,16 +65,12 @@ class RenderPass(Generic[T]):
 
     def restart(self) -> None:
         resolution = self._resources.settings.resolution
-        if self.kind.keeps_history and self.progress >= 1:
-            self.history = History(self.pixels, self._resolution, self._camera)
-            self._pixels = None
-        elif resolution != self._resolution:
+        if resolution != self._resolution:
             self._pixels = None
         elif self.paths:
             self.pixels.fill_bytes(0)
         self.paths = 0
         self._resolution = resolution
-        self._camera = self._resources.scene.camera
 
     def step(self, samples: float = 1) -> None:
         """Trace one wave, of that many samples a pixel but no more than one."""

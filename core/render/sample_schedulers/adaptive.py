@@ -15,7 +15,7 @@ from core.device import Array, kernel
 from core.device.intrinsics import sqrt
 from core.device.warp import append
 from core.film.pixel import DARK, Pixel, Sums
-from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
+from core.integrator.state.wave import ActivePixel, Wave
 from core.render.resources import RenderResources
 
 MIN_SAMPLES = 16
@@ -30,11 +30,14 @@ class AdaptiveSampleScheduler:
     """The film's counts are all the state that matters, so it can go on from any film."""
 
     def __init__(self, resources: RenderResources, paths: int) -> None:
-        self._resources, self.paths = resources, paths
+        self.paths = paths
+        self._resources = resources
         self._pixels = len(resources.film.pixels)
-        self._picks, self._count = Array[ActivePixel].empty(self._pixels), Array[int].zeros(1)
+        self._picks = Array[ActivePixel].empty(self._pixels)
+        self._count = Array[int].zeros(1)  # Of the picks.
         self._deviations = Array[float].zeros(self._pixels)
-        self._picked, self._round = self._picks, range(0)  # Its paths, numbered over the picked pixels.
+        self._picked = self._picks  # The part of them that this round uses.
+        self._round = range(0)  # The paths that are left of it, numbered over the picked pixels.
         self._estimated_for: tuple[int, float] | None = None  # A number of paths, and an exposure.
         self._mean_deviation = math.inf
         self.samples_before_round = 0  # That the picked pixels have. A wave's numbers count on from there.
@@ -46,7 +49,7 @@ class AdaptiveSampleScheduler:
 
     @property
     def goal(self) -> float:
-        """An estimate, in samples a pixel."""
+        """It estimates the samples that a pixel will have on average."""
         settings, progress = self._resources.settings, self.paths / self._pixels
         wanted = min((self._mean_deviation / settings.noise_threshold) ** 2, settings.spp)
         return progress if self.done else max(wanted, progress + len(self._round) / self._pixels)
@@ -85,7 +88,7 @@ class AdaptiveSampleScheduler:
             self._start_round()
 
     def _start_round(self) -> None:
-        """On the next rung where any pixel wants more."""
+        """Start it on the next rung where any pixel wants more, or leave it empty if none does."""
         settings, self._round = self._resources.settings, range(0)
         while not self._round:
             if self._rung >= settings.spp:
@@ -94,7 +97,8 @@ class AdaptiveSampleScheduler:
                         self.paths = int(self._resources.film.pixels.to_numpy()["samples"].sum(dtype=int))
                     return
                 self._rung, self._sweep_start = 0, self.paths
-            low, self._rung = self._rung, min(_rung_above(self._rung), settings.spp)
+            low = self._rung
+            self._rung = min(_rung_above(low), settings.spp)
             self._picked = self._choose(low, self._rung)
             self.samples_before_round = low
             first, picked = settings.first_sample, len(self._picked)
@@ -105,7 +109,7 @@ class AdaptiveSampleScheduler:
         if self.paths and self._estimated_for != (self.paths, settings.gain):
             row_sums = Array[float].empty(film.height)
             dark = DARK / min(max(settings.gain, 1e-6), 1e12)  # What looks dark on the screen.
-            _estimate(
+            _estimate_deviations(
                 self._deviations, row_sums, film.sums, film.width, film.height, dark, settings.has_alpha
             )
             self._mean_deviation = float(row_sums.to_numpy().sum(dtype=float)) / self._pixels
@@ -113,7 +117,7 @@ class AdaptiveSampleScheduler:
         samples_a_deviation = min(
             self._mean_deviation / settings.noise_threshold / settings.noise_threshold, 1e20
         )
-        image = Wave(0, 1, 0, self._pixels, film.width, film.height, 0, False, ALL_PIXELS)
+        image = Wave.of_image(film.width, film.height)
         self._count.fill_bytes(0)
         _pick(self._picks, self._count, image, film.pixels, self._deviations, samples_a_deviation, low, high)
         return self._picks.part(0, int(self._count.to_numpy()[0]))
@@ -125,7 +129,7 @@ def _rung_above(rung: int) -> int:
 
 
 @kernel
-def _estimate(
+def _estimate_deviations(
     deviations: Array[float],
     row_sums: Array[float],
     sums: Sums,
@@ -134,8 +138,10 @@ def _estimate(
     dark: float,
     transparent: bool,
 ) -> None:
+    # Pool each pixel's relative variance with its neighbours'.
     for index in range(width * height):
-        row, column, total = index // width, index % width, 0.0
+        row, column = index // width, index % width
+        total = 0.0
         left, right = max(column - REACH, 0), min(column + REACH + 1, width)
         top, bottom = max(row - REACH, 0), min(row + REACH + 1, height)
         for y in range(top, bottom):
@@ -146,6 +152,8 @@ def _estimate(
                     alpha = sums.alpha(y * width + x, pixel.samples)
                     total += alpha * (1.0 - alpha)  # The most that samples from 0 to 1 can vary.
         deviations[index] = sqrt(total / ((right - left) * (bottom - top)))
+
+    # Sum each row in order, so that the image's mean does not depend on the threads.
     for row in range(height):
         total = 0.0
         for column in range(width):
@@ -164,6 +172,7 @@ def _pick(
     low: int,
     high: int,
 ) -> None:
+    """List the pixels that have from `low` up to `high` samples, and want more."""
     for pixel in range(image.pixels):
         place = image.film_index(pixel)
         samples = pixels[place].samples

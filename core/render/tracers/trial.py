@@ -12,12 +12,12 @@ import numpy as np
 
 from core.budget import sizes
 from core.device.backend import driver
-from core.device.compiler import compile_seconds
+from core.device.compiler import work_clock
 from core.device.optix.abi import function_table
 from core.errors import DeviceError
 from core.integrator.integrator import Shot
 from core.integrator.profiler import Profiler
-from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.integrator.state.wave import Wave
 from core.integrator.tracing.optix.checking import CheckingTracer
 from core.integrator.tracing.optix.tracer import OptixTracer
 from core.render.resources import RenderResources
@@ -49,7 +49,7 @@ class TracerTrial:
 
     def note_image(self) -> None:
         """Call this after a wave, if every pixel has a sample."""
-        self._first_images.setdefault(self._case, _now())
+        self._first_images.setdefault(self._case, work_clock())
 
     def advance(self) -> bool:
         """Call this before each wave. Returns whether it has changed the tracer."""
@@ -57,7 +57,7 @@ class TracerTrial:
         case = self._case
         if not (has_card() and is_automatic(resources.settings)) or case in resources.tracers.verdicts:
             return False
-        seconds = _now() - self._first_images.get(case, math.inf)
+        seconds = work_clock() - self._first_images.get(case, math.inf)
         if seconds < RECALL_SECONDS or is_being_tried(case):
             return False
 
@@ -161,13 +161,9 @@ class TracerTrial:
         scale = min(math.sqrt(paths / (width * height)), 1)
         width = min(max(int(width * scale), 1), paths)
         height = min(height, paths // width)
-        wave = Wave(0, paths // (width * height), 0, width * height, width, height, 0, True, ALL_PIXELS)
+        wave = Wave.of_image(width, height, samples=paths // (width * height))
         self._resources.integrator.trace(wave, shot, None, Profiler(False))
         return wave
-
-
-def _now() -> float:
-    return time.perf_counter() - compile_seconds()
 
 
 def has_card() -> bool:

@@ -1,6 +1,5 @@
 from dataclasses import replace
 from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 
@@ -36,9 +35,7 @@ def test_b_begins_again_when_a_does_and_never_runs_ahead(session):
 
 
 def test_at_equal_time_b_stops_within_a_wave_of_a(session, monkeypatch):
-    monkeypatch.setattr(
-        "core.render.meter.time", SimpleNamespace(perf_counter=count().__next__)
-    )  # A second a wave.
+    monkeypatch.setattr("core.render.meter.work_clock", count().__next__)  # A second a wave.
     comparison = Comparison(session, {"depth": 1})
     comparison.equal_time = True
     for _ in range(6):

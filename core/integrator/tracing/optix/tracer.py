@@ -1,12 +1,11 @@
 """The tracer that hands its queues to OptiX."""
 
-import time
 from dataclasses import dataclass
 from typing import ClassVar
 
 from core.bvh.wide_tree import WideTree
 from core.device.backend import driver
-from core.device.compiler import compile_seconds
+from core.device.compiler import work_clock
 from core.device.optix.abi import context
 from core.device.optix.pipeline import Pipeline
 from core.integrator.state.path_state import PathState
@@ -68,10 +67,10 @@ class OptixTracer:
             return cls(shapes, accelerator, earlier.build_ms, sah_cost, earlier.trees, software)
 
         # Build OptiX's.
-        start = time.perf_counter() - compile_seconds()
+        start = work_clock()
         trees = OptixTrees.build(scene, scene.world(shapes), earlier.trees if earlier else None)
         driver().synchronize()
-        build_ms = 1e3 * (time.perf_counter() - compile_seconds() - start)
+        build_ms = 1e3 * (work_clock() - start)
         return cls(shapes, accelerator, build_ms, sah_cost, trees, software)
 
     def in_software(self) -> Tracer:

@@ -94,8 +94,6 @@ def _write_parts(context: Any, folder: Path, warn: Warn, animation: bool) -> Ent
             content["Objects"].insert(0, {"TYPE": "mesh", "FILE": reference(model)})
         if any(placed.is_shadow_catcher for placed in stage.meshes):
             content["VERSION"] = 2
-            if not (scene.render.film_transparent or "FILE" in content["Environment"]):
-                warn("Shadow catchers are drawn in full, without a transparent film or an image as the world")
     return content
 
 

@@ -182,9 +182,17 @@ def test_before_an_hdri_it_lies_over_that(before_hdri, tmp_path):
     np.testing.assert_allclose(np.dstack([channels[name] for name in "RGB"]), render(scene), atol=1e-4)
 
 
-def test_before_a_sky_or_one_colour_it_is_an_ordinary_surface():
+def test_before_an_opaque_background_its_shadow_darkens_that():
+    image = render(UNDER_ROOF, transparent=False)
+    assert (image[:, :10].mean(), image[:, 14:].mean()) == pytest.approx((0.25 / 4, 0.25), rel=0.01)
+
+
+def test_a_floor_catches_only_before_a_picture():
+    scene = replace(SHOT, objects=(replace(FLOOR, shadow_catcher="auto"), BALL))
     settings = {"transparent": False, "spp": 2}
-    np.testing.assert_array_equal(render(SHOT, seed=5, **settings), whole(SHOT, **settings))
+    np.testing.assert_array_equal(render(scene, seed=5, **settings), whole(SHOT, **settings))
+    np.testing.assert_array_equal(render(scene, spp=2), render(SHOT, spp=2))
+    assert scene_hashes(scene) != scene_hashes(SHOT)
 
 
 def test_parts_and_a_resumed_frame_equal_the_single_run(saved, tmp_path):

@@ -49,7 +49,11 @@ def _part_hashes(scene: Scene, hasher: "_Hasher") -> dict[str, str]:
     if poses := [(index, placed.pose) for index, placed in enumerate(objects) if placed.pose]:
         parts["geometry"] = parts["geometry"], poses
     if catchers := [index for index, placed in enumerate(objects) if placed.shadow_catcher]:
-        parts["geometry"] = parts["geometry"], np.array(catchers)
+        parts["geometry"] = (
+            parts["geometry"],
+            np.array(catchers),
+            [objects[i].shadow_catcher for i in catchers],
+        )
     hashes = {name: hasher.digest(part) for name, part in parts.items()}
     hashes["textures"] = hasher.digest([texture.pixels for texture in _textures(objects)])
     return {name: digest.hex()[:DIGITS] for name, digest in hashes.items()}

@@ -20,7 +20,7 @@ from core.integrator.state.context import Bounce, ShadeContext
 from core.integrator.state.path_state import MAX_PASS_THROUGHS
 from core.integrator.state.queues import Queues
 from core.integrator.state.wave import RAY_DIMENSION, Wave, dimension
-from core.integrator.tracing.ray_query import RayQuery
+from core.integrator.tracing.ray_query import Culling, RayQuery
 from core.integrator.tracing.tracer import QueueTracer, Tracer
 from core.settings import RenderSettings
 from core.shading.world import World
@@ -121,16 +121,18 @@ class QueueScheduler:
             clamp=settings.clamp or HUGE,
             transparent=settings.has_alpha,
         )
-        culls = self._camera_culls and bounce == 0
+        from_camera = bounce == 0
+        culls = self._camera_culls and (from_camera or world.materials.hides_backs_behind_glass)
+        culling = Culling(self._state.interiors, from_camera, from_camera and settings.cull_back_faces)
         ray_dimension = dimension(RAY_DIMENSION, bounce)
         return BounceWork(
             self.buffers.queues(bounce, settings.compact, world.shapes.geometry.instanced),
             ShadeContext(world, self._state, wave, limits),
-            RayQuery.of(self.tracer.accelerator, world, wave, ray_dimension, culls, settings.cull_back_faces),
+            RayQuery.of(self.tracer.accelerator, world, wave, ray_dimension, culling, culls),
             passes=self._options.passes_at(bounce),
-            from_camera=bounce == 0,
+            from_camera=from_camera,
             is_last=bounce + 1 >= self._max_bounces,
-            may_choose_lamps=bounce == 0 and world.lights.first_group < world.lights.source_count,
+            may_choose_lamps=from_camera and world.lights.first_group < world.lights.source_count,
         )
 
     def run(self, stage: Stage[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:

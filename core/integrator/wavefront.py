@@ -85,15 +85,15 @@ def trace_bounce(scheduler: Scheduler, options: Options, work: BounceWork) -> No
 
     # Find the closest hit of each path's ray.
     if options.sort and options.sort.key == "ray" and not work.from_camera:
-        paths = run(sort_by_ray, paths, query, options.sort.sorter)
+        paths = run(sort_by_ray, paths, query.without_culling(), options.sort.sorter)
     run(extend, tracer, paths, hits, query)
     if passes.test_counters:
         run(count_path_tests, paths, query, passes.test_counters)
 
     # Find the path's vertex, which may be elsewhere than at that hit.
     if features.subsurface and not work.from_camera:
-        run(subsurface_random_walk, paths, hits, walks, context, query)
-        run(subsurface_exit, paths, hits, context, query)
+        run(subsurface_random_walk, paths, hits, walks, context, query.without_culling())
+        run(subsurface_exit, paths, hits, context, query.without_culling())
     if features.media and work.may_choose_lamps and not passes.gbuffer:
         run(choose_lamp, paths, hits, context, query)
     resolve_hits(scheduler, options, paths, work)

@@ -7,13 +7,12 @@ Compiling holds Python's global lock, so a thread could not do it without freezi
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from core.kernel_cache.folders import CORE, code_folder
 from core.scene import AreaLight, Scene
-from core.scene.catchers import has_plate
+from core.scene.catchers import catching_modes
 from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
 
@@ -26,10 +25,12 @@ class KernelSet(NamedTuple):
 
     @staticmethod
     def of(scene: Scene) -> "KernelSet":
-        features = SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings))
-        has_catchers = any(placed.shadow_catcher for placed in scene.objects)
-        if has_catchers and has_plate(scene.environment, scene.settings):
-            features = replace(features, alpha_tested=True)
+        has_solid_glass = any(placed.material.is_solid_glass for placed in scene.objects)
+        modes = catching_modes(scene.environment, scene.settings)
+        features = SceneFeatures.of(scene, shared_meshes(scene.objects, scene.settings)).extended(
+            has_free_glass_bounces=bool(scene.settings.glass_depth) and has_solid_glass,
+            catches_shadows=any(placed.shadow_catcher in modes for placed in scene.objects),
+        )
         hides_backs = any(placed.material.hides_back for placed in scene.objects)
         hides_lights = any(isinstance(light, AreaLight) and not light.visible for light in scene.lights)
         return KernelSet(features, hides_backs or hides_lights or scene.settings.cull_back_faces)

@@ -11,6 +11,7 @@ import numpy as np
 from core.scene.arrays import Floats
 from core.scene.environment import Environment, EnvironmentMap
 from core.scene.material import Material
+from core.scene.shapes import CatcherMode
 from core.settings import RenderSettings
 
 # Light that objects add gets alpha too, since a PNG has no colour without. Where the catcher is dimmer than
@@ -18,9 +19,10 @@ from core.settings import RenderSettings
 MIN_COVERED_RADIANCE = 0.5
 
 
-def has_plate(environment: Environment, settings: RenderSettings) -> bool:
-    """Whether there is a picture to lay catchers over. A sky or a studio shows no ground."""
-    return settings.has_alpha or isinstance(environment.source, EnvironmentMap)
+def catching_modes(environment: Environment, settings: RenderSettings) -> tuple[CatcherMode, ...]:
+    """Give the values of `shadow_catcher` that catch. A floor needs a picture that may have a ground."""
+    has_plate = settings.has_alpha or isinstance(environment.source, EnvironmentMap)
+    return (True, "auto") if has_plate else (True,)
 
 
 def is_lighting(material: Material) -> bool:

@@ -6,7 +6,7 @@ of scene to compile for.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.scene.material import Material
 from core.scene.panes import pane_kinds
@@ -20,7 +20,7 @@ class SceneFeatures:
     layered: bool = False  # Clearcoat, sheen, anisotropy, iridescence or unlit surfaces.
     alpha_tested: bool = False  # An any-hit test: for masked or blended alpha, outlines or backdrops.
     # Paths carry an `InteriorState`, as glass, bulbs and subsurface scattering need. The exception is a scene
-    # whose only glass is one whole, solid sphere that neither absorbs nor disperses, and that has no media.
+    # whose only glass is one plain, solid sphere, and that has no media, hidden backs or glass depth.
     tracks_interior: bool = False
     transparent_shadows: bool = False  # Shadow rays may pass panes, thin or solid, or a light's bulb.
     instanced: bool = False  # A two-level BVH.
@@ -39,6 +39,18 @@ class SceneFeatures:
         """The names of the features that the scene has."""
         return [name for name, holds in vars(self).items() if holds]
 
+    def extended(self, *, has_free_glass_bounces: bool, catches_shadows: bool) -> "SceneFeatures":
+        """Add what depends on the settings too.
+
+        A path counts its free bounces in its interior state. Alpha cuts the objects out of a catcher's bare
+        scene, and the full scene takes the same kernels.
+        """
+        return replace(
+            self,
+            tracks_interior=self.tracks_interior or has_free_glass_bounces,
+            alpha_tested=self.alpha_tested or catches_shadows,
+        )
+
     @staticmethod
     def of(scene: Scene, shared: Sequence[Mesh]) -> "SceneFeatures":
         """Find a scene's features. `shared` are the meshes that are drawn by instances."""
@@ -52,7 +64,8 @@ class SceneFeatures:
         layered = any(map(_is_layered, materials))
         solids = [placed.shape for placed in objects if placed.material.is_solid_glass]
         # A lone sphere nests no other solid, and has no face to share with a table. But it does keep fog out.
-        is_simple = not solids or (solids == [SPHERE] and not media)
+        hides_backs = any(material.hides_back for material in materials)
+        is_simple = not solids or (solids == [SPHERE] and not (media or hides_backs))
         has_solid_panes = bool(pane_kinds(objects, scene.lights).any())
         has_special_glass = has_solid_panes or any(map(_is_special_glass, materials))
         return SceneFeatures(

@@ -16,7 +16,7 @@ FLOOR_GAP = 2e-4  # Likewise. It is too small to see, and keeps a model's own gr
 
 
 def floor_under(objects: Sequence[SceneObject]) -> SceneObject:
-    """Make a wide slab, on which the lowest object stands. It is a shadow catcher."""
+    """Make a wide slab, on which the lowest object stands. Before a picture it is a shadow catcher."""
     standing = [placed for placed in objects if not placed.material.is_backdrop]
     low, high = subject_bounds(standing)
     size = math.dist(low, high) or 1.0
@@ -25,4 +25,4 @@ def floor_under(objects: Sequence[SceneObject]) -> SceneObject:
     x, _, z = (low + high) / 2
     top = bounds_of(standing)[0][1] - FLOOR_GAP * size if standing else 0.0
     transform = compose((x, top - thickness / 2, z), np.eye(3), (width, thickness, width))
-    return SceneObject(MAPPED_CUBE, FLOOR, transform, FLOOR.name, shadow_catcher=True)
+    return SceneObject(MAPPED_CUBE, FLOOR, transform, FLOOR.name, shadow_catcher="auto")

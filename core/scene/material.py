@@ -37,7 +37,7 @@ ALPHA_MODES: tuple[AlphaMode, ...] = get_args(AlphaMode)
 # - all: every ray, from both sides.
 # - front: camera rays pass its back, which still reflects and casts shadows.
 # - outline: an inverted hull. Camera rays see its front, and no other ray sees it.
-# - backdrop: an unlit sky dome. It hides the environment, but no light. Camera rays pass its back.
+# - backdrop: an unlit or emissive sky dome. It hides the environment, but no light. Its back is hidden.
 Visibility = Literal["all", "front", "outline", "backdrop"]
 VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)
 
@@ -105,7 +105,7 @@ class Material:
         Choice(VISIBILITIES),
         "Visibility",
         "With any but all, the camera passes a single-sided surface's back. Only it sees an outline, "
-        "and an unlit backdrop casts no shadow.",
+        "and an unlit or emissive backdrop casts no shadow.",
     )
 
     emission: Color = parameter(
@@ -378,7 +378,7 @@ class Material:
 
     @property
     def is_backdrop(self) -> bool:
-        return self.visibility == "backdrop" and self.unlit and not any(self.emission)
+        return self.visibility == "backdrop" and self.unlit != any(self.emission)
 
     @property
     def disperses(self) -> bool:

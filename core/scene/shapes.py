@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -122,6 +123,9 @@ CUBE = _cube()  # From -0.5 to 0.5. Twelve triangles are exact under any affine 
 MAPPED_CUBE = _mapped_cube()  # The same shape with UVs, for which its faces cannot share vertices.
 
 
+CatcherMode = bool | Literal["auto"]
+
+
 @dataclass(frozen=True, eq=False)
 class SceneObject:
     """A shape with a material, somewhere in the world. As in a mesh, an array is not copied."""
@@ -132,8 +136,9 @@ class SceneObject:
     name: str = ""
     light_group: int = 0  # Of what it emits.
     light_mask: int = ALL_GROUPS  # The groups that light it.
-    # Where the background is hidden, the camera sees only the shadows and the light that others cast on it.
-    shadow_catcher: bool = False
+    # The camera sees only the shadows and the light that others cast on it. With "auto", that holds only
+    # before a hidden background or an HDRI.
+    shadow_catcher: CatcherMode = False
     pose: Pose | None = None  # It takes the place of the mesh's positions, normals and tangents.
     moves: bool = False  # Whether a clip moves it, so that the renderer had better be ready for that.
 
@@ -142,7 +147,8 @@ class SceneObject:
         check_type("an object's material", self.material, Material, "a Material")
         check_group(self.light_group)
         check_mask(self.light_mask)
-        settle_switch(self, "shadow_catcher", "an object's shadow_catcher")
+        if not (isinstance(self.shadow_catcher, str) and self.shadow_catcher == "auto"):
+            settle_switch(self, "shadow_catcher", "an object's shadow_catcher, unless it is 'auto',")
         check_values("the transform", settle_floats(self, "transform", "the transform", 4, 4))
         if self.transform[3].tolist() != [0, 0, 0, 1]:
             raise SceneError("the transform must be affine, with a last row of (0, 0, 0, 1)")

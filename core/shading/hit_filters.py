@@ -2,7 +2,7 @@
 
 from core.bvh.ray import Hit, Ray
 from core.device import Array, Record, Static, func
-from core.device.language import static, u32, uvec4
+from core.device.language import select, static, u32, uvec4
 from core.device.math import dot
 from core.scene.panes import NOT_A_PANE
 from core.shading.material import OPAQUE, Materials
@@ -17,29 +17,35 @@ class AlphaFilter(Record):
     materials: Materials
     key: u32  # The ray's own random word. Hashing it with the hit makes the order of the tests irrelevant.
     is_shadow_ray: bool
+    is_camera_ray: bool  # Only such a ray passes hidden lights.
+    is_seen: bool  # Whether the camera sees along it, through glass too. It passes backs, and hits outlines.
     culls_all: bool  # Whether every single-sided material hides its back, and not only those that ask to.
-    culls: Static[bool]  # Whether it rejects back faces and hidden lights. Only a camera ray does.
+    culls: Static[bool]  # Without this, the three above count as false, and compile away.
 
     @func
     def accepts(self, ray: Ray, hit: Hit) -> bool:
         accepts = True
-        if static(self.culls or self.materials.features.alpha_tested):
-            material = self.materials.parameters[self.shapes.geometry.at(hit).material]
-            can_be_culled = self.culls and (
-                material.hides_back or (self.culls_all and material.is_single_sided)
-            )
-            is_unseen = material.is_hidden if static(self.culls) else material.is_outline
-            if is_unseen or (material.is_backdrop and self.is_shadow_ray):
-                accepts = False
-            elif can_be_culled or material.alpha_mode != OPAQUE:
-                surface = self.shapes.surface_hit(ray, hit)
-                from_behind = dot(ray.direction, surface.normal) > 0.0
-                # A ray can hit a sphere twice, and each hit gets a random number of its own.
-                u = to_unit_interval(
-                    hashed(uvec4(self.key, hit.primitive, u32(from_behind), hit.instance + 1))
-                ).x
-                accepts = u < self.materials.coverage(surface) and not (can_be_culled and from_behind)
+        if static(self.materials.features.alpha_tested):
+            accepts = self._is_there(ray, hit)
+        elif static(self.culls):  # noqa: SIM102
+            if self.is_seen:
+                accepts = self._is_there(ray, hit)
         return accepts
+
+    @func
+    def _is_there(self, ray: Ray, hit: Hit) -> bool:
+        material = self.materials.parameters[self.shapes.geometry.at(hit).material]
+        is_seen = self.culls and self.is_seen
+        can_be_culled = is_seen and (material.hides_back or (self.culls_all and material.is_single_sided))
+        is_hidden = select(is_seen, self.is_camera_ray and material.is_hidden, material.is_outline)
+        is_there = not (is_hidden or (material.is_backdrop and self.is_shadow_ray))
+        if is_there and (can_be_culled or material.alpha_mode != OPAQUE):
+            surface = self.shapes.surface_hit(ray, hit)
+            from_behind = dot(ray.direction, surface.normal) > 0.0
+            # A ray can hit a sphere twice, and each hit gets a random number of its own.
+            u = to_unit_interval(hashed(uvec4(self.key, hit.primitive, u32(from_behind), hit.instance + 1))).x
+            is_there = u < self.materials.coverage(surface) and not (can_be_culled and from_behind)
+        return is_there
 
 
 class SolidPanes(Record):

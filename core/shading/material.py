@@ -79,6 +79,7 @@ class Materials(Record):
     textures: Array[TextureMap]
     stack_codes: StackCodes
     hides_backs: bool  # Whether any of them hides its back, or all of itself, from the camera.
+    hides_backs_behind_glass: bool  # Whether the camera may also see such a back through glass.
     features: Static[SceneFeatures]
 
     @func

@@ -13,6 +13,7 @@ import numpy as np
 
 from core.scene import Material, SceneObject
 from core.scene.holes import is_partly_covered, may_have_holes
+from core.scene.shapes import CatcherMode
 
 NO_SLOT = -1
 
@@ -20,7 +21,7 @@ NO_SLOT = -1
 class MaterialSlots:
     def __init__(self, objects: Sequence[SceneObject]) -> None:
         self.materials: list[Material] = []
-        self._keys: list[tuple[Material, tuple[Hashable, bool]]] = []
+        self._keys: list[tuple[Material, tuple[Hashable, CatcherMode]]] = []
         self.of_objects = np.full(len(objects), NO_SLOT)
         self._assign(objects, range(len(objects)))
 
@@ -41,10 +42,13 @@ class MaterialSlots:
         return self._users(objects, [material.filling is not None for material in self.materials])
 
     @property
-    def catching(self) -> list[int]:
-        """The slots in use whose objects catch shadows."""
-        slots = [slot for slot, (_, (_, is_catcher)) in enumerate(self._keys) if is_catcher]
-        return [slot for slot in slots if slot in self.of_objects and not self.materials[slot].surfaceless]
+    def catcher_modes(self) -> dict[int, CatcherMode]:
+        """The modes of the slots in use whose objects may catch shadows."""
+        return {
+            slot: mode
+            for slot, (material, (_, mode)) in enumerate(self._keys)
+            if mode and slot in self.of_objects and not material.surfaceless
+        }
 
     def with_holes(self, objects: Sequence[SceneObject]) -> list[int]:
         """List the slots of the solid glasses that alpha cuts into."""

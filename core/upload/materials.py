@@ -41,7 +41,10 @@ def upload_materials(
     table["has_holes"][list(with_holes)] = True
     maps = Array[TextureMap].of(textures.maps)
     hides_backs = any(material.hides_back or material.is_hidden for material in materials)
-    return Materials(Array[Parameters].of(table), maps, _stack_codes(materials), hides_backs, features)
+    has_glass = any(material.transmission and not material.is_hidden for material in materials)
+    behind_glass = has_glass and any(material.hides_back for material in materials)
+    parameters = Array[Parameters].of(table)
+    return Materials(parameters, maps, _stack_codes(materials), hides_backs, behind_glass, features)
 
 
 @cache

@@ -1,6 +1,6 @@
 """A scene's objects and lights on the device, without trees for rays."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from core.scene.lamps import Lamps, may_hold_a_lamp
 from core.scene.lights import local_lights
 from core.scene.nesting import check_nesting, closed_solid_boxes
 from core.scene.panes import NOT_A_PANE, pane_kinds
-from core.scene.shapes import rough_bounds_of
+from core.scene.shapes import CatcherMode, rough_bounds_of
 from core.scene.storage import Storage
 from core.shading.casters import Casters
 from core.shading.catchers import Catchers
@@ -58,7 +58,7 @@ class UploadedObjects:
         self._survey_materials()
         self._casters: Casters | None = None
         self._curves: CurvesOnDevice = {}
-        self._catchers: tuple[Materials, Catchers] | None = None
+        self._catchers: tuple[Materials, Hashable, Catchers] | None = None
         self._emitters = Emitters(objects, storage, scene.lights)
         earlier = (previous.shapes, previous._objects) if previous else ()
         self.shapes: UploadedShapes = UploadedShapes(
@@ -92,13 +92,17 @@ class UploadedObjects:
             self._casters = upload_casters(self._objects, which, self.shapes.storage, self._curves)
         return self._casters
 
-    def catchers(self, materials: Materials) -> Catchers:
+    def catching_slots(self, modes: Collection[CatcherMode]) -> tuple[int, ...]:
+        return tuple(slot for slot, mode in self._catcher_modes.items() if mode in modes)
+
+    def catchers(self, materials: Materials, slots: tuple[int, ...]) -> Catchers:
         """They are kept until the materials change, since every change of a setting asks for them."""
-        if self._catchers is None or self._catchers[0] is not self.materials:
+        key = materials.features, slots
+        if self._catchers is None or self._catchers[0] is not self.materials or self._catchers[1] != key:
             bulbs = self._slots.of_objects[self.first_bulb :].tolist()
             lamps = [slot for slot, material in enumerate(self._slots.materials) if is_lighting(material)]
-            self._catchers = self.materials, upload_catchers(materials, self.catching_slots, bulbs + lamps)
-        return self._catchers[1]
+            self._catchers = self.materials, key, upload_catchers(materials, slots, bulbs + lamps)
+        return self._catchers[2]
 
     def may_be_in_glass(self, point: Vector) -> bool:
         lows, highs = self._solid_boxes
@@ -182,7 +186,8 @@ class UploadedObjects:
     def _survey_materials(self) -> None:
         used = {slot: self._slots.materials[slot] for slot in np.unique(self._slots.of_objects).tolist()}
         self._caster_slots = [slot for slot, material in used.items() if casts_caustics(material)]
-        self.catching_slots = self._slots.catching
+        self._catcher_modes = self._slots.catcher_modes
+        self.has_solid_glass = any(material.is_solid_glass for material in used.values())
         self.has_backdrop = any(material.is_backdrop for material in used.values())
 
     def _survey_solids(self, scene_name: str) -> None:

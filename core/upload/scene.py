@@ -9,7 +9,7 @@ from core.device import Array
 from core.device.compiler import work_clock
 from core.scene import Camera, Scene
 from core.scene.arrays import Integers
-from core.scene.catchers import has_plate
+from core.scene.catchers import catching_modes
 from core.scene.change import Change
 from core.scene.storage import Storage
 from core.settings import RenderSettings
@@ -61,13 +61,17 @@ class UploadedScene:
                 self._objects = UploadedObjects(scene, storage, previous._objects if previous else None)
                 self.load_seconds = work_clock() - start
             self.shapes: UploadedShapes = self._objects.shapes
-            self._materials = materials = self._objects.materials
+            catching = self._objects.catching_slots(catching_modes(scene.environment, settings))
+            self.features = self._objects.materials.features.extended(
+                has_free_glass_bounces=bool(settings.glass_depth) and self._objects.has_solid_glass,
+                catches_shadows=bool(catching),
+            )
+            self._materials = self._objects.materials
+            if self.features != self._materials.features:
+                self._materials = replace(self._materials, features=self.features)
             self.catchers: Catchers | None = None
-            if self._objects.catching_slots and has_plate(scene.environment, settings):
-                # The full and the bare scene take the same kernels.
-                self._materials = replace(materials, features=replace(materials.features, alpha_tested=True))
-                self.catchers = self._objects.catchers(self._materials)
-            self.features = self._materials.features
+            if catching:
+                self.catchers = self._objects.catchers(self._materials, catching)
             self._media: UploadedMedia = self._upload_media(scene, change, previous)
             # Shadow rays pass a backdrop, so none may go to the environment, most of which it hides.
             env_nee = settings.env_nee and not self._objects.has_backdrop

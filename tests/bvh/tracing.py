@@ -14,7 +14,7 @@ from core.integrator.state.path import Path, ShadowRay
 from core.integrator.state.path_state import PathContribution, PathState
 from core.integrator.state.queues import PathQueue, ShadowQueue
 from core.integrator.state.wave import ALL_PIXELS, Wave
-from core.integrator.tracing.ray_query import RayQuery
+from core.integrator.tracing.ray_query import Culling, RayQuery
 
 
 class AllSurfaces:
@@ -82,7 +82,8 @@ def trace_as_queues(scene, rays):
     buffers = Buffers(count, ALL_NEEDS)
     queues, state = buffers.queues(0, True, instanced), buffers.state(False)
     wave = Wave(0, 1, 0, count, count, 1, 0, False, ALL_PIXELS)
-    query = RayQuery.of(scene.tracer.accelerator, scene.world, wave, 0, culls=False, culls_all=False)
+    culling = Culling(state.interiors, is_camera_ray=False, culls_all=False)
+    query = RayQuery.of(scene.tracer.accelerator, scene.world, wave, 0, culling, culls=False)
     _enqueue(Array[Ray].of(rays), count, queues.paths, queues.shadow_rays, state)
     scene.tracer.closest(queues.paths, queues.hits, query)
     scene.tracer.occlusion(queues.shadow_rays, state, query.for_shadow_rays())

@@ -208,7 +208,9 @@ def assemble(document, rng, models):
                 [Node("spot", rng.choice([light, replace(area, name="spot")]), parent)]
             )
         case "catch":
-            return with_objects_changed(document, some, shadow_catcher=rng.random() < 0.7)
+            return with_objects_changed(
+                document, some, shadow_catcher=(False, True, "auto")[int(3 * rng.random())]
+            )
         case "move":
             return assembling.moved(document, some, random_transform(rng))
         case "duplicate":

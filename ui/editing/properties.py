@@ -11,7 +11,7 @@ from core.scene import Light, Material, SceneObject
 from core.scene.arrays import Vector
 from core.scene.document import Document, Group, Id, Node, assembling
 from core.scene.document.node import inverse, product
-from core.scene.shapes import rough_bounds_of
+from core.scene.shapes import CatcherMode, rough_bounds_of
 from ui.editing import edits
 from ui.editing.assembly import Assembly
 from ui.editing.handle import own_transform
@@ -23,6 +23,8 @@ from ui.editing.transform import TransformEditor
 from ui.editing.widgets import name_field
 from ui.panels.text import as_label, one_line
 from ui.panels.widgets import choice, clipped, field, note, section, tooltip
+
+CATCHER_MODES: dict[CatcherMode, str] = {False: "off", True: "on", "auto": "auto"}
 
 
 class Properties:
@@ -109,10 +111,14 @@ class Properties:
         return document
 
     def _edit_catching(self, document: Document, part: Id) -> Document:
-        catches = edits.object_at(document, part).shadow_catcher
-        changed, catches = imgui.checkbox("Shadow catcher", catches)
-        tooltip("Before an HDRI or a hidden background, it shows only shadows and reflections.")
-        return edits.with_objects_changed(document, self.ids, shadow_catcher=catches) if changed else document
+        current = edits.object_at(document, part).shadow_catcher
+        explanation = (
+            "It shows only shadows and reflections. With auto, before an HDRI or a hidden background."
+        )
+        chosen = choice("Shadow catcher", current, CATCHER_MODES, explanation)
+        if chosen == current:
+            return document
+        return edits.with_objects_changed(document, self.ids, shadow_catcher=chosen)
 
     def _assign_material(self, document: Document, part: Id) -> Document:
         """Another material goes to the part that is shown, and to the selected leaves."""

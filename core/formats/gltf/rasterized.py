@@ -4,8 +4,9 @@ A material changes only if that can show. So the usual closed mesh needs no any-
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import cast
 
 import numpy as np
@@ -29,6 +30,7 @@ from core.scene.shapes import rough_boxes_of
 HULL_FILL = 0.5  # A hull's body takes up at least this share of its volume, as no room's furniture does.
 SKY_COVER = 0.75  # A dome hides at least this share of the sky,
 DOME_PART = 0.05  # and each of its parts this share of a hemisphere.
+EMISSIVE_SKY_COVER = 0.98  # An emitter that hides less may be a luminous ceiling.
 
 
 class AsRasterized:
@@ -105,7 +107,9 @@ class _Survey:
             shows_backs = material.alpha_mode != "opaque" or not self.is_solid[users].all()
             if material.is_single_sided and (shows_backs or not entered.isdisjoint(users)):
                 found[key] = "outline" if self._is_hull(users) else "front"
-        return found | {key: "backdrop" for key in self._sky_dome() if found.get(key) != "outline"}
+        dome = self._sky_dome(attrgetter("unlit"), SKY_COVER)
+        dome = dome or self._sky_dome(_glows_all_over, EMISSIVE_SKY_COVER)
+        return found | {key: "backdrop" for key in dome if found.get(key) != "outline"}
 
     def _around(self, eyes: Sequence[Floats]) -> set[int]:
         """The solids that have a camera inside."""
@@ -135,15 +139,17 @@ class _Survey:
         )
         return 0 < -HULL_FILL * volume_around(self._objects[hull], center) < body
 
-    def _sky_dome(self) -> set[int]:
-        """The unlit materials that together hide the sky from what is lit: a dome, or the sides of a box."""
-        is_unlit = np.array([placed.material.unlit for placed in self._objects])
-        if is_unlit.all() or not is_unlit.any():
+    def _sky_dome(self, may_be_sky: Callable[[Material], bool], least_cover: float) -> set[int]:
+        """Find such materials that together hide the sky from all else: a dome, or the sides of a box."""
+        is_sky = np.zeros(len(self._objects), bool)
+        for key, users in self._users.items():
+            is_sky[users] = may_be_sky(self.material(key))
+        if is_sky.all() or not is_sky.any():
             return set()
         centers = (self.lows + self.highs) / 2
-        subject = np.median(centers[~is_unlit], axis=0)
-        looms = is_unlit & (self._sizes > np.linalg.norm(centers - subject, axis=1))
-        usual_size = np.median(self._sizes[~is_unlit])
+        subject = np.median(centers[~is_sky], axis=0)
+        looms = is_sky & (self._sizes > np.linalg.norm(centers - subject, axis=1))
+        usual_size = np.median(self._sizes[~is_sky])
         sky_cover = 0.0
         parts = set()
         for index in np.flatnonzero(looms).tolist():
@@ -158,4 +164,12 @@ class _Survey:
             sky_cover += abs(above)
             if abs(whole) > DOME_PART:
                 parts.add(id(placed.material))
-        return parts if sky_cover > SKY_COVER else set()
+        return parts if sky_cover > least_cover else set()
+
+
+def _glows_all_over(material: Material) -> bool:
+    """Whether it is a picture that emits, and not a surface with some lamps painted on."""
+    glow, paint = material.emission_texture, material.base_color_texture
+    is_one_picture = glow is None or (paint is not None and glow.pixels is paint.pixels)
+    is_plain_emitter = any(material.emission) and not (material.unlit or material.transmission)
+    return is_plain_emitter and (is_one_picture or not any(material.base_color))

@@ -3,14 +3,15 @@
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from core.formats.import_options import Axis, BackFaces, Glass, Unit
 from core.formats.scene_json.choices import AnyCase, ChangesByType
 from core.formats.scene_json.entry import Entry, FileName, NodeId, Seed, Switch, TypedEntry
 from core.formats.scene_json.light_schema import LIGHT_TYPES
-from core.formats.validation import Kelvin, LightGroup, LightMask, NonNegative, Number, Triple
+from core.formats.validation import Kelvin, LightGroup, LightMask, NonNegative, Number, Triple, excerpt
 from core.scene.arrays import Floats
+from core.scene.shapes import CatcherMode
 from core.scene.transforms import compose, euler_rotation, is_invertible
 
 
@@ -31,6 +32,15 @@ def _not_flat(rows: Any) -> Any:
     return rows
 
 
+def _catcher_mode(value: Any) -> CatcherMode:
+    if isinstance(value, bool):
+        return value
+    if str(value).lower() != "auto":
+        raise ValueError(f'must be true, false or "auto", not {excerpt(value)}')
+    return "auto"
+
+
+CatcherKey = Annotated[CatcherMode, PlainValidator(_catcher_mode, json_schema_input_type=CatcherMode)]
 Scale = Annotated[Number, AfterValidator(_not_zero), Field(json_schema_extra={"not": {"const": 0}})]
 Row = tuple[Number, Number, Number, Number]
 Matrix = Annotated[tuple[Row, Row, Row], AfterValidator(_not_flat)]
@@ -70,7 +80,7 @@ class GroupEntry(NodeEntry):
 class PlacedEntry(NodeEntry):
     light_group: LightGroup | None = None  # Without these, the parts of a model keep their own.
     light_mask: LightMask | None = None
-    shadow_catcher: Switch | None = None
+    shadow_catcher: CatcherKey | None = None
 
 
 class ShapeEntry(PlacedEntry):
@@ -98,7 +108,7 @@ class OverrideEntry(Entry):
     material: str | None = None
     light_group: LightGroup | None = None
     light_mask: LightMask | None = None
-    shadow_catcher: Switch | None = None
+    shadow_catcher: CatcherKey | None = None
 
 
 class PartOverrideEntry(OverrideEntry):

@@ -15,7 +15,7 @@ from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
 from core.integrator.state.path import IN_MEDIUM, TERMINATED, Path
-from core.integrator.state.path_state import ENTERED_PANE, InteriorState
+from core.integrator.state.path_state import InteriorState
 from core.integrator.state.queues import Hits, PathQueue
 from core.integrator.state.wave import SCATTER_DIMENSION
 from core.scene.material import DELTA_ALPHA
@@ -91,7 +91,7 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
         _land(path, state, landing, vertex.interior, work, context)
 
     # Shadow rays have the light that gets through panes unbent, so a photon must not be such.
-    is_unbent = is_first or vertex.interior.has(ENTERED_PANE)
+    is_unbent = is_first or vertex.interior.entered_panes() > 0
     if static(context.features.transparent_shadows):
         scattering.bsdf.glass.min_reflection = _reflection_at_pane(vertex, scattering, is_unbent, context)
 
@@ -111,7 +111,9 @@ def _meet_surface(path: Path, state: PhotonState, hit: Hit, work: PhotonWork, co
     if static(context.features.tracks_interior):
         if vertex.interior.solids.is_empty() and vertex.crossing.here != AIR:  # Its light is in this glass.
             vertex.interior.solids.push(vertex.crossing.here, context.world.materials.stack_codes)
-        vertex.leave(path.id, sample, scattering, is_unbent and (is_thin_pane or solid_pane == WALL), context)
+        stays_unbent = is_unbent and (is_thin_pane or solid_pane == WALL)
+        panes = select(stays_unbent, vertex.panes_beyond(sample.wi), 0)
+        vertex.leave(path.id, sample, scattering, panes, context)
 
     # Russian roulette, and the limit on depth. A segment to the camera and one from the light are to come.
     survival = min(largest(path.throughput) / ROULETTE_THROUGHPUT, 1.0)
@@ -129,9 +131,9 @@ def _reflection_at_pane(
 ) -> float:
     """Give the least probability of reflection. `is_unbent` says that the photon has only entered walls.
 
-    It is 1 where such a photon would start through a thin pane, or leave a solid one. Of the light that
-    enters a wall, only as little stays a caustic as is reflected at once. Later reflections are few, but
-    each would be a firefly if it were as rare as Fresnel makes it.
+    It is 1 where such a photon would start through a thin pane, or leave its last solid one. Of the
+    light that enters a wall, only as little stays a caustic as is reflected at once. Later reflections are
+    few, but each would be a firefly if it were as rare as Fresnel makes it.
     """
     kind = context.world.panes.kind(vertex.surface.object)
     leaves = dot(scattering.facing, vertex.surface.normal) < 0.0
@@ -139,7 +141,9 @@ def _reflection_at_pane(
     probability = select(is_pane and vertex.material.casts_caustics, LATER_REFLECTION, 0.0)
     if is_unbent:
         starts_through = context.bounce.index == 0 and vertex.material.thin_walled
-        must_reflect = starts_through or (kind != NOT_A_PANE and leaves)
+        must_reflect = starts_through or (
+            kind != NOT_A_PANE and leaves and vertex.interior.entered_panes() <= 1
+        )
         probability = select(must_reflect, 1.0, select(kind == WALL, WALL_REFLECTION, 0.0))
     return select(scattering.bsdf.glass.is_clear(), probability, 0.0)
 

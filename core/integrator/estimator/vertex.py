@@ -10,11 +10,11 @@ from core.integrator.state.path import Path
 from core.integrator.state.path_state import (
     AT_HOLE,
     BURIED,
-    ENTERED_PANE,
     FLUSH,
     GLASS_BOUNCE,
     IN_SUBSURFACE,
     MAX_PASS_THROUGHS,
+    SEEN_THROUGH_GLASS,
     SPECTRAL,
     InteriorState,
     SubsurfaceState,
@@ -96,11 +96,11 @@ class SurfaceVertex(Record):
 
     @func
     def leave(
-        self, path: int, sample: BsdfSample, scattering: Scattering, in_pane: bool, context: ShadeContext
+        self, path: int, sample: BsdfSample, scattering: Scattering, panes: int, context: ShadeContext
     ) -> bool:
         """Changes and stores the interior state, for a path that follows the sample.
 
-        `in_pane` becomes its flag `ENTERED_PANE`. Returns whether it passes through, which uses up no depth:
+        `panes` becomes its count of entered panes. Returns whether it passes through, which uses up no depth:
         at a thin pane, at a false interface, and into or within a subsurface.
         """
         interior = self.interior
@@ -115,8 +115,13 @@ class SurfaceVertex(Record):
         else:
             interior.flags += GLASS_BOUNCE * (self.glass_bounces(context) - interior.glass_bounces())
 
-        interior.flags &= ~(IN_SUBSURFACE | BURIED | FLUSH | ENTERED_PANE)
-        interior.flags |= select(in_pane, ENTERED_PANE, 0)
+        is_seen = context.bounce.index == 0 or interior.has(SEEN_THROUGH_GLASS)
+        is_smooth_glass = self.material.transmission > 0.0 and self.material.roughness**2 <= SPECULAR_ALPHA
+        crosses_glass = is_transmitted and is_smooth_glass and not sample.enters_subsurface
+        interior.set_flag(SEEN_THROUGH_GLASS, is_seen and crosses_glass)
+        interior.set_entered_panes(panes)
+
+        interior.flags &= ~(IN_SUBSURFACE | BURIED | FLUSH)
         if stays_buried:
             interior.flags |= IN_SUBSURFACE
         elif sample.enters_subsurface:
@@ -150,10 +155,17 @@ class SurfaceVertex(Record):
         """
         kind = NOT_A_PANE
         if static(world.features.transparent_shadows):
-            is_pane_alone = self.interior.coincident == AIR or self.interior.has(ENTERED_PANE)
+            is_pane_alone = self.interior.coincident == AIR or self.interior.entered_panes() > 0
             if self.material.is_solid_glass and is_pane_alone and _crosses_clear_glass(sample, scattering):
                 kind = world.panes.kind(self.surface.object)
         return kind
+
+    @func
+    def panes_beyond(self, wi: vec3) -> int:
+        """Count the path's entered panes once it has crossed this pane's face, which may touch another's."""
+        enters = dot(wi, self.surface.normal) < 0.0
+        step = select(enters, int(self.interior.coincident == AIR), -1)
+        return self.interior.entered_panes() + select(self.material.thin_walled, 0, step)
 
     @func
     def is_unlit(self, features: Static[SceneFeatures]) -> bool:

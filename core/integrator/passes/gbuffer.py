@@ -11,6 +11,7 @@ from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
 from core.integrator.state.path import TERMINATED, Path
+from core.integrator.state.path_state import SEEN_THROUGH_GLASS
 from core.integrator.state.queues import Hits, PathQueue
 from core.scene.features import SceneFeatures
 from core.scene.material import DELTA_ALPHA
@@ -68,6 +69,7 @@ def write_gbuffer(
                         continues = True
                     elif gbuffer.follows_delta_lobes and is_mirror_or_clear_glass(material):
                         _follow_delta_lobe(path, surface, material, normal)
+                        _note_if_seen(path, normal, context)
                         continues = True
 
             # Add the sample, tinted by the mirrors and the glass on the way.
@@ -111,3 +113,12 @@ def _follow_delta_lobe(path: Path, surface: Surface, material: Parameters, norma
         path.direction = ratio * path.direction + (ratio * cosine - sqrt(refracted_cosine_squared)) * normal
     path.origin = surface.offset_origin(path.direction, 0.0)
     path.throughput *= material.base_color
+
+
+@func
+def _note_if_seen(path: Path, normal: vec3, context: ShadeContext) -> None:
+    """Flag a path that has only gone through glass, as shading does, so that it passes the same backs."""
+    interior = context.state.load_interior(path.id)
+    is_seen = context.bounce.index == 0 or interior.has(SEEN_THROUGH_GLASS)
+    interior.set_flag(SEEN_THROUGH_GLASS, is_seen and dot(path.direction, normal) < 0.0)
+    context.state.store_interior(path.id, interior)

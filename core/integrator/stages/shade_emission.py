@@ -9,6 +9,7 @@ The weight needs the pdf that light sampling would have had, which is a walk up 
 `shade_surface`, whole warps would wait for the few threads that have to take it.
 """
 
+from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
 from core.device import func
 from core.device.language import select, static, vec3
@@ -40,8 +41,8 @@ def shade_emission(light_hits: LightHitQueue, paths: PathQueue, hits: Hits, cont
             contribution = vec3(0.0)
             if _leaves_scene(hit, context):
                 contribution = _from_infinite_lights(light_hit, path, hit, last_vertex, context)
-            else:
-                contribution = _from_emitter(light_hit, path, hit, last_vertex, context)
+            if hit.primitive != MISS:
+                contribution += _from_emitter(light_hit, path, hit, last_vertex, context)
             context.state.add_radiance(path.id, contribution)
 
 
@@ -49,7 +50,7 @@ def shade_emission(light_hits: LightHitQueue, paths: PathQueue, hits: Hits, cont
 def _leaves_scene(hit: Hit, context: ShadeContext) -> bool:
     """Whether the ray has hit nothing, or only a backdrop."""
     leaves = hit.primitive == MISS
-    if static(context.features.layered):  # noqa: SIM102
+    if static(context.features.alpha_tested):  # noqa: SIM102
         if not leaves:
             world = context.world
             leaves = world.materials.parameters[world.shapes.geometry.at(hit).material].is_backdrop
@@ -80,7 +81,9 @@ def _from_emitter(
     world = context.world
     world.lights.local.is_for_camera = light_hit.segments == 1
     surface = world.shapes.surface_hit(path.ray(), hit)
-    radiance = world.lights.local.emitted_to(last_vertex, world.materials, surface, -path.direction)
+    radiance = vec3(0.0)
+    if surface.light != NO_LIGHT:  # An unlit backdrop is none.
+        radiance = world.lights.local.emitted_to(last_vertex, world.materials, surface, -path.direction)
     light_pdf = 0.0
     if _competes_with_light_sampling(path, last_vertex, context.bounce) and largest(radiance) > 0.0:
         light_pdf = world.lights.emitter_pdf(world.shapes, last_vertex, surface)

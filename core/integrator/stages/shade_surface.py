@@ -11,7 +11,7 @@ onwards. Every pdf is by solid angle.
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
 from core.device import func
-from core.device.language import static
+from core.device.language import select, static
 from core.device.math import dot
 from core.guiding.partition import Site, facing_of
 from core.integrator.estimator.direct_light import DirectLightSample, queue_shadow_ray, sample_direct_light
@@ -22,7 +22,6 @@ from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
 from core.integrator.state.path import IN_MEDIUM, TERMINATED, LightHit, Path
-from core.integrator.state.path_state import ENTERED_PANE
 from core.integrator.state.queues import Hits, LightHitQueue, PathQueue, ShadowQueue
 from core.integrator.state.wave import SCATTER_DIMENSION
 from core.scene.panes import NOT_A_PANE, WALL
@@ -81,16 +80,15 @@ def _shade_hit(
         vertex = SurfaceVertex.arrive(path, hit, interior, context)
         is_last = segments >= context.bounce.depth + vertex.glass_bounces(context)
 
-        # An emitter is queued, and scatters like any other surface.
-        if vertex.surface.light != NO_LIGHT:
+        # An emitter is queued, and scatters like any other surface. So is a backdrop, for the suns behind it.
+        is_backdrop = context.features.alpha_tested and vertex.material.is_backdrop
+        if vertex.surface.light != NO_LIGHT or is_backdrop:
             light_hits.push(LightHit(path.throughput, slot, segments))
 
         if vertex.is_unlit(context.features):
             # An unlit surface shows its colour and reflects nothing. No light sample finds it, so no MIS.
             contribution = context.bounce.clamped(path.throughput * vertex.material.base_color, segments)
             context.state.add_radiance(path.id, contribution)
-            if vertex.material.is_backdrop:  # Suns shine through it.
-                light_hits.push(LightHit(path.throughput, slot, segments))
             path.id = TERMINATED
         elif is_last and not vertex.may_pass_through(context.features):
             path.id = TERMINATED
@@ -163,12 +161,12 @@ def _prepare_mis(
     passes_through = False
     if static(context.features.tracks_interior):
         kind = vertex.crosses_solid_pane(sample, scattering, context.world)
-        has_entered = vertex.interior.has(ENTERED_PANE)
+        has_entered = vertex.interior.entered_panes() > 0
         enters = kind != NOT_A_PANE and dot(sample.wi, vertex.surface.normal) < 0.0
         leaves = kind == WALL and has_entered
         crosses_pane = enters or leaves or vertex.crosses_thin_pane(sample, scattering)
-        in_pane = enters or (crosses_pane and has_entered)
-        passes_through = vertex.leave(path.id, sample, scattering, in_pane, context)
+        panes = select(crosses_pane, vertex.panes_beyond(sample.wi), 0)
+        passes_through = vertex.leave(path.id, sample, scattering, panes, context)
 
     # Behind a pane, the light is still shared with the technique from before it, so nothing changes.
     if not crosses_pane:

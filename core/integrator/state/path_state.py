@@ -7,7 +7,7 @@ Keep it small: every 16 bytes that a path carries cost a few percent of a sample
 """
 
 from core.device import Array, Record, Static, func
-from core.device.language import static, vec3
+from core.device.language import select, static, vec3
 from core.shading.material_stack import AIR, MaterialStack
 from core.shading.media.equiangular import NO_LAMP
 from core.shading.media.subsurface import SubsurfaceMedium
@@ -20,8 +20,11 @@ SPECTRAL = 2  # It has met dispersive glass, and has carried one wavelength sinc
 BURIED = 4  # Its walk has ended on something opaque, and has not come out.
 FLUSH = 8  # That lies against the body, so that its other side is outside.
 AT_HOLE = 16  # Its hit is where alpha has cut away the surface of a solid that it is in.
-ENTERED_PANE = 32  # It has entered a solid pane, and has only gone through panes since.
-GLASS_BOUNCE = 256  # The flags also count, in steps of this, the bounces that the glass depth has paid for.
+SEEN_THROUGH_GLASS = 32  # It has only gone through smooth glass since the camera, which thus sees its hit.
+# The flags also hold two counts, in steps of these.
+ENTERED_PANE = 64
+GLASS_BOUNCE = 512
+MAX_ENTERED_PANES = GLASS_BOUNCE // ENTERED_PANE - 1
 
 
 class PathContribution(Record):
@@ -63,7 +66,21 @@ class InteriorState(Record):
         return self.flags & flag != 0
 
     @func
+    def set_flag(self, flag: int, holds: bool) -> None:
+        self.flags = self.flags & ~flag | select(holds, flag, 0)
+
+    @func
+    def entered_panes(self) -> int:
+        """Count the solid panes that it is in, of those that it has entered since it last turned."""
+        return self.flags // ENTERED_PANE & MAX_ENTERED_PANES
+
+    @func
+    def set_entered_panes(self, count: int) -> None:
+        self.flags += ENTERED_PANE * (min(max(count, 0), MAX_ENTERED_PANES) - self.entered_panes())
+
+    @func
     def glass_bounces(self) -> int:
+        """Count its bounces that the glass depth has paid for."""
         return self.flags // GLASS_BOUNCE
 
 

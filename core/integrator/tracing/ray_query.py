@@ -5,8 +5,10 @@ from dataclasses import replace
 from core.bvh.ray import MISS, Hit, HitFilter, Ray
 from core.bvh.traversal import closest_hit
 from core.bvh.wide_tree import WideTree
-from core.device import Record, Static, func
+from core.device import Array, Record, Static, func
 from core.device.language import static
+from core.integrator.state.path import TERMINATED
+from core.integrator.state.path_state import SEEN_THROUGH_GLASS, InteriorState
 from core.integrator.state.wave import RAY_DIMENSION, SHADOW_RAY_DIMENSION, Wave
 from core.scene.features import SceneFeatures
 from core.shading.hit_filters import AlphaFilter, ShadowFilter, SolidPanes
@@ -23,6 +25,14 @@ class Accelerator(Record):
     unindexed: int  # The primitives, from the first on, that the tree lacks and that are tested one by one.
 
 
+class Culling(Record):
+    """Which of a bounce's rays pass hidden backs. `AlphaFilter` describes the switches."""
+
+    interiors: Array[InteriorState]
+    is_camera_ray: bool
+    culls_all: bool
+
+
 class RayQuery(Record):
     """The scene as the rays of one stage see it."""
 
@@ -34,15 +44,15 @@ class RayQuery(Record):
     wave: Wave
     dimension: int  # Of the random numbers for alpha tests, and for tracking through media.
     is_for_shadow_rays: bool
-    culls_all: bool  # These two are `AlphaFilter`'s.
-    culls: Static[bool]
+    culling: Culling
+    culls: Static[bool]  # Whether any of the rays may.
 
     @staticmethod
     def of(
-        accelerator: Accelerator, world: World, wave: Wave, dimension: int, culls: bool, culls_all: bool
+        accelerator: Accelerator, world: World, wave: Wave, dimension: int, culling: Culling, culls: bool
     ) -> "RayQuery":
         scene = accelerator, world.shapes, world.materials, world.panes, world.first_bulb
-        return RayQuery(*scene, wave, dimension, False, culls_all, culls)
+        return RayQuery(*scene, wave, dimension, False, culling, culls)
 
     @property
     def features(self) -> SceneFeatures:
@@ -67,8 +77,20 @@ class RayQuery(Record):
     def alpha_filter(self, path: int) -> AlphaFilter:
         """The any-hit filter of the path with that id."""
         key = self.wave.sampler(path).key(self.dimension)
+        culling = self.culling
+        is_seen = culling.is_camera_ray
+        if static(self.culls and self.features.tracks_interior):  # noqa: SIM102
+            if not is_seen and path != TERMINATED:
+                is_seen = culling.interiors[path].has(SEEN_THROUGH_GLASS)
         return AlphaFilter(
-            self.shapes, self.materials, key, self.is_for_shadow_rays, self.culls_all, self.culls
+            self.shapes,
+            self.materials,
+            key,
+            self.is_for_shadow_rays,
+            culling.is_camera_ray,
+            is_seen,
+            culling.culls_all,
+            self.culls,
         )
 
     @func

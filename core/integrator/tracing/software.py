@@ -142,8 +142,10 @@ class ShadowRays(Record):
 
 
 def _registers(rays: RayBatch, _: PersistentThreads) -> int:
-    """The fewest that keep traversal's loop from spilling. Instances and alpha each add to its state."""
-    return 64 if rays.query.shapes.geometry.instanced or rays.query.features.alpha_tested else 48
+    """The fewest that keep traversal's loop from spilling. Instances and any-hit tests add to its state."""
+    query = rays.query
+    tests_hits = query.features.alpha_tested or (query.culls and query.features.tracks_interior)
+    return 64 if query.shapes.geometry.instanced or tests_hits else 48
 
 
 @kernel_within(registers=_registers)

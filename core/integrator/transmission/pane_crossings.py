@@ -28,6 +28,7 @@ class PaneCrossings(Record):
     surrounding: int  # The glass that it starts in, or `AIR`. Its direction is the light's true one there.
     solids: MaterialStack  # That, and the solid panes that it is in.
     entered: vec3  # The normal where it last entered one, or zero.
+    entered_panes: int  # How many of those that it has entered it is still in.
     absorption: vec3  # Where it is, for each unit of its own length.
     t: float  # Up to which that has been applied.
     spare_segments: int
@@ -83,10 +84,11 @@ class PaneCrossings(Record):
                 material.base_color = vec3(1.0)  # A false interface.
             self.touching_t = self.t + COINCIDENT * t_error(ray, surface)
 
-            # Any solid pane may be entered, but only a wall may be left, and only by its opposite face.
+            # It may enter any solid pane, and leave only a wall that it has entered, by the opposite face.
             is_opposite = kind == WALL and dot(surface.normal, self.entered) < -MIN_PARALLEL_COSINE
             self.entered = select(enters, surface.normal, self.entered)
-            gain = select(enters or is_opposite, 1.0, 0.0)
+            gain = select(enters or (is_opposite and self.entered_panes > 0), 1.0, 0.0)
+            self.entered_panes += select(enters, 1, -1)
 
             # Radiance is eta² times greater in a wall. A globe magnifies its lamp by as much.
             gain *= select(kind == WALL, (here / beyond) ** 2, 1.0)

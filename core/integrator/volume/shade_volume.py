@@ -15,6 +15,7 @@ from core.integrator.stage import stage
 from core.integrator.state.context import ShadeContext
 from core.integrator.state.light_context import PackedLightContext
 from core.integrator.state.path import IN_MEDIUM, Path
+from core.integrator.state.path_state import SEEN_THROUGH_GLASS
 from core.integrator.state.queues import Hits, PathQueue, ShadowQueue
 from core.integrator.state.wave import SCATTER_DIMENSION
 from core.shading.lights.sample import LightSampleContext
@@ -68,6 +69,11 @@ def scatter_volume(
     path.pdf = phase.pdf(path.direction)
     path.throughput *= learnt.reweigh(path.direction, path.pdf, phase.breadth())
     learnt.log(path.id, bounce.index)
+
+    # The path has turned, so the camera does not see its next hit.
+    if interior.has(SEEN_THROUGH_GLASS):
+        interior.set_flag(SEEN_THROUGH_GLASS, False)
+        context.state.store_interior(path.id, interior)
 
     # Russian roulette, and the limit on depth.
     play_roulette(path, interior, bounce, u.w, learnt.survival, MAX_VOLUME_SURVIVAL)

@@ -153,6 +153,23 @@ def test_lights_shine_through_an_unlit_sky_box(model, nee):
 
 
 @pytest.mark.usefixtures("device")
+@pytest.mark.parametrize("nee", [True, False])
+def test_a_sun_shines_through_an_emissive_dome(model, nee):
+    put(model, CARD, paint(model, GREY))
+    put(model, 100 * INWARD_BOX, paint(model, (0, 0, 0), emissiveFactor=[0.2, 0.2, 0.2]))
+    camera(model)
+    sun = DirectionalLight(direction=(0, 0, -1), irradiance=(np.pi, 0, 0), angle=0 if nee else 60)
+    lit = seen(replace(model.load(), lights=[sun]), 256, Environment(GREEN), nee=nee)
+    assert lit == approx((0.1 + 0.5, 0.1, 0.1), rel=0.03 if nee else 0.08)
+
+
+def test_a_luminous_ceiling_is_no_dome(model):
+    put(model, BOX, paint(model, GREY))
+    put(model, 20 * FLOOR[::-1], paint(model, (0, 0, 0), emissiveFactor=[1, 1, 1]), translation=[0, 2, 0])
+    assert visibilities(model.load()) == ["all", "front"]
+
+
+@pytest.mark.usefixtures("device")
 def test_a_mirror_shows_the_dome_as_the_camera_sees_it(model):
     mirror = gltf.Material(pbrMetallicRoughness=gltf.PbrMetallicRoughness(roughnessFactor=0))
     put(model, CARD, model.add("materials", mirror))

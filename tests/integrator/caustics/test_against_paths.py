@@ -50,6 +50,9 @@ SCENES = {
     "absorbing ellipsoid": lit(floor(), LAMP, ball(tinted(GLASS, 0.4), (0, 0.7, 0), (1.6, 0.6, 1))),
     "ball under a bulb": lit(floor(), LENS, lights=[point((0, 2, 0), radius=0.6)]),
     "ball behind panes": lit(floor(), LAMP, LENS, pane(height=1.5, side=2), pane(height=0.1, side=2)),
+    "pane in a shallow pool": lit(
+        floor(), panel((0, 2, 0), 3), pane(WATER, 0, 0.4, side=8), pane(height=0.1, side=4)
+    ),
     "goblet": lit(floor(), LAMP, box(GLASS, (0, 0.05, 0), (2, 1, 2), shape=GOBLET)),
     "smooth glass mesh": lit(floor(), LAMP, smooth_ball(GLASS, (0, 0.7, 0), 1)),
     "smooth metal mesh": lit(floor(), UPLIGHT, smooth_ball(MIRROR, (-0.5, 1.5, 0), 2)),

@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import pytest
 
+from core import Renderer, RenderSettings
+from core.kernel_cache.precompile import KernelSet
 from core.scene import Material
 from tests.integrator.caustics.rigs import (
     DARK,
     GLASS,
     SOOT,
     WHITE,
+    ball,
     block,
     box,
     brightness,
@@ -24,6 +27,7 @@ from tests.integrator.caustics.rigs import (
     sun,
     without_photons,
 )
+from tests.stage import scene_of
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -70,6 +74,19 @@ def test_the_camera_sees_through_a_slab_only_within_the_depth():
         for (more, glass_depth), expected in THROUGH.items():
             image = brightness(scene, side=8, spp=256, depth=1 + more, glass_depth=glass_depth)
             assert image.mean() == pytest.approx(expected, rel=0.02), (more, glass_depth)
+
+
+def test_a_lone_sphere_has_its_free_bounces_too():
+    lamp = floor(Material.emitter(WHITE))
+    scene = scene_of(lamp, ball(GLASS, (0, 1, 0), 1), camera=from_above(width=0.01, height=2))
+    settings = RenderSettings(resolution=(16, 16), spp=16, depth=1, glass_depth=0, caustics=False)
+    renderer = Renderer(scene, settings)
+    renderer.render()
+    assert not renderer.image().any()
+    renderer.update(settings=replace(settings, glass_depth=2))
+    renderer.render()
+    assert renderer.image().mean() == pytest.approx(0.96**2, rel=0.01)
+    assert KernelSet.of(replace(scene, settings=renderer.settings)).features == renderer.features
 
 
 def test_the_glass_depth_does_not_pay_for_mirrors():

@@ -162,7 +162,7 @@ def test_a_softbox_swings_around_the_subject_and_changes_its_shape(artist):
 def test_an_object_becomes_a_shadow_catcher(artist):
     artist.editor.select(Selection("object", 0))
     artist.wait()
-    artist.click("Material", "Shadow catcher")
+    artist.click("Material", "Shadow catcher", "on")
     assert [placed.shadow_catcher for placed in artist.scene.objects[:2]] == [True, False]
 
 

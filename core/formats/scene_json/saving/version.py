@@ -33,7 +33,7 @@ def _is_newer_node(entry: Json) -> bool:
 
 
 def _is_newer_part(entry: Json) -> bool:
-    return _is_hidden(entry) or entry.get("SHADOW_CATCHER") is True
+    return _is_hidden(entry) or bool(entry.get("SHADOW_CATCHER"))
 
 
 def _is_newer_light(changes: Json) -> bool:

@@ -94,7 +94,7 @@ class OverrideWriter:
             if self._source.get(key) is not None:  # Its entry may have been changed in place.
                 material = materials.by_key[self._source[key]]
             old, new = [material] * len(parts), _one_instance_each(material, new)
-        identity = id if key == "MATERIAL" else int
+        identity = id if key == "MATERIAL" else str
         olds, news = list(map(identity, old)), list(map(identity, new))
         changed = [n for n in range(len(parts)) if olds[n] != news[n]]
         if not changed:

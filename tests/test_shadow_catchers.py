@@ -13,6 +13,7 @@ from core.checkpoint.hashes import scene_hashes
 from core.formats.checkpoints import read_checkpoint, write_checkpoint
 from core.formats.images import read_channels
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject
+from core.scene.animation import Clip, Keys, Track
 from core.scene.color import from_srgb
 from tests.stage import GREY, QUAD, assert_same_picture, placement, relative_difference, render, scene_of
 
@@ -109,6 +110,20 @@ def test_a_changing_view_has_the_same_alpha():
         alpha = renderer.preview()[..., 3] / 255
     assert alpha[:, :9].mean() == pytest.approx(0.75, abs=0.02) and alpha[:, :9].std() < 0.03
     assert alpha[:, 15:].max() < 0.02
+
+
+@pytest.mark.parametrize(("shows", "share"), [((0, 1), 0.75), ((1, 0), 0.25)])
+def test_one_that_comes_or_goes_in_the_open_shutter_catches_for_as_long(shows, share):
+    document = UNDER_ROOF.current_document()
+    track = Track("node", document.tree.objects[0], "visible", Keys([0, 1], shows, "step"))
+    scene = UNDER_ROOF.with_document(document.with_clips([Clip("clip", [track], duration=2)]))
+    renderer = Renderer(scene.at(0.75, shutter=1), replace(SETTINGS, spp=32))
+    for samples in range(1, 5):  # A restart may find the device at any time of the shutter.
+        for _ in range(samples):
+            renderer.step(1)
+        renderer.restart()
+        renderer.render()
+        assert renderer.film.alpha()[:, :12].mean() == pytest.approx(0.75 * share, abs=0.01)
 
 
 def test_a_lamp_of_the_scene_lights_the_bare_floor_too(saved):

@@ -20,6 +20,7 @@ from core.render.tracers.choice import NO_ROOM, TracerChoice, optix_bytes
 from core.render.tracers.verdict import Case, Verdict, forget, remember
 from core.render.wave_sizing import FIRST_WAVE, WaveSizer, next_wave, wave_limit
 from core.scene import Scene
+from core.scene.catchers import catches_in_open_shutter
 from core.scene.change import Change
 from core.settings import DEPTHS, RenderSettings
 from core.shading.camera.camera import DeviceCamera
@@ -95,8 +96,9 @@ class RenderResources:
 
     def clear_film(self) -> None:
         """Drop its samples, and give it the sums that the scene needs. Raises `OutOfDeviceMemoryError`."""
-        self.reserve("catchers", sizes.catcher_bytes(self.settings) * self.catches_shadows)
-        self.film.clear(self.catches_shadows)
+        catches = self.catches_shadows or catches_in_open_shutter(self.scene, self.settings)
+        self.reserve("catchers", sizes.catcher_bytes(self.settings) * catches)
+        self.film.clear(catches)
 
     def counting_tests(self, shot: Shot) -> Shot:
         """Give the same shot with a software tree, which OptiX may not have needed so far."""

@@ -11,7 +11,8 @@ import numpy as np
 from core.scene.arrays import Floats
 from core.scene.environment import Environment, EnvironmentMap
 from core.scene.material import Material
-from core.scene.shapes import CatcherMode
+from core.scene.scene import Scene
+from core.scene.shapes import CatcherMode, SceneObject
 from core.settings import RenderSettings
 
 # Light that objects add gets alpha too, since a PNG has no colour without. Where the catcher is dimmer than
@@ -23,6 +24,15 @@ def catching_modes(environment: Environment, settings: RenderSettings) -> tuple[
     """Give the values of `shadow_catcher` that catch. A floor needs a picture that may have a ground."""
     has_plate = settings.has_alpha or isinstance(environment.source, EnvironmentMap)
     return (True, "auto") if has_plate else (True,)
+
+
+def catches_in_open_shutter(scene: Scene, settings: RenderSettings) -> bool:
+    """Whether a catcher may show at any time of a blurred frame. Keys can show one that is hidden now."""
+    if not (scene.moment and scene.has_motion_blur):
+        return False
+    parts = scene.moment.document.placed.values()
+    modes = catching_modes(scene.environment, settings)
+    return any(isinstance(part, SceneObject) and part.shadow_catcher in modes for part in parts)
 
 
 def is_lighting(material: Material) -> bool:

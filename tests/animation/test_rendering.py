@@ -187,6 +187,23 @@ def test_deformed_glass_casts_the_caustic_of_the_still_scene():
     assert (images[0] - unlit).mean() > 0.03 * unlit.mean()
 
 
+@pytest.mark.parametrize("what", ["glass", "lamp"])
+def test_a_caustic_that_begins_in_the_open_shutter_is_dimmed_by_as_much(what):
+    still = as_still(swinging_glass().at(0.7))
+    document = still.current_document()
+    keys = Keys([0, 1], [0, 1], "step")
+    coming = {
+        "glass": Track("node", document.tree.objects[1], "visible", keys),
+        "lamp": Track("light", document.tree.lights[0], "brightness", keys),
+    }
+    scene = still.with_document(document.with_clips([Clip("coming", [coming[what]], duration=2)]))
+    blurred, whole = (
+        render(each, spp=128).mean() - render(each, spp=128, caustics=False).mean()
+        for each in (scene.at(0.75, shutter=1), still)
+    )
+    assert blurred == pytest.approx(0.75 * whole, rel=0.1)
+
+
 def test_parts_of_a_blurred_frame_add_up_to_the_single_run():
     scene = swinging_glass().at(0.2, shutter=0.6)
     whole = Renderer(scene)

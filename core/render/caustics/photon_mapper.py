@@ -13,13 +13,15 @@ from core.integrator.profiler import Profiler
 from core.integrator.stage import SUMMARIES
 from core.render.caustics.aim import LearntAim
 from core.render.caustics.batches import PhotonBatches, PhotonPlan
-from core.render.caustics.pilot import cell_side, photon_count, run_pilot
+from core.render.caustics.pilot import PER_GATHER, cell_side, photon_count, run_pilot
 from core.render.resources import RenderResources
 from core.scene.change import Change
 from core.settings import RenderSettings
 
 SUMMARIES["photon_pilot"] = "A few tiny renders that plan an image's photons, before its first sample."
 SUMMARIES["trace_photons"] = "Taking photons from the lights, through glass and off mirrors, into their maps."
+
+UNPILOTED_PHOTONS_PER_PIXEL = 1 / 2
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class PhotonMapper:
         self._latest: PhotonPlan | None = None  # Of any view.
         self._per_pixel = 0.0  # Its photons.
         self._room = 1  # The most maps in a batch of the film's.
+        self._uniform_aim = LearntAim()
 
     @property
     def is_on(self) -> bool:
@@ -114,11 +117,11 @@ class PhotonMapper:
     def prepare(self) -> float:
         """Plan the photons, and return the most samples that a wave may have. This may free the queues."""
         self.plan()
-        if not (self.is_on and self._plan and self._plan.count):
+        if not (plan := self._plan_of_sample()):
             return math.inf
-        if not (self._batch and self._batch.plan is self._plan):
+        if not (self._batch and self._batch.plan == plan):
             is_blurred = self._resources.scene.has_motion_blur  # Then each sample sees another scene.
-            self._room = self.reserve(self._plan, 1 if is_blurred else self._resources.settings.spp)
+            self._room = self.reserve(plan, 1 if is_blurred else self._resources.settings.spp)
         return self._room
 
     def plan_for_motion_blur(self) -> None:
@@ -144,14 +147,14 @@ class PhotonMapper:
 
     def for_samples(self, samples: range, taken: int) -> Gathering | None:
         """Give the maps of a wave's samples, after `prepare`. At most as many as are `taken` come ahead."""
-        if not (self.is_on and self._plan and self._plan.count):
+        if not (plan := self._plan_of_sample()):
             return self.without_photons
         batch = self._batch
         if not (batch and samples[0] in batch.samples and samples[-1] in batch.samples):
             settings = self._resources.settings
             ahead = min(taken, self._room, settings.first_sample + settings.spp - samples.start)
             numbers = range(samples.start, max(samples.stop, samples.start + ahead))
-            batch = self.trace(self._plan, numbers, settings)
+            batch = self.trace(plan, numbers, settings)
         return Gathering(batch.maps, samples.start, len(samples), NO_LOG, 1, 0.0)
 
     # What a changing view shares with the film.
@@ -184,6 +187,22 @@ class PhotonMapper:
         with self._profiler.ahead("trace_photons", len(samples), plan.count):
             self._batch = Batch(plan, samples, self._batches.trace(plan, samples, settings))
         return self._batch
+
+    def _plan_of_sample(self) -> PhotonPlan | None:
+        """Give the plan for the scene that is on the device, or None if that needs no photons."""
+        resources = self._resources
+        if not (self.is_on and self._plan):
+            return None
+        if self._plan.count:
+            return self._plan
+
+        # A caster, or a light that no path finds, may have come since the shutter opened and the pilot ran.
+        if not (resources.scene.has_motion_blur and resources.device_scene.uploaded.has_tiny_lights):
+            return None
+        resolution = resources.settings.resolution
+        pixels = math.prod(resolution)
+        count = photon_count(UNPILOTED_PHOTONS_PER_PIXEL * pixels, pixels)
+        return PhotonPlan(self._uniform_aim, count, cell_side(resolution), PER_GATHER)
 
     def _piloted(self) -> PhotonPlan:
         self._batch = None

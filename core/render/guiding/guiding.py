@@ -75,7 +75,7 @@ class Guiding:
         settings = self._resources.settings
         pixels = math.prod(settings.resolution)
         # A catcher is traced again without the objects, where a field learnt with them would mislead.
-        if not settings.guiding or self._resources.catches_shadows or not self.is_compiled():
+        if not settings.guiding or self._resources.film.catches_shadows or not self.is_compiled():
             return NO_GUIDE, math.inf
         if self._trainer is None:
             passes = TrainingPasses(self._resources, self._caustics)

@@ -1,13 +1,17 @@
 """USD's time samples and skeletons, against the library's own evaluation and against arithmetic."""
 
 import math
+import random
 
 import numpy as np
 import pytest
 
 from core.formats import load_scene
 from core.formats.importers import UPRIGHT
+from core.scene.document import assembling
 from tests.animation.specification import corners_of
+from tests.formats.test_documents import assemble, assert_comes_back
+from tests.stage import placement
 
 Usd = pytest.importorskip("pxr.Usd")
 UsdGeom = pytest.importorskip("pxr.UsdGeom")
@@ -69,8 +73,7 @@ def test_poses_are_those_that_the_library_bakes(test_data, tmp_path, name):
             np.testing.assert_allclose(corners_of(placed), expected, atol=1e-3 * math.dist(*scene.bounds()))
 
 
-def test_operations_visibility_and_fields_follow_their_samples(load):
-    scene = load(f"""
+WHEEL = f"""
     def Xform "wheel" {{
         float xformOp:rotateZ.timeSamples = {{10: 0, 30: 360}}
         uniform token[] xformOpOrder = ["xformOp:rotateZ"]
@@ -94,7 +97,11 @@ def test_operations_visibility_and_fields_follow_their_samples(load):
             double3 xformOp:translate = (1, 0, 9)
             uniform token[] xformOpOrder = ["xformOp:translate"]
         }}
-    }}""")
+    }}"""
+
+
+def test_operations_visibility_and_fields_follow_their_samples(load):
+    scene = load(WHEEL)
     assert scene.duration() == 2
     assert [(len(each.objects), len(each.lights)) for each in (scene, scene.at(0.4))] == [(1, 0)] * 2
     posed = scene.at(0.5)
@@ -164,8 +171,7 @@ def test_a_skeleton_and_its_blend_shapes_play(load, scheme):
     assert_has_points(load(skeleton(scheme)).at(1).objects[0], corners_of(expected).reshape(-1, 3))
 
 
-def test_point_instances_move(load, caplog):
-    scene = load(f"""
+LIT_FLOCK = f"""
     def PointInstancer "flock" {{
         rel prototypes = </flock/strip>
         int[] protoIndices = [0, 0]
@@ -173,12 +179,47 @@ def test_point_instances_move(load, caplog):
         def Mesh "strip" {{ {STRIP}
             def DiskLight "lamp" {{}}
         }}
-    }}""")
+    }}"""
+
+
+def test_point_instances_move(load, caplog):
+    scene = load(LIT_FLOCK)
     offsets = np.array([(0, 0, 1), (4, 5, 0)])
     np.testing.assert_allclose([light.position for light in scene.at(1).lights], offsets, atol=1e-6)
     for placed, offset in zip(scene.at(1).objects, offsets, strict=True):
         assert_has_points(placed, POINTS + offset)
     assert "ignored" not in caplog.text
+
+
+def test_copies_of_an_instance_and_its_lamp_keep_their_own_motion_in_a_file(load, tmp_path):
+    scene = load(LIT_FLOCK)
+    tree = scene.document.tree
+    document, copies = assembling.duplicated(scene.document, [tree.objects[1], tree.lights[1]])
+    document = assembling.moved(document, copies, placement((0, 0, 3)))
+    posed = assert_comes_back(scene.with_document(document), tmp_path / "saved.json").at(1)
+    assert_has_points(posed.objects[2], POINTS + np.array((4, 5, 3)))
+    assert posed.lights[2].position == pytest.approx((4, 5, 3))
+
+
+def figures_of(scene):
+    """Give the numbers that a clip can change."""
+    objects = [(o.transform, o.posed_shape.box, o.material.base_color) for o in scene.objects]
+    lights = [(light.position, light.color) for light in scene.lights]
+    return np.concatenate([scene.camera.eye, *(np.ravel(each) for part in objects + lights for each in part)])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_stages_that_are_imported_and_edited_play_alike_once_they_are_saved(load, tmp_path, seed):
+    rng = random.Random(seed)
+    scenes = [load(body) for body in (WHEEL, LIT_FLOCK, skeleton())]
+    models = [scene.files[0] for scene in scenes]
+    scene = scenes[seed % len(scenes)]
+    for _ in range(3):
+        for _ in range(6):
+            scene = scene.with_document(assemble(scene.document, rng, models))
+        again = assert_comes_back(scene, tmp_path / "saved.json")
+        np.testing.assert_allclose(figures_of(again.at(0.8)), figures_of(scene.at(0.8)), atol=1e-5)
+        scene = rng.choice([scene, again])
 
 
 def flock(prototype, more=""):

@@ -58,6 +58,9 @@ class LightEntry(TypedEntry):
     name: str | None = None
     parent: NodeId | None = None
     enabled: Switch = True
+    # The labels of a model and of one of its lights, whose animation this one has.
+    source: str | None = Field(None, alias="FROM")
+    part: str | None = None
 
     def light(self, default_name: str) -> Light:
         name = default_name if self.name is None else self.name

@@ -31,6 +31,7 @@ from core.formats.scene_json.overrides import Overrides, has_overrides
 from core.formats.scene_json.placing import Models, linked
 from core.formats.validation import excerpt
 from core.scene import CUBE, SPHERE, Material, SceneObject
+from core.scene.animation import Binding
 from core.scene.arrays import Floats
 from core.scene.document import IDENTITY, Document, Group, Id, Model, Node, Part
 from core.scene.document.assembling import with_visibility
@@ -85,7 +86,8 @@ class NodeReader:
         for index, (entry, value) in enumerate(zip(entries, values, strict=True)):
             with located(f"Lights[{index}]"):
                 light = entry.light(default_name(value, index))
-            node = Node(light.name, light, visible=entry.enabled, entry=value)
+            binding = self._binding_of_light(entry, f"Lights[{index}]")
+            node = Node(light.name, light, visible=entry.enabled, entry=value, binding=binding)
             self._nodes[node.id] = node
             if entry.parent is not None:
                 self._parents[node.id] = entry.parent, f"Lights[{index}].PARENT"
@@ -194,6 +196,18 @@ class NodeReader:
         """Give the label that a part has in its model as that is now."""
         overrides = self._overrides.get(self._source_indices[entry.source])
         return overrides.relabelled["BY_PART"].get(entry.part, entry.part) if overrides else entry.part
+
+    def _binding_of_light(self, entry: LightEntry, place: str) -> Binding | None:
+        if entry.source is None:
+            return None
+        model = self.sources.get(entry.source)
+        original = self._labels(model).nodes["BY_LIGHT"].get(entry.part or "") if model else None
+        if original is None:
+            names = excerpt(entry.source), excerpt(entry.part)
+            log.warning(
+                "%s: %s: no model %s has a light %s, so this one stands still", self._path, place, *names
+            )
+        return original.binding if original else None
 
     def _group_called(self, key: str | int) -> Id:
         found = self._ids.get(key, [])

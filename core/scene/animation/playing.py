@@ -4,7 +4,6 @@ An edit of a model's part acts as a placement. A part that was moved aside does 
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
@@ -88,11 +87,11 @@ class Player:
         self._roots = {
             id: n.model.animation for id, n in document.nodes.items() if n.model and n.model.animation
         }
-        self._bound: defaultdict[Rig, list[tuple[Id, Binding]]] = defaultdict(list)
-        for animation in self._roots.values():
-            self._bound.setdefault(animation.rig, [])
+        self._bound: dict[Rig, list[tuple[Id, Binding]]] = {model.rig: [] for model in self._roots.values()}
         for id, node in document.nodes.items():
-            if node.binding:
+            if (
+                node.binding and node.binding.rig in self._bound
+            ):  # A part stands still once its model is gone.
                 self._bound[node.binding.rig].append((id, node.binding))
         self._affected: dict[Clip, list[tuple[Id, Binding]]] = {}
         self._last: dict[Key, Part] = {}

@@ -1,6 +1,7 @@
 """`Objects` and `Lights`: an entry for each node that no model has brought."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 import numpy as np
@@ -16,6 +17,7 @@ from core.formats.scene_json.saving.overrides import OverrideWriter, with_finger
 from core.formats.scene_json.saving.paths import Paths
 from core.formats.validation import validate
 from core.scene import Light, Mesh, SceneObject
+from core.scene.animation import Binding
 from core.scene.arrays import Floats
 from core.scene.document import Document, Id, Node, SourceFile
 from core.scene.links import ALL_GROUPS
@@ -61,8 +63,10 @@ class NodeWriter:
         for node in self._own:
             if isinstance(node.content, Light):
                 entry = _named(light_entry(node.entry, node.content), node, len(entries))
-                values = {"PARENT": self._ids.get(node.parent), "ENABLED": node.visible}
-                entries.append(updated(entry, values, {"PARENT": None, "ENABLED": True}))
+                model, part = self._animated_lights.get(node.binding, (None, None))
+                links = {"PARENT": self._ids.get(node.parent), "FROM": model, "PART": part}
+                defaults = {**dict.fromkeys(links), "ENABLED": True}
+                entries.append(updated(entry, {**links, "ENABLED": node.visible}, defaults))
         return entries
 
     def _object_entry(self, node: Node, index: int) -> Json:
@@ -86,7 +90,7 @@ class NodeWriter:
 
     def _shape_entry(self, node: Node, placed: SceneObject) -> Json:
         source = dict(node.entry or {})
-        shape = self._shape_keys(placed.shape, source)
+        shape = self._shape_keys(placed.shape, node.binding, source)
         if source.get("TYPE", "").lower() == shape["TYPE"]:
             source |= without(shape, ["TYPE"])
         else:
@@ -105,28 +109,41 @@ class NodeWriter:
             defaults["UVS"] = needs_uvs(placed.material)
         return updated(source, values, defaults)
 
-    def _shape_keys(self, shape: Shape, source: Json) -> Json:
-        if not isinstance(shape, Mesh):
-            return {"TYPE": "sphere"}
-        if shape in (CUBE, MAPPED_CUBE):
-            return {"TYPE": "cube"}
-        if source.get("TYPE", "").lower() == "triangles":  # No edit gives a leaf another mesh.
-            return {"TYPE": "triangles"}
-        if shape in self._parts:
-            model, part = self._parts[shape]
-            self._copied_parts[self._sources[model].id].add(part)
-            return {"TYPE": "part", "FROM": model, "PART": part}
-        return {"TYPE": "triangles", "FILE": str(self._paths.assets.mesh(shape))}
+    def _shape_keys(self, shape: Shape, binding: Binding | None, source: Json) -> Json:
+        """A model's part brings its animation, so of those that share the mesh it must be the right one."""
+        is_part = (shape, binding) in self._parts
+        if not (is_part and binding):
+            if not isinstance(shape, Mesh):
+                return {"TYPE": "sphere"}
+            if shape in (CUBE, MAPPED_CUBE):
+                return {"TYPE": "cube"}
+            if source.get("TYPE", "").lower() == "triangles":  # No edit gives a leaf another mesh.
+                return {"TYPE": "triangles"}
+            if not is_part:
+                return {"TYPE": "triangles", "FILE": str(self._paths.assets.mesh(shape))}
+        model, part = self._parts[shape, binding]
+        self._copied_parts[self._sources[model].id].add(part)
+        return {"TYPE": "part", "FROM": model, "PART": part}
 
     @cached_property
-    def _parts(self) -> dict[Shape, tuple[str, str]]:
-        """The labels of a model and of its part, for each mesh that the scene's models bring."""
-        parts: dict[Shape, tuple[str, str]] = {}
-        for model, source in {root.model: label for label, root in reversed(self._sources.items())}.items():
-            for label, node in self._labels(model).nodes["BY_PART"].items():
-                assert isinstance(node.content, SceneObject)
-                parts.setdefault(node.content.shape, (source, label))
+    def _parts(self) -> dict[tuple[Shape, Binding | None], tuple[str, str]]:
+        """The labels of a model and of its part, for each mesh and animation that the models bring."""
+        parts: dict[tuple[Shape, Binding | None], tuple[str, str]] = {}
+        for node, labels in self._originals("BY_PART"):
+            assert isinstance(node.content, SceneObject)
+            parts.setdefault((node.content.shape, node.binding), labels)
         return parts
+
+    @cached_property
+    def _animated_lights(self) -> dict[Binding | None, tuple[str, str]]:
+        """The labels of a model and of its light, for each animation of one."""
+        return {node.binding: labels for node, labels in self._originals("BY_LIGHT") if node.binding}
+
+    def _originals(self, section: str) -> Iterator[tuple[Node, tuple[str, str]]]:
+        """Yield the nodes of that section in all models, each with its model's label and its own."""
+        for model, source in {root.model: label for label, root in reversed(self._sources.items())}.items():
+            for label, node in self._labels(model).nodes[section].items():
+                yield node, (source, label)
 
     @cached_property
     def _taken_ids(self) -> set[str | int]:

@@ -23,7 +23,7 @@ def _is_newer_node(entry: Json) -> bool:
     if kind not in FIRST_TYPES or entry.get("PARENT") is not None or _is_newer_part(entry):
         return True
     if kind not in ("mesh", "procedural"):
-        return False
+        return entry.get("FROM") is not None
     return (
         bool(entry.get("BY_GROUP"))
         or any(part is None or _is_newer_part(part) for part in entry.get("BY_PART", {}).values())

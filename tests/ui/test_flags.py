@@ -16,6 +16,8 @@ from core.formats.images import write_image
 from core.scene import Sky
 from core.settings import SETTINGS
 from ui.job.arguments import build_parser
+from ui.job.camera_flags import CAMERA_FLAGS
+from ui.session.changes import without_flags
 
 ROOT = Path(__file__).parents[2]
 
@@ -229,3 +231,11 @@ def test_a_flag_undoes_a_switch_of_the_file(job_for, edited_box):
     file = edited_box(lambda scene: scene.update(Settings={"DENOISE": True, "NEE": False}))
     saved, undone = (job_for(file, *flags).scene.settings for flags in ([], ["--no-denoise", "--nee"]))
     assert (saved.denoise, saved.nee, undone.denoise, undone.nee) == (True, False, False, True)
+
+
+@pytest.mark.parametrize("name", CAMERA_FLAGS)
+def test_a_camera_flag_is_for_one_run_and_is_not_saved(job_for, box, name):
+    value = {"lens": ["double-gauss"], "shift": [0.1, 0.2]}.get(name, [3])
+    job = job_for(box, f"--{name.replace('_', '-')}", *value)
+    assert job.scene.camera != job.stated.camera
+    assert without_flags(job, job.scene).camera == job.stated.camera

@@ -11,19 +11,20 @@ from core.scene.document import Document
 from core.scene.lens import Prescription
 from core.settings import DEPTHS, SETTINGS
 from ui.job.animation_flags import OVERRULED
+from ui.job.camera_flags import CAMERA_FLAGS
 from ui.job.job import Job
 
 Part = TypeVar("Part", Camera, Environment, RenderSettings)
 Groups = Mapping[tuple[str, ...], tuple[str, ...]]  # Flags, and the fields that they set as one.
 
-CAMERA_GROUPS: Groups = {
+_JOINT_CAMERA_FLAGS: Groups = {
     ("camera",): ("eye", "look_at", "up", "aspect", "name"),
     ("fovy", "focal_length"): ("fov_y", "focal_length", "view_height"),
-    ("shift",): ("shift",),
     ("lens", "aperture", "f_number"): ("lens", "aperture", "f_number"),
-    **{
-        (name,): (name,) for name in ("sensor_height", "blades", "blade_rotation", "focus", "units_per_meter")
-    },
+}
+CAMERA_GROUPS: Groups = {
+    **_JOINT_CAMERA_FLAGS,
+    **{(name,): (name,) for name in CAMERA_FLAGS if not any(name in flags for flags in _JOINT_CAMERA_FLAGS)},
 }
 ENVIRONMENT_GROUPS: Groups = {
     ("env",): ("source",),

@@ -1,60 +1,26 @@
-"""A frame as tasks of one range each. Ray places them, and runs a lost worker's again elsewhere."""
+"""A frame as tasks of one range of samples each."""
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Any
-
-import ray
 
 import core
 from core.checkpoint import Checkpoint, Ranges
 from core.checkpoint.checkpoint import joined
-from core.checkpoint.estimator import ESTIMATOR_VERSION
 from core.cluster.connection import Workers
-from core.cluster.worker import Notice, Order, Part, render_range
-from core.errors import DeviceError, SceneError, located
+from core.cluster.tasks import Tasks
+from core.cluster.worker import Part, render_range
+from core.errors import DeviceError, located
 from core.formats.checkpoints import is_checkpoint_file
 from core.integrator.whole_samples import summed
 from core.render.saving import save_checkpoint
 from core.scene import Scene
 from core.scene.document import Document
 from core.stats import Stats
-from core.util.text import logger
-
-log = logger(__name__)
 
 RANGES_A_WORKER = 8  # At least, so that all finish at about the same time.
 MAX_PATHS = {"gpu": 2**31, "cpu": 2**23}  # Of a range. They take seconds, which is all that a loss costs.
-QUEUED_A_WORKER = 4
-RETRIES = 8  # A range that has killed this many workers is itself the cause.
-PATIENCE = 0.2  # Seconds.
-
-
-class Notices:
-    """Logs what workers have logged, each text once."""
-
-    def __init__(self) -> None:
-        self._seen: set[Notice] = set()
-
-    def pass_on(self, notices: list[Notice]) -> None:
-        for level, text in notices:
-            if (level, text) not in self._seen:
-                self._seen.add((level, text))
-                log.log(level, "%s", text)
-
-
-@contextmanager
-def worker_failures() -> Iterator[None]:
-    try:
-        yield
-    except ray.exceptions.RayError as error:
-        cause = getattr(error, "cause", error)
-        kind = SceneError if isinstance(cause, SceneError) else DeviceError
-        raise kind(f"a worker failed: {str(cause).strip().splitlines()[0]}") from error
 
 
 class ClusterRenderer:
@@ -71,7 +37,6 @@ class ClusterRenderer:
         self._stats: Stats | None = None
         self._live_paths: list[int] = []  # Summed over the workers' whole samples,
         self._whole_samples = 0  # which are so many.
-        self._notices = Notices()
         self._first_progress = self.progress
         self._seconds = 0.0
 
@@ -80,10 +45,7 @@ class ClusterRenderer:
             scene, document=Document(), settings=replace(self.settings, denoise=False, aovs=False)
         )
         plain = plain if plain.has_motion_blur else replace(plain, moment=None)
-        order = Order(ray.put(plain), workers, core.__version__, ESTIMATOR_VERSION)
-        task = ray.remote(max_calls=0, max_retries=RETRIES, **workers.needs)(render_range)
-        self._waiting = (task.remote(order, paths) for paths in self._cut())
-        self._running: list[Any] = list(islice(self._waiting, QUEUED_A_WORKER * workers.count))
+        self._tasks = Tasks(render_range, plain, workers, self._cut())
 
     @property
     def samples(self) -> int:
@@ -95,7 +57,7 @@ class ClusterRenderer:
 
     @property
     def done(self) -> bool:
-        return not self._running
+        return self._tasks.done
 
     @property
     def is_mid_sample(self) -> bool:
@@ -103,11 +65,8 @@ class ClusterRenderer:
 
     def step(self, samples: float | None = None) -> None:
         """Wait a moment for a range. Its size is settled, whatever `samples` asks for."""
-        with worker_failures():
-            finished, self._running = ray.wait(self._running, timeout=PATIENCE)
-            for result in finished:
-                self._running += islice(self._waiting, 1)
-                self._add(ray.get(result))
+        for part in self._tasks.collect():
+            self._add(part)
 
     def checkpoint(self) -> Checkpoint:
         assert self._checkpoint
@@ -152,7 +111,7 @@ class ClusterRenderer:
             yield from (range(start, min(start + size, span.stop)) for start in span[::size])
 
     def _add(self, part: Part) -> None:
-        self._notices.pass_on(part.notices)
+        self._tasks.log(part.notices)
         if self._checkpoint:
             with located("a worker's range"):
                 part.checkpoint.provenance.require_same(self._checkpoint.provenance, "the samples so far")

@@ -105,9 +105,8 @@ class Pose:
 
     deformer: Deformer
     weights: Floats = field(default_factory=lambda: np.zeros(0))  # Of each morph target.
-    joints: Floats | None = (
-        None  # Joints × 4 × 4, from the space of the deformer's positions to object space.
-    )
+    # Joints × 4 × 4, from the space of the deformer's positions to object space.
+    joints: Floats | None = None
 
     def __post_init__(self) -> None:
         deformer = self.deformer
@@ -128,9 +127,8 @@ class Pose:
         """The corners of a box around the vertices. It is not the tightest, but reads none of them."""
         used, boxes = self.deformer.joint_boxes
         if len(self.weights):
-            boxes = boxes + np.sort(self.weights[:, None, None] * self.deformer.target_boxes, axis=1).sum(
-                axis=0
-            )
+            morphed = np.sort(self.weights[:, None, None] * self.deformer.target_boxes, axis=1)
+            boxes = boxes + morphed.sum(axis=0)
         if self.joints is None:
             return np.asarray(boxes[0])
 

@@ -1,8 +1,8 @@
 """One finished frame, and its file. OpenImageIO writes it, since it lets go of Python's lock meanwhile."""
 
 import json
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,20 +52,17 @@ class FrameImage:
 
 def read_picture(path: Path) -> Bytes:
     """Read the sRGB bytes of a frame, as height × width × RGB. Raises `OSError`."""
-    if (pixels := _read(path)) is None:
+    with _opened(path) as file:
+        pixels: Bytes | None = file and file.read_image("uint8")
+    if pixels is None:
         raise OSError(f"{path} is missing or damaged. Delete it, and it is rendered again")
     return pixels
 
 
 def read_label(path: Path) -> tuple[Identity, int] | None:
     """Say what job a file is of, and which frame. It is None for a file that no sequence has written."""
-    import OpenImageIO
-
-    if (file := OpenImageIO.ImageInput.open(str(path))) is None:
-        OpenImageIO.geterror()
-        return None
-    with closing(file):
-        text = file.spec().get_string_attribute(DESCRIPTION)
+    with _opened(path) as file:
+        text = file.spec().get_string_attribute(DESCRIPTION) if file else ""
     try:
         description = json.loads(text)
         return dict(description["job"]), int(description["frame"])
@@ -74,24 +71,19 @@ def read_label(path: Path) -> tuple[Identity, int] | None:
 
 
 def _has_last_row(path: Path) -> bool:
+    with _opened(path) as file:
+        return file is not None and file.read_scanline(file.spec().height - 1, 0, "uint8") is not None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    """Yield the file, or None. The library prints any error that nobody has fetched, so this fetches them."""
     import OpenImageIO
 
     if (file := OpenImageIO.ImageInput.open(str(path))) is None:
         OpenImageIO.geterror()
-        return False
+        yield None
+        return
     with closing(file):
-        row = file.read_scanline(file.spec().height - 1, 0, "uint8")
+        yield file
         file.geterror()
-    return row is not None
-
-
-def _read(path: Path) -> Bytes | None:
-    import OpenImageIO
-
-    if (file := OpenImageIO.ImageInput.open(str(path))) is None:
-        OpenImageIO.geterror()
-        return None
-    with closing(file):
-        pixels: Bytes | None = file.read_image("uint8")
-        file.geterror()
-    return pixels

@@ -3,7 +3,8 @@
 import logging
 import math
 import sys
-from contextlib import redirect_stdout, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
@@ -46,8 +47,7 @@ def _run_on_cluster(job: Job) -> None:
         from core.cluster.renderer import ClusterRenderer  # Only now is Ray set up to be imported.
 
         renderer = ClusterRenderer(job.scene, workers, job.earlier)
-        kind = "CPU worker" if workers.arch == "cpu" else "GPU worker"
-        _render_and_save(renderer, count(workers.count, kind), job, interrupted)
+        _render_and_save(renderer, workers.description, job, interrupted)
         if job.earlier and renderer.progress == job.earlier.samples and job.outputs.stats:
             log.warning("No worker has rendered anything, so there is no --stats.")
         else:
@@ -86,12 +86,11 @@ def _render_and_save(result: Result, device: str, job: Job, interrupted: Interru
 
 
 def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: CheckpointWriter) -> None:
-    time_limit, start = job.time_limit or math.inf, work_clock()
-    seconds, explained = 0.0, False
-    with (
-        progress_bar("samples") as bar,
-        redirect_stdout(sys.stderr),
-    ):  # Ray prints there when it loses a worker.
+    time_limit = job.time_limit or math.inf
+    start = work_clock()
+    seconds = 0.0
+    explained = False
+    with progress_bar("samples") as bar:
         task = bar.add_task("", total=1.0, count=result.samples, goal=int(result.goal))
         first = result.progress
         while not (result.done or interrupted.is_set()):
@@ -138,8 +137,9 @@ def _save(result: Result, job: Job, ending: Ending) -> None:
         raise OSError(f"{error}; the image is in {kept} instead") from error
 
 
-def progress_bar(unit: str) -> Progress:
-    return Progress(
+@contextmanager
+def progress_bar(unit: str) -> Iterator[Progress]:
+    bar = Progress(
         BarColumn(),
         TextColumn(f"{{task.fields[count]}}/{{task.fields[goal]}} {unit},"),
         TimeElapsedColumn(),
@@ -149,3 +149,5 @@ def progress_bar(unit: str) -> Progress:
         console=console,
         redirect_stdout=False,
     )
+    with bar, redirect_stdout(sys.stderr):  # Ray prints there when it loses a worker.
+        yield bar

@@ -2,9 +2,8 @@
 
 import logging
 import math
-import sys
 import time
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import ExitStack, closing
 
 from core import Renderer
 from core.cluster.connection import connected
@@ -32,7 +31,7 @@ def run_sequence(job: Job, sequence: Sequence) -> None:
             from core.cluster.frames import ClusterFrames  # Only now is Ray set up to be imported.
 
             source = ClusterFrames(sequence, workers, frames.missing)
-            _announce(frames, count(workers.count, "CPU worker" if workers.arch == "cpu" else "GPU worker"))
+            _announce(frames, workers.description)
         elif frames.missing:
             scene = sequence.scene_of(frames.missing[0])
             renderer = Renderer(scene, sequence.settings, arch=flags.arch, profile=bool(job.outputs.timing))
@@ -76,10 +75,7 @@ def _render(
     """The frame in which the time runs out is finished, so that every run gets on."""
     deadline = time.monotonic() + seconds
     first = frames.frames
-    with (
-        progress_bar("frames") as bar,
-        redirect_stdout(sys.stderr),
-    ):  # Ray prints there when it loses a worker.
+    with progress_bar("frames") as bar:
         task = bar.add_task("", total=max(frames.goal - first, 1), count=first, goal=frames.goal)
         while not (frames.done or interrupted.is_set()):
             before = frames.frames

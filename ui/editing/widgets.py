@@ -2,9 +2,11 @@
 
 import math
 
+import numpy as np
 from imgui_bundle import imgui
 
-from core.scene.arrays import Color, Vector
+from core.scene.arrays import Color, Vector, as_vector
+from core.scene.color import from_srgb, to_srgb
 from ui.panels.text import one_line
 from ui.panels.theme import DIM_ACCENT, em
 from ui.panels.widgets import Range, field
@@ -91,13 +93,12 @@ class Tinted:
 
 
 def _swatch(identifier: str, value: Color) -> Color:
-    shown = [_to_srgb(min(channel, 1.0)) for channel in value]
+    shown = to_srgb(np.minimum(value, 1.0)).tolist()
     flags = imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.no_label
     changed, edited = imgui.color_edit3(identifier, shown, flags)
     if not changed or not all(map(math.isfinite, edited)):
         return value
-    red, green, blue = (_from_srgb(min(max(channel, 0.0), 1.0)) for channel in edited)
-    return red, green, blue
+    return as_vector(from_srgb(np.clip(edited, 0.0, 1.0)).clip(max=1.0))
 
 
 def _drag(identifier: str, value: float, step: float, limits: Range, form: str) -> float:
@@ -110,11 +111,3 @@ def _drag(identifier: str, value: float, step: float, limits: Range, form: str) 
 
 def _scaled(value: Color, factor: float) -> Color:
     return value[0] * factor, value[1] * factor, value[2] * factor
-
-
-def _to_srgb(linear: float) -> float:
-    return 12.92 * linear if linear <= 0.0031308 else 1.055 * math.pow(linear, 1 / 2.4) - 0.055
-
-
-def _from_srgb(encoded: float) -> float:
-    return encoded / 12.92 if encoded <= 0.04045 else min(math.pow((encoded + 0.055) / 1.055, 2.4), 1.0)

@@ -25,9 +25,8 @@ class Flight:
         self._has_warned = False
         self._renderer = renderer
         self._governor = governor
-        self._equivalent_paths = (
-            0  # The paths of a film that is as good as the last picture, or 0 if that is stale.
-        )
+        # The paths of a film that is as good as the last picture, or 0 if that is stale.
+        self._equivalent_paths = 0
         self._is_typical = False  # Whether the last picture was made just like the one before.
         self._unrecorded: Plan | None = None  # That of a picture whose costs the governor has yet to get.
         self.plan: Plan | None = None  # Of the last picture.

@@ -16,7 +16,7 @@ UNATTENDED_SECONDS = 0.100
 MIN_WAVE_IN_OVERHEADS = 4
 
 
-class Tracer(Protocol):
+class Steppable(Protocol):
     """The part of `Renderer` that is paced."""
 
     @property
@@ -40,7 +40,7 @@ class Pacer:
         self._clock = clock
         self._paths_per_second = 0.0
 
-    def trace(self, renderer: Tracer, pixels: int, budget: float, patience: float = 0.0) -> float:
+    def trace(self, renderer: Steppable, pixels: int, budget: float, patience: float = 0.0) -> float:
         """Trace for about `budget` seconds, and return how long it took.
 
         If an image of `pixels` needs longer than that for its first sample, it gets up to `patience`.

@@ -24,9 +24,8 @@ from core.formats.scene_json.saving.assets import SUFFIX, assets_folder
 from ui.viewport.watching import Stamp, stamp
 
 PREFIX = "edits-"
-ASSET_SECONDS = (
-    7 * 24 * 3600
-)  # For so long, a window may still need the assets of a copy that it has recovered.
+# For so long, a window may still need the assets of a copy that it has recovered.
+ASSET_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)

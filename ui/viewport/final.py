@@ -2,22 +2,14 @@
 
 import logging
 import math
-import time
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from imgui_bundle import ImVec2, imgui
-from OpenGL import GL
-from PIL import Image
-
-from core import DeviceError, Renderer, SceneError
+from core import DeviceError, SceneError
 from core.formats.destination import Destination, Ending, unused
 from core.formats.inputs import require_not_an_input
-from core.scene.arrays import Bytes
 from ui.job.outputs import DEFAULT_FOLDER, spare_folders
 from ui.job.results import save_image
-from ui.panels import theme
 from ui.panels.dialogs import Action, Dialogs, Question
 from ui.panels.file_dialog import IMAGE_FORMATS, SaveFileDialog
 from ui.panels.final_dialogs import FinishedDialog, Order, OrderDialog, ProgressDialog
@@ -25,10 +17,9 @@ from ui.panels.notices import Notices
 from ui.session.pacing import UNATTENDED_SECONDS, Pacer
 from ui.session.session import Session
 from ui.terminal.console import count
+from ui.viewport.picture import Picture
 
 log = logging.getLogger(__name__)
-
-PAUSE_IN_REFRESHES = 20  # Showing the image takes a twentieth of the time at most.
 
 
 class FinalRender:
@@ -184,55 +175,3 @@ def offered_sizes(session: Session) -> dict[tuple[int, int], str]:
         (width, height): "The window's",
         (2 * width, 2 * height): "Twice the window's",
     }
-
-
-class Picture:
-    """The image so far, fitted into the window. Its texture goes with the OpenGL context."""
-
-    def __init__(self) -> None:
-        self._texture = int(GL.glGenTextures(1))
-        self.forget()
-
-    def forget(self) -> None:
-        self._size: ImVec2 | None = None
-        self._next_refresh = 0.0
-
-    @property
-    def is_due(self) -> bool:
-        return time.perf_counter() >= self._next_refresh
-
-    def follow(self, renderer: Renderer) -> None:
-        if self.is_due:
-            self.show(renderer, denoised=False)  # Denoising waits for the end.
-
-    def show(self, renderer: Renderer, *, denoised: bool) -> None:
-        start = time.perf_counter()
-        renderer.film.tonemap(renderer.settings, renderer.passes.denoised() if denoised else None)
-        self._upload(renderer.film.screen_image(), start)
-
-    def show_preview(self, renderer: Renderer) -> None:
-        start = time.perf_counter()
-        width, height = renderer.realtime.size
-        self._upload(renderer.realtime.paint().to_numpy().view(np.uint8).reshape(height, width, 4), start)
-
-    def _upload(self, image: Bytes, start: float) -> None:
-        (height, width, _), window = image.shape, imgui.get_io().display_size
-        stride = max(int(max(width / max(window.x, 1), height / max(window.y, 1))), 1)
-        pixels = np.asarray(Image.fromarray(image).reduce(stride))
-        GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
-        for axis in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-            GL.glTexParameteri(GL.GL_TEXTURE_2D, axis, GL.GL_CLAMP_TO_EDGE)
-        rows, columns, _ = pixels.shape
-        GL.glTexImage2D(
-            GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, columns, rows, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels
-        )
-        end = time.perf_counter()
-        self._size, self._next_refresh = ImVec2(width, height), end + PAUSE_IN_REFRESHES * (end - start)
-
-    def draw(self) -> None:
-        canvas, window = imgui.get_background_draw_list(), imgui.get_io().display_size
-        canvas.add_rect_filled((0, 0), window, imgui.get_color_u32(theme.BACKDROP))
-        if self._size is not None:
-            size = self._size * min(window.x / self._size.x, window.y / self._size.y)
-            canvas.add_image(imgui.ImTextureRef(self._texture), (window - size) / 2, (window + size) / 2)

@@ -154,9 +154,8 @@ class Layout:
         builder.dock_builder_remove_node(DOCK_SPACE)
         builder.dock_builder_add_node(DOCK_SPACE, builder.DockNodeFlagsPrivate_.dock_space.value)
         builder.dock_builder_set_node_size(DOCK_SPACE, (width, max(size.y, em(COLUMN_WIDTH))))
-        share = (em(COLUMN_WIDTH) + 0.5) / (
-            width - imgui.get_style().docking_separator_size
-        )  # It rounds down.
+        usable = width - imgui.get_style().docking_separator_size
+        share = (em(COLUMN_WIDTH) + 0.5) / usable  # Dear ImGui rounds the column's width down.
         _, left, image = builder.dock_builder_split_node_py(DOCK_SPACE, imgui.Dir.left, share)
         _, top, column = builder.dock_builder_split_node_py(left, imgui.Dir.up, TOP_SHARE)
         _, strip, _ = builder.dock_builder_split_node_py(image, imgui.Dir.down, STRIP_SHARE)

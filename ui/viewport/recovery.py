@@ -24,9 +24,8 @@ log = logging.getLogger(__name__)
 
 OFFER = "Recover unsaved edits?"
 PAUSE_SECONDS = 1.0  # Between two writes.
-LONGEST_DELAY = (
-    10.0  # Seconds. Writing holds Python's global lock, so it waits for a drag or a flight to end.
-)
+# In seconds. Writing holds Python's global lock, so it waits for a drag or a flight to end.
+LONGEST_DELAY = 10.0
 RETRY_SECONDS = 20.0  # After a write has failed.
 
 

@@ -1,4 +1,4 @@
-"""Saving the image, a view or a report, from the user's wish to a file. No failure on the way loses it."""
+"""Saving the image, a view or a report, from the user's request to a file. No failure on the way loses it."""
 
 import logging
 from collections.abc import Callable
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Wish:
+class _Request:
     save: Callable[[Path], str]  # It writes at or beside that path, and returns the names of its files.
     path: Path | None = None  # If the user has chosen one.
     then: Action | None = None
@@ -43,7 +43,7 @@ class Saver:
     def __init__(self, session: Session, inspection: Inspection, notices: Notices, dialogs: Dialogs) -> None:
         self._session, self._inspection = session, inspection
         self._notices, self._dialogs = notices, dialogs
-        self._waiting: list[_Wish] = []
+        self._waiting: list[_Request] = []
         self._instead: Path | None = None  # Of the usual place, after that failed.
         self._suffix = ""  # If the user has chosen a format.
 
@@ -56,15 +56,15 @@ class Saver:
 
     def request(self) -> None:
         """Save what is on screen, without the panels."""
-        self._add(_Wish(self._save_screen))
+        self._add(_Request(self._save_screen))
 
     def request_render(self, *, then: Action) -> None:
         """Save the render itself, whatever is on screen. `then` follows once it is safe."""
-        self._add(_Wish(self._save_render, then=then))
+        self._add(_Request(self._save_render, then=then))
 
     def ask_where(self) -> None:
         def take(path: Path) -> None:
-            self._add(_Wish(self._save_over, path))
+            self._add(_Request(self._save_over, path))
 
         suggestion = self._screen_path(self.path)
         self._dialogs.show(SaveFileDialog("Save the image", suggestion, IMAGE_FORMATS, take, self._dialogs))
@@ -81,43 +81,43 @@ class Saver:
         for pane in (self._inspection.profiler, self._inspection.sides):
             if report := pane.to_save:
                 pane.to_save = None
-                self._attempt(_Wish(partial(self._save_report, report), needs_samples=False))
+                self._attempt(_Request(partial(self._save_report, report), needs_samples=False))
 
-        for wish in list(self._waiting):
-            if wish.needs_samples and not self._session.samples:
+        for request in list(self._waiting):
+            if request.needs_samples and not self._session.samples:
                 self._notices.add("Saving once the first sample is whole.", topic="save")
             else:
-                self._waiting.remove(wish)
-                self._attempt(wish)
+                self._waiting.remove(request)
+                self._attempt(request)
 
-    def _add(self, wish: _Wish) -> None:
-        self._waiting = [*(other for other in self._waiting if other.save != wish.save), wish]
+    def _add(self, request: _Request) -> None:
+        self._waiting = [*(other for other in self._waiting if other.save != request.save), request]
 
-    def _attempt(self, wish: _Wish) -> None:
-        path = wish.path or self.path
+    def _attempt(self, request: _Request) -> None:
+        path = request.path or self.path
         try:
-            saved = wish.save(path)
+            saved = request.save(path)
         except (OSError, SceneError, DeviceError) as error:
             log.error("%s", error)
             self._notices.withdraw("save")
             problem = f"{error}\nIt is still here. Save it somewhere else:"
             spare = str(spare_folders()[0] / path.name)
-            again = _Wish(self._save_screen) if wish.path else replace(wish, then=None)
+            again = _Request(self._save_screen) if request.path else replace(request, then=None)
             retry = partial(self._save_instead, again)
             self._dialogs.show(Prompt("The image was not saved", spare, retry, verb="Save", problem=problem))
         else:
             self._notices.add(f"Saved {saved}", topic="save")
-            if wish.then:
-                wish.then()
+            if request.then:
+                request.then()
 
-    def _save_instead(self, wish: _Wish, text: str) -> str | None:
+    def _save_instead(self, request: _Request, text: str) -> str | None:
         try:
             check_image_suffix(typed_path(text))
         except SceneError as error:
             log.error("%s", error)
             return str(error)
         self._instead, self._suffix = typed_path(text), ""
-        self._add(wish)
+        self._add(request)
         return None
 
     def _save_render(self, path: Path) -> str:

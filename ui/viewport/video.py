@@ -19,7 +19,8 @@ from ui.panels.video_dialogs import VideoDialog, VideoOrder, VideoProgressDialog
 from ui.session.pacing import UNATTENDED_SECONDS
 from ui.session.session import Session
 from ui.terminal.console import count
-from ui.viewport.final import Picture, offered_sizes
+from ui.viewport.final import offered_sizes
+from ui.viewport.picture import Picture
 
 log = logging.getLogger(__name__)
 

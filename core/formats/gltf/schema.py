@@ -242,9 +242,8 @@ class Root(Property):
     images: tuple[Image, ...] = ()
     skins: tuple[Skin, ...] = ()
     extensions: RootExtensions | None = None
-    animations: Any = (
-        None  # `animations` checks them, since a fault there must not keep a model from opening.
-    )
+    # `animations` checks them, since a fault there must not keep a model from opening.
+    animations: Any = None
 
     # These go to pygltflib, each when it is first needed.
     materials: tuple[JsonObject, ...] = ()

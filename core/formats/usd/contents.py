@@ -37,9 +37,8 @@ class Placement:
     prim: Usd.Prim  # The gprim, or the point instancer.
     offsets: Floats  # As `transforms`, but to that prim's space.
     shaded: Sequence[Usd.Prim] = ()  # The prim that each look is bound to.
-    instances: tuple[Integers, Floats] | None = (
-        None  # For each transform: its instance, and its part below that.
-    )
+    # For each transform: its instance, and its part below that.
+    instances: tuple[Integers, Floats] | None = None
     is_hidden: bool = False  # At first.
 
 

@@ -6,9 +6,8 @@ from numpy.typing import ArrayLike
 from core.scene.animation import Keys
 from core.scene.arrays import Floats
 
-MAX_SLOPE = (
-    3.0  # Times that of the gentler interval beside a key, to stay monotone (Fritsch and Carlson 1980).
-)
+# Times that of the gentler interval beside a key, to stay monotone (Fritsch and Carlson 1980).
+MAX_SLOPE = 3.0
 
 
 def smooth_keys(times: ArrayLike, values: ArrayLike, *, are_rotations: bool = False) -> Keys:

@@ -26,6 +26,7 @@ from core.scene import Environment, EnvironmentMap, Light, Medium, Mesh, SceneOb
 from core.scene.casters import casts_caustics
 from core.scene.deformation import Deformer
 from core.scene.environment import CONSTANT_MAP_SHAPE
+from core.scene.shapes import indices_by_material
 from core.scene.storage import BAKED, Storage
 from core.settings import RenderSettings
 from core.shading.casters import Caster
@@ -95,9 +96,7 @@ def object_bytes(objects: Sequence[SceneObject], storage: Storage) -> int:
 
 def caster_bytes(objects: Sequence[SceneObject]) -> int:
     """Count the curve over the objects that cast caustics."""
-    materials = {id(placed.material): placed.material for placed in objects}
-    casting = {key for key, material in materials.items() if casts_caustics(material)}
-    shapes = [placed.shape for placed in objects if id(placed.material) in casting] if casting else []
+    shapes = [objects[index].shape for index in indices_by_material(objects, casts_caustics)]
     faces = sum(len(shape.triangles) + 1 for shape in set(shapes) if isinstance(shape, Mesh))
     return len(shapes) * size_of(Caster, f64) + faces * size_of(int, f64)
 

@@ -17,7 +17,7 @@ from core.scene.idle import scatters_below_surface
 from core.scene.material import DELTA_ALPHA
 from core.scene.nesting import closed_solid_boxes, nesting_beyond
 from core.scene.orientation import facing_outwards
-from core.scene.shapes import rough_boxes_of
+from core.scene.shapes import indices_by_material, materials_of, rough_boxes_of
 from core.scene.winding import windings
 from core.settings import RenderSettings
 
@@ -41,19 +41,14 @@ class Mend:
 
 def idle_settings(scene: Scene) -> frozenset[str]:
     """Name those of `PLAIN_PATH_TRACING` that cannot change this scene's samples."""
-    materials = _materials(scene)
+    materials = materials_of(scene.objects)
     if any(material.transmission for material in materials):
         return frozenset()
     return frozenset({"glass_depth"} if any(map(casts_caustics, materials)) else PLAIN_PATH_TRACING)
 
 
-def _materials(scene: Scene) -> list[Material]:
-    return list({id(placed.material): placed.material for placed in scene.objects}.values())
-
-
 def _objects(scene: Scene, is_wanted: Callable[[Material], bool]) -> list[SceneObject]:
-    wanted = {id(material) for material in _materials(scene) if is_wanted(material)}
-    return [placed for placed in scene.objects if id(placed.material) in wanted] if wanted else []
+    return [scene.objects[index] for index in indices_by_material(scene.objects, is_wanted)]
 
 
 def _nests_deeply(scene: Scene, _: RenderSettings) -> bool:
@@ -72,7 +67,7 @@ def _has_glass_with_holes(scene: Scene, _: RenderSettings) -> bool:
 
 
 def _has_rough_glass_with_other_reflectance(scene: Scene, _: RenderSettings) -> bool:
-    rough = [m for m in _materials(scene) if m.is_solid_glass and m.roughness**2 >= DELTA_ALPHA]
+    rough = [m for m in materials_of(scene.objects) if m.is_solid_glass and m.roughness**2 >= DELTA_ALPHA]
     is_scaled = any(m.specular != 1 or max(m.specular_color) != 1 for m in rough)
     return is_scaled or any(m.specular_texture or m.specular_color_texture or m.iridescence for m in rough)
 
@@ -114,7 +109,9 @@ def _is_transparent_through_a_real_lens(scene: Scene, settings: RenderSettings) 
 
 def _has_camera_in_glass(scene: Scene, _: RenderSettings) -> bool:
     """With media, a path has always begun by finding what is around the camera."""
-    if scene.medium or any(material.surfaceless or material.filling for material in _materials(scene)):
+    if scene.medium or any(
+        material.surfaceless or material.filling for material in materials_of(scene.objects)
+    ):
         return False
     solids = _objects(scene, lambda material: material.is_solid_glass)
     lows, highs = closed_solid_boxes(solids)

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from core.checkpoint import Provenance
 from core.formats.coplanar import before_lifting
 from core.scene import DirectionalLight, Environment, Light, PointLight, Scene, Sky
-from core.scene.framing import frame_box, subject_bounds
-from core.scene.shapes import bounds_of
+from core.scene.framing import frame_box
+from core.scene.shapes import bounds_of, materials_of
+from core.scene.subject import subject_bounds
 from core.settings import RenderSettings
 from core.util.text import logger
 
@@ -61,8 +62,7 @@ def _with_old_view(scene: Scene) -> Scene:
 
 
 def _with_back_faces(scene: Scene) -> Scene:
-    materials = {id(placed.material): placed.material for placed in scene.objects}
-    shown = {key: replace(material, visibility="all") for key, material in materials.items()}
+    shown = {id(material): replace(material, visibility="all") for material in materials_of(scene.objects)}
     objects = [replace(o, material=shown[id(o.material)]) for o in before_lifting(scene.objects)]
     return replace(scene, objects=tuple(objects))
 

@@ -14,9 +14,11 @@ from core.formats.models import read_model
 from core.scene import Camera, Environment, Scene, Sky
 from core.scene.arrays import Floats
 from core.scene.document import IDENTITY, Document, Group, Node, SourceFile
-from core.scene.enclosure import dark_room_walls, light_tight_shell
-from core.scene.framing import frame_box, subject_bounds, without_idle_near_planes
+from core.scene.framing import frame_box
+from core.scene.near_planes import without_idle_near_planes
+from core.scene.rooms import dark_room_walls, light_tight_shell
 from core.scene.shapes import bounds_of
+from core.scene.subject import subject_bounds
 from core.settings import MAX_IMAGE_SIDE, RenderSettings
 from core.util.text import logger
 

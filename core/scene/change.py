@@ -75,9 +75,9 @@ class Change:
         return frozenset(name for name in SETTINGS if getattr(before, name) != getattr(after, name))
 
     @cached_property
-    def exposure(self) -> bool:
+    def shutter(self) -> bool:
         """Whether other motion falls into the open shutter."""
-        return _exposure(self.before) != _exposure(self.after)
+        return _open_shutter(self.before) != _open_shutter(self.after)
 
     # What follows from that.
 
@@ -110,7 +110,7 @@ class Change:
     @property
     def alters_scene(self) -> bool:
         """Whether anything differs that the image depends on, apart from the settings."""
-        return self.camera or self.environment or self.medium or self.exposure or self.alters_contents
+        return self.camera or self.environment or self.medium or self.shutter or self.alters_contents
 
     @property
     def restarts_image(self) -> bool:
@@ -122,11 +122,8 @@ class Change:
     @property
     def alters_look(self) -> bool:
         """Whether surfaces may look different, and are not just seen from elsewhere or at another size."""
-        settings = {*self.settings_before.conflicts(self.settings_after)} if self.settings else set()
         lens = self.before.camera.lens_settings != self.after.camera.lens_settings
-        return (
-            lens or self.environment or self.medium or self.alters_contents or bool(settings - {"resolution"})
-        )
+        return lens or self.alters_contents or self._alters_lighting
 
     @property
     def plays_on(self) -> bool:
@@ -136,9 +133,13 @@ class Change:
             before and after and (before.document, before.animation) == (after.document, after.animation)
         ):
             return False
+        return 0 < after.seconds - before.seconds <= LONGEST_FRAME and not self._alters_lighting
+
+    @property
+    def _alters_lighting(self) -> bool:
+        """Whether the environment, the scene's medium or a setting makes the same objects look different."""
         settings = {*self.settings_before.conflicts(self.settings_after)} if self.settings else set()
-        is_edited = self.environment or self.medium or bool(settings - {"resolution"})
-        return 0 < after.seconds - before.seconds <= LONGEST_FRAME and not is_edited
+        return self.environment or self.medium or bool(settings - {"resolution"})
 
     @property
     def alters_speed(self) -> bool:
@@ -167,7 +168,7 @@ def _differing(before: tuple[Any, ...], after: tuple[Any, ...]) -> list[int]:
     return [index for index in replaced if before[index] != after[index]]
 
 
-def _exposure(scene: Scene) -> tuple[object, ...]:
+def _open_shutter(scene: Scene) -> tuple[object, ...]:
     moment = scene.moment
     return (
         (moment.seconds, moment.shutter, moment.animation, moment.document)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from core.scene.material import Material
 from core.scene.panes import pane_kinds
 from core.scene.scene import Scene
-from core.scene.shapes import SPHERE, Mesh
+from core.scene.shapes import SPHERE, Mesh, materials_of
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class SceneFeatures:
         """Find a scene's features. `shared` are the meshes that are drawn by instances."""
         objects = scene.objects
         has_bulbs = any(light.has_bulb for light in scene.lights)
-        distinct = {id(placed.material): placed.material for placed in objects}.values()
+        distinct = materials_of(objects)
         materials = [material for material in distinct if not material.surfaceless]
         media = scene.medium is not None or any(m.surfaceless or m.filling for m in distinct)
         subsurface = any(material.subsurface for material in materials)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.scene.framing import subject_bounds
 from core.scene.material import Material
 from core.scene.shapes import MAPPED_CUBE, SceneObject, bounds_of
+from core.scene.subject import subject_bounds
 from core.scene.transforms import compose
 
 FLOOR = Material(name="Floor", base_color=(0.35, 0.365, 0.39), roughness=0.5)

@@ -18,7 +18,7 @@ from core.scene.arrays import Floats, Integers
 from core.scene.change import Change
 from core.scene.idle import scatters_below_surface
 from core.scene.material import Material
-from core.scene.shapes import Mesh, SceneObject, rough_boxes_of
+from core.scene.shapes import Mesh, SceneObject, indices_by_material, rough_boxes_of
 from core.scene.shells import Flags, Model, Shells, corners_of, shells_of
 from core.scene.winding import crossings, points_in_boxes, windings
 
@@ -131,11 +131,7 @@ class _Body:
 
 def _bodies(objects: Objects) -> list[_Body]:
     # Find the objects that have an interior.
-    materials = {id(placed.material): placed.material for placed in objects}
-    wanted = {key for key, material in materials.items() if has_interior(material)}
-    indices = (
-        [index for index, placed in enumerate(objects) if id(placed.material) in wanted] if wanted else []
-    )
+    indices = indices_by_material(objects, has_interior)
     spheres = [index for index in indices if not isinstance(objects[index].shape, Mesh)]
     meshes = {index: shape for index in indices if isinstance(shape := objects[index].shape, Mesh)}
 

@@ -18,7 +18,7 @@ from core.scene.lamps import Lamps
 from core.scene.lights import Light
 from core.scene.material import PANE_ALPHA, Material
 from core.scene.refraction import GlassMesh, Points, refracted, unit
-from core.scene.shapes import Mesh, SceneObject, Shape, rough_boxes_of
+from core.scene.shapes import Mesh, SceneObject, Shape, indices_by_material, rough_boxes_of
 from core.scene.winding import points_in_boxes
 
 NOT_A_PANE, WALL, GLOBE = range(3)
@@ -58,10 +58,7 @@ def _is_patterned(material: Material) -> bool:
 def pane_kinds(objects: Sequence[SceneObject], lights: Sequence[Light]) -> Integers:
     """Give `WALL`, `GLOBE` or `NOT_A_PANE` for each object."""
     kinds = np.full(len(objects), NOT_A_PANE)
-    materials = {id(placed.material): placed.material for placed in objects}
-    suitable = {key for key, material in materials.items() if may_be_solid_pane(material)}
-    if suitable:
-        which = [index for index, placed in enumerate(objects) if id(placed.material) in suitable]
+    if which := indices_by_material(objects, may_be_solid_pane):
         candidates = [_as_measured(objects[index]) for index in which]
         lamps = _lamps_near(candidates, Lamps.of(objects, lights))
         kinds[which] = list(map(_kind, candidates, _proportions(candidates), lamps))

@@ -1,6 +1,6 @@
 """Shapes in object space, and the objects that place them in world space."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
@@ -206,6 +206,17 @@ class SceneObject:
             return np.array([offset - reach, offset + reach])
         points = linear @ self.posed_shape.positions.T
         return np.array([points.min(axis=1) + offset, points.max(axis=1) + offset])
+
+
+def materials_of(objects: Iterable[SceneObject]) -> list[Material]:
+    """List each material once, by identity. A million objects may share one, and hashing it takes long."""
+    return list({id(placed.material): placed.material for placed in objects}.values())
+
+
+def indices_by_material(objects: Sequence[SceneObject], is_wanted: Callable[[Material], object]) -> list[int]:
+    """List the objects whose material is wanted, and ask only once for each material."""
+    wanted = {id(material) for material in materials_of(objects) if is_wanted(material)}
+    return [index for index, placed in enumerate(objects) if id(placed.material) in wanted] if wanted else []
 
 
 def bounds_of(objects: Sequence[SceneObject]) -> tuple[Floats, Floats]:

@@ -21,7 +21,7 @@ from core.scene.lamps import Lamps, may_hold_a_lamp
 from core.scene.lights import local_lights
 from core.scene.nesting import check_nesting, closed_solid_boxes
 from core.scene.panes import NOT_A_PANE, pane_kinds
-from core.scene.shapes import CatcherMode, rough_bounds_of
+from core.scene.shapes import CatcherMode, materials_of, rough_bounds_of
 from core.scene.storage import Storage
 from core.shading.casters import Casters
 from core.shading.catchers import Catchers
@@ -141,7 +141,7 @@ class UploadedObjects:
         if repainted:
             new._slots = self._slots.edited(new._objects, repainted)
             new._survey_materials()
-        edited_materials = {id(o.material): o.material for pair in pairs.values() for o in pair}.values()
+        edited_materials = materials_of(placed for pair in pairs.values() for placed in pair)
         if any(map(casts_caustics, edited_materials)):
             new._casters = None
         if change.lights or any(m.is_solid_glass or any(m.emission) for m in edited_materials):

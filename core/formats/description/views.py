@@ -11,7 +11,7 @@ from core.formats.import_options import Axis
 from core.formats.notes import Notes
 from core.scene import Camera
 from core.scene.arrays import Floats, as_vector
-from core.scene.framing import subject_distance
+from core.scene.subject import subject_distance
 from core.settings import MAX_DEPTH, MAX_IMAGE_SIDE, MAX_SPP, RenderSettings
 
 LEVEL = 0.1  # The sine of the greatest roll at which a camera still counts as level.

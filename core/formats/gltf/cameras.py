@@ -11,7 +11,7 @@ from core.formats.gltf.document import Document
 from core.formats.gltf.nodes import Hierarchy
 from core.scene import Camera
 from core.scene.arrays import Floats, as_vector
-from core.scene.framing import subject_distance
+from core.scene.subject import subject_distance
 from core.scene.transforms import is_invertible
 
 UNIT_BOX = np.zeros(3), np.ones(3)

@@ -16,15 +16,9 @@ from core.formats.far_origin import far_origin
 from core.scene import Material, Mesh, SceneObject
 from core.scene.arrays import Floats
 from core.scene.checks import ROUNDING
-from core.scene.enclosure import (
-    closure_of,
-    dark_room_walls,
-    faces_around,
-    solid_angles,
-    volume_around,
-    winding_number,
-)
+from core.scene.enclosure import closure_of, faces_around, solid_angles, volume_around, winding_number
 from core.scene.material import Visibility
+from core.scene.rooms import dark_room_walls
 from core.scene.shapes import rough_boxes_of
 
 HULL_FILL = 0.5  # A hull's body takes up at least this share of its volume, as no room's furniture does.

@@ -19,8 +19,8 @@ from core.scene import Camera, Environment, Light, Material, Mesh, SceneObject
 from core.scene.animation import ModelAnimation
 from core.scene.arrays import Floats, as_vector
 from core.scene.checks import check_positive
-from core.scene.framing import subject_distance
 from core.scene.shapes import Shape
+from core.scene.subject import subject_distance
 
 SUBDIVISION_BUDGET = 8_000_000  # The triangles that subdivision may add to one file.
 

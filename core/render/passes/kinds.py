@@ -32,7 +32,7 @@ SHADING_SETTINGS = frozenset(
 
 def _alters_first_hits(change: Change) -> bool:
     alters_rays = change.camera or (change.restarts_image and not change.settings <= SHADING_SETTINGS)
-    return alters_rays or change.exposure or change.alters_contents
+    return alters_rays or change.shutter or change.alters_contents
 
 
 def _trace_costs(integrator: Integrator, wave: Wave, shot: Shot, pixels: Array[TraversalCosts]) -> None:

@@ -116,11 +116,15 @@ class Keys:
 
     @cached_property
     def _by_shortest_arcs(self) -> "Keys":
-        """The same rotations, each with the sign that is nearer to the one before."""
-        values = self._unit_values.copy()
-        cosines = (values[1:] * values[:-1]).sum(axis=-1, keepdims=True)
-        values[1:] *= np.cumprod(np.where(cosines < 0, -1, 1), axis=0)
-        return Keys(self.times, values, self.interpolation)
+        return Keys(self.times, by_shortest_arcs(self._unit_values), self.interpolation)
+
+
+def by_shortest_arcs(quaternions: Floats) -> Floats:
+    """Give a sequence of rotations, each with the sign that is nearer to the one before."""
+    cosines = (quaternions[1:] * quaternions[:-1]).sum(axis=-1, keepdims=True)
+    signed = quaternions.copy()
+    signed[1:] *= np.cumprod(np.where(cosines < 0, -1, 1), axis=0)
+    return signed
 
 
 def _finite(what: str, given: ArrayLike) -> Floats:

@@ -11,12 +11,13 @@ from numpy.typing import ArrayLike
 from core.errors import SceneError
 from core.scene.animation import Clip, Keys, Track
 from core.scene.animation.fields import camera_with
+from core.scene.animation.keys import by_shortest_arcs
 from core.scene.arrays import Floats, Vector, as_vector
-from core.scene.authoring.splines import by_shortest_arcs, smooth_keys
+from core.scene.authoring.splines import smooth_keys
 from core.scene.camera import Camera
 from core.scene.checks import ROUNDING, check_number, check_positive
-from core.scene.framing import subject_bounds
 from core.scene.scene import Scene
+from core.scene.subject import subject_bounds
 from core.scene.transforms import quaternion_of
 
 TURNTABLE, PATH = "turntable", "camera path"  # The names of their clips.

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.scene.animation import Keys
+from core.scene.animation.keys import by_shortest_arcs
 from core.scene.arrays import Floats
 
 # Times that of the gentler interval beside a key, to stay monotone (Fritsch and Carlson 1980).
@@ -35,12 +36,6 @@ def is_smooth(keys: Keys) -> bool:
     if keys.interpolation != "cubic" or keys.tangents is None:
         return False
     return np.array_equal(keys.tangents, np.asarray(smooth_keys(keys.times, keys.values).tangents))
-
-
-def by_shortest_arcs(quaternions: Floats) -> Floats:
-    """Give the same rotations, each with the sign that is nearer to the one before."""
-    cosines = (quaternions[1:] * quaternions[:-1]).sum(axis=-1)
-    return np.asarray(quaternions * np.cumprod(np.r_[1, np.where(cosines < 0, -1, 1)])[:, None])
 
 
 def _lengths(vectors: Floats) -> Floats:

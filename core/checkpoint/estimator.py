@@ -109,9 +109,8 @@ def _is_transparent_through_a_real_lens(scene: Scene, settings: RenderSettings) 
 
 def _has_camera_in_glass(scene: Scene, _: RenderSettings) -> bool:
     """With media, a path has always begun by finding what is around the camera."""
-    if scene.medium or any(
-        material.surfaceless or material.filling for material in materials_of(scene.objects)
-    ):
+    materials = materials_of(scene.objects)
+    if scene.medium or any(material.surfaceless or material.filling for material in materials):
         return False
     solids = _objects(scene, lambda material: material.is_solid_glass)
     lows, highs = closed_solid_boxes(solids)

@@ -18,7 +18,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from core.errors import DeviceError, SceneError
-from core.util.text import count, logger
+from core.util.text import logger
 
 log = logger(__name__)
 
@@ -37,10 +37,6 @@ class Workers:
     arch: str
     needs: Mapping[str, Any]  # The resources of one, as options of a Ray task.
     environment: Mapping[str, str] = field(default_factory=dict)  # Set before its renderer starts.
-
-    @property
-    def description(self) -> str:
-        return count(self.count, "CPU worker" if self.arch == "cpu" else "GPU worker")
 
 
 def check_address(address: str) -> str:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from core import DeviceError, Renderer, SceneError
-from core.cluster.connection import connected
+from core.cluster.connection import Workers, connected
 from core.device.compiler import work_clock
 from core.errors import located
 from core.formats.checkpoints import is_checkpoint_file
@@ -47,7 +47,7 @@ def _run_on_cluster(job: Job) -> None:
         from core.cluster.renderer import ClusterRenderer  # Only now is Ray set up to be imported.
 
         renderer = ClusterRenderer(job.scene, workers, job.earlier)
-        _render_and_save(renderer, workers.description, job, interrupted)
+        _render_and_save(renderer, describe_workers(workers), job, interrupted)
         if job.earlier and renderer.progress == job.earlier.samples and job.outputs.stats:
             log.warning("No worker has rendered anything, so there is no --stats.")
         else:
@@ -135,6 +135,10 @@ def _save(result: Result, job: Job, ending: Ending) -> None:
         else:
             raise
         raise OSError(f"{error}; the image is in {kept} instead") from error
+
+
+def describe_workers(workers: Workers) -> str:
+    return count(workers.count, "CPU worker" if workers.arch == "cpu" else "GPU worker")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from core.cluster.connection import connected
 from core.sequence.frame_renderer import FrameRenderer
 from core.sequence.job import FrameSource, SequenceJob
 from core.sequence.sequence import Sequence
-from ui.cli.headless import progress_bar
+from ui.cli.headless import describe_workers, progress_bar
 from ui.job.job import Job
 from ui.job.results import report_saved_sequence, save_reports
 from ui.terminal.console import count
@@ -31,7 +31,7 @@ def run_sequence(job: Job, sequence: Sequence) -> None:
             from core.cluster.frames import ClusterFrames  # Only now is Ray set up to be imported.
 
             source = ClusterFrames(sequence, workers, frames.missing)
-            _announce(frames, workers.description)
+            _announce(frames, describe_workers(workers))
         elif frames.missing:
             scene = sequence.scene_of(frames.missing[0])
             renderer = Renderer(scene, sequence.settings, arch=flags.arch, profile=bool(job.outputs.timing))

@@ -63,9 +63,8 @@ class View:
             view[2, 3] = -FAR / 2  # Depth makes no difference to the picture.
             projection[2:, 2:] = (2 / (NEAR - FAR), (FAR + NEAR) / (NEAR - FAR)), (0, 1)
         projection[0, 0], projection[1, 1] = zoom * self.height / self.width, zoom
-        shift = np.multiply(
-            self.camera.shift, (2 * self.height / self.width, 2)
-        )  # In clip space, where w is 1.
+        # The lens shift is in clip space, where w is 1.
+        shift = np.multiply(self.camera.shift, (2 * self.height / self.width, 2))
         projection[:2] -= np.outer(shift, projection[3])
         return view, projection
 

@@ -24,12 +24,12 @@ BUILDS = 11
 AGREEMENT = 1e-3
 
 
-def measure_builds(scene: Scene) -> dict[str, tuple[float, float]]:
+def measure_builds(scene: Scene, builders: list[str]) -> dict[str, tuple[float, float]]:
     """Milliseconds and the SAH cost."""
     baked = replace(scene.settings, instancing="never")
     uploaded = UploadedScene(scene, baked, Storage.of(scene, baked))
     results = {}
-    for builder in (*BUILDERS, REFINED):
+    for builder in builders:
         build = partial(SoftwareTracer.build, uploaded, replace(baked, bvh=builder), previous=None)
         cost = build().sah_cost
         results[builder] = statistics.median(build().build_ms for _ in range(BUILDS)), cost
@@ -58,7 +58,7 @@ def main() -> None:
         scene = load_plain(name) if name in SCENES else load_cavern(float(name) * 1e6)
         renderer, images = Renderer(scene, arch=flags.arch), []
         row = f"| {scene.name} | {scene.triangle_count:,} "
-        for builder, (build_ms, cost) in measure_builds(scene).items():
+        for builder, (build_ms, cost) in measure_builds(scene, [*BUILDERS, REFINED]).items():
             sample_ms = measure_samples(renderer, builder, flags.spp)
             print(f"{row}| {builder} | {build_ms:.2f} | {cost:.1f} | {sample_ms:.2f} |", flush=True)
             images.append(renderer.image())

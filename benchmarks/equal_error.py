@@ -9,6 +9,7 @@ its default settings, and its time includes photons and training. Both are measu
 - The noise that is left in r would add its variance to (x - r)². The spread of the others measures that
   variance, and it is taken off again.
 - The error that counts is the median over the seeds, which a few fireflies cannot move.
+- So it is noise alone. The slight blur of photons is in r too, and does not count.
 
 Sobol points follow no 1/N law, so Wavelight's error is measured at many counts of samples on the way.
 """
@@ -18,16 +19,19 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from benchmarks.error import weights
-from benchmarks.mitsuba_peer import MitsubaPeer
 from core import Renderer
 from core.scene.arrays import Floats
 
+if TYPE_CHECKING:
+    from benchmarks.mitsuba_peer import MitsubaPeer
+
 PEER_SPP = 256
-FEWEST_SPP, MAX_SPP = 16, 4096
+FEWEST_SPP, MAX_SPP = 16, 1024
 COUNTS_AN_OCTAVE = 4
 SOME_PIXELS = slice(None, None, 3), slice(None, None, 3)
 FEWEST_SEEDS = 3  # One to judge, and two to have a spread.
@@ -61,7 +65,7 @@ class EqualError:
         return float(seconds) / self.peer_seconds
 
 
-def measure(renderer: Renderer, peer: MitsubaPeer, seeds: int) -> EqualError:
+def measure(renderer: Renderer, peer: "MitsubaPeer", seeds: int) -> EqualError:
     """Leaves the peer with its other sampler."""
     peer.use_sampler("multijitter", PEER_SPP)
     peer_images, peer_seconds = [], []
@@ -85,6 +89,8 @@ def measure(renderer: Renderer, peer: MitsubaPeer, seeds: int) -> EqualError:
 def errors_by_samples(runs: list[dict[int, Floats]]) -> dict[int, list[float]]:
     """Each run has a seed of its own, and its images by their samples. Its last serves the other runs' r."""
     lasts = np.array([run[max(run)] for run in runs], float)
+    if not np.isfinite(lasts).all():
+        raise ValueError("an image is not finite, so it has no error")
     total, squares, others = lasts.sum(axis=0), (lasts**2).sum(axis=0), len(runs) - 1
     errors: dict[int, list[float]] = {spp: [] for spp in runs[0]}
     for run, last in zip(runs, lasts, strict=True):

@@ -22,6 +22,7 @@ from core.scene import Camera
 SCENES = ["showcase", "night", "glass", "sponza", "living_room", "staircase"]
 FRAMES = 60
 JUDGED = (20, 60)
+COMPARED = [frame - back for frame in JUDGED for back in (1, 0)]
 BLOCK = 4
 
 Picture = NDArray[np.uint8]
@@ -71,32 +72,43 @@ def scores(pictures: dict[int, Picture], references: dict[int, Picture]) -> tupl
     return quality, steadiness
 
 
-def measure(scene: Scene, path: Path, flags: argparse.Namespace) -> list[float]:
-    """The scores of the denoiser alone and of the preview, and the preview's median milliseconds."""
-    settings = replace(scene.settings, resolution=(flags.width, flags.width * 9 // 16))
-    renderer = Renderer(scene, settings, arch=flags.arch)
+def prepared(scene: Scene, path: Path, width: int, arch: str) -> tuple[Renderer, dict[int, Scene]]:
+    """Give a renderer, and the scene of each frame."""
+    renderer = Renderer(scene, replace(scene.settings, resolution=(width, width * 9 // 16)), arch=arch)
     depth = median_depth(renderer)
-    views = {frame: replace(scene, camera=path(scene.camera, depth, frame)) for frame in range(1, FRAMES + 1)}
+    frames = range(1, FRAMES + 1)
+    return renderer, {frame: replace(scene, camera=path(scene.camera, depth, frame)) for frame in frames}
 
-    def denoised(frame: int, spp: int, seed: int) -> Picture:
-        renderer.update(scene=views[frame], settings=replace(settings, spp=spp, seed=seed, denoise=True))
-        renderer.render()
-        return renderer.display_image()
 
-    compared = [frame - back for frame in JUDGED for back in (1, 0)]
-    references = {frame: denoised(frame, flags.spp, 999) for frame in compared}
-    alone = {frame: denoised(frame, 1, frame) for frame in compared}
-
-    renderer.update(settings=settings)
+def fly(renderer: Renderer, views: dict[int, Scene]) -> tuple[dict[int, Picture], float]:
+    """Give the previews that are compared, and the median milliseconds of all."""
     previews, seconds = {}, []
     for frame, view in views.items():
         start = time.perf_counter()
         renderer.update(scene=view)
         picture = renderer.preview()
         seconds.append(time.perf_counter() - start)
-        if frame in references:
+        if frame in COMPARED:
             previews[frame] = picture
-    return [*scores(alone, references), *scores(previews, references), 1e3 * statistics.median(seconds)]
+    return previews, 1e3 * statistics.median(seconds)
+
+
+def measure(scene: Scene, path: Path, flags: argparse.Namespace) -> list[float]:
+    """The scores of the denoiser alone and of the preview, and the preview's median milliseconds."""
+    renderer, views = prepared(scene, path, flags.width, flags.arch)
+    settings = renderer.settings
+
+    def denoised(frame: int, spp: int, seed: int) -> Picture:
+        renderer.update(scene=views[frame], settings=replace(settings, spp=spp, seed=seed, denoise=True))
+        renderer.render()
+        return renderer.display_image()
+
+    references = {frame: denoised(frame, flags.spp, 999) for frame in COMPARED}
+    alone = {frame: denoised(frame, 1, frame) for frame in COMPARED}
+
+    renderer.update(settings=settings)
+    previews, milliseconds = fly(renderer, views)
+    return [*scores(alone, references), *scores(previews, references), milliseconds]
 
 
 def _psnr(error: NDArray[np.float64]) -> float:

@@ -20,6 +20,7 @@ from core import Renderer, Scene
 from core.budget.sizes import MB
 from core.device.cuda import checked
 
+UHD = 3840, 2160
 SWITCHES = 50
 SWITCHED = ("cornell", "showcase", "forest", "gallery", "night")
 FLIGHTS, FLIGHT_FRAMES = 3, 60
@@ -37,12 +38,12 @@ def host_mb() -> float:
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / MB
 
 
-def render_once(scene: Scene, resolution: tuple[int, int]) -> None:
+def render_once(scene: Scene, resolution: tuple[int, int]) -> str:
     renderer = Renderer(scene, replace(scene.settings, resolution=resolution, spp=16), arch="cuda")
     renderer.render()
     renderer.display_image()
     stats = renderer.stats()
-    print(
+    return (
         f"{scene.name}, {stats.triangles:,} triangles at {resolution[0]}×{resolution[1]} on {stats.device}: "
         f"{device_mb():,.0f} MB, of which {stats.device_memory_mb:,.0f} MB are arrays in use. "
         f"Trees in {stats.bvh_build_ms:.1f} ms, and {stats.ms_per_sample:.1f} ms a sample."
@@ -91,9 +92,9 @@ def main() -> None:
         case "flight":
             fly_denoised(flags.memory)
         case "unique":
-            render_once(load_cavern(10e6), (3840, 2160))
+            print(render_once(load_cavern(10e6), UHD))
         case "forest":
-            render_once(scenes.load_built_in("forest"), (3840, 2160))
+            print(render_once(scenes.load_built_in("forest"), UHD))
         case _:
             switch()
 

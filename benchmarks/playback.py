@@ -55,7 +55,7 @@ def play(renderer: Renderer, scene: Scene, frames: int) -> None:
     milliseconds = 1e3 * times[WARM_UP:]
     whole = milliseconds.sum(axis=1)
     posing, updating, picture = np.median(milliseconds, axis=0)
-    (arrays, free), (last_arrays, last_free) = memory
+    (arrays, free), (last_arrays, last_free) = memory[0], memory[-1]
     print(f"{1e3 / whole.mean():.1f} frames a second; 99% take under {np.percentile(whole, 99):.1f} ms")
     print(f"ms: posing {posing:.2f}, updating {updating:.2f}, the picture {picture:.2f}")
     print(f"Of the last update, building took {renderer.stats().bvh_build_ms:.2f} ms")

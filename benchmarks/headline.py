@@ -11,6 +11,7 @@ import os
 import statistics
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any
@@ -25,6 +26,7 @@ Job = tuple[str, str]  # A part and a scene.
 Measurement = Callable[[], Any]  # What is left to do once all is loaded and compiled.
 
 STRESS_SPP = 8
+EXIT_SECONDS = 15  # On the CPU, a process saves its kernels as it ends.
 
 
 def prepare_speed(name: str, flags: argparse.Namespace) -> Measurement:
@@ -107,18 +109,23 @@ class Worker:
             if self._pipe.poll(max(seconds, 0)):
                 return self._pipe.recv()
             problem = "took too long"
-        except EOFError:
+        except (EOFError, OSError):
             problem = "failed"
         print("{}, {}:".format(*self.job), problem, flush=True)
-        self._process.kill()
-        self._process.join()
+        self._end()
         return None
 
     def measure(self, seconds: float) -> Any:
-        self._pipe.send(None)
+        with suppress(OSError):  # It has failed while it waited.
+            self._pipe.send(None)
         figure = self.answer(seconds)
-        self._process.join()
+        self._process.join(EXIT_SECONDS)
+        self._end()
         return figure
+
+    def _end(self) -> None:
+        self._process.kill()
+        self._process.join()
 
 
 def run(jobs: list[Job], flags: argparse.Namespace, figures: dict[Job, Any]) -> None:

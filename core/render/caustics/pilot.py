@@ -43,6 +43,7 @@ SIDE, MAX_SIDE = 1 / 8, 8.0  # Of a round's cells, in heights of the image.
 WIDENING, NARROWING = 8.0, 2.0
 MIN_STRATA = 24  # If fewer than this have given a photon that the image shows, the next round looks wider.
 ROUNDS = 2  # After the first, once the cells are no wider than `SIDE`.
+NEGLIGIBLE = 0.02  # Of the other light's variance. If caustics have less, no round tries to lower it.
 LEARNING_RATE = 0.6
 PILOT_SEED = 0xC2B2AE35
 
@@ -60,8 +61,13 @@ class _Noise:
     """The relative variance of one sample of a round, by its cause."""
 
     by_stratum: Floats  # Of photons.
+    of_one_photon: float  # Were it the only one of its map, in the cells of the film's typical sample.
     without_photons: float  # That paths would have in their place.
     other: float
+
+    def is_negligible(self, photons: int) -> bool:
+        """Whether the caustics add next to nothing, be they left to paths or to that many photons."""
+        return self.of_one_photon / photons + self.without_photons < NEGLIGIBLE * self.other
 
 
 def cell_side(resolution: tuple[int, int]) -> float:
@@ -87,14 +93,15 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
         side *= WIDENING
         noise = rounds.render(aim, side)
     while noise.by_stratum.any() and rounds.at_last_side <= ROUNDS:
+        if side == SIDE and noise.is_negligible(photon_count(0, pixels)):
+            break
         aim = aim.towards(noise.by_stratum, aim.sites(resources.device_scene), LEARNING_RATE)
         side = max(side / NARROWING, SIDE)
         noise = rounds.render(aim, side)
 
-    # The photons' variance falls with their number and with a cell's area. Minimise variance × time.
-    typical_side = cell_side(resolution) * TYPICAL_SAMPLE**-SHRINKING
-    variance = noise.by_stratum.sum() * rounds.photons_per_map * (side / typical_side) ** 2  # Of one photon.
-    other = max(noise.other, MIN_VARIANCE)
+    # The photons' variance falls with their number. Minimise variance × time.
+    variance = noise.of_one_photon
+    other = noise.other
     paths = max(pixels, MIN_COST_IN_PATHS)
     count = photon_count(math.sqrt(variance / other * paths / PHOTON_COST), pixels)
 
@@ -131,21 +138,21 @@ class _Rounds:
         self._resolution = columns, pixels // columns * SAMPLES
         self._paths = pixels * SAMPLES
         self._maps = self._paths // PATHS_PER_MAP
-        self.photons_per_map = max(self._paths, MIN_ROUND_PHOTONS) // self._maps
+        self._photons_per_map = max(self._paths, MIN_ROUND_PHOTONS) // self._maps
 
     def render(self, aim: LearntAim, side: float) -> _Noise:
         # A megakernel or OptiX may round otherwise, and the plan must not depend on those.
         resources = self._resources
         self.at_last_side += side == SIDE
         if side > SIDE:
-            self.photons_per_map = max(self._paths, MIN_WIDE_PHOTONS) // self._maps
+            self._photons_per_map = max(self._paths, MIN_WIDE_PHOTONS) // self._maps
         self._seed = (self._seed + PILOT_SEED) % 2**32
         settings = replace(
             resources.settings, seed=self._seed, scheduler="persistent", sort=False, tracer="software"
         )
 
-        self._batches.reserve(self.photons_per_map * self._maps, 1)
-        plan = PhotonPlan(aim, self.photons_per_map, side, PER_GATHER, shrinks=False)
+        self._batches.reserve(self._photons_per_map * self._maps, 1)
+        plan = PhotonPlan(aim, self._photons_per_map, side, PER_GATHER, shrinks=False)
         log = Array[Gather].zeros(self._paths)
         gathering = Gathering(
             self._batches.trace(plan, range(self._maps), settings), 0, self._maps, log, 1, 0.0
@@ -160,22 +167,30 @@ class _Rounds:
             resources.integrator.trace(wave, shot, None, Profiler(False))
             radiances.append(resources.integrator.radiances(wave))
             done += wave.paths
-        return _measured(np.concatenate(radiances), log.to_numpy())
+
+        typical_side = cell_side(resources.settings.resolution) * TYPICAL_SAMPLE**-SHRINKING
+        dilution = self._photons_per_map * (side / typical_side) ** 2
+        return _measured(radiances, log.to_numpy(), dilution)
 
 
-def _measured(radiances: Floats, gathers: NDArray[Any]) -> _Noise:
+def _measured(radiances: list[Floats], gathers: NDArray[Any], dilution: float) -> _Noise:
+    """`dilution` is how many times fewer photons the film's cells would get from a map of one photon."""
     # A row for each sample, since numpy is slow to reduce along a short last axis.
-    brightest = _finite(reduce(np.maximum, radiances.T))
+    brightest = _finite(np.concatenate([reduce(np.maximum, part.T) for part in radiances]))
     samples = np.array(brightest.reshape(-1, SAMPLES).T, float, order="C")
 
     # Noise counts against a pixel's own brightness, or in a dark one against the image's.
     means = samples.mean(axis=0)
     scales = (means + (np.median(means[means > 0]) if (means > 0).any() else 1.0)) / 2
-    of_paths = scales.repeat(SAMPLES)
-    noise, by_paths = (_finite(gathers[name]) / of_paths for name in ("noise", "noise_without_photons"))
-    by_photons = by_stratum(gathers["stratum"], noise**2) / len(noise)
+    paths = np.flatnonzero(gathers["noise"] > 0)  # Most have found no photon.
+    noise, by_paths = (
+        _finite(gathers[name][paths]) / scales[paths // SAMPLES]
+        for name in ("noise", "noise_without_photons")
+    )
+    by_photons = by_stratum(gathers["stratum"][paths], noise**2) / len(gathers)
     other = np.mean(samples.var(axis=0, ddof=1) / scales**2) - by_photons.sum()
-    return _Noise(by_photons, float(np.mean(by_paths**2)), float(other))
+    without_photons = np.sum(by_paths**2) / len(gathers)
+    return _Noise(by_photons, by_photons.sum() * dilution, without_photons, max(other, MIN_VARIANCE))
 
 
 def _finite(values: Floats) -> Floats:

@@ -11,7 +11,8 @@ from core.scene.arrays import Bytes
 
 VIDEO_SUFFIX = ".mp4"
 ENCODER = "libx264"
-QUALITY = {"crf": "16", "preset": "fast"}
+# The frames that the encoder looks ahead by wait for the last to be rendered, so they are few.
+QUALITY = {"crf": "16", "preset": "fast", "rc-lookahead": "6"}
 INSTEAD = "Numbered images, such as a.####.png, need no encoder"
 
 # The code points of ITU-T H.273. The pixels are sRGB, which has the primaries of BT.709 and its own curve.
@@ -62,6 +63,7 @@ class VideoWriter:
         import av
 
         self._frames = 0
+        self._reformatter = av.video.reformatter.VideoReformatter()  # It keeps its tables between frames.
         with _as_os_error():
             # FFmpeg would take a relative name with a colon for an address.
             self._file = av.open(str(path.absolute()), "w", "mp4", {"movflags": "+faststart"})
@@ -85,7 +87,9 @@ class VideoWriter:
 
         with _as_os_error():
             picture = av.VideoFrame.from_ndarray(pixels, "rgb24")
-            frame = picture.reformat(format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG")
+            frame = self._reformatter.reformat(
+                picture, format="yuv420p", dst_colorspace=BT709, dst_color_range=LIMITED_RANGE
+            )
             frame.pts = self._frames
             self._file.mux(self._stream.encode(frame))
         self._frames += 1

@@ -44,7 +44,8 @@ class Ranges:
         """The paths that bring it to `spp` samples: the rest of those begun, and then the lowest new ones."""
         wanted = max(spp - self.samples, 0)
         begun = [range(span.stop, self._rounded_up(span)) for span in self.spans if span.stop % self.pixels]
-        missing, start = begun[:wanted], first_sample * self.pixels
+        missing = begun[:wanted]
+        start = first_sample * self.pixels
         left = (wanted - len(missing)) * self.pixels
         for span in self.spans:
             gap = range(start, min(span.start, start + left))

@@ -27,7 +27,8 @@ class CudaLaunch:
 
     def __call__(self, packed: bytes) -> None:
         self._packed[:] = packed
-        stream, pointers = backend.driver().stream, ctypes.addressof(self._pointer)
+        stream = backend.driver().stream
+        pointers = ctypes.addressof(self._pointer)
         for number, blocks in enumerate(self._blocks, 1):
             self._arguments[0] = number
             checked(cu.cuLaunchKernel(self._function, blocks, 1, 1, BLOCK, 1, 1, 0, stream, pointers, 0))

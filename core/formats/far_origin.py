@@ -9,7 +9,8 @@ from core.scene.arrays import Floats
 # A model is far if its distance from the origin is this many times its size,
 FAR_RATIO = 4096
 # or this many times, at a distance at which 32 bits no longer resolve a millimetre.
-MAP_RATIO, MAP_DISTANCE = 16, 2**14
+MAP_RATIO = 16
+MAP_DISTANCE = 2**14
 
 
 def far_origin(low: Floats, high: Floats) -> Floats:

@@ -61,7 +61,8 @@ def model_nodes(
     if any(holders.objects):
         object_holders = holders.objects
     else:
-        object_holders, space = _runs(objects), IDENTITY
+        object_holders = _runs(objects)
+        space = IDENTITY
     light_holders = holders.lights or [None] * len(lights)
     held: list[tuple[Part, ModelNode | None]] = [
         *zip(objects, object_holders, strict=True),

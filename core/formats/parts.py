@@ -68,7 +68,8 @@ class PartsImporter(Importer):
         """One object for each part. An `override` replaces materials and vertex colours unread."""
         crease_angle = CREASE_ANGLE if options.crease_angle is None else options.crease_angle
         objects = []
-        self.drawn, self.dormant = [], []
+        self.drawn = []
+        self.dormant = []
         with located(self.path), np.errstate(all="ignore"):
             parts = self._parts(crease_angle, options.variant)
             materials = [override] * len(parts) if override else self._materials_of(parts, options.glass)

@@ -83,7 +83,8 @@ class Lines:
 
     def table(self, least: int, most: int, missing: float = 0.0) -> np.ndarray:
         """A row for each line, of its first `most` numbers. It must have `least` of them."""
-        values, counts = self.values(float), self.word_counts
+        values = self.values(float)
+        counts = self.word_counts
         self.require(counts >= least, f"needs {least} numbers")
         columns = np.arange(most)
         if not len(values):

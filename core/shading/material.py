@@ -170,7 +170,8 @@ def _apply_to_layers(material: Parameters, slot: int, texel: vec4) -> None:
     elif slot == SLOT["sheen_roughness"]:
         material.sheen_roughness *= texel.w
     elif slot == SLOT["anisotropy"]:
-        turn, direction = material.anisotropy_direction, 2.0 * texel.xy - 1.0
+        turn = material.anisotropy_direction
+        direction = 2.0 * texel.xy - 1.0
         turned = direction.x * turn + direction.y * vec2(-turn.y, turn.x)
         size = length(vec3(turned, 0.0))
         material.anisotropy_direction = select(size > 1e-6, turned / max(size, 1e-6), turn)

@@ -16,7 +16,8 @@ from ui.session.session import Session
 
 class Draft:
     def __init__(self, session: Session, notices: Notices) -> None:
-        self._session, self._notices = session, notices
+        self._session = session
+        self._notices = notices
         self._posed = session.scene.document
         self._posed_from: object = None
         self.reset()
@@ -25,12 +26,12 @@ class Draft:
         """Start from the scene as it is. A reload keeps the lens and the film, saved or not."""
         self.history = History(self._session.scene)
         if not reloaded:
-            self._saved_finish = self.finish
+            self._saved_look = self.look
 
     @property
     def modified(self) -> bool:
         """Whether there are edits that are not saved."""
-        return self.content_modified or self.finish != self._saved_finish
+        return self.content_modified or self.look != self._saved_look
 
     @property
     def content_modified(self) -> bool:
@@ -39,7 +40,7 @@ class Draft:
 
     def mark_saved(self) -> None:
         self.history.mark_saved(self._session.scene)
-        self._saved_finish = self.finish
+        self._saved_look = self.look
 
     def edit(self, change: Callable[[Scene], Scene]) -> bool:
         """Returns whether the scene has changed. One that would be impossible stays as it is."""
@@ -76,8 +77,8 @@ class Draft:
         return self.edit(edit)
 
     @property
-    def finish(self) -> tuple[object, ...]:
-        """What is not in the history, and yet is the user's work."""
+    def look(self) -> tuple[object, ...]:
+        """The settings of the lens and of the film. They are not in the history, and yet the user's work."""
         camera, settings = self._session.scene.camera, self._session.settings
         names = (*LOOK, "background", "transparent")
         return camera.lens_settings, *(getattr(settings, name) for name in names)

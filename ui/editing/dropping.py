@@ -77,18 +77,15 @@ def _heights(placed: SceneObject, places: Floats) -> Floats:
     points = placed.shape.positions @ placed.transform[:3, :3].T + placed.transform[:3, 3]
     corners = points[placed.shape.triangles]
     flat = corners[..., ::2]
-    is_near = ((flat.min(axis=1) <= places.max(axis=0)) & (flat.max(axis=1) >= places.min(axis=0))).all(
-        axis=1
-    )
-    corners = corners[is_near]
-
+    overlaps = (flat.min(axis=1) <= places.max(axis=0)) & (flat.max(axis=1) >= places.min(axis=0))
+    corners = corners[overlaps.all(axis=1)]
     heights = []
     for place in places:
         # Each corner's weight is the signed area between the line and the opposite edge.
         x, z = np.moveaxis(corners[..., ::2] - place, -1, 0)
-        weights = np.roll(x, -1, axis=1) * np.roll(z, 1, axis=1) - np.roll(x, 1, axis=1) * np.roll(
-            z, -1, axis=1
-        )
+        next_x, next_z = np.roll((x, z), -1, axis=2)
+        last_x, last_z = np.roll((x, z), 1, axis=2)
+        weights = next_x * last_z - last_x * next_z
         is_hit = (weights >= 0).all(axis=1) != (weights <= 0).all(axis=1)
         heights.append((weights[is_hit] * corners[is_hit, :, 1]).sum(axis=1) / weights[is_hit].sum(axis=1))
     return np.concatenate(heights)

@@ -122,7 +122,8 @@ class Gizmo:
 
     def put_away(self) -> None:
         guizmo.enable(False)  # This also ends a drag.
-        self.hovered, self._grip = False, None
+        self.hovered = False
+        self._grip = None
         self._follow_button()
 
     def cancel(self) -> Handle:

@@ -25,7 +25,8 @@ class Markers:
     """Infinite lights are shown `sun_distance` from `sun_pivot`, on the side that they shine from."""
 
     def __init__(self, sun_pivot: Floats, sun_distance: float) -> None:
-        self.sun_pivot, self._sun_distance = sun_pivot, sun_distance
+        self.sun_pivot = sun_pivot
+        self._sun_distance = sun_distance
         self._lights: tuple[Light, ...] = ()
         self._positions: Floats = np.empty((0, 3))
         self._view: View | None = None
@@ -51,7 +52,8 @@ class Markers:
 
     def _keep_sun_pivot_in_sight(self, view: View) -> None:
         if not view.shows(*view.project(self.sun_pivot[None]))[0]:
-            self.sun_pivot, self._lights = np.array(view.camera.look_at, float), ()
+            self.sun_pivot = np.array(view.camera.look_at, float)
+            self._lights = ()
 
     def _follow(self, lights: tuple[Light, ...], view: View) -> None:
         if len(lights) != len(self._lights):
@@ -61,7 +63,8 @@ class Markers:
                 self._positions[index] = self._position(lights[index])
         elif view == self._view:
             return
-        self._lights, self._view = lights, view
+        self._lights = lights
+        self._view = view
         places, depths = view.project(self._positions)
         seen = np.flatnonzero(view.shows(places, depths))
         if len(seen) > MAX_SHOWN:

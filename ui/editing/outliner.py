@@ -115,7 +115,8 @@ class Outliner:
 
     def _draw_row(self, document: Document, row: Row, is_chosen: bool) -> None:
         node = document.nodes[row.id]
-        left, width = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
+        left = imgui.get_cursor_pos_x()
+        width = imgui.get_content_region_avail().x
         imgui.push_id(str(node.id))
         imgui.set_cursor_pos_x(left + em(INDENT) * min(row.depth, MAX_INDENTS))
         if document.tree.children.get(node.id) and not self._query.strip():

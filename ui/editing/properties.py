@@ -11,7 +11,7 @@ from core.scene import Light, Material, SceneObject
 from core.scene.arrays import Vector
 from core.scene.document import Document, Group, Id, Node, assembling
 from core.scene.document.node import inverse, product
-from core.scene.shapes import CatcherMode, rough_bounds_of
+from core.scene.shapes import CatcherMode, materials_of, rough_bounds_of
 from ui.editing import edits
 from ui.editing.assembly import Assembly
 from ui.editing.handle import own_transform
@@ -137,11 +137,12 @@ class Properties:
         return document
 
     def _choose_material(self, document: Document, current: Material) -> Material:
-        chosen, identifier = current, field("Assigned", "Give this object another of the scene's materials.")
+        chosen = current
+        identifier = field("Assigned", "Give this object another of the scene's materials.")
         if imgui.begin_combo(identifier, _label(current), imgui.ComboFlags_.height_large):
             if imgui.is_window_appearing():
-                materials = {id(placed.material): placed.material for placed in document.objects}
-                self._on_offer = sorted(materials.values(), key=lambda m: material_title(m).casefold())
+                materials = materials_of(document.objects)
+                self._on_offer = sorted(materials, key=lambda m: material_title(m).casefold())
             for row in clipped(len(self._on_offer)):
                 material = self._on_offer[row]
                 if imgui.selectable(f"{_label(material)}##{row}", material is current)[0]:

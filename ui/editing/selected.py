@@ -38,7 +38,9 @@ class Selected:
         ids = tuple(dict.fromkeys(ids))
         if (ids, part) != (self._ids, self._part):
             self._session.kernels.cancel(PICK)
-            self._ids, self._part, self._checked = ids, part, None
+            self._ids = ids
+            self._part = part
+            self._checked = None
 
     def toggle(self, id: Id, part: Id | None = None) -> None:
         if id in self.ids:

@@ -24,7 +24,8 @@ class TransformEditor:
     def edit(self, transform: Floats, scene_size: float) -> Floats:
         """Returns `transform` itself unless the user changes it."""
         if not np.allclose(transform, self._transform, rtol=ROUNDING, atol=ROUNDING * abs(transform).max()):
-            self._transform, self._placement = transform, Placement.of(transform)
+            self._transform = transform
+            self._placement = Placement.of(transform)
         old = self._placement
         position = vector("Position", old.position, "Of its origin, in the world.", step=scene_size / 1000)
         angles = vector("Rotation", old.angles, "About Z first, then Y, then X.", step=0.5, form="%.1f°")
@@ -38,7 +39,8 @@ class TransformEditor:
             self._placement = replace(old, position=position, angles=angles, scale=scale)
             self._transform = self._placement.transform()
         elif position != old.position:
-            self._placement, self._transform = replace(old, position=position), transform.astype(float)
+            self._placement = replace(old, position=position)
+            self._transform = transform.astype(float)
             self._transform[:3, 3] = position
         else:
             return transform

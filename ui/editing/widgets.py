@@ -73,12 +73,14 @@ class Tinted:
 
     def __init__(self) -> None:
         self._value: Color = (0.0, 0.0, 0.0)
-        self._color, self._strength = WHITE, 0.0
+        self._color = WHITE
+        self._strength = 0.0
 
     def edit(self, label: str, value: Color, explanation: str, *, min_step: float = 0.01) -> Color:
         """The strength is dragged as a `number` is."""
         if value != self._value:
-            self._value, self._strength = value, max(value)
+            self._value = value
+            self._strength = max(value)
             self._color = _scaled(value, 1 / self._strength) if self._strength > 1e-30 else WHITE
         identifier = field(label, explanation)
         tint = _swatch(f"{identifier} colour", self._color)
@@ -88,7 +90,9 @@ class Tinted:
         if tint != self._color and not strength:
             strength = 100 * min_step  # Or the choice would have no effect.
         if (tint, strength) != (self._color, self._strength):
-            self._color, self._strength, self._value = tint, strength, _scaled(tint, strength)
+            self._color = tint
+            self._strength = strength
+            self._value = _scaled(tint, strength)
         return self._value
 
 

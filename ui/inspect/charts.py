@@ -22,7 +22,8 @@ COLORS = (
     *("#1f6fb5", "#e07b14", "#2a9d68", "#c43c4e", "#8465b8"),
     *("#6cc0e5", "#8a5a3c", "#e592c4", "#c9bd2c", "#808080"),
 )
-NOTE_SIZE, NOTE_COLUMNS = round(0.85 * EM), 130
+NOTE_SIZE = round(0.85 * EM)
+NOTE_COLUMNS = 130
 
 Series = Mapping[str, Sequence[float]]
 
@@ -46,7 +47,8 @@ class Chart:
     def __init__(self, title: str, x: Axis, y: Axis, names: Sequence[str]) -> None:
         self.image = Image.new("RGB", (WIDTH, HEIGHT), "white")
         self._pen = ImageDraw.Draw(self.image)
-        self._x, self._y = x, y
+        self._x = x
+        self._y = y
         self._colors = dict(zip(names, COLORS, strict=False))
         key_width = max(font(EM).getlength(line) for name in names for line in name.splitlines()) + 4 * EM
         self._box = _Box(6.5 * EM, 3.5 * EM, WIDTH - key_width, HEIGHT - 4.5 * EM)
@@ -55,7 +57,8 @@ class Chart:
         self._key_height = 0.0
 
     def line(self, name: str, points: Sequence[tuple[float, float]], *, square: bool) -> None:
-        places, color = [self._place(*point) for point in points], self._colors[name]
+        places = [self._place(*point) for point in points]
+        color = self._colors[name]
         if places:
             self._pen.line(places, color, EM // 7, joint="curve")
         for place in places:

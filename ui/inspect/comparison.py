@@ -5,11 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from core import Renderer
-from core.settings import SETTINGS
+from core.settings import MAX_SPP, SETTINGS
 from ui.session.pacing import Pacer
 from ui.session.session import Session
-
-MAX_SAMPLES = int((SETTINGS["spp"].limits or (0, 0))[1])
 
 
 class Comparison:
@@ -61,7 +59,7 @@ class Comparison:
 
     def follow(self, *, afresh: bool = False) -> None:
         """Take over A's scene and settings. With `afresh`, or if A has begun again, so does B."""
-        settings = self._a.settings.adjusted(**{"spp": MAX_SAMPLES, "noise_threshold": 0.0, **self.changes})
+        settings = self._a.settings.adjusted(**{"spp": MAX_SPP, "noise_threshold": 0.0, **self.changes})
         a_seconds, last_seconds = self._a.stats().render_s, self._a_seconds
         self.b.update(scene=self._a.scene, settings=settings)
         if afresh or a_seconds < last_seconds:

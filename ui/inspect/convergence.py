@@ -28,7 +28,8 @@ class History:
 
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
-        self._scene, self._settings = renderer.scene, renderer.settings
+        self._scene = renderer.scene
+        self._settings = renderer.settings
         self.forget()
 
     def forget(self) -> None:
@@ -42,7 +43,8 @@ class History:
         """Take a snapshot if one is due. Returns whether the snapshots have changed."""
         renderer, before = self._renderer, self._moments[-1:]
         change = Change(self._scene, renderer.scene, self._settings, renderer.settings)
-        self._scene, self._settings = renderer.scene, renderer.settings
+        self._scene = renderer.scene
+        self._settings = renderer.settings
         if change.restarts_image or renderer.progress < self._progress:
             self.forget()
         self.changed_speed |= change.alters_speed and self._progress > 0
@@ -70,7 +72,8 @@ class Convergence:
     """The two sides' `curves`, by their letters, and B's `bias` against A as a relative RMS."""
 
     def __init__(self, a: Renderer, b: Renderer) -> None:
-        self._a, self._b = History(a), History(b)
+        self._a = History(a)
+        self._b = History(b)
         self._renderer_of_a = a
         self.curves: dict[str, list[Point]] = {"A": [], "B": []}
         self.bias = 0.0
@@ -93,7 +96,8 @@ class Convergence:
 
     def _measure(self) -> None:
         a, b = self._a.snapshots, self._b.snapshots
-        self.curves, self.bias = {"A": [], "B": []}, 0.0
+        self.curves = {"A": [], "B": []}
+        self.bias = 0.0
         # An adaptive render stops sampling its smooth pixels, so its later images do not show their error.
         if len(a) > 1 and not self._renderer_of_a.settings.is_adaptive:
             weights = error_weights(a[-1])

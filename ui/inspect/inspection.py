@@ -13,7 +13,7 @@ from core.render.passes.views import VIEWS
 from ui.inspect.guiding import draw_guiding
 from ui.inspect.legends import draw_legend, legend_for
 from ui.inspect.pixel import PixelReadout
-from ui.inspect.profile import Profiler
+from ui.inspect.profile import ProfilerPane
 from ui.inspect.screen import Screen
 from ui.inspect.sides import Sides
 from ui.panels.overlays import draw_caption
@@ -36,7 +36,7 @@ class Inspection:
         self._pacer, self._readout = Pacer(), PixelReadout()
         self._screen = Screen(session.renderer)
         self._screen_of_b: tuple[Renderer, Screen] | None = None
-        self.profiler = Profiler()
+        self.profiler = ProfilerPane()
         self._is_profiling = self._compares = False
         self._idle_since, self._idle_revision = time.monotonic(), session.revision
         self._refused: frozenset[int] = frozenset()  # A selection whose outline there was no room for.

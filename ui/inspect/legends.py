@@ -46,7 +46,8 @@ def tick_labels(legend: Legend) -> dict[float, str]:
 
 
 def draw_legend(view: str, legend: Legend, above: ImVec2) -> None:
-    canvas, text = imgui.get_background_draw_list(), theme.TEXT
+    canvas = imgui.get_background_draw_list()
+    text = theme.TEXT
     size, margin = ImVec2(em(18), em(0.8)), ImVec2(em(1.6), em(1.6))
     start = above - ImVec2(size.x / 2, em(3.2))
     canvas.add_rect_filled(start - margin, start + size + margin, imgui.get_color_u32(theme.SURFACE), em(0.4))

@@ -45,7 +45,7 @@ def ray_shares(wave: WaveProfile) -> dict[str, list[float]]:
     return {kind: [100 * count / whole for count in counts] for kind, counts in rays.items()}
 
 
-class Profiler:
+class ProfilerPane:
     """Its axes keep still from one sample to the next, and no bar leaves them."""
 
     def __init__(self) -> None:

@@ -34,7 +34,8 @@ class Screen:
     def __init__(self, renderer: Renderer) -> None:
         self._renderer = renderer
         share = renderer.stats().arch == "cuda" and _interop_works()
-        self._front, self._back = _Layer(share), _Layer(share)
+        self._front = _Layer(share)
+        self._back = _Layer(share)
         self._outline = _Layer(share)
         self._outline_of: tuple[object, ...] = ()  # A revision, and the sizes of the film and of the layer.
         self._shows_outline = False
@@ -55,14 +56,17 @@ class Screen:
         if revision != self._revision:
             realtime = self._renderer.realtime
             self._front.fill(realtime.paint(), realtime.size)
-            self._revision, self._source, self._progress = revision, FLIGHT, 1.0
+            self._revision = revision
+            self._source = FLIGHT
+            self._progress = 1.0
             self._is_behind = False
             self._fade_start = -math.inf
 
     def show_film(self, revision: object, *, final: bool) -> None:
         """Follow the film: at once for a new `revision` or the `final` sample, and else now and then."""
         renderer = self._renderer
-        start, progress = time.perf_counter(), renderer.progress
+        start = time.perf_counter()
+        progress = renderer.progress
         denoiser = renderer.passes.denoiser
         source = denoiser.paths if denoiser and renderer.passes.view == "image" else 0  # 0 for raw samples.
         grown = (progress, renderer.settings.resolution) != (self._progress, self._front.size) and not source
@@ -78,7 +82,9 @@ class Screen:
         if improves or progress < 1 <= self._progress:
             self._front, self._back = self._back, self._front
         self._front.fill(renderer.passes.paint(), renderer.settings.resolution)
-        self._revision, self._source, self._progress = revision, source, progress
+        self._revision = revision
+        self._source = source
+        self._progress = progress
         end = time.perf_counter()
         self._next_refresh = end + PAUSE_IN_REFRESHES * (end - start)
         if improves or progress < 1:
@@ -137,7 +143,8 @@ class _Layer:
             self._upload(pixels.to_numpy().view("u1"))
 
     def draw(self, left: float, opacity: float) -> None:
-        texture, at = imgui.ImTextureRef(self._texture), image_area().point_at
+        texture = imgui.ImTextureRef(self._texture)
+        at = image_area().point_at
         tint = imgui.get_color_u32(imgui.ImVec4(1, 1, 1, opacity))
         imgui.get_background_draw_list().add_image(texture, at(left, 0), at(1, 1), (left, 0), (1, 1), tint)
 

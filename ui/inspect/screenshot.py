@@ -82,7 +82,8 @@ def _legend(view: str, legend: Legend, width: int, em: int) -> Image.Image:
     colors = np.stack([np.interp(range(length), stops, channel) for channel in np.transpose(HEAT_COLORS)], -1)
     band.paste(Image.fromarray(np.tile(np.rint(255 * colors).astype(np.uint8), (em, 1, 1))), (left, 2 * em))
 
-    pen, unit = ImageDraw.Draw(band), VIEWS[view].unit
+    pen = ImageDraw.Draw(band)
+    unit = VIEWS[view].unit
     title = view.capitalize() if unit == view else f"{view.capitalize()}: {unit}"
     pen.text((width / 2, em), title + ", logarithmic" * legend.logarithmic, INK, font(em), "mm")
     for place, label in tick_labels(legend).items():

@@ -83,7 +83,8 @@ class Sides:
         imgui.pop_id()
 
     def _change(self, name: str, value: Any) -> None:
-        self._changes[name], self._afresh = value, True
+        self._changes[name] = value
+        self._afresh = True
 
     def _draw_convergence(self, comparison: Comparison, convergence: Convergence) -> None:
         """The remarks come last, so that the plot and the buttons keep still."""

@@ -71,7 +71,8 @@ class _Sliders:
     """Their ends are within a real lens's reach. A typed number that is not gets an error."""
 
     def __init__(self, camera: Camera, scene_size: float) -> None:
-        self._camera, self._size = camera, scene_size
+        self._camera = camera
+        self._size = scene_size
 
     def draw(self) -> Camera:
         """Returns the camera as the user leaves it."""
@@ -119,7 +120,8 @@ class _Sliders:
             )
             self._slide("Aperture", "aperture", radius, radii, f_number=None)
             focal_length = camera.effective_focal_length * camera.units_per_millimeter
-            widest, implied = 0.7, focal_length / (2 * radius) if radius else F_NUMBERS[1]
+            widest = 0.7
+            implied = focal_length / (2 * radius) if radius else F_NUMBERS[1]
         numbers = _Scale((widest, max(22, 2 * widest)), F_NUMBERS, "f/%.2f")
         self._slide("F-number", "f_number", camera.f_number or implied, numbers)
 
@@ -135,7 +137,8 @@ class _Sliders:
             self._slide("Blade angle", "blade_rotation", self._camera.blade_rotation, angles)
 
     def _focus(self) -> None:
-        camera, max_units = self._camera, 1000.0
+        camera = self._camera
+        max_units = 1000.0
         nearest = max(0.01, 1.02 * camera.nearest_focus / self._size)
         self._slide("Focus", "focus", camera.focus_distance, self._lengths(nearest, max(4, 4 * nearest)))
         if camera.real_lens:

@@ -109,7 +109,9 @@ class Question(Dialog):
 
     def __init__(self, title: str, text: str, answers: Answers, *, enter: bool = True) -> None:
         super().__init__(title)
-        self.text, self._answers, self._enter = text, answers, enter
+        self.text = text
+        self._answers = answers
+        self._enter = enter
 
     def draw(self) -> None:
         paragraph(self.text)
@@ -126,7 +128,10 @@ class Prompt(Dialog):
         self, title: str, text: str, accept: Callable[[str], str | None], *, verb: str, problem: str = ""
     ) -> None:
         super().__init__(title)
-        self._text, self._accept, self._verb, self._problem = encodable(text), accept, verb, problem
+        self._text = encodable(text)
+        self._accept = accept
+        self._verb = verb
+        self._problem = problem
         self._refocus = False
 
     def draw(self) -> None:

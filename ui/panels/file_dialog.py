@@ -36,7 +36,8 @@ class FileDialog(Dialog):
     ) -> None:
         super().__init__(title)
         self.problem = ""
-        self._suffixes, self._chosen = suffixes, chosen
+        self._suffixes = suffixes
+        self._chosen = chosen
         self._name = ""
         self._drives = drives()
         self._picked: Path | None = None  # In the list. Its name may hold bytes that the field cannot.
@@ -50,7 +51,8 @@ class FileDialog(Dialog):
     def draw(self) -> None:
         self._draw_place()
         confirmed = self._draw_list()
-        refocus, self._refocus = self._refocus or imgui.is_window_appearing(), False
+        refocus = self._refocus or imgui.is_window_appearing()
+        self._refocus = False
         label = field("Name", "A file or a folder. A whole path works too.")
         self._name = text_field(label, self._name, focus=refocus)
         self._draw_options()
@@ -150,7 +152,9 @@ class FileDialog(Dialog):
             return False
         wanted = [entry for entry in entries if entry[1] or Path(entry[0]).suffix.lower() in self._suffixes]
         self._entries = sorted(wanted, key=lambda entry: (not entry[1], entry[0].casefold()))
-        self._folder, self.problem, self._rewind = Path(os.path.normpath(folder)), "", True
+        self._folder = Path(os.path.normpath(folder))
+        self.problem = ""
+        self._rewind = True
         return True
 
 
@@ -169,7 +173,8 @@ class SaveFileDialog(FileDialog):
     ) -> None:
         """`formats` describes each suffix."""
         super().__init__(title, suggestion.parent, list(formats), chosen)
-        self._formats, self._dialogs = formats, dialogs
+        self._formats = formats
+        self._dialogs = dialogs
         self._suffix = suggestion.suffix.lower()
         self._name = encodable(os.path.relpath(suggestion.absolute(), self._folder))
 
@@ -181,7 +186,8 @@ class SaveFileDialog(FileDialog):
             else:
                 stem = self._name
             if (suffix := choice("Format", self._suffix, self._formats)) != self._suffix:
-                self._suffix, self._name = suffix, stem + suffix
+                self._suffix = suffix
+                self._name = stem + suffix
 
     def _take(self, path: Path) -> None:
         if path.suffix.lower() not in self._suffixes:

@@ -61,5 +61,6 @@ def free_area() -> Area:
     if root and root.last_frame_active == imgui.get_frame_count() and (centre := root.central_node):
         corner, size = centre.pos, centre.size
     else:
-        corner, size = ImVec2(), imgui.get_io().display_size
+        corner = ImVec2()
+        size = imgui.get_io().display_size
     return Area(corner.x, corner.y, max(size.x, 1), max(size.y, 1))

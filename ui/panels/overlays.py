@@ -55,7 +55,8 @@ def draw_caption(text: str, point: ImVec2, *, pivot: ImVec2, canvas: imgui.ImDra
 
 def draw_message(text: str) -> None:
     """Cover the window, and put `text` in the middle."""
-    canvas, size = imgui.get_foreground_draw_list(), imgui.get_io().display_size
+    canvas = imgui.get_foreground_draw_list()
+    size = imgui.get_io().display_size
     canvas.add_rect_filled((0, 0), size, imgui.get_color_u32(theme.BACKDROP))
     text, wrap = legible(text), 0.9 * size.x
     _write(canvas, text, (size - imgui.calc_text_size(text, wrap_width=wrap)) / 2, theme.TEXT, wrap)

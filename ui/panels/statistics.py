@@ -14,7 +14,8 @@ class FrameRate:
     """Counts the frames that work on the image. The others sleep, and would say nothing of the device."""
 
     def __init__(self) -> None:
-        self._frames, self._seconds = 0, 0.0
+        self._frames = 0
+        self._seconds = 0.0
         self._mean = 0.0  # Seconds a frame.
         self._idle = True
 
@@ -25,7 +26,8 @@ class FrameRate:
             self._seconds += seconds
         if self._seconds >= AVERAGING_SECONDS:
             self._mean = self._seconds / self._frames
-            self._frames, self._seconds = 0, 0.0
+            self._frames = 0
+            self._seconds = 0.0
         self._idle = idle
 
     def __str__(self) -> str:
@@ -34,7 +36,8 @@ class FrameRate:
 
 
 def draw_progress(progress: float, goal: float, *, adaptive: bool) -> None:
-    text, explanation = f"{int(progress):,} of {int(goal):,}", ""
+    text = f"{int(progress):,} of {int(goal):,}"
+    explanation = ""
     if adaptive:
         text = f"{int(progress):,} of about {int(goal):,}" if progress < goal else f"{int(goal):,} on average"
         explanation = "Means, since pixels differ with a noise threshold."

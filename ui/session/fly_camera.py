@@ -58,8 +58,10 @@ class _Easing:
     def travel(self, goal: Floats, seconds: float) -> Floats:
         """The exact integral of the velocity, which is therefore the same at any frame rate."""
         if not np.array_equal(goal, self._goal):
-            self._goal, self._seconds_left = goal, EASING_SECONDS
-        start, ramp = self._velocity, min(seconds, self._seconds_left)
+            self._goal = goal
+            self._seconds_left = EASING_SECONDS
+        start = self._velocity
+        ramp = min(seconds, self._seconds_left)
         if ramp < self._seconds_left:
             self._velocity = start + (goal - start) * ramp / self._seconds_left
         else:
@@ -72,7 +74,8 @@ class FlyCamera:
     """Moves a `Camera` by mouse and keys. Its `look_at` travels with it."""
 
     def __init__(self, home: Camera, scene_size: float) -> None:
-        self._easing, self._eye = _Easing(), home.eye
+        self._easing = _Easing()
+        self._eye = home.eye
         self.scene_size = scene_size or 1.0
         self.speed = self.scene_size / SECONDS_TO_CROSS_SCENE  # In scene units a second.
         self.speeds = self.speed * SPEED_FACTORS[0], self.speed * SPEED_FACTORS[1]  # Its limits.

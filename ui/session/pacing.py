@@ -56,7 +56,8 @@ class Pacer:
             else:
                 break
 
-            start, progress = self._clock(), renderer.progress
+            start = self._clock()
+            progress = renderer.progress
             renderer.step(samples)
             seconds = self._clock() - start
             spent += seconds

@@ -88,7 +88,8 @@ class Author:
 
     def stop_recording(self) -> bool:
         """Returns whether the camera has moved. The time since it came to rest is left out."""
-        views, self.recording = self.recording or [], None
+        views = self.recording or []
+        self.recording = None
         while len(views) > 1 and views[-1][1] == views[-2][1]:
             views.pop()
         if len(views) < 2:

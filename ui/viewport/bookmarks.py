@@ -18,7 +18,9 @@ NUMBERED = {f"Bookmark {digit}": imgui.Key[f"_{digit}"] for digit in range(10)} 
 
 class Bookmarks:
     def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
-        self._session, self._notices, self._dialogs = session, notices, dialogs
+        self._session = session
+        self._notices = notices
+        self._dialogs = dialogs
 
     def take_keys(self) -> None:
         """Ctrl with a digit sets a bookmark, and Shift with it goes there."""
@@ -56,7 +58,8 @@ class Bookmarks:
 
     def _draw_list(self, ticked: Camera | None = None) -> int | None:
         """Returns the index of the camera that was clicked."""
-        cameras, clicked = self._session.scene.cameras, None
+        cameras = self._session.scene.cameras
+        clicked = None
         for index, (camera, name) in enumerate(zip(cameras, self._names(), strict=True)):
             is_ticked = ticked is not None and replace(ticked, name=camera.name) == camera
             chord = str(Chord(NUMBERED[name], shift=True)) if ticked and name in NUMBERED else ""

@@ -29,13 +29,16 @@ class FinalRender:
     """
 
     def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
-        self._session, self._notices, self._dialogs = session, notices, dialogs
+        self._session = session
+        self._notices = notices
+        self._dialogs = dialogs
         self._order: Order | None = None  # The latest, from which the next one starts,
         self._source = ""  # if it is of this scene too.
         self._destination: Destination | None = None
         self._progress: ProgressDialog | None = None
         self._finished: FinishedDialog | None = None
-        self._pacer, self._picture = Pacer(), Picture()
+        self._pacer = Pacer()
+        self._picture = Picture()
         self._afterwards: Action | None = None
 
     @property
@@ -70,11 +73,13 @@ class FinalRender:
         self._dialogs.show(OrderDialog(order, offered_sizes(session), scene, self.start, self._dialogs))
 
     def start(self, order: Order) -> None:
-        self._order, self._source = order, self._session.job.source
+        self._order = order
+        self._source = self._session.job.source
         self._destination = Destination(order.path)
         if self._session.lend_renderer(resolution=order.resolution, spp=order.spp, denoise=order.denoise):
             adaptive = self._session.settings.is_adaptive
-            self._pacer, self._progress = Pacer(), ProgressDialog(order, self.cancel, adaptive=adaptive)
+            self._pacer = Pacer()
+            self._progress = ProgressDialog(order, self.cancel, adaptive=adaptive)
             self._picture.forget()
             self._dialogs.show(self._progress)
 
@@ -108,7 +113,8 @@ class FinalRender:
         try:
             pixels = math.prod(renderer.settings.resolution)
             progress.seconds += self._pacer.trace(renderer, pixels, UNATTENDED_SECONDS)
-            progress.progress, progress.goal = renderer.progress, renderer.goal
+            progress.progress = renderer.progress
+            progress.goal = renderer.goal
             self._picture.follow(renderer)
         except DeviceError as error:
             log.error("%s", error)

@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 
 class GridPicker:
     def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
-        self._session, self._dialogs = session, dialogs
+        self._session = session
+        self._dialogs = dialogs
         self.inbox = Inbox[DensityGrid]("grid", notices, dialogs)
 
     def ask(self, owner: Id | None) -> None:

@@ -18,7 +18,9 @@ class Inbox(Generic[Result]):
     """Holds one file of a kind while it is read. A failure is shown until the next has been read."""
 
     def __init__(self, kind: str, notices: Notices, dialogs: Dialogs) -> None:
-        self._kind, self._notices, self._dialogs = kind, notices, dialogs
+        self._kind = kind
+        self._notices = notices
+        self._dialogs = dialogs
         self._next: tuple[Loading[Result], Callable[[Result], object]] | None = None
         self._problem = ""
 

@@ -25,8 +25,11 @@ class Navigation:
     def __init__(
         self, session: Session, editor: Editor, notices: Notices, pointer: Pointer, preferences: Preferences
     ) -> None:
-        self._session, self._editor, self._notices = session, editor, notices
-        self._pointer, self._preferences = pointer, preferences
+        self._session = session
+        self._editor = editor
+        self._notices = notices
+        self._pointer = pointer
+        self._preferences = preferences
         self._pivot: Vector | None = None  # Of the orbit that is under way.
 
     def frame(self) -> None:

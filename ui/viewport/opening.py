@@ -32,7 +32,10 @@ class Opener:
     """It decides which scene the session shows, and holds that scene's file."""
 
     def __init__(self, session: Session, editor: Editor, notices: Notices, dialogs: Dialogs) -> None:
-        self._session, self._editor, self._notices, self._dialogs = session, editor, notices, dialogs
+        self._session = session
+        self._editor = editor
+        self._notices = notices
+        self._dialogs = dialogs
         self.file = SceneFile(session, editor.draft, notices, dialogs)
         self._scenes = Inbox[Job]("scene", notices, dialogs)
         self._panoramas = Inbox[EnvironmentMap]("panorama", notices, dialogs)

@@ -56,10 +56,12 @@ class Picture:
             GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, columns, rows, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels
         )
         end = time.perf_counter()
-        self._size, self._next_refresh = ImVec2(width, height), end + PAUSE_IN_REFRESHES * (end - start)
+        self._size = ImVec2(width, height)
+        self._next_refresh = end + PAUSE_IN_REFRESHES * (end - start)
 
     def draw(self) -> None:
-        canvas, window = imgui.get_background_draw_list(), imgui.get_io().display_size
+        canvas = imgui.get_background_draw_list()
+        window = imgui.get_io().display_size
         canvas.add_rect_filled((0, 0), window, imgui.get_color_u32(theme.BACKDROP))
         if self._size is not None:
             size = self._size * min(window.x / self._size.x, window.y / self._size.y)

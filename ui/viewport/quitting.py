@@ -21,9 +21,12 @@ class Exit:
         dialogs: Dialogs,
     ) -> None:
         self.taken = False
-        self._session, self._opener, self._final = session, opener, final
+        self._session = session
+        self._opener = opener
+        self._final = final
         self._video = video
-        self._saver, self._dialogs = saver, dialogs
+        self._saver = saver
+        self._dialogs = dialogs
 
     def quit(self) -> None:
         self._when_safe(self._take)

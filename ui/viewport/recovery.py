@@ -45,7 +45,7 @@ class Recovery:
         self._opener, self._notices, self._dialogs = opener, notices, dialogs
         self.inbox = Inbox[Job]("recovery", notices, dialogs)
         self._copy = RecoveryCopy.new(folder)
-        self._copied: tuple[Scene, object] | None = None  # The content and the finish that it holds.
+        self._copied: tuple[Scene, object] | None = None  # The content and the look that it holds.
         self._overruled: set[str] = set()  # By the edits that were recovered.
         self._writing: Loading[None] | None = None
         self._next_write = 0.0
@@ -96,8 +96,8 @@ class Recovery:
     def _is_current(self) -> bool:
         if not self._copied or self._has_failed:
             return False
-        content, finish = self._copied
-        return not Change.between(content, self._session.scene).is_edit and finish == self._draft.finish
+        content, look = self._copied
+        return not Change.between(content, self._session.scene).is_edit and look == self._draft.look
 
     def _start_writing(self) -> None:
         job, file = self._session.job, self._opener.file
@@ -108,7 +108,7 @@ class Recovery:
         self._writing = Loading(job.source, partial(_write, self._copy, job, shown, note))
 
     def _mark_copied(self) -> None:
-        self._copied = self._session.scene, self._draft.finish
+        self._copied = self._session.scene, self._draft.look
 
     def _finish_writing(self) -> None:
         writing, self._writing = self._writing, None

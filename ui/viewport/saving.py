@@ -41,8 +41,10 @@ class Saver:
     """
 
     def __init__(self, session: Session, inspection: Inspection, notices: Notices, dialogs: Dialogs) -> None:
-        self._session, self._inspection = session, inspection
-        self._notices, self._dialogs = notices, dialogs
+        self._session = session
+        self._inspection = inspection
+        self._notices = notices
+        self._dialogs = dialogs
         self._waiting: list[_Request] = []
         self._instead: Path | None = None  # Of the usual place, after that failed.
         self._suffix = ""  # If the user has chosen a format.
@@ -116,7 +118,8 @@ class Saver:
         except SceneError as error:
             log.error("%s", error)
             return str(error)
-        self._instead, self._suffix = typed_path(text), ""
+        self._instead = typed_path(text)
+        self._suffix = ""
         self._add(request)
         return None
 

@@ -25,7 +25,10 @@ log = logging.getLogger(__name__)
 
 class SceneFile:
     def __init__(self, session: Session, draft: Draft, notices: Notices, dialogs: Dialogs) -> None:
-        self._session, self._draft, self._notices, self._dialogs = session, draft, notices, dialogs
+        self._session = session
+        self._draft = draft
+        self._notices = notices
+        self._dialogs = dialogs
         self.watcher = Watcher()
         self.adopt()
 
@@ -84,7 +87,8 @@ class SceneFile:
         return None if source in scenes.BUILT_IN else Path(source)
 
     def _write(self, path: Path, then: Action | None) -> None:
-        job, shown = self._session.job, self.shown()
+        job = self._session.job
+        shown = self.shown()
         scene = without_flags(job, shown)
         try:
             save_scene(scene, path)

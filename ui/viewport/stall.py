@@ -18,7 +18,8 @@ WINDOW = 0  # Its framebuffer.
 
 class StallMessage:
     def __init__(self) -> None:
-        self._frame, self._banner = _Buffer(), _Buffer()
+        self._frame = _Buffer()
+        self._banner = _Buffer()
 
     def keep_frame(self, size: Size) -> None:
         """Call this before a swap, after which the window's pixels cannot be read on every system."""
@@ -40,7 +41,8 @@ class _Buffer:
     """A texture that can be copied to and from. It goes with the OpenGL context."""
 
     def __init__(self) -> None:
-        self.framebuffer, self._texture = int(GL.glGenFramebuffers(1)), int(GL.glGenTextures(1))
+        self.framebuffer = int(GL.glGenFramebuffers(1))
+        self._texture = int(GL.glGenTextures(1))
         self.allocate((1, 1))
 
     def allocate(self, size: Size, pixels: bytes | None = None) -> None:

@@ -65,7 +65,8 @@ class Viewport:
 
     def __init__(self, job: Job, window: Window, notices: Notices, recovery_folder: Path) -> None:
         self.session = session = Session(job, window.image_size(starting_margins()))
-        self.window, self.notices = window, notices
+        self.window = window
+        self.notices = notices
         self.inspection = Inspection(session)
         self.dialogs = Dialogs()
         self.grids = GridPicker(session, notices, self.dialogs)
@@ -88,7 +89,8 @@ class Viewport:
         self._commands = [entry for entries in self._menus.values() for entry in entries]
         self._helping = self._is_changing = False
         self._game_view = False  # Unreal's name for a view without markers, gizmo, outline and frame.
-        self._frame_rate, self._counted_revision = FrameRate(), session.revision
+        self._frame_rate = FrameRate()
+        self._counted_revision = session.revision
         self._selection = self.editor.selected.ids
         before_compiling.append(self._announce_compiling)
         gc.freeze()  # Searching all that is loaded by now for cycles would take as long as several frames.

@@ -54,7 +54,8 @@ class Window:
         theme.apply(self._scale)
         if self._scale != 1:
             self.resize(_starting_size(resolution, self._scale))
-        self._stall_message, self._stalled = StallMessage(), False
+        self._stall_message = StallMessage()
+        self._stalled = False
         imgui.backends.glfw_init_for_opengl(ctypes.addressof(self._handle.contents), True)
         imgui.backends.opengl3_init("#version 150")
         self._keyboard = Keyboard(self._handle)

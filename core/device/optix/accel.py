@@ -24,7 +24,8 @@ VISIBLE_TO_ALL = 0xFF
 
 # A tree has two records in the binding table: for primitives that skip the any-hit program, and for the rest.
 RECORD_FLAGS = (GEOMETRY_DISABLES_ANY_HIT, 0)
-TRIANGLE_RECORDS, BOX_RECORDS = 0, len(RECORD_FLAGS)
+TRIANGLE_RECORDS = 0
+BOX_RECORDS = len(RECORD_FLAGS)
 
 
 class Placement(Record):

@@ -19,7 +19,8 @@ UNIT_BOX = np.zeros(3), np.ones(3)
 
 def read_cameras(document: Document, hierarchy: Hierarchy, bounds: tuple[Floats, Floats]) -> list[Camera]:
     """The cameras in the order of the file's `cameras` array. `bounds` is the box around the model."""
-    cameras, nodes = [], document.root.nodes
+    cameras = []
+    nodes = document.root.nodes
     holders = [
         (index, holder) for holder in hierarchy.in_scene if (index := nodes[holder].camera) is not None
     ]

@@ -47,7 +47,8 @@ class Lights:
         lights = []
         self.placed_by = []
         for index, light in self._holders.items():
-            source, node = self._source(light), self._document.root.nodes[index]
+            source = self._source(light)
+            node = self._document.root.nodes[index]
             transform = node_transforms[index]
             if source.type != "point" and not np.linalg.norm(transform[:3, 2]) > 0:
                 self._document.notes.warn(

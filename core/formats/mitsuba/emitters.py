@@ -14,7 +14,8 @@ SKIES = ("sunsky", "timed_sunsky", "sky", "sun")
 
 
 def add_emitter(emitter: Plugin, textures: Textures, description: Description) -> None:
-    to_world, notes = emitter.transform(), description.notes
+    to_world = emitter.transform()
+    notes = description.notes
     emitter.skip("sampling_weight", "mis_compensation", *emitter.names_of("medium"))
     light: Light | None = None
     match emitter.type:

@@ -107,6 +107,7 @@ def _vertical_fov(sensor: Plugin, aspect: float) -> float:
         millimetres = sensor.text("focal_length", "50mm").removesuffix("mm")
         if not is_number(millimetres) or float(millimetres) <= 0:
             sensor.refuse("focal_length", 'be such as "50mm"')
-        axis, slope = "diagonal", FULL_FRAME_DIAGONAL / 2 / float(millimetres)
+        axis = "diagonal"
+        slope = FULL_FRAME_DIAGONAL / 2 / float(millimetres)
     lengths = (aspect, 1, math.hypot(aspect, 1), min(aspect, 1), max(aspect, 1))  # Over the height.
     return 2 * math.degrees(math.atan(slope / lengths[FOV_AXES.index(axis)]))

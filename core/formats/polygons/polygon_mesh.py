@@ -179,7 +179,8 @@ def _distinct_corners(attributes: dict[str, Indexed], *more: Integers) -> tuple[
     """Give one corner for each distinct set of indices, and the number of each corner among those."""
     values, finest = max(reversed(attributes.values()), key=lambda attribute: len(attribute[0]))
     distinct = {id(indices): indices.ravel() for _, indices in attributes.values() if indices is not finest}
-    vertices, others = finest.ravel(), [*distinct.values(), *more]
+    vertices = finest.ravel()
+    others = [*distinct.values(), *more]
 
     # Most corners that share a value of the finest attribute agree in all, so only the rest need sorting.
     chosen = np.full(len(values), -1, np.int32)

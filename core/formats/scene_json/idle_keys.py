@@ -8,7 +8,9 @@ from core.scene.idle import idle_fields
 
 def idle_keys(entry: MaterialEntry, material: Material) -> dict[str, str]:
     """Why each is idle in the `material` that the entry makes."""
-    given, keys, reasons = entry.model_fields_set, keys_of(type(entry)), idle_fields(material)
+    given = entry.model_fields_set
+    keys = keys_of(type(entry))
+    reasons = idle_fields(material)
     if isinstance(entry, SolidEntry) and entry.abbe:
         keys["dispersion"] = keys["abbe"]
     if isinstance(entry, PrincipledEntry):

@@ -37,10 +37,13 @@ class Materials:
     """A file's `Materials`. Those of the type `Edited` are made last, since they may need its models."""
 
     def __init__(self, file: Path, entries: Mapping[str, MaterialEntry], media: Media) -> None:
-        self._file, self._entries, self._media = file, entries, media
+        self._file = file
+        self._entries = entries
+        self._media = media
         textures = (value for entry in entries.values() for _, value in entry)
         paths = {t.file: beside(file, t.file) for t in textures if isinstance(t, TextureEntry)}
-        self._images, self._converter = TextureImages(file), GlossinessConverter()
+        self._images = TextureImages(file)
+        self._converter = GlossinessConverter()
         self._images.load({name: partial(read_file, path) for name, path in paths.items()})
         self._images.note_files(paths)
         self.files = list(paths.values())

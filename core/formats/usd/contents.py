@@ -157,7 +157,8 @@ class Contents:
         return Placement(name, surface, looks, transform[None], prim, np.eye(4)[None], [prim, *subsets])
 
     def _instances(self, prim: Usd.Prim, transform: Floats, is_hidden: bool) -> list[Placement]:
-        instancer, time = UsdGeom.PointInstancer(prim), self.stage.time
+        instancer = UsdGeom.PointInstancer(prim)
+        time = self.stage.time
         numbers = self.stage.array(prim, "protoIndices", int)
         limits.OBJECTS.check(len(numbers))
         own = instance_transforms(instancer, time)

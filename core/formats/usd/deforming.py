@@ -129,7 +129,8 @@ class Deformations:
         return skin, matrices(skeleton.ComputeSkinningTransforms(UNANIMATED)) @ to_bind
 
     def _joints_of(self, skeleton: UsdSkel.SkeletonQuery) -> Integers:
-        timeline, prim = self._timeline, skeleton.GetPrim()
+        timeline = self._timeline
+        prim = skeleton.GetPrim()
         if prim not in self._joints:
             top = timeline.node_at(timeline.anchor(prim))
             nodes: list[int] = []

@@ -38,7 +38,8 @@ class Timeline:
         self._is_hidden = [False]
         self._anchors: dict[Usd.Prim, Anchor] = {stage.usd.GetPseudoRoot(): Anchor(0, np.eye(4))}
         usd = stage.usd
-        self._start, self._end = usd.GetStartTimeCode(), usd.GetEndTimeCode()
+        self._start = usd.GetStartTimeCode()
+        self._end = usd.GetEndTimeCode()
         self._has_range = usd.HasAuthoredTimeCodeRange() and self._start < self._end
         self._rate = usd.GetTimeCodesPerSecond()
         if not 0 < self._rate < math.inf:
@@ -144,7 +145,8 @@ class Timeline:
         node, offset = self.anchor(prim.GetParent())
         if xformable := UsdGeom.Xformable(prim):
             if xformable.GetResetXformStack():
-                node, offset = 0, np.eye(4)
+                node = 0
+                offset = np.eye(4)
             local = self.stage.local_transform(xformable)
             # USD interpolates each operation by itself, such as an angle from 0 to 360 degrees.
             if codes := self.codes(xformable.GetTimeSamples(), in_every_frame=True):

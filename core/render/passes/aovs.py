@@ -42,7 +42,8 @@ def aov_channels(aovs: dict[str, NDArray[Any]]) -> dict[str, Floats]:
 
 def _means(resources: RenderResources) -> Iterator[tuple[str, DeviceTensor]]:
     sums = _traced(AOV_MEANS, resources)
-    count, shape = len(sums), resources.settings.resolution[::-1]
+    count = len(sums)
+    shape = resources.settings.resolution[::-1]
     albedo, normal, alpha = Array[vec3].empty(count), Array[vec3].empty(count), Array[float].empty(count)
     _resolve_means(sums, albedo, normal, alpha, count)
     yield "albedo", DeviceTensor(albedo, (*shape, 3), np.float32)
@@ -52,7 +53,8 @@ def _means(resources: RenderResources) -> Iterator[tuple[str, DeviceTensor]]:
 
 def _centers(resources: RenderResources) -> Iterator[tuple[str, DeviceTensor]]:
     centers = _traced(AOV_CENTERS, resources)
-    count, shape = len(centers), resources.settings.resolution[::-1]
+    count = len(centers)
+    shape = resources.settings.resolution[::-1]
     depth, ids = Array[float].empty(count), Array[int].empty(count)
     _resolve_centers(centers, depth, ids, count)
     yield "depth", DeviceTensor(depth, shape, np.float32)

@@ -54,7 +54,8 @@ class ViewSources(Record):
     @func
     def measure(self, view: int, index: int) -> tuple[float, bool]:
         """The number that a heat map shows, and whether the pixel has one yet."""
-        value, is_known = 0.0, False
+        value = 0.0
+        is_known = False
         if view == _VIEW["depth"]:
             value, is_known = self.gbuffer[index].distance, self.gbuffer[index].samples > 0
         elif view == _VIEW["variance"]:
@@ -73,7 +74,8 @@ class ViewSources(Record):
 def paint_view(screen: Array[u32], sources: ViewSources, count: int, view: int, scale: Scale) -> None:
     """Like the image, it is transparent where nothing is known yet."""
     for index in range(count):
-        color, is_known = vec3(0.0), False
+        color = vec3(0.0)
+        is_known = False
         if view >= _VIEW["depth"]:
             value, is_known = sources.measure(view, index)
             color = select(view == _VIEW["depth"] and value == 0.0, vec3(0.0), scale.color(value))

@@ -50,7 +50,8 @@ class AdaptiveSampleScheduler:
     @property
     def goal(self) -> float:
         """It estimates the samples that a pixel will have on average."""
-        settings, progress = self._resources.settings, self.paths / self._pixels
+        settings = self._resources.settings
+        progress = self.paths / self._pixels
         wanted = min((self._mean_deviation / settings.noise_threshold) ** 2, settings.spp)
         return progress if self.done else max(wanted, progress + len(self._round) / self._pixels)
 
@@ -73,7 +74,8 @@ class AdaptiveSampleScheduler:
 
     def reconsider(self) -> None:
         """The settings may ask for less noise, or allow more samples."""
-        self._rung, self._sweep_start = 0, self.paths
+        self._rung = 0
+        self._sweep_start = self.paths
         self._is_off_the_rungs = self.paths > 0  # `accumulate` then drops what a round adds beyond `spp`.
         self._start_round()
 
@@ -83,25 +85,29 @@ class AdaptiveSampleScheduler:
         return self._resources.prepare_wave(self._round.start, max_samples, self._picked)
 
     def advance(self, wave: Wave) -> None:
-        self.paths, self._round = self.paths + wave.paths, self._round[wave.paths :]
+        self.paths = self.paths + wave.paths
+        self._round = self._round[wave.paths :]
         if not self._round:
             self._start_round()
 
     def _start_round(self) -> None:
         """Start it on the next rung where any pixel wants more, or leave it empty if none does."""
-        settings, self._round = self._resources.settings, range(0)
+        settings = self._resources.settings
+        self._round = range(0)
         while not self._round:
             if self._rung >= settings.spp:
                 if self.paths - self._sweep_start <= MIN_SWEEP * self.paths:
                     if self._is_off_the_rungs:
                         self.paths = int(self._resources.film.pixels.to_numpy()["samples"].sum(dtype=int))
                     return
-                self._rung, self._sweep_start = 0, self.paths
+                self._rung = 0
+                self._sweep_start = self.paths
             low = self._rung
             self._rung = min(_rung_above(low), settings.spp)
             self._picked = self._choose(low, self._rung)
             self.samples_before_round = low
-            first, picked = settings.first_sample, len(self._picked)
+            first = settings.first_sample
+            picked = len(self._picked)
             self._round = range(first * picked, (first + self._rung - low) * picked)
 
     def _choose(self, low: int, high: int) -> Array[ActivePixel]:

@@ -11,7 +11,8 @@ class UniformSampleScheduler:
     samples_before_round = 0  # What to add to the numbers of a wave's samples, to get their true ones.
 
     def __init__(self, resources: RenderResources, taken: Ranges) -> None:
-        self._resources, self._taken = resources, taken
+        self._resources = resources
+        self._taken = taken
         self.reconsider()
 
     @property

@@ -41,7 +41,8 @@ class Track:
     keys: Keys
 
     def __post_init__(self) -> None:
-        wanted, given = value_shape(self.subject, self.property), self.keys.values.shape[1:]
+        wanted = value_shape(self.subject, self.property)
+        given = self.keys.values.shape[1:]
         if len(given) != len(wanted) or any(a not in (b, None) for a, b in zip(wanted, given, strict=True)):
             with located(f"the keys of {self.property}"):
                 size = "×".join(str(length or "some") for length in wanted) or "one"

@@ -46,7 +46,8 @@ def changed_entry(entry: Json, before: Material, after: Material, paths: Paths) 
         if simple := _simple_entry(entry, before, after, paths):
             return simple
         known = {*KEYS.values(), *keys_of(MODELS[kind]).values()} - {"NAME"}
-        entry, before = {"TYPE": "Principled"} | without(entry, known), PLAIN
+        entry = {"TYPE": "Principled"} | without(entry, known)
+        before = PLAIN
     entry = _with_fields(entry, differences(before, after), after, paths)
     validate(EditedEntry if kind == "edited" else PrincipledEntry, entry, "Materials", after.name)
     return entry
@@ -98,7 +99,8 @@ def _simple_entry(entry: Json, before: Material, after: Material, paths: Paths) 
             keys, made = {"RGB": color}, Material.diffuse(color)
         case "emitting":
             tint, emittance = exact_factors(after.emission)
-            keys, made = {"RGB": tint, "EMITTANCE": emittance}, Material.emitter(after.emission)
+            keys = {"RGB": tint, "EMITTANCE": emittance}
+            made = Material.emitter(after.emission)
         case "specular":
             keys, made = {"RGB": color, "ROUGHNESS": roughness}, Material.metal(color, roughness)
         case "refractive":
@@ -112,7 +114,8 @@ def _simple_entry(entry: Json, before: Material, after: Material, paths: Paths) 
             keys, made = {"RGB": color, "SUBSURFACE_RADIUS": radius}, Material.wax(color, radius)
         case "medium" if after.medium:
             entry = medium_entry(entry, after.medium, paths)
-            keys, made = {}, Material.volume(after.medium)
+            keys = {}
+            made = Material.volume(after.medium)
         case _:
             return None
     return None if differences(made, after) else entry | keys

@@ -44,8 +44,10 @@ def _laid_out(start: str, value: Any, indent: str) -> str:
 
 def _broken(value: dict[str, Any] | list[Any], indent: str) -> str:
     if isinstance(value, dict):
-        ends, items = "{}", [(f"{json.dumps(key, ensure_ascii=False)}: ", v) for key, v in value.items()]
+        ends = "{}"
+        items = [(f"{json.dumps(key, ensure_ascii=False)}: ", v) for key, v in value.items()]
     else:
-        ends, items = "[]", [("", item) for item in value]
+        ends = "[]"
+        items = [("", item) for item in value]
     lines = ",\n".join(_laid_out(start, item, indent + INDENT) for start, item in items)
     return f"{ends[0]}\n{lines}\n{indent}{ends[1]}"

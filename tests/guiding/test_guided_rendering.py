@@ -262,3 +262,14 @@ def assert_same_alpha(scene):
     expected = unguided.checkpoint().transparency
     assert expected.min() < expected.max()
     np.testing.assert_allclose(guided.checkpoint().transparency, expected, rtol=1e-4)
+
+
+def test_training_ends_with_the_last_bounce_that_has_paths(monkeypatch):
+    """Off a lone quad, every path leaves with its second ray. In a closed white box, none ever does."""
+    hurry(monkeypatch, rounds=(2**15, 2**15))
+    white = Material.diffuse((1.0, 1.0, 1.0))
+    lamp = PointLight(position=(0, 0, 0.5), intensity=(1.0,) * 3)
+    quad = scene_of(SceneObject(QUAD, white), lights=(lamp,))
+    box = scene_of(SceneObject(CUBE, white, placement(scale=4)), camera=INSIDE, lights=(lamp,))
+    for scene, depth, bounces in ((quad, 12, 2), (box, 5, 5), (box, 17, 0)):
+        assert rendered(scene, spp=1, depth=depth, roulette=False).guiding._trainer._passes.bounces == bounces

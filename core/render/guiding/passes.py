@@ -1,5 +1,6 @@
 """A training pass: a few samples each for a scattered subset of the image's pixels, which go to no film."""
 
+from collections import Counter
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 
@@ -27,6 +28,9 @@ SAMPLES = 16  # Of a pixel. Its two halves tell the variance that stratification
 # Some paths of a pass give their vertices, which shape the next partition.
 SITE_STRIDE = 32
 MIN_SITE_PATHS = 2**12
+# A bounce with few paths costs as many launches as any, and teaches next to nothing.
+PILOT_BOUNCES = 16
+IDLE_SHARE = 1 / 500  # Of a pass's paths.
 TRAINING_SEED = 0x9E3779B9
 LARGEST = 1e18  # A float holds its square.
 SITE_BYTES = MAX_PASS // SITE_STRIDE * (LOGGED_BOUNCES + 1) * size_of(Site)
@@ -49,6 +53,7 @@ class PassResult:
     pixels: Array[PixelEstimate]
     sites: Array[Site]
     cost: float  # Of a path, in rays.
+    busy_bounces: int  # Those before the first with hardly any paths, or 0 if there was none.
 
 
 class TrainingPasses:
@@ -57,6 +62,7 @@ class TrainingPasses:
     def __init__(self, resources: RenderResources, caustics: PhotonMapper) -> None:
         self.paths = 0  # So far.
         self.max_wave = MAX_PASS
+        self.bounces = PILOT_BOUNCES  # Paths are cut off after these, unless it is 0.
         self._resources = resources
         self._caustics = caustics
         self._number = 0  # Of the pass. Under motion blur, it has the time of the sample of that number.
@@ -98,7 +104,7 @@ class TrainingPasses:
         guides_distances = resources.device_scene.world.features.media and not resources.settings.has_alpha
         training = Training(NO_LOG, sums, brightness, sites, stride, estimates, guides_distances)
 
-        rays = 0
+        live_paths: Counter[int] = Counter()
         shadow_rays = 0
         done = 0
         while done < paths:
@@ -107,14 +113,16 @@ class TrainingPasses:
             size = self._reserve_log(min(paths - done, self.max_wave, resources.max_wave))
             wave = replace(whole, first_pixel=done, pixels=min(size, resources.prepare_queues(size)))
             counts = self._trace_wave(wave, camera, field, training)
-            rays += sum(counts[0])
+            live_paths.update(dict(enumerate(counts[0])))
             shadow_rays += sum(counts[1])
             done += wave.paths
             self.paths += wave.paths
 
         pixels = Array[PixelEstimate].empty(paths // SAMPLES)
         _estimate_pixels(pixels, estimates, whole)
-        return PassResult(pixels, sites, PATH_COST + (rays + SHADOW_RAY_COST * shadow_rays) / paths)
+        cost = PATH_COST + (live_paths.total() + SHADOW_RAY_COST * shadow_rays) / paths
+        idle = (bounce for bounce in range(PILOT_BOUNCES + 1) if live_paths[bounce] < IDLE_SHARE * paths)
+        return PassResult(pixels, sites, cost, next(idle, 0))
 
     def _room(self) -> float:
         """Guiding may take half of what the queues could have."""
@@ -137,7 +145,8 @@ class TrainingPasses:
         settings = replace(resources.settings, scheduler="persistent", sort=False, tracer="software")
         log = TrainingLog.empty(wave.paths)
         shot = resources.shot(camera, settings)
-        shot = replace(shot, gathering=self._caustics.for_training, guide=Guide(field, log, True))
+        guide = Guide(field, log, True)
+        shot = replace(shot, gathering=self._caustics.for_training, guide=guide, bounces=self.bounces)
         return resources.integrator.trace(wave, shot, replace(training, log=log), Profiler(False))
 
 

@@ -26,14 +26,15 @@ MEMORY = 0.3  # The weight of earlier rounds, which were noisier.
 PATHS_PER_CELL = 2**12  # Of a round. With fewer, the histograms are mostly noise.
 
 GUIDING_COST = 1.25  # Of a guided ray, over that of an unguided one.
-MIN_GAIN = 1.05
+IMPROVEMENT = 1.1  # Of the field that a round has taught, over the one that it has used and measured.
+MIN_GAIN = 1.1
 
 # Effort is the number of training paths for each of the film's. One takes about three times as long.
-MIN_EFFORT, MAX_EFFORT = 1 / 128, 1.0
-EFFORT_PER_GAIN = 1 / 4
-# The guess before any gain has been measured: a noisy image has much to learn.
-NOISELESS_GAIN, GAIN_PER_VARIANCE = 0.9, 0.15
-GAIN_PER_ROUND = 1.06  # What each round that is still to come is expected to multiply the gain by.
+MIN_EFFORT, MAX_EFFORT = 1 / 200, 2.0
+EFFORT_PER_GAIN = 1 / 5  # So training spends a part of what guiding saves.
+NOISY = 40.0  # An image of this variance has much to learn. It gets an effort of 1 before any gain is known.
+PILOT_EFFORT = 1 / 8
+LAUNCH_PATHS = 2**19  # On a card, a round's launches take as long as this many more paths.
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Epoch:
 
     first_sample: int
     field: GuidingField | None  # None where guiding does not pay.
-    gain: float  # Measured with the field before it.
+    gain: float  # Expected, from that of the field before it.
     trained_paths: int
 
 
@@ -52,7 +53,7 @@ class Outcome:
 
     field: GuidingField | None
     gain: float
-    promise: float  # The gain that all the rounds are expected to reach.
+    effort: float  # That the next epoch's training deserves.
     next_paths: int  # Those that the next epoch needs, or 0 if there is none.
 
 
@@ -68,7 +69,7 @@ class Trainer:
         self._training: Iterator[Outcome | None] = _train(passes, photon_variance)
         self._next_epoch: float = math.inf  # Its first sample.
         self._next_paths = 0  # The training paths that it needs.
-        self._plan_next_epoch(PILOT, promise=0.0)
+        self._plan_next_epoch(PILOT, PILOT_EFFORT)
 
     def keep_up(self, sample: float, last_sample: int, max_paths: int) -> bool:
         """Train towards that sample's field, and then go the same share of the way to the next epoch's.
@@ -112,19 +113,19 @@ class Trainer:
             return
         if outcome:
             self.epochs.append(Epoch(int(self._next_epoch), outcome.field, outcome.gain, self._passes.paths))
-            self._plan_next_epoch(outcome.next_paths, outcome.promise)
+            self._plan_next_epoch(outcome.next_paths, outcome.effort)
 
-    def _plan_next_epoch(self, paths: int, promise: float) -> None:
-        effort = min(max(EFFORT_PER_GAIN * (promise - 1), MIN_EFFORT), MAX_EFFORT)
+    def _plan_next_epoch(self, paths: int, effort: float) -> None:
+        film_paths = (paths + LAUNCH_PATHS) / min(max(effort, MIN_EFFORT), MAX_EFFORT)
         self._next_paths = paths
-        self._next_epoch = self.epochs[-1].first_sample + math.ceil(paths / (effort * self._pixels))
+        self._next_epoch = self.epochs[-1].first_sample + math.ceil(film_paths / self._pixels)
         if not paths or self._next_epoch > LAST_EPOCH:
             self.end()
 
 
 def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome | None]:
     """It pauses before each wave, and with each outcome."""
-    # The pilot finds where paths go, and how bright and how noisy the image is.
+    # The pilot finds where paths go and how far, and how bright and how noisy the image is.
     unused = Sums.over(Partition.whole(Grid.unit()))
     result = yield from passes.trace(PILOT, blank_field(Grid.unit()), unused, 1.0)
     pixels = result.pixels.to_numpy()
@@ -132,8 +133,9 @@ def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome |
     grid = Grid.around(result.sites.to_numpy())
     if not (brightness and grid):
         return
-    guess = NOISELESS_GAIN + GAIN_PER_VARIANCE * Noise.of(pixels, _UNIFORM, brightness).variance
-    yield Outcome(None, 1.0, guess, ROUNDS[0] + ROUNDS[1])
+    passes.bounces = result.busy_bounces
+    variance = Noise.of(pixels, _UNIFORM, brightness).variance
+    yield Outcome(None, 1.0, (variance / NOISY) ** 2, ROUNDS[0] + ROUNDS[1])
 
     field = blank_field(grid)
     moments: Moments | None = None
@@ -161,9 +163,8 @@ def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome |
         if number == 0:
             unguided = error
         else:
-            gain = float(unguided / (error * GUIDING_COST))
-            promise = gain * GAIN_PER_ROUND ** (len(ROUNDS) - 1 - number)
-            yield Outcome(field if gain >= MIN_GAIN else None, gain, promise, next_paths)
+            gain = float(IMPROVEMENT * unguided / (error * GUIDING_COST))
+            yield Outcome(field if gain >= MIN_GAIN else None, gain, EFFORT_PER_GAIN * (gain - 1), next_paths)
 
 
 _UNIFORM = np.ones(TILES**2, np.float32)

@@ -95,7 +95,7 @@ def _pivot(node: Node) -> Floats | None:
 
 
 def fitting_hashes(fitted: Sequence[SceneObject]) -> dict[str, str]:
-    """Of what a memory budget can do to a scene's objects."""
+    """Hash what a memory budget can change in a scene's objects: the sizes of their textures."""
     sizes = [texture.pixels.shape for texture in _textures(fitted)]
     return {"texture_shrinking": _Hasher().digest(sizes).hex()[:DIGITS]}
 

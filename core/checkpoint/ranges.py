@@ -19,7 +19,7 @@ class Ranges:
 
     @property
     def samples(self) -> int:
-        """That every pixel has."""
+        """The number of samples that every pixel has."""
         return sum(len(span) // self.pixels for span in self.spans)
 
     def includes(self, other: "Ranges") -> bool:

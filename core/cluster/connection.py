@@ -100,7 +100,7 @@ def _knock(address: str) -> None:
 
 
 def _local_workers(ray: ModuleType, count: int, arch: str, own_home: dict[str, str]) -> Workers:
-    """By default one for each card, or else one. More share the cards and the cores."""
+    """A `count` of 0 gives a worker for each card, or else one. More share the cards and the cores."""
     cards, cores = _cards(ray, arch), int(ray.cluster_resources()["CPU"])
     count = count or cards or 1
     needs = {"num_cpus": 0, "resources": {LOCAL_WORKER: _share(count)}}
@@ -130,7 +130,7 @@ def _cards(ray: ModuleType, arch: str) -> int:
 
 
 def _share(count: int) -> float:
-    """Of a resource, in the steps in which Ray counts."""
+    """Give one of that many shares of a resource, rounded down to the steps in which Ray counts."""
     return 10_000 // count / 10_000
 
 

@@ -99,7 +99,7 @@ def _into_gamut(color: Floats, weights: Floats, fading: float | None = None) -> 
 
 
 def _hue(color: Floats) -> Floats:
-    """That of HSV, in sixths of a turn."""
+    """Give the hue as HSV has it, in sixths of a turn."""
     brightest = color.argmax(axis=0)
     following, preceding = (np.choose((brightest + step) % 3, color) for step in (1, 2))
     return np.asarray(2 * brightest + (following - preceding) / np.maximum(np.ptp(color, axis=0), TINY))

@@ -90,7 +90,7 @@ def _folded(name: str) -> str:
 
 
 def find_asset(file: Path, reference: str) -> Path:
-    """The same, for formats whose exporters write paths of their author's computer.
+    """Find a file that is named in a format whose exporters write paths of their author's computer.
 
     Failing that path, it is the file of that name beside `file`, or in a folder beside it. A path on another
     host is never tried, since Windows would connect to it.

@@ -18,7 +18,7 @@ from core.render.passes.views import VIEWS
 def save_picture(
     path: Path, film: Film, provenance: Provenance, samples: int, denoised: Array[vec3] | None
 ) -> None:
-    """As `.hdr`, `.png` or `.jpg`. Only a PNG has alpha, so the others lie over the background or black."""
+    """Write an `.hdr`, a `.png` or a `.jpg`. Only a PNG has alpha. The others lie over the background."""
     settings, text = provenance.settings, describe_render(provenance, samples)
     if path.suffix.lower() == ".hdr":
         color = np.ascontiguousarray(film.downloaded(denoised)[..., :3]) if denoised else film.linear()

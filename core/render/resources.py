@@ -293,7 +293,7 @@ class RenderResources:
         self._load(Change(self._shown, self._shown, self.settings, self.settings), self.plan)
 
     def _free_and_load(self, change: Change, plan: MemoryPlan) -> None:
-        """For a budget with no room for the old and the new together. After a failure the old comes back."""
+        """Free the old first, since the budget has no room for both. After a failure the old comes back."""
         if self.film.format != film_format(change.settings_after):
             self.film = Film((1, 1))
         if plan.alters_device_scene:

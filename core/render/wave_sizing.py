@@ -31,7 +31,7 @@ class WaveSizer:
         self.max_paths = self._first = FIRST_STEPPING_WAVE[driver().arch] if takes_steps else FIRST_WAVE
 
     def follow(self, paths: int, seconds: float, segments: float = 1) -> None:
-        """After a wave, whose paths had that many segments on average."""
+        """Adapt the size to the time of a wave, whose paths had that many segments on average."""
         if self._takes_steps:
             seconds /= STEPPING_PATIENCE * max(segments, 1)
         while seconds * self.max_paths < SHORT_WAVE_SECONDS * paths and 4 * paths > self.max_paths:

@@ -42,7 +42,7 @@ def run_merge(flags: Namespace) -> None:
 
 
 def _warn_of_gaps(checkpoint: Checkpoint) -> None:
-    """From sample 0 to the last that a part was to render."""
+    """Name the samples that no part has, from sample 0 to the last that a part was to render."""
     ranges, settings = checkpoint.ranges, checkpoint.provenance.settings
     end = (settings.first_sample + settings.spp) * ranges.pixels
     for before, after in pairwise([range(0), *ranges.spans, range(end, end)]):

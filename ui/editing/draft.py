@@ -35,7 +35,7 @@ class Draft:
 
     @property
     def content_modified(self) -> bool:
-        """Likewise, of those that a reload would lose."""
+        """Whether there are unsaved edits that a reload would lose."""
         return not self.history.is_saved(self._session.scene)
 
     def mark_saved(self) -> None:
@@ -64,7 +64,7 @@ class Draft:
         return self._posed
 
     def edit_document(self, change: Callable[[Document], Document], files: Sequence[Path] = ()) -> bool:
-        """Likewise for its `document`. `files` are those that the scene reads from now on."""
+        """Edit the `document` as `edit` does the scene. The scene reads `files` from now on."""
 
         def edit(scene: Scene) -> Scene:
             if (document := change(self.document)) is self.document:

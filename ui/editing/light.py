@@ -159,7 +159,7 @@ class AreaControls(LocalControls[AreaLight]):
         return replace(light, shape=shape, size=(width, height), direction=direction, visible=visible)
 
     def outline(self, light: AreaLight, size: float) -> Floats:
-        """Its rim."""
+        """Give the light's own rim."""
         corners = AREA_MESHES[light.shape].positions
         return np.asarray((corners[corners.any(axis=1)] * (*light.size, 0)) @ light.axes().T)
 

@@ -33,7 +33,7 @@ class Markers:
         self._places: dict[int, ImVec2] = {}  # In the window, by the light's index.
 
     def draw(self, lights: tuple[Light, ...], view: View, selected: int | None) -> None:
-        """In the current window."""
+        """Draw the markers in the current window."""
         if selected is not None and lights[selected].is_infinite:
             self._keep_sun_pivot_in_sight(view)
         self._follow(lights, view)

@@ -63,7 +63,7 @@ def place_for_light(renderer: Renderer) -> tuple[Floats, Floats]:
 
 
 def place_for_softbox(renderer: Renderer, others: int) -> tuple[Floats, Floats]:
-    """Likewise, but to the side and further off. Each of several gets another of a studio's usual places."""
+    """Give a position beside the middle of the image, and that target. Each of several gets another."""
     camera = renderer.scene.camera
     target, span = middle_of_view(renderer)
     basis = np.array(camera.basis())

@@ -28,7 +28,7 @@ CATCHER_MODES: dict[CatcherMode, str] = {False: "off", True: "on", "auto": "auto
 
 
 class Properties:
-    """Of one selection. Its editors remember what was typed, so another selection needs another of these.
+    """The editors of one selection. They remember what was typed, so another selection needs others.
 
     `part` is the leaf whose material or light is shown. It may be far below the selected nodes.
     """

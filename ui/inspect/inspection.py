@@ -145,7 +145,7 @@ class Inspection:
                 renderer.rest()
 
     def _give_up(self) -> None:
-        """After a failure, most likely for want of memory: the extras go first, and denoising only next."""
+        """Ask for less after a failure, which is most likely of memory: the extras first, then denoising."""
         session, passes = self._session, self._session.renderer.passes
         if self.view == "image" and not (self.sides.is_wanted or self._outlined()):
             session.change_settings(denoise=False)

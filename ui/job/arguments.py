@@ -23,7 +23,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """The parser. A flag that overrides part of the scene is `None` unless it is given."""
+    """A flag that overrides part of the scene is `None` unless it is given."""
     parser = _Parser(
         prog="wavelight",
         usage="%(prog)s [SCENE] [options]",

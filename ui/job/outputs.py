@@ -47,7 +47,7 @@ class Outputs:
                 require_not_an_input(path, scene)
 
     def check_default_image(self, scene: Scene) -> None:
-        """Likewise for `renders/`. A viewport skips this, since it may never save."""
+        """Raise `SceneError` if `renders/` cannot be written. A viewport skips this: it may never save."""
         if not self.image:
             _check_writable(self.image_path(scene, scene.settings.spp), "without --out")
 

@@ -45,7 +45,7 @@ def still_true(flags: Namespace) -> Callable[[logging.LogRecord], bool]:
 
 
 def still_true_in_studio(record: logging.LogRecord) -> bool:
-    """Likewise for the window, where a studio replaces the sky of a model without a camera."""
+    """A log filter for the window, where a studio replaces the sky of a model without a camera."""
     return not getattr(record, "is_of_bare_model", False)
 
 

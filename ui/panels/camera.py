@@ -44,7 +44,7 @@ EXPLANATIONS = {
 
 @dataclass(frozen=True)
 class _Scale:
-    """Of a slider. A number may be typed beyond its span, as far as its limits."""
+    """The scale of a slider. A number may be typed beyond its span, as far as its limits."""
 
     span: Range
     limits: Range
@@ -148,7 +148,7 @@ class _Sliders:
         self._slide("Units a metre", "units_per_meter", camera.units_per_meter, units)
 
     def _lengths(self, least: float, most: float) -> _Scale:
-        """From and to so many times the scene's size."""
+        """Give a range of lengths, whose ends are so many times the scene's size."""
         size = self._size
         form = f"%.{max(0, 4 - math.floor(math.log10(size)))}f"  # A slider resolves only what it prints.
         return _Scale((least * size, most * size), (size * 1e-6, size * 1e6), form)

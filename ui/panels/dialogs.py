@@ -25,7 +25,7 @@ class Dialog(ABC):
 
     @abstractmethod
     def draw(self) -> None:
-        """Its contents."""
+        """Draw the dialog's contents."""
 
     def close(self) -> None:
         self.closed = True

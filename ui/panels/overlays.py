@@ -38,7 +38,7 @@ def draw_notices(notices: Sequence[Notice], corner: ImVec2) -> None:
 
 
 def draw_hint(text: str) -> None:
-    """At the top of the image, below the row of the final render's caption."""
+    """Draw it at the top of the image, below the row of the final render's caption."""
     draw_caption(text, image_area().point_at(0.5, 0) + ImVec2(0, em(2.5)), pivot=ImVec2(0.5, 0))
 
 

@@ -56,7 +56,7 @@ def problem(text: str) -> None:
 
 
 def clipped(count: int, *, including: int | None = None) -> Iterator[int]:
-    """Of that many rows of equal height, those that need to be drawn. Run it to its end."""
+    """Yield the rows that need drawing, of that many of equal height. Run it to its end."""
     clipper = imgui.ListClipper()
     clipper.begin(count)
     if including is not None:

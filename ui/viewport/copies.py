@@ -49,7 +49,7 @@ class RecoveryCopy:
 
     @property
     def written_at(self) -> float:
-        """In seconds since the epoch."""
+        """The time of its last write, in seconds since the epoch."""
         nanoseconds, _ = stamp(self.path) or (0, 0)
         return nanoseconds / 1e9
 

@@ -194,7 +194,7 @@ def _file_name() -> str:
 
 
 def _select_tab() -> None:
-    """Of the current window. Focusing it would do that too, but would end a drag and close a menu."""
+    """Select the current window's tab. Focusing it would too, but would end a drag and close a menu."""
     window = imgui.internal.get_current_window()
     if window.dock_node and window.dock_node.tab_bar:
         window.dock_node.tab_bar.next_selected_tab_id = window.tab_id

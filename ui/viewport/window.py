@@ -63,7 +63,7 @@ class Window:
 
     @property
     def size(self) -> Size:
-        """In pixels. It is never zero."""
+        """The size is in pixels, and never zero."""
         if all(size := _framebuffer_size(self._handle)):
             self._size = size
         return self._size

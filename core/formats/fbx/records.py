@@ -42,7 +42,7 @@ class Records:
         ) in self._data
 
     def embedded_images(self) -> dict[str, bytes]:
-        """By the relative name of the file that each came from."""
+        """Each image is under the relative name of the file that it came from."""
         pairs = self._binary_images() if self._is_binary else self._text_images()
         return {name.decode(errors="replace"): image for name, image in pairs if image}
 

@@ -26,7 +26,7 @@ class Point(Light):
 
 
 class Cone(Property):
-    """In radians from the axis."""
+    """A spot's two angles, in radians from its axis."""
 
     inner_cone_angle: NonNegative = 0.0
     outer_cone_angle: Positive = math.pi / 4

@@ -93,7 +93,7 @@ class _Survey:
         return self._objects[self._users[key][0]].material
 
     def visibilities(self, eyes: Sequence[Floats]) -> dict[int, Visibility]:
-        """Those of the materials that need any but the default."""
+        """Give the visibility of each material that needs any but the default."""
         found: dict[int, Visibility] = {}
         entered = self._around(eyes)
         for key, users in self._users.items():

@@ -159,7 +159,7 @@ def _indexed(attributes: dict[str, Indexed], triangles: Integers) -> Mesh:
 
 
 def _indexed_parts(attributes: dict[str, Indexed], triangles: Integers, parts: Integers) -> dict[int, Mesh]:
-    """The same, cut into parts. One pass serves them all, since a file may have many thousands."""
+    """Index the corners of each part. One pass serves them all, since a file may have many thousands."""
     if (parts == parts[0]).all():
         return {int(parts[0]): _indexed(attributes, triangles)}
     corner_parts = parts.repeat(3)

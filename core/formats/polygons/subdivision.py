@@ -80,7 +80,7 @@ def _as_mesh(attribute: Attribute, vertices: Integers) -> tuple[Floats, Integers
 def _refine(
     points: Floats, vertices: Integers, faces: _Faces, sharpness: Sharpness, pins_corners: bool
 ) -> tuple[Floats, Integers]:
-    """One level. The new points are those of the old vertices, then of the edges, and then of the faces."""
+    """Subdivide once. The new points are those of the old vertices, then of the edges, then of the faces."""
     count = len(points)
     keys = edge_keys(vertices, vertices[faces.after])
     _, firsts, edges, faces_at_edge = np.unique(

@@ -36,7 +36,7 @@ PLAIN_FIELDS = (
 
 
 def implied_lens(aperture: float, f_number: float | None) -> IdealLens:
-    """That of an entry without `LENS`."""
+    """Give the lens of an entry without `LENS`."""
     return "thin" if aperture or f_number else "pinhole"
 
 

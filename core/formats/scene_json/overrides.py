@@ -38,7 +38,7 @@ def has_overrides(entry: AssemblyEntry) -> bool:
 
 
 class Overrides:
-    """Those of one entry. One that matches nothing is only a warning, since models change."""
+    """The overrides of one entry. One that matches nothing is only a warning, since models change."""
 
     def __init__(self, entry: AssemblyEntry, labels: NodeLabels, nodes: Iterable[Node], place: Place) -> None:
         """`nodes` are those that the entry has brought."""

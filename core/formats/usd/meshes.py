@@ -146,7 +146,7 @@ def _attribute(
 
 
 def _reversed(polygons: PolygonMesh) -> PolygonMesh:
-    """With the corners of each face in the opposite order."""
+    """Give the mesh with the corners of each face in the opposite order."""
     sizes = polygons.sizes
     order = (np.cumsum(sizes) - 1).repeat(sizes) - runs(np.zeros_like(sizes), sizes)
     attributes = {

@@ -56,7 +56,7 @@ class Photon(Record):
 
     @func
     def bounces(self) -> int:
-        """Give those that count towards the depth, or towards the glass depth."""
+        """Give its bounces that count towards the depth, or towards the glass depth."""
         return self.counts & 0xFFFF
 
     @func

@@ -58,5 +58,5 @@ class ShadeContext(Record):
 
     @func
     def random_uniform(self, path: Path, purpose: int) -> vec4:
-        """The same as four numbers from 0 up to 1."""
+        """Give what `random_bits` does as four numbers from 0 up to 1."""
         return self.wave.sampler(path.id).uniform(dimension(purpose, self.bounce.index))

@@ -58,7 +58,7 @@ class PhotonMapper:
 
     @property
     def photons_per_sample(self) -> int:
-        """Those of the film, or else of a changing view."""
+        """The photons in one map of the film, or else of a changing view."""
         plan = self._plan or (self._batch.plan if self._batch else None)
         return plan.count if plan else 0
 
@@ -76,7 +76,7 @@ class PhotonMapper:
 
     @property
     def variance(self) -> float:
-        """That which photons add to a typical sample of the film, relative to its brightness."""
+        """The variance that photons add to a typical sample of the film, relative to its brightness."""
         return self._plan.variance if self._plan and self._plan.count else 0.0
 
     def follow(self, change: Change) -> None:

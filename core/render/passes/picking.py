@@ -49,7 +49,7 @@ def probe(
 def _first_surface(
     resources: RenderResources, camera: Camera, origin: Floats, start: Floats, direction: Floats
 ) -> Probe | None:
-    """From `start` on, along the camera's ray from `origin`."""
+    """Trace the camera's ray from `origin`, but begin at `start`."""
     scene = resources.scene
     gbuffer = Array[GBufferPixel].zeros(1)
     resources.prepare_wave(0, 0)  # For queues that suit the scene.

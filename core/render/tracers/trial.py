@@ -44,7 +44,7 @@ class TracerTrial:
 
     @property
     def verdict(self) -> Verdict:
-        """That of the present scene, or a blank one."""
+        """The verdict on the present scene is blank until there has been a trial."""
         return self._resources.tracers.verdicts.get(self._case, Verdict())
 
     def note_image(self) -> None:
@@ -97,7 +97,7 @@ class TracerTrial:
         return Case.of(self._resources.device_scene.uploaded)
 
     def _has_room(self) -> bool:
-        """That is beside a full wave, and all that previews, passes, photons and guiding have by now."""
+        """Whether OptiX fits beside a full wave, and all that previews, passes, photons and guiding have."""
         resources = self._resources
         optix = OptixTracer.memory(resources.plan.contents.leaves, resources.settings)
         return resources.spare_queue_bytes >= optix.resident + FIRST_WAVE * sizes.PATH

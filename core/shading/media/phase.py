@@ -28,7 +28,7 @@ class Phase(Record):
 
     @func
     def breadth(self) -> float:
-        """As for a `Bsdf`."""
+        """Estimate the share of the scattered light that is spread widely, as `Bsdf.breadth` does."""
         return max(1.0 - (self.g / NARROW) ** 2, 0.0)
 
     @func

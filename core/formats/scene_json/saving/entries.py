@@ -26,5 +26,5 @@ def without_unstated(entry: Mapping[str, Any]) -> Json:
 
 
 def with_sections(entry: Mapping[str, Any], sections: Mapping[str, Any]) -> Json:
-    """With those of the lists and objects that are not empty."""
+    """Give the entry with those of the lists and objects that are not empty."""
     return without({**entry, **sections}, (key for key, section in sections.items() if not section))

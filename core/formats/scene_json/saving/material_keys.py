@@ -54,7 +54,7 @@ def changed_entry(entry: Json, before: Material, after: Material, paths: Paths) 
 
 
 def _with_fields(entry: Json, names: list[str], material: Material, paths: Paths) -> Json:
-    """With the material's values for these fields. An `Edited` entry must spell out what it removes."""
+    """Give the entry with the material's values for these fields. An `Edited` one spells out removals."""
     entry, is_edited = dict(entry), entry["TYPE"].lower() == "edited"
     for name in dict.fromkeys([*names, *(COMPANIONS[name] for name in names if name in COMPANIONS)]):
         key, value = KEYS[name], getattr(material, name)

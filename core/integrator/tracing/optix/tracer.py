@@ -78,7 +78,7 @@ class OptixTracer:
 
     @staticmethod
     def memory(leaves: int, settings: RenderSettings) -> TracerBytes:
-        """That is beside the software tree's."""
+        """Give what OptiX takes beside the software tree."""
         return TracerBytes(RUNTIME_BYTES + leaves * LEAF_BYTES.resident, leaves * LEAF_BYTES.building)
 
     @staticmethod

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .placement import Entry, Floats, Placed, Warn, to_y_up
+from .placement import Entry, Placed, Warn, to_y_up
 
 MAX_SIDE = 16384
 METERS_PER_MILLIMETER = 1e-3
@@ -42,21 +42,6 @@ def camera_entry(camera: Placed, render: Any, warn: Warn) -> Entry:
         **({"NEAR": lens.clip_start} if round(lens.clip_start, 6) > DEFAULT_CLIP_START else {}),
         **(_opening(lens) | {"FOCUS": focus} if lens.dof.use_dof and focus else {}),
     }
-
-
-def may_see(camera: Entry, center: Floats, radius: float) -> bool:
-    """Whether a ball reaches into the view. One just past a corner may count too."""
-    forward = np.subtract(camera["LOOKAT"], camera["EYE"])
-    forward /= np.linalg.norm(forward)
-    up, offset = np.array(camera["UP"]), center - camera["EYE"]
-    depth, (width, height) = offset @ forward, camera["RES"]
-    slope, half_height = math.tan(math.radians(camera.get("FOVY", 0) / 2)), camera.get("VIEW_HEIGHT", 0) / 2
-    half_span, (shift_x, shift_y) = half_height + slope * depth, camera["SHIFT"]
-    return depth > -radius and all(
-        abs(offset @ axis - 2 * shift * half_span) - share * half_span
-        < radius * math.hypot(1, (share + 2 * abs(shift)) * slope)
-        for axis, share, shift in ((up, 1, shift_y), (np.cross(forward, up), width / height, shift_x))
-    )
 
 
 def _view(lens: Any, aspect: float) -> Entry:

@@ -20,6 +20,7 @@ from .placement import Entry, Placed, Warn
 from .scene_file import scene_file
 from .staging import Stage
 from .tracks import camera_tracks, frame_rate, light_tracks, timing_entry
+from .unkeyed import keeping_unkeyed_changes
 from .world import environment_entry
 
 
@@ -54,7 +55,7 @@ def _write_parts(context: Any, folder: Path, warn: Warn, animation: bool) -> Ent
 
     scene = context.scene
     check_scene(scene, context.view_layer, warn)
-    with ExitStack() as cleanup:
+    with keeping_unkeyed_changes(), ExitStack() as cleanup:
         stage = Stage(context, cleanup, warn)
         links = Links([*stage.lights, *stage.meshes], stage.meshes, warn)
         content = scene_file(scene, stage.camera, stage.lights, links, warn)

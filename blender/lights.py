@@ -55,6 +55,8 @@ def lamp_entry(light: Placed, warn: Warn) -> Entry:
         "POSITION": light.position.tolist(),
         "RADIUS": data.shadow_soft_size,
     }
+    if data.shadow_soft_size and not light.object.visible_camera:
+        entry["VISIBLE"] = False
     return entry | _cone(light, warn) if data.type == "SPOT" else entry
 
 

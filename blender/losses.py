@@ -39,7 +39,6 @@ def check_object(thing: Any, warn: Warn) -> None:
         (is_matte, "it is drawn in full, not as a holdout or indirect only"),
         (thing.light_linking.blocker_collection, "its shadow linking is ignored"),
         (is_light and not thing.data.use_shadow, "it casts shadows, though they are switched off"),
-        (any(map(_differs_in_render, thing.modifiers)), "its modifiers are applied as in the viewport"),
         (any(map(_draws_strands, thing.particle_systems)), "its hair is left out"),
     ):
         if lost:
@@ -55,14 +54,6 @@ def check_material(material: Any, warn: Warn) -> None:
 
 def _has_transparent_glass(scene: Any) -> bool:
     return bool(scene.render.engine == "CYCLES" and scene.cycles.film_transparent_glass)
-
-
-def _differs_in_render(modifier: Any) -> bool:
-    has_levels = modifier.type in ("SUBSURF", "MULTIRES") and modifier.show_render
-    return bool(
-        modifier.show_viewport != modifier.show_render
-        or (has_levels and modifier.levels != modifier.render_levels)
-    )
 
 
 def _draws_strands(particles: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .camera import camera_entry, may_see
+from .camera import camera_entry
 from .lights import area_entry, area_size, lamp_entry
 from .links import Links
 from .placement import Entry, Placed, Warn
@@ -27,10 +27,7 @@ def scene_file(scene: Any, camera: Placed, lights: Sequence[Placed], links: Link
             continue
         entry = area_entry(light, warn) if is_area else lamp_entry(light, warn)
         entries.append(entry | {"LIGHT_GROUP": links.group(light)})
-        radius = entry.get("RADIUS", 0)
-        if radius and not light.object.visible_camera and may_see(view, light.position, radius):
-            warn(f'Light "{light.name}": it may show in the picture, since it has a radius')
-    version = 2 if any("SIZE" in entry for entry in entries) else 1
+    version = 2 if any("VISIBLE" in entry for entry in entries) else 1
     return {"VERSION": version, "Camera": view, "Settings": settings, "Objects": [], "Lights": entries}
 
 

@@ -1,4 +1,4 @@
-"""What a render would show, gathered with temporary data that leaves the user's own untouched."""
+"""What a render would show, gathered with temporary data and settings that leave no trace."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -12,7 +12,6 @@ from . import losses
 from .placement import Placed, Warn, to_y_up
 
 UNSUPPORTED = {"CURVES", "POINTCLOUD", "VOLUME", "GPENCIL", "GREASEPENCIL"}
-SUPPORTED = {"MESH", "CURVE", "SURFACE", "FONT", "LIGHT", "EMPTY"}
 
 
 class Stage:
@@ -32,6 +31,7 @@ class Stage:
 
         self._scene = scene = context.scene
         self._collections = context.view_layer.layer_collection
+        _show_as_in_render(scene, cleanup)
         # Objects that are hidden with the eye icon still render. A new view layer shows them.
         layer = scene.view_layers.new("Wavelight")
         cleanup.callback(scene.view_layers.remove, layer)
@@ -41,9 +41,6 @@ class Stage:
 
         self.camera = self.current_camera()
         self._gather()
-        for thing in sorted(set(_rendered_in_layer(self._collections)), key=lambda thing: thing.name):
-            if thing.type in SUPPORTED and not thing.visible_get(view_layer=layer):
-                warn(f'Object "{thing.name}": it is left out, since it is disabled in viewports')
         for thing in dict.fromkeys(placed.object for placed in (*self.lights, *self.meshes)):
             losses.check_object(thing, warn)
 
@@ -96,6 +93,25 @@ class Stage:
                 if material:
                     losses.check_material(material, self._warn)
         return self.stand_ins[key]
+
+
+def _show_as_in_render(scene: Any, cleanup: ExitStack) -> None:
+    """Give the viewport a render's settings until `cleanup` closes, since Python can evaluate only that."""
+
+    def override(owner: Any, name: str, value: object) -> None:
+        if getattr(owner, name) != value and not owner.is_property_readonly(name):
+            cleanup.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+
+    for block in (*bpy.data.collections, *bpy.data.objects):
+        if not block.hide_render:
+            override(block, "hide_viewport", False)
+    for modifier in [modifier for thing in bpy.data.objects for modifier in thing.modifiers]:
+        override(modifier, "show_viewport", modifier.show_render)
+        if modifier.type in ("SUBSURF", "MULTIRES"):
+            override(modifier, "levels", modifier.render_levels)
+    for name in ("simplify_subdivision", "simplify_child_particles"):
+        override(scene.render, name, getattr(scene.render, f"{name}_render"))
 
 
 def _is_portal(light: Any) -> bool:

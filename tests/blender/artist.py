@@ -44,6 +44,9 @@ def furnish():
     add("no nested", mesh, add_collection("inner", add_collection("outer", hide_render=True)))
     add("text", bpy.data.curves.new("text", "FONT")).data.body = "I"
     add("array", mesh).modifiers.new("array", "ARRAY").count = 3
+    add("smooth", mesh).modifiers.new("smooth", "SUBSURF")  # One level in the viewport, and two in a render.
+    add("heavy", mesh).modifiers.new("array", "ARRAY").show_viewport = False
+    add("shelved", mesh, add_collection("shelf")).users_collection[0].hide_viewport = True
 
     red = bpy.data.materials.new("red")
     slot = add("repainted", mesh).material_slots[0]
@@ -133,6 +136,14 @@ def animate():
     return shown
 
 
+def pose_without_keys():
+    cube = bpy.data.objects["Cube"]
+    cube["grip"] = 0.0
+    cube.keyframe_insert('["grip"]', frame=2)
+    cube.location.x = cube["grip"] = bpy.data.lights["Light"].energy = 7.0
+    bpy.data.objects["Armature"].pose.bones[0].rotation_quaternion = (0, 1, 0, 0)
+
+
 def state():
     context = bpy.context
     kinds = ("objects", "meshes", "materials", "images", "collections", "scenes", "lights", "worlds")
@@ -140,6 +151,13 @@ def state():
         "blocks": [(block.name, block.users) for kind in kinds for block in getattr(bpy.data, kind)],
         "layers": [context.view_layer.name, *context.scene.view_layers.keys()],
         "objects": [(o.name, o.mode, o.select_get(), o.hide_get()) for o in context.view_layer.objects],
+        "shown": [block.hide_viewport for block in (*bpy.data.objects, *bpy.data.collections)],
+        "modifiers": [
+            (m.show_viewport, getattr(m, "levels", 0)) for o in bpy.data.objects for m in o.modifiers
+        ],
+        "places": [(*o.location, o.get("grip")) for o in bpy.data.objects],
+        "poses": [b.rotation_quaternion[:] for o in bpy.data.objects if o.pose for b in o.pose.bones],
+        "watts": [light.energy for light in bpy.data.lights],
         "keys": [list(block.keys()) for block in (context.scene, *bpy.data.objects, *bpy.data.meshes)],
         "images": [(image.filepath, image.file_format, image.is_dirty) for image in bpy.data.images],
         "other": [context.active_object.name, context.scene.frame_current, bpy.data.filepath],
@@ -152,6 +170,7 @@ def attempt(operator, **settings):
         operator(**settings)
     except RuntimeError as report:
         error = str(report)
+    bpy.context.view_layer.update()
     return {"error": error, "before": before, "after": state()}
 
 
@@ -181,6 +200,8 @@ def main():
     texture.image = bpy.data.images["grey"]
     results["frames"] = animate()
     results["animation"] = attempt(export, filepath="moving.json")
+    pose_without_keys()
+    results["unkeyed"] = attempt(export, filepath="posed.json")
     bpy.context.scene.camera = None
     results["no camera"] = attempt(export, filepath="blind.json")
     bpy.ops.preferences.addon_disable(module=MODULE)

@@ -36,7 +36,18 @@ def results(folder):
 
 def test_the_export_has_what_a_render_would_show(folder):
     scene = load_scene(folder / "room.json")
-    once = ("Cube", 'é "odd"\\#2', "eye shut", "text", "array", "repainted")
+    once = (
+        "Cube",
+        'é "odd"\\#2',
+        "eye shut",
+        "text",
+        "array",
+        "repainted",
+        "disabled",
+        "smooth",
+        "heavy",
+        "shelved",
+    )
     assert Counter(part.name for part in scene.objects) == dict.fromkeys(once, 1) | {
         "part": 2,
         "scattered": 4,
@@ -46,6 +57,7 @@ def test_the_export_has_what_a_render_would_show(folder):
     parts = {part.name: part for part in scene.objects}
     assert len(parts["Cube"].shape.triangles) == 4 * 12  # As it is in Edit Mode.
     assert len(parts["array"].shape.triangles) == 3 * 12
+    assert [len(parts[name].shape.triangles) for name in ("smooth", "heavy")] == [4**2 * 12, 2 * 12]
     assert (parts["repainted"].material.name, parts["eye shut"].material.name) == ("red", "Material")
     assert len({id(part.shape) for part in scene.objects if part.name == "scattered"}) == 1
 
@@ -75,7 +87,6 @@ def test_every_frame_is_as_blender_shows_it_and_at_rest_the_current_one(folder, 
 def test_only_what_is_lost_is_reported(folder):
     lines = (folder / "reports.txt").read_text("utf-8").splitlines()
     assert {line for line in lines if line.startswith("Warning:") and "Exported" not in line} == {
-        'Warning: Object "disabled": it is left out, since it is disabled in viewports',
         'Warning: Object "growing": it keeps its present shape, since its faces change',
         'Warning: World: the image "lost" cannot be read',
         "Warning: World: Wavelight's sky replaces it, since it is no Background with a colour or a panorama",
@@ -94,6 +105,7 @@ def test_panoramas_that_are_packed_on_disk_or_lost(folder):
         ("export", ""),
         ("open", ""),
         ("animation", ""),
+        ("unkeyed", ""),
         ("failure", "the disk is full"),
         ("no program", "no-such-wavelight"),
         ("no camera", "no active camera"),

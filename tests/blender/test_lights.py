@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.blender.mocks import AREA, LENS, LEVEL, POINT, SPOT, SUN, collection, node, place, shaded
+from tests.blender.mocks import AREA, LEVEL, POINT, SPOT, SUN, collection, node, place, shaded
 
 
 def test_a_point_spreads_its_power_over_the_sphere(convert):
@@ -76,18 +76,13 @@ def test_linked_lights_of_both_kinds_get_their_groups(convert):
     assert [light.group for light in scene.lights] == [1, 2]
 
 
-@pytest.mark.parametrize(
-    ("data", "position", "axes", "shows"),
-    [
-        (AREA, (0, 10, 0), LEVEL.T, False),
-        (POINT, (0, 10, 0), None, False),
-        (POINT.but(shadow_soft_size=0.5), (4, 10, 0), None, True),  # The view is 7.2 by 4.05 there.
-        (POINT.but(shadow_soft_size=0.5), (0, 10, 3), None, False),
-    ],
-)
-def test_a_light_that_the_camera_will_see_is_reported(convert, warnings, data, position, axes, shows):
-    convert(place(data, position, axes), camera=place(LENS, axes=LEVEL))
-    assert ["may show" in warning for warning in warnings] == [True] * shows
+@pytest.mark.parametrize("visible", [False, True])
+@pytest.mark.parametrize("data", [POINT, SPOT])
+def test_the_camera_sees_a_lamps_ball_only_if_it_does_in_cycles(convert, warnings, data, visible):
+    placed = place(data.but(shadow_soft_size=0.5), (0, 10, 0))
+    placed.object.visible_camera = visible
+    (light,) = convert(placed).lights
+    assert (light.visible, warnings) == (visible, [])
 
 
 @pytest.mark.parametrize(

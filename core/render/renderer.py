@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.checkpoint import Checkpoint, Provenance
+from core.checkpoint.hashes import fitting_hashes
 from core.device import Array, backend
 from core.device.language import vec3
 from core.errors import DeviceError, SceneError, located
@@ -97,6 +98,12 @@ class Renderer:
     def features(self) -> SceneFeatures:
         """What the scene's kernels are compiled for."""
         return self._resources.device_scene.world.features
+
+    @property
+    def texture_shrinking(self) -> str:
+        """A hash of the sizes that the memory budget has given the textures, or "" if they are whole."""
+        contents = self._resources.plan.contents
+        return fitting_hashes(contents.objects)["texture_shrinking"] if contents.has_shrunk_textures else ""
 
     @property
     def culls(self) -> bool:

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from core.formats.atomic import HIDDEN, commit
 from core.formats.destination import unused
-from core.sequence.frame_image import FrameImage, Identity, read_label
+from core.sequence.frame_image import FrameImage, Identity, read_label, read_shrinking
 from core.util.text import logger
 
 log = logger(__name__)
@@ -75,6 +75,7 @@ class FrameFiles:
         self.pattern = pattern = replace(pattern, folder=pattern.folder.absolute())
         self._identity = identity
         self._shelf = shelf(pattern.folder, pattern.stem, identity)
+        self._shrinking: dict[str, str] = {}  # Of all its frames. No device is needed to know the identity.
 
     def claim(self) -> set[int]:
         """Leave only this job's frames under the names, and give the numbers of those."""
@@ -87,7 +88,10 @@ class FrameFiles:
         with suppress(OSError):
             self._shelf.rmdir()
         self._shelved_at = _modified(self._shelf)
-        return set(self.pattern.existing())
+        frames = self.pattern.existing()
+        for file in frames.values():
+            self._shrinking.update(read_shrinking(file))
+        return set(frames)
 
     def write(self, image: FrameImage) -> None:
         """The file appears whole or not at all. Several threads may write at once."""
@@ -95,6 +99,7 @@ class FrameFiles:
         # The draft's name follows from the job, so that resuming replaces one that a killed process left.
         draft = path.with_name(f"{HIDDEN}{digest(self._identity)[:SHELF_DIGITS]}-{path.name}")
         try:
+            self._require_same_textures(image)
             draft.touch()  # The image library would not say why it cannot.
             image.write(draft, self._identity)
             is_taken = os.path.lexists(path) and not self._is_ours(path, image.number)
@@ -108,6 +113,13 @@ class FrameFiles:
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+    def _require_same_textures(self, image: FrameImage) -> None:
+        if any(self._shrinking.setdefault(key, sizes) != sizes for key, sizes in image.shrinking.items()):
+            raise OSError(
+                "device memory gave its textures other sizes than those of the frames so far. "
+                "Go on with the same --memory and as much free, or delete those frames"
+            )
 
     def _is_ours(self, file: Path, number: int) -> bool:
         return read_label(file) == (self._identity, number)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ class FrameImage:
     number: int
     channels: Mapping[str, NDArray[Any]]  # Each is height × width: sRGB bytes, or scene-linear floats.
     description: Mapping[str, Any]  # As a still image has it.
+    # A hash of the sizes that a memory budget has shrunk the textures to, or "", by the number of objects.
+    shrinking: Mapping[str, str] = field(default_factory=dict)
 
     def write(self, path: Path, identity: Identity) -> None:
         """Write a `.png` or an `.exr`, which says what job it is of. Raises `OSError`."""
@@ -34,7 +36,8 @@ class FrameImage:
         is_linear = pixels.dtype.kind == "f"
         spec = OpenImageIO.ImageSpec(width, height, len(self.channels), "float" if is_linear else "uint8")
         spec.channelnames = tuple(self.channels)
-        spec.attribute(DESCRIPTION, json.dumps({**self.description, "frame": self.number, "job": identity}))
+        label = {"frame": self.number, "job": identity, "texture_shrinking": self.shrinking}
+        spec.attribute(DESCRIPTION, json.dumps({**self.description, **label}))
         if is_linear:
             spec.alpha_channel = -1
             spec.attribute("compression", FAST_EXR)
@@ -61,13 +64,22 @@ def read_picture(path: Path) -> Bytes:
 
 def read_label(path: Path) -> tuple[Identity, int] | None:
     """Say what job a file is of, and which frame. It is None for a file that no sequence has written."""
-    with _opened(path) as file:
-        text = file.spec().get_string_attribute(DESCRIPTION) if file else ""
     try:
-        description = json.loads(text)
+        description = _read_description(path)
         return dict(description["job"]), int(description["frame"])
     except (ValueError, TypeError, KeyError):
         return None
+
+
+def read_shrinking(path: Path) -> Mapping[str, str]:
+    """Give the `shrinking` of a file that has a label."""
+    return dict(_read_description(path).get("texture_shrinking", {}))
+
+
+def _read_description(path: Path) -> Any:
+    with _opened(path) as file:
+        text = file.spec().get_string_attribute(DESCRIPTION) if file else "{}"
+    return json.loads(text)
 
 
 def _has_last_row(path: Path) -> bool:

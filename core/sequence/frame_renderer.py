@@ -56,7 +56,9 @@ class FrameRenderer:
         channels = self._linear_channels() if sequence.is_linear else self._display_channels()
         provenance = Provenance.of_picture(renderer.scene, sequence.settings)
         samples = sequence.settings.spp if sequence.is_quick else renderer.samples
-        return [FrameImage(number, channels, json.loads(describe_render(provenance, samples)))]
+        description = json.loads(describe_render(provenance, samples))
+        shrinking = {str(len(renderer.scene.objects)): renderer.texture_shrinking}
+        return [FrameImage(number, channels, description, shrinking)]
 
     def _trace(self) -> bool:
         self._renderer.step()

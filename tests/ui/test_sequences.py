@@ -8,6 +8,7 @@ import shutil
 import signal
 import sys
 import time
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from core.sequence.frame_files import Pattern
 from core.sequence.frame_image import FrameImage
 from core.sequence.frame_renderer import FrameRenderer
 from core.sequence.output import ImageOutput, VideoOutput
+from tests.stage import QUAD, scene_of
 from tests.ui.processes import PATIENCE, running
 
 SMALL = ["--res", "16x12", "--spp", 2]
@@ -395,3 +397,15 @@ def test_a_frame_that_is_cut_short_never_gets_its_name(name):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert names() == []
+
+
+def test_frames_whose_textures_were_shrunk_differently_do_not_mix():
+    paint = wl.Material(base_color_texture=wl.Texture(np.zeros((2048, 2048, 4), np.uint8)))
+    scene = scene_of(wl.SceneObject(QUAD, paint), environment=wl.Environment(1.0))
+    tight = wl.RenderSettings(resolution=(8, 8), spp=1, memory=12)
+    wl.render_sequence(scene, "a.#.png", tight, frames=1)
+    with pytest.raises(OSError, match="gave its textures other sizes"):
+        wl.render_sequence(scene, "a.#.png", replace(tight, memory=100), frames=2)
+    assert names() == ["a.0.png"]
+    wl.render_sequence(scene, "a.#.png", tight, frames=2)
+    assert names() == ["a.0.png", "a.1.png"]

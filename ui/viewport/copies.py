@@ -33,6 +33,7 @@ class Note:
     source: str = "recovered.json"  # The scene's absolute path, or its built-in name.
     stamp: Stamp = None  # Of that file, when it was read or saved.
     overruled: tuple[str, ...] = ()  # The flags that would undo the edits.
+    floor: str | None = None  # The name of the studio's floor, while the model stands on that.
 
 
 class RecoveryCopy:

@@ -103,7 +103,8 @@ class Recovery:
         job, file = self._session.job, self._opener.file
         shown = file.shown()
         source = job.source if job.source in scenes.BUILT_IN else str(Path(job.source).absolute())
-        note = Note(source, file.stamp, tuple(sorted(self._overruled | overruled_flags(job, shown))))
+        overruled = tuple(sorted(self._overruled | overruled_flags(job, shown)))
+        note = Note(source, file.stamp, overruled, _studio_floor_name(job, shown))
         self._mark_copied()
         self._writing = Loading(job.source, partial(_write, self._copy, job, shown, note))
 
@@ -163,6 +164,11 @@ class Recovery:
             self._notices.add(f"Recovered {self._opener.file.name}. It is not saved yet.", topic="scene")
 
 
+def _studio_floor_name(job: Job, shown: Scene) -> str | None:
+    nodes = shown.document.nodes
+    return nodes[job.floor].name if job.floor in job.stated.document.nodes and job.floor in nodes else None
+
+
 def _write(copy: RecoveryCopy, job: Job, shown: Scene, note: Note) -> None:
     copy.write(without_flags(job, shown), note)
 
@@ -172,4 +178,6 @@ def _load(job: Job, copy: RecoveryCopy, note: Note) -> Job:
     job = replace(job, source=note.source).moved_to(str(copy.path), note.overruled)
     job = job.with_scene(job.source)
     files = tuple(file for file in job.scene.files if file != copy.path)
-    return replace(job, scene=replace(job.scene, name=Path(note.source).stem, files=files))
+    own_nodes = (node for node in job.stated.document.nodes.values() if not (node.original or node.model))
+    floor = next((node.id for node in own_nodes if node.name == note.floor), job.floor)
+    return replace(job, scene=replace(job.scene, name=Path(note.source).stem, files=files), floor=floor)

@@ -131,6 +131,16 @@ def test_a_lost_device_leaves_even_the_last_edit_which_is_saved_to_its_own_file(
     assert not (second.opener.loading or second.dialog or second.shows("Reloaded"))
 
 
+def test_a_recovered_model_can_still_leave_its_studio(drive):
+    abandon(drive(PYRAMID, "--no-denoise", is_windowed=True))
+    driver = drive(PYRAMID, "--no-denoise", is_windowed=True)
+    recover(driver)
+    assert driver.session.scene.objects[-1].name == "Floor"
+    driver.click("Remove the studio")
+    driver.wait()
+    assert len(driver.session.scene.objects) == len(load_scene(PYRAMID).objects)
+
+
 def test_a_model_is_recovered_with_its_texture_from_another_folder(drive, box, monkeypatch):
     model = json.loads(PYRAMID.read_text())
     model |= {"images": [{"uri": "red.png"}], "textures": [{"source": 0}]}

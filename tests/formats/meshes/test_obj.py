@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -56,6 +58,7 @@ SAVINGS = {
     "accents from Windows": lambda text: (
         text.replace("red paint", "é").replace("l wood", "l è").encode("cp1252")
     ),
+    "a texture's name from Windows": lambda text: text.replace("wood grain", "bœuf séché").encode("cp1252"),
     "quotes": lambda text: text.replace("the paints.mtl", '"the paints.mtl"').encode(),
     "the author's paths": lambda text: text.replace("wood grain", "C:\\Users\\Zoë\\wood grain").encode(),
     "a renamed library": lambda text: text.replace("the paints", "old").encode(),
@@ -65,6 +68,7 @@ SAVINGS = {
 @pytest.mark.parametrize("save", SAVINGS.values(), ids=SAVINGS)
 def test_files_as_people_save_them_look_like_clean_ones(load, tmp_path, save, caplog):
     clean = load("a.obj", OBJ)
+    shutil.copy(tmp_path / "wood grain.png", tmp_path / "bœuf séché.png")
     (tmp_path / "the paints.mtl").write_bytes(save(MTL))
     assert appearance(load("the paints.obj", save(OBJ))) == appearance(clean)
     assert "WARNING" not in caplog.text

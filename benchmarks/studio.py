@@ -19,7 +19,7 @@ FRAMES = 21
 
 
 def variants(model: Scene, settings: RenderSettings) -> dict[str, Scene]:
-    studio, _ = in_studio(replace(model, settings=settings))
+    studio, _ = in_studio(replace(model, settings=settings), settings.resolution)
     size = math.dist(*model.bounds())
     direction = np.array([0.6, -0.6, -0.5])
     position = as_vector(studio.camera.look_at - size * direction)

@@ -26,6 +26,11 @@ def frame_box(low: Floats, high: Floats, aspect: float) -> Camera:
 def frame_closely(objects: Sequence[SceneObject], aspect: float) -> Camera:
     """Make a product photographer's camera: a longer lens, which the subject's own outline fills."""
     low, high = subject_bounds(objects)
+    return _frame_boxes(outline_boxes(objects, low, high), (low + high) / 2, aspect, CLOSE_FOV, CLOSE_FILL)
+
+
+def outline_boxes(objects: Sequence[SceneObject], low: Floats, high: Floats) -> Floats:
+    """Give small boxes that follow the shape of the subject with those bounds."""
     boxes = np.array([(low, high)])
     if 0 < len(objects) <= SAMPLED_OBJECTS:
         faces = sum(len(placed.shape.triangles) for placed in objects if isinstance(placed.shape, Mesh))
@@ -36,13 +41,17 @@ def frame_closely(objects: Sequence[SceneObject], aspect: float) -> Camera:
         boxes = np.r_[sampled, [(low + margin, high - margin)]]
     elif objects:
         boxes = np.stack(rough_boxes_of(objects), axis=1).clip(low, high)
-    return _frame_boxes(boxes, (low + high) / 2, aspect, CLOSE_FOV, CLOSE_FILL)
+    return boxes
+
+
+def corners_of(boxes: Floats) -> Floats:
+    sides = np.array(list(itertools.product((0, 1), repeat=3)))
+    return boxes[:, sides, range(3)].reshape(-1, 3)
 
 
 def _frame_boxes(boxes: Floats, middle: Floats, aspect: float, fov_y: float, fill: float) -> Camera:
     right, up, forward = Camera(eye=VIEWPOINT, look_at=(0.0, 0.0, 0.0)).basis()
-    sides = np.array(list(itertools.product((0, 1), repeat=3)))
-    corners = boxes[:, sides, range(3)].reshape(-1, 3) - middle
+    corners = corners_of(boxes) - middle
     slope = fill * math.tan(math.radians(fov_y) / 2)
     # The depth at which each corner just fits, less how far it lies behind the middle.
     depths = np.maximum(np.abs(corners @ right) / aspect, np.abs(corners @ up)) / slope

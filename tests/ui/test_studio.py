@@ -66,6 +66,23 @@ def test_a_close_camera_shows_all_of_the_subject_and_no_horizon(aspect):
     )
 
 
+@pytest.mark.parametrize("floor", [[], ["--floor"]])
+@pytest.mark.parametrize("size", [(160, 90), (90, 90), (90, 160)])
+def test_a_bare_model_stays_in_an_image_of_any_shape_all_through_a_turntable(job_for, size, floor):
+    spindle = "v 4 0 0\nv -4 0 0\nv 0 1 0\nv 0 0 1\nv 0 0 -4\nf 1 3 4\nf 2 4 3\nf 1 5 3\n"
+    Path("spindle.obj").write_text(spindle)
+    flags = "spindle.obj", "--res", "{}x{}".format(*size), *floor
+    still, turning = job_for(*flags).scene, job_for(*flags, "--turntable", 8).scene
+    points = still.objects[0].shape.positions @ still.objects[0].transform[:3, :3].T
+    for scene in (still, *map(turning.at, range(8))):
+        places, _ = View(scene.camera, *size).project(points + still.objects[0].transform[:3, 3])
+        assert 0.1 < np.abs(places / size - 0.5).max() <= 0.5
+
+
+def test_a_floor_gives_the_same_view_with_and_without_the_window(job_for):
+    assert job_for(MODEL, "--floor").scene.camera == windowed(MODEL).scene.camera
+
+
 def test_only_the_window_stages_a_model_and_only_one_without_a_camera(job_for, box):
     scene = windowed(MODEL).scene
     assert (catchers(scene), scene.environment.source) == (["Floor"], Studio())

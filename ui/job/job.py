@@ -23,7 +23,7 @@ from ui.job.animation_flags import override_animation, sequence_of, still_of
 from ui.job.arguments import refuse_together
 from ui.job.outputs import Outputs
 from ui.job.overrides import override_settings, override_view
-from ui.job.staging import in_studio, is_bare_model, on_floor
+from ui.job.staging import framed, in_studio, is_bare_model, on_floor
 
 log = logging.getLogger(__name__)
 
@@ -146,20 +146,25 @@ def _load(source: str, flags: Namespace, is_windowed: bool) -> _Loaded:
     stated = scenes.open_scene(source, **shared, **own)
 
     # The window's studio is saved with the model, as if its file stated it. The floor of a flag is not.
-    floor = None
-    if is_windowed and flags.floor is not False and is_bare_model(stated):
-        stated, floor = in_studio(stated)
-    scene = override_view(stated, flags) if is_first else stated
+    scene, floor = stated, None
+    if is_bare_model(stated):
+        resolution = override_settings(stated.settings, flags).resolution
+        if is_windowed and flags.floor is not False:
+            stated, floor = in_studio(stated, resolution)
+            scene = stated
+        else:
+            scene = framed(stated, resolution, closely=bool(flags.floor))
+    if is_first:
+        scene = override_view(scene, flags)
+
+    # A turntable keeps the subject within the image, so it needs that size, and no floor yet.
+    settings = scene.settings
+    if is_windowed and not _states_denoising(stated):
+        settings = replace(settings, denoise=True)
+    scene = replace(scene, settings=override_settings(settings, flags))
     scene = override_animation(scene, flags, is_first=is_first)
     if flags.floor and is_first and floor is None:
         scene, floor = on_floor(scene)
-
-    settings = (
-        replace(scene.settings, denoise=True)
-        if is_windowed and not _states_denoising(stated)
-        else scene.settings
-    )
-    scene = replace(scene, settings=override_settings(settings, flags))
     return _Loaded(scene, stated, floor, time.perf_counter() - start)
 
 

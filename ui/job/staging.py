@@ -1,11 +1,13 @@
 """Putting a scene on a floor, as `--floor` asks, and the studio in which the window shows a bare model."""
 
 from dataclasses import replace
+from operator import truediv
 
 from core import Environment, Scene, Sky, Studio
 from core.scene.document import Id, Node
 from core.scene.floor import floor_under
-from core.scene.framing import frame_closely
+from core.scene.framing import frame_box, frame_closely
+from core.scene.subject import subject_bounds
 
 
 def on_floor(scene: Scene) -> tuple[Scene, Id]:
@@ -21,12 +23,20 @@ def is_bare_model(scene: Scene) -> bool:
     return is_model and not scene.cameras and not any(o.material.is_backdrop for o in scene.objects)
 
 
-def in_studio(model: Scene) -> tuple[Scene, Id]:
+def framed(model: Scene, resolution: tuple[int, int], *, closely: bool) -> Scene:
+    """Frame a bare model for an image of that size. Its own camera serves any image that is no narrower."""
+    aspect = truediv(*resolution)
+    if closely:
+        return replace(model, camera=frame_closely(model.objects, aspect))
+    if aspect < truediv(*model.settings.resolution):
+        return replace(model, camera=frame_box(*subject_bounds(model.objects), aspect))
+    return model
+
+
+def in_studio(model: Scene, resolution: tuple[int, int]) -> tuple[Scene, Id]:
     """Give a bare model a closer camera and a floor. The studio replaces no environment of its own."""
-    width, height = model.settings.resolution
-    camera = frame_closely(model.objects, width / height)
     environment = Environment(Studio()) if model.environment == Environment(Sky()) else model.environment
-    return on_floor(replace(model, camera=camera, environment=environment))
+    return on_floor(replace(framed(model, resolution, closely=True), environment=environment))
 
 
 def out_of_studio(scene: Scene, floor: Id) -> Scene:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,9 @@ from core.scene.arrays import Floats, Vector, as_vector
 from core.scene.authoring.splines import smooth_keys
 from core.scene.camera import Camera
 from core.scene.checks import ROUNDING, check_number, check_positive
+from core.scene.framing import corners_of, outline_boxes
 from core.scene.scene import Scene
+from core.scene.shapes import SceneObject
 from core.scene.subject import subject_bounds
 from core.scene.transforms import quaternion_of
 
@@ -74,7 +76,7 @@ def with_turntable(scene: Scene, seconds: float, center: ArrayLike | None = None
     )
     camera = replace(camera, look_at=look_at, up=as_vector(vertical))
     width, height = scene.settings.resolution
-    eye = camera.eye if box is None else _backed_off(camera, box, width / height)
+    eye = camera.eye if box is None else _backed_off(camera, scene.objects, box, width / height)
     still = {"eye": eye, "look_at": look_at, "up": vertical}
     tracks = [_track(name, Keys([0], np.array([value]))) for name, value in still.items()]
     tracks.append(_track("orbit", Keys([0, seconds], [0, 360])))
@@ -154,18 +156,19 @@ def _aim_at_axis(camera: Camera, pivot: Floats, vertical: Floats) -> Floats:
     return np.asarray(camera.eye + across + vertical * math.hypot(*across) * rise / math.sqrt(1 - rise**2))
 
 
-def _backed_off(camera: Camera, box: Floats, aspect: float) -> Vector:
-    """Give the eye from which a box that is all in view stays so in an orbit."""
-    corners = np.array(list(product(*box.T)))
+def _backed_off(camera: Camera, objects: Sequence[SceneObject], box: Floats, aspect: float) -> Vector:
+    """Give the eye from which a subject that is all in view stays so in an orbit."""
 
-    def lacking_distance(degrees: float) -> float:
+    def lacking_distance(corners: Floats, degrees: float) -> float:
         turned = camera_with(camera, {"orbit": np.array(degrees)})
         across, above, depth = np.array(turned.basis()) @ (corners - turned.eye).T
         return float((np.maximum(abs(across) / aspect, abs(above)) / camera.half_height - depth).max())
 
-    if camera.view_height or any(camera.shift) or lacking_distance(0) > 0:
+    outline = corners_of(outline_boxes(objects, *box))
+    if camera.view_height or any(camera.shift) or lacking_distance(outline, 0) > 0:
         return camera.eye
-    lack = max(0.0, *map(lacking_distance, range(0, 360, ORBIT_STEP)))
+    corners = corners_of(box[None])
+    lack = max(0.0, *(lacking_distance(corners, degrees) for degrees in range(0, 360, ORBIT_STEP)))
     return as_vector(camera.eye - lack * camera.basis()[2])
 
 

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.kernel_cache.folders import CORE, code_folder
-from core.scene import AreaLight, Scene
+from core.scene import Scene
 from core.scene.catchers import catching_modes
 from core.scene.features import SceneFeatures
 from core.scene.instancing import shared_meshes
+from core.scene.lights import local_lights
 
 
 class KernelSet(NamedTuple):
@@ -32,7 +33,7 @@ class KernelSet(NamedTuple):
             catches_shadows=any(placed.shadow_catcher in modes for placed in scene.objects),
         )
         hides_backs = any(placed.material.hides_back for placed in scene.objects)
-        hides_lights = any(isinstance(light, AreaLight) and not light.visible for light in scene.lights)
+        hides_lights = any(light.has_bulb and not light.visible for light in local_lights(scene.lights))
         return KernelSet(features, hides_backs or hides_lights or scene.settings.cull_back_faces)
 
     @staticmethod

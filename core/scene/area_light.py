@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Floats, Vector, as_vector
-from core.scene.checks import ROUNDING, as_floats, check_positive, settle_switch, settle_vector
+from core.scene.checks import ROUNDING, as_floats, check_positive, settle_vector
 from core.scene.lights import DOWN, LocalLight, settle_direction, unit_axis
 
 AreaShape = Literal["rectangle", "disc"]
@@ -29,7 +29,7 @@ class AreaLight(LocalLight):
     size: tuple[float, float] = (1.0, 1.0)  # Its width and its height.
     direction: Vector = DOWN  # That its glowing side faces.
     up: Vector = (0.0, 1.0, 0.0)  # Its height lies as near to this as it can. Failing that, it lies along Z.
-    visible: bool = False  # To the camera.
+    visible: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -42,7 +42,6 @@ class AreaLight(LocalLight):
             check_positive("an area light's size", side)
         settle_direction(self)
         settle_direction(self, "up")
-        settle_switch(self, "visible", "an area light's visible")
 
     @property
     def kind(self) -> str:

@@ -69,7 +69,7 @@ def _ball(light: LocalLight, twins: Counter[Hashable]) -> SceneObject:
     radius += TWIN_GAP * (max(map(abs, light.position)) + 2 * radius) * twins[place]
     twins[place] += 1
 
-    material = _glowing(Material, as_vector(np.array(light.color) / (math.pi * radius**2)), double_sided=True)
+    material = _glowing(light, as_vector(np.array(light.color) / (math.pi * radius**2)), double_sided=True)
     transform = np.diag([2.0 * radius] * 3 + [1.0])
     transform[:3, 3] = light.position
     return SceneObject(SPHERE, material, transform, light.name, light.group)
@@ -84,12 +84,13 @@ def _panel(light: AreaLight, twins: Counter[Hashable]) -> SceneObject:
     position = light.position + normal * gap * (1 + twins[plane] % MAX_LAYERS)
     twins[plane] += 1
 
-    material = _glowing(Material if light.visible else HiddenGlow, light.color, double_sided=False)
+    material = _glowing(light, light.color, double_sided=False)
     transform = compose(position, axes, (*light.size, min(light.size)))
     return SceneObject(AREA_MESHES[light.shape], material, transform, light.name, light.group)
 
 
-def _glowing(kind: type[Material], radiance: Color, double_sided: bool) -> Material:
+def _glowing(light: LocalLight, radiance: Color, double_sided: bool) -> Material:
+    kind = Material if light.visible else HiddenGlow
     return kind(
         base_color=(1.0, 1.0, 1.0),
         roughness=0.0,

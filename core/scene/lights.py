@@ -14,7 +14,14 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Color, Floats, Vector, as_vector
-from core.scene.checks import check_number, check_positive, settle_color, settle_number, settle_vector
+from core.scene.checks import (
+    check_number,
+    check_positive,
+    settle_color,
+    settle_number,
+    settle_switch,
+    settle_vector,
+)
 from core.scene.links import check_group
 from core.scene.temperature import TEMPERATURES, blackbody
 
@@ -89,10 +96,12 @@ class LocalLight(Light):
 
     position: Vector
     intensity: Color  # In candela: the irradiance at a distance of 1.
+    visible: bool = True  # Whether the camera sees its bulb. Reflections always do.
 
     def __post_init__(self) -> None:
         settle_vector(self, "position", "a light's position")
         settle_color(self, "intensity", "a light's intensity")
+        settle_switch(self, "visible", "a light's visible")
         super().__post_init__()
 
     @property

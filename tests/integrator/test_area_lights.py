@@ -83,6 +83,13 @@ class TestRendering:
             renderer.render()
             np.testing.assert_allclose(renderer.image(), expected, rtol=1e-3)
 
+    @pytest.mark.parametrize("visible", [False, True])
+    def test_a_lamps_ball_may_be_hidden_too(self, visible):
+        lamp = PointLight(position=(0, 0, 0), intensity=math.pi, radius=1, visible=visible)
+        camera = Camera(eye=(0, 0, 3), look_at=(0, 0, 0), fov_y=1)
+        scene = scene_of(lights=[lamp], camera=camera, environment=Environment(0.25))
+        np.testing.assert_allclose(render(scene, resolution=(4, 4), spp=1), 0.25 + visible, rtol=1e-3)
+
     def test_a_changing_view_does_not_draw_a_small_hidden_one(self):
         light = AreaLight(position=(0, 0, 0), intensity=1e4, size=0.02, direction=(0, 0, 1))
         renderer = Renderer(scene_of(lights=[light]), RenderSettings(resolution=(16, 16)))

@@ -102,6 +102,7 @@ class PointControls(LocalControls[Point]):
             light,
             radius=number("Radius", light.radius, softer, min_step=scene_size / 4000),
             range=distance_or_none("Range", light.range, "Where it has faded out.", first=scene_size),
+            visible=_edit_visibility(light.visible),
         )
 
 
@@ -155,7 +156,7 @@ class AreaControls(LocalControls[AreaLight]):
             for label, side in zip(("Width", "Length"), light.size, strict=True)
         )
         direction = _edit_direction(light.direction)
-        visible = switch("Visible", light.visible, "Whether the camera sees it. Reflections always do.")
+        visible = _edit_visibility(light.visible)
         return replace(light, shape=shape, size=(width, height), direction=direction, visible=visible)
 
     def outline(self, light: AreaLight, size: float) -> Floats:
@@ -192,6 +193,10 @@ def _swung(light: AreaLight, direction: Vector, subject: Vector) -> AreaLight:
     turn = axes_along(direction) @ axes_along(light.direction).T
     position = light.position + reach * (axis - turn @ axis)
     return replace(light, position=as_vector(position), direction=direction, up=as_vector(turn @ up))
+
+
+def _edit_visibility(visible: bool) -> bool:
+    return switch("Visible", visible, "Whether the camera sees it. Reflections always do.")
 
 
 def _edit_direction(direction: Vector) -> Vector:

@@ -16,7 +16,7 @@ NEW_KEYS: dict[str, dict[str, tuple[type, ...]]] = {
         "SHADOW_CATCHER": (bool,),
         "PARENT": (),
     },
-    "Lights": {"ENABLED": (bool,), "PARENT": ()},
+    "Lights": {"ENABLED": (bool,), "VISIBLE": (bool,), "PARENT": ()},
 }
 
 

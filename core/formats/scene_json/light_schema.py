@@ -103,6 +103,7 @@ class PointEntry(LocalEntry):
 
     radius: NonNegative = PointLight.radius
     range: Positive | None = None  # JSON has no infinity.
+    visible: Switch = PointLight.visible
 
     @classmethod
     def keys_for(cls, light: Light) -> dict[str, Any]:

@@ -22,6 +22,11 @@ class OptixError(DeviceError):
     """OptiX has refused a call. The device may still be usable."""
 
 
+def missing_extra(extra: str, package: str) -> str:
+    """Complete "… needs …" for an optional requirement."""
+    return f'the extra "{extra}": `pip install {package}`, or `uv run --extra {extra} app.py` in a clone'
+
+
 class located:  # noqa: N801 (It reads as a function, as contextlib's classes do.)
     """Put `place` in front of any `SceneError`. Nested blocks spell out `file: part: cause`.
 

@@ -2,9 +2,11 @@
 
 import gc
 import io
+import multiprocessing
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from scipy.spatial.transform import Rotation
 
 import core
 import wavelight as wl
+from core.checkpoint.hashes import scene_hashes
 from core.device import dlpack
 from core.device.array import allocated_bytes
 from core.formats.images import read_channels
@@ -143,6 +146,74 @@ def test_an_array_of_the_wrong_shape_is_named_and_leaves_the_render_alone(render
     with pytest.raises(wl.SceneError, match=cause):
         renderer.update(scene=change(scene))
     assert renderer.scene is scene and renderer.samples == 4
+
+
+def scene_with(number):
+    """Each of its numbers has passed through that function."""
+    material = wl.Material(base_color=(number(0.5), 0, 0), roughness=number(0.25), ior=number(2))
+    return wl.Scene(
+        objects=[wl.SceneObject(wl.CUBE, material)],
+        lights=[wl.PointLight(position=(0, number(3), 0), intensity=number(4), radius=number(0.5))],
+        camera=wl.Camera(eye=(0, 0, number(5)), look_at=(0, 0, 0), fov_y=number(40), focus=number(4)),
+        environment=wl.Environment(wl.Sky(sun_azimuth=number(10)), strength=number(2)),
+    )
+
+
+@pytest.mark.parametrize(
+    "number", [np.float32, np.array, np.atleast_1d, partial(OnlyDlpack, is_on_card=True)]
+)
+def test_a_number_may_be_an_array_of_one_and_is_saved_in_a_new_folder(number, tmp_path):
+    scene = scene_with(number)
+    wl.save_scene(scene, tmp_path / "new" / "a.json")
+    saved = wl.load_scene(tmp_path / "new" / "a.json")
+    assert scene_hashes(scene) == scene_hashes(saved) == scene_hashes(scene_with(float))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda _: wl.Material(roughness=None), "roughness must be a number, not NoneType"),
+        (lambda _: wl.Material(roughness=np.ones((4, 4))), r"roughness must be one number, .* \(4, 4\)"),
+        (lambda s: replace(s.camera, fov_y="40"), "fov_y must be a number, not str"),
+        (lambda s: replace(s.camera, eye=(None, 0, 1)), "each component of the eye must be a number"),
+        (lambda s: s.at("1"), "the time must be a number"),
+        (lambda s: replace(s, objects=(*s.objects, wl.CUBE)), "must be a SceneObject, not Mesh"),
+        (lambda s: wl.save_scene("a.json", s), "must be a Scene, such as load_scene gives"),
+        (lambda _: wl.with_turntable("cornell", 2), "must be a Scene, such as load_scene gives"),
+        (lambda _: wl.render_sequence("cornell", "a.#.png"), "must be a Scene, such as load_scene gives"),
+        (lambda s: wl.with_camera_path(s, [(0, 0, 1), (1, 0, 1)], 2), "must be a Camera, not tuple"),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_named(mistake, cause):
+    with pytest.raises(wl.SceneError, match=cause):
+        mistake(scene_with(float))
+
+
+def test_vertex_colours_may_be_srgb_bytes_and_lack_alpha():
+    orange, linear = np.uint8([255, 188, 0]), [1, 0.5029, 0]
+    for colors, alpha in (([orange] * 4, 1), (np.uint8([[*orange, 51]] * 4), 0.2), ([linear] * 4, 1)):
+        np.testing.assert_allclose(replace(QUAD, colors=colors).colors, [[*linear, alpha]] * 4, atol=1e-4)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_a_forked_worker_is_told_to_spawn_and_does_not_hang(renderer):
+    context = multiprocessing.get_context("fork")
+    answers = context.Queue()
+
+    def work():
+        try:
+            wl.Renderer(renderer.scene, SETTINGS)
+        except wl.DeviceError as error:
+            answers.put(str(error))
+
+    worker = context.Process(target=work)
+    worker.start()
+    try:
+        assert 'get_context("spawn")' in answers.get(timeout=60)
+    finally:
+        worker.kill()
+        worker.join()
 
 
 # Cameras.

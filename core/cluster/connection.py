@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
-from core.errors import DeviceError, SceneError
+from core.errors import DeviceError, SceneError, missing_extra
 from core.util.text import logger
 
 log = logger(__name__)
@@ -139,7 +139,7 @@ def _ray() -> Iterator[ModuleType]:
     try:
         import ray
     except ImportError as error:
-        raise DeviceError("a cluster needs Ray, which `pip install ray` brings") from error
+        raise DeviceError(f"a cluster needs {missing_extra('cluster', 'ray')}") from error
     try:
         yield ray
     finally:

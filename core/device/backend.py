@@ -4,6 +4,7 @@ import atexit
 import ctypes
 import io
 import os
+import sys
 from contextlib import AbstractContextManager, ExitStack, nullcontext, redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
@@ -27,6 +28,7 @@ ARCHS = ("auto", "cuda", "cpu")
 COMPILER_VERSION = ti.__version__
 
 _driver: Driver | None = None
+_is_forked = False  # From a process whose device had started.
 _writers_lock: AbstractContextManager[object] = nullcontext()
 
 
@@ -35,8 +37,11 @@ def start(arch: str = "auto") -> Driver:
     global _driver
     if arch not in ARCHS:
         raise SceneError(f"arch must be one of {', '.join(ARCHS)}, not {arch!r}")
+    require_unforked()
     if _driver is None:
         _driver = _choose(arch)
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=_note_fork)
     if arch not in ("auto", _driver.arch):
         raise DeviceError(f"this process already renders on {_driver.arch}, so it cannot use {arch}")
     return _driver
@@ -47,6 +52,20 @@ def driver() -> Driver:
     if _driver is None:
         raise DeviceError("no device has been started")
     return _driver
+
+
+def require_unforked() -> None:
+    """A fork has neither Taichi's threads nor CUDA's context, so a kernel would never return."""
+    if _is_forked:
+        raise DeviceError(
+            "this process was forked from one that had a renderer, so it cannot render; "
+            'start workers with multiprocessing.get_context("spawn")'
+        )
+
+
+def _note_fork() -> None:
+    global _is_forked
+    _is_forked = True
 
 
 def write_cache_and_stop() -> None:

@@ -90,6 +90,7 @@ class Kernel(Generic[P]):
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> None:
         """Launch it. On CUDA this returns at once."""
+        backend.require_unforked()
         given: tuple[Any, ...] = self._source.signature.bind(*args, **kwargs).args if kwargs else args
         packed = b"".join([pack(value) for pack, value in zip(self._packers, given, strict=True)])
         packed += bytes(len(packed) % 8)

@@ -10,6 +10,7 @@ from core.formats.import_options import Axis, BackFaces, Glass, ImportOptions, U
 from core.formats.importers import file_kinds, scene_suffixes
 from core.formats.standalone import load_model_scene
 from core.scene import Scene
+from core.scene.scene import check_scene
 from core.util.garbage_collection import collector_paused
 
 if TYPE_CHECKING:
@@ -76,4 +77,5 @@ def save_scene(scene: Scene, path: str | PathLike[str]) -> None:
     """
     from core.formats.scene_json.saving import save_json_scene
 
+    check_scene(scene)
     save_json_scene(scene.at_rest(), Path(path))

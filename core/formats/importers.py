@@ -13,7 +13,7 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from core.errors import SceneError
+from core.errors import SceneError, missing_extra
 from core.formats.hierarchy import Holders
 from core.formats.import_options import METERS, Axis, ImportOptions
 from core.formats.limits import Size
@@ -37,7 +37,7 @@ IMPORTERS = {
     ".xml": "core.formats.mitsuba:MitsubaImporter",
 }
 # The modules that only an extra installs, and their packages.
-EXTRAS = {"pxr": "usd-core", "assimp_py": "assimp-py"}
+EXTRAS = {"pxr": ("usd", "usd-core"), "assimp_py": ("fbx", "assimp-py")}
 
 # The rotations that take each axis to +y. With +z up, a model's front is −y, and turns to +z.
 UPRIGHT = {
@@ -115,8 +115,7 @@ def open_model(path: Path) -> Importer:
     except ModuleNotFoundError as error:
         if error.name not in EXTRAS:
             raise
-        command = f"pip install {EXTRAS[error.name]}"
-        raise SceneError(f"{path}: this format needs an optional library; `{command}` installs it") from error
+        raise SceneError(f"{path}: this format needs {missing_extra(*EXTRAS[error.name])}") from error
     return importer(path)
 
 

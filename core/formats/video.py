@@ -6,7 +6,7 @@ from fractions import Fraction
 from importlib.util import find_spec
 from pathlib import Path
 
-from core.errors import SceneError
+from core.errors import SceneError, missing_extra
 from core.scene.arrays import Bytes
 
 VIDEO_SUFFIX = ".mp4"
@@ -27,7 +27,7 @@ def is_video_file(path: Path) -> bool:
 
 def require_encoder() -> None:
     if find_spec("av") is None:
-        raise SceneError(f"an MP4 needs PyAV, which `pip install av` brings. {INSTEAD}")
+        raise SceneError(f"an MP4 needs {missing_extra('video', 'av')}. {INSTEAD}")
     import av
 
     if ENCODER not in av.codecs_available:

@@ -46,6 +46,7 @@ from core.scene import Camera, Scene
 from core.scene.change import Change
 from core.scene.checks import check_type
 from core.scene.features import SceneFeatures
+from core.scene.scene import check_scene
 from core.settings import MAX_SPP, RenderSettings
 from core.stats import StageTiming, Stats
 from core.upload.camera import upload_camera
@@ -385,5 +386,5 @@ class Renderer:
 
 
 def _check_types(scene: Scene, settings: RenderSettings | None) -> None:
-    check_type("the scene", scene, Scene, "a Scene, such as load_scene gives")
+    check_scene(scene)
     check_type("the settings", settings, RenderSettings | None, "RenderSettings")

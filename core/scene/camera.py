@@ -10,7 +10,14 @@ import numpy as np
 from core.errors import SceneError
 from core.scene.arrays import Floats, Vector, as_vector
 from core.scene.calibration import Convention, intrinsic_fields, intrinsic_matrix, pose_fields, pose_matrix
-from core.scene.checks import LARGEST, check_number, check_positive, settle_number, settle_vector
+from core.scene.checks import (
+    LARGEST,
+    check_number,
+    check_positive,
+    settle_number,
+    settle_scalar,
+    settle_vector,
+)
 from core.scene.lens import Focusing, Prescription
 from core.scene.lens.distortion import distortion
 
@@ -67,6 +74,11 @@ class Camera:
     name: str = ""
 
     def __post_init__(self) -> None:
+        for name in ("fov_y", "aperture", "blades", "blade_rotation", "near"):
+            settle_scalar(self, name, name)
+        for name in ("view_height", "f_number", "focus", "aspect"):
+            if getattr(self, name) is not None:
+                settle_scalar(self, name, name)
         if isinstance(self.lens, _UnstatedLens) and (self.aperture or self.f_number):
             object.__setattr__(self, "lens", "thin")
         self._check_view()

@@ -3,8 +3,9 @@
 Those named `settle_…` also turn what a user may give for a field, such as a list, into the field's own type.
 """
 
+from numbers import Real
 from types import UnionType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,10 +15,30 @@ from core.scene.tensors import is_tensor, to_numpy
 
 LARGEST = 1e18  # Devices work in float32, where the square of a number must still be finite.
 ROUNDING = 1e-6  # The relative error that a few steps of float32 arithmetic leave.
+PLAIN_NUMBERS = frozenset({float, int, np.float64})  # A type is far quicker to look up than to test.
+
+
+def as_number(what: str, value: Any) -> float:
+    """A random draw may be an array or a tensor of one number."""
+    if type(value) in PLAIN_NUMBERS or isinstance(value, Real):
+        return cast(float, value)
+    if not hasattr(value, "__dlpack__") and not isinstance(value, np.bool_):
+        raise SceneError(f"{what} must be a number, not {type(value).__name__}")
+    if (array := as_array(what, value)).size != 1:
+        raise SceneError(f"{what} must be one number, not an array of the shape {array.shape}")
+    return cast(float, array.item())
+
+
+def settle_scalar(part: object, field: str, what: str) -> float:
+    value: float = getattr(part, field)
+    if type(value) not in PLAIN_NUMBERS:
+        value = as_number(what, value)
+        object.__setattr__(part, field, value)
+    return value
 
 
 def check_number(what: str, value: float, low: float = -LARGEST, high: float = LARGEST) -> None:
-    if not low <= value <= high:
+    if not low <= as_number(what, value) <= high:
         raise SceneError(f"{what} must be from {low:g} to {high:g}, not {value}")
 
 
@@ -34,7 +55,7 @@ def snap_to_range(value: float, low: float, high: float) -> float:
 
 
 def settle_number(part: object, field: str, what: str, low: float, high: float) -> None:
-    value = getattr(part, field)
+    value = settle_scalar(part, field, what)
     if not low <= value <= high:
         value = snap_to_range(value, low, high)
         check_number(what, value, low, high)
@@ -42,7 +63,7 @@ def settle_number(part: object, field: str, what: str, low: float, high: float) 
 
 
 def check_positive(what: str, value: float) -> None:
-    if not 0 < value <= LARGEST:
+    if not 0 < as_number(what, value) <= LARGEST:
         raise SceneError(f"{what} must be above 0 and at most {LARGEST:g}, not {value}")
 
 
@@ -63,6 +84,9 @@ def settle_vector(part: object, field: str, what: str, low: float = -LARGEST, le
     value = getattr(part, field)
     if type(value) is not tuple:
         value = tuple(as_floats(what, value).ravel().tolist())
+        object.__setattr__(part, field, value)
+    elif not PLAIN_NUMBERS.issuperset(map(type, value)):
+        value = tuple(as_number(f"each component of {what}", component) for component in value)
         object.__setattr__(part, field, value)
     if len(value) != length:
         raise SceneError(f"{what} must have {length} components, not {len(value)}")

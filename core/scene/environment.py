@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from core.scene.arrays import Color, Floats
-from core.scene.checks import as_floats, check_number, check_values, settle_color, settle_floats
+from core.scene.checks import LARGEST, as_floats, check_values, settle_color, settle_floats, settle_number
 from core.scene.sky import Sky
 from core.scene.studio import Studio
 
@@ -35,7 +35,7 @@ Source = EnvironmentMap | Sky | Studio | Color
 class Environment:
     """An image, a procedural sky or studio, or one colour all around. The default is black.
 
-    An image may be given as its array of height × width × RGB, or as the path of an `.hdr` or `.exr`.
+    An image may be given as its array of height × width × RGB, or as its path.
     """
 
     source: Source = (0.0, 0.0, 0.0)
@@ -52,8 +52,8 @@ class Environment:
                 object.__setattr__(self, "source", EnvironmentMap(values))
             else:
                 settle_color(self, "source", "the environment's colour")
-        check_number("the environment's strength", self.strength, low=0)
-        check_number("the environment's rotation", self.rotation)
+        settle_number(self, "strength", "the environment's strength", 0, LARGEST)
+        settle_number(self, "rotation", "the environment's rotation", -LARGEST, LARGEST)
 
     def radiance_map(self) -> Floats:
         """Give the source as a float32 equirectangular image, without strength or rotation."""

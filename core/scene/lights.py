@@ -19,6 +19,7 @@ from core.scene.checks import (
     check_positive,
     settle_color,
     settle_number,
+    settle_scalar,
     settle_switch,
     settle_vector,
 )
@@ -179,8 +180,8 @@ class PointLight(LocalLight):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_number("a light's radius", self.radius, low=0)
-        if self.range != math.inf:
+        check_number("a light's radius", settle_scalar(self, "radius", "a light's radius"), low=0)
+        if settle_scalar(self, "range", "a light's range") != math.inf:
             check_positive("a light's range", self.range)
 
     @property

@@ -15,6 +15,7 @@ from core.scene.checks import (
     check_positive,
     settle_color,
     settle_number,
+    settle_scalar,
     settle_vector,
 )
 
@@ -51,7 +52,7 @@ class Real(Kind):
     low: float = -LARGEST
 
     def settle(self, part: object, name: str, noun: str) -> None:
-        check_number(noun, getattr(part, name), self.low)
+        check_number(noun, settle_scalar(part, name, noun), self.low)
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Positive(Kind):
     """A number above 0."""
 
     def settle(self, part: object, name: str, noun: str) -> None:
-        check_positive(noun, getattr(part, name))
+        check_positive(noun, settle_scalar(part, name, noun))
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Distance(Kind):
     """A length above 0, which may be infinite."""
 
     def settle(self, part: object, name: str, noun: str) -> None:
-        if (distance := getattr(part, name)) != math.inf:
+        if (distance := settle_scalar(part, name, noun)) != math.inf:
             check_positive(noun, distance)
 
 

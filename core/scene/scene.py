@@ -72,14 +72,14 @@ class Scene:
                 raise SceneError(f"the scene has {count:,} {what}; the limit is {most:,}")
 
     def _settle_tuple(self, name: str, kind: type | UnionType, expected: str) -> None:
-        """Check a field and make it a tuple. Of one that is a tuple already, only the first is checked.
+        """Check a field and make it a tuple. Of one that is a tuple already, only the ends are checked.
 
         This runs whenever the camera moves, and a tuple may hold a million.
         """
         given = getattr(self, name)
         check_type(f"the {name}", given, Iterable, "a list")
         items = tuple(given)
-        for item in items[:1] if items is given else items:
+        for item in items[:1] + items[-1:] if items is given else items:
             check_type(f"each of the {name}", item, kind, expected)
         object.__setattr__(self, name, items)
 
@@ -194,3 +194,8 @@ class Scene:
     def bounds(self) -> tuple[Floats, Floats]:
         """Give the corners of the box around all objects, or of a unit box if there are none."""
         return bounds_of(self.objects)
+
+
+def check_scene(scene: Scene) -> None:
+    """The command line takes a name or a path for a scene, so that is what a script may pass."""
+    check_type("the scene", scene, Scene, "a Scene, such as load_scene gives")

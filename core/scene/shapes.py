@@ -19,6 +19,7 @@ from core.scene.checks import (
     settle_floats,
     settle_switch,
 )
+from core.scene.color import from_srgb
 from core.scene.deformation import Pose
 from core.scene.links import ALL_GROUPS, check_group, check_mask
 from core.scene.material import Material
@@ -53,6 +54,8 @@ class Mesh:
         if triangles.dtype == np.uint64:  # Its sum with any signed integer would be a float.
             triangles = triangles.astype(np.int64)
         object.__setattr__(self, "triangles", triangles)
+        if self.colors is not None:
+            object.__setattr__(self, "colors", _linear_rgba(as_array("colors", self.colors)))
         for name, width in (("normals", 3), ("uvs", 2), ("second_uvs", 2), ("colors", 4)):
             if getattr(self, name) is not None:
                 check_values(name, settle_floats(self, name, name, vertex_count, width))
@@ -86,6 +89,16 @@ class Mesh:
             for piece, (start, stop) in zip(pieces, pairwise(cuts), strict=True):
                 object.__setattr__(piece, name, None if whole is None else whole[start:stop])
         return pieces
+
+
+def _linear_rgba(colors: np.ndarray) -> np.ndarray:
+    """Colours may lack alpha, and may be sRGB bytes, as a texture's."""
+    if colors.ndim != 2:
+        return colors
+    if colors.dtype == np.uint8:
+        colors = colors / np.float32(255)
+        colors[:, :3] = from_srgb(colors[:, :3])
+    return np.pad(colors, ((0, 0), (0, 1)), constant_values=1) if colors.shape[1] == 3 else colors
 
 
 @dataclass(frozen=True)

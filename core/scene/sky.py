@@ -7,7 +7,7 @@ import numpy as np
 
 from core.scene import panorama
 from core.scene.arrays import Floats
-from core.scene.checks import check_number, settle_number
+from core.scene.checks import LARGEST, settle_number
 
 HEIGHT = 512  # Of the map, which is twice as wide.
 SUN_RADIUS = math.radians(0.5)
@@ -27,7 +27,7 @@ class Sky:
 
     def __post_init__(self) -> None:
         settle_number(self, "sun_elevation", "the sun's elevation", 0, 90)
-        check_number("the sun's azimuth", self.sun_azimuth)
+        settle_number(self, "sun_azimuth", "the sun's azimuth", -LARGEST, LARGEST)
 
     @property
     def sun_direction(self) -> Floats:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, SupportsIndex
 
 import core
 from core.formats.atomic import real_path, require_unprotected
@@ -15,6 +15,7 @@ from core.formats.inputs import input_files, require_not_an_input
 from core.render.notebook import ProgressLine
 from core.scene import Scene
 from core.scene.animation.playing import Choice
+from core.scene.scene import check_scene
 from core.sequence.frame_files import Pattern
 from core.sequence.frame_image import FrameImage
 from core.sequence.output import ImageOutput, VideoOutput
@@ -112,7 +113,9 @@ def render_sequence(
     """
     from core.sequence.frame_renderer import FrameRenderer  # It brings in Taichi.
 
-    timing = scene.timing.overridden(fps, range(frames) if isinstance(frames, int) else frames, shutter)
+    check_scene(scene)
+    numbers = range(frames) if isinstance(frames, SupportsIndex) else frames
+    timing = scene.timing.overridden(fps, numbers, shutter)
     scene = replace(scene, settings=settings or scene.settings, timing=timing)
     sequence = Sequence(scene=scene, path=Path(path), start=at, animation=animation, is_quick=quick)
     with closing(SequenceJob(sequence)) as job:

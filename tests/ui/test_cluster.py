@@ -180,4 +180,4 @@ def test_without_ray_the_error_says_how_to_get_it(wavelight, box, monkeypatch):
     before = dict(os.environ)
     outcome = wavelight(box, "--cluster", "local")
     assert (outcome.status, os.environ) == (1, before)
-    assert "pip install ray" in outcome.err
+    assert 'extra "cluster": `pip install ray`' in outcome.err

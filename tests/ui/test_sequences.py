@@ -358,7 +358,8 @@ def test_a_scene_without_animation_and_a_missing_encoder_are_said_at_once(render
     assert "needs the encoder libx264" in render(moving, "--out", "a.mp4").err
     monkeypatch.setitem(sys.modules, "av", None)
     outcome = render(moving, "--out", "a.mp4")
-    assert outcome.status == 2 and "pip install av" in outcome.err and "Starting" not in outcome.err
+    assert outcome.status == 2 and "Starting" not in outcome.err
+    assert 'extra "video": `pip install av`' in outcome.err
 
 
 def test_a_file_that_the_scene_reads_is_not_put_aside(render, moving):

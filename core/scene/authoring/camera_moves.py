@@ -15,9 +15,9 @@ from core.scene.animation.keys import by_shortest_arcs
 from core.scene.arrays import Floats, Vector, as_vector
 from core.scene.authoring.splines import smooth_keys
 from core.scene.camera import Camera
-from core.scene.checks import ROUNDING, check_number, check_positive
+from core.scene.checks import ROUNDING, check_number, check_positive, check_type
 from core.scene.framing import corners_of, outline_boxes
-from core.scene.scene import Scene
+from core.scene.scene import Scene, check_scene
 from core.scene.shapes import SceneObject
 from core.scene.subject import subject_bounds
 from core.scene.transforms import quaternion_of
@@ -65,6 +65,7 @@ def with_turntable(scene: Scene, seconds: float, center: ArrayLike | None = None
     of the subject, or what the camera looks at if it is within the subject. A camera that shows the whole
     subject backs off as far as it must to do so from all sides.
     """
+    check_scene(scene)
     check_positive("a turntable's time", seconds)
     camera = scene.camera
     up = np.divide(camera.up, math.hypot(*camera.up) or 1)
@@ -96,6 +97,9 @@ def with_camera_path(scene: Scene, cameras: Sequence[Camera], times: ArrayLike) 
 
     `times` has the seconds of each, or is one number: the time of the whole path, shared out by distance.
     """
+    check_scene(scene)
+    for camera in cameras:
+        check_type("each of a path's cameras", camera, Camera, "a Camera")
     if not cameras:
         raise SceneError("a camera path needs at least one camera")
     if np.ndim(times) == 0:

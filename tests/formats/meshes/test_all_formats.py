@@ -147,5 +147,5 @@ def test_without_its_extra_a_format_gives_the_command_that_installs_it(
     for loaded in [each for each in sys.modules if each.startswith(f"core.formats.{name}")]:
         monkeypatch.delitem(sys.modules, loaded)
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(SceneError, match=f"a.{name}: .*`pip install {package}`"):
+    with pytest.raises(SceneError, match=f'a.{name}: .*extra "{name}": `pip install {package}`'):
         load(f"a.{name}", "")

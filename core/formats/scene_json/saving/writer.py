@@ -30,6 +30,7 @@ def save_json_scene(scene: Scene, path: Path) -> None:
         _refuse_to_replace_an_asset(scene, source, path)
         paths = Paths(source.path, file, Assets(file))
         data = json_bytes(_content(scene.at_rest(), source, paths))
+    path.parent.mkdir(parents=True, exist_ok=True)
     with write_atomically(path) as temporary:
         temporary.write_bytes(data)
         paths.assets.write()

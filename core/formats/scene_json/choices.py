@@ -40,7 +40,7 @@ class ByType:
 
 
 class ChangesByType(ByType):
-    """Likewise for an object with any of the keys of all those types."""
+    """Annotates changes to a value of any of those types, which may have the keys of them all."""
 
     def __get_pydantic_json_schema__(self, _: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
         keys: JsonSchemaValue = {}

@@ -17,6 +17,7 @@ import numpy as np
 from core.formats.models import BY_INDEX
 from core.scene import Light, Material, Mesh, SceneObject
 from core.scene.document import Group, Id, Model, Node
+from core.scene.shapes import materials_of
 
 NUMBERED = re.compile(r"#[0-9]+\Z")
 SECTIONS: dict[str, type] = {"BY_GROUP": Group, "BY_PART": SceneObject, "BY_LIGHT": Light}
@@ -33,8 +34,8 @@ def labels(names: Iterable[str]) -> list[str]:
 
 
 def distinct_materials(objects: Iterable[SceneObject]) -> list[Material]:
-    """In the order of their first use. Hashing a material is slow, so each instance is hashed once."""
-    return list(dict.fromkeys({id(part.material): part.material for part in objects}.values()))
+    """List the materials that differ in value, in the order of their first use."""
+    return list(dict.fromkeys(materials_of(objects)))
 
 
 def material_labels(objects: Iterable[SceneObject]) -> dict[str, Material]:

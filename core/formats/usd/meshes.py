@@ -135,9 +135,8 @@ def _attribute(
         return Attribute(values, np.zeros(corners, int))
     if interpolation == "uniform":
         return Attribute(values, np.arange(faces).repeat(polygons.sizes))
-    if (
-        interpolation == "faceVarying"
-    ):  # Equal values get one index, so that their corners can share a vertex.
+    if interpolation == "faceVarying":
+        # Equal values get one index, so that their corners can share a vertex.
         indices = weld(values)
         distinct = np.empty((indices.max() + 1, width), np.float32)
         distinct[indices] = values

@@ -4,7 +4,7 @@ An edit of a model's part acts as a placement. A part that was moved aside does 
 """
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, NamedTuple, cast
@@ -14,18 +14,16 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.animation.clip import Clip
-from core.scene.animation.fields import Values, camera_with, light_with, material_with
+from core.scene.animation.fields import camera_with
 from core.scene.animation.own_clips import OwnClips
-from core.scene.animation.rig import MOVES, Binding, Rig, Skin
-from core.scene.arrays import Floats, as_vector
+from core.scene.animation.poser import Poser
+from core.scene.animation.rig import MOVES, Binding, Rig
+from core.scene.arrays import Floats
 from core.scene.camera import Camera
-from core.scene.deformation import Pose
 from core.scene.document import Document, Id, Part
-from core.scene.document.node import transformed
 from core.scene.lights import Light
 from core.scene.material import Material
 from core.scene.shapes import SceneObject
-from core.scene.transforms import is_invertible, with_volume
 
 SAME_VIEW = 1e-5  # A camera is a model's if it differs by less: in radians, and in shares of its distances.
 
@@ -89,9 +87,8 @@ class Player:
         }
         self._bound: dict[Rig, list[tuple[Id, Binding]]] = {model.rig: [] for model in self._roots.values()}
         for id, node in document.nodes.items():
-            if (
-                node.binding and node.binding.rig in self._bound
-            ):  # A part stands still once its model is gone.
+            # A part stands still once its model is gone.
+            if node.binding and node.binding.rig in self._bound:
                 self._bound[node.binding.rig].append((id, node.binding))
         self._affected: dict[Clip, list[tuple[Id, Binding]]] = {}
         self._last: dict[Key, Part] = {}
@@ -130,7 +127,7 @@ class Player:
         posed: dict[Key, Part | None] = {}
         posed_camera = camera
         for rig, clip in self.playing(animation).items():
-            poser = _Poser(rig, clip, clip.own_time(seconds, clip.name in document.looping))
+            poser = Poser(rig, clip, clip.own_time(seconds, clip.name in document.looping))
             for id, binding in self._affected_by(rig, clip):
                 posed[id] = poser.leaf(document, id, binding)
             for root, model in self._roots.items():
@@ -173,94 +170,6 @@ class Player:
                 in targets
             ]
         return self._affected[clip]
-
-
-class _Poser:
-    """Poses the parts of one rig at one time. It gives None for a part that does not show."""
-
-    def __init__(self, rig: Rig, clip: Clip, own_time: float) -> None:
-        self._rig = rig
-        self._state = rig.at(clip, own_time)
-        self._moves = rig.moved_by(clip, *MOVES)
-        self._joints: dict[Skin, Floats] = {}
-        self._materials: dict[Hashable, Material] = {}
-
-    def leaf(self, document: Document, id: Id, binding: Binding) -> Part | None:
-        if self._state.is_hidden[binding.node] or binding.is_replaced:
-            return None
-        part = document.placed[id]
-        rest, now = self._rig.rest.transforms[binding.node], self._state.transforms[binding.node]
-        has_moved = binding.offset is not None and rest.tobytes() != now.tobytes()
-        if isinstance(part, SceneObject):
-            transform = part.transform
-            if has_moved and binding.offset is not None:
-                transform = transform @ np.linalg.solve(rest @ binding.offset, now @ binding.offset)
-            return self._object(part, binding, transform)
-
-        node = document.nodes[id]
-        light = self._light(cast(Light, node.content), binding)
-        space = self._rig.space
-        moved = _moved_light(light, space @ now @ np.linalg.inv(space @ rest)) if has_moved else light
-        return transformed(moved, document.frames[node.parent]) if moved else None
-
-    def dormant(self, part: Part, binding: Binding, frame: Floats) -> Part | None:
-        if self._state.is_hidden[binding.node]:
-            return None
-        transform = frame @ self._rig.space
-        if binding.offset is not None:
-            transform = transform @ self._state.transforms[binding.node] @ binding.offset
-        if isinstance(part, SceneObject):
-            return self._object(part, binding, transform @ part.transform)
-        return _moved_light(self._light(part, binding), transform)
-
-    def camera(self, camera: Camera, binding: Binding, frame: Floats) -> Camera:
-        placement = frame @ self._rig.space
-        transform = placement @ self._state.transforms[binding.node]
-        if is_invertible(transform):
-            _, up, back, eye = transform[:3].T
-            look_at = eye - math.dist(camera.eye, camera.look_at) * back / math.hypot(*back)
-            up = up / math.hypot(*up)
-            camera = replace(camera, eye=as_vector(eye), look_at=as_vector(look_at), up=as_vector(up))
-        values = dict(self._values("camera", binding))
-        for length in values.keys() & {"focus", "view_height", "aperture", "near"}:
-            values[length] = values[length] * math.hypot(*placement[:3, 0])
-        return camera_with(camera, values) if values else camera
-
-    def _object(self, placed: SceneObject, binding: Binding, transform: Floats) -> SceneObject | None:
-        solid = transform if transform is placed.transform else with_volume(transform)
-        if solid is None:
-            return None
-        material = placed.material
-        if material.name == binding.name and (values := self._values("material", binding)):
-            key = id(material), binding.target
-            if key not in self._materials:
-                self._materials[key] = material_with(material, values)
-            material = self._materials[key]
-        moves = binding.offset is not None and bool(self._moves[binding.node])
-        return placed.posed(solid, material, self._pose(binding), moves)
-
-    def _pose(self, binding: Binding) -> Pose | None:
-        if binding.deformer is None:
-            return None
-        weights = self._state.values.get(("node", binding.node), {}).get("weights", binding.weights)
-        if (skin := binding.skin) and skin not in self._joints:
-            self._joints[skin] = skin.to_object @ self._state.transforms[skin.joints] @ skin.inverse_binds
-        return Pose(
-            binding.deformer, weights[: binding.deformer.target_count], self._joints[skin] if skin else None
-        )
-
-    def _light(self, light: Light, binding: Binding) -> Light:
-        values = self._values("light", binding)
-        return light_with(light, values) if values else light
-
-    def _values(self, subject: str, binding: Binding) -> Values:
-        return {} if binding.target is None else self._state.values.get((subject, binding.target), {})
-
-
-def _moved_light(light: Light, transform: Floats) -> Light | None:
-    """A light whose node is scaled to nothing has no direction to shine in."""
-    has_direction = light.axis is None or np.linalg.norm(transform[:3, :3] @ light.axis) > 0
-    return light.transformed(transform) if has_direction else None
 
 
 def _binding_of(camera: Camera, bindings: Sequence[Binding], frame: Floats) -> Binding | None:

@@ -27,11 +27,15 @@ class FrameImage:
     # A hash of the sizes that a memory budget has shrunk the textures to, or "", by the number of objects.
     shrinking: Mapping[str, str] = field(default_factory=dict)
 
+    def pixels(self) -> NDArray[Any]:
+        """Interleave the channels."""
+        return np.stack(list(self.channels.values()), axis=-1)
+
     def write(self, path: Path, identity: Identity) -> None:
         """Write a `.png` or an `.exr`, which says what job it is of. Raises `OSError`."""
         import OpenImageIO
 
-        pixels = np.stack(list(self.channels.values()), axis=-1)
+        pixels = self.pixels()
         height, width, _ = pixels.shape
         is_linear = pixels.dtype.kind == "f"
         spec = OpenImageIO.ImageSpec(width, height, len(self.channels), "float" if is_linear else "uint8")

@@ -2,21 +2,24 @@
 
 import glob
 import shutil
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from core.formats.atomic import commit, real_path
 from core.formats.destination import unused
 from core.formats.video import VideoWriter, read_comment
+from core.scene.arrays import Bytes
 from core.sequence.frame_files import SHELF_DIGITS, FrameFiles, Pattern, differences, digest, shelf
 from core.sequence.frame_image import FrameImage, Identity, read_label, read_picture
 from core.util.text import logger
 
 log = logger(__name__)
 
-WRITERS = 4
-MAX_UNWRITTEN = 2 * WRITERS  # Frames in memory. With more, the rendering waits.
+WRITERS = 8  # Each has a frame in memory. With more frames, the rendering waits.
+MAX_UNENCODED = 8  # Frames in memory. Any more are read from their files.
 PATIENCE = 0.05  # Seconds.
 
 
@@ -34,7 +37,7 @@ class ImageOutput:
         self.unwritten: dict[int, Future[None]] = {}
 
     def add(self, image: FrameImage) -> None:
-        self._collect(timeout=None if len(self.unwritten) >= MAX_UNWRITTEN else 0)
+        self._collect(timeout=None if len(self.unwritten) >= WRITERS else 0)
         self.unwritten[image.number] = self._writers.submit(self.files.write, image)
 
     def finish(self) -> bool:
@@ -54,8 +57,8 @@ class ImageOutput:
 class VideoOutput:
     """An MP4, which is used like an `ImageOutput`.
 
-    Its frames are images on the job's shelf, and are always encoded from there. So a resumed job encodes just
-    what a single run does, and no frame is compressed twice.
+    Its frames are also lossless images on the job's shelf. So a resumed job encodes just what a single run
+    does, and no frame is compressed twice.
     """
 
     def __init__(
@@ -86,8 +89,10 @@ class VideoOutput:
     def add(self, image: FrameImage) -> None:
         self._images.add(image)
         self._awaited.remove(image.number)
-        self._feed_encoder()
         self._collect()
+        if image.number == self._next and len(self._encoding) < MAX_UNENCODED:
+            self._encode_next(image.pixels)
+        self._feed_encoder()
 
     def finish(self) -> bool:
         """Wait a moment, and say whether the video is whole and in its place."""
@@ -109,16 +114,18 @@ class VideoOutput:
 
     def _feed_encoder(self) -> None:
         while self._next in self._frames and self._next not in self._awaited:
-            write = self._images.unwritten.get(self._next)
-            self._encoding.append(self._encoder.submit(self._encode, self._next, write))
-            self._next += 1
-            if self._next == self._frames.stop:
-                self._encoding.append(self._encoder.submit(self._video.finish))
+            self._encode_next(partial(self._read, self._next, self._images.unwritten.get(self._next)))
 
-    def _encode(self, number: int, write: Future[None] | None) -> None:
+    def _encode_next(self, pixels: Callable[[], Bytes]) -> None:
+        self._encoding.append(self._encoder.submit(lambda: self._video.add(pixels())))
+        self._next += 1
+        if self._next == self._frames.stop:
+            self._encoding.append(self._encoder.submit(self._video.finish))
+
+    def _read(self, number: int, write: Future[None] | None) -> Bytes:
         if write:
             write.result()
-        self._video.add(read_picture(self._pattern.path(number)))
+        return read_picture(self._pattern.path(number))
 
     def _collect(self) -> None:
         while self._encoding and self._encoding[0].done():

@@ -34,6 +34,8 @@ UNITS_PER_METER = (1e-6, 1e9)
 SHIFTS = (-100.0, 100.0)
 
 F_NUMBER_ROUNDING = 1.05  # A lens that is sold as f/2 may measure f/2.1.
+# The keys and flags that a real lens overrules, and what serves in place of each.
+UNUSED_BY_A_REAL_LENS = {"fovy": "sensor_height", "focal_length": "sensor_height", "aperture": "f_number"}
 
 
 class _UnstatedLens(str):

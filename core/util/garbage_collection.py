@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """A large file or a kernel becomes millions of objects, and searching them adds up to half the time."""
+    """A large file, a kernel or an import makes many objects, whose search takes up to half the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

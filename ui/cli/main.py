@@ -12,6 +12,7 @@ from pathlib import Path
 
 import scenes
 from core import DeviceError, RenderSettings, SceneError
+from core.util.garbage_collection import collector_paused
 from ui.cli.merging import run_merge
 from ui.job.animation_flags import asks_for_sequence
 from ui.job.arguments import build_parser
@@ -75,7 +76,7 @@ def _render_headless(job: Job) -> None:
     if not job.sequence:
         job.outputs.check_default_image(job.scene)
     console.print(STARTING)
-    with uninterrupted():
+    with uninterrupted(), collector_paused():
         from ui.cli.headless import run_headless
         from ui.cli.sequences import run_sequence
 

@@ -9,8 +9,7 @@ from typing import Any
 from core import SceneError
 from core.errors import located
 from core.formats.lenses import find_lens
-from core.formats.scene_json.cameras import UNUSED_BY_A_REAL_LENS
-from core.scene.camera import Camera, Lens
+from core.scene.camera import UNUSED_BY_A_REAL_LENS, Camera, Lens
 
 log = logging.getLogger(__name__)
 

@@ -9,13 +9,11 @@ from core.formats.lenses import find_lens
 from core.formats.reading import beside
 from core.formats.scene_json.camera_schema import PLAIN_FIELDS, ViewEntry
 from core.formats.scene_json.file_schema import SceneFile
-from core.scene.camera import UNSTATED_LENS, Camera, Lens
+from core.scene.camera import UNSTATED_LENS, UNUSED_BY_A_REAL_LENS, Camera, Lens
 from core.scene.checks import LARGEST
 from core.util.text import logger
 
 log = logger(__name__)
-
-UNUSED_BY_A_REAL_LENS = {"fovy": "sensor_height", "focal_length": "sensor_height", "aperture": "f_number"}
 
 
 def read_cameras(file: SceneFile, path: Path) -> tuple[Camera, tuple[Camera, ...]]:

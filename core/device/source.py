@@ -59,7 +59,7 @@ class Source:
         """Add a call of the function to the kernel, and return its result."""
         # Taichi notes its values in the tree, so a call within a call of the same function needs another.
         syntax = self._idle_syntax.pop() if self._idle_syntax else _Syntax(self._text)
-        if not _saves_statements() or self._result_count is None:
+        if self._result_count is None:
             result = self._call(syntax, given, borrows=False)
         elif not syntax.is_one_expression:
             call = partial(self._call, syntax, given, borrows=self._takes_no_records)
@@ -120,9 +120,8 @@ class _Syntax:
         nodes = [function, *function.args.args, *(node for root in statements for node in ast.walk(root))]
         self.changed_or_indexed = rewriting.changed_or_indexed(nodes)
         self._attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
-        if _saves_statements():
-            rewriting.load_only_what_is_read(nodes)
-            rewriting.copy_once(nodes)
+        rewriting.load_only_what_is_read(nodes)
+        rewriting.copy_once(nodes)
 
     def forget_call(self) -> None:
         """Remove the one note of Taichi's that the next call might not replace."""
@@ -164,14 +163,6 @@ class TaichiKernel:
                 self._context.set_arg_uint((index,), argument)
                 held[index] = argument
         program.launch_kernel(self._code, self._context)
-
-
-def _saves_statements() -> bool:
-    """Whether to trace in the ways that only shorten compiling.
-
-    They can change the order in which LLVM rounds, and the kernels of CUDA are tuned without them.
-    """
-    return backend.driver().arch == "cpu"
 
 
 def parsed(text: str, place: ast.stmt) -> Any:

@@ -20,7 +20,7 @@ from benchmarks import breakdown, build, flight, speed
 from benchmarks.suite import SCENES, TEXTURED_SCENES, load_benchmark, load_plain
 from core import Renderer
 from core.bvh.build.builders import REFINED
-from core.device import backend
+from core.device import backend, together
 
 Job = tuple[str, str]  # A part and a scene.
 Measurement = Callable[[], Any]  # What is left to do once all is loaded and compiled.
@@ -86,6 +86,7 @@ PARTS: dict[str, tuple[Callable[[str, argparse.Namespace], Measurement], list[st
 def work(job: Job, flags: argparse.Namespace, parent: Connection) -> None:
     """Prepare, send the device's name, and measure when told to."""
     part, scene = job
+    together.most_helpers = 1  # The other jobs have the other cores.
     device = backend.start(flags.arch).name
     measure = PARTS[part][0](scene, flags)
     backend.driver().synchronize()

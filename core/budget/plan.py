@@ -100,6 +100,11 @@ class MemoryPlan:
         return (self.budget - self.resident) / sizes.PATH
 
     @property
+    def spare(self) -> float:
+        """The bytes that neither building nor the smallest wave needs."""
+        return self.budget - self._min_peak(self.contents)
+
+    @property
     def photon_bytes(self) -> int:
         """The least that photons need of that room."""
         return self._photon_bytes(self.contents)

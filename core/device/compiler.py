@@ -4,17 +4,19 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial, wraps
+from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from core.device import backend, layout
 from core.device.batching import in_batches, one_by_one
 from core.device.language import u64
 from core.device.ptx import Ptx, compile_ptx
+from core.device.record import only_statics
 from core.device.source import Source, TaichiKernel
 from core.errors import DeviceError
-from core.kernel_cache.folders import remembered
+from core.kernel_cache.folders import is_yet_to_be_made, remembered
 from core.util.garbage_collection import collector_paused
 
 P = ParamSpec("P")
@@ -29,6 +31,8 @@ MAX_REGISTERS = 255
 before_compiling: list[Callable[[], None]] = []
 
 _compile_seconds = 0.0
+_kernels: dict[tuple[str, str], "Kernel[Any]"] = {}  # By their modules and names.
+_orders: "list[Order] | None" = None  # While they are being taken.
 
 
 def compile_seconds() -> float:
@@ -74,6 +78,41 @@ def kernel_within(
     return partial(Kernel, registers=registers, pushes_to=pushes_to)
 
 
+@dataclass(frozen=True)
+class Order:
+    """All that a process needs to compile one kernel for CUDA."""
+
+    module: str
+    name: str
+    variant: tuple[Any, ...]
+    size: int  # Of the packed arguments.
+
+    def fulfil(self) -> None:
+        """Put the kernel into the cache of PTX, and into the driver's own."""
+        import_module(self.module)
+        _kernels[self.module, self.name].for_cuda(self.variant, self.size)
+
+
+def orders_of(module: str, static: object) -> list[Order]:
+    """List a module's kernels that the cache lacks, where each of their `Static` fields has that value."""
+    orders: list[Order] = []
+    for (home, _), found in _kernels.items():
+        if home == module:
+            found.order_if_missing(*found.variant_and_size(static), orders)
+    return orders
+
+
+@contextmanager
+def taking_orders() -> Iterator[list[Order]]:
+    """List the kernels that the cache lacks, in place of compiling them. From the first on, none runs."""
+    global _orders
+    _orders = []
+    try:
+        yield _orders
+    finally:
+        _orders = None
+
+
 class Kernel(Generic[P]):
     """Compiles at its first launch, and again only for other `Static` fields in its arguments."""
 
@@ -87,6 +126,7 @@ class Kernel(Generic[P]):
         self._packers = [layout.packer(kind) for kind in kinds]
         self._with_statics = [index for index, kind in enumerate(kinds) if getattr(kind, "_static_paths", ())]
         self._compiled: dict[tuple[Any, ...], Launch] = {}
+        _kernels[function.__module__, function.__qualname__] = self
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> None:
         """Launch it. On CUDA this returns at once."""
@@ -95,34 +135,62 @@ class Kernel(Generic[P]):
         packed = b"".join([pack(value) for pack, value in zip(self._packers, given, strict=True)])
         packed += bytes(len(packed) % 8)
         variant = tuple([given[index].variant for index in self._with_statics])
+        if _orders is not None:
+            self.order_if_missing(variant, len(packed), _orders)
+            if _orders:
+                return
         if launch := self._compiled.get(variant):
             launch(packed)
             return
-        compile_for = self._for_cuda if backend.driver().arch == "cuda" else self._for_cpu
+        compile_for = self.for_cuda if backend.driver().arch == "cuda" else self._for_cpu
         with timed_as_compiling():
-            self._compiled[variant] = compile_for(given, variant, len(packed))
+            self._compiled[variant] = compile_for(variant, len(packed))
             self._compiled[variant](packed)
 
-    def _for_cpu(self, given: tuple[Any, ...], _: tuple[Any, ...], size: int) -> Launch:
-        def body(arguments: list[Any]) -> None:
-            words = (word for argument in arguments for word in layout.to_words(u64, argument))
-            rewrite = partial(in_batches, self._pushes_to)
-            self._source.trace_as_kernel(words, given, rewrite, _one_by_one=one_by_one)
-
-        with compiling():
-            return TaichiKernel(self._source.func.__name__, size // 8, body)
-
-    def _for_cuda(self, given: tuple[Any, ...], variant: tuple[Any, ...], size: int) -> Launch:
+    def for_cuda(self, variant: tuple[Any, ...], size: int) -> Launch:
         from core.device.cuda_launch import CudaLaunch
 
         def compiled() -> dict[str, Any]:
-            registers = self._registers(*given) if callable(self._registers) else self._registers
+            like = self._arguments_like(variant)
+            registers = self._registers(*like) if callable(self._registers) else self._registers
             with compiling():
-                return asdict(compile_ptx(self._source, given, size, registers))
+                return asdict(compile_ptx(self._source, like, size, registers))
 
+        return CudaLaunch(Ptx(**remembered(*self._place_in_cache(variant), compiled)), size)
+
+    def order_if_missing(self, variant: tuple[Any, ...], size: int, orders: list[Order]) -> None:
+        if variant not in self._compiled and backend.driver().arch == "cuda":
+            function = self._source.func
+            order = Order(function.__module__, function.__qualname__, variant, size)
+            if order not in orders and is_yet_to_be_made(*self._place_in_cache(variant)):
+                orders.append(order)
+
+    def variant_and_size(self, static: object) -> tuple[tuple[Any, ...], int]:
+        """Give those of arguments whose `Static` fields all have that value."""
+        kinds = self._source.kinds
+        size = layout.size_of(*kinds)
+        variant = tuple((static,) * len(kinds[index]._static_paths) for index in self._with_statics)
+        return variant, size + size % 8
+
+    def _for_cpu(self, variant: tuple[Any, ...], size: int) -> Launch:
+        def body(arguments: list[Any]) -> None:
+            words = (word for argument in arguments for word in layout.to_words(u64, argument))
+            rewrite = partial(in_batches, self._pushes_to)
+            self._source.trace_as_kernel(words, like, rewrite, _one_by_one=one_by_one)
+
+        like = self._arguments_like(variant)
+        with compiling():
+            return TaichiKernel(self._source.func.__name__, size // 8, body)
+
+    def _arguments_like(self, variant: tuple[Any, ...]) -> list[Any]:
+        """Give arguments that hold nothing but these `Static` values."""
+        statics = (value for of_argument in variant for value in of_argument)
+        return [only_statics(kind, statics) for kind in self._source.kinds]
+
+    def _place_in_cache(self, variant: tuple[Any, ...]) -> tuple[str, str]:
         function = self._source.func
         key = repr((function.__qualname__, spelled(variant), backend.driver().name, backend.COMPILER_VERSION))
-        return CudaLaunch(Ptx(**remembered(function.__code__.co_filename, key, compiled)), size)
+        return function.__code__.co_filename, key
 
 
 def spelled(variant: tuple[Any, ...]) -> str:

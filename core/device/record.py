@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
 from itertools import repeat
 from operator import attrgetter
@@ -106,6 +106,14 @@ class Record:
         """Taichi calls this for `self = other`."""
         for name in self.fields:
             getattr(self, name)._assign(getattr(other, name))
+
+
+def only_statics(kind: Any, variant: Iterator[Any]) -> Any:
+    """Make a record with the next values of a `variant` and no data, or None if it has no `Static` field."""
+    if not getattr(kind, "_static_paths", ()):
+        return None
+    own = {name: next(variant) for name in kind._static_names}
+    return kind.view(own | {name: only_statics(field, variant) for name, field in kind.fields.items()})
 
 
 def _new_variable(value: Any, taichi_variable: Any = impl.expr_init) -> Any:

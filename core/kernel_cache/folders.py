@@ -70,10 +70,9 @@ def code_folder() -> Path | None:
 
 def remembered(source_file: str, key: str, make: Callable[[], Any]) -> Any:
     """What `make` gives, as JSON holds it. For one of the kernels' sources, it is kept until any changes."""
-    folder = code_folder()
-    if folder is None or not _is_kernel_source(Path(source_file)):
+    file = _file(source_file, key)
+    if file is None:
         return make()
-    file = folder / f"{hashlib.sha256(os.fsencode(source_file) + key.encode()).hexdigest()[:16]}.json"
     with suppress(OSError, ValueError):
         return json.loads(file.read_bytes())
     made = make()
@@ -81,6 +80,19 @@ def remembered(source_file: str, key: str, make: Callable[[], Any]) -> Any:
         if _digest(_kernel_sources()) == _source_digest():  # Or else `make` may have read an edited file.
             file.write_text(json.dumps(made), "ascii")
     return made
+
+
+def is_yet_to_be_made(source_file: str, key: str) -> bool:
+    """Whether `remembered` would have to make it, and would then keep it."""
+    file = _file(source_file, key)
+    return file is not None and not file.exists()
+
+
+def _file(source_file: str, key: str) -> Path | None:
+    folder = code_folder()
+    if folder is None or not _is_kernel_source(Path(source_file)):
+        return None
+    return folder / f"{hashlib.sha256(os.fsencode(source_file) + key.encode()).hexdigest()[:16]}.json"
 
 
 def _prune_beside(used: Path) -> None:

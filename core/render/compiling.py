@@ -1,7 +1,9 @@
 """Compiling the loop's kernels before the first wave, so that no live switch has to wait for the compiler."""
 
 from dataclasses import replace
+from functools import partial
 
+from core.device.together import compile_together
 from core.integrator.caustics.gather_photons import NO_GATHERING
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import Wave
@@ -12,7 +14,10 @@ from core.upload.keeping import compile_copying
 
 
 def compile_stages(resources: RenderResources, caustics: PhotonMapper) -> None:
-    """Launch every stage on an empty wave."""
+    compile_together(partial(_launch_on_empty_waves, resources, caustics))
+
+
+def _launch_on_empty_waves(resources: RenderResources, caustics: PhotonMapper) -> None:
     everything = replace(resources.settings, depth=2, nee=True, sort=True)
     empty = replace(Wave.of_image(*everything.resolution), pixels=0)
     variants = [replace(everything, sort_key=key) for key in SETTINGS["sort_key"].choices]

@@ -7,8 +7,11 @@ from dataclasses import replace
 
 from core.budget import sizes
 from core.budget.plan import MemoryPlan
+from core.bvh.build.builders import REFINED, refined_kernels
 from core.device import Array
 from core.device.backend import driver
+from core.device.compiler import Order
+from core.device.together import compiling_beside
 from core.errors import DeviceError, OptixError, OutOfDeviceMemoryError
 from core.film.film import Film, film_format
 from core.integrator.integrator import Integrator, Shot
@@ -40,7 +43,9 @@ class RenderResources:
         self.settings = settings
         self.plan = MemoryPlan(scene, settings)
         self.tracers = TracerChoice()
-        self._device_scene: DeviceScene | None = DeviceScene(scene, settings, self.plan, tracers=self.tracers)
+        with compiling_beside(self._kernels_of_builder, self.plan.spare):
+            device_scene = DeviceScene(scene, settings, self.plan, tracers=self.tracers)
+        self._device_scene: DeviceScene | None = device_scene
         self.film = Film(*film_format(settings))
         self.integrator = Integrator(1)
         self.wave_sizer = self._new_wave_sizer()
@@ -267,6 +272,10 @@ class RenderResources:
         self.free_queues()
         free_photons()
         return self.plan.after(change, denoiser_holds, sum(self._reserved.values()))
+
+    def _kernels_of_builder(self) -> list[Order]:
+        is_refined = self.settings.bvh == REFINED and self.settings.tracer != "optix"
+        return refined_kernels(bool(self.plan.contents.storage.shared)) if is_refined else []
 
     def _new_wave_sizer(self) -> WaveSizer:
         features = self.device_scene.world.features

@@ -16,7 +16,7 @@ from typing import cast
 import numpy as np
 
 from core import Renderer, RenderSettings, Scene
-from core.device import backend
+from core.device import backend, together
 from core.device.compiler import before_compiling
 from core.film.denoiser import why_unavailable
 from core.kernel_cache.precompile import KernelSet, receipt_path
@@ -204,6 +204,7 @@ def _stay_in_background() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     before_compiling.append(_require_reader)
+    together.most_helpers = 0
 
 
 def _require_reader() -> None:

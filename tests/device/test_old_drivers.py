@@ -53,6 +53,40 @@ backend.start("cuda")
 for is_on in (True, False):
     clear(Numbers(Array[int].empty(4), is_on))
 """
+WITH_A_HELPER = """
+import os, sys, time
+from core.device import backend, compiler, together
+from core.upload import keeping
+
+backend.start("cuda")
+os.cpu_count = lambda: 2
+together.ORDERS_PER_HELPER = 1
+compiler.before_compiling.append(lambda: print("compiling"))
+"""
+COMPILE_TOGETHER = """
+def launch():
+    print("launching")
+    keeping.compile_copying()
+
+sys.executable = sys.argv[1]
+together._work = lambda folder: None  # This leaves all orders to the helper.
+for _ in range(2):
+    together.compile_together(launch)
+"""
+COMPILE_BESIDE = """
+from core.bvh.build import members
+
+def expected():
+    return compiler.orders_of(members.__name__, True)
+
+print(len(expected()))
+with together.compiling_beside(expected, 2**40):
+    keeping.compile_copying()
+    deadline = time.monotonic() + 120
+    while expected() and time.monotonic() < deadline:
+        time.sleep(0.1)
+print(len(expected()))
+"""
 START_OPTIX = """
 from core.device import backend
 from core.device.optix import abi
@@ -102,6 +136,18 @@ def test_the_oldest_driver_and_card_compile_and_time_a_kernel(run):
 def test_the_patches_fit_taichis_ptx_even_for_a_kernel_that_is_switched_off(run):
     result = run(SWITCH_A_KERNEL_OFF)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(("python", "left_over"), [(sys.executable, 0), ("false", 2)], ids=["works", "fails"])
+def test_a_process_compiles_only_what_its_helper_has_not(run, python, left_over):
+    result = run(WITH_A_HELPER + COMPILE_TOGETHER, python)
+    expected = ["launching", "launching", *["compiling"] * left_over, "launching"]
+    assert result.stdout.split() == expected, result.stderr
+
+
+def test_a_helper_compiles_the_expected_kernels_beside_those_that_are_launched(run):
+    result = run(WITH_A_HELPER + COMPILE_BESIDE)
+    assert result.stdout.split() == ["2", "compiling", "compiling", "0"], result.stderr
 
 
 def test_the_oldest_driver_has_every_call_that_goes_through_the_bindings(run):

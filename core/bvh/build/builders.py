@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from core.bvh.build import splitting
 from core.bvh.build.binary_tree import BinaryNode, BinaryTree
 from core.bvh.build.collapse import collapse, max_nodes
+from core.bvh.build.cuts import Cuts
 from core.bvh.build.hploc import build_hploc
 from core.bvh.build.lbvh import build_balanced, build_lbvh
 from core.bvh.build.members import Members
@@ -22,7 +23,7 @@ from core.bvh.build.quality import sah_cost
 from core.bvh.build.reinsertion import reinsert
 from core.bvh.wide_tree import Item, WideNode, WideTree
 from core.device.backend import driver
-from core.device.compiler import work_clock
+from core.device.compiler import Order, orders_of, work_clock
 from core.device.layout import size_of
 from core.errors import SceneError
 
@@ -59,6 +60,12 @@ def build_bytes(members: int, builder: str) -> int:
     """Give the most that a build holds beside the finished tree: the binary tree and the listing."""
     owner = size_of(int) * (builder == REFINED)
     return max_leaves(members, builder) * (2 * size_of(BinaryNode, int) + size_of(int) + owner)
+
+
+def refined_kernels(instanced: bool) -> list[Order]:
+    """List those that are yet to be compiled, beginning with the ones that a build needs last."""
+    steps = sah_cost, collapse, Cuts, reinsert, build_hploc, splitting.split, Members
+    return [order for step in steps for order in orders_of(step.__module__, instanced)]
 
 
 def build_bvh(members: Members, builder: str, max_levels: int, instance_costs: ArrayLike = ()) -> Bvh:

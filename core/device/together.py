@@ -1,0 +1,94 @@
+"""Compiling several kernels at once, each in a process of its own. That needs CUDA's cache of PTX.
+
+An order is a file, and whichever process deletes it compiles that kernel into the cache. What a helper leaves
+undone is compiled at its launch, as any other kernel is.
+"""
+
+import math
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from core.device import backend
+from core.device.compiler import Order, before_compiling, taking_orders, timed_as_compiling
+from core.kernel_cache.folders import CORE
+
+ORDERS_PER_HELPER = 3  # Starting one takes as long as some small kernels do.
+HELPER_BYTES = 2**30  # Of device memory, for its own CUDA context.
+
+most_helpers = 5  # More would only wait for the largest kernel.
+
+
+def compile_together(launch: Callable[[], None]) -> None:
+    """Call `launch`, and compile all its kernels at once if need be.
+
+    It may then be called twice. Its launches are dropped the first time, so it must not act on their results.
+    """
+    with taking_orders() as orders:
+        launch()
+    if not orders:
+        return
+    orders.sort(key=lambda order: -order.size)  # Kernels with more arguments tend to take longer.
+    with timed_as_compiling(), suppress(OSError), _helpers(orders, math.inf) as (folder, processes):
+        _work(folder)
+        for process in processes:
+            process.wait()
+    launch()
+
+
+@contextmanager
+def compiling_beside(expected: Callable[[], Sequence[Order]], spare_bytes: float) -> Iterator[None]:
+    """Once this block has to compile a kernel, helpers begin on those that it is expected to need later."""
+    with ExitStack() as stack:
+
+        @cache
+        def start() -> None:
+            with suppress(OSError):
+                stack.enter_context(_helpers(expected(), spare_bytes))
+
+        before_compiling.append(start)
+        stack.callback(before_compiling.remove, start)
+        yield
+
+
+@contextmanager
+def _helpers(
+    orders: Sequence[Order], spare_bytes: float
+) -> Iterator[tuple[Path, list[subprocess.Popen[bytes]]]]:
+    """Give the folder of the orders, and processes that work on them, at most until the block ends."""
+    room = min(spare_bytes, backend.driver().free_bytes()) / HELPER_BYTES
+    count = int(min(most_helpers, (os.cpu_count() or 1) - 1, len(orders) // ORDERS_PER_HELPER, room))
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, ExitStack() as stack:
+        for number, order in enumerate(orders):
+            Path(folder, f"{number:04}").write_bytes(pickle.dumps(order))
+        command = [sys.executable, "-m", "core.device.together", folder]
+        silent = subprocess.DEVNULL
+        processes = []
+        for _ in range(count):
+            process = subprocess.Popen(command, cwd=CORE.parent, stdin=silent, stdout=silent, stderr=silent)
+            processes.append(stack.enter_context(process))
+            stack.callback(process.kill)
+        yield Path(folder), processes
+
+
+def _work(folder: Path) -> None:
+    for file in sorted(folder.iterdir()):
+        try:
+            content = file.read_bytes()
+            file.unlink()
+        except OSError:  # Another process has taken it.
+            continue
+        pickle.loads(content).fulfil()
+
+
+if __name__ == "__main__":
+    backend.start("cuda")
+    backend.start_compiler()
+    _work(Path(sys.argv[1]))
+    os._exit(0)  # The parent may be waiting, and Taichi takes a while to tidy up.

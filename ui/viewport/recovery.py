@@ -165,8 +165,10 @@ class Recovery:
 
 
 def _studio_floor_name(job: Job, shown: Scene) -> str | None:
-    nodes = shown.document.nodes
-    return nodes[job.floor].name if job.floor in job.stated.document.nodes and job.floor in nodes else None
+    if job.floor is None or job.floor not in job.stated.document.nodes:
+        return None
+    floor = shown.document.nodes.get(job.floor)
+    return floor.name if floor else None
 
 
 def _write(copy: RecoveryCopy, job: Job, shown: Scene, note: Note) -> None:

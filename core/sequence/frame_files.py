@@ -47,12 +47,19 @@ class Pattern:
     def path(self, number: int) -> Path:
         return self.folder / f"{self.before}{number:0{self.digits}}{self.after}"
 
+    def includes(self, path: Path) -> bool:
+        is_beside = os.path.realpath(path.parent) == os.path.realpath(self.folder)
+        return is_beside and self._number(path.name) is not None
+
     def existing(self) -> dict[int, Path]:
         """Find the files that have such a name, by their numbers."""
-        name = re.compile(f"{re.escape(self.before)}([0-9]+){re.escape(self.after)}")
         files = self.folder.iterdir() if self.folder.is_dir() else ()
-        found = ((int(match[1]), file) for file in files if (match := name.fullmatch(file.name)))
-        return {number: file for number, file in sorted(found) if file.name == self.path(number).name}
+        found = ((number, file) for file in files if (number := self._number(file.name)) is not None)
+        return dict(sorted(found))
+
+    def _number(self, name: str) -> int | None:
+        match = re.fullmatch(f"{re.escape(self.before)}([0-9]+){re.escape(self.after)}", name)
+        return int(match[1]) if match and name == self.path(int(match[1])).name else None
 
 
 def digest(identity: Identity) -> str:

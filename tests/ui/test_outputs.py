@@ -1,9 +1,13 @@
+import json
+import shutil
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
+from core import SceneError
 from core.formats.destination import unused
 from ui.job.outputs import Outputs, default_image_path
 
@@ -34,6 +38,30 @@ def test_a_name_that_is_taken_gets_a_number():
 
 def test_checking_leaves_nothing_behind(scene):
     outputs = Outputs(stats=Path("new/stats.json"), timing=Path("timing.csv"))
-    outputs.check(inputs={})
+    outputs.check()
     outputs.check_default_image(scene)
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("flag", ["--stats", "--timing"])
+@pytest.mark.parametrize("name", ["a.exr", "a.PNG", "a.mp4", "a.glb", "room.json", "link.txt"])
+def test_a_report_takes_the_place_of_no_render_model_or_scene(job_for, box, flag, name):
+    shutil.copy(box, "room.json")
+    Path("link.txt").symlink_to("a.exr")
+    with pytest.raises(SceneError, match=f"{flag}: .*{name}"):
+        job_for(box, flag, name)
+
+
+def test_a_sample_map_takes_the_place_of_no_render_or_frame(render, job_for, box):
+    render(box, "--out", "a.png")
+    with pytest.raises(SceneError, match=r"--sample-map: a\.png is a render"):
+        job_for(box, "--sample-map", "a.png")
+    with pytest.raises(SceneError, match=r"b\.07\.png is a frame of --out"):
+        job_for(box, "--frames", 9, "--out", "b.##.png", "--sample-map", "b.07.png")
+
+
+def test_reports_replace_those_of_an_earlier_run(render, box):
+    reports = {"--stats": "a.json", "--timing": "a.txt", "--sample-map": "a.png"}
+    for spp in (2, 3):
+        assert render(box, "--spp", spp, *chain(*reports.items())).status == 0
+    assert json.loads(Path("a.json").read_text())["spp"] == 3

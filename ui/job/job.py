@@ -69,7 +69,7 @@ def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
     refuse_together(flags, "cluster", ("timing", "sample_map"))
     outputs = Outputs(image=flags.out, stats=flags.stats, timing=flags.timing, sample_map=flags.sample_map)
     inputs = {"SCENE": flags.scene, "--env": flags.env, "--lens": flags.lens, "--resume": flags.resume}
-    outputs.check(inputs, allows_video=True)
+    outputs.check(inputs.items(), allows_video=True)
     destination, resumed = _destinations(flags.out, flags.resume)
     earlier = read_checkpoint(flags.resume) if flags.resume else None
     scene, stated, floor, seconds = _load(flags.scene, flags, is_windowed)

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,11 +11,17 @@ from pathlib import Path, PureWindowsPath
 from core import Scene, SceneError
 from core.errors import located
 from core.formats.atomic import real_path, require_unprotected
-from core.formats.images import DISPLAY_SUFFIXES, LINEAR_SUFFIXES
+from core.formats.images import DISPLAY_SUFFIXES, LINEAR_SUFFIXES, PANORAMA_SUFFIXES, read_picture_description
+from core.formats.importers import IMPORTERS
 from core.formats.inputs import require_not_an_input
+from core.formats.metadata import read_progress
+from core.formats.reading import parse_json_object
 from core.formats.video import is_video_file
+from core.sequence.frame_files import Pattern
 
 DEFAULT_FOLDER = Path("renders")
+
+Input = tuple[str, str | Path | None]  # A flag, and the file that it names.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,24 +33,31 @@ class Outputs:
     timing: Path | None = None
     sample_map: Path | None = None
 
-    def check(self, inputs: Mapping[str, str | Path | None], *, allows_video: bool = False) -> None:
+    def check(self, inputs: Iterable[Input] = (), *, allows_video: bool = False) -> None:
         """Raise `SceneError` for a path that cannot be written, or is taken by an input or another output."""
         if self.sample_map and self.sample_map.suffix.lower() not in DISPLAY_SUFFIXES:
             raise SceneError(f"--sample-map: {self.sample_map} must end in {', '.join(DISPLAY_SUFFIXES)}")
         if self.image and not (allows_video and is_video_file(self.image)):
             check_image_suffix(self.image, prefix="--out: ")
-        flags_by_file = {os.path.realpath(path): flag for flag, path in inputs.items() if path}
+        flags_by_file = {_identity(path): flag for flag, path in inputs if path}
         for flag, path in self._by_flag().items():
             _check_writable(path, flag)
-            other = flags_by_file.setdefault(os.path.realpath(path), flag)
+            other = flags_by_file.setdefault(_identity(path), flag)
             if other != flag and (flag, other) != ("--out", "--resume"):
                 raise SceneError(f"{flag}: {path} is already the file of {other}")
 
     def check_against(self, scene: Scene) -> None:
-        """Raise `SceneError` for a path that would replace a file that the scene reads."""
+        """Raise `SceneError` for a path that would replace a file that the scene reads.
+
+        Nor may a report replace any other render, model or scene.
+        """
         for flag, path in self._by_flag().items():
             with located(flag):
                 require_not_an_input(path, scene)
+                if flag == "--sample-map":
+                    _require_no_render(path, self.image)
+                elif flag != "--out":
+                    _require_place_for_text(path)
 
     def check_default_image(self, scene: Scene) -> None:
         """Raise `SceneError` if `renders/` cannot be written. A viewport skips this: it may never save."""
@@ -80,6 +93,39 @@ def spare_folders() -> list[Path]:
     with suppress(FileNotFoundError):  # No temporary folder can be written.
         folders.append(Path(tempfile.gettempdir()))
     return folders
+
+
+def _identity(path: str | Path) -> Hashable:
+    """All the names of one file have the same, whatever their links and letter case."""
+    target = os.path.realpath(path)
+    try:
+        status = os.stat(target)
+    except OSError:
+        return os.path.normcase(target)
+    return status.st_dev, status.st_ino
+
+
+def _require_no_render(path: Path, image: Path | None) -> None:
+    frames = Pattern.of(image) if image else None
+    if frames and frames.includes(path):
+        raise SceneError(f"{path} is a frame of --out")
+    try:
+        read_progress(read_picture_description(path))
+    except SceneError:
+        return
+    raise SceneError(f"{path} is a render; choose another name")
+
+
+def _require_place_for_text(path: Path) -> None:
+    target = real_path(path)
+    if target.suffix.lower() in (*PANORAMA_SUFFIXES, *IMPORTERS) or is_video_file(target):
+        raise SceneError(f"it writes text, but {path} is the name of an image, a video or a model")
+    try:
+        content = parse_json_object(target.read_bytes())
+    except (OSError, SceneError):
+        return
+    if "Camera" in content:
+        raise SceneError(f"{path} is a scene file; choose another name")
 
 
 def _check_writable(path: Path, flag: str) -> None:

@@ -100,7 +100,7 @@ class OrderDialog(Dialog):
         try:
             RenderSettings(resolution=order.resolution, spp=order.spp)
             outputs = Outputs(image=order.path)
-            outputs.check(inputs={})
+            outputs.check()
             outputs.check_against(self._scene)
         except SceneError as error:
             self._refuse(error)

@@ -79,7 +79,7 @@ class VideoDialog(OrderDialog):
         self._video = replace(self._video, image=image)
         try:
             require_no_input_at(self._video.sequence(self._scene, None))
-            Outputs(image=image.path).check(inputs={}, allows_video=True)
+            Outputs(image=image.path).check(allows_video=True)
         except SceneError as error:
             self._refuse(error)
         else:

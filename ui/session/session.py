@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from core import Scene, SceneError
+from core import RenderSettings, Scene, SceneError
 from core.formats.lenses import load_lens
 from core.kernel_cache.background import BackgroundCompiler
 from core.scene import Camera, Environment
@@ -125,8 +125,12 @@ class Session(LiveRender):
             self._edit(self.scene, self.settings.adjusted(**changes), is_raw)
 
     def open(self, job: Job) -> bool:
-        """Switch to another scene, with the settings that it states. On an error the old one stays."""
-        names = SCENE_SETTINGS if job.states_settings else (*DEPTHS, "spp")
+        """Switch to another scene, with the settings that it has headless. On an error the old one stays.
+
+        A user's JSON file brings them all. Any other scene leaves the user's toggles, unless it states them.
+        """
+        kept = set() if job.states_settings else self._toggled() - _stated(job)
+        names = [name for name in SCENE_SETTINGS if name not in kept]
         playhead, self.playhead = self.playhead, Playhead()
         if not self._adopt(job, job.scene, names):
             self.playhead = playhead
@@ -137,11 +141,14 @@ class Session(LiveRender):
 
     def reload(self, job: Job) -> bool:
         """Switch to a new version of the scene. The view stays, and so do settings that the file has kept."""
-        old, new = self.job.scene.settings, job.scene.settings
-        names = {name for name in SCENE_SETTINGS if getattr(old, name) != getattr(new, name)}
+        names = _differing(self.job.scene.settings, job.scene.settings)
         if not names.isdisjoint(DEPTHS):
             names.update(DEPTHS)
         return self._adopt(job, job.scene.seen_by(_with_lens_read_again(self.scene.camera)), names)
+
+    def _toggled(self) -> set[str]:
+        """Name the settings that the user has changed in the window."""
+        return _differing(self.job.scene.settings, self.settings)
 
     def _adopt(self, job: Job, scene: Scene, setting_names: Iterable[str]) -> bool:
         stated = {name: getattr(job.scene.settings, name) for name in setting_names}
@@ -150,6 +157,15 @@ class Session(LiveRender):
             return False
         self._forget_costs()
         return True
+
+
+def _differing(old: RenderSettings, new: RenderSettings) -> set[str]:
+    return {name for name in SCENE_SETTINGS if getattr(old, name) != getattr(new, name)}
+
+
+def _stated(job: Job) -> set[str]:
+    """Name the settings that a model or a built-in scene asks for."""
+    return {*DEPTHS, "spp", *_differing(RenderSettings(), job.stated.settings)}
 
 
 def _documented(scene: Scene) -> Scene:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core import Renderer
+from core import Renderer, load_scene
 from core.errors import OutOfDeviceMemoryError
 from core.scene import Environment, Sky
 from ui.session.fly_camera import Controls
@@ -129,6 +129,19 @@ def test_another_scene_brings_its_camera_and_depth_and_keeps_the_rest(session):
     session.reset_camera()
     assert (session.scene.name, session.scene.camera) == ("cornell", job.scene.camera)
     assert session.settings == replace(before, depth=job.scene.settings.depth)  # --spp still holds.
+
+
+def test_a_built_in_scene_brings_what_it_states_and_inherits_nothing_from_a_file(
+    session, edited_box, monkeypatch
+):
+    dim = edited_box(lambda document: document.update(Settings={"EXPOSURE": 0.25, "CLAMP": 2}), "dim.json")
+    own = edited_box(lambda document: document.update(Settings={"TONEMAP": "neutral", "ROULETTE": False}))
+    monkeypatch.setattr("scenes.open_scene", lambda name, **_: load_scene(own if name == "own" else name))
+    session.open(session.job.with_scene(str(dim)))
+    session.change_settings(nee=False, tonemap="aces")
+    session.open(headless := session.job.with_scene("own"))
+    assert (session.settings.tonemap, session.settings.exposure) == ("neutral", 1)
+    assert session.settings == replace(headless.scene.settings, nee=False, resolution=(16, 12))
 
 
 def test_a_scene_that_the_renderer_refuses_leaves_the_old_one(session, caplog, edited_box):

@@ -1,6 +1,7 @@
 """Side B of an A/B view: a second renderer that keeps level with the session's. It needs no window."""
 
 import math
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,7 @@ class Comparison:
     def __init__(self, session: Session, changes: dict[str, Any]) -> None:
         self.changes, self.equal_time = changes, False
         self._a, self._pacer, self._a_seconds = session.renderer, Pacer(), 0.0
+        self._session = session
         self._a.make_room()
         self.b = Renderer(self._a.scene, self._a.settings, arch=session.job.flags.arch)
         self.b.guiding.is_compiled = self._a.guiding.is_compiled
@@ -62,12 +64,15 @@ class Comparison:
         settings = self._a.settings.adjusted(**{"spp": MAX_SPP, "noise_threshold": 0.0, **self.changes})
         a_seconds, last_seconds = self._a.stats().render_s, self._a_seconds
         self.b.update(scene=self._a.scene, settings=settings)
-        if afresh or a_seconds < last_seconds:
+        is_stale_draft = self.b.caustics.is_draft and not self._session.previewing
+        if afresh or a_seconds < last_seconds or is_stale_draft:
             self.b.restart()
         self._a_seconds = a_seconds
 
     def trace(self, budget: float) -> None:
-        self._pacer.trace(self, math.prod(self.b.settings.resolution), budget, patience=4 * budget)
+        """Beside a preview, B spares its photons' pilot as A does."""
+        with self.b.caustics.hurried() if self._session.previewing else nullcontext():
+            self._pacer.trace(self, math.prod(self.b.settings.resolution), budget, patience=4 * budget)
 
 
 def _describe(name: str, value: Any) -> str:

@@ -51,6 +51,7 @@ class LiveRender:
         self.flight = Flight(self.renderer, self.governor)
         self._pacer = Pacer()
         self._is_new = True  # Whether the image has begun again since anything was traced.
+        self._was_new = False  # Whether it had begun again in the frame before.
         self._is_in_flight = False  # Whether the real-time picture is being made, and not the film.
         self._started_at = self._seconds_traced = 0.0  # Both are of the current image.
         self._out_of_memory = False
@@ -101,6 +102,7 @@ class LiveRender:
         """Do one frame's work: a whole picture if the view has changed, or else `budget` seconds more."""
         if self.is_resting and not self.shows_flight:
             self._land()
+        follows_change, self._was_new = self._was_new, self._is_new
         if self.finished:
             return
         is_new, self._is_new = self._is_new, False
@@ -118,7 +120,8 @@ class LiveRender:
         if self.renderer.progress == 0 and not self.shows_flight:
             self._is_in_flight = False
             self._start_image(self.governor.raw_resolution(self.settings.resolution))
-            with nullcontext() if has_settled else self.renderer.caustics.hurried():  # In a run of changes.
+            is_in_run = follows_change or not has_settled  # One slow frame can outlast the settling.
+            with self.renderer.caustics.hurried() if is_in_run else nullcontext():
                 self._add_samples(HURRIED_SECONDS, patience=1.5 * SLOWEST_SECONDS)
             self._started_at = time.monotonic()
             return

@@ -95,7 +95,8 @@ def test_flipping_a_technique_shows_raw_samples_until_the_camera_moves_and_says_
     assert (session.shows_flight, inspection.caption) == (True, "")
 
 
-def test_a_comparison_and_a_view_show_the_film_even_in_flight(driver):
+def test_a_comparison_and_a_view_show_the_film_even_in_flight(driver, monkeypatch):
+    monkeypatch.setattr("ui.session.live_render.SLOWEST_SECONDS", 1e6)  # Or a slow frame stops mid-sample.
     session, inspection = driver.session, driver.viewport.inspection
     inspection.sides.is_wanted = True
     fly(driver, 2)

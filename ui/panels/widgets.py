@@ -132,6 +132,10 @@ def _slide(
 
 
 def _label(text: str, explanation: str) -> None:
+    """What follows starts in a common column, or after a label that is too long for that."""
     imgui.text_disabled(text)
+    end = imgui.get_item_rect_max().x + em(0.3)
     tooltip(explanation)
     imgui.same_line(em(LABEL_WIDTH))
+    if imgui.get_cursor_screen_pos().x < end:
+        imgui.same_line()

@@ -21,6 +21,18 @@ def test_nothing_hides_the_rest_of_a_text(gui, draw, start):
     imgui.end_frame()
 
 
+def test_a_figure_never_covers_its_label(gui):
+    imgui.new_frame()
+    imgui.set_next_window_size((900, 700))
+    imgui.begin("window")
+    for label in ("Sample", "   shadow_transmittance", "   subsurface_random_walk"):
+        end = imgui.get_cursor_screen_pos().x + imgui.calc_text_size(label).x
+        widgets.readout(label, "1.00 ms")
+        assert imgui.get_item_rect_min().x > end
+    imgui.end()
+    imgui.end_frame()
+
+
 def test_of_the_fonts_of_windows_those_are_used_that_exist_and_are_whole(tmp_path, monkeypatch):
     folder = tmp_path / "José" / "Fonts"
     folder.mkdir(parents=True)

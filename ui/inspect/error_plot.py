@@ -1,4 +1,4 @@
-"""The plot of error against time for A and B, in the pane and on a page."""
+"""The plot of error against time for A and B, in the pane, and on a page with that against samples."""
 
 import numpy as np
 from imgui_bundle import imgui, implot
@@ -18,10 +18,10 @@ HEIGHT = 11.0  # In font heights.
 Curves = dict[str, list[tuple[float, float]]]
 
 
-def plotted(convergence: Convergence) -> Curves:
-    """Give each side's seconds and errors in percent. Logarithmic axes have no place for an error of 0."""
+def plotted(convergence: Convergence, against: str = "seconds") -> Curves:
+    """Give each side's efforts and errors in percent. Logarithmic axes have no place for an error of 0."""
     return {
-        side: [(point.seconds, 100 * point.error) for point in points if point.error > 0 < point.seconds]
+        side: [(getattr(p, against), 100 * p.error) for p in points if p.error > 0 < p.seconds]
         for side, points in convergence.curves.items()
     }
 
@@ -50,20 +50,29 @@ def draw_error_plot(convergence: Convergence) -> None:
 
 def error_report(comparison: Comparison, convergence: Convergence) -> Report:
     """There must be something to plot."""
-    curves, differences = plotted(convergence), comparison.differences()
-    names = {side: "\n".join([side, *differences[side]]) for side in curves}
-    chart = Chart("Error against time", *_axes(curves), list(names.values()))
+    differences = comparison.differences()
+    names = {side: "\n".join([side, *settings]) for side, settings in differences.items()}
+    charts = [
+        _chart("Error against time", "Tracing time (s)", plotted(convergence), names),
+        _chart("Error against samples", "Samples a pixel", plotted(convergence, "samples"), names),
+    ]
     rows: list[Row] = []
     for side, points in convergence.curves.items():
-        chart.line(names[side], curves[side], square=side == "B")  # For a page in black and white.
         bias = convergence.bias if side == "B" else 0.0
         rows += [(side, "; ".join(differences[side]), p.samples, p.seconds, p.error, bias) for p in points]
     conditions = Conditions.of(comparison.b)
-    picture = page([chart], [METHOD, " ".join([str(conditions), *convergence.remarks])])
+    picture = page(charts, [METHOD, " ".join([str(conditions), *convergence.remarks])])
     columns = ("side", "settings", "samples", "seconds", "relative_rms_error", "relative_rms_bias")
     return Report("error", conditions, columns, rows, picture)
 
 
-def _axes(curves: Curves) -> tuple[Axis, Axis]:
-    seconds, errors = zip(*curves["A"], *curves["B"], strict=True)
-    return Axis.around("Tracing time (s)", seconds), Axis.around("Relative RMS error (%)", errors)
+def _chart(title: str, effort: str, curves: Curves, names: dict[str, str]) -> Chart:
+    chart = Chart(title, *_axes(curves, effort), list(names.values()))
+    for side, points in curves.items():
+        chart.line(names[side], points, square=side == "B")  # For a page in black and white.
+    return chart
+
+
+def _axes(curves: Curves, effort: str = "") -> tuple[Axis, Axis]:
+    efforts, errors = zip(*curves["A"], *curves["B"], strict=True)
+    return Axis.around(effort, efforts), Axis.around("Relative RMS error (%)", errors)

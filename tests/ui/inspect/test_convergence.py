@@ -72,6 +72,16 @@ def test_a_report_can_be_made_while_one_side_has_no_point(session):
     assert error_report(comparison, convergence).rows == [("A", "Next event estimation on", 1, 0.5, 0.25, 0)]
 
 
+def test_a_report_plots_the_error_against_time_and_against_samples(session, monkeypatch):
+    lines = []
+    monkeypatch.setattr("ui.inspect.charts.Chart.line", lambda _, name, points, **__: lines.append(points))
+    comparison = Comparison(session, {"nee": False})
+    convergence = Convergence(session.renderer, comparison.b)
+    convergence.curves = {"A": [Point(4, 0.5, 0.25)], "B": [Point(4, 0.3, 0.75)]}
+    error_report(comparison, convergence)
+    assert lines == [[(0.5, 25)], [(0.3, 75)], [(4, 25)], [(4, 75)]]
+
+
 def test_a_snapshot_of_a_large_film_is_some_evenly_spaced_rows(start, monkeypatch):
     monkeypatch.setattr("core.film.convergence.MAX_PIXELS", 4 * 32)
     renderer = start(spp=2)

@@ -1,5 +1,7 @@
 """What path guiding has learnt at the surface under the cursor."""
 
+import math
+
 import numpy as np
 from imgui_bundle import imgui
 
@@ -14,9 +16,7 @@ DECADES = 3  # Of the pdf, from black to white.
 def draw_guiding(renderer: Renderer, x: float, y: float, *, can_probe: bool) -> None:
     field = renderer.guiding.field
     if field is None:
-        note(
-            "Paths are not guided. Training begins after a few samples, and steps aside if it gains nothing."
-        )
+        note(why_unguided(renderer))
         return
     readout("Gain", f"{renderer.guiding.gain:.1f} times", "In variance × time, as training has measured it.")
     readout("Cells", f"{field.partition.cells:,}")
@@ -27,6 +27,21 @@ def draw_guiding(renderer: Renderer, x: float, y: float, *, can_probe: bool) -> 
         else:
             note("Where scattered rays are sent from there, as a panorama:")
             _draw_panorama(pdfs)
+
+
+def why_unguided(renderer: Renderer) -> str:
+    """Tell what training has found so far, and what the user is waiting for."""
+    if not renderer.settings.guiding:
+        return "It is switched off, under Render > Path tracing."
+    if not (training := renderer.guiding.epoch_of(renderer.settings.first_sample + renderer.samples)):
+        return "It trains once the view rests, unless the scene has a shadow catcher."
+    epoch, next_sample = training
+    found = "Paths are not guided"
+    if epoch.gain != 1:
+        found += f", since that would be {epoch.gain:.2f} times as efficient"
+    if math.isinf(next_sample):
+        return f"{found}. No more training is planned for this image."
+    return f"{found}. The next round of training ends at sample {next_sample:,.0f}."
 
 
 def _draw_panorama(pdfs: Floats) -> None:

@@ -117,12 +117,12 @@ class Inspection:
             note("All pixels get the same, until a noise threshold is set under Render > Sampling.")
         if section("Under the cursor"):
             self._readout.draw(self._session.renderer, can_probe=kernels.is_ready("picking"))
-        if section("A/B"):
-            self.sides.draw_controls()
         if section("Path guiding", start_open=False):
             draw_guiding(
                 self._session.renderer, *self._readout.place(), can_probe=kernels.is_ready("picking")
             )
+        if section("A/B"):  # Last, since it is long.
+            self.sides.draw_controls()
 
     def draw_profiler(self) -> None:
         """Waves are profiled only while this is called."""

@@ -17,7 +17,7 @@ from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, Wave
 from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.guiding.passes import MIN_SITE_PATHS, TrainingPasses
-from core.render.guiding.trainer import Trainer, blank_field
+from core.render.guiding.trainer import Epoch, Trainer, blank_field
 from core.render.resources import RenderResources
 from core.scene.change import Change
 from core.util.text import logger
@@ -50,6 +50,10 @@ class Guiding:
         self._trainer = None
         self._resources.reserve("guiding", 0)
         self._resources.reserve("training", 0)
+
+    def epoch_of(self, sample: int) -> tuple[Epoch, float] | None:
+        """Give that sample's epoch and the first sample of the next, or None if nothing trains."""
+        return self._trainer.epoch_of(sample) if self._trainer else None
 
     def compile(self) -> None:
         """Launch every kernel of training, and those of a guided wave with the present scheduler."""

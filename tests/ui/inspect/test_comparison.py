@@ -1,3 +1,5 @@
+import math
+import re
 from dataclasses import replace
 from itertools import count
 
@@ -6,7 +8,9 @@ import numpy as np
 from tests.guiding.hurried import hurry
 from tests.stage import render
 from ui.inspect.comparison import Comparison
+from ui.inspect.guiding import why_unguided
 from ui.inspect.pixel import describe_pixel
+from ui.session.fly_camera import Controls
 
 
 def level(comparison):
@@ -32,6 +36,40 @@ def test_b_begins_again_when_a_does_and_never_runs_ahead(session):
     session.change_settings(nee=False)
     level(comparison)
     assert comparison.b.progress == 0
+
+
+def test_neither_side_of_a_flight_plans_its_photons_anew_however_slow_its_frames(session, monkeypatch):
+    def frame():
+        session.trace()
+        level(comparison)
+
+    monkeypatch.setattr("ui.session.live_render.SETTLING_SECONDS", 0)  # Each frame outlasts that.
+    comparison = Comparison(session, {"roulette": False})
+    sides = session.renderer, comparison.b
+    frame()
+    for _ in range(3):
+        session.fly(Controls(wheel=0.05))
+        frame()
+        assert [side.caustics.is_draft for side in sides] == [True, True]
+    while not session.finished:
+        frame()
+    for side in sides:
+        fresh = replace(side.scene, settings=replace(side.settings, spp=session.samples))
+        np.testing.assert_array_equal(side.image(), render(fresh))
+
+
+def test_the_inspector_tells_why_paths_are_not_guided(session, monkeypatch):
+    session.change_settings(guiding=False)
+    assert "switched off" in why_unguided(session.renderer)
+    hurry(monkeypatch)
+    monkeypatch.setattr("core.render.guiding.trainer.MIN_GAIN", math.inf)
+    session.change_settings(guiding=True, spp=8)
+    assert "once the view rests" in why_unguided(session.renderer)
+    while session.renderer.progress == 0:
+        session.renderer.step(0.5)
+    assert why_unguided(session.renderer).endswith("guided. The next round of training ends at sample 1.")
+    session.renderer.render()
+    assert re.search(r"\d times as efficient. No more training", why_unguided(session.renderer))
 
 
 def test_at_equal_time_b_stops_within_a_wave_of_a(session, monkeypatch):

@@ -99,7 +99,7 @@ def _identity(path: str | Path) -> Hashable:
     """All the names of one file have the same, whatever their links and letter case."""
     target = os.path.realpath(path)
     try:
-        status = os.stat(target)
+        status = Path(target).stat()
     except OSError:
         return os.path.normcase(target)
     return status.st_dev, status.st_ino

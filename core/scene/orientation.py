@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
-from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +19,7 @@ from core.scene.idle import scatters_below_surface
 from core.scene.material import Material
 from core.scene.shapes import Mesh, SceneObject, indices_by_material, rough_boxes_of
 from core.scene.shells import Flags, Model, Shells, corners_of, shells_of
+from core.scene.transforms import transform_points
 from core.scene.winding import crossings, points_in_boxes, windings
 
 Objects = tuple[SceneObject, ...]
@@ -184,8 +184,7 @@ def _is_closed_alone(body: _Body) -> bool:
 
 
 def _world_samples(body: _Body, objects: Objects) -> Floats:
-    transform = objects[body.parts[0]].transform
-    return cast(Floats, body.inversion.samples.reshape(-1, 3) @ transform[:3, :3].T + transform[:3, 3])
+    return transform_points(body.inversion.samples.reshape(-1, 3), objects[body.parts[0]].transform)
 
 
 def _with_flipped_faces(mesh: Mesh, flips: Flags) -> Mesh:

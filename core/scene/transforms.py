@@ -29,6 +29,16 @@ def decompose(transform: Floats) -> tuple[Floats, Floats, Floats]:
     return transform[..., :3, 3].copy(), rotation, scale
 
 
+def transform_points(points: Floats, transform: Floats) -> Floats:
+    return np.asarray(points @ transform[:3, :3].T + transform[:3, 3])
+
+
+def normalized(vectors: Floats) -> Floats:
+    """Scale vectors, which lie along the last axis, to unit length. A zero vector stays zero."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
+
+
 def with_volume(transform: Floats) -> Floats | None:
     """Give a transform that an object can have, or None if it leaves no surface.
 
@@ -54,10 +64,14 @@ def euler_rotation(degrees: Sequence[float]) -> Floats:
     return np.asarray(about_x @ about_y @ about_z)
 
 
+def axis_rotation(axis: Floats, radians: float) -> Floats:
+    """Give the matrix of a right-handed turn about a unit axis."""
+    return quaternion_rotation([*(math.sin(radians / 2) * axis), math.cos(radians / 2)])
+
+
 def quaternion_rotation(quaternion: ArrayLike) -> Floats:
     """Give the matrix of (x, y, z, w), or of each in a stack. It is normalised, as files round numbers."""
-    length = np.linalg.norm(np.asarray(quaternion, float), axis=-1, keepdims=True)
-    x, y, z, w = np.moveaxis(np.divide(quaternion, np.where(length > 0, length, 1)), -1, 0)
+    x, y, z, w = np.moveaxis(normalized(np.asarray(quaternion, float)), -1, 0)
     rows = [
         (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
         (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),

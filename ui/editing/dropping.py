@@ -8,7 +8,7 @@ from core.scene import Mesh, SceneObject
 from core.scene.arrays import Floats
 from core.scene.document import Document, Id, assembling
 from core.scene.shapes import bounds_of, rough_boxes_of
-from core.scene.transforms import compose
+from core.scene.transforms import compose, transform_points
 from ui.editing.selection import indices_below
 
 RAYS = 5  # Along each side of a footprint.
@@ -74,7 +74,7 @@ def _heights(placed: SceneObject, places: Floats) -> Floats:
     """List the heights at which vertical lines through these (x, z) cross an object."""
     if not isinstance(placed.shape, Mesh):
         return _sphere_heights(placed.transform, places)
-    points = placed.shape.positions @ placed.transform[:3, :3].T + placed.transform[:3, 3]
+    points = transform_points(placed.shape.positions, placed.transform)
     corners = points[placed.shape.triangles]
     flat = corners[..., ::2]
     overlaps = (flat.min(axis=1) <= places.max(axis=0)) & (flat.max(axis=1) >= places.min(axis=0))
@@ -93,7 +93,7 @@ def _heights(placed: SceneObject, places: Floats) -> Floats:
 
 def _sphere_heights(transform: Floats, places: Floats) -> Floats:
     to_local = np.linalg.inv(transform)
-    origins = np.insert(places, 1, 0, axis=1) @ to_local[:3, :3].T + to_local[:3, 3]
+    origins = transform_points(np.insert(places, 1, 0, axis=1), to_local)
     up = to_local[:3, 1]
     middles = -(origins @ up) / (up @ up)
     squares = (0.25 - np.square(origins + middles[:, None] * up).sum(axis=1)) / (up @ up)

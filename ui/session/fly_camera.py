@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.scene import Camera
-from core.scene.arrays import Floats, Vector
+from core.scene.arrays import Floats, Vector, as_vector
+from core.scene.transforms import axis_rotation
 
 TURN_PER_PIXEL = math.radians(0.2)
 SECONDS_TO_CROSS_SCENE = 5.0
@@ -116,7 +117,7 @@ class FlyCamera:
         right, up, forward = camera.basis()
         off_axis = np.dot(camera.view_center, (right, up)) * (1 if camera.view_height else distance)
         pivot = centre - off_axis
-        return replace(camera, eye=_vector(pivot - distance * forward), look_at=_vector(pivot))
+        return replace(camera, eye=as_vector(pivot - distance * forward), look_at=as_vector(pivot))
 
     def _drag(self, camera: Camera, controls: Controls) -> Camera:
         dx, dy = controls.drag
@@ -146,9 +147,10 @@ class FlyCamera:
         right, up, forward = camera.basis()
         pitch = math.atan2(forward @ self._vertical, up @ self._vertical)
         new_pitch = np.clip(pitch - dy * TURN_PER_PIXEL, -math.pi / 2, math.pi / 2)
-        rotation = _rotation(self._vertical, -dx * TURN_PER_PIXEL) @ _rotation(right, new_pitch - pitch)
+        yaw = axis_rotation(self._vertical, -dx * TURN_PER_PIXEL)
+        rotation = yaw @ axis_rotation(right, new_pitch - pitch)
         eye, look_at = (pivot + rotation @ np.subtract(p, pivot) for p in (camera.eye, camera.look_at))
-        return replace(camera, eye=_vector(eye), look_at=_vector(look_at), up=_vector(rotation @ up))
+        return replace(camera, eye=as_vector(eye), look_at=as_vector(look_at), up=as_vector(rotation @ up))
 
     def _dolly(self, camera: Camera, pixels: float) -> Camera:
         """Approach the pivot by a share of the distance, so as never to pass it."""
@@ -157,7 +159,7 @@ class FlyCamera:
         nearest = max(nearest, _nearest_pivot(camera))
         wanted = distance * math.exp(-pixels * DOLLY_PER_PIXEL)
         distance = np.clip(wanted, min(nearest, distance), max(farthest, distance))
-        return replace(camera, eye=_vector(camera.look_at - distance * camera.basis()[2]))
+        return replace(camera, eye=as_vector(camera.look_at - distance * camera.basis()[2]))
 
 
 def _throttle(controls: Controls) -> Floats:
@@ -182,14 +184,4 @@ def _pan(camera: Camera, dx: float, dy: float) -> Camera:
 
 
 def _shift(camera: Camera, offset: Floats) -> Camera:
-    return replace(camera, eye=_vector(camera.eye + offset), look_at=_vector(camera.look_at + offset))
-
-
-def _rotation(axis: Floats, angle: float) -> Floats:
-    """Rodrigues' matrix for a right-handed turn about a unit axis."""
-    cross = np.cross(np.eye(3), axis)
-    return np.asarray(np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross)
-
-
-def _vector(array: Floats) -> Vector:
-    return float(array[0]), float(array[1]), float(array[2])
+    return replace(camera, eye=as_vector(camera.eye + offset), look_at=as_vector(camera.look_at + offset))

@@ -10,7 +10,6 @@ from core.formats import limits
 from core.formats.description import surfaces
 from core.formats.description.finishes import Finish
 from core.formats.description.lighting import Surround
-from core.formats.description.placing import moved
 from core.formats.description.sources import Sources
 from core.formats.description.views import View
 from core.formats.description.volumes import Volume, filled
@@ -18,7 +17,7 @@ from core.formats.notes import Notes
 from core.scene import Light, Medium, Mesh
 from core.scene.arrays import Floats
 from core.scene.shapes import Shape
-from core.scene.transforms import is_invertible
+from core.scene.transforms import is_invertible, transform_points
 from core.settings import RenderSettings
 
 
@@ -61,7 +60,7 @@ class Description:
                 self.notes.ignore("shapes with a scale of zero")
                 return
             mesh = surfaces.as_mesh(part.shape)
-            flat = replace(mesh, positions=moved(mesh.positions, part.transform), normals=None)
+            flat = replace(mesh, positions=transform_points(mesh.positions, part.transform), normals=None)
             part = replace(part, shape=flat, transform=np.eye(4))
         if (volume := part.volume) and (part.finish.is_surfaceless or part.finish.is_solid_glass):
             finish = filled(part.finish, volume, part.shape.box, part.transform, self.notes)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from core.errors import SceneError
 from core.scene.arrays import Floats
-from core.scene.transforms import compose, is_invertible, quaternion_rotation
+from core.scene.transforms import axis_rotation, compose, is_invertible
 
 
 def translation(offset: ArrayLike) -> Floats:
@@ -21,9 +21,8 @@ def scaling(factors: ArrayLike) -> Floats:
 def rotation(degrees: float, axis: Floats) -> Floats:
     if not degrees:
         return np.eye(4)
-    half = math.radians(degrees) / 2
-    quaternion = [*(math.sin(half) * unit(axis, "the axis of a rotation")), math.cos(half)]
-    return compose(np.zeros(3), quaternion_rotation(quaternion), np.ones(3))
+    turn = axis_rotation(unit(axis, "the axis of a rotation"), math.radians(degrees))
+    return compose(np.zeros(3), turn, np.ones(3))
 
 
 def looking_at(eye: Floats, target: Floats, up: Floats | None = None) -> Floats:
@@ -48,10 +47,6 @@ def inverse(transform: Floats) -> Floats:
     result[:3, :3] = np.linalg.inv(transform[:3, :3])
     result[:3, 3] = -result[:3, :3] @ transform[:3, 3]
     return result
-
-
-def moved(points: Floats, transform: Floats) -> Floats:
-    return np.asarray(points @ transform[:3, :3].T + transform[:3, 3])
 
 
 def mirrors(transform: Floats) -> bool:

@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from core.formats import limits
-from core.formats.description.placing import moved
 from core.scene import Mesh
 from core.scene.arrays import Floats, Integers
 from core.scene.shapes import Shape
+from core.scene.transforms import normalized, transform_points
 
 SEGMENTS = 128  # Around a full turn. A disc then lacks 0.04% of its area.
 TUBE_SIDES = 4
@@ -71,8 +71,8 @@ def tubes(points: Floats, radii: Floats, strands: Integers) -> Mesh:
     # Each strand's rings are turned towards the axis that it follows least, so that they do not twist.
     extents = np.zeros((strands.max() + 1, 3))
     np.add.at(extents, strands[starts], abs(steps))
-    across = _normalized(np.cross(tangents, np.eye(3)[extents.argmin(axis=1)[strands]]))
-    around = np.cross(_normalized(tangents), across)
+    across = normalized(np.cross(tangents, np.eye(3)[extents.argmin(axis=1)[strands]]))
+    around = np.cross(normalized(tangents), across)
     angles = np.arange(TUBE_SIDES)[:, None] * math.tau / TUBE_SIDES
     normals = across[:, None] * np.cos(angles) + around[:, None] * np.sin(angles)
     # A convex outline's mean width is its perimeter over π, so this hides as much as the round one.
@@ -127,14 +127,14 @@ def vertex_normals(mesh: Mesh) -> Floats:
     areas = np.cross(outgoing[:, 0], outgoing[:, 1])
     cosines = -np.einsum("tck,tck->tc", outgoing, np.roll(outgoing, 1, axis=1))
     angles = np.arctan2(np.linalg.norm(areas, axis=1, keepdims=True), cosines)
-    weighted = _normalized(areas).T[..., None] * angles
+    weighted = normalized(areas).T[..., None] * angles
     sums = [np.bincount(mesh.triangles.ravel(), each.ravel(), len(mesh.positions)) for each in weighted]
-    return _normalized(np.column_stack(sums)).astype(np.float32)
+    return normalized(np.column_stack(sums)).astype(np.float32)
 
 
 def indexed_mesh(positions: Floats, triangles: Integers, normals: Floats | None, uvs: Floats | None) -> Mesh:
     """Give a mesh of a file's arrays, whose normals may have any length."""
-    normals = None if normals is None else _normalized(normals)
+    normals = None if normals is None else normalized(normals)
     return Mesh(positions, triangles, normals, uvs)
 
 
@@ -148,7 +148,7 @@ def as_mesh(shape: Shape) -> Mesh:
 
 def area(shape: Shape, transform: Floats) -> float:
     mesh = as_mesh(shape)
-    return _area(moved(mesh.positions, transform), mesh.triangles)
+    return _area(transform_points(mesh.positions, transform), mesh.triangles)
 
 
 def uv_length(mesh: Mesh, uvs: Floats | None, transform: Floats) -> float:
@@ -181,8 +181,3 @@ def _area(positions: Floats, triangles: Integers) -> float:
 def _area_vectors(positions: Floats, triangles: Integers) -> Floats:
     a, b, c = (positions[corner] for corner in triangles.T)
     return np.cross(b - a, c - a)
-
-
-def _normalized(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))

@@ -7,11 +7,12 @@ from itertools import product
 import numpy as np
 
 from core.formats.description.finishes import Finish
-from core.formats.description.placing import inverse, moved, scaling, translation
+from core.formats.description.placing import inverse, scaling, translation
 from core.formats.notes import Notes
 from core.scene import DensityGrid, Medium
 from core.scene.arrays import Floats, as_vector
 from core.scene.medium import MAX_ANISOTROPY
+from core.scene.transforms import transform_points
 
 MAX_RESAMPLED_VOXELS = 2**23
 SAME_BOX = 0.02  # As a share of its side. Files often leave a small gap between a grid and its boundary.
@@ -56,7 +57,7 @@ def _fitted(grid: DensityGrid, box_to_grid: Floats, notes: Notes) -> DensityGrid
     counts *= min(MAX_RESAMPLED_VOXELS / math.prod(counts), 1) ** (1 / 3)
     x, y, z = ((np.arange(count) + 0.5) / count for count in counts.round())
     layers = (np.stack(np.broadcast_arrays(x, y[:, None], height), axis=-1) for height in z)
-    values = [_trilinear(grid.values, moved(layer, box_to_grid)) for layer in layers]
+    values = [_trilinear(grid.values, transform_points(layer, box_to_grid)) for layer in layers]
     return DensityGrid(np.array(values, np.float32))
 
 

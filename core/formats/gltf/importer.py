@@ -29,7 +29,7 @@ from core.formats.importers import Importer
 from core.scene import Camera, Environment, Light, Material, Mesh, SceneObject
 from core.scene.animation import ModelAnimation
 from core.scene.arrays import Floats
-from core.scene.transforms import is_invertible
+from core.scene.transforms import is_invertible, transform_points
 from core.settings import RenderSettings
 
 SCATTERING_DEPTH = 256  # A dense medium is dark if its paths are cut short.
@@ -156,7 +156,7 @@ class GltfImporter(Importer):
         self._flat_triangles += sum(len(mesh.triangles) for mesh in meshes.values())
         limits.TRIANGLES.check(self.size.triangles + self._flat_triangles)
         for index, transform in transforms.items():
-            positions = meshes[index].positions @ transform[:3, :3].T + transform[:3, 3]
+            positions = transform_points(meshes[index].positions, transform)
             flat = replace(meshes[index], positions=positions, normals=None, tangents=None)
             objects[index] = replace(objects[index], shape=flat)
 

@@ -24,6 +24,7 @@ from core.scene.animation import Skin
 from core.scene.arrays import Floats, Integers
 from core.scene.deformation import Deformer, Influences, blended
 from core.scene.topology import weld
+from core.scene.transforms import normalized
 
 MAX_POINT_SAMPLES = 2**11  # Each is a morph target, with a weight at each of the others.
 MAX_INFLUENCES = 8  # Of a vertex that subdivision has made.
@@ -185,7 +186,7 @@ def deformers_of(
         if normals is not None and own and deformation.rest_joints is not None:
             # The transpose undoes what the pose at rest did to the normals.
             linear = blended(own, deformation.rest_joints)[..., :3]
-            normals = _unit(
+            normals = normalized(
                 np.einsum("vij,vi->vj", linear, normals) * np.sign(np.linalg.det(linear))[:, None]
             )
         moves = None if targets is None else np.ascontiguousarray(targets[:, points])
@@ -229,8 +230,3 @@ def _normal_targets(positions: Floats, targets: Floats, triangles: Integers, gro
     """Give how each target turns the mean normal of each group of vertices."""
     unmoved = group_normals(positions, triangles, groups)
     return np.array([group_normals(positions + target, triangles, groups) - unmoved for target in targets])
-
-
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))

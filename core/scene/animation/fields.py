@@ -20,7 +20,7 @@ from core.scene.lights import MAX_SUN_ANGLE, Light
 from core.scene.material import Material
 from core.scene.parameters import Bounded, Distance, Kind, Pair, Positive, Real, Rgb, parameters_of
 from core.scene.temperature import TEMPERATURES
-from core.scene.transforms import quaternion_rotation, uv_transform
+from core.scene.transforms import axis_rotation, quaternion_rotation, uv_transform
 
 Values = Mapping[str, Floats]  # By their properties.
 Shape = tuple[int | None, ...]
@@ -140,9 +140,8 @@ def camera_with(camera: Camera, values: Values) -> Camera:
         changes.setdefault("up", as_vector(up))
     camera = replace(camera, **changes)
     if orbit:
-        half = math.radians(orbit) / 2
         axis = np.divide(camera.up, math.hypot(*camera.up) or 1)
-        turn = quaternion_rotation([*(math.sin(half) * axis), math.cos(half)])
+        turn = axis_rotation(axis, math.radians(orbit))
         camera = replace(
             camera, eye=as_vector(camera.look_at + turn @ np.subtract(camera.eye, camera.look_at))
         )

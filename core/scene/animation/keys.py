@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from core.errors import SceneError
 from core.scene.arrays import Floats
 from core.scene.checks import as_floats, check_shape, check_values
+from core.scene.transforms import normalized
 
 Interpolation = Literal["step", "linear", "cubic"]
 INTERPOLATIONS: tuple[Interpolation, ...] = get_args(Interpolation)
@@ -111,8 +112,7 @@ class Keys:
 
     @cached_property
     def _unit_values(self) -> Floats:
-        lengths = np.linalg.norm(self.values, axis=-1, keepdims=True)
-        return np.asarray(self.values / np.where(lengths > 0, lengths, 1))
+        return normalized(self.values)
 
     @cached_property
     def _by_shortest_arcs(self) -> "Keys":

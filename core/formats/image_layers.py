@@ -8,6 +8,7 @@ import numpy as np
 
 from core.errors import SceneError
 from core.scene.arrays import Floats
+from core.scene.color import BRADFORD
 
 if TYPE_CHECKING:
     from OpenImageIO import ImageInput, ImageSpec
@@ -24,7 +25,6 @@ NAMED_SPACES = {  # By their Color Interop ID, which newer programs write in pla
     "lin_p3d65_scene": (0.680, 0.320, 0.265, 0.690, 0.150, 0.060, *D65),
 }
 SAME_CHROMATICITY = 1e-3  # Files round them.
-BRADFORD = np.array([(0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296)])
 
 
 class Picture(NamedTuple):

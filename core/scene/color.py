@@ -11,6 +11,8 @@ XYZ_TO_RGB = np.array(
         (0.0556434, -0.2040259, 1.0572252),
     ]
 )
+# From XYZ to the cone responses in which a white is adapted (Lam 1985).
+BRADFORD = np.array([(0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296)])
 BLUE, YELLOW, RED = 486.13, 587.56, 656.27  # Fraunhofer's lines F, d and C, which define the Abbe number.
 
 # The CIE 1931 colour matching functions as sums of Gaussians (Wyman et al. 2013). Each has a height, a peak,

@@ -44,14 +44,14 @@ def outline_boxes(objects: Sequence[SceneObject], low: Floats, high: Floats) -> 
     return boxes
 
 
-def corners_of(boxes: Floats) -> Floats:
+def box_corners(boxes: Floats) -> Floats:
     sides = np.array(list(itertools.product((0, 1), repeat=3)))
     return boxes[:, sides, range(3)].reshape(-1, 3)
 
 
 def _frame_boxes(boxes: Floats, middle: Floats, aspect: float, fov_y: float, fill: float) -> Camera:
     right, up, forward = Camera(eye=VIEWPOINT, look_at=(0.0, 0.0, 0.0)).basis()
-    corners = corners_of(boxes) - middle
+    corners = box_corners(boxes) - middle
     slope = fill * math.tan(math.radians(fov_y) / 2)
     # The depth at which each corner just fits, less how far it lies behind the middle.
     depths = np.maximum(np.abs(corners @ right) / aspect, np.abs(corners @ up)) / slope

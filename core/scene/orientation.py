@@ -18,7 +18,7 @@ from core.scene.change import Change
 from core.scene.idle import scatters_below_surface
 from core.scene.material import Material
 from core.scene.shapes import Mesh, SceneObject, indices_by_material, rough_boxes_of
-from core.scene.shells import Flags, Model, Shells, corners_of, shells_of
+from core.scene.shells import Flags, Model, Shells, face_corners, shells_of
 from core.scene.transforms import transform_points
 from core.scene.winding import crossings, points_in_boxes, windings
 
@@ -86,7 +86,7 @@ class _Inversion:
         # Sample each closed shell, just inside some of its faces.
         faces = np.flatnonzero(known.facing)
         faces = faces[np.argsort(known.shell[faces], kind="stable")]
-        corners = corners_of(model)[faces]
+        corners = face_corners(model)[faces]
         corners[known.is_miswound[faces]] = corners[known.is_miswound[faces], ::-1]
         shells, firsts, sizes = np.unique(known.shell[faces], return_index=True, return_counts=True)
         picked = corners[firsts[:, None] + np.arange(SAMPLES) * sizes[:, None] // SAMPLES]

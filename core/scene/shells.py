@@ -41,7 +41,7 @@ def shells_of(models: Sequence[Model]) -> dict[Model, Shells]:
     return {model: _known[model[0]][key] for model, key in keys.items()}
 
 
-def corners_of(meshes: Sequence[Mesh]) -> Floats:
+def face_corners(meshes: Sequence[Mesh]) -> Floats:
     """Give the faces of all the meshes, as faces × 3 × 3."""
     return np.concatenate([mesh.positions[mesh.triangles] for mesh in meshes], dtype=float)
 
@@ -56,7 +56,7 @@ def _find_shells(models: Sequence[Model]) -> list[Shells]:
     shell, is_turned, is_open = _join(faces)
 
     # Let the greater part of each shell's area say which way it is wound.
-    a, b, c = corners_of(meshes).swapaxes(0, 1)
+    a, b, c = face_corners(meshes).swapaxes(0, 1)
     normals = np.cross(b - a, c - a)
     turned_area = np.bincount(shell, np.linalg.norm(normals, axis=1) * np.where(is_turned, 1, -1))
     is_turned ^= turned_area[shell] > 0

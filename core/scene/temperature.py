@@ -6,7 +6,7 @@ import numpy as np
 
 from core.scene.arrays import LUMINANCE, Color, Floats, as_vector
 from core.scene.checks import check_number
-from core.scene.color import XYZ_TO_RGB
+from core.scene.color import BRADFORD, XYZ_TO_RGB
 
 TEMPERATURES = (1000.0, 20000.0)  # Kelvin.
 DAYLIGHT = 6504.0  # The black body that is nearest to D65, the white of RGB.
@@ -18,7 +18,6 @@ NUMERATORS = np.array(
     [(0.860117757, 1.54118254e-4, 1.28641212e-7), (0.317398726, 4.22806245e-5, 4.20481691e-8)]
 )
 DENOMINATORS = np.array([(1.0, 8.42420235e-4, 7.08145163e-7), (1.0, -2.89741816e-5, 1.61456053e-7)])
-BRADFORD = np.array([(0.8951, 0.2664, -0.1614), (-0.7502, 1.7135, 0.0367), (0.0389, -0.0685, 1.0296)])
 MAX_CONE_GAIN = 100.0  # A warm white with a green tint may have no blue at all.
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from core.scene.arrays import Floats, Integers
 from core.scene.shapes import Mesh, SceneObject, Shape
-from core.scene.shells import corners_of
+from core.scene.shells import face_corners
 
 MAX_PAIRS = 2**13  # Of points and boxes, to compare at once.
 
@@ -64,7 +64,7 @@ def windings(objects: Sequence[SceneObject], which: Integers, points: Floats) ->
     for shape, rows in by_shape.items():
         if isinstance(shape, Mesh):
             counts = np.zeros(len(rows), int)
-            for point, _, sign in crossings(corners_of([shape]), local[rows]):
+            for point, _, sign in crossings(face_corners([shape]), local[rows]):
                 np.add.at(counts, point, sign)
             result[rows] = counts
         else:

@@ -16,7 +16,7 @@ from core.scene.arrays import Floats, Vector, as_vector
 from core.scene.authoring.splines import smooth_keys
 from core.scene.camera import Camera
 from core.scene.checks import ROUNDING, check_number, check_positive, check_type
-from core.scene.framing import corners_of, outline_boxes
+from core.scene.framing import box_corners, outline_boxes
 from core.scene.scene import Scene, check_scene
 from core.scene.shapes import SceneObject
 from core.scene.subject import subject_bounds
@@ -168,10 +168,10 @@ def _backed_off(camera: Camera, objects: Sequence[SceneObject], box: Floats, asp
         across, above, depth = np.array(turned.basis()) @ (corners - turned.eye).T
         return float((np.maximum(abs(across) / aspect, abs(above)) / camera.half_height - depth).max())
 
-    outline = corners_of(outline_boxes(objects, *box))
+    outline = box_corners(outline_boxes(objects, *box))
     if camera.view_height or any(camera.shift) or lacking_distance(outline, 0) > 0:
         return camera.eye
-    corners = corners_of(box[None])
+    corners = box_corners(box[None])
     lack = max(0.0, *(lacking_distance(corners, degrees) for degrees in range(0, 360, ORBIT_STEP)))
     return as_vector(camera.eye - lack * camera.basis()[2])
 

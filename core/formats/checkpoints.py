@@ -53,7 +53,11 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, denoised: Floats | None
     if checkpoint.squares is not None:
         channels[SQUARES] = checkpoint.squares
     description = describe_render(
-        checkpoint.provenance, checkpoint.samples, checkpoint.ranges, _checksum(checkpoint.color)
+        checkpoint.provenance,
+        checkpoint.samples,
+        checkpoint.ranges,
+        _checksum(checkpoint.color),
+        has_catchers=caught is not None,
     )
     write_channels(path, channels, description)
 

@@ -14,7 +14,7 @@ from core.formats.validation import Whole, validate
 from core.settings import SETTINGS, RenderSettings
 
 # Release 1.0 reads only version 1, and ignores the estimator and the settings that it lacks. So a frame is
-# written as version 2, which has the same keys, wherever that release would add samples of another image.
+# written as version 2, which has the same keys, where that release would resume or merge it into another image.
 FORMAT_VERSION = 2
 SOFTWARE = "Wavelight "
 Count = Annotated[Whole, Field(ge=0, lt=2**31)]
@@ -55,7 +55,12 @@ class Progress(BaseModel):
 
 
 def describe_render(
-    provenance: Provenance, samples: int, ranges: Ranges | None = None, checksum: int = 0
+    provenance: Provenance,
+    samples: int,
+    ranges: Ranges | None = None,
+    checksum: int = 0,
+    *,
+    has_catchers: bool = False,
 ) -> str:
     """With `ranges` and the `checksum` of the pixels, the description holds all that resuming needs."""
     made = {"software": SOFTWARE + provenance.release, "scene": provenance.scene, "samples": samples}
@@ -65,7 +70,7 @@ def describe_render(
             | ({"pixels": len(span) % ranges.pixels} if len(span) % ranges.pixels else {})
             for span in ranges.spans
         ]
-        made["version"] = 1 if provenance.is_as_release_1_0 else FORMAT_VERSION
+        made["version"] = 1 if provenance.is_as_release_1_0 and not has_catchers else FORMAT_VERSION
         made |= {"estimator": provenance.estimator, "idle_settings": sorted(provenance.idle_settings)}
         made |= {"ranges": entries, "hashes": provenance.hashes, "checksum": checksum}
     settings = asdict(provenance.settings)

@@ -11,15 +11,21 @@ from scenes.modelling.vectors import vectors
 
 FLINT = replace(Material.glass((1, 1, 1), ior=1.62, name="flint glass"), dispersion=0.55)
 DIAMOND = replace(Material.glass((1, 1, 1), ior=2.42, name="diamond"), dispersion=0.36)
+PRISM_RADIUS = 1 / np.sqrt(3)
 
 
 def prism(_rng: np.random.Generator) -> Parts:
-    """It stands on an equilateral triangle with sides of 1 and a corner towards +Z.
+    """It is 1 high, and stands on an equilateral triangle with sides of 1 and a corner towards +Z."""
+    return _prism_up_to((PRISM_RADIUS, 1))
 
-    It is 1 high, and a bevel around its top catches highlights.
-    """
-    radius = 1 / np.sqrt(3)
-    turned = lathe([(0, 0), (radius, 0), (radius, 0.976), (radius - 0.06, 1), (0, 1)], sides=3)
+
+def bevelled_prism(_rng: np.random.Generator) -> Parts:
+    """A bevel around the prism's top catches highlights."""
+    return _prism_up_to((PRISM_RADIUS, 0.976), (PRISM_RADIUS - 0.06, 1))
+
+
+def _prism_up_to(*rim: tuple[float, float]) -> Parts:
+    turned = lathe([(0, 0), (PRISM_RADIUS, 0), *rim, (0, 1)], sides=3)
     return [SceneObject(Mesh(turned.positions, turned.triangles), FLINT, name="prism")]
 
 

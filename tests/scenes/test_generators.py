@@ -12,6 +12,7 @@ from scenes import GENERATORS
 OBJECTS = [name for name in GENERATORS if name != "cumulus"]
 UNSEEDED = {
     "backdrop",
+    "bevelled-prism",
     "brilliant",
     "drinks-table",
     "jade-bowl",

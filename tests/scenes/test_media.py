@@ -13,7 +13,11 @@ from tests.formats.editing import assert_same
 
 @pytest.mark.parametrize(
     "names",
-    [("candles", "jade-bowl", "jade-knot"), ("prism", "brilliant"), ("swimming-pool", "drinks-table")],
+    [
+        ("candles", "jade-bowl", "jade-knot"),
+        ("prism", "bevelled-prism", "brilliant"),
+        ("swimming-pool", "drinks-table"),
+    ],
 )
 def test_what_light_enters_is_closed_and_faces_outwards(names):
     parts = [part for name in names for part in scenes.GENERATORS[name](0)]
@@ -23,6 +27,12 @@ def test_what_light_enters_is_closed_and_faces_outwards(names):
     for mesh in meshes:
         assert is_closed([mesh])
         assert np.linalg.det(mesh.positions[mesh.triangles]).sum() > 0  # Six times its volume.
+
+
+def test_the_prism_is_the_plain_one_that_the_scene_files_of_release_1_0_name():
+    (prism,) = scenes.GENERATORS["prism"](0)
+    volume = np.linalg.det(prism.shape.positions[prism.shape.triangles]).sum() / 6
+    assert volume == pytest.approx(np.sqrt(3) / 4)
 
 
 @pytest.mark.parametrize("name", ["pool", "prism"])

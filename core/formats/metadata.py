@@ -14,7 +14,7 @@ from core.formats.validation import Whole, validate
 from core.settings import SETTINGS, RenderSettings
 
 # Release 1.0 reads only version 1, and ignores the estimator and the settings that it lacks. So a frame is
-# written as version 2, which has the same keys, where that release would resume or merge it into another image.
+# written as version 2, which has the same keys, wherever that release would make another image of it.
 FORMAT_VERSION = 2
 SOFTWARE = "Wavelight "
 Count = Annotated[Whole, Field(ge=0, lt=2**31)]

@@ -204,6 +204,18 @@ def test_a_caustic_that_begins_in_the_open_shutter_is_dimmed_by_as_much(what):
     assert blurred == pytest.approx(0.75 * whole, rel=0.1)
 
 
+def test_a_changing_view_gets_photons_when_a_lamp_fades_in():
+    still = as_still(swinging_glass().at(0.7))
+    behind_the_wall = SceneObject(QUAD, Material.emitter((1, 1, 1)), placement((0, 0, -1), 0.1))
+    document = replace(still, objects=(*still.objects, behind_the_wall)).current_document()
+    fading = Track("light", document.tree.lights[0], "brightness", Keys([0, 1], [0, 1]))
+    scene = still.with_document(document.with_clips([Clip("fading", [fading])]))
+    renderer = Renderer(scene.at(0))
+    assert not renderer.caustics.latest_plan().count
+    renderer.update(scene=scene.at(0.1))
+    assert renderer.caustics.latest_plan().count
+
+
 def test_parts_of_a_blurred_frame_add_up_to_the_single_run():
     scene = swinging_glass().at(0.2, shutter=0.6)
     whole = Renderer(scene)

@@ -87,6 +87,8 @@ class PhotonMapper:
         if not self.is_on:
             self._latest = None
             self.free()
+        if self._latest and not self._latest.count and self._resources.device_scene.uploaded.has_tiny_lights:
+            self._latest = None  # A light that needs photons has come on since.
         if change.is_structural:
             # The curve over the casters is another. A changing view can learn its aim anew, without a pilot.
             self._latest = (

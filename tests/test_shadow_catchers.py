@@ -112,6 +112,25 @@ def test_a_changing_view_has_the_same_alpha():
     assert alpha[:, 15:].max() < 0.02
 
 
+def test_in_flight_the_shadow_of_a_rolling_ball_is_that_of_the_film_and_leaves_no_trail():
+    document = SHOT.current_document()
+    rolling = Keys([0, 1], [(-1.2, 0.5, 0), (0, 0.5, 0)])
+    track = Track("node", document.tree.objects[1], "translation", rolling)
+    scene = SHOT.with_document(document.with_clips([Clip("roll", [track])]))
+    renderer = Renderer(scene, replace(SETTINGS, resolution=(48, 48), wave_size=500))
+    for seconds in np.linspace(0, 1, 12):
+        renderer.update(scene=scene.at(seconds).seen_by(replace(SHOT.camera, eye=(1 - seconds, 2, 3))))
+        shown = renderer.preview() / 255
+    film = rendered(SHOT, resolution=(48, 48), spp=64).display_image() / 255
+
+    # Its edges are softer by a pixel or two. The ball has come from the left.
+    flight, still = shown[..., 3], film[..., 3]
+    assert flight.mean() == pytest.approx(still.mean(), rel=0.05)
+    assert np.abs(flight - still).mean() < 0.05
+    assert flight[:, :8].mean() < still[:, :8].mean() + 0.02
+    assert np.abs(shown[..., :3] * shown[..., 3:] - film[..., :3] * film[..., 3:]).mean() < 0.02
+
+
 @pytest.mark.parametrize(("shows", "share"), [((0, 1), 0.75), ((1, 0), 0.25)])
 def test_one_that_comes_or_goes_in_the_open_shutter_catches_for_as_long(shows, share):
     document = UNDER_ROOF.current_document()

@@ -81,6 +81,37 @@ def test_white_fog_vanishes_in_a_furnace(monkeypatch):
     assert_same_picture(renderer.image(), np.ones((24, 24, 3)), mean_percent=1, tile_percent=8)
 
 
+def test_linked_lamps_in_fog_keep_their_image_and_resume_to_the_single_run(monkeypatch, tmp_path):
+    """Cells hold both cards and the fog, though each of those is lit by other lamps."""
+    hurry(monkeypatch)
+    fog = SceneObject(
+        CUBE, Material.volume(Medium(sigma_s=(0.3, 0.3, 0.3))), placement(scale=2), light_mask=9
+    )
+    cards = [
+        SceneObject(QUAD, GREY, placement((x, 0, 0), 0.5), light_mask=mask)
+        for x, mask in ((-0.5, 3), (0.5, 5))
+    ]
+    lamps = [
+        PointLight(position=(x, 2, 2), intensity=color, group=group)
+        for group, (x, color) in enumerate([(-1, (200, 0, 0)), (1, (0, 2, 0)), (0, (0, 0, 20))], start=1)
+    ]
+    scene = scene_of(fog, *cards, lights=lamps)
+    guided = Renderer(scene, replace(SETTINGS, first_sample=0, spp=192))
+    while guided.samples < 3:  # That is in the midst of training.
+        guided.step(1)
+    guided.save(tmp_path / "begun.exr")
+    guided.render()
+    assert guided.stats().guiding_gain > 0
+    unguided = rendered(scene, spp=256, guiding=False).image()
+    for channel in range(3):
+        assert_same_picture(guided.image()[..., [channel]], unguided[..., [channel]], 2, 25)
+
+    resumed = Renderer(scene, guided.settings)
+    resumed.resume(tmp_path / "begun.exr")
+    resumed.render()
+    np.testing.assert_allclose(resumed.image(), guided.image(), rtol=1e-4)
+
+
 def test_a_room_behind_a_slit_keeps_its_image_and_loses_most_of_its_noise(monkeypatch):
     hurry(monkeypatch, always=False, rounds=(2**16, 2**16, 2**17))
     guided = rendered(room(), spp=512)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core import DeviceError, Renderer, load_scene
+from core import AreaLight, DeviceError, Renderer, load_scene
 from core.device.array import allocated_bytes
 from core.device.optix.abi import context
 from core.device.optix.pipeline import Pipeline
@@ -22,10 +22,13 @@ from core.scene import (
     PointLight,
     SceneObject,
 )
+from core.scene.document import assembling
 from scenes import load_built_in
-from tests.animation.rigged import TIP, deformer_of, track, with_rig
-from tests.crowd import crowd
+from tests.animation.rigged import CARRIER, TIP, deformer_of, track, with_rig
+from tests.crowd import MIRROR, crowd
+from tests.guiding.hurried import FIRST_GUIDED, hurry
 from tests.stage import DATA, GREY, QUAD, placement, relative_difference, render, scene_of
+from ui.editing.edits import with_objects_changed
 
 pytestmark = pytest.mark.slow
 
@@ -133,6 +136,52 @@ def test_an_animation_keeps_the_trees_of_still_triangles(instancing):
     after = renderer._resources.device_scene.tracer.trees.baked
     assert [len(span) for span in after if after[span] is not before[span]] == [len(mesh.triangles)]
     assert relative_difference(finished(renderer), render(scene.at(0.8), **SMALL, tracer="software")) < 1e-3
+
+
+@pytest.mark.parametrize("instancing", ["always", "never"])
+def test_it_follows_cut_outs_that_are_copied_moved_hidden_and_deleted(instancing):
+    scene = crowd(instancing)
+    document = scene.current_document()
+    solid, cut_out = document.tree.objects[0], document.tree.objects[7]
+    twinned, (copy,) = assembling.duplicated(document, [cut_out])
+    apart = assembling.moved(twinned, [copy], placement((0.3, 0.2, 1), linear=MIRROR))
+    opaque = with_objects_changed(apart, [copy], material=GREY)
+    holed = with_objects_changed(opaque, [solid, copy], material=document.placed[cut_out].material)
+    hidden = assembling.with_visibility(holed, [solid], False)  # All later objects get other indices.
+    renderer = renderer_of(scene, "optix")
+    for edited in (twinned, apart, opaque, holed, hidden, hidden.without([cut_out]), document):
+        renderer.update(scene=(scene := scene.with_document(edited)))
+        assert relative_difference(finished(renderer), render(scene, **SMALL, tracer="software")) < 1e-3
+
+
+@pytest.mark.parametrize("instancing", ["always", "never"])
+def test_a_catcher_sees_past_opaque_objects_and_a_hidden_softbox(instancing):
+    scene = crowd(instancing)
+    document = scene.current_document()
+    document = with_objects_changed(document, [document.tree.objects[3]], shadow_catcher=True)
+    softbox = AreaLight(position=(1, 1, 4), direction=(0, 0, -1), intensity=9)
+    scene = replace(scene.with_document(document), lights=[softbox])
+    optix, software = (renderer_of(scene, name, transparent=True) for name in ("optix", "software"))
+    assert relative_difference(finished(optix), finished(software)) < 1e-3
+    assert 0.1 < software.film.alpha().mean() < 0.9
+    assert relative_difference(optix.film.alpha(), software.film.alpha()) < 1e-3
+
+
+@pytest.mark.parametrize("instancing", ["always", "never"])
+def test_cut_outs_that_bend_and_slide_are_blurred_alike(instancing):
+    scene = crowd(instancing)
+    mesh = scene.objects[7].shape
+    tracks = [
+        track(TIP, "angles", (0, 0, 0), (20, 50, 10)),
+        track(CARRIER, "translation", (0, 0, 0), (1, 0, 1)),
+    ]
+    scene = with_rig(scene, tracks, {7: deformer_of(mesh, mesh.positions[:, 0])}, carried=(5, 8))
+    assert_tracers_agree(scene.at(0.2, shutter=0.6))
+
+
+def test_guided_samples_are_the_same(monkeypatch):
+    hurry(monkeypatch)
+    assert_tracers_agree(crowd("always"), guiding=True, first_sample=FIRST_GUIDED)
 
 
 def test_an_empty_scene_shows_its_sky():

@@ -3,6 +3,7 @@
 import argparse
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 from OpenGL import GL
 from PIL import Image
@@ -16,7 +17,7 @@ from ui.viewport.window import Window
 SELECTED = "clear glass"  # The material of the ball in the pond.
 SAMPLES, COMPARED_SAMPLES = 1024, 64
 DIVIDER = 0.58
-POINTER = (0.42, 0.28)  # On the dome, as shares of the window.
+POINTER = (0.42, 0.28)  # On a cherry tree, as shares of the window.
 QUALITY = 90
 
 
@@ -77,7 +78,11 @@ def main() -> None:
 
     flags.folder.mkdir(parents=True, exist_ok=True)
     arguments = ["showcase", "--arch", flags.arch, "--spp", str(SAMPLES)]
-    with open_viewport(arguments, tuple(flags.window), PhotographedWindow) as viewport:
+    with (
+        patch("ui.viewport.viewport.COMPILES_AHEAD_ON", ()),  # Or a picture may end before its kernels exist.
+        open_viewport(arguments, tuple(flags.window), PhotographedWindow) as viewport,
+    ):
+        viewport.preferences.set("shows the final frame", False)
         viewport.preferences.set("has flown", True)
         for arrange, name in ((select_the_ball, "viewport.jpg"), (compare_sides, "comparison.jpg")):
             arrange(viewport)

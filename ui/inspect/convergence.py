@@ -23,6 +23,14 @@ class Point:
     error: float
 
 
+def next_snapshot(samples: float) -> float:
+    """Give the count at which the next is due. A card must pause there, or one frame would pass several."""
+    due = 1
+    while due <= samples:
+        due = math.ceil(SPACING * due)
+    return due
+
+
 class History:
     """Snapshots of a renderer's current image, ever further apart."""
 

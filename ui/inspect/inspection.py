@@ -10,6 +10,7 @@ from imgui_bundle import ImVec2, implot
 from core import DeviceError, Renderer, SceneError
 from core.render.passes.kinds import IDS
 from core.render.passes.views import VIEWS
+from ui.inspect.convergence import next_snapshot
 from ui.inspect.guiding import draw_guiding
 from ui.inspect.legends import draw_legend, legend_for
 from ui.inspect.pixel import PixelReadout
@@ -65,6 +66,7 @@ class Inspection:
         session.renderer.profiler.watched = self._is_profiling and session.kernels.is_ready("profiler")
         self._is_profiling = False
         session.shows_film = self.view != "image" or self.sides.is_wanted
+        session.next_pause = next_snapshot if self.sides.is_wanted else None
         if self.sides.is_wanted != self._compares:
             self._compares = self.sides.is_wanted
             session.show_raw(self._compares)
@@ -117,12 +119,12 @@ class Inspection:
             note("All pixels get the same, until a noise threshold is set under Render > Sampling.")
         if section("Under the cursor"):
             self._readout.draw(self._session.renderer, can_probe=kernels.is_ready("picking"))
+        if section("A/B"):
+            self.sides.draw_controls()
         if section("Path guiding", start_open=False):
             draw_guiding(
                 self._session.renderer, *self._readout.place(), can_probe=kernels.is_ready("picking")
             )
-        if section("A/B"):  # Last, since it is long.
-            self.sides.draw_controls()
 
     def draw_profiler(self) -> None:
         """Waves are profiled only while this is called."""

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -39,6 +40,7 @@ class LiveRender:
         self.settings = replace(job.scene.settings, resolution=resolution)
         self.shows_raw = False  # For a while, whatever the setting `denoise` says.
         self.shows_film = False  # Set while a view or an A/B split needs the film's own samples.
+        self.next_pause: Callable[[float], float] | None = None  # From some samples, the most after a frame.
         self.revision = 0  # Counts the edits.
         arch = backend.start(job.flags.arch).arch
         profile = bool(job.outputs.timing)
@@ -179,8 +181,9 @@ class LiveRender:
 
     def _add_samples(self, budget: float, patience: float = 0.0) -> None:
         pixels, before = math.prod(self.renderer.settings.resolution), self.renderer.progress
+        until = self.next_pause(before) if self.next_pause else math.inf
         try:
-            seconds = self._pacer.trace(self.renderer, pixels, budget, patience)
+            seconds = self._pacer.trace(self.renderer, pixels, budget, patience, until)
         except OutOfDeviceMemoryError as error:
             log.error("%s", error)
             self._out_of_memory = True

@@ -40,13 +40,15 @@ class Pacer:
         self._clock = clock
         self._paths_per_second = 0.0
 
-    def trace(self, renderer: Steppable, pixels: int, budget: float, patience: float = 0.0) -> float:
-        """Trace for about `budget` seconds, and return how long it took.
+    def trace(
+        self, renderer: Steppable, pixels: int, budget: float, patience: float = 0.0, until: float = math.inf
+    ) -> float:
+        """Trace for about `budget` seconds or `until` that many samples, and return how long it took.
 
         If an image of `pixels` needs longer than that for its first sample, it gets up to `patience`.
         """
         spent = 0.0
-        while not renderer.done:
+        while not renderer.done and renderer.progress < until:
             if renderer.progress < 1 and spent < patience:
                 samples = min(self._samples_in(patience - spent, pixels), 1)
             elif spent == 0:
@@ -58,7 +60,7 @@ class Pacer:
 
             start = self._clock()
             progress = renderer.progress
-            renderer.step(samples)
+            renderer.step(min(samples, until - progress + 0.5 / pixels))  # Rounding must lose no path.
             seconds = self._clock() - start
             spent += seconds
             if renderer.progress == progress:  # It has only trained its guiding, which tells of no speed.

@@ -117,6 +117,17 @@ def test_dragging_the_divider_uncovers_a_and_leaves_the_camera_alone(driver, mon
     assert after[1].sum() > before[1].sum()
 
 
+def test_a_fast_device_skips_no_point_of_the_error_plot(driver, monkeypatch):
+    monkeypatch.setattr("ui.session.pacing.Pacer._samples_in", lambda *_: 100)  # All would fit in a frame.
+    driver.size = 8, 6
+    driver.session.change_settings(spp=24, caustics=False, guiding=False)
+    sides = driver.viewport.inspection.sides
+    sides.is_wanted = True
+    settle(driver)
+    for curve in sides.convergence.curves.values():
+        assert [point.samples for point in curve] == [1, 2, 3]
+
+
 def test_an_idle_window_gives_back_its_queues_and_keeps_its_picture(driver, monkeypatch):
     monkeypatch.setattr("ui.inspect.inspection.IDLE_SECONDS", float("inf"))
     shown = settle(driver)

@@ -146,9 +146,8 @@ def test_the_error_plot_covers_both_sides_once_they_start_again(drive, box, writ
     settle(driver)
     driver.session.change_settings(spp=1)
     driver.click("Start again")
-    for spp in (1, 2, 16):  # A frame may trace any number of samples, but stops at the limit.
-        driver.session.change_settings(spp=spp)
-        settle(driver)
+    driver.session.change_settings(spp=16)
+    settle(driver)
     driver.click("Save the plot")
 
     rows = rows_of("shot.error.csv")
@@ -156,7 +155,7 @@ def test_the_error_plot_covers_both_sides_once_they_start_again(drive, box, writ
     errors = [float(row["relative_rms_error"]) for row in rows]
     assert errors[1] < errors[0] < errors[2]
     assert rows[2]["settings"] == "Next event estimation off"
-    assert {"Tracing time (s)", "Relative RMS error (%)"} <= set(written)
+    assert {"Tracing time (s)", "Samples a pixel", "Relative RMS error (%)"} <= set(written)
     assert Image.open("shot.error.png").width > 1000
 
 

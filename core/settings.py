@@ -202,7 +202,7 @@ class RenderSettings:
     wave_size: int = _setting(
         2**24,
         "Wave size",
-        "The most paths in flight at once. Waves grow towards that until one takes 25 ms.",
+        "The most paths in flight at once. Waves grow towards that until one takes 0.1 s.",
         "--wave-size",
         limits=(1, 2**25),
         restarts=False,

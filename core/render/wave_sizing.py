@@ -11,12 +11,11 @@ from core.settings import RenderSettings
 # A CPU gains nothing from a larger wave, and its kernels hold up the window while they run.
 CPU_WAVE = 2**16
 FIRST_WAVE = 2**21
-SHORT_WAVE_SECONDS = 0.025
-LONG_WAVE_SECONDS = 0.1
+SHORT_WAVE_SECONDS = 0.1  # The window asks for shorter ones by itself.
+LONG_WAVE_SECONDS = 0.4
 # A path can take thousands of steps in one launch, in a grid or below a surface. Such scenes start with small
 # waves. Their hundreds of launches take a while even then, so what counts is the time of one bounce.
 FIRST_STEPPING_WAVE = {"cuda": 2**17, "cpu": 2**11}
-STEPPING_PATIENCE = 4
 
 
 class WaveSizer:
@@ -33,7 +32,7 @@ class WaveSizer:
     def follow(self, paths: int, seconds: float, segments: float = 1) -> None:
         """Adapt the size to the time of a wave, whose paths had that many segments on average."""
         if self._takes_steps:
-            seconds /= STEPPING_PATIENCE * max(segments, 1)
+            seconds /= max(segments, 1)
         while seconds * self.max_paths < SHORT_WAVE_SECONDS * paths and 4 * paths > self.max_paths:
             self.max_paths *= 2
         while seconds * min(self.max_paths / paths, 1) > LONG_WAVE_SECONDS and self.max_paths > self._first:

@@ -52,6 +52,7 @@ class Traversal(Record):
     """The state of one ray's traversal. Its methods change it."""
 
     ray: Ray  # In world space.
+    t_min: float  # Boxes that end before it are skipped. Rejecting the hits there is left to the filter.
     level: Level
     hit: Hit  # The closest so far.
     stack: Stack
@@ -61,10 +62,10 @@ class Traversal(Record):
 
     @staticmethod
     @func
-    def idle(tree: WideTree, any_hit: Static[bool]) -> "Traversal":
+    def idle(tree: WideTree, t_min: float, any_hit: Static[bool]) -> "Traversal":
         level = Level(tree, BAKED, BoxRay.zero(), ShearedRay.zero())
         return Traversal(
-            Ray.zero(), level, Hit.zero(), Stack.empty(), NOTHING, TraversalCounts(0, 0), any_hit
+            Ray.zero(), t_min, level, Hit.zero(), Stack.empty(), NOTHING, TraversalCounts(0, 0), any_hit
         )
 
     @func
@@ -96,7 +97,7 @@ class Traversal(Record):
         self.counts.nodes += 1
         node = self.level.tree.nodes[self.current]
         self.level.tree.prefetch(node.children)
-        distances = node.entry_distances(self.level.box_ray, self.hit.t)
+        distances = node.entry_distances(self.level.box_ray, self.t_min, self.hit.t)
         if static(self.any_hit):  # A shadow ray gains little from meeting the nearest child first.
             self.current = self.stack.take_any(node.children, distances)
         else:
@@ -122,11 +123,11 @@ class Traversal(Record):
 
 @func
 def traverse(
-    tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter, any_hit: Static[bool]
+    tree: WideTree, geometry: Geometry, ray: Ray, t_min: float, hit_filter: HitFilter, any_hit: Static[bool]
 ) -> Traversal:
     # On a CPU, kernel arguments lie in memory. This copy keeps them in registers for the whole loop.
     shapes = geometry
-    traversal = Traversal.idle(tree, any_hit)
+    traversal = Traversal.idle(tree, t_min, any_hit)
     traversal.start(tree, ray)
     while not traversal.is_done():
         traversal.step(tree, shapes, hit_filter)
@@ -134,17 +135,17 @@ def traverse(
 
 
 @func
-def closest_hit(tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter) -> Hit:
-    return traverse(tree, geometry, ray, hit_filter, False).hit
+def closest_hit(tree: WideTree, geometry: Geometry, ray: Ray, t_min: float, hit_filter: HitFilter) -> Hit:
+    return traverse(tree, geometry, ray, t_min, hit_filter, False).hit
 
 
 @func
 def is_occluded(tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter) -> bool:
-    return traverse(tree, geometry, ray, hit_filter, True).hit.primitive != MISS
+    return traverse(tree, geometry, ray, 0.0, hit_filter, True).hit.primitive != MISS
 
 
 @func
 def count_tests(
     tree: WideTree, geometry: Geometry, ray: Ray, hit_filter: HitFilter, any_hit: Static[bool]
 ) -> TraversalCounts:
-    return traverse(tree, geometry, ray, hit_filter, any_hit).counts
+    return traverse(tree, geometry, ray, 0.0, hit_filter, any_hit).counts

@@ -81,14 +81,15 @@ class WideNode(Record):
         return Box(self.corner + low * self.cell, self.corner + high * self.cell)
 
     @func
-    def entry_distances(self, ray: BoxRay, t_max: float) -> ivec4:
+    def entry_distances(self, ray: BoxRay, t_min: float, t_max: float) -> ivec4:
         """Give the t at which the ray enters each child's box, by the slab test, or else `MISSED`.
 
         Distances are the bits of floats, which order as integers where it matters, and faster.
         """
         step = self.cell * ray.inverse
         start = (self.corner - ray.origin) * ray.inverse
-        near, far = ivec4(0), ivec4(bit_cast(t_max, int))
+        near = ivec4(bit_cast(t_min, int))
+        far = ivec4(bit_cast(t_max, int))
         for axis in static(range(3)):
             backwards = ray.inverse[axis] < 0.0
             front = select(backwards, self.high[axis], self.low[axis])

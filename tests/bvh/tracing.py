@@ -5,6 +5,7 @@ import numpy as np
 from core.bvh.geometry import Geometry
 from core.bvh.ray import BAKED, MISS, Hit, Ray
 from core.bvh.traversal import closest_hit, is_occluded
+from core.bvh.triangle import RELATIVE_ERROR
 from core.bvh.wide_tree import WideTree
 from core.device import Array, Record, kernel
 from core.device.language import vec3
@@ -26,6 +27,7 @@ class AllSurfaces:
 
 class Answers(Record):
     by_tree: Hit
+    from_just_before: Hit
     by_brute_force: Hit
     blocked: bool
 
@@ -38,8 +40,10 @@ def _trace(
         ray = rays[i]
         brute = Hit.none(ray.t_max)
         geometry.intersect_all(0, primitives, ray, AllSurfaces(), brute)
+        hit = closest_hit(tree, geometry, ray, 0.0, AllSurfaces())
         answers[i] = Answers(
-            closest_hit(tree, geometry, ray, AllSurfaces()),
+            hit,
+            closest_hit(tree, geometry, ray, hit.t * (1.0 - 8 * RELATIVE_ERROR), AllSurfaces()),
             brute,
             is_occluded(tree, geometry, ray, AllSurfaces()),
         )
@@ -58,6 +62,7 @@ def trace(world, origins, directions, t_max=HUGE, tree=None):
     _trace(Array[Ray].of(rays), answers, len(rays), tree or world.tree, geometry, len(geometry.primitives))
     result = answers.to_numpy()
     hits = result["by_tree"]
+    np.testing.assert_array_equal(result["from_just_before"]["primitive"], hits["primitive"])
     if not geometry.instanced:
         np.testing.assert_array_equal(hits["primitive"], result["by_brute_force"]["primitive"])
         np.testing.assert_allclose(hits["t"], result["by_brute_force"]["t"], rtol=1e-5, atol=1e-6)

@@ -58,7 +58,7 @@ def _evaluate(
         for source in range(world.lights.first_lit, world.lights.first_group):
             more_radiance, more_pdf = world.lights.evaluate_infinite(source, context, ray.direction)
             radiance, pdf = radiance + more_radiance, pdf + more_pdf
-        hit = closest_hit(world.tree, world.shapes.geometry, ray, AllSurfaces())
+        hit = closest_hit(world.tree, world.shapes.geometry, ray, 0.0, AllSurfaces())
         if hit.primitive != MISS:
             surface = world.shapes.surface_hit(ray, hit)
             if surface.light != NO_LIGHT:

@@ -31,7 +31,7 @@ def _leave(failures: Array[int], world: TracedWorld) -> None:
         else:
             surface = world.shapes.on_sphere(0, on_cap(2.0, u.xy))
         ray = Ray(surface.offset_origin(direction, 0.0), direction, HUGE)
-        hit = closest_hit(world.tree, world.shapes.geometry, ray, AllSurfaces())
+        hit = closest_hit(world.tree, world.shapes.geometry, ray, 0.0, AllSurfaces())
         if world.shapes.geometry.is_triangle(0) or dot(direction, surface.normal) > 0.0:
             if is_occluded(world.tree, world.shapes.geometry, ray, AllSurfaces()):
                 failures.atomic_add(0, 1)

@@ -1,6 +1,7 @@
 """Visiting the surfaces along one ray in order. The ray never moves, so rounding cannot change that order."""
 
 from core.bvh.ray import Hit, Ray
+from core.bvh.triangle import RELATIVE_ERROR
 from core.device import Record, func
 from core.device.language import select
 from core.device.math import ROUNDING, dot, length
@@ -32,6 +33,11 @@ class BoundaryCursor(Record):
         is_ahead = hit.t > select(owner == self.passed, self.own_t, self.others_t)
         is_ahead = is_ahead or (hit.t == self.others_t and owner > self.passed)  # As traversal breaks ties.
         return is_ahead and owner < self.first_bulb and self.alpha_filter.accepts(ray, hit)
+
+    @func
+    def t_min(self) -> float:
+        """No surface that it accepts lies before this t, however that surface's own t has been rounded."""
+        return min(self.own_t, self.others_t) * (1.0 - 8 * RELATIVE_ERROR)
 
     @func
     def pass_boundary(self, ray: Ray, hit: Hit, surface: Surface) -> None:

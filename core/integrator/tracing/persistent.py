@@ -60,7 +60,7 @@ def trace_one(rays: RayBatch, index: int, any_hit: Static[bool]) -> None:
     tree = rays.query.accelerator.tree
     geometry = rays.query.shapes.geometry
     hit_filter = rays.hit_filter(index)
-    rays.finish(index, traverse(tree, geometry, rays.ray(index), hit_filter, any_hit).hit, hit_filter)
+    rays.finish(index, traverse(tree, geometry, rays.ray(index), 0.0, hit_filter, any_hit).hit, hit_filter)
 
 
 @func
@@ -69,7 +69,7 @@ def trace_persistently(rays: RayBatch, threads: PersistentThreads, any_hit: Stat
     tree = rays.query.accelerator.tree
     geometry = rays.query.shapes.geometry
     count = rays.count()
-    traversal = Traversal.idle(tree, any_hit)
+    traversal = Traversal.idle(tree, 0.0, any_hit)
     index = NO_RAY
     hit_filter = rays.hit_filter(0)
     batch = min(max(count // RAYS_PER_MIN_BATCH, 1) * MIN_BATCH, MAX_BATCH)

@@ -69,7 +69,12 @@ class RayQuery(Record):
     @func
     def closest(self, ray: Ray, hit_filter: HitFilter) -> Hit:
         """Trace one ray from within a stage's own kernel."""
-        hit = closest_hit(self.accelerator.tree, self.shapes.geometry, ray, hit_filter)
+        return self.closest_beyond(ray, 0.0, hit_filter)
+
+    @func
+    def closest_beyond(self, ray: Ray, t_min: float, hit_filter: HitFilter) -> Hit:
+        """Do the same sooner, for a filter that rejects every hit before `t_min`."""
+        hit = closest_hit(self.accelerator.tree, self.shapes.geometry, ray, t_min, hit_filter)
         self.shapes.geometry.intersect_all(0, self.accelerator.unindexed, ray, hit_filter, hit)
         return hit
 

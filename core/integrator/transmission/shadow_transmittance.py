@@ -52,7 +52,7 @@ def _attenuate_and_add(shadow_ray: ShadowRay, context: ShadeContext, query: RayQ
         # Find the next surface.
         hit = Hit.none(ray.t_max)
         if shadow_ray.status() == THROUGH_SURFACES:
-            hit = query.closest(ray, cursor)
+            hit = query.closest_beyond(ray, cursor.t_min(), cursor)
 
         # Estimate the transmittance of the media up to there, by ratio tracking.
         if static(context.features.media):

@@ -1,6 +1,6 @@
 """Where the frames of a job are on disk. Each file says what job it is of, so nothing else is kept.
 
-A job has a *shelf*: a folder beside its output, named after all that its frames depend on. The frames of a
+A job has a folder of its own beside its output, named after all that its frames depend on. The frames of a
 video wait there until it is whole. Numbered images go there when another job takes their names, and come back
 when their own job is run again.
 """
@@ -23,7 +23,7 @@ from core.util.text import logger
 log = logger(__name__)
 
 PLACEHOLDER = re.compile(r"(.*?)(#+)([^#]*)", re.DOTALL)  # The last run of them.
-SHELF_DIGITS = 8
+DIGEST_DIGITS = 8
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ def digest(identity: Identity) -> str:
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
 
 
-def shelf(folder: Path, stem: str, identity: Identity) -> Path:
-    return folder / f"{stem}.{digest(identity)[:SHELF_DIGITS]}.frames"
+def job_folder(folder: Path, stem: str, identity: Identity) -> Path:
+    return folder / f"{stem}.{digest(identity)[:DIGEST_DIGITS]}.frames"
 
 
 def differences(ours: Identity, theirs: Identity) -> str:
@@ -81,20 +81,20 @@ class FrameFiles:
         # Other threads write, and CUDA's compiler leaves the folder that relative paths start in.
         self.pattern = pattern = replace(pattern, folder=pattern.folder.absolute())
         self._identity = identity
-        self._shelf = shelf(pattern.folder, pattern.stem, identity)
+        self._job_folder = job_folder(pattern.folder, pattern.stem, identity)
         self._shrinking: dict[str, str] = {}  # Of all its frames. No device is needed to know the identity.
 
     def claim(self) -> set[int]:
         """Leave only this job's frames under the names, and give the numbers of those."""
         self.pattern.folder.mkdir(parents=True, exist_ok=True)
-        self._shelve_others()
-        shelved = Pattern(self._shelf, self.pattern.before, self.pattern.digits, self.pattern.after)
-        for number, file in shelved.existing().items():
+        self._move_others_aside()
+        set_aside = Pattern(self._job_folder, self.pattern.before, self.pattern.digits, self.pattern.after)
+        for number, file in set_aside.existing().items():
             if self._is_ours(file, number):
                 shutil.move(file, self.pattern.path(number))
         with suppress(OSError):
-            self._shelf.rmdir()
-        self._shelved_at = _modified(self._shelf)
+            self._job_folder.rmdir()
+        self._job_folder_modified = _modified(self._job_folder)
         frames = self.pattern.existing()
         for file in frames.values():
             self._shrinking.update(read_shrinking(file))
@@ -104,16 +104,18 @@ class FrameFiles:
         """The file appears whole or not at all. Several threads may write at once."""
         path = self.pattern.path(image.number)
         # The draft's name follows from the job, so that resuming replaces one that a killed process left.
-        draft = path.with_name(f"{HIDDEN}{digest(self._identity)[:SHELF_DIGITS]}-{path.name}")
+        draft = path.with_name(f"{HIDDEN}{digest(self._identity)[:DIGEST_DIGITS]}-{path.name}")
         try:
             self._require_same_textures(image)
             draft.touch()  # The image library would not say why it cannot.
             image.write(draft, self._identity)
             is_taken = os.path.lexists(path) and not self._is_ours(path, image.number)
-            if is_taken or _modified(self._shelf) != self._shelved_at:
-                self._shelf.mkdir(exist_ok=True)
-                commit(draft, self._shelf / path.name)
-                raise OSError(f"another job has taken these names. This one's frames are in {self._shelf}")
+            if is_taken or _modified(self._job_folder) != self._job_folder_modified:
+                self._job_folder.mkdir(exist_ok=True)
+                commit(draft, self._job_folder / path.name)
+                raise OSError(
+                    f"another job has taken these names. This one's frames are in {self._job_folder}"
+                )
             commit(draft, path)
         except OSError as error:
             raise OSError(f"cannot write {path}: {error.strerror or error}") from error
@@ -131,7 +133,7 @@ class FrameFiles:
     def _is_ours(self, file: Path, number: int) -> bool:
         return read_label(file) == (self._identity, number)
 
-    def _shelve_others(self) -> None:
+    def _move_others_aside(self) -> None:
         folder, stem = self.pattern.folder, self.pattern.stem
         for_strangers = unused(folder / f"{stem}.old.frames")
         moves: dict[tuple[Path, str], list[Path]] = defaultdict(list)
@@ -141,7 +143,7 @@ class FrameFiles:
                 moves[for_strangers, "are not of this job"].append(file)
             elif label[0] != self._identity:
                 reason = f"are of a job that differs in {differences(self._identity, label[0])}"
-                moves[shelf(folder, stem, label[0]), reason].append(file)
+                moves[job_folder(folder, stem, label[0]), reason].append(file)
         for (place, reason), files in moves.items():
             place.mkdir(exist_ok=True)
             for file in files:

@@ -12,7 +12,7 @@ from core.formats.atomic import commit, real_path
 from core.formats.destination import unused
 from core.formats.video import VideoWriter, read_comment
 from core.scene.arrays import Bytes
-from core.sequence.frame_files import SHELF_DIGITS, FrameFiles, Pattern, differences, digest, shelf
+from core.sequence.frame_files import DIGEST_DIGITS, FrameFiles, Pattern, differences, digest, job_folder
 from core.sequence.frame_image import FrameImage, Identity, read_label, read_picture
 from core.util.text import logger
 
@@ -57,7 +57,7 @@ class ImageOutput:
 class VideoOutput:
     """An MP4, which is used like an `ImageOutput`.
 
-    Its frames are also lossless images on the job's shelf. So a resumed job encodes just what a single run
+    Its frames are also lossless images in the job's folder. So a resumed job encodes just what a single run
     does, and no frame is compressed twice.
     """
 
@@ -66,14 +66,14 @@ class VideoOutput:
     ) -> None:
         self._path = path
         self._frames = frames
-        self._shelf = shelf(real_path(path).parent, path.name, identity)
-        self._pattern = Pattern(self._shelf, "frame.", 4, ".png")
-        self._draft = self._shelf / f"unfinished.{frames.start}-{frames[-1]}.mp4"
+        self._job_folder = job_folder(real_path(path).parent, path.name, identity)
+        self._pattern = Pattern(self._job_folder, "frame.", 4, ".png")
+        self._draft = self._job_folder / f"unfinished.{frames.start}-{frames[-1]}.mp4"
         self._comment = f"Wavelight job {digest(identity)}, frames {frames.start}-{frames[-1]}"
         self._is_whole = read_comment(path) == self._comment
         self.missing: list[int] = []
         if self._is_whole:
-            self._clear_shelf()
+            self._clear_job_folder()
             return
 
         self._mention_other_jobs(identity)
@@ -110,7 +110,7 @@ class VideoOutput:
             self._video.abandon()
             with suppress(OSError):
                 self._draft.unlink()
-                self._shelf.rmdir()  # If there is no frame yet.
+                self._job_folder.rmdir()  # If there is no frame yet.
 
     def _feed_encoder(self) -> None:
         while self._next in self._frames and self._next not in self._awaited:
@@ -143,18 +143,20 @@ class VideoOutput:
             log.info("The earlier %s is of another job. It is now %s.", self._path, aside)
         commit(self._draft, self._path)
         self._is_whole = True
-        self._clear_shelf()
+        self._clear_job_folder()
 
-    def _clear_shelf(self) -> None:
+    def _clear_job_folder(self) -> None:
         with suppress(OSError):  # It may hold other frames of the job, and so stay.
             for number in self._frames:
                 self._pattern.path(number).unlink(missing_ok=True)
-            self._shelf.rmdir()
+            self._job_folder.rmdir()
 
     def _mention_other_jobs(self, identity: Identity) -> None:
-        for other in self._shelf.parent.glob(f"{glob.escape(self._path.name)}.{'?' * SHELF_DIGITS}.frames"):
+        for other in self._job_folder.parent.glob(
+            f"{glob.escape(self._path.name)}.{'?' * DIGEST_DIGITS}.frames"
+        ):
             frame = next(other.glob("frame.*.png"), None)
-            if other != self._shelf and frame and (label := read_label(frame)):
+            if other != self._job_folder and frame and (label := read_label(frame)):
                 log.info(
                     "%s has frames of an unfinished job that differs in %s. They stay, unused.",
                     other,

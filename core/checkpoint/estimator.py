@@ -1,6 +1,6 @@
 """The scenes that an earlier release rendered to another image, so that old and new samples cannot mix.
 
-When a change makes the same scene and settings converge to another image, add a row to `MENDS`, with the
+When a change makes the same scene and settings converge to another image, add a row to `FIXES`, with the
 number after the last release's highest. A change of noise or speed needs none, and neither does one that
 shows in the scene's hashes or in a setting.
 """
@@ -31,7 +31,7 @@ MAX_BOX_PAIRS = 2**27  # Among more, some are taken to touch.
 
 
 @dataclass(frozen=True)
-class Mend:
+class Fix:
     """A kind of scene that was wrong before a version of the estimator."""
 
     version: int
@@ -124,18 +124,18 @@ def _masks_group_0_of_a_medium(scene: Scene, _: RenderSettings) -> bool:
     )
 
 
-MENDS = (
-    Mend(2, "more than four glasses or media inside one another", _nests_deeply),
-    Mend(2, "solid glass that alpha cuts into", _has_glass_with_holes),
-    Mend(
+FIXES = (
+    Fix(2, "more than four glasses or media inside one another", _nests_deeply),
+    Fix(2, "solid glass that alpha cuts into", _has_glass_with_holes),
+    Fix(
         2, "rough solid glass with a changed specular or a thin film", _has_rough_glass_with_other_reflectance
     ),
-    Mend(2, "a closed mesh that is inside out", _has_inverted_shells),
-    Mend(2, "a subsurface body that touches another object", _has_touching_subsurface),
-    Mend(2, "a subsurface radius that is tiny beside the body's coordinates", _has_small_subsurface_radius),
-    Mend(2, "a real lens with a transparent background", _is_transparent_through_a_real_lens),
-    Mend(2, "a camera inside glass", _has_camera_in_glass),
-    Mend(2, "a medium whose light mask leaves out group 0", _masks_group_0_of_a_medium),
+    Fix(2, "a closed mesh that is inside out", _has_inverted_shells),
+    Fix(2, "a subsurface body that touches another object", _has_touching_subsurface),
+    Fix(2, "a subsurface radius that is tiny beside the body's coordinates", _has_small_subsurface_radius),
+    Fix(2, "a real lens with a transparent background", _is_transparent_through_a_real_lens),
+    Fix(2, "a camera inside glass", _has_camera_in_glass),
+    Fix(2, "a medium whose light mask leaves out group 0", _masks_group_0_of_a_medium),
 )
-# The highest. A frame has that of the last mend that applies to it, or else 1.
-ESTIMATOR_VERSION = max(mend.version for mend in MENDS)
+# The highest. A frame has that of the last fix that applies to it, or else 1.
+ESTIMATOR_VERSION = max(fix.version for fix in FIXES)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core.checkpoint.estimator import ESTIMATOR_VERSION, MENDS, PLAIN_PATH_TRACING, Mend, idle_settings
+from core.checkpoint.estimator import ESTIMATOR_VERSION, FIXES, PLAIN_PATH_TRACING, Fix, idle_settings
 from core.checkpoint.hashes import MOTION_BLUR, scene_hashes
 from core.errors import SceneError
 from core.scene import Scene
@@ -26,18 +26,18 @@ class Provenance:
     # These are for people to read.
     scene: str
     camera: Mapping[str, Any]
-    mends: tuple[Mend, ...] = ()  # Those that apply to the scene. A file does not hold them.
+    fixes: tuple[Fix, ...] = ()  # Those that apply to the scene. A file does not hold them.
 
     @staticmethod
     def of(scene: Scene, settings: RenderSettings) -> "Provenance":
         """This reads the whole scene."""
-        mends = tuple(mend for mend in MENDS if mend.applies(scene, settings))
+        fixes = tuple(fix for fix in FIXES if fix.applies(scene, settings))
         return replace(
             Provenance.of_picture(scene, settings),
-            estimator=max((mend.version for mend in mends), default=1),
+            estimator=max((fix.version for fix in fixes), default=1),
             hashes=scene_hashes(scene),
             idle_settings=idle_settings(scene),
-            mends=mends,
+            fixes=fixes,
         )
 
     @staticmethod
@@ -116,7 +116,7 @@ class Provenance:
 
     def _other_estimator(self, other: "Provenance") -> str:
         versions = f"its samples are from version {self.estimator} of the estimator, not {other.estimator}"
-        if faults := [mend.subject for mend in other.mends if mend.version > self.estimator]:
+        if faults := [fix.subject for fix in other.fixes if fix.version > self.estimator]:
             return f"{versions}, and that was wrong for {', and for '.join(faults)}"
         return f"{versions}, and the two converge to different images"
 

@@ -6,7 +6,7 @@ import pytest
 
 from core import RenderSettings
 from core.checkpoint import Provenance
-from core.checkpoint.estimator import MENDS
+from core.checkpoint.estimator import FIXES
 from core.scene import CUBE, SPHERE, Material, Medium, SceneObject
 from tests.lenses import DOUBLE_GAUSS, looking_down_z
 from tests.stage import GREY, QUAD, placement, scene_of
@@ -34,7 +34,7 @@ def through_a_lens(transparent):
     return scene_of(camera=looking_down_z(DOUBLE_GAUSS), settings=RenderSettings(transparent=transparent))
 
 
-# A word of the mend's subject, a scene that it applies to, and a similar one that was right all along.
+# A word of the fix's subject, a scene that it applies to, and a similar one that was right all along.
 CASES = [
     ("four", nested(GLASS, 5), nested(GLASS, 4)),
     ("four", nested(FOG, 5), nested(FOG, 4)),
@@ -65,14 +65,12 @@ CASES = [
 @pytest.mark.parametrize(("word", "wrong", "right"), CASES)
 def test_a_mend_applies_only_where_the_image_was_wrong(word, wrong, right):
     mended, unchanged = (Provenance.of(scene, scene.settings) for scene in (wrong, right))
-    assert [word in mend.subject for mend in mended.mends] == [True]
-    assert (mended.estimator, unchanged.estimator) == (mended.mends[0].version, 1)
+    assert [word in fix.subject for fix in mended.fixes] == [True]
+    assert (mended.estimator, unchanged.estimator) == (mended.fixes[0].version, 1)
 
 
 def test_every_mend_has_a_case():
-    assert {mend for _, scene, _ in CASES for mend in Provenance.of(scene, scene.settings).mends} == set(
-        MENDS
-    )
+    assert {fix for _, scene, _ in CASES for fix in Provenance.of(scene, scene.settings).fixes} == set(FIXES)
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ class Bsdf(Record):
         return min(highlight / max(highlight + self.diffuse.sampling_weight(self.wo), TINY), MAX_GLOSS)
 
     @func
-    def breadth(self) -> float:
+    def wide_lobe_share(self) -> float:
         """Estimate the share of the scattered light that is spread widely, where path guiding can help.
 
         It is 0 with glass or a subsurface, since a direction alone does not say what becomes of their paths.

@@ -70,21 +70,21 @@ class VertexGuide(Record):
         return bits, weight
 
     @func
-    def propose(self, u: vec3, breadth: float) -> tuple[vec3, vec3]:
+    def propose(self, u: vec3, wide_lobe_share: float) -> tuple[vec3, vec3]:
         """Give a direction from the field. Or else give zero, and random numbers to sample another with.
 
-        `breadth` is the share of the scattered light that goes into wide lobes. Narrow ones sample better.
+        The field gets at most `wide_lobe_share` of the samples, since narrow lobes sample better themselves.
         """
         direction = vec3(0.0)
         if static(self.guide.is_on):
-            self.share *= breadth
+            self.share *= wide_lobe_share
             if u.z < self.share:
                 direction = self.guide.field.sample_direction(self.cell, _to_bits(u.x), _to_bits(u.y))
             u.z = min(max(u.z - self.share, 0.0) / (1.0 - self.share), BELOW_ONE)
         return direction, u
 
     @func
-    def reweigh(self, wi: vec3, pdf: float, breadth: float) -> float:
+    def reweigh(self, wi: vec3, pdf: float, wide_lobe_share: float) -> float:
         """Give the factor on the weight of a direction. `pdf` is its unguided one, or 0 for a delta lobe.
 
         This is one-sample MIS of the field and the BSDF or phase function, by the balance heuristic.
@@ -92,7 +92,7 @@ class VertexGuide(Record):
         factor = 1.0
         if static(self.guide.is_on):
             factor = 1.0 / (1.0 - self.share)
-            if breadth > 0.0 and pdf > 0.0:
+            if wide_lobe_share > 0.0 and pdf > 0.0:
                 self.bins.direction = self.guide.field.bin_of(wi)
                 guided_pdf = self.guide.field.direction_pdf(self.cell, self.bins.direction)
                 factor = pdf / max(self.share * guided_pdf + (1.0 - self.share) * pdf, TINY)

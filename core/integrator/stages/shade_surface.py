@@ -127,10 +127,10 @@ def scatter_surface(
 
     # BSDF sampling: choose the path's next ray, unless the guide proposes one.
     u = context.random_uniform(path, SCATTER_DIMENSION)
-    breadth = scattering.bsdf.breadth()
-    proposed, rest = learnt.propose(u.xyz, breadth)
+    wide_lobe_share = scattering.bsdf.wide_lobe_share()
+    proposed, rest = learnt.propose(u.xyz, wide_lobe_share)
     sample = scattering.sample(rest, proposed)
-    sample.weight *= learnt.reweigh(sample.wi, sample.pdf, breadth)
+    sample.weight *= learnt.reweigh(sample.wi, sample.pdf, wide_lobe_share)
     learnt.log(path.id, context.bounce.index)
     path.origin = scattering.origin(vertex.surface, sample.wi)
     path.direction = sample.wi

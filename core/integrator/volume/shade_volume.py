@@ -64,10 +64,10 @@ def scatter_volume(
 
     # Phase function sampling: choose the path's next ray, unless the guide proposes one.
     u = context.random_uniform(path, SCATTER_DIMENSION)
-    proposed, _ = learnt.propose(u.xyz, phase.breadth())
+    proposed, _ = learnt.propose(u.xyz, phase.wide_lobe_share())
     path.direction = normalize(select(dot(proposed, proposed) > 0.0, proposed, phase.sample(u.xy)))
     path.pdf = phase.pdf(path.direction)
-    path.throughput *= learnt.reweigh(path.direction, path.pdf, phase.breadth())
+    path.throughput *= learnt.reweigh(path.direction, path.pdf, phase.wide_lobe_share())
     learnt.log(path.id, bounce.index)
 
     # The path has turned, so the camera does not see its next hit.

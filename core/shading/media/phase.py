@@ -27,8 +27,8 @@ class Phase(Record):
         return (1.0 - g) * (1.0 + g) / (4.0 * pi * spread * sqrt(spread))
 
     @func
-    def breadth(self) -> float:
-        """Estimate the share of the scattered light that is spread widely, as `Bsdf.breadth` does."""
+    def wide_lobe_share(self) -> float:
+        """Estimate the share of the scattered light that is spread widely, as `Bsdf.wide_lobe_share` does."""
         return max(1.0 - (self.g / NARROW) ** 2, 0.0)
 
     @func

@@ -42,7 +42,7 @@ def measure_denoising(renderer: Renderer) -> None:
         renderer.step(1)
         renderer.passes.denoised()
 
-    print(f"| A sample, with its guides, and denoised | {milliseconds(denoise):.1f} ms |")
+    print(f"| A sample, with its auxiliary features, and denoised | {milliseconds(denoise):.1f} ms |")
 
 
 def measure_error(arch: str) -> None:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from core.film.oidn import Engine, FrameFilter, Job
 
 CATCHER_PIXEL_BYTES = 3 * Array[vec3].element_size  # The alpha: as an input, and in both results.
-# The G-buffer that guides it, the last result and the next.
+# Its auxiliary features, the last result and the next.
 PIXEL_BYTES = Array[GBufferPixel].element_size + 2 * Array[vec3].element_size
 
 
@@ -60,9 +60,9 @@ class Denoiser:
         """Free the library's memory if it is for another size, which the budget does not count."""
         self._engine.release_unless(resolution)
 
-    def start(self, film: Film, guides: Array[GBufferPixel], paths: int) -> None:
+    def start(self, film: Film, auxiliary: Array[GBufferPixel], paths: int) -> None:
         job = self._oidn.Job((film.width, film.height), has_alpha=film.catches_shadows)
-        self._engine.start(job, lambda inputs: _copy_inputs(inputs, film.sums, guides, len(film.pixels)))
+        self._engine.start(job, lambda inputs: _copy_inputs(inputs, film.sums, auxiliary, len(film.pixels)))
         self._job = job
         self._catching = film.sums if film.catches_shadows else None
         self._next_paths = paths
@@ -80,13 +80,13 @@ class Denoiser:
             self.image = job.result
             self.paths = self._next_paths
 
-    def finish(self, film: Film, guides: Array[GBufferPixel], paths: int) -> Array[vec3]:
+    def finish(self, film: Film, auxiliary: Array[GBufferPixel], paths: int) -> Array[vec3]:
         """Give the denoised image of the film as it is now, and wait for it if need be."""
         if self._next_paths != paths:
             self._cancel()
         self.collect()
         while self.image is None or self.paths != paths:
-            self.start(film, guides, paths)
+            self.start(film, auxiliary, paths)
             self.collect()
         return self.image
 
@@ -123,11 +123,11 @@ def _library() -> ModuleType:
 
 
 @kernel
-def _copy_inputs(inputs: Array[vec3], sums: Sums, guides: Array[GBufferPixel], count: int) -> None:
+def _copy_inputs(inputs: Array[vec3], sums: Sums, auxiliary: Array[GBufferPixel], count: int) -> None:
     for index in range(count):
         matte = sums.matte(index)
         inputs[index] = matte.xyz
-        inputs[count + index], inputs[2 * count + index] = guides[index].means()
+        inputs[count + index], inputs[2 * count + index] = auxiliary[index].means()
         if sums.catches_shadows:
             inputs[3 * count + index] = vec3(matte.w)
 

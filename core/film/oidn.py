@@ -32,7 +32,7 @@ INPUTS = ("color", "albedo", "normal")  # One after another in one buffer. The r
 @dataclass
 class Job:
     resolution: tuple[int, int]
-    has_alpha: bool = False  # Whether a grey image follows the `INPUTS`, to be denoised by the same guides.
+    has_alpha: bool = False  # Whether a grey image follows the `INPUTS`, to be denoised alike.
     is_wanted: bool = True
     result: Array[vec3] | None = None  # Once it is collected, unless it was not wanted or has failed.
     error: str = ""

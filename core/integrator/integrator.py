@@ -118,12 +118,12 @@ class Integrator:
     ) -> None:
         """Add a wave of one sample to a G-buffer, and wait for it."""
         has_media = shot.world.features.media
-        is_guide = target == "guides"
+        is_auxiliary = target == "auxiliary"
         skips_boundaries = target == "surfaces" and has_media
-        depth = GBUFFER_BOUNCES if is_guide else BOUNDARY_BOUNCES if skips_boundaries else 1
-        params = GBufferParams(pixels, shot.camera.eye, shot.camera.basis.z, is_guide, skips_boundaries)
+        depth = GBUFFER_BOUNCES if is_auxiliary else BOUNDARY_BOUNCES if skips_boundaries else 1
+        params = GBufferParams(pixels, shot.camera.eye, shot.camera.basis.z, is_auxiliary, skips_boundaries)
         # Of the optional stages, only a medium's can change what a guide shows.
-        options = Options(SceneFeatures(media=has_media and is_guide), gbuffer=params)
+        options = Options(SceneFeatures(media=has_media and is_auxiliary), gbuffer=params)
         shot = replace(shot, settings=replace(shot.settings, depth=depth, caustics=False))
         self._run(wave, shot, options, None, Profiler(False))
         driver().synchronize()

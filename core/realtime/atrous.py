@@ -1,4 +1,4 @@
-"""An edge-avoiding à-trous wavelet filter, guided by variance as in SVGF (Schied et al. 2017).
+"""An edge-avoiding à-trous wavelet filter, steered by variance as in SVGF (Schied et al. 2017).
 
 Each pass is a 3×3 blur whose taps lie twice as far apart as the last one's. A tap counts less where its
 normal, its plane or its luminance differs. The filter blurs demodulated light, so textures stay sharp.
@@ -16,7 +16,7 @@ from core.scene.arrays import LUMINANCE
 
 STEPS = (1, 2, 4, 8)
 LUMINANCE_SIGMAS = 4.0  # A tap this many standard deviations away has a quarter of its weight.
-MEDIUM_SIGMAS = 8.0  # The same without guides, as in a medium, whose noise has a long tail.
+MEDIUM_SIGMAS = 8.0  # The same without normals, as in a medium, whose noise has a long tail.
 BRIGHTEST = 1e12  # Its square is still finite.
 NEIGHBORS = [(across, down) for down in (-1, 0, 1) for across in (-1, 0, 1) if across or down]
 
@@ -57,26 +57,33 @@ def _estimate_variance(target: Array[vec4], history: LightHistory) -> None:
 
 @kernel
 def _blur(
-    target: Array[vec4], source: Array[vec4], guides: LightHistory, motion: Motion, step: int, is_guided: bool
+    target: Array[vec4],
+    source: Array[vec4],
+    history: LightHistory,
+    motion: Motion,
+    step: int,
+    has_normals: bool,
 ) -> None:
-    for index in range(guides.grid.count()):
-        column, row = guides.grid.coordinates(index)
+    for index in range(history.grid.count()):
+        column, row = history.grid.coordinates(index)
         center = source[index]
-        guide = guides.pixels[index]
+        surface = history.pixels[index]
 
         # Work out how far this surface's own slope may take a tap's distance.
-        slope = motion.slope(guides.grid.center(index), guide.normal, guide.distance, guides.grid.height)
-        tolerance = min(2.0 * step * slope, 0.5 * guide.distance)
+        slope = motion.slope(
+            history.grid.center(index), surface.normal, surface.distance, history.grid.height
+        )
+        tolerance = min(2.0 * step * slope, 0.5 * surface.distance)
 
         # Add up the taps. The variance of a weighted mean goes with the squares of its weights.
         total = center
         weights = 1.0
         for across, down in static(NEIGHBORS):
-            other = guides.grid.index(column + across * step, row + down * step)
+            other = history.grid.index(column + across * step, row + down * step)
             tap = source[other]
             weight = 0.5 ** (abs(across) + abs(down))
-            weight *= _same_surface(guide, guides.pixels[other], tolerance, is_guided)
-            sigma = select(is_guided, LUMINANCE_SIGMAS, MEDIUM_SIGMAS) * sqrt(0.5 * (center.w + tap.w))
+            weight *= _same_surface(surface, history.pixels[other], tolerance, has_normals)
+            sigma = select(has_normals, LUMINANCE_SIGMAS, MEDIUM_SIGMAS) * sqrt(0.5 * (center.w + tap.w))
             weight *= _falloff(_luminance(tap.xyz) - _luminance(center.xyz), sigma)
             total += tap * vec4(vec3(weight), weight * weight)
             weights += weight
@@ -92,10 +99,10 @@ def _remodulate(
 
 
 @func
-def _same_surface(center: LightPixel, tap: LightPixel, tolerance: float, is_guided: bool) -> float:
-    """Without guides, normals are random. A distance is missing where a real lens has blocked the ray."""
+def _same_surface(center: LightPixel, tap: LightPixel, tolerance: float, has_normals: bool) -> float:
+    """Give a tap's edge-stopping weight. A distance is missing where a real lens has blocked the ray."""
     turn = tap.normal - center.normal
-    by_normal = select(is_guided, _falloff(sqrt(dot(turn, turn)), 0.3), 1.0)
+    by_normal = select(has_normals, _falloff(sqrt(dot(turn, turn)), 0.3), 1.0)
     by_distance = _falloff(tap.distance - center.distance, tolerance)
     return by_normal * select(min(tap.distance, center.distance) > 0.0, by_distance, 1.0)
 

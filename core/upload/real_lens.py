@@ -12,8 +12,8 @@ from core.scene.lens.exit_pupil import ExitPupil, clear_radius, exit_pupil, rear
 from core.settings import RenderSettings
 from core.shading.camera.real_lens import Interface, PupilBound, RealLens
 
-# What rays are for: the image, the G-buffer that guides the denoiser, or the object at a pixel's centre.
-Purpose = Literal["image", "guides", "ids"]
+# What rays are for: the image, the denoiser's auxiliary features, or the object at a pixel's centre.
+Purpose = Literal["image", "auxiliary", "ids"]
 TRIES = 16  # To find a ray that gets through.
 
 NO_LENS = RealLens(Array[Interface](0), Array[PupilBound](0))

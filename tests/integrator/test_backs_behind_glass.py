@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core import Renderer, RenderSettings
-from core.render.passes.kinds import GUIDES
+from core.render.passes.kinds import AUXILIARY
 from core.scene import Material
 from tests.integrator.caustics.rigs import (
     DOWN,
@@ -61,4 +61,4 @@ def test_the_denoisers_guides_pass_the_same_backs():
     renderer = Renderer(from_the_top(CEILING, block(GLASS)), settings)
     renderer.render()
     renderer.passes.denoised()
-    np.testing.assert_allclose(renderer.passes[GUIDES].pixels.to_numpy()["albedo"], 1, atol=1e-5)
+    np.testing.assert_allclose(renderer.passes[AUXILIARY].pixels.to_numpy()["albedo"], 1, atol=1e-5)

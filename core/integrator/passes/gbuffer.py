@@ -20,8 +20,8 @@ from core.shading.scattering import from_tangent_space
 from core.shading.surface import Surface
 
 # What a G-buffer records: the first hit, even on the boundary of a medium; the first real surface; or, as the
-# denoiser's guides need, whatever is seen through mirrors, clear glass and media.
-GBufferTarget = Literal["first_hit", "surfaces", "guides"]
+# denoiser's features need, whatever is seen through mirrors, clear glass and media.
+GBufferTarget = Literal["first_hit", "surfaces", "auxiliary"]
 
 
 class GBufferParams(Record):

@@ -1,1 +1,1 @@
-"""Images beside the film: the denoiser's guides, AOVs, picking and the views. Start at `render_pass.py`."""
+"""Images beside the film: the denoiser's features, AOVs, picking and the views. Start at `render_pass.py`."""

@@ -51,12 +51,12 @@ IDS = PassKind(
 
 # The denoiser's albedo and normal. They begin again with the image, so that a denoised image is the same
 # however the renderer came to it.
-GUIDES = PassKind(
+AUXILIARY = PassKind(
     array=Array[GBufferPixel],
-    trace=partial(Integrator.trace_gbuffer, target="guides"),
+    trace=partial(Integrator.trace_gbuffer, target="auxiliary"),
     max_samples=64,
     is_outdated_by=attrgetter("restarts_image"),
-    lens="guides",
+    lens="auxiliary",
 )
 
 # The rays and the traversal steps of each pixel's paths, which another BVH changes too.
@@ -76,7 +76,7 @@ AOV_MEANS = PassKind(
     trace=partial(Integrator.trace_gbuffer, target="surfaces"),
     max_samples=32,
     is_outdated_by=_alters_first_hits,
-    lens="guides",
+    lens="auxiliary",
 )
 AOV_CENTERS = PassKind(
     array=Array[GBufferPixel],
@@ -88,4 +88,4 @@ AOV_CENTERS = PassKind(
 )
 
 # By the names that `views.py` uses, in the order in which they catch up with the image.
-VIEW_PASSES: dict[str, PassKind[Any]] = {"ids": IDS, "guides": GUIDES, "costs": COSTS}
+VIEW_PASSES: dict[str, PassKind[Any]] = {"ids": IDS, "auxiliary": AUXILIARY, "costs": COSTS}

@@ -10,7 +10,7 @@ from core.device.language import u32, vec3
 from core.errors import SceneError
 from core.film.denoiser import Denoiser
 from core.realtime.frame import Grid
-from core.render.passes.kinds import COSTS, GUIDES, IDS, VIEW_PASSES
+from core.render.passes.kinds import AUXILIARY, COSTS, IDS, VIEW_PASSES
 from core.render.passes.painting import Scale, ViewSources, paint_outline, paint_view
 from core.render.passes.render_pass import PassKind, RenderPass
 from core.render.passes.views import VIEWS, Legend
@@ -28,7 +28,7 @@ class RenderPasses:
         self.legend = Legend(0, 1)
         self.denoiser: Denoiser | None = None
         self.image_paths = 0  # That the film has. No pass takes more samples than that.
-        self.film_shows_scene = True  # If not, the denoiser's guides would mislead it, and stay blank.
+        self.film_shows_scene = True  # If not, auxiliary features would mislead the denoiser, and stay blank.
         self._resources = resources
         self._outlined: frozenset[int] = frozenset()
         self._outline_flags: Array[int] | None = None
@@ -69,7 +69,7 @@ class RenderPasses:
         if self.denoiser:
             self.denoiser.fit(resolution)
 
-        unplanned = (kind for kind in needed if not (denoises and kind is GUIDES))  # The plan has the guides.
+        unplanned = (kind for kind in needed if not (denoises and kind is AUXILIARY))  # The plan has that.
         self._resources.reserve("passes", sum(kind.bytes_at(resolution) for kind in unplanned))
         self._passes = {kind: self._passes.get(kind) or RenderPass(kind, self._resources) for kind in needed}
         for render_pass in self._passes.values():
@@ -106,7 +106,7 @@ class RenderPasses:
             self.denoiser.collect()
             last = self.denoiser.paths
             if self.done and self.image_paths >= (last + 1 if is_final else max(2 * last, self._pixels)):
-                self.denoiser.start(self._resources.film, self[GUIDES].pixels, self.image_paths)
+                self.denoiser.start(self._resources.film, self[AUXILIARY].pixels, self.image_paths)
 
     def denoised(self) -> Array[vec3]:
         """Denoise all the samples so far, and wait for the result. This needs the setting `denoise`."""
@@ -115,7 +115,7 @@ class RenderPasses:
             raise SceneError("a denoised image needs the setting denoise")
         while self.film_shows_scene and not self.done:
             self.step()
-        return self.denoiser.finish(self._resources.film, self[GUIDES].pixels, self.image_paths)
+        return self.denoiser.finish(self._resources.film, self[AUXILIARY].pixels, self.image_paths)
 
     # Showing them.
 
@@ -157,7 +157,7 @@ class RenderPasses:
     def _needed(self) -> list[PassKind[Any]]:
         names = {VIEWS[self.view].render_pass}
         if self._resources.settings.denoise:
-            names.add("guides")
+            names.add("auxiliary")
         if self._outlined:
             names.add("ids")
         return [kind for name, kind in VIEW_PASSES.items() if name in names]

@@ -16,17 +16,17 @@ HEAT_COLORS = (
 @dataclass(frozen=True)
 class View:
     help: str
-    render_pass: Literal["guides", "ids", "costs", None]  # The one that it needs beside the film.
+    render_pass: Literal["auxiliary", "ids", "costs", None]  # The one that it needs beside the film.
     unit: str = ""  # Of a heat map. These come last.
 
 
 VIEWS = {
     "image": View("The light that reaches the camera.", None),
     "albedo": View(
-        "The colour of surfaces, as the denoiser gets it: through mirrors and clear glass.", "guides"
+        "The colour of surfaces, as the denoiser gets it: through mirrors and clear glass.", "auxiliary"
     ),
     "normals": View(
-        "Shading normals in world space, as the denoiser gets them. X is red, and Y green.", "guides"
+        "Shading normals in world space, as the denoiser gets them. X is red, and Y green.", "auxiliary"
     ),
     "material": View("A colour for each material.", "ids"),
     "depth": View("How far the first surface is from the camera.", "ids", "scene units"),

@@ -39,7 +39,7 @@ BOUNDARY_BOUNCES = 17  # Into and out of eight media.
 
 
 @dataclass(frozen=True)
-class Shot:
+class TraceSetup:
     """All that decides what a wave's paths find."""
 
     world: World
@@ -63,7 +63,7 @@ class Integrator:
     def trace(
         self,
         wave: Wave,
-        shot: Shot,
+        setup: TraceSetup,
         target: Film | FrameTarget | Training | None,
         profiler: Profiler,
         stats: TraversalStats | None = None,
@@ -73,80 +73,86 @@ class Integrator:
 
         The host calls `meanwhile` once all is launched, while the device is still busy.
         """
-        settings = shot.settings
+        settings = setup.settings
         options = Options(
-            shot.world.features,
+            setup.world.features,
             nee=settings.nee,
             sort=Sort(settings.sort_key, self._buffers.sorter) if settings.sort else None,
             # Counting tests is a launch between two stages, so it needs them apart.
-            is_megakernel=settings.scheduler == "megakernel" and shot.tracer.can_inline and not stats,
+            is_megakernel=settings.scheduler == "megakernel" and setup.tracer.can_inline and not stats,
             test_counters=stats.counters if stats else None,
             frame=target if isinstance(target, FrameTarget) else None,
-            gathering=shot.gathering,
-            guide=shot.guide,
+            gathering=setup.gathering,
+            guide=setup.guide,
             training=target if isinstance(target, Training) else None,
-            bounces=shot.bounces,
+            bounces=setup.bounces,
             jitter=target.frame.jitter if isinstance(target, FrameTarget) else None,
         )
-        if shot.catchers and isinstance(target, Film | FrameTarget):
-            options = replace(options, catching=self._trace_bare(wave, shot, shot.catchers, options))
-        bounces = self._run(wave, shot, options, target if isinstance(target, Film) else None, profiler)
+        if setup.catchers and isinstance(target, Film | FrameTarget):
+            options = replace(options, catching=self._trace_bare(wave, setup, setup.catchers, options))
+        bounces = self._run(wave, setup, options, target if isinstance(target, Film) else None, profiler)
         profiler.end_of_launches()
         if meanwhile:
             meanwhile()
-        counted = bounces + bool(shot.bounces)  # The last then has the paths that were cut off.
+        counted = bounces + bool(setup.bounces)  # The last then has the paths that were cut off.
         counts = self._buffers.counts(counted, settings.depth)
         profiler.finish_wave(wave, *counts, stats.totals() if stats and profiler.is_on else None)
         return counts
 
-    def trace_lamps(self, wave: Wave, shot: Shot, lamps: LampSampling, splats: Splats) -> None:
+    def trace_lamps(self, wave: Wave, setup: TraceSetup, lamps: LampSampling, splats: Splats) -> None:
         """Splat the emitters that a wave of light samples finds in view. This does not wait for it."""
-        scheduler = self._scheduler(wave, shot, Options(shot.world.features), Profiler(False))
-        trace_lamps(scheduler, shot.camera, lamps, splats)
+        scheduler = self._scheduler(wave, setup, Options(setup.world.features), Profiler(False))
+        trace_lamps(scheduler, setup.camera, lamps, splats)
 
-    def trace_photons(self, wave: Wave, shot: Shot, photons: PhotonWork) -> None:
+    def trace_photons(self, wave: Wave, setup: TraceSetup, photons: PhotonWork) -> None:
         """Add a wave of photons to their maps. This does not wait for the last of them."""
-        options = Options(shot.world.features, photons=photons, bounces=shot.bounces)
-        trace_photons(self._scheduler(wave, shot, options, Profiler(False)), options, photons)
+        options = Options(setup.world.features, photons=photons, bounces=setup.bounces)
+        trace_photons(self._scheduler(wave, setup, options, Profiler(False)), options, photons)
 
     def radiances(self, wave: Wave) -> Floats:
         """Download what each path of the last wave has found."""
         return np.asarray(self._buffers.state(False).contributions.part(0, wave.paths).to_numpy()["radiance"])
 
     def trace_gbuffer(
-        self, wave: Wave, shot: Shot, pixels: Array[GBufferPixel], target: GBufferTarget
+        self, wave: Wave, setup: TraceSetup, pixels: Array[GBufferPixel], target: GBufferTarget
     ) -> None:
         """Add a wave of one sample to a G-buffer, and wait for it."""
-        has_media = shot.world.features.media
+        has_media = setup.world.features.media
         is_auxiliary = target == "auxiliary"
         skips_boundaries = target == "surfaces" and has_media
         depth = GBUFFER_BOUNCES if is_auxiliary else BOUNDARY_BOUNCES if skips_boundaries else 1
-        params = GBufferParams(pixels, shot.camera.eye, shot.camera.basis.z, is_auxiliary, skips_boundaries)
+        params = GBufferParams(pixels, setup.camera.eye, setup.camera.basis.z, is_auxiliary, skips_boundaries)
         # Of the optional stages, only a medium's can change what a guide shows.
         options = Options(SceneFeatures(media=has_media and is_auxiliary), gbuffer=params)
-        shot = replace(shot, settings=replace(shot.settings, depth=depth, caustics=False))
-        self._run(wave, shot, options, None, Profiler(False))
+        setup = replace(setup, settings=replace(setup.settings, depth=depth, caustics=False))
+        self._run(wave, setup, options, None, Profiler(False))
         driver().synchronize()
 
-    def _trace_bare(self, wave: Wave, shot: Shot, catchers: Catchers, full: Options) -> Catching:
+    def _trace_bare(self, wave: Wave, setup: TraceSetup, catchers: Catchers, full: Options) -> Catching:
         """Trace the wave with only the shadow catchers and the lights, and keep what each path finds."""
         options = replace(
             full, sort=None, test_counters=None, frame=None, gathering=None, is_megakernel=False
         )
-        bare = replace(shot, world=replace(shot.world, materials=catchers.bare_materials))
+        bare = replace(setup, world=replace(setup.world, materials=catchers.bare_materials))
         self._run(wave, bare, options, None, Profiler(False))
         catching = Catching(catchers.flags, self._buffers.bare)
         keep_bare.launch(self._buffers.state(False).contributions, wave, catching)
         return catching
 
-    def _run(self, wave: Wave, shot: Shot, options: Options, film: Film | None, profiler: Profiler) -> int:
+    def _run(
+        self, wave: Wave, setup: TraceSetup, options: Options, film: Film | None, profiler: Profiler
+    ) -> int:
         """Launch the loop, and return the number of its bounces."""
-        scheduler = self._scheduler(wave, shot, options, profiler)
+        scheduler = self._scheduler(wave, setup, options, profiler)
         try:
-            trace_wave(scheduler, options, shot.camera, film)
+            trace_wave(scheduler, options, setup.camera, film)
         finally:
             scheduler.join()
         return scheduler.bounces_traced
 
-    def _scheduler(self, wave: Wave, shot: Shot, options: Options, profiler: Profiler) -> QueueScheduler:
-        return QueueScheduler(self._buffers, wave, shot.world, shot.tracer, shot.settings, options, profiler)
+    def _scheduler(
+        self, wave: Wave, setup: TraceSetup, options: Options, profiler: Profiler
+    ) -> QueueScheduler:
+        return QueueScheduler(
+            self._buffers, wave, setup.world, setup.tracer, setup.settings, options, profiler
+        )

@@ -49,7 +49,7 @@ class Options:
     guide: Guide = NO_GUIDE
     gathering: Gathering | None = None  # The photon maps that the paths gather from.
     photons: PhotonWork | None = None  # If the wave's paths are photons themselves.
-    bounces: int = 0  # As in `Shot`.
+    bounces: int = 0  # As in `TraceSetup`.
     jitter: "vec2 | None" = None  # In a changing view, where in its pixel every camera ray lies.
     catching: Catching | None = None
     test_counters: TestCounters | None = None

@@ -28,7 +28,7 @@ def _launch_on_empty_waves(resources: RenderResources, caustics: PhotonMapper) -
         for_pilot = replace(everything, scheduler="persistent", sort=False, tracer="software")
         variants.append(for_pilot)
     for settings in variants:
-        shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
-        resources.integrator.trace(empty, shot, resources.film, Profiler(False))
+        setup = replace(resources.trace_setup(resources.camera, settings), gathering=gathering)
+        resources.integrator.trace(empty, setup, resources.film, Profiler(False))
     resources.film.tonemap(resources.settings)
     compile_copying()

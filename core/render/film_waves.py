@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from core.integrator.integrator import Shot
+from core.integrator.integrator import TraceSetup
 from core.integrator.state.wave import Wave
 from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.guiding.guiding import Guiding
@@ -19,7 +19,7 @@ def next_film_wave(
     caustics: PhotonMapper,
     guiding: Guiding,
     wanted_samples: float,
-) -> tuple[Wave, Shot] | None:
+) -> tuple[Wave, TraceSetup] | None:
     """All the samples of a wave share one guide, one batch of photon maps and one moment of the scene.
 
     It gives None while the training of the guide is still catching up.
@@ -45,4 +45,6 @@ def next_film_wave(
         wave = replace(wave, samples=int(min(wave.samples, max_samples)))
         gathering = caustics.for_samples(range(first, first + wave.samples), scheduler.samples)
         if wave.paths <= resources.integrator.capacity:
-            return wave, replace(resources.shot(camera, resources.settings), gathering=gathering, guide=guide)
+            return wave, replace(
+                resources.trace_setup(camera, resources.settings), gathering=gathering, guide=guide
+            )

@@ -80,12 +80,12 @@ class FrameTracer:
             return NO_SPLATS
 
         splats = Splats(Grid(*size), Array[int].zeros(3 * math.prod(size)), exposure)
-        shot = resources.shot(resources.camera, resources.settings)
+        setup = resources.trace_setup(resources.camera, resources.settings)
         capacity = resources.prepare_wave(0, 1).paths
         for first in range(0, self._lamps.samples, capacity):
             samples = min(self._lamps.samples - first, capacity)
             wave = replace(ONE_PIXEL, first_sample=first, samples=samples, seed=self._seed())
-            resources.integrator.trace_lamps(wave, shot, self._lamps, splats)
+            resources.integrator.trace_lamps(wave, setup, self._lamps, splats)
         return splats
 
     def trace(
@@ -111,8 +111,10 @@ class FrameTracer:
         target = FrameTarget(frame, Array[int].empty(pixels), self._lamps, cache, near, caught)
         with self._meter.counting_time(FrameTarget):
             gathering = self._photons.next_map(self._seed(), is_still)
-        shot = replace(
-            resources.shot(resources.camera, resources.settings), gathering=gathering, bounces=self._bounces
+        setup = replace(
+            resources.trace_setup(resources.camera, resources.settings),
+            gathering=gathering,
+            bounces=self._bounces,
         )
 
         def meanwhile() -> None:
@@ -124,7 +126,7 @@ class FrameTracer:
         while done < pixels:
             wave = replace(resources.prepare_wave(done, 1, self._z_order()), seed=self._seed())
             done += wave.paths
-            counts = self._meter.trace(wave, shot, target, meanwhile=meanwhile if done == pixels else None)
+            counts = self._meter.trace(wave, setup, target, meanwhile=meanwhile if done == pixels else None)
             live_paths = summed([live_paths, counts])
         self._follow_bounces(live_paths, pixels)
         return frame

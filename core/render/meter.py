@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from core.device.compiler import work_clock
 from core.film.film import Film
-from core.integrator.integrator import Shot
+from core.integrator.integrator import TraceSetup
 from core.integrator.passes.first_hits import FrameTarget
 from core.integrator.passes.traversal_stats import TraversalStats
 from core.integrator.profiler import Profiler
@@ -65,7 +65,7 @@ class Meter:
     def trace(
         self,
         wave: Wave,
-        shot: Shot,
+        setup: TraceSetup,
         target: Film | FrameTarget,
         then: Callable[[Wave], None] | None = None,
         meanwhile: Callable[[], None] | None = None,
@@ -79,9 +79,9 @@ class Meter:
         profiler = self._profiler if is_film or self._profiler.watched else Profiler(False)
         stats = TraversalStats() if self._profiler.wants_traversal_stats else None
         if stats:
-            shot = resources.counting_tests(shot)
+            setup = resources.counting_tests(setup)
         start = work_clock()
-        live_paths, shadow_rays = resources.integrator.trace(wave, shot, target, profiler, stats, meanwhile)
+        live_paths, shadow_rays = resources.integrator.trace(wave, setup, target, profiler, stats, meanwhile)
         if then:
             then(wave)
         seconds = work_clock() - start

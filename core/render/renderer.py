@@ -334,8 +334,8 @@ class Renderer:
         with self._meter.counting_time(Film):
             ready = next_film_wave(self._resources, scheduler, self.caustics, self.guiding, max_samples)
         if ready:
-            wave, shot = ready
-            self._meter.trace(wave, shot, self.film, then=scheduler.advance)
+            wave, setup = ready
+            self._meter.trace(wave, setup, self.film, then=scheduler.advance)
 
     def _follow(self, change: Change) -> None:
         self.passes.follow(change)

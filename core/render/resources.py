@@ -14,7 +14,7 @@ from core.device.compiler import Order
 from core.device.together import compiling_beside
 from core.errors import DeviceError, OptixError, OutOfDeviceMemoryError
 from core.film.film import Film, film_format
-from core.integrator.integrator import Integrator, Shot
+from core.integrator.integrator import Integrator, TraceSetup
 from core.integrator.state.buffers import needs_of
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.render.device_scene import DeviceScene
@@ -89,11 +89,11 @@ class RenderResources:
         larger_film = sizes.film_bytes(settings) - sizes.film_bytes(self.settings)
         return plan.budget - plan.resident - larger_film - photons
 
-    def shot(self, camera: DeviceCamera, settings: RenderSettings) -> Shot:
+    def trace_setup(self, camera: DeviceCamera, settings: RenderSettings) -> TraceSetup:
         """Settings that name the software tree get it, if OptiX has one beside it."""
         scene = self.device_scene
         tracer = scene.tracer.in_software() if settings.tracer == "software" else scene.tracer
-        return Shot(scene.world, tracer, camera, settings, catchers=scene.uploaded.catchers)
+        return TraceSetup(scene.world, tracer, camera, settings, catchers=scene.uploaded.catchers)
 
     @property
     def catches_shadows(self) -> bool:
@@ -105,13 +105,13 @@ class RenderResources:
         self.reserve("catchers", sizes.catcher_bytes(self.settings) * catches)
         self.film.clear(catches)
 
-    def counting_tests(self, shot: Shot) -> Shot:
-        """Give the same shot with a software tree, which OptiX may not have needed so far."""
-        if shot.tracer.name != "optix" or self.tracers.counts_tests:
-            return shot
+    def counting_tests(self, setup: TraceSetup) -> TraceSetup:
+        """Give the same setup with a software tree, which OptiX may not have needed so far."""
+        if setup.tracer.name != "optix" or self.tracers.counts_tests:
+            return setup
         self.tracers.counts_tests = True
         self._reload()
-        return replace(shot, world=self.device_scene.world, tracer=self.device_scene.tracer)
+        return replace(setup, world=self.device_scene.world, tracer=self.device_scene.tracer)
 
     def rebuild_tracer(self) -> None:
         """Follow a new verdict of `tracers`. A build may need the queues' room."""

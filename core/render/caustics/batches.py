@@ -36,7 +36,7 @@ class PhotonPlan:
     side: float  # Of sample 0's finest cells on the screen, in heights of the image.
     per_gather: float  # The photons that MIS expects of a gather. With more, photons take larger lights.
     shrinks: bool = True  # Whether later samples have smaller ones.
-    bounces: int = 0  # As in `Shot`.
+    bounces: int = 0  # As in `TraceSetup`.
     variance: float = 0.0  # Relative, that they add to a typical sample.
 
 
@@ -103,12 +103,12 @@ class PhotonBatches:
         # Trace as many whole maps in a wave as fit, or else a map in parts.
         casters = resources.device_scene.uploaded.casters
         work = PhotonWork(casters, plan.aim.on_device, plan.count, self._states, maps)
-        shot = resources.shot(resources.camera, replace(settings, compact=True))
-        shot = replace(shot, bounces=plan.bounces)
+        setup = resources.trace_setup(resources.camera, replace(settings, compact=True))
+        setup = replace(setup, bounces=plan.bounces)
         wanted = min(plan.count * len(samples), len(self._states))
         for wave in _waves(plan.count, samples, min(resources.prepare_queues(wanted), len(self._states))):
             wave = replace(wave, seed=maps.seed, sobol=settings.sampler == "sobol")
-            resources.integrator.trace_photons(wave, shot, work)
+            resources.integrator.trace_photons(wave, setup, work)
         return maps
 
     def _allocate(self, photons: int, in_flight: int) -> None:

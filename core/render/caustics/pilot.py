@@ -157,14 +157,14 @@ class _Rounds:
         gathering = Gathering(
             self._batches.trace(plan, range(self._maps), settings), 0, self._maps, log, 1, 0.0
         )
-        shot = replace(resources.shot(resources.camera, settings), gathering=gathering)
+        setup = replace(resources.trace_setup(resources.camera, settings), gathering=gathering)
 
         image = replace(settings, resolution=self._resolution)
         radiances = []
         done = 0
         while done < self._paths:
             wave = next_wave(image, ALL_PIXELS, done, 1, resources.prepare_queues(self._paths))
-            resources.integrator.trace(wave, shot, None, Profiler(False))
+            resources.integrator.trace(wave, setup, None, Profiler(False))
             radiances.append(resources.integrator.radiances(wave))
             done += wave.paths
 

@@ -66,10 +66,10 @@ class Guiding:
         passes.release_log()
         Partition.balanced(Grid.unit(), Array[Site].zeros(1), 1)
         learnt_directions(field, (0, 0, 0), (0, 0, 1))
-        shot = resources.shot(resources.camera, resources.settings)
-        shot = replace(shot, gathering=self._caustics.without_photons, guide=Guide(field, NO_LOG, True))
+        setup = resources.trace_setup(resources.camera, resources.settings)
+        setup = replace(setup, gathering=self._caustics.without_photons, guide=Guide(field, NO_LOG, True))
         empty = Wave(0, 1, 0, 0, *resources.settings.resolution, 0, True, ALL_PIXELS)
-        resources.integrator.trace(empty, shot, None, Profiler(False))
+        resources.integrator.trace(empty, setup, None, Profiler(False))
 
     def prepare(self, sample: float, wanted_samples: float) -> tuple[Guide, float] | None:
         """Give that sample's guide, and the first sample that has another.

@@ -144,10 +144,10 @@ class TrainingPasses:
         resources = self._resources
         settings = replace(resources.settings, scheduler="persistent", sort=False, tracer="software")
         log = TrainingLog.empty(wave.paths)
-        shot = resources.shot(camera, settings)
+        setup = resources.trace_setup(camera, settings)
         guide = Guide(field, log, True)
-        shot = replace(shot, gathering=self._caustics.for_training, guide=guide, bounces=self.bounces)
-        return resources.integrator.trace(wave, shot, replace(training, log=log), Profiler(False))
+        setup = replace(setup, gathering=self._caustics.for_training, guide=guide, bounces=self.bounces)
+        return resources.integrator.trace(wave, setup, replace(training, log=log), Profiler(False))
 
 
 @kernel

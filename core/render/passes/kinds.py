@@ -6,7 +6,7 @@ from typing import Any
 
 from core.device import Array
 from core.film.gbuffer import GBufferPixel
-from core.integrator.integrator import Integrator, Shot
+from core.integrator.integrator import Integrator, TraceSetup
 from core.integrator.passes.traversal_stats import TraversalCosts, TraversalStats
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import Wave
@@ -35,8 +35,10 @@ def _alters_first_hits(change: Change) -> bool:
     return alters_rays or change.shutter or change.alters_contents
 
 
-def _trace_costs(integrator: Integrator, wave: Wave, shot: Shot, pixels: Array[TraversalCosts]) -> None:
-    integrator.trace(wave, shot, None, Profiler(False), TraversalStats(pixels))
+def _trace_costs(
+    integrator: Integrator, wave: Wave, setup: TraceSetup, pixels: Array[TraversalCosts]
+) -> None:
+    integrator.trace(wave, setup, None, Profiler(False), TraversalStats(pixels))
 
 
 # What is at the centre of each pixel, for outlines and for the views of depth and materials.

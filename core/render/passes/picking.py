@@ -54,8 +54,8 @@ def _first_surface(
     gbuffer = Array[GBufferPixel].zeros(1)
     resources.prepare_wave(0, 0)  # For queues that suit the scene.
     one_path = Wave.of_image(1, 1)
-    shot = resources.shot(upload_ray(start, direction), replace(resources.settings, antialias=False))
-    resources.integrator.trace_gbuffer(one_path, shot, gbuffer, "first_hit")
+    setup = resources.trace_setup(upload_ray(start, direction), replace(resources.settings, antialias=False))
+    resources.integrator.trace_gbuffer(one_path, setup, gbuffer, "first_hit")
     [hit] = gbuffer.to_numpy()
     index = int(hit["object"])
     offset = start - origin + float(hit["distance"]) * direction

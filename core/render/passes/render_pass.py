@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from core.device import Array
-from core.integrator.integrator import Integrator, Shot
+from core.integrator.integrator import Integrator, TraceSetup
 from core.integrator.state.wave import Wave
 from core.render.resources import RenderResources
 from core.scene.change import Change
@@ -22,7 +22,9 @@ class PassKind(Generic[T]):
     """All that tells one pass from another. `kinds.py` declares those that there are."""
 
     array: type[Array[T]]  # The type of its pixels, which start as zeros.
-    trace: Callable[[Integrator, Wave, Shot, Array[T]], Any]  # Adds a wave of at most one sample to them.
+    trace: Callable[
+        [Integrator, Wave, TraceSetup, Array[T]], Any
+    ]  # Adds a wave of at most one sample to them.
     max_samples: int  # It gains nothing from more.
     is_outdated_by: Callable[[Change], bool]
     lens: Purpose = "image"
@@ -89,10 +91,10 @@ class RenderPass(Generic[T]):
         scene = resources.show_sample(None if self.kind.at_pixel_centers else int(self.progress))
         wave = resources.prepare_wave(self.paths, min(samples, 1))
         camera = upload_camera(scene.camera, settings, self.kind.lens)
-        shot = resources.shot(camera, settings)
+        setup = resources.trace_setup(camera, settings)
         if self.kind.counts_tests:
-            shot = resources.counting_tests(shot)
-        self.kind.trace(resources.integrator, wave, shot, pixels)
+            setup = resources.counting_tests(setup)
+        self.kind.trace(resources.integrator, wave, setup, pixels)
         self.paths += wave.paths
 
     def fill(self) -> None:

@@ -15,7 +15,7 @@ from core.device.backend import driver
 from core.device.compiler import work_clock
 from core.device.optix.abi import function_table
 from core.errors import DeviceError
-from core.integrator.integrator import Shot
+from core.integrator.integrator import TraceSetup
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import Wave
 from core.integrator.tracing.optix.checking import CheckingTracer
@@ -121,48 +121,48 @@ class TracerTrial:
         try:
             with resources.tracers.trying(case):
                 resources.rebuild_tracer()
-            shot = resources.shot(resources.camera, resources.settings)
-            return self._compare(shot) if shot.tracer.name == "optix" else self.verdict
+            setup = resources.trace_setup(resources.camera, resources.settings)
+            return self._compare(setup) if setup.tracer.name == "optix" else self.verdict
         except DeviceError as error:
             return Verdict(fault=str(error))
 
-    def _compare(self, optix: Shot) -> Verdict:
-        """The shot's tracer is OptiX with a software tree."""
+    def _compare(self, optix: TraceSetup) -> Verdict:
+        """The setup's tracer is OptiX with a software tree."""
         resources = self._resources
         assert isinstance(optix.tracer, OptixTracer) and optix.tracer.software
         software = replace(optix, tracer=optix.tracer.software)
         paths = min(TIMED_PATHS, resources.wave_sizer.max_paths)
         paths = min(paths, resources.prepare_queues(paths))
-        software_ms, optix_ms = (self._milliseconds(shot, paths) for shot in (software, optix))
+        software_ms, optix_ms = (self._milliseconds(setup, paths) for setup in (software, optix))
 
         # Compare closest hits one by one, and shadow rays by the radiance of their paths.
         checking = CheckingTracer(**vars(optix.tracer))
         expected, found = (
-            resources.integrator.radiances(self._trace(shot, min(paths, CHECKED_PATHS)))
-            for shot in (software, replace(optix, tracer=checking))
+            resources.integrator.radiances(self._trace(setup, min(paths, CHECKED_PATHS)))
+            for setup in (software, replace(optix, tracer=checking))
         )
         shadows_differ = ~np.isclose(found, expected, rtol=1e-3, atol=0).all(axis=1)
         differing = (checking.differing + shadows_differ.sum()) / max(checking.rays, 1)
         fault = f"its hits differ on {differing:.1%} of rays" if differing > MOST_DIFFERING else ""
         return Verdict(software_ms, optix_ms, fault)
 
-    def _milliseconds(self, shot: Shot, paths: int) -> float:
+    def _milliseconds(self, setup: TraceSetup, paths: int) -> float:
         """Give the time of a sample at the render's resolution."""
         seconds: list[float] = []
         while len(seconds) < REPEATS and max(seconds[1:], default=0) < ENOUGH_SECONDS:
             start = time.perf_counter()
-            wave = self._trace(shot, paths)
+            wave = self._trace(setup, paths)
             seconds.append(time.perf_counter() - start)
-        return 1e3 * min(seconds) * math.prod(shot.settings.resolution) / wave.paths
+        return 1e3 * min(seconds) * math.prod(setup.settings.resolution) / wave.paths
 
-    def _trace(self, shot: Shot, paths: int) -> Wave:
+    def _trace(self, setup: TraceSetup, paths: int) -> Wave:
         """Spread about that many paths over the whole view, with fewer pixels or with several samples."""
-        width, height = shot.settings.resolution
+        width, height = setup.settings.resolution
         scale = min(math.sqrt(paths / (width * height)), 1)
         width = min(max(int(width * scale), 1), paths)
         height = min(height, paths // width)
         wave = Wave.of_image(width, height, samples=paths // (width * height))
-        self._resources.integrator.trace(wave, shot, None, Profiler(False))
+        self._resources.integrator.trace(wave, setup, None, Profiler(False))
         return wave
 
 

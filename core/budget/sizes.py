@@ -108,7 +108,7 @@ def photon_bytes(settings: RenderSettings) -> int:
 
 
 def gather_log_bytes(settings: RenderSettings) -> int:
-    """Count the log that the aim learns from. That of a tiny image is one of the small tables."""
+    """Count the log that photon emission learns from. A tiny image's is one of the small tables."""
     return min(math.prod(settings.resolution), MAX_LOGGED_PATHS) * size_of(Gather)
 
 

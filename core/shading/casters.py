@@ -40,8 +40,8 @@ def find_interval(edges: Array[f64], count: int, x: f64) -> Interval:
     return Interval((x - edges[low]) / width, width, low)
 
 
-class Aim(Record):
-    """A piecewise-constant distribution of places."""
+class EmissionDistribution(Record):
+    """A piecewise-constant distribution of the places where photons start."""
 
     places: Array[f64]  # The edges of the pieces.
     cdf: Array[f64]  # At each edge.

@@ -94,7 +94,9 @@ def test_photons_start_on_a_level_mirror():
 
 def test_photons_have_the_same_plan():
     optix, software = (renderer_of(load_built_in("pool"), tracer) for tracer in ("optix", "software"))
-    np.testing.assert_array_equal(*(each.caustics.latest_plan().aim.places for each in (optix, software)))
+    np.testing.assert_array_equal(
+        *(each.caustics.latest_plan().emission.places for each in (optix, software))
+    )
 
 
 @pytest.mark.parametrize("shape", [QUAD, SPHERE], ids=["mesh", "sphere"])

@@ -10,7 +10,7 @@ from core import Renderer, RenderSettings, SceneError, load_scene
 from core.budget.sizes import MB
 from core.device.compiler import compile_seconds
 from core.errors import OutOfDeviceMemoryError
-from core.render.caustics import aim
+from core.render.caustics import emission
 from core.render.caustics.batches import PhotonPlan
 from core.scene import Material
 from tests.stage import DATA, placement, render
@@ -131,10 +131,10 @@ def test_timings_have_the_photons_of_the_samples_so_far(wave_size):
     assert renderer.stats().photons_per_sample == 0
 
 
-def test_a_renderer_starts_with_the_kernel_of_the_aim_and_flips_caustics_without_compiling(monkeypatch):
+def test_a_renderer_starts_with_the_kernel_of_emission_and_flips_caustics_without_compiling(monkeypatch):
     launches = []
-    locate = aim._locate
-    monkeypatch.setattr(aim, "_locate", lambda *arguments: launches.append(locate(*arguments)))
+    locate = emission._locate
+    monkeypatch.setattr(emission, "_locate", lambda *arguments: launches.append(locate(*arguments)))
     renderer = Renderer(BOX)
     assert launches
     compiled = compile_seconds()

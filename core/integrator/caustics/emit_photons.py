@@ -37,7 +37,7 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
         sampler = context.wave.sampler(path_id)
         u = sampler.uniform(CAMERA_DIMENSION)
         share = (cast(sampler.sample, f64) + u.x) / work.count
-        place, place_pdf = work.aim.sample(share)
+        place, place_pdf = work.emission.sample(share)
         surface, area_per_length = work.casters.sample(world.shapes, place, u.zw)
         area = area_per_length / (place_pdf * work.count)  # That this photon stands for.
 

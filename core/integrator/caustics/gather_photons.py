@@ -50,7 +50,7 @@ class Gathering(Record):
     first_sample: int  # The number of the map for the wave's first sample.
     # The maps from there on, which the paths take in turn. The film has one for each sample.
     maps_in_turn: int
-    log: Array[Gather]  # For every `log_stride`-th pixel of one sample, or `NO_LOG`. The aim learns from it.
+    log: Array[Gather]  # For every `log_stride`-th pixel of one sample, or `NO_LOG`. Emission learns from it.
     log_stride: int
     # How many cells away a look-up may stray. A denoiser would keep one sample's cells as blocks.
     jitter: float

@@ -51,7 +51,7 @@ class Photon(Record):
     group: int  # The link group of its light.
     layer: int  # Of its surface, by `layer_of`.
     weight: float  # A whole number.
-    stratum: int  # The part of the aim that it came from.
+    stratum: int  # The part of the emission distribution that it came from.
     radiance_per_power: float  # What a path would find along the same way, over `power`.
 
     @func

@@ -7,9 +7,9 @@ image's samples, and its "samples" are the numbers of the photons within each ma
 from core.device import Array, Record
 from core.device.language import u64, vec2, vec3
 from core.integrator.caustics.photon_map import Photon, PhotonMaps
-from core.shading.casters import Aim, Casters
+from core.shading.casters import Casters, EmissionDistribution
 
-STRATA = 1024  # The parts of the aim, of equal probability, for which noise is added up.
+STRATA = 1024  # The equally probable parts of the emission distribution, for which noise is added up.
 
 
 class PhotonState(Record):
@@ -28,7 +28,7 @@ class PhotonState(Record):
 
 class PhotonWork(Record):
     casters: Casters
-    aim: Aim
+    emission: EmissionDistribution
     count: int  # The photons of one map.
     states: Array[PhotonState]  # By a path's id.
     maps: PhotonMaps

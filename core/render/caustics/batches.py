@@ -17,7 +17,7 @@ from core.integrator.caustics.photon_map import (
 )
 from core.integrator.caustics.photon_state import PhotonState, PhotonWork
 from core.integrator.state.wave import Wave
-from core.render.caustics.aim import LearntAim
+from core.render.caustics.emission import LearntEmission
 from core.render.resources import RenderResources
 from core.settings import RenderSettings
 
@@ -31,7 +31,7 @@ PHOTON_SEED = 0x85EBCA6B  # It keeps the photons' random numbers apart from thos
 class PhotonPlan:
     """All that a sample's photon map depends on, beside the scene, the settings and its number."""
 
-    aim: LearntAim
+    emission: LearntEmission
     count: int  # A power of two, or 0 for no photons.
     side: float  # Of sample 0's finest cells on the screen, in heights of the image.
     per_gather: float  # The photons that MIS expects of a gather. With more, photons take larger lights.
@@ -102,7 +102,7 @@ class PhotonBatches:
 
         # Trace as many whole maps in a wave as fit, or else a map in parts.
         casters = resources.device_scene.uploaded.casters
-        work = PhotonWork(casters, plan.aim.on_device, plan.count, self._states, maps)
+        work = PhotonWork(casters, plan.emission.on_device, plan.count, self._states, maps)
         setup = resources.trace_setup(resources.camera, replace(settings, compact=True))
         setup = replace(setup, bounces=plan.bounces)
         wanted = min(plan.count * len(samples), len(self._states))

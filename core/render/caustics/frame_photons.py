@@ -7,7 +7,7 @@ import numpy as np
 
 from core.device import Array
 from core.integrator.caustics.gather_photons import NO_LOG, Gather, Gathering
-from core.render.caustics.aim import LearntAim, by_stratum
+from core.render.caustics.emission import LearntEmission, by_stratum
 from core.render.caustics.photon_mapper import Batch, PhotonMapper
 from core.render.resources import RenderResources
 from core.scene.arrays import Floats
@@ -16,7 +16,7 @@ FRAMES_PER_MAP = 4  # While only the camera moves.
 PHOTONS_PER_PIXEL = 1 / 8, 1 / 2  # The fewest and the most.
 JITTER = 2.0  # As in `Gathering`.
 BOUNCES = 6  # Through a goblet, and onto the table.
-FRAMES_PER_UPDATE = 4  # Of the aim.
+FRAMES_PER_UPDATE = 4  # Of the emission distribution.
 LOGGED_PIXELS = 2**14
 LEARNING_RATE = 0.3
 
@@ -30,10 +30,10 @@ class FramePhotons:
         self._batch: Batch | None = None
         self._used = 0  # The frames that have used it.
         self._frames = 0
-        # The last frame's gathers, with the aim that it had.
-        self._log: tuple[LearntAim, Array[Gather]] | None = None
-        # That aim, with the variance and the site of each of its strata, until `learn` has used them.
-        self._feedback: tuple[LearntAim, Floats, Floats] | None = None
+        # The last frame's gathers, with the emission distribution that it had.
+        self._log: tuple[LearntEmission, Array[Gather]] | None = None
+        # That one, with the variance and the site of each of its strata, until `learn` has used them.
+        self._feedback: tuple[LearntEmission, Floats, Floats] | None = None
 
     def forget(self) -> None:
         self._batch = self._log = self._feedback = None
@@ -45,7 +45,7 @@ class FramePhotons:
         if not (plan and plan.count):
             self.forget()
             return mapper.without_photons
-        self._read_log(plan.aim)
+        self._read_log(plan.emission)
 
         if not (self._batch and mapper.holds(self._batch) and is_still and self._used < FRAMES_PER_MAP):
             self._batch = None
@@ -61,17 +61,17 @@ class FramePhotons:
         log = NO_LOG
         if self._frames % FRAMES_PER_UPDATE == 1:
             log = Array[Gather].zeros(pixels // stride + 1)
-            self._log = self._batch.plan.aim, log
+            self._log = self._batch.plan.emission, log
         return Gathering(self._batch.maps, 0, 1, log, stride, JITTER)
 
     def learn(self) -> None:
         """This takes the host a millisecond or two, and never waits for the device."""
         if self._feedback:
-            aim, variances, sites = self._feedback
-            self._mapper.adopt(aim.towards(variances, sites, LEARNING_RATE))
+            emission, variances, sites = self._feedback
+            self._mapper.adopt(emission.towards(variances, sites, LEARNING_RATE))
         self._feedback = None
 
-    def _read_log(self, latest: LearntAim) -> None:
+    def _read_log(self, latest: LearntEmission) -> None:
         if self._log and self._log[0] is latest:
             gathers = self._log[1].to_numpy()
             noise = np.nan_to_num(gathers["noise"].astype(float), posinf=0)

@@ -11,8 +11,8 @@ from core.integrator.caustics.gather_photons import NO_GATHERING, NO_LOG, Gather
 from core.integrator.caustics.photon_map import PhotonMaps
 from core.integrator.profiler import Profiler
 from core.integrator.stage import SUMMARIES
-from core.render.caustics.aim import LearntAim
 from core.render.caustics.batches import PhotonBatches, PhotonPlan
+from core.render.caustics.emission import LearntEmission
 from core.render.caustics.pilot import PER_GATHER, cell_side, photon_count, run_pilot
 from core.render.resources import RenderResources
 from core.scene.change import Change
@@ -45,7 +45,7 @@ class PhotonMapper:
         self._latest: PhotonPlan | None = None  # Of any view.
         self._per_pixel = 0.0  # Its photons.
         self._room = 1  # The most maps in a batch of the film's.
-        self._uniform_aim = LearntAim()
+        self._uniform_emission = LearntEmission()
 
     @property
     def is_on(self) -> bool:
@@ -90,9 +90,11 @@ class PhotonMapper:
         if self._latest and not self._latest.count and self._resources.device_scene.uploaded.has_tiny_lights:
             self._latest = None  # A light that needs photons has come on since.
         if change.is_structural:
-            # The curve over the casters is another. A changing view can learn its aim anew, without a pilot.
+            # The curve over the casters is another. A changing view learns emission anew, with no pilot.
             self._latest = (
-                replace(self._latest, aim=LearntAim()) if self._latest and self._latest.count else None
+                replace(self._latest, emission=LearntEmission())
+                if self._latest and self._latest.count
+                else None
             )
             self.free()
             self._resources.reserve("casters", 0)
@@ -103,13 +105,13 @@ class PhotonMapper:
         self._profiler.forget_work_ahead()
 
     def compile(self) -> None:
-        """Launch the stages of photons on an empty wave, and the kernel that the aim learns with."""
+        """Launch the stages of photons on an empty wave, and the kernel that emission learns with."""
         self._batch = None
         self._batches.reserve(1, 1)
         self._batches.trace(
-            PhotonPlan(LearntAim(), 0, 1.0, 1.0), range(1), replace(self._resources.settings, depth=3)
+            PhotonPlan(LearntEmission(), 0, 1.0, 1.0), range(1), replace(self._resources.settings, depth=3)
         )
-        LearntAim().sites(self._resources.device_scene)
+        LearntEmission().sites(self._resources.device_scene)
 
     def plan(self) -> None:
         if self.is_on and self._plan is None:
@@ -131,7 +133,7 @@ class PhotonMapper:
         if self._plan is None:
             self._resources.show_sample(None, self.free)
             self.plan()
-            self._plan = self._plan or PhotonPlan(LearntAim(), 0, 1.0, 1.0)
+            self._plan = self._plan or PhotonPlan(LearntEmission(), 0, 1.0, 1.0)
 
     @contextmanager
     def hurried(self) -> Iterator[None]:
@@ -174,10 +176,10 @@ class PhotonMapper:
         count = photon_count(float(np.clip(self._per_pixel, *photons_per_pixel)) * pixels, pixels)
         return replace(self._latest, count=count if self._latest.count else 0, side=cell_side(resolution))
 
-    def adopt(self, aim: LearntAim) -> None:
+    def adopt(self, emission: LearntEmission) -> None:
         """Take over what a changing view has learnt, for all but the film's own plan."""
         if self._latest:
-            self._latest = replace(self._latest, aim=aim)
+            self._latest = replace(self._latest, emission=emission)
 
     def reserve(self, plan: PhotonPlan, wanted: int) -> int:
         """Drop the batch, and return how many maps the next may have. This may free the queues."""
@@ -204,7 +206,7 @@ class PhotonMapper:
         resolution = resources.settings.resolution
         pixels = math.prod(resolution)
         count = photon_count(UNPILOTED_PHOTONS_PER_PIXEL * pixels, pixels)
-        return PhotonPlan(self._uniform_aim, count, cell_side(resolution), PER_GATHER)
+        return PhotonPlan(self._uniform_emission, count, cell_side(resolution), PER_GATHER)
 
     def _piloted(self) -> PhotonPlan:
         self._batch = None

@@ -18,8 +18,8 @@ from core.integrator.caustics.gather_photons import Gather, Gathering
 from core.integrator.caustics.photon_map import SHRINKING, max_photons
 from core.integrator.profiler import Profiler
 from core.integrator.state.wave import ALL_PIXELS, STRIP_HEIGHT
-from core.render.caustics.aim import LearntAim, by_stratum
 from core.render.caustics.batches import PhotonBatches, PhotonPlan
+from core.render.caustics.emission import LearntEmission, by_stratum
 from core.render.resources import RenderResources
 from core.render.wave_sizing import next_wave
 from core.scene.arrays import Floats
@@ -85,19 +85,19 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
     pixels = math.prod(resolution)
     rounds = _Rounds(resources, batches)
 
-    # Widen the cells until they find a caustic, and then narrow them as the aim improves.
-    aim = LearntAim()
+    # Widen the cells until they find a caustic, and then narrow them as the emission distribution improves.
+    emission = LearntEmission()
     side = SIDE
-    noise = rounds.render(aim, side)
+    noise = rounds.render(emission, side)
     while np.count_nonzero(noise.by_stratum) < MIN_STRATA and side < MAX_SIDE:
         side *= WIDENING
-        noise = rounds.render(aim, side)
+        noise = rounds.render(emission, side)
     while noise.by_stratum.any() and rounds.at_last_side <= ROUNDS:
         if side == SIDE and noise.is_negligible(photon_count(0, pixels)):
             break
-        aim = aim.towards(noise.by_stratum, aim.sites(resources.device_scene), LEARNING_RATE)
+        emission = emission.towards(noise.by_stratum, emission.sites(resources.device_scene), LEARNING_RATE)
         side = max(side / NARROWING, SIDE)
-        noise = rounds.render(aim, side)
+        noise = rounds.render(emission, side)
 
     # The photons' variance falls with their number. Minimise variance × time.
     variance = noise.of_one_photon
@@ -110,9 +110,9 @@ def run_pilot(resources: RenderResources, batches: PhotonBatches) -> PhotonPlan:
 
     # Photons that are not worth their time carry only the lights that paths cannot find, if there are any.
     error = (other + variance / count) * (1 + GATHERING_COST + PHOTON_COST * count / paths)
-    aim = aim.towards(noise.by_stratum, aim.sites(resources.device_scene), LEARNING_RATE)
+    emission = emission.towards(noise.by_stratum, emission.sites(resources.device_scene), LEARNING_RATE)
     plan = PhotonPlan(
-        aim, count, scale * cell_side(resolution), PER_GATHER, variance=variance / count / scale**2
+        emission, count, scale * cell_side(resolution), PER_GATHER, variance=variance / count / scale**2
     )
     if MIN_GAIN * error < other + noise.without_photons:
         return plan
@@ -140,7 +140,7 @@ class _Rounds:
         self._maps = self._paths // PATHS_PER_MAP
         self._photons_per_map = max(self._paths, MIN_ROUND_PHOTONS) // self._maps
 
-    def render(self, aim: LearntAim, side: float) -> _Noise:
+    def render(self, emission: LearntEmission, side: float) -> _Noise:
         # A megakernel or OptiX may round otherwise, and the plan must not depend on those.
         resources = self._resources
         self.at_last_side += side == SIDE
@@ -152,7 +152,7 @@ class _Rounds:
         )
 
         self._batches.reserve(self._photons_per_map * self._maps, 1)
-        plan = PhotonPlan(aim, self._photons_per_map, side, PER_GATHER, shrinks=False)
+        plan = PhotonPlan(emission, self._photons_per_map, side, PER_GATHER, shrinks=False)
         log = Array[Gather].zeros(self._paths)
         gathering = Gathering(
             self._batches.trace(plan, range(self._maps), settings), 0, self._maps, log, 1, 0.0

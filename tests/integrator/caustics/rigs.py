@@ -7,8 +7,8 @@ from unittest.mock import patch
 import numpy as np
 
 from core.render.caustics import photon_mapper
-from core.render.caustics.aim import LearntAim
 from core.render.caustics.batches import PhotonPlan
+from core.render.caustics.emission import LearntEmission
 from core.scene import CUBE, SPHERE, Camera, DirectionalLight, Material, Mesh, PointLight, SceneObject
 from core.scene.transforms import euler_rotation
 from tests.integrator.volumes import WHITE
@@ -186,7 +186,7 @@ def planned(**changes):
 
 def evenly(count, side=0.25, per_gather=1.0):
     """Do without the pilot, and spread each map's photons over all casters."""
-    plan = PhotonPlan(LearntAim(), count, side, per_gather)
+    plan = PhotonPlan(LearntEmission(), count, side, per_gather)
     return patch.object(photon_mapper, "run_pilot", return_value=plan)
 
 

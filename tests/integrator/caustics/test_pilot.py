@@ -1,4 +1,4 @@
-"""The pilot goes on only while a better aim could lower the image's noise."""
+"""The pilot goes on only while a better distribution of photons could lower the image's noise."""
 
 from unittest.mock import patch
 

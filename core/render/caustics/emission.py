@@ -1,4 +1,4 @@
-"""Learning where on the casters to start photons, from the noise that they have left in the image."""
+"""Learning the photons' emission distribution, from the noise that they have left in the image."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +11,7 @@ from core.device.math import ROUNDING
 from core.integrator.caustics.photon_state import STRATA
 from core.render.device_scene import DeviceScene
 from core.scene.arrays import Floats, Integers
-from core.shading.casters import Aim, Casters
+from core.shading.casters import Casters, EmissionDistribution
 from core.shading.shapes import Shapes
 
 QUANTILES = np.linspace(0, 1, STRATA + 1)
@@ -28,15 +28,15 @@ def by_stratum(strata: Integers, variances: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class LearntAim:
+class LearntEmission:
     """A distribution of places along the curve over the casters, as a piecewise-linear CDF."""
 
     places: Floats = field(default_factory=QUANTILES.copy)
     cdf: Floats = field(default_factory=QUANTILES.copy)
 
     @cached_property
-    def on_device(self) -> Aim:
-        return Aim(Array[f64].of(self.places), Array[f64].of(self.cdf), len(self.places) - 1)
+    def on_device(self) -> EmissionDistribution:
+        return EmissionDistribution(Array[f64].of(self.places), Array[f64].of(self.cdf), len(self.places) - 1)
 
     def sites(self, scene: DeviceScene) -> Floats:
         """Download the position and the normal in the middle of each stratum, as 2 × strata × 3."""
@@ -44,10 +44,10 @@ class LearntAim:
         _locate(sites, self.on_device, scene.uploaded.casters, scene.world.shapes)
         return sites.to_numpy().reshape(2, STRATA, 3)
 
-    def towards(self, variances: Floats, sites: Floats, rate: float) -> "LearntAim":
+    def towards(self, variances: Floats, sites: Floats, rate: float) -> "LearntEmission":
         """Move that share of the photons to where they lower the noise most.
 
-        `variances` are what each stratum of this aim has added to the image. Their sum is least when the
+        `variances` are what each stratum of this one has added to the image. Their sum is least when the
         photons' density follows the root of their second moment (Neyman 1934).
         """
         if not variances.any():
@@ -66,7 +66,7 @@ class LearntAim:
         knots = np.union1d(self.places, strata)
         places = np.union1d(strata, np.interp(QUANTILES, mixture(knots), knots))
         cdf = mixture(places)
-        return LearntAim(places, cdf / cdf[-1])
+        return LearntEmission(places, cdf / cdf[-1])
 
 
 def _spread(variances: Floats, widths: Floats, positions: Floats, normals: Floats) -> Floats:
@@ -92,9 +92,9 @@ def _spread(variances: Floats, widths: Floats, positions: Floats, normals: Float
 
 
 @kernel
-def _locate(sites: Array[vec3], aim: Aim, casters: Casters, shapes: Shapes) -> None:
+def _locate(sites: Array[vec3], emission: EmissionDistribution, casters: Casters, shapes: Shapes) -> None:
     for stratum in range(STRATA):
-        place, _ = aim.sample((stratum + 0.5) / STRATA)
+        place, _ = emission.sample((stratum + 0.5) / STRATA)
         surface, _ = casters.sample(shapes, place, vec2(0.5))
         sites[stratum] = surface.position
         sites[STRATA + stratum] = surface.normal

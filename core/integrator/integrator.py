@@ -122,7 +122,7 @@ class Integrator:
         skips_boundaries = target == "surfaces" and has_media
         depth = GBUFFER_BOUNCES if is_auxiliary else BOUNDARY_BOUNCES if skips_boundaries else 1
         params = GBufferParams(pixels, setup.camera.eye, setup.camera.basis.z, is_auxiliary, skips_boundaries)
-        # Of the optional stages, only a medium's can change what a guide shows.
+        # Of the optional stages, only a medium's can change what the G-buffer shows.
         options = Options(SceneFeatures(media=has_media and is_auxiliary), gbuffer=params)
         setup = replace(setup, settings=replace(setup.settings, depth=depth, caustics=False))
         self._run(wave, setup, options, None, Profiler(False))

@@ -321,7 +321,7 @@ def failing_at(launch, error):
     return spoil
 
 
-def guides_of(renderer):
+def auxiliary_of(renderer):
     return renderer.aovs()["albedo"]
 
 
@@ -330,7 +330,7 @@ def film_of(renderer):
     return renderer.image()
 
 
-@pytest.mark.parametrize("trace", [film_of, guides_of, Renderer.preview])
+@pytest.mark.parametrize("trace", [film_of, auxiliary_of, Renderer.preview])
 def test_what_optix_fails_to_trace_is_traced_in_software(stand_in, trace, caplog):
     renderer, _ = rendered()
     renderer.update(settings=replace(SETTINGS, spp=6))

@@ -22,9 +22,8 @@ class PassKind(Generic[T]):
     """All that tells one pass from another. `kinds.py` declares those that there are."""
 
     array: type[Array[T]]  # The type of its pixels, which start as zeros.
-    trace: Callable[
-        [Integrator, Wave, TraceSetup, Array[T]], Any
-    ]  # Adds a wave of at most one sample to them.
+    # It adds a wave of at most one sample to them.
+    trace: Callable[[Integrator, Wave, TraceSetup, Array[T]], Any]
     max_samples: int  # It gains nothing from more.
     is_outdated_by: Callable[[Change], bool]
     lens: Purpose = "image"

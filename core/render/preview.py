@@ -27,6 +27,7 @@ from core.render import frames
 from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.meter import Meter
 from core.render.resources import RenderResources
+from core.render.tracers.fallback import with_fallback
 from core.scene import Scene
 from core.scene.arrays import Floats
 from core.scene.change import Change
@@ -108,7 +109,7 @@ class Preview:
 
         Raises `OutOfDeviceMemoryError`.
         """
-        self._resources.with_fallback(partial(self._make_picture, quality), undo=self.forget)
+        with_fallback(self._resources, partial(self._make_picture, quality), undo=self.forget)
 
     def _make_picture(self, quality: Quality) -> None:
         self.wait()

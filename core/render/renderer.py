@@ -41,6 +41,7 @@ from core.render.pictures import save_picture
 from core.render.preview import Preview, Quality
 from core.render.resources import RenderResources
 from core.render.statistics import gather_stats
+from core.render.tracers.fallback import with_fallback
 from core.render.tracers.trial import TracerTrial
 from core.scene import Camera, Scene
 from core.scene.change import Change
@@ -172,7 +173,7 @@ class Renderer:
             raise
 
         if not change.settings.isdisjoint({"scheduler", "tracer"}) or self._kernels != old_kernels:
-            resources.with_fallback(self._compile)
+            with_fallback(resources, self._compile)
         self._notices.log_new(is_new_scene=change.is_structural)
         return change
 
@@ -226,7 +227,7 @@ class Renderer:
         self._samples.require_extendable()
         if self.trial.advance():
             self._meter.forget_speed()
-        self._resources.with_fallback(partial(self._trace_wave, math.inf if samples is None else samples))
+        with_fallback(self._resources, partial(self._trace_wave, math.inf if samples is None else samples))
         self.passes.image_paths = self._samples.scheduler.paths
         if self.samples:
             self.trial.note_image()
@@ -244,7 +245,7 @@ class Renderer:
 
     def make_room(self) -> None:
         """Free the queues, so that a second renderer can plan with their memory."""
-        self._resources.free_queues()
+        self._resources.queues.free()
         self.caustics.free()
 
     def spare_bytes(self, settings: RenderSettings) -> float:

@@ -12,15 +12,15 @@ from core.device import Array
 from core.device.backend import driver
 from core.device.compiler import Order
 from core.device.together import compiling_beside
-from core.errors import DeviceError, OptixError, OutOfDeviceMemoryError
 from core.film.film import Film, film_format
 from core.integrator.integrator import Integrator, TraceSetup
 from core.integrator.state.buffers import needs_of
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.render.device_scene import DeviceScene
+from core.render.queue_memory import QueueMemory
 from core.render.shutter import Shutter
 from core.render.tracers.choice import NO_ROOM, TracerChoice, optix_bytes
-from core.render.tracers.verdict import Case, Verdict, forget, remember
+from core.render.tracers.verdict import Case, Verdict
 from core.render.wave_sizing import FIRST_WAVE, WaveSizer, next_wave, wave_limit
 from core.scene import Scene
 from core.scene.catchers import catches_in_open_shutter
@@ -28,8 +28,6 @@ from core.scene.change import Change
 from core.settings import DEPTHS, RenderSettings
 from core.shading.camera.camera import DeviceCamera
 from core.upload.camera import upload_camera
-
-PHOTON_OWNERS = ("casters", "photons")
 
 
 class RenderResources:
@@ -47,10 +45,8 @@ class RenderResources:
             device_scene = DeviceScene(scene, settings, self.plan, tracers=self.tracers)
         self._device_scene: DeviceScene | None = device_scene
         self.film = Film(*film_format(settings))
-        self.integrator = Integrator(1)
         self.wave_sizer = self._new_wave_sizer()
-        self._paths_that_fit = self.plan.paths
-        self._reserved = {"optix": optix_bytes(self.device_scene.tracer, settings, self.plan)}
+        self.queues = QueueMemory(self.plan.paths, optix_bytes(device_scene.tracer, settings, self.plan))
         self._shutter = Shutter()
         driver().trim()
 
@@ -67,20 +63,19 @@ class RenderResources:
         return self._device_scene
 
     @property
+    def integrator(self) -> Integrator:
+        return self.queues.integrator
+
+    @property
     def waves_are_small(self) -> bool:
         """Whether it is the budget that limits their size."""
         wanted = min(self._wave_limit(), FIRST_WAVE, len(self.film.pixels) * self.settings.spp)
         return self.plan.paths < wanted
 
     @property
-    def spare_queue_bytes(self) -> float:
-        """The room that the queues have beyond their smallest size, after all that is reserved."""
-        return (self._paths_that_fit - sizes.MIN_WAVE) * sizes.PATH - sum(self._reserved.values())
-
-    @property
     def max_wave(self) -> int:
         """The most paths that the next wave may have."""
-        return min(self._queue_limit(), self.wave_sizer.max_paths)
+        return min(self.queues.capacity_within(self._wave_limit()), self.wave_sizer.max_paths)
 
     def spare_bytes(self, settings: RenderSettings) -> float:
         """The memory that this scene would leave for queues and passes with the film of those settings."""
@@ -116,35 +111,18 @@ class RenderResources:
     def rebuild_tracer(self) -> None:
         """Follow a new verdict of `tracers`. A build may need the queues' room."""
         if self.device_scene.tracer.name != "optix":
-            self.free_queues()
+            self.queues.free()
         self._reload()
         driver().trim()
         driver().free_stacks()
 
-    def with_fallback(self, trace: Callable[[], None], undo: Callable[[], None] = lambda: None) -> None:
-        """Call `trace`. If OptiX fails in it, and was the choice of `auto`, do so again in software."""
-        try:
-            trace()
-        except DeviceError as error:
-            if isinstance(error, OutOfDeviceMemoryError) or not self._may_give_up_optix:
-                raise
-            # A faulty launch ends all CUDA work of this process. Then the next must not take OptiX again.
-            case = Case.of(self.device_scene.uploaded)
-            remember(case, Verdict(fault="the card once failed with it"))
-            self._give_up_optix(str(error))
-            forget(case)
-            if not isinstance(error, OptixError):  # It may have come after the samples were added.
-                raise
-            undo()
-            trace()
-
     @property
-    def _may_give_up_optix(self) -> bool:
-        return bool(self._reserved["optix"]) and self.settings.tracer == "auto"
+    def may_give_up_optix(self) -> bool:
+        return bool(self.queues.reserved["optix"]) and self.settings.tracer == "auto"
 
-    def _give_up_optix(self, cause: str) -> None:
+    def give_up_optix(self, cause: str) -> None:
         self.tracers.settle(Case.of(self.device_scene.uploaded), Verdict(fault=cause))
-        self.free_queues()
+        self.queues.free()
         self.rebuild_tracer()
 
     def apply(self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]) -> Change:
@@ -186,7 +164,7 @@ class RenderResources:
         if not change.settings.isdisjoint({*DEPTHS, "scheduler"}):
             self.wave_sizer = self._new_wave_sizer()
         if "tracer" in change.settings:
-            self.free_queues()
+            self.queues.free()
         if self.plan.holds_after(change):
             self._load(change, self.plan)
             return change
@@ -196,39 +174,19 @@ class RenderResources:
             self._load(change, plan)
         else:
             self._free_and_load(change, plan)
-        self._paths_that_fit = plan.paths
+        self.queues.paths_that_fit = plan.paths
         if not (plan.keeps_storage and change.after.moment):  # An animation's frames all cost about the same.
             self.wave_sizer = self._new_wave_sizer()
         if not plan.keeps_storage:  # Edits and previews come in every frame, and reuse what they free.
             driver().trim()
         return replace(change, refits_textures=True) if plan.refits_textures else change
 
-    def free_queues(self) -> None:
-        """Give their room to something else. The next wave gets new ones, as large as then fit."""
-        self.integrator = Integrator(1)
-
     def reserve(self, owner: str, size: int) -> None:
-        """Keep that many bytes out of the queues' room, in place of the owner's last.
-
-        Images must also leave the least that photons need, or the film could not go on. OptiX gives way.
-        """
-        reserved = {**self._reserved, owner: size}
-        total = sum(reserved.values())
-        if size > self._reserved.get(owner, 0):
-            of_photons = sum(reserved.get(name, 0) for name in PHOTON_OWNERS)
-            owed = 0 if owner in PHOTON_OWNERS else max(self.plan.photon_bytes - of_photons, 0)
-            lacking = total + owed - (self.plan.paths - sizes.MIN_WAVE) * sizes.PATH
-            if self._may_give_up_optix and 0 < lacking <= reserved["optix"]:
-                self._give_up_optix(NO_ROOM)
-                reserved["optix"] = 0
-            elif lacking > 0:
-                wanted = (
-                    f"{size / sizes.MB:,.0f} MB of {'photons' if owner in PHOTON_OWNERS else 'extra images'}"
-                )
-                raise OutOfDeviceMemoryError(f"the memory budget has no room for {wanted}")
-            if self.integrator.capacity > self._paths_that_fit - total / sizes.PATH:
-                self.free_queues()
-        self._reserved = reserved
+        """Keep that many bytes from the queues, as `QueueMemory.reserve` does. OptiX gives way for them."""
+        shortfall = self.queues.shortfall(owner, size, self.plan)
+        if self.may_give_up_optix and 0 < shortfall <= self.queues.reserved["optix"]:
+            self.give_up_optix(NO_ROOM)
+        self.queues.reserve(owner, size, self.plan)
 
     def prepare_wave(
         self, paths_done: int, max_samples: float, active: Array[ActivePixel] = ALL_PIXELS
@@ -242,36 +200,20 @@ class RenderResources:
     def prepare_queues(self, paths: int) -> int:
         """Give `integrator` queues for that many paths, or as many as fit, and return its capacity."""
         needs = needs_of(self.device_scene.world.features, self.settings, self.catches_shadows)
-        while True:
-            limit = self._queue_limit()
-            paths = max(min(paths, limit), 1)
-            if paths <= self.integrator.capacity <= limit and self.integrator.needs == needs:
-                return self.integrator.capacity
-            self.free_queues()
-            try:
-                self.integrator = Integrator(paths, needs)
-            except OutOfDeviceMemoryError:
-                if paths <= sizes.MIN_WAVE:
-                    raise
-                self._paths_that_fit = paths // 2
-
-    def _queue_limit(self) -> int:
-        unreserved = self._paths_that_fit - sum(self._reserved.values()) / sizes.PATH
-        room = max(unreserved, min(self._paths_that_fit, sizes.MIN_WAVE))
-        return int(min(self._wave_limit(), room))
+        return self.queues.allocate(paths, needs, self._wave_limit())
 
     def _plan_after(
         self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]
     ) -> MemoryPlan:
         """A drag edits in every frame, so an edit keeps the queues, unless it needs their room."""
         if not (change.is_structural or change.settings):
-            held = sum(self._reserved.values()) + self.integrator.capacity * sizes.PATH
+            held = self.queues.reserved_bytes + self.integrator.capacity * sizes.PATH
             plan = self.plan.after(change, denoiser_holds, held)
             if plan.fits_beside_previous:
                 return plan
-        self.free_queues()
+        self.queues.free()
         free_photons()
-        return self.plan.after(change, denoiser_holds, sum(self._reserved.values()))
+        return self.plan.after(change, denoiser_holds, self.queues.reserved_bytes)
 
     def _kernels_of_builder(self) -> list[Order]:
         is_refined = self.settings.bvh == REFINED and self.settings.tracer != "optix"
@@ -289,13 +231,13 @@ class RenderResources:
         scene, settings = change.after, change.settings_after
         film = self.film if self.film.format == film_format(settings) else Film(*film_format(settings))
         self._device_scene = DeviceScene(scene, settings, plan, change, self._device_scene, self.tracers)
-        had_optix = self._reserved["optix"]
-        self._reserved["optix"] = optix_bytes(self._device_scene.tracer, settings, plan)
+        had_optix = self.queues.reserved["optix"]
+        self.queues.reserved["optix"] = optix_bytes(self._device_scene.tracer, settings, plan)
         self._shown = scene
         self.settings = settings
         self.plan = plan
         self.film = film
-        if had_optix and not self._reserved["optix"]:
+        if had_optix and not self.queues.reserved["optix"]:
             driver().free_stacks()
 
     def _reload(self) -> None:

@@ -260,7 +260,7 @@ def test_a_finished_training_keeps_and_reserves_only_its_fields(monkeypatch, unc
     hurry(monkeypatch)
     unguided = rendered(room(), spp=1, guiding=False, wave_size=2**12, memory=500)
     renderer = rendered(room(), spp=1, wave_size=2**12, memory=500)
-    reserved = unguided._resources.spare_queue_bytes - renderer._resources.spare_queue_bytes
+    reserved = unguided._resources.queues.spare_bytes - renderer._resources.queues.spare_bytes
     trained = allocated_bytes()
     renderer.guiding.forget()
     assert trained - allocated_bytes() == pytest.approx(reserved, rel=0.02)

@@ -71,7 +71,7 @@ class PhotonBatches:
             except OutOfDeviceMemoryError:
                 self._drop()
                 if resources.integrator.capacity > 1:
-                    resources.free_queues()
+                    resources.queues.free()
                 elif maps == 1 and in_flight <= sizes.MIN_WAVE:
                     raise
                 else:

@@ -127,7 +127,7 @@ class TrainingPasses:
     def _room(self) -> float:
         """Guiding may take half of what the queues could have."""
         taken = self._kept_bytes + self._log_paths * LOG_BYTES_PER_PATH
-        return (self._resources.spare_queue_bytes + taken) / 2
+        return (self._resources.queues.spare_bytes + taken) / 2
 
     def _reserve_log(self, paths: int) -> int:
         """Return how many of them fit. The room stays reserved between waves, or the queues would take it."""

@@ -10,6 +10,7 @@ from core.device import Array
 from core.integrator.integrator import Integrator, TraceSetup
 from core.integrator.state.wave import Wave
 from core.render.resources import RenderResources
+from core.render.tracers.fallback import with_fallback
 from core.scene.change import Change
 from core.upload.camera import upload_camera
 from core.upload.real_lens import Purpose
@@ -75,7 +76,7 @@ class RenderPass(Generic[T]):
 
     def step(self, samples: float = 1) -> None:
         """Trace one wave, of that many samples a pixel but no more than one."""
-        self._resources.with_fallback(partial(self._trace_wave, samples), undo=self._drop_samples)
+        with_fallback(self._resources, partial(self._trace_wave, samples), undo=self._drop_samples)
 
     def _drop_samples(self) -> None:
         self.pixels.fill_bytes(0)

@@ -100,7 +100,7 @@ class TracerTrial:
         """Whether OptiX fits beside a full wave, and all that previews, passes, photons and guiding have."""
         resources = self._resources
         optix = OptixTracer.memory(resources.plan.contents.leaves, resources.settings)
-        return resources.spare_queue_bytes >= optix.resident + FIRST_WAVE * sizes.PATH
+        return resources.queues.spare_bytes >= optix.resident + FIRST_WAVE * sizes.PATH
 
     def _is_rehearsed(self) -> bool:
         """If that has failed, so has the trial."""

@@ -44,9 +44,9 @@ class _Kind(Record):
     is_of_lights: bool  # If so, no other technique covers for it, so few samples leave it more uniform.
 
 
-_DIRECTIONS = _Kind(FIRST_DIRECTION, 0.85, 0.01, False)
-_CHOICES = _Kind(FIRST_CHOICE, 0.5, 0.25, True)
-_POINTS = _Kind(FIRST_POINT, 0.5, 0.25, True)
+_DIRECTIONS = _Kind(FIRST_DIRECTION, exponent=0.85, uniform=0.01, is_of_lights=False)
+_CHOICES = _Kind(FIRST_CHOICE, exponent=0.5, uniform=0.25, is_of_lights=True)
+_POINTS = _Kind(FIRST_POINT, exponent=0.5, uniform=0.25, is_of_lights=True)
 
 
 class _Fit(Record):

@@ -22,7 +22,11 @@ ROLES: dict[int, Role] = {
     assimp_py.TextureType_NORMALS: "normal",
     assimp_py.TextureType_HEIGHT: "bump",
 }
-BLENDER_ROLES: dict[int, Role] = {assimp_py.TextureType_SHININESS: "roughness", 15: "metallic"}
+TEXTURE_TYPE_METALNESS = 15  # Assimp has it, but its binding does not name it.
+BLENDER_ROLES: dict[int, Role] = {
+    assimp_py.TextureType_SHININESS: "roughness",
+    TEXTURE_TYPE_METALNESS: "metallic",
+}
 # A path tracer finds ambient light and reflections by itself.
 NEEDLESS = (assimp_py.TextureType_AMBIENT, assimp_py.TextureType_LIGHTMAP, assimp_py.TextureType_REFLECTION)
 

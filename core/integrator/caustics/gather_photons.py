@@ -58,9 +58,20 @@ class Gathering(Record):
 
 # For a scene whose pilot has decided against photons. It takes the same kernels as one with them.
 _NO_MAPS = PhotonMaps(
-    Array[int](0), Array[u64](0), Array[u64](0), Array[Photon](0), 0, 0, vec3(0.0), 0.0, 0.0, 0.0, 0.0, 0
+    keys=Array[int](0),
+    weights=Array[u64](0),
+    tickets=Array[u64](0),
+    photons=Array[Photon](0),
+    slots=0,
+    first_sample=0,
+    eye=vec3(0.0),
+    side_at_eye=0.0,
+    side_per_distance=0.0,
+    shrinking=0.0,
+    photons_per_gather=0.0,
+    seed=0,
 )
-NO_GATHERING = Gathering(_NO_MAPS, 0, 1, NO_LOG, 1, 0.0)
+NO_GATHERING = Gathering(_NO_MAPS, first_sample=0, maps_in_turn=1, log=NO_LOG, log_stride=1, jitter=0.0)
 
 
 class Receiver(Record):

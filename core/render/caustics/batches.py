@@ -39,6 +39,10 @@ class PhotonPlan:
     bounces: int = 0  # As in `TraceSetup`.
     variance: float = 0.0  # Relative, that they add to a typical sample.
 
+    @staticmethod
+    def without_photons() -> "PhotonPlan":
+        return PhotonPlan(LearntEmission(), count=0, side=1.0, per_gather=1.0)
+
 
 class PhotonBatches:
     """It holds one batch at a time."""

@@ -62,7 +62,9 @@ class FramePhotons:
         if self._frames % FRAMES_PER_UPDATE == 1:
             log = Array[Gather].zeros(pixels // stride + 1)
             self._log = self._batch.plan.emission, log
-        return Gathering(self._batch.maps, 0, 1, log, stride, JITTER)
+        return Gathering(
+            self._batch.maps, first_sample=0, maps_in_turn=1, log=log, log_stride=stride, jitter=JITTER
+        )
 
     def learn(self) -> None:
         """This takes the host a millisecond or two, and never waits for the device."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.integrator.caustics.gather_photons import NO_GATHERING, NO_LOG, Gathering
+from core.integrator.caustics.gather_photons import NO_GATHERING, Gathering
 from core.integrator.caustics.photon_map import PhotonMaps
 from core.integrator.profiler import Profiler
 from core.integrator.stage import SUMMARIES
@@ -109,7 +109,7 @@ class PhotonMapper:
         self._batch = None
         self._batches.reserve(1, 1)
         self._batches.trace(
-            PhotonPlan(LearntEmission(), 0, 1.0, 1.0), range(1), replace(self._resources.settings, depth=3)
+            PhotonPlan.without_photons(), range(1), replace(self._resources.settings, depth=3)
         )
         LearntEmission().sites(self._resources.device_scene)
 
@@ -133,7 +133,7 @@ class PhotonMapper:
         if self._plan is None:
             self._resources.show_sample(None, self.free)
             self.plan()
-            self._plan = self._plan or PhotonPlan(LearntEmission(), 0, 1.0, 1.0)
+            self._plan = self._plan or PhotonPlan.without_photons()
 
     @contextmanager
     def hurried(self) -> Iterator[None]:
@@ -159,7 +159,7 @@ class PhotonMapper:
             ahead = min(taken, self._room, settings.first_sample + settings.spp - samples.start)
             numbers = range(samples.start, max(samples.stop, samples.start + ahead))
             batch = self.trace(plan, numbers, settings)
-        return Gathering(batch.maps, samples.start, len(samples), NO_LOG, 1, 0.0)
+        return replace(NO_GATHERING, maps=batch.maps, first_sample=samples.start, maps_in_turn=len(samples))
 
     # What a changing view shares with the film.
 

@@ -154,8 +154,9 @@ class _Rounds:
         self._batches.reserve(self._photons_per_map * self._maps, 1)
         plan = PhotonPlan(emission, self._photons_per_map, side, PER_GATHER, shrinks=False)
         log = Array[Gather].zeros(self._paths)
+        maps = self._batches.trace(plan, range(self._maps), settings)
         gathering = Gathering(
-            self._batches.trace(plan, range(self._maps), settings), 0, self._maps, log, 1, 0.0
+            maps, first_sample=0, maps_in_turn=self._maps, log=log, log_stride=1, jitter=0.0
         )
         setup = replace(resources.trace_setup(resources.camera, settings), gathering=gathering)
 

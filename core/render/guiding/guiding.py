@@ -14,7 +14,7 @@ from core.guiding.partition import Grid, Partition, Site
 from core.guiding.readout import learnt_directions
 from core.integrator.estimator.guide import NO_GUIDE, Guide
 from core.integrator.profiler import Profiler
-from core.integrator.state.wave import ALL_PIXELS, Wave
+from core.integrator.state.wave import Wave
 from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.guiding.passes import MIN_SITE_PATHS, TrainingPasses
 from core.render.guiding.trainer import Epoch, Trainer, blank_field
@@ -67,8 +67,10 @@ class Guiding:
         Partition.balanced(Grid.unit(), Array[Site].zeros(1), 1)
         learnt_directions(field, (0, 0, 0), (0, 0, 1))
         setup = resources.trace_setup(resources.camera, resources.settings)
-        setup = replace(setup, gathering=self._caustics.without_photons, guide=Guide(field, NO_LOG, True))
-        empty = Wave(0, 1, 0, 0, *resources.settings.resolution, 0, True, ALL_PIXELS)
+        setup = replace(
+            setup, gathering=self._caustics.without_photons, guide=Guide(field, NO_LOG, is_on=True)
+        )
+        empty = replace(Wave.of_image(*resources.settings.resolution), pixels=0)
         resources.integrator.trace(empty, setup, None, Profiler(False))
 
     def prepare(self, sample: float, wanted_samples: float) -> tuple[Guide, float] | None:
@@ -99,4 +101,4 @@ class Guiding:
         epoch, end = self._trainer.epoch_of(int(sample))
         self.field = epoch.field
         self.gain = epoch.gain if epoch.field else 0.0
-        return Guide(epoch.field, NO_LOG, True) if epoch.field else NO_GUIDE, end
+        return Guide(epoch.field, NO_LOG, is_on=True) if epoch.field else NO_GUIDE, end

@@ -94,9 +94,13 @@ class TrainingPasses:
         resources = self._resources
         self._number += 1
         self._seed = (self._seed + TRAINING_SEED) % 2**32
-        width, height = resources.settings.resolution
-        chosen = Array[ActivePixel].empty(paths)
-        whole = Wave(0, 1, 0, paths, width, height, self._seed, resources.settings.sampler == "sobol", chosen)
+        whole = replace(
+            Wave.of_image(*resources.settings.resolution),
+            pixels=paths,
+            seed=self._seed,
+            sobol=resources.settings.sampler == "sobol",
+            active=Array[ActivePixel].empty(paths),
+        )
         _choose_pixels(whole)
         estimates = Array[vec2].empty(paths)
         stride = min(SITE_STRIDE, paths // MIN_SITE_PATHS)
@@ -145,7 +149,7 @@ class TrainingPasses:
         settings = replace(resources.settings, scheduler="persistent", sort=False, tracer="software")
         log = TrainingLog.empty(wave.paths)
         setup = resources.trace_setup(camera, settings)
-        guide = Guide(field, log, True)
+        guide = Guide(field, log, is_on=True)
         setup = replace(setup, gathering=self._caustics.for_training, guide=guide, bounces=self.bounces)
         return resources.integrator.trace(wave, setup, replace(training, log=log), Profiler(False))
 

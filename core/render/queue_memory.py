@@ -11,7 +11,7 @@ PHOTON_OWNERS = ("casters", "photons")
 class QueueMemory:
     """It holds the integrator, whose queues are as large as the reservations leave room for."""
 
-    def __init__(self, paths_that_fit: int, optix_bytes: int) -> None:
+    def __init__(self, paths_that_fit: float, optix_bytes: int) -> None:
         self.integrator = Integrator(1)
         self.paths_that_fit = paths_that_fit  # If nothing is reserved.
         self.reserved = {"optix": optix_bytes}  # In bytes, by owner.

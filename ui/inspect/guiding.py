@@ -41,7 +41,9 @@ def why_unguided(renderer: Renderer) -> str:
         found += f", since that would be {epoch.gain:.2f} times as efficient"
     if math.isinf(next_sample):
         return f"{found}. No more training is planned for this image."
-    return f"{found}. The next round of training ends at sample {next_sample:,.0f}."
+    is_reached = next_sample < renderer.settings.first_sample + renderer.settings.spp
+    limit = "" if is_reached else ", which is past the sample limit"
+    return f"{found}. The next round of training ends at sample {next_sample:,.0f}{limit}."
 
 
 def _draw_panorama(pdfs: Floats) -> None:

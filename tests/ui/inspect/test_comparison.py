@@ -68,6 +68,9 @@ def test_the_inspector_tells_why_paths_are_not_guided(session, monkeypatch):
     while session.renderer.progress == 0:
         session.renderer.step(0.5)
     assert why_unguided(session.renderer).endswith("guided. The next round of training ends at sample 1.")
+    session.change_settings(spp=1)
+    assert why_unguided(session.renderer).endswith("past the sample limit.")
+    session.change_settings(spp=8)
     session.renderer.render()
     assert re.search(r"\d times as efficient. No more training", why_unguided(session.renderer))
 

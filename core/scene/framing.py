@@ -35,18 +35,24 @@ def outline_boxes(objects: Sequence[SceneObject], low: Floats, high: Floats) -> 
     if 0 < len(objects) <= SAMPLED_OBJECTS:
         faces = sum(len(placed.shape.triangles) for placed in objects if isinstance(placed.shape, Mesh))
         stride = max(math.ceil(faces / SAMPLED_FACES), 1)
-        sampled = np.concatenate([face_boxes(placed, stride) for placed in objects]).clip(low, high)
+        sampled = _within(low, high, np.concatenate([face_boxes(placed, stride) for placed in objects]))
         # The sample may lack the outermost faces, so most of the subject's box must fit anyway.
         margin = (1 - MIN_BOX_SHARE) * (high - low) / 2
         boxes = np.r_[sampled, [(low + margin, high - margin)]]
     elif objects:
-        boxes = np.stack(rough_boxes_of(objects), axis=1).clip(low, high)
+        boxes = _within(low, high, np.stack(rough_boxes_of(objects), axis=1))
     return boxes
 
 
 def box_corners(boxes: Floats) -> Floats:
     sides = np.array(list(itertools.product((0, 1), repeat=3)))
     return boxes[:, sides, range(3)].reshape(-1, 3)
+
+
+def _within(low: Floats, high: Floats, boxes: Floats) -> Floats:
+    """Clip boxes to the subject's, and drop those that lie outside it, as a floor does."""
+    reaches_in = ((boxes[:, 0] <= high) & (boxes[:, 1] >= low)).all(axis=1)
+    return np.asarray(boxes[reaches_in].clip(low, high))
 
 
 def _frame_boxes(boxes: Floats, middle: Floats, aspect: float, fov_y: float, fill: float) -> Camera:

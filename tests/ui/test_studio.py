@@ -66,13 +66,16 @@ def test_a_close_camera_shows_all_of_the_subject_and_no_horizon(aspect):
     )
 
 
-@pytest.mark.parametrize("floor", [[], ["--floor"]])
+@pytest.mark.parametrize(("floor", "is_windowed"), [([], False), (["--floor"], False), ([], True)])
 @pytest.mark.parametrize("size", [(160, 90), (90, 90), (90, 160)])
-def test_a_bare_model_stays_in_an_image_of_any_shape_all_through_a_turntable(job_for, size, floor):
+def test_a_bare_model_stays_in_an_image_of_any_shape_all_through_a_turntable(
+    job_for, size, floor, is_windowed
+):
     spindle = "v 4 0 0\nv -4 0 0\nv 0 1 0\nv 0 0 1\nv 0 0 -4\nf 1 3 4\nf 2 4 3\nf 1 5 3\n"
     Path("spindle.obj").write_text(spindle)
     flags = "spindle.obj", "--res", "{}x{}".format(*size), *floor
-    still, turning = job_for(*flags).scene, job_for(*flags, "--turntable", 8).scene
+    job_of = windowed if is_windowed else job_for
+    still, turning = job_of(*flags).scene, job_of(*flags, "--turntable", 8).scene
     points = still.objects[0].shape.positions @ still.objects[0].transform[:3, :3].T
     for scene in (still, *map(turning.at, range(8))):
         places, _ = View(scene.camera, *size).project(points + still.objects[0].transform[:3, 3])

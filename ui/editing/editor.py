@@ -8,7 +8,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from core import Scene
-from core.scene import Camera
+from core.scene import Camera, SceneObject
 from core.scene.arrays import Floats
 from core.scene.document import Id
 from core.scene.shapes import bounds_of
@@ -86,11 +86,16 @@ class Editor:
         """Select just that object or light."""
         self.selected.choose([selection.leaf_in(self.draft.document)] if selection else ())
 
+    def selected_objects(self) -> list[SceneObject]:
+        """List the selection's objects, in world space."""
+        handle = self._current_handle()
+        return list(objects_below(handle.document, handle.ids)) if handle else []
+
     def bounding_sphere(self) -> tuple[Floats, float] | None:
         """The centre and the radius of a sphere around the selection."""
         if not (handle := self._current_handle()):
             return None
-        if not (objects := objects_below(handle.document, handle.ids)):
+        if not (objects := self.selected_objects()):
             return handle.pivot, LIGHT_RADIUS * self._scene_size
         low, high = bounds_of(objects)
         return (low + high) / 2, math.dist(low, high) / 2

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from core import Scene
 from core.scene import Camera
+from core.scene.arrays import Floats
 from core.scene.authoring import camera_moves, keying
 from core.scene.authoring.camera_moves import View
 from core.scene.authoring.keying import SAME_TIME
+from core.scene.shapes import bounds_of
 from ui.editing.editor import Editor
 from ui.editing.pointing import middle_of_view
 from ui.session.session import Session
@@ -55,14 +57,18 @@ class Author:
     # Whole camera moves. Each plays once it is made.
 
     def make_turntable(self, seconds: float) -> None:
-        """Circle the selection, or else the subject, or from within that whatever is in the middle."""
+        """Circle the selected objects, or else the subject, or from within that whatever is in the middle."""
         session = self._session
         view = session.scene.seen_by(session.camera)
-        sphere = self._editor.bounding_sphere()
-        center = sphere[0] if sphere else None
-        if not sphere and camera_moves.subject_box(view) is None and session.kernels.is_ready("picking"):
-            center, _ = middle_of_view(session.renderer)
-        self._move(lambda _: camera_moves.with_turntable(view, seconds, center), plays=True)
+        selected = self._editor.selected_objects()
+        center: Floats | None = None
+        if camera_moves.subject_box(selected or view.objects, view.camera) is None:
+            if selected:
+                low, high = bounds_of(selected)
+                center = (low + high) / 2
+            elif session.kernels.is_ready("picking"):
+                center, _ = middle_of_view(session.renderer)
+        self._move(lambda _: camera_moves.with_turntable(view, seconds, center, subject=selected), plays=True)
 
     def make_path(self, cameras: Sequence[Camera], seconds: float) -> None:
         self._move(lambda scene: camera_moves.with_camera_path(scene, cameras, seconds), plays=True)

@@ -163,7 +163,7 @@ class Timeline:
     def _ask_for_turntable(self) -> None:
         self.is_open = True
         self._scrubber.reset()
-        has_selection = bool(self._editor.selected.ids)
+        has_selection = bool(self._editor.selected_objects())
         self._dialogs.show(TurntableDialog(self.author.make_turntable, has_selection=has_selection))
 
     def _ask_for_path(self) -> None:

@@ -58,38 +58,41 @@ def with_camera_move_of(other: Scene, scene: Scene) -> Scene:
     return _with_move(scene, *(clip for clip in clips if clip.tracks))
 
 
-def with_turntable(scene: Scene, seconds: float, center: ArrayLike | None = None) -> Scene:
+def with_turntable(
+    scene: Scene, seconds: float, center: ArrayLike | None = None, *, subject: Sequence[SceneObject] = ()
+) -> Scene:
     """Give the scene with a camera that circles once in so many seconds, again and again.
 
     It starts where the camera is, and goes round the vertical through `center`. By default that is the middle
     of the subject, or what the camera looks at if it is within the subject. A camera that shows the whole
-    subject backs off as far as it must to do so from all sides.
+    subject backs off as far as it must to do so from all sides. `subject` names its objects.
     """
     check_scene(scene)
     check_positive("a turntable's time", seconds)
     camera = scene.camera
     up = np.divide(camera.up, math.hypot(*camera.up) or 1)
     vertical = np.array(VERTICAL) if up[1] > LEVEL or not up.any() else up
-    box = subject_box(scene) if center is None else None
+    subject = subject or scene.objects
+    box = subject_box(subject, camera) if center is None else None
     pivot = center if box is None else box.mean(axis=0)
     look_at = (
         camera.look_at if pivot is None else as_vector(_aim_at_axis(camera, np.asarray(pivot), vertical))
     )
     camera = replace(camera, look_at=look_at, up=as_vector(vertical))
     width, height = scene.settings.resolution
-    eye = camera.eye if box is None else _backed_off(camera, scene.objects, box, width / height)
+    eye = camera.eye if box is None else _backed_off(camera, subject, box, width / height)
     still = {"eye": eye, "look_at": look_at, "up": vertical}
     tracks = [_track(name, Keys([0], np.array([value]))) for name, value in still.items()]
     tracks.append(_track("orbit", Keys([0, seconds], [0, 360])))
     return _with_move(scene, Clip(TURNTABLE, tuple(tracks), loops=True))
 
 
-def subject_box(scene: Scene) -> Floats | None:
-    """Give the box around what the scene is of, unless the camera is within that or looks away from it."""
-    low, high = subject_bounds(scene.objects)
-    eye, middle = np.array(scene.camera.eye), (low + high) / 2
+def subject_box(objects: Sequence[SceneObject], camera: Camera) -> Floats | None:
+    """Give the box around their subject, unless the camera is within that or looks away from it."""
+    low, high = subject_bounds(objects)
+    eye, middle = np.array(camera.eye), (low + high) / 2
     is_within = ((low < eye) & (eye < high))[::2].all()  # Seen from above.
-    return None if is_within or (middle - eye) @ scene.camera.basis()[2] <= 0 else np.array([low, high])
+    return None if is_within or (middle - eye) @ camera.basis()[2] <= 0 else np.array([low, high])
 
 
 def with_camera_path(scene: Scene, cameras: Sequence[Camera], times: ArrayLike) -> Scene:

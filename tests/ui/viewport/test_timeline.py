@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
-from core import load_scene
+from core import PointLight, load_scene
 from core.scene.authoring.camera_moves import camera_tracks
 from core.scene.document import assembling
 from core.scene.transforms import compose
@@ -174,6 +174,17 @@ def test_edits_of_an_animated_model_are_undone_and_redone_at_the_playhead(drive,
         assert draft.modified == bool(expected[0])
     driver.viewport.timeline.player.seek(0.25)
     assert places() == [[2, 1, 0]]
+
+
+def test_a_turntable_circles_a_selected_object_but_no_selected_light(driver):
+    session, editor = driver.session, driver.viewport.editor
+    session.set_scene(replace(session.scene, lights=[PointLight(position=(1.5, 3, 1), intensity=1)]))
+    ball = session.scene.objects[7].transform[:3, 3]
+    for selection, axis in ((Selection("light", 0), (0, 0)), (Selection("object", 7), ball[::2])):
+        editor.select(selection)
+        driver.viewport.timeline.author.make_turntable(2)
+        eyes = [session.scene.at(time).camera.eye for time in (0, 1)]
+        assert np.mean(eyes, axis=0)[::2] == pytest.approx(axis, abs=0.1)
 
 
 def test_a_turntable_that_a_flag_has_made_turns_and_is_not_saved(drive, edited_box):

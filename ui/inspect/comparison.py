@@ -18,8 +18,11 @@ class Comparison:
     """
 
     def __init__(self, session: Session, changes: dict[str, Any]) -> None:
-        self.changes, self.equal_time = changes, False
-        self._a, self._pacer, self._a_seconds = session.renderer, Pacer(), 0.0
+        self.changes = changes
+        self.equal_time = False
+        self._a = session.renderer
+        self._pacer = Pacer()
+        self._a_seconds = 0.0
         self._session = session
         self._a.make_room()
         self.b = Renderer(self._a.scene, self._a.settings, arch=session.job.flags.arch)

@@ -32,14 +32,18 @@ class Inspection:
     """In each frame call `prepare`, let the session trace, and then call `work` and `draw`."""
 
     def __init__(self, session: Session) -> None:
-        self.view, self.sides = "image", Sides(session)
-        self._session, self._stretch = session, 1.0
-        self._pacer, self._readout = Pacer(), PixelReadout()
+        self.view = "image"
+        self.sides = Sides(session)
+        self._session = session
+        self._stretch = 1.0
+        self._pacer = Pacer()
+        self._readout = PixelReadout()
         self._screen = Screen(session.renderer)
         self._screen_of_b: tuple[Renderer, Screen] | None = None
         self.profiler = ProfilerPane()
         self._is_profiling = self._compares = False
-        self._idle_since, self._idle_revision = time.monotonic(), session.revision
+        self._idle_since = time.monotonic()
+        self._idle_revision = session.revision
         self._refused: frozenset[int] = frozenset()  # A selection whose outline there was no room for.
         self._plots = implot.create_context()
 
@@ -140,7 +144,8 @@ class Inspection:
     def _rest_when_idle(self) -> None:
         session, now = self._session, time.monotonic()
         if not session.finished or self.is_busy or session.revision != self._idle_revision:
-            self._idle_since, self._idle_revision = now, session.revision
+            self._idle_since = now
+            self._idle_revision = session.revision
         elif now - self._idle_since >= IDLE_SECONDS:
             self._idle_since = now
             for renderer in self._renderers():
@@ -151,7 +156,9 @@ class Inspection:
         session, passes = self._session, self._session.renderer.passes
         if self.view == "image" and not (self.sides.is_wanted or self._outlined()):
             session.change_settings(denoise=False)
-        self.view, self.sides.is_wanted, self.sides.comparison = "image", False, None
+        self.view = "image"
+        self.sides.is_wanted = False
+        self.sides.comparison = None
         self._refused = session.outlined
         passes.show(self.view, passes.legend, frozenset())
 

@@ -111,7 +111,8 @@ class FileDialog(Dialog):
         if double and is_folder:
             self._entering = self._folder / name
         elif clicked and not is_folder:
-            self._picked, self._name = self._folder / name, encodable(name)
+            self._picked = self._folder / name
+            self._name = encodable(name)
         return double
 
     def _draw_options(self) -> None:

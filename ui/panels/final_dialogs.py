@@ -51,11 +51,14 @@ class OrderDialog(Dialog):
     ) -> None:
         """The scene has the viewport's settings, which hold for all that an order leaves open."""
         super().__init__(self.heading)
-        self._order, self._start, self._dialogs = order, start, dialogs
+        self._order = order
+        self._start = start
+        self._dialogs = dialogs
         self._sizes = sizes | {size: name for size, name in COMMON_SIZES.items() if size not in sizes}
         self._path = encodable(str(order.path))
         self._agreed: Path | None = None  # A file that the user has agreed to replace.
-        self._problem, self._inherited = "", _worth_a_mention(scene.settings)
+        self._problem = ""
+        self._inherited = _worth_a_mention(scene.settings)
         self._scene = scene
 
     def draw(self) -> None:
@@ -89,7 +92,8 @@ class OrderDialog(Dialog):
 
     def _browse(self) -> None:
         def take(path: Path) -> None:
-            self._path, self._agreed = encodable(str(path)), path
+            self._path = encodable(str(path))
+            self._agreed = path
 
         path = typed_path(self._path)
         suggestion = path if path.suffix.lower() in self.formats else self._order.path
@@ -128,7 +132,9 @@ class ProgressDialog(Dialog):
         super().__init__(f"Rendering {order.path.name}")
         self.progress = self.seconds = 0.0
         self.goal: float = order.spp
-        self._order, self._cancel, self._adaptive = order, cancel, adaptive
+        self._order = order
+        self._cancel = cancel
+        self._adaptive = adaptive
 
     def draw(self) -> None:
         width, height = self._order.resolution

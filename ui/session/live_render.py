@@ -215,7 +215,8 @@ class LiveRender:
         change = self._update(scene, replace(wanted, denoise=False) if is_fitted_first else wanted)
         if not change:
             return False
-        self.settings, self._out_of_memory = settings, False
+        self.settings = settings
+        self._out_of_memory = False
         self.shows_raw = is_raw
         self.job = job or self.job
         if is_fitted_first:

@@ -41,8 +41,12 @@ class Recovery:
         notices: Notices,
         dialogs: Dialogs,
     ) -> None:
-        self._folder, self._session, self._draft = folder, session, draft
-        self._opener, self._notices, self._dialogs = opener, notices, dialogs
+        self._folder = folder
+        self._session = session
+        self._draft = draft
+        self._opener = opener
+        self._notices = notices
+        self._dialogs = dialogs
         self.inbox = Inbox[Job]("recovery", notices, dialogs)
         self._copy = RecoveryCopy.new(folder)
         self._copied: tuple[Scene, object] | None = None  # The content and the look that it holds.
@@ -86,7 +90,9 @@ class Recovery:
         if not self._draft.modified:
             if self._copied:
                 self._copy.remove()
-                self._copy, self._copied, self._overruled = RecoveryCopy.new(self._folder), None, set()
+                self._copy = RecoveryCopy.new(self._folder)
+                self._copied = None
+                self._overruled = set()
         elif not self._is_current():
             if not may_write:
                 return
@@ -159,7 +165,8 @@ class Recovery:
         if self._opener.recover(job, note.source, note.stamp):
             self._finish_writing()
             self._copy.remove()
-            self._copy, self._overruled = copy, set(note.overruled)
+            self._copy = copy
+            self._overruled = set(note.overruled)
             self._mark_copied()
             self._notices.add(f"Recovered {self._opener.file.name}. It is not saved yet.", topic="scene")
 

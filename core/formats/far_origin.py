@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from core.scene.arrays import Floats
+from core.scene.transforms import translation
 
 # A model is far if its distance from the origin is this many times its size,
 FAR_RATIO = 4096
@@ -23,16 +24,10 @@ def far_origin(low: Floats, high: Floats) -> Floats:
     return np.asarray(np.rint(center / step) * step)
 
 
-def moved_by(offset: Floats) -> Floats:
-    transform = np.eye(4)
-    transform[:3, 3] = offset
-    return transform
-
-
 def near_origin(positions: Floats) -> tuple[Floats, Floats]:
     """Give 64-bit positions that 32 bits can hold, and the transform that puts them back."""
     if positions.dtype != np.float64 or not len(positions):
         return positions, np.eye(4)
     by_axis = np.ascontiguousarray(positions.T)
     origin = far_origin(np.fmin.reduce(by_axis, axis=1), np.fmax.reduce(by_axis, axis=1))
-    return (positions - origin if origin.any() else positions), moved_by(origin)
+    return (positions - origin if origin.any() else positions), translation(origin)

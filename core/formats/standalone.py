@@ -7,7 +7,7 @@ import numpy as np
 
 from core.errors import located
 from core.formats.coplanar import before_lifting
-from core.formats.far_origin import far_origin, moved_by
+from core.formats.far_origin import far_origin
 from core.formats.import_options import ImportOptions
 from core.formats.importers import Importer, open_model, to_scene_space
 from core.formats.models import read_model
@@ -19,6 +19,7 @@ from core.scene.near_planes import without_idle_near_planes
 from core.scene.rooms import dark_room_walls, light_tight_shell
 from core.scene.shapes import bounds_of
 from core.scene.subject import subject_bounds
+from core.scene.transforms import translation
 from core.settings import MAX_IMAGE_SIDE, RenderSettings
 from core.util.text import logger
 
@@ -49,7 +50,7 @@ def load_model_scene(path: Path, options: ImportOptions) -> Scene:
     if (far := far_origin(*subject)).any():
         log.info("%s: it lies far out, so the origin is moved to (%.10g, %.10g, %.10g)", path, *far)
         entry["TRANS"] = (0.0 - far).tolist()
-        offset = moved_by(-far)
+        offset = translation(-far)
         transform = offset @ transform
         subject = subject[0] - far, subject[1] - far
 

@@ -19,6 +19,15 @@ def compose(translation: ArrayLike, rotation: Floats, scale: ArrayLike) -> Float
     return matrix
 
 
+def translation(offset: ArrayLike) -> Floats:
+    return compose(offset, np.eye(3), np.ones(3))
+
+
+def scaling(factors: ArrayLike) -> Floats:
+    """Give the transform that scales by one factor, or by one for each axis."""
+    return compose(np.zeros(3), np.eye(3), np.broadcast_to(factors, 3))
+
+
 def decompose(transform: Floats) -> tuple[Floats, Floats, Floats]:
     """Undo `compose`, also for a stack. A mirror goes to the x scale, and shear to the rotation."""
     linear = transform[..., :3, :3]

@@ -1,6 +1,6 @@
 """Where things come to stand: on what is below them, and beside what is there already."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from core.scene import Mesh, SceneObject
 from core.scene.arrays import Floats
 from core.scene.document import Document, Id, assembling
 from core.scene.shapes import bounds_of, rough_boxes_of
-from core.scene.transforms import compose, transform_points
+from core.scene.transforms import transform_points, translation
 from ui.editing.selection import indices_below
 
 RAYS = 5  # Along each side of a footprint.
@@ -38,7 +38,7 @@ def dropped(document: Document, ids: Iterable[Id]) -> Document:
         heights = np.concatenate([[], *(_heights(objects[index], places) + rises[index] for index in under)])
         if rise := max(heights[heights <= start], default=0.0) - low[1]:
             rises[members[id]] = rise
-            changes[id] = _shift((0, rise, 0))
+            changes[id] = translation((0, rise, 0))
     return assembling.moved_apart(document, changes)
 
 
@@ -61,7 +61,7 @@ def put_down(document: Document, id: Id, target: Floats, aside: Floats) -> Docum
         tries = (offset + side * number * step for number in range(STEPS_ASIDE) for side in (1, -1))
         free = (t for t in tries if not ((lows < high + t) & (highs > low + t - reach)).all(axis=1).any())
         offset = next(free, offset)
-    return dropped(assembling.moved(document, [id], _shift(offset)), [id])
+    return dropped(assembling.moved(document, [id], translation(offset)), [id])
 
 
 def _footprint(low: Floats, high: Floats) -> Floats:
@@ -99,7 +99,3 @@ def _sphere_heights(transform: Floats, places: Floats) -> Floats:
     squares = (0.25 - np.square(origins + middles[:, None] * up).sum(axis=1)) / (up @ up)
     halves = np.sqrt(squares[squares >= 0])
     return np.concatenate([middles[squares >= 0] - halves, middles[squares >= 0] + halves])
-
-
-def _shift(offset: Sequence[float] | Floats) -> Floats:
-    return compose(offset, np.eye(3), (1, 1, 1))

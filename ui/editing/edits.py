@@ -4,15 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from core.scene import CUBE, SPHERE, Material, SceneObject, Texture
 from core.scene.arrays import Bytes, Floats
 from core.scene.document import Document, Id, Node, assembling
 from core.scene.floor import floor_under
 from core.scene.material import WHITE
 from core.scene.shapes import MAPPED_CUBE, Shape
-from core.scene.transforms import compose
+from core.scene.transforms import scaling
 from ui.editing.light import LIGHT_CONTROLS
 from ui.editing.names import material_names, node_names
 from ui.editing.selection import kind_title, material_title
@@ -66,8 +64,7 @@ def with_copies(document: Document, ids: Iterable[Id]) -> tuple[Document, list[I
 
 def new_shape(document: Document, kind: str, size: float) -> Node:
     """Make one of `SHAPES` at the origin, with a material of its own."""
-    transform = compose((0, 0, 0), np.eye(3), (size, size, size))
-    return _new_object(document, SceneObject(SHAPES[kind], PLAIN, transform, kind.capitalize()))
+    return _new_object(document, SceneObject(SHAPES[kind], PLAIN, scaling(size), kind.capitalize()))
 
 
 def new_floor(document: Document) -> Node:

@@ -8,7 +8,7 @@ from imgui_bundle import ImVec2, imgui, imguizmo
 
 from core.scene.arrays import Floats
 from core.scene.document import Document
-from core.scene.transforms import compose, euler_rotation
+from core.scene.transforms import compose, euler_rotation, translation
 from ui.editing.handle import Handle, Tool
 from ui.editing.placement import axes_of
 from ui.editing.projection import View
@@ -46,7 +46,7 @@ class _Grip:
         """What has been done to the handle so far, in world space."""
         matrix, pivot = np.array(self.matrix.values, float).reshape(4, 4).T, self.handle.pivot
         if self.tool == "Move":
-            return compose(matrix[:3, 3] * self.unit, np.eye(3), (1, 1, 1))
+            return translation(matrix[:3, 3] * self.unit)
         if self.tool == "Rotate":
             linear = axes_of(matrix) @ self.handle.axes.T
         else:

@@ -3,19 +3,10 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from core.errors import SceneError
 from core.scene.arrays import Floats
 from core.scene.transforms import axis_rotation, compose, is_invertible
-
-
-def translation(offset: ArrayLike) -> Floats:
-    return compose(offset, np.eye(3), np.ones(3))
-
-
-def scaling(factors: ArrayLike) -> Floats:
-    return compose(np.zeros(3), np.eye(3), np.broadcast_to(factors, 3))
 
 
 def rotation(degrees: float, axis: Floats) -> Floats:

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from core.formats.description.placing import mirrors, scaling, unit
+from core.formats.description.placing import mirrors, unit
 from core.formats.import_options import Axis
 from core.formats.notes import Notes
 from core.scene import Camera
 from core.scene.arrays import Floats, as_vector
 from core.scene.subject import subject_distance
+from core.scene.transforms import scaling
 from core.settings import MAX_DEPTH, MAX_IMAGE_SIDE, MAX_SPP, RenderSettings
 
 LEVEL = 0.1  # The sine of the greatest roll at which a camera still counts as level.

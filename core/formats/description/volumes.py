@@ -7,12 +7,12 @@ from itertools import product
 import numpy as np
 
 from core.formats.description.finishes import Finish
-from core.formats.description.placing import inverse, scaling, translation
+from core.formats.description.placing import inverse
 from core.formats.notes import Notes
 from core.scene import DensityGrid, Medium
 from core.scene.arrays import Floats, as_vector
 from core.scene.medium import MAX_ANISOTROPY
-from core.scene.transforms import transform_points
+from core.scene.transforms import scaling, transform_points, translation
 
 MAX_RESAMPLED_VOXELS = 2**23
 SAME_BOX = 0.02  # As a share of its side. Files often leave a small gap between a grid and its boundary.

@@ -14,6 +14,7 @@ from core.formats.limits import Limit
 from core.formats.mitsuba.elements import Element, parse_elements
 from core.formats.validation import excerpt
 from core.scene.arrays import Floats
+from core.scene.transforms import scaling, translation
 
 CATEGORIES = (
     *("shape", "bsdf", "texture", "emitter", "medium", "phase", "volume", "subsurface"),
@@ -158,9 +159,9 @@ class Document:
         for step in transform.children:
             match step.tag:
                 case "translate":
-                    yield placing.translation(self._vector(step, 0))
+                    yield translation(self._vector(step, 0))
                 case "scale":
-                    yield placing.scaling(self._vector(step, 1))
+                    yield scaling(self._vector(step, 1))
                 case "rotate":
                     yield placing.rotation(self._numbers(step, "angle", 1)[0], self._vector(step, 0))
                 case "lookat" | "lookAt":

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from core.formats.description import placing
 from core.formats.description.description import Description
 from core.formats.description.entity import MAX_REFERENCE_DEPTH, is_number
 from core.formats.description.views import View, film_settings
 from core.formats.mitsuba.document import Plugin
 from core.formats.notes import Notes
 from core.scene.arrays import Floats
+from core.scene.transforms import scaling
 from core.settings import MAX_DEPTH
 
 FOV_AXES = ("x", "y", "diagonal", "smaller", "larger")
 NEAR_CLIP, FAR_CLIP = 0.01, 1e4  # The defaults, which are there to hide nothing.
 FULL_FRAME_DIAGONAL = math.hypot(36, 24)  # In millimetres.
-LEFT_TO_RIGHT = placing.scaling((-1, 1, 1))  # A sensor's +x is to the left in its image.
+LEFT_TO_RIGHT = scaling((-1, 1, 1))  # A sensor's +x is to the left in its image.
 PATH_TRACERS = (
     "path",
     "volpath",

@@ -19,6 +19,7 @@ from core.formats.reading import read_text
 from core.scene import SPHERE, Mesh
 from core.scene.arrays import Floats
 from core.scene.shapes import Shape
+from core.scene.transforms import scaling, translation
 
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], float)
 RECTANGLE = Mesh(np.pad(SQUARE, ((0, 0), (0, 1))), surfaces.quads(np.arange(4)), uvs=(SQUARE + 1) / 2)
@@ -67,13 +68,13 @@ class Shapes:
             case "disk":
                 return Placed(DISK, to_world)
             case "sphere":
-                center = placing.translation(plugin.vector("center", (0, 0, 0)))
-                size = placing.scaling(plugin.positive("radius", 1))
+                center = translation(plugin.vector("center", (0, 0, 0)))
+                size = scaling(plugin.positive("radius", 1))
                 return Placed(SPHERE, to_world @ center @ size @ surfaces.UNIT_SPHERE)
             case "cylinder":
                 start, end = plugin.vector("p0", (0, 0, 0)), plugin.vector("p1", (0, 0, 1))
                 radius = plugin.positive("radius", 1)
-                size = placing.scaling((radius, radius, math.dist(start, end)))
+                size = scaling((radius, radius, math.dist(start, end)))
                 return Placed(CYLINDER, to_world @ _along(start, end) @ size)
             case "linearcurve" | "bsplinecurve":
                 self._notes.approximate("curves as tubes")

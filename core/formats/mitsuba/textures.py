@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.formats.colors import scaled
-from core.formats.description import placing, spectra
+from core.formats.description import spectra
 from core.formats.description.description import Description
 from core.formats.description.entity import Translations
 from core.formats.description.patterns import Image, Layout, Pattern, blend, in_grey, typical_color, varies
@@ -11,6 +11,7 @@ from core.formats.mitsuba.document import Plugin, split_numbers
 from core.scene import Wrap
 from core.scene.arrays import Color, Floats, Vector, as_vector
 from core.scene.color import from_srgb
+from core.scene.transforms import scaling, translation
 
 WRAPS = {"repeat": Wrap.REPEAT, "mirror": Wrap.MIRROR, "clamp": Wrap.CLAMP}
 
@@ -100,7 +101,7 @@ def _sampled(spectrum: Plugin) -> Floats:
 
 def _uv_rows(texture: Plugin) -> tuple[Vector, Vector]:
     """Mitsuba's v runs from the top of an image, as Wavelight's does. Version 0.6 has offsets and scales."""
-    offset = placing.translation((texture.number("uoffset", 0), texture.number("voffset", 0), 0))
-    scale = placing.scaling((texture.number("uscale", 1), texture.number("vscale", 1), 1))
+    offset = translation((texture.number("uoffset", 0), texture.number("voffset", 0), 0))
+    scale = scaling((texture.number("uscale", 1), texture.number("vscale", 1), 1))
     to_u, to_v = (texture.transform("to_uv") @ offset @ scale)[:2, (0, 1, 3)]
     return as_vector(to_u), as_vector(to_v)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from core.errors import SceneError
-from core.formats.description import placing
 from core.formats.description.description import Description
 from core.formats.description.entity import Entity, Translations
 from core.formats.description.substances import SCATTERERS
@@ -14,6 +13,7 @@ from core.formats.pbrt.world import World
 from core.formats.validation import excerpt
 from core.scene import DensityGrid, Medium
 from core.scene.arrays import Color, as_vector
+from core.scene.transforms import scaling, translation
 
 
 class Media:
@@ -50,7 +50,7 @@ class Media:
             grid=_grid(entity) if entity.type == "uniformgrid" else None,
         )
         low, high = entity.vector("p0", (0, 0, 0)), entity.vector("p1", (1, 1, 1))
-        box = placing.translation(np.minimum(low, high)) @ placing.scaling(abs(high - low))
+        box = translation(np.minimum(low, high)) @ scaling(abs(high - low))
         return Volume(medium, self._transforms[entity] @ box)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.formats.description import placing, surfaces
+from core.formats.description import surfaces
 from core.formats.description.description import Description
 from core.formats.description.entity import Entity
 from core.formats.pbrt.subdivision import loop_surface
@@ -15,6 +15,7 @@ from core.formats.polygons.attributes import top_down
 from core.scene import SPHERE, Mesh
 from core.scene.arrays import Floats, Integers
 from core.scene.shapes import Shape
+from core.scene.transforms import scaling, translation
 
 PATCH_UVS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)], float)
 QUADRATIC_TO_CUBIC = np.array([(3, 0, 0), (1, 2, 0), (0, 2, 1), (0, 0, 3)]) / 3
@@ -84,17 +85,17 @@ def _quadric(entity: Entity) -> tuple[Shape, Floats]:
     degrees = min(entity.positive("phimax", 360), 360)
     if entity.type == "disk":
         inner = min(max(entity.number("innerradius", 0) / radius, 0), 1)
-        lift = placing.translation((0, 0, entity.number("height", 0)))
-        return surfaces.disc(inner, degrees), lift @ placing.scaling(radius)
+        lift = translation((0, 0, entity.number("height", 0)))
+        return surfaces.disc(inner, degrees), lift @ scaling(radius)
     reach = radius if entity.type == "sphere" else 1
     low, high = sorted((entity.number("zmin", -reach), entity.number("zmax", reach)))
     if entity.type == "cylinder":
-        lift = placing.translation((0, 0, low))
-        return surfaces.cylinder(degrees), lift @ placing.scaling((radius, radius, high - low))
+        lift = translation((0, 0, low))
+        return surfaces.cylinder(degrees), lift @ scaling((radius, radius, high - low))
     low, high = np.clip((low / radius, high / radius), -1, 1).tolist()
     if (low, high, degrees) == (-1, 1, 360):
-        return SPHERE, placing.scaling(radius) @ surfaces.UNIT_SPHERE
-    return surfaces.sphere(low, high, degrees), placing.scaling(radius)
+        return SPHERE, scaling(radius) @ surfaces.UNIT_SPHERE
+    return surfaces.sphere(low, high, degrees), scaling(radius)
 
 
 def _bezier_segments(curve: Entity) -> Floats:

@@ -15,6 +15,7 @@ from core.formats.description.sources import Includes
 from core.formats.pbrt.parser import NUMBERS, Statement, parse_file
 from core.formats.validation import excerpt
 from core.scene.arrays import Floats
+from core.scene.transforms import scaling, translation
 
 OPTIONS = ("Camera", "Film", "Sampler", "PixelFilter", "Integrator", "Accelerator")
 # What `Attribute` calls the parameters of each directive.
@@ -104,9 +105,9 @@ class World:
             case "Identity":
                 return np.eye(4)
             case "Translate":
-                return current @ placing.translation(numbers)
+                return current @ translation(numbers)
             case "Scale":
-                return current @ placing.scaling(numbers)
+                return current @ scaling(numbers)
             case "Rotate":
                 return current @ placing.rotation(numbers[0], numbers[1:])
             case "LookAt":

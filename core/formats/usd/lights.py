@@ -13,7 +13,7 @@ from core.errors import SceneError
 from core.formats.images import load_environment_map
 from core.formats.importers import UPRIGHT
 from core.formats.looks import Look
-from core.formats.usd.solids import revolved, scaling, z_to
+from core.formats.usd.solids import revolved, z_to
 from core.formats.usd.stage import Stage, read_asset
 from core.scene import (
     AreaLight,
@@ -27,6 +27,7 @@ from core.scene import (
 )
 from core.scene.arrays import LUMINANCE, Floats, as_vector
 from core.scene.lights import MAX_SUN_ANGLE
+from core.scene.transforms import scaling
 
 AREAS = ("RectLight", "DiskLight")
 ANALYTIC = ("SphereLight", "DistantLight", *AREAS)
@@ -80,7 +81,7 @@ class Lamp:
         """One of `SURFACES` as a mesh that glows, with a transform to the prim's space."""
         radius = self._input("radius", 0.0)
         mesh = revolved(((1, -0.5), (1, 0.5)))
-        local = z_to("X") @ scaling(radius, radius, self._input("length", 1.0))
+        local = z_to("X") @ scaling((radius, radius, self._input("length", 1.0)))
         self._note_shaping()
         self._stage.notes.notice("its cylinder lights become meshes that glow, which the camera sees")
 

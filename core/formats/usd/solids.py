@@ -10,6 +10,7 @@ from core.formats.usd.stage import Stage
 from core.scene import CUBE, SPHERE, Mesh
 from core.scene.arrays import Floats
 from core.scene.shapes import Shape
+from core.scene.transforms import scaling
 
 SEGMENTS = 64
 KINDS = ("Sphere", "Cube", "Plane", "Cylinder", "Cylinder_1", "Cone", "Capsule", "Capsule_1")
@@ -28,13 +29,13 @@ def read_solid(stage: Stage, prim: Usd.Prim) -> tuple[Shape, Floats]:
 
     kind = prim.GetTypeName()
     if kind == "Sphere":
-        return SPHERE, scaling(*[2 * size("radius")] * 3)
+        return SPHERE, scaling(2 * size("radius"))
     if kind == "Cube":
-        return CUBE, scaling(*[size("size")] * 3)
+        return CUBE, scaling(size("size"))
     axis = stage.value(prim, "axis")
     if kind == "Plane":
         sides = (size("width"), size("length")) if axis == "Z" else (size("length"), size("width"))
-        return SQUARE, z_to(axis) @ scaling(*sides, 1)
+        return SQUARE, z_to(axis) @ scaling((*sides, 1))
 
     bottom, top, half = size("radiusBottom"), 0 if kind == "Cone" else size("radiusTop"), size("height") / 2
     if not kind.startswith("Capsule"):
@@ -44,10 +45,6 @@ def read_solid(stage: Stage, prim: Usd.Prim) -> tuple[Shape, Floats]:
     below = [(bottom * sine, -half - bottom * cosine) for sine, cosine in arc]
     above = [(top * sine, half + top * cosine) for sine, cosine in reversed(arc)]
     return revolved((*below, *above)), z_to(axis)
-
-
-def scaling(x: float, y: float, z: float) -> Floats:
-    return np.diag([x, y, z, 1.0])
 
 
 def z_to(axis: str) -> Floats:

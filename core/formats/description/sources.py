@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from core.errors import SceneError
 from core.formats.limits import Limit
-from core.formats.reading import find_asset
+from core.formats.references import find_asset
 
 INCLUDE_DEPTH = Limit(32, "levels of included files")
 # A few small files that include each other many times would otherwise take for ever.

@@ -12,7 +12,7 @@ from core.formats.fbx.records import Records
 from core.formats.glossiness import phong_roughness
 from core.formats.looks import PLAIN, Look, Map, Role
 from core.formats.notes import Notes
-from core.formats.reading import find_asset
+from core.formats.references import find_asset
 from core.scene.arrays import Color, as_vector
 
 ROLES: dict[int, Role] = {

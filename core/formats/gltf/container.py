@@ -7,7 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
 from core.errors import SceneError, located
-from core.formats.reading import beside, read_file
+from core.formats.reading import read_file
+from core.formats.references import beside
 
 GLB_HEADER = struct.Struct("<4sII")  # Magic, version, length of the file.
 CHUNK_HEADER = struct.Struct("<I4s")  # Length of the content, type.

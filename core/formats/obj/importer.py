@@ -16,7 +16,7 @@ from core.formats.obj.geometry import ObjFile
 from core.formats.obj.mtl import Library
 from core.formats.parts import Part, PartsImporter
 from core.formats.points import triangles_for_points
-from core.formats.reading import find_asset
+from core.formats.references import find_asset
 from core.formats.validation import excerpt
 
 NO_MATERIAL = (None, "", "(null)", "None", "default")  # What exporters write for faces that have none.

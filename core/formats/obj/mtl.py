@@ -15,7 +15,8 @@ from core.formats.glossiness import phong_roughness
 from core.formats.looks import Look, Map, Role
 from core.formats.notes import Notes
 from core.formats.obj.geometry import split_statement
-from core.formats.reading import find_asset, read_text
+from core.formats.reading import read_text
+from core.formats.references import find_asset
 from core.formats.validation import excerpt
 from core.scene import Wrap
 from core.scene.arrays import Color

@@ -7,7 +7,7 @@ from core.formats.looks import PAINTED, PLAIN, Look, Map
 from core.formats.parts import Part, PartsImporter
 from core.formats.ply.geometry import PlyFile
 from core.formats.points import triangles_for_points
-from core.formats.reading import find_asset
+from core.formats.references import find_asset
 
 TEXTURE_FILE = re.compile(r"TextureFile\s+(.+)", re.IGNORECASE)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.errors import located
 from core.formats.lenses import find_lens
-from core.formats.reading import beside
+from core.formats.references import beside
 from core.formats.scene_json.camera_schema import PLAIN_FIELDS, ViewEntry
 from core.formats.scene_json.file_schema import SceneFile
 from core.scene.camera import UNSTATED_LENS, UNUSED_BY_A_REAL_LENS, Camera, Lens

@@ -9,7 +9,8 @@ from typing import Any
 
 from core.errors import SceneError, located
 from core.formats.glossiness import GlossinessConverter
-from core.formats.reading import beside, read_file
+from core.formats.reading import read_file
+from core.formats.references import beside
 from core.formats.scene_json.idle_keys import idle_keys
 from core.formats.scene_json.labels import material_labels
 from core.formats.scene_json.material_schema import (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from core.errors import located
 from core.formats.grids import load_grid
-from core.formats.reading import beside
+from core.formats.references import beside
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
 from core.formats.scene_json.procedural import Generators
 from core.scene import DensityGrid, Medium

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.errors import SceneError, located
 from core.formats.mesh_files import load_mesh
-from core.formats.reading import beside
+from core.formats.references import beside
 from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.labels import NodeLabels, source_labels
 from core.formats.scene_json.light_schema import LightEntry

@@ -12,7 +12,7 @@ from core.errors import located
 from core.formats.import_options import ImportOptions
 from core.formats.importers import Importer, open_model, tinted_lights, to_scene_space
 from core.formats.models import generated_model, read_model
-from core.formats.reading import beside
+from core.formats.references import beside
 from core.formats.scene_json.object_schema import (
     SHARED_FIELDS,
     AssemblyEntry,

@@ -10,7 +10,8 @@ from core.formats.images import load_environment_map
 from core.formats.import_options import ImportOptions
 from core.formats.importers import IMPORTERS
 from core.formats.limits import OBJECTS, Size
-from core.formats.reading import beside, parse_json_object, read_file
+from core.formats.reading import parse_json_object, read_file
+from core.formats.references import beside
 from core.formats.scene_json.animation import read_timing, with_animation
 from core.formats.scene_json.cameras import read_cameras
 from core.formats.scene_json.environment_schema import EnvironmentEntry

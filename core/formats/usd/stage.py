@@ -13,7 +13,8 @@ from pxr import Ar, Sdf, Tf, Usd, UsdGeom, UsdUtils
 from core.errors import SceneError
 from core.formats.import_options import Axis
 from core.formats.notes import Notes
-from core.formats.reading import find_asset, read_file, require_file
+from core.formats.reading import read_file, require_file
+from core.formats.references import find_asset
 from core.scene.arrays import Floats
 
 MAX_REMARKS = 3  # Of the library's warnings. One missing file can cause thousands.

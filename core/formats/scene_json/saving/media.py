@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from core.formats.colors import exact_factors
-from core.formats.reading import beside
+from core.formats.references import beside
 from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.medium_schema import GridEntry, MediumEntry
 from core.formats.scene_json.saving.entries import Json, without

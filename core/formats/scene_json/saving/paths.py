@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import SceneError
-from core.formats.reading import beside
+from core.formats.references import beside
 from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.material_schema import MODELS, SolidEntry
 from core.formats.scene_json.medium_schema import MediumEntry

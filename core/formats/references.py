@@ -1,0 +1,48 @@
+"""Finding the files that another file names, which may have been written on another computer."""
+
+import os
+import unicodedata
+from pathlib import Path
+
+
+def beside(file: Path, reference: str) -> Path:
+    """The path that `file` means by `reference`, which may have been written on Windows.
+
+    Windows ignores letter case, and macOS also how an accent is composed. So where a name is missing, its one
+    namesake stands for it.
+    """
+    relative = Path(reference.replace("\\", "/"))
+    if reference.startswith(("//", "\\\\")) or os.path.lexists(file.parent / relative):
+        return file.parent / relative
+    found = file.parent
+    for name in relative.parts:
+        matches = [name] if os.path.lexists(found / name) else _namesakes(found, name)
+        if len(matches) != 1:
+            return file.parent / relative
+        found /= matches[0]
+    return found
+
+
+def find_asset(file: Path, reference: str) -> Path:
+    """Find a file that is named in a format whose exporters write paths of their author's computer.
+
+    Failing that path, it is the file of that name beside `file`, or in a folder beside it. A path on another
+    host is never tried, since Windows would connect to it.
+    """
+    reference = reference.strip('"').replace("\\", "/")
+    *folders, name = reference.split("/")
+    tails = [name, "/".join([*folders[-1:], name]).lstrip("/"), f"textures/{name}"]
+    is_remote = reference.startswith("//") or "://" in reference
+    candidates = [beside(file, each) for each in (tails if is_remote else [reference, *tails])]
+    return next(filter(os.path.isfile, candidates), candidates[0])
+
+
+def _namesakes(folder: Path, name: str) -> list[str]:
+    try:
+        return [entry.name for entry in folder.iterdir() if _folded(entry.name) == _folded(name)]
+    except (OSError, ValueError):
+        return []
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()

@@ -2,23 +2,20 @@
 
 import logging
 import math
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
-
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from contextlib import suppress
 
 from core import DeviceError, Renderer, SceneError
-from core.cluster.connection import Workers, connected
+from core.cluster.connection import connected
 from core.device.compiler import work_clock
 from core.errors import located
 from core.formats.checkpoints import is_checkpoint_file
 from core.formats.destination import Ending
 from ui.cli.checkpoints import CheckpointWriter
+from ui.cli.progress import describe_workers, progress_bar
 from ui.job.job import Job
 from ui.job.outputs import spare_folders
 from ui.job.results import Result, save_image, save_new_image, save_reports, save_stats
-from ui.terminal.console import console, count
+from ui.terminal.console import count
 from ui.terminal.interrupt import Interruption, deferred_interrupt
 
 log = logging.getLogger(__name__)
@@ -135,23 +132,3 @@ def _save(result: Result, job: Job, ending: Ending) -> None:
         else:
             raise
         raise OSError(f"{error}; the image is in {kept} instead") from error
-
-
-def describe_workers(workers: Workers) -> str:
-    return count(workers.count, "CPU worker" if workers.arch == "cpu" else "GPU worker")
-
-
-@contextmanager
-def progress_bar(unit: str) -> Iterator[Progress]:
-    bar = Progress(
-        BarColumn(),
-        TextColumn(f"{{task.fields[count]}}/{{task.fields[goal]}} {unit},"),
-        TimeElapsedColumn(),
-        TextColumn("spent,"),
-        TimeRemainingColumn(),
-        TextColumn("left"),
-        console=console,
-        redirect_stdout=False,
-    )
-    with bar, redirect_stdout(sys.stderr):  # Ray prints there when it loses a worker.
-        yield bar

@@ -10,7 +10,7 @@ from core.cluster.connection import connected
 from core.sequence.frame_renderer import FrameRenderer
 from core.sequence.job import FrameSource, SequenceJob
 from core.sequence.sequence import Sequence
-from ui.cli.headless import describe_workers, progress_bar
+from ui.cli.progress import describe_workers, progress_bar
 from ui.job.job import Job
 from ui.job.results import report_saved_sequence, save_reports
 from ui.terminal.console import count

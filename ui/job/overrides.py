@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from core import RenderSettings, Scene, SceneError
+from core.errors import located
 from core.formats.images import load_environment_map
 from core.scene import Camera, Environment, Sky, Studio
 from core.scene.environment import Source
@@ -53,10 +54,8 @@ def _override(part: Part, flag: str, **change: Any) -> Part:
     """Change one field unless the value is None. Going flag by flag lets an error name its flag."""
     if None in change.values():
         return part
-    try:
+    with located(flag):
         return replace(part, **change)
-    except SceneError as error:
-        raise SceneError(f"{flag}: {error}") from error
 
 
 def _find_camera(scene: Scene, wanted: str) -> Camera:
@@ -90,7 +89,5 @@ def _environment_source(text: str | None) -> Source | None:
             return Studio()
         case "none":
             return Environment().source
-    try:
+    with located("--env"):
         return load_environment_map(Path(text))
-    except SceneError as error:
-        raise SceneError(f"--env: {error}") from error

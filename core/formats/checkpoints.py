@@ -63,7 +63,7 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, denoised: Floats | None
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    """Its raw samples. Raises `SceneError`."""
+    """Read a frame's raw samples. Raises `SceneError`."""
     with located(path):
         if not is_checkpoint_file(path):
             raise SceneError("only an .exr can be resumed or merged")

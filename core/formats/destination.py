@@ -172,7 +172,7 @@ def _numbered(path: Path) -> Iterator[Path]:
 
 
 def _move_aside(path: Path) -> None:
-    """A copy of the same samples that was moved aside before is replaced, so that copies do not pile up."""
+    """Rename a render to keep it. It replaces an earlier copy of the same samples, so that none pile up."""
     old = Contents.read(path)
     names = _numbered(path.with_stem(f"{path.stem}.{old.samples}spp" if old.samples else f"{path.stem}.old"))
     aside = next(name for name in names if not os.path.lexists(name) or _is_a_copy(name, old))
@@ -186,7 +186,7 @@ def _is_a_copy(path: Path, of: Contents) -> bool:
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:
-    """It changes whenever the file is written or replaced."""
+    """Give a value that changes whenever the file is written or replaced."""
     try:
         status = real_path(path).stat()
     except OSError:

@@ -68,7 +68,7 @@ def _with_back_faces(scene: Scene) -> Scene:
 
 
 def _with_sky(scene: Scene) -> Scene:
-    """A model that was opened alone always got one."""
+    """Add the sky, which every model that was opened alone got."""
     source = scene.document.source
     is_alone = source is not None and source.path.suffix.lower() in SUFFIXES
     if is_alone and scene.environment.source == Environment().source:

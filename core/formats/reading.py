@@ -64,7 +64,7 @@ def read_unpacked(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """Its lines end in a newline. It is UTF-8, or else Western text from Windows."""
+    """Read UTF-8, or else Western text from Windows. Each line ends in a plain newline."""
     require_file(path)
     return path.read_text("utf-8-sig", errors=AS_WINDOWS_1252)
 

@@ -139,7 +139,7 @@ def _note_file(image: _Decoded, path: Path) -> None:
 
 
 def _require_memory(texels: int) -> None:
-    """Asking for all of it at once costs nothing, and fails before any time is spent on decoding."""
+    """Raise if the texels do not fit. Asking costs nothing, and fails before any time goes to decoding."""
     try:
         np.empty((texels, 4), np.uint8)
     except MemoryError:

@@ -34,7 +34,7 @@ class Cell(Record):
 
     @func
     def survivals(self, weight: float, bounce: int) -> tuple[float, float]:
-        """Give both for a path. At its first vertex there is no roulette, or a cell's border would show."""
+        """Give both probabilities for a path. Its first vertex has no roulette, or cells would show."""
         applies = bounce > 0 and self.survival > 0.0
         survival = select(applies, clamp(weight * self.survival, MIN_SURVIVAL, 1.0), NOT_LEARNT)
         return survival, select(applies, clamp(weight * self.light_survival, MIN_SURVIVAL, 1.0), 1.0)
@@ -67,7 +67,7 @@ class GuidingField(Record):
 
     @func
     def direction_pdf(self, cell: int, bin: int) -> float:
-        """By solid angle."""
+        """Give the pdf of a direction in that bin, by solid angle."""
         return self.directions.density(cell, bin) / (4.0 * pi)
 
 

@@ -56,7 +56,7 @@ class _Fit(Record):
 
 
 def fitted(moments: Moments, importances: Floats, variance: float) -> GuidingField:
-    """`variance` is that of one sample of a pixel, relative to its brightness."""
+    """Fit a field. `variance` is that of one sample of a pixel, relative to its brightness."""
     cells = Array[Cell].empty(moments.partition.cells)
     _fit_cells(cells, moments, variance)
     return GuidingField(
@@ -92,7 +92,7 @@ def _fit_cells(cells: Array[Cell], moments: Moments, variance: float) -> None:
 
 @kernel
 def _fit_histograms(fit: _Fit, moments: Moments) -> None:
-    """A thread takes one row."""
+    """Sum the weights of each row, and then write the CDFs. A thread takes one row."""
     for index in range(moments.partition.cells * fit.histograms.shape.rows):
         shape = static(fit.histograms.shape)
         weight = 0.0
@@ -128,7 +128,7 @@ def _fit_histograms(fit: _Fit, moments: Moments) -> None:
 
 @func
 def _weight(fit: _Fit, moments: Moments, cell: int, row: int, column: int) -> float:
-    """A cell's vertices see a light in slightly different directions, so neighbouring bins count a little."""
+    """Give a bin's blurred moment, since a cell's vertices see a light in slightly different directions."""
     shape = static(fit.histograms.shape)
     moment = moments.at(cell, fit.kind.first_bin + row * shape.columns + column)
     for down, right in static(((-1, 0), (1, 0), (0, -1), (0, 1))):
@@ -140,7 +140,7 @@ def _weight(fit: _Fit, moments: Moments, cell: int, row: int, column: int) -> fl
 
 @func
 def _trust(moments: Moments, cell: int, first_moment: int, second_moment: int) -> float:
-    """From 0 to 1, by Kish's effective sample size."""
+    """Give a cell's confidence in its samples, from 0 to 1, by Kish's effective sample size."""
     samples = moments.at(cell, first_moment) ** 2 / max(moments.at(cell, second_moment), TINY)
     return samples / (samples + HALF_TRUST)
 

@@ -53,6 +53,7 @@ class Histograms(Record):
 
     @func
     def density(self, cell: int, bin: int) -> float:
+        """Give a bin's pdf, by area of the unit square."""
         shape = static(self.shape)
         marginal = self.edges.from_(cell * shape.edges)
         row = bin // shape.columns
@@ -69,7 +70,7 @@ class Histograms(Record):
 class _Inverted(Record):
     point: u32
     item: int
-    density: float
+    density: float  # By length of the unit interval.
 
 
 @func

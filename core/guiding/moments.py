@@ -24,7 +24,7 @@ MAX_VALUE = 2.0**22  # Of one term. With `FIXED_ONE`, a sum has room for 2²⁶ 
 
 
 class Sums(Record):
-    """Those of one round of training."""
+    """The fixed-point sums of one round of training."""
 
     partition: Partition
     sums: Array[u64]
@@ -41,7 +41,7 @@ class Sums(Record):
 
 
 class Moments(Record):
-    """Those of all rounds so far."""
+    """The moments of all rounds of training so far."""
 
     partition: Partition
     totals: Array[float]

@@ -32,7 +32,7 @@ class Site(Record):
 
 
 class Grid(Record):
-    """It covers all of space. Its voxels grow with their distance from the centre."""
+    """A grid over all of space, whose voxels grow with their distance from the centre."""
 
     center: vec3
     radius: float
@@ -123,6 +123,6 @@ def facing_of(normal: vec3) -> int:
 
 @kernel
 def _find_keys(keys: Array[int], sites: Array[Site], count: int, grid: Grid) -> None:
-    """What is no site gets a negative key."""
+    """Write each site's key. An entry with `NO_SITE` gets a negative one."""
     for index in range(count):
         keys[index] = grid.key(sites[index])

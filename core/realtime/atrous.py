@@ -38,7 +38,7 @@ def atrous_filter(
 
 @kernel
 def _estimate_variance(target: Array[vec4], history: LightHistory) -> None:
-    """The noise of neighbours is independent, so their differences tell the variance of a pixel's mean."""
+    """Estimate the variance of each pixel's mean from its neighbours, whose noise is independent."""
     for index in range(history.grid.count()):
         column, row = history.grid.coordinates(index)
         light = history.pixels[index].light

@@ -168,7 +168,7 @@ class CacheGrid(Record):
 
     @func
     def cell_at(self, position: vec3, normal: vec3, light_mask: u32) -> Cell:
-        """Surfaces share a cell only if they face along the same axis, and are linked to the same lights."""
+        """Hash a point's cell. Surfaces share one only if they face the same way and have the same lights."""
         side = self.side_at(position)
         place = cast(cast(floor(position / side + GRID_OFFSET), int), u32)
         most = largest(abs(normal))

@@ -77,7 +77,7 @@ class Neighborhood(Record):
 def resolve(
     frame: Frame, denoised: Array[vec3], old: ColorHistory, new: ColorHistory, motion: Motion, is_edited: bool
 ) -> None:
-    """`old` is null if there is no history. With `is_edited`, it gets no more weight than one sample."""
+    """Blend a frame into the history. `old` may be null, and with `is_edited` it counts as one sample."""
     for index in range(new.grid.count()):
         film = new.grid.center(index)
         around = _gather(frame, denoised, new, film)

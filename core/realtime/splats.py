@@ -28,7 +28,7 @@ class Splats(Record):
 
     @func
     def add(self, pixel: int, radiance: vec3, u: float) -> None:
-        """`u` rounds at random, so that many faint splats still add up."""
+        """Add radiance to a pixel. `u` rounds at random, so that many faint splats still add up."""
         for channel in static(range(3)):
             self.sums.atomic_add(3 * pixel + channel, int(radiance[channel] * self.exposure * UNIT + u))
 

@@ -213,7 +213,7 @@ class Editor:
         step(self.draft.history, self._session.scene, self._session.set_scene)
 
     def _draw_overlays(self, view: View) -> None:
-        """In a window behind all others, which lets the mouse through."""
+        """Draw the markers and the gizmo in a window behind all others, which lets the mouse through."""
         imgui.set_next_window_pos((view.left, view.top))
         imgui.set_next_window_size((view.width, view.height))
         imgui.push_style_var(imgui.StyleVar_.window_padding, (0, 0))
@@ -274,7 +274,7 @@ class Editor:
         return found
 
     def _select_clicked(self, found: Selection | None, click: Click, camera: Camera) -> None:
-        """With Shift, it joins the selection or leaves it. A marker stands for its light alone."""
+        """Select what was clicked, or with Shift toggle it. A marker stands for its light alone."""
         document, ids = self.draft.document, self.selected.ids
         if not found:
             self.selected.choose(ids if click.shift else ())

@@ -54,7 +54,7 @@ class History:
         self._saved = scene
 
     def mark_unsaved(self) -> None:
-        """No step is what the file holds."""
+        """Note that the file holds none of the steps."""
         self._saved = None
 
     def is_saved(self, scene: Scene) -> bool:

@@ -96,7 +96,7 @@ class Markers:
 
 
 def _draw_lines(lines: list[tuple[ImVec2, ImVec2]]) -> None:
-    """With a dark edge, which shows where the light falls."""
+    """Draw lines with a dark edge, which shows where the light falls."""
     for tint, thickness in ((SHADOW, em(0.22)), (theme.ACCENT, em(0.1))):
         for start, end in lines:
             imgui.get_window_draw_list().add_line(start, end, imgui.get_color_u32(tint), thickness)

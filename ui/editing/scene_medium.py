@@ -13,7 +13,7 @@ FIRST_DEPTH = 1.0  # A haze that shows, and that the sun still gets through.
 
 
 class SceneMediumEditor:
-    """Of one scene, whose size it measures when it is first shown."""
+    """Edits one scene's medium. It measures the scene when it is first shown."""
 
     def __init__(self, ask_for_grid: Callable[[], object]) -> None:
         self._medium = MediumEditor(ask_for_grid, first_depth=FIRST_DEPTH)

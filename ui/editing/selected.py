@@ -9,7 +9,7 @@ PICK = "pick"  # The topic of an action that waits for the kernels of picking.
 
 
 class Selected:
-    """It outlasts edits, since nodes keep their ids. One that is deleted counts again if that is undone."""
+    """The selection, which outlasts edits. A node that is deleted counts again if that is undone."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -20,7 +20,7 @@ class Selected:
 
     @property
     def ids(self) -> tuple[Id, ...]:
-        """They are in the order in which they were chosen."""
+        """The selected nodes, in the order in which they were chosen."""
         document = self._session.scene.document
         if document.tree is not self._checked:
             self._checked = document.tree

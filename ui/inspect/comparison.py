@@ -55,7 +55,7 @@ class Comparison:
         }
 
     def step(self, samples: float) -> None:
-        """No further than A has come."""
+        """Trace a wave of B, but no further than A has come."""
         a, b = self._a.stats(), self.b.stats()
         lag = self._a.progress - self.b.progress
         if self.equal_time:

@@ -105,7 +105,7 @@ def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
 
 
 def _destinations(out: Path | None, resume: Path | None) -> tuple[Destination | None, Destination | None]:
-    """Those of `--out` and `--resume`, which may be one."""
+    """Give the destinations of `--out` and `--resume`, which may be one."""
     if out and resume and os.path.realpath(out) == os.path.realpath(resume):
         both = Destination(out, resumed=True)
         return both, both
@@ -128,7 +128,7 @@ def _going_on_from(earlier: Checkpoint, scene: Scene, stated: Scene, flags: Name
 
 
 class _Loaded(NamedTuple):
-    """These are fields of `Job`."""
+    """The fields of a `Job` that loading its scene gives."""
 
     scene: Scene
     stated: Scene

@@ -11,7 +11,7 @@ from core.scene.subject import subject_bounds
 
 
 def on_floor(scene: Scene) -> tuple[Scene, Id]:
-    """Also gives the id of the floor's node."""
+    """Give the scene on a floor, and the id of the floor's node."""
     placed = floor_under(scene.objects)
     floor = Node(placed.name, placed)
     return scene.with_document(scene.current_document().with_nodes([floor])), floor.id

@@ -42,7 +42,7 @@ class Flight:
         self.has_room = self._fits_neural = True
 
     def drop(self) -> None:
-        """The last picture must no longer be shown."""
+        """Stop showing the last picture."""
         self._equivalent_paths = 0
 
     def advance(self, window: Size, resize: Callable[[Size], None]) -> None:
@@ -84,7 +84,7 @@ class Flight:
         return self._renderer.realtime.follows_edit and self._governor.tolerates_in_edit(seconds)
 
     def _attempt(self, plan: Plan) -> bool:
-        """Returns whether there was memory for it."""
+        """Make a picture, and return whether there was memory for it."""
         pixels = math.prod(plan.resolution)
         compiled = compile_seconds()
         try:

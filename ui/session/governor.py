@@ -42,7 +42,7 @@ class _Median:
         return bool(self._values)
 
     def add(self, value: float, *, alone: bool = False) -> None:
-        """With `alone`, it replaces all earlier ones."""
+        """Add a measurement. With `alone`, it replaces all earlier ones."""
         if alone:
             self._values.clear()
         self._values.append(value)

@@ -55,7 +55,7 @@ class RecoveryCopy:
         return nanoseconds / 1e9
 
     def read_note(self) -> Note:
-        """Without its note, a copy is a scene that belongs nowhere."""
+        """Read where the copy belongs. Without a valid note, it is a scene that belongs nowhere."""
         with suppress(OSError, ValueError, RecursionError):
             note = TypeAdapter(Note).validate_python(json.loads(self._note.read_bytes()))
             if note.source and "\0" not in note.source:
@@ -102,7 +102,7 @@ def recovery_folder() -> Path:
 
 
 def claim_abandoned(folder: Path) -> list[RecoveryCopy]:
-    """The newest first."""
+    """Claim the copies that no window holds, and give them with the newest first."""
     try:
         for assets in folder.glob(f"{PREFIX}*{SUFFIX}"):
             if (

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class Imports:
-    """These are the editor's `Files`. They are read one after another, in the order they were asked for."""
+    """The editor's `Files`, which are read one after another, in the order they were asked for."""
 
     def __init__(self, session: Session, notices: Notices, dialogs: Dialogs) -> None:
         self._session = session

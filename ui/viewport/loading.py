@@ -13,7 +13,7 @@ THREAD_NAME = "loading"
 
 
 def wait_for_loading() -> None:
-    """Until no file is being read."""
+    """Wait until no file is being read."""
     for thread in threading.enumerate():
         if thread.name == THREAD_NAME:
             thread.join()

@@ -49,7 +49,7 @@ class Navigation:
         self._pointer.capture(_start_of_drag(controls) if self._preferences["captures the pointer"] else None)
 
     def frame_selection(self) -> None:
-        """Without a selection, it returns to the scene's camera."""
+        """Frame the selection, or without one return to the scene's camera."""
         session = self._session
         if sphere := self._editor.bounding_sphere():
             width, height = session.settings.resolution

@@ -123,7 +123,7 @@ class Opener:
         self._dialogs.show(FileDialog(title, self.file.folder, suffixes, self.open))
 
     def _load(self, source: str, *, reloading: bool = False, forfeit: bool = False) -> None:
-        """With `forfeit`, the user has given up the edits so far."""
+        """Start reading a scene. With `forfeit`, the user has given up the edits so far."""
         if reloading:
             self.file.watcher.accept()
         given_up = self._session.scene if forfeit else None

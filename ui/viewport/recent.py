@@ -10,7 +10,7 @@ MOST = 10
 
 
 def recent_files() -> list[Path]:
-    """The newest first."""
+    """List the recent files, with the newest first."""
     try:
         names = json.loads(recall(FILE))
     except (ValueError, RecursionError):

@@ -97,7 +97,7 @@ class Viewport:
         console.print(f"Rendering {job.scene.name} on {session.renderer.stats().device}")
 
     def run(self) -> None:
-        """Until Esc or Ctrl+C, which both save the image, or until the window is closed.
+        """Run until Esc or Ctrl+C, which both save the image, or until the window is closed.
 
         SIGTERM and a lost terminal save it too, ask nothing, and raise `Terminated`.
         """

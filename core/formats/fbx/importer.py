@@ -106,7 +106,7 @@ def _fits_its_normals(polygons: PolygonMesh) -> bool:
 
 
 def _placements(root: Any, transform: Floats) -> list[tuple[ModelNode, int]]:
-    """For each use of a mesh: its node, and its index."""
+    """List the node and the mesh's index for each use of a mesh."""
     placements = []
     waiting = [(root, ModelNode("", None, transform))]
     while waiting:

@@ -47,7 +47,7 @@ class Materials:
 
     @property
     def read(self) -> list[Material]:
-        """Those that have been asked for so far."""
+        """The materials that have been asked for so far."""
         return [look.material for look in self._looks.values()]
 
     def looks(self, indices: Iterable[int | None]) -> Mapping[int | None, Look]:

@@ -161,7 +161,7 @@ class NodeExtras:
 
     @property
     def of_object(self) -> tuple[int, int, bool]:
-        """The last fields of a `SceneObject`."""
+        """The light group, the light mask and the shadow catcher, as a `SceneObject` takes them."""
         return self.light_group, self.light_mask, self.shadow_catcher
 
 

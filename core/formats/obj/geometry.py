@@ -185,5 +185,5 @@ def _read_faces(faces: Lines, so_far: Integers) -> tuple[Integers, Integers]:
 
 
 def _in_force(changes: dict[int, int], line_numbers: Integers) -> Integers:
-    """For each line, the value of the last change before it."""
+    """Give the value of the last change before each line."""
     return np.array(list(changes.values()))[np.searchsorted(list(changes), line_numbers) - 1]

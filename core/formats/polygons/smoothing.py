@@ -76,7 +76,7 @@ def _in_unit_box(positions: Floats) -> Floats:
 
 
 def _welded(points: Floats, triangles: Integers) -> Integers:
-    """Of equal vertices one stands for all. It keeps its number, so that neighbours stay close in memory."""
+    """Give the triangles with one vertex for all equal ones. It keeps its number, and so its locality."""
     hashes = np.sort(vertex_hashes(points.T))  # That is quicker than welding, which most files have done.
     if (hashes[1:] != hashes[:-1]).all():
         return triangles

@@ -14,7 +14,7 @@ Value = Number | list[Number] | list[list[Number]]
 
 
 class TrackEntry(Entry):
-    """Without an `OBJECT` or a `LIGHT`, it is the camera's. `PART`, `GROUP` and `LIGHT` go into a model."""
+    """A track of an `OBJECT`, a `LIGHT` or else the camera. `PART`, `GROUP` and `LIGHT` go into a model."""
 
     object: str | None = None
     group: str | None = None

@@ -50,7 +50,7 @@ Shift = Annotated[Number, Within(*SHIFTS)]
 
 
 class ViewEntry(Entry):
-    """One of `Cameras`."""
+    """An entry of `Cameras`."""
 
     eye: Triple
     lookat: Triple

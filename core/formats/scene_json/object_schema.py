@@ -103,7 +103,7 @@ class PartEntry(ShapeEntry):
 
 
 class OverrideEntry(Entry):
-    """One of `BY_MATERIAL`."""
+    """An entry of `BY_MATERIAL`."""
 
     material: str | None = None
     light_group: LightGroup | None = None
@@ -112,7 +112,7 @@ class OverrideEntry(Entry):
 
 
 class PartOverrideEntry(OverrideEntry):
-    """One of `BY_PART`."""
+    """An entry of `BY_PART`."""
 
     matrix: Matrix | None = None  # In world space: through the entry's transform, it would not be exact.
     name: str | None = None
@@ -120,7 +120,7 @@ class PartOverrideEntry(OverrideEntry):
 
 
 class GroupOverrideEntry(Entry):
-    """One of `BY_GROUP`."""
+    """An entry of `BY_GROUP`."""
 
     matrix: Matrix | None = None  # It moves the group from where its model has it, in the model's space.
     name: str | None = None

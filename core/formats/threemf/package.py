@@ -64,7 +64,7 @@ class Package:
                     raise SceneError(f"line {parser.CurrentLineNumber}: {str(error)[:100]}") from error
 
     def _chunks(self, name: str) -> Iterator[bytes]:
-        """The last is empty."""
+        """Yield a part's bytes in chunks, and then an empty one."""
         with _unpacking(), self._open(name) as file:
             while chunk := file.read(CHUNK):
                 yield chunk

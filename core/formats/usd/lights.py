@@ -55,7 +55,7 @@ class Lamp:
         stage.notes.ignore(*(feature for name, feature in UNREAD.items() if self._input(name, None)))
 
     def light(self) -> Light:
-        """One of `ANALYTIC`, in the stage's space."""
+        """Read a light of the `ANALYTIC` kinds, in the stage's space."""
         name = self._prim.GetName()
         if self._prim.GetTypeName() in AREAS:
             return self._area_light()
@@ -78,7 +78,7 @@ class Lamp:
         return bulb.transformed(self._transform)
 
     def surface(self) -> tuple[Mesh, Floats, Look]:
-        """One of `SURFACES` as a mesh that glows, with a transform to the prim's space."""
+        """Read a light of the `SURFACES` kinds as a mesh that glows, with a transform to the prim's space."""
         radius = self._input("radius", 0.0)
         mesh = revolved(((1, -0.5), (1, 0.5)))
         local = z_to("X") @ scaling((radius, radius, self._input("length", 1.0)))
@@ -92,7 +92,7 @@ class Lamp:
         return mesh, local, Look(self._prim.GetName(), fields | {"emission": as_vector(radiance)})
 
     def environment(self) -> Environment:
-        """One of `DOMES`. Its pole is +y, and the middle of its image lies at +z."""
+        """Read a dome light. Its pole is +y, and the middle of its image lies at +z."""
         asset = self._input("texture:file", None)
         if not asset:
             return Environment(as_vector(self._radiance))
@@ -134,7 +134,7 @@ class Lamp:
             self._stage.notes.ignore("the textures and cones of area lights")
 
     def _input(self, name: str, default: Any) -> Any:
-        """Before 2021, these attributes had no prefix."""
+        """Give an input's value. In files from before 2021, its name has no prefix."""
         is_old = (
             self._prim.GetAttribute(name) and not self._prim.GetAttribute(f"inputs:{name}").HasAuthoredValue()
         )
@@ -142,7 +142,7 @@ class Lamp:
 
 
 def placed(light: Light, transform: Floats, brightness: float) -> Light:
-    """A sphere keeps its radiance as it is scaled, so its intensity grows with its area."""
+    """Transform a light. A sphere keeps its radiance, so its intensity grows with its area."""
     moved = light.transformed(transform)
     if isinstance(moved, DirectionalLight):
         return replace(moved, irradiance=as_vector(np.multiply(moved.color, brightness)))

@@ -59,7 +59,7 @@ class Surface:
 def read_surface(
     stage: Stage, prim: Usd.Prim, subsets: list[Usd.Prim], uv_name: str | None, color_name: str | None
 ) -> Surface:
-    """The names are those of the primvars that its materials read."""
+    """Read a mesh prim. The names are those of the primvars that its materials read."""
     positions = stage.array(prim, "points", np.float32).reshape(-1, 3)
     sizes = stage.array(prim, "faceVertexCounts", np.int32)
     polygons = PolygonMesh(positions, sizes, stage.array(prim, "faceVertexIndices", np.int32))

@@ -42,7 +42,7 @@ class Origin(NamedTuple):
 
 
 class Rigging:
-    """It serves one reading of the stage. `levels` is the most subdivision that its surfaces have got."""
+    """Binds one reading of a stage. `levels` is the most subdivision that its surfaces have got."""
 
     def __init__(self, contents: Contents, levels: int, space: Floats) -> None:
         self._contents = contents

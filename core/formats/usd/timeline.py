@@ -28,7 +28,7 @@ class Anchor(NamedTuple):
 
 
 class Timeline:
-    """Only a prim with time samples needs a node. Those between two nodes become one offset."""
+    """Builds a rig, with a node for each prim that has time samples. The others become offsets."""
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage

@@ -37,7 +37,7 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
         sampler = context.wave.sampler(path_id)
         u = sampler.uniform(CAMERA_DIMENSION)
         share = (cast(sampler.sample, f64) + u.x) / work.count
-        place, place_pdf = work.emission.sample(share)
+        place, place_pdf = work.emission.sample(share)  # By length of the curve.
         surface, area_per_length = work.casters.sample(world.shapes, place, u.zw)
         area = area_per_length / (place_pdf * work.count)  # That this photon stands for.
 
@@ -48,7 +48,7 @@ def emit_photons(paths: PathQueue, shadow_rays: ShadowQueue, work: PhotonWork, c
         cosine = abs(dot(light.wi, surface.normal))
 
         # Few photons need to go on from a light so large that MIS leaves nearly all of it to the paths.
-        light_pdf = select(light.uses_mis, light.pdf, 0.0)
+        light_pdf = select(light.uses_mis, light.pdf, 0.0)  # By solid angle.
         survival = 1.0
         if light_pdf > 0.0:
             survival = max(

@@ -136,7 +136,7 @@ def _add_photon(
     context: ShadeContext,
     gathering: Gathering,
 ) -> None:
-    """The photon stands for `count` of its own kind."""
+    """Add a photon's density estimate to the path. It stands for `count` photons like itself."""
     interior = context.state.load_interior(path.id)
     receiver = Receiver.zero()
     if hit.is_on_surface():
@@ -173,7 +173,7 @@ def _add_photon(
 def _on_surface(
     path: Path, hit: Hit, interior: InteriorState, photon: Photon, side: float, context: ShadeContext
 ) -> Receiver:
-    """Changes the throughput of `path`, as `SurfaceVertex.arrive` does."""
+    """Evaluate a surface's BSDF for a photon. Changes the throughput of `path`, as `arrive` does."""
     vertex = SurfaceVertex.arrive(path, hit, interior, context)
     scattering = vertex.scattering(-path.direction, context.world)
     normal = scattering.facing

@@ -150,7 +150,7 @@ def _reflection_at_pane(
 
 @func
 def _adjoint_factor(wo: vec3, wi: vec3, scattering: Scattering) -> float:
-    """Shading normals make a BSDF asymmetric. This has photons agree with paths (Veach 1996)."""
+    """Give the correction for shading normals, which make a BSDF asymmetric (Veach 1996)."""
     normal = scattering.to_local.z
     by_paths = dot(wo, normal) * dot(wi, scattering.facing)
     by_photons = dot(wo, scattering.facing) * dot(wi, normal)

@@ -14,5 +14,5 @@ from core.integrator.state.context import Bounce
 
 @func
 def path_pdf_against_photons(receiver_pdf: float, bounce: Bounce) -> float:
-    """The path's side of the power heuristic. No receiver counts as worse at finding light than Lambert."""
+    """Give the path's solid-angle pdf for MIS. No receiver counts as worse at finding light than Lambert."""
     return max(receiver_pdf, 1.0 / pi) / bounce.photons_per_gather

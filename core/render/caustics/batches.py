@@ -45,7 +45,7 @@ class PhotonPlan:
 
 
 class PhotonBatches:
-    """It holds one batch at a time."""
+    """The device memory of the photon maps, which holds one batch at a time."""
 
     def __init__(self, resources: RenderResources) -> None:
         self._resources = resources

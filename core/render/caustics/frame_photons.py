@@ -39,7 +39,7 @@ class FramePhotons:
         self._batch = self._log = self._feedback = None
 
     def next_map(self, seed: int, is_still: bool) -> Gathering | None:
-        """This may free the queues. Only in a scene that is still does a map serve several frames."""
+        """Give a frame's map, which serves several only in a still scene. This may free the queues."""
         mapper = self._mapper
         plan = mapper.latest_plan(PHOTONS_PER_PIXEL) if mapper.is_on else None
         if not (plan and plan.count):
@@ -67,7 +67,7 @@ class FramePhotons:
         )
 
     def learn(self) -> None:
-        """This takes the host a millisecond or two, and never waits for the device."""
+        """Update the emission distribution. That takes a millisecond or two, and never waits for the device."""
         if self._feedback:
             emission, variances, sites = self._feedback
             self._mapper.adopt(emission.towards(variances, sites, LEARNING_RATE))

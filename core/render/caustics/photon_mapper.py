@@ -32,7 +32,7 @@ class Batch:
 
 
 class PhotonMapper:
-    """It plans with a pilot whenever the image has begun again, and traces maps as they are needed."""
+    """The film's photon maps. A pilot plans them for each new image, and they are traced as needed."""
 
     def __init__(self, resources: RenderResources, profiler: Profiler) -> None:
         self.is_draft = False  # Whether the film's samples are right, but not those of a fresh render.
@@ -68,7 +68,7 @@ class PhotonMapper:
 
     @property
     def for_training(self) -> Gathering | None:
-        """Paths that gather nothing, but leave to photons what the film's do."""
+        """The gathering of training paths, which find no photons but have the film's MIS weights."""
         if not (self.is_on and self._plan and self._plan.count):
             return self.without_photons
         maps = replace(NO_GATHERING.maps, photons_per_gather=self._plan.per_gather)

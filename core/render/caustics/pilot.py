@@ -175,7 +175,7 @@ class _Rounds:
 
 
 def _measured(radiances: list[Floats], gathers: NDArray[Any], dilution: float) -> _Noise:
-    """`dilution` is how many times fewer photons the film's cells would get from a map of one photon."""
+    """Split a round's variance by cause. One photon in the film's cells has `dilution` times its noise."""
     # A row for each sample, since numpy is slow to reduce along a short last axis.
     brightest = _finite(np.concatenate([reduce(np.maximum, part.T) for part in radiances]))
     samples = np.array(brightest.reshape(-1, SAMPLES).T, float, order="C")

@@ -29,7 +29,7 @@ MIN_STEP = {"cuda": 2**20, "cpu": 2**13}
 
 
 class Guiding:
-    """It trains anew whenever the image has begun again."""
+    """The film's guiding fields, which are trained anew whenever the image has begun again."""
 
     def __init__(self, resources: RenderResources, caustics: PhotonMapper) -> None:
         self.field: GuidingField | None = None  # Of the latest wave.

@@ -35,7 +35,7 @@ class Noise:
 
     @property
     def in_long_render(self) -> float:
-        """Stratification gains more with more samples, and guiding can spoil that."""
+        """The variance to expect with many samples, where stratification gains more unless guiding spoils it."""
         return self.variance * math.sqrt(self.variance / max(self.unstratified, self.variance))
 
 
@@ -47,7 +47,7 @@ def typical_brightness(pixels: NDArray[Any]) -> float:
 
 
 def tile_importances(pixels: NDArray[Any], brightness: float) -> Floats:
-    """A tile counts as its darkest neighbour, since a part of it may be as dark."""
+    """Weigh each tile by one over its darkest neighbour's brightness, since a part of it may be as dark."""
     tiles = _mean_reflected(pixels, pixels["tile"]).reshape(TILES, TILES)
     darkest = sliding_window_view(np.pad(tiles, 1, "edge"), (TILES, TILES)).min(axis=(0, 1))
     return np.asarray(1 / (darkest.ravel() / brightness + DARK), np.float32)

@@ -77,7 +77,7 @@ def optix_bytes(tracer: Tracer, settings: RenderSettings, plan: MemoryPlan) -> i
 
 
 def _require_room(plan: MemoryPlan, settings: RenderSettings, paths: int) -> None:
-    """The queues are empty during a build, so the two take turns."""
+    """Raise unless OptiX fits. The queues are empty during a build, so the two share their room."""
     optix = OptixTracer.memory(plan.contents.leaves, settings)
     needed = optix.resident + max(optix.building, paths * sizes.PATH + plan.photon_bytes)
     if plan.resident + needed > plan.budget:

@@ -26,7 +26,7 @@ class Rehearsal:
 
     @property
     def has_crashed(self) -> bool:
-        """Another failure may pass, as a lack of memory does."""
+        """Whether the process has crashed. Any other failure may pass, as a lack of memory does."""
         return self._process is not None and self._process.poll() in CRASHES
 
     def has_succeeded(self) -> bool:

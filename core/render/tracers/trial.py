@@ -48,7 +48,7 @@ class TracerTrial:
         return self._resources.tracers.verdicts.get(self._case, Verdict())
 
     def note_image(self) -> None:
-        """Call this after a wave, if every pixel has a sample."""
+        """Start the clock for a trial. Call this after a wave, if every pixel has a sample."""
         self._first_images.setdefault(self._case, work_clock())
 
     def advance(self) -> bool:
@@ -103,7 +103,7 @@ class TracerTrial:
         return resources.queues.spare_bytes >= optix.resident + FIRST_WAVE * sizes.PATH
 
     def _is_rehearsed(self) -> bool:
-        """If that has failed, so has the trial."""
+        """Whether OptiX has worked in another process. A failure there becomes the verdict."""
         case = self._case
         if not self._rehearsal or self._rehearsal.features != case.features:
             self._rehearsal = Rehearsal(case.features)
@@ -127,7 +127,7 @@ class TracerTrial:
             return Verdict(fault=str(error))
 
     def _compare(self, optix: TraceSetup) -> Verdict:
-        """The setup's tracer is OptiX with a software tree."""
+        """Time both tracers and compare their hits. `optix` must have a software tree beside it."""
         resources = self._resources
         assert isinstance(optix.tracer, OptixTracer) and optix.tracer.software
         software = replace(optix, tracer=optix.tracer.software)

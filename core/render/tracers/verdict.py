@@ -74,7 +74,7 @@ def forget(case: Case) -> None:
 
 
 def _file(case: Case) -> Path | None:
-    """Another card, another CUDA or other kernels each have verdicts of their own."""
+    """Give a verdict's file. Another card, another CUDA or other kernels each have their own."""
     key = ascii((driver().name, cuda_version(), case)).encode()
     folder = code_folder()
     return folder and folder / f"tracer-{hashlib.sha256(key).hexdigest()[:16]}.json"

@@ -14,14 +14,14 @@ def without(entry: Mapping[str, Any], keys: Iterable[str]) -> Json:
 
 
 def updated(entry: Mapping[str, Any], values: Mapping[str, Any], defaults: Mapping[str, Any]) -> Json:
-    """With `values`, in the entry's own order. A default is left out, unless the entry spells it out."""
+    """Give the entry with `values`, in its own order. A default is left out, unless it spells that out."""
     spelled_out = {key for key, default in defaults.items() if key in entry and entry[key] == default}
     implied = {key for key, default in defaults.items() if values[key] == default}
     return without({**entry, **values}, implied - spelled_out)
 
 
 def without_unstated(entry: Mapping[str, Any]) -> Json:
-    """Without the settings that nobody has stated, since writing them would state them."""
+    """Leave out the settings that nobody has stated, since writing them would state them."""
     return {key: value for key, value in entry.items() if not isinstance(value, Unstated)}
 
 

@@ -49,7 +49,7 @@ class MaterialTable:
         return self._keys[material]
 
     def entries(self, objects: Sequence[Json]) -> dict[str, Json]:
-        """Without the edits that the saved `objects` have ceased to use, which would pile up."""
+        """Give the entries, without the edits that the saved `objects` have ceased to use."""
         used = set(_references(objects))
         disused = set(_references(self._source.content.get("Objects", []))) - used
         dropped = {key for key in disused if _kind(self._entries[key]) == "edited"} | (self._orphans - used)

@@ -9,7 +9,7 @@ import numpy as np
 from core.formats import limits
 from core.formats.description import surfaces
 from core.formats.description.finishes import Finish
-from core.formats.description.lighting import Surround
+from core.formats.description.lighting import EnvironmentLight
 from core.formats.description.sources import Sources
 from core.formats.description.views import View
 from core.formats.description.volumes import Volume, filled
@@ -38,7 +38,7 @@ class Description:
         self.parts: list[Part] = []  # Those that are no instance's.
         self.instances: list[tuple[Sequence[Part], Floats]] = []
         self.lights: list[Light] = []
-        self.surrounds: list[Surround] = []
+        self.environments: list[EnvironmentLight] = []
         self.views: list[View] = []
         self.medium: Medium | None = None
         self.settings = RenderSettings()

@@ -51,7 +51,7 @@ class DescriptionImporter(Importer):
         self, transform: Floats, override: Material | None, options: ImportOptions
     ) -> list[SceneObject]:
         with self._reading():
-            if options.up_axis not in (None, self.up_axis) and self._description.surrounds:
+            if options.up_axis not in (None, self.up_axis) and self._description.environments:
                 self._description.notes.warn("its environment does not turn with another up axis")
             if override:
                 looks = {part: (part.shape, override) for part in self._parts}
@@ -82,11 +82,11 @@ class DescriptionImporter(Importer):
         description = self._description
         has_emitters = any("emission" in part.finish.patterns for part in self._parts)
         has_flames = any(part.volume and part.volume.medium.glows for part in self._parts)
-        if not (description.surrounds or description.lights or has_emitters or has_flames):
+        if not (description.environments or description.lights or has_emitters or has_flames):
             return None
         frame = to_scene_space(self, ImportOptions()) @ self._mirror
         with self._reading():
-            return environment_of(description.surrounds, frame, self._path, description.notes)
+            return environment_of(description.environments, frame, self._path, description.notes)
 
     def medium(self) -> Medium | None:
         return self._description.medium

@@ -65,14 +65,16 @@ class Daylight:
     sun: Floats | None  # The direction towards it in the file's space, if that is stated.
 
 
-Surround = Color | Panorama | Daylight
+EnvironmentLight = Color | Panorama | Daylight
 
 
-def environment_of(surrounds: Sequence[Surround], frame: Floats, file: Path, notes: Notes) -> Environment:
+def environment_of(
+    lights: Sequence[EnvironmentLight], frame: Floats, file: Path, notes: Notes
+) -> Environment:
     """Give the sum of the infinite lights. `frame` is from the space of their `file` to the scene's."""
-    colors = [each for each in surrounds if isinstance(each, tuple)]
+    colors = [each for each in lights if isinstance(each, tuple)]
     uniform = np.sum([(0.0, 0.0, 0.0), *colors], axis=0)
-    others = [each for each in surrounds if not isinstance(each, tuple)]
+    others = [each for each in lights if not isinstance(each, tuple)]
     if not others:
         return Environment(as_vector(uniform))
     first, *rest = others

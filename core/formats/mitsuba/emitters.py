@@ -20,10 +20,10 @@ def add_emitter(emitter: Plugin, textures: Textures, description: Description) -
     light: Light | None = None
     match emitter.type:
         case "constant":
-            description.surrounds.append(textures.uniform_radiance(emitter, "radiance"))
+            description.environments.append(textures.uniform_radiance(emitter, "radiance"))
         case "envmap":
             file = description.sources.find(emitter.text("filename"))
-            description.surrounds.append(
+            description.environments.append(
                 Panorama(file, latitude_longitude, to_world, emitter.number("scale", 1))
             )
         case "point":
@@ -46,7 +46,7 @@ def add_emitter(emitter: Plugin, textures: Textures, description: Description) -
         case sky if sky in SKIES:
             notes.approximate("the sun and sky as Wavelight's own")
             sun = to_world[:3, :3] @ emitter.vector("sun_direction", (0, 0, 0))
-            description.surrounds.append(Daylight(sun if sun.any() else None))
+            description.environments.append(Daylight(sun if sun.any() else None))
         case _:
             emitter.drop(notes)
     if light:

@@ -58,12 +58,12 @@ def _add_infinite(source: Entity, to_world: Floats, colors: Colors, description:
     if filename := source.text("filename", ""):
         illuminance = max(source.number("illuminance", 0), 0) or None
         file = description.sources.find(filename)
-        description.surrounds.append(
+        description.environments.append(
             Panorama(file, equal_area, to_world, source.number("scale", 1), illuminance)
         )
     else:
         radiance = scaled(_color(source, "L", colors), _stated(source, "illuminance", math.pi))
-        description.surrounds.append(radiance)
+        description.environments.append(radiance)
 
 
 def _color(source: Entity, name: str, colors: Colors) -> Color:

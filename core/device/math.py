@@ -70,6 +70,14 @@ def clamp(x: float, low: float, high: float) -> float:
 
 
 @func
+def facing_of(normal: vec3) -> int:
+    """Give the way along an axis that is nearest to a normal, from 0 to 5."""
+    most = largest(abs(normal))
+    axis = select(abs(normal.x) == most, 0, select(abs(normal.y) == most, 1, 2))
+    return 2 * axis + select(largest(normal) == most, 0, 1)
+
+
+@func
 def safe_sqrt(x: float) -> float:
     """Give the square root of a value that only rounding can make negative."""
     return sqrt(maximum(x, 0.0))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from core.device import Array, Record, func, kernel
 from core.device.language import select, static, vec3
-from core.device.math import TINY, largest
+from core.device.math import TINY
 
 AXIS_BITS = 9
 # What a vertex may face, after the six ways along the axes.
@@ -111,14 +111,6 @@ class Partition(Record):
         if cell > 0:
             first = self.ends[cell - 1]
         return select(cell < self.cells - 1, first + self.ends[cell] >> 1, first)
-
-
-@func
-def facing_of(normal: vec3) -> int:
-    """Give the way along an axis that is nearest to a normal, from 0 to 5."""
-    most = largest(abs(normal))
-    axis = select(abs(normal.x) == most, 0, select(abs(normal.y) == most, 1, 2))
-    return 2 * axis + select(largest(normal) == most, 0, 1)
 
 
 @kernel

@@ -4,8 +4,9 @@ import numpy as np
 
 from core.device import Array, kernel
 from core.device.language import vec3
+from core.device.math import facing_of
 from core.guiding.field import DIRECTIONS, GuidingField
-from core.guiding.partition import Site, facing_of
+from core.guiding.partition import Site
 from core.scene.arrays import Floats, Vector
 
 

@@ -24,7 +24,7 @@ from core.device.language import (
     vec4,
 )
 from core.device.layout import size_of
-from core.device.math import TINY, largest, length
+from core.device.math import TINY, facing_of, largest, length
 from core.scene import Camera
 from core.settings import RenderSettings
 from core.shading.sampling.sampler import hashed
@@ -171,10 +171,7 @@ class CacheGrid(Record):
         """Hash a point's cell. Surfaces share one only if they face the same way and have the same lights."""
         side = self.side_at(position)
         place = cast(cast(floor(position / side + GRID_OFFSET), int), u32)
-        most = largest(abs(normal))
-        axis = select(abs(normal.x) == most, 0, select(abs(normal.y) == most, 1, 2))
-        facing = 2 * axis + select(largest(normal) == most, 0, 1)
-        kind = hashed(uvec4(bit_cast(side, u32), u32(facing), light_mask, u32(0))).x
+        kind = hashed(uvec4(bit_cast(side, u32), u32(facing_of(normal)), light_mask, u32(0))).x
         words = hashed(uvec4(place.x, place.y, place.z, kind))
         return Cell(int(words.x >> 8) & (SLOTS // WAYS - 1), int(words.y >> 1) | 1)
 

@@ -12,8 +12,8 @@ from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
 from core.device import func
 from core.device.language import select, static
-from core.device.math import dot
-from core.guiding.partition import Site, facing_of
+from core.device.math import dot, facing_of
+from core.guiding.partition import Site
 from core.integrator.estimator.direct_light import DirectLightSample, queue_shadow_ray, sample_direct_light
 from core.integrator.estimator.guide import Guide
 from core.integrator.estimator.roulette import MAX_SURFACE_SURVIVAL, play_roulette

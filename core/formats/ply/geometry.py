@@ -91,7 +91,7 @@ class PlyFile:
         return attributes
 
     def _colors(self, element: str) -> Floats | None:
-        """Give linear colours, or None for plain white, which many programs write where there is no colour."""
+        """Give linear colours, or None for plain white, which many programs write for no colour."""
         for names in COLORS:
             if (encoded := self._columns(element, names)) is not None:
                 white = self._header.elements[element].properties[names[0]].white

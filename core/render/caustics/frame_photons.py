@@ -67,7 +67,7 @@ class FramePhotons:
         )
 
     def learn(self) -> None:
-        """Update the emission distribution. That takes a millisecond or two, and never waits for the device."""
+        """Update the emission distribution, in a millisecond or two. It never waits for the device."""
         if self._feedback:
             emission, variances, sites = self._feedback
             self._mapper.adopt(emission.towards(variances, sites, LEARNING_RATE))

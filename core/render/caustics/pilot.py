@@ -175,7 +175,7 @@ class _Rounds:
 
 
 def _measured(radiances: list[Floats], gathers: NDArray[Any], dilution: float) -> _Noise:
-    """Split a round's variance by cause. One photon in the film's cells has `dilution` times its noise."""
+    """Split a round's variance by cause. With one photon a map, the film has `dilution` times theirs."""
     # A row for each sample, since numpy is slow to reduce along a short last axis.
     brightest = _finite(np.concatenate([reduce(np.maximum, part.T) for part in radiances]))
     samples = np.array(brightest.reshape(-1, SAMPLES).T, float, order="C")

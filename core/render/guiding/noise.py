@@ -35,7 +35,7 @@ class Noise:
 
     @property
     def in_long_render(self) -> float:
-        """The variance to expect with many samples, where stratification gains more unless guiding spoils it."""
+        """The variance with many samples, where stratification gains more unless guiding spoils it."""
         return self.variance * math.sqrt(self.variance / max(self.unstratified, self.variance))
 
 

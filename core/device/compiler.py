@@ -32,7 +32,7 @@ before_compiling: list[Callable[[], None]] = []
 
 _compile_seconds = 0.0
 _kernels: dict[tuple[str, str], "Kernel[Any]"] = {}  # By their modules and names.
-_orders: "list[Order] | None" = None  # While they are being taken.
+_jobs: "list[CompileJob] | None" = None  # While they are being collected.
 
 
 def compile_seconds() -> float:
@@ -79,7 +79,7 @@ def kernel_within(
 
 
 @dataclass(frozen=True)
-class Order:
+class CompileJob:
     """All that a process needs to compile one kernel for CUDA."""
 
     module: str
@@ -87,30 +87,30 @@ class Order:
     variant: tuple[Any, ...]
     size: int  # Of the packed arguments.
 
-    def fulfil(self) -> None:
+    def run(self) -> None:
         """Put the kernel into the cache of PTX, and into the driver's own."""
         import_module(self.module)
         _kernels[self.module, self.name].for_cuda(self.variant, self.size)
 
 
-def orders_of(module: str, static: object) -> list[Order]:
+def missing_kernels(module: str, static: object) -> list[CompileJob]:
     """List a module's kernels that the cache lacks, where each of their `Static` fields has that value."""
-    orders: list[Order] = []
+    jobs: list[CompileJob] = []
     for (home, _), found in _kernels.items():
         if home == module:
-            found.order_if_missing(*found.variant_and_size(static), orders)
-    return orders
+            found.add_job_if_missing(*found.variant_and_size(static), jobs)
+    return jobs
 
 
 @contextmanager
-def taking_orders() -> Iterator[list[Order]]:
+def collecting_jobs() -> Iterator[list[CompileJob]]:
     """List the kernels that the cache lacks, in place of compiling them. From the first on, none runs."""
-    global _orders
-    _orders = []
+    global _jobs
+    _jobs = []
     try:
-        yield _orders
+        yield _jobs
     finally:
-        _orders = None
+        _jobs = None
 
 
 class Kernel(Generic[P]):
@@ -135,9 +135,9 @@ class Kernel(Generic[P]):
         packed = b"".join([pack(value) for pack, value in zip(self._packers, given, strict=True)])
         packed += bytes(len(packed) % 8)
         variant = tuple([given[index].variant for index in self._with_statics])
-        if _orders is not None:
-            self.order_if_missing(variant, len(packed), _orders)
-            if _orders:
+        if _jobs is not None:
+            self.add_job_if_missing(variant, len(packed), _jobs)
+            if _jobs:
                 return
         if launch := self._compiled.get(variant):
             launch(packed)
@@ -158,12 +158,12 @@ class Kernel(Generic[P]):
 
         return CudaLaunch(Ptx(**remembered(*self._place_in_cache(variant), compiled)), size)
 
-    def order_if_missing(self, variant: tuple[Any, ...], size: int, orders: list[Order]) -> None:
+    def add_job_if_missing(self, variant: tuple[Any, ...], size: int, jobs: list[CompileJob]) -> None:
         if variant not in self._compiled and backend.driver().arch == "cuda":
             function = self._source.func
-            order = Order(function.__module__, function.__qualname__, variant, size)
-            if order not in orders and is_yet_to_be_made(*self._place_in_cache(variant)):
-                orders.append(order)
+            job = CompileJob(function.__module__, function.__qualname__, variant, size)
+            if job not in jobs and is_yet_to_be_made(*self._place_in_cache(variant)):
+                jobs.append(job)
 
     def variant_and_size(self, static: object) -> tuple[tuple[Any, ...], int]:
         """Give those of arguments whose `Static` fields all have that value."""

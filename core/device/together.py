@@ -1,6 +1,6 @@
 """Compiling several kernels at once, each in a process of its own. That needs CUDA's cache of PTX.
 
-An order is a file, and whichever process deletes it compiles that kernel into the cache. What a helper leaves
+A job is a file, and whichever process deletes it compiles that kernel into the cache. What a helper leaves
 undone is compiled at its launch, as any other kernel is.
 """
 
@@ -16,10 +16,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.device import backend
-from core.device.compiler import Order, before_compiling, taking_orders, timed_as_compiling
+from core.device.compiler import CompileJob, before_compiling, collecting_jobs, timed_as_compiling
 from core.kernel_cache.folders import CORE
 
-ORDERS_PER_HELPER = 3  # Starting one takes as long as some small kernels do.
+JOBS_PER_HELPER = 3  # Starting one takes as long as some small kernels do.
 HELPER_BYTES = 2**30  # Of device memory, for its own CUDA context.
 
 most_helpers = 5  # More would only wait for the largest kernel.
@@ -30,12 +30,12 @@ def compile_together(launch: Callable[[], None]) -> None:
 
     It may then be called twice. Its launches are dropped the first time, so it must not act on their results.
     """
-    with taking_orders() as orders:
+    with collecting_jobs() as jobs:
         launch()
-    if not orders:
+    if not jobs:
         return
-    orders.sort(key=lambda order: -order.size)  # Kernels with more arguments tend to take longer.
-    with timed_as_compiling(), suppress(OSError), _helpers(orders, math.inf) as (folder, processes):
+    jobs.sort(key=lambda job: -job.size)  # Kernels with more arguments tend to take longer.
+    with timed_as_compiling(), suppress(OSError), _helpers(jobs, math.inf) as (folder, processes):
         _work(folder)
         for process in processes:
             process.wait()
@@ -43,7 +43,7 @@ def compile_together(launch: Callable[[], None]) -> None:
 
 
 @contextmanager
-def compiling_beside(expected: Callable[[], Sequence[Order]], spare_bytes: float) -> Iterator[None]:
+def compiling_beside(expected: Callable[[], Sequence[CompileJob]], spare_bytes: float) -> Iterator[None]:
     """Once this block has to compile a kernel, helpers begin on those that it is expected to need later."""
     with ExitStack() as stack:
 
@@ -59,14 +59,14 @@ def compiling_beside(expected: Callable[[], Sequence[Order]], spare_bytes: float
 
 @contextmanager
 def _helpers(
-    orders: Sequence[Order], spare_bytes: float
+    jobs: Sequence[CompileJob], spare_bytes: float
 ) -> Iterator[tuple[Path, list[subprocess.Popen[bytes]]]]:
-    """Give the folder of the orders, and processes that work on them, at most until the block ends."""
+    """Give the folder of the jobs, and processes that work on them, at most until the block ends."""
     room = min(spare_bytes, backend.driver().free_bytes()) / HELPER_BYTES
-    count = int(min(most_helpers, (os.cpu_count() or 1) - 1, len(orders) // ORDERS_PER_HELPER, room))
+    count = int(min(most_helpers, (os.cpu_count() or 1) - 1, len(jobs) // JOBS_PER_HELPER, room))
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder, ExitStack() as stack:
-        for number, order in enumerate(orders):
-            Path(folder, f"{number:04}").write_bytes(pickle.dumps(order))
+        for number, job in enumerate(jobs):
+            Path(folder, f"{number:04}").write_bytes(pickle.dumps(job))
         command = [sys.executable, "-m", "core.device.together", folder]
         silent = subprocess.DEVNULL
         processes = []
@@ -84,7 +84,7 @@ def _work(folder: Path) -> None:
             file.unlink()
         except OSError:  # Another process has taken it.
             continue
-        pickle.loads(content).fulfil()
+        pickle.loads(content).run()
 
 
 if __name__ == "__main__":

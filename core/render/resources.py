@@ -10,7 +10,7 @@ from core.budget.plan import MemoryPlan
 from core.bvh.build.builders import REFINED, refined_kernels
 from core.device import Array
 from core.device.backend import driver
-from core.device.compiler import Order
+from core.device.compiler import CompileJob
 from core.device.together import compiling_beside
 from core.film.film import Film, film_format
 from core.integrator.integrator import Integrator, TraceSetup
@@ -215,7 +215,7 @@ class RenderResources:
         free_photons()
         return self.plan.after(change, denoiser_holds, self.queues.reserved_bytes)
 
-    def _kernels_of_builder(self) -> list[Order]:
+    def _kernels_of_builder(self) -> list[CompileJob]:
         is_refined = self.settings.bvh == REFINED and self.settings.tracer != "optix"
         return refined_kernels(bool(self.plan.contents.storage.shared)) if is_refined else []
 

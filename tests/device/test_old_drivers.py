@@ -60,7 +60,7 @@ from core.upload import keeping
 
 backend.start("cuda")
 os.cpu_count = lambda: 2
-together.ORDERS_PER_HELPER = 1
+together.JOBS_PER_HELPER = 1
 compiler.before_compiling.append(lambda: print("compiling"))
 """
 COMPILE_TOGETHER = """
@@ -69,7 +69,7 @@ def launch():
     keeping.compile_copying()
 
 sys.executable = sys.argv[1]
-together._work = lambda folder: None  # This leaves all orders to the helper.
+together._work = lambda folder: None  # This leaves all jobs to the helper.
 for _ in range(2):
     together.compile_together(launch)
 """
@@ -77,7 +77,7 @@ COMPILE_BESIDE = """
 from core.bvh.build import members
 
 def expected():
-    return compiler.orders_of(members.__name__, True)
+    return compiler.missing_kernels(members.__name__, True)
 
 print(len(expected()))
 with together.compiling_beside(expected, 2**40):

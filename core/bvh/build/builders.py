@@ -23,7 +23,7 @@ from core.bvh.build.quality import sah_cost
 from core.bvh.build.reinsertion import reinsert
 from core.bvh.wide_tree import Item, WideNode, WideTree
 from core.device.backend import driver
-from core.device.compiler import Order, orders_of, work_clock
+from core.device.compiler import CompileJob, missing_kernels, work_clock
 from core.device.layout import size_of
 from core.errors import SceneError
 
@@ -62,10 +62,10 @@ def build_bytes(members: int, builder: str) -> int:
     return max_leaves(members, builder) * (2 * size_of(BinaryNode, int) + size_of(int) + owner)
 
 
-def refined_kernels(instanced: bool) -> list[Order]:
+def refined_kernels(instanced: bool) -> list[CompileJob]:
     """List those that are yet to be compiled, beginning with the ones that a build needs last."""
     steps = sah_cost, collapse, Cuts, reinsert, build_hploc, splitting.split, Members
-    return [order for step in steps for order in orders_of(step.__module__, instanced)]
+    return [job for step in steps for job in missing_kernels(step.__module__, instanced)]
 
 
 def build_bvh(members: Members, builder: str, max_levels: int, instance_costs: ArrayLike = ()) -> Bvh:

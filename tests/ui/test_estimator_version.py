@@ -74,7 +74,7 @@ def test_so_it_is_in_python_where_saving_then_keeps_the_file(box, arch, foreign)
 def test_ranges_merge_only_with_their_own_kind(render, wavelight, box, foreign):
     render(box, "--first-sample", 2, "--out", "b.exr")
     before = files()
-    outcome = wavelight("--merge", "b.exr", "a.exr", "--out", "both.exr")
+    outcome = wavelight("--merge", "b.exr", "a.exr", "--out", "a.exr")
     assert (outcome.status, files()) == (2, before)
     assert f"a.exr: it does not match b.exr: {REFUSAL}" in outcome.err
 

@@ -149,13 +149,13 @@ def test_a_resumed_part_stays_in_its_range(render, box, assert_is_the_single_run
 def test_parts_merge_into_the_single_run_and_its_picture(render, wavelight, box, assert_is_the_single_run):
     for first, spp in ((0, 1), (1, 4), (5, 2)):
         render(box, "--first-sample", first, "--spp", spp, "--transparent", "--aovs", "--out", f"{first}.exr")
-    outcome = wavelight("--merge", "5.exr", "0.exr", "1.exr", "--out", "a.exr")
-    assert (outcome.status, outcome.out, outcome.err) == (0, "Saved a.exr (7 samples)\n", "")
-    assert_is_the_single_run("a.exr", "--transparent", "--aovs")
-    merged, single = (read_channels(Path(name))[0] for name in ("a.exr", "single.exr"))
+    outcome = wavelight("--merge", "5.exr", "0.exr", "1.exr", "--out", "0.exr")
+    assert (outcome.status, outcome.out, outcome.err) == (0, "Saved 0.exr (7 samples)\n", "")
+    assert_is_the_single_run("0.exr", "--transparent", "--aovs")
+    merged, single = (read_channels(Path(name))[0] for name in ("0.exr", "single.exr"))
     np.testing.assert_allclose([merged[name] for name in single], list(single.values()), 1e-4, 1e-6)
 
-    wavelight("--merge", "a.exr", "--exposure", 3, "--out", "merged.png")
+    wavelight("--merge", "0.exr", "--exposure", 3, "--out", "merged.png")
     render(box, "--spp", 7, "--transparent", "--exposure", 3, "--out", "single.png")
     merged, single = (np.asarray(Image.open(f"{name}.png"), int) for name in ("merged", "single"))
     assert np.abs(merged - single).max() <= 1
@@ -222,7 +222,7 @@ def test_resuming_and_merging_say_what_does_not_match(render, wavelight, box, fl
     render(box, "--first-sample", 2, *flags, "--out", "b.exr")
     before = Path("a.exr").read_bytes()
     resumed = render(box, "--resume", "a.exr", *flags, "--out", "a.exr")
-    merged = wavelight("--merge", "a.exr", "b.exr", "--out", "both.exr")
+    merged = wavelight("--merge", "a.exr", "b.exr", "--out", "a.exr")
     for outcome, name in ((resumed, "a.exr"), (merged, "b.exr")):
         assert (outcome.status, outcome.err.count("\n")) == (2, 1)
         assert outcome.err.startswith(f"error: {name}: ")
@@ -237,7 +237,6 @@ def test_resuming_and_merging_say_what_does_not_match(render, wavelight, box, fl
         (["--resume", "other.exr"], "other.exr: it has no sample ranges"),
         (["--resume", "a.exr", "--stats", "a.exr"], "already the file of --resume"),
         (["--merge", "a.exr", "a.exr"], "overlap"),
-        (["--merge", "a.exr", "--out", "./a.exr"], "already the file of --merge"),
         (["--merge", "a.exr", "--depth", 2], "depth is 12, not 2"),
         (["--merge", "a.exr", "--denoise"], "--denoise needs the scene"),
         (["--merge", "a.exr", "--aovs"], "--aovs needs the scene"),

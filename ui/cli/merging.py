@@ -26,7 +26,7 @@ def run_merge(flags: Namespace) -> None:
     for name in (*VIEW_FLAGS, "at", "animation", "fps", "turntable", "shutter"):
         if getattr(flags, name) is not None:
             log.warning("--%s does nothing with --merge.", name.replace("_", "-"))
-    Outputs(image=flags.out).check(("--merge", part) for part in flags.merge)
+    Outputs(image=flags.out).check()
     destination = Destination(flags.out) if flags.out else None
     checkpoint = _as_flagged(merge((str(path), read_checkpoint(path)) for path in flags.merge), flags)
     if not checkpoint.is_adaptive:

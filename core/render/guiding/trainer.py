@@ -30,9 +30,10 @@ IMPROVEMENT = 1.1  # Of the field that a round has taught, over the one that it 
 MIN_GAIN = 1.1
 
 # Effort is the number of training paths for each of the film's. One takes about three times as long.
-MIN_EFFORT, MAX_EFFORT = 1 / 200, 2.0
+MIN_EFFORT, MAX_EFFORT = 1 / 400, 2.0
 EFFORT_PER_GAIN = 1 / 5  # So training spends a part of what guiding saves.
-NOISY = 40.0  # An image of this variance has much to learn. It gets an effort of 1 before any gain is known.
+HOPEFUL_GAIN = 0.95  # Above it, a few more rounds are likely to pay.
+NOISY = 30.0  # An image of this variance has much to learn. It gets an effort of 1 before any gain is known.
 PILOT_EFFORT = 1 / 8
 LAUNCH_PATHS = 2**19  # On a card, a round's launches take as long as this many more paths.
 
@@ -99,11 +100,11 @@ class Trainer:
         self._passes.keep_only(sum(cells) * FIELD_BYTES_PER_CELL + len(cells) * _UNIFORM.nbytes)
 
     def _is_behind(self, sample: float) -> bool:
-        """The pilot is not spread over the first samples, so that they come at full speed."""
+        """A wave waits until all of it is due, since the render may end sooner. So does the whole pilot."""
         epoch = self.epochs[-1]
         due = (sample - epoch.first_sample) / (self._next_epoch - epoch.first_sample)
-        done = (self._passes.paths - epoch.trained_paths) / self._next_paths
-        return due >= 1 or (due > done and epoch.first_sample > 0)
+        after_wave = self._passes.paths + min(self._passes.max_wave, MAX_PASS) - epoch.trained_paths
+        return due >= 1 or (due * self._next_paths >= after_wave and epoch.first_sample > 0)
 
     def _advance(self) -> None:
         try:
@@ -164,7 +165,8 @@ def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome |
             unguided = error
         else:
             gain = float(IMPROVEMENT * unguided / (error * GUIDING_COST))
-            yield Outcome(field if gain >= MIN_GAIN else None, gain, EFFORT_PER_GAIN * (gain - 1), next_paths)
+            effort = EFFORT_PER_GAIN * (gain - HOPEFUL_GAIN)
+            yield Outcome(field if gain >= MIN_GAIN else None, gain, effort, next_paths)
 
 
 _UNIFORM = np.ones(TILES**2, np.float32)

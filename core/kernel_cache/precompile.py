@@ -1,7 +1,7 @@
 """Filling the kernel cache from another process. This does not import Taichi.
 
 Compiling holds Python's global lock, so a thread could not do it without freezing a window. The process,
-`core.render.warm_up`, rehearses some uses of a renderer on a tiny scene, and leaves a receipt for each.
+`core.render.warm_up_process`, rehearses some uses of a renderer on a tiny scene, and leaves their receipts.
 """
 
 import subprocess
@@ -67,7 +67,7 @@ def start_warm_up(
     """
     arguments = [arch, scheduler, "--uses", *uses, "--features", *kernels.names]
     return subprocess.Popen(
-        [sys.executable, "-m", "core.render.warm_up", *arguments, *["--background"] * in_background],
+        [sys.executable, "-m", "core.render.warm_up_process", *arguments, *["--background"] * in_background],
         cwd=CORE.parent,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE if in_background else subprocess.DEVNULL,

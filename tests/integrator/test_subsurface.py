@@ -7,8 +7,8 @@ import pytest
 
 from core import SceneError
 from core.scene import CUBE, SPHERE, Camera, DirectionalLight, Environment, Material, Medium, SceneObject
-from tests.integrator.volumes import NARROW_VIEW, WHITE, mean_radiance, slab
-from tests.stage import FRONT_VIEW, QUAD, placement, soup
+from tests.integrator.volumes import FURNACE, NARROW_VIEW, WHITE, mean_radiance, slab, with_all_features
+from tests.stage import FRONT_VIEW, QUAD, placement, render, scene_of, soup
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -144,6 +144,23 @@ def test_a_thick_body_has_its_colour():
     np.testing.assert_allclose(
         (mean_radiance(ball, camera=view, spp=256) - 1 + disc) / disc, COLOR, atol=0.012
     )
+
+
+@pytest.mark.parametrize(
+    ("color", "radius", "share"),
+    [((1, 0, 0), (0.1, 1e-4, 1e-4), 1 / 1.4), ((0, 1, 1), (1e9, 1e-2, 1e-2), 0.2 / 2.2)],
+    ids=["bright", "black but clear"],
+)
+def test_walks_follow_a_channel_by_its_colour(color, radius, share):
+    """No red is lost, and the other channels' walks are too unlike its own to carry any.
+
+    So a sample's red is 1 / share for the share of the walks that follow it, and else 0.
+    """
+    scene = scene_of(
+        SceneObject(SPHERE, Material.wax(color, radius)), camera=NARROW_VIEW, environment=FURNACE
+    )
+    red = render(with_all_features(scene), resolution=(96, 96), spp=1, nee=False)[..., 0]
+    np.testing.assert_allclose([red.mean(), red.var()], [1, 1 / share - 1], rtol=0.12)
 
 
 def test_a_body_keeps_its_colour_a_kilometre_from_the_origin():

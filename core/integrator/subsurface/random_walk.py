@@ -111,7 +111,8 @@ class RandomWalk(Record):
         """Trace one ray. The last step changes `path` and its state, and leaves its hit in `contact`."""
         # Sample a free-flight distance. A walk that is out of steps goes back to where it began.
         is_probe = self.contact.is_made()
-        distances = DistanceSampler.of(path.throughput * self.weight, self.medium.sigma_t)
+        expected = path.throughput * self.weight * self.medium.channel_importance()
+        distances = DistanceSampler.of(expected, self.medium.sigma_t)
         flight = min(distances.sample(self.stream.next().xy), LONGEST_FLIGHT)
         if self.steps == MAX_STEPS and not is_probe:
             self._turn_back(path, context.state)

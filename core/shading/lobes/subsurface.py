@@ -28,11 +28,15 @@ class Subsurface(Record):
 
 
 @func
-def single_scattering_albedo(color: float) -> float:
-    """Invert the albedo: give that of one collision, for which a thick body has the diffuse albedo `color`.
+def multiple_scattering_albedo(albedo: float) -> float:
+    """Give the diffuse albedo of a thick body, from that of one collision (van de Hulst 1980)."""
+    s = sqrt(1.0 - albedo)
+    return (1.0 - s) * (1.0 - 0.139 * s) / (1.0 + 1.17 * s)
 
-    It solves van de Hulst's (1980) color = (1 - s)(1 - 0.139 s) / (1 + 1.17 s), where s² = 1 - albedo.
-    """
+
+@func
+def single_scattering_albedo(color: float) -> float:
+    """Invert `multiple_scattering_albedo`, which is a quadratic equation for its `s`."""
     slope = 1.139 + 1.17 * color
     s = 2.0 * (1.0 - color) / (slope + sqrt(slope * slope - 4.0 * 0.139 * (1.0 - color)))
     return max(1.0 - s * s, 0.0)

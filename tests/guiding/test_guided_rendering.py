@@ -10,11 +10,13 @@ import pytest
 from core import Renderer, RenderSettings, SceneError
 from core.budget.sizes import MB
 from core.device.array import allocated_bytes
+from core.device.layout import size_of
 from core.guiding.field import TILES
-from core.guiding.log import LOG_BYTES_PER_PATH
+from core.guiding.log import LOG_BYTES_PER_PATH, LOGGED_BOUNCES
+from core.guiding.partition import Site
 from core.render.guiding import guiding, trainer
 from core.render.guiding.noise import typical_brightness
-from core.render.guiding.passes import MAX_PASS, PASS_BYTES, PixelEstimate
+from core.render.guiding.passes import MAX_PASS, MIN_SITE_PATHS, PASS_BYTES, PixelEstimate
 from core.scene import CUBE, Camera, Material, Medium, PointLight, SceneObject
 from core.scene.environment import Environment
 from tests.animation.rigged import CARRIER, track, with_rig
@@ -238,7 +240,8 @@ def test_an_edit_and_a_dropped_renderer_give_back_an_unfinished_training(monkeyp
     renderer = rendered(room(), first_sample=0, spp=3)
     trained = allocated_bytes()
     renderer.update(settings=replace(renderer.settings, seed=1))
-    assert allocated_bytes() < trained - 3 * MB
+    sites = MIN_SITE_PATHS * (LOGGED_BOUNCES + 1) * size_of(Site)  # Only the unfinished training holds them.
+    assert allocated_bytes() < trained - sites
     renderer.render()
     del renderer
     assert allocated_bytes() == before

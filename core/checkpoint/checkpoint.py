@@ -88,7 +88,7 @@ class Checkpoint:
 
     def settings_to_resume(self, wanted: Provenance) -> RenderSettings:
         """Give the settings with which a render goes on from this. Raises `SceneError` if it cannot."""
-        wanted = wanted.guided_as(self.provenance)
+        wanted = wanted.guided_as(self.provenance).as_deep_as(self.provenance)
         provenance = wanted.continuing(self.provenance)
         self.require_resumable(provenance)
         if provenance is not wanted:

@@ -12,6 +12,8 @@ from core.scene.camera import lens_name
 from core.settings import SETTINGS, RenderSettings, Unstated
 from core.version import __version__
 
+RELEASE_1_0 = "1.0.0"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Provenance:
@@ -70,6 +72,11 @@ class Provenance:
             return replace(self, settings=replace(self.settings, guiding=False))
         return self
 
+    def as_deep_as(self, earlier: "Provenance") -> "Provenance":
+        """A scene that release 1.0 misread may now ask for another depth, as one that scatters light does."""
+        deep = replace(self, settings=replace(self.settings, depth=earlier.settings.depth))
+        return deep if earlier.release == RELEASE_1_0 and self.other_parts(earlier) else self
+
     def succeeds(self, earlier: "Provenance") -> bool:
         """Whether an earlier release may have made that frame with the very command that made this one."""
         plain = replace(self, settings=replace(self.settings, caustics=False, glass_depth=0))
@@ -86,7 +93,7 @@ class Provenance:
     def may_be_misread(self, later: "Provenance") -> bool:
         """Whether release 1.0 may have made it of the same files, since that read some into another scene."""
         is_same_command = self.scene == later.scene and self.is_same_shot(replace(later, hashes={}))
-        return is_same_command and self.release == "1.0.0"
+        return is_same_command and self.release == RELEASE_1_0
 
     def require_same(self, other: "Provenance", other_name: str) -> None:
         """Raise a `SceneError` that names what keeps their samples from being mixed."""

@@ -151,8 +151,8 @@ ALONE = "denoised without the scene's help"
 def test_a_model_that_it_misread_denoises_as_the_picture_that_it_is(wavelight):
     old = read("hidden.exr")
     assert wavelight("--merge", "hidden.exr", "hidden-part2.exr", "--out", "both.exr").status == 0
-    for name in ("hidden.exr", "hidden.exr", "both.exr"):
-        outcome = wavelight(*HIDDEN, "--resume", name, "--denoise", "--out", name)
+    for name, depth in (("hidden.exr", 2), ("hidden.exr", 256), ("both.exr", 2)):
+        outcome = wavelight(*HIDDEN, "--depth", depth, "--resume", name, "--denoise", "--out", name)
         assert (outcome.status, outcome.err.count(ALONE), versions(name)) == (0, 1, (1, 1))
     new = read("hidden.exr")
     assert new.provenance.matches(old.provenance)

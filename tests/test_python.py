@@ -365,6 +365,11 @@ def test_a_notebook_shows_the_picture_once_there_is_one(renderer):
     assert np.array_equal(Image.open(io.BytesIO(renderer._repr_png_())), renderer.display_image())
 
 
+def test_a_number_of_samples_is_not_taken_for_progress(renderer):
+    with pytest.raises(wl.SceneError, match="the setting spp"):
+        renderer.render(16)
+
+
 def test_progress_is_shown_only_when_it_is_asked_for(renderer, capsys):
     renderer.update(settings=replace(SETTINGS, wave_size=12 * 8))
     seen = []

@@ -237,6 +237,8 @@ class Renderer:
 
         `progress` is True for a bar on standard error, or a function that gets the renderer after each wave.
         """
+        if progress and not callable(progress):
+            check_type("progress", progress, bool, "True or a function (the setting spp counts the samples)")
         report = ProgressLine(self) if progress is True else progress
         while not self.done:
             self.step()

@@ -307,8 +307,8 @@ def test_failed_write_leaves_the_earlier_file_whole(sample, tmp_path, monkeypatc
         raise OSError("No space left on device")
 
     scene, before = load(sample), {file: file.read_bytes() for file in tmp_path.iterdir()}
-    with pytest.raises(FileNotFoundError):
-        save_scene(scene, tmp_path / "nowhere/room.json")
+    with pytest.raises(FileExistsError):
+        save_scene(scene, sample / "room.json")  # Its folder cannot be made.
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(OSError, match="No space"):
         save_scene(scene.moved({0: np.eye(4)}), sample)

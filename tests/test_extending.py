@@ -114,10 +114,16 @@ def apply(language, file, code):
     file.write_text(text, "utf-8")
 
 
+def is_module(name):
+    """`find_spec` would import its package, and `benchmarks` changes the default tracer of later tests."""
+    return (ROOT / f"{name.replace('.', '/')}.py").exists() if "." in name else bool(find_spec(name))
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_every_path_and_command_exists(page):
     assert [path for path in paths(page) if not path.exists()] == []
-    assert [name for name in re.findall(r"python -m ([\w.]*\w)", PAGES[page]) if not find_spec(name)] == []
+    assert [name for name in re.findall(r"python -m ([\w.]*\w)", PAGES[page]) if not is_module(name)] == []
+    assert "benchmarks" not in sys.modules
 
 
 def test_the_paths_of_the_recipes_are_found():

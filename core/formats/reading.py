@@ -1,6 +1,5 @@
 """What every reader needs: files and JSON."""
 
-import codecs
 import gzip
 import json
 import zlib
@@ -13,16 +12,6 @@ from core.formats.limits import UNPACKED_BYTES
 LFS_POINTER = b"version https://git-lfs."
 WEB_PAGE = (b"<!doctype html", b"<html")
 MAX_GZIP_RATIO = 200  # Meshes pack to about a third, and their text to a tenth.
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """A byte that means nothing there either becomes an escape, so names stay distinct."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "backslashreplace"), error.end
-
-
-AS_WINDOWS_1252 = "as_windows_1252"  # What `decode` does with bytes that are not UTF-8.
-codecs.register_error(AS_WINDOWS_1252, _as_windows_1252)
 
 
 def require_file(path: Path) -> None:
@@ -64,9 +53,9 @@ def read_unpacked(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """Read UTF-8, or else Western text from Windows. Each line ends in a plain newline."""
+    """Read UTF-8, with plain newlines. Any other byte becomes an escape, so names stay distinct."""
     require_file(path)
-    return path.read_text("utf-8-sig", errors=AS_WINDOWS_1252)
+    return path.read_text("utf-8-sig", errors="backslashreplace")
 
 
 def parse_json_object(data: bytes, **options: Any) -> dict[str, Any]:

@@ -1,8 +1,12 @@
 """Finding the files that another file names, which may have been written on another computer."""
 
+import glob
 import os
+import re
 import unicodedata
 from pathlib import Path
+
+ESCAPED_BYTES = re.compile(r"(?:\\x[89a-f][0-9a-f])+")  # What `read_text` leaves of bytes that are not UTF-8.
 
 
 def beside(file: Path, reference: str) -> Path:
@@ -27,14 +31,24 @@ def find_asset(file: Path, reference: str) -> Path:
     """Find a file that is named in a format whose exporters write paths of their author's computer.
 
     Failing that path, it is the file of that name beside `file`, or in a folder beside it. A path on another
-    host is never tried, since Windows would connect to it.
+    host is never tried, since Windows would connect to it. Unreadable letters of a name stand for any.
     """
-    reference = reference.strip('"').replace("\\", "/")
+    stated = reference.strip('"')
+    reference = stated.replace("\\", "/")
     *folders, name = reference.split("/")
     tails = [name, "/".join([*folders[-1:], name]).lstrip("/"), f"textures/{name}"]
     is_remote = reference.startswith("//") or "://" in reference
     candidates = [beside(file, each) for each in (tails if is_remote else [reference, *tails])]
-    return next(filter(os.path.isfile, candidates), candidates[0])
+    return next(filter(os.path.isfile, [*candidates, *_sole_match(file.parent, stated)]), candidates[0])
+
+
+def _sole_match(folder: Path, reference: str) -> list[Path]:
+    name = re.split(r"[/\\]", ESCAPED_BYTES.sub("\0", reference))[-1]
+    if "\0" not in name:
+        return []
+    pattern = "*".join(map(glob.escape, re.split("\0+", name)))
+    matches = [*folder.glob(pattern), *folder.glob(f"*/{pattern}")]
+    return matches if len(matches) == 1 else []
 
 
 def _namesakes(folder: Path, name: str) -> list[str]:

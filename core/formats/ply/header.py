@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.errors import SceneError, located
-from core.formats.reading import AS_WINDOWS_1252
 from core.formats.validation import excerpt
 
 BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
@@ -53,7 +52,7 @@ class Header:
         self.line_count = len(lines) + 2
         for number, line in enumerate(lines, start=2):
             with located(f"line {number}"):
-                self._read_line(line.decode(errors=AS_WINDOWS_1252))
+                self._read_line(line.decode(errors="backslashreplace"))
         if not self.format:
             raise SceneError("the header states no format")
 

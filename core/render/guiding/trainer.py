@@ -87,7 +87,7 @@ class Trainer:
         return sample < self._next_epoch
 
     def epoch_of(self, sample: int) -> tuple[Epoch, float]:
-        """Also returns the first sample of the next."""
+        """Give that sample's epoch, and the first sample of the next."""
         index = sum(epoch.first_sample <= sample for epoch in self.epochs) - 1
         later = self.epochs[index + 1 :]
         return self.epochs[index], later[0].first_sample if later else self._next_epoch
@@ -125,7 +125,7 @@ class Trainer:
 
 
 def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome | None]:
-    """It pauses before each wave, and with each outcome."""
+    """Run the pilot and the rounds. This pauses before each wave, and with each outcome."""
     # The pilot finds where paths go and how far, and how bright and how noisy the image is.
     unused = Sums.over(Partition.whole(Grid.unit()))
     result = yield from passes.trace(PILOT, blank_field(Grid.unit()), unused, 1.0)

@@ -25,9 +25,11 @@ def _columns(taps: tuple[int, ...], first: tuple[int, ...]) -> list[int]:
     return [int(f"{number:0{place + 1}b}"[::-1], 2) for place, number in enumerate(numbers)]
 
 
-# The first dimension is the index itself. The others are those of Joe and Kuo (2008).
-_MATRICES = _columns((1,), (1,)), _columns((1, 2), (1, 3)), _columns((2, 3), (1, 3, 1))
-COLUMNS = tuple((bit, y, z | w << INDEX_BITS) for bit, (y, z, w) in enumerate(zip(*_MATRICES, strict=True)))
+# The first dimension is the index itself. The second's matrix is Pascal's triangle modulo 2, which repeats
+# itself at each scale, and so takes a shift and a mask for each. The others are those of Joe and Kuo (2008).
+PASCAL_STEPS = ((1, 0x5555), (2, 0x3333), (4, 0x0F0F), (8, 0x00FF))
+_MATRICES = _columns((1, 2), (1, 3)), _columns((2, 3), (1, 3, 1))
+COLUMNS = tuple((bit, z | w << INDEX_BITS) for bit, (z, w) in enumerate(zip(*_MATRICES, strict=True)))
 
 
 @func
@@ -38,15 +40,15 @@ def sobol_point(index: u32, seeds: uvec4) -> uvec4:
     shuffled = reverse_bits(_scramble(reverse_bits(index), top.x | top.y << 8 | top.z << 16 | top.w << 24))
 
     # Multiply by the generator matrices. The third and fourth dimensions share a word.
-    second = u32(0)
+    low_half = u32(2**INDEX_BITS - 1)
+    second = shuffled & low_half
+    for shift, mask in static(PASCAL_STEPS):
+        second ^= second >> shift & u32(mask)
     others = u32(0)
-    for bit, column, two_columns in static(COLUMNS):
-        is_set = shuffled >> bit & 1
-        second ^= select(is_set, u32(column), u32(0))
-        others ^= select(is_set, u32(two_columns), u32(0))
+    for bit, two_columns in static(COLUMNS):
+        others = select(shuffled & u32(1 << bit) != 0, others ^ u32(two_columns), others)
 
     # Scramble each dimension.
-    low_half = u32(2**INDEX_BITS - 1)
     digits = uvec4(shuffled & low_half, second, others & low_half, others >> INDEX_BITS)
     return uvec4([reverse_bits(_scramble(digits[axis], seeds[axis])) for axis in range(4)])
 

@@ -5,7 +5,7 @@ from scipy.stats import qmc
 from core.device import Array, kernel
 from core.device.language import vec4
 from core.shading.sampling.sampler import ReusedSample, Sampler, to_unit_interval
-from core.shading.sampling.sobol import COLUMNS
+from core.shading.sampling.sobol import COLUMNS, PASCAL_STEPS
 from tests.shading.chi_square import SAMPLES, counts_fit
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -25,7 +25,10 @@ def draw(samples, pixels=1, first=0, dimension=0):
 
 def test_the_matrices_are_those_of_scipy():
     points = qmc.Sobol(4, scramble=False).random_base2(16)
-    for bit, second, others in COLUMNS:
+    for bit, others in COLUMNS:
+        second = 1 << bit
+        for shift, mask in PASCAL_STEPS:
+            second ^= second >> shift & mask
         ours = [int(f"{column:016b}"[::-1], 2) for column in (second, others & 0xFFFF, others >> 16)]
         # SciPy counts in Gray code, where this index has just the one bit.
         assert ours == (points[2 ** (bit + 1) - 1, 1:] * 2**16).tolist()

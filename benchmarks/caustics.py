@@ -6,11 +6,11 @@ mean((x - r)² / (r² + 0.01)), where r has caustics, four times the time, and l
 """
 
 import argparse
-import time
 from dataclasses import replace
 
 from benchmarks.error import relative_error
 from benchmarks.suite import data_path, load_benchmark, plain, shrunk
+from benchmarks.timing import render_for
 from core import Renderer, RenderSettings, load_scene
 from core.device import backend
 from core.formats.images import read_linear_image
@@ -25,9 +25,7 @@ LATE_SAMPLE = 4096
 
 def rendered_for(renderer: Renderer, settings: RenderSettings, seconds: float) -> Floats:
     renderer.update(settings=replace(settings, spp=MAX_SPP))
-    start = time.perf_counter()
-    while time.perf_counter() - start < seconds or renderer.is_mid_sample:
-        renderer.step()
+    render_for(renderer, seconds)
     return renderer.image()
 
 

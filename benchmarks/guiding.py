@@ -6,12 +6,12 @@ the pixels.
 
 import argparse
 import statistics
-import time
 from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.suite import data_path, load_benchmark
+from benchmarks.timing import render_for
 from core import Environment, Renderer, Scene, load_scene
 from core.scene.arrays import Floats
 from core.settings import MAX_SPP
@@ -42,12 +42,7 @@ def noise(images: list[Floats]) -> float:
 def rendered(renderer: Renderer, seconds: float, *, seed: int, guiding: bool) -> tuple[Floats, float]:
     """Give the image, and how many times longer than asked its last whole sample made it take."""
     renderer.update(settings=replace(renderer.settings, seed=seed, guiding=guiding))
-    start = time.perf_counter()
-    while time.perf_counter() - start < seconds:
-        renderer.step()
-    while renderer.is_mid_sample:
-        renderer.step(1)
-    overrun = (time.perf_counter() - start) / seconds
+    overrun = render_for(renderer, seconds) / seconds
     return renderer.image(), overrun
 
 

@@ -131,6 +131,21 @@ def test_time_stops_early_on_a_whole_sample(render, box):
     assert (outcome.status, samples_saved(outcome)) == (0, 1)
 
 
+def test_the_last_wave_is_no_longer_than_the_time_left(render, box, monkeypatch):
+    """Here a sample takes a second, and a whole wave has forty."""
+    clock = [0.0]
+    step = Renderer.step
+
+    def timed_step(renderer, samples=None):
+        step(renderer, samples)
+        clock[0] = renderer.progress
+
+    monkeypatch.setattr(Renderer, "step", timed_step)
+    monkeypatch.setattr("ui.cli.headless.work_clock", lambda: clock[0])
+    flags = "--res", "8x8", "--wave-size", 40 * 64, "--spp", ENDLESS, "--time", 100, "--out", "a.png"
+    assert samples_saved(render(box, *flags)) == 100
+
+
 def test_time_does_not_end_a_late_range_while_its_guiding_trains(render, box, monkeypatch):
     hurry(monkeypatch)
     outcome = render(box, "--first-sample", FIRST_GUIDED, "--spp", 1, "--time", 1e-6, "--out", "a.png")

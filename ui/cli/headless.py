@@ -91,8 +91,11 @@ def _render(result: Result, job: Job, interrupted: Interruption, checkpoints: Ch
         task = bar.add_task("", total=1.0, count=result.samples, goal=int(result.goal))
         first = result.progress
         while not (result.done or interrupted.is_set()):
-            if seconds < time_limit or result.progress == first:  # Guiding may have to catch up first.
+            if result.progress == first:  # Guiding may have to catch up first.
                 result.step()
+            elif seconds < time_limit:
+                pace = (result.progress - first) / seconds
+                result.step(max(pace * (time_limit - seconds), 1))
             elif job.ends_on_whole_sample and result.is_mid_sample:
                 if seconds >= time_limit + UNREMARKED_SECONDS and not explained:
                     log.info("The time is up. Finishing this sample; Ctrl+C stops at once.")

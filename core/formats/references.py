@@ -1,12 +1,12 @@
 """Finding the files that another file names, which may have been written on another computer."""
 
-import glob
 import os
 import re
 import unicodedata
 from pathlib import Path
 
 ESCAPED_BYTES = re.compile(r"(?:\\x[89a-f][0-9a-f])+")  # What `read_text` leaves of bytes that are not UTF-8.
+NOT_ASCII = r"[^\x00-\x7f]+"  # What such bytes can stand for.
 
 
 def beside(file: Path, reference: str) -> Path:
@@ -31,7 +31,7 @@ def find_asset(file: Path, reference: str) -> Path:
     """Find a file that is named in a format whose exporters write paths of their author's computer.
 
     Failing that path, it is the file of that name beside `file`, or in a folder beside it. A path on another
-    host is never tried, since Windows would connect to it. Unreadable letters of a name stand for any.
+    host is never tried, since Windows would connect to it. Unreadable letters stand for any beyond ASCII.
     """
     stated = reference.strip('"')
     reference = stated.replace("\\", "/")
@@ -46,8 +46,9 @@ def _sole_match(folder: Path, reference: str) -> list[Path]:
     name = re.split(r"[/\\]", ESCAPED_BYTES.sub("\0", reference))[-1]
     if "\0" not in name:
         return []
-    pattern = "*".join(map(glob.escape, re.split("\0+", name)))
-    matches = [*folder.glob(pattern), *folder.glob(f"*/{pattern}")]
+    pattern = re.compile(NOT_ASCII.join(map(re.escape, re.split("\0+", name.lower()))))
+    files = (*folder.glob("*"), *folder.glob("*/*"))
+    matches = [file for file in files if pattern.fullmatch(unicodedata.normalize("NFC", file.name).lower())]
     return matches if len(matches) == 1 else []
 
 

@@ -74,6 +74,14 @@ def test_files_as_people_save_them_look_like_clean_ones(load, tmp_path, save, ca
     assert "WARNING" not in caplog.text
 
 
+def test_an_unreadable_name_is_never_taken_for_a_plain_one(load, tmp_path):
+    (tmp_path / "a.mtl").write_bytes("newmtl m\nmap_Kd Дуб.png".encode("cp1251"))
+    text = f"mtllib a.mtl\nusemtl m\n{TRIANGLE}vt 0 0\nf 1/1 2/1 3/1"
+    assert "wood grain.png" not in [file.name for file in load("a.obj", text).files]
+    shutil.copy(tmp_path / "wood grain.png", tmp_path / "Дуб.png")
+    assert "Дуб.png" in [file.name for file in load("a.obj", text).files]
+
+
 def test_the_size_of_a_block_changes_nothing(load, monkeypatch):
     whole = load("a.obj", OBJ)
     monkeypatch.setattr(text_lines, "BLOCK", 9)

@@ -93,8 +93,6 @@ def _write_parts(context: Any, folder: Path, warn: Warn, animation: bool) -> Ent
                 glb = with_animation(glb, meshes, baking.times, baking.motion, warn)
             model.write_bytes(glb if to_rec709 is None else converted_model(glb, to_rec709))
             content["Objects"].insert(0, {"TYPE": "mesh", "FILE": reference(model)})
-        if any(placed.is_shadow_catcher for placed in stage.meshes):
-            content["VERSION"] = 2
     return content
 
 

@@ -27,8 +27,7 @@ def scene_file(scene: Any, camera: Placed, lights: Sequence[Placed], links: Link
             continue
         entry = area_entry(light, warn) if is_area else lamp_entry(light, warn)
         entries.append(entry | {"LIGHT_GROUP": links.group(light)})
-    version = 2 if any("VISIBLE" in entry for entry in entries) else 1
-    return {"VERSION": version, "Camera": view, "Settings": settings, "Objects": [], "Lights": entries}
+    return {"VERSION": 2, "Camera": view, "Settings": settings, "Objects": [], "Lights": entries}
 
 
 def _effort(scene: Any) -> Entry:

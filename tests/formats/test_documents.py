@@ -306,6 +306,51 @@ def test_an_older_file_with_keys_of_its_own_opens_as_it_did(tmp_path, caplog):
     assert "the key PARENT needs VERSION 2, and is ignored" in caplog.text
 
 
+def older_file(path, **sections):
+    camera = {"EYE": [0, 0, 5], "LOOKAT": [0, 0, 0]} | sections.pop("Camera", {})
+    content = {"VERSION": 1, "Camera": camera, "Materials": {"grey": {"TYPE": "Principled"}}}
+    path.write_text(json.dumps(content | sections))
+    return path
+
+
+LAMP_ENTRY = {"TYPE": "point", "POSITION": [0, 1, 0]}
+CART_ENTRY = {"TYPE": "mesh", "FILE": str(CART)}
+
+
+def test_so_does_one_whose_lights_have_such_keys(tmp_path):
+    lamp = LAMP_ENTRY | {"FROM": [0, 1, 0], "PART": 3, "TEMPERATURE": "warm"}
+    [light] = load_scene(older_file(tmp_path / "a.json", Lights=[lamp])).lights
+    assert (light.position, light.color) == ((0, 1, 0), (1, 1, 1))
+
+
+@pytest.mark.parametrize(("stated", "mode"), [(True, True), ("Auto", "auto"), ("yes", False)])
+def test_an_older_file_may_be_given_a_catcher(tmp_path, stated, mode):
+    path = older_file(tmp_path / "a.json", Objects=[CUBE_ENTRY | {"SHADOW_CATCHER": stated}])
+    assert load_scene(path).objects[0].shadow_catcher == mode
+
+
+@pytest.mark.parametrize(
+    ("version", "sections"),
+    [
+        (1, {"Camera": {"SHIFT": [0, 0], "NEAR": 0}, "Settings": {"STOPS": 0}, "Lights": [LAMP_ENTRY]}),
+        (2, {"Camera": {"SHIFT": [0, 0.2]}}),
+        (2, {"Cameras": [{"EYE": [0, 0, 9], "LOOKAT": [0, 0, 0], "NEAR": 1}]}),
+        (2, {"Settings": {"STOPS": -1}}),
+        (2, {"Settings": {"WHITE_BALANCE": 3200}}),
+        (2, {"Lights": [LAMP_ENTRY | {"TEMPERATURE": 2700}]}),
+        (2, {"Lights": [LAMP_ENTRY | {"RADIUS": 0.1, "VISIBLE": False}]}),
+        (2, {"Materials": {"grey": {"TYPE": "Principled", "VISIBILITY": "front"}}, "Objects": [CUBE_ENTRY]}),
+        (2, {"Objects": [CUBE_ENTRY | {"SHADOW_CATCHER": "auto"}]}),
+        (2, {"Objects": [CART_ENTRY | {"UNITS": "cm"}]}),
+        (2, {"Objects": [CART_ENTRY | {"UP_AXIS": "z"}]}),
+        (2, {"Objects": [CART_ENTRY | {"BY_LIGHT": {"lamp": {"TEMPERATURE": 2700}}}]}),
+    ],
+)
+def test_keys_that_release_1_would_ignore_close_a_file_to_it(tmp_path, version, sections):
+    assert_comes_back(load_scene(older_file(tmp_path / "a.json", **sections)), tmp_path / "b.json")
+    assert json.loads((tmp_path / "b.json").read_bytes())["VERSION"] == version
+
+
 def test_a_damaged_file_is_refused_or_else_can_be_saved(tmp_path):
     for name in ("version2-cart.gltf", "version2-sail.npz", "texels.png"):
         shutil.copy(DATA / name, tmp_path)

@@ -1,22 +1,30 @@
 """Keys that were unknown to release 1.0, and that a file of its time may use with a meaning of its own."""
 
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 from core.util.text import logger
 
 log = logger(__name__)
 
-# What each must be, to be taken in a file before `VERSION` 2. A parent would move things, and so never is.
-NEW_KEYS: dict[str, dict[str, tuple[type, ...]]] = {
+# The types and words that each may be, in a file before `VERSION` 2. What would move things is never taken.
+NEW_KEYS: dict[str, dict[str, tuple[type | str, ...]]] = {
     "Objects": {
         "NAME": (str,),
         "ID": (str, int),
         "VISIBLE": (bool,),
-        "SHADOW_CATCHER": (bool,),
+        "SHADOW_CATCHER": (bool, "auto"),
         "PARENT": (),
     },
-    "Lights": {"ENABLED": (bool,), "VISIBLE": (bool,), "PARENT": ()},
+    "Lights": {
+        "ENABLED": (bool,),
+        "VISIBLE": (bool,),
+        "TEMPERATURE": (int, float, NoneType),
+        "PARENT": (),
+        "FROM": (),
+        "PART": (),
+    },
 }
 
 
@@ -26,12 +34,16 @@ def drop_foreign_keys(content: dict[str, Any], path: Path) -> None:
         return
     for section, keys in NEW_KEYS.items():
         entries = content.get(section)
-        for key, types in keys.items() if isinstance(entries, list) else ():
+        for key, kinds in keys.items() if isinstance(entries, list) else ():
             users = [
-                e for e in entries or () if isinstance(e, dict) and key in e and type(e[key]) not in types
+                e for e in entries or () if isinstance(e, dict) and key in e and not _is_taken(e[key], kinds)
             ]
             for entry in users:
                 del entry[key]
             if users:
-                cause = "has a value of another type" if types else "needs VERSION 2"
+                cause = "has a value of another type" if kinds else "needs VERSION 2"
                 log.warning("%s: %s: the key %s %s, and is ignored", path, section, key, cause)
+
+
+def _is_taken(value: object, kinds: tuple[type | str, ...]) -> bool:
+    return type(value) in kinds or (isinstance(value, str) and value.lower() in kinds)

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from dataclasses import replace
 from datetime import datetime
@@ -65,3 +66,16 @@ def test_reports_replace_those_of_an_earlier_run(render, box):
     for spp in (2, 3):
         assert render(box, "--spp", spp, *chain(*reports.items())).status == 0
     assert json.loads(Path("a.json").read_text())["spp"] == 3
+
+
+def test_files_stay_apart_on_a_drive_that_does_not_number_them(job_for, box, monkeypatch):
+    def stat(path, **options):
+        mode, _, *rest = os.stat(path, **options)  # noqa: PTH116 (It stands in for `Path.stat`.)
+        return os.stat_result((mode, 0, *rest))
+
+    shutil.copy(box, "room.json")
+    Path("a.csv").touch()
+    monkeypatch.setattr(Path, "stat", stat)
+    assert job_for("room.json", "--timing", "a.csv").outputs.timing == Path("a.csv")
+    with pytest.raises(SceneError, match="already the file of SCENE"):
+        job_for("room.json", "--timing", "room.json")

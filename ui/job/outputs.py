@@ -1,8 +1,7 @@
 """Where results go: checked before rendering, and named when they are written."""
 
-import os
 import tempfile
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +12,7 @@ from core.errors import located
 from core.formats.atomic import real_path, require_unprotected
 from core.formats.images import DISPLAY_SUFFIXES, LINEAR_SUFFIXES, PANORAMA_SUFFIXES, read_picture_description
 from core.formats.importers import IMPORTERS
-from core.formats.inputs import require_not_an_input
+from core.formats.inputs import file_identity, require_not_an_input
 from core.formats.metadata import read_progress
 from core.formats.reading import parse_json_object
 from core.formats.video import is_video_file
@@ -39,10 +38,10 @@ class Outputs:
             raise SceneError(f"--sample-map: {self.sample_map} must end in {', '.join(DISPLAY_SUFFIXES)}")
         if self.image and not (allows_video and is_video_file(self.image)):
             check_image_suffix(self.image, prefix="--out: ")
-        flags_by_file = {_identity(path): flag for flag, path in inputs if path}
+        flags_by_file = {file_identity(path): flag for flag, path in inputs if path}
         for flag, path in self._by_flag().items():
             _check_writable(path, flag)
-            other = flags_by_file.setdefault(_identity(path), flag)
+            other = flags_by_file.setdefault(file_identity(path), flag)
             if other != flag and (flag, other) != ("--out", "--resume"):
                 raise SceneError(f"{flag}: {path} is already the file of {other}")
 
@@ -93,16 +92,6 @@ def spare_folders() -> list[Path]:
     with suppress(FileNotFoundError):  # No temporary folder can be written.
         folders.append(Path(tempfile.gettempdir()))
     return folders
-
-
-def _identity(path: str | Path) -> Hashable:
-    """All the names of one file have the same, whatever their links and letter case."""
-    target = os.path.realpath(path)
-    try:
-        status = Path(target).stat()
-    except OSError:
-        return os.path.normcase(target)
-    return status.st_dev, status.st_ino
 
 
 def _require_no_render(path: Path, image: Path | None) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from core.errors import SceneError, located
 from core.formats.atomic import write_atomically
+from core.formats.inputs import file_identity
 from core.formats.scene_json.entry import keys_of
 from core.formats.scene_json.file_schema import SceneFile
 from core.formats.scene_json.saving import view
@@ -40,7 +41,7 @@ def _refuse_to_replace_an_asset(scene: Scene, source: SourceFile, path: Path) ->
     """Buffers and textures may have any name, and a link may lead to a model."""
     own = source.path if source.path.suffix.lower() == ".json" else None
     assets = (file for file in filter(os.path.exists, scene.files) if file != own)
-    if path.exists() and any(map(path.samefile, assets)):
+    if path.exists() and file_identity(path) in map(file_identity, assets):
         raise SceneError("the scene reads a model or an image from this file; choose another name")
 
 

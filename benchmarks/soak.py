@@ -1,8 +1,8 @@
-"""Minutes of scripted flying, toggling, editing, resizing and scene switching in a window.
+"""Minutes of scripted use of a window: assembling, animating, flying, toggling, saving and opening.
 
 Memory is read at the end of each cycle of the script. The first cycle warms up, and so does any other that
 compiles for over a second. The run fails on an exception, on a logged error, or if memory grows over the
-longest stretch of warm cycles.
+longest stretch of warm cycles. It says so if time was too short to take every step, or to compare memory.
 """
 
 import argparse
@@ -14,14 +14,16 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from cuda.bindings import driver as cu
 
 import scenes
 from benchmarks.memory import device_mb, host_mb
-from benchmarks.soak_script import OutOfTimeError, Script
+from benchmarks.soak_hands import Hands, OutOfTimeError
+from benchmarks.soak_script import Script
 from benchmarks.windowed import open_viewport
 from core import Renderer, SceneError
 from core.budget.sizes import MB
@@ -29,17 +31,28 @@ from core.device.array import allocated_bytes
 from core.device.backend import driver
 from core.device.compiler import compile_seconds
 from core.device.cuda import checked
-from core.kernel_cache.precompile import KernelSet, start_compiling
-from core.settings import SETTINGS
+from core.kernel_cache.precompile import KernelSet, receipt_path, start_warm_up
+from core.render.warm_up import example, studio_variants
+from core.scene.features import SceneFeatures
 from ui.terminal.console import TerminalLog, logging_to
 
 Reading = dict[str, float]  # In MB, by what was measured.
 
 # The growth in MB that is taken for noise. The rest is only shown: the pool and the host's heap keep freed
 # memory, as much as timing has it, and the whole card may have other users.
-TOLERANCES = {"trimmed host": 64.0, "arrays": 0.01, "pool in use": 1.0, "process beside the pool": 64.0}
+TOLERANCES = {
+    "heap in use": 64.0,
+    "Python's objects": 64.0,
+    "arrays": 0.01,
+    "pool in use": 1.0,
+    "process beside the pool": 64.0,
+}
+LARGEST_BLOCK = 512  # Of Python's own allocator, in bytes. Larger objects are on the heap.
 WARM_SECONDS = 1.0  # The most that a warm cycle compiles for. Timing may call for a small kernel late.
-GRACE_SECONDS = 60  # After the deadline, until the process is taken to hang.
+HEAD_START = 90  # The most seconds that the window waits for the processes that compile.
+# The uses that one such process rehearses for each kind of scene, and those that only a plain scene needs.
+USES = ["persistent", "picking", "denoising", "animation", "views", "guiding"]
+PLAIN_USES = ["wavefront", "optix"], ["megakernel"]
 
 
 class Errors(TerminalLog):
@@ -59,25 +72,39 @@ class Errors(TerminalLog):
         self.count += 1
 
 
-def compile_side_by_side(sources: list[str]) -> None:
-    """On CUDA, with a process for each kind of scene and each scheduler, so that the warm-up is short."""
+@contextmanager
+def compiling_side_by_side(sources: list[str]) -> Iterator[None]:
+    """Fill a cold CUDA cache, with a process for each kind of scene that the script opens or makes."""
     try:
         loaded = [scenes.open_scene(source) for source in sources]
     except SceneError as error:
         raise SystemExit(f"error: {error}") from None
-    kinds = {KernelSet.of(scene) for scene in loaded}
-    processes = [
-        start_compiling("cuda", s, kernels) for kernels in kinds for s in SETTINGS["scheduler"].choices
-    ]
-    for process in filter(None, processes):
-        process.wait()
+    plain = SceneFeatures()
+    softbox, _, catcher = studio_variants(example(plain))
+    kinds = {KernelSet(plain), *map(KernelSet.of, (*loaded, softbox, catcher))}
+    jobs = [*((kernels, USES) for kernels in kinds), *((KernelSet(plain), uses) for uses in PLAIN_USES)]
+
+    with ExitStack() as stack:
+        processes = []
+        for kernels, uses in jobs:
+            if not all((receipt := receipt_path("cuda", use, kernels)) and receipt.exists() for use in uses):
+                processes.append(stack.enter_context(start_warm_up("cuda", "persistent", kernels, uses)))
+                stack.callback(processes[-1].kill)
+        end = time.monotonic() + HEAD_START
+        for process in processes:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(end - time.monotonic(), 0))
+        yield
 
 
 def read_memory(renderer: Renderer) -> Reading:
-    renderer.make_room()  # The size of the queues follows the timing of the last wave.
-    reading = {"host": host_mb(), "arrays": allocated_bytes() / MB}
-    ctypes.CDLL("libc.so.6").malloc_trim(0)  # What it keeps of freed memory varies by tens of MB.
-    reading["trimmed host"] = host_mb()
+    renderer.rest()  # The sizes of the queues and of the flight's history follow the clock.
+    reading = {
+        "host": host_mb(),
+        "heap in use": _heap_bytes() / MB,
+        "Python's objects": sys.getallocatedblocks() * LARGEST_BLOCK / MB,
+        "arrays": allocated_bytes() / MB,
+    }
     if driver().arch == "cuda":
         driver().synchronize()
         reading |= _pool_mb()
@@ -85,6 +112,34 @@ def read_memory(renderer: Renderer) -> Reading:
             reading["process beside the pool"] = process - reading.get("pool", 0)
         reading["whole card"] = device_mb()
     return reading
+
+
+class _HeapCounts(ctypes.Structure):
+    """This is glibc's `struct mallinfo2`."""
+
+    _fields_ = tuple(
+        (name, ctypes.c_size_t)
+        for name in (
+            "arena",
+            "ordblks",
+            "smblks",
+            "hblks",
+            "hblkhd",
+            "usmblks",
+            "fsmblks",
+            "uordblks",
+            "fordblks",
+            "keepcost",
+        )
+    )
+
+
+def _heap_bytes() -> int:
+    """Count what is allocated and not freed. What is resident varies by over 100 MB, even after a trim."""
+    count = ctypes.CDLL("libc.so.6").mallinfo2
+    count.restype = _HeapCounts
+    counts = count()
+    return int(counts.uordblks + counts.hblkhd)
 
 
 def _pool_mb() -> Reading:
@@ -107,7 +162,7 @@ def _process_mb() -> float | None:
     return None
 
 
-def soak(script: Script, renderer: Renderer, start: float) -> list[Reading]:
+def soak(script: Script, hands: Hands, renderer: Renderer, start: float) -> list[Reading]:
     """Until the script's time is up. Returns the readings around the longest stretch of warm cycles."""
     stretches: list[list[Reading]] = [[]]
     try:
@@ -120,7 +175,7 @@ def soak(script: Script, renderer: Renderer, start: float) -> list[Reading]:
             stretches[-1].append(reading)
             figures = ", ".join(f"{name} {size:,.2f}" for name, size in reading.items())
             print(
-                f"{time.monotonic() - start:4.0f} s, {script.frames:,} frames, {compiled:.1f} s compiling. "
+                f"{time.monotonic() - start:4.0f} s, {hands.frames:,} frames, {compiled:.1f} s compiling. "
                 f"MB: {figures}",
                 flush=True,
             )
@@ -128,15 +183,17 @@ def soak(script: Script, renderer: Renderer, start: float) -> list[Reading]:
         return max(stretches, key=len)
     finally:
         print(
-            f"Ended while {script.doing}, after {script.steps:,} steps and {script.frames:,} frames: "
-            f"{script.frames_in_flight:,} in flight, and {script.frames_with_selection:,} with a selection."
+            f"Ended while {script.doing}, after {script.steps:,} steps and {hands.frames:,} frames: "
+            f"{hands.frames_in_flight:,} in flight, and {hands.frames_with_selection:,} with a selection."
         )
 
 
 def report(readings: list[Reading]) -> list[str]:
     """Prints the growth of each measure, and returns what is wrong."""
     if len(readings) < 2:
-        return ["no whole cycle followed the warm-up; give more --seconds"]
+        lacking = "No whole cycle followed the warm-up" if readings else "Not every step was reached"
+        print(f"{lacking}, so memory was not compared. Give more --seconds.")
+        return []
     first, last = readings[0], readings[-1]
     growth = {name: last[name] - first[name] for name in first if name in last}
     print(f"\n| Memory, MB | After the warm-up | {len(readings) - 1} cycles later | Growth | Allowed |")
@@ -158,19 +215,23 @@ def main() -> None:
     flags = parser.parse_args()
     faulthandler.enable()
 
-    if flags.arch == "cuda":
-        compile_side_by_side(flags.scenes)
-    errors, arguments = Errors(), [flags.scenes[0], "--arch", flags.arch]
-    with logging_to(errors), open_viewport(arguments, tuple(flags.window)) as viewport:
+    errors = Errors()
+    with ExitStack() as stack:
+        if flags.arch == "cuda":
+            stack.enter_context(compiling_side_by_side(flags.scenes))
+        stack.enter_context(logging_to(errors))
+        arguments = [flags.scenes[0], "--arch", flags.arch]
+        viewport = stack.enter_context(open_viewport(arguments, tuple(flags.window)))
         print(f"{time.monotonic() - start:4.0f} s, started on {driver().name}", flush=True)
-        script = Script(viewport, flags.scenes, flags.seed, deadline=time.monotonic() + flags.seconds)
-        faulthandler.dump_traceback_later(flags.seconds + GRACE_SECONDS, exit=True)
-        problems = report(soak(script, viewport.session.renderer, start))
+        hands = Hands(viewport, deadline=time.monotonic() + flags.seconds)
+        script = Script(viewport, hands, flags.scenes, flags.seed)
+        readings = soak(script, hands, viewport.session.renderer, start)
+    problems = report(readings)
     if errors.count:
         problems.append(f"{errors.count} errors are listed above")
     if problems:
         raise SystemExit(f"Failed: {'; '.join(problems)}.")
-    print("\nPassed, with no error and no growth in the memory in use.")
+    print(f"\nPassed, with no error{' and no growth in the memory in use' * (len(readings) > 1)}.")
 
 
 if __name__ == "__main__":

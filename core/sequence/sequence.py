@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from core.checkpoint.estimator import ESTIMATOR_VERSION
@@ -24,6 +25,7 @@ log = logger(__name__)
 
 IMAGE_SUFFIXES = (".png", ".exr")
 QUICK_SAMPLES = 4  # At most, in a frame of the real-time pipeline.
+CAMERA_PROBES = 7  # The times at which it is asked whether the camera has moved.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,6 +37,7 @@ class Sequence:
     start: float = 0.0  # The time of frame 0.
     animation: Choice = None
     is_quick: bool = False  # Whether the real-time pipeline makes the frames.
+    may_flicker: bool = False  # Whether paths are guided even where that makes the frames flicker.
 
     def __post_init__(self) -> None:
         check_sequence_path(self.path)
@@ -76,7 +79,16 @@ class Sequence:
             settings = replace(settings, resolution=video_size(settings.resolution))
         if self.is_quick:
             settings = replace(settings, spp=min(settings.spp, QUICK_SAMPLES), denoise=False)
+        if settings.guiding and not self.may_flicker:
+            # Each frame learns another field, which gives it other noise, and leaves a clamp other light.
+            settings = replace(settings, guiding=not settings.clamp and self._camera_moves())
         return settings
+
+    def _camera_moves(self) -> bool:
+        duration = self.scene.duration(self.animation)
+        times = (duration * probe / CAMERA_PROBES for probe in range(CAMERA_PROBES + 1))
+        cameras = (self.scene.at(seconds, self.animation).camera for seconds in times)
+        return any(earlier != later for earlier, later in pairwise(cameras))
 
     def scene_of(self, frame: int) -> Scene:
         shutter = 0.0 if self.is_quick else self.timing.shutter_seconds

@@ -107,6 +107,20 @@ def test_an_exr_has_the_layers_of_a_still(render, moving):
         np.testing.assert_allclose(frame[name], plane, rtol=1e-3, atol=1e-5, err_msg=name)
 
 
+def test_frames_are_not_guided_where_that_would_make_them_flicker(job_for, edited_box):
+    tracks = [slide("sphere 8", [0.1, 0.56, 1], [-1, 1, 1])]
+    scene = edited_box(lambda content: content.update(Animation={"CLIPS": [{"TRACKS": tracks}]}))
+
+    def is_guided(*flags):
+        return job_for(scene, "--frames", 1, *flags).sequence.settings.guiding
+
+    assert not is_guided()
+    assert is_guided("--guiding")
+    assert is_guided("--turntable", 2)
+    assert not is_guided("--turntable", 2, "--clamp", 10)
+    assert not is_guided("--turntable", 2, "--no-guiding")
+
+
 def test_flags_and_the_scene_decide_the_frames(job_for, moving, box, edited_box):
     def frames(*arguments):
         return (sequence := job_for(*arguments).sequence) and sequence.frames

@@ -75,7 +75,12 @@ def sequence_of(scene: Scene, flags: Namespace) -> Sequence | None:
     with located("--out"):
         check_sequence_path(path)
     return Sequence(
-        scene=scene, path=path, start=flags.at or 0.0, animation=flags.animation, is_quick=flags.quick
+        scene=scene,
+        path=path,
+        start=flags.at or 0.0,
+        animation=flags.animation,
+        is_quick=flags.quick,
+        may_flicker=bool(flags.guiding),
     )
 
 

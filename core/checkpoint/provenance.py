@@ -54,6 +54,7 @@ class Provenance:
     def is_as_release_1_0(self) -> bool:
         """Whether that release converges to the same image, with the settings that it knows."""
         is_known = self.settings.has_alpha == self.settings.transparent and MOTION_BLUR not in self.hashes
+        is_known = is_known and not (self.settings.clamp and self.settings.guiding)
         return is_known and self.estimator == 1 and _beyond_plain(self.settings) <= self.idle_settings
 
     def continuing(self, earlier: "Provenance") -> "Provenance":

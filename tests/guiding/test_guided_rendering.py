@@ -198,11 +198,15 @@ def interrupt(*_):
     raise KeyboardInterrupt
 
 
-def test_without_room_to_train_the_render_goes_on_unguided(monkeypatch):
+def test_without_room_to_train_the_render_goes_on_unguided_and_says_so_once(monkeypatch, caplog):
+    caplog.set_level("INFO")
     hurry(monkeypatch)
     monkeypatch.setattr(trainer, "FIELD_BYTES_PER_CELL", 2**30)
     renderer = rendered(room(), spp=2, memory=1000)
     np.testing.assert_array_equal(renderer.image(), rendered(room(), spp=2, guiding=False).image())
+    renderer.update(scene=room(2.0))
+    renderer.render()
+    assert caplog.text.count("no room for path guiding") == 1
 
 
 def test_guided_and_unguided_samples_mix_unless_they_are_clamped(tmp_path):

@@ -39,6 +39,7 @@ class Guiding:
         self._resources = resources
         self._caustics = caustics
         self._trainer: Trainer | None = None
+        self._has_lacked_room = False  # That is said once, and not for each frame or view.
 
     def follow(self, change: Change) -> None:
         if change.restarts_image:
@@ -93,7 +94,9 @@ class Guiding:
             if not self._trainer.keep_up(sample, last_sample, int(max_paths)):
                 return None
         except OutOfDeviceMemoryError:
-            log.info("Device memory has no room for path guiding to learn more. That costs speed alone.")
+            if not self._has_lacked_room:
+                log.info("Device memory has no room for path guiding to learn more. That costs speed alone.")
+            self._has_lacked_room = True
             self._trainer.end()
         except BaseException:
             self.forget()

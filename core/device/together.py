@@ -4,7 +4,6 @@ A job is a file, and whichever process deletes it compiles that kernel into the 
 undone is compiled at its launch, as any other kernel is.
 """
 
-import math
 import os
 import pickle
 import subprocess
@@ -25,7 +24,7 @@ HELPER_BYTES = 2**30  # Of device memory, for its own CUDA context.
 most_helpers = 5  # More would only wait for the largest kernel.
 
 
-def compile_together(launch: Callable[[], None]) -> None:
+def compile_together(launch: Callable[[], None], spare_bytes: float) -> None:
     """Call `launch`, and compile all its kernels at once if need be.
 
     It may then be called twice. Its launches are dropped the first time, so it must not act on their results.
@@ -35,7 +34,7 @@ def compile_together(launch: Callable[[], None]) -> None:
     if not jobs:
         return
     jobs.sort(key=lambda job: -job.size)  # Kernels with more arguments tend to take longer.
-    with timed_as_compiling(), suppress(OSError), _helpers(jobs, math.inf) as (folder, processes):
+    with timed_as_compiling(), suppress(OSError), _helpers(jobs, spare_bytes) as (folder, processes):
         _work(folder)
         for process in processes:
             process.wait()

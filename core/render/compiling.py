@@ -14,7 +14,7 @@ from core.upload.keeping import compile_copying
 
 
 def compile_stages(resources: RenderResources, caustics: PhotonMapper) -> None:
-    compile_together(partial(_launch_on_empty_waves, resources, caustics))
+    compile_together(partial(_launch_on_empty_waves, resources, caustics), resources.plan.spare)
 
 
 def _launch_on_empty_waves(resources: RenderResources, caustics: PhotonMapper) -> None:

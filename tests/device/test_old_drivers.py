@@ -71,7 +71,7 @@ def launch():
 sys.executable = sys.argv[1]
 together._work = lambda folder: None  # This leaves all jobs to the helper.
 for _ in range(2):
-    together.compile_together(launch)
+    together.compile_together(launch, float(sys.argv[2]))
 """
 COMPILE_BESIDE = """
 from core.bvh.build import members
@@ -138,9 +138,13 @@ def test_the_patches_fit_taichis_ptx_even_for_a_kernel_that_is_switched_off(run)
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize(("python", "left_over"), [(sys.executable, 0), ("false", 2)], ids=["works", "fails"])
-def test_a_process_compiles_only_what_its_helper_has_not(run, python, left_over):
-    result = run(WITH_A_HELPER + COMPILE_TOGETHER, python)
+@pytest.mark.parametrize(
+    ("python", "spare_bytes", "left_over"),
+    [(sys.executable, "inf", 0), ("false", "inf", 2), (sys.executable, "5e8", 2)],
+    ids=["works", "fails", "exceeds the budget"],
+)
+def test_a_process_compiles_only_what_its_helper_has_not(run, python, spare_bytes, left_over):
+    result = run(WITH_A_HELPER + COMPILE_TOGETHER, python, spare_bytes)
     expected = ["launching", "launching", *["compiling"] * left_over, "launching"]
     assert result.stdout.split() == expected, result.stderr
 

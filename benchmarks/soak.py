@@ -42,12 +42,11 @@ Reading = dict[str, float]  # In MB, by what was measured.
 # memory, as much as timing has it, and the whole card may have other users.
 TOLERANCES = {
     "heap in use": 64.0,
-    "Python's objects": 64.0,
+    "host beside the heap": 64.0,
     "arrays": 0.01,
     "pool in use": 1.0,
     "process beside the pool": 64.0,
 }
-LARGEST_BLOCK = 512  # Of Python's own allocator, in bytes. Larger objects are on the heap.
 WARM_SECONDS = 1.0  # The most that a warm cycle compiles for. Timing may call for a small kernel late.
 HEAD_START = 90  # The most seconds that the window waits for the processes that compile.
 # The uses that one such process rehearses for each kind of scene, and those that only a plain scene needs.
@@ -99,12 +98,8 @@ def compiling_side_by_side(sources: list[str]) -> Iterator[None]:
 
 def read_memory(renderer: Renderer) -> Reading:
     renderer.rest()  # The sizes of the queues and of the flight's history follow the clock.
-    reading = {
-        "host": host_mb(),
-        "heap in use": _heap_bytes() / MB,
-        "Python's objects": sys.getallocatedblocks() * LARGEST_BLOCK / MB,
-        "arrays": allocated_bytes() / MB,
-    }
+    reading = {"host": host_mb(), **_heap_mb(), "arrays": allocated_bytes() / MB}
+    reading["host beside the heap"] = reading["host"] - reading["heap"]
     if driver().arch == "cuda":
         driver().synchronize()
         reading |= _pool_mb()
@@ -134,12 +129,15 @@ class _HeapCounts(ctypes.Structure):
     )
 
 
-def _heap_bytes() -> int:
-    """Count what is allocated and not freed. What is resident varies by over 100 MB, even after a trim."""
+def _heap_mb() -> Reading:
+    """What it keeps of freed memory can be hundreds of MB, and a trim gives back only a part."""
     count = ctypes.CDLL("libc.so.6").mallinfo2
     count.restype = _HeapCounts
     counts = count()
-    return int(counts.uordblks + counts.hblkhd)
+    return {
+        "heap": (counts.arena + counts.hblkhd) / MB,
+        "heap in use": (counts.uordblks + counts.hblkhd) / MB,
+    }
 
 
 def _pool_mb() -> Reading:

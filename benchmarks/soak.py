@@ -41,8 +41,8 @@ Reading = dict[str, float]  # In MB, by what was measured.
 # The growth in MB that is taken for noise. The rest is only shown: the pool and the host's heap keep freed
 # memory, as much as timing has it, and the whole card may have other users.
 TOLERANCES = {
+    "trimmed host": 64.0,
     "heap in use": 64.0,
-    "host beside the heap": 64.0,
     "arrays": 0.01,
     "pool in use": 1.0,
     "process beside the pool": 64.0,
@@ -99,7 +99,8 @@ def compiling_side_by_side(sources: list[str]) -> Iterator[None]:
 def read_memory(renderer: Renderer) -> Reading:
     renderer.rest()  # The sizes of the queues and of the flight's history follow the clock.
     reading = {"host": host_mb(), **_heap_mb(), "arrays": allocated_bytes() / MB}
-    reading["host beside the heap"] = reading["host"] - reading["heap"]
+    ctypes.CDLL("libc.so.6").malloc_trim(0)
+    reading["trimmed host"] = host_mb()
     if driver().arch == "cuda":
         driver().synchronize()
         reading |= _pool_mb()

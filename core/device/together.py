@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -20,6 +21,8 @@ from core.kernel_cache.folders import CORE
 
 JOBS_PER_HELPER = 3  # Starting one takes as long as some small kernels do.
 HELPER_BYTES = 2**30  # Of device memory, for its own CUDA context.
+PATIENCE_SECONDS = 60  # For the helpers' last kernels, once no job is left. After that they count as hung.
+ENDING_SECONDS = 2  # For a killed helper to give back its memory. One that is stuck in the driver never does.
 
 most_helpers = 5  # More would only wait for the largest kernel.
 
@@ -36,8 +39,7 @@ def compile_together(launch: Callable[[], None], spare_bytes: float) -> None:
     jobs.sort(key=lambda job: -job.size)  # Kernels with more arguments tend to take longer.
     with timed_as_compiling(), suppress(OSError), _helpers(jobs, spare_bytes) as (folder, processes):
         _work(folder)
-        for process in processes:
-            process.wait()
+        _wait(processes, PATIENCE_SECONDS)
     launch()
 
 
@@ -68,12 +70,21 @@ def _helpers(
             Path(folder, f"{number:04}").write_bytes(pickle.dumps(job))
         command = [sys.executable, "-m", "core.device.together", folder]
         silent = subprocess.DEVNULL
-        processes = []
+        processes: list[subprocess.Popen[bytes]] = []
+        stack.callback(_wait, processes, ENDING_SECONDS)
         for _ in range(count):
             process = subprocess.Popen(command, cwd=CORE.parent, stdin=silent, stdout=silent, stderr=silent)
-            processes.append(stack.enter_context(process))
+            processes.append(process)
             stack.callback(process.kill)
         yield Path(folder), processes
+
+
+def _wait(processes: Sequence[subprocess.Popen[bytes]], seconds: float) -> None:
+    """Wait until they have ended, but no longer than that for all of them together."""
+    deadline = time.monotonic() + seconds
+    for process in processes:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(max(deadline - time.monotonic(), 0))
 
 
 def _work(folder: Path) -> None:

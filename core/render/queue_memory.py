@@ -6,6 +6,7 @@ from core.errors import OutOfDeviceMemoryError
 from core.integrator.integrator import Integrator
 
 PHOTON_OWNERS = ("casters", "photons")
+GUIDING_OWNERS = ("guiding", "training")  # What is learnt, and the log of a wave.
 
 
 class QueueMemory:

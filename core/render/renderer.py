@@ -249,6 +249,7 @@ class Renderer:
         """Free the queues, so that a second renderer can plan with their memory."""
         self._resources.queues.free()
         self.caustics.free()
+        self.guiding.release_log()
 
     def spare_bytes(self, settings: RenderSettings) -> float:
         """The memory that this scene would leave for queues and passes with the film of those settings."""

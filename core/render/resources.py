@@ -4,6 +4,8 @@ import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Protocol
 
 from core.budget import sizes
 from core.budget.plan import MemoryPlan
@@ -17,7 +19,7 @@ from core.integrator.integrator import Integrator, TraceSetup
 from core.integrator.state.buffers import needs_of
 from core.integrator.state.wave import ALL_PIXELS, ActivePixel, Wave
 from core.render.device_scene import DeviceScene
-from core.render.queue_memory import QueueMemory
+from core.render.queue_memory import GUIDING_OWNERS, PHOTON_OWNERS, QueueMemory
 from core.render.shutter import Shutter
 from core.render.tracers.choice import NO_ROOM, TracerChoice, optix_bytes
 from core.render.tracers.verdict import Case, Verdict
@@ -28,6 +30,12 @@ from core.scene.change import Change
 from core.settings import DEPTHS, RenderSettings
 from core.shading.camera.camera import DeviceCamera
 from core.upload.camera import upload_camera
+
+
+class GivesWay(Protocol):
+    def release_log(self) -> None: ...
+
+    def forget(self) -> None: ...
 
 
 class RenderResources:
@@ -47,6 +55,7 @@ class RenderResources:
         self.film = Film(*film_format(settings))
         self.wave_sizer = self._new_wave_sizer()
         self.queues = QueueMemory(self.plan.paths, optix_bytes(device_scene.tracer, settings, self.plan))
+        self.guiding: Callable[[], GivesWay | None] = lambda: None  # A weak reference, as it refers to this.
         self._shutter = Shutter()
         driver().trim()
 
@@ -134,6 +143,7 @@ class RenderResources:
         self.show_sample(None, free_photons)
         change = self._apply(change, denoiser_holds, free_photons)
         self.scene = self._shown
+        self._take_from_guiding(lambda: -self.queues.spare_bytes, 0)
         return change
 
     def show_sample(self, number: int | None, free_photons: Callable[[], None] = lambda: None) -> Scene:
@@ -182,9 +192,16 @@ class RenderResources:
         return replace(change, refits_textures=True) if plan.refits_textures else change
 
     def reserve(self, owner: str, size: int) -> None:
-        """Keep that many bytes from the queues, as `QueueMemory.reserve` does. OptiX gives way for them."""
-        shortfall = self.queues.shortfall(owner, size, self.plan)
-        if self.may_give_up_optix and 0 < shortfall <= self.queues.reserved["optix"]:
+        """Keep that many bytes from the queues, as `QueueMemory.reserve` does. OptiX gives way for them.
+
+        So does guiding, but not for photons: the least that they need is always left, and more is only speed.
+        """
+        shortfall = partial(self.queues.shortfall, owner, size, self.plan)
+        of_optix = self.queues.reserved["optix"] if self.may_give_up_optix else 0
+        of_guiding = sum(self.queues.reserved.get(name, 0) for name in GUIDING_OWNERS)
+        if owner not in GUIDING_OWNERS + PHOTON_OWNERS and shortfall() <= of_optix + of_guiding:
+            self._take_from_guiding(shortfall, of_optix)
+        if 0 < shortfall() <= of_optix:
             self.give_up_optix(NO_ROOM)
         self.queues.reserve(owner, size, self.plan)
 
@@ -201,6 +218,13 @@ class RenderResources:
         """Give `integrator` queues for that many paths, or as many as fit, and return its capacity."""
         needs = needs_of(self.device_scene.world.features, self.settings, self.catches_shadows)
         return self.queues.allocate(paths, needs, self._wave_limit())
+
+    def _take_from_guiding(self, shortfall: Callable[[], float], found_elsewhere: int) -> None:
+        """Its log goes first, which changes no sample. What it forgets it learns again, as far as fits."""
+        if shortfall() > 0 and (guiding := self.guiding()):
+            guiding.release_log()
+            if shortfall() > found_elsewhere:
+                guiding.forget()
 
     def _plan_after(
         self, change: Change, denoiser_holds: int, free_photons: Callable[[], None]

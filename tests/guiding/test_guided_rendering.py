@@ -11,6 +11,7 @@ from core import Renderer, RenderSettings, SceneError
 from core.budget.sizes import MB
 from core.device.array import allocated_bytes
 from core.device.layout import size_of
+from core.errors import OutOfDeviceMemoryError
 from core.guiding.field import TILES
 from core.guiding.log import LOG_BYTES_PER_PATH, LOGGED_BOUNCES
 from core.guiding.partition import Site
@@ -207,6 +208,48 @@ def test_without_room_to_train_the_render_goes_on_unguided_and_says_so_once(monk
     renderer.update(scene=room(2.0))
     renderer.render()
     assert caplog.text.count("no room for path guiding") == 1
+
+
+def half_trained(monkeypatch):
+    """Give a renderer in the middle of a round of training, and the bytes that are spare without guiding."""
+    hurry(monkeypatch)
+    monkeypatch.setattr(guiding, "MIN_STEP", defaultdict(lambda: 2**13))
+    renderer = Renderer(room(), replace(SETTINGS, spp=2, memory=500))
+    queues = renderer._resources.queues
+    spare = queues.spare_bytes
+    while not (queues.reserved.get("guiding") and queues.reserved.get("training")):
+        renderer.step(1)
+    return renderer, spare
+
+
+def test_guiding_gives_way_to_a_later_pass_and_comes_to_the_same_samples_once_it_has_room(monkeypatch):
+    renderer, spare = half_trained(monkeypatch)
+    resources = renderer._resources
+    learnt = resources.queues.reserved["guiding"]
+    with pytest.raises(OutOfDeviceMemoryError):
+        resources.reserve("passes", int(spare) + MB)
+    resources.reserve("passes", int(spare) - learnt - resources.plan.photon_bytes)
+    assert resources.queues.reserved["guiding"] == learnt  # The log's room was enough.
+    resources.reserve("passes", int(spare) - resources.plan.photon_bytes)
+    assert renderer.guiding.epoch_of(0) is None
+    resources.reserve("passes", 0)
+    renderer.render()
+    np.testing.assert_array_equal(renderer.image(), rendered(room(), spp=2).image())
+
+
+def test_guiding_gives_way_to_a_smaller_budget(monkeypatch):
+    renderer, spare = half_trained(monkeypatch)
+    renderer.update(settings=replace(renderer.settings, memory=500 - int(spare / MB) + 1))
+    assert renderer._resources.queues.spare_bytes >= 0
+
+
+def test_a_resting_renderer_gives_back_the_log_and_goes_on_alike(monkeypatch):
+    renderer, spare = half_trained(monkeypatch)
+    renderer.rest()
+    queues = renderer._resources.queues
+    assert queues.spare_bytes == spare - queues.reserved["guiding"]
+    renderer.render()
+    np.testing.assert_array_equal(renderer.image(), rendered(room(), spp=2).image())
 
 
 def test_guided_and_unguided_samples_mix_unless_they_are_clamped(tmp_path):

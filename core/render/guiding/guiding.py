@@ -1,6 +1,7 @@
 """The guiding fields that the waves of the film sample with."""
 
 import math
+import weakref
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -40,6 +41,7 @@ class Guiding:
         self._caustics = caustics
         self._trainer: Trainer | None = None
         self._has_lacked_room = False  # That is said once, and not for each frame or view.
+        resources.guiding = weakref.ref(self)
 
     def follow(self, change: Change) -> None:
         if change.restarts_image:
@@ -51,6 +53,11 @@ class Guiding:
         self._trainer = None
         self._resources.reserve("guiding", 0)
         self._resources.reserve("training", 0)
+
+    def release_log(self) -> None:
+        """Give back the room that training keeps between its waves."""
+        if self._trainer:
+            self._trainer.release_log()
 
     def epoch_of(self, sample: int) -> tuple[Epoch, float] | None:
         """Give that sample's epoch and the first sample of the next, or None if nothing trains."""

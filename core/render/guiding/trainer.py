@@ -92,6 +92,9 @@ class Trainer:
         later = self.epochs[index + 1 :]
         return self.epochs[index], later[0].first_sample if later else self._next_epoch
 
+    def release_log(self) -> None:
+        self._passes.release_log()
+
     def end(self) -> None:
         """Learn no more, and give back all but the fields."""
         self._next_epoch = math.inf

@@ -15,7 +15,7 @@ import numpy as np
 from core.scene import Scene, SceneObject, Texture
 from core.scene.animation.playing import Choice, player_of
 from core.scene.arrays import Floats
-from core.scene.document import Group, Node
+from core.scene.document import IDENTITY, Group, Node
 
 # They say what a thing is called or where it came from, and not how it looks.
 LABELS = frozenset({"name", "file", "line", "generator", "seed", "aspect"})
@@ -76,9 +76,10 @@ def animation_hash(scene: Scene, animation: Choice) -> str:
         (order[id], order.get(document.nodes[id].parent), document.frames.get(id), _pivot(document.nodes[id]))
         for id in document.tree.below(keyed)
     ]
-    bound = [
+    bound: list[object] = [
         (n.binding, n.model and n.model.animation) for n in document.nodes.values() if n.binding or n.model
     ]
+    bound += [n.model_space for n in document.nodes.values() if _has_other_space(n)]
     playing = [
         (clip, clip.name in document.looping) for clip in player_of(document).playing(animation).values()
     ]
@@ -88,6 +89,10 @@ def animation_hash(scene: Scene, animation: Choice) -> str:
     unseen += [part for model in models for part, _ in model.dormant]
     images = [texture.pixels for texture in _textures([p for p in unseen if isinstance(p, SceneObject)])]
     return _Hasher().digest([own_clips, carried, bound, playing, unseen, images]).hex()[:DIGITS]
+
+
+def _has_other_space(node: Node) -> bool:
+    return node.model_space is not IDENTITY and not np.array_equal(node.model_space, IDENTITY)
 
 
 def _pivot(node: Node) -> Floats | None:

@@ -222,3 +222,34 @@ def load_with(folder, change):
     shutil.copy(DATA / "version2-cart.gltf", folder)
     (folder / "bad.json").write_text(json.dumps(content))
     return load_scene(folder / "bad.json")
+
+
+def sliding(scene):
+    """Give a document whose cube and lamp are in a group, and are keyed to go 4 along z in 2 seconds."""
+    ids = list(scene.document.nodes)
+    document, group = assembling.grouped(scene.document, ids, "both")
+    document = keying.with_keys(document, [document.nodes[id] for id in ids], 0)
+    aside = assembling.moved(document, ids, moved_to(0, 0, 4))
+    return keying.with_keys(document, [aside.nodes[id] for id in ids], 2), group
+
+
+def test_duplicates_take_the_keys_and_keep_them_in_a_file(scene, tmp_path):
+    document, group = sliding(scene)
+    document, copies = assembling.duplicated(document, [group])
+    edited = scene.with_document(assembling.moved(document, copies, moved_to(1, 0, 0)))
+    save_scene(edited, tmp_path / "a.json")
+    for posed in (edited.at(2), load_scene(tmp_path / "a.json").at(2)):
+        np.testing.assert_allclose([each.transform[:3, 3] for each in posed.objects], [(3, 1, 4), (4, 1, 4)])
+        np.testing.assert_allclose([each.position for each in posed.lights], [(0, 5, 4), (1, 5, 4)])
+
+
+@pytest.mark.parametrize(("aside", "times"), [(0, [0, 2]), (1, [0, 1, 2])])
+def test_a_duplicate_of_a_pose_takes_the_keys_and_gets_another_only_if_it_is_dragged(scene, aside, times):
+    document, _ = sliding(scene)
+    edited, [copy] = assembling.duplicated(keying.posed(document, 1), document.tree.objects)
+    for _ in range(2):  # A drag hands in its edit again and again.
+        document = keying.with_edit(document, 1, assembling.moved(edited, [copy], moved_to(aside, 0, 0)))
+        assert keying.key_times(document, [copy]) == times
+        places = [keying.posed(document, time).placed[copy].transform[:3, 3] for time in (0, 1, 2)]
+        np.testing.assert_allclose(places, [(3, 1, 0), (3 + aside, 1, 2), (3, 1, 4)])
+        np.testing.assert_allclose(document.placed[copy].transform[:3, 3], (3, 1, 0))

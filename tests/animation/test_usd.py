@@ -8,9 +8,10 @@ import pytest
 
 from core.formats import load_scene
 from core.formats.importers import UPRIGHT
-from core.scene.document import assembling
+from core.scene.document import Group, Node, assembling
+from core.scene.transforms import compose, euler_rotation
 from tests.animation.specification import corners_of
-from tests.formats.test_documents import assemble, assert_comes_back
+from tests.formats.test_documents import assemble, assert_comes_back, written
 from tests.stage import placement
 
 Usd = pytest.importorskip("pxr.Usd")
@@ -201,6 +202,35 @@ def test_copies_of_an_instance_and_its_lamp_keep_their_own_motion_in_a_file(load
     assert posed.lights[2].position == pytest.approx((4, 5, 3))
 
 
+def flocks(load, tmp_path, *entries):
+    """Give a scene file's scene, which places the lit flock once with the keys of each entry."""
+    model = {"TYPE": "mesh", "FILE": str(load(LIT_FLOCK).files[0])}
+    return load_scene(written(tmp_path / "flocks.json", [model | entry for entry in entries]))
+
+
+@pytest.mark.parametrize("others", [[], [{}]])
+def test_copies_from_a_model_with_another_material_keep_their_motion_in_a_file(load, tmp_path, others):
+    scene = flocks(load, tmp_path, {"MATERIAL": "grey"}, *others)
+    tree = scene.document.tree
+    document, _ = assembling.duplicated(scene.document, [tree.objects[1], tree.lights[1]])
+    again = assert_comes_back(scene.with_document(document), tmp_path / "saved.json")
+    posed = assert_comes_back(again, tmp_path / "saved.json").at(1)
+    assert_has_points(posed.objects[-1], POINTS + np.array((4, 5, 0)))
+    assert posed.lights[-1].position == pytest.approx((4, 5, 0))
+
+
+def test_a_lamp_that_leaves_a_turned_model_keeps_its_way(load, tmp_path):
+    scene = flocks(load, tmp_path, {"TRANS": [1, 0, 0], "ROTAT": [0, 0, 90], "SCALE": [2, 2, 2]})
+    lamp = scene.document.tree.lights[1]
+    shelf = Node("shelf", Group(compose((0, 3, 0), euler_rotation((90, 0, 0)), (1, 1, 1))))
+    document = scene.document.with_nodes([shelf])
+    for parent in (None, shelf.id):
+        document = assembling.reparented(document, [lamp], parent)
+        edited = scene.with_document(document)
+        for each in (edited, assert_comes_back(edited, tmp_path / "saved.json")):
+            assert each.at(1).lights[1].position == pytest.approx((1 - 2 * 5, 2 * 4, 0), abs=1e-6)
+
+
 def figures_of(scene):
     """Give the numbers that a clip can change."""
     objects = [(o.transform, o.posed_shape.box, o.material.base_color) for o in scene.objects]
@@ -208,11 +238,13 @@ def figures_of(scene):
     return np.concatenate([scene.camera.eye, *(np.ravel(each) for part in objects + lights for each in part)])
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_stages_that_are_imported_and_edited_play_alike_once_they_are_saved(load, tmp_path, seed):
     rng = random.Random(seed)
     scenes = [load(body) for body in (WHEEL, LIT_FLOCK, skeleton())]
     models = [scene.files[0] for scene in scenes]
+    overridden = [{"TYPE": "mesh", "FILE": str(model), "MATERIAL": "grey"} for model in models]
+    scenes.append(load_scene(written(tmp_path / "overridden.json", overridden)))
     scene = scenes[seed % len(scenes)]
     for _ in range(3):
         for _ in range(6):

@@ -55,13 +55,18 @@ def users_by_label(objects: Sequence[SceneObject]) -> dict[str, list[int]]:
 
 
 def source_labels(entries: Sequence[Mapping[str, Any]]) -> dict[str, int]:
-    """The index of each model that has no `MATERIAL`, by the name of its file or its generator."""
-    names = {
-        index: PureWindowsPath(entry["FILE"]).name if entry["TYPE"].lower() == "mesh" else entry["GENERATOR"]
-        for index, entry in enumerate(entries)
-        if entry["TYPE"].lower() in ("mesh", "procedural") and entry.get("MATERIAL") is None
-    }
-    return dict(zip(labels(names.values()), names, strict=True))
+    """Each model's index, by the name of its file or generator. Those with a `MATERIAL` count last."""
+    models = [index for index, entry in enumerate(entries) if entry["TYPE"].lower() in ("mesh", "procedural")]
+    models.sort(key=lambda index: not keeps_its_materials(entries[index]))
+    names = (
+        PureWindowsPath(entry["FILE"]).name if entry["TYPE"].lower() == "mesh" else entry["GENERATOR"]
+        for entry in map(entries.__getitem__, models)
+    )
+    return dict(zip(labels(names), models, strict=True))
+
+
+def keeps_its_materials(entry: Mapping[str, Any]) -> bool:
+    return entry.get("MATERIAL") is None
 
 
 class NodeLabels:

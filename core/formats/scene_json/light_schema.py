@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from core.formats.colors import exact_factors, scaled
 from core.formats.scene_json.entry import NodeId, Switch, TypedEntry
+from core.formats.scene_json.matrix import Matrix
 from core.formats.validation import (
     Kelvin,
     LightGroup,
@@ -61,6 +62,7 @@ class LightEntry(TypedEntry):
     # The labels of a model and of one of its lights, whose animation this one has.
     source: str | None = Field(None, alias="FROM")
     part: str | None = None
+    model_space: Matrix | None = None  # From the space of that animation to its parent's.
 
     def light(self, default_name: str) -> Light:
         name = default_name if self.name is None else self.name

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from core.errors import SceneError, located
 from core.formats.mesh_files import load_mesh
 from core.formats.references import beside
 from core.formats.scene_json.keys import KeyChecker
-from core.formats.scene_json.labels import NodeLabels, source_labels
+from core.formats.scene_json.labels import NodeLabels, keeps_its_materials, source_labels
 from core.formats.scene_json.light_schema import LightEntry
 from core.formats.scene_json.materials import Materials, needs_uvs
+from core.formats.scene_json.matrix import affine
 from core.formats.scene_json.object_schema import (
     AssemblyEntry,
     CubeEntry,
@@ -59,7 +60,7 @@ class NodeReader:
         self._ids: dict[str | int, list[Id]] = {}  # The nodes that have each `ID`.
         self._parents: dict[Id, tuple[str | int, str]] = {}  # Each `PARENT`, and where it stands.
         self._source_indices: dict[str, int] = {}
-        self.sources: dict[str, Model] = {}  # The models that keep their own materials, by their labels.
+        self.sources: dict[str, Model] = {}  # The models, by their labels.
         self.files: list[Path] = []
 
     def add_objects(self, entries: Sequence[ObjectEntry], values: Sequence[Json]) -> None:
@@ -68,13 +69,15 @@ class NodeReader:
         for label, index in self._source_indices.items():
             entry = entries[index]
             assert isinstance(entry, AssemblyEntry)
-            self.sources[label] = self._models.model(entry, None, f"Objects[{index}]")
+            if keeps_its_materials(values[index]):
+                self.sources[label] = self._models.model(entry, None, f"Objects[{index}]")
         self._materials.make_edited(self.sources)
 
         # A `part` needs to know which labels of its model have changed.
         made = {
             i: self._model(i, e, values[i]) for i, e in enumerate(entries) if isinstance(e, AssemblyEntry)
         }
+        self.sources = {label: cast(Model, made[i][0].model) for label, i in self._source_indices.items()}
         for index, (entry, value) in enumerate(zip(entries, values, strict=True)):
             if isinstance(entry, GroupEntry):
                 made[index] = [self._node(index, entry, value, Group(_transform(entry)))]
@@ -88,6 +91,8 @@ class NodeReader:
                 light = entry.light(default_name(value, index))
             binding = self._binding_of_light(entry, f"Lights[{index}]")
             node = Node(light.name, light, visible=entry.enabled, entry=value, binding=binding)
+            if entry.model_space:
+                node = replace(node, model_space=affine(entry.model_space))
             self._nodes[node.id] = node
             if entry.parent is not None:
                 self._parents[node.id] = entry.parent, f"Lights[{index}].PARENT"

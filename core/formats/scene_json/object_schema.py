@@ -2,34 +2,23 @@
 
 from typing import Annotated, Any, Self
 
-import numpy as np
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from core.formats.import_options import Axis, BackFaces, Glass, Unit
 from core.formats.scene_json.choices import AnyCase, ChangesByType
 from core.formats.scene_json.entry import Entry, FileName, NodeId, Seed, Switch, TypedEntry
 from core.formats.scene_json.light_schema import LIGHT_TYPES
+from core.formats.scene_json.matrix import Matrix, affine
 from core.formats.validation import Kelvin, LightGroup, LightMask, NonNegative, Number, Triple, excerpt
 from core.scene.arrays import Floats
 from core.scene.shapes import CatcherMode
-from core.scene.transforms import compose, euler_rotation, is_invertible
+from core.scene.transforms import compose, euler_rotation
 
 
 def _not_zero(scale: float) -> float:
     if scale == 0:
         raise ValueError("must not be zero, which flattens the object")
     return scale
-
-
-def affine(rows: Any) -> Floats:
-    """The transform of which a file gives the top three rows."""
-    return np.array([*rows, (0, 0, 0, 1)], float)
-
-
-def _not_flat(rows: Any) -> Any:
-    if not is_invertible(affine(rows)):
-        raise ValueError("has a scale of zero, which flattens the object")
-    return rows
 
 
 def _catcher_mode(value: Any) -> CatcherMode:
@@ -42,8 +31,6 @@ def _catcher_mode(value: Any) -> CatcherMode:
 
 CatcherKey = Annotated[CatcherMode, PlainValidator(_catcher_mode, json_schema_input_type=CatcherMode)]
 Scale = Annotated[Number, AfterValidator(_not_zero), Field(json_schema_extra={"not": {"const": 0}})]
-Row = tuple[Number, Number, Number, Number]
-Matrix = Annotated[tuple[Row, Row, Row], AfterValidator(_not_flat)]
 LightChanges = Annotated[dict[str, Any], ChangesByType(LIGHT_TYPES)]
 
 

@@ -13,12 +13,12 @@ from core.formats.scene_json.keys import KeyChecker
 from core.formats.scene_json.labels import SECTIONS, NodeLabels, users_by_label
 from core.formats.scene_json.light_schema import LIGHT_TYPES, LightEntry, light_keys
 from core.formats.scene_json.materials import Materials
+from core.formats.scene_json.matrix import affine
 from core.formats.scene_json.object_schema import (
     SHARED_FIELDS,
     AssemblyEntry,
     OverrideEntry,
     PartOverrideEntry,
-    affine,
 )
 from core.formats.validation import excerpt, format_place
 from core.scene import Light, SceneObject

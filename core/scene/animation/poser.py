@@ -14,7 +14,7 @@ from core.scene.arrays import Floats, as_vector
 from core.scene.camera import Camera
 from core.scene.deformation import Pose
 from core.scene.document import Document, Id, Part
-from core.scene.document.node import transformed
+from core.scene.document.node import inverse, product, transformed
 from core.scene.lights import Light
 from core.scene.material import Material
 from core.scene.shapes import SceneObject
@@ -44,10 +44,10 @@ class Poser:
             return self._object(part, binding, transform)
 
         node = document.nodes[id]
-        light = self._light(cast(Light, node.content), binding)
+        light = self._light(transformed(cast(Light, node.content), inverse(node.model_space)), binding)
         space = self._rig.space
         moved = _moved_light(light, space @ now @ np.linalg.inv(space @ rest)) if has_moved else light
-        return transformed(moved, document.frames[node.parent]) if moved else None
+        return transformed(moved, product(document.frames[node.parent], node.model_space)) if moved else None
 
     def dormant(self, part: Part, binding: Binding, frame: Floats) -> Part | None:
         if self._state.is_hidden[binding.node]:

@@ -11,6 +11,7 @@ from core.scene.animation.own_clips import OwnClips
 from core.scene.arrays import Floats
 from core.scene.authoring.splines import is_smooth, smooth_keys
 from core.scene.document import IDENTITY, Document, Group, Id, Node
+from core.scene.document.assembling import with_duplicates
 from core.scene.document.node import inverse, product, transformed
 from core.scene.lights import Light
 from core.scene.transforms import decompose, quaternion_of
@@ -64,6 +65,8 @@ def with_edit(document: Document, seconds: float | None, edited: Document) -> Do
 
     A keyed node that the edit has changed gets a key there. One that has a new parent keeps its way.
     """
+    if keyed_nodes(document):
+        document = _with_duplicates_at_rest(document, edited)
     keyed = keyed_nodes(document) & edited.nodes.keys()
     if not keyed:
         return edited
@@ -81,6 +84,15 @@ def with_edit(document: Document, seconds: float | None, edited: Document) -> Do
             result = with_keys(result, [_in_other_space(posed(document, time).nodes[id], change)], time)
     result = result.with_nodes(at_rest.values())
     return result if seconds is None else with_keys(result, changed, seconds)
+
+
+def _with_duplicates_at_rest(document: Document, edited: Document) -> Document:
+    """Add the duplicates that an edit has made, as their originals are at rest and with their keys."""
+    copies = []
+    for id, node in edited.nodes.items():
+        if id not in document.nodes and node.copy_of and (original := document.nodes.get(node.copy_of)):
+            copies.append(replace(node, content=original.content, visible=original.visible))
+    return with_duplicates(document, copies) if copies else document
 
 
 def _in_other_space(node: Node, change: Floats) -> Node:

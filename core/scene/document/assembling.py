@@ -9,6 +9,7 @@ from core.errors import SceneError
 from core.scene.arrays import Floats
 from core.scene.document.document import Document
 from core.scene.document.node import IDENTITY, Group, Id, Node, inverse, new_id, product, transformed
+from core.scene.lights import Light
 from core.scene.transforms import is_invertible
 
 
@@ -46,14 +47,26 @@ def with_visibility(document: Document, ids: Iterable[Id], visible: bool) -> Doc
 
 
 def duplicated(document: Document, ids: Iterable[Id]) -> tuple[Document, list[Id]]:
-    """Add a copy beside each node, which shares its meshes and materials. Also give the copies' ids."""
+    """Add a copy beside each node, which shares its meshes, materials and keys. Also give their ids."""
     tops = document.tree.topmost(ids)
     new_ids: dict[Id | None, Id] = {id: new_id() for id in document.tree.below(tops)}
     copies = []
     for node in (node for id, node in document.nodes.items() if id in new_ids):
-        copy = replace(node, id=new_ids[node.id], parent=new_ids.get(node.parent, node.parent))
+        parent = new_ids.get(node.parent, node.parent)
+        copy = replace(node, id=new_ids[node.id], parent=parent, copy_of=node.id)
         copies.append(replace(copy, owner=new_ids[node.owner]) if node.owner in new_ids else detached(copy))
-    return document.with_nodes(copies), [new_ids[id] for id in tops]
+    return with_duplicates(document, copies), [new_ids[id] for id in tops]
+
+
+def with_duplicates(document: Document, copies: Collection[Node]) -> Document:
+    """Add these nodes, each with the user's keys of the one that it is a copy of."""
+    new_ids = {copy.copy_of: copy.id for copy in copies}
+    clips = []
+    for clip in document.own_clips:
+        keyed = [track for track in clip.tracks if track.subject != "camera" and track.target in new_ids]
+        tracks = [replace(track, target=new_ids[track.target]) for track in keyed]
+        clips.append(replace(clip, tracks=(*clip.tracks, *tracks)) if tracks else clip)
+    return document.with_nodes(copies).with_clips(clips)
 
 
 def reparented(document: Document, ids: Iterable[Id], parent: Id | None) -> Document:
@@ -115,6 +128,8 @@ def _in_space_of(document: Document, node: Node, parent: Id | None) -> Node:
     new = document.frames[parent]
     change = IDENTITY if np.array_equal(old, new) else product(inverse(new), old)
     content = node.content
+    if isinstance(content, Light) and node.binding:
+        node = replace(node, model_space=product(change, node.model_space))
     if not isinstance(content, Group):
         content = transformed(content, change)
     elif change is not IDENTITY:

@@ -53,6 +53,9 @@ class Node:
     # For any other: the entry of a scene file that it was read from. Saving keeps what it can of that.
     entry: Mapping[str, Any] | None = field(default=None, repr=False)
     binding: Binding | None = field(default=None, repr=False)  # What it follows while a model's clip plays.
+    # From the space in which its binding moves a light to its parent's. An object has a transform of its own.
+    model_space: Floats = field(default_factory=lambda: IDENTITY, repr=False)
+    copy_of: Id | None = field(default=None, repr=False)  # The node that it is a duplicate of.
 
     @property
     def model(self) -> "Model | None":

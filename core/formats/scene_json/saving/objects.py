@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from core.formats.scene_json.labels import NodeLabels, source_labels
+from core.formats.scene_json.labels import NodeLabels, keeps_its_materials, source_labels
 from core.formats.scene_json.materials import needs_uvs
 from core.formats.scene_json.nodes import default_name
 from core.formats.scene_json.object_schema import NodeEntry
@@ -19,7 +19,7 @@ from core.formats.validation import validate
 from core.scene import Light, Mesh, SceneObject
 from core.scene.animation import Binding
 from core.scene.arrays import Floats
-from core.scene.document import Document, Id, Node, SourceFile
+from core.scene.document import IDENTITY, Document, Id, Node, SourceFile
 from core.scene.links import ALL_GROUPS
 from core.scene.shapes import CUBE, MAPPED_CUBE, Shape
 
@@ -39,14 +39,18 @@ class NodeWriter:
         for node in document.nodes.values():
             self._brought[node.owner].append(node)
 
-        # The roots of the models that keep their own materials, by their labels.
+        # The roots of the models, by their labels.
         roots = [node for node in self._own if node.model]
         indices = source_labels([node.entry or {} for node in roots])
         self._sources = {label: roots[index] for label, index in indices.items()}
         self._copied_parts: defaultdict[Id, set[str]] = defaultdict(set)  # The labels, by their model's root.
 
         self._ids = _ids_of_parents(document)
-        models = {label: root.model for label, root in self._sources.items() if root.model}
+        models = {
+            label: root.model
+            for label, root in self._sources.items()
+            if root.model and keeps_its_materials(root.entry or {})
+        }
         self.materials = MaterialTable(document, source, models, paths)
 
     def objects(self) -> list[Json]:
@@ -64,7 +68,9 @@ class NodeWriter:
             if isinstance(node.content, Light):
                 entry = _named(light_entry(node.entry, node.content), node, len(entries))
                 model, part = self._animated_lights.get(node.binding, (None, None))
-                links = {"PARENT": self._ids.get(node.parent), "FROM": model, "PART": part}
+                is_in_other_space = model and not np.array_equal(node.model_space, IDENTITY)
+                links: Json = {"PARENT": self._ids.get(node.parent), "FROM": model, "PART": part}
+                links["MODEL_SPACE"] = node.model_space[:3].tolist() if is_in_other_space else None
                 defaults = {**dict.fromkeys(links), "ENABLED": True}
                 entries.append(updated(entry, {**links, "ENABLED": node.visible}, defaults))
         return entries

@@ -86,11 +86,9 @@ class Player:
             id: n.model.animation for id, n in document.nodes.items() if n.model and n.model.animation
         }
         self._bound: dict[Rig, list[tuple[Id, Binding]]] = {model.rig: [] for model in self._roots.values()}
-        models = dict.fromkeys(self._roots.values())
-        of_models = {binding for model in models for binding in (*model.objects, *model.lights)}
         for id, node in document.nodes.items():
-            # A part stands still once its model is gone, even if another has the same rig.
-            if node.binding and node.binding in of_models:
+            # A part stands still once its model is gone.
+            if node.binding and node.binding.rig in self._bound:
                 self._bound[node.binding.rig].append((id, node.binding))
         self._affected: dict[Clip, list[tuple[Id, Binding]]] = {}
         self._last: dict[Key, Part] = {}

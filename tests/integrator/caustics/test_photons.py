@@ -72,9 +72,8 @@ def test_mirrors_show_a_lamp_where_its_image_is(kind):
 @pytest.mark.parametrize("kind", lamps_at((0, 0, 0)))
 def test_a_block_of_glass_brings_a_lamp_nearer(kind):
     objects, lights = lamps_at((0, 4, 0))[kind]
-    assert mean_lux(FLOOR, block(), *objects, lights=lights) == pytest.approx(
-        SLAB / (3 + 1 / 1.5) ** 2, rel=NOISE
-    )
+    lux = mean_lux(FLOOR, block(), *objects, lights=lights, settings={"spp": 512})
+    assert lux == pytest.approx(SLAB / (3 + 1 / 1.5) ** 2, rel=NOISE)
 
 
 @pytest.mark.parametrize(

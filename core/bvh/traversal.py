@@ -6,8 +6,9 @@ This is the "if-if" loop of Aila and Laine 2009. At an instance the same steps g
 
 PTX assembly, with 4 or 8 children a node, gains a few percent and needs a second traversal for the CPU. Two
 nodes a step gain less in large scenes than they lose in a box. Depth-first node order, a stack in shared
-memory, branchless pushes and packed vertices gain nothing. On a CPU, a SIMD triangle test, or dropping
-stacked nodes beyond the closest hit, gains a few percent. Embree would save a fifth of a sample's time.
+memory, branchless pushes and packed vertices gain nothing, and the stack's top in a register two percent.
+Dropping stacked nodes beyond the closest hit loses a tenth on a card. On a CPU that, or a SIMD triangle test,
+gains a few percent. Embree would save a fifth of a sample's time.
 """
 
 from core.bvh.geometry import Geometry
@@ -15,8 +16,8 @@ from core.bvh.ray import BAKED, MISS, Hit, HitFilter, Ray
 from core.bvh.triangle import ShearedRay
 from core.bvh.wide_tree import INSTANCE, ROOT, WIDTH, BoxRay, WideTree
 from core.device import Record, Static, func
-from core.device.intrinsics import STACK_CAPACITY
-from core.device.language import select, static, u32
+from core.device.intrinsics import STACK_CAPACITY, ballot
+from core.device.language import popcnt, select, static, u32
 from core.device.stack import Stack
 
 # Sentinels on the stack, which are neither nodes nor leaves.
@@ -25,6 +26,8 @@ END_OF_INSTANCE = 0x7FFFFFFE
 
 # Each level stacks all but one child. The sentinels take two more entries, and one must be spare.
 MAX_LEVELS = (STACK_CAPACITY - 3) // (WIDTH - 1)  # Of the world's tree and any mesh's together.
+
+BUSY_PER_ITEM = 4  # A warp tests items once one in so many of its busy threads has reached one.
 
 
 class TraversalCounts(Record):
@@ -82,12 +85,34 @@ class Traversal(Record):
         return self.current == NOTHING
 
     @func
+    def is_at_item(self) -> bool:
+        return self.current < 0
+
+    @func
     def step(self, tree: WideTree, geometry: Geometry, hit_filter: HitFilter) -> None:
         """Test a node, an item or both. Once the traversal is done, this does nothing."""
-        if u32(self.current) < u32(END_OF_INSTANCE):  # A node.
-            self._test_node()
-        if self.current < 0:
+        self._test_any_node()
+        if self.is_at_item():
             self._test_item(geometry, hit_filter)
+        self._leave_finished_instance(tree, geometry)
+
+    @func
+    def step_as_warp(self, tree: WideTree, geometry: Geometry, hit_filter: HitFilter) -> None:
+        """Take a `step`, but let items wait until enough threads have one. A whole warp must call it."""
+        self._test_any_node()
+        at_items = popcnt(ballot(self.is_at_item()))
+        busy = popcnt(ballot(not self.is_done()))
+        if at_items * BUSY_PER_ITEM >= busy and self.is_at_item():
+            self._test_item(geometry, hit_filter)
+        self._leave_finished_instance(tree, geometry)
+
+    @func
+    def _test_any_node(self) -> None:
+        if u32(self.current) < u32(END_OF_INSTANCE):
+            self._test_node()
+
+    @func
+    def _leave_finished_instance(self, tree: WideTree, geometry: Geometry) -> None:
         if geometry.instanced and self.current == END_OF_INSTANCE:
             self.level = Level.of(tree, BAKED, self.ray)
             self.current = self.stack.pop()

@@ -88,14 +88,12 @@ class WideNode(Record):
         """
         step = self.cell * ray.inverse
         start = (self.corner - ray.origin) * ray.inverse
-        near = ivec4(bit_cast(t_min, int))
-        far = ivec4(bit_cast(t_max, int))
-        for axis in static(range(3)):
-            backwards = ray.inverse[axis] < 0.0
-            front = select(backwards, self.high[axis], self.low[axis])
-            back = select(backwards, self.low[axis], self.high[axis])
-            near = maximum(bit_cast(scaled_bytes(front, step[axis], start[axis]), int), near)
-            far = minimum(bit_cast(scaled_bytes(back, step[axis], start[axis]), int), far)
+        fronts = select(ray.inverse < 0.0, self.high, self.low)
+        backs = select(ray.inverse < 0.0, self.low, self.high)
+        entries = [bit_cast(scaled_bytes(fronts[axis], step[axis], start[axis]), int) for axis in range(3)]
+        exits = [bit_cast(scaled_bytes(backs[axis], step[axis], start[axis]), int) for axis in range(3)]
+        near = maximum(ivec4(maximum(*entries)), bit_cast(t_min, int))
+        far = minimum(ivec4(minimum(*exits)), bit_cast(t_max, int))
         # Errors that grow with distance are allowed for here, and the others by the margin (Ize 2013).
         return select(bit_cast(near, float) <= bit_cast(far, float) * (1.0 + 16 * ROUNDING), near, MISSED)
 

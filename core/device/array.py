@@ -50,8 +50,6 @@ class _Storage(Record, Generic[T]):
 
     address: u64
 
-    _space = intrinsics.DEVICE
-
     if TYPE_CHECKING:
         element: ClassVar[Any]
         element_size: ClassVar[int]
@@ -65,6 +63,10 @@ class _Storage(Record, Generic[T]):
                 return cls
             name = f"{cls.__name__}[{getattr(element, '__name__', element)}]"
             return type(name, (cls,), {"element": element, "element_size": layout.dtype_of(element).itemsize})
+
+    @property
+    def _space(self) -> str:
+        return intrinsics.DEVICE
 
     def __getitem__(self, index: int) -> T:
         """Load an element in as few accesses as its size allows. Those that go unused cost nothing."""
@@ -94,6 +96,15 @@ class _Storage(Record, Generic[T]):
         }
         value: T = record.view(fields | {"fields": kinds, "_assign": partial(self.__setitem__, index)})
         return value
+
+    def prefetch_next_turn(self, index: int) -> None:
+        """In a kernel's loop at `index`, start fetching the element of this thread's next turn.
+
+        That helps a card with few warps to switch between. A CPU sees such accesses coming by itself.
+        """
+        if driver().arch == "cuda":
+            for address, _ in self._pieces(layout.variable(u32, index + intrinsics.threads())):
+                intrinsics.prefetch_to_l2(address)
 
     def __setitem__(self, index: int, value: T) -> None:
         words = iter(layout.to_words(self.element, value))
@@ -217,9 +228,14 @@ class Columns(_Storage[T]):
     """A structure of arrays (SoA): each 16 bytes of the record form a column of their own.
 
     Accesses by neighbouring threads are then coalesced, and a kernel pays only for the columns that it uses.
+    A card streams the columns through its caches, which so keep more of the scene.
     """
 
     capacity: int
+
+    @property
+    def _space(self) -> str:
+        return intrinsics.STREAMED if driver().arch == "cuda" else intrinsics.DEVICE
 
     @classmethod
     def empty(cls, capacity: int) -> Self:
@@ -247,7 +263,9 @@ class Columns(_Storage[T]):
 class WarpArray(Columns[T]):
     """An array in shared memory, which one warp makes and uses. An element is a word, or columns of four."""
 
-    _space = intrinsics.WARP
+    @property
+    def _space(self) -> str:
+        return intrinsics.WARP
 
     @classmethod
     def empty(cls, capacity: int) -> Self:

@@ -25,6 +25,7 @@ LARGEST_WARP_MEMORY = 8192  # Bytes, as in cpu.ll.
 
 # Address spaces: global memory, and a warp's shared memory.
 DEVICE, WARP = "", "warp_"
+STREAMED = "streamed_"  # Global memory whose lines a card evicts first. It takes four words at a time.
 
 
 def load(address: u64, words: int, space: str) -> list[u32]:
@@ -40,6 +41,11 @@ def prefetch(address: u64) -> None:
     """Start fetching two cache lines, at any address. CUDA does not: it runs other warps while one waits."""
     if backend.driver().arch == "cpu":
         _call("prefetch", [(u64, address)])
+
+
+def prefetch_to_l2(address: u64) -> None:
+    """Start fetching from any address into a card's shared cache."""
+    _call("prefetch_to_l2", [(u64, address)])
 
 
 def atomic_add(address: u64, amount: int, space: str) -> int:
@@ -138,7 +144,14 @@ def scaled_bytes(word: u32, scale: float, offset: float) -> vec4:
     """Give byte·scale + offset for each byte, the lowest first. A CPU does all four in one SIMD register."""
     if backend.driver().arch == "cpu":
         return vec4(_call("scaled_bytes", [(u32, word), (float, scale), (float, offset)], [float] * 4))
-    return vec4([cast(word >> shift & 0xFF, float) for shift in (0, 8, 16, 24)]) * scale + offset
+    # A card converts integers at an eighth of the rate at which it multiplies. So two of the bytes take
+    # another way: as the last digits of the 16-bit float 1024.
+    word, scale, offset = variable(u32, word), variable(float, scale), variable(float, offset)
+    even = _call("even_bytes_plus_1024", [(u32, word)], [float] * 2)
+    lowered = as_computed(fma(scale, -1024.0, offset))
+    x, z = (fma(raised, scale, lowered) for raised in even)
+    y, w = (cast(word >> shift & 0xFF, float) * scale + offset for shift in (8, 24))
+    return vec4(x, y, z, w)
 
 
 def argument(index: int) -> u32:

@@ -7,7 +7,7 @@ f64: TypeAlias = float
 
 _T = TypeVar("_T")
 _Scalar = TypeVar("_Scalar", int, float)
-_Value = TypeVar("_Value", int, float, vec2, vec3, vec4, ivec3, ivec4)
+_Value = TypeVar("_Value", int, float, vec2, vec3, vec4, ivec3, ivec4, uvec3)
 _Real = TypeVar("_Real", float, vec2, vec3, vec4)
 
 class _Vector(Generic[_Scalar]):

@@ -56,16 +56,18 @@ class Stack(Record):
 
     @func
     def _sort(self, values: ivec4, keys: ivec4) -> int:
-        for i, j in static(SORTING_NETWORK):
-            swap = keys[j] < keys[i]
-            values[i], values[j] = select(swap, values[j], values[i]), select(swap, values[i], values[j])
-            keys[i], keys[j] = min(keys[i], keys[j]), max(keys[i], keys[j])
-        for slot in static((3, 2, 1)):
-            if keys[slot] != ABSENT:
-                self.push(values[slot])
-        taken = values[0]
-        if keys[0] == ABSENT:
+        taken = 0
+        if min(keys.x, keys.y, keys.z, keys.w) == ABSENT:  # The values then need not even be loaded.
             taken = self.pop()
+        else:
+            for i, j in static(SORTING_NETWORK):
+                swap = keys[j] < keys[i]
+                values[i], values[j] = select(swap, values[j], values[i]), select(swap, values[i], values[j])
+                keys[i], keys[j] = min(keys[i], keys[j]), max(keys[i], keys[j])
+            for slot in static((3, 2, 1)):
+                if keys[slot] != ABSENT:
+                    self.push(values[slot])
+            taken = values[0]
         return taken
 
     @func

@@ -5,8 +5,8 @@ import pytest
 
 from core.device import Array, WarpArray, kernel
 from core.device.bitcode import DATA_LAYOUTS, FOLDER, OPTIX_BITCODE, assemble, assemble_optix
-from core.device.intrinsics import ABSENT, STACK_CAPACITY, lane, sync_warp
-from core.device.language import ivec4, static, vec4
+from core.device.intrinsics import ABSENT, STACK_CAPACITY, lane, scaled_bytes, sync_warp
+from core.device.language import ivec4, static, u32, vec4
 from core.device.math import difference_of_products
 from core.device.stack import Stack
 from core.device.warp import append, warp_size
@@ -113,3 +113,17 @@ def test_values_leave_a_stack_by_rising_key_and_the_absent_never_enter():
         present = np.flatnonzero(row != ABSENT)
         assert sorted(taken[: len(present)]) == list(present)
         assert list(np.where(taken < 0, ABSENT, row[taken])) == sorted(row)
+
+
+@kernel
+def scale_bytes(words: Array[u32], results: Array[vec4], n: int, scale: float, offset: float) -> None:
+    for i in range(n):
+        results[i] = scaled_bytes(words[i], scale, offset)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (-0.25, 3), (2.0**113, 0), (2.0**-100, 0)])
+def test_each_byte_of_a_word_is_scaled(scale, offset):
+    levels = (np.arange(256)[:, None] + (0, 50, 100, 150)).astype(np.uint8)
+    results = Array[vec4].empty(256)
+    scale_bytes(Array[u32].of(levels.view(np.uint32)), results, 256, scale, offset)
+    np.testing.assert_array_equal(results.to_numpy(), levels.astype(float) * scale + offset)

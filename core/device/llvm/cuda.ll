@@ -16,6 +16,48 @@ define void @wavelight_load4(i64* %address, i32* %out0, i32* %out1, i32* %out2, 
   ret void
 }
 
+; `cs` marks a cache line as the first to be evicted.
+define void @wavelight_streamed_load4(i64* %address, i32* %out0, i32* %out1, i32* %out2, i32* %out3) alwaysinline {
+  %source = load i64, i64* %address
+  %words = call {i32, i32, i32, i32} asm "ld.global.cs.v4.b32 {$0, $1, $2, $3}, [$4];", "=r,=r,=r,=r,l,~{memory}"(i64 %source) nounwind readonly willreturn
+  %x = extractvalue {i32, i32, i32, i32} %words, 0
+  store i32 %x, i32* %out0
+  %y = extractvalue {i32, i32, i32, i32} %words, 1
+  store i32 %y, i32* %out1
+  %z = extractvalue {i32, i32, i32, i32} %words, 2
+  store i32 %z, i32* %out2
+  %w = extractvalue {i32, i32, i32, i32} %words, 3
+  store i32 %w, i32* %out3
+  ret void
+}
+
+define void @wavelight_streamed_store4(i64* %address, i32* %in0, i32* %in1, i32* %in2, i32* %in3) alwaysinline {
+  %target = load i64, i64* %address
+  %x = load i32, i32* %in0
+  %y = load i32, i32* %in1
+  %z = load i32, i32* %in2
+  %w = load i32, i32* %in3
+  call void asm sideeffect "st.global.cs.v4.b32 [$0], {$1, $2, $3, $4};", "l,r,r,r,r,~{memory}"(i64 %target, i32 %x, i32 %y, i32 %z, i32 %w)
+  ret void
+}
+
+define void @wavelight_prefetch_to_l2(i64* %address) alwaysinline {
+  %source = load i64, i64* %address
+  call void asm sideeffect "prefetch.global.L2 [$0];", "l"(i64 %source)
+  ret void
+}
+
+; The byte 0x64 and any other make the 16-bit float that is 1024 plus that other.
+define void @wavelight_even_bytes_plus_1024(i32* %in, float* %out0, float* %out1) alwaysinline {
+  %word = load i32, i32* %in
+  %both = call {float, float} asm "{ .reg .b32 both; .reg .b16 low, high; prmt.b32 both, $2, 0x64, 0x4240; mov.b32 {low, high}, both; cvt.f32.f16 $0, low; cvt.f32.f16 $1, high; }", "=f,=f,r"(i32 %word) nounwind readnone willreturn
+  %low = extractvalue {float, float} %both, 0
+  store float %low, float* %out0
+  %high = extractvalue {float, float} %both, 1
+  store float %high, float* %out1
+  ret void
+}
+
 define void @wavelight_memory_fence() alwaysinline {
   call void asm sideeffect "membar.gl;", "~{memory}"()
   ret void

@@ -47,6 +47,8 @@ def shade_surface(
         light_context = PackedLightContext.zero()
         if context.features.tracks_interior or context.bounce.caustics:  # Glass and mirrors need the old one.
             light_context = paths.light_context(slot)
+        paths.prefetch_next_turn(position)
+        hits.prefetch_next_turn(position)
 
         is_for_shade_volume = context.features.media and hit.primitive == IN_MEDIUM
         if not is_for_shade_volume:

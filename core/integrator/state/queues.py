@@ -47,6 +47,9 @@ class PathQueue(Record):
     def load(self, slot: int) -> Path:
         return self.paths[slot]
 
+    def prefetch_next_turn(self, slot: int) -> None:
+        self.paths.prefetch_next_turn(slot)
+
     @func
     def store(self, slot: int, path: Path) -> None:
         self.paths[slot] = path
@@ -112,6 +115,9 @@ class Hits(Record):
         if static(self.instanced):
             instance = self.instances[slot]
         return Hit(stored.t, stored.u, stored.v, stored.primitive, instance)
+
+    def prefetch_next_turn(self, slot: int) -> None:
+        self.hits.prefetch_next_turn(slot)
 
     @func
     def store(self, slot: int, hit: Hit) -> None:

@@ -26,6 +26,9 @@ class PathRegister(Record):
     def load(self, slot: int) -> Path:
         return self.path
 
+    def prefetch_next_turn(self, slot: int) -> None:
+        pass
+
     def light_context(self, slot: int) -> PackedLightContext:
         return self.context
 
@@ -44,6 +47,9 @@ class HitRegister(Record):
 
     def load(self, slot: int) -> Hit:
         return self.hit
+
+    def prefetch_next_turn(self, slot: int) -> None:
+        pass
 
     @func
     def store(self, slot: int, hit: Hit) -> None:

@@ -13,7 +13,7 @@ from core.device import Array, Record, Static, func
 from core.device.backend import driver
 from core.device.batching import one_by_one
 from core.device.intrinsics import ballot, lane
-from core.device.language import popcnt, select
+from core.device.language import popcnt, select, static
 from core.device.warp import broadcast, lanes_before, warp_size
 from core.integrator.tracing.ray_query import RayQuery
 
@@ -104,4 +104,7 @@ def trace_persistently(rays: RayBatch, threads: PersistentThreads, any_hit: Stat
 
         # Traverse until enough threads are idle again.
         while popcnt(ballot(traversal.is_done())) < threshold:
-            traversal.step(tree, geometry, hit_filter)
+            if static(any_hit):  # Only shadow rays gain by waiting for each other's items.
+                traversal.step_as_warp(tree, geometry, hit_filter)
+            else:
+                traversal.step(tree, geometry, hit_filter)

@@ -24,6 +24,7 @@ def test_a_helper_that_hangs_is_ended_and_the_launch_goes_on(monkeypatch):
     monkeypatch.setattr(together, "collecting_jobs", collecting_jobs)
     monkeypatch.setattr(together.os, "cpu_count", lambda: 3)
     monkeypatch.setattr(together.backend, "driver", lambda: SimpleNamespace(free_bytes=lambda: 2**40))
+    monkeypatch.setattr(together, "most_helpers", 2)
     monkeypatch.setattr(together, "PATIENCE_SECONDS", 0.05)
     together.compile_together(lambda: launches.append([helper.poll() for helper in helpers]), 2**40)
     assert [len(codes) for codes in launches] == [0, 2]

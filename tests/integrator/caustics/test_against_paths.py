@@ -124,10 +124,10 @@ WITH_ALL_FEATURES = {
 }
 
 
-def assert_is_as_by_paths(scene):
+def assert_is_as_by_paths(scene, spp=192):
     plain = brightness(scene, side=8, spp=2048, caustics=False)
     with planned(count=1024, per_gather=0.2):  # Photons and paths then each have about half of the light.
-        errors = (brightness(scene, side=8, spp=192) - plain) / plain.mean()
+        errors = (brightness(scene, side=8, spp=spp) - plain) / plain.mean()
 
     # A caustic in the wrong place would pass for noise, so that is bounded too.
     standard_error = errors.std() / 8
@@ -143,4 +143,4 @@ def test_the_image_is_that_of_plain_path_tracing(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_ALL_FEATURES)
 def test_so_it_is_with_media_subsurfaces_and_dispersion(name):
-    assert_is_as_by_paths(with_all_features(WITH_ALL_FEATURES[name]))
+    assert_is_as_by_paths(with_all_features(WITH_ALL_FEATURES[name]), spp=384)

@@ -157,6 +157,7 @@ class FrameFilter:
     """It denoises each frame of a changing view at once, in the order of the device's own launches."""
 
     def __init__(self) -> None:
+        self.user: object = None  # Stands for whoever has had the latest frame. Only they may release it.
         self._resolution: tuple[int, int] | None = None
         self._buffer: Any = None
         self._filter: Any = None

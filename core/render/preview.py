@@ -72,6 +72,7 @@ class Preview:
         self._tracer = frames.FrameTracer(resources, meter, caustics)
         self._marks: list[object] = []  # The start and the end of each part of the last picture.
         self._costs = Costs(0.0, 0.0, 0.0)
+        self._identity = object()
         self.forget()
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
@@ -166,6 +167,7 @@ class Preview:
     def _prepared_filter(self) -> "FrameFilter | None":
         try:
             if self.neural_filter:
+                self.neural_filter.user = self._identity
                 self.neural_filter.prepare(self._resources.settings.resolution)
         except DeviceError as error:
             log.warning("%s. A changing view gets a simpler filter.", error)
@@ -174,7 +176,9 @@ class Preview:
         return self.neural_filter
 
     def _release_filter(self) -> None:
-        if loaded := vars(self).get("neural_filter"):
+        """The filter is shared, and the garbage collector may come in the middle of another's frame."""
+        loaded = vars(self).get("neural_filter")
+        if loaded and loaded.user is self._identity:
             loaded.release()
 
     # What the last frame is still good for.

@@ -1,5 +1,6 @@
 """The real-time picture: right on average, free of ghosts, and of no consequence for the film."""
 
+import gc
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from core import Camera, Environment, Material, Renderer, RenderSettings, SceneError, SceneObject, load_scene
 from core.errors import DeviceError
+from core.realtime.pipeline import Pipeline
 from core.render.preview import Quality
 from core.render.warm_up import example
 from core.scene import Medium
@@ -305,3 +307,17 @@ def test_a_scene_with_every_feature_has_a_preview_near_its_film():
         settings=replace(SETTINGS, exposure=0.3, instancing="always"),
     )
     assert rms(fly(Renderer(scene), [scene] * 6) - converged(scene)) < 0.06
+
+
+def test_a_renderer_that_is_collected_in_the_middle_of_anothers_frame_does_not_change_it(monkeypatch):
+    others = [Renderer(box())]
+    expected = others[0].preview()
+    accumulate = Pipeline.accumulate
+
+    def collecting(*arguments):
+        others.clear()
+        gc.collect()
+        accumulate(*arguments)
+
+    monkeypatch.setattr(Pipeline, "accumulate", collecting)
+    np.testing.assert_array_equal(Renderer(box()).preview(), expected)

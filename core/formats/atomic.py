@@ -75,6 +75,15 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """Give a value that changes whenever the file is written or replaced."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
 def _create_like(draft: Path, original: Path) -> None:
     if not original.exists():
         draft.touch(exist_ok=False)

@@ -16,7 +16,7 @@ from pathlib import Path
 from core.checkpoint import Checkpoint
 from core.checkpoint.estimator import ESTIMATOR_VERSION
 from core.errors import SceneError
-from core.formats.atomic import commit, draft_of, locked, real_path
+from core.formats.atomic import commit, draft_of, locked, real_path, stamp
 from core.formats.checkpoints import is_checkpoint_file, read_checkpoint
 from core.formats.images import read_channels, read_picture_description
 from core.formats.metadata import is_of_later_release, read_progress
@@ -92,13 +92,13 @@ class Destination:
 
     def __init__(self, path: Path, *, resumed: bool = False) -> None:
         self.path = path
-        self._stamp = _stamp(path)
+        self._stamp = stamp(path)
         self._is_ours = resumed
 
     @property
     def is_ours(self) -> bool:
         """Whether the file there is an earlier state of this same render."""
-        return self._is_ours and self._stamp == _stamp(self.path)
+        return self._is_ours and self._stamp == stamp(self.path)
 
     def accepts(self, checkpoint: Checkpoint) -> bool:
         """Whether a checkpoint with these samples may replace what is there now."""
@@ -115,7 +115,7 @@ class Destination:
                         return Path(shutil.move(draft, unused(self.path)))
                     _move_aside(self.path)
                 commit(draft, self.path)
-                self._stamp = _stamp(self.path)
+                self._stamp = stamp(self.path)
                 self._is_ours = True
         return self.path
 
@@ -124,7 +124,7 @@ class Destination:
         if self.is_ours or not target.exists() or target.stat().st_size == 0:
             return True
         old = Contents.read(target)
-        is_another_runs = self._stamp != _stamp(self.path)
+        is_another_runs = self._stamp != stamp(self.path)
         has_raw_samples = old.checkpoint or old.is_of_later_release
         if ending is Ending.FINISHED and not has_raw_samples:
             return not is_another_runs
@@ -183,12 +183,3 @@ def _move_aside(path: Path) -> None:
 def _is_a_copy(path: Path, of: Contents) -> bool:
     found = Contents.read(path)
     return of.includes(found) and found.includes(of) and (of.has_layers or not found.has_layers)
-
-
-def _stamp(path: Path) -> tuple[int, int, int] | None:
-    """Give a value that changes whenever the file is written or replaced."""
-    try:
-        status = real_path(path).stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size

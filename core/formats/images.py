@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.errors import SceneError, located
-from core.formats.atomic import write_atomically
+from core.formats.atomic import stamp, write_atomically
 from core.formats.image_layers import find_picture, in_display_window, to_rec709
 from core.formats.reading import require_file
 from core.scene import EnvironmentMap
@@ -29,6 +29,7 @@ PANORAMA_SUFFIXES = (*RADIANCE_SUFFIXES, *DISPLAY_SUFFIXES, ".tif", ".tiff", ".w
 MAX_PIXELS = 2**29  # A 32K panorama.
 JPEG_QUALITY = 95
 DESCRIPTION = "ImageDescription"  # In an EXR it is `comments`.
+OPENING_ATTEMPTS = 100  # Of a file that is replaced again and again.
 
 
 def load_environment_map(path: Path) -> EnvironmentMap:
@@ -106,17 +107,30 @@ def read_picture_description(path: Path) -> bytes:
         return b""
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator["ImageInput"]:
+def open_image(path: Path) -> "ImageInput":
+    """Open one version of a file, also while a render is saving others. Raises `SceneError`.
+
+    The library asks for the size by name after it has opened the file, so it may get that of the next one.
+    """
     import OpenImageIO
 
-    require_file(path)
     config = OpenImageIO.ImageSpec()
     config.attribute("oiio:UnassociatedAlpha", 1)
-    file = OpenImageIO.ImageInput.open(str(path), config)
-    if file is None:
-        raise _unreadable(OpenImageIO.geterror())
-    with closing(file):
+    for _ in range(OPENING_ATTEMPTS):
+        before = stamp(path)
+        file = OpenImageIO.ImageInput.open(str(path), config)
+        reason = OpenImageIO.geterror()
+        if stamp(path) == before:
+            if file is None:
+                raise _unreadable(reason)
+            return file
+    raise SceneError("it keeps changing while it is read")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator["ImageInput"]:
+    require_file(path)
+    with closing(open_image(path)) as file:
         _check_size(file.spec())
         yield file
 

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.formats.images import DESCRIPTION
+from core.errors import SceneError
+from core.formats.images import DESCRIPTION, open_image
 from core.scene.arrays import Bytes
 
 FAST_PNG = {"png:compressionLevel": 2, "png:filter": 16, "oiio:UnassociatedAlpha": 1}  # The filter is Sub.
@@ -94,10 +95,9 @@ def _has_last_row(path: Path) -> bool:
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     """Yield the file, or None. The library prints any error that nobody has fetched, so this fetches them."""
-    import OpenImageIO
-
-    if (file := OpenImageIO.ImageInput.open(str(path))) is None:
-        OpenImageIO.geterror()
+    try:
+        file = open_image(path)
+    except SceneError:
         yield None
         return
     with closing(file):

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import OpenImageIO
 import pytest
@@ -110,6 +113,33 @@ def test_atomic_write_replaces_the_file_only_at_the_end(tmp_path):
         temporary.write_text("new")
         assert (temporary.parent, temporary.suffix, path.read_text()) == (tmp_path, ".json", "old")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["new"]
+
+
+REPLACER = """
+import itertools, pathlib, sys, time
+path, *versions = map(pathlib.Path, sys.argv[1:])
+print(flush=True)
+for data in itertools.cycle([version.read_bytes() for version in versions]):
+    path.with_suffix(".draft").write_bytes(data)
+    path.with_suffix(".draft").replace(path)
+    time.sleep(0.001)  # No render saves more often.
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced there")
+def test_an_image_that_is_being_replaced_is_read_as_one_whole_version(tmp_path):
+    rng = np.random.default_rng(0)
+    versions = {rows: rng.random((rows, 4, 3), np.float32) for rows in range(200, 0, -1)}  # Each is smaller.
+    for rows, pixels in versions.items():
+        write_image(tmp_path / f"{rows}.exr", pixels)
+    command = [sys.executable, "-c", REPLACER, "1.exr", *(f"{rows}.exr" for rows in versions)]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as replacer:
+        try:
+            replacer.stdout.readline()
+            images = [read_linear_image(tmp_path / "1.exr") for _ in range(2000)]
+        finally:
+            replacer.kill()
+    assert all(np.array_equal(image, versions[len(image)]) for image in images)
 
 
 def test_interrupted_atomic_write_keeps_the_old_file(tmp_path):

@@ -77,7 +77,7 @@ def test_every_mend_has_a_case():
     ("material", "settings", "expected"),
     [
         (GREY, {}, True),
-        (GREY, {"clamp": 10}, False),
+        (GREY, {"clamp": 10, "guiding": True}, False),
         (GREY, {"clamp": 10, "guiding": False}, True),
         (Material.metal(WHITE), {}, False),
         (Material.metal(WHITE), {"caustics": False}, True),

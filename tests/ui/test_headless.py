@@ -148,7 +148,8 @@ def test_the_last_wave_is_no_longer_than_the_time_left(render, box, monkeypatch)
 
 def test_time_does_not_end_a_late_range_while_its_guiding_trains(render, box, monkeypatch):
     hurry(monkeypatch)
-    outcome = render(box, "--first-sample", FIRST_GUIDED, "--spp", 1, "--time", 1e-6, "--out", "a.png")
+    late = ["--guiding", "--first-sample", FIRST_GUIDED]
+    outcome = render(box, *late, "--spp", 1, "--time", 1e-6, "--out", "a.png")
     assert (outcome.status, samples_saved(outcome)) == (0, 1)
 
 

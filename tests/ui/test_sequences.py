@@ -109,7 +109,8 @@ def test_an_exr_has_the_layers_of_a_still(render, moving):
 
 def test_frames_are_not_guided_where_that_would_make_them_flicker(job_for, edited_box):
     tracks = [slide("sphere 8", [0.1, 0.56, 1], [-1, 1, 1])]
-    scene = edited_box(lambda content: content.update(Animation={"CLIPS": [{"TRACKS": tracks}]}))
+    guided = {"Animation": {"CLIPS": [{"TRACKS": tracks}]}, "Settings": {"GUIDING": True}}
+    scene = edited_box(lambda content: content.update(guided))
 
     def is_guided(*flags):
         return job_for(scene, "--frames", 1, *flags).sequence.settings.guiding

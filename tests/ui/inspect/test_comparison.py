@@ -104,7 +104,7 @@ def test_the_readout_names_what_is_under_the_cursor(session):
 def test_b_waits_for_the_kernels_of_guiding_as_a_does(session, monkeypatch):
     hurry(monkeypatch)
     session.renderer.guiding.is_compiled = lambda: False
-    session.change_settings(spp=4)
+    session.change_settings(spp=4, guiding=True)
     comparison = Comparison(session, {"nee": False})
     session.renderer.render()
     level(comparison)

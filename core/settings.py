@@ -98,10 +98,10 @@ class RenderSettings:
         "--no-caustics",
     )
     guiding: bool = _setting(
-        True,
+        False,
         "Path guiding",
         "Learn where the light comes from, and send paths and shadow rays there, in scenes where that pays.",
-        "--no-guiding",
+        "--guiding",
     )
     sort: bool = _setting(
         False,

@@ -22,7 +22,7 @@ from OpenGL import GL
 import scenes
 from benchmarks.windowed import open_viewport
 from core.device.backend import driver
-from core.device.compiler import compile_seconds
+from core.device.compile_time import compile_seconds
 from core.scene import Camera, Scene
 from core.scene.document.assembling import moved
 from core.scene.transforms import compose

@@ -9,7 +9,7 @@ from OpenGL import GL
 from PIL import Image
 
 from benchmarks.windowed import open_viewport
-from core.device.compiler import compile_seconds
+from core.device.compile_time import compile_seconds
 from ui.editing.selection import Selection
 from ui.viewport.viewport import Viewport
 from ui.viewport.window import Window

@@ -29,7 +29,7 @@ from core import Renderer, SceneError
 from core.budget.sizes import MB
 from core.device.array import allocated_bytes
 from core.device.backend import driver
-from core.device.compiler import compile_seconds
+from core.device.compile_time import compile_seconds
 from core.device.cuda import checked
 from core.kernel_cache.precompile import KernelSet, receipt_path, start_warm_up
 from core.render.warm_up import example, studio_variants

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
-from core.device.compiler import compile_seconds
+from core.device.compile_time import compile_seconds
 from ui.viewport.viewport import Viewport
 
 FLIGHT_KEYS = (imgui.Key.w, imgui.Key.a, imgui.Key.s, imgui.Key.d, imgui.Key.q, imgui.Key.e)

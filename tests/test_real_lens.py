@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from core import Renderer, RenderSettings
-from core.device.compiler import compile_seconds
+from core.device.compile_time import compile_seconds
 from core.render.passes.views import Legend
 from core.scene import SPHERE, Environment, Material, SceneObject
 from core.scene.lens.distortion import distortion

@@ -7,7 +7,7 @@ from PIL import Image
 
 import core
 from core import DeviceError, Renderer, RenderSettings, SceneError, load_scene
-from core.device.compiler import compile_seconds
+from core.device.compile_time import compile_seconds
 from core.errors import OutOfDeviceMemoryError
 from core.formats.images import read_linear_image
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject

@@ -1,23 +1,21 @@
 """`func` and `kernel`: Taichi's compiler, behind decorators that understand records and plain annotations."""
 
 import re
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from functools import partial, wraps
-from importlib import import_module
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from core.device import backend, layout
+from core.device import backend, compile_jobs, layout
 from core.device.batching import in_batches, one_by_one
+from core.device.compile_jobs import CompileJob
+from core.device.compile_time import compiling, timed_as_compiling
 from core.device.language import u64
 from core.device.ptx import Ptx, compile_ptx
 from core.device.record import only_statics
 from core.device.source import Source, TaichiKernel
 from core.errors import DeviceError
 from core.kernel_cache.folders import is_yet_to_be_made, remembered
-from core.util.garbage_collection import collector_paused
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,24 +23,6 @@ Launch = Callable[[bytes], None]
 Registers = int | Callable[..., int]  # A function gets the kernel's arguments, and may heed `Static` fields.
 
 MAX_REGISTERS = 255
-
-# Called before any kernel is compiled, which holds up the whole process for a moment or for seconds. On CUDA,
-# the process is in another folder for that time.
-before_compiling: list[Callable[[], None]] = []
-
-_compile_seconds = 0.0
-_kernels: dict[tuple[str, str], "Kernel[Any]"] = {}  # By their modules and names.
-_jobs: "list[CompileJob] | None" = None  # While they are being collected.
-
-
-def compile_seconds() -> float:
-    """The time that this process has spent on compiling kernels, or on loading them from the cache."""
-    return _compile_seconds
-
-
-def work_clock() -> float:
-    """Read a clock, in seconds, that stands still while kernels compile."""
-    return time.perf_counter() - _compile_seconds
 
 
 def func(function: Callable[P, T]) -> Callable[P, T]:
@@ -78,41 +58,6 @@ def kernel_within(
     return partial(Kernel, registers=registers, pushes_to=pushes_to)
 
 
-@dataclass(frozen=True)
-class CompileJob:
-    """All that a process needs to compile one kernel for CUDA."""
-
-    module: str
-    name: str
-    variant: tuple[Any, ...]
-    size: int  # Of the packed arguments.
-
-    def run(self) -> None:
-        """Put the kernel into the cache of PTX, and into the driver's own."""
-        import_module(self.module)
-        _kernels[self.module, self.name].for_cuda(self.variant, self.size)
-
-
-def missing_kernels(module: str, static: object) -> list[CompileJob]:
-    """List a module's kernels that the cache lacks, where each of their `Static` fields has that value."""
-    jobs: list[CompileJob] = []
-    for (home, _), found in _kernels.items():
-        if home == module:
-            found.add_job_if_missing(*found.variant_and_size(static), jobs)
-    return jobs
-
-
-@contextmanager
-def collecting_jobs() -> Iterator[list[CompileJob]]:
-    """List the kernels that the cache lacks, in place of compiling them. From the first on, none runs."""
-    global _jobs
-    _jobs = []
-    try:
-        yield _jobs
-    finally:
-        _jobs = None
-
-
 class Kernel(Generic[P]):
     """Compiles at its first launch, and again only for other `Static` fields in its arguments."""
 
@@ -126,7 +71,7 @@ class Kernel(Generic[P]):
         self._packers = [layout.packer(kind) for kind in kinds]
         self._with_statics = [index for index, kind in enumerate(kinds) if getattr(kind, "_static_paths", ())]
         self._compiled: dict[tuple[Any, ...], Launch] = {}
-        _kernels[function.__module__, function.__qualname__] = self
+        compile_jobs.kernels[function.__module__, function.__qualname__] = self
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> None:
         """Launch it. On CUDA this returns at once."""
@@ -135,9 +80,9 @@ class Kernel(Generic[P]):
         packed = b"".join([pack(value) for pack, value in zip(self._packers, given, strict=True)])
         packed += bytes(len(packed) % 8)
         variant = tuple([given[index].variant for index in self._with_statics])
-        if _jobs is not None:
-            self.add_job_if_missing(variant, len(packed), _jobs)
-            if _jobs:
+        if (jobs := compile_jobs.collected) is not None:
+            self.add_job_if_missing(variant, len(packed), jobs)
+            if jobs:
                 return
         if launch := self._compiled.get(variant):
             launch(packed)
@@ -199,22 +144,3 @@ def spelled(variant: tuple[Any, ...]) -> str:
     if re.search(r"\b0x[0-9a-fA-F]+", text):
         raise DeviceError(f"a Static value is known only by its address, so it cannot name a kernel: {text}")
     return text
-
-
-@contextmanager
-def timed_as_compiling() -> Iterator[None]:
-    """The block's time counts towards `compile_seconds`."""
-    global _compile_seconds
-    start = time.perf_counter()
-    yield
-    _compile_seconds += time.perf_counter() - start
-
-
-@contextmanager
-def compiling() -> Iterator[None]:
-    """Taichi may compile in this block."""
-    for announce in before_compiling:
-        announce()
-    backend.start_compiler()
-    with collector_paused():
-        yield

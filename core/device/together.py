@@ -16,7 +16,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.device import backend
-from core.device.compiler import CompileJob, before_compiling, collecting_jobs, timed_as_compiling
+from core.device.compile_jobs import CompileJob, collecting_jobs
+from core.device.compile_time import before_compiling, timed_as_compiling
 from core.kernel_cache.folders import CORE
 
 JOBS_PER_HELPER = 3  # Starting one takes as long as some small kernels do.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from core.device.compiler import work_clock
+from core.device.compile_time import work_clock
 from core.film.film import Film
 from core.integrator.integrator import TraceSetup
 from core.integrator.passes.first_hits import FrameTarget

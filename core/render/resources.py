@@ -12,7 +12,7 @@ from core.budget.plan import MemoryPlan
 from core.bvh.build.builders import REFINED, refined_kernels
 from core.device import Array
 from core.device.backend import driver
-from core.device.compiler import CompileJob
+from core.device.compile_jobs import CompileJob
 from core.device.together import compiling_beside
 from core.film.film import Film, film_format
 from core.integrator.integrator import Integrator, TraceSetup

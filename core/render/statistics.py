@@ -2,7 +2,7 @@
 
 from core.device.array import allocated_bytes
 from core.device.backend import driver
-from core.device.compiler import compile_seconds
+from core.device.compile_time import compile_seconds
 from core.render.caustics.photon_mapper import PhotonMapper
 from core.render.guiding.guiding import Guiding
 from core.render.meter import Meter

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from core import Renderer
 from core.device import backend, together
-from core.device.compiler import before_compiling
+from core.device.compile_time import before_compiling
 from core.kernel_cache.precompile import KernelSet, receipt_path
 from core.render.warm_up import REHEARSALS, example
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.device import Array
-from core.device.compiler import work_clock
+from core.device.compile_time import work_clock
 from core.scene import Camera, Scene
 from core.scene.arrays import Integers
 from core.scene.catchers import catching_modes

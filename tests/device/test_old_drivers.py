@@ -55,13 +55,13 @@ for is_on in (True, False):
 """
 WITH_A_HELPER = """
 import os, sys, time
-from core.device import backend, compiler, together
+from core.device import backend, compile_jobs, compile_time, together
 from core.upload import keeping
 
 backend.start("cuda")
 os.cpu_count = lambda: 2
 together.JOBS_PER_HELPER = 1
-compiler.before_compiling.append(lambda: print("compiling"))
+compile_time.before_compiling.append(lambda: print("compiling"))
 """
 COMPILE_TOGETHER = """
 def launch():
@@ -77,7 +77,7 @@ COMPILE_BESIDE = """
 from core.bvh.build import members
 
 def expected():
-    return compiler.missing_kernels(members.__name__, True)
+    return compile_jobs.missing_kernels(members.__name__, True)
 
 print(len(expected()))
 with together.compiling_beside(expected, 2**40):

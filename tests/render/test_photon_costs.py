@@ -8,7 +8,7 @@ import pytest
 
 from core import Renderer, RenderSettings, SceneError, load_scene
 from core.budget.sizes import MB
-from core.device.compiler import compile_seconds
+from core.device.compile_time import compile_seconds
 from core.errors import OutOfDeviceMemoryError
 from core.render.caustics import emission
 from core.render.caustics.batches import PhotonPlan

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from core import DeviceError, Renderer, SceneError
 from core.cluster.connection import connected
-from core.device.compiler import work_clock
+from core.device.compile_time import work_clock
 from core.errors import located
 from core.formats.checkpoints import is_checkpoint_file
 from core.formats.destination import Ending

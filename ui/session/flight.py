@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 from core import Renderer
-from core.device.compiler import compile_seconds
+from core.device.compile_time import compile_seconds
 from core.errors import OutOfDeviceMemoryError
 from ui.session.governor import MIN_PIXELS, Governor, Plan
 from ui.session.sizing import Size

@@ -7,7 +7,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from core.device.backend import driver
-from core.device.compiler import before_compiling
+from core.device.compile_time import before_compiling
 from core.kernel_cache.background import USES
 from core.kernel_cache.precompile import KernelSet
 from core.settings import SETTINGS

@@ -23,7 +23,8 @@ from core.bvh.build.quality import sah_cost
 from core.bvh.build.reinsertion import reinsert
 from core.bvh.wide_tree import Item, WideNode, WideTree
 from core.device.backend import driver
-from core.device.compiler import CompileJob, missing_kernels, work_clock
+from core.device.compile_jobs import CompileJob, missing_kernels
+from core.device.compile_time import work_clock
 from core.device.layout import size_of
 from core.errors import SceneError
 

@@ -16,7 +16,8 @@ import numpy as np
 from core.device import backend, intrinsics, layout
 from core.device.array import Array
 from core.device.bitcode import OPTIX_BITCODE
-from core.device.compiler import compiling, func, spelled, timed_as_compiling
+from core.device.compile_time import compiling, timed_as_compiling
+from core.device.compiler import func, spelled
 from core.device.language import u32
 from core.device.optix import abi
 from core.device.optix.abi import Function, call, context

@@ -12,7 +12,7 @@ import numpy as np
 
 from core.budget import sizes
 from core.device.backend import driver
-from core.device.compiler import work_clock
+from core.device.compile_time import work_clock
 from core.device.optix.abi import function_table
 from core.errors import DeviceError
 from core.integrator.integrator import TraceSetup

@@ -150,7 +150,7 @@ def test_tab_hides_the_panels_and_esc_closes_the_help_or_a_menu_before_it_quits(
 def test_compiling_in_the_middle_of_a_frame_shows_a_message_over_the_last_one(driver, window, monkeypatch):
     from OpenGL import GL
 
-    from core.device.compiler import before_compiling
+    from core.device.compile_time import before_compiling
 
     def read_window():
         width, height = map(int, imgui.get_io().display_size)

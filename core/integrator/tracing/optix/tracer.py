@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from core.bvh.wide_tree import WideTree
 from core.device.backend import driver
-from core.device.compiler import work_clock
+from core.device.compile_time import work_clock
 from core.device.optix.abi import context
 from core.device.optix.pipeline import Pipeline
 from core.integrator.state.path_state import PathState

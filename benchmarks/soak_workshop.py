@@ -62,13 +62,13 @@ class Workshop:
             yield name, partial(self._editing, self._hands.press, *keys)
 
     def _animating(self) -> Steps:
-        author = self._viewport.timeline.author
+        keyframes = self._viewport.timeline.keyframes
         yield "keying the selection", partial(self._editing, self._key_selection)
         yield "playing", self._play
         yield "scrubbing", self._scrub
         yield "keying a camera path", partial(self._editing, self._key_path)
         yield "recording a flight", self._record_flight
-        yield "making a turntable", partial(self._editing, author.make_turntable, 2.0)
+        yield "making a turntable", partial(self._editing, keyframes.make_turntable, 2.0)
 
     def _lighting(self) -> Steps:
         change = self._session.change_settings
@@ -129,7 +129,7 @@ class Workshop:
         self._hands.press(Key.k)
 
     def _record_flight(self) -> None:
-        self._viewport.timeline.author.start_recording()
+        self._viewport.timeline.keyframes.start_recording()
         self._hands.fly()
         self._hands.press(Key.space)
         self._hands.wait(PLAYING_SECONDS)

@@ -8,7 +8,7 @@ from core.scene import Camera
 from ui.panels.dialogs import Dialog, buttons
 from ui.panels.text import as_label
 from ui.panels.widgets import note, problem, slider
-from ui.timeline.author import LEG_SECONDS
+from ui.timeline.keyframe_editor import LEG_SECONDS
 
 TURN_SECONDS = 8.0
 

@@ -9,7 +9,7 @@ from imgui_bundle import ImVec2, imgui
 from ui.panels import theme
 from ui.panels.theme import em
 from ui.panels.widgets import tooltip
-from ui.timeline.author import Author
+from ui.timeline.keyframe_editor import KeyframeEditor
 from ui.timeline.player import Player
 
 # In font heights.
@@ -33,9 +33,9 @@ class Key(NamedTuple):
 class Scrubber:
     """A drag moves the playhead, or the key that it began on. A right click deletes a key."""
 
-    def __init__(self, player: Player, author: Author) -> None:
+    def __init__(self, player: Player, keyframes: KeyframeEditor) -> None:
         self._player = player
-        self._author = author
+        self._keyframes = keyframes
         self._held: Key | None = None
         self.reset()
 
@@ -51,9 +51,9 @@ class Scrubber:
         imgui.invisible_button("##ruler", (self._width + em(2 * KEY_RADIUS), em(HEIGHT)))
         if not imgui.is_item_active():  # Or it would stretch under the pointer.
             self._fit()
-        times = {True: [time for time, _ in self._author.views], False: self._author.selection_times}
+        times = {True: [time for time, _ in self._keyframes.views], False: self._keyframes.selection_times}
         hovered = self._key_at(imgui.get_mouse_pos(), times) if imgui.is_item_hovered() else None
-        if self._author.recording is None:
+        if self._keyframes.recording is None:
             self._take_mouse(hovered, times)
         if hovered and not imgui.is_item_active():
             tooltip(f"A key at {hovered.time:.2f} s. Drag it, or right-click to delete it.")
@@ -62,7 +62,7 @@ class Scrubber:
         for is_camera, lane in times.items():
             self._draw_lane(is_camera, lane, corner.x, self._held or hovered)
         x = self._x_of(self._player.time)
-        color = imgui.get_color_u32(theme.ACCENT if self._author.recording is None else theme.ERROR)
+        color = imgui.get_color_u32(theme.ACCENT if self._keyframes.recording is None else theme.ERROR)
         imgui.get_window_draw_list().add_line((x, corner.y), (x, corner.y + em(HEIGHT)), color, em(0.12))
 
     def _fit(self) -> None:
@@ -74,10 +74,10 @@ class Scrubber:
 
     def _take_mouse(self, hovered: Key | None, times: dict[bool, list[float]]) -> None:
         if hovered and imgui.is_item_clicked(imgui.MouseButton_.right):
-            self._author.delete_key(*hovered)
+            self._keyframes.delete_key(*hovered)
         if imgui.is_item_activated():
             self._held = hovered
-            self._author.forget_last_key()
+            self._keyframes.forget_last_key()
         if not imgui.is_item_active():
             self._held = None
             return
@@ -85,7 +85,7 @@ class Scrubber:
         time = self._player.nearest_frame(max(share, 0.0) * self._seconds)
         if held := self._held:
             if imgui.is_mouse_dragging(0) and time not in times[held.is_camera]:
-                self._author.move_key(*held, time)
+                self._keyframes.move_key(*held, time)
                 self._held = held._replace(time=time)
             time = self._held.time
         self._player.seek(time)

@@ -17,8 +17,8 @@ from ui.panels.theme import WARNING, em
 from ui.panels.widgets import tooltip
 from ui.session.session import Session
 from ui.timeline import scrubber
-from ui.timeline.author import LEG_SECONDS, Author
 from ui.timeline.dialogs import PathDialog, TurntableDialog
+from ui.timeline.keyframe_editor import LEG_SECONDS, KeyframeEditor
 from ui.timeline.player import Player
 
 PLAY = Chord(imgui.Key.space)
@@ -45,8 +45,8 @@ class Timeline:
         self._dialogs = dialogs
         self._ask_for_video = ask_for_video
         self.player = Player(session)
-        self.author = Author(session, editor, self.player)
-        self._scrubber = scrubber.Scrubber(self.player, self.author)
+        self.keyframes = KeyframeEditor(session, editor, self.player)
+        self._scrubber = scrubber.Scrubber(self.player, self.keyframes)
         self.is_open = False
         self._met: object = None  # The scene's file and clips, when they were last announced.
         self._tree: object = None
@@ -54,14 +54,14 @@ class Timeline:
 
     @property
     def is_running(self) -> bool:
-        return self.player.is_playing or self.author.recording is not None
+        return self.player.is_playing or self.keyframes.recording is not None
 
     def frame(self, seconds: float) -> None:
         """The clock waits for a dialog, and for a drag of the gizmo, which edits one moment."""
         self._announce()
         if not (self._dialogs.current or (self._editor.captures_mouse and imgui.is_mouse_down(0))):
             self.player.advance(seconds)
-            self.author.record(seconds)
+            self.keyframes.record(seconds)
 
     def back_out(self) -> None:
         """End a recording, or pause."""
@@ -77,7 +77,7 @@ class Timeline:
             "##timeline", imgui.get_main_viewport(), imgui.Dir.down, height, flags
         ):
             self._draw_transport()
-            if self.author.recording is None:
+            if self.keyframes.recording is None:
                 self._draw_options()
             else:
                 imgui.same_line()
@@ -87,7 +87,7 @@ class Timeline:
         imgui.end()
 
     def _make_menu(self) -> list[Entry]:
-        key, author = imgui.Key, self.author
+        key, keyframes = imgui.Key, self.keyframes
         return [
             Command("Timeline", self._toggle, Chord(key.t), is_ticked=lambda: self.is_open),
             Command("Play or pause", self._play, PLAY, is_useful=self._is_animated),
@@ -102,7 +102,9 @@ class Timeline:
             Command("Path through the bookmarks…", self._ask_for_path),
             Command("Record a flight", self._record, explanation="Fly, and the camera will follow your way."),
             Command(
-                "Remove the camera move", author.remove_camera_move, is_useful=lambda: author.has_camera_move
+                "Remove the camera move",
+                keyframes.remove_camera_move,
+                is_useful=lambda: keyframes.has_camera_move,
             ),
             imgui.separator,
             Command("Key the view", self._key_view, KEY_VIEW, "Fly on and key again, to add to the path."),
@@ -127,7 +129,7 @@ class Timeline:
         if met == self._met:
             return
         self._met = met
-        self.author.recording = None
+        self.keyframes.recording = None
         self._scrubber.reset()
         self.is_open = moves_more_than_the_camera(scene) or session.playhead.time is not None
         if scene.is_animated and not self.player.is_playing:
@@ -145,9 +147,9 @@ class Timeline:
         self.is_open = not self.is_open
 
     def _play(self) -> None:
-        self.author.forget_last_key()
-        if self.author.recording is not None:
-            if not self.author.stop_recording():
+        self.keyframes.forget_last_key()
+        if self.keyframes.recording is not None:
+            if not self.keyframes.stop_recording():
                 self._tell("The camera did not move, so nothing is recorded.")
         elif self._is_animated():
             self.is_open = True
@@ -156,15 +158,15 @@ class Timeline:
             self._tell("Nothing moves yet. The Animation menu makes a turntable, a path or keys.")
 
     def _step(self, frames: int) -> None:
-        if self._is_animated() and self.author.recording is None:
-            self.author.forget_last_key()
+        if self._is_animated() and self.keyframes.recording is None:
+            self.keyframes.forget_last_key()
             self.player.step(frames)
 
     def _ask_for_turntable(self) -> None:
         self.is_open = True
         self._scrubber.reset()
         has_selection = bool(self._editor.selected_objects())
-        self._dialogs.show(TurntableDialog(self.author.make_turntable, has_selection=has_selection))
+        self._dialogs.show(TurntableDialog(self.keyframes.make_turntable, has_selection=has_selection))
 
     def _ask_for_path(self) -> None:
         if len(cameras := self._session.scene.cameras) < 2:
@@ -172,16 +174,16 @@ class Timeline:
             return
         self.is_open = True
         self._scrubber.reset()
-        self._dialogs.show(PathDialog(cameras, self.author.make_path))
+        self._dialogs.show(PathDialog(cameras, self.keyframes.make_path))
 
     def _record(self) -> None:
         self.is_open = True
-        self.author.start_recording()
+        self.keyframes.start_recording()
 
     def _key_view(self) -> None:
         self.is_open = True
-        time = self.author.key_view()
-        is_last = bool(self.author.views) and time == self.author.views[-1][0]
+        time = self.keyframes.key_view()
+        is_last = bool(self.keyframes.views) and time == self.keyframes.views[-1][0]
         advice = f" Fly on, and {KEY_VIEW} adds the next {LEG_SECONDS:g} s later." if is_last else ""
         self._tell(f"The view is keyed at {time:.2f} s.{advice}")
 
@@ -190,11 +192,11 @@ class Timeline:
             self._tell("Select an object or a light, to give it a key.")
             return
         self.is_open = True
-        self.author.key_selection()
+        self.keyframes.key_selection()
         self._tell(f"Keyed at {self.player.time:.2f} s. Go to another time and move it, for the next key.")
 
     def _render(self) -> None:
-        if self.author.recording is not None or self.player.is_playing or not self._is_animated():
+        if self.keyframes.recording is not None or self.player.is_playing or not self._is_animated():
             self._play()
         if self._is_animated():
             self._ask_for_video()
@@ -202,12 +204,14 @@ class Timeline:
     # The bar.
 
     def _draw_transport(self) -> None:
-        label = "End" if self.author.recording is not None else "Pause" if self.player.is_playing else "Play"
+        label = (
+            "End" if self.keyframes.recording is not None else "Pause" if self.player.is_playing else "Play"
+        )
         if imgui.button(f"{label}###Play", (em(3.6), 0)):
             self._play()
         tooltip(str(PLAY))
         imgui.same_line()
-        imgui.begin_disabled(self._session.playhead.time is None or self.author.recording is not None)
+        imgui.begin_disabled(self._session.playhead.time is None or self.keyframes.recording is not None)
         if imgui.button("Rest"):
             self.player.stop()
         tooltip("Show the scene as it is without animation.")
@@ -218,8 +222,8 @@ class Timeline:
         form = "at rest" if self._session.playhead.time is None else "%.2f s"
         flags = imgui.SliderFlags_.always_clamp
         is_changed, time = imgui.drag_float("##Time", self.player.time, 0.01, 0, LARGEST, form, flags)
-        if is_changed and self.author.recording is None:
-            self.author.forget_last_key()
+        if is_changed and self.keyframes.recording is None:
+            self.keyframes.forget_last_key()
             self.player.seek(self.player.nearest_frame(time))
         tooltip(
             f"Frame {round(self.player.time * self._session.scene.timing.fps)}. Double-click to type a time."
@@ -234,19 +238,19 @@ class Timeline:
             follows = session.playhead.follows_camera
             if _tick("Follow the camera", follows, "Flying leaves the animated camera.") != follows:
                 self.player.follow_camera(not follows)
-        if self.author.has_flight:
+        if self.keyframes.has_flight:
             imgui.same_line()
             imgui.set_next_item_width(em(9))
             is_changed, smoothing = imgui.slider_float(
                 "##Smoothing",
-                self.author.smoothing,
+                self.keyframes.smoothing,
                 0,
                 MAX_SMOOTHING,
                 "Smoothing %.2f s",
                 imgui.SliderFlags_.always_clamp,
             )
             if is_changed:
-                self.author.smooth(smoothing)
+                self.keyframes.smooth(smoothing)
 
     def _draw_clips(self) -> None:
         scene = self._session.scene

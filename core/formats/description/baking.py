@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.formats.description.finishes import Finish
 from core.formats.description.patterns import (
     Image,
     Pattern,
@@ -18,6 +17,7 @@ from core.formats.description.patterns import (
     typical_color,
     varies,
 )
+from core.formats.description.shaders import SurfaceShader
 from core.formats.description.texels import LEVELS, Texels, decoded
 from core.formats.notes import Notes
 from core.scene import Material, Texture
@@ -57,26 +57,26 @@ class Chart(NamedTuple):
 class Baker:
     """Makes materials. Equal patterns share a texture, and a scaled image shares its file's pixels."""
 
-    def __init__(self, file: Path, finishes: Iterable[Finish], notes: Notes) -> None:
+    def __init__(self, file: Path, shaders: Iterable[SurfaceShader], notes: Notes) -> None:
         self._notes = notes
-        self._texels = Texels(file, [image for finish in finishes for image in finish.images], notes)
+        self._texels = Texels(file, [image for shader in shaders for image in shader.images], notes)
         self._baked: dict[tuple[tuple[str, Pattern], ...], Fields] = {}
         self._normal_maps: dict[tuple[Image, bool], Texture] = {}
         self._bumps: dict[tuple[Pattern, int], Texture] = {}
 
-    def material(self, finish: Finish, chart: Chart) -> Material:
-        fields: Fields = {"double_sided": True, **finish.constants}
-        fields |= {name: _constant(name, pattern) for name, pattern in finish.patterns.items()}
+    def material(self, shader: SurfaceShader, chart: Chart) -> Material:
+        fields: Fields = {"double_sided": True, **shader.constants}
+        fields |= {name: _constant(name, pattern) for name, pattern in shader.patterns.items()}
         for slot, names in SLOTS.items():
-            varying = tuple((name, finish.pattern(name)) for name in names if varies(finish.pattern(name)))
+            varying = tuple((name, shader.pattern(name)) for name in names if varies(shader.pattern(name)))
             if varying and varying not in self._baked:
                 self._baked[varying] = self._bake(slot, dict(varying))
             fields |= self._baked.get(varying, {})
-        if "metallic" in finish.patterns:
+        if "metallic" in shader.patterns:
             self._notes.approximate("metals with Schlick's Fresnel term and multiple scattering")
-        if "opacity" in finish.patterns:
+        if "opacity" in shader.patterns:
             fields["alpha_mode"] = "blend"
-        return Material(**fields, **self._normals(finish, chart))
+        return Material(**fields, **self._normals(shader, chart))
 
     def _bake(self, slot: str, patterns: dict[str, Pattern]) -> Fields:
         """Give a texture, and the factors of the fields that it holds."""
@@ -97,9 +97,9 @@ class Baker:
                 pixels[..., CHANNELS[name]], fields[name] = _encode(name, values)
         return fields | {slot: _texture(pixels, frame)}
 
-    def _normals(self, finish: Finish, chart: Chart) -> Fields:
-        if (image := finish.normal_map) and self._texels.is_readable(image):
-            if varies(finish.height):
+    def _normals(self, shader: SurfaceShader, chart: Chart) -> Fields:
+        if (image := shader.normal_map) and self._texels.is_readable(image):
+            if varies(shader.height):
                 self._notes.ignore("bump maps under normal maps")
             if (image, chart.is_mirrored) not in self._normal_maps:
                 pixels = self._texels.as_bytes(image)
@@ -111,9 +111,9 @@ class Baker:
         # Surfaces within a factor of two in size share a normal map, and their normal scale does the rest.
         self._notes.approximate("bump maps as normal maps")
         exponent = round(math.log2(uv_length))
-        if (finish.height, exponent) not in self._bumps:
-            self._bumps[finish.height, exponent] = self._normal_map(finish.height, 2.0**exponent)
-        texture = self._bumps[finish.height, exponent]
+        if (shader.height, exponent) not in self._bumps:
+            self._bumps[shader.height, exponent] = self._normal_map(shader.height, 2.0**exponent)
+        texture = self._bumps[shader.height, exponent]
         return {"normal_texture": texture, "normal_scale": round(2.0**exponent / uv_length, 2)}
 
     def _normal_map(self, height: Pattern, uv_length: float) -> Texture:

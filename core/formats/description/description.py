@@ -8,8 +8,8 @@ import numpy as np
 
 from core.formats import limits
 from core.formats.description import surfaces
-from core.formats.description.finishes import Finish
 from core.formats.description.lighting import EnvironmentLight
+from core.formats.description.shaders import SurfaceShader
 from core.formats.description.sources import Sources
 from core.formats.description.views import View
 from core.formats.description.volumes import Volume, filled
@@ -25,7 +25,7 @@ from core.settings import RenderSettings
 class Part:
     shape: Shape
     transform: Floats
-    finish: Finish
+    shader: SurfaceShader
     name: str
     volume: Volume | None = None  # Behind its front.
     is_reversed: bool = False  # Whether its front is the shape's back.
@@ -62,17 +62,17 @@ class Description:
             mesh = surfaces.as_mesh(part.shape)
             flat = replace(mesh, positions=transform_points(mesh.positions, part.transform), normals=None)
             part = replace(part, shape=flat, transform=np.eye(4))
-        if (volume := part.volume) and (part.finish.is_surfaceless or part.finish.is_solid_glass):
-            finish = filled(part.finish, volume, part.shape.box, part.transform, self.notes)
-            part = replace(part, finish=finish)
+        if (volume := part.volume) and (part.shader.is_surfaceless or part.shader.is_solid_glass):
+            shader = filled(part.shader, volume, part.shape.box, part.transform, self.notes)
+            part = replace(part, shader=shader)
             self._held.add(volume)
-        elif part.finish.is_surfaceless:
+        elif part.shader.is_surfaceless:
             return
         elif (
-            part.volume and {"transmission", "diffuse_transmission", "opacity"} & part.finish.patterns.keys()
+            part.volume and {"transmission", "diffuse_transmission", "opacity"} & part.shader.patterns.keys()
         ):
             self.notes.ignore("media behind thin walls")
-        if part.is_reversed and part.finish.has_a_front:
+        if part.is_reversed and part.shader.has_a_front:
             if part.shape not in self._turned_over:
                 self._turned_over[part.shape] = surfaces.turned_over(part.shape)
             part = replace(part, shape=self._turned_over[part.shape])

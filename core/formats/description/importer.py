@@ -14,11 +14,11 @@ from core.formats.colors import scaled
 from core.formats.description import surfaces
 from core.formats.description.baking import Baker, Chart
 from core.formats.description.description import Description, Part
-from core.formats.description.finishes import Finish
 from core.formats.description.lighting import environment_of
 from core.formats.description.nesting import with_absolute_indices
 from core.formats.description.patterns import images_in, varies
 from core.formats.description.placing import mirrors
+from core.formats.description.shaders import SurfaceShader
 from core.formats.import_options import Glass, ImportOptions
 from core.formats.importers import Importer, to_scene_space
 from core.formats.validation import excerpt
@@ -80,7 +80,7 @@ class DescriptionImporter(Importer):
     def environment(self) -> Environment | None:
         """A scene with any light of its own gets no default sky."""
         description = self._description
-        has_emitters = any("emission" in part.finish.patterns for part in self._parts)
+        has_emitters = any("emission" in part.shader.patterns for part in self._parts)
         has_flames = any(part.volume and part.volume.medium.glows for part in self._parts)
         if not (description.environments or description.lights or has_emitters or has_flames):
             return None
@@ -117,13 +117,13 @@ class DescriptionImporter(Importer):
 
     @cached_property
     def _looks(self) -> dict[Part, tuple[Shape, Material]]:
-        """Each part's shape with the attributes that its finish needs, and its material."""
-        baker = Baker(self._path, dict.fromkeys(part.finish for part in self._parts), self._description.notes)
-        materials: dict[tuple[Finish, Chart], Material] = {}
+        """Each part's shape with the attributes that its shader needs, and its material."""
+        baker = Baker(self._path, dict.fromkeys(part.shader for part in self._parts), self._description.notes)
+        materials: dict[tuple[SurfaceShader, Chart], Material] = {}
         looks = {}
         for part in self._parts:
             shape = self._mapped(part)
-            if (key := (part.finish, _chart(part, shape))) not in materials:
+            if (key := (part.shader, _chart(part, shape))) not in materials:
                 with located(excerpt(part.name)):
                     materials[key] = baker.material(*key)
             looks[part] = shape, materials[key]
@@ -132,7 +132,7 @@ class DescriptionImporter(Importer):
     def _mapped(self, part: Part) -> Shape:
         """Give the shape with any planar mapping as its second UVs."""
         notes = self._description.notes
-        planes = dict.fromkeys(image.layout.plane for image in part.finish.images)
+        planes = dict.fromkeys(image.layout.plane for image in part.shader.images)
         if None in planes and isinstance(part.shape, Mesh) and part.shape.uvs is None:
             notes.approximate("textures on meshes without UVs as one colour")
         if not (projected := [plane for plane in planes if plane]):
@@ -145,14 +145,14 @@ class DescriptionImporter(Importer):
 
 
 def _chart(part: Part, shape: Shape) -> Chart:
-    if part.finish.normal_map:
+    if part.shader.normal_map:
         return Chart(
             is_mirrored=surfaces.has_mirrored_uvs(surfaces.as_mesh(shape)) != mirrors(part.transform)
         )
-    if not varies(part.finish.height):
+    if not varies(part.shader.height):
         return Chart()
     mesh = surfaces.as_mesh(shape)
-    is_planar = any(image.layout.plane for image in images_in(part.finish.height))
+    is_planar = any(image.layout.plane for image in images_in(part.shader.height))
     return Chart(surfaces.uv_length(mesh, mesh.second_uvs if is_planar else mesh.uvs, part.transform))
 
 

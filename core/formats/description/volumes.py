@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from core.formats.description.finishes import Finish
 from core.formats.description.placing import inverse
+from core.formats.description.shaders import SurfaceShader
 from core.formats.notes import Notes
 from core.scene import DensityGrid, Medium
 from core.scene.arrays import Floats, as_vector
@@ -28,22 +28,24 @@ def mean_cosine(g: float) -> float:
     return min(max(g, -MAX_ANISOTROPY), MAX_ANISOTROPY)
 
 
-def filled(finish: Finish, volume: Volume, box: Floats, transform: Floats, notes: Notes) -> Finish:
-    """Give the finish of an object with a medium inside. `box` is around its shape, in object space."""
+def filled(
+    shader: SurfaceShader, volume: Volume, box: Floats, transform: Floats, notes: Notes
+) -> SurfaceShader:
+    """Give the shader of an object with a medium inside. `box` is around its shape, in object space."""
     medium = volume.medium
     if medium.grid:
         box_to_world = transform @ translation(box[0]) @ scaling(box[1] - box[0])
         grid = _fitted(medium.grid, inverse(volume.grid_to_world) @ box_to_world, notes)
-        return finish.with_constants(medium=replace(medium, grid=grid))
+        return shader.with_constants(medium=replace(medium, grid=grid))
     absorption = medium.density * np.array(medium.sigma_a)
-    if finish.is_surfaceless or any(medium.sigma_s) or medium.glows:
-        return finish.with_constants(medium=medium)
+    if shader.is_surfaceless or any(medium.sigma_s) or medium.glows:
+        return shader.with_constants(medium=medium)
     if not absorption.any():
-        return finish
+        return shader
     # Glass absorbs by itself, which is cheaper than a medium.
     distance = float(1 / absorption.max())
     color = as_vector(np.exp(-absorption * distance))
-    return finish.with_constants(attenuation_distance=distance, attenuation_color=color)
+    return shader.with_constants(attenuation_distance=distance, attenuation_color=color)
 
 
 def _fitted(grid: DensityGrid, box_to_grid: Floats, notes: Notes) -> DensityGrid:

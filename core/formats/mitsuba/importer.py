@@ -3,12 +3,12 @@
 from pathlib import PureWindowsPath
 
 from core.errors import SceneError
-from core.formats.description import finishes
+from core.formats.description import shaders
 from core.formats.description.description import Description, Part
 from core.formats.description.entity import Translations
-from core.formats.description.finishes import Finish
 from core.formats.description.importer import DescriptionImporter
 from core.formats.description.patterns import Pattern
+from core.formats.description.shaders import SurfaceShader
 from core.formats.mitsuba.document import Document, Plugin
 from core.formats.mitsuba.emitters import add_emitter
 from core.formats.mitsuba.materials import DEFAULT, Materials
@@ -17,7 +17,7 @@ from core.formats.mitsuba.sensors import add_sensor, path_depth
 from core.formats.mitsuba.shapes import Shapes
 from core.formats.mitsuba.textures import Textures
 
-BLACK = finishes.diffuse(0.0)  # What an emitter's shape reflects by default.
+BLACK = shaders.diffuse(0.0)  # What an emitter's shape reflects by default.
 
 
 class MitsubaImporter(DescriptionImporter):
@@ -38,7 +38,7 @@ class _Reader:
         self._shapes = Shapes(description)
         self._groups = Translations(self._group, description.notes)
         self._exteriors: set[Plugin] = set()
-        self._emitting: dict[tuple[Finish, Pattern], Finish] = {}
+        self._emitting: dict[tuple[SurfaceShader, Pattern], SurfaceShader] = {}
 
     def read(self) -> None:
         scene, description = self._scene, self._description
@@ -81,8 +81,8 @@ class _Reader:
         return parts
 
     def _part(self, shape: Plugin) -> Part | None:
-        finish = self._finish(shape)
-        if (placed := self._shapes.shape(shape, finish.has_vertex_colors)) is None:
+        shader = self._shader(shape)
+        if (placed := self._shapes.shape(shape, shader.has_vertex_colors)) is None:
             return None
         interior, exterior = (shape.named(name, "medium") for name in ("interior", "exterior"))
         if exterior:
@@ -90,19 +90,19 @@ class _Reader:
         volume = None if interior is exterior else self._media.volume(interior)
         name = shape.identifier or PureWindowsPath(shape.text("filename", "")).stem or shape.type
         is_reversed = placed.is_reversed != shape.flag("flip_normals")
-        return Part(placed.shape, placed.transform, finish, name, volume, is_reversed)
+        return Part(placed.shape, placed.transform, shader, name, volume, is_reversed)
 
-    def _finish(self, shape: Plugin) -> Finish:
+    def _shader(self, shape: Plugin) -> SurfaceShader:
         bsdf, emitter = shape.nested("bsdf"), shape.nested("emitter")
-        finish = self._materials.finish(bsdf) if bsdf else BLACK if emitter else DEFAULT
+        shader = self._materials.shader(bsdf) if bsdf else BLACK if emitter else DEFAULT
         if emitter is None:
-            return finish
+            return shader
         with emitter.reading(self._notes):
             if emitter.type != "area":
                 emitter.drop(self._notes)
-                return finish
+                return shader
             emitter.skip("sampling_weight")
             radiance = self._textures.radiance(emitter, "radiance")
-        if (finish, radiance) not in self._emitting:
-            self._emitting[finish, radiance] = finishes.emitting(finish, radiance, self._notes)
-        return self._emitting[finish, radiance]
+        if (shader, radiance) not in self._emitting:
+            self._emitting[shader, radiance] = shaders.emitting(shader, radiance, self._notes)
+        return self._emitting[shader, radiance]

@@ -9,12 +9,12 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from core.errors import SceneError
-from core.formats.description import finishes, surfaces
+from core.formats.description import shaders, surfaces
 from core.formats.description.description import Description, Part
 from core.formats.description.entity import Entity
-from core.formats.description.finishes import Finish
 from core.formats.description.importer import DescriptionImporter
 from core.formats.description.patterns import Pattern, product
+from core.formats.description.shaders import SurfaceShader
 from core.formats.pbrt.cameras import read_options
 from core.formats.pbrt.colors import Colors
 from core.formats.pbrt.lights import add_light
@@ -48,7 +48,7 @@ class _Reader:
         self._materials = Materials(world, self._colors, self._textures, description)
         self._media = Media(world, self._colors, description)
         self._shapes = Shapes(description)
-        self._finishes: dict[tuple[Finish, Pattern, Entity | None, float], Finish] = {}
+        self._shaders: dict[tuple[SurfaceShader, Pattern, Entity | None, float], SurfaceShader] = {}
         # A medium that the camera or any shape's inside has is not taken for a filling from its outside.
         self._ambient = world.options["Camera"].state.outside if "Camera" in world.options else ""
         self._accounted_for = {"", self._ambient, *(state.inside for _, state in world.shapes)}
@@ -86,40 +86,40 @@ class _Reader:
                 self._description.add(self._part(first, state, shape, state.transform @ to_object), group)
 
     def _part(self, entity: Entity, state: State, shape: Shape, transform: Floats) -> Part:
-        finish = self._finish(entity, state, shape, transform)
+        shader = self._shader(entity, state, shape, transform)
         is_reversed, medium = state.is_reversed, state.inside
         if not medium and state.outside not in self._accounted_for:
-            if finish.is_surfaceless or finish.is_solid_glass:
+            if shader.is_surfaceless or shader.is_solid_glass:
                 is_reversed, medium = not is_reversed, state.outside
             else:
                 self._notes.ignore("media before opaque surfaces")
         # The medium that is on both sides, or everywhere, is there without this shape.
         volume = None if state.inside == state.outside else self._media.volume(medium)
         name = PureWindowsPath(entity.text("filename", "")).stem or state.object_name or entity.type
-        return Part(shape, transform, finish, name, volume, is_reversed)
+        return Part(shape, transform, shader, name, volume, is_reversed)
 
-    def _finish(self, entity: Entity, state: State, shape: Shape, transform: Floats) -> Finish:
+    def _shader(self, entity: Entity, state: State, shape: Shape, transform: Floats) -> SurfaceShader:
         """Give the material with the shape's alpha and light. Shapes that agree in those share it."""
-        material = self._materials.finish(state.material)
+        material = self._materials.shader(state.material)
         alpha = self._textures.number(entity, "alpha", 1)
         light = state.area_light
         area = _area_of_one_light(entity, shape, transform) if light and "power" in light else 0.0
-        if (key := (material, alpha, light, area)) not in self._finishes:
-            finish = finishes.masked(material, alpha)
-            self._finishes[key] = self._emitting(finish, light, area) if light else finish
-        return self._finishes[key]
+        if (key := (material, alpha, light, area)) not in self._shaders:
+            shader = shaders.masked(material, alpha)
+            self._shaders[key] = self._emitting(shader, light, area) if light else shader
+        return self._shaders[key]
 
-    def _emitting(self, finish: Finish, light: Entity, area: float) -> Finish:
+    def _emitting(self, shader: SurfaceShader, light: Entity, area: float) -> SurfaceShader:
         with light.reading(self._notes):
             if light.type != "diffuse":
                 light.drop(self._notes)
-                return finish
+                return shader
             is_two_sided = light.flag("twosided")
             radiance = self._textures.file(light, "filename") or self._colors.light(light, "L")
             scale = light.number("scale", 1)
             if (power := light.number("power", 0)) > 0 and area:
                 scale *= power / (math.pi * area * (2 if is_two_sided else 1))
-            return finishes.emitting(finish, product(radiance, scale), self._notes, is_two_sided)
+            return shaders.emitting(shader, product(radiance, scale), self._notes, is_two_sided)
 
 
 def _batch(declared: Declared) -> object:

@@ -88,7 +88,7 @@ def test_a_path_and_keys_are_made_retimed_and_saved(drive, edited_box):
     look_from(driver, 0, 3, 4)
     driver.press(Key.k)
     drag(driver, on_ruler(driver, 3), on_ruler(driver, 2))
-    assert [time for time, _ in driver.viewport.timeline.author.views] == [0, 2, 6]
+    assert [time for time, _ in driver.viewport.timeline.keyframes.views] == [0, 2, 6]
 
     editor.select(Selection("object", BALL))
     driver.press(Key.i)
@@ -114,7 +114,7 @@ def test_bookmarks_and_a_recorded_flight_become_paths(driver):
     look_from(driver, 1, 2, 5)
     driver.press(Key.mod_ctrl, Key._1)
     driver.click("Animation", "Path through the bookmarks…", "Return to the first", "Make it")
-    assert [camera.eye for _, camera in timeline.author.views] == [(0, 2, 7.4), (1, 2, 5), (0, 2, 7.4)]
+    assert [camera.eye for _, camera in timeline.keyframes.views] == [(0, 2, 7.4), (1, 2, 5), (0, 2, 7.4)]
     look_from(driver, 0, 2, 6)
     assert session.playhead.is_playing and session.camera.eye == (0, 2, 6)
 
@@ -123,7 +123,7 @@ def test_bookmarks_and_a_recorded_flight_become_paths(driver):
     for x in range(1, 6):
         look_from(driver, x / 5, 2, 6)
     driver.press(Key.escape)
-    (start, first), *_, (_, last) = timeline.author.views
+    (start, first), *_, (_, last) = timeline.keyframes.views
     assert (start, first.eye, last.eye) == (0, pytest.approx((0, 2, 6)), pytest.approx((1, 2, 6)))
     assert session.playhead.is_playing and session.playhead.follows_camera
 
@@ -182,7 +182,7 @@ def test_a_turntable_circles_a_selected_object_but_no_selected_light(driver):
     ball = session.scene.objects[7].transform[:3, 3]
     for selection, axis in ((Selection("light", 0), (0, 0)), (Selection("object", 7), ball[::2])):
         editor.select(selection)
-        driver.viewport.timeline.author.make_turntable(2)
+        driver.viewport.timeline.keyframes.make_turntable(2)
         eyes = [session.scene.at(time).camera.eye for time in (0, 1)]
         assert np.mean(eyes, axis=0)[::2] == pytest.approx(axis, abs=0.1)
 

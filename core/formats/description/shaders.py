@@ -28,7 +28,7 @@ SMOOTH: Alphas = (0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Finish:
+class SurfaceShader:
     """A material whose textures are yet to be baked. Its keys are the fields of `Material`."""
 
     patterns: Mapping[str, Pattern] = field(default_factory=dict)  # The fields that can have a texture.
@@ -37,10 +37,10 @@ class Finish:
     normal_map: Image | None = None
     has_vertex_colors: bool = False
 
-    def with_patterns(self, **patterns: Pattern) -> "Finish":
+    def with_patterns(self, **patterns: Pattern) -> "SurfaceShader":
         return replace(self, patterns={**self.patterns, **patterns})
 
-    def with_constants(self, **constants: Any) -> "Finish":
+    def with_constants(self, **constants: Any) -> "SurfaceShader":
         return replace(self, constants={**self.constants, **constants})
 
     def pattern(self, name: str) -> Pattern:
@@ -77,14 +77,14 @@ class Finish:
         )
 
 
-NO_SURFACE = Finish(constants={"surfaceless": True})
+NO_SURFACE = SurfaceShader(constants={"surfaceless": True})
 
 
-def diffuse(reflectance: Pattern) -> Finish:
-    return Finish({"base_color": reflectance, "specular": 0.0})
+def diffuse(reflectance: Pattern) -> SurfaceShader:
+    return SurfaceShader({"base_color": reflectance, "specular": 0.0})
 
 
-def translucent(reflectance: Pattern, transmittance: Pattern) -> Finish:
+def translucent(reflectance: Pattern, transmittance: Pattern) -> SurfaceShader:
     """Give a thin wall that is diffuse on both sides."""
     reflected, transmitted = (max(*typical_color(each), 0.0) for each in (reflectance, transmittance))
     if not transmitted:
@@ -96,8 +96,8 @@ def translucent(reflectance: Pattern, transmittance: Pattern) -> Finish:
     )
 
 
-def conductor(reflectance: Pattern, alphas: Alphas) -> Finish:
-    return _rough(Finish({"base_color": reflectance, "metallic": 1.0}), alphas)
+def conductor(reflectance: Pattern, alphas: Alphas) -> SurfaceShader:
+    return _rough(SurfaceShader({"base_color": reflectance, "metallic": 1.0}), alphas)
 
 
 def conductor_reflectance(eta: Pattern, k: Pattern) -> Pattern:
@@ -105,20 +105,20 @@ def conductor_reflectance(eta: Pattern, k: Pattern) -> Pattern:
     return apply(_normal_reflectance, eta, k)
 
 
-def dielectric(eta: float, alphas: Alphas, transmittance: Pattern = 1.0) -> Finish:
-    return _rough(Finish({"base_color": transmittance, "transmission": 1.0}, {"ior": eta}), alphas)
+def dielectric(eta: float, alphas: Alphas, transmittance: Pattern = 1.0) -> SurfaceShader:
+    return _rough(SurfaceShader({"base_color": transmittance, "transmission": 1.0}, {"ior": eta}), alphas)
 
 
-def thin_dielectric(eta: float, transmittance: Pattern = 1.0) -> Finish:
+def thin_dielectric(eta: float, transmittance: Pattern = 1.0) -> SurfaceShader:
     """Give a pane. Its two faces together reflect 2R / (1 + R), where a thin wall has only one."""
     boost = 2 / (1 + typical(conductor_reflectance(eta, 0.0)))
     pane = dielectric(eta, SMOOTH, transmittance)
     return pane.with_patterns(specular_color=boost).with_constants(thin_walled=True)
 
 
-def plastic(color: Pattern, eta: float, alphas: Alphas) -> Finish:
+def plastic(color: Pattern, eta: float, alphas: Alphas) -> SurfaceShader:
     """Give a diffuse base under a dielectric coat. `color` is how the base looks through that."""
-    return _rough(Finish({"base_color": color}, {"ior": eta}), alphas)
+    return _rough(SurfaceShader({"base_color": color}, {"ior": eta}), alphas)
 
 
 def under_coat(reflectance: Pattern, eta: float) -> Pattern:
@@ -126,7 +126,7 @@ def under_coat(reflectance: Pattern, eta: float) -> Pattern:
     return apply(_sum_of_bounces, reflectance, _internal_reflectance(eta))
 
 
-def subsurface(color: Pattern, mean_free_path: Color, eta: float, alphas: Alphas) -> Finish:
+def subsurface(color: Pattern, mean_free_path: Color, eta: float, alphas: Alphas) -> SurfaceShader:
     return plastic(color, eta, alphas).with_constants(subsurface=1.0, subsurface_radius=mean_free_path)
 
 
@@ -136,7 +136,7 @@ def multiple_scattering_albedo(albedo: Floats) -> Color:
     return as_vector((1 - s) * (1 - 0.139 * s) / (1 + 1.17 * s))
 
 
-def hair(color: Pattern, notes: Notes) -> Finish:
+def hair(color: Pattern, notes: Notes) -> SurfaceShader:
     notes.approximate("hair as plastic")
     return plastic(color, 1.55, (0.1, 0.1))
 
@@ -149,21 +149,23 @@ def melanin_absorption(eumelanin: Pattern, pheomelanin: Pattern) -> Pattern:
     return apply(np.add, product(EUMELANIN, eumelanin), product(PHEOMELANIN, pheomelanin))
 
 
-def masked(finish: Finish, opacity: Pattern) -> Finish:
+def masked(shader: SurfaceShader, opacity: Pattern) -> SurfaceShader:
     if not varies(opacity) and typical(opacity) >= 1:
-        return finish
-    return finish.with_patterns(opacity=product(opacity, finish.pattern("opacity")))
+        return shader
+    return shader.with_patterns(opacity=product(opacity, shader.pattern("opacity")))
 
 
-def emitting(finish: Finish, radiance: Pattern, notes: Notes, is_two_sided: bool = False) -> Finish:
-    if finish.is_surfaceless or typical(finish.pattern("opacity")) == 0:
+def emitting(
+    shader: SurfaceShader, radiance: Pattern, notes: Notes, is_two_sided: bool = False
+) -> SurfaceShader:
+    if shader.is_surfaceless or typical(shader.pattern("opacity")) == 0:
         notes.approximate("area lights without a surface as clear ones, which the camera sees")
-        finish = thin_dielectric(1.0).with_patterns(specular=0.0)
-    return finish.with_patterns(emission=radiance).with_constants(double_sided=is_two_sided)
+        shader = thin_dielectric(1.0).with_patterns(specular=0.0)
+    return shader.with_patterns(emission=radiance).with_constants(double_sided=is_two_sided)
 
 
-def mixed(first: Finish, second: Finish, amount: Pattern, notes: Notes) -> Finish:
-    """Blend two finishes. An `amount` of 0 gives the first."""
+def mixed(first: SurfaceShader, second: SurfaceShader, amount: Pattern, notes: Notes) -> SurfaceShader:
+    """Blend two shaders. An `amount` of 0 gives the first."""
     if not varies(amount) and not 0 < typical(amount) < 1:
         return second if typical(amount) > 0 else first
     if first.is_surfaceless:
@@ -184,7 +186,7 @@ def mixed(first: Finish, second: Finish, amount: Pattern, notes: Notes) -> Finis
         if (name in first.patterns) != (name in second.patterns):
             patterns[name] = {**first.patterns, **second.patterns}[name]
     minor, major = (first, second) if typical(amount) > 0.5 else (second, first)
-    return Finish(
+    return SurfaceShader(
         patterns,
         {**minor.constants, **major.constants},
         blend(first.height, second.height, amount),
@@ -198,7 +200,7 @@ def roughness_of(alphas: Alphas) -> Pattern:
     return apply(root, blend(*alphas, 0.5))
 
 
-def _metal_over(base: Finish, metal: Finish, share: float) -> Finish:
+def _metal_over(base: SurfaceShader, metal: SurfaceShader, share: float) -> SurfaceShader:
     """Give a share of metal as a dielectric's tinted highlight, so that each lobe keeps its colour."""
     reflectance = metal.pattern("base_color")
     let_in = 1 - share * min(max(typical_color(reflectance)), 1)
@@ -210,13 +212,13 @@ def _metal_over(base: Finish, metal: Finish, share: float) -> Finish:
     )
 
 
-def _rough(finish: Finish, alphas: Alphas) -> Finish:
+def _rough(shader: SurfaceShader, alphas: Alphas) -> SurfaceShader:
     along_u, along_v = (min(max(typical(alpha), 0.0), 1.0) for alpha in alphas)
-    if along_u == along_v or any(map(varies, alphas)) or finish.is_solid_glass:
-        return finish.with_patterns(roughness=roughness_of(alphas))
+    if along_u == along_v or any(map(varies, alphas)) or shader.is_solid_glass:
+        return shader.with_patterns(roughness=roughness_of(alphas))
     # This inverts the mapping of KHR_materials_anisotropy.
     narrow, wide = sorted((along_u, along_v))
-    return finish.with_patterns(roughness=math.sqrt(narrow)).with_constants(
+    return shader.with_patterns(roughness=math.sqrt(narrow)).with_constants(
         anisotropy=math.sqrt((wide - narrow) / (1 - narrow)),
         anisotropy_rotation=90.0 if along_v > along_u else 0.0,
     )

@@ -19,7 +19,7 @@ LEG_SECONDS = 3.0  # From the end of a path to a view that is added to it.
 SMOOTHING = 0.4  # Seconds.
 
 
-class Author:
+class KeyframeEditor:
     def __init__(self, session: Session, editor: Editor, player: Player) -> None:
         self._session = session
         self._editor = editor

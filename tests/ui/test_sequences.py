@@ -1,6 +1,5 @@
 """Sequences and video from the command line and from Python."""
 
-import contextlib
 import errno
 import json
 import random
@@ -9,7 +8,6 @@ import signal
 import sys
 import time
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -20,10 +18,9 @@ from PIL import Image
 import wavelight as wl
 from core.formats.images import read_channels
 from core.formats.video import VideoWriter
-from core.sequence.frame_files import Pattern
 from core.sequence.frame_image import FrameImage
 from core.sequence.frame_renderer import FrameRenderer
-from core.sequence.output import ImageOutput, VideoOutput
+from tests.sequence.reading import decoded, names, pictures
 from tests.stage import QUAD, scene_of
 from tests.ui.processes import PATIENCE, running
 
@@ -57,33 +54,6 @@ def rendered(monkeypatch):
 
     monkeypatch.setattr(FrameRenderer, "step", listing)
     return numbers
-
-
-def names(folder="."):
-    return sorted(path.name for path in Path(folder).iterdir())
-
-
-def pictures(pattern):
-    return np.array(
-        [np.asarray(Image.open(path), int) for path in Pattern.of(Path(pattern)).existing().values()]
-    )
-
-
-def decoded(path):
-    with av.open(str(path)) as file:
-        return np.array([frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)], int)
-
-
-def flat_frame(number, level=0):
-    return FrameImage(number, dict.fromkeys("RGB", np.full((4, 4), level, np.uint8)), {})
-
-
-def complete(output, image):
-    for number in output.missing:
-        output.add(image(number))
-    while not output.finish():
-        pass
-    output.close()
 
 
 def test_a_frame_is_the_still_of_its_time(render, moving):
@@ -258,57 +228,6 @@ def test_an_object_that_shows_only_later_is_part_of_the_job(job_for, edited_box)
     assert identity("red") == identity("red") != identity("green")
 
 
-def test_a_job_whose_names_another_has_taken_stops_and_keeps_its_frames():
-    pattern = Pattern.of(Path("a.#.png"))
-    first = ImageOutput(pattern, {"seed": "1"}, range(2))
-    first.files.write(flat_frame(0, level=1))
-    complete(ImageOutput(pattern, {"seed": "2"}, range(1)), flat_frame)
-    with pytest.raises(OSError, match="another job has taken these names"):
-        first.files.write(flat_frame(1, level=1))
-    assert pictures("a.#.png").max() == 0
-    assert ImageOutput(pattern, {"seed": "1"}, range(2)).missing == []
-
-
-def test_frames_reach_their_folder_while_the_compiler_is_in_another():
-    output = ImageOutput(Pattern.of(Path("a.#.png")), {}, range(2))
-    Path("compiling").mkdir()
-    with contextlib.chdir("compiling"):
-        complete(output, flat_frame)
-    assert names() == ["a.0.png", "a.1.png", "compiling"]
-
-
-def test_another_jobs_video_is_kept():
-    for level in (0, 255):
-        output = VideoOutput(Path("a.mp4"), {"level": str(level)}, range(1), (4, 4), 24)
-        complete(output, lambda number, level=level: flat_frame(number, level))
-    assert (decoded("a.old.mp4").max(), decoded("a.mp4").min()) == (0, 255)
-
-
-@pytest.mark.parametrize(("fps", "rate"), [(24, 24), (29.97, Fraction(30000, 1001)), (12.5, 12.5)])
-def test_a_video_has_its_frames_rate_and_colours(fps, rate):
-    patches = np.random.default_rng(0).integers(0, 256, (5, 4, 6, 3), np.uint8)
-    patches[0, 0, :5] = [(0, 0, 0), (255, 255, 255), (255, 0, 0), (0, 255, 0), (0, 0, 255)]
-
-    def image(number):
-        pixels = patches[number].repeat(32, axis=0).repeat(32, axis=1)
-        return FrameImage(number, dict(zip("RGB", np.moveaxis(pixels, -1, 0), strict=True)), {})
-
-    complete(VideoOutput(Path("a.mp4"), {}, range(5), (192, 128), fps), image)
-    with av.open("a.mp4") as file:
-        (stream,) = file.streams
-        tags = stream.codec_context
-        assert (stream.frames, stream.average_rate, tags.pix_fmt) == (5, rate, "yuv420p")
-        assert (tags.colorspace, tags.color_primaries, tags.color_trc, tags.color_range) == (1, 1, 13, 1)
-        planes = np.array([frame.to_ndarray() for frame in file.decode(stream)], float)
-
-    # Decode by BT.709's own arithmetic, and as FFmpeg does from the tags.
-    luma = (planes[:, 16:128:32, 16::32] - 16) / 219
-    blue, red = (planes[:, 128:].reshape(5, 2, 64, 96)[..., 8::16, 8::16].swapaxes(0, 1) - 128) / 224
-    exact = np.stack([luma + 1.5748 * red, luma - 0.1873 * blue - 0.4681 * red, luma + 1.8556 * blue], -1)
-    assert abs(255 * exact.clip(0, 1) - patches).max() <= 3
-    assert abs(decoded("a.mp4")[:, 16::32, 16::32] - patches).max() <= 3
-
-
 def test_a_video_from_python_shows_what_its_pngs_do_at_an_even_size(moving, arch, caplog, capsys):
     caplog.set_level("INFO")
     scene, settings = wl.load_scene(moving), wl.RenderSettings(resolution=(15, 11), spp=2, denoise=True)
@@ -395,24 +314,6 @@ def test_a_full_disk_is_foreseen_and_named_and_costs_no_frame(render, moving, re
     assert outcome.err.index("MB are free") < outcome.err.index("Rendering")
     assert render(moving, "--frames", 3, "--out", "a.mp4").status == 0
     assert rendered == [0, 1, 2]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on the size of files")
-@pytest.mark.parametrize("name", ["a.#.png", "a.#.exr"])
-def test_a_frame_that_is_cut_short_never_gets_its_name(name):
-    import resource
-
-    noise = np.random.default_rng(0).integers(0, 256, (16, 16), np.uint8)
-    image = FrameImage(0, dict.fromkeys("RGB", noise if name.endswith("png") else noise / np.float32(7)), {})
-    output = ImageOutput(Pattern.of(Path(name)), {}, range(1))
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (600, limits[1]))
-    try:
-        with pytest.raises(OSError, match=r"cannot write .*a\.0.*full disk"):
-            output.files.write(image)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert names() == []
 
 
 def test_frames_whose_textures_were_shrunk_differently_do_not_mix():

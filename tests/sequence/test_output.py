@@ -1,0 +1,101 @@
+"""Writing frames and video, which needs no renderer."""
+
+import contextlib
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+
+from core.sequence.frame_files import Pattern
+from core.sequence.frame_image import FrameImage
+from core.sequence.output import ImageOutput, VideoOutput
+from tests.sequence.reading import decoded, names, pictures
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def flat_frame(number, level=0):
+    return FrameImage(number, dict.fromkeys("RGB", np.full((4, 4), level, np.uint8)), {})
+
+
+def complete(output, image):
+    for number in output.missing:
+        output.add(image(number))
+    while not output.finish():
+        pass
+    output.close()
+
+
+def test_a_job_whose_names_another_has_taken_stops_and_keeps_its_frames():
+    pattern = Pattern.of(Path("a.#.png"))
+    first = ImageOutput(pattern, {"seed": "1"}, range(2))
+    first.files.write(flat_frame(0, level=1))
+    complete(ImageOutput(pattern, {"seed": "2"}, range(1)), flat_frame)
+    with pytest.raises(OSError, match="another job has taken these names"):
+        first.files.write(flat_frame(1, level=1))
+    assert pictures("a.#.png").max() == 0
+    assert ImageOutput(pattern, {"seed": "1"}, range(2)).missing == []
+
+
+def test_frames_reach_their_folder_while_the_compiler_is_in_another():
+    output = ImageOutput(Pattern.of(Path("a.#.png")), {}, range(2))
+    Path("compiling").mkdir()
+    with contextlib.chdir("compiling"):
+        complete(output, flat_frame)
+    assert names() == ["a.0.png", "a.1.png", "compiling"]
+
+
+def test_another_jobs_video_is_kept():
+    for level in (0, 255):
+        output = VideoOutput(Path("a.mp4"), {"level": str(level)}, range(1), (4, 4), 24)
+        complete(output, lambda number, level=level: flat_frame(number, level))
+    assert (decoded("a.old.mp4").max(), decoded("a.mp4").min()) == (0, 255)
+
+
+@pytest.mark.parametrize(("fps", "rate"), [(24, 24), (29.97, Fraction(30000, 1001)), (12.5, 12.5)])
+def test_a_video_has_its_frames_rate_and_colours(fps, rate):
+    patches = np.random.default_rng(0).integers(0, 256, (5, 4, 6, 3), np.uint8)
+    patches[0, 0, :5] = [(0, 0, 0), (255, 255, 255), (255, 0, 0), (0, 255, 0), (0, 0, 255)]
+
+    def image(number):
+        pixels = patches[number].repeat(32, axis=0).repeat(32, axis=1)
+        return FrameImage(number, dict(zip("RGB", np.moveaxis(pixels, -1, 0), strict=True)), {})
+
+    complete(VideoOutput(Path("a.mp4"), {}, range(5), (192, 128), fps), image)
+    with av.open("a.mp4") as file:
+        (stream,) = file.streams
+        tags = stream.codec_context
+        assert (stream.frames, stream.average_rate, tags.pix_fmt) == (5, rate, "yuv420p")
+        assert (tags.colorspace, tags.color_primaries, tags.color_trc, tags.color_range) == (1, 1, 13, 1)
+        planes = np.array([frame.to_ndarray() for frame in file.decode(stream)], float)
+
+    # Decode by BT.709's own arithmetic, and as FFmpeg does from the tags.
+    luma = (planes[:, 16:128:32, 16::32] - 16) / 219
+    blue, red = (planes[:, 128:].reshape(5, 2, 64, 96)[..., 8::16, 8::16].swapaxes(0, 1) - 128) / 224
+    exact = np.stack([luma + 1.5748 * red, luma - 0.1873 * blue - 0.4681 * red, luma + 1.8556 * blue], -1)
+    assert abs(255 * exact.clip(0, 1) - patches).max() <= 3
+    assert abs(decoded("a.mp4")[:, 16::32, 16::32] - patches).max() <= 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on the size of files")
+@pytest.mark.parametrize("name", ["a.#.png", "a.#.exr"])
+def test_a_frame_that_is_cut_short_never_gets_its_name(name):
+    import resource
+
+    noise = np.random.default_rng(0).integers(0, 256, (16, 16), np.uint8)
+    image = FrameImage(0, dict.fromkeys("RGB", noise if name.endswith("png") else noise / np.float32(7)), {})
+    output = ImageOutput(Pattern.of(Path(name)), {}, range(1))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (600, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"cannot write .*a\.0.*full disk"):
+            output.files.write(image)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert names() == []

@@ -104,6 +104,12 @@ class Profiler:
     ) -> None:
         if not self._pending:
             return
+        # A preview launches its bounces unasked, so it may have timed empty ones beyond those counted.
+        timed = 1 + max(bounce or 0 for (_, bounce), *_ in self._pending)
+        empty = [0] * (timed - len(live_paths))
+        live_paths = live_paths + empty
+        shadow_rays = shadow_rays + empty
+
         stages = self._charge_work_ahead(wave.samples) if wave.ends_a_sample else []
         ms = sum(timing.ms for timing in stages) + driver().milliseconds(self._wave_start, self._wave_end)
         for (name, bounce), counted, start, end in self._pending:

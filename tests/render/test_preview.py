@@ -8,6 +8,7 @@ import pytest
 
 from core import Camera, Environment, Material, Renderer, RenderSettings, SceneError, SceneObject, load_scene
 from core.errors import DeviceError
+from core.integrator.profiler import Profiler
 from core.realtime.pipeline import Pipeline
 from core.render.preview import Quality
 from core.render.warm_up import example
@@ -295,6 +296,21 @@ def test_previews_leave_the_films_figures_alone():
         renderer.stats(), compile_s=before[0].compile_s, device_memory_mb=before[0].device_memory_mb
     )
     assert (after, renderer.timings()) == before
+
+
+def test_the_profiler_times_the_bounces_that_a_preview_launches_for_no_path(monkeypatch):
+    """Glass allows bounces beyond the depth, which every frame but the first launches without asking."""
+    monkeypatch.setattr(Profiler, "wants_traversal_stats", False)
+    scene = box()
+    renderer = Renderer(scene, replace(scene.settings, depth=1, glass_depth=1))
+    renderer.profiler.watched = True
+    renderer.preview()
+    renderer.preview()
+    profile = renderer.profiler.last_wave
+    paths = [timing.paths for timing in profile.stages if timing.stage == "extend"]
+    assert paths == list(profile.live_paths)
+    assert paths[0] == SIZE[0] * SIZE[1]
+    assert paths[-1] == profile.shadow_rays[len(paths) - 1] == 0
 
 
 @pytest.mark.slow

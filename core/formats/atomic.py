@@ -9,9 +9,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Event, Thread
+
+from core.formats.in_use import when_free
 
 HIDDEN = ".partial-"  # All that a killed process can leave behind begins with this.
-LOCK_PATIENCE = 10.0  # Seconds. A lock that is held for longer was left by a process that died.
+LOCK_PATIENCE = 10.0  # Seconds. A lock that nobody touches for so long was left by a process that died.
+HEARTBEAT_SECONDS = 1.0
 
 
 @contextmanager
@@ -35,32 +39,31 @@ def draft_of(path: Path) -> Iterator[Path]:
         _create_like(draft, path)
         yield draft
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # That must not hide why it was not committed.
+            draft.unlink()
 
 
 def commit(draft: Path, path: Path) -> None:
     """Put the draft in the place of `path`. A symbolic link stays, and leads to the new content."""
-    with draft.open("r+b") as file:
-        os.fsync(file)  # Or a power cut could leave the new name on an empty file.
-    draft.replace(real_path(path))
+    when_free(path, lambda: _flush(draft))  # Or a power cut could leave the new name on an empty file.
+    when_free(path, lambda: draft.replace(real_path(path)))
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other processes that lock the folder waiting, for as long as it takes to choose a name."""
+    """Keep other processes that lock the folder waiting, for as long as it takes to choose names."""
     lock = folder / f"{HIDDEN}lock"
-    deadline = time.monotonic() + LOCK_PATIENCE
-    while time.monotonic() < deadline:
-        try:
-            lock.touch(exist_ok=False)
-            break
-        except (FileExistsError, PermissionError):  # Windows gives the second while a file is being deleted.
-            time.sleep(0.01)
+    _acquire(lock)
+    released = Event()
+    heartbeat = Thread(target=_keep_touching, args=(lock, released), name="holding a lock", daemon=True)
+    heartbeat.start()
     try:
         yield
     finally:
+        released.set()
+        heartbeat.join()
         with suppress(OSError):
-            lock.unlink()
+            when_free(lock, lock.unlink)
 
 
 def require_unprotected(path: Path) -> None:
@@ -82,6 +85,34 @@ def stamp(path: Path) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _flush(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file)
+
+
+def _acquire(lock: Path) -> None:
+    """Create the file, or take it over once it has stopped changing."""
+    seen, deadline = None, time.monotonic() + LOCK_PATIENCE
+    while True:
+        # Windows gives the second while a file is being deleted.
+        with suppress(FileExistsError, PermissionError):
+            lock.touch(exist_ok=False)
+            return
+        if (latest := stamp(lock)) != seen:
+            seen, deadline = latest, time.monotonic() + LOCK_PATIENCE
+        if time.monotonic() >= deadline:
+            return
+        time.sleep(0.01)
+
+
+def _keep_touching(lock: Path, released: Event) -> None:
+    while True:
+        with suppress(OSError):
+            os.utime(lock)
+        if released.wait(HEARTBEAT_SECONDS):
+            return
 
 
 def _create_like(draft: Path, original: Path) -> None:

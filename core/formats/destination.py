@@ -6,7 +6,6 @@ leaves such a file where it is, and takes a numbered name.
 
 import itertools
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from core.errors import SceneError
 from core.formats.atomic import commit, draft_of, locked, real_path, stamp
 from core.formats.checkpoints import is_checkpoint_file, read_checkpoint
 from core.formats.images import read_channels, read_picture_description
+from core.formats.in_use import move, when_free
 from core.formats.metadata import is_of_later_release, read_progress
 from core.util.text import logger
 
@@ -102,7 +102,10 @@ class Destination:
 
     def accepts(self, checkpoint: Checkpoint) -> bool:
         """Whether a checkpoint with these samples may replace what is there now."""
-        return self._may_replace(lambda: Contents.of(checkpoint), Ending.INTERRUPTED)
+        try:
+            return self._may_replace(lambda: Contents.of(checkpoint), Ending.INTERRUPTED)
+        except OSError:
+            return False
 
     def save(self, write: Writer, ending: Ending) -> Path:
         """Have `write` fill a draft, and return the name that it got. Raises `OSError`."""
@@ -112,7 +115,8 @@ class Destination:
                 if not self._may_replace(lambda: Contents.read(draft), ending):
                     if ending is not Ending.FINISHED:
                         log.info("%s stays as it is, since this render is not finished.", self.path)
-                        return Path(shutil.move(draft, unused(self.path)))
+                        move(draft, numbered := unused(self.path))
+                        return numbered
                     _move_aside(self.path)
                 commit(draft, self.path)
                 self._stamp = stamp(self.path)
@@ -123,6 +127,7 @@ class Destination:
         target = real_path(self.path)
         if self.is_ours or not target.exists() or target.stat().st_size == 0:
             return True
+        when_free(target, lambda: target.open("rb").close())  # Or it would seem to have no samples.
         old = Contents.read(target)
         is_another_runs = self._stamp != stamp(self.path)
         has_raw_samples = old.checkpoint or old.is_of_later_release
@@ -176,7 +181,7 @@ def _move_aside(path: Path) -> None:
     old = Contents.read(path)
     names = _numbered(path.with_stem(f"{path.stem}.{old.samples}spp" if old.samples else f"{path.stem}.old"))
     aside = next(name for name in names if not os.path.lexists(name) or _is_a_copy(name, old))
-    shutil.move(real_path(path), aside)
+    move(real_path(path), aside)
     log.info("The earlier %s has samples that this render lacks. It is now %s.", path, aside)
 
 

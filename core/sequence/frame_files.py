@@ -9,14 +9,14 @@ import hashlib
 import json
 import os
 import re
-import shutil
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core.formats.atomic import HIDDEN, commit
+from core.formats.atomic import HIDDEN, commit, locked
 from core.formats.destination import unused
+from core.formats.in_use import move
 from core.sequence.frame_image import FrameImage, Identity, read_label, read_shrinking
 from core.util.text import logger
 
@@ -87,13 +87,9 @@ class FrameFiles:
     def claim(self) -> set[int]:
         """Leave only this job's frames under the names, and give the numbers of those."""
         self.pattern.folder.mkdir(parents=True, exist_ok=True)
-        self._move_others_aside()
-        set_aside = Pattern(self._job_folder, self.pattern.before, self.pattern.digits, self.pattern.after)
-        for number, file in set_aside.existing().items():
-            if self._is_ours(file, number):
-                shutil.move(file, self.pattern.path(number))
-        with suppress(OSError):
-            self._job_folder.rmdir()
+        with locked(self.pattern.folder):  # Other ranges of the job may be starting too.
+            self._move_others_aside()
+            self._bring_ours_back()
         self._job_folder_modified = _modified(self._job_folder)
         frames = self.pattern.existing()
         for file in frames.values():
@@ -133,6 +129,14 @@ class FrameFiles:
     def _is_ours(self, file: Path, number: int) -> bool:
         return read_label(file) == (self._identity, number)
 
+    def _bring_ours_back(self) -> None:
+        set_aside = replace(self.pattern, folder=self._job_folder)
+        for number, file in set_aside.existing().items():
+            if self._is_ours(file, number):
+                move(file, self.pattern.path(number))
+        with suppress(OSError):
+            self._job_folder.rmdir()
+
     def _move_others_aside(self) -> None:
         folder, stem = self.pattern.folder, self.pattern.stem
         for_strangers = unused(folder / f"{stem}.old.frames")
@@ -147,7 +151,7 @@ class FrameFiles:
         for (place, reason), files in moves.items():
             place.mkdir(exist_ok=True)
             for file in files:
-                shutil.move(file, place / file.name)
+                move(file, place / file.name)
             log.info(
                 "The earlier frames (%d, from %s) %s. They are now in %s.",
                 len(files),

@@ -11,6 +11,7 @@ from typing import Protocol, SupportsIndex
 
 import core
 from core.formats.atomic import real_path, require_unprotected
+from core.formats.in_use import FileInUseError
 from core.formats.inputs import input_files, require_not_an_input
 from core.render.notebook import ProgressLine
 from core.scene import Scene
@@ -56,7 +57,8 @@ class SequenceJob:
         try:
             self._output = _open_output(sequence)
         except OSError as error:
-            raise OSError(f"cannot write {sequence.path}: {error.strerror or error}") from error
+            path = error.filename if isinstance(error, FileInUseError) else sequence.path
+            raise OSError(f"cannot write {path}: {error.strerror or error}") from error
         self.missing = self._output.missing
         self.frames = self.goal - len(self.missing)  # Those that are rendered.
         self.progress = float(self.frames)

@@ -1,15 +1,15 @@
 """Writing the frames of a sequence, and encoding them, in threads beside the rendering."""
 
 import glob
-import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from core.formats.atomic import commit, real_path
 from core.formats.destination import unused
+from core.formats.in_use import move
 from core.formats.video import VideoWriter, read_comment
 from core.scene.arrays import Bytes
 from core.sequence.frame_files import DIGEST_DIGITS, FrameFiles, Pattern, differences, digest, job_folder
@@ -100,7 +100,8 @@ class VideoOutput:
             wait(self._encoding[-1:], PATIENCE)
             self._collect()
             if not self._encoding:
-                self._put_in_place()
+                with self._naming_the_video():
+                    self._put_in_place()
         return self._is_whole
 
     def close(self) -> None:
@@ -129,17 +130,22 @@ class VideoOutput:
 
     def _collect(self) -> None:
         while self._encoding and self._encoding[0].done():
-            try:
+            with self._naming_the_video():
                 self._encoding.pop(0).result()
-            except OSError as error:
-                raise OSError(f"cannot write {self._path}: {error.strerror or error}") from error
+
+    @contextmanager
+    def _naming_the_video(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise OSError(f"cannot write {self._path}: {error.strerror or error}") from error
 
     def _put_in_place(self) -> None:
         self._images.close()
         self._encoder.shutdown()
         if self._path.exists() and self._path.stat().st_size:
             aside = unused(self._path.with_stem(f"{self._path.stem}.old"))
-            shutil.move(real_path(self._path), aside)
+            move(real_path(self._path), aside)
             log.info("The earlier %s is of another job. It is now %s.", self._path, aside)
         commit(self._draft, self._path)
         self._is_whole = True

@@ -2,8 +2,10 @@
 
 import contextlib
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
+from threading import Barrier
 
 import av
 import numpy as np
@@ -12,6 +14,7 @@ import pytest
 from core.sequence.frame_files import Pattern
 from core.sequence.frame_image import FrameImage
 from core.sequence.output import ImageOutput, VideoOutput
+from tests.open_files import OpenFiles
 from tests.sequence.reading import decoded, names, pictures
 
 
@@ -99,3 +102,47 @@ def test_a_frame_that_is_cut_short_never_gets_its_name(name):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert names() == []
+
+
+def test_a_frame_waits_for_a_virus_scanner(monkeypatch):
+    OpenFiles(monkeypatch).hold(".partial-*.png", seconds=1)
+    complete(ImageOutput(Pattern.of(Path("a.#.png")), {}, range(1)), flat_frame)
+    assert names() == ["a.0.png"]
+
+
+def test_an_earlier_frame_that_stays_open_is_named_and_not_copied(monkeypatch):
+    pattern = Pattern.of(Path("a.#.png"))
+    complete(ImageOutput(pattern, {"seed": "1"}, range(1)), flat_frame)
+    OpenFiles(monkeypatch).hold("a.0.png")
+    with pytest.raises(OSError, match=r"Another program has it open.*a\.0\.png"):
+        ImageOutput(pattern, {"seed": "2"}, range(1))
+    assert list(Path().rglob("*.png")) == [Path("a.0.png")]
+
+
+def test_a_video_that_a_player_has_open_is_named_and_costs_no_frame(monkeypatch):
+    def output():
+        return contextlib.closing(VideoOutput(Path("a.mp4"), {}, range(2), (4, 4), 24))
+
+    Path("a.mp4").write_text("old")
+    player = OpenFiles(monkeypatch)
+    player.hold("a.mp4")
+    with output() as first, pytest.raises(OSError, match=r"cannot write a\.mp4: Another program has it open"):
+        complete(first, flat_frame)
+    player.close()
+    with output() as second:
+        assert second.missing == []
+        complete(second, flat_frame)
+    assert (names(), len(decoded("a.mp4"))) == (["a.mp4", "a.old.mp4"], 2)
+
+
+def test_parts_of_a_job_that_start_together_put_the_earlier_frames_aside_once():
+    def start(part):
+        together.wait()
+        return ImageOutput(pattern, {"seed": "2"}, range(part, part + 1)).missing
+
+    pattern, together = Pattern.of(Path("a.##.png")), Barrier(4)
+    complete(ImageOutput(pattern, {"seed": "1"}, range(40)), flat_frame)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(start, range(4))) == [[0], [1], [2], [3]]
+    [aside] = names()
+    assert len(names(aside)) == 40

@@ -6,17 +6,20 @@ import shutil
 import signal
 import stat
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from core import Renderer, SceneError, load_scene
-from core.formats import save_scene
-from core.formats.atomic import write_atomically
+from core.formats import atomic, save_scene
+from core.formats.atomic import stamp, write_atomically
 from core.formats.checkpoints import read_checkpoint
 from core.formats.destination import Destination, Ending, save_under_a_free_name
 from core.formats.images import write_image
@@ -197,6 +200,26 @@ def test_savers_that_race_lose_nothing():
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(save, range(32)))
     assert sorted(map(int, contents().values())) == list(range(32))
+
+
+def test_a_lock_is_not_taken_from_a_saver_that_is_only_slow(monkeypatch):
+    """Time goes on only when the holder has shown a sign of life, or has had ample time to."""
+
+    def sleep(_):
+        before, deadline = stamp(Path(".partial-lock")), time.monotonic() + 10
+        while stamp(Path(".partial-lock")) == before and time.monotonic() < deadline:
+            time.sleep(0.001)
+        seconds.append(atomic.LOCK_PATIENCE / 2)
+        if len(seconds) == 5:
+            holder.close()
+
+    seconds = []
+    monkeypatch.setattr(atomic, "HEARTBEAT_SECONDS", 0.01)
+    monkeypatch.setattr(atomic, "time", SimpleNamespace(monotonic=lambda: sum(seconds), sleep=sleep))
+    with ExitStack() as holder:
+        holder.enter_context(atomic.locked(Path()))
+        with atomic.locked(Path()):
+            assert len(seconds) == 5
 
 
 def test_a_lock_that_a_killed_process_left_is_taken_over(render, box, monkeypatch):

@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,8 +14,10 @@ import scenes
 from core import Scene, SceneError
 from core.checkpoint import Checkpoint, Provenance
 from core.errors import located
+from core.formats.atomic import real_path
 from core.formats.checkpoints import is_checkpoint_file, read_checkpoint
 from core.formats.destination import Destination
+from core.formats.inputs import input_files
 from core.formats.old_defaults import scene_to_resume
 from core.scene.document import Id
 from core.sequence.sequence import Sequence
@@ -24,6 +26,7 @@ from ui.job.arguments import refuse_together
 from ui.job.outputs import Outputs
 from ui.job.overrides import override_settings, override_view
 from ui.job.staging import framed, in_studio, is_bare_model, on_floor
+from ui.job.stamps import Stamp, stamp
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +41,7 @@ class Job:
     stated: Scene  # With the camera, the environment and the settings that its file states.
     floor: Id | None = None  # The one that `--floor` or the window's studio has added.
     load_seconds: float
+    stamps: Mapping[Path, Stamp]  # Of the files that it has read, by their real paths.
     is_windowed: bool = False
     time_limit: float | None
     ends_on_whole_sample: bool = True  # Even if that overruns the time limit.
@@ -72,7 +76,7 @@ def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
     outputs.check(inputs.items(), allows_video=True)
     destination, resumed = _destinations(flags.out, flags.resume)
     earlier = read_checkpoint(flags.resume) if flags.resume else None
-    scene, stated, floor, seconds = _load(flags.scene, flags, is_windowed)
+    scene, stated, floor, seconds, stamps = _load(flags.scene, flags, is_windowed)
     outputs.check_against(scene)
     sequence = None if is_windowed else sequence_of(scene, flags)
     if not (is_windowed or sequence):
@@ -94,6 +98,7 @@ def prepare_job(flags: Namespace, *, is_windowed: bool = False) -> Job:
         stated=stated,
         floor=floor,
         load_seconds=seconds,
+        stamps=stamps,
         is_windowed=is_windowed,
         time_limit=flags.time,
         outputs=outputs,
@@ -134,6 +139,7 @@ class _Loaded(NamedTuple):
     stated: Scene
     floor: Id | None
     load_seconds: float
+    stamps: Mapping[Path, Stamp]
 
 
 def _load(source: str, flags: Namespace, is_windowed: bool) -> _Loaded:
@@ -143,6 +149,7 @@ def _load(source: str, flags: Namespace, is_windowed: bool) -> _Loaded:
     own = {name: getattr(flags, name) for name in ("variant", "up_axis", "units") if is_first}
     for_all = ("glass", "light_scale", "light_temperature", "crease_angle", "back_faces")
     shared = {name: getattr(flags, name) for name in for_all}
+    before_reading = _stamps([Path(source)])  # The other files are not known yet.
     stated = scenes.open_scene(source, **shared, **own)
 
     # The window's studio is saved with the model, as if its file stated it. The floor of a flag is not.
@@ -165,7 +172,12 @@ def _load(source: str, flags: Namespace, is_windowed: bool) -> _Loaded:
     scene = override_animation(scene, flags, is_first=is_first)
     if flags.floor and is_first and floor is None:
         scene, floor = on_floor(scene)
-    return _Loaded(scene, stated, floor, time.perf_counter() - start)
+    stamps = _stamps(input_files(scene)) | before_reading
+    return _Loaded(scene, stated, floor, time.perf_counter() - start, stamps)
+
+
+def _stamps(files: Iterable[Path]) -> dict[Path, Stamp]:
+    return {real_path(file): stamp(file) for file in files}
 
 
 def _states_denoising(scene: Scene) -> bool:

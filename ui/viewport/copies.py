@@ -21,7 +21,7 @@ from core import Scene
 from core.formats import save_scene
 from core.formats.atomic import write_atomically
 from core.formats.scene_json.saving.assets import SUFFIX, assets_folder
-from ui.viewport.watching import Stamp, stamp
+from ui.job.stamps import Stamp, stamp
 
 PREFIX = "edits-"
 # For so long, a window may still need the assets of a copy that it has recovered.

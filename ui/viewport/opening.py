@@ -14,6 +14,7 @@ from core.scene.change import Change
 from scenes import EMPTY
 from ui.editing.editor import Editor
 from ui.job.job import Job
+from ui.job.stamps import Stamp
 from ui.panels.dialogs import Action, Answers, Dialogs, Question
 from ui.panels.file_dialog import FileDialog
 from ui.panels.notices import Notices
@@ -21,7 +22,6 @@ from ui.session.session import Session
 from ui.viewport.inbox import Inbox
 from ui.viewport.recent import add_recent_file
 from ui.viewport.scene_file import SceneFile
-from ui.viewport.watching import Stamp
 
 log = logging.getLogger(__name__)
 

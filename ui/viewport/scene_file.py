@@ -10,6 +10,7 @@ from core import Scene, SceneError
 from core.formats import save_scene
 from core.scene import EnvironmentMap
 from ui.editing.draft import Draft
+from ui.job.stamps import stamp
 from ui.panels.dialogs import Action, Dialogs
 from ui.panels.file_dialog import SaveFileDialog, replacing
 from ui.panels.notices import Notices
@@ -18,7 +19,7 @@ from ui.session.session import Session
 from ui.terminal.console import print_result
 from ui.viewport.grids import grids_of
 from ui.viewport.recent import add_recent_file
-from ui.viewport.watching import Watcher, stamp
+from ui.viewport.watching import Watcher
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class SceneFile:
 
     def adopt(self) -> None:
         """The session's scene is now what its file holds."""
-        scene = self._session.job.scene
+        scene, as_read = self._session.job.scene, self._session.job.stamps
         files = [path.resolve() for path in scene.files]
         if isinstance(source := scene.environment.source, EnvironmentMap) and source.file:
             files.append(source.file.resolve())  # It may have come from `--env`, or from a drop.
@@ -52,9 +53,9 @@ class SceneFile:
         if self._path:
             # A scene that was saved under a new name no longer depends on the JSON file that it came from.
             files = [self._path.resolve(), *(path for path in files if path.suffix.lower() != ".json")]
-            self.stamp = stamp(self._path)
+            self.stamp = as_read.get(self._path.resolve()) or stamp(self._path)
             add_recent_file(self._path)
-        self.watcher.watch(files)
+        self.watcher.watch(files, as_read)
 
     def save(self, then: Action | None = None) -> None:
         """To the scene's own file, if that is a JSON file of the user's. `then` follows a success."""
@@ -100,7 +101,7 @@ class SceneFile:
             return
         has_all_nodes = len(scene.document.nodes) == len(shown.document.nodes)  # `--floor` adds one.
         job = job.moved_to(str(path), overruled_flags(job, shown))
-        self._session.job = replace(job, scene=shown, stated=scene)
+        self._session.job = replace(job, scene=shown, stated=scene, stamps={})
         self._draft.mark_saved()
         self.adopt()
         self.watcher.accept(path.resolve())

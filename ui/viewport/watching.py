@@ -1,12 +1,12 @@
 """Noticing that files have changed on disk."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-POLL_SECONDS = 0.4
+from ui.job.stamps import Stamp, stamp
 
-Stamp = tuple[int, int] | None  # The time of a file's last change, and its size; None if it is missing.
+POLL_SECONDS = 0.4
 
 
 class Watcher:
@@ -17,9 +17,9 @@ class Watcher:
         self._latest: dict[Path, Stamp] = {}
         self._polled_at = 0.0
 
-    def watch(self, files: Iterable[Path]) -> None:
-        """Watch just these. A change to one that was being watched already is still reported."""
-        self._known = {path: self._known.get(path) or stamp(path) for path in files}
+    def watch(self, files: Iterable[Path], as_read: Mapping[Path, Stamp]) -> None:
+        """Watch just these. A change since one was read, or since its watch began, is still reported."""
+        self._known = {path: as_read.get(path) or self._known.get(path) or stamp(path) for path in files}
 
     def accept(self, *files: Path) -> None:
         """Take these as they are now, or else all."""
@@ -35,11 +35,3 @@ class Watcher:
             return False
         self._known = dict(self._latest)
         return True
-
-
-def stamp(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
+import scenes
 from core import load_scene
 from core.formats.images import write_image
 from core.scene import Environment
@@ -88,6 +89,34 @@ def test_a_change_on_disk_replaces_neither_the_edits_nor_is_replaced_by_them_una
     remove_an_object(file)
     driver.click("Discard and reload")
     assert (len(session.scene.objects), driver.window.title) == (7, "room - Wavelight")
+
+
+@pytest.fixture
+def changed_once_read(monkeypatch):
+    """Another program saves the file after the window has read it, as while the kernels compile."""
+    open_scene = scenes.open_scene
+
+    def open_and_change(source, **options):
+        monkeypatch.setattr(scenes, "open_scene", open_scene)
+        scene = open_scene(source, **options)
+        remove_an_object(Path(source))
+        return scene
+
+    monkeypatch.setattr(scenes, "open_scene", open_and_change)
+
+
+def test_a_change_before_the_scene_is_shown_is_loaded_too(changed_once_read, driver, file):
+    assert len(driver.session.scene.objects) == len(load_scene(file).objects) + 1
+    driver.wait(2)
+    assert driver.opener.loading
+    driver.until(lambda: not driver.opener.loading)
+    assert len(driver.session.scene.objects) == len(load_scene(file).objects)
+
+
+def test_nor_is_such_a_change_replaced_unasked(changed_once_read, driver, file):
+    theirs = file.read_text()
+    driver.opener.file.save()
+    assert (driver.dialog, file.read_text()) == ("Replace the file?", theirs)
 
 
 def test_opening_asks_about_edits_and_again_about_those_made_meanwhile(driver, file, box, monkeypatch):

@@ -1,0 +1,14 @@
+"""Telling the versions of a file apart."""
+
+from pathlib import Path
+
+from core.formats import atomic
+
+# The time of a file's last change, and its size; None if it is missing. It is stored with recovery copies, so
+# it has no inode number, which need not outlast a restart.
+Stamp = tuple[int, int] | None
+
+
+def stamp(path: Path) -> Stamp:
+    found = atomic.stamp(path)
+    return found[1:] if found else None

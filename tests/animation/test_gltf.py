@@ -101,6 +101,28 @@ def test_cameras_and_lights_go_with_their_nodes(file):
     assert replace(scene, camera=flown).at(1).camera == flown
 
 
+@pytest.mark.parametrize(
+    ("turning", "expected"),
+    [
+        (["lamp"], (1, 0, 5, -1, 0, 0)),
+        (["crane"], (5, 0, -1, -1, 0, 0)),
+        (["crane", "lamp"], (5, 0, -1, 0, 0, 1)),
+    ],
+)
+def test_a_moved_lamp_goes_with_its_parent_and_turns_about_its_new_place(file, tmp_path, turning, expected):
+    file.node(mesh=file.mesh())
+    nodes = {"crane": file.node()}
+    nodes["lamp"] = file.light_node(file.light(type="spot"), nodes["crane"], translation=[0, 0, 2])
+    for name in turning:
+        file.keys(f"/nodes/{nodes[name]}/rotation", [(0, 0, 0, 1), (0, SIN_45, 0, SIN_45)])
+    scene = file.load()
+    edited = scene.with_document(moved(scene.document, scene.document.tree.lights, shift(x=1, z=3)))
+    save_scene(edited, tmp_path / "edited.json")
+    for each in (edited, load_scene(tmp_path / "edited.json")):
+        (light,) = each.at(1).lights
+        assert (*light.position, *light.direction) == pytest.approx(expected, abs=1e-6)
+
+
 def test_pointers_change_a_material(file):
     transform = {"KHR_texture_transform": {"scale": [2, 3]}}
     texture = gltf.TextureInfo(index=file.flat_texture(9, 9, 9), extensions=transform)

@@ -1,6 +1,7 @@
 """Posing a document: first by the user's own clips, and then by each model's rig.
 
-An edit of a model's part acts as a placement. A part that was moved aside does all that it did, over there.
+An edit of a model's object or group acts as a placement: it does all that it did, over there. A light that
+was moved keeps its offset from the node that carries it, and its own keys turn it about its new place.
 """
 
 import math

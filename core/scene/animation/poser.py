@@ -9,7 +9,7 @@ import numpy as np
 
 from core.scene.animation.clip import Clip
 from core.scene.animation.fields import Values, camera_with, light_with, material_with
-from core.scene.animation.rig import MOVES, Binding, Rig, Skin
+from core.scene.animation.rig import MOVES, NO_PARENT, Binding, Rig, Skin
 from core.scene.arrays import Floats, as_vector
 from core.scene.camera import Camera
 from core.scene.deformation import Pose
@@ -45,8 +45,7 @@ class Poser:
 
         node = document.nodes[id]
         light = self._light(transformed(cast(Light, node.content), inverse(node.model_space)), binding)
-        space = self._rig.space
-        moved = _moved_light(light, space @ now @ np.linalg.inv(space @ rest)) if has_moved else light
+        moved = _moved_light(light, self._light_motion(light, binding.node)) if has_moved else light
         return transformed(moved, product(document.frames[node.parent], node.model_space)) if moved else None
 
     def dormant(self, part: Part, binding: Binding, frame: Floats) -> Part | None:
@@ -71,6 +70,25 @@ class Poser:
         for length in values.keys() & {"focus", "view_height", "aperture", "near"}:
             values[length] = values[length] * math.hypot(*placement[:3, 0])
         return camera_with(camera, values) if values else camera
+
+    def _light_motion(self, light: Light, node: int) -> Floats:
+        """Give the motion from rest, in the model's space, of a light that its file puts at a node's origin.
+
+        One that was moved from there keeps that offset in the parent's space, and turns about its new place.
+        """
+        motion = self._motion(node)
+        if light.location is not None:
+            origin = self._rig.space @ self._rig.rest.transforms[node][:, 3]
+            difference = self._motion(self._rig.parents[node]) - motion
+            motion[:3, 3] += difference[:3, :3] @ (light.location - origin[:3])
+        return motion
+
+    def _motion(self, node: int) -> Floats:
+        if node == NO_PARENT:
+            return np.eye(4)
+        space = self._rig.space
+        rest, now = space @ self._rig.rest.transforms[node], space @ self._state.transforms[node]
+        return np.asarray(now @ np.linalg.inv(rest))
 
     def _object(self, placed: SceneObject, binding: Binding, transform: Floats) -> SceneObject | None:
         solid = transform if transform is placed.transform else with_volume(transform)

@@ -85,9 +85,13 @@ def animation_hash(scene: Scene, animation: Choice) -> str:
     ]
     # What shows only later is in none of the scene's own hashes.
     unseen = [document.placed.get(id) for id in document.tree.below(keyed) if id in document.tree.hidden]
-    models = (node.model.animation for node in document.nodes.values() if node.model and node.model.animation)
+    models = [node.model.animation for node in document.nodes.values() if node.model and node.model.animation]
     unseen += [part for model in models for part, _ in model.dormant]
     images = [texture.pixels for texture in _textures([p for p in unseen if isinstance(p, SceneObject)])]
+    bindings = [node.binding for node in document.nodes.values() if node.binding]
+    bindings += [binding for model in models for _, binding in model.dormant]
+    flipbooks = dict.fromkeys(flipbook for binding in bindings for flipbook in binding.flipbooks)
+    images += [page.pixels for flipbook in flipbooks for page in flipbook.pages if isinstance(page, Texture)]
     return _Hasher().digest([own_clips, carried, bound, playing, unseen, images]).hex()[:DIGITS]
 
 

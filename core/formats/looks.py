@@ -4,7 +4,7 @@ A `Material` packs its textures as glTF does. Where a file's images are laid out
 """
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -116,7 +116,7 @@ class Materials:
         first = next(layers[role] for role in channels if role in layers)
         if len({each.uv_transform for each in layers.values()}) > 1:
             self._notes.warn(f"the maps of {' and '.join(channels)} share one placement, the first's")
-        key = frozenset(layers.items())
+        key = frozenset((role, replace(each, uv_transform=Map.uv_transform)) for role, each in layers.items())
         if key not in self._packed:
             self._packed[key] = self._pack(layers, channels)
         return first.texture(self._packed[key])

@@ -25,6 +25,12 @@ def read_model(importer: Importer, options: ImportOptions, override: Material | 
     objects = importer.objects(space, override, options)
     lights = tinted_lights(importer, space, options)
     animation = importer.animation(objects, space, override, options)
+    if animation and (kelvin := options.light_temperature):
+        dormant = [
+            (replace(part, temperature=kelvin) if isinstance(part, Light) else part, binding)
+            for part, binding in animation.dormant
+        ]
+        animation = replace(animation, dormant=dormant)
     return Model(
         nodes=bound(model_nodes(objects, lights, importer.holders(), space), animation),
         animation=animation,

@@ -137,17 +137,21 @@ class Scene:
         before = self.moment
         rest_camera = before.rest_camera if before else self.camera
         objects, lights, camera = player.at(seconds, animation, rest_camera)
+        rest_environment = before.rest_environment if before else self.environment
+        environment = player.environment_at(seconds, animation, rest_environment)
         moment = Moment(
             seconds=float(seconds),
             animation=animation,
             shutter=float(shutter),
             document=document,
             rest_camera=rest_camera,
+            rest_environment=rest_environment,
             objects=objects,
             lights=lights,
             camera=camera,
+            environment=environment,
         )
-        return self._with_state(objects, lights, camera, moment)
+        return self._with_state(objects, lights, camera, environment, moment)
 
     def at_rest(self) -> "Scene":
         """Undo `at`."""
@@ -156,18 +160,28 @@ class Scene:
         document = self.moment.document
         objects = Parts(document.objects, document.tree.objects)
         lights = Parts(document.lights, document.tree.lights)
-        return self._with_state(objects, lights, self.moment.rest_camera, None)
+        return self._with_state(objects, lights, self.moment.rest_camera, self.moment.rest_environment, None)
 
-    def _with_state(self, objects: Parts, lights: Parts, camera: Camera, moment: Moment | None) -> "Scene":
+    def _with_state(
+        self, objects: Parts, lights: Parts, camera: Camera, environment: Environment, moment: Moment | None
+    ) -> "Scene":
         """Whatever was replaced after an earlier `at` stays as it is."""
         before = self.moment
         if before is None:
-            return replace(self, objects=objects.parts, lights=lights.parts, camera=camera, moment=moment)
+            return replace(
+                self,
+                objects=objects.parts,
+                lights=lights.parts,
+                camera=camera,
+                environment=environment,
+                moment=moment,
+            )
         return replace(
             self,
             objects=before.objects.carried_over(self.objects, objects),
             lights=before.lights.carried_over(self.lights, lights),
             camera=camera if self.camera == before.camera else self.camera,
+            environment=environment if self.environment == before.environment else self.environment,
             moment=moment,
         )
 

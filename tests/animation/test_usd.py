@@ -33,19 +33,6 @@ def listed(points):
 STRIP = f'{FACES}\npoint3f[] points = {listed(POINTS)}\nuniform token subdivisionScheme = "none"\n'
 
 
-@pytest.fixture
-def load(tmp_path):
-    """Time codes run from 10 to 30, which is two seconds."""
-
-    def load(body):
-        path = tmp_path / f"stage{len(list(tmp_path.iterdir()))}.usda"
-        metadata = "metersPerUnit = 1\nstartTimeCode = 10\nendTimeCode = 30\ntimeCodesPerSecond = 10"
-        path.write_text(f"#usda 1.0\n(\n{metadata}\n)\n{body}")
-        return load_scene(path)
-
-    return load
-
-
 def points_of(placed):
     """Give its distinct points in world space, in order."""
     return np.unique(corners_of(placed).reshape(-1, 3).round(4) + 0.0, axis=0)
@@ -252,44 +239,6 @@ def test_stages_that_are_imported_and_edited_play_alike_once_they_are_saved(load
         again = assert_comes_back(scene, tmp_path / "saved.json")
         np.testing.assert_allclose(figures_of(again.at(0.8)), figures_of(scene.at(0.8)), atol=1e-5)
         scene = rng.choice([scene, again])
-
-
-def flock(prototype, more=""):
-    return f"""
-    def PointInstancer "flock" {{
-        rel prototypes = </flock/root>
-        int[] protoIndices = [0]
-        point3f[] positions = [(0, 0, 0)]
-        {more}
-        {prototype}
-    }}"""
-
-
-def cube(samples):
-    return f'def Cube "root" {{\n{samples}\n}}'
-
-
-SPINNING = 'float xformOp:rotateZ.timeSamples = {10: 0, 30: 90}\ntoken[] xformOpOrder = ["xformOp:rotateZ"]'
-BLINKING = 'token visibility.timeSamples = {10: "inherited", 20: "invisible"}'
-DANCING = skeleton().replace(
-    "xformOp:translate.timeSamples = {10: (0, 0, 0), 30: (0, 8, 0)}", "unused = (0, 0, 0)"
-)
-DANCING = DANCING.replace('["xformOp:translate"]', "[]").replace("</root", "</flock/root")
-
-
-@pytest.mark.parametrize(
-    ("body", "message"),
-    [
-        *((flock(each), "within the prototypes") for each in (cube(SPINNING), cube(BLINKING), DANCING)),
-        (flock(cube(""), "int64[] invisibleIds.timeSamples = {10: [], 20: [0]}"), "invisibleIds"),
-        (cube("double size.timeSamples = {10: 1, 30: 2}"), "a Cube's size"),
-        (f'{cube("")}\ndef DomeLight "sky" {{\n{SPINNING}\n}}', "a DomeLight's xformOp:rotateZ"),
-    ],
-    ids=["spinning", "blinking", "dancing", "hidden instances", "a size", "a dome"],
-)
-def test_no_time_samples_are_ignored_in_silence(load, caplog, body, message):
-    assert load(body).at(1).objects
-    assert message in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """The clock of the viewport's animation."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from core import SceneError
 from core.scene import Camera
 from ui.job.animation_flags import moves_more_than_the_camera
 from ui.session.session import Session
@@ -107,6 +109,7 @@ class Player:
         session, scene = self._session, self._session.scene
         clip = session.playhead.clip_in(scene)
         for camera in (scene.camera, session.job.scene.camera):
-            if replace(scene, camera=camera).at(self.time, clip).camera is not camera:
-                return camera
+            with suppress(SceneError):  # Playing it says why it cannot be played.
+                if replace(scene, camera=camera).at(self.time, clip).camera is not camera:
+                    return camera
         return None

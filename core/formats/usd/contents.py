@@ -1,69 +1,53 @@
 """What a stage draws, found by walking its prims."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from copy import copy
+from dataclasses import replace
 
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom, UsdLux, UsdShade
 
 from core.errors import SceneError, located
 from core.formats import limits
-from core.formats.looks import Look
 from core.formats.usd import lights, solids
 from core.formats.usd.cameras import read_camera
 from core.formats.usd.materials import Shadings, shared_path
-from core.formats.usd.meshes import Surface, read_surface
+from core.formats.usd.meshes import MAX_LEVELS, Surface, read_surface
+from core.formats.usd.placements import Placed, Placement
+from core.formats.usd.resampling import (
+    KEYED_TRANSFORMS,
+    RESHAPING,
+    Reading,
+    resampled_codes,
+    surface_values,
+    with_courses,
+)
 from core.formats.usd.skinning import Skins
-from core.formats.usd.stage import Stage, matrices
-from core.formats.usd.unplayed import unplayed
+from core.formats.usd.stage import Stage, UnplayableError, matrices, require_playable
 from core.scene import Camera, Light
-from core.scene.arrays import Floats, Integers
-from core.scene.shapes import Shape
+from core.scene.arrays import Floats
 from core.scene.transforms import is_invertible
 
 DRAWN = Usd.TraverseInstanceProxies()
 # An instancer's prototypes are often put below an `over` or a class, so that they are not drawn themselves.
 ACTIVE = Usd.TraverseInstanceProxies(Usd.PrimIsActive)
-
-
-@dataclass(frozen=True)
-class Placement:
-    name: str  # The prim's path, without the first slash.
-    geometry: Surface | Shape
-    looks: list[Look]  # For each part of a surface.
-    transforms: Floats  # Instances × 4 × 4.
-    # What an animation needs to know.
-    prim: Usd.Prim  # The gprim, or the point instancer.
-    offsets: Floats  # As `transforms`, but to that prim's space.
-    shaded: Sequence[Usd.Prim] = ()  # The prim that each look is bound to.
-    # For each transform: its instance, and its part below that.
-    instances: tuple[Integers, Floats] | None = None
-    is_hidden: bool = False  # At first.
-
-
-class Placed(NamedTuple):
-    """A light or a camera."""
-
-    prim: Usd.Prim
-    transform: Floats
-    is_hidden: bool = False
-    instance: tuple[Usd.Prim, int] | None = None  # Its outermost point instancer, and its index there.
+FLIPPED_TRIANGLES = limits.Limit(2**25, "triangles in all the frames of the meshes that are read anew")
 
 
 class Contents:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
         self.lights: list[Light] = []
-        self.domes: list[lights.Lamp] = []
+        self.domes: list[Placed] = []
         self.cameras: list[Camera] = []
         self.lamps: list[Placed] = []  # The prims of `lights`, and of those that show only later.
         self.views: list[Placed] = []  # Those of `cameras`.
-        self._shadings = Shadings(stage)
+        self.refusal = ""  # Why its animation cannot be played, if so.
+        self.shadings = Shadings(stage)
         self.skins = Skins(stage)
-        self._surfaces: dict[object, Surface] = {}
+        self._surfaces: dict[object, tuple[list[object], Surface]] = {}  # The latest, with its values.
+        self._flipped_triangles = 0
         self._may_be_animated = stage.may_be_animated
-        self._prototypes: dict[Sdf.Path, tuple[list[Placement], list[Placed]]] = {}
+        self._prototypes: dict[Sdf.Path, Reading] = {}
         self._found_lamps: list[Placed] = []  # In the stage, or in the prototype that is being walked.
         _count_prims(stage.usd.GetPseudoRoot(), {})
         self.placements = self._below(stage.usd.GetPseudoRoot(), np.eye(4), is_prototype=False)
@@ -75,8 +59,6 @@ class Contents:
         self, prim: Usd.Prim, parent: Floats, is_prototype: bool, is_hidden: bool = False
     ) -> list[Placement]:
         """What the prim and its descendants place. `parent` is the transform of the prim's parent."""
-        if self._may_be_animated:
-            self.stage.notes.ignore(*unplayed(prim, is_prototype))
         if self.stage.value(prim, "visibility") == "invisible":
             if is_prototype or not prim.GetAttribute("visibility").ValueMightBeTimeVarying():
                 return []
@@ -87,26 +69,71 @@ class Contents:
         if xformable := UsdGeom.Xformable(prim):
             local = self.stage.local_transform(xformable)
             transform = local if xformable.GetResetXformStack() else parent @ local
+        lamp_count = len(self._found_lamps)
+        own = self._drawn(prim, transform, is_prototype, is_hidden)
+        if not is_prototype and (resampled := self._resampled(prim, transform)):
+            own, lamps = resampled
+            self._found_lamps[lamp_count:] = (
+                [each._replace(is_hidden=True) for each in lamps] if is_hidden else lamps
+            )
+        placements = [replace(each, is_hidden=True) for each in own] if is_hidden else own
+        if not prim.IsA(UsdGeom.PointInstancer):
+            for child in prim.GetFilteredChildren(ACTIVE if is_prototype else DRAWN):
+                placements += self._below(child, transform, is_prototype, is_hidden)
+        return placements
+
+    def _drawn(
+        self, prim: Usd.Prim, transform: Floats, is_prototype: bool, is_hidden: bool
+    ) -> list[Placement]:
         if prim.IsA(UsdGeom.PointInstancer):
             return self._instances(prim, transform, is_hidden)
         with located(prim.GetPath()):
-            own = self._own(prim, transform, is_prototype, is_hidden)
-        placements = [replace(each, is_hidden=True) for each in own] if is_hidden else own
-        for child in prim.GetFilteredChildren(ACTIVE if is_prototype else DRAWN):
-            placements += self._below(child, transform, is_prototype, is_hidden)
-        return placements
+            return self._own(prim, transform, is_prototype, is_hidden)
+
+    def _resampled(self, prim: Usd.Prim, transform: Floats) -> Reading | None:
+        """Read a prim at each frame, if a rig cannot play it otherwise."""
+        may_need_it = self._may_be_animated and prim.GetTypeName() in RESHAPING and not self.refusal
+        if not (may_need_it and (codes := resampled_codes(self.stage, prim))):
+            return None
+        readings = []
+        seen: set[Surface] = set()
+        rows = 0
+        try:
+            for stage in (self.stage, *map(self.stage.at, codes)):
+                placements, lamps = self._reading(prim, transform, stage)
+                readings.append((placements, lamps))
+                surfaces = {each.geometry for each in placements if isinstance(each.geometry, Surface)}
+                self._flipped_triangles += sum(each.triangle_count(MAX_LEVELS) for each in surfaces - seen)
+                require_playable(FLIPPED_TRIANGLES, self._flipped_triangles)
+                seen |= surfaces
+                rows += len(lamps) + sum(len(each.offsets) for each in placements)
+                require_playable(KEYED_TRANSFORMS, rows)
+            return with_courses(readings, codes, transform)
+        except (UnplayableError, SceneError) as error:
+            self.refusal = f"at time code {stage.time.GetValue():g}, {error}"
+            return None
+
+    def _reading(self, prim: Usd.Prim, transform: Floats, stage: Stage) -> Reading:
+        """Give what a gprim or a point instancer draws at that stage's time."""
+        other = copy(self)
+        other.stage = stage
+        other.shadings = self.shadings.at(stage)
+        other.skins = self.skins.at(stage)
+        other._prototypes = {}
+        other._found_lamps = []
+        return other._drawn(prim, transform, is_prototype=False, is_hidden=False), other._found_lamps
 
     def _own(self, prim: Usd.Prim, transform: Floats, is_prototype: bool, is_hidden: bool) -> list[Placement]:
         kind, name = prim.GetTypeName(), str(prim.GetPath())[1:]
         if kind == "Mesh":
-            return [self._mesh(name, prim, transform)]
+            return [self._mesh(name, prim, transform, is_prototype)]
         if kind in solids.KINDS:
             shape, local = solids.read_solid(self.stage, prim)
-            looks = [self._shadings.of(prim, prim).look]
+            looks = [self.shadings.of(prim, prim).look]
             return [Placement(name, shape, looks, (transform @ local)[None], prim, local[None], [prim])]
         if kind in lights.SURFACES:
             mesh, local, look = lights.Lamp(self.stage, prim, transform).surface()
-            return [Placement(name, mesh, [look], (transform @ local)[None], prim, local[None])]
+            return [Placement(name, mesh, [look], (transform @ local)[None], prim, local[None], [prim])]
 
         if kind == "SkelRoot":
             self.skins.add_root(prim)
@@ -114,10 +141,10 @@ class Contents:
             self.stage.notes.ignore("suns, domes and cameras in point instancers")
         elif kind in lights.ANALYTIC:
             self._found_lamps.append(Placed(prim, transform, is_hidden))
-        elif is_hidden and kind in (*lights.DOMES, "Camera"):
-            pass
         elif kind in lights.DOMES:
-            self.domes.append(lights.Lamp(self.stage, prim, transform))
+            self.domes.append(Placed(prim, transform, is_hidden))
+        elif is_hidden and kind == "Camera":
+            pass
         elif kind == "Camera":
             try:
                 self.cameras.append(read_camera(self.stage, prim, transform))
@@ -130,8 +157,10 @@ class Contents:
 
     def _add_light(self, lamp: Placed) -> None:
         prim = lamp.prim
+        if (self._may_be_animated or lamp.instancer) and not is_invertible(lamp.transform):  # It may grow.
+            lamp = lamp._replace(is_hidden=True)
         try:
-            light = lights.Lamp(self.stage, prim, lamp.transform).light()
+            light = lights.Lamp(self.stage, prim, np.eye(4) if lamp.is_hidden else lamp.transform).light()
             self.lights += [] if lamp.is_hidden else [light]
             self.lamps.append(lamp)
         except SceneError as error:
@@ -139,30 +168,39 @@ class Contents:
                 raise
             self.stage.notes.warn(f"{prim.GetPath()}: {error}, so it is left out")  # It may have no area.
 
-    def _mesh(self, name: str, prim: Usd.Prim, transform: Floats) -> Placement:
+    def _mesh(self, name: str, prim: Usd.Prim, transform: Floats, is_prototype: bool) -> Placement:
         if prim.HasAPI(UsdLux.LightAPI):
             self.stage.notes.ignore("mesh lights")
         subsets = [child for child in prim.GetFilteredChildren(ACTIVE) if _binds_faces(child)]
-        shadings = [self._shadings.of(each, prim) for each in (prim, *subsets)]
+        shadings = [self.shadings.of(each, prim) for each in (prim, *subsets)]
         uv_name = next(filter(None, (each.uv_name for each in shadings)), None)
         color_name = next(filter(None, (each.color_name for each in shadings)), None)
         key = shared_path(prim), uv_name, color_name
-        if key not in self._surfaces:
-            self._surfaces[key] = read_surface(self.stage, prim, subsets, uv_name, color_name)
-        surface = self._surfaces[key]
-        if bent := self.skins.bent(prim, surface.polygons):
-            polygons, transform = bent
+        values = surface_values(self.stage, prim) if self._may_be_animated else []
+        if key not in self._surfaces or self._surfaces[key][0] != values:
+            self._surfaces[key] = values, read_surface(self.stage, prim, subsets, uv_name, color_name)
+        _, surface = self._surfaces[key]
+        polygons = self.skins.morphed(prim, surface.polygons)
+        offset = np.eye(4)
+        if bent := self.skins.bent(prim, polygons):
+            polygons, to_stage = bent
+            offset = np.linalg.pinv(self.stage.world_transform(prim)) @ to_stage
+            offset[3] = 0, 0, 0, 1
+            transform = transform @ offset if is_prototype else to_stage
+        if polygons is not surface.polygons:
             surface = replace(surface, polygons=polygons)
         looks = [each.look for each in shadings]
-        return Placement(name, surface, looks, transform[None], prim, np.eye(4)[None], [prim, *subsets])
+        return Placement(name, surface, looks, transform[None], prim, offset[None], [prim, *subsets])
 
     def _instances(self, prim: Usd.Prim, transform: Floats, is_hidden: bool) -> list[Placement]:
         instancer = UsdGeom.PointInstancer(prim)
         time = self.stage.time
         numbers = self.stage.array(prim, "protoIndices", int)
         limits.OBJECTS.check(len(numbers))
+        if not len(numbers):
+            return []
         own = instance_transforms(instancer, time)
-        if not len(own) or len(own) != len(numbers):  # If it is not just empty, the library has said why.
+        if len(own) != len(numbers):  # The library has said why.
             return []
         transforms = transform @ own
         is_shown = np.array(instancer.ComputeMaskAtTime(time) or True)
@@ -176,10 +214,17 @@ class Contents:
             parts, lamps = self._prototype(prototype)
             limits.LIGHTS.check(len(self._found_lamps) + len(chosen) * len(lamps))
             self._found_lamps += [
-                Placed(lamp.prim, transforms[index] @ lamp.transform, is_hidden, (prim, index))
+                Placed(
+                    lamp.prim,
+                    transforms[index] @ lamp.transform,
+                    is_hidden,
+                    instancer=prim,
+                    instance=index,
+                    offset=own[index] @ lamp.transform,
+                    within=lamp.transform,
+                )
                 for lamp in lamps
                 for index in chosen.tolist()
-                if is_invertible(transforms[index])
             ]
             for each in parts:
                 total += len(chosen) * len(each.transforms)
@@ -191,9 +236,9 @@ class Contents:
                 placements.append(
                     replace(each, transforms=whole, prim=prim, offsets=offsets, instances=instances)
                 )
-        return [replace(each, is_hidden=is_hidden) for each in placements]
+        return placements
 
-    def _prototype(self, prim: Usd.Prim) -> tuple[list[Placement], list[Placed]]:
+    def _prototype(self, prim: Usd.Prim) -> Reading:
         """Give what it draws, and its lamps."""
         if prim.GetPath() not in self._prototypes:
             outside = self._found_lamps

@@ -16,9 +16,9 @@ from core.formats.polygons import Attribute
 from core.formats.polygons.smoothing import group_normals
 from core.formats.polygons.subdivision import subdivide
 from core.formats.usd.meshes import Surface
-from core.formats.usd.skinning import UNANIMATED, Skins
-from core.formats.usd.stage import matrices
-from core.formats.usd.timeline import Timeline, samples_of
+from core.formats.usd.skinning import UNANIMATED, Skins, blend_shape_weights
+from core.formats.usd.stage import matrices, require_playable, samples_of
+from core.formats.usd.timeline import Timeline
 from core.scene import Mesh
 from core.scene.animation import Skin
 from core.scene.arrays import Floats, Integers
@@ -68,13 +68,13 @@ class Deformations:
 
     def _sampled_points(self, prim: Usd.Prim, positions: Floats, node: int) -> Floats | None:
         timeline = self._timeline
-        codes = timeline.codes(samples_of([prim.GetAttribute("points")]))
+        codes = timeline.stage.codes(samples_of([prim.GetAttribute("points")]))
         if not codes:
             return None
         codes = [
             codes[i] for i in np.unique(np.linspace(0, len(codes) - 1, MAX_POINT_SAMPLES).round().astype(int))
         ]
-        limits.MORPHED_VERTICES.check(len(codes) * len(positions))
+        require_playable(limits.MORPHED_VERTICES, len(codes) * len(positions))
         samples = [timeline.stage.at(code).array(prim, "points", np.float32) for code in codes]
         if any(sample.shape != positions.shape for sample in samples):
             raise SceneError("the number of its points changes")
@@ -89,7 +89,7 @@ class Deformations:
         animation = skeleton.GetAnimQuery()
         if not (shapes.GetNumSubShapes() and animation.GetBlendShapeOrder()):
             return None
-        limits.MORPHED_VERTICES.check(shapes.GetNumSubShapes() * count)
+        require_playable(limits.MORPHED_VERTICES, shapes.GetNumSubShapes() * count)
         targets = np.zeros((shapes.GetNumSubShapes(), count, 3), np.float32)
         indices = [np.array(each, int) for each in shapes.ComputeBlendShapePointIndices()]
         for number, offsets in enumerate(shapes.ComputeSubShapePointOffsets()):
@@ -101,21 +101,12 @@ class Deformations:
                 targets[number, moved] = np.array(offsets)
 
         start = self._timeline.stage.usd.GetStartTimeCode()
-        codes = self._timeline.codes(animation.GetBlendShapeWeightTimeSamples(), in_every_frame=True) or [
-            start
-        ]
+        codes = self._timeline.stage.codes(
+            animation.GetBlendShapeWeightTimeSamples(), in_every_frame=True
+        ) or [start]
         weights = np.zeros((len(codes), len(targets)))
         for row, code in zip(weights, codes, strict=True):
-            stated = dict(
-                zip(
-                    animation.GetBlendShapeOrder(),
-                    animation.ComputeBlendShapeWeights(code) or (),
-                    strict=False,
-                )
-            )
-            values, _, numbers = shapes.ComputeSubShapeWeights(
-                [stated.get(n, 0.0) for n in query.GetBlendShapeOrder()]
-            )
+            values, _, numbers = shapes.ComputeSubShapeWeights(blend_shape_weights(skeleton, query, code))
             row[np.array(numbers, int)] = values
         self._timeline.add("weights", node, codes, weights)
         return targets
@@ -140,7 +131,7 @@ class Deformations:
                 nodes.append(timeline.node(top if parent < 0 else nodes[parent], transform))
             animation = skeleton.GetAnimQuery()
             if animation and (samples := animation.GetJointTransformTimeSamples()):
-                codes = timeline.codes(samples) or samples
+                codes = timeline.stage.codes(samples) or samples
                 poses = [skeleton.ComputeJointLocalTransforms(code) for code in codes]
                 if not all(poses):
                     raise SceneError("its skeleton's animation does not fit its joints")
@@ -172,7 +163,7 @@ def deformers_of(
     if surface.levels(levels):
         positions = _subdivided(surface, levels, positions)
         if targets is not None:
-            limits.MORPHED_VERTICES.check(len(targets) * len(positions))
+            require_playable(limits.MORPHED_VERTICES, len(targets) * len(positions))
             refined = _subdivided(surface, levels, np.hstack(list(targets)))
             targets = refined.reshape(len(positions), -1, 3).swapaxes(0, 1)
         if influences:

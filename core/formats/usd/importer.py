@@ -11,12 +11,13 @@ from core.formats.import_options import ImportOptions
 from core.formats.limits import Size
 from core.formats.parts import Part, PartsImporter
 from core.formats.usd.contents import Contents
+from core.formats.usd.fields import environment_at
 from core.formats.usd.lights import placed
 from core.formats.usd.meshes import MAX_LEVELS, Surface
-from core.formats.usd.rigging import Origin, Rigging
-from core.formats.usd.stage import Stage, reported
+from core.formats.usd.rigging import UNFINISHED, Origin, Rigging
+from core.formats.usd.stage import Stage, UnplayableError, reported
 from core.scene import Camera, Environment, Light, Material, Mesh, SceneObject
-from core.scene.animation import ModelAnimation
+from core.scene.animation import Clip, ModelAnimation
 from core.scene.arrays import Floats, as_vector
 from core.scene.checks import check_positive
 from core.scene.shapes import Shape
@@ -51,21 +52,22 @@ class UsdImporter(PartsImporter):
         parts = []
         is_animated = contents.stage.may_be_animated
         for placement in contents.placements:
-            geometry = placement.geometry
             node = nodes.at(placement.name)
-            if geometry not in shapes:
-                with located(f"/{placement.name}"):
-                    if isinstance(geometry, Surface):
-                        shapes[geometry] = geometry.meshes(self.notes, crease_angle, levels)
-                    else:
-                        shapes[geometry] = {0: geometry}
-            for number, shape in shapes[geometry].items():
+            pieces: dict[int, Shape] = {}  # By their looks, as each is when it first has faces.
+            for geometry in placement.geometries:
+                if geometry not in shapes:
+                    with located(f"/{placement.name}"):
+                        if isinstance(geometry, Surface):
+                            shapes[geometry] = geometry.meshes(self.notes, crease_angle, levels)
+                        else:
+                            shapes[geometry] = {0: geometry}
+                pieces |= {number: s for number, s in shapes[geometry].items() if number not in pieces}
+            for number, shape in pieces.items():
                 look = placement.looks[number]
+                is_hidden = placement.is_hidden or number not in shapes[placement.geometry]
                 for row, transform in enumerate(placement.transforms):
-                    origin = Origin(placement, number, row, shapes[geometry]) if is_animated else None
-                    parts.append(
-                        Part(placement.name, shape, look, transform, node, origin, placement.is_hidden)
-                    )
+                    origin = Origin(placement, number, row, shapes) if is_animated else None
+                    parts.append(Part(placement.name, shape, look, transform, node, origin, is_hidden))
         if levels < MAX_LEVELS:
             self.notes.notice(f"it has so many subdivision surfaces that they get at most {levels} levels")
         return parts
@@ -84,11 +86,18 @@ class UsdImporter(PartsImporter):
         if not contents.stage.may_be_animated:
             return None
         brightness = 1.0 if options.light_scale is None else options.light_scale
+        if contents.refusal:
+            return self._refused(contents.refusal)
         try:
             with np.errstate(all="ignore"), reported(self.notes):
-                rigging = Rigging(contents, _most_levels(contents), space)
+                materials = None if override else self._materials
+                rigging = Rigging(contents, _most_levels(contents), space, materials, self._uncolored)
                 drawn = list(zip(self.drawn, objects, strict=True))
-                return rigging.animation(drawn, self.dormant, override is None, brightness)
+                animation = rigging.animation(drawn, self.dormant, brightness)
+            self._note_files(contents)
+            return animation
+        except UnplayableError as error:
+            return self._refused(str(error))
         except SceneError as error:  # The model can still be seen at rest.
             self.notes.warn(f"{error}, so it is not animated")
             return None
@@ -109,12 +118,18 @@ class UsdImporter(PartsImporter):
         domes = contents.domes
         if not domes:
             return Environment() if contents.cameras and _has_real_lights(contents) else None
-        if len(domes) > 1:
+        if sum(not dome.is_hidden for dome in domes) > 1:
             self.notes.ignore("all dome lights but the first")
         with located(self.path), np.errstate(all="ignore"):
-            environment = domes[0].environment()
+            environment = environment_at(contents.stage, domes)
         self._note_files(contents)
         return environment
+
+    def _refused(self, cause: str) -> ModelAnimation:
+        message = f"its animation cannot be played: {cause}"
+        self.notes.warn(message)
+        rig = replace(UNFINISHED, clips=(Clip(self.path.stem, (), duration=1.0),))
+        return ModelAnimation(rig=rig, refusal=f"{self.path}: {message}")
 
     def _contents_of(self, variant: str | None) -> Contents:
         if variant not in self._contents:

@@ -97,8 +97,9 @@ class Lamp:
         if not asset:
             return Environment(as_vector(self._radiance))
         path = self._stage.locate(asset)
+        panoramas = self._stage.panoramas
         try:
-            panorama = _load_panorama(path, self._stage.path)
+            panorama = panoramas[path] = panoramas.get(path) or _load_panorama(path, self._stage.path)
         except SceneError as error:
             self._stage.notes.warn(f"{error}; the dome light has only its colour")
             return Environment(as_vector(self._radiance))

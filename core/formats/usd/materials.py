@@ -1,6 +1,7 @@
 """Networks of UsdPreviewSurface, UsdUVTexture, UsdTransform2d and primvar readers."""
 
 import math
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -30,6 +31,7 @@ class Shading:
     look: Look
     uv_name: str | None = None  # The primvars that it reads.
     color_name: str | None = None
+    inputs: tuple[Usd.Attribute, ...] = ()  # Those that it was read from, if they may change in time.
 
 
 UNBOUND = Shading(PLAIN, color_name="displayColor")
@@ -43,12 +45,20 @@ class Shadings:
         self._by_path: dict[Sdf.Path, Shading | None] = {}
         self._colored: dict[tuple[Look, Color | None], Look] = {}
 
+    def at(self, stage: Stage) -> "Shadings":
+        """Give those that keep the materials which have been read, but read primvars at another moment."""
+        other = copy(self)
+        other._stage = stage
+        return other
+
     def of(self, prim: Usd.Prim, gprim: Usd.Prim) -> Shading:
         """What is bound to a gprim or to its subset. A primvar of just one colour becomes the base colour."""
         shading = (
             self._bound(prim, UsdShade.Tokens.preview) or self._bound(prim, UsdShade.Tokens.full) or UNBOUND
         )
         primvar = find_primvar(gprim, shading.color_name) if shading.color_name else None
+        if primvar and primvar.ValueMightBeTimeVarying():
+            shading = replace(shading, inputs=(*shading.inputs, primvar.GetAttr()))
         colors = np.atleast_2d(np.array(primvar.Get(self._stage.time) or () if primvar else ()))
         if colors.dtype.kind != "f" or colors.shape[1] < 3:
             return replace(shading, color_name=None)
@@ -57,7 +67,7 @@ class Shadings:
         if (key := (shading.look, color)) not in self._colored:
             fields = {**shading.look.fields, "base_color": color or (1.0, 1.0, 1.0)}
             self._colored[key] = replace(shading.look, fields=fields, has_vertex_colors=bool(varies))
-        return Shading(self._colored[key], shading.uv_name, shading.color_name if varies else None)
+        return replace(shading, look=self._colored[key], color_name=shading.color_name if varies else None)
 
     def _bound(self, prim: Usd.Prim, purpose: str) -> Shading | None:
         material, _ = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial(purpose)
@@ -84,6 +94,7 @@ class _Network:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self._uv_name: str | None = None
+        self._inputs: dict[Usd.Attribute, None] = {}
 
     def shading(self, name: str, surface: UsdShade.Shader) -> Shading:
         fields = self._constants(surface)
@@ -109,7 +120,7 @@ class _Network:
                 glow, scale=_quad(np.divide(glow.scale, peak)), bias=_quad(np.divide(glow.bias, peak))
             )
         fields |= self._transparency(surface, fields, "opacity" in maps)
-        return Shading(Look(name, fields, maps), self._uv_name, color_name)
+        return Shading(Look(name, fields, maps), self._uv_name, color_name, tuple(self._inputs))
 
     def _constants(self, surface: UsdShade.Shader) -> dict[str, Any]:
         def share(name: str, default: float) -> float:
@@ -214,6 +225,8 @@ class _Network:
     def _value(self, node: UsdShade.Shader, name: str, default: Any) -> Any:
         """An input that a shader feeds may have a value of its own too."""
         producer = self._producer(node, name)
+        if producer is not None and producer.ValueMightBeTimeVarying():
+            self._inputs[producer] = None
         if producer is not None and (value := producer.Get(self._stage.time)) is not None:
             return value
         return self._stage.value(node.GetPrim(), f"inputs:{name}", default)

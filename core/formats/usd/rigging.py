@@ -1,32 +1,34 @@
 """Binding what a stage draws to the rig of its time samples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple, cast
+from functools import cache, partial
+from typing import NamedTuple, cast
 
 import numpy as np
-from pxr import Usd, UsdGeom, UsdShade
+from pxr import Usd, UsdGeom
 
 from core.errors import SceneError, located
+from core.formats.limits import Limit
+from core.formats.looks import Materials
 from core.formats.parts import Part
-from core.formats.usd.cameras import read_camera
-from core.formats.usd.contents import Contents, Placed, Placement, instance_transforms
+from core.formats.usd import fields, lights
+from core.formats.usd.contents import Contents, instance_transforms
 from core.formats.usd.deforming import Deformation, Deformations, deformers_of
-from core.formats.usd.lights import Lamp, placed
-from core.formats.usd.materials import Shadings
-from core.formats.usd.meshes import Surface, find_primvar
-from core.formats.usd.stage import Stage
-from core.formats.usd.timeline import Timeline, samples_of
-from core.scene import Light, Material, Mesh, SceneObject
-from core.scene.animation import Binding, ModelAnimation, Rig, Track
+from core.formats.usd.meshes import Surface
+from core.formats.usd.placements import Course, Placed, Placement
+from core.formats.usd.resampling import KEYED_TRANSFORMS
+from core.formats.usd.stage import Stage, UnplayableError, require_playable, samples_of
+from core.formats.usd.timeline import Anchor, Timeline
+from core.scene import Light, Mesh, SceneObject
+from core.scene.animation import Binding, Flipbook, ModelAnimation, Rig
 from core.scene.animation.rig import NO_PARENT
 from core.scene.arrays import Floats
 from core.scene.deformation import Deformer
 from core.scene.shapes import Shape
-from core.scene.transforms import is_invertible
+from core.scene.transforms import translation
 
-MAX_MOVING_INSTANCES = 20_000  # Of one point instancer. Each has tracks of its own.
+MOVING_INSTANCES = Limit(100_000, "point instances that move")  # Each has tracks of its own.
 INSTANCE_ATTRIBUTES = ("positions", "orientations", "orientationsf", "scales")
 # Bindings are made before the rig is whole.
 UNFINISHED = Rig(parents=np.array([NO_PARENT]), transforms=np.eye(4)[None], clips=())
@@ -38,36 +40,55 @@ class Origin(NamedTuple):
     placement: Placement
     number: int  # Of its look.
     row: int  # Of its transform.
-    shapes: Mapping[int, Shape]  # Of all the placement's looks.
+    shapes: Mapping[Surface | Shape, Mapping[int, Shape]]  # Of each geometry, by their looks.
 
 
 class Rigging:
-    """Binds one reading of a stage. `levels` is the most subdivision that its surfaces have got."""
+    """Binds one reading of a stage. It raises `UnplayableError` for an animation that it cannot play.
 
-    def __init__(self, contents: Contents, levels: int, space: Floats) -> None:
+    `levels` is the most subdivision that its surfaces have got. Without `materials`, the objects wear another
+    than the file's, and their shapes are `uncolored`.
+    """
+
+    def __init__(
+        self,
+        contents: Contents,
+        levels: int,
+        space: Floats,
+        materials: Materials | None,
+        uncolored: Callable[[Shape], Shape],
+    ) -> None:
         self._contents = contents
         self._levels = levels
         self._space = space
+        self._materials = materials
+        self._uncolored = uncolored
         self._timeline = Timeline(contents.stage)
         self._deformations = Deformations(self._timeline, contents.skins)
         self._deformed: dict[Usd.Prim, tuple[Deformation, dict[int, Deformer]] | None] = {}
-        self._instances: dict[Usd.Prim, list[int] | None] = {}
-        self._materials: dict[object, int] = {}
-        self._tracks: list[Track] = []
+        self._targets: dict[object, tuple[int, tuple[Flipbook, ...]]] = {}  # Of materials.
+        self._shapes: dict[tuple[Course, int], tuple[Flipbook, ...]] = {}
+        self._course_nodes: dict[tuple[Course, int], int] = {}
+        self._moving_count = 0
+        self._top = cache(self._new_top)
+        self._instance_nodes = cache(self._new_instance_nodes)
+        self._material = cache(self._new_material)
 
     def animation(
         self,
         drawn: Sequence[tuple[Part, SceneObject]],
         dormant: Sequence[tuple[Part, SceneObject]],
-        has_own_materials: bool,
         brightness: float,
     ) -> ModelAnimation | None:
         """`dormant` are the objects that are hidden or scaled to nothing at rest."""
-        contents = self._contents
-        objects = [self._of_object(*pair, has_own_materials) for pair in (*drawn, *dormant)]
-        lamps = [self._of_light(number, lamp, brightness) for number, lamp in enumerate(contents.lamps)]
+        contents, timeline = self._contents, self._timeline
+        objects = [self._of_object(*pair) for pair in (*drawn, *dormant)]
+        anchors = [self._lamp_anchor(lamp) for lamp in contents.lamps]
+        lamps = [Binding(UNFINISHED, *anchor, target=number) for number, anchor in enumerate(anchors)]
+        first_lights = self._key_lights(anchors, brightness)
         cameras = [self._of_camera(number, view) for number, view in enumerate(contents.views)]
-        rig = self._timeline.rig(self._space, self._tracks)
+        environment = fields.environment_animation(timeline, contents.domes)
+        rig = timeline.rig(self._space)
         if rig is None:
             return None
         objects, lamps, cameras = ([replace(b, rig=rig) for b in own] for own in (objects, lamps, cameras))
@@ -77,27 +98,32 @@ class Rigging:
             (replace(each, transform=part.transform) if binding.skin else each, binding)
             for (part, each), binding in zip(dormant, objects[len(drawn) :], strict=True)
         ]
-        for lamp, binding in zip(contents.lamps, lamps, strict=True):
-            if lamp.is_hidden and is_invertible(at_rest := self._space @ rig.rest.transforms[binding.node]):
-                light = self._light(lamp, brightness, contents.stage)
-                woken.append((light.transformed(np.linalg.inv(at_rest)), binding))
-        lights = [binding for lamp, binding in zip(contents.lamps, lamps, strict=True) if not lamp.is_hidden]
+        woken += [(light, lamps[number]) for number, light in first_lights.items()]
         return ModelAnimation(
-            rig=rig, objects=objects[: len(drawn)], lights=lights, cameras=cameras, dormant=woken
+            rig=rig,
+            objects=objects[: len(drawn)],
+            lights=[binding for number, binding in enumerate(lamps) if number not in first_lights],
+            cameras=cameras,
+            dormant=woken,
+            environment=environment,
         )
 
-    def _of_object(self, part: Part, each: SceneObject, has_own_material: bool) -> Binding:
+    def _of_object(self, part: Part, each: SceneObject) -> Binding:
         origin = cast(Origin, part.origin)
         placement = origin.placement
         node, offset = self._timeline.anchor(placement.prim)
         offset = offset @ placement.offsets[origin.row]
-        if placement.instances and (nodes := self._instance_nodes(placement.prim)):
+        target, flipbooks = self._material(placement.shaded[origin.number], placement.shaded[0])
+        if course := placement.course:
+            node = self._course_node(placement.prim, course, origin.row, placement.offsets[origin.row])
+            offset = np.eye(4)
+            flipbooks += self._shape_flipbooks(origin, course)
+        elif placement.instances and (nodes := self._instance_nodes(placement.prim)):
             numbers, within = placement.instances
             node, offset = nodes[numbers[origin.row]], within[origin.row]
-        target = self._material(placement.shaded, origin.number) if has_own_material else None
-        binding = Binding(UNFINISHED, node, offset, target, each.material.name)
+        binding = Binding(UNFINISHED, node, offset, target, each.material.name, flipbooks=flipbooks)
 
-        if placement.instances or not (deformed := self._deformed_mesh(origin)):
+        if course or placement.instances or not (deformed := self._deformed_mesh(origin)):
             return binding
         deformation, deformers = deformed
         deformer = deformers[origin.number]
@@ -118,7 +144,7 @@ class Rigging:
             try:
                 with located(prim.GetPath()):
                     if deformation := self._deformations.of(prim, placement.transforms[0]):
-                        meshes = cast(dict[int, Mesh], origin.shapes)
+                        meshes = cast(dict[int, Mesh], origin.shapes[surface])
                         self._deformed[prim] = (
                             deformation,
                             deformers_of(deformation, surface, meshes, self._levels, notes),
@@ -127,69 +153,119 @@ class Rigging:
                 notes.warn(f"{error}, so it is not deformed")
         return self._deformed.get(prim)
 
-    def _instance_nodes(self, prim: Usd.Prim) -> list[int] | None:
+    def _shape_flipbooks(self, origin: Origin, course: Course) -> tuple[Flipbook, ...]:
+        """Give one, unless the shape stays the same."""
+        key = course, origin.number
+        if key not in self._shapes:
+            pages = [each and origin.shapes[each].get(origin.number) for each in course.geometries]
+            if not self._materials:
+                pages = [page and self._uncolored(page) for page in pages]
+            changes = len(origin.placement.geometries) > 1
+            self._shapes[key] = (self._timeline.flipbook("shape", course.codes, pages),) if changes else ()
+        return self._shapes[key]
+
+    def _course_node(self, prim: Usd.Prim, course: Course, row: int, rest: Floats) -> int:
+        if (course, row) not in self._course_nodes:
+            node = self._instance_node(prim, rest, course.codes, course.offsets[:, row])
+            self._timeline.show(node, course.codes, course.is_shown[:, row], not course.is_shown[0, row])
+            self._course_nodes[course, row] = node
+        return self._course_nodes[course, row]
+
+    def _new_instance_nodes(self, prim: Usd.Prim) -> list[int]:
         """Give a node to each instance of a point instancer, if they move."""
-        timeline = self._timeline
-        if prim not in self._instances:
-            self._instances[prim] = None
-            if codes := timeline.codes(samples_of(map(prim.GetAttribute, INSTANCE_ATTRIBUTES))):
-                instancer = UsdGeom.PointInstancer(prim)
-                rest = instance_transforms(instancer, timeline.stage.time)
-                is_few = len(rest) <= MAX_MOVING_INSTANCES
-                states = [instance_transforms(instancer, Usd.TimeCode(code)) for code in codes if is_few]
-                if is_few and all(len(state) == len(rest) for state in states):
-                    top = timeline.node_at(timeline.anchor(prim))
-                    self._instances[prim] = nodes = [timeline.node(top, transform) for transform in rest]
-                    for node, transforms in zip(nodes, np.swapaxes(states, 0, 1), strict=True):
-                        timeline.move(node, codes, transforms)
-                else:
-                    many = f"over {MAX_MOVING_INSTANCES:,} point instances"
-                    timeline.stage.notes.ignore(f"the motion of {many}, or of a changing number")
-        return self._instances[prim]
+        stage = self._contents.stage
+        if not (codes := stage.codes(samples_of(map(prim.GetAttribute, INSTANCE_ATTRIBUTES)))):
+            return []
+        instancer = UsdGeom.PointInstancer(prim)
+        rest = instance_transforms(instancer, stage.time)
+        require_playable(KEYED_TRANSFORMS, len(codes) * len(rest))
+        states = [instance_transforms(instancer, Usd.TimeCode(code)) for code in codes]
+        if any(len(state) != len(rest) for state in states):
+            raise UnplayableError(f"{prim.GetPath()}: at some time its arrays do not fit its protoIndices")
+        courses = zip(rest, np.swapaxes(states, 0, 1), strict=True)
+        return [self._instance_node(prim, at_rest, codes, transforms) for at_rest, transforms in courses]
 
-    def _material(self, shaded: Sequence[Usd.Prim], number: int) -> int | None:
-        """Give the target of the tracks of what is bound to a gprim or to one of its subsets."""
-        if not shaded:
-            return None
-        prim, gprim = shaded[number], shaded[0]
-        material, _ = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial(UsdShade.Tokens.preview)
-        color = find_primvar(gprim, "displayColor")
-        samples = samples_of([color.GetAttr()] if color else [])
-        key = material.GetPath(), bool(samples) and gprim.GetPath()
-        if key not in self._materials:
-            self._materials[key] = target = len(self._materials)
-            network = Usd.PrimRange(material.GetPrim(), Usd.TraverseInstanceProxies()) if material else ()
-            samples += samples_of(each for shader in network for each in shader.GetAuthoredAttributes())
+    def _instance_node(self, prim: Usd.Prim, rest: Floats, codes: Sequence[float], transforms: Floats) -> int:
+        node = self._timeline.node(self._top(prim), rest)
+        if (transforms != rest).any():
+            self._moving_count += 1
+            require_playable(MOVING_INSTANCES, self._moving_count)
+            self._timeline.move(node, codes, transforms)
+        return node
 
-            def read(stage: Stage) -> Mapping[str, Any]:
-                return {**vars(Material()), **Shadings(stage).of(prim, gprim).look.fields}
+    def _new_top(self, prim: Usd.Prim) -> int:
+        return self._timeline.node_at(self._timeline.anchor(prim))
 
-            self._tracks += self._timeline.field_tracks(
-                "material", target, self._timeline.codes(samples), read
+    def _new_material(self, prim: Usd.Prim, gprim: Usd.Prim) -> tuple[int | None, tuple[Flipbook, ...]]:
+        """Give the target of the tracks of what is bound to a gprim or to its subset, and its flipbooks."""
+        if not self._materials:
+            return None, ()
+        key: object = prim
+        if prim.GetTypeName() in lights.SURFACES:
+            samples = fields.own_samples(prim)
+            samples += self._timeline.resizing_codes(self._timeline.anchor(prim).node)
+        else:
+            shading = self._contents.shadings.of(prim, gprim)
+            samples = samples_of(shading.inputs)
+            key = shading.look, shading.inputs
+        if key not in self._targets:
+            target = len(self._targets)
+            codes = self._contents.stage.codes(samples, in_every_frame=True)
+            flipbooks = fields.material_flipbooks(
+                self._timeline, self._materials, target, (prim, gprim), codes
             )
-        return self._materials[key]
+            self._targets[key] = target, flipbooks
+        return self._targets[key]
 
-    def _of_light(self, number: int, lamp: Placed, brightness: float) -> Binding:
-        read = partial(self._light, lamp, brightness)
-        self._tracks += self._timeline.field_tracks(
-            "light", number, self._codes(lamp), lambda at: vars(read(at))
-        )
-        prim, instance = lamp.instance or (lamp.prim, 0)
-        nodes = lamp.instance and self._instance_nodes(prim)
-        node = nodes[instance] if nodes else self._timeline.anchor(prim).node
-        return Binding(UNFINISHED, node, target=number)
+    def _lamp_anchor(self, lamp: Placed) -> Anchor:
+        """Give a node that has the lamp at its origin. Its keys, if any, are the lamp's own."""
+        timeline = self._timeline
+        if lamp.instancer and lamp.course:
+            anchor = Anchor(self._course_node(lamp.instancer, lamp.course, 0, lamp.offset), np.eye(4))
+        elif lamp.instancer and (nodes := self._instance_nodes(lamp.instancer)):
+            anchor = Anchor(nodes[lamp.instance], lamp.within)
+        elif lamp.instancer:
+            anchor = Anchor(self._top(lamp.instancer), lamp.offset)
+        else:
+            anchor = timeline.anchor(lamp.prim)
+            # Blender writes a lamp as a transform with just that one child.
+            is_alone = len(lamp.prim.GetParent().GetChildren()) == 1
+            has_keys = UsdGeom.Xformable(lamp.prim).TransformMightBeTimeVarying()
+            if (is_alone or has_keys) and not anchor.offset[:3, 3].any():
+                return anchor
+        return Anchor(timeline.node(anchor.node, translation(anchor.offset[:3, 3])), _linear(anchor.offset))
 
-    def _light(self, lamp: Placed, brightness: float, stage: Stage) -> Light:
-        return placed(Lamp(stage, lamp.prim, lamp.transform).light(), self._space, brightness)
+    def _key_lights(self, anchors: Sequence[Anchor], brightness: float) -> dict[int, Light]:
+        """Give those that are hidden at rest, by their numbers, in their own spaces."""
+        timeline = self._timeline
+        rig = timeline.rig(self._space)
+
+        @cache
+        def transforms_at(code: float) -> Floats:
+            assert rig
+            return rig.at(rig.clips[0], timeline.seconds(code)).transforms[[each.node for each in anchors]]
+
+        def read(number: int, is_resized: bool, stage: Stage) -> Light:
+            lamp = self._contents.lamps[number]
+            transform = lamp.transform
+            if is_resized:
+                transform = transforms_at(stage.time.GetValue())[number] @ anchors[number].offset
+            return fields.light_at(stage, lamp, transform, self._space, brightness)
+
+        hidden = {}
+        for number, lamp in enumerate(self._contents.lamps):
+            resizing = timeline.resizing_codes(anchors[number].node)
+            codes = timeline.stage.codes(fields.own_samples(lamp.prim) + resizing, in_every_frame=True)
+            reader = partial(read, number, bool(resizing))
+            fields.key_light(timeline, number, codes, reader)
+            if lamp.is_hidden:
+                hidden[number] = reader(timeline.stage.at(codes[0]) if codes else timeline.stage)
+        return hidden
 
     def _of_camera(self, number: int, view: Placed) -> Binding:
-        def read(stage: Stage) -> Mapping[str, Any]:
-            return vars(read_camera(stage, view.prim, view.transform))
+        fields.key_camera(self._timeline, number, view)
+        return Binding(UNFINISHED, self._top(view.prim), target=number, name=view.prim.GetName())
 
-        self._tracks += self._timeline.field_tracks("camera", number, self._codes(view), read)
-        node = self._timeline.node_at(self._timeline.anchor(view.prim))
-        return Binding(UNFINISHED, node, target=number, name=view.prim.GetName())
 
-    def _codes(self, each: Placed) -> list[float]:
-        attributes = (a for a in each.prim.GetAuthoredAttributes() if not a.GetName().startswith("xformOp"))
-        return self._timeline.codes(samples_of(attributes), in_every_frame=True)
+def _linear(transform: Floats) -> Floats:
+    return np.asarray(translation(-transform[:3, 3]) @ transform)

@@ -1,12 +1,14 @@
 """Meshes that a skeleton bends. As in glTF, it is in the pose that it has without its animation."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
-from pxr import Usd, UsdGeom, UsdSkel, Vt
+from pxr import Usd, UsdSkel, Vt
 
+from core.errors import SceneError
 from core.formats.polygons import Attribute, PolygonMesh
-from core.formats.usd.stage import Stage, matrices
+from core.formats.usd.stage import Stage
 from core.scene.arrays import Floats
 
 UNANIMATED = Usd.TimeCode.Default()
@@ -18,6 +20,12 @@ class Skins:
         self._cache = UsdSkel.Cache()
         self._bound: dict[Usd.Prim, tuple[UsdSkel.Skeleton, UsdSkel.SkinningQuery]] = {}
         self.bent_prims: set[Usd.Prim] = set()
+
+    def at(self, stage: Stage) -> "Skins":
+        """Give skins that bend their meshes into the pose of another moment."""
+        other = copy(self)
+        other._stage = stage
+        return other
 
     def add_root(self, prim: Usd.Prim) -> None:
         root, which = UsdSkel.Root(prim), Usd.TraverseInstanceProxies()
@@ -32,12 +40,28 @@ class Skins:
         skeleton, query = self._bound[prim]
         return self._cache.GetSkelQuery(skeleton), query
 
+    def morphed(self, prim: Usd.Prim, polygons: PolygonMesh) -> PolygonMesh:
+        """Give the mesh with its blend shapes, of which none counts at rest."""
+        if self._stage.is_at_rest or not (binding := self.binding(prim)):
+            return polygons
+        skeleton, query = binding
+        if not (query.HasBlendShapes() and skeleton.GetAnimQuery()):
+            return polygons
+        shapes = UsdSkel.BlendShapeQuery(UsdSkel.BindingAPI(prim))
+        weights = shapes.ComputeSubShapeWeights(blend_shape_weights(skeleton, query, self._stage.time))
+        offsets = shapes.ComputeBlendShapePointIndices(), shapes.ComputeSubShapePointOffsets()
+        points = Vt.Vec3fArray.FromNumpy(np.array(polygons.positions, np.float32))
+        if not shapes.ComputeDeformedPoints(*weights, *offsets, points):
+            raise SceneError("a blend shape does not fit it")
+        return replace(polygons, positions=np.array(points))
+
     def bent(self, prim: Usd.Prim, polygons: PolygonMesh) -> tuple[PolygonMesh, Floats] | None:
         """The mesh in its skeleton's space, and the transform from that to the stage's. None without one."""
         if prim not in self._bound or not self._bound[prim][1].HasJointInfluences():
             return None
         skeleton, query = self._bound[prim]
-        joints = self._cache.GetSkelQuery(skeleton).ComputeSkinningTransforms(UNANIMATED)
+        time = UNANIMATED if self._stage.is_at_rest else self._stage.time
+        joints = self._cache.GetSkelQuery(skeleton).ComputeSkinningTransforms(time)
 
         def skinned(points: Floats) -> Floats | None:
             moved = Vt.Vec3fArray.FromNumpy(np.array(points, np.float32))
@@ -66,5 +90,15 @@ class Skins:
                 )
                 attributes["normals"] = Attribute(turned, np.arange(len(turned)))
         self.bent_prims.add(prim)
-        to_stage = matrices(UsdGeom.Xformable(skeleton).ComputeLocalToWorldTransform(self._stage.time))
+        to_stage = self._stage.world_transform(skeleton.GetPrim())
         return replace(polygons, positions=positions, attributes=attributes), to_stage
+
+
+def blend_shape_weights(
+    skeleton: UsdSkel.SkeletonQuery, query: UsdSkel.SkinningQuery, time: Usd.TimeCode | float
+) -> list[float]:
+    """Give them in the mesh's order."""
+    animation = skeleton.GetAnimQuery()
+    weights = animation.ComputeBlendShapeWeights(time) or ()
+    stated = dict(zip(animation.GetBlendShapeOrder(), weights, strict=False))
+    return [stated.get(name, 0.0) for name in query.GetBlendShapeOrder()]

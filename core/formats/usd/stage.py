@@ -1,7 +1,7 @@
 """A composed stage: its layers, its variants, and the values of its attributes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
@@ -12,13 +12,27 @@ from pxr import Ar, Sdf, Tf, Usd, UsdGeom, UsdUtils
 
 from core.errors import SceneError
 from core.formats.import_options import Axis
+from core.formats.limits import Limit
 from core.formats.notes import Notes
 from core.formats.reading import read_file, require_file
 from core.formats.references import find_asset
+from core.scene import EnvironmentMap
 from core.scene.arrays import Floats
 
 MAX_REMARKS = 3  # Of the library's warnings. One missing file can cause thousands.
 MAX_VARIANT_NESTING = 16
+MAX_FRAMES = 2**14  # At which a value is read between its own samples.
+
+
+class UnplayableError(Exception):
+    """A valid animation that cannot be played. Its model is refused at any time, and not drawn wrongly."""
+
+
+def require_playable(limit: Limit, count: int) -> None:
+    try:
+        limit.check(count)
+    except SceneError as error:
+        raise UnplayableError(f"it {error}") from error
 
 
 class Stage:
@@ -36,6 +50,8 @@ class Stage:
             self._select(variant)
         is_timed = self.usd.HasAuthoredTimeCodeRange()
         self.time = Usd.TimeCode(self.usd.GetStartTimeCode()) if is_timed else Usd.TimeCode.EarliestTime()
+        self.is_at_rest = True
+        self.panoramas: dict[str, EnvironmentMap] = {}  # By their paths. All its moments share them.
         self.up_axis: Axis = "z" if UsdGeom.GetStageUpAxis(self.usd) == "Z" else "y"
         self.meters_per_unit: float = UsdGeom.GetStageMetersPerUnit(self.usd)
         layers = [layer.realPath for layer in self.usd.GetUsedLayers() if layer.realPath]
@@ -50,7 +66,22 @@ class Stage:
     def at(self, code: float) -> "Stage":
         other = copy(self)
         other.time = Usd.TimeCode(code)
+        other.is_at_rest = False
         return other
+
+    def codes(self, samples: Iterable[float], in_every_frame: bool = False) -> list[float]:
+        """Give the time codes that keys are needed at, within the stage's range. A constant needs none."""
+        codes = np.unique(np.fromiter(samples, float))
+        if len(codes) < 2:
+            return []
+        start, end = self.usd.GetStartTimeCode(), self.usd.GetEndTimeCode()
+        if self.usd.HasAuthoredTimeCodeRange() and start < end:
+            codes = np.unique(codes.clip(start, end))
+        step = self.usd.GetTimeCodesPerSecond() / (self.usd.GetFramesPerSecond() or 24)
+        if in_every_frame and 0 < (step := max(step, np.ptp(codes) / MAX_FRAMES)) < np.inf:
+            frames = np.arange(np.ceil((codes[0] - start) / step), (codes[-1] - start) / step)
+            codes = np.union1d(codes, start + step * frames)
+        return list(codes.tolist())
 
     def variants(self) -> list[str]:
         return list(dict.fromkeys(name for each in self._variant_sets() for name in each.GetVariantNames()))
@@ -65,7 +96,7 @@ class Stage:
 
     def local_transform(self, xformable: UsdGeom.Xformable) -> Floats:
         """As in glTF, a pose that is stated beside an animation wins over the animation's start."""
-        if not xformable.TransformMightBeTimeVarying():
+        if not (self.is_at_rest and xformable.TransformMightBeTimeVarying()):
             return matrices(xformable.GetLocalTransformation(self.time))
         transform: Floats = np.eye(4)
         for step in xformable.GetOrderedXformOps():
@@ -74,6 +105,9 @@ class Stage:
             time = Usd.TimeCode.Default() if stated and stated.HasDefaultValue() else self.time
             transform = transform @ matrices(step.GetOpTransform(time))
         return transform
+
+    def world_transform(self, prim: Usd.Prim) -> Floats:
+        return matrices(UsdGeom.Xformable(prim).ComputeLocalToWorldTransform(self.time))
 
     def locate(self, asset: Sdf.AssetPath) -> str:
         """The path of an image, which may lead into a USDZ package."""
@@ -100,6 +134,12 @@ class Stage:
             with Sdf.ChangeBlock():
                 for path, name in choices:
                     Sdf.CreatePrimInLayer(session, path).variantSelections[name] = variant
+
+
+def samples_of(attributes: Iterable[Usd.Attribute]) -> list[float]:
+    """List the time codes of the samples of those that may change."""
+    varying = (each for each in attributes if each and each.ValueMightBeTimeVarying())
+    return [code for attribute in varying for code in attribute.GetTimeSamples()]
 
 
 def read_asset(path: str) -> bytes:

@@ -1,7 +1,7 @@
 """A stage's time samples as the nodes and the tracks of a rig."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,14 +9,13 @@ from pxr import Usd, UsdGeom
 
 from core.errors import SceneError
 from core.formats.usd.stage import Stage, matrices
-from core.scene.animation import Clip, Interpolation, Keys, Rig, Track
+from core.scene.animation import Clip, Flipbook, Interpolation, Keys, Rig, Track
 from core.scene.animation.clip import Subject
 from core.scene.animation.fields import PROPERTIES
 from core.scene.animation.rig import NO_PARENT
 from core.scene.arrays import Floats
 from core.scene.transforms import compose, decompose, quaternion_of, quaternion_rotation
 
-MAX_FRAMES = 2**14  # At which a transform is sampled between its own samples.
 MAX_SHEAR = 1e-5  # Relative. With more, a transform has no translation, rotation and scale.
 
 
@@ -36,6 +35,8 @@ class Timeline:
         self._parents = [NO_PARENT]
         self._transforms: list[Floats] = [np.eye(4)]
         self._is_hidden = [False]
+        self._resized: dict[int, Sequence[float]] = {}  # The codes of the nodes whose scales change.
+        self._flipbook_ends: list[float] = []
         self._anchors: dict[Usd.Prim, Anchor] = {stage.usd.GetPseudoRoot(): Anchor(0, np.eye(4))}
         usd = stage.usd
         self._start = usd.GetStartTimeCode()
@@ -45,18 +46,22 @@ class Timeline:
         if not 0 < self._rate < math.inf:
             raise SceneError(f"timeCodesPerSecond must be above 0, not {self._rate}")
 
-    def rig(self, space: Floats, more: Iterable[Track]) -> Rig | None:
-        """Give the rig with these tracks beside its own, or None if nothing changes."""
-        if not (tracks := (*self._tracks, *more)):
+    def rig(self, space: Floats) -> Rig | None:
+        """Give the rig as it is so far, or None if nothing changes."""
+        if not (self._tracks or self._flipbook_ends):
             return None
-        duration = (self._end - self._start) / self._rate if self._has_range else 0.0
+        ends = [0.0, *self._flipbook_ends, *(float(track.keys.times[-1]) for track in self._tracks)]
+        duration = self.seconds(self._end) if self._has_range else max(ends)
         return Rig(
             parents=np.array(self._parents),
             transforms=np.array(self._transforms),
-            clips=(Clip(self.stage.path.stem, tracks, duration),),
+            clips=(Clip(self.stage.path.stem, tuple(self._tracks), duration),),
             is_hidden=np.array(self._is_hidden),
             space=space,
         )
+
+    def seconds(self, code: float) -> float:
+        return float((code - self._start) / self._rate)
 
     def anchor(self, prim: Usd.Prim) -> Anchor:
         if prim not in self._anchors:
@@ -73,17 +78,20 @@ class Timeline:
         self._is_hidden.append(False)
         return len(self._parents) - 1
 
-    def codes(self, samples: Iterable[float], in_every_frame: bool = False) -> list[float]:
-        """Give the time codes that keys are needed at, within the stage's range. A constant needs none."""
-        codes = np.unique(np.fromiter(samples, float))
-        if len(codes) < 2:
-            return []
-        if self._has_range:
-            codes = np.unique(codes.clip(self._start, self._end))
-        if in_every_frame:
-            step = self._rate / (self.stage.usd.GetFramesPerSecond() or 24)
-            codes = np.union1d(codes, np.arange(codes[0], codes[-1], max(step, np.ptp(codes) / MAX_FRAMES)))
-        return list(codes.tolist())
+    def resizing_codes(self, node: int) -> list[float]:
+        """List the time codes of the keys that change a node's scale, or that of one above it."""
+        above = [] if (parent := self._parents[node]) == NO_PARENT else self.resizing_codes(parent)
+        return [*above, *self._resized.get(node, ())]
+
+    def show(self, node: int, codes: Sequence[float], is_shown: Any, is_hidden_at_rest: bool) -> None:
+        self._is_hidden[node] = is_hidden_at_rest
+        if is_hidden_at_rest or not np.all(is_shown):
+            self.add("visible", node, codes, is_shown, "step")
+
+    def flipbook(self, field: str, codes: Sequence[float], pages: Sequence[Any]) -> Flipbook:
+        times = list(map(self.seconds, codes))
+        self._flipbook_ends.append(times[-1])
+        return Flipbook(field, tuple(pages), Keys(times, np.arange(len(pages)), "step"))
 
     def add(
         self, name: str, node: int, codes: Sequence[float], values: Any, how: Interpolation = "linear"
@@ -96,6 +104,9 @@ class Timeline:
             self.add("matrix", node, codes, transforms)  # That says what is wrong.
             return
         translations, rotations, scales = decompose(transforms)
+        _, _, scale_at_rest = decompose(self._transforms[node])
+        if abs(scales - scale_at_rest).max() > MAX_SHEAR * abs(scales).max():
+            self._resized[node] = codes
         quaternions = quaternion_of(rotations)
         errors = compose(translations, quaternion_rotation(quaternions), scales) - transforms
         if abs(errors).max() > MAX_SHEAR * abs(scales).max():
@@ -104,25 +115,24 @@ class Timeline:
         for name, values in (("translation", translations), ("rotation", quaternions), ("scale", scales)):
             self.add(name, node, codes, values)
 
-    def field_tracks(
+    def key_fields(
         self,
         subject: Subject,
         target: int,
         codes: Sequence[float],
         read: Callable[[Stage], Mapping[str, Any]],
-    ) -> list[Track]:
-        """Read the fields of a material, a light or a camera at each time, and key those that change."""
+    ) -> list[Mapping[str, Any]]:
+        """Give the fields of a material, a light or a camera at each time, and key the numbers that vary."""
         try:
             states = [read(self.stage.at(code)) for code in codes]
         except SceneError as error:
             self.stage.notes.warn(f"at some time {error}, so a {subject} is not animated")
             return []
-        tracks = []
         for name in PROPERTIES[subject] if states else ():
             values = [state.get(name) for state in states]
             if None not in values and len(set(values)) > 1:
-                tracks += self._tracks_of(subject, target, name, codes, values, "linear")
-        return tracks
+                self._tracks += self._tracks_of(subject, target, name, codes, values, "linear")
+        return states
 
     def _tracks_of(
         self,
@@ -143,27 +153,21 @@ class Timeline:
 
     def _new_anchor(self, prim: Usd.Prim) -> Anchor:
         node, offset = self.anchor(prim.GetParent())
-        if xformable := UsdGeom.Xformable(prim):
-            if xformable.GetResetXformStack():
-                node = 0
-                offset = np.eye(4)
-            local = self.stage.local_transform(xformable)
-            # USD interpolates each operation by itself, such as an angle from 0 to 360 degrees.
-            if codes := self.codes(xformable.GetTimeSamples(), in_every_frame=True):
-                node = self.node(self.node(node, offset), local)
-                self.move(node, codes, matrices([xformable.GetLocalTransformation(code) for code in codes]))
-                offset = np.eye(4)
-            else:
-                offset = offset @ local
+        xformable = UsdGeom.Xformable(prim)
+        if xformable and xformable.GetResetXformStack():
+            node = 0
+            offset = np.eye(4)
         visibility = prim.GetAttribute("visibility")
-        if visibility and (codes := self.codes(visibility.GetTimeSamples())):
+        if visibility and (codes := self.stage.codes(visibility.GetTimeSamples())):
             node = self.node(node, np.eye(4))
-            self._is_hidden[node] = visibility.Get(self.stage.time) == "invisible"
-            self.add("visible", node, codes, [visibility.Get(code) != "invisible" for code in codes], "step")
-        return Anchor(node, offset)
-
-
-def samples_of(attributes: Iterable[Usd.Attribute]) -> list[float]:
-    """List the time codes of the samples of those that may change."""
-    varying = (each for each in attributes if each and each.ValueMightBeTimeVarying())
-    return [code for attribute in varying for code in attribute.GetTimeSamples()]
+            is_shown = [visibility.Get(code) != "invisible" for code in codes]
+            self.show(node, codes, is_shown, visibility.Get(self.stage.time) == "invisible")
+        if not xformable:
+            return Anchor(node, offset)
+        local = self.stage.local_transform(xformable)
+        # USD interpolates each operation by itself, such as an angle from 0 to 360 degrees.
+        if not (codes := self.stage.codes(xformable.GetTimeSamples(), in_every_frame=True)):
+            return Anchor(node, offset @ local)
+        node = self.node(self.node(node, offset), local)
+        self.move(node, codes, matrices([xformable.GetLocalTransformation(code) for code in codes]))
+        return Anchor(node, np.eye(4))

@@ -22,6 +22,7 @@ from core.scene.animation.rig import MOVES, Binding, Rig
 from core.scene.arrays import Floats
 from core.scene.camera import Camera
 from core.scene.document import Document, Id, Part
+from core.scene.environment import Environment
 from core.scene.lights import Light
 from core.scene.material import Material
 from core.scene.shapes import SceneObject
@@ -65,10 +66,12 @@ class Moment:
     shutter: float  # The seconds for which the shutter stays open from then on.
     document: Document = field(repr=False)  # At rest.
     rest_camera: Camera = field(repr=False)
+    rest_environment: Environment = field(repr=False)
     # As `at` gave them. Whatever has been replaced since stands still.
     objects: Parts = field(repr=False)
     lights: Parts = field(repr=False)
     camera: Camera = field(repr=False)
+    environment: Environment = field(repr=False)
 
 
 def player_of(document: Document) -> "Player":
@@ -123,7 +126,10 @@ class Player:
 
     @np.errstate(all="ignore")  # Arithmetic on a file's numbers may overflow, and results are checked.
     def at(self, seconds: float, animation: Choice, camera: Camera) -> tuple[Parts, Parts, Camera]:
-        """Give the objects, the lights and the camera at that time."""
+        """Give the objects, the lights and the camera at that time. Raises `SceneError`."""
+        for root, model in self._roots.items():
+            if model.refusal and root not in self._document.tree.hidden:
+                raise SceneError(model.refusal)
         document, camera_values = self._own_clips.at(seconds)
         posed: dict[Key, Part | None] = {}
         posed_camera = camera
@@ -156,6 +162,15 @@ class Player:
         lights = _with_posed(Parts(document.lights, tree.lights), tree.light_indices, posed, Light)
         return objects, lights, posed_camera
 
+    def environment_at(self, seconds: float, animation: Choice, rest: Environment) -> Environment:
+        for model in self._roots.values():
+            if model.environment:
+                clip = self.playing(animation)[model.rig]
+                own_time = clip.own_time(seconds, clip.name in self._document.looping)
+                if (posed := model.environment.applied_to(rest, own_time)) is not rest:
+                    return posed
+        return rest
+
     def _affected_by(self, rig: Rig, clip: Clip) -> list[tuple[Id, Binding]]:
         """List the leaves that a clip may change."""
         if clip not in self._affected:
@@ -166,6 +181,7 @@ class Player:
                 for id, binding in self._bound[rig]
                 if changes[binding.node]
                 or binding.is_replaced
+                or binding.flipbooks
                 or (binding.skin and changes[binding.skin.joints].any())
                 or ("light" if isinstance(self._document.placed[id], Light) else "material", binding.target)
                 in targets
@@ -189,6 +205,8 @@ def _binding_of(camera: Camera, bindings: Sequence[Binding], frame: Floats) -> B
 def _unless_same(part: Part, last: Part | None) -> Part:
     """Give the last part if nothing differs, and else the new one with whatever it can keep of that."""
     if isinstance(part, SceneObject) and isinstance(last, SceneObject) and part.moves == last.moves:
+        if part.shape is not last.shape:
+            return part
         has_same_pose = part.pose.equals(last.pose) if part.pose and last.pose else part.pose is last.pose
         has_same_material = part.material is last.material or _looks(part.material) == _looks(last.material)
         if has_same_pose and has_same_material and part.transform.tobytes() == last.transform.tobytes():
@@ -201,7 +219,7 @@ def _unless_same(part: Part, last: Part | None) -> Part:
 def _looks(material: Material) -> dict[str, Any]:
     """Give all that keys can change in a material, in a form that can be compared."""
     plain = {name: getattr(material, name) for name in material.__dataclass_fields__}
-    return plain | {slot: texture.uv_transform for slot, texture in material.textures.items()}
+    return plain | {slot: (each.original, each.uv_transform) for slot, each in material.textures.items()}
 
 
 def _with_posed(rest: Parts, indices: dict[Id, int], posed: dict[Key, Part | None], kind: type) -> Parts:

@@ -26,6 +26,7 @@ class Poser:
 
     def __init__(self, rig: Rig, clip: Clip, own_time: float) -> None:
         self._rig = rig
+        self._own_time = own_time
         self._state = rig.at(clip, own_time)
         self._moves = rig.moved_by(clip, *MOVES)
         self._joints: dict[Skin, Floats] = {}
@@ -94,11 +95,19 @@ class Poser:
         solid = transform if transform is placed.transform else with_volume(transform)
         if solid is None:
             return None
+        pages = {flipbook.field: flipbook.at(self._own_time) for flipbook in binding.flipbooks}
+        if (shape := pages.pop("shape", placed.shape)) is None:
+            return None
+        if shape is not placed.shape:
+            placed = replace(placed, shape=shape)
         material = placed.material
-        if material.name == binding.name and (values := self._values("material", binding)):
+        values = self._values("material", binding)
+        if material.name == binding.name and (values or pages):
             key = id(material), binding.target
             if key not in self._materials:
-                self._materials[key] = material_with(material, values)
+                self._materials[key] = material_with(
+                    replace(material, **pages) if pages else material, values
+                )
             material = self._materials[key]
         moves = binding.offset is not None and bool(self._moves[binding.node])
         return placed.posed(solid, material, self._pose(binding), moves)

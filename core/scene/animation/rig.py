@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from core.errors import SceneError
 from core.scene.animation.clip import Clip
+from core.scene.animation.flipbook import EnvironmentAnimation, Flipbook
 from core.scene.arrays import Floats, Integers
 from core.scene.deformation import Deformer
 from core.scene.lights import Light
@@ -131,6 +132,7 @@ class Binding:
     skin: Skin | None = None
     weights: Floats = field(default_factory=lambda: np.zeros(0))  # Of the morph targets, without keys.
     is_replaced: bool = False  # Whether a dormant part takes its place while a clip plays.
+    flipbooks: tuple[Flipbook, ...] = ()  # Of an object's shape, and of the fields of its material.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -144,6 +146,8 @@ class ModelAnimation:
     # The parts that only a clip shows, since they are hidden or scaled to nothing at rest. Each is in the
     # space of its node.
     dormant: Sequence[tuple[SceneObject | Light, Binding]] = ()
+    environment: EnvironmentAnimation | None = None
+    refusal: str = ""  # Why it cannot be played, if so. The model can still be seen at rest.
 
 
 class RiggedParts(list[SceneObject | Light]):

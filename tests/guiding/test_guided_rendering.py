@@ -131,6 +131,23 @@ def test_it_steps_aside_under_an_open_sky(monkeypatch):
     np.testing.assert_array_equal(renderer.image(), rendered(scene, guiding=False).image())
 
 
+def test_a_poor_first_gain_puts_off_the_next_round_of_a_quiet_image_alone(monkeypatch):
+    monkeypatch.setattr(trainer, "ROUNDS", (2**15,) * 4)
+    monkeypatch.setattr(trainer, "GUIDING_COST", 1e3)  # No field seems to pay.
+    monkeypatch.setattr(trainer, "LAUNCH_PATHS", 0)
+    monkeypatch.setattr(trainer, "LAST_EPOCH", 2**30)
+
+    def efforts(noisy_variance):
+        """Those that the two measured gains are given, from the samples at which their rounds are due."""
+        monkeypatch.setattr(trainer, "NOISY", noisy_variance)
+        guided = rendered(room(), first_sample=2**29, spp=1)
+        due = [epoch.first_sample for epoch in guided.guiding._trainer.epochs]
+        return 2**15 / (np.diff(due[-3:]) * 24 * 24)
+
+    assert efforts(noisy_variance=1e-2) == pytest.approx([1 / 40, 1 / 400], rel=0.01)
+    assert efforts(noisy_variance=1e4) == pytest.approx([1 / 400, 1 / 400], rel=0.01)
+
+
 def test_the_sky_around_a_small_subject_does_not_count_as_reflected_light():
     pixels = PixelEstimate.table(TILES**2)
     pixels["tile"] = np.arange(TILES**2)

@@ -35,6 +35,7 @@ EFFORT_PER_GAIN = 1 / 5  # So training spends a part of what guiding saves.
 HOPEFUL_GAIN = 0.95  # Above it, a few more rounds are likely to pay.
 NOISY = 30.0  # An image of this variance has much to learn. It gets an effort of 1 before any gain is known.
 PILOT_EFFORT = 1 / 8
+SECOND_TRY_EFFORT = 1 / 40  # The least for a noisy image, where fireflies can spoil the first measured gain.
 LAUNCH_PATHS = 2**19  # On a card, a round's launches take as long as this many more paths.
 
 
@@ -138,8 +139,8 @@ def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome |
     if not (brightness and grid):
         return
     passes.bounces = result.busy_bounces
-    variance = Noise.of(pixels, _UNIFORM, brightness).variance
-    yield Outcome(None, 1.0, (variance / NOISY) ** 2, ROUNDS[0] + ROUNDS[1])
+    noisiness = (Noise.of(pixels, _UNIFORM, brightness).variance / NOISY) ** 2
+    yield Outcome(None, 1.0, noisiness, ROUNDS[0] + ROUNDS[1])
 
     field = blank_field(grid)
     moments: Moments | None = None
@@ -169,6 +170,8 @@ def _train(passes: TrainingPasses, photon_variance: float) -> Iterator[Outcome |
         else:
             gain = float(IMPROVEMENT * unguided / (error * GUIDING_COST))
             effort = EFFORT_PER_GAIN * (gain - HOPEFUL_GAIN)
+            if number == 1:
+                effort = max(effort, SECOND_TRY_EFFORT * min(noisiness, 1))
             yield Outcome(field if gain >= MIN_GAIN else None, gain, effort, next_paths)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from core.checkpoint.estimator import ESTIMATOR_VERSION, FIXES, PLAIN_PATH_TRACING, Fix, idle_settings
 from core.checkpoint.hashes import MOTION_BLUR, scene_hashes
+from core.checkpoint.misreading import misread_parts
 from core.errors import SceneError
 from core.scene import Scene
 from core.scene.camera import lens_name
@@ -24,6 +25,7 @@ class Provenance:
     hashes: Mapping[str, str]  # By the part of the scene.
     idle_settings: frozenset[str] = frozenset()  # They cannot change this scene's samples, so may differ.
     release: str = __version__  # The one that took the samples.
+    misread_parts: frozenset[str] = frozenset()  # Those that release 1.0 may have read otherwise.
 
     # These are for people to read.
     scene: str
@@ -39,6 +41,7 @@ class Provenance:
             estimator=max((fix.version for fix in fixes), default=1),
             hashes=scene_hashes(scene),
             idle_settings=idle_settings(scene),
+            misread_parts=misread_parts(scene),
             fixes=fixes,
         )
 
@@ -94,7 +97,8 @@ class Provenance:
     def may_be_misread(self, later: "Provenance") -> bool:
         """Whether release 1.0 may have made it of the same files, since that read some into another scene."""
         is_same_command = self.scene == later.scene and self.is_same_shot(replace(later, hashes={}))
-        return is_same_command and self.release == RELEASE_1_0
+        is_unedited = later.misread_parts.issuperset(self.other_parts(later))
+        return is_same_command and is_unedited and self.release == RELEASE_1_0
 
     def require_same(self, other: "Provenance", other_name: str) -> None:
         """Raise a `SceneError` that names what keeps their samples from being mixed."""

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from core.checkpoint import Provenance
+from core.checkpoint.misreading import GLTF_SUFFIXES
 from core.formats.coplanar import before_lifting
 from core.scene import DirectionalLight, Environment, Light, PointLight, Scene, Sky
 from core.scene.framing import frame_box
@@ -20,7 +21,6 @@ from core.util.text import logger
 
 log = logger(__name__)
 
-SUFFIXES = (".gltf", ".glb")
 LUMENS_PER_WATT = 683
 
 
@@ -38,7 +38,7 @@ def scene_to_resume(
     `wanted` is of `edited(scene)`, so what `edited` states stays as it is.
     """
     parts = wanted.other_parts(earlier)
-    has_gltf = any(file.suffix.lower() in SUFFIXES for file in scene.files)
+    has_gltf = any(file.suffix.lower() in GLTF_SUFFIXES for file in scene.files)
     if not (parts and has_gltf and earlier.is_as_release_1_0):
         return None
     defaults = [default for default in OLD_DEFAULTS if default.parts.intersection(parts)]
@@ -70,7 +70,7 @@ def _with_back_faces(scene: Scene) -> Scene:
 def _with_sky(scene: Scene) -> Scene:
     """Add the sky, which every model that was opened alone got."""
     source = scene.document.source
-    is_alone = source is not None and source.path.suffix.lower() in SUFFIXES
+    is_alone = source is not None and source.path.suffix.lower() in GLTF_SUFFIXES
     if is_alone and scene.environment.source == Environment().source:
         return replace(scene, environment=replace(scene.environment, source=Sky()))
     return scene

@@ -366,15 +366,17 @@ class Renderer:
 
     def _write(self, path: Path) -> None:
         settings = self.settings
+        other = self._samples.of_another_scene
         if is_checkpoint_file(path):
             checkpoint = self.checkpoint()
             if settings.aovs:
-                other = self._samples.of_another_scene
                 checkpoint = replace(checkpoint, aovs=other.aovs if other else aov_channels(self.aovs()))
             denoised = self._denoised_if_on()
             write_checkpoint(path, checkpoint, self.film.downloaded(denoised) if denoised else None)
         else:
             provenance = Provenance.of_picture(self.scene, settings)
+            if other:
+                provenance = replace(provenance, camera=other.provenance.camera)
             save_picture(path, self.film, provenance, self.samples, self._denoised_if_on())
 
     def _denoised_if_on(self) -> Array[vec3] | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from core import Renderer, SceneError, load_scene
 from core.formats.checkpoints import read_checkpoint
@@ -151,10 +152,14 @@ ALONE = "denoised without the scene's help"
 def test_a_model_that_it_misread_denoises_as_the_picture_that_it_is(wavelight):
     old = read("hidden.exr")
     assert wavelight("--merge", "hidden.exr", "hidden-part2.exr", "--out", "both.exr").status == 0
-    for name, depth in (("hidden.exr", 2), ("hidden.exr", 256), ("both.exr", 2)):
-        outcome = wavelight(*HIDDEN, "--depth", depth, "--resume", name, "--denoise", "--out", name)
-        assert (outcome.status, outcome.err.count(ALONE), versions(name)) == (0, 1, (1, 1))
-    new = read("hidden.exr")
+    for name, depth, out in (
+        ("hidden.exr", 2, "hidden.exr"),
+        ("hidden.exr", 256, "again.exr"),
+        ("both.exr", 2, "both.exr"),
+    ):
+        outcome = wavelight(*HIDDEN, "--depth", depth, "--resume", name, "--denoise", "--out", out)
+        assert (outcome.status, outcome.err.count(ALONE), versions(out)) == (0, 1, (1, 1))
+    new = read("again.exr")
     assert new.provenance.matches(old.provenance)
     np.testing.assert_allclose(new.color, old.color, rtol=1e-6)
     np.testing.assert_equal(dict(new.aovs), dict(old.aovs))
@@ -177,3 +182,35 @@ def test_a_frame_of_another_file_or_of_this_release_is_not_denoised_so(wavelight
     for scene, frame in (("hidden.gltf", "new.exr"), ("ground.gltf", "hidden.exr")):
         outcome = wavelight(scene, *HIDDEN[1:], "--resume", frame, "--denoise")
         assert (outcome.status, "it does not match this render" in outcome.err) == (2, True)
+
+
+def test_the_present_scene_has_no_part_in_such_a_picture_and_a_denoised_file_stays(wavelight):
+    denoising = *HIDDEN, "--resume", "hidden.exr", "--denoise", "--out"
+    assert wavelight(*denoising, "misread.png").status == 0
+    model = Path("hidden.gltf")
+    model.write_text(model.read_text().replace("[0, 1, 4]", "[1, 3, 2]").replace("0.5, 0.5, 0.5", "0, 1, 0"))
+    assert wavelight(*denoising, "edited.png").status == 0
+    misread, edited = Image.open("misread.png"), Image.open("edited.png")
+    np.testing.assert_array_equal(edited, misread)
+    assert json.loads(edited.info["Description"])["camera"]["eye"] == [0, 1, 4]
+
+    assert wavelight(*denoising, "hidden.exr").status == 0
+    before = Path("hidden.exr").read_bytes()
+    outcome = wavelight(*denoising, "hidden.exr")
+    assert (outcome.status, "it is denoised already" in outcome.err) == (2, True)
+    assert Path("hidden.exr").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "part"),
+    [
+        ("[0, 2, 4]", "[3, 2, 4]", "camera"),
+        ("0.8, 0]", "2, 0]", "geometry"),
+        ("0.7, 0.2", "0, 1", "materials"),
+    ],
+)
+def test_an_edit_that_no_misreading_explains_is_refused(wavelight, old, new, part):
+    scene = Path("matte.json")
+    scene.write_text(scene.read_text().replace(old, new))
+    outcome = wavelight("matte.json", "--resume", "matte.exr", "--denoise")
+    assert (outcome.status, outcome.err.strip().endswith(f"different {part}")) == (2, True)

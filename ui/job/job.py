@@ -129,7 +129,14 @@ def _going_on_from(earlier: Checkpoint, scene: Scene, stated: Scene, flags: Name
     with located(flags.resume):
         if flags.caustics:
             earlier.require_resumable(wanted)
-        return replace(scene, settings=earlier.settings_to_resume(wanted))
+        settings = earlier.settings_to_resume(wanted)
+        is_in_place = flags.out and os.path.realpath(flags.out) == os.path.realpath(flags.resume)
+        if is_in_place and earlier.provenance.settings.denoise and wanted.other_parts(earlier.provenance):
+            raise SceneError(
+                "it is denoised already, and its scene is no longer the same. "
+                "Give another --out, since a new denoising without that scene may be worse"
+            )
+        return replace(scene, settings=settings)
 
 
 class _Loaded(NamedTuple):

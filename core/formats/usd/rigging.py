@@ -256,7 +256,7 @@ class Rigging:
         for number, lamp in enumerate(self._contents.lamps):
             resizing = timeline.resizing_codes(anchors[number].node)
             codes = timeline.stage.codes(fields.own_samples(lamp.prim) + resizing, in_every_frame=True)
-            reader = partial(read, number, bool(resizing))
+            reader = partial(read, number, bool(rig and resizing))
             fields.key_light(timeline, number, codes, reader)
             if lamp.is_hidden:
                 hidden[number] = reader(timeline.stage.at(codes[0]) if codes else timeline.stage)

@@ -18,7 +18,7 @@ from core.checkpoint.estimator import ESTIMATOR_VERSION
 from core.cluster.connection import private_home
 from core.formats.checkpoints import read_checkpoint
 from core.formats.images import read_channels, read_linear_image
-from tests.ui.processes import running, wait_for_samples
+from tests.ui.processes import PATIENCE, running, wait_for_samples
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="workers are found by their Linux names"),
@@ -39,23 +39,38 @@ def addresses_of(processes):
     return addresses
 
 
-def busy_workers(processes):
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            if "ray::render_range" in " ".join(process.cmdline()):
-                yield process
+def is_rendering(worker):
+    return "ray::render_range" in " ".join(worker.cmdline())
+
+
+def suspend_a_busy_worker(process):
+    """It keeps its range, so the render cannot end without it, however late the test looks again."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        assert process.poll() is None and time.monotonic() < deadline
+        for worker in descendants(process):
+            with suppress(psutil.NoSuchProcess):
+                if is_rendering(worker):
+                    worker.suspend()
+                    if is_rendering(worker):
+                        return worker
+                    worker.resume()
+        time.sleep(0.01)
 
 
 def test_a_worker_that_is_killed_midway_leaves_the_single_runs_image(render, box, arch):
-    spp = {"cpu": 192, "cuda": 3072}[arch]  # Enough that it is far from done at its first checkpoint.
+    spp = 192
     size = ["--res", "32x24", "--spp", spp]
     flags = [*size, "--wave-size", 256, "--checkpoint", 1e-3, "--out", "a.exr", "--stats", "a.json"]
     with running(box, "--arch", arch, "--cluster", 2, *flags) as process:
-        wait_for_samples(process, "a.exr", 1)
-        family = descendants(process)
-        next(busy_workers(family)).kill()
-        assert read_checkpoint(Path("a.exr")).samples < spp
-        addresses = addresses_of([psutil.Process(process.pid), *family])
+        worker = suspend_a_busy_worker(process)
+        try:
+            wait_for_samples(process, "a.exr", 1)
+            assert read_checkpoint(Path("a.exr")).samples < spp
+            family = descendants(process)
+            addresses = addresses_of([psutil.Process(process.pid), *family])
+        finally:
+            worker.kill()
         out, err = process.communicate()
     assert (process.returncode, out) == (0, f"Saved a.exr ({spp:,} samples)\n"), err
     assert addresses

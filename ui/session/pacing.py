@@ -65,8 +65,10 @@ class Pacer:
             spent += seconds
             if renderer.progress == progress:  # It has only trained its guiding, which tells of no speed.
                 break
-            self._paths_per_second = (renderer.progress - progress) * pixels / seconds
-            self.overhead = min(self.overhead, seconds)
+            paths = (renderer.progress - progress) * pixels
+            self._paths_per_second = paths / seconds
+            # A single path is all overhead, which rises when the machine gets busy or the profiler opens.
+            self.overhead = seconds if round(paths) == 1 else min(self.overhead, seconds)
         return spent
 
     def _worth_another_wave(self, seconds_left: float, budget: float, pixels: int) -> bool:

@@ -71,6 +71,14 @@ def test_an_overhead_beyond_the_budget_still_leaves_most_of_the_time_to_paths():
     assert device.progress * device.seconds_per_sample > 0.7 * seconds
 
 
+def test_an_overhead_that_rises_as_on_a_busy_machine_does_not_shrink_the_waves_for_good():
+    device = SimulatedDevice(seconds_per_sample=1e5)
+    pacer = warmed_up(device)
+    device.overhead = 20
+    seconds = [pacer.trace(device, PIXELS, budget=10) for _ in range(20)]
+    assert device.waves[-1] * device.seconds_per_sample > 0.7 * seconds[-1]
+
+
 def test_patience_gives_a_whole_first_sample_and_no_second():
     device = SimulatedDevice(seconds_per_sample=40)
     warmed_up(device).trace(device, PIXELS, budget=10, patience=300)

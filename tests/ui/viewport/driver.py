@@ -1,15 +1,17 @@
 """Works a viewport in a real window, one frame at a time."""
 
-import time
+from functools import partial
 
 from imgui_bundle import imgui
 
+from core.device.compile_time import work_clock
 from tests.ui.widgets import watch_widgets
 from ui.panels.notices import Notices
 from ui.panels.text import as_label
 from ui.viewport.copies import recovery_folder
 
-PATIENCE = 120  # Seconds, for a busy machine.
+PATIENCE = 120  # Seconds, for a busy machine. Compiling does not count, since it depends on what ran before.
+FRAME_SECONDS = 0.1  # As playback, notices and double clicks see it, however long a frame takes.
 SIZE, SPP = (64, 48), 2
 WIDGETS = (
     "button",
@@ -25,6 +27,11 @@ WIDGETS = (
 )
 
 
+def evenly(new_frame):
+    new_frame()
+    imgui.get_io().delta_time = FRAME_SECONDS
+
+
 class Driver:
     """The image has `size`, whatever room it has in the window, so it is small and the panels are not."""
 
@@ -33,6 +40,7 @@ class Driver:
 
         self.window, self.size, self.notices = window, SIZE, Notices()
         monkeypatch.setattr(type(window), "image_size", lambda *_: self.size)
+        monkeypatch.setattr(imgui.backends, "glfw_new_frame", partial(evenly, imgui.backends.glfw_new_frame))
         self.closed = False
         self.places = watch_widgets(monkeypatch, WIDGETS)
         self.viewport = Viewport(job, window, self.notices, recovery_folder())
@@ -54,9 +62,9 @@ class Driver:
             self.viewport.frame()
 
     def until(self, condition):
-        deadline = time.monotonic() + PATIENCE
+        deadline = work_clock() + PATIENCE
         while not condition():
-            assert time.monotonic() < deadline, "it never happened"
+            assert work_clock() < deadline, "it never happened"
             self.wait(1)
 
     def finish(self):

@@ -135,6 +135,10 @@ class _Hasher:
             return repr(value.shape).encode() + hashlib.sha256(np.ascontiguousarray(plain).data).digest()
         if isinstance(value, tuple | list):
             return b"".join(map(self.digest, value))
+        if isinstance(value, dict):
+            return self._content(list(value.items()))
+        if isinstance(value, bytes):
+            return value
         if is_dataclass(value):
             return self._fields(value)
         return repr(value).encode()

@@ -24,6 +24,13 @@ RED, GREEN, BLUE, ALPHA = range(4)
 # A `bump` image may hold heights or normals, since files use one word for both.
 Role = Literal["base_color", "emission", "opacity", "roughness", "metallic", "normal", "bump"]
 Quad = tuple[float, float, float, float]
+# For each texture of a material, the channels that the map of each role fills.
+CHANNELS: dict[str, dict[Role, tuple[int, ...]]] = {
+    "base_color_texture": {"base_color": (RED, GREEN, BLUE), "opacity": (ALPHA,)},
+    "metallic_roughness_texture": {"roughness": (GREEN,), "metallic": (BLUE,)},
+    "emission_texture": {"emission": (RED, GREEN, BLUE)},
+    "normal_texture": {"normal": (RED, GREEN, BLUE)},
+}
 
 
 @dataclass(frozen=True)
@@ -45,10 +52,14 @@ class Map:
     def of_file(path: Path, **fields: Any) -> "Map":
         return Map(str(path), partial(read_file, path), **fields)
 
-    def texture(self, pixels: Bytes) -> Texture:
+    @property
+    def top_down_transform(self) -> tuple[Vector, Vector]:
+        """`uv_transform` as a `Texture` has it."""
         (a, b, c), (d, e, f) = self.uv_transform
-        top_down = (a, -b, b + c), (-d, e, 1 - e - f)
-        return Texture(pixels, *self.wraps, nearest=self.nearest, uv_transform=top_down)
+        return (a, -b, b + c), (-d, e, 1 - e - f)
+
+    def texture(self, pixels: Bytes) -> Texture:
+        return Texture(pixels, *self.wraps, nearest=self.nearest, uv_transform=self.top_down_transform)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +70,7 @@ class Look:
     fields: Mapping[str, Any] = field(default_factory=dict)  # Of `Material`.
     maps: Mapping[Role, Map] = field(default_factory=dict)  # Each takes the place of its field's value.
     has_vertex_colors: bool = False  # Then they take the place of the base colour.
+    may_become_glass: bool = False  # As an animation plays.
 
 
 PLAIN = Look("default", {"base_color": (0.6, 0.6, 0.6), "roughness": 0.5})
@@ -97,18 +109,13 @@ class Materials:
         fields |= {role: 1.0 for role in ("opacity", "roughness", "metallic") if role in maps}
         if "opacity" in maps or fields.get("opacity", 1) < 1:
             fields.setdefault("alpha_mode", "blend")
-        return Material(
-            **fields,
-            base_color_texture=self._texture(maps, base_color=(RED, GREEN, BLUE), opacity=(ALPHA,)),
-            metallic_roughness_texture=self._texture(maps, roughness=(GREEN,), metallic=(BLUE,)),
-            emission_texture=self._texture(maps, emission=(RED, GREEN, BLUE)),
-            normal_texture=self._texture(maps, normal=(RED, GREEN, BLUE)),
-        )
+        fields |= {slot: self._texture(maps, channels) for slot, channels in CHANNELS.items()}
+        return Material(**fields)
 
     def _pixels(self, image: Map, role: str) -> Any:
         return self._images.pixels(image.name, f"{role}_texture")
 
-    def _texture(self, maps: Mapping[Role, Map], **channels: tuple[int, ...]) -> Texture | None:
+    def _texture(self, maps: Mapping[Role, Map], channels: Mapping[Role, tuple[int, ...]]) -> Texture | None:
         """One texture, in which the map of each role fills those channels."""
         layers = {role: each for role, each in maps.items() if role in channels}
         if not layers:
@@ -121,7 +128,7 @@ class Materials:
             self._packed[key] = self._pack(layers, channels)
         return first.texture(self._packed[key])
 
-    def _pack(self, layers: Mapping[Role, Map], channels: Mapping[str, tuple[int, ...]]) -> Bytes:
+    def _pack(self, layers: Mapping[Role, Map], channels: Mapping[Role, tuple[int, ...]]) -> Bytes:
         sources = {}  # For each channel that a map fills: an image, its channel, and a table of new values.
         for role, each in layers.items():
             pixels = self._pixels(each, role)

@@ -104,7 +104,7 @@ class PartsImporter(Importer):
             if isinstance(part.shape, Mesh):
                 nodes[part.name][part.shape] = None
         for index, (part, material) in enumerate(zip(parts, materials, strict=True)):
-            if material.transmission and glass != "solid":
+            if (material.transmission or part.look.may_become_glass) and glass != "solid":
                 is_solid = glass is None and (
                     not isinstance(part.shape, Mesh)
                     or self._is_closed((part.shape,))

@@ -1,7 +1,10 @@
 """Each frame of a USD stage, against the still stage into which the library freezes it at that time."""
 
 import pickle
+import shutil
 from dataclasses import asdict, replace
+from pkgutil import resolve_name
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -15,7 +18,7 @@ from core.scene import AreaLight, EnvironmentMap
 from core.scene.change import Change
 from core.scene.document import assembling
 from tests.animation.specification import corners_of
-from tests.animation.test_usd import FACES, POINTS, STRIP, Usd, UsdSkel, listed, skeleton
+from tests.animation.test_usd import FACES, POINTS, STRIP, Usd, UsdGeom, UsdSkel, listed, skeleton
 from tests.stage import placement
 
 
@@ -121,6 +124,12 @@ texCoord2f[] primvars:st.timeSamples = {{10: {listed(POINTS[:, :2])}, 30: {liste
 PAINT = f"""color3f[] primvars:displayColor (interpolation = "vertex")
 color3f[] primvars:displayColor.timeSamples = {{10: {listed(POINTS * 0)}, 30: {listed(POINTS / 2)}}}"""
 
+CORNERS = POINTS[[0, 1, 4, 5, 1, 2, 3, 4], :2]
+CORNER_UVS = f"""texCoord2f[] primvars:st (interpolation = "faceVarying")
+texCoord2f[] primvars:st.timeSamples = {{10: {listed(CORNERS)}, 30: {listed(CORNERS * 3)}}}"""
+BOUND = '(prepend apiSchemas = ["MaterialBindingAPI"])'
+HALF = f'def GeomSubset "half" {BOUND} {{\nint[] indices = [1]\nrel material:binding = </look>\n}}'
+
 
 def flock(instances, *prototypes, name="flock", above=""):
     """The prototypes are named root and other."""
@@ -158,7 +167,9 @@ def shaded(surface="", texture="asset inputs:file = @first.png@", placing=""):
 
 
 FILES = ".timeSamples = {10: @first.png@, 20: @second.png@}"
-SCROLLING = shaded(placing="float2 inputs:translation.timeSamples = {10: (0, 0), 30: (1, 2)}")
+SCROLL = "float2 inputs:translation.timeSamples = {10: (0, 0), 30: (1, 2)}"
+SCROLLING = shaded(placing=SCROLL)
+GLOSSY_FADE = "float inputs:roughness = 0\nfloat inputs:opacity.timeSamples = {10: 1, 30: 0}"
 FLIPPING = shaded(texture=f"asset inputs:file{FILES}")
 TURNING_SKY = prim(
     "Xform", moving(rotateY="10: 0, 30: 170"), prim("DomeLight", "asset inputs:texture:file = @first.png@")
@@ -169,6 +180,8 @@ STAGES = {
     "holes": prim("Mesh", STRIP, "int[] holeIndices.timeSamples = {10: [], 20: [1]}"),
     "UVs": prim("Mesh", STRIP, UVS),
     "UVs of a skin": skeleton().replace("uniform token[] skel:joints", f"{UVS}\nuniform token[] skel:joints"),
+    "UVs of corners": prim("Mesh", STRIP, CORNER_UVS, 'uniform token orientation = "leftHanded"'),
+    "vertex colours beside a material": prim("Mesh", STRIP, PAINT, HALF) + shaded(),
     "vertex colours": prim("Mesh", STRIP, PAINT),
     "a sphere": prim("Sphere", "double radius.timeSamples = {10: 0, 30: 2}", SPINNING),
     "a cube": prim("Cube", "double size.timeSamples = {10: 1, 30: 2}", BLINKING),
@@ -193,8 +206,10 @@ STAGES = {
     "a growing panel": prim("RectLight", GROWING, "bool inputs:normalize = 1"),
     "a late panel": prim("RectLight", BLINKING, SPINNING, "float inputs:width.timeSamples = {10: 1, 30: 3}"),
     "a fade": shaded(surface="float inputs:opacity.timeSamples = {10: 1, 30: 0}"),
+    "a fade into glass": shaded(surface=GLOSSY_FADE),
     "a scrolling texture": SCROLLING,
     "an image sequence": FLIPPING,
+    "a scrolling image sequence": shaded(texture=f"asset inputs:file{FILES}", placing=SCROLL),
     "a dimmed texture": shaded(
         texture="asset inputs:file = @first.png@\n"
         "float4 inputs:scale.timeSamples = {10: (1, 1, 1, 1), 30: (0, 0, 0, 1)}"
@@ -260,11 +275,109 @@ def test_a_topology_that_is_only_repeated_and_a_scrolling_texture_stay_on_the_de
     assert (change.objects, change.is_structural) == ([0, 1], False)
 
 
-def test_another_image_later_on_makes_another_sequence(load, tmp_path):
-    scene = load(FLIPPING)
-    assert animation_hash(load_scene(scene.files[0]), None) == animation_hash(scene, None)
+@pytest.mark.parametrize("name", ["an image sequence", "a dome's images"])
+def test_another_image_later_on_makes_another_sequence(load, tmp_path, name):
+    scene = load(STAGES[name])
+    moved = shutil.copytree(tmp_path, tmp_path / "moved") / scene.files[0].name
+    assert animation_hash(load_scene(moved), None) == animation_hash(scene, None)
     Image.new("RGB", (4, 2)).save(tmp_path / "second.png")
     assert animation_hash(load_scene(scene.files[0]), None) != animation_hash(scene, None)
+
+
+def test_one_other_uv_later_on_makes_another_sequence(load):
+    def hash_of(middle):
+        uvs = np.zeros((2001, 2))
+        later = uvs + 1
+        later[1000] = middle
+        points = f"{FACES}\npoint3f[] points = {listed(np.resize(POINTS, (2001, 3)))}"
+        samples = f"texCoord2f[] primvars:st.timeSamples = {{29.9: {listed(uvs)}, 30: {listed(later)}}}"
+        return animation_hash(load(prim("Mesh", points, UVS.splitlines()[0], samples)), None)
+
+    assert hash_of(1) == hash_of(1) != hash_of(2)
+
+
+@pytest.mark.parametrize("name", ["changing topology", "particles", "an image sequence", "a dome's images"])
+def test_a_pickled_scene_plays_without_its_files_or_the_library(load, tmp_path, name):
+    scene = load(STAGES[name])
+    expected = frozen(scene.files[0], 25)
+    scene.at(0.5)
+    pickled = pickle.dumps(scene)
+    for file in scene.files:
+        file.unlink()
+    assert b"pxr" not in pickled
+    assert b"formats.usd" not in pickled
+    assert_alike(pickle.loads(pickled).at(1.5), expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "costly"),
+    [
+        ("UVs", "core.formats.polygons.surface.Surface.meshes"),
+        ("an image sequence", "core.formats.texture_images._decode"),
+        ("a dome's images", "core.formats.images.read_radiance"),
+    ],
+)
+def test_a_frame_is_made_when_it_first_shows_and_is_then_kept(load, name, costly):
+    with patch(costly, autospec=True, side_effect=resolve_name(costly)) as calls:
+        scene = load(STAGES[name])
+        assert calls.call_count == 1
+        assert not Change.between(scene.at(1.5), scene.at(1.51)).is_structural
+        assert calls.call_count == 2
+
+
+def test_a_missing_image_of_a_sequence_is_named_at_once(load, tmp_path, caplog):
+    (tmp_path / "second.png").unlink()
+    scene = load(FLIPPING + STAGES["a dome's images"])
+    assert "second.png: no such file" in caplog.text
+    assert_alike(scene.at(1.5), frozen(scene.files[0], 25))
+
+
+@pytest.mark.parametrize(("glass", "is_thin"), [(None, [True, False]), ("solid", [False, False])])
+def test_what_fades_into_glass_is_thin_if_it_is_open(load, glass, is_thin):
+    cube = prim("Cube", "rel material:binding = </look>").replace('"root"', f'"root" {BOUND}')
+    path = load(shaded(surface=GLOSSY_FADE) + cube).files[0]
+    materials = [each.material for each in load_scene(path, glass=glass).at(1).objects]
+    assert [(each.transmission, each.thin_walled) for each in materials] == [(0.5, each) for each in is_thin]
+
+
+TUMBLING = """
+point3f[] positions.timeSamples = {10: [(0, 0, 0), (0, 5, 0)], 30: [(0, 0, 2), (8, 5, 0)]}
+quatf[] orientationsf.timeSamples = {10: [(1, 0, 0, 0), (0, 1, 0, 0)], 30: [(0.6, 0, 0.8, 0), (0, 1, 0, 0)]}
+float3[] scales.timeSamples = {10: [(1, 1, 1), (1, 2, 3)], 30: [(2, 1, 1), (1, 2, 3)]}
+int[] protoIndices = [0, 0]
+"""
+
+
+@pytest.mark.parametrize(
+    "instances",
+    [BORN, TUMBLING, TUMBLING + "int64[] invisibleIds.timeSamples = {10: [], 20: [1]}"],
+    ids=["born", "tumbling", "tumbling and hidden"],
+)
+def test_instances_are_where_the_library_computes_them(load, instances):
+    cubes = (prim("Cube", "double size = 1", name=name) for name in ("root", "other"))
+    scene = load(flock(instances, *cubes))
+    stage = Usd.Stage.Open(str(scene.files[0]))
+    instancer = UsdGeom.PointInstancer(stage.GetPrimAtPath("/flock"))
+    for code in (10, 12.5, 13.75, 18.75, 20, 23.75, 30):
+        expected = np.array(instancer.ComputeInstanceTransformsAtTime(code, code)).reshape(-1, 4, 4)
+        found = [each.transform.T for each in scene.at((code - 10) / 10).objects]
+        ours, theirs = (sorted(np.round(m, 3).ravel().tolist() for m in each) for each in (found, expected))
+        np.testing.assert_allclose(ours, theirs, atol=2e-3)
+
+
+def test_an_instance_is_not_seen_while_it_is_not_finite(load):
+    scene = load(flock(TUMBLING.replace("(8, 5, 0)", "(8, nan, 0)"), prim("Cube")))
+    assert [len(scene.at(seconds).objects) for seconds in (0, 2)] == [2, 1]
+
+
+def test_each_of_thousands_of_samples_of_points_shows(load):
+    heights = np.arange(2501) % 3
+    samples = (f"{10 + i / 125}: {listed(POINTS + np.array((0, 0, z)))}" for i, z in enumerate(heights))
+    points = f"point3f[] points.timeSamples = {{{', '.join(samples)}}}"
+    scene = load(prim("Mesh", FACES, points, 'token subdivisionScheme = "none"'))
+    for number in np.arange(1200, 1212, 0.5):
+        expected = np.interp(number, np.arange(2501), heights)
+        assert corners_of(scene.at(number / 1250).objects[0])[..., 2] == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -281,10 +394,13 @@ def test_a_moved_lamp_goes_with_its_parent_and_turns_in_its_place(load, parent, 
 @pytest.mark.parametrize(
     ("name", "limit"),
     [
-        ("changing topology", "usd.contents.FLIPPED_TRIANGLES"),
-        ("particles", "usd.contents.KEYED_TRANSFORMS"),
-        ("growing instances", "usd.rigging.MOVING_INSTANCES"),
-        ("an image sequence", "usd.fields.FLIPPED_TEXELS"),
+        ("changing topology", "usd.animation_limits.TRIANGLES"),
+        ("particles", "usd.animation_limits.TRANSFORMS"),
+        ("particles", "usd.animation_limits.INSTANCES"),
+        ("growing instances", "usd.animation_limits.INSTANCES"),
+        ("growing instances", "usd.animation_limits.TRANSFORMS"),
+        ("UVs", "usd.animation_limits.FRAMES"),
+        ("an image sequence", "usd.animation_limits.IMAGE_BYTES"),
         (None, "limits.MORPHED_VERTICES"),
     ],
 )
@@ -292,7 +408,15 @@ def test_an_animation_past_a_limit_opens_at_rest_and_is_refused_at_any_time(load
     body = STAGES.get(name, prim("Mesh", WAVING))
     whole = load(body)
     monkeypatch.setattr(f"core.formats.{limit}", Limit(1, "things"))
+    for reader in ("contents.Contents._placements_at", "flipbooks.read_asset"):  # Its counts must tell.
+        monkeypatch.setattr(f"core.formats.usd.{reader}", None)
     scene = load(body)
     assert_alike(scene, whole)
     with pytest.raises(SceneError, match=r"usda: its animation cannot be played: .* things; the limit is 1"):
         scene.at(1)
+
+
+def test_what_counts_cannot_tell_is_refused_as_it_is_read(load, monkeypatch):
+    monkeypatch.setattr("core.formats.usd.animation_limits.TRIANGLES", Limit(20, "things"))
+    with pytest.raises(SceneError, match="it has at least 24 things; the limit is 20"):
+        load(STAGES["UVs"]).at(1)

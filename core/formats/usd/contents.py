@@ -1,5 +1,6 @@
 """What a stage draws, found by walking its prims."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
@@ -8,52 +9,56 @@ from pxr import Sdf, Usd, UsdGeom, UsdLux, UsdShade
 
 from core.errors import SceneError, located
 from core.formats import limits
+from core.formats.polygons.surface import Surface
 from core.formats.usd import lights, solids
+from core.formats.usd.animation_limits import UnplayableError
 from core.formats.usd.cameras import read_camera
 from core.formats.usd.materials import Shadings, shared_path
-from core.formats.usd.meshes import MAX_LEVELS, Surface, read_surface
-from core.formats.usd.placements import Placed, Placement
-from core.formats.usd.resampling import (
-    KEYED_TRANSFORMS,
-    RESHAPING,
-    Reading,
-    resampled_codes,
-    surface_values,
-    with_courses,
-)
+from core.formats.usd.meshes import read_surface
+from core.formats.usd.placements import Geometry, GprimPlacement, Placement, PrimInstance
+from core.formats.usd.resampling import Resampler
 from core.formats.usd.skinning import Skins
-from core.formats.usd.stage import Stage, UnplayableError, matrices, require_playable
+from core.formats.usd.stage import Stage, matrices
+from core.formats.usd.variability import RESHAPING, shaping_attributes
 from core.scene import Camera, Light
 from core.scene.arrays import Floats
+from core.scene.document import IDENTITY
 from core.scene.transforms import is_invertible
 
 DRAWN = Usd.TraverseInstanceProxies()
 # An instancer's prototypes are often put below an `over` or a class, so that they are not drawn themselves.
 ACTIVE = Usd.TraverseInstanceProxies(Usd.PrimIsActive)
-FLIPPED_TRIANGLES = limits.Limit(2**25, "triangles in all the frames of the meshes that are read anew")
 
 
 class Contents:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
         self.lights: list[Light] = []
-        self.domes: list[Placed] = []
+        self.domes: list[PrimInstance] = []
         self.cameras: list[Camera] = []
-        self.lamps: list[Placed] = []  # The prims of `lights`, and of those that show only later.
-        self.views: list[Placed] = []  # Those of `cameras`.
+        self.lamps: list[PrimInstance] = []  # The prims of `lights`, and of those that show only later.
+        self.views: list[PrimInstance] = []  # Those of `cameras`.
         self.refusal = ""  # Why its animation cannot be played, if so.
         self.shadings = Shadings(stage)
         self.skins = Skins(stage)
-        self._surfaces: dict[object, tuple[list[object], Surface]] = {}  # The latest, with its values.
-        self._flipped_triangles = 0
+        self._surfaces: dict[object, dict[Usd.TimeCode, Surface]] = {}
         self._may_be_animated = stage.may_be_animated
-        self._prototypes: dict[Sdf.Path, Reading] = {}
-        self._found_lamps: list[Placed] = []  # In the stage, or in the prototype that is being walked.
+        self._prototypes: dict[Sdf.Path, list[Placement]] = {}
+        self._reshapable: list[PrimInstance] = []  # The prims of a kind that may need reading at each frame.
+
         _count_prims(stage.usd.GetPseudoRoot(), {})
-        self.placements = self._below(stage.usd.GetPseudoRoot(), np.eye(4), is_prototype=False)
-        for lamp in self._found_lamps:
-            with located(lamp.prim.GetPath()):
-                self._add_light(lamp)
+        placements = self._below(stage.usd.GetPseudoRoot(), np.eye(4), is_prototype=False)
+        try:
+            placements = Resampler(stage, self._placements_at).resampled(placements, self._reshapable)
+        except UnplayableError as error:
+            self.refusal = str(error)
+        self.placements = [each for each in placements if isinstance(each, GprimPlacement)]
+        lamps = [each for each in placements if not isinstance(each, GprimPlacement)]
+        limits.LIGHTS.check(sum(len(each.transforms) for each in lamps))
+        for each in lamps:
+            with located(each.source.GetPath()):
+                for row, transform in enumerate(each.transforms):
+                    self._add_light(PrimInstance(each.source, transform, each.is_hidden, each, row))
 
     def _below(
         self, prim: Usd.Prim, parent: Floats, is_prototype: bool, is_hidden: bool = False
@@ -69,13 +74,9 @@ class Contents:
         if xformable := UsdGeom.Xformable(prim):
             local = self.stage.local_transform(xformable)
             transform = local if xformable.GetResetXformStack() else parent @ local
-        lamp_count = len(self._found_lamps)
         own = self._drawn(prim, transform, is_prototype, is_hidden)
-        if not is_prototype and (resampled := self._resampled(prim, transform)):
-            own, lamps = resampled
-            self._found_lamps[lamp_count:] = (
-                [each._replace(is_hidden=True) for each in lamps] if is_hidden else lamps
-            )
+        if self._may_be_animated and not is_prototype and prim.GetTypeName() in RESHAPING:
+            self._reshapable.append(PrimInstance(prim, transform, is_hidden))
         placements = [replace(each, is_hidden=True) for each in own] if is_hidden else own
         if not prim.IsA(UsdGeom.PointInstancer):
             for child in prim.GetFilteredChildren(ACTIVE if is_prototype else DRAWN):
@@ -86,78 +87,55 @@ class Contents:
         self, prim: Usd.Prim, transform: Floats, is_prototype: bool, is_hidden: bool
     ) -> list[Placement]:
         if prim.IsA(UsdGeom.PointInstancer):
-            return self._instances(prim, transform, is_hidden)
+            return self._instances(prim, transform)
         with located(prim.GetPath()):
             return self._own(prim, transform, is_prototype, is_hidden)
 
-    def _resampled(self, prim: Usd.Prim, transform: Floats) -> Reading | None:
-        """Read a prim at each frame, if a rig cannot play it otherwise."""
-        may_need_it = self._may_be_animated and prim.GetTypeName() in RESHAPING and not self.refusal
-        if not (may_need_it and (codes := resampled_codes(self.stage, prim))):
-            return None
-        readings = []
-        seen: set[Surface] = set()
-        rows = 0
-        try:
-            for stage in (self.stage, *map(self.stage.at, codes)):
-                placements, lamps = self._reading(prim, transform, stage)
-                readings.append((placements, lamps))
-                surfaces = {each.geometry for each in placements if isinstance(each.geometry, Surface)}
-                self._flipped_triangles += sum(each.triangle_count(MAX_LEVELS) for each in surfaces - seen)
-                require_playable(FLIPPED_TRIANGLES, self._flipped_triangles)
-                seen |= surfaces
-                rows += len(lamps) + sum(len(each.offsets) for each in placements)
-                require_playable(KEYED_TRANSFORMS, rows)
-            return with_courses(readings, codes, transform)
-        except (UnplayableError, SceneError) as error:
-            self.refusal = f"at time code {stage.time.GetValue():g}, {error}"
-            return None
-
-    def _reading(self, prim: Usd.Prim, transform: Floats, stage: Stage) -> Reading:
-        """Give what a gprim or a point instancer draws at that stage's time."""
+    def _placements_at(self, prim: Usd.Prim, stage: Stage) -> list[Placement]:
+        """Give what a gprim or a point instancer draws at that stage's time, in its own space."""
         other = copy(self)
         other.stage = stage
         other.shadings = self.shadings.at(stage)
         other.skins = self.skins.at(stage)
         other._prototypes = {}
-        other._found_lamps = []
-        return other._drawn(prim, transform, is_prototype=False, is_hidden=False), other._found_lamps
+        return other._drawn(prim, IDENTITY, is_prototype=False, is_hidden=False)
 
     def _own(self, prim: Usd.Prim, transform: Floats, is_prototype: bool, is_hidden: bool) -> list[Placement]:
-        kind, name = prim.GetTypeName(), str(prim.GetPath())[1:]
+        kind = prim.GetTypeName()
         if kind == "Mesh":
-            return [self._mesh(name, prim, transform, is_prototype)]
+            return [self._mesh(prim, transform, is_prototype)]
         if kind in solids.KINDS:
             shape, local = solids.read_solid(self.stage, prim)
-            looks = [self.shadings.of(prim, prim).look]
-            return [Placement(name, shape, looks, (transform @ local)[None], prim, local[None], [prim])]
+            geometry = Geometry(shape, [self.shadings.of(prim, prim).look])
+            return [_gprim(prim, geometry, transform @ local, local)]
         if kind in lights.SURFACES:
             mesh, local, look = lights.Lamp(self.stage, prim, transform).surface()
-            return [Placement(name, mesh, [look], (transform @ local)[None], prim, local[None], [prim])]
+            return [_gprim(prim, Geometry(mesh, [look]), transform @ local, local)]
 
         if kind == "SkelRoot":
             self.skins.add_root(prim)
         elif is_prototype and kind in ("DistantLight", *lights.DOMES, "Camera"):
             self.stage.notes.ignore("suns, domes and cameras in point instancers")
         elif kind in lights.ANALYTIC:
-            self._found_lamps.append(Placed(prim, transform, is_hidden))
+            return [Placement(source=prim, transforms=transform[None], prim=prim, offsets=IDENTITY[None])]
         elif kind in lights.DOMES:
-            self.domes.append(Placed(prim, transform, is_hidden))
+            self.domes.append(PrimInstance(prim, transform, is_hidden))
         elif is_hidden and kind == "Camera":
             pass
         elif kind == "Camera":
             try:
                 self.cameras.append(read_camera(self.stage, prim, transform))
-                self.views.append(Placed(prim, transform))
+                self.views.append(PrimInstance(prim, transform))
             except SceneError as error:  # The model can still be seen through another.
                 self.stage.notes.warn(f"{prim.GetPath()}: {error}, so it is left out")
         elif prim.IsA(UsdGeom.Gprim) or prim.HasAPI(UsdLux.LightAPI):
             self.stage.notes.ignore(f"{kind} prims")
         return []
 
-    def _add_light(self, lamp: Placed) -> None:
+    def _add_light(self, lamp: PrimInstance) -> None:
         prim = lamp.prim
-        if (self._may_be_animated or lamp.instancer) and not is_invertible(lamp.transform):  # It may grow.
+        is_instanced = lamp.placement and lamp.placement.instances
+        if (self._may_be_animated or is_instanced) and not is_invertible(lamp.transform):  # It may grow.
             lamp = lamp._replace(is_hidden=True)
         try:
             light = lights.Lamp(self.stage, prim, np.eye(4) if lamp.is_hidden else lamp.transform).light()
@@ -168,18 +146,14 @@ class Contents:
                 raise
             self.stage.notes.warn(f"{prim.GetPath()}: {error}, so it is left out")  # It may have no area.
 
-    def _mesh(self, name: str, prim: Usd.Prim, transform: Floats, is_prototype: bool) -> Placement:
+    def _mesh(self, prim: Usd.Prim, transform: Floats, is_prototype: bool) -> GprimPlacement:
         if prim.HasAPI(UsdLux.LightAPI):
             self.stage.notes.ignore("mesh lights")
         subsets = [child for child in prim.GetFilteredChildren(ACTIVE) if _binds_faces(child)]
         shadings = [self.shadings.of(each, prim) for each in (prim, *subsets)]
         uv_name = next(filter(None, (each.uv_name for each in shadings)), None)
         color_name = next(filter(None, (each.color_name for each in shadings)), None)
-        key = shared_path(prim), uv_name, color_name
-        values = surface_values(self.stage, prim) if self._may_be_animated else []
-        if key not in self._surfaces or self._surfaces[key][0] != values:
-            self._surfaces[key] = values, read_surface(self.stage, prim, subsets, uv_name, color_name)
-        _, surface = self._surfaces[key]
+        surface = self._surface(prim, subsets, uv_name, color_name)
         polygons = self.skins.morphed(prim, surface.polygons)
         offset = np.eye(4)
         if bent := self.skins.bent(prim, polygons):
@@ -189,10 +163,23 @@ class Contents:
             transform = transform @ offset if is_prototype else to_stage
         if polygons is not surface.polygons:
             surface = replace(surface, polygons=polygons)
-        looks = [each.look for each in shadings]
-        return Placement(name, surface, looks, transform[None], prim, offset[None], [prim, *subsets])
+        return _gprim(prim, Geometry(surface, [each.look for each in shadings]), transform, offset, subsets)
 
-    def _instances(self, prim: Usd.Prim, transform: Floats, is_hidden: bool) -> list[Placement]:
+    def _surface(
+        self, prim: Usd.Prim, subsets: list[Usd.Prim], uv_name: str | None, color_name: str | None
+    ) -> Surface:
+        """Instances share it, and so do the frames in which it stays the same."""
+        by_time = self._surfaces.setdefault((shared_path(prim), uv_name, color_name), {})
+        time = self.stage.time
+        if time not in by_time:
+            last = next(reversed(by_time), None)
+            if last is not None and all(a.Get(last) == a.Get(time) for a in shaping_attributes(prim)):
+                by_time[time] = by_time[last]
+            else:
+                by_time[time] = read_surface(self.stage, prim, subsets, uv_name, color_name)
+        return by_time[time]
+
+    def _instances(self, prim: Usd.Prim, transform: Floats) -> list[Placement]:
         instancer = UsdGeom.PointInstancer(prim)
         time = self.stage.time
         numbers = self.stage.array(prim, "protoIndices", int)
@@ -202,7 +189,7 @@ class Contents:
         own = instance_transforms(instancer, time)
         if len(own) != len(numbers):  # The library has said why.
             return []
-        transforms = transform @ own
+        transforms = own if transform is IDENTITY else transform @ own
         is_shown = np.array(instancer.ComputeMaskAtTime(time) or True)
 
         placements = []
@@ -211,42 +198,37 @@ class Contents:
             chosen = np.flatnonzero((numbers == number) & is_shown)
             if not len(chosen) or not (prototype := self.stage.usd.GetPrimAtPath(path)):
                 continue
-            parts, lamps = self._prototype(prototype)
-            limits.LIGHTS.check(len(self._found_lamps) + len(chosen) * len(lamps))
-            self._found_lamps += [
-                Placed(
-                    lamp.prim,
-                    transforms[index] @ lamp.transform,
-                    is_hidden,
-                    instancer=prim,
-                    instance=index,
-                    offset=own[index] @ lamp.transform,
-                    within=lamp.transform,
-                )
-                for lamp in lamps
-                for index in chosen.tolist()
-            ]
-            for each in parts:
+            if path not in self._prototypes:
+                self._prototypes[path] = self._below(prototype, np.eye(4), is_prototype=True)
+            for each in self._prototypes[path]:
                 total += len(chosen) * len(each.transforms)
                 limits.OBJECTS.check(total)
-                whole, offsets = (
-                    (m[chosen, None] @ each.transforms).reshape(-1, 4, 4) for m in (transforms, own)
-                )
-                instances = chosen.repeat(len(each.transforms)), np.tile(each.transforms, (len(chosen), 1, 1))
+                offsets = _products(own[chosen], each.transforms)
+                whole = offsets if transforms is own else _products(transforms[chosen], each.transforms)
+                within = np.broadcast_to(each.transforms, (len(chosen), *each.transforms.shape))
+                instances = chosen.repeat(len(each.transforms)), within.reshape(-1, 4, 4)
                 placements.append(
                     replace(each, transforms=whole, prim=prim, offsets=offsets, instances=instances)
                 )
         return placements
 
-    def _prototype(self, prim: Usd.Prim) -> Reading:
-        """Give what it draws, and its lamps."""
-        if prim.GetPath() not in self._prototypes:
-            outside = self._found_lamps
-            self._found_lamps = []
-            parts = self._below(prim, np.eye(4), is_prototype=True)
-            self._prototypes[prim.GetPath()] = parts, self._found_lamps
-            self._found_lamps = outside
-        return self._prototypes[prim.GetPath()]
+
+def _gprim(
+    prim: Usd.Prim, geometry: Geometry, transform: Floats, offset: Floats, subsets: Sequence[Usd.Prim] = ()
+) -> GprimPlacement:
+    return GprimPlacement(
+        source=prim,
+        transforms=transform[None],
+        prim=prim,
+        offsets=offset[None],
+        geometry=geometry,
+        subsets=subsets,
+    )
+
+
+def _products(outer: Floats, inner: Floats) -> Floats:
+    """Multiply each of one stack of transforms by each of another."""
+    return np.asarray((outer[:, None] @ inner).reshape(-1, 4, 4))
 
 
 def instance_transforms(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> Floats:

@@ -15,18 +15,18 @@ from core.formats.notes import Notes
 from core.formats.polygons import Attribute
 from core.formats.polygons.smoothing import group_normals
 from core.formats.polygons.subdivision import subdivide
-from core.formats.usd.meshes import Surface
+from core.formats.polygons.surface import Surface
+from core.formats.usd.animation_limits import require_playable
 from core.formats.usd.skinning import UNANIMATED, Skins, blend_shape_weights
-from core.formats.usd.stage import matrices, require_playable, samples_of
+from core.formats.usd.stage import matrices, samples_of
 from core.formats.usd.timeline import Timeline
 from core.scene import Mesh
-from core.scene.animation import Skin
+from core.scene.animation import Keys, Skin
 from core.scene.arrays import Floats, Integers
 from core.scene.deformation import Deformer, Influences, blended
 from core.scene.topology import weld
 from core.scene.transforms import normalized
 
-MAX_POINT_SAMPLES = 2**11  # Each is a morph target, with a weight at each of the others.
 MAX_INFLUENCES = 8  # Of a vertex that subdivision has made.
 
 
@@ -37,6 +37,7 @@ class Deformation:
     node: int  # It has the morph weights.
     positions: Floats
     targets: Floats | None
+    vertex_cache: Keys | None  # If the targets are samples of the points.
     influences: Influences | None
     skin: Skin | None
     rest_joints: Floats | None  # As the surface was bent when it was read.
@@ -53,7 +54,10 @@ class Deformations:
         timeline = self._timeline
         positions = timeline.stage.array(prim, "points", np.float32).reshape(-1, 3)
         node = timeline.node(timeline.anchor(prim).node, np.eye(4))
-        targets = self._sampled_points(prim, positions, node)
+        targets = vertex_cache = None
+        if codes := timeline.stage.codes(samples_of([prim.GetAttribute("points")])):
+            targets = self._sampled_points(prim, positions, codes)
+            vertex_cache = timeline.counter(codes, "linear")
         influences = skin = rest_joints = None
         if binding := self._skins.binding(prim):
             skeleton, query = binding
@@ -64,21 +68,13 @@ class Deformations:
                 skin, rest_joints = self._skin(skeleton, query, transform)
         if targets is None and skin is None:
             return None
-        return Deformation(node, positions, targets, influences, skin, rest_joints)
+        return Deformation(node, positions, targets, vertex_cache, influences, skin, rest_joints)
 
-    def _sampled_points(self, prim: Usd.Prim, positions: Floats, node: int) -> Floats | None:
-        timeline = self._timeline
-        codes = timeline.stage.codes(samples_of([prim.GetAttribute("points")]))
-        if not codes:
-            return None
-        codes = [
-            codes[i] for i in np.unique(np.linspace(0, len(codes) - 1, MAX_POINT_SAMPLES).round().astype(int))
-        ]
+    def _sampled_points(self, prim: Usd.Prim, positions: Floats, codes: list[float]) -> Floats:
         require_playable(limits.MORPHED_VERTICES, len(codes) * len(positions))
-        samples = [timeline.stage.at(code).array(prim, "points", np.float32) for code in codes]
+        samples = [self._timeline.stage.at(code).array(prim, "points", np.float32) for code in codes]
         if any(sample.shape != positions.shape for sample in samples):
             raise SceneError("the number of its points changes")
-        timeline.add("weights", node, codes, np.eye(len(codes)))
         return np.asarray(np.array(samples) - positions)
 
     def _blend_shapes(

@@ -10,12 +10,16 @@ from core.formats.hierarchy import NodesByPath
 from core.formats.import_options import ImportOptions
 from core.formats.limits import Size
 from core.formats.parts import Part, PartsImporter
+from core.formats.polygons import CREASE_ANGLE
+from core.formats.polygons.surface import MAX_LEVELS, Surface
+from core.formats.usd.animation_limits import UnplayableError
 from core.formats.usd.contents import Contents
-from core.formats.usd.fields import environment_at
+from core.formats.usd.domes import environment_at
+from core.formats.usd.flipbooks import Flipbooks
 from core.formats.usd.lights import placed
-from core.formats.usd.meshes import MAX_LEVELS, Surface
 from core.formats.usd.rigging import UNFINISHED, Origin, Rigging
-from core.formats.usd.stage import Stage, UnplayableError, reported
+from core.formats.usd.stage import Stage, reported
+from core.formats.usd.timeline import Timeline
 from core.scene import Camera, Environment, Light, Material, Mesh, SceneObject
 from core.scene.animation import Clip, ModelAnimation
 from core.scene.arrays import Floats, as_vector
@@ -52,22 +56,24 @@ class UsdImporter(PartsImporter):
         parts = []
         is_animated = contents.stage.may_be_animated
         for placement in contents.placements:
-            node = nodes.at(placement.name)
+            name, (rest, looks) = placement.name, placement.geometry
+            node = nodes.at(name)
             pieces: dict[int, Shape] = {}  # By their looks, as each is when it first has faces.
-            for geometry in placement.geometries:
-                if geometry not in shapes:
-                    with located(f"/{placement.name}"):
-                        if isinstance(geometry, Surface):
-                            shapes[geometry] = geometry.meshes(self.notes, crease_angle, levels)
-                        else:
-                            shapes[geometry] = {0: geometry}
-                pieces |= {number: s for number, s in shapes[geometry].items() if number not in pieces}
+            for each in placement.shapes:
+                if not isinstance(each, Surface):
+                    shapes[each] = {0: each}
+                elif each not in shapes:
+                    lacking = [number for number in range(len(looks)) if number not in pieces]
+                    if each is not rest and not (lacking and np.isin(each.parts, lacking).any()):
+                        continue
+                    with located(f"/{name}"):
+                        shapes[each] = each.meshes(self.notes, crease_angle, levels)
+                pieces |= {number: shape for number, shape in shapes[each].items() if number not in pieces}
             for number, shape in pieces.items():
-                look = placement.looks[number]
-                is_hidden = placement.is_hidden or number not in shapes[placement.geometry]
+                is_hidden = placement.is_hidden or number not in shapes[rest]
                 for row, transform in enumerate(placement.transforms):
-                    origin = Origin(placement, number, row, shapes) if is_animated else None
-                    parts.append(Part(placement.name, shape, look, transform, node, origin, is_hidden))
+                    origin = Origin(placement, number, row, shapes[rest]) if is_animated else None
+                    parts.append(Part(name, shape, looks[number], transform, node, origin, is_hidden))
         if levels < MAX_LEVELS:
             self.notes.notice(f"it has so many subdivision surfaces that they get at most {levels} levels")
         return parts
@@ -87,17 +93,21 @@ class UsdImporter(PartsImporter):
             return None
         brightness = 1.0 if options.light_scale is None else options.light_scale
         if contents.refusal:
-            return self._refused(contents.refusal)
+            return self._refused(contents.stage, contents.refusal)
         try:
             with np.errstate(all="ignore"), reported(self.notes):
+                timeline = Timeline(contents.stage)
+                levels = _most_levels(contents)
+                crease_angle = CREASE_ANGLE if options.crease_angle is None else options.crease_angle
                 materials = None if override else self._materials
-                rigging = Rigging(contents, _most_levels(contents), space, materials, self._uncolored)
+                flipbooks = Flipbooks(contents, timeline, materials, crease_angle, levels)
+                rigging = Rigging(contents, timeline, flipbooks, levels, space)
                 drawn = list(zip(self.drawn, objects, strict=True))
                 animation = rigging.animation(drawn, self.dormant, brightness)
             self._note_files(contents)
             return animation
         except UnplayableError as error:
-            return self._refused(str(error))
+            return self._refused(contents.stage, str(error))
         except SceneError as error:  # The model can still be seen at rest.
             self.notes.warn(f"{error}, so it is not animated")
             return None
@@ -125,10 +135,10 @@ class UsdImporter(PartsImporter):
         self._note_files(contents)
         return environment
 
-    def _refused(self, cause: str) -> ModelAnimation:
+    def _refused(self, stage: Stage, cause: str) -> ModelAnimation:
         message = f"its animation cannot be played: {cause}"
         self.notes.warn(message)
-        rig = replace(UNFINISHED, clips=(Clip(self.path.stem, (), duration=1.0),))
+        rig = replace(UNFINISHED, clips=(Clip(self.path.stem, (), stage.duration or 1.0),))
         return ModelAnimation(rig=rig, refusal=f"{self.path}: {message}")
 
     def _contents_of(self, variant: str | None) -> Contents:
@@ -143,13 +153,13 @@ class UsdImporter(PartsImporter):
 
 
 def _has_real_lights(contents: Contents) -> bool:
-    looks = {look for each in contents.placements if not each.is_hidden for look in each.looks}
+    looks = {look for each in contents.placements if not each.is_hidden for look in each.geometry.looks}
     has_emitters = any(max(look.fields.get("emission", (0,))) > 1 for look in looks)
     return has_emitters or any(any(light.color) for light in contents.lights)
 
 
 def _surfaces(contents: Contents) -> set[Surface]:
-    return {each.geometry for each in contents.placements if isinstance(each.geometry, Surface)}
+    return {each.geometry.shape for each in contents.placements if isinstance(each.geometry.shape, Surface)}
 
 
 def _most_levels(contents: Contents) -> int:
@@ -160,9 +170,9 @@ def _most_levels(contents: Contents) -> int:
 
 def _size(contents: Contents) -> Size:
     levels = _most_levels(contents)
-    meshes = {each.geometry for each in contents.placements if isinstance(each.geometry, Mesh)}
+    meshes = {each.geometry.shape for each in contents.placements if isinstance(each.geometry.shape, Mesh)}
     return Size(
-        objects=sum(len(each.transforms) * len(each.looks) for each in contents.placements),
+        objects=sum(len(each.transforms) * len(each.geometry.looks) for each in contents.placements),
         triangles=sum(each.triangle_count(levels) for each in _surfaces(contents))
         + sum(len(mesh.triangles) for mesh in meshes),
         lights=len(contents.lights),

@@ -1,25 +1,20 @@
 """The lights of UsdLux. An intensity is a radiance, which `normalize` divides by the light's size."""
 
 import math
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import Ar, Usd, UsdLux
+from pxr import Usd, UsdLux
 
-from core.errors import SceneError
-from core.formats.images import load_environment_map
 from core.formats.importers import UPRIGHT
 from core.formats.looks import Look
+from core.formats.pages import Dome
 from core.formats.usd.solids import revolved, z_to
-from core.formats.usd.stage import Stage, read_asset
+from core.formats.usd.stage import Stage
 from core.scene import (
     AreaLight,
     DirectionalLight,
-    Environment,
-    EnvironmentMap,
     Light,
     Mesh,
     PointLight,
@@ -91,19 +86,12 @@ class Lamp:
         fields = {"base_color": (0.0, 0.0, 0.0), "specular": 0.0, "double_sided": False}
         return mesh, local, Look(self._prim.GetName(), fields | {"emission": as_vector(radiance)})
 
-    def environment(self) -> Environment:
+    def dome(self) -> Dome:
         """Read a dome light. Its pole is +y, and the middle of its image lies at +z."""
+        color = as_vector(self._radiance)
         asset = self._input("texture:file", None)
         if not asset:
-            return Environment(as_vector(self._radiance))
-        path = self._stage.locate(asset)
-        panoramas = self._stage.panoramas
-        try:
-            panorama = panoramas[path] = panoramas.get(path) or _load_panorama(path, self._stage.path)
-        except SceneError as error:
-            self._stage.notes.warn(f"{error}; the dome light has only its colour")
-            return Environment(as_vector(self._radiance))
-
+            return Dome(color)
         axes = np.array(UPRIGHT[self._stage.up_axis]) @ self._transform[:3, :3]
         _, pole, middle = (axes / np.linalg.norm(axes, axis=0)).T
         if abs(middle[1]) > abs(pole[1]):  # Where +z is up, many programs take that for the pole.
@@ -111,7 +99,7 @@ class Lamp:
         if not np.isclose(pole[1], 1) or np.ptp(self._radiance):
             self._stage.notes.ignore("the tilt and the tint of a dome light")
         rotation = math.degrees(math.atan2(middle[2], middle[0]))
-        return Environment(panorama, float(self._radiance @ LUMINANCE), rotation)
+        return Dome(color, self._stage.locate(asset), float(self._radiance @ LUMINANCE), rotation)
 
     def _area_light(self) -> AreaLight:
         self._note_shaping()
@@ -157,13 +145,3 @@ def placed(light: Light, transform: Floats, brightness: float) -> Light:
 
 def mean_scale(transform: Floats) -> float:
     return float(np.cbrt(abs(np.linalg.det(transform[:3, :3]))))
-
-
-def _load_panorama(path: str, model: Path) -> EnvironmentMap:
-    """One in a package has no file of its own, so a saved scene names the `model` for it."""
-    if not Ar.IsPackageRelativePath(path):
-        return load_environment_map(Path(path))
-    with tempfile.TemporaryDirectory() as folder:  # OpenImageIO reads only files.
-        unpacked = Path(folder, Path(Ar.SplitPackageRelativePathInner(path)[1]).name)
-        unpacked.write_bytes(read_asset(path))
-        return replace(load_environment_map(unpacked), file=model.absolute())

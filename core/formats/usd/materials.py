@@ -120,7 +120,16 @@ class _Network:
                 glow, scale=_quad(np.divide(glow.scale, peak)), bias=_quad(np.divide(glow.bias, peak))
             )
         fields |= self._transparency(surface, fields, "opacity" in maps)
-        return Shading(Look(name, fields, maps), self._uv_name, color_name, tuple(self._inputs))
+        look = Look(name, fields, maps, may_become_glass=self._may_become_glass(surface, fields))
+        return Shading(look, self._uv_name, color_name, tuple(self._inputs))
+
+    def _may_become_glass(self, surface: UsdShade.Shader, fields: dict[str, Any]) -> bool:
+        """Tell whether time samples may make it both glossy and less than opaque."""
+        varying = (
+            {key for key in ROLES if self._producer(surface, key) in self._inputs} if self._inputs else ()
+        )
+        may_be_glossy = fields["roughness"] <= GLASS_ROUGHNESS or "roughness" in varying
+        return bool(varying) and may_be_glossy and (fields["opacity"] < 1 or "opacity" in varying)
 
     def _constants(self, surface: UsdShade.Shader) -> dict[str, Any]:
         def share(name: str, default: float) -> float:

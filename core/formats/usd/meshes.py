@@ -1,59 +1,20 @@
-"""Mesh prims as polygons, and how far they are subdivided."""
+"""Mesh prims as polygons."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from pxr import Usd, UsdGeom
 
 from core.errors import SceneError
-from core.formats.notes import Notes
 from core.formats.polygons import Attribute, PolygonMesh
 from core.formats.polygons.attributes import top_down
-from core.formats.polygons.subdivision import Sharpness, edge_keys, following_corners, subdivide
+from core.formats.polygons.subdivision import Sharpness, edge_keys, following_corners
+from core.formats.polygons.surface import HOLE, FaceVarying, Surface
 from core.formats.polygons.triangulation import runs
 from core.formats.usd.stage import Stage
-from core.scene import Mesh
 from core.scene.arrays import Floats, Integers
-from core.scene.topology import weld
 
-MAX_LEVELS = 4
-FINE_ENOUGH = 10_000  # A mesh of this many triangles is subdivided no further.
-SUBDIVIDED_CREASE_ANGLE = 60.0  # Only its creases are this sharp.
-HOLE = -1  # In place of the number of a face's material.
 UV_NAMES = ("st", "st0", "UVMap", "uv")
-
-
-@dataclass(frozen=True, eq=False)
-class Surface:
-    polygons: PolygonMesh
-    parts: Integers  # For each face: 0 for the prim's material, or from 1 for a subset's.
-    sharpness: Sharpness | None = None  # Only a subdivision surface has it.
-    pins_corners: bool = True
-
-    def levels(self, most: int) -> int:
-        if self.sharpness is None:
-            return 0
-        return next((level for level in range(most) if self._triangles_at(level) >= FINE_ENOUGH), most)
-
-    def triangle_count(self, most_levels: int) -> int:
-        return self._triangles_at(self.levels(most_levels))
-
-    def refined(self, most_levels: int) -> tuple[PolygonMesh, Integers]:
-        """Give the polygons after subdivision, and the part of each."""
-        levels = self.levels(most_levels)
-        if self.sharpness is None or not levels:
-            return self.polygons, self.parts
-        parts = self.parts.repeat(self.polygons.sizes).repeat(4 ** (levels - 1))
-        return subdivide(self.polygons, levels, self.sharpness, self.pins_corners), parts
-
-    def meshes(self, notes: Notes, crease_angle: float, most_levels: int) -> dict[int, Mesh]:
-        polygons, parts = self.refined(most_levels)
-        meshes = polygons.meshes(notes, SUBDIVIDED_CREASE_ANGLE if self.sharpness else crease_angle, parts)
-        meshes.pop(HOLE, None)
-        return meshes
-
-    def _triangles_at(self, level: int) -> int:
-        return (2 * len(self.polygons.vertices) << 2 * (level - 1)) if level else self.polygons.triangle_count
 
 
 def read_surface(
@@ -136,11 +97,8 @@ def _attribute(
     if interpolation == "uniform":
         return Attribute(values, np.arange(faces).repeat(polygons.sizes))
     if interpolation == "faceVarying":
-        # Equal values get one index, so that their corners can share a vertex.
-        indices = weld(values)
-        distinct = np.empty((indices.max() + 1, width), np.float32)
-        distinct[indices] = values
-        return Attribute(distinct, indices)
+        attribute = FaceVarying(values, np.arange(corners, dtype=np.int32))
+        return attribute.welded() if stage.is_at_rest else attribute  # A later frame may never show.
     return Attribute(values)
 
 

@@ -1,200 +1,175 @@
-"""Prims that are read anew at each frame, since their time samples change what they draw."""
+"""Reading a prim anew at each frame, and following its instances from one frame to the next."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
+from itertools import chain
 
 import numpy as np
-from pxr import Sdf, Usd, UsdGeom, UsdSkel
+from pxr import Sdf, Usd, UsdGeom
 
-from core.formats.limits import Limit
-from core.formats.usd import lights, solids
-from core.formats.usd.placements import Course, Placed, Placement
-from core.formats.usd.stage import Stage, require_playable, samples_of
-from core.scene.arrays import Floats, Integers
-
-KEYED_TRANSFORMS = Limit(2**23, "transforms of instances in all its frames")
-JUST_BEFORE = 1e-3  # In time codes. A value that USD holds until its next sample is read there once more.
-
-# For each kind of prim, the attributes that neither a node nor a morph target can play.
-RESHAPING = {
-    "Mesh": ("faceVertex*", "holeIndices", "crease*", "corner*"),
-    "GeomSubset": ("indices",),
-    "PointInstancer": ("protoIndices", "invisibleIds", "ids"),
-    **dict.fromkeys(solids.KINDS, ("radius*", "size", "height", "width", "length")),
-    **dict.fromkeys(lights.SURFACES, ("*radius", "*length")),
-}
-# Those that a rig does play, but not within the prototype of a point instancer.
-MOVING = (
-    *("xformOp:*", "visibility", "points", "normals", "primvars:normals*"),
-    *("positions", "orientations*", "scales", "translations", "rotations", "blendShapeWeights"),
+from core.errors import SceneError
+from core.formats.polygons.surface import Surface
+from core.formats.usd import animation_limits
+from core.formats.usd.animation_limits import Budget, UnplayableError, require_playable
+from core.formats.usd.materials import shared_path
+from core.formats.usd.placements import GprimPlacement, Placement, PrimInstance, TimeSamples
+from core.formats.usd.stage import Stage, samples_of
+from core.formats.usd.variability import (
+    SampleTimes,
+    changes,
+    instanced_prims,
+    sample_times,
+    shaping_attributes,
 )
-# Between the samples of these alone, every part keeps to a straight line.
-STRAIGHT = {*RESHAPING["PointInstancer"], "positions", "visibility"}
-SOURCES = ("prototypes", "skel:skeleton", "skel:animationSource")
-UV_TYPES = (Sdf.ValueTypeNames.Float2Array.type, Sdf.ValueTypeNames.Double2Array.type)
+from core.scene.animation import InstanceFrame
+from core.scene.arrays import Floats, Integers
+from core.scene.document import IDENTITY
+from core.scene.shapes import Mesh, Shape
 
-Reading = tuple[list[Placement], list[Placed]]  # What a prim draws at one time, and its lamps.
-
-
-def resampled_codes(stage: Stage, prim: Usd.Prim) -> list[float]:
-    """Give the time codes at which a gprim or a point instancer must be read. Most need none."""
-    is_instancer = prim.IsA(UsdGeom.PointInstancer)
-    own = _with_subsets(prim)
-    sources = dict.fromkeys(_sources(prim, set())) if is_instancer else {}
-    reshaping = [attribute for each in (*own, *sources) for attribute in _reshaping(each)]
-    moving = [attribute for each in sources for attribute in _varying(each, MOVING)]
-    if not any(map(_changes, reshaping + moving)):
-        return []
-
-    # What a node could have played is read along with it, all but the prim's own transform and visibility.
-    attributes = reshaping + moving + _varying(prim, MOVING[2:])
-    if skinned := UsdSkel.BindingAPI(prim).GetInheritedSkeleton():
-        animation = UsdSkel.BindingAPI(skinned).GetInheritedAnimationSource()
-        movers = {*_ancestors(skinned.GetPrim())} ^ {*_ancestors(prim)}
-        attributes += [a for each in filter(None, (animation, *movers)) for a in _varying(each, MOVING)]
-    samples = samples_of(attributes)
-    if is_instancer:
-        held = (a for a in attributes if a.GetName() in STRAIGHT - {"positions"})
-        samples += [code - JUST_BEFORE for code in samples_of(held)]
-    is_straight = STRAIGHT.issuperset(attribute.GetName() for attribute in attributes)
-    return stage.codes(samples, in_every_frame=not is_straight)
+NO_INSTANCES = InstanceFrame(np.zeros(0, int), np.zeros((0, 4, 4)))
 
 
-def surface_values(stage: Stage, prim: Usd.Prim) -> list[object]:
-    """Give the values that may make a mesh prim another surface at another time."""
-    attributes = [attribute for each in _with_subsets(prim) for attribute in _reshaping(each)]
-    return [each.Get(stage.time) for each in attributes + _varying(prim, ("points", "*normals*"))]
+class Resampler:
+    """Gives time samples to the placements of those prims that no node or morph target can play.
 
-
-def with_courses(readings: Sequence[Reading], codes: Sequence[float], transform: Floats) -> Reading:
-    """Join the readings at rest and at each code into one, with all that ever shows.
-
-    `transform` leads from the prim's space to the stage's. Raises `UnplayableError`.
+    `read` gives what a prim places at a stage's time, in the prim's own space.
     """
-    placements = []
-    for series in _by_name([placements for placements, _ in readings]):
-        rows = {time: (_indices(each), each.offsets) for time, each in series.items()}
-        geometries = [series[time].geometry if time in series else None for time in range(1, len(readings))]
-        offsets, is_shown = _matched(rows, len(readings))
-        for chosen in filter(len, map(np.flatnonzero, (is_shown[0], ~is_shown[0]))):
-            at_rest = offsets[0, chosen]
-            placements.append(
-                replace(
-                    series[min(series)],
-                    transforms=transform @ at_rest,
-                    offsets=at_rest,
-                    instances=None,
-                    is_hidden=not is_shown[0, chosen[0]],
-                    course=Course(codes, offsets[1:, chosen], is_shown[1:, chosen], geometries),
-                )
-            )
 
-    by_prim: defaultdict[Usd.Prim, defaultdict[int, list[Placed]]] = defaultdict(lambda: defaultdict(list))
-    for time, (_, found) in enumerate(readings):
-        for lamp in found:
-            by_prim[lamp.prim][time].append(lamp)
-    lamps = []
-    for copies in by_prim.values():
-        rows = {
-            time: (np.array([each.instance for each in own]), np.array([each.offset for each in own]))
-            for time, own in copies.items()
-        }
-        offsets, is_shown = _matched(rows, len(readings))
-        lamps += [
-            copies[min(copies)][0]._replace(
-                transform=transform @ offset,
-                offset=offset,
-                is_hidden=not is_shown[0, row],
-                course=Course(codes, offsets[1:, [row]], is_shown[1:, [row]]),
-            )
-            for row, offset in enumerate(offsets[0])
+    def __init__(self, stage: Stage, read: Callable[[Usd.Prim, Stage], list[Placement]]) -> None:
+        self._stage = stage
+        self._read = read
+        # Interpolated meshes and nested instancers are more than the file's counts tell.
+        self._shapes: set[Surface | Shape] = set()
+        self._triangles = Budget(animation_limits.TRIANGLES)
+        self._transforms = Budget(animation_limits.TRANSFORMS)
+        self._instances = Budget(animation_limits.INSTANCES)
+
+    def resampled(self, placements: list[Placement], prims: Sequence[PrimInstance]) -> list[Placement]:
+        """Give the placements at rest in their order, and all that show later. Raises `UnplayableError`."""
+        times = {each.prim: found for each in prims if (found := sample_times(self._stage, each.prim))}
+        if not times:
+            return placements
+        _check_counts(self._stage, times)
+        by_prim: defaultdict[Usd.Prim, list[Placement]] = defaultdict(list)
+        for placement in placements:
+            by_prim[placement.prim].append(placement)
+        for each in (each for each in prims if each.prim in times):
+            frames, hold_ends = times[each.prim]
+            codes = sorted({*frames, *hold_ends})
+            by_time = self._read_all(each.prim, by_prim[each.prim], codes, hold_ends)
+            joined = (self._joined(series, codes, each.transform) for series in _by_source(by_time))
+            by_prim[each.prim] = [
+                replace(placement, is_hidden=placement.is_hidden or each.is_hidden)
+                for placement in chain.from_iterable(joined)
+            ]
+        return list(chain.from_iterable(by_prim.values()))
+
+    def _read_all(
+        self, prim: Usd.Prim, rest: list[Placement], codes: Sequence[float], hold_ends: set[float]
+    ) -> list[list[Placement]]:
+        """Give the placements at rest, and then at each code."""
+        by_time = [rest]
+        for code in codes:
+            try:
+                placements = self._read(prim, self._stage.at(code))
+            except SceneError as error:
+                raise UnplayableError(f"at time code {code:g}, {error}") from error
+            shapes = {each.geometry.shape for each in placements if isinstance(each, GprimPlacement)}
+            self._triangles.spend(sum(map(_triangle_count, shapes - self._shapes)))
+            self._shapes |= shapes
+            if code not in hold_ends:
+                self._transforms.spend(sum(len(each.offsets) for each in placements))
+            elif len(placements) == len(by_time[-1]) and all(map(_is_same, placements, by_time[-1])):
+                placements = by_time[-1]  # That saves half of the memory.
+            by_time.append(placements)
+        return by_time
+
+    def _joined(
+        self, series: Sequence[Placement | None], codes: Sequence[float], transform: Floats
+    ) -> list[Placement]:
+        """Join a source's placements at rest and at each code into two: those that show at rest, and not."""
+        # Number the instances. They are matched by their indices, as in USD's own interpolation.
+        ids = [_ids(each) for each in series]
+        known = np.unique(np.concatenate(ids))
+        self._instances.spend(len(known))
+        frames = [
+            InstanceFrame(known.searchsorted(own), each.offsets) if each else NO_INSTANCES
+            for each, own in zip(series, ids, strict=True)
         ]
-    return placements, lamps
+
+        rest = np.empty((len(known), 4, 4))
+        is_found = np.zeros(len(known), bool)
+        for indices, offsets in frames:
+            is_new = ~is_found[indices]
+            rest[indices[is_new]] = offsets[is_new]
+            is_found[indices] = True
+        geometries = [each.geometry if isinstance(each, GprimPlacement) else None for each in series[1:]]
+        samples = TimeSamples(codes, rest, frames[1:], geometries)
+
+        first = next(filter(None, series))
+        shown = frames[0].indices
+        hidden = np.setdiff1d(np.arange(len(known)), shown)
+        later = replace(first, transforms=transform @ rest[hidden], offsets=rest[hidden], is_hidden=True)
+        return [
+            replace(each, instances=(indices, np.broadcast_to(IDENTITY, each.offsets.shape)), samples=samples)
+            for each, indices in ((first, shown), (later, hidden))
+            if len(indices)
+        ]
 
 
-def _by_name(readings: Sequence[list[Placement]]) -> list[dict[int, Placement]]:
-    """Give each gprim's placements, by the numbers of the readings that have it."""
-    series: defaultdict[tuple[str, int], dict[int, Placement]] = defaultdict(dict)
-    for time, placements in enumerate(readings):
-        seen: Counter[str] = Counter()  # Nested instancers may share a prototype.
+def _check_counts(stage: Stage, times: Mapping[Usd.Prim, SampleTimes]) -> None:
+    """Refuse a stage for the counts of its instances and its faces, before any frame is read."""
+    transforms = Budget(animation_limits.TRANSFORMS)
+    meshes: dict[Sdf.Path, Usd.Prim] = {}
+    for prim, own in times.items():
+        prims = [prim]
+        if prim.IsA(UsdGeom.PointInstancer):
+            prims = instanced_prims(prim)
+            for code in own.frames:
+                count = len(stage.at(code).value(prim, "protoIndices", ()))
+                require_playable(animation_limits.INSTANCES, count)
+                transforms.spend(count)
+        meshes |= {shared_path(each): each for each in prims if each.IsA(UsdGeom.Mesh)}
+
+    triangles = Budget(animation_limits.TRIANGLES)
+    for mesh in meshes.values():
+        attributes = shaping_attributes(mesh)
+        for code in stage.codes(samples_of(attributes)) if any(map(changes, attributes)) else ():
+            sizes = stage.at(code).array(mesh, "faceVertexCounts", np.int32)
+            triangles.spend(int(np.maximum(sizes - 2, 0).sum()))
+
+
+def _triangle_count(shape: Surface | Shape) -> int:
+    """Count those that are stored, and so before any subdivision."""
+    if isinstance(shape, Surface):
+        return shape.polygons.triangle_count
+    return len(shape.triangles) if isinstance(shape, Mesh) else 0
+
+
+def _is_same(one: Placement, other: Placement) -> bool:
+    if one.source != other.source or not np.array_equal(one.offsets, other.offsets):
+        return False
+    shapes = {each.geometry.shape for each in (one, other) if isinstance(each, GprimPlacement)}
+    return len(shapes) < 2 and np.array_equal(_ids(one), _ids(other))
+
+
+def _by_source(by_time: Sequence[list[Placement]]) -> list[list[Placement | None]]:
+    """Give each gprim's and each lamp's placement at each time."""
+    series: defaultdict[tuple[Usd.Prim, int], list[Placement | None]]
+    series = defaultdict(lambda: [None] * len(by_time))
+    for time, placements in enumerate(by_time):
+        seen: Counter[Usd.Prim] = Counter()  # Nested instancers may share a prototype.
         for each in placements:
-            series[each.name, seen[each.name]][time] = each
-            seen[each.name] += 1
+            series[each.source, seen[each.source]][time] = each
+            seen[each.source] += 1
     return list(series.values())
 
 
-def _indices(placement: Placement) -> Integers:
-    return placement.instances[0] if placement.instances else np.zeros(1, int)
-
-
-def _matched(rows: dict[int, tuple[Integers, Floats]], count: int) -> tuple[Floats, np.ndarray]:
-    """Follow instances through `count` readings by their indices, as USD's interpolation does.
-
-    `rows` has indices and offsets, by the number of a reading. Give the offsets and whether they show, both
-    by the reading and then by the instance. One that does not show waits where it was last, or will be first.
-    """
-    ids = {time: _distinct(indices) for time, (indices, _) in rows.items()}
-    known = np.unique(np.concatenate(list(ids.values())))
-    require_playable(KEYED_TRANSFORMS, count * len(known))
-    offsets = np.zeros((count, len(known), 4, 4))
-    is_shown = np.zeros((count, len(known)), bool)
-    for time, (_, transforms) in rows.items():
-        columns = known.searchsorted(ids[time])
-        offsets[time, columns] = transforms
-        is_shown[time, columns] = True
-    latest = np.maximum.accumulate(np.where(is_shown, np.arange(count)[:, None], is_shown.argmax(axis=0)))
-    return offsets[latest, np.arange(len(known))], is_shown
-
-
-def _distinct(indices: Integers) -> Integers:
-    """Number the repeats of an index, which the instances of a nested instancer are."""
-    order = np.argsort(indices, kind="stable")
-    repeats = np.empty(len(indices), np.int64)
-    repeats[order] = np.arange(len(indices)) - indices[order].searchsorted(indices[order])
-    return np.asarray(indices.astype(np.int64) << 32 | repeats)
-
-
-def _reshaping(prim: Usd.Prim) -> list[Usd.Attribute]:
-    attributes = _varying(prim, RESHAPING.get(prim.GetTypeName(), ()))
-    for primvar in UsdGeom.PrimvarsAPI(prim).GetAuthoredPrimvars() if prim.IsA(UsdGeom.Mesh) else ():
-        kind = primvar.GetTypeName()
-        is_painted = kind.role == "Color" and primvar.GetInterpolation() != "constant"
-        if (is_painted or kind.type in UV_TYPES) and primvar.ValueMightBeTimeVarying():
-            attributes += filter(None, (primvar.GetAttr(), primvar.GetIndicesAttr()))
-    return attributes
-
-
-def _varying(prim: Usd.Prim, patterns: Sequence[str]) -> list[Usd.Attribute]:
-    varying = (each for each in prim.GetAuthoredAttributes() if each.ValueMightBeTimeVarying())
-    return [each for each in varying if any(fnmatchcase(each.GetName(), pattern) for pattern in patterns)]
-
-
-def _changes(attribute: Usd.Attribute) -> bool:
-    """Many programs write the same value for every frame."""
-    values = map(attribute.Get, attribute.GetTimeSamples())
-    first = next(values, None)
-    return any(value != first for value in values)
-
-
-def _with_subsets(prim: Usd.Prim) -> list[Usd.Prim]:
-    return [prim, *(subset.GetPrim() for subset in UsdGeom.Subset.GetAllGeomSubsets(UsdGeom.Imageable(prim)))]
-
-
-def _ancestors(prim: Usd.Prim) -> Iterator[Usd.Prim]:
-    """Yield the prim too."""
-    while prim:
-        yield prim
-        prim = prim.GetParent()
-
-
-def _sources(prim: Usd.Prim, seen: set[Sdf.Path]) -> Iterator[Usd.Prim]:
-    """Yield the prims of an instancer's prototypes, and those that deform them. Changes `seen`."""
-    for relationship in filter(None, map(prim.GetRelationship, SOURCES)):
-        for path in relationship.GetForwardedTargets():
-            if path not in seen and (top := prim.GetStage().GetPrimAtPath(path)):
-                seen.add(path)
-                for each in Usd.PrimRange(top, Usd.TraverseInstanceProxies(Usd.PrimIsActive)):
-                    yield each
-                    yield from _sources(each, seen)
+def _ids(placement: Placement | None) -> Integers:
+    """Tell instances apart, in rising order. Those of a nested instancer repeat the outer one's index."""
+    if placement is None or placement.instances is None:
+        return np.zeros(0 if placement is None else 1, np.int64)
+    indices = placement.instances[0].astype(np.int64)
+    repeats = np.arange(len(indices)) - indices.searchsorted(indices)
+    return np.asarray(indices << 32 | repeats)

@@ -1,6 +1,6 @@
 """Binding what a stage draws to the rig of its time samples."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple, cast
@@ -9,26 +9,24 @@ import numpy as np
 from pxr import Usd, UsdGeom
 
 from core.errors import SceneError, located
-from core.formats.limits import Limit
-from core.formats.looks import Materials
 from core.formats.parts import Part
-from core.formats.usd import fields, lights
+from core.formats.polygons.surface import Surface
+from core.formats.usd import animation_limits, fields
+from core.formats.usd.animation_limits import Budget, UnplayableError
 from core.formats.usd.contents import Contents, instance_transforms
 from core.formats.usd.deforming import Deformation, Deformations, deformers_of
-from core.formats.usd.meshes import Surface
-from core.formats.usd.placements import Course, Placed, Placement
-from core.formats.usd.resampling import KEYED_TRANSFORMS
-from core.formats.usd.stage import Stage, UnplayableError, require_playable, samples_of
+from core.formats.usd.flipbooks import Flipbooks
+from core.formats.usd.placements import GprimPlacement, Placement, PrimInstance, TimeSamples
+from core.formats.usd.stage import Stage, samples_of
 from core.formats.usd.timeline import Anchor, Timeline
 from core.scene import Light, Mesh, SceneObject
-from core.scene.animation import Binding, Flipbook, ModelAnimation, Rig
+from core.scene.animation import Binding, InstanceFrame, InstanceKeys, ModelAnimation, Rig
 from core.scene.animation.rig import NO_PARENT
 from core.scene.arrays import Floats
 from core.scene.deformation import Deformer
 from core.scene.shapes import Shape
 from core.scene.transforms import translation
 
-MOVING_INSTANCES = Limit(100_000, "point instances that move")  # Each has tracks of its own.
 INSTANCE_ATTRIBUTES = ("positions", "orientations", "orientationsf", "scales")
 # Bindings are made before the rig is whole.
 UNFINISHED = Rig(parents=np.array([NO_PARENT]), transforms=np.eye(4)[None], clips=())
@@ -37,42 +35,33 @@ UNFINISHED = Rig(parents=np.array([NO_PARENT]), transforms=np.eye(4)[None], clip
 class Origin(NamedTuple):
     """What a part was made from."""
 
-    placement: Placement
+    placement: GprimPlacement
     number: int  # Of its look.
     row: int  # Of its transform.
-    shapes: Mapping[Surface | Shape, Mapping[int, Shape]]  # Of each geometry, by their looks.
+    shapes: Mapping[int, Shape]  # Of all the placement's looks, at rest.
 
 
 class Rigging:
-    """Binds one reading of a stage. It raises `UnplayableError` for an animation that it cannot play.
+    """Binds the contents of a stage. It raises `UnplayableError` for an animation that it cannot play.
 
-    `levels` is the most subdivision that its surfaces have got. Without `materials`, the objects wear another
-    than the file's, and their shapes are `uncolored`.
+    `levels` is the most subdivision that its surfaces have got.
     """
 
     def __init__(
-        self,
-        contents: Contents,
-        levels: int,
-        space: Floats,
-        materials: Materials | None,
-        uncolored: Callable[[Shape], Shape],
+        self, contents: Contents, timeline: Timeline, flipbooks: Flipbooks, levels: int, space: Floats
     ) -> None:
         self._contents = contents
+        self._timeline = timeline
+        self._flipbooks = flipbooks
         self._levels = levels
         self._space = space
-        self._materials = materials
-        self._uncolored = uncolored
-        self._timeline = Timeline(contents.stage)
-        self._deformations = Deformations(self._timeline, contents.skins)
+        self._deformations = Deformations(timeline, contents.skins)
         self._deformed: dict[Usd.Prim, tuple[Deformation, dict[int, Deformer]] | None] = {}
-        self._targets: dict[object, tuple[int, tuple[Flipbook, ...]]] = {}  # Of materials.
-        self._shapes: dict[tuple[Course, int], tuple[Flipbook, ...]] = {}
-        self._course_nodes: dict[tuple[Course, int], int] = {}
-        self._moving_count = 0
+        self._instance_count = Budget(animation_limits.INSTANCES)
+        self._transform_count = Budget(animation_limits.TRANSFORMS)
         self._top = cache(self._new_top)
-        self._instance_nodes = cache(self._new_instance_nodes)
-        self._material = cache(self._new_material)
+        self._instance_keys = cache(self._new_instance_keys)
+        self._note_resizing = cache(timeline.note_resized_instances)
 
     def animation(
         self,
@@ -87,7 +76,7 @@ class Rigging:
         lamps = [Binding(UNFINISHED, *anchor, target=number) for number, anchor in enumerate(anchors)]
         first_lights = self._key_lights(anchors, brightness)
         cameras = [self._of_camera(number, view) for number, view in enumerate(contents.views)]
-        environment = fields.environment_animation(timeline, contents.domes)
+        environment = self._flipbooks.environment()
         rig = timeline.rig(self._space)
         if rig is None:
             return None
@@ -111,19 +100,11 @@ class Rigging:
     def _of_object(self, part: Part, each: SceneObject) -> Binding:
         origin = cast(Origin, part.origin)
         placement = origin.placement
-        node, offset = self._timeline.anchor(placement.prim)
-        offset = offset @ placement.offsets[origin.row]
-        target, flipbooks = self._material(placement.shaded[origin.number], placement.shaded[0])
-        if course := placement.course:
-            node = self._course_node(placement.prim, course, origin.row, placement.offsets[origin.row])
-            offset = np.eye(4)
-            flipbooks += self._shape_flipbooks(origin, course)
-        elif placement.instances and (nodes := self._instance_nodes(placement.prim)):
-            numbers, within = placement.instances
-            node, offset = nodes[numbers[origin.row]], within[origin.row]
+        node, offset = self._anchor(placement, origin.row)
+        target, flipbooks = self._flipbooks.of_object(placement, origin.number)
         binding = Binding(UNFINISHED, node, offset, target, each.material.name, flipbooks=flipbooks)
 
-        if course or placement.instances or not (deformed := self._deformed_mesh(origin)):
+        if placement.instances or not (deformed := self._deformed_mesh(origin)):
             return binding
         deformation, deformers = deformed
         deformer = deformers[origin.number]
@@ -134,17 +115,18 @@ class Rigging:
             deformer=deformer,
             skin=deformation.skin,
             weights=np.zeros(deformer.target_count),
+            vertex_cache=deformation.vertex_cache,
         )
 
     def _deformed_mesh(self, origin: Origin) -> tuple[Deformation, dict[int, Deformer]] | None:
         placement, notes = origin.placement, self._contents.stage.notes
-        prim, surface = placement.prim, placement.geometry
+        prim, surface = placement.prim, placement.geometry.shape
         if isinstance(surface, Surface) and prim not in self._deformed:
             self._deformed[prim] = None
             try:
                 with located(prim.GetPath()):
                     if deformation := self._deformations.of(prim, placement.transforms[0]):
-                        meshes = cast(dict[int, Mesh], origin.shapes[surface])
+                        meshes = cast(dict[int, Mesh], origin.shapes)
                         self._deformed[prim] = (
                             deformation,
                             deformers_of(deformation, surface, meshes, self._levels, notes),
@@ -153,79 +135,46 @@ class Rigging:
                 notes.warn(f"{error}, so it is not deformed")
         return self._deformed.get(prim)
 
-    def _shape_flipbooks(self, origin: Origin, course: Course) -> tuple[Flipbook, ...]:
-        """Give one, unless the shape stays the same."""
-        key = course, origin.number
-        if key not in self._shapes:
-            pages = [each and origin.shapes[each].get(origin.number) for each in course.geometries]
-            if not self._materials:
-                pages = [page and self._uncolored(page) for page in pages]
-            changes = len(origin.placement.geometries) > 1
-            self._shapes[key] = (self._timeline.flipbook("shape", course.codes, pages),) if changes else ()
-        return self._shapes[key]
+    def _anchor(self, placement: Placement, row: int) -> Anchor:
+        """Give the node that one of its instances follows."""
+        if placement.instances and (keys := self._instance_keys(placement.prim, placement.samples)):
+            indices, within = placement.instances
+            return Anchor(int(keys.nodes[indices[row]]), within[row])
+        node, offset = self._timeline.anchor(placement.prim)
+        return Anchor(node, offset @ placement.offsets[row])
 
-    def _course_node(self, prim: Usd.Prim, course: Course, row: int, rest: Floats) -> int:
-        if (course, row) not in self._course_nodes:
-            node = self._instance_node(prim, rest, course.codes, course.offsets[:, row])
-            self._timeline.show(node, course.codes, course.is_shown[:, row], not course.is_shown[0, row])
-            self._course_nodes[course, row] = node
-        return self._course_nodes[course, row]
+    def _new_instance_keys(self, prim: Usd.Prim, samples: TimeSamples | None) -> InstanceKeys | None:
+        """Give a node to each instance of those samples, or else of a point instancer if they move."""
+        if not (samples := samples or self._instancer_samples(prim)):
+            return None
+        return self._timeline.instances(self._top(prim), samples.rest, samples.codes, samples.frames)
 
-    def _new_instance_nodes(self, prim: Usd.Prim) -> list[int]:
-        """Give a node to each instance of a point instancer, if they move."""
+    def _instancer_samples(self, prim: Usd.Prim) -> TimeSamples | None:
         stage = self._contents.stage
         if not (codes := stage.codes(samples_of(map(prim.GetAttribute, INSTANCE_ATTRIBUTES)))):
-            return []
+            return None
         instancer = UsdGeom.PointInstancer(prim)
         rest = instance_transforms(instancer, stage.time)
-        require_playable(KEYED_TRANSFORMS, len(codes) * len(rest))
-        states = [instance_transforms(instancer, Usd.TimeCode(code)) for code in codes]
-        if any(len(state) != len(rest) for state in states):
+        self._instance_count.spend(len(rest))
+        self._transform_count.spend(len(codes) * len(rest))
+        indices = np.arange(len(rest))
+        frames = [
+            InstanceFrame(indices, instance_transforms(instancer, Usd.TimeCode(code))) for code in codes
+        ]
+        if any(len(frame.transforms) != len(rest) for frame in frames):
             raise UnplayableError(f"{prim.GetPath()}: at some time its arrays do not fit its protoIndices")
-        courses = zip(rest, np.swapaxes(states, 0, 1), strict=True)
-        return [self._instance_node(prim, at_rest, codes, transforms) for at_rest, transforms in courses]
-
-    def _instance_node(self, prim: Usd.Prim, rest: Floats, codes: Sequence[float], transforms: Floats) -> int:
-        node = self._timeline.node(self._top(prim), rest)
-        if (transforms != rest).any():
-            self._moving_count += 1
-            require_playable(MOVING_INSTANCES, self._moving_count)
-            self._timeline.move(node, codes, transforms)
-        return node
+        return TimeSamples(codes, rest, frames, geometries=())
 
     def _new_top(self, prim: Usd.Prim) -> int:
         return self._timeline.node_at(self._timeline.anchor(prim))
 
-    def _new_material(self, prim: Usd.Prim, gprim: Usd.Prim) -> tuple[int | None, tuple[Flipbook, ...]]:
-        """Give the target of the tracks of what is bound to a gprim or to its subset, and its flipbooks."""
-        if not self._materials:
-            return None, ()
-        key: object = prim
-        if prim.GetTypeName() in lights.SURFACES:
-            samples = fields.own_samples(prim)
-            samples += self._timeline.resizing_codes(self._timeline.anchor(prim).node)
-        else:
-            shading = self._contents.shadings.of(prim, gprim)
-            samples = samples_of(shading.inputs)
-            key = shading.look, shading.inputs
-        if key not in self._targets:
-            target = len(self._targets)
-            codes = self._contents.stage.codes(samples, in_every_frame=True)
-            flipbooks = fields.material_flipbooks(
-                self._timeline, self._materials, target, (prim, gprim), codes
-            )
-            self._targets[key] = target, flipbooks
-        return self._targets[key]
-
-    def _lamp_anchor(self, lamp: Placed) -> Anchor:
+    def _lamp_anchor(self, lamp: PrimInstance) -> Anchor:
         """Give a node that has the lamp at its origin. Its keys, if any, are the lamp's own."""
         timeline = self._timeline
-        if lamp.instancer and lamp.course:
-            anchor = Anchor(self._course_node(lamp.instancer, lamp.course, 0, lamp.offset), np.eye(4))
-        elif lamp.instancer and (nodes := self._instance_nodes(lamp.instancer)):
-            anchor = Anchor(nodes[lamp.instance], lamp.within)
-        elif lamp.instancer:
-            anchor = Anchor(self._top(lamp.instancer), lamp.offset)
+        if (placement := lamp.placement) and placement.instances:
+            anchor = self._anchor(placement, lamp.row)
+            if keys := self._instance_keys(placement.prim, placement.samples):
+                self._note_resizing(keys)
         else:
             anchor = timeline.anchor(lamp.prim)
             # Blender writes a lamp as a transform with just that one child.
@@ -262,7 +211,7 @@ class Rigging:
                 hidden[number] = reader(timeline.stage.at(codes[0]) if codes else timeline.stage)
         return hidden
 
-    def _of_camera(self, number: int, view: Placed) -> Binding:
+    def _of_camera(self, number: int, view: PrimInstance) -> Binding:
         fields.key_camera(self._timeline, number, view)
         return Binding(UNFINISHED, self._top(view.prim), target=number, name=view.prim.GetName())
 

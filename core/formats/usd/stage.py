@@ -1,8 +1,9 @@
 """A composed stage: its layers, its variants, and the values of its attributes."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -12,27 +13,15 @@ from pxr import Ar, Sdf, Tf, Usd, UsdGeom, UsdUtils
 
 from core.errors import SceneError
 from core.formats.import_options import Axis
-from core.formats.limits import Limit
 from core.formats.notes import Notes
 from core.formats.reading import read_file, require_file
 from core.formats.references import find_asset
+from core.formats.usd import animation_limits
 from core.scene import EnvironmentMap
 from core.scene.arrays import Floats
 
 MAX_REMARKS = 3  # Of the library's warnings. One missing file can cause thousands.
 MAX_VARIANT_NESTING = 16
-MAX_FRAMES = 2**14  # At which a value is read between its own samples.
-
-
-class UnplayableError(Exception):
-    """A valid animation that cannot be played. Its model is refused at any time, and not drawn wrongly."""
-
-
-def require_playable(limit: Limit, count: int) -> None:
-    try:
-        limit.check(count)
-    except SceneError as error:
-        raise UnplayableError(f"it {error}") from error
 
 
 class Stage:
@@ -63,6 +52,13 @@ class Stage:
         layers = self.usd.GetUsedLayers()
         return self.usd.HasAuthoredTimeCodeRange() or any(layer.ListAllTimeSamples() for layer in layers)
 
+    @property
+    def duration(self) -> float:
+        """The seconds of the range of time that it states, or else 0."""
+        span = self.usd.GetEndTimeCode() - self.usd.GetStartTimeCode()
+        rate = self.usd.GetTimeCodesPerSecond()
+        return float(span / rate) if self.usd.HasAuthoredTimeCodeRange() and span > 0 and rate > 0 else 0.0
+
     def at(self, code: float) -> "Stage":
         other = copy(self)
         other.time = Usd.TimeCode(code)
@@ -77,11 +73,20 @@ class Stage:
         start, end = self.usd.GetStartTimeCode(), self.usd.GetEndTimeCode()
         if self.usd.HasAuthoredTimeCodeRange() and start < end:
             codes = np.unique(codes.clip(start, end))
-        step = self.usd.GetTimeCodesPerSecond() / (self.usd.GetFramesPerSecond() or 24)
-        if in_every_frame and 0 < (step := max(step, np.ptp(codes) / MAX_FRAMES)) < np.inf:
+        step = max(self._codes_per_frame, np.ptp(codes) / animation_limits.FRAMES.most)
+        if in_every_frame and 0 < step < np.inf:
             frames = np.arange(np.ceil((codes[0] - start) / step), (codes[-1] - start) / step)
             codes = np.union1d(codes, start + step * frames)
         return list(codes.tolist())
+
+    def frame_count(self, codes: Sequence[float]) -> int:
+        """Count the frames from the first of these time codes to the last."""
+        frames = (codes[-1] - codes[0]) / self._codes_per_frame if self._codes_per_frame > 0 else 0
+        return int(min(frames, sys.maxsize))
+
+    @property
+    def _codes_per_frame(self) -> float:
+        return float(self.usd.GetTimeCodesPerSecond() / (self.usd.GetFramesPerSecond() or 24))
 
     def variants(self) -> list[str]:
         return list(dict.fromkeys(name for each in self._variant_sets() for name in each.GetVariantNames()))
@@ -152,6 +157,16 @@ def read_asset(path: str) -> bytes:
     if not asset:
         raise SceneError("no such file")
     return bytes(asset.GetBuffer())
+
+
+def asset_size(path: str) -> int:
+    """Give its bytes without reading them, or 0 if it cannot be opened."""
+    with suppress(Tf.ErrorException, OSError):
+        if not Ar.IsPackageRelativePath(path):
+            return Path(path).stat().st_size
+        if asset := Ar.GetResolver().OpenAsset(Ar.ResolvedPath(path)):
+            return int(asset.GetSize())
+    return 0
 
 
 def matrices(values: Any) -> Floats:

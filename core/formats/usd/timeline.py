@@ -9,14 +9,13 @@ from pxr import Usd, UsdGeom
 
 from core.errors import SceneError
 from core.formats.usd.stage import Stage, matrices
-from core.scene.animation import Clip, Flipbook, Interpolation, Keys, Rig, Track
+from core.scene.animation import Clip, Flipbook, InstanceFrame, InstanceKeys, Interpolation, Keys, Rig, Track
 from core.scene.animation.clip import Subject
 from core.scene.animation.fields import PROPERTIES
+from core.scene.animation.instance_keys import MAX_SHEAR
 from core.scene.animation.rig import NO_PARENT
 from core.scene.arrays import Floats
 from core.scene.transforms import compose, decompose, quaternion_of, quaternion_rotation
-
-MAX_SHEAR = 1e-5  # Relative. With more, a transform has no translation, rotation and scale.
 
 
 class Anchor(NamedTuple):
@@ -36,26 +35,27 @@ class Timeline:
         self._transforms: list[Floats] = [np.eye(4)]
         self._is_hidden = [False]
         self._resized: dict[int, Sequence[float]] = {}  # The codes of the nodes whose scales change.
-        self._flipbook_ends: list[float] = []
+        self._instances: dict[InstanceKeys, Sequence[float]] = {}  # With their time codes.
+        self._ends: list[float] = []  # The last times of the keys that are in no track.
         self._anchors: dict[Usd.Prim, Anchor] = {stage.usd.GetPseudoRoot(): Anchor(0, np.eye(4))}
         usd = stage.usd
         self._start = usd.GetStartTimeCode()
-        self._end = usd.GetEndTimeCode()
-        self._has_range = usd.HasAuthoredTimeCodeRange() and self._start < self._end
         self._rate = usd.GetTimeCodesPerSecond()
         if not 0 < self._rate < math.inf:
             raise SceneError(f"timeCodesPerSecond must be above 0, not {self._rate}")
 
     def rig(self, space: Floats) -> Rig | None:
         """Give the rig as it is so far, or None if nothing changes."""
-        if not (self._tracks or self._flipbook_ends):
+        if not (self._tracks or self._ends):
             return None
-        ends = [0.0, *self._flipbook_ends, *(float(track.keys.times[-1]) for track in self._tracks)]
-        duration = self.seconds(self._end) if self._has_range else max(ends)
+        ends = [0.0, *self._ends, *(float(track.keys.times[-1]) for track in self._tracks)]
+        duration = self.stage.duration or max(ends)
         return Rig(
             parents=np.array(self._parents),
             transforms=np.array(self._transforms),
-            clips=(Clip(self.stage.path.stem, tuple(self._tracks), duration),),
+            clips=(
+                Clip(self.stage.path.stem, tuple(self._tracks), duration, instances=tuple(self._instances)),
+            ),
             is_hidden=np.array(self._is_hidden),
             space=space,
         )
@@ -83,15 +83,39 @@ class Timeline:
         above = [] if (parent := self._parents[node]) == NO_PARENT else self.resizing_codes(parent)
         return [*above, *self._resized.get(node, ())]
 
-    def show(self, node: int, codes: Sequence[float], is_shown: Any, is_hidden_at_rest: bool) -> None:
+    def note_resized_instances(self, keys: InstanceKeys) -> None:
+        """Let `resizing_codes` know of them. Only lamps need that."""
+        _, _, rest = decompose(keys.rest)
+        is_resized = np.zeros(len(rest), bool)
+        for indices, transforms in keys.frames:
+            _, _, scales = decompose(transforms)
+            is_resized[indices] |= abs(scales - rest[indices]).max(axis=1) > MAX_SHEAR * abs(scales).max(
+                axis=1
+            )
+        self._resized |= dict.fromkeys(keys.nodes[is_resized].tolist(), self._instances[keys])
+
+    def _show(self, node: int, codes: Sequence[float], is_shown: Any, is_hidden_at_rest: bool) -> None:
         self._is_hidden[node] = is_hidden_at_rest
         if is_hidden_at_rest or not np.all(is_shown):
             self.add("visible", node, codes, is_shown, "step")
 
-    def flipbook(self, field: str, codes: Sequence[float], pages: Sequence[Any]) -> Flipbook:
+    def counter(self, codes: Sequence[float], how: Interpolation) -> Keys:
+        """Give keys that count these time codes from 0."""
         times = list(map(self.seconds, codes))
-        self._flipbook_ends.append(times[-1])
-        return Flipbook(field, tuple(pages), Keys(times, np.arange(len(pages)), "step"))
+        self._ends.append(times[-1])
+        return Keys(times, np.arange(len(times)), how)
+
+    def flipbook(self, field: str, codes: Sequence[float], pages: Sequence[Any]) -> Flipbook:
+        return Flipbook(field, tuple(pages), self.counter(codes, "step"))
+
+    def instances(
+        self, parent: int, rest: Floats, codes: Sequence[float], frames: Sequence[InstanceFrame]
+    ) -> InstanceKeys:
+        """Add a node for each transform of `rest`. As at rest, an instance that is not finite is not seen."""
+        nodes = np.array([self.node(parent, transform) for transform in rest], int)
+        keys = InstanceKeys(nodes, rest, tuple(map(_finite, frames)), self.counter(codes, "linear"))
+        self._instances[keys] = codes
+        return keys
 
     def add(
         self, name: str, node: int, codes: Sequence[float], values: Any, how: Interpolation = "linear"
@@ -161,7 +185,7 @@ class Timeline:
         if visibility and (codes := self.stage.codes(visibility.GetTimeSamples())):
             node = self.node(node, np.eye(4))
             is_shown = [visibility.Get(code) != "invisible" for code in codes]
-            self.show(node, codes, is_shown, visibility.Get(self.stage.time) == "invisible")
+            self._show(node, codes, is_shown, visibility.Get(self.stage.time) == "invisible")
         if not xformable:
             return Anchor(node, offset)
         local = self.stage.local_transform(xformable)
@@ -171,3 +195,10 @@ class Timeline:
         node = self.node(self.node(node, offset), local)
         self.move(node, codes, matrices([xformable.GetLocalTransformation(code) for code in codes]))
         return Anchor(node, np.eye(4))
+
+
+def _finite(frame: InstanceFrame) -> InstanceFrame:
+    if np.isfinite(frame.transforms).all():
+        return frame
+    is_finite = np.isfinite(frame.transforms).all(axis=(1, 2))
+    return InstanceFrame(frame.indices[is_finite], frame.transforms[is_finite])

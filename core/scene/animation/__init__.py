@@ -22,14 +22,15 @@ Edit and save the scene at rest, and give the renderer what `at` makes of it. Th
 the time and the node of each object and light, and `at_rest()` leads back.
 
 - `keys` interpolates, and `clip` has tracks and clips.
-- `flipbook` replaces what cannot be interpolated.
+- `flipbook` replaces what cannot be interpolated, and `instance_keys` moves particles.
 - `rig` is a model's own tree of nodes, and what binds its parts to them.
 - `fields` gives materials, lights and cameras the values of their tracks.
 - `playing` poses a document.
 """
 
 from core.scene.animation.clip import Clip, Track
-from core.scene.animation.flipbook import EnvironmentAnimation, Flipbook
+from core.scene.animation.flipbook import EnvironmentAnimation, Flipbook, LazyPage
+from core.scene.animation.instance_keys import InstanceFrame, InstanceKeys
 from core.scene.animation.keys import Interpolation, Keys
 from core.scene.animation.rig import Binding, ModelAnimation, Rig, RiggedParts, Skin
 
@@ -38,8 +39,11 @@ __all__ = [
     "Clip",
     "EnvironmentAnimation",
     "Flipbook",
+    "InstanceFrame",
+    "InstanceKeys",
     "Interpolation",
     "Keys",
+    "LazyPage",
     "ModelAnimation",
     "Rig",
     "RiggedParts",

@@ -10,6 +10,7 @@ import numpy as np
 
 from core.errors import SceneError, located
 from core.scene.animation.fields import value_shape
+from core.scene.animation.instance_keys import InstanceKeys
 from core.scene.animation.keys import Keys
 from core.scene.arrays import Floats
 from core.scene.checks import check_number
@@ -57,6 +58,7 @@ class Clip:
     tracks: tuple[Track, ...]
     duration: float = 0.0  # If it is not given, the time of the last key.
     loops: bool = False
+    instances: tuple[InstanceKeys, ...] = ()  # Only a rig's clip has them.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "tracks", tuple(self.tracks))

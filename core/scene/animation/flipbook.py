@@ -1,10 +1,19 @@
 """Animation by replacement, of what cannot be interpolated, such as a mesh whose topology changes."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
 from core.scene.animation.keys import Keys
 from core.scene.environment import Environment, EnvironmentMap
+
+
+class LazyPage(ABC):
+    """A page that is costly to make, and so is made only when it shows."""
+
+    @abstractmethod
+    def value(self) -> Any:
+        """Give the very same mesh or image as last time if it can, so that a renderer keeps that."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +25,8 @@ class Flipbook:
     numbers: Keys  # Of the page that shows, in steps.
 
     def at(self, own_time: float) -> Any:
-        return self.pages[int(self.numbers.at(own_time))]
+        page = self.pages[int(self.numbers.at(own_time))]
+        return page.value() if isinstance(page, LazyPage) else page
 
 
 @dataclass(frozen=True, eq=False)

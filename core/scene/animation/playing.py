@@ -182,6 +182,7 @@ class Player:
                 if changes[binding.node]
                 or binding.is_replaced
                 or binding.flipbooks
+                or binding.vertex_cache
                 or (binding.skin and changes[binding.skin.joints].any())
                 or ("light" if isinstance(self._document.placed[id], Light) else "material", binding.target)
                 in targets

@@ -116,6 +116,9 @@ class Poser:
         if binding.deformer is None:
             return None
         weights = self._state.values.get(("node", binding.node), {}).get("weights", binding.weights)
+        if binding.vertex_cache:
+            distances = abs(np.arange(len(weights)) - binding.vertex_cache.at(self._own_time))
+            weights = np.maximum(1 - distances, 0)
         if (skin := binding.skin) and skin not in self._joints:
             self._joints[skin] = skin.to_object @ self._state.transforms[skin.joints] @ skin.inverse_binds
         return Pose(

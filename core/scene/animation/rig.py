@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from core.errors import SceneError
 from core.scene.animation.clip import Clip
 from core.scene.animation.flipbook import EnvironmentAnimation, Flipbook
+from core.scene.animation.keys import Keys
 from core.scene.arrays import Floats, Integers
 from core.scene.deformation import Deformer
 from core.scene.lights import Light
@@ -66,6 +67,11 @@ class Rig:
                     rotations[targets] = rotation_matrices(name, sampled)
                 else:
                     (translations if name == "translation" else scales)[targets] = sampled
+        for instances in clip.instances:
+            shown, matrices = instances.at(own_time)
+            is_hidden[instances.nodes] = True
+            is_hidden[shown] = False
+            transforms[shown] = matrices
         transforms[is_composed] = compose(
             translations[is_composed], rotations[is_composed], scales[is_composed]
         )
@@ -75,6 +81,11 @@ class Rig:
         """Tell for each node whether the clip has keys for one of these properties, on it or above it."""
         is_keyed = np.zeros(len(self.parents), bool)
         is_keyed[clip.targets("node", properties)] = True
+        for instances in clip.instances:
+            if "matrix" in properties:
+                is_keyed[instances.moving_nodes] = True
+            if "visible" in properties:
+                is_keyed[instances.blinking_nodes] = True
         return self._inherited(is_keyed)
 
     def _state(self, transforms: Floats, is_hidden: Flags, values: ValuesByTarget) -> RigState:
@@ -132,6 +143,8 @@ class Binding:
     skin: Skin | None = None
     weights: Floats = field(default_factory=lambda: np.zeros(0))  # Of the morph targets, without keys.
     is_replaced: bool = False  # Whether a dormant part takes its place while a clip plays.
+    # Of a vertex cache, whose morph targets show one after another: the number of the one that does.
+    vertex_cache: Keys | None = None
     flipbooks: tuple[Flipbook, ...] = ()  # Of an object's shape, and of the fields of its material.
 
 

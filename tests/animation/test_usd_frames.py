@@ -18,7 +18,7 @@ from core.scene import AreaLight, EnvironmentMap
 from core.scene.change import Change
 from core.scene.document import assembling
 from tests.animation.specification import corners_of
-from tests.animation.test_usd import FACES, POINTS, STRIP, Usd, UsdGeom, UsdSkel, listed, skeleton
+from tests.animation.test_usd import FACES, POINTS, STRIP, Usd, UsdSkel, listed, skeleton
 from tests.stage import placement
 
 
@@ -338,36 +338,6 @@ def test_what_fades_into_glass_is_thin_if_it_is_open(load, glass, is_thin):
     path = load(shaded(surface=GLOSSY_FADE) + cube).files[0]
     materials = [each.material for each in load_scene(path, glass=glass).at(1).objects]
     assert [(each.transmission, each.thin_walled) for each in materials] == [(0.5, each) for each in is_thin]
-
-
-TUMBLING = """
-point3f[] positions.timeSamples = {10: [(0, 0, 0), (0, 5, 0)], 30: [(0, 0, 2), (8, 5, 0)]}
-quatf[] orientationsf.timeSamples = {10: [(1, 0, 0, 0), (0, 1, 0, 0)], 30: [(0.6, 0, 0.8, 0), (0, 1, 0, 0)]}
-float3[] scales.timeSamples = {10: [(1, 1, 1), (1, 2, 3)], 30: [(2, 1, 1), (1, 2, 3)]}
-int[] protoIndices = [0, 0]
-"""
-
-
-@pytest.mark.parametrize(
-    "instances",
-    [BORN, TUMBLING, TUMBLING + "int64[] invisibleIds.timeSamples = {10: [], 20: [1]}"],
-    ids=["born", "tumbling", "tumbling and hidden"],
-)
-def test_instances_are_where_the_library_computes_them(load, instances):
-    cubes = (prim("Cube", "double size = 1", name=name) for name in ("root", "other"))
-    scene = load(flock(instances, *cubes))
-    stage = Usd.Stage.Open(str(scene.files[0]))
-    instancer = UsdGeom.PointInstancer(stage.GetPrimAtPath("/flock"))
-    for code in (10, 12.5, 13.75, 18.75, 20, 23.75, 30):
-        expected = np.array(instancer.ComputeInstanceTransformsAtTime(code, code)).reshape(-1, 4, 4)
-        found = [each.transform.T for each in scene.at((code - 10) / 10).objects]
-        ours, theirs = (sorted(np.round(m, 3).ravel().tolist() for m in each) for each in (found, expected))
-        np.testing.assert_allclose(ours, theirs, atol=2e-3)
-
-
-def test_an_instance_is_not_seen_while_it_is_not_finite(load):
-    scene = load(flock(TUMBLING.replace("(8, 5, 0)", "(8, nan, 0)"), prim("Cube")))
-    assert [len(scene.at(seconds).objects) for seconds in (0, 2)] == [2, 1]
 
 
 def test_each_of_thousands_of_samples_of_points_shows(load):

@@ -17,8 +17,9 @@ from core.formats.usd.contents import Contents, instance_transforms
 from core.formats.usd.deforming import Deformation, Deformations, deformers_of
 from core.formats.usd.flipbooks import Flipbooks
 from core.formats.usd.placements import GprimPlacement, Placement, PrimInstance, TimeSamples
-from core.formats.usd.stage import Stage, samples_of
+from core.formats.usd.stage import Stage
 from core.formats.usd.timeline import Anchor, Timeline
+from core.formats.usd.variability import instance_codes
 from core.scene import Light, Mesh, SceneObject
 from core.scene.animation import Binding, InstanceFrame, InstanceKeys, ModelAnimation, Rig
 from core.scene.animation.rig import NO_PARENT
@@ -27,7 +28,6 @@ from core.scene.deformation import Deformer
 from core.scene.shapes import Shape
 from core.scene.transforms import translation
 
-INSTANCE_ATTRIBUTES = ("positions", "orientations", "orientationsf", "scales")
 # Bindings are made before the rig is whole.
 UNFINISHED = Rig(parents=np.array([NO_PARENT]), transforms=np.eye(4)[None], clips=())
 
@@ -151,7 +151,7 @@ class Rigging:
 
     def _instancer_samples(self, prim: Usd.Prim) -> TimeSamples | None:
         stage = self._contents.stage
-        if not (codes := stage.codes(samples_of(map(prim.GetAttribute, INSTANCE_ATTRIBUTES)))):
+        if not (codes := instance_codes(stage, prim)):
             return None
         instancer = UsdGeom.PointInstancer(prim)
         rest = instance_transforms(instancer, stage.time)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+import numpy as np
 from pxr import Sdf, Usd, UsdGeom, UsdSkel
 
 from core.formats.usd import animation_limits, lights, solids
@@ -29,6 +30,8 @@ DEFORMING = (
 HELD = {*RESHAPING["PointInstancer"], "visibility"}
 # Between the samples of these alone, every part keeps to a straight line.
 STRAIGHT = {*HELD, "positions"}
+INSTANCE_ATTRIBUTES = ("positions", "orientations", "orientationsf", "scales")
+RATES = ("velocities", "accelerations", "angularVelocities")
 SOURCES = ("prototypes", "skel:skeleton", "skel:animationSource")
 UV_TYPES = (Sdf.ValueTypeNames.Float2Array.type, Sdf.ValueTypeNames.Double2Array.type)
 
@@ -59,11 +62,21 @@ def sample_times(stage: Stage, prim: Usd.Prim) -> SampleTimes | None:
     codes = stage.codes(samples_of(attributes))
     if not codes:
         return None
-    if not STRAIGHT.issuperset(attribute.GetName() for attribute in attributes):
+    is_straight = STRAIGHT.issuperset(attribute.GetName() for attribute in attributes)
+    if not is_straight or any(map(_has_rates, (prim, *sources))):
         require_playable(animation_limits.FRAMES, stage.frame_count(codes))
         codes = stage.codes(codes, in_every_frame=True) or codes
     jumps = samples_of(each for each in attributes if each.GetName() in HELD) if is_instancer else []
     return SampleTimes(codes, {code - JUST_BEFORE for code in jumps if codes[0] < code <= codes[-1]})
+
+
+def instance_codes(stage: Stage, instancer: Usd.Prim) -> list[float]:
+    """Give the time codes between which the transforms of a fixed set of instances can be interpolated."""
+    samples = samples_of(map(instancer.GetAttribute, INSTANCE_ATTRIBUTES))
+    # A transform does not tell its orientation where a scale is 0, or which axis mirrors.
+    scales = instancer.GetAttribute("scales")
+    collapses = any((np.asarray(scales.Get(code) or ()) <= 0).any() for code in samples_of([scales]))
+    return stage.codes(samples, in_every_frame=collapses or _has_rates(instancer))
 
 
 def shaping_attributes(mesh: Usd.Prim) -> list[Usd.Attribute]:
@@ -82,6 +95,11 @@ def changes(attribute: Usd.Attribute) -> bool:
     values = map(attribute.Get, attribute.GetTimeSamples())
     first = next(values, None)
     return any(value != first for value in values)
+
+
+def _has_rates(prim: Usd.Prim) -> bool:
+    """With these, USD extrapolates a point instancer from its last sample, and does not interpolate."""
+    return prim.IsA(UsdGeom.PointInstancer) and any(prim.GetAttribute(n).HasAuthoredValue() for n in RATES)
 
 
 def _reshaping(prim: Usd.Prim) -> list[Usd.Attribute]:

@@ -1,6 +1,7 @@
 """Faces of any size whose attributes each have their own indices, and the `Mesh`es that they make."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -47,7 +48,7 @@ class PolygonMesh:
                 with located(name):
                     check_indices(attribute.indices, len(attribute.values))
 
-    @property
+    @cached_property
     def triangle_count(self) -> int:
         return int(self.sizes.sum()) - int(np.minimum(self.sizes, 2).sum())
 

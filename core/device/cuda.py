@@ -1,7 +1,8 @@
 """An NVIDIA card as a device. Taichi uses the same primary context and the same default stream."""
 
 import ctypes
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,6 +22,17 @@ def checked(result: tuple[Any, ...]) -> Any:
     if status != cu.CUresult.CUDA_SUCCESS:
         raise DeviceError(f"CUDA: {cu.cuGetErrorString(status)[1].decode()}")
     return values[0] if len(values) == 1 else values
+
+
+class _Mark:
+    """It owns an event, since not every mark is read: a renderer may be dropped, or a wave cut short."""
+
+    def __init__(self, event: Any) -> None:
+        self.event = event
+
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not is_exiting():
+            cu.cuEventDestroy(self.event)  # As with `free`, a failure is an earlier kernel's.
 
 
 class CudaDriver:
@@ -101,20 +113,18 @@ class CudaDriver:
     def synchronize(self) -> None:
         checked(cu.cuCtxSynchronize())
 
-    def mark(self) -> Any:
-        event = checked(cu.cuEventCreate(0))
-        checked(cu.cuEventRecord(event, self.stream))
-        return event
+    def mark(self) -> _Mark:
+        mark = _Mark(checked(cu.cuEventCreate(0)))
+        checked(cu.cuEventRecord(mark.event, self.stream))
+        return mark
 
-    def milliseconds(self, start: Any, end: Any) -> float:
-        checked(cu.cuEventSynchronize(end))
+    def milliseconds(self, start: _Mark, end: _Mark) -> float:
+        checked(cu.cuEventSynchronize(end.event))
         # cuda-bindings offers only the version of this call that came with CUDA 12.8.
         elapsed = ctypes.c_float()
-        events = (ctypes.c_void_p(int(event)) for event in (start, end))
+        events = (ctypes.c_void_p(int(mark.event)) for mark in (start, end))
         status = library().cuEventElapsedTime(ctypes.byref(elapsed), *events)
         checked((cu.CUresult(status),))
-        for event in (start, end):
-            checked(cu.cuEventDestroy(event))
         return elapsed.value
 
 

@@ -50,4 +50,4 @@ class Driver(Protocol):
         """Record the moment at which the device gets this far, without waiting for it."""
 
     def milliseconds(self, start: Any, end: Any) -> float:
-        """Wait for `end`, and give the time between two marks, which this uses up."""
+        """Wait for `end`, and give the time between two marks."""

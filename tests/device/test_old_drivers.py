@@ -35,6 +35,18 @@ clear(Array[int].empty(4))
 driver.trim()
 print(driver.name, driver.milliseconds(start, driver.mark()))
 """
+DROP_MARKS = """
+from cuda.bindings import driver as cu
+from core.device import backend
+
+driver = backend.start("cuda")
+destroyed, destroy = [], cu.cuEventDestroy
+cu.cuEventDestroy = lambda event: destroyed.append(event) or destroy(event)
+marks = [driver.mark() for _ in range(5)]
+driver.milliseconds(*marks[:2])
+del marks[:-1]
+print(len(destroyed))
+"""
 SWITCH_A_KERNEL_OFF = """
 from core.device import Array, Record, Static, backend, kernel
 from core.device.language import static
@@ -131,6 +143,12 @@ def run(tmp_path):
 def test_the_oldest_driver_and_card_compile_and_time_a_kernel(run):
     result = run(TIME_A_KERNEL)
     assert (result.returncode, result.stdout) == (0, "Old card 1.5\n"), result.stderr
+
+
+def test_a_mark_that_is_dropped_destroys_its_event_whether_or_not_it_was_read(run):
+    result = run(DROP_MARKS)
+    assert (result.returncode, result.stdout) == (0, "4\n"), result.stderr
+    assert "Exception" not in result.stderr
 
 
 def test_the_patches_fit_taichis_ptx_even_for_a_kernel_that_is_switched_off(run):

@@ -16,6 +16,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from cuda.bindings import driver as cu
@@ -101,6 +102,7 @@ def read_memory(renderer: Renderer) -> Reading:
     reading = {"host": host_mb(), **_heap_mb(), "arrays": allocated_bytes() / MB}
     ctypes.CDLL("libc.so.6").malloc_trim(0)
     reading["trimmed host"] = host_mb()
+    reading["its mapped files"] = _mapped_files_mb()
     if driver().arch == "cuda":
         driver().synchronize()
         reading |= _pool_mb()
@@ -139,6 +141,11 @@ def _heap_mb() -> Reading:
         "heap": (counts.arena + counts.hblkhd) / MB,
         "heap in use": (counts.uordblks + counts.hblkhd) / MB,
     }
+
+
+def _mapped_files_mb() -> float:
+    """The resident pages of libraries and of shared memory, which come as they are first touched."""
+    return int(Path("/proc/self/statm").read_text().split()[2]) * os.sysconf("SC_PAGE_SIZE") / MB
 
 
 def _pool_mb() -> Reading:

@@ -7,6 +7,8 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from core.util.heap import limit_free_heap
+
 Result = TypeVar("Result")
 
 THREAD_NAME = "loading"
@@ -26,6 +28,7 @@ class Loading(Generic[Result]):
         self.source = source
         self._start = time.monotonic()
         self._future: Future[Result] = Future()
+        limit_free_heap()  # Or else the thread's arena keeps the room of what `load` has freed.
         # An executor's threads are joined at exit, and quitting must not wait for a large file.
         threading.Thread(target=self._run, args=[load], name=THREAD_NAME, daemon=True).start()
 

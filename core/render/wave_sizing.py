@@ -8,9 +8,10 @@ from core.integrator.state.wave import ActivePixel, Wave
 from core.integrator.tracing.tracers import tracer_class
 from core.settings import RenderSettings
 
-# A CPU gains nothing from a larger wave, and its kernels hold up the window while they run.
-CPU_WAVE = 2**16
+CPU_WAVE = 2**18  # A CPU gains nothing from a larger wave.
 FIRST_WAVE = 2**21
+# Long waves halve down to this. On a CPU they hold up the window while they run.
+LEAST_WAVE = {"cuda": FIRST_WAVE, "cpu": 2**16}
 SHORT_WAVE_SECONDS = 0.1  # The window asks for shorter ones by itself.
 LONG_WAVE_SECONDS = 0.4
 # A path can take thousands of steps in one launch, in a grid or below a surface. Such scenes start with small
@@ -27,7 +28,8 @@ class WaveSizer:
 
     def __init__(self, takes_steps: bool = False) -> None:
         self._takes_steps = takes_steps
-        self.max_paths = self._first = FIRST_STEPPING_WAVE[driver().arch] if takes_steps else FIRST_WAVE
+        self._least = (FIRST_STEPPING_WAVE if takes_steps else LEAST_WAVE)[driver().arch]
+        self.max_paths = self._least if takes_steps else FIRST_WAVE
 
     def follow(self, paths: int, seconds: float, segments: float = 1) -> None:
         """Adapt the size to the time of a wave, whose paths had that many segments on average."""
@@ -35,7 +37,7 @@ class WaveSizer:
             seconds /= max(segments, 1)
         while seconds * self.max_paths < SHORT_WAVE_SECONDS * paths and 4 * paths > self.max_paths:
             self.max_paths *= 2
-        while seconds * min(self.max_paths / paths, 1) > LONG_WAVE_SECONDS and self.max_paths > self._first:
+        while seconds * min(self.max_paths / paths, 1) > LONG_WAVE_SECONDS and self.max_paths > self._least:
             self.max_paths //= 2
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from core import Renderer, RenderSettings
 from core.integrator.scheduler import MEGAKERNEL_SPAN
-from core.render.wave_sizing import FIRST_WAVE, LONG_WAVE_SECONDS, SHORT_WAVE_SECONDS, WaveSizer
+from core.render.wave_sizing import FIRST_WAVE, LEAST_WAVE, LONG_WAVE_SECONDS, SHORT_WAVE_SECONDS, WaveSizer
 from core.scene import CUBE, SPHERE, Camera, Environment, Material, SceneObject
 from tests.bvh.trees import poison_allocations
 from tests.crowd import crowd
@@ -80,13 +80,13 @@ def test_waves_grow_until_they_are_no_longer_short(seconds_a_path):
     assert seconds < 2 * SHORT_WAVE_SECONDS or growth.max_paths == FIRST_WAVE
 
 
-def test_waves_shrink_again_when_the_view_gets_slow():
+def test_waves_shrink_again_when_the_view_gets_slow(device):
     growth = WaveSizer()
     growth.max_paths = 2**24
     growth.follow(2**24, 3 * LONG_WAVE_SECONDS)
     assert growth.max_paths == 2**22
     growth.follow(2**22, 60.0)
-    assert growth.max_paths == FIRST_WAVE
+    assert growth.max_paths == LEAST_WAVE[device.arch]
 
 
 def test_where_paths_take_many_steps_waves_start_small_and_grow_by_the_time_of_a_bounce():

@@ -5,7 +5,7 @@ from math import pi, tau
 from core.bvh.geometry import Geometry
 from core.bvh.ray import BAKED, Hit, Ray
 from core.device import Array, Record, Static, func
-from core.device.intrinsics import sqrt
+from core.device.intrinsics import prefetch, sqrt
 from core.device.language import atan2, maximum, select, static, vec2, vec3, vec4
 from core.device.math import ROUNDING, TINY, Matrix, cross, dot, largest, normalize
 from core.shading.surface import Surface
@@ -66,6 +66,11 @@ class Shapes(Record):
     per_object: Array[ObjectAttributes]
     attributes: Array[Attribute]
     textured: Static[bool]
+
+    @func
+    def prefetch(self, primitive: int) -> None:
+        prefetch(self.geometry.primitives.from_(primitive).address)
+        prefetch(self.corners.from_(primitive).address)
 
     @func
     def surface_hit(self, ray: Ray, hit: Hit) -> Surface:

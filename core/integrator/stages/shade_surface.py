@@ -11,6 +11,7 @@ onwards. Every pdf is by solid angle.
 from core.bvh.geometry import NO_LIGHT
 from core.bvh.ray import MISS, Hit
 from core.device import func
+from core.device.backend import driver
 from core.device.language import select, static
 from core.device.math import dot, facing_of
 from core.guiding.partition import Site
@@ -28,6 +29,8 @@ from core.scene.panes import NOT_A_PANE, WALL
 from core.shading.bsdf import DELTA_PDF, BsdfSample
 from core.shading.lights.sample import LightSampleContext
 from core.shading.scattering import Scattering
+
+LOOK_AHEAD = 2  # Turns of the loop.
 
 
 @stage(registers=128, pushes_to=("next_paths", "light_hits", "shadow_rays"))
@@ -49,6 +52,7 @@ def shade_surface(
             light_context = paths.light_context(slot)
         paths.prefetch_next_turn(position)
         hits.prefetch_next_turn(position)
+        _prefetch_later_triangle(paths, hits, position, context)
 
         is_for_shade_volume = context.features.media and hit.primitive == IN_MEDIUM
         if not is_for_shade_volume:
@@ -183,3 +187,11 @@ def _prepare_mis(
             path.pdf = sample.pdf
             if not passes_through:
                 light_context = here
+
+
+@func
+def _prefetch_later_triangle(paths: PathQueue, hits: Hits, position: int, context: ShadeContext) -> None:
+    """A CPU has no other warp to run during a cache miss, so it asks for a hit's triangle ahead of time."""
+    if static(driver().arch == "cpu"):
+        hit = hits.load(paths.slot_at(min(position + LOOK_AHEAD, paths.count() - 1)))
+        context.world.shapes.prefetch(max(hit.primitive, 0))

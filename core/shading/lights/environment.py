@@ -7,8 +7,9 @@ that row's conditional CDF. `core/upload/environment.py` makes those.
 from math import pi, tau
 
 from core.device import Array, Record, func
-from core.device.intrinsics import sqrt
-from core.device.language import atan2, cos, floor, select, sin, static, uvec4, vec2, vec3
+from core.device.backend import driver
+from core.device.intrinsics import prefetch, sqrt
+from core.device.language import atan2, cos, floor, select, sin, static, u32, uvec4, vec2, vec3
 from core.shading.lights.sample import LightSample
 from core.shading.sampling.cdf import Cdfs
 
@@ -35,6 +36,7 @@ class EnvironmentLight(Record):
     def sample(self, bits: uvec4) -> LightSample:
         # Choose a texel, and a position within it.
         row, down = self.rows.sample(0, bits.y)
+        self._prefetch(row, down, bits.x)
         column, across = self.columns.sample(row, bits.x)
         position = vec2(column + across, row + down)
         texel = row * self.width + column
@@ -54,6 +56,15 @@ class EnvironmentLight(Record):
         position = vec2((across - floor(across)) * self.width, atan2(sine, wi.y) / pi * self.height)
         texel = self._index(int(position.x), int(position.y))
         return self._radiance(position), self._pdf(texel, sine)
+
+    @func
+    def _prefetch(self, row: int, down: float, bits: u32) -> None:
+        """A CPU fetches the likely texels while it searches the row, and so waits for both misses at once."""
+        if static(driver().arch == "cpu"):
+            column = self.columns.guess(row, bits)
+            upper = row - int(down < 0.5)
+            for below in static((0, 1)):
+                prefetch(self.texels.from_(self._index(column, upper + below)).address)
 
     @func
     def _pdf(self, texel: int, sine: float) -> float:

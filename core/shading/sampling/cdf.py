@@ -28,7 +28,7 @@ class Cdfs(Record):
         edges = self.edges.from_(which * (self.items + 1))
 
         # The guide table narrows the range, and a binary search does the rest.
-        guide = which * ((1 << self.guide_bits) + 1) + (point >> POINT_BITS - self.guide_bits)
+        guide = self._guide(which, point)
         low, high = self.guides[guide], self.guides[guide + 1]
         while low < high:
             middle = low + high >> 1
@@ -36,3 +36,12 @@ class Cdfs(Record):
             low, high = select(is_later, middle + 1, low), select(is_later, high, middle)
         start, end = edges[low], edges[low + 1]
         return low, min((point - start + 0.5) / (end - start), BELOW_ONE)
+
+    @func
+    def guess(self, which: int, bits: u32) -> int:
+        """Give the item that `sample` will, or one a little before it, from the guide table alone."""
+        return self.guides[self._guide(which, int(bits >> 32 - POINT_BITS))]
+
+    @func
+    def _guide(self, which: int, point: int) -> int:
+        return which * ((1 << self.guide_bits) + 1) + (point >> POINT_BITS - self.guide_bits)

@@ -7,8 +7,8 @@ This is the "if-if" loop of Aila and Laine 2009. At an instance the same steps g
 PTX assembly, with 4 or 8 children a node, gains a few percent and needs a second traversal for the CPU. Two
 nodes a step gain less in large scenes than they lose in a box. Depth-first node order, a stack in shared
 memory, branchless pushes and packed vertices gain nothing, and the stack's top in a register two percent.
-Dropping stacked nodes beyond the closest hit loses a tenth on a card. On a CPU that, or a SIMD triangle test,
-gains a few percent. Embree would save a fifth of a sample's time.
+Dropping stacked nodes beyond the closest hit loses a tenth on a card. On a CPU that gains a few percent,
+and a triangle test in SIMD and without branches gains nothing.
 """
 
 from core.bvh.geometry import Geometry
@@ -85,6 +85,10 @@ class Traversal(Record):
         return self.current == NOTHING
 
     @func
+    def is_at_node(self) -> bool:
+        return u32(self.current) < u32(END_OF_INSTANCE)
+
+    @func
     def is_at_item(self) -> bool:
         return self.current < 0
 
@@ -93,8 +97,8 @@ class Traversal(Record):
         """Test a node, an item or both. Once the traversal is done, this does nothing."""
         self._test_any_node()
         if self.is_at_item():
-            self._test_item(geometry, hit_filter)
-        self._leave_finished_instance(tree, geometry)
+            self.test_item(geometry, hit_filter)
+        self.leave_finished_instance(tree, geometry)
 
     @func
     def step_as_warp(self, tree: WideTree, geometry: Geometry, hit_filter: HitFilter) -> None:
@@ -103,25 +107,25 @@ class Traversal(Record):
         at_items = popcnt(ballot(self.is_at_item()))
         busy = popcnt(ballot(not self.is_done()))
         if at_items * BUSY_PER_ITEM >= busy and self.is_at_item():
-            self._test_item(geometry, hit_filter)
-        self._leave_finished_instance(tree, geometry)
+            self.test_item(geometry, hit_filter)
+        self.leave_finished_instance(tree, geometry)
 
     @func
     def _test_any_node(self) -> None:
-        if u32(self.current) < u32(END_OF_INSTANCE):
-            self._test_node()
+        if self.is_at_node():
+            self.level.tree.prefetch_children(self.current)
+            self.test_node()
 
     @func
-    def _leave_finished_instance(self, tree: WideTree, geometry: Geometry) -> None:
+    def leave_finished_instance(self, tree: WideTree, geometry: Geometry) -> None:
         if geometry.instanced and self.current == END_OF_INSTANCE:
             self.level = Level.of(tree, BAKED, self.ray)
             self.current = self.stack.pop()
 
     @func
-    def _test_node(self) -> None:
+    def test_node(self) -> None:
         self.counts.nodes += 1
         node = self.level.tree.nodes[self.current]
-        self.level.tree.prefetch(node.children)
         distances = node.entry_distances(self.level.box_ray, self.t_min, self.hit.t)
         if static(self.any_hit):  # A shadow ray gains little from meeting the nearest child first.
             self.current = self.stack.take_any(node.children, distances)
@@ -129,7 +133,7 @@ class Traversal(Record):
             self.current = self.stack.take_least(node.children, distances)
 
     @func
-    def _test_item(self, geometry: Geometry, hit_filter: HitFilter) -> None:
+    def test_item(self, geometry: Geometry, hit_filter: HitFilter) -> None:
         self.counts.items += 1
         item = self.level.tree.items[~self.current]
         if geometry.instanced and item.kind == INSTANCE:
@@ -139,9 +143,8 @@ class Traversal(Record):
             self.current = ROOT
         else:
             geometry.intersect(item, self.level.instance, self.ray, self.level.sheared, hit_filter, self.hit)
-            self.current -= 1  # The next item, since `current` is `~` of an index.
-            if not item.has_next:
-                self.current = self.stack.pop()
+            next_item = self.current - 1  # Since `current` is `~` of an index.
+            self.current = self.stack.take_if(item.has_next, next_item)
         if static(self.any_hit):
             self.current = select(self.hit.primitive == MISS, self.current, NOTHING)
 

@@ -9,7 +9,16 @@ from core.bvh.ray import Ray
 from core.device import Record, func
 from core.device.intrinsics import fma
 from core.device.language import maximum, select, vec3
-from core.device.math import ROUNDING, TINY, clamp, difference_of_products, greater, lesser, steady_dot
+from core.device.math import (
+    ROUNDING,
+    TINY,
+    clamp,
+    difference_of_products,
+    greater,
+    lesser,
+    steady_dot,
+    with_axis_last,
+)
 
 RELATIVE_ERROR = 2.0**-13  # The most by which the distance to a hit is off, beyond the error of its surface.
 T_ERROR = 16 * ROUNDING  # The error of t, relative to the t of the triangle's farthest vertex.
@@ -30,7 +39,7 @@ class ShearedRay(Record):
         axis = select(
             magnitude.x > maximum(magnitude.y, magnitude.z), 0, select(magnitude.y > magnitude.z, 1, 2)
         )
-        direction = _with_axis_last(ray.direction, axis)
+        direction = with_axis_last(ray.direction, axis)
         return ShearedRay(
             ray.origin, ray.direction, axis, vec3(-direction.x, -direction.y, 1.0) / direction.z
         )
@@ -38,7 +47,7 @@ class ShearedRay(Record):
     @func
     def project(self, point: vec3) -> vec3:
         """Take a point into sheared space. Its z is still to be scaled by `shear.z`."""
-        p = _with_axis_last(point - self.origin, self.axis)
+        p = with_axis_last(point - self.origin, self.axis)
         return vec3(fma(self.shear.x, p.z, p.x), fma(self.shear.y, p.z, p.y), p.z)
 
 
@@ -84,8 +93,3 @@ def distance_to_plane(ray: ShearedRay, a: vec3, b: vec3, c: vec3) -> float:
     normal = vec3([difference_of_products(ab[i], ac[j], ab[j], ac[i]) for i, j in ((1, 2), (2, 0), (0, 1))])
     approach = steady_dot(normal, ray.direction)
     return steady_dot(normal, a - ray.origin) / select(approach == 0.0, TINY, approach)
-
-
-@func
-def _with_axis_last(v: vec3, axis: int) -> vec3:
-    return select(axis == 0, v.yzx, select(axis == 1, v.zxy, v))

@@ -7,6 +7,7 @@ of its first item. Its box is quantised to bytes, on a grid over its parent's.
 from core.bvh.box import Box
 from core.bvh.ray import Ray
 from core.device import Array, Record, func
+from core.device.backend import driver
 from core.device.intrinsics import ABSENT, prefetch, scaled_bytes
 from core.device.language import (
     bit_cast,
@@ -123,11 +124,16 @@ class WideTree(Record):
         return WideTree(Array[WideNode].of(root), Array[Item].zeros(1))
 
     @func
-    def prefetch(self, children: ivec4) -> None:
-        """Prefetch all four children, since waiting for the slab test costs more than the wasted ones do."""
-        for slot in static(range(WIDTH)):
-            child = children[slot]
-            prefetch(select(child >= 0, self.nodes.from_(child).address, self.items.from_(~child).address))
+    def prefetch(self, child: int) -> None:
+        prefetch(select(child >= 0, self.nodes.from_(child).address, self.items.from_(~child).address))
+
+    @func
+    def prefetch_children(self, node: int) -> None:
+        """For a lone ray, waiting for the slab test costs more than the wasted prefetches do."""
+        if static(driver().arch == "cpu"):
+            children = self.nodes[node].children
+            for slot in static(range(WIDTH)):
+                self.prefetch(children[slot])
 
 
 @func

@@ -27,8 +27,8 @@ def bitcode_path(arch: str) -> Path:
 
 def assemble(target: str) -> bytes:
     """Assemble the bitcode for a key of `DATA_LAYOUTS`."""
-    arch = target.partition("-")[0]
-    return _assemble([FOLDER / f"{name}.ll" for name in ("common", arch)], DATA_LAYOUTS[target])
+    names = ("common", "cuda") if target == "cuda" else ("common", "cpu", "simd")
+    return _assemble([FOLDER / f"{name}.ll" for name in names], DATA_LAYOUTS[target])
 
 
 def assemble_optix() -> bytes:

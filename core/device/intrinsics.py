@@ -12,11 +12,11 @@ from taichi import cast, u32, u64
 from taichi._lib import core as taichi_core
 from taichi.lang import impl
 from taichi.lang.expr import make_expr_group
-from taichi.math import ivec4, vec4
+from taichi.math import vec4
 
 from core.device import backend
 from core.device.bitcode import bitcode_path
-from core.device.layout import to_words, variable
+from core.device.layout import variable
 from core.device.narrow_paths import narrow
 
 STACK_CAPACITY = 192  # As in common.ll.
@@ -38,7 +38,7 @@ def store(address: u64, words: Sequence[u32], space: str) -> None:
 
 
 def prefetch(address: u64) -> None:
-    """Start fetching two cache lines, at any address. CUDA does not: it runs other warps while one waits."""
+    """Start fetching 48 bytes, a triangle's size. CUDA does not: it runs other warps while one waits."""
     if backend.driver().arch == "cpu":
         _call("prefetch", [(u64, address)])
 
@@ -82,17 +82,13 @@ def new_stack() -> u64:
     return _integer("new_stack", u64)
 
 
+def new_stacks() -> u64:
+    """Give the address of `simd.LANES` such stacks, one after another, on the CPU."""
+    return _integer("new_stacks", u64)
+
+
 def stack_write(stack: u64, index: int, value: int) -> None:
     _call("stack_write", [(u64, stack), (int, index), (int, value)])
-
-
-def stack_write_sorted(stack: u64, index: int, values: ivec4, keys: ivec4) -> list[int]:
-    """On the CPU, write four values by falling key, with those whose key is `ABSENT` last.
-
-    Returns how many are present, and the last of them.
-    """
-    words = [(u32, word) for vector in (values, keys) for word in to_words(ivec4, vector)]
-    return _call("stack_write_sorted", [(u64, stack), (int, index), *words], [int, int])
 
 
 def stack_read(stack: u64, index: int) -> int:

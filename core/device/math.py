@@ -1,15 +1,17 @@
 """Arithmetic on the device."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.device import simd
 from core.device.backend import driver
 from core.device.compiler import func
 from core.device.intrinsics import as_computed, fma, inverse_sqrt, sqrt
-from core.device.language import bit_cast, maximum, minimum, select, u32, vec3, vec4
-from core.device.record import Record
+from core.device.language import bit_cast, maximum, minimum, select, static, u32, vec3, vec4
+from core.device.record import Record, Static
 
 Real = TypeVar("Real", float, vec4)
 
@@ -52,7 +54,7 @@ def normalize(v: vec3) -> vec3:
 
 @func
 def largest(v: vec3) -> float:
-    return maximum(v.x, v.y, v.z)
+    return greater(v.x, greater(v.y, v.z))
 
 
 def lesser(a: Real, b: Real) -> Real:
@@ -78,6 +80,14 @@ def facing_of(normal: vec3) -> int:
 
 
 @func
+def with_axis_last(v: vec3, axis: int) -> vec3:
+    """Rotate the components, so that the one along that axis becomes z."""
+    if static(simd.is_used()):
+        return simd.with_axis_last(v, axis)
+    return select(axis == 0, v.yzx, select(axis == 1, v.zxy, v))
+
+
+@func
 def safe_sqrt(x: float) -> float:
     """Give the square root of a value that only rounding can make negative."""
     return sqrt(maximum(x, 0.0))
@@ -95,6 +105,17 @@ def divide(a: u32, b: u32) -> tuple[int, int]:
     """Give the quotient and remainder of non-negative numbers, more cheaply than signed division does."""
     quotient = a // b
     return int(quotient), int(a - quotient * b)
+
+
+@func
+def xor_columns(columns: Static[Sequence[int]], bits: u32) -> u32:
+    """Multiply a matrix of 16 columns, each a word, by the lowest 16 bits of a word, modulo 2."""
+    if static(simd.is_used()):
+        return simd.xor_columns(columns, bits)
+    product = u32(0)
+    for bit, column in static(enumerate(columns)):
+        product = select(bits & u32(1 << bit) != 0, product ^ u32(column), product)
+    return product
 
 
 @func

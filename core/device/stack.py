@@ -1,11 +1,13 @@
 """A stack that belongs to one thread."""
 
-from core.device.backend import driver
+from core.device import simd
+from core.device.array import Array
 from core.device.compiler import func
-from core.device.intrinsics import ABSENT, new_stack, stack_read, stack_write, stack_write_sorted
+from core.device.intrinsics import ABSENT, STACK_CAPACITY, new_stack, new_stacks, stack_read, stack_write
 from core.device.language import ivec4, select, static, u64
 from core.device.record import Record
 
+Integers = Array[int]
 SORTING_NETWORK = ((0, 1), (2, 3), (0, 2), (1, 3), (1, 2))
 
 
@@ -35,24 +37,27 @@ class Stack(Record):
 
         Keys are not negative, and their lowest two bits may be ignored.
         """
-        return self._sort_as_vector(values, keys) if driver().arch == "cpu" else self._sort(values, keys)
+        return self._sort_as_vector(values, keys) if simd.is_used() else self._sort(values, keys)
 
     def take_any(self, values: ivec4, keys: ivec4) -> int:
         """Do as `take_least` does, in any order. A CPU still sorts, which beats a branch for each value."""
-        return (
-            self._sort_as_vector(values, keys)
-            if driver().arch == "cpu"
-            else self._push_unsorted(values, keys)
-        )
+        return self._sort_as_vector(values, keys) if simd.is_used() else self._push_unsorted(values, keys)
+
+    @func
+    def take_if(self, condition: bool, value: int) -> int:
+        """Give the value if the condition holds, and else pop. Needs room for it, to spare a CPU a branch."""
+        if static(simd.is_used()):
+            stack_write(self.entries, self.size, value)
+            self.size += int(condition)
+            value = self.pop()
+        elif not condition:
+            value = self.pop()
+        return value
 
     @func
     def _sort_as_vector(self, values: ivec4, keys: ivec4) -> int:
-        count, taken = stack_write_sorted(self.entries, self.size, values, keys)
-        if count == 0:
-            taken = self.pop()
-        else:
-            self.size += count - 1
-        return taken
+        self.size += simd.stack_write_sorted(self.entries, self.size, values, keys)
+        return self.pop()
 
     @func
     def _sort(self, values: ivec4, keys: ivec4) -> int:
@@ -83,3 +88,26 @@ class Stack(Record):
         if not found:
             taken = self.pop()
         return taken
+
+
+class Stacks(Record):
+    """A stack for each of a CPU thread's `simd.LANES`."""
+
+    entries: Array[int]
+    sizes: Array[int]
+
+    @staticmethod
+    @func
+    def empty() -> "Stacks":
+        stacks = Stacks(Integers(new_stacks()), Integers.local(simd.LANES))
+        for lane in range(simd.LANES):
+            stacks.sizes[lane] = 0
+        return stacks
+
+    @func
+    def load(self, lane: int) -> Stack:
+        return Stack(self.entries.from_(lane * STACK_CAPACITY).address, self.sizes[lane])
+
+    @func
+    def store(self, lane: int, stack: Stack) -> None:
+        self.sizes[lane] = stack.size

@@ -25,7 +25,7 @@ def draw(samples, pixels=1, first=0, dimension=0):
 
 def test_the_matrices_are_those_of_scipy():
     points = qmc.Sobol(4, scramble=False).random_base2(16)
-    for bit, others in COLUMNS:
+    for bit, others in enumerate(COLUMNS):
         second = 1 << bit
         for shift, mask in PASCAL_STEPS:
             second ^= second >> shift & mask

@@ -6,13 +6,14 @@ from typing import ClassVar
 
 from core.bvh.build.builders import build_bytes, tree_bytes
 from core.bvh.ray import MISS, Hit, Ray
-from core.device import Record, func, kernel_within
+from core.device import Record, Static, func, kernel_within, simd
 from core.device.language import select, static
 from core.device.math import HUGE
 from core.integrator.stages.connect import deliver_unoccluded
 from core.integrator.state.path import TERMINATED
 from core.integrator.state.path_state import PathState
 from core.integrator.state.queues import Hits, PathQueue, ShadowQueue
+from core.integrator.tracing.interleaved import trace_interleaved
 from core.integrator.tracing.persistent import (
     PersistentThreads,
     RayBatch,
@@ -141,6 +142,15 @@ class ShadowRays(Record):
             )
 
 
+@func
+def _trace_all(rays: RayBatch, threads: PersistentThreads, any_hit: Static[bool]) -> None:
+    """Run one persistent thread. It has one ray under way on a card, and many on a CPU."""
+    if static(simd.is_used()):
+        trace_interleaved(rays, threads, any_hit)
+    else:
+        trace_persistently(rays, threads, any_hit)
+
+
 def _registers(rays: RayBatch, _: PersistentThreads) -> int:
     """The fewest that keep traversal's loop from spilling. Instances and any-hit tests add to its state."""
     query = rays.query
@@ -153,7 +163,7 @@ def _trace_closest(rays: PathRays, threads: PersistentThreads) -> None:
     if static(threads.enabled):
         for _ in range(persistent_thread_count()):
             if rays.count() > 0:
-                trace_persistently(rays, threads, any_hit=False)
+                _trace_all(rays, threads, any_hit=False)
     else:
         for index in range(rays.count()):
             trace_one(rays, index, any_hit=False)
@@ -164,7 +174,7 @@ def _trace_any(rays: ShadowRays, threads: PersistentThreads) -> None:
     if static(threads.enabled):
         for _ in range(persistent_thread_count()):
             if rays.count() > 0:
-                trace_persistently(rays, threads, any_hit=True)
+                _trace_all(rays, threads, any_hit=True)
     else:
         for index in range(rays.count()):
             trace_one(rays, index, any_hit=True)

@@ -5,7 +5,8 @@ A point's digits are kept in reverse until the end, since the hash that scramble
 
 from core.device import func
 from core.device.intrinsics import reverse_bits
-from core.device.language import select, static, u32, uvec4
+from core.device.language import static, u32, uvec4
+from core.device.math import xor_columns
 
 INDEX_BITS = 16  # Two dimensions then fit in a word.
 
@@ -29,7 +30,7 @@ def _columns(taps: tuple[int, ...], first: tuple[int, ...]) -> list[int]:
 # itself at each scale, and so takes a shift and a mask for each. The others are those of Joe and Kuo (2008).
 PASCAL_STEPS = ((1, 0x5555), (2, 0x3333), (4, 0x0F0F), (8, 0x00FF))
 _MATRICES = _columns((1, 2), (1, 3)), _columns((2, 3), (1, 3, 1))
-COLUMNS = tuple((bit, z | w << INDEX_BITS) for bit, (z, w) in enumerate(zip(*_MATRICES, strict=True)))
+COLUMNS = tuple(z | w << INDEX_BITS for z, w in zip(*_MATRICES, strict=True))
 
 
 @func
@@ -44,9 +45,7 @@ def sobol_point(index: u32, seeds: uvec4) -> uvec4:
     second = shuffled & low_half
     for shift, mask in static(PASCAL_STEPS):
         second ^= second >> shift & u32(mask)
-    others = u32(0)
-    for bit, two_columns in static(COLUMNS):
-        others = select(shuffled & u32(1 << bit) != 0, others ^ u32(two_columns), others)
+    others = xor_columns(COLUMNS, shuffled)
 
     # Scramble each dimension.
     digits = uvec4(shuffled & low_half, second, others & low_half, others >> INDEX_BITS)

@@ -5,7 +5,7 @@ from core.bvh.ray import BAKED, Hit, HitFilter, Ray
 from core.device import Record, func
 from core.device.intrinsics import sqrt
 from core.device.language import vec3
-from core.device.math import Matrix, dot, length
+from core.device.math import Matrix, length, steady_dot
 
 
 class Ellipsoid(Record):
@@ -20,7 +20,7 @@ class Ellipsoid(Record):
 
     @func
     def local_point(self, point: vec3) -> vec3:
-        return self.to_local.times(point - self.center)
+        return self.to_local.steady_times(point - self.center)
 
     @func
     def reach(self) -> vec3:
@@ -40,11 +40,11 @@ class Ellipsoid(Record):
         2019).
         """
         origin = self.local_point(ray.origin)
-        direction = self.to_local.times(ray.direction)
-        length_squared = dot(direction, direction)
-        t_closest = -dot(origin, direction) / length_squared
+        direction = self.to_local.steady_times(ray.direction)
+        length_squared = steady_dot(direction, direction)
+        t_closest = -steady_dot(origin, direction) / length_squared
         closest = origin + t_closest * direction
-        depth_squared = 1.0 - dot(closest, closest)
+        depth_squared = 1.0 - steady_dot(closest, closest)
         if depth_squared > 0.0:
             t_inside = sqrt(depth_squared / length_squared)
             for side in range(2):

@@ -26,8 +26,8 @@ class Instance(Record):
     @func
     def local_ray(self, ray: Ray) -> Ray:
         """Give the ray in object space. Its direction is not normalised, so t means the same in both."""
-        origin = self.to_local.times(ray.origin - self.origin)
-        direction = self.to_local.times(ray.direction)
+        origin = self.to_local.steady_times(ray.origin - self.origin)
+        direction = self.to_local.steady_times(ray.direction)
         return Ray(origin, direction, ray.t_max)
 
     @func

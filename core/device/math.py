@@ -142,6 +142,11 @@ class Matrix(Record):
         return vec3(dot(self.x, v), dot(self.y, v), dot(self.z, v))
 
     @func
+    def steady_times(self, v: vec3) -> vec3:
+        """Give `times`, rounded alike wherever it is called."""
+        return vec3(steady_dot(self.x, v), steady_dot(self.y, v), steady_dot(self.z, v))
+
+    @func
     def transposed_times(self, v: vec3) -> vec3:
         return self.x * v.x + self.y * v.y + self.z * v.z
 

@@ -97,7 +97,7 @@ def test_the_box_looks_the_same_at_any_size_and_place(box, scale, offset):
         objects=tuple(replace(placed, transform=move @ placed.transform) for placed in box.objects),
         camera=replace(box.camera, eye=eye, look_at=look_at),
     )
-    settings = {"resolution": (48, 48), "spp": 128}
+    settings = {"resolution": (48, 48), "spp": 256}  # The tile under the glass has the most noise.
     assert_same_picture(render(moved, **settings), render(box, **settings), mean_percent=0.2, tile_percent=2)
 
 

@@ -7,6 +7,7 @@ what a ray needs next is in the cache by its next turn.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from core.bvh.ray import Hit, Ray
 from core.bvh.traversal import END_OF_INSTANCE, NOTHING, Level, Traversal, TraversalCounts
@@ -37,7 +38,7 @@ class Lanes(Record):
     @func
     def empty(any_hit: Static[bool]) -> "Lanes":
         indices, currents, passed_surfaces = [Integers.local(LANES) for _ in range(3)]
-        rays, levels, hits = [array.local(LANES) for array in (Rays, Levels, Hits)]
+        rays, levels, hits = Rays.local(LANES), Levels.local(LANES), Hits.local(LANES)
         lanes = Lanes(indices, rays, levels, hits, Stacks.empty(), currents, passed_surfaces, any_hit)
         for lane in range(LANES):
             lanes.indices[lane] = NO_RAY
@@ -86,7 +87,7 @@ class Lanes(Record):
     def finish(self, lane: int, rays: RayBatch) -> None:
         index = self.indices[lane]
         if index != NO_RAY:
-            hit_filter = rays.hit_filter(index)
+            hit_filter = _filter_of(rays, index)
             if static(self.any_hit):
                 hit_filter.passed_surface = self.passed_surfaces[lane] != 0
             rays.finish(index, self.hits[lane], hit_filter)
@@ -121,14 +122,19 @@ class _LaneFilter:
 
     @func
     def accepts(self, ray: Ray, hit: Hit) -> bool:
-        hit_filter = self.rays.hit_filter(self.lanes.indices[self.lane])
+        hit_filter = _filter_of(self.rays, self.lanes.indices[self.lane])
         accepts = hit_filter.accepts(ray, hit)
         if accepts:
             self.lanes.hits[self.lane] = hit
         elif static(self.lanes.any_hit):  # noqa: SIM102
             if hit_filter.passed_surface:
                 self.lanes.passed_surfaces[self.lane] = 1
-        return accepts
+        return bool(accepts)
+
+
+def _filter_of(rays: RayBatch, index: int) -> Any:
+    """That of an any-hit ray is a `ShadowFilter`."""
+    return rays.hit_filter(index)
 
 
 @func

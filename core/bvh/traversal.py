@@ -15,7 +15,7 @@ from core.bvh.geometry import Geometry
 from core.bvh.ray import BAKED, MISS, Hit, HitFilter, Ray
 from core.bvh.triangle import ShearedRay
 from core.bvh.wide_tree import INSTANCE, ROOT, WIDTH, BoxRay, WideTree
-from core.device import Record, Static, func
+from core.device import Record, Static, func, simd
 from core.device.intrinsics import STACK_CAPACITY, ballot
 from core.device.language import popcnt, select, static, u32
 from core.device.stack import Stack
@@ -143,8 +143,11 @@ class Traversal(Record):
             self.current = ROOT
         else:
             geometry.intersect(item, self.level.instance, self.ray, self.level.sheared, hit_filter, self.hit)
-            next_item = self.current - 1  # Since `current` is `~` of an index.
-            self.current = self.stack.take_if(item.has_next, next_item)
+            self.current -= 1  # The next item, since `current` is `~` of an index.
+            if static(simd.is_used()):
+                self.current = self.stack.take_if(item.has_next, self.current)
+            elif not item.has_next:
+                self.current = self.stack.pop()
         if static(self.any_hit):
             self.current = select(self.hit.primitive == MISS, self.current, NOTHING)
 

@@ -79,11 +79,13 @@ def facing_of(normal: vec3) -> int:
     return 2 * axis + select(largest(normal) == most, 0, 1)
 
 
-@func
 def with_axis_last(v: vec3, axis: int) -> vec3:
     """Rotate the components, so that the one along that axis becomes z."""
-    if static(simd.is_used()):
-        return simd.with_axis_last(v, axis)
+    return simd.with_axis_last(v, axis) if simd.is_used() else _select_rotation(v, axis)
+
+
+@func
+def _select_rotation(v: vec3, axis: int) -> vec3:
     return select(axis == 0, v.yzx, select(axis == 1, v.zxy, v))
 
 

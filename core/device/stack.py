@@ -105,6 +105,12 @@ class Stacks(Record):
         return stacks
 
     @func
+    def restart(self, lane: int, value: int) -> None:
+        """Leave just that value on a lane's stack."""
+        self.entries[lane * STACK_CAPACITY] = value
+        self.sizes[lane] = 1
+
+    @func
     def load(self, lane: int) -> Stack:
         return Stack(self.entries.from_(lane * STACK_CAPACITY).address, self.sizes[lane])
 

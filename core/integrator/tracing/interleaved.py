@@ -9,7 +9,7 @@ what a ray needs next is in the cache by its next turn.
 from dataclasses import dataclass
 from typing import Any
 
-from core.bvh.ray import Hit, Ray
+from core.bvh.ray import BAKED, Hit, Ray
 from core.bvh.traversal import END_OF_INSTANCE, NOTHING, Level, Traversal, TraversalCounts
 from core.bvh.wide_tree import ROOT
 from core.device import Array, Record, Static, func
@@ -55,14 +55,15 @@ class Lanes(Record):
 
     @func
     def start(self, lane: int, rays: RayBatch, index: int) -> None:
-        traversal = self._resume(lane)
-        traversal.start(rays.query.accelerator.tree, rays.ray(index))
+        """Do as `Traversal.start` does."""
+        ray = rays.ray(index)
         self.indices[lane] = index
-        self.rays[lane] = traversal.ray
-        self.levels[lane] = traversal.level
-        self.hits[lane] = traversal.hit
+        self.rays[lane] = ray
+        self.levels[lane] = Level.of(rays.query.accelerator.tree, BAKED, ray)
+        self.hits[lane] = Hit.none(ray.t_max)
+        self.stacks.restart(lane, NOTHING)
+        self.currents[lane] = ROOT
         self.passed_surfaces[lane] = 0
-        self._suspend(lane, traversal)
 
     @func
     def test_node(self, lane: int) -> None:
@@ -93,18 +94,19 @@ class Lanes(Record):
             rays.finish(index, self.hits[lane], hit_filter)
             self.indices[lane] = NO_RAY
 
-    @func
     def _resume(self, lane: int) -> Traversal:
-        return Traversal(
-            self.rays[lane],
-            0.0,
-            self.levels[lane],
-            self.hits[lane],
-            self.stacks.load(lane),
-            self.currents[lane],
-            TraversalCounts(0, 0),
-            self.any_hit,
-        )
+        """A view spares the compiler two copies. Loads that a step does not use cost nothing."""
+        fields = {
+            "ray": self.rays[lane],
+            "t_min": 0.0,
+            "level": self.levels[lane],
+            "hit": self.hits[lane],
+            "stack": self.stacks.load(lane),
+            "current": self.currents[lane],
+            "counts": TraversalCounts(0, 0),
+            "any_hit": self.any_hit,
+        }
+        return Traversal.view(fields)
 
     @func
     def _suspend(self, lane: int, traversal: Traversal) -> None:

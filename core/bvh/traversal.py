@@ -85,10 +85,6 @@ class Traversal(Record):
         return self.current == NOTHING
 
     @func
-    def is_at_node(self) -> bool:
-        return u32(self.current) < u32(END_OF_INSTANCE)
-
-    @func
     def is_at_item(self) -> bool:
         return self.current < 0
 
@@ -112,9 +108,8 @@ class Traversal(Record):
 
     @func
     def _test_any_node(self) -> None:
-        if self.is_at_node():
-            self.level.tree.prefetch_children(self.current)
-            self.test_node()
+        if u32(self.current) < u32(END_OF_INSTANCE):
+            self.test_node(is_alone=True)
 
     @func
     def leave_finished_instance(self, tree: WideTree, geometry: Geometry) -> None:
@@ -123,9 +118,12 @@ class Traversal(Record):
             self.current = self.stack.pop()
 
     @func
-    def test_node(self) -> None:
+    def test_node(self, is_alone: Static[bool]) -> None:
+        """`is_alone` says whether the thread has no other ray to go on with."""
         self.counts.nodes += 1
         node = self.level.tree.nodes[self.current]
+        if static(is_alone):
+            self.level.tree.prefetch_children(node.children)
         distances = node.entry_distances(self.level.box_ray, self.t_min, self.hit.t)
         if static(self.any_hit):  # A shadow ray gains little from meeting the nearest child first.
             self.current = self.stack.take_any(node.children, distances)

@@ -17,6 +17,7 @@ from core.device.math import (
     greater,
     lesser,
     steady_dot,
+    steady_sum,
     with_axis_last,
 )
 
@@ -66,9 +67,9 @@ def intersect_triangle(ray: ShearedRay, a: vec3, b: vec3, c: vec3) -> tuple[floa
     least = lesser(lesser(edge_a, edge_b), edge_c)
     most = greater(greater(edge_a, edge_b), edge_c)
     if (least < 0.0) != (most > 0.0):
-        scale = 1.0 / steady_dot(vec3(edge_a, edge_b, edge_c), vec3(1.0))
+        scale = 1.0 / steady_sum(edge_a, edge_b, edge_c)
         w, u, v = edge_a * scale, edge_b * scale, edge_c * scale
-        t = steady_dot(vec3(w, u, v), vec3(p.z, q.z, r.z)) * ray.shear.z
+        t = steady_sum(w * p.z, u * q.z, v * r.z) * ray.shear.z
 
         # The error of t grows with the farthest vertex. For a close hit, the plane gives a better t.
         t_error = T_ERROR * maximum(abs(p.z), abs(q.z), abs(r.z)) * abs(ray.shear.z)

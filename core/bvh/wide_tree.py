@@ -7,7 +7,6 @@ of its first item. Its box is quantised to bytes, on a grid over its parent's.
 from core.bvh.box import Box
 from core.bvh.ray import Ray
 from core.device import Array, Record, func
-from core.device.backend import driver
 from core.device.intrinsics import ABSENT, prefetch, scaled_bytes
 from core.device.language import (
     bit_cast,
@@ -128,12 +127,10 @@ class WideTree(Record):
         prefetch(select(child >= 0, self.nodes.from_(child).address, self.items.from_(~child).address))
 
     @func
-    def prefetch_children(self, node: int) -> None:
+    def prefetch_children(self, children: ivec4) -> None:
         """For a lone ray, waiting for the slab test costs more than the wasted prefetches do."""
-        if static(driver().arch == "cpu"):
-            children = self.nodes[node].children
-            for slot in static(range(WIDTH)):
-                self.prefetch(children[slot])
+        for slot in static(range(WIDTH)):
+            self.prefetch(children[slot])
 
 
 @func

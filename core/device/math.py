@@ -31,6 +31,13 @@ def steady_dot(a: vec3, b: vec3) -> float:
     return _fused_dot(a, b) if driver().arch == "cpu" else dot(a, b)
 
 
+def steady_sum(a: float, b: float, c: float) -> float:
+    """Give a + b + c, rounded alike wherever it is called."""
+    if driver().arch == "cpu":
+        return as_computed(as_computed(a) + as_computed(b)) + as_computed(c)
+    return a + b + c
+
+
 @func
 def _fused_dot(a: vec3, b: vec3) -> float:
     return fma(a.z, b.z, fma(a.y, b.y, a.x * b.x))

@@ -68,7 +68,7 @@ class Lanes(Record):
     @func
     def test_node(self, lane: int) -> None:
         traversal = self._resume(lane)
-        traversal.test_node()
+        traversal.test_node(is_alone=False)
         traversal.level.tree.prefetch(traversal.current)
         self._suspend(lane, traversal)
 

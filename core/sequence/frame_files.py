@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import re
+import secrets
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -82,6 +83,7 @@ class FrameFiles:
         self.pattern = pattern = replace(pattern, folder=pattern.folder.absolute())
         self._identity = identity
         self._job_folder = job_folder(pattern.folder, pattern.stem, identity)
+        self._draft_prefix = f"{HIDDEN}{digest(identity)[:DIGEST_DIGITS]}-"
         self._shrinking: dict[str, str] = {}  # Of all its frames. No device is needed to know the identity.
 
     def claim(self) -> set[int]:
@@ -97,10 +99,9 @@ class FrameFiles:
         return set(frames)
 
     def write(self, image: FrameImage) -> None:
-        """The file appears whole or not at all. Several threads may write at once."""
+        """The file appears whole or not at all. Several threads and runs may write at once."""
         path = self.pattern.path(image.number)
-        # The draft's name follows from the job, so that resuming replaces one that a killed process left.
-        draft = path.with_name(f"{HIDDEN}{digest(self._identity)[:DIGEST_DIGITS]}-{path.name}")
+        draft = path.with_name(f"{self._draft_prefix}{secrets.token_hex(4)}-{path.name}")
         try:
             self._require_same_textures(image)
             draft.touch()  # The image library would not say why it cannot.
@@ -114,10 +115,19 @@ class FrameFiles:
                 )
             commit(draft, path)
         except OSError as error:
-            raise OSError(f"cannot write {path}: {error.strerror or error}") from error
+            if not self._is_ours(path, image.number):  # Or else another run has written it meanwhile.
+                raise OSError(f"cannot write {path}: {error.strerror or error}") from error
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+    def remove_spare_drafts(self) -> None:
+        """Remove those of finished frames, which a killed process leaves. Any other may be in use."""
+        for draft in self.pattern.folder.glob(f"{self._draft_prefix}*-*"):
+            _, name = draft.name.removeprefix(self._draft_prefix).split("-", 1)
+            with suppress(OSError):
+                if (self.pattern.folder / name).exists():
+                    draft.unlink()
 
     def _require_same_textures(self, image: FrameImage) -> None:
         if any(self._shrinking.setdefault(key, sizes) != sizes for key, sizes in image.shrinking.items()):

@@ -1,13 +1,14 @@
 """Writing the frames of a sequence, and encoding them, in threads beside the rendering."""
 
 import glob
+import secrets
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from core.formats.atomic import commit, real_path
+from core.formats.atomic import commit, locked, real_path
 from core.formats.destination import unused
 from core.formats.in_use import move
 from core.formats.video import VideoWriter, read_comment
@@ -47,6 +48,7 @@ class ImageOutput:
 
     def close(self) -> None:
         self._writers.shutdown()
+        self.files.remove_spare_drafts()
 
     def _collect(self, timeout: float | None) -> None:
         wait(self.unwritten.values(), timeout, FIRST_COMPLETED)
@@ -58,7 +60,7 @@ class VideoOutput:
     """An MP4, which is used like an `ImageOutput`.
 
     Its frames are also lossless images in the job's folder. So a resumed job encodes just what a single run
-    does, and no frame is compressed twice.
+    does, and no frame is compressed twice. Of two runs at once, the first to finish makes the video.
     """
 
     def __init__(
@@ -68,9 +70,10 @@ class VideoOutput:
         self._frames = frames
         self._job_folder = job_folder(real_path(path).parent, path.name, identity)
         self._pattern = Pattern(self._job_folder, "frame.", 4, ".png")
-        self._draft = self._job_folder / f"unfinished.{frames.start}-{frames[-1]}.mp4"
+        self._draft_prefix = f"unfinished.{frames.start}-{frames[-1]}."
+        self._draft = self._job_folder / f"{self._draft_prefix}{secrets.token_hex(4)}.mp4"
         self._comment = f"Wavelight job {digest(identity)}, frames {frames.start}-{frames[-1]}"
-        self._is_whole = read_comment(path) == self._comment
+        self._is_whole = self._is_in_place()
         self.missing: list[int] = []
         if self._is_whole:
             self._clear_job_folder()
@@ -87,21 +90,25 @@ class VideoOutput:
         self._feed_encoder()
 
     def add(self, image: FrameImage) -> None:
-        self._images.add(image)
-        self._awaited.remove(image.number)
-        self._collect()
-        if image.number == self._next and len(self._encoding) < MAX_UNENCODED:
-            self._encode_next(image.pixels)
-        self._feed_encoder()
+        if self._is_whole:
+            return
+        with self._unless_overtaken():
+            self._images.add(image)
+            self._awaited.remove(image.number)
+            self._collect()
+            if image.number == self._next and len(self._encoding) < MAX_UNENCODED:
+                self._encode_next(image.pixels)
+            self._feed_encoder()
 
     def finish(self) -> bool:
         """Wait a moment, and say whether the video is whole and in its place."""
-        if not self._is_whole and self._images.finish():
-            wait(self._encoding[-1:], PATIENCE)
-            self._collect()
-            if not self._encoding:
-                with self._naming_the_video():
-                    self._put_in_place()
+        with self._unless_overtaken():
+            if not self._is_whole and self._images.finish():
+                wait(self._encoding[-1:], PATIENCE)
+                self._collect()
+                if not self._encoding:
+                    with self._naming_the_video():
+                        self._put_in_place()
         return self._is_whole
 
     def close(self) -> None:
@@ -140,14 +147,34 @@ class VideoOutput:
         except OSError as error:
             raise OSError(f"cannot write {self._path}: {error.strerror or error}") from error
 
+    @contextmanager
+    def _unless_overtaken(self) -> Iterator[None]:
+        """A run that finishes first clears the job's folder, and this one's writes then fail."""
+        try:
+            yield
+        except OSError:
+            if not self._is_in_place():
+                raise
+            self._end()
+
+    def _is_in_place(self) -> bool:
+        return read_comment(self._path) == self._comment
+
     def _put_in_place(self) -> None:
-        self._images.close()
-        self._encoder.shutdown()
+        with locked(self._job_folder.parent):
+            if not self._is_in_place():
+                self._move_other_video_aside()
+                commit(self._draft, self._path)
+        self._end()
+
+    def _move_other_video_aside(self) -> None:
         if self._path.exists() and self._path.stat().st_size:
             aside = unused(self._path.with_stem(f"{self._path.stem}.old"))
             move(real_path(self._path), aside)
             log.info("The earlier %s is of another job. It is now %s.", self._path, aside)
-        commit(self._draft, self._path)
+
+    def _end(self) -> None:
+        self.close()
         self._is_whole = True
         self._clear_job_folder()
 
@@ -155,6 +182,8 @@ class VideoOutput:
         with suppress(OSError):  # It may hold other frames of the job, and so stay.
             for number in self._frames:
                 self._pattern.path(number).unlink(missing_ok=True)
+            for draft in self._job_folder.glob(f"{self._draft_prefix}*"):
+                draft.unlink()
             self._job_folder.rmdir()
 
     def _mention_other_jobs(self, identity: Identity) -> None:

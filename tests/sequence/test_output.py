@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from fractions import Fraction
 from pathlib import Path
 from threading import Barrier
@@ -146,3 +146,67 @@ def test_parts_of_a_job_that_start_together_put_the_earlier_frames_aside_once():
         assert list(pool.map(start, range(4))) == [[0], [1], [2], [3]]
     [aside] = names()
     assert len(names(aside)) == 40
+
+
+def test_a_run_that_dies_spoils_no_frame_that_its_twin_is_writing(monkeypatch):
+    """The same command runs twice at once."""
+    write, pattern = FrameImage.write, Pattern.of(Path("a.#.png"))
+    first, twin = (ImageOutput(pattern, {}, range(1)) for _ in range(2))
+
+    def die_halfway(image, path, identity):
+        path.write_bytes(b"\x89PNG")
+        raise KeyboardInterrupt
+
+    def write_beside_the_twin(image, path, identity):
+        write(image, path, identity)
+        monkeypatch.setattr(FrameImage, "write", die_halfway)
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Path, "unlink", lambda *_: None)  # A killed process tidies nothing.
+            twin.files.write(image)
+
+    monkeypatch.setattr(FrameImage, "write", write_beside_the_twin)
+    complete(first, lambda number: flat_frame(number, level=7))
+    assert names() == ["a.0.png"]
+    assert pictures("a.#.png").min() == 7
+
+
+def test_a_frame_is_done_when_a_twin_has_finished_it_first(monkeypatch):
+    write, pattern = FrameImage.write, Pattern.of(Path("a.#.png"))
+    first, twin = (ImageOutput(pattern, {}, range(1)) for _ in range(2))
+
+    def be_overtaken(image, path, identity):
+        write(image, path, identity)
+        monkeypatch.setattr(FrameImage, "write", write)
+        complete(twin, flat_frame)
+
+    monkeypatch.setattr(FrameImage, "write", be_overtaken)
+    complete(first, flat_frame)
+    assert names() == ["a.0.png"]
+
+
+@pytest.mark.parametrize("frames_of_the_twin", [0, 30, 40])
+def test_two_runs_of_one_video_at_once_leave_it_whole(frames_of_the_twin):
+    def image(number):
+        noise = np.random.default_rng(number).integers(0, 256, (128, 128), np.uint8)
+        return FrameImage(number, dict.fromkeys("RGB", noise), {})
+
+    def output(name):
+        return VideoOutput(Path(name), {}, range(40), (128, 128), 24)
+
+    def add(output, numbers):
+        for number in numbers:
+            output.add(image(number))
+        wait(output._encoding)
+
+    complete(output("alone.mp4"), image)
+    first = output("a.mp4")
+    add(first, range(30))
+    twin = output("a.mp4")
+    add(twin, [number for number in twin.missing if number < frames_of_the_twin])
+    first.missing = range(30, 40)
+    complete(first, image)
+    twin.missing = [number for number in twin.missing if number >= frames_of_the_twin]
+    assert np.array_equal(decoded("a.mp4"), decoded("alone.mp4"))
+    complete(twin, image)
+    assert np.array_equal(decoded("a.mp4"), decoded("alone.mp4"))
+    assert names() == ["a.mp4", "alone.mp4"]

@@ -26,7 +26,7 @@ from ui.job.arguments import refuse_together
 from ui.job.outputs import Outputs
 from ui.job.overrides import override_settings, override_view
 from ui.job.staging import framed, in_studio, is_bare_model, on_floor
-from ui.job.stamps import Stamp, stamp
+from ui.job.stamps import Stamp, stamp, stamp_as_read
 
 log = logging.getLogger(__name__)
 
@@ -156,7 +156,8 @@ def _load(source: str, flags: Namespace, is_windowed: bool) -> _Loaded:
     own = {name: getattr(flags, name) for name in ("variant", "up_axis", "units") if is_first}
     for_all = ("glass", "light_scale", "light_temperature", "crease_angle", "back_faces")
     shared = {name: getattr(flags, name) for name in for_all}
-    before_reading = _stamps([Path(source)])  # The other files are not known yet.
+    before_reading = {real_path(Path(source)): stamp(Path(source))}  # The other files are not known yet.
+    reading_since = time.time_ns()
     stated = scenes.open_scene(source, **shared, **own)
 
     # The window's studio is saved with the model, as if its file stated it. The floor of a flag is not.
@@ -179,12 +180,8 @@ def _load(source: str, flags: Namespace, is_windowed: bool) -> _Loaded:
     scene = override_animation(scene, flags, is_first=is_first)
     if flags.floor and is_first and floor is None:
         scene, floor = on_floor(scene)
-    stamps = _stamps(input_files(scene)) | before_reading
-    return _Loaded(scene, stated, floor, time.perf_counter() - start, stamps)
-
-
-def _stamps(files: Iterable[Path]) -> dict[Path, Stamp]:
-    return {real_path(file): stamp(file) for file in files}
+    stamps = {real_path(file): stamp_as_read(file, reading_since) for file in input_files(scene)}
+    return _Loaded(scene, stated, floor, time.perf_counter() - start, stamps | before_reading)
 
 
 def _states_denoising(scene: Scene) -> bool:

@@ -1,6 +1,8 @@
 """Opening, reloading and saving, none of which may lose an edit."""
 
 import json
+import os
+import time
 from pathlib import Path
 from threading import Event
 
@@ -117,6 +119,31 @@ def test_nor_is_such_a_change_replaced_unasked(changed_once_read, driver, file):
     theirs = file.read_text()
     driver.opener.file.save()
     assert (driver.dialog, file.read_text()) == ("Replace the file?", theirs)
+
+
+@pytest.mark.parametrize(("is_changed", "brightness"), [(True, 2), (False, 1)])
+def test_an_image_is_loaded_again_if_it_changed_while_its_scene_was_read(
+    drive, edited_box, monkeypatch, is_changed, brightness
+):
+    def write_sky(brightness, at):
+        write_image(Path("sky.exr"), np.full((4, 8, 3), brightness, np.float32))
+        os.utime("sky.exr", ns=(at, at))
+
+    def open_and_change(source, **options):
+        readings.append(open_scene(source, **options))
+        if is_changed and len(readings) == 1:
+            write_sky(2, time.time_ns())
+        return readings[-1]
+
+    open_scene, readings = scenes.open_scene, []
+    write_sky(1, time.time_ns() + 10**13)  # The clock of a network drive may be ahead.
+    monkeypatch.setattr(scenes, "open_scene", open_and_change)
+    driver = drive(edited_box(lambda document: document.update(Environment={"FILE": "sky.exr"})))
+    for _ in range(2):
+        driver.wait(3)
+        driver.until(lambda: not driver.opener.loading)
+    assert len(readings) == 1 + is_changed
+    assert driver.session.scene.environment.source.pixels.max() == brightness
 
 
 def test_opening_asks_about_edits_and_again_about_those_made_meanwhile(driver, file, box, monkeypatch):

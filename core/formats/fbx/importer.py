@@ -9,7 +9,7 @@ import numpy as np
 from core.errors import SceneError, located
 from core.formats import limits
 from core.formats.fbx.materials import Looks
-from core.formats.fbx.records import UNREAD, Records
+from core.formats.fbx.records import Records
 from core.formats.hierarchy import ModelNode
 from core.formats.import_options import AXES
 from core.formats.importers import UPRIGHT
@@ -40,7 +40,7 @@ class FbxImporter(PartsImporter):
     def read(self) -> None:
         records = Records(read_file(self.path))
         scene = None if records.is_without_meshes else _import(self.path)  # Assimp refuses such a file.
-        self.notes.ignore(*(feature for kind, feature in UNREAD.items() if records.has(kind)))
+        self.notes.ignore(*records.unread())
         self.meters_per_unit = records.meters_per_unit
         check_positive("its unit", self.meters_per_unit)
         self.size = limits.Size()

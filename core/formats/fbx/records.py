@@ -41,6 +41,12 @@ class Records:
             b"S" + struct.pack("<I", len(name)) + name if self._is_binary else b', "%s" {' % name
         ) in self._data
 
+    def unread(self) -> Iterator[str]:
+        """Name what the file has and the picture lacks."""
+        yield from (feature for kind, feature in UNREAD.items() if self.has(kind))
+        if (b"\x0eAnimationCurve" if self._is_binary else b"AnimationCurve:") in self._data:
+            yield "animation"  # A curve has no class.
+
     def embedded_images(self) -> dict[str, bytes]:
         """Each image is under the relative name of the file that it came from."""
         pairs = self._binary_images() if self._is_binary else self._text_images()

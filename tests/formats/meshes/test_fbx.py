@@ -107,6 +107,14 @@ def test_the_users_axes_and_units_replace_the_files(load):
     assert world_corners(board).tolist() == [[[0, 10, 0], [1, 10, 0], [0, 10, 2]]]
 
 
+def test_keys_are_not_dropped_without_a_word(load, caplog):
+    curve = 'AnimationCurve: 6, "AnimCurve::", "" { KeyTime: *1 { a: 0 }\n KeyValueFloat: *1 { a: 0 } }'
+    load("still.fbx", EMBEDDED)
+    assert "animation" not in caplog.text
+    load("moving.fbx", EMBEDDED.replace("Video: 5", f"{curve}\n    Video: 5"))
+    assert "ignored: animation" in caplog.text
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_damaged_file_loads_or_is_refused_in_one_line(load):
     messages = []
@@ -124,7 +132,7 @@ def test_a_damaged_file_loads_or_is_refused_in_one_line(load):
     [
         ("blender_402_material_chart_7400_binary", 12, "ignored: cameras, lights"),
         ("maya_camera_light_axes_y_up_7700_binary", 0, "has no triangles to draw"),
-        ("maya_dq_weights_7500_binary", 1344, "ignored: the poses of skins"),
+        ("maya_dq_weights_7500_binary", 1344, "ignored: animation, the poses of skins"),
     ],
 )
 def test_real_files_open_and_say_what_is_left_out(test_data, name, triangles, remark, caplog):

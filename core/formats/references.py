@@ -3,6 +3,8 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 ESCAPED_BYTES = re.compile(r"(?:\\x[89a-f][0-9a-f])+")  # What `read_text` leaves of bytes that are not UTF-8.
@@ -38,18 +40,21 @@ def find_asset(file: Path, reference: str) -> Path:
     *folders, name = reference.split("/")
     tails = [name, "/".join([*folders[-1:], name]).lstrip("/"), f"textures/{name}"]
     is_remote = reference.startswith("//") or "://" in reference
-    candidates = [beside(file, each) for each in (tails if is_remote else [reference, *tails])]
-    return next(filter(os.path.isfile, [*candidates, *_sole_match(file.parent, stated)]), candidates[0])
+    guesses = tails if is_remote else [reference, *tails]
+    # Each wrong guess lists a folder, so none is made after the first that is right.
+    candidates = chain((beside(file, each) for each in guesses), _sole_match(file.parent, stated))
+    return next(filter(os.path.isfile, candidates), None) or beside(file, guesses[0])
 
 
-def _sole_match(folder: Path, reference: str) -> list[Path]:
+def _sole_match(folder: Path, reference: str) -> Iterator[Path]:
     name = re.split(r"[/\\]", ESCAPED_BYTES.sub("\0", reference))[-1]
     if "\0" not in name:
-        return []
+        return
     pattern = re.compile(NOT_ASCII.join(map(re.escape, re.split("\0+", name.lower()))))
     files = (*folder.glob("*"), *folder.glob("*/*"))
     matches = [file for file in files if pattern.fullmatch(unicodedata.normalize("NFC", file.name).lower())]
-    return matches if len(matches) == 1 else []
+    if len(matches) == 1:
+        yield matches[0]
 
 
 def _namesakes(folder: Path, name: str) -> list[str]:

@@ -24,17 +24,21 @@ class Sources:
         self.main = main
         self._folders: list[str] = []  # Others to look in, which Mitsuba's <path> adds.
         self.files = {main: None}
+        self._found: dict[str, Path] = {}  # By their references, among the folders so far.
 
     def add_folder(self, reference: str) -> None:
         if reference not in self._folders:
             self._folders.insert(0, reference)
+            self._found.clear()
             FOLDERS.check(len(self._folders))
 
     def find(self, reference: str) -> Path:
-        candidates = [find_asset(self.main, f"{folder}/{reference}") for folder in self._folders]
-        path = next(filter(os.path.isfile, candidates), None) or find_asset(self.main, reference)
-        self.files[path] = None
-        return path
+        if reference not in self._found:
+            candidates = (find_asset(self.main, f"{folder}/{reference}") for folder in self._folders)
+            path = next(filter(os.path.isfile, candidates), None) or find_asset(self.main, reference)
+            self._found[reference] = path
+            self.files[path] = None
+        return self._found[reference]
 
 
 class Includes(Generic[Parsed]):
@@ -43,12 +47,15 @@ class Includes(Generic[Parsed]):
     def __init__(self, parse: Callable[[Path], Sequence[Parsed]]) -> None:
         self._parse = parse
         self._parsed: dict[str, Sequence[Parsed]] = {}
+        self._identities: dict[Path, str] = {}
         self._open: list[str] = []
         self._repeats = 0
 
     @contextmanager
     def opened(self, path: Path) -> Iterator[Sequence[Parsed]]:
-        identity = os.path.realpath(path) if os.path.isfile(path) else str(path)  # noqa: PTH113
+        if path not in self._identities:
+            self._identities[path] = os.path.realpath(path) if os.path.isfile(path) else str(path)  # noqa: PTH113
+        identity = self._identities[path]
         if identity in self._open:
             raise SceneError(f"{path.name} includes itself")
         INCLUDE_DEPTH.check(len(self._open))

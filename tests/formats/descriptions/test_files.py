@@ -153,6 +153,16 @@ def test_includes_may_neither_cycle_nor_multiply(suffix, capsys):
     assert "included more than once; the limit is" in refusal(f"9.{suffix}", capsys)
 
 
+@pytest.mark.parametrize("suffix", ["pbrt", "xml"])
+def test_files_that_are_where_they_are_named_are_found_without_listing_their_folder(suffix, monkeypatch):
+    """Or else a folder of many meshes would take quadratic time."""
+    write(f"0.{suffix}", {"pbrt": 'Shape "sphere"', "xml": '<shape type="sphere"/>'}[suffix])
+    for number in (1, 2):
+        write(f"{number}.{suffix}", include(f"{number - 1}.{suffix}"))
+    monkeypatch.delattr(Path, "iterdir")
+    assert len(load_scene(f"2.{suffix}").files) == 3
+
+
 def test_entities_are_refused_unread(capsys):
     laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     for declarations in (f'<!ENTITY e0 "ha">{laughs}', '<!ENTITY e12 SYSTEM "part.xml">'):

@@ -85,6 +85,8 @@ class FrameFiles:
         self._job_folder = job_folder(pattern.folder, pattern.stem, identity)
         self._draft_prefix = f"{HIDDEN}{digest(identity)[:DIGEST_DIGITS]}-"
         self._shrinking: dict[str, str] = {}  # Of all its frames. No device is needed to know the identity.
+        self._claimed: set[int] = set()
+        self._has_written = False
 
     def claim(self) -> set[int]:
         """Leave only this job's frames under the names, and give the numbers of those."""
@@ -96,14 +98,15 @@ class FrameFiles:
         frames = self.pattern.existing()
         for file in frames.values():
             self._shrinking.update(read_shrinking(file))
-        return set(frames)
+        self._claimed = set(frames)
+        return self._claimed
 
     def write(self, image: FrameImage) -> None:
         """The file appears whole or not at all. Several threads and runs may write at once."""
         path = self.pattern.path(image.number)
         draft = path.with_name(f"{self._draft_prefix}{secrets.token_hex(4)}-{path.name}")
+        self._require_same_textures(image)
         try:
-            self._require_same_textures(image)
             draft.touch()  # The image library would not say why it cannot.
             image.write(draft, self._identity)
             is_taken = os.path.lexists(path) and not self._is_ours(path, image.number)
@@ -114,6 +117,7 @@ class FrameFiles:
                     f"another job has taken these names. This one's frames are in {self._job_folder}"
                 )
             commit(draft, path)
+            self._has_written = True
         except OSError as error:
             if not self._is_ours(path, image.number):  # Or else another run has written it meanwhile.
                 raise OSError(f"cannot write {path}: {error.strerror or error}") from error
@@ -130,8 +134,13 @@ class FrameFiles:
                     draft.unlink()
 
     def _require_same_textures(self, image: FrameImage) -> None:
+        if not self._has_written:  # Another run may have got there first, with other memory.
+            for number, file in self.pattern.existing().items():
+                if number not in self._claimed and self._is_ours(file, number):
+                    self._shrinking.update(read_shrinking(file))
         if any(self._shrinking.setdefault(key, sizes) != sizes for key, sizes in image.shrinking.items()):
             raise OSError(
+                f"cannot write {self.pattern.path(image.number)}: "
                 "device memory gave its textures other sizes than those of the frames so far. "
                 "Go on with the same --memory and as much free, or delete those frames"
             )

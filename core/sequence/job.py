@@ -75,6 +75,8 @@ class SequenceJob:
         for image in source.step():
             self._output.add(image)
             self.frames += 1
+        if isinstance(self._output, VideoOutput) and self._output.is_whole:  # Another run has finished it.
+            self.frames = self.goal
         self.progress = self.frames + source.progress
 
     def close(self) -> None:

@@ -73,9 +73,9 @@ class VideoOutput:
         self._draft_prefix = f"unfinished.{frames.start}-{frames[-1]}."
         self._draft = self._job_folder / f"{self._draft_prefix}{secrets.token_hex(4)}.mp4"
         self._comment = f"Wavelight job {digest(identity)}, frames {frames.start}-{frames[-1]}"
-        self._is_whole = self._is_in_place()
+        self.is_whole = self._is_in_place()
         self.missing: list[int] = []
-        if self._is_whole:
+        if self.is_whole:
             self._clear_job_folder()
             return
 
@@ -90,7 +90,7 @@ class VideoOutput:
         self._feed_encoder()
 
     def add(self, image: FrameImage) -> None:
-        if self._is_whole:
+        if self.is_whole:
             return
         with self._unless_overtaken():
             self._images.add(image)
@@ -103,16 +103,16 @@ class VideoOutput:
     def finish(self) -> bool:
         """Wait a moment, and say whether the video is whole and in its place."""
         with self._unless_overtaken():
-            if not self._is_whole and self._images.finish():
+            if not self.is_whole and self._images.finish():
                 wait(self._encoding[-1:], PATIENCE)
                 self._collect()
                 if not self._encoding:
                     with self._naming_the_video():
                         self._put_in_place()
-        return self._is_whole
+        return self.is_whole
 
     def close(self) -> None:
-        if not self._is_whole:
+        if not self.is_whole:
             self._images.close()
             self._encoder.shutdown(cancel_futures=True)
             self._video.abandon()
@@ -175,7 +175,7 @@ class VideoOutput:
 
     def _end(self) -> None:
         self.close()
-        self._is_whole = True
+        self.is_whole = True
         self._clear_job_folder()
 
     def _clear_job_folder(self) -> None:

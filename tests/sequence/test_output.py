@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from threading import Barrier
@@ -14,6 +15,7 @@ import pytest
 from core.sequence.frame_files import Pattern
 from core.sequence.frame_image import FrameImage
 from core.sequence.output import ImageOutput, VideoOutput
+from tests.full_disk import full_disk
 from tests.open_files import OpenFiles
 from tests.sequence.reading import decoded, names, pictures
 
@@ -89,18 +91,11 @@ def test_a_video_has_its_frames_rate_and_colours(fps, rate):
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on the size of files")
 @pytest.mark.parametrize("name", ["a.#.png", "a.#.exr"])
 def test_a_frame_that_is_cut_short_never_gets_its_name(name):
-    import resource
-
     noise = np.random.default_rng(0).integers(0, 256, (16, 16), np.uint8)
     image = FrameImage(0, dict.fromkeys("RGB", noise if name.endswith("png") else noise / np.float32(7)), {})
     output = ImageOutput(Pattern.of(Path(name)), {}, range(1))
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (600, limits[1]))
-    try:
-        with pytest.raises(OSError, match=r"cannot write .*a\.0.*full disk"):
-            output.files.write(image)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with full_disk(600), pytest.raises(OSError, match=r"cannot write .*a\.0.*full disk"):
+        output.files.write(image)
     assert names() == []
 
 
@@ -210,3 +205,12 @@ def test_two_runs_of_one_video_at_once_leave_it_whole(frames_of_the_twin):
     complete(twin, image)
     assert np.array_equal(decoded("a.mp4"), decoded("alone.mp4"))
     assert names() == ["a.mp4", "alone.mp4"]
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_runs_that_start_together_mix_no_sizes_of_textures(number):
+    first, second = (ImageOutput(Pattern.of(Path("a.#.png")), {}, range(2)) for _ in range(2))
+    first.files.write(replace(flat_frame(0, level=1), shrinking={"1": ""}))
+    with pytest.raises(OSError, match="gave its textures other sizes"):
+        second.files.write(replace(flat_frame(number, level=2), shrinking={"1": "halved"}))
+    assert (names(), pictures("a.#.png").max()) == (["a.0.png"], 1)

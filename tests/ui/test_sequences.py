@@ -8,6 +8,7 @@ import signal
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import av
@@ -20,6 +21,7 @@ from core.formats.images import read_channels
 from core.formats.video import VideoWriter
 from core.sequence.frame_image import FrameImage
 from core.sequence.frame_renderer import FrameRenderer
+from core.sequence.output import WRITERS
 from tests.sequence.reading import decoded, names, pictures
 from tests.stage import QUAD, scene_of
 from tests.ui.processes import PATIENCE, running
@@ -174,6 +176,15 @@ def test_a_process_that_is_killed_loses_no_frame(render, moving, rendered, arch)
     assert names("killed") == ["a.mp4"]
     render(*flags, "single.mp4")
     assert abs(decoded("killed/a.mp4") - decoded("single.mp4")).mean() < 0.5
+
+
+def test_a_run_ends_when_another_has_finished_its_video(moving, rendered, arch):
+    scene = wl.load_scene(moving)
+    settings = replace(scene.settings, resolution=(16, 12), spp=1, caustics=False)
+    run = partial(wl.render_sequence, scene, "a.mp4", settings, frames=20, arch=arch)
+    run(progress=lambda _: Path("a.mp4").exists() or run())
+    assert len(rendered) <= 20 + WRITERS + 2  # It notices when a write has failed.
+    assert (names(), len(decoded("a.mp4"))) == (["a.mp4", "edited.json"], 20)
 
 
 def test_ctrl_c_and_the_time_limit_keep_the_frames(render, moving, rendered, at_sample):

@@ -70,8 +70,8 @@ def test_reports_replace_those_of_an_earlier_run(render, box):
 
 def test_files_stay_apart_on_a_drive_that_does_not_number_them(job_for, box, monkeypatch):
     def stat(path, **options):
-        mode, _, *rest = os.stat(path, **options)  # noqa: PTH116 (It stands in for `Path.stat`.)
-        return os.stat_result((mode, 0, *rest))
+        mode, _, *rest = status = os.stat(path, **options)  # noqa: PTH116 (It stands in for `Path.stat`.)
+        return os.stat_result((mode, 0, *rest), {"st_mtime_ns": status.st_mtime_ns})
 
     shutil.copy(box, "room.json")
     Path("a.csv").touch()

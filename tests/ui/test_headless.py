@@ -222,6 +222,7 @@ def test_with_no_room_anywhere_the_error_names_the_file(render, box, spare_folde
     assert outcome.err.endswith("error: cannot write a.png: No space left on device\n")
 
 
+@pytest.mark.slow
 def test_no_window_library_is_loaded(box, arch):
     flags = ["--headless", "--arch", arch, "--res", "4x4", "--spp", "1"]
     command = [sys.executable, "-X", "importtime", APP, box, *flags]

@@ -12,6 +12,7 @@ from core import RenderSettings, SceneError
 from core.checkpoint import Checkpoint, Provenance, Ranges, merge
 from core.formats.checkpoints import read_checkpoint, write_checkpoint
 from core.formats.images import read_channels, write_channels, write_image
+from tests.full_disk import full_disk
 
 SETTINGS = RenderSettings(resolution=(40, 30), transparent=True)
 PIXELS = 40 * 30
@@ -115,15 +116,9 @@ def test_only_an_exr_is_a_frame(tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on a file's size")
 @pytest.mark.parametrize("missing_bytes", [1, 100, 3000, 15000])
 def test_a_disk_that_fills_up_at_any_byte_leaves_the_last_file_whole(path, tmp_path, missing_bytes):
-    import resource
-
     write_checkpoint(larger := tmp_path / "b.exr", checkpoint_of(0, 9))
-    size, last, limits = larger.stat().st_size, path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    size, last = larger.stat().st_size, path.read_bytes()
     larger.unlink()
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size - missing_bytes, limits[1]))
-    try:
-        with pytest.raises(OSError):
-            write_checkpoint(path, checkpoint_of(0, 9))
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with full_disk(size - missing_bytes), pytest.raises(OSError):
+        write_checkpoint(path, checkpoint_of(0, 9))
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], last)

@@ -1,7 +1,6 @@
 """The viewport in a real window, one frame at a time."""
 
 import json
-from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
@@ -11,22 +10,10 @@ from imgui_bundle import imgui
 from PIL import Image
 
 from core.scene import Camera, Environment
+from tests.full_disk import full_disk
 from tests.ui.viewport.driver import SIZE, SPP
 from ui.job.job import Job
 from ui.session.fly_camera import Controls
-
-
-@contextmanager
-def full_disk():
-    """No file of this process can grow beyond a kilobyte."""
-    import resource
-
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1024, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def is_the_image(path, session):
@@ -124,7 +111,7 @@ def test_an_unwritable_folder_keeps_the_image_until_a_place_is_found(driver, spa
 
 def test_esc_on_a_full_disk_stays_and_offers_the_home_folder(driver, spare_folders):
     driver.finish()
-    with full_disk():
+    with full_disk(1024):
         driver.press(imgui.Key.escape)
     assert driver.shows("File too large")
     assert not list(Path("out").iterdir())

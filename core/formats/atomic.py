@@ -68,8 +68,8 @@ def locked(folder: Path) -> Iterator[None]:
 
 def require_unprotected(path: Path) -> None:
     """Raise `PermissionError` for a read-only file, which a rename would replace all the same."""
-    target = real_path(path)
-    if target.exists() and not os.access(target, os.W_OK):
+    before = stamp(path)  # Another run may be moving it aside, and a missing file is not writable either.
+    if before and not os.access(path, os.W_OK) and stamp(path) == before:
         raise PermissionError(errno.EACCES, "The file is read-only", str(path))
 
 
@@ -116,10 +116,11 @@ def _keep_touching(lock: Path, released: Event) -> None:
 
 
 def _create_like(draft: Path, original: Path) -> None:
-    if not original.exists():
+    try:
+        status = original.stat()
+    except FileNotFoundError:
         draft.touch(exist_ok=False)
         return
-    status = original.stat()
     draft.touch(0o600, exist_ok=False)
     if sys.platform != "win32":
         for owner in ((-1, status.st_gid), (status.st_uid, -1)):

@@ -15,7 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core.formats.atomic import HIDDEN, commit, locked
+from core.formats.atomic import HIDDEN, commit, locked, stamp
 from core.formats.destination import unused
 from core.formats.in_use import move
 from core.sequence.frame_image import FrameImage, Identity, read_label, read_shrinking
@@ -94,7 +94,7 @@ class FrameFiles:
         with locked(self.pattern.folder):  # Other ranges of the job may be starting too.
             self._move_others_aside()
             self._bring_ours_back()
-        self._job_folder_modified = _modified(self._job_folder)
+        self._job_folder_stamp = stamp(self._job_folder)
         frames = self.pattern.existing()
         for file in frames.values():
             self._shrinking.update(read_shrinking(file))
@@ -110,7 +110,7 @@ class FrameFiles:
             draft.touch()  # The image library would not say why it cannot.
             image.write(draft, self._identity)
             is_taken = os.path.lexists(path) and not self._is_ours(path, image.number)
-            if is_taken or _modified(self._job_folder) != self._job_folder_modified:
+            if is_taken or stamp(self._job_folder) != self._job_folder_stamp:
                 self._job_folder.mkdir(exist_ok=True)
                 commit(draft, self._job_folder / path.name)
                 raise OSError(
@@ -178,7 +178,3 @@ class FrameFiles:
                 reason,
                 place,
             )
-
-
-def _modified(folder: Path) -> int | None:
-    return folder.stat().st_mtime_ns if folder.exists() else None

@@ -202,6 +202,23 @@ def test_savers_that_race_lose_nothing():
     assert sorted(map(int, contents().values())) == list(range(32))
 
 
+@pytest.mark.parametrize("looks", [1, 2])
+def test_a_save_outlives_another_that_moves_the_file_aside_after_any_look_at_it(monkeypatch, looks):
+    def stat_and_move(path, **options):
+        status = stat(path, **options)
+        seen.append(path.name)
+        if path.name == "a.png" and seen.count("a.png") == looks and not os.path.lexists(".partial-lock"):
+            path.rename("a.old.png")
+        return status
+
+    Path("a.png").write_text("theirs")
+    destination, stat, seen = Destination(Path("a.png")), Path.stat, []
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "stat", stat_and_move)
+        destination.save(lambda path: path.write_text("ours"), Ending.FINISHED)
+    assert Path("a.png").read_text() == "ours"
+
+
 def test_a_lock_is_not_taken_from_a_saver_that_is_only_slow(monkeypatch):
     """Time goes on only when the holder has shown a sign of life, or has had ample time to."""
 

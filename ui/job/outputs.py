@@ -1,5 +1,6 @@
 """Where results go: checked before rendering, and named when they are written."""
 
+import stat
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
@@ -120,8 +121,9 @@ def _require_place_for_text(path: Path) -> None:
 def _check_writable(path: Path, flag: str) -> None:
     """Rehearse the path in a scratch folder inside the nearest one that exists, leaving nothing behind."""
     try:
-        if path.exists() and not path.is_file():
-            raise SceneError(f"{flag}: {path} is {'a folder' if path.is_dir() else 'not a regular file'}")
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if not stat.S_ISREG(path.stat().st_mode):
+                raise SceneError(f"{flag}: {path} is {'a folder' if path.is_dir() else 'not a regular file'}")
         require_unprotected(path)
         target = real_path(path)
         folder = next(parent for parent in target.parents if parent.exists())

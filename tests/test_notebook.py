@@ -6,11 +6,13 @@ from pathlib import Path
 
 import nbformat
 import numpy as np
+import pytest
 from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_the_examples_run_in_a_notebook_that_has_started_taichi(arch, tmp_path, monkeypatch):
     first, second = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S)
     assert len(list(filter(None, first.splitlines()))) <= 10

@@ -194,7 +194,7 @@ def test_an_unusable_display_is_explained_and_the_image_rendered_headless(start,
         variables = {"DISPLAY": f"{tmp_path}/gone:0"}
     else:
         variables = {"MESA_GL_VERSION_OVERRIDE": "2.1", "__GLX_VENDOR_LIBRARY_NAME": "mesa"}
-    app = start(box, "--res", "16x12", **variables)
+    app = start(box, "--res", "16x12", "--no-caustics", **variables)
     assert app.process.wait(PATIENCE_TO_COMPILE) == 0, app.log
     assert re.match(r"No usable display \(.+\): rendering headless", app.log)
     assert app.saved == [(Path("shot.png"), SPP)]

@@ -98,10 +98,10 @@ class RenderSettings:
         "--no-caustics",
     )
     guiding: bool = _setting(
-        False,
+        True,
         "Path guiding",
         "Learn where the light comes from, and send paths and shadow rays there, in scenes where that pays.",
-        "--guiding",
+        "--no-guiding",
     )
     sort: bool = _setting(
         False,

@@ -53,7 +53,7 @@ SETTING_FLAGS = {
     "aovs": ("--aovs", True),
     "glass_depth": ("--glass-depth 5", 5),
     "caustics": ("--no-caustics", False),
-    "guiding": ("--guiding", True),
+    "guiding": ("--no-guiding", False),
     "tonemap": ("--tonemap aces-hill", "aces-hill"),
     "exposure": ("--exposure 0.25", 0.25),
     "stops": ("--stops -1.5", -1.5),

@@ -144,8 +144,9 @@ class QueueScheduler:
     @contextmanager
     def overlapping_next_bounce(self) -> Iterator[None]:
         """A second stream keeps the card busy while a launch waits for its last rays. Timing forbids it."""
+        overlaps = self.tracer.can_overlap and not self._profiler.is_on
         try:
-            with nullcontext() if self._profiler.is_on else driver().aside():
+            with driver().aside() if overlaps else nullcontext():
                 yield
         finally:
             self._must_join = True

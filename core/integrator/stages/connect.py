@@ -4,8 +4,8 @@ Traversal stops at any hit that `ShadowFilter` accepts. That filter lets panes a
 pass, and only notes that there was one, since any-hit tests come in no order and may repeat. A ray that has
 met nothing else is left to `shadow_transmittance`, which visits those surfaces in order.
 
-Shadow rays run on a second stream, beside the next bounce. That is faster than tracing them in that bounce's
-launch, grouping them by light, or deferring them to the end of the wave.
+Shadow rays run on a second stream, beside the next bounce, if the tracer allows. That is faster than tracing
+them in that bounce's launch, grouping them by light, or deferring them to the end of the wave.
 """
 
 from core.device import Static, func

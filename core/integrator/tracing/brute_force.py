@@ -33,6 +33,7 @@ MAX_PRIMITIVES_WITH_SUBSURFACE = 2**13  # Each step of a random walk tests them 
 @dataclass
 class BruteForceTracer:
     name: ClassVar[str] = "brute force"
+    can_overlap: ClassVar[bool] = True
     shapes: Shapes
     accelerator: Accelerator
     can_inline: bool = False  # A megakernel could not split its primitives into spans.

@@ -33,6 +33,7 @@ from core.upload.scene import UploadedScene
 @dataclass
 class SoftwareTracer:
     name: ClassVar[str] = "software"
+    can_overlap: ClassVar[bool] = True
     shapes: Shapes
     accelerator: Accelerator
     build_ms: float

@@ -36,6 +36,7 @@ class Tracer(QueueTracer, Protocol):
     shapes: Shapes  # As every stage must see them, since an instance points to its mesh's structure.
     accelerator: Accelerator  # For stages that trace from within their own kernels.
     can_inline: bool  # Whether a megakernel may trace all its rays through `accelerator`.
+    can_overlap: ClassVar[bool]  # Whether it may trace on two streams at once.
     build_ms: float
     sah_cost: float
 

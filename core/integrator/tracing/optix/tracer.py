@@ -30,6 +30,7 @@ _pipeline = Pipeline(PROGRAMS)
 @dataclass
 class OptixTracer:
     name: ClassVar[str] = "optix"
+    can_overlap: ClassVar[bool] = False  # With two streams, launches have hung in the driver on a busy card.
     shapes: Shapes
     accelerator: Accelerator
     build_ms: float

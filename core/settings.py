@@ -174,7 +174,7 @@ class RenderSettings:
         limits=(0, 1e12),
     )
     tracer: str = _setting(
-        "auto",
+        "software",
         "Tracer",
         "Who finds hits: our own BVH, or OptiX, which uses a card's ray-tracing cores. auto times both, "
         "unless another BVH or scheduler is chosen.",

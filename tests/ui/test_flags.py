@@ -38,7 +38,7 @@ SETTING_FLAGS = {
     "sampler": ("--sampler independent", "independent"),
     "clamp": ("--clamp 2.5", 2.5),
     "memory": ("--memory 2000", 2000),
-    "tracer": ("--tracer software", "software"),
+    "tracer": ("--tracer auto", "auto"),
     "bvh": ("--bvh ploc++", "ploc++"),
     "denoise": ("--denoise", True),
     "pupil_sampling": ("--no-pupil-sampling", False),

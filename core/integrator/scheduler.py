@@ -149,7 +149,7 @@ class QueueScheduler:
             with driver().aside() if overlaps else nullcontext():
                 yield
         finally:
-            self._must_join = True
+            self._must_join |= overlaps
 
     def join(self) -> None:
         """Make whatever is launched next wait for the stages that overlap."""

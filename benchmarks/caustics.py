@@ -1,8 +1,9 @@
 """What photons gain, and what they cost where there is little to gain.
 
 `water` renders Bitterli's water-caustic for ten seconds, and compares it below the lamp with the published
-image. `cost` renders each scene for the same time with caustics and without, the pilot included. Its error is
-mean((x - r)² / (r² + 0.01)), where r has caustics, four times the time, and late samples with small kernels.
+image. `cost` renders each scene for the same time by plain path tracing, and with the default settings, which
+include the pilot and guiding. Its error is mean((x - r)² / (r² + 0.01)), where r has caustics, four times
+the time, and late samples with small kernels.
 """
 
 import argparse
